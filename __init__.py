@@ -1,0 +1,1 @@
+"""Playgraph: a game runtime for stock Blender."""

@@ -1,0 +1,28 @@
+"""The errors that Playgraph raises. Each message is one line that names the thing and the cause."""
+
+
+class PlaygraphError(Exception):
+    """Base of every error that Playgraph raises on purpose."""
+
+
+class InvalidValueError(PlaygraphError, ValueError):
+    """An argument, or a value in the scene, that cannot be played: a NaN, a cycle, an empty ray."""
+
+
+class NotFoundError(PlaygraphError, KeyError):
+    """A name that nothing in the game or the file has."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])  # KeyError would put the whole message in quotes.
+
+
+class DestroyedError(PlaygraphError, ReferenceError):
+    """Use of a destroyed object, or of a closed game."""
+
+
+class LoadError(PlaygraphError):
+    """A .blend that is missing, damaged or too new."""
+
+
+class ScriptsRefusedError(LoadError):
+    """A .blend holds code, and the caller has not said whether to run or skip it."""

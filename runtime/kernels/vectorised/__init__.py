@@ -1,0 +1,1 @@
+"""The kernels in plain NumPy, which every Blender has."""
