@@ -1,0 +1,94 @@
+"""Checking the rays that a caller gives, and putting them in the form that the kernels take."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Bools, Floats
+from ..errors import InvalidValueError
+
+# Outside this range a squared length has lost digits or overflowed, so it is rescaled first.
+SMALLEST_SQUARE, LARGEST_SQUARE = 1e-200, 1e200
+
+
+def checked_ray(origin: ArrayLike, direction: ArrayLike, max_distance: ArrayLike) -> list[float]:
+    """Origin, unit direction and greatest distance, as seven numbers."""
+    start, course = _numbers(origin, "origin"), _numbers(direction, "direction")
+    for name, vector in (("origin", start), ("direction", course)):
+        if vector.shape != (3,):
+            raise InvalidValueError(f"A ray's {name} must be 3 numbers, not shape {vector.shape}")
+    if _numbers(max_distance, "max_distance").ndim:
+        raise InvalidValueError("A ray's max_distance must be one number")
+    origins, directions, limits = checked_rays(start, course, max_distance)
+    return [*origins[0].tolist(), *directions[0].tolist(), limits.item()]
+
+
+def checked_rays(
+    origins: ArrayLike, directions: ArrayLike, max_distance: ArrayLike
+) -> tuple[Floats, Floats, Floats]:
+    """New arrays of origins (N, 3), unit directions (N, 3) and greatest distances (N,)."""
+    starts, courses = _vectors(origins, "origin"), _vectors(directions, "direction")
+    limits = _numbers(max_distance, "max_distance")
+    try:
+        (count,) = np.broadcast_shapes(starts.shape[:-1], courses.shape[:-1], limits.shape, (1,))
+    except ValueError:
+        raise InvalidValueError(
+            f"Rays need as many origins, directions and distances, or one for all, "
+            f"not shapes {starts.shape}, {courses.shape} and {limits.shape}"
+        ) from None
+    _require_finite(starts, "origin")
+    _require_finite(courses, "direction")
+    _require(limits >= 0.0, limits, "max_distance must be zero or more")
+    return (
+        np.broadcast_to(starts, (count, 3)).copy(),
+        np.broadcast_to(_normalised(courses), (count, 3)).copy(),
+        np.broadcast_to(limits, (count,)).copy(),
+    )
+
+
+def _numbers(values: ArrayLike, name: str) -> Floats:
+    try:
+        return np.asarray(values, np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise InvalidValueError(f"A ray's {name} must be made of numbers, in even rows") from None
+
+
+def _vectors(values: ArrayLike, name: str) -> Floats:
+    vectors = _numbers(values, name)
+    if vectors.shape == (0,):
+        return vectors.reshape(0, 3)
+    if vectors.ndim > 2 or vectors.shape[-1:] != (3,):
+        raise InvalidValueError(f"Ray {name}s must have shape (N, 3) or (3,), not {vectors.shape}")
+    return vectors
+
+
+def _require_finite(vectors: Floats, name: str) -> None:
+    if not np.isfinite(vectors).all():
+        _require(np.isfinite(vectors).all(-1), vectors, f"{name} must be finite")
+
+
+def _require(good: Bools | np.bool_, values: Floats, rule: str) -> None:
+    if good.all():
+        return
+    if not good.ndim:
+        raise InvalidValueError(f"A ray's {rule}, not {values.tolist()}")
+    row = int(good.argmin())
+    raise InvalidValueError(f"The ray in row {row}: its {rule}, not {values[row].tolist()}")
+
+
+def _normalised(vectors: Floats) -> Floats:
+    squares = _squared_lengths(vectors)
+    ordinary = (squares > SMALLEST_SQUARE) & (squares < LARGEST_SQUARE)
+    if not ordinary.all():
+        largest = np.abs(vectors).max(-1)
+        _require(largest > 0.0, vectors, "direction must have a length")
+        vectors = vectors / np.where(ordinary, 1.0, largest)[..., None]
+        squares = _squared_lengths(vectors)
+    return vectors / np.sqrt(squares)[..., None]
+
+
+def _squared_lengths(vectors: Floats) -> Floats:
+    x, y, z = vectors.T
+    with np.errstate(over="ignore", under="ignore"):
+        return np.asarray(x * x + y * y + z * z)

@@ -1,0 +1,58 @@
+"""What object trees and mesh trees have in common. `kernels.spatial` describes the layout."""
+
+import numpy as np
+
+from ..arrays import Floats32, Ints
+from ..kernels.spatial import EMPTY_BOX, WIDTH
+
+# How far `crowding` may rise before a rebuild. Lower keeps rays quicker, but rebuilds more often.
+CROWDING_ALLOWANCE = 0.12
+
+
+def tree_shape(slots: int) -> tuple[int, int]:
+    """The first leaf and the number of nodes of the smallest tree with that many slots."""
+    leaves = max(1, -(-slots // WIDTH))
+    first_leaf, level_size = 0, 1
+    while level_size < leaves:
+        first_leaf += level_size
+        level_size *= WIDTH
+    return first_leaf, first_leaf + leaves
+
+
+def clear(nodes: Floats32) -> None:
+    nodes[:] = np.repeat(EMPTY_BOX[:, None], WIDTH, 1)
+
+
+def slot_boxes(nodes: Floats32, first_leaf: int, slots: Ints) -> Floats32:
+    return np.ascontiguousarray(nodes[first_leaf + slots // WIDTH, :, slots % WIDTH])
+
+
+def crowding(nodes: Floats32, first_leaf: int) -> float:
+    """How many children a ray through a node can expect to meet, averaged by level.
+
+    Unlike a total of surface areas, this ignores scale, and one huge or distant item cannot mask
+    the decay of the rest.
+    """
+    if first_leaf == 0:
+        return 0.0
+    used = np.flatnonzero(np.isfinite(nodes[:first_leaf, 0]).any(1))
+    if not len(used):
+        return 0.0
+    sides = nodes.take(used, 0).transpose(1, 2, 0).astype(np.float64, order="C")
+    x, y, z = np.maximum(sides[3:] - sides[:3], 0.0)
+    children = (x * y + y * z + z * x).sum(0)
+    x, y, z = sides[3:].max(1) - sides[:3].min(1)
+    met = children / (x * y + y * z + z * x)
+    level = np.log2((WIDTH - 1) * used + 1).astype(np.int64) // (WIDTH.bit_length() - 1)
+    return float((np.bincount(level, met) / np.bincount(level)).mean())
+
+
+def validate_tree(nodes: Floats32, first_leaf: int) -> None:
+    """Assert that each lane above the leaves holds exactly the union of its child's boxes."""
+    lanes = nodes.transpose(0, 2, 1).reshape(-1, 6)
+    proper = np.isfinite(lanes).all(1) & (lanes[:, :3] < lanes[:, 3:]).all(1)
+    assert (proper | (lanes == EMPTY_BOX).all(1)).all(), "a box is neither proper nor empty"
+    unions = np.hstack([nodes[1:, :3].min(2), nodes[1:, 3:].max(2)])
+    assert (lanes[: len(unions)] == unions).all(), "a node does not fit its children"
+    beyond = lanes[len(unions) : WIDTH * first_leaf]
+    assert (beyond == EMPTY_BOX).all(), "a lane leads past the last node"
