@@ -1,21 +1,88 @@
-import bpy
+"""Shared fixtures. pytest-blender also loads this outside Blender, so bpy is imported late."""
+
+import functools
+import os
+import shutil
+
 import pytest
 
-from playgraph.runtime.errors import PlaygraphError
-from playgraph.runtime.kernels import load_kernels
+from blender_programs import MissingProgramError, blender_executable
+from real_blender import InstalledBlender, build_extension, open_window
+
+
+class RootIsPlainFolder:
+    """Or pytest would import the root's __init__.py again, under the name of the checkout."""
+
+    def pytest_collect_directory(self, path, parent):
+        if path == parent.config.rootpath:
+            return pytest.Dir.from_parent(parent, path=path)
+        return None
+
+
+def pytest_configure(config):
+    config.pluginmanager.register(RootIsPlainFolder())
+
+
+@pytest.hookimpl(tryfirst=True)  # Before -m selects by marker.
+def pytest_collection_modifyitems(items):
+    import bpy
+
+    for item in items:
+        if "executable" in item.fixturenames:
+            item.add_marker("executable")
+        if bpy.app.binary_path and item.get_closest_marker("bpy_module"):
+            item.add_marker(pytest.mark.skip(reason="Blender's own Python has no bpy module"))
+
+
+def skip_unless_required(reason):
+    if os.environ.get("PLAYGRAPH_REQUIRE_BLENDER") == "1":
+        pytest.fail(f"PLAYGRAPH_REQUIRE_BLENDER forbids this skip: {reason}", pytrace=False)
+    pytest.skip(reason)
 
 
 @pytest.fixture(params=["numpy", "numba"])
 def kernels(request):
     """Each back end in turn."""
+    from playgraph.runtime.errors import PlaygraphError
+    from playgraph.runtime.kernels import load_kernels
+
     try:
         return load_kernels(request.param)
     except PlaygraphError as error:
-        pytest.skip(str(error))
+        skip_unless_required(str(error))
 
 
 @pytest.fixture
 def scene():
     """The only scene of a new, empty file."""
+    import bpy
+
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     return bpy.context.scene
+
+
+@pytest.fixture(scope="session")
+def executable():
+    """The path of a real Blender."""
+    try:
+        return blender_executable()
+    except MissingProgramError as error:
+        reason = str(error)
+    return skip_unless_required(reason)
+
+
+@pytest.fixture(scope="session")
+def installed_blender(executable, tmp_path_factory):
+    """A real Blender with preferences of its own, in which the built extension is enabled."""
+    blender = InstalledBlender(executable, tmp_path_factory.mktemp("blender_user"))
+    blender.install(build_extension(tmp_path_factory.mktemp("dist")))
+    return blender
+
+
+@pytest.fixture
+def window(installed_blender):
+    """`with window(blend) as blender:` shows that file in a real Blender on a virtual screen."""
+    for program in ("Xvfb", "xdotool"):
+        if shutil.which(program) is None:
+            skip_unless_required(f"{program} is not installed")
+    return functools.partial(open_window, installed_blender)
