@@ -63,7 +63,8 @@ def random_curve(new_curve, random, interpolations=INTERPOLATIONS, *, start=0, r
     fcurve = new_curve(
         points,
         extrapolation=random.choice(["CONSTANT", "LINEAR"]),
-        auto_smoothing=random.choice(["NONE", "CONT_ACCEL"]),
+        # Smoothing across keys on one frame can give NaN handles.
+        auto_smoothing="NONE" if repeats else random.choice(["NONE", "CONT_ACCEL"]),
     )
     handle_type = random.choice(HANDLE_TYPES)
     set_on_keys(
@@ -153,7 +154,9 @@ def test_cycles(kernels, new_curve, mode, seed):
     def frames_with_the_seams(fcurve):
         start, end = fcurve.keyframe_points[0].co.x, fcurve.keyframe_points[-1].co.x
         laps = np.concatenate([np.arange(-6, 8), random.uniform(-6, 7, 60)])
-        return np.concatenate([telling_frames(fcurve, random), start + (end - start) * laps])
+        frames = (start + (end - start) * laps).astype(np.float32)
+        hairs = [np.nextafter(frames[:14], np.float32(side)) for side in (-np.inf, np.inf)]
+        return np.concatenate([telling_frames(fcurve, random), frames, *hairs])
 
     assert_all_as_blender(kernels, fcurves, frames_with_the_seams)
 

@@ -113,7 +113,8 @@ def _find_piece(pieces: Records, first: int, last: int, frame: np.float32) -> tu
 def _bezier_parameter(piece: Any, elapsed: np.float32) -> float:
     """Newton's method, which halves a bracket round the root whenever a step would leave it."""
     x1, x2, x3 = np.float64(piece["x1"]), np.float64(piece["x2"]), np.float64(piece["x3"])
-    low, high, t = 0.0, 1.0, np.float64(elapsed * piece["rate"])
+    low, high = 0.0, 1.0
+    t: float = np.float64(elapsed * piece["rate"])
     for _ in range(MOST_SOLVER_STEPS):
         excess = t * (x1 + t * (x2 + t * x3)) - elapsed
         if excess == 0:

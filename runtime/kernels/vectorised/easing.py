@@ -37,7 +37,7 @@ def eased(pieces: Records, keys: Records, elapsed: Floats32) -> Floats:
         elif kind == BACK:
             change[rows] = pieces["y1"][rows] * _back_in(keys.take(rows), t[rows])
         else:
-            change[rows] = pieces["y1"][rows] * _SHARE_EASED_IN[kind](t[rows])
+            change[rows] = pieces["y1"][rows] * _SHARE_EASED_IN[int(kind)](t[rows])
     change /= parts
     return np.where(turned, pieces["y1"] - change, change)
 
