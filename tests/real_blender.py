@@ -18,12 +18,18 @@ EXTENSION_MODULE = "bl_ext.user_default.playgraph"
 WIDTH, HEIGHT = 1280, 720
 # Seconds. Only a hang should reach it: software drawing on a busy machine is slow.
 PATIENCE = 180
+# For any other Blender. It would inherit the OCIO that importing bpy sets, and can crash on that.
+ENVIRONMENT = {
+    name: value
+    for name, value in os.environ.items()
+    if not name.startswith(("BLENDER_", "OCIO", "PYTHON"))
+}
 
 
-def build_extension(folder, environment=None):
+def build_extension(folder, **variables):
     """The zip that tools/build-extension makes in that empty folder."""
     command = [sys.executable, ROOT / "tools" / "build-extension", folder]
-    subprocess.run(command, env=environment, check=True, timeout=PATIENCE)
+    subprocess.run(command, env=ENVIRONMENT | variables, check=True, timeout=PATIENCE)
     (archive,) = folder.glob("*.zip")
     return archive
 
@@ -34,11 +40,7 @@ class InstalledBlender:
     def __init__(self, executable, folder):
         self.executable = executable
         self.folder = folder
-        self.environment = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith(("BLENDER_", "PYTHON"))
-        } | {"BLENDER_USER_RESOURCES": str(folder)}
+        self.environment = ENVIRONMENT | {"BLENDER_USER_RESOURCES": str(folder)}
 
     def install(self, archive):
         hide_splash = (

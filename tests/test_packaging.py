@@ -1,6 +1,5 @@
 """The one tree as a pip package and as a Blender extension."""
 
-import os
 import subprocess
 import tomllib
 import zipfile
@@ -8,7 +7,7 @@ import zipfile
 import pytest
 
 from blender_programs import ROOT, extension_tool_of_executable, extension_tool_of_module
-from real_blender import EXTENSION_MODULE, build_extension
+from real_blender import ENVIRONMENT, EXTENSION_MODULE, build_extension
 
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text("utf-8"))
@@ -20,7 +19,7 @@ SOURCES = [
 
 
 def assert_valid_and_complete(archive, extension_tool):
-    subprocess.run([*extension_tool, "validate", archive], check=True)
+    subprocess.run([*extension_tool, "validate", archive], env=ENVIRONMENT, check=True)
     with zipfile.ZipFile(archive) as contents:
         files = {entry.filename for entry in contents.infolist() if not entry.is_dir()}
     sources = {path.as_posix() for path in SOURCES}
@@ -39,7 +38,7 @@ def test_the_manifest_agrees_with_pyproject():
 
 @pytest.mark.bpy_module
 def test_the_zip_builds_without_an_executable(tmp_path):
-    archive = build_extension(tmp_path, os.environ | {"PLAYGRAPH_BLENDER": str(tmp_path / "none")})
+    archive = build_extension(tmp_path, PLAYGRAPH_BLENDER=str(tmp_path / "none"))
     assert_valid_and_complete(archive, extension_tool_of_module())
 
 

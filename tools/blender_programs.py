@@ -24,7 +24,10 @@ def blender_executable() -> str:
     path = shutil.which(name)
     if path is None:
         raise MissingProgramError(f"No executable {name!r} was found; {advice}")
-    answer = subprocess.run([path, "--version"], capture_output=True, text=True, errors="replace")
+    # os.environ lacks what an imported bpy has set for itself, which another Blender can crash on.
+    answer = subprocess.run(
+        [path, "--version"], env=os.environ, capture_output=True, text=True, errors="replace"
+    )
     version = re.search(r"^Blender (\d+)\.(\d+)", answer.stdout, re.MULTILINE)
     if version is None:
         raise MissingProgramError(f"{path} does not answer as Blender does; {advice}")
