@@ -34,8 +34,8 @@ EMPTY_BOX = np.array([np.inf] * 3 + [-np.inf] * 3, np.float32)
 # its contents strictly inside; more would only loosen boxes far from the origin.
 BOX_MARGIN = 2.0**-22
 BOX_MARGIN_FLOOR = 1e-30
-# Anything that reaches past this would overflow float32, and gets EMPTY_BOX.
-LARGEST_COORDINATE = 1e38
+# Anything that reaches past this gets EMPTY_BOX, so that sums of sides stay within float32.
+LARGEST_COORDINATE = 1e37
 
 # The slab test stretches each exit distance so that rounding cannot lose a box (Ize, "Robust BVH
 # Ray Traversal", 2013). It is wider than he needs, so that equally near hits are all compared.

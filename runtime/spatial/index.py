@@ -75,6 +75,13 @@ class SpatialIndex:
         `world` (N, 4, 4) and the local minima and maxima `bounds` (N, 2, 3) are indexed by id.
         They are not copied, and must stay as they are while queries are made.
         """
+        # The compiled kernels do not check their indices.
+        shaped = world.shape[1:] == (4, 4) and bounds.shape[1:] == (2, 3)
+        if not shaped or min(len(world), len(bounds)) < self._objects.id_limit:
+            raise InvalidValueError(
+                f"Matrices {world.shape} and bounds {bounds.shape} must have shapes (N, 4, 4) and "
+                f"(N, 2, 3), with N at least {self._objects.id_limit}"
+            )
         self._world = np.ascontiguousarray(world, np.float64)
         self._bounds = np.ascontiguousarray(bounds, np.float64)
         self._caster = None

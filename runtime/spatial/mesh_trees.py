@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats32, Ints, grown
+from ..arrays import Floats, Floats32, Ints, grown
 from ..errors import InvalidValueError
 from ..kernels.spatial import (
     FACE,
@@ -24,12 +24,15 @@ from ..kernels.spatial import (
     WIDTH,
     SpatialKernels,
 )
-from .tree import CROWDING_ALLOWANCE, clear, crowding, slot_boxes, tree_shape, validate_tree
+from .tree import clear, crowding, decay, slot_boxes, tree_shape, validate_tree
 
 # The pools are repacked into this many times what they hold, when they are full or mostly free.
 # More wastes memory; less repacks more often.
 _POOL_GROWTH = 1.5
 _SPARSEST_POOL = 3
+# How far a deformation may raise crowding before a rebuild. It is generous because a rebuild costs
+# several refits, and a pose seldom lasts for enough rays to repay it.
+_CROWDING_ALLOWANCE = 0.2
 
 
 @dataclass
@@ -38,7 +41,7 @@ class _Mesh:
     triangles: Ints
     faces: Ints
     node_count: int = 0  # Zero until it has room in the pools.
-    built_crowding: float | None = None  # Measured when it first deforms.
+    built_crowding: Floats | None = None  # Measured when it first deforms.
 
 
 class MeshTrees:
@@ -175,7 +178,7 @@ class MeshTrees:
         self.labels[span, FACE] = mesh.faces[order]
         boxes = self._kernels.triangle_boxes(self.corners[span])
         self._kernels.refit_tree(nodes, first_leaf, np.arange(len(order)), boxes)
-        return crowding(nodes, first_leaf) <= mesh.built_crowding + CROWDING_ALLOWANCE
+        return decay(nodes, first_leaf, mesh.built_crowding) <= _CROWDING_ALLOWANCE
 
     def _allocate(self, rows: list[int]) -> None:
         counts = [len(self._meshes[row].triangles) for row in rows]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, grown
 from ..kernels.spatial import EMPTY_BOX, MESH, NOTHING, OBJECT, WIDTH, SpatialKernels
-from .tree import CROWDING_ALLOWANCE, clear, crowding, slot_boxes, tree_shape, validate_tree
+from .tree import clear, crowding, decay, slot_boxes, tree_shape, validate_tree
 
 # Room left for newcomers, as a share of the objects and at least. More costs memory; less makes
 # steady spawning rebuild more often.
@@ -15,6 +15,9 @@ _SPARE_SLOTS = 64
 # Quality is measured once this share of the objects has changed, which spreads the cost of the
 # measurement, and of any rebuild, over those changes.
 _REVIEW_SHARE = 0.125
+# How far crowding may rise before a rebuild. At this, rays among drifting objects open about a
+# third more nodes than in a fresh tree; less would rebuild more often.
+_CROWDING_ALLOWANCE = 0.04
 # Newcomers are ordered in runs of at least this many slots; shorter ones would not repay the call.
 _SHORTEST_RUN = WIDTH**2
 
@@ -30,22 +33,23 @@ class ObjectTree:
         self._kernels = kernels
         self.frames: Floats = np.zeros((0, 4, 3))
         self._slot_of: Ints = np.zeros(0, np.int32)
+        self.id_limit = 0  # Above every id ever inserted.
         self._count = 0
         self._used = 0  # Slots handed out, holes included.
         self._fitted = 0  # Slots from here to `_used` are newcomers with no box yet.
         self._vacated: list[Ints] = []
         self._changes = 0
-        self._built_crowding = 0.0
+        self._built_crowding: Floats = np.zeros(0)
         self.occupants: Ints = np.full((0, 2), NOTHING, np.int32)
         self.first_leaf, self.nodes = 0, np.empty((1, 6, WIDTH), np.float32)
         clear(self.nodes)
 
     def insert(self, ids: Ints, meshes: Ints) -> None:
         self.remove(ids)
-        id_limit = int(ids.max(initial=-1)) + 1
-        if id_limit > len(self._slot_of):
-            self._slot_of = grown(self._slot_of, _with_spare(id_limit), NOTHING)
-            self.frames = grown(self.frames, _with_spare(id_limit))
+        self.id_limit = max(self.id_limit, int(ids.max(initial=-1)) + 1)
+        if self.id_limit > len(self._slot_of):
+            self._slot_of = grown(self._slot_of, _with_spare(self.id_limit), NOTHING)
+            self.frames = grown(self.frames, _with_spare(self.id_limit))
         start, end = self._used, self._used + len(ids)
         if end > len(self.occupants):
             self.occupants = grown(self.occupants, _with_spare(end), NOTHING)
@@ -99,7 +103,7 @@ class ObjectTree:
 
         if self._changes > _REVIEW_SHARE * self._count + _SHORTEST_RUN:
             self._changes = 0
-            if crowding(self.nodes, self.first_leaf) > self._built_crowding + CROWDING_ALLOWANCE:
+            if decay(self.nodes, self.first_leaf, self._built_crowding) > _CROWDING_ALLOWANCE:
                 self._rebuild(world, bounds)
 
     def validate(self, world: Floats, bounds: Floats) -> None:
@@ -119,7 +123,7 @@ class ObjectTree:
 
     def _present(self, ids: Ints) -> Ints:
         ids = ids[(ids >= 0) & (ids < len(self._slot_of))]
-        return ids[self._slot_of[ids] != NOTHING]
+        return ids.compress(self._slot_of.take(ids) != NOTHING)
 
     def _taken(self, start: int) -> Ints:
         """The occupied slots, counted from `start`."""

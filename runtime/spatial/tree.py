@@ -2,11 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Floats32, Ints
+from ..arrays import Floats, Floats32, Ints
 from ..kernels.spatial import EMPTY_BOX, WIDTH
-
-# How far `crowding` may rise before a rebuild. Lower keeps rays quicker, but rebuilds more often.
-CROWDING_ALLOWANCE = 0.12
 
 
 def tree_shape(slots: int) -> tuple[int, int]:
@@ -27,24 +24,32 @@ def slot_boxes(nodes: Floats32, first_leaf: int, slots: Ints) -> Floats32:
     return np.ascontiguousarray(nodes[first_leaf + slots // WIDTH, :, slots % WIDTH])
 
 
-def crowding(nodes: Floats32, first_leaf: int) -> float:
-    """How many children a ray through a node can expect to meet, averaged by level.
+def crowding(nodes: Floats32, first_leaf: int) -> Floats:
+    """For each level above the leaves, how many children a ray through a node can expect to meet.
 
     Unlike a total of surface areas, this ignores scale, and one huge or distant item cannot mask
     the decay of the rest.
     """
-    if first_leaf == 0:
-        return 0.0
     used = np.flatnonzero(np.isfinite(nodes[:first_leaf, 0]).any(1))
     if not len(used):
-        return 0.0
+        return np.zeros(0)
     sides = nodes.take(used, 0).transpose(1, 2, 0).astype(np.float64, order="C")
     x, y, z = np.maximum(sides[3:] - sides[:3], 0.0)
     children = (x * y + y * z + z * x).sum(0)
     x, y, z = sides[3:].max(1) - sides[:3].min(1)
     met = children / (x * y + y * z + z * x)
     level = np.log2((WIDTH - 1) * used + 1).astype(np.int64) // (WIDTH.bit_length() - 1)
-    return float((np.bincount(level, met) / np.bincount(level)).mean())
+    return np.asarray(np.bincount(level, met) / np.bincount(level), np.float64)
+
+
+def decay(nodes: Floats32, first_leaf: int, built_crowding: Floats) -> float:
+    """The mean rise in crowding since a build. A fall on one level excuses no rise on another."""
+    now = crowding(nodes, first_leaf)
+    if not len(now):
+        return 0.0
+    if not len(built_crowding):  # Every box was empty then, so the order means nothing.
+        return np.inf
+    return float(np.maximum(now - built_crowding, 0.0).mean())
 
 
 def validate_tree(nodes: Floats32, first_leaf: int) -> None:

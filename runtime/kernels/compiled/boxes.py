@@ -35,7 +35,7 @@ def _place_objects(
     ids: Ints, world: Floats, bounds: Floats, frames: Floats, boxes: Floats32
 ) -> None:
     for row in range(len(ids)):
-        i = ids[row]
+        i = np.uint64(ids[row])
         x = (world[i, 0, 0], world[i, 1, 0], world[i, 2, 0])
         y = (world[i, 0, 1], world[i, 1, 1], world[i, 2, 1])
         z = (world[i, 0, 2], world[i, 1, 2], world[i, 2, 2])
@@ -72,7 +72,7 @@ def _triangle_boxes(corners: Floats32, boxes: Floats32) -> None:
             boxes[row, side] = box[side]
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _extent(row: Vector3, offset: float, low: Vector3, high: Vector3) -> tuple[float, float]:
     centre = 0.5 * _dot(row, _plus_scaled(low, 1.0, high)) + offset
     x, y, z = _plus_scaled(high, -1.0, low)
@@ -80,7 +80,7 @@ def _extent(row: Vector3, offset: float, low: Vector3, high: Vector3) -> tuple[f
     return centre - reach, centre + reach
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _padded(low: Vector3, high: Vector3, usable: bool) -> tuple[float, ...]:
     largest = max(-low[0], -low[1], -low[2], high[0], high[1], high[2])
     if not (usable and largest < LARGEST_COORDINATE):
@@ -89,7 +89,7 @@ def _padded(low: Vector3, high: Vector3, usable: bool) -> tuple[float, ...]:
     return low[0] - pad, low[1] - pad, low[2] - pad, high[0] + pad, high[1] + pad, high[2] + pad
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, error_model="numpy", forceinline=True)
 def _inverse_rows(x: Vector3, y: Vector3, z: Vector3) -> _Matrix3:
     a, b, c = _cross(y, z), _cross(z, x), _cross(x, y)
     # With singular values p >= q >= r these are about p, p * q and (the determinant) p * q * r.

@@ -53,7 +53,7 @@ def _cull(
     return count
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _planes_straddled(nodes: Floats32, node: int, lane: int, planes: Floats, tested: int) -> int:
     """The bits of `tested` whose plane cuts the box, or -1 if the box is behind one."""
     straddled = 0
@@ -69,7 +69,7 @@ def _planes_straddled(nodes: Floats32, node: int, lane: int, planes: Floats, tes
     return straddled
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _oriented_box_reaches_in(
     world: Floats, bounds: Floats, i: int, planes: Floats, tested: int
 ) -> bool:

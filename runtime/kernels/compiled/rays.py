@@ -1,6 +1,7 @@
 """The nearest hit of a ray, through the object tree and then the tree of each mesh that it meets.
 
-No fast-math here: a fused multiply-add would open cracks between triangles.
+No fast-math here: a fused multiply-add would open cracks between triangles. Hot indices are
+unsigned, which spares Numba's check for counting from the end.
 """
 
 import functools
@@ -51,7 +52,7 @@ def _stack() -> tuple[Ints, Floats]:
     return np.empty(2 * STACK_DEPTH, np.int64), np.empty(2 * STACK_DEPTH)
 
 
-@njit(cache=True)
+@njit(cache=True, error_model="numpy")
 def _reciprocals(direction: Vector3) -> Vector3:
     x, y, z = direction
     return (
@@ -61,7 +62,7 @@ def _reciprocals(direction: Vector3) -> Vector3:
     )
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, error_model="numpy", forceinline=True)
 def _next_item(
     nodes: Floats32,
     root: int,
@@ -78,39 +79,37 @@ def _next_item(
     first_item = WIDTH * first_leaf + 1
     x, y, z = 3 * (inverse[0] < 0.0), 3 * (inverse[1] < 0.0), 3 * (inverse[2] < 0.0)
     slot = NOTHING
-    while size > bottom:
+    while size > bottom and slot == NOTHING:
         size -= 1
-        if entries[size] > limit * EXIT_STRETCH:
+        if entries[np.uint64(size)] > limit * EXIT_STRETCH:
             continue
-        node = waiting[size]
+        node = waiting[np.uint64(size)]
         if node >= first_item:
             slot = node - first_item
-            break
-        siblings = size
+            continue
+        # Which boxes are met cannot be predicted, so nothing below branches on it.
+        at, siblings = np.uint64(root + node), size
         for lane in range(WIDTH):
-            entry = max(
-                0.0,
-                (nodes[root + node, x, lane] - origin[0]) * inverse[0],
-                (nodes[root + node, 1 + y, lane] - origin[1]) * inverse[1],
-                (nodes[root + node, 2 + z, lane] - origin[2]) * inverse[2],
-            )
-            leaving = min(
-                limit,
-                (nodes[root + node, 3 - x, lane] - origin[0]) * inverse[0],
-                (nodes[root + node, 4 - y, lane] - origin[1]) * inverse[1],
-                (nodes[root + node, 5 - z, lane] - origin[2]) * inverse[2],
-            )
-            if entry <= leaving * EXIT_STRETCH:
-                place = size
-                while place > siblings and entries[place - 1] < entry:
-                    waiting[place], entries[place] = waiting[place - 1], entries[place - 1]
-                    place -= 1
-                waiting[place], entries[place] = WIDTH * node + 1 + lane, entry
-                size += 1
+            near_x = (nodes[at, x, lane] - origin[0]) * inverse[0]
+            near_y = (nodes[at, 1 + y, lane] - origin[1]) * inverse[1]
+            near_z = (nodes[at, 2 + z, lane] - origin[2]) * inverse[2]
+            far_x = (nodes[at, 3 - x, lane] - origin[0]) * inverse[0]
+            far_y = (nodes[at, 4 - y, lane] - origin[1]) * inverse[1]
+            far_z = (nodes[at, 5 - z, lane] - origin[2]) * inverse[2]
+            entry = max(max(0.0, near_x), max(near_y, near_z))
+            leaving = min(min(limit, far_x), min(far_y, far_z))
+            waiting[np.uint64(size)], entries[np.uint64(size)] = WIDTH * node + 1 + lane, entry
+            size += entry <= leaving * EXIT_STRETCH
+        # The nearest goes on top; sorting the others too costs more than it saves.
+        for sibling in range(siblings, size - 1):
+            below, top = np.uint64(sibling), np.uint64(size - 1)
+            p, q, m, n = entries[below], entries[top], waiting[below], waiting[top]
+            entries[below], entries[top] = max(p, q), min(p, q)
+            waiting[below], waiting[top] = (n if p < q else m), (m if p < q else n)
     return slot, size
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, error_model="numpy", forceinline=True)
 def _triangle_distance(corners: Floats32, row: int, origin: Vector3, direction: Vector3) -> float:
     """Negative for a miss. After Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection"."""
     p, q, r = abs(direction[0]), abs(direction[1]), abs(direction[2])
@@ -138,7 +137,7 @@ def _to_local(frames: Floats, i: int, x: float, y: float, z: float) -> Vector3:
     )
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, error_model="numpy", forceinline=True)
 def _world_normal(corners: Floats32, row: int, frames: Floats, i: int) -> Vector3:
     ax = np.float64(corners[row, 0, 0])
     ay = np.float64(corners[row, 0, 1])
@@ -153,7 +152,7 @@ def _world_normal(corners: Floats32, row: int, frames: Floats, i: int) -> Vector
     return x / length, y / length, z / length
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, error_model="numpy", forceinline=True)
 def _cast_ray(
     object_nodes: Floats32,
     object_leaf: int,
@@ -173,12 +172,14 @@ def _cast_ray(
     dz: float,
     limit: float,
 ) -> Hit:
-    inverse = _reciprocals((dx, dy, dz))
+    start, inverse = (ox, oy, oz), _reciprocals((dx, dy, dz))
     best_id, best_row, retry = NOTHING, 0, False
-    waiting[0], entries[0], size = 0, 0.0, 1
+    # Typed, as Numba would compile `_next_item` again for each literal argument.
+    zero = np.int64(0).item()
+    waiting[0], entries[0], size = 0, 0.0, zero + 1
     while True:
         slot, size = _next_item(
-            object_nodes, 0, object_leaf, (ox, oy, oz), inverse, limit, waiting, entries, 0, size
+            object_nodes, zero, object_leaf, start, inverse, limit, waiting, entries, zero, size
         )
         if slot == NOTHING:
             break
@@ -191,11 +192,12 @@ def _cast_ray(
             continue
         # The direction keeps its new length, so distances along it stay in world units.
         direction = _to_local(frames, i, dx, dy, dz)
-        if direction[0] == 0.0 and direction[1] == 0.0 and direction[2] == 0.0:
-            continue
         origin = _to_local(
             frames, i, ox - frames[i, 3, 0], oy - frames[i, 3, 1], oz - frames[i, 3, 2]
         )
+        collapsed = direction[0] == 0.0 and direction[1] == 0.0 and direction[2] == 0.0
+        if collapsed or not math.isfinite(origin[0] + origin[1] + origin[2]):
+            continue
         local_inverse = _reciprocals(direction)
         root, leaf = mesh_table[mesh, FIRST_NODE], mesh_table[mesh, FIRST_LEAF]
         waiting[size], entries[size], top = 0, 0.0, size + 1

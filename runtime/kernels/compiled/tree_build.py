@@ -42,9 +42,9 @@ def _order_slots(boxes: Floats32, centres: Floats32, order: Ints) -> None:
         run //= 2
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True)
 def _split(centres: Floats32, order: Ints, first: int, middle: int, last: int) -> None:
-    """Hoare's selection, along the axis on which the centres spread furthest."""
+    """Quickselect, along the axis on which the centres spread furthest."""
     x0 = x1 = centres[first, 0]
     y0 = y1 = centres[first, 1]
     z0 = z1 = centres[first, 2]
@@ -57,25 +57,35 @@ def _split(centres: Floats32, order: Ints, first: int, middle: int, last: int) -
 
     # Pivots are scattered, as any fixed place is quadratic on some regular mesh.
     scatter = first
-    while first < last:
+    while first < middle <= last:
         scatter = (scatter * 48271 + 1) & 0x7FFFFFFF
         pivot = centres[first + (scatter * (last - first + 1) >> 31), axis]
-        left, right = first, last
-        while left <= right:
-            while centres[left, axis] < pivot:
-                left += 1
-            while centres[right, axis] > pivot:
-                right -= 1
-            if left <= right:
-                order[left], order[right] = order[right], order[left]
-                for k in range(3):
-                    centres[left, k], centres[right, k] = centres[right, k], centres[left, k]
-                left += 1
-                right -= 1
-        if right < middle:
-            first = left
-        if middle < left:
-            last = right
+        split = _gather_below(centres, order, axis, first, last, pivot)
+        if split == first:  # The pivot is the least: set aside all that equal it.
+            above = np.nextafter(pivot, np.float32(np.inf))
+            first = _gather_below(centres, order, axis, first, last, above)
+        elif split < middle:
+            first = split
+        else:
+            last = split - 1
+
+
+@njit(cache=True, forceinline=True)
+def _gather_below(
+    centres: Floats32, order: Ints, axis: int, first: int, last: int, pivot: float
+) -> int:
+    """Move centres below the pivot to the front and say where they end.
+
+    Swapping every item is quicker than a branch that cannot be predicted.
+    """
+    end = first
+    for item in range(first, last + 1):
+        a, b = np.uint64(item), np.uint64(end)
+        end += centres[a, axis] < pivot
+        order[a], order[b] = order[b], order[a]
+        for k in range(3):
+            centres[a, k], centres[b, k] = centres[b, k], centres[a, k]
+    return end
 
 
 @njit(cache=True)
@@ -93,7 +103,7 @@ def refit_tree(nodes: Floats32, first_leaf: int, slots: Ints, boxes: Floats32) -
                 node = (node - 1) // WIDTH
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def _fit_in_parent(nodes: Floats32, node: int) -> bool:
     """Whether the node's box changed."""
     parent, lane = (node - 1) // WIDTH, (node - 1) % WIDTH

@@ -42,7 +42,8 @@ def _children(parents: Ints) -> Ints:
 
 
 def _used_lanes(nodes: Floats32, parents: Ints) -> Bools:
-    return np.isfinite(nodes[parents, 0]).ravel()
+    used: Bools = np.isfinite(nodes[parents, 0])
+    return used.ravel()
 
 
 def _oriented_boxes_reach_in(world: Floats, bounds: Floats, planes: Floats) -> Bools:

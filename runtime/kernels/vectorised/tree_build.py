@@ -49,7 +49,8 @@ def _halving_moves(runs: Floats32) -> Ints:
     spread = np.fmax.reduce(points, axis) - np.fmin.reduce(points, axis)
     rows = np.arange(count)
     moves: Ints = np.argpartition(runs[spread.argmax(0), rows], run // 2, axis=1)
-    return (moves + (rows * run)[:, None]).ravel()
+    moves += (rows * run)[:, None]
+    return moves.ravel()
 
 
 def refit_tree(nodes: Floats32, first_leaf: int, slots: Ints, boxes: Floats32) -> None:
