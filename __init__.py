@@ -1,1 +1,56 @@
-"""Playgraph: a game runtime for stock Blender."""
+"""Playgraph: a game runtime for stock Blender. The names in `__all__` are its public interface."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .runtime.errors import (
+    DestroyedError,
+    InvalidValueError,
+    LoadError,
+    NotFoundError,
+    PlaygraphError,
+    ScriptsRefusedError,
+)
+
+if TYPE_CHECKING:
+    from .runtime.game import Game
+    from .runtime.graph import Controller
+    from .runtime.loading import load
+    from .runtime.objects import GameObject
+
+__all__ = [
+    "Controller",
+    "DestroyedError",
+    "Game",
+    "GameObject",
+    "InvalidValueError",
+    "LoadError",
+    "NotFoundError",
+    "PlaygraphError",
+    "ScriptsRefusedError",
+    "load",
+    "register",
+    "unregister",
+]
+
+# Imported on first use, so that `playgraph --help` does not have to start Blender.
+_MODULES = {"Controller": "graph", "Game": "game", "GameObject": "objects", "load": "loading"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".runtime.{_MODULES[name]}", __name__), name)
+
+
+def register() -> None:
+    """Add the settings, the panel, the P key and the `playgraph` command to Blender."""
+    from . import addon
+
+    addon.register()
+
+
+def unregister() -> None:
+    from . import addon
+
+    addon.unregister()

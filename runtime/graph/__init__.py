@@ -1,0 +1,8 @@
+"""The scene graph: nodes in arrays, their parent relations, dirty tracking and callbacks."""
+
+from .controller import STAGES, Controller, Solver
+from .graph import SceneGraph
+from .node import Node, Nodes, slots_of
+from .relations import Relation
+
+__all__ = ["STAGES", "Controller", "Node", "Nodes", "Relation", "SceneGraph", "Solver", "slots_of"]

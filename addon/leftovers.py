@@ -1,0 +1,40 @@
+"""Clearing up after a play that another script's undo step, or a quit, has preserved."""
+
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ..runtime.convert.scratch import sweep
+from ..runtime.stage import lifetime
+from .play import last_play
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _sweep(*_: Any) -> None:
+    if not lifetime.any_open():
+        sweep()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _forget_last_play(*_: Any) -> None:
+    last_play.clear()
+
+
+_HANDLERS = (
+    ("load_post", _forget_last_play),
+    ("load_post", _sweep),
+    ("undo_post", _sweep),
+    ("redo_post", _sweep),
+)
+
+
+def register() -> None:
+    for name, handler in _HANDLERS:
+        getattr(bpy.app.handlers, name).append(handler)
+
+
+def unregister() -> None:
+    for name, handler in _HANDLERS:
+        if handler in getattr(bpy.app.handlers, name):
+            getattr(bpy.app.handlers, name).remove(handler)

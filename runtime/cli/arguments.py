@@ -1,0 +1,77 @@
+"""The command's arguments."""
+
+import argparse
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from ..kernels import CHOICES
+from .console import Exit, say
+
+_EXIT_CODES = "exit codes: " + ", ".join(
+    f"{code.value} {code.name.lower().replace('_', ' ')}" for code in Exit
+)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        say(f"{self.prog}: {message}; see {self.prog} --help", error=True)
+        raise SystemExit(Exit.BAD_ARGUMENTS)
+
+
+def parse(argv: Sequence[str], inside_blender: bool) -> argparse.Namespace:
+    parser = _Parser(prog="playgraph", description="Play Blender scenes with no window.")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    run = _command(commands, "run", "Play a .blend, without changing it.")
+    run.add_argument("file", type=Path, nargs="?" if inside_blender else None, help="a .blend")
+    run.add_argument("--rate", type=_rate, help="ticks per second (default: the scene's setting)")
+    run.add_argument("--scene", metavar="NAME", help="default: the one that was active when saved")
+    run.add_argument(
+        "--scripts",
+        choices=("run", "skip", "refuse"),
+        default="refuse",
+        help="what to do if the file holds Python (default: refuse)",
+    )
+    run.add_argument(
+        "--trace", type=Path, metavar="FILE", help="write every world matrix, one JSON line a tick"
+    )
+
+    demo = _command(
+        commands, "demo", "Build a scene that shows every relation, play it and save it."
+    )
+    demo.add_argument(
+        "--output", "-o", type=Path, metavar="FILE", help="default: playgraph-demo.blend, here"
+    )
+    return parser.parse_args(argv)
+
+
+def _command(
+    commands: "argparse._SubParsersAction[_Parser]", name: str, summary: str
+) -> argparse.ArgumentParser:
+    # An abbreviation that works today would break when a flag is added.
+    parser = commands.add_parser(
+        name, help=summary, description=summary, epilog=_EXIT_CODES, allow_abbrev=False
+    )
+    parser.add_argument("--ticks", type=_ticks, help="default: as long as the scene's frame range")
+    parser.add_argument(
+        "--kernels", choices=CHOICES, default="auto", help="default: numba if it works, else numpy"
+    )
+    return parser
+
+
+def _ticks(text: str) -> int:
+    if not (text.isascii() and text.isdigit()):
+        raise argparse.ArgumentTypeError(f"must be a whole number from 0, not {text!r}")
+    return int(text)
+
+
+def _rate(text: str) -> float:
+    try:
+        rate = float(text)
+    except ValueError:
+        rate = math.nan
+    if not 0 < rate < math.inf:
+        raise argparse.ArgumentTypeError(f"must be a positive number, not {text!r}")
+    return rate

@@ -1,0 +1,104 @@
+"""`playgraph run` and `playgraph demo`."""
+
+import contextlib
+import itertools
+import math
+import shlex
+import time
+from argparse import Namespace
+from pathlib import Path
+
+import bpy
+
+from ..convert.blend_file import scripts_in_file
+from ..demo import build_demo
+from ..errors import LoadError
+from ..game import Game
+from ..loading import game_of_open_file, load
+from .console import OutputError, Progress, blender_silenced, say
+from .trace import Trace, check_trace_path
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.file is None and not bpy.data.filepath:
+        raise LoadError("No file is open: use blender -b FILE --command playgraph run")
+    path = arguments.file or Path(bpy.data.filepath)
+    if arguments.trace:
+        check_trace_path(arguments.trace, path)
+    options = {"scene": arguments.scene, "rate": arguments.rate, "kernels": arguments.kernels}
+    # What scripts print is theirs to print.
+    with contextlib.nullcontext() if arguments.scripts == "run" else blender_silenced():
+        # Blender grants a file its scripts only as it opens it.
+        if arguments.file or (arguments.scripts == "run" and scripts_in_file()):
+            game = load(path, arguments.scripts, **options)
+        else:
+            game = game_of_open_file(arguments.scripts, **options)
+    _play(game, arguments.ticks, arguments.trace)
+
+
+def demo(arguments: Namespace) -> None:
+    path = _demo_path(arguments.output)
+    with blender_silenced():
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        build_demo(bpy.context.scene)
+    _play(Game(bpy.context.scene, kernels=arguments.kernels), arguments.ticks, None)
+    for area in (area for screen in bpy.data.screens for area in screen.areas):
+        if area.type == "VIEW_3D":
+            area.spaces[0].region_3d.view_perspective = "CAMERA"
+            area.spaces[0].region_3d.view_camera_zoom = 24
+    try:
+        with blender_silenced():
+            bpy.ops.wm.save_as_mainfile(filepath=str(path.absolute()), copy=True)
+    except RuntimeError as error:
+        raise OutputError(
+            f"Cannot write {path}: {str(error).rpartition(': ')[2].strip()}"
+        ) from None
+    say(f"Saved {path}: its coloured objects hang by the normal, vertex, bone and slow relations.")
+    say("To watch it, open it in Blender with the Playgraph extension, point at the 3D view and")
+    say("press P. Click to pick an object; Esc stops.")
+    say(f"To run it with no window: playgraph run {shlex.quote(str(path))} --ticks 600")
+
+
+def _demo_path(wanted: Path | None) -> Path:
+    """Never an existing file: the user may have built on an earlier demo."""
+    if wanted is None:
+        suffixes = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+        paths = (Path(f"playgraph-demo{suffix}.blend") for suffix in suffixes)
+        return next(path for path in paths if not path.exists())
+    path = wanted if wanted.suffix.lower() == ".blend" else Path(f"{wanted}.blend")
+    if path.exists():
+        raise OutputError(f"{path} exists, and the demo replaces nothing: choose another --output")
+    return path
+
+
+def _play(game: Game, ticks: int | None, trace_path: Path | None) -> None:
+    scene, clock = game._engine.converted.scene, game._engine.clock
+    if ticks is None:
+        ticks = math.ceil((scene.frame_end - scene.frame_start) * game.rate / clock.fps - 1e-6)
+    progress, started = Progress(ticks), time.perf_counter()
+    with game, contextlib.ExitStack() as stack:
+        stack.callback(progress.clear)
+        trace = stack.enter_context(contextlib.closing(Trace(trace_path))) if trace_path else None
+        for tick in range(ticks + 1):
+            if tick:
+                game.step()
+                progress.show(tick)
+            if trace:
+                trace.write(game)
+        count = len(game.objects)
+    seconds = time.perf_counter() - started
+    if game.report:
+        say("Not honoured:")
+    for line in game.report:
+        say(f"  {line}")
+    say(
+        f'Played "{scene.name}" for {_count(ticks, "tick")} ({game.time:.4g} s at {game.rate:g} Hz) '
+        f"in {seconds:.2f} s: {_count(count, 'object')}, {game.kernels} kernels, "
+        f"{_count(len(game.report), 'report line')}."
+    )
+    if trace_path:
+        say(f"Wrote the trace to {trace_path}")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,85 @@
+"""What the command prints, and how it ends."""
+
+import contextlib
+import ctypes
+import os
+import sys
+import time
+from collections.abc import Iterator
+from enum import IntEnum
+
+from ..errors import PlaygraphError
+
+
+class Exit(IntEnum):
+    PLAYED = 0
+    CANNOT_PLAY = 1
+    BAD_ARGUMENTS = 2
+    CANNOT_LOAD = 3
+    SCRIPTS_REFUSED = 4
+    CANNOT_WRITE = 5
+    INTERRUPTED = 130
+
+
+class OutputError(PlaygraphError):
+    """A file that the command was to write cannot be written."""
+
+
+def say(line: str, error: bool = False) -> None:
+    """One line, whatever the names in it hold and whatever the terminal can encode."""
+    stream = sys.stderr if error else sys.stdout
+    line = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+    encoding = stream.encoding or "utf-8"
+    print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+
+
+@contextlib.contextmanager
+def blender_silenced() -> Iterator[None]:
+    """Blender logs from C as it reads and writes files; our one line or the report says it better."""
+    _flush()
+    saved = {number: os.dup(number) for number in (1, 2)}
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    try:
+        for number in saved:
+            os.dup2(nowhere, number)
+        yield
+    finally:
+        _flush()
+        for number, descriptor in saved.items():
+            os.dup2(descriptor, number)
+            os.close(descriptor)
+        os.close(nowhere)
+
+
+def _flush() -> None:
+    sys.stdout.flush()
+    sys.stderr.flush()
+    if os.name == "posix":
+        ctypes.CDLL(None).fflush(None)
+
+
+class Progress:
+    """A bar on a terminal, once a run has proved long. Blender ships no library for one."""
+
+    _DELAY, _INTERVAL, _WIDTH = 0.5, 0.1, 30
+
+    def __init__(self, total: int) -> None:
+        self._total, self._started = total, time.monotonic()
+        self._next = self._started + self._DELAY if sys.stderr.isatty() else float("inf")
+        self._shown = 0
+
+    def show(self, done: int) -> None:
+        if (now := time.monotonic()) < self._next:
+            return
+        self._next, share = now + self._INTERVAL, done / self._total
+        left = (now - self._started) * (1 - share) / share
+        bar = "#" * round(share * self._WIDTH)
+        self._write(f"[{bar:-<{self._WIDTH}}] {done:,}/{self._total:,} ticks, {left:.0f} s left")
+
+    def clear(self) -> None:
+        if self._shown:
+            self._write("")
+
+    def _write(self, text: str) -> None:
+        print(f"\r{text:<{self._shown}}\r", end="", file=sys.stderr, flush=True)
+        self._shown = len(text)

@@ -1,0 +1,102 @@
+"""Opening a .blend. It is checked first, because a failed open has already ended any open game."""
+
+import gzip
+import re
+import zlib
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..errors import LoadError
+from .omissions import python_drivers
+from .scratch import sweep
+
+_HEADER = re.compile(rb"BLENDER(?:[-_][vV](\d)(\d\d)|\d\d-\d\d[vV](\d\d)(\d\d))")
+_GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+_CHUNK = 1 << 20
+_END_MARK, _END_WITHIN = b"ENDB", 64
+
+
+def open_blend(path: Path, run_scripts: bool) -> None:
+    version = _check(path)
+    if bpy.data.is_dirty and not bpy.app.background:
+        raise LoadError(
+            f"Opening {path} would lose this Blender's unsaved changes: save them first"
+        )
+    try:
+        bpy.ops.wm.open_mainfile(
+            filepath=str(path.absolute()), load_ui=False, use_scripts=run_scripts
+        )
+    except RuntimeError as error:
+        if version > bpy.app.version[:2]:
+            raise _too_new(path, version) from None
+        cause = str(error).strip().splitlines()[-1].removeprefix("Error: ")
+        raise LoadError(f"{path} is damaged: {cause}") from None
+    sweep()
+
+
+def scripts_in_file() -> list[str]:
+    """What Blender would run of the open file, if it were allowed to."""
+    found = [f'the text "{text.name}"' for text in bpy.data.texts if text.use_module]
+    for kind in bpy.data.bl_rna.properties:
+        is_listed = kind.type == "COLLECTION" and kind.identifier not in ("shape_keys", "all_ids")
+        for block in getattr(bpy.data, kind.identifier) if is_listed else ():
+            paths = dict.fromkeys(curve.data_path for curve in python_drivers(block))
+            found += [f'the driver of {path} on "{block.name}"' for path in paths]
+    return found
+
+
+def _check(path: Path) -> tuple[int, int]:
+    """The version of Blender that saved it."""
+    try:
+        head, tail = _ends(path)
+    except OSError as error:
+        raise LoadError(f"Cannot open {path}: {error.strerror or error}") from None
+    header = _HEADER.match(head)
+    if header is None and not b"BLENDER".startswith(head[:7]):
+        raise LoadError(f"{path} is not a .blend file")
+    if header:
+        major, minor = (int(number) for number in header.groups() if number)
+        ours = bpy.app.version
+        # The last release of a major version is made to read the next one's files.
+        if major > ours[0] + (ours[1] >= 5):
+            raise _too_new(path, (major, minor))
+    if header is None or _END_MARK not in tail:
+        raise LoadError(f"{path} is truncated or damaged; a .blend1 beside it may be whole")
+    return major, minor
+
+
+def _ends(path: Path) -> tuple[bytes, bytes]:
+    """The first and last bytes of the file, once decompressed."""
+    with path.open("rb") as file:
+        head = file.read(_END_WITHIN)
+        if not head.startswith((_GZIP, _ZSTD)):
+            file.seek(max(0, path.stat().st_size - _END_WITHIN))
+            return head, file.read()
+        file.seek(0)
+        stream: Any
+        if head.startswith(_GZIP):
+            stream, faults = gzip.GzipFile(fileobj=file), (EOFError, zlib.error, gzip.BadGzipFile)
+        else:
+            try:
+                import zstandard
+            except ImportError:  # Some distributions' Blenders lack it; Blender will judge alone.
+                return b"BLENDER-v000", _END_MARK
+            stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+            faults = (zstandard.ZstdError,)  # type: ignore[assignment]
+        head = b""
+        try:
+            head = tail = stream.read(_END_WITHIN)
+            while chunk := stream.read(_CHUNK):
+                tail = (tail + chunk[-_END_WITHIN:])[-_END_WITHIN:]
+        except faults:
+            tail = b""
+        return head, tail
+
+
+def _too_new(path: Path, version: tuple[int, int]) -> LoadError:
+    ours = "{}.{}".format(*bpy.app.version)
+    return LoadError(
+        f"{path} is too new: Blender {version[0]}.{version[1]} saved it, and this is Blender {ours}"
+    )

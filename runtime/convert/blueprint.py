@@ -1,0 +1,89 @@
+"""The objects of a scene or of an instanced collection, in the order in which nodes are made."""
+
+from typing import Any, NamedTuple
+
+from ..errors import InvalidValueError
+from ..kernels.transforms import NONE
+from .source import Source, Sources
+
+
+class Blueprint(NamedTuple):
+    sources: list[Source]  # Depth first, so that propagation runs through memory in order.
+    parents: list[int]
+    members: set[Source]  # The rest are there only because members hang from them or read them.
+    shown: set[Source]
+
+
+def scene_blueprint(view_layer: Any, scene: Any, sources: Sources) -> Blueprint:
+    members = sources.read(list(scene.objects))
+    in_view: set[Any] = set()
+    waiting = [view_layer.layer_collection]
+    while waiting:
+        layer = waiting.pop()
+        if not layer.hide_viewport and not layer.collection.hide_viewport:
+            in_view.update(() if layer.exclude else layer.collection.objects)
+            waiting += layer.children
+    shown = {
+        source
+        for source in members
+        if source.object in in_view
+        and _is_enabled(source)
+        and not source.object.hide_get(view_layer=view_layer)
+    }
+    return _arranged(members + sources.read(scene_cameras(scene)), set(members), shown)
+
+
+def collection_blueprint(collection: Any, sources: Sources) -> Blueprint:
+    """In an instance, only the monitor icon hides; the eye and the checkbox do not."""
+    objects: dict[Any, None] = {}
+    waiting, seen = [collection], set()
+    while waiting:
+        each = waiting.pop()
+        if not each.hide_viewport and each not in seen:
+            seen.add(each)
+            objects.update(dict.fromkeys(each.objects))
+            waiting += each.children
+    shown = [source for source in sources.read(list(objects)) if _is_enabled(source)]
+    return _arranged(shown, set(shown), set(shown))
+
+
+def scene_cameras(scene: Any) -> list[Any]:
+    """They need not be visible, nor even in the scene."""
+    cameras = (scene.camera, *(marker.camera for marker in scene.timeline_markers))
+    return [camera for camera in cameras if camera]
+
+
+def with_inputs(sources: list[Source]) -> list[Source]:
+    """These, their ancestors and all that Blender reads to evaluate any of them."""
+    found, waiting = dict.fromkeys(sources), list(sources)
+    while waiting:
+        source = waiting.pop()
+        for other in (source.parent, *source.needs):
+            if other is not None and other not in found:
+                found[other] = None
+                waiting.append(other)
+    return list(found)
+
+
+def _is_enabled(source: Source) -> bool:
+    """An object with keyed visibility is active, whatever the frame that was saved."""
+    return source.keys_visibility or not source.object.hide_viewport
+
+
+def _arranged(wanted: list[Source], members: set[Source], shown: set[Source]) -> Blueprint:
+    everything = with_inputs(wanted)
+    children: dict[Source | None, list[Source]] = {}
+    for source in everything:
+        children.setdefault(source.parent, []).append(source)
+    places: dict[Source | None, int] = {None: NONE}
+    ordered: list[Source] = []
+    waiting = children.get(None, [])[::-1]
+    while waiting:
+        source = waiting.pop()
+        places[source] = len(ordered)
+        ordered.append(source)
+        waiting += reversed(children.get(source, ()))
+    if len(ordered) < len(everything):
+        names = ", ".join(f'"{source.name}"' for source in everything if source not in places)
+        raise InvalidValueError(f"A parent cycle holds {names}: clear one of their parents")
+    return Blueprint(ordered, [places[source.parent] for source in ordered], members, shown)

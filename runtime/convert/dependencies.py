@@ -1,0 +1,127 @@
+"""What a data-block depends on, and whether that can change in play."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+
+from .references import Role, animated_parts, references
+
+FOR_EVALUATION = frozenset(Role) - {Role.LOOK}
+FOR_DISPLAY = frozenset((Role.DATA, Role.SHAPE, Role.LOOK))
+
+# These read the frame without being keyed.
+_TIMED_MODIFIERS = {"WAVE", "BUILD", "MESH_CACHE", "MESH_SEQUENCE_CACHE", "PARTICLE_SYSTEM"}
+_TIMED_CONSTRAINTS = {"TRANSFORM_CACHE", "CAMERA_SOLVER", "OBJECT_SOLVER", "FOLLOW_TRACK"}
+_TIMED_NODES = {"GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput", "GeometryNodeBake"}
+_TIMED_TYPES = {"GPENCIL", "GREASEPENCIL", "VOLUME"}
+# These read where the object is.
+_PLACED_NODES = {"GeometryNodeSelfObject", "GeometryNodeInputActiveCamera"}
+
+
+class Dependencies:
+    """Each data-block is walked once, and nothing recurses: chains may be any length."""
+
+    def __init__(self) -> None:
+        self._targets: dict[Any, list[tuple[Any, Role]]] = {}
+        self._varies: dict[tuple[Any, frozenset[Role]], bool] = {}
+        self._timed: dict[Any, bool] = {}
+
+    def targets(self, block: Any, roles: frozenset[Role]) -> list[Any]:
+        if block not in self._targets:
+            if isinstance(block, bpy.types.Collection):
+                found = [(member, Role.SHAPE) for member in (*block.objects, *block.children)]
+            elif isinstance(block, bpy.types.Key):
+                found = [(block.user, Role.SHAPE)]
+            else:
+                found = [(each.target, each.role) for each in references(block)]
+            self._targets[block] = found
+        return [target for target, role in self._targets[block] if role in roles]
+
+    def reach(self, starts: Iterable[Any], roles: frozenset[Role]) -> list[Any]:
+        """The starts and all that they lead to, not going on through objects."""
+        found = dict.fromkeys(starts)
+        waiting = list(found)
+        while waiting:
+            block = waiting.pop()
+            if not isinstance(block, bpy.types.Object | bpy.types.Scene):
+                fresh = [each for each in self.targets(block, roles) if each not in found]
+                found.update(dict.fromkeys(fresh))
+                waiting += fresh
+        return list(found)
+
+    def objects_read(self, obj: Any, first: frozenset[Role] = FOR_EVALUATION) -> list[Any]:
+        """The other objects that Blender reads for `obj`, through references of the `first` roles."""
+        reached = self.reach(self.targets(obj, first), FOR_EVALUATION)
+        return [each for each in reached if isinstance(each, bpy.types.Object) and each != obj]
+
+    def varies(self, block: Any, roles: frozenset[Role]) -> bool:
+        """Whether it is, or leads to, an object or anything animated. If so a stage needs a copy."""
+        if (block, roles) not in self._varies:
+            self._varies[block, roles] = any(
+                isinstance(each, bpy.types.Object | bpy.types.Scene) or _is_animated(each)
+                for each in self.reach([block], roles)
+            )
+        return self._varies[block, roles]
+
+    def reshapes(self, obj: Any) -> bool:
+        """Whether its modifiers or data can give another shape later, or somewhere else."""
+        if obj.type == "META" or (obj.parent and obj.parent_type in ("ARMATURE", "LATTICE")):
+            return True
+        if _shape_reads_frame(obj) or any(map(_reads_placement, obj.modifiers)):
+            return True
+        starts = self.targets(obj, frozenset((Role.DATA, Role.SHAPE)))
+        return any(self.varies(each, FOR_EVALUATION) for each in starts) or any(
+            _has_node(each, _TIMED_NODES | _PLACED_NODES)
+            for each in self.reach(starts, FOR_EVALUATION)
+        )
+
+    def is_timed(self, block: Any) -> bool:
+        """Whether the frame alone can change it."""
+        if block not in self._timed:
+            seen, waiting, timed = {block}, [block], False
+            while waiting and not timed:
+                each = waiting.pop()
+                timed = self._timed.get(each) or _reads_frame(each)
+                if not timed and each not in self._timed:
+                    inputs = {*self.targets(each, FOR_EVALUATION), getattr(each, "parent", None)}
+                    waiting += inputs - seen - {None}
+                    seen |= inputs - {None}
+            self._timed.update({block: True} if timed else dict.fromkeys(seen, False))
+        return self._timed[block]
+
+
+def _is_animated(block: Any) -> bool:
+    return any(
+        part.animation_data.action or part.animation_data.nla_tracks or part.animation_data.drivers
+        for part in animated_parts(block).values()
+    )
+
+
+def _reads_frame(block: Any) -> bool:
+    if not isinstance(block, bpy.types.Object):
+        is_scene = isinstance(block, bpy.types.Scene)
+        return is_scene or _is_animated(block) or _has_node(block, _TIMED_NODES)
+    holders = (block, *(block.pose.bones if block.pose else ()))
+    constraints = (each.type for holder in holders for each in holder.constraints)
+    return (
+        _is_animated(block)
+        or _shape_reads_frame(block)
+        or block.type == "META"  # Any other metaball of its family may be animated.
+        or not _TIMED_CONSTRAINTS.isdisjoint(constraints)
+    )
+
+
+def _shape_reads_frame(obj: Any) -> bool:
+    return obj.type in _TIMED_TYPES or any(each.type in _TIMED_MODIFIERS for each in obj.modifiers)
+
+
+def _reads_placement(modifier: Any) -> bool:
+    names = ("texture_coords", "mask_tex_mapping", "space")
+    return any(getattr(modifier, name, "") == "GLOBAL" for name in names)
+
+
+def _has_node(block: Any, kinds: set[str]) -> bool:
+    return isinstance(block, bpy.types.NodeTree) and any(
+        node.bl_idname in kinds for node in block.nodes
+    )

@@ -1,0 +1,106 @@
+"""The things in a scene that play leaves out, each with what the user can do about it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+
+from ..settings import FORMAT_VERSION, SceneSettings
+from .dependencies import FOR_EVALUATION, Dependencies
+from .references import animated_parts
+from .source import SIMULATIONS, Source
+
+Omission = tuple[str, str]
+
+_RELINK = "Use File > External Data > Find Missing Files"
+_UPDATE = "Update Playgraph; until then the defaults are used"
+_BAKE = "Bake it to keyframes or shape keys"
+
+
+def of_scene(scene: Any, settings: SceneSettings) -> Iterator[Omission]:
+    if settings.format_version > FORMAT_VERSION:
+        yield f"its settings are of the newer format {settings.format_version}", _UPDATE
+    if scene.background_set:
+        yield "its background scene is not played", "Link that scene's collections into this one"
+    for collection in scene.collection.children_recursive:
+        if collection.is_missing:
+            yield _missing(collection)
+    if bpy.data.filepath and tuple(bpy.data.version[:2]) > tuple(bpy.app.version_file[:2]):
+        saved = ".".join(map(str, bpy.data.version[:2]))
+        yield f"it was saved by Blender {saved}, and this one may miss parts", "Use that version"
+
+
+def of_object(source: Source, dependencies: Dependencies) -> Iterator[Omission]:
+    obj = source.object
+    for block in (obj, obj.data, source.collection):
+        if block is not None and block.is_missing:
+            yield _missing(block)
+    if source.settings.format_version > FORMAT_VERSION:
+        yield f"its settings are of the newer format {source.settings.format_version}", _UPDATE
+    if source.mount:
+        yield from _of_mount(obj)
+    if obj.instance_type in ("VERTS", "FACES"):
+        yield "instances on its vertices or faces are left out", "Apply > Make Instances Real"
+    if obj.rigid_body and obj.rigid_body.type == "ACTIVE" and not obj.rigid_body.kinematic:
+        yield "its rigid body is not simulated", "Use Object > Rigid Body > Bake to Keyframes"
+    if source.type == "SPEAKER" and obj.data.sound:
+        yield "its sound is not played", "Nothing else about the speaker is affected"
+    if source.type == "CAMERA" and obj.data.type not in ("PERSP", "ORTHO"):
+        yield "it culls and picks as a perspective camera", "Make it perspective or orthographic"
+    if source.deforms:
+        yield from _of_modifiers(obj, dependencies)
+    if source.animation:
+        yield from _of_drivers(obj)
+
+
+def python_drivers(block: Any) -> Iterator[Any]:
+    """The driver F-curves that Blender can evaluate only by running Python."""
+    for part in animated_parts(block).values():
+        for curve in part.animation_data.drivers:
+            driver = curve.driver
+            is_code = driver.type == "SCRIPTED" and driver.expression.strip()
+            if is_code and not curve.mute and not driver.is_simple_expression:
+                yield curve
+
+
+def is_simulation(modifier: Any) -> bool:
+    if modifier.type == "PARTICLE_SYSTEM":
+        return bool(modifier.particle_system.settings.type != "HAIR")
+    return modifier.type in SIMULATIONS
+
+
+def _missing(block: Any) -> Omission:
+    library = block.library.filepath if block.library else "its library"
+    return f'the linked {block.bl_rna.name.lower()} "{block.name}" is not in {library}', _RELINK
+
+
+def _of_mount(obj: Any) -> Iterator[Omission]:
+    parent = obj.parent
+    if obj.parent_type == "BONE" and not (
+        parent.type == "ARMATURE" and obj.parent_bone in parent.data.bones
+    ):
+        yield (
+            f'its parent "{parent.name}" has no bone "{obj.parent_bone}"',
+            "Choose a bone under Relations; until then it follows the object, as in Blender",
+        )
+
+
+def _of_modifiers(obj: Any, dependencies: Dependencies) -> Iterator[Omission]:
+    for modifier in obj.modifiers:
+        if modifier.show_viewport and is_simulation(modifier):
+            yield f'its simulation "{modifier.name}" is switched off', _BAKE
+        elif modifier.type == "NODES" and modifier.node_group and modifier.show_viewport:
+            reached = dependencies.reach([modifier.node_group], FOR_EVALUATION)
+            trees = [each for each in reached if isinstance(each, bpy.types.NodeTree)]
+            if any(node.type == "SIMULATION_OUTPUT" for tree in trees for node in tree.nodes):
+                yield f'the simulation zone of "{modifier.name}" may not match the timeline', _BAKE
+
+
+def _of_drivers(obj: Any) -> Iterator[Omission]:
+    for block in (obj, obj.data) if obj.data else (obj,):
+        for curve in python_drivers(block):
+            if bpy.app.autoexec_fail or not curve.driver.is_valid:
+                yield (
+                    f"the Python driver of {curve.data_path} may not run",
+                    "Allow the file's scripts, or make it a simple expression",
+                )

@@ -1,0 +1,81 @@
+"""Reading a scene: every object that can take part, and a blueprint of each collection in it."""
+
+from typing import Any
+
+import bpy
+
+from .. import settings
+from ..controllers.curve_bank import CurveBank
+from ..errors import InvalidValueError
+from . import omissions
+from .animation import AnimationReader
+from .blueprint import Blueprint, collection_blueprint, scene_blueprint
+from .dependencies import Dependencies
+from .report import Report
+from .scratch import Scratch
+from .source import Source, Sources
+from .transforms import read_transforms
+
+# Blender draws no instance below this many collections, so neither do we.
+DEEPEST_INSTANCE = 7
+# About 3 GB. A few nested instances can ask for far more, and must fail before they try.
+MOST_OBJECTS = 2_000_000
+
+
+class ConvertedScene:
+    def __init__(self, scene: Any, bank: CurveBank, scratch: Scratch) -> None:
+        settings.ensure_registered()
+        self.scene = scene
+        self.name: str = scene.name
+        self.settings = settings.read_scene(scene)
+        self.report = Report()
+        self.dependencies = Dependencies()
+        self.animations = AnimationReader(bank, scratch)
+        self._sources = Sources(self.dependencies, self.animations)
+        self.view_layer = _view_layer(scene)
+        self.blueprint = scene_blueprint(self.view_layer, scene, self._sources)
+        self.collections: dict[Any, Blueprint] = {}
+        self._sizes: dict[tuple[Any, int], int] = {}
+        if (size := self._size(self.blueprint, 0)) > MOST_OBJECTS:
+            raise InvalidValueError(
+                f'"{scene.name}" cannot be played: its collection instances make {size:,} objects, '
+                f"and the limit is {MOST_OBJECTS:,}"
+            )
+        self.sources: dict[Any, Source] = self._sources.by_object
+        self.transforms = read_transforms(list(self.sources))
+        for problem, advice in omissions.of_scene(scene, self.settings):
+            self.report.add(scene.name, problem, advice)
+        for source in self.sources.values():
+            for problem, advice in omissions.of_object(source, self.dependencies):
+                self.report.add(source.name, problem, advice)
+
+    def _size(self, blueprint: Blueprint, depth: int) -> int:
+        """How many nodes it makes. Reads the collections that it instances on the way."""
+        size = len(blueprint.sources)
+        for source in instancers(blueprint):
+            if depth == DEEPEST_INSTANCE:
+                self.report.add(
+                    source.name,
+                    f"instances nested more than {DEEPEST_INSTANCE} deep are left out, as in Blender",
+                    "Nest fewer collections",
+                )
+                continue
+            key = source.collection, depth
+            if source.collection not in self.collections:
+                read = collection_blueprint(source.collection, self._sources)
+                self.collections[source.collection] = read
+            if key not in self._sizes:
+                self._sizes[key] = self._size(self.collections[source.collection], depth + 1)
+            size += self._sizes[key]
+        return size
+
+
+def instancers(blueprint: Blueprint) -> list[Source]:
+    return [each for each in blueprint.sources if each.collection and each in blueprint.members]
+
+
+def _view_layer(scene: Any) -> Any:
+    """The one that the user is looking at, if any."""
+    if bpy.context.scene == scene and bpy.context.view_layer:
+        return bpy.context.view_layer
+    return scene.view_layers[0]

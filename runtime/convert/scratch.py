@@ -1,0 +1,81 @@
+"""The temporary data-blocks of a game: all are made here, so that all can be removed."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+
+# Marks them, so that any which outlive their game (in a crash file, or another script's undo
+# step) can be told from the user's own.
+TAG = "playgraph_temporary"
+_KINDS = (
+    "scenes", "objects", "collections", "actions", "meshes", "curves", "metaballs", "lattices",
+    "armatures", "cameras", "lights", "lightprobes", "speakers", "materials", "worlds", "textures",
+    "node_groups", "particles", "volumes", "pointclouds", "hair_curves", "grease_pencils",
+    "grease_pencils_v3",
+)  # fmt: skip
+
+
+class Scratch:
+    def __init__(self) -> None:
+        self._blocks: dict[int, Any] = {}
+
+    def own(self, block: Any) -> Any:
+        block[TAG] = True
+        block.use_fake_user = False
+        self._blocks[id(block)] = block
+        return block
+
+    def copy(self, block: Any) -> Any:
+        copy = self.own(block.copy())
+        if isinstance(block, bpy.types.Object) and (copy.rigid_body or copy.rigid_body_constraint):
+            _leave_rigid_body_worlds(copy)
+        return copy
+
+    def empty(self, name: str) -> Any:
+        return self.own(bpy.data.objects.new(name, None))
+
+    def remove(self, blocks: Iterable[Any]) -> None:
+        _remove([self._blocks.pop(id(block)) for block in blocks])
+
+    def clear(self) -> None:
+        blocks, self._blocks = list(self._blocks.values()), {}
+        _remove(blocks)
+
+
+def is_valid(block: Any) -> bool:
+    """False once Blender has freed the data-block."""
+    try:
+        return bool(block.name_full)
+    except ReferenceError:
+        return False
+
+
+def is_temporary(block: Any) -> bool:
+    return TAG in block and not block.library
+
+
+def sweep() -> None:
+    """Remove every temporary data-block. Only for when no game is open."""
+    if any(is_temporary(scene) for scene in bpy.data.scenes):
+        blocks = [block for kind in _KINDS for block in getattr(bpy.data, kind, ())]
+        _remove([block for block in blocks if is_temporary(block)])
+
+
+def _leave_rigid_body_worlds(copy: Any) -> None:
+    """Blender adds the copy of a rigid body to the original's simulation."""
+    for world in (scene.rigidbody_world for scene in bpy.data.scenes if scene.rigidbody_world):
+        for collection in (world.collection, world.constraints):
+            if collection and collection.objects.get(copy.name) == copy:
+                collection.objects.unlink(copy)
+
+
+def _remove(blocks: list[Any]) -> None:
+    blocks = [block for block in blocks if is_valid(block)]
+    # Scenes first: unlinking each object from a scene that is about to go is quadratic.
+    scenes = [block for block in blocks if isinstance(block, bpy.types.Scene)]
+    others = [block for block in blocks if not isinstance(block, bpy.types.Scene)]
+    for scene in scenes:
+        bpy.data.scenes.remove(scene)
+    if others:
+        bpy.data.batch_remove(others)

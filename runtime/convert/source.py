@@ -1,0 +1,172 @@
+"""What conversion learns about one Blender object. All its instances and copies share this."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import bpy
+
+from .. import settings
+from ..graph import Relation
+from .animation import Animation, AnimationReader
+from .channel import Channel
+from .dependencies import Dependencies
+from .geometry import BOXED_TYPES, MESH_TYPES
+from .references import Role
+from .scratch import TAG
+from .versions import mount_options
+
+HIDE = Channel((), "", "hide_viewport")
+SIMULATIONS = {"CLOTH", "SOFT_BODY", "FLUID", "DYNAMIC_PAINT"}
+_PLACING = frozenset((Role.CONSTRAINT, Role.DRIVER))
+_SHAPING_PATHS = ("modifiers", "grease_pencil_modifiers")
+
+
+class Mount(NamedTuple):
+    """A place on a parent, as the object settings that put a child there."""
+
+    relation: Relation
+    settings: tuple[tuple[str, Any], ...]
+
+
+def bone_mount(bone: str, options: tuple[tuple[str, Any], ...] = ()) -> Mount:
+    return Mount(Relation.BONE, (("parent_type", "BONE"), ("parent_bone", bone), *options))
+
+
+@dataclass(eq=False, slots=True)
+class Source:
+    object: Any
+    name: str
+    type: str
+    settings: settings.ObjectSettings
+    properties: dict[str, Any]
+    animation: Animation | None
+    parent: Source | None = None
+    mount: Mount | None = None
+    collection: Any = None  # The one that it instances.
+    is_constrained: bool = False  # Only Blender can say where it is.
+    deforms: bool = False  # Only Blender can say what shape it has at a given time.
+    needs: list[Source] = field(default_factory=list)  # What Blender reads, besides the parent.
+    placed_by: list[Source] = field(default_factory=list)  # Those of them that move it.
+    is_read: bool = False  # Among another's `needs`.
+    row: int = 0  # In the arrays of authored transforms.
+
+    @property
+    def is_drawn(self) -> bool:
+        return self.type in MESH_TYPES or self.type in BOXED_TYPES
+
+    @property
+    def keys_visibility(self) -> bool:
+        return self.animation is not None and HIDE in self.animation.all_channels()
+
+    def rides(self, mount: Mount) -> bool:
+        """Whether that place on this object can move."""
+        return self.deforms or mount.relation is Relation.BONE
+
+
+class Sources:
+    """Reads each object once, along with its ancestors and all that Blender needs to evaluate it."""
+
+    def __init__(self, dependencies: Dependencies, animations: AnimationReader) -> None:
+        self._dependencies, self._animations = dependencies, animations
+        self.by_object: dict[Any, Source] = {}
+        self._unlinked: list[Source] = []
+
+    def read(self, objects: list[Any]) -> list[Source]:
+        sources = [self._of(obj) for obj in objects]
+        while self._unlinked:
+            self._link(self._unlinked.pop())
+        _join_metaballs([source for source in sources if source.type == "META"])
+        return sources
+
+    def _of(self, obj: Any) -> Source:
+        source = self.by_object.get(obj)
+        if source is None:
+            source = self.by_object[obj] = Source(
+                obj,
+                obj.name,
+                obj.type,
+                settings.read_object(obj),
+                custom_properties(obj),
+                self._animations.read(obj),
+                row=len(self.by_object),
+            )
+            self._unlinked.append(source)
+        return source
+
+    def _link(self, source: Source) -> None:
+        obj, animation = source.object, source.animation
+        if (parent := obj.parent) is not None:
+            source.parent = self._of(parent)
+            source.mount = _mount(obj, source.parent)
+        if source.type == "EMPTY" and obj.instance_type == "COLLECTION":
+            source.collection = obj.instance_collection
+        # Most objects are plain, and walking their references would double the conversion time.
+        is_plain = source.type in ("MESH", "EMPTY") and not (animation or obj.modifiers)
+        if is_plain and not obj.constraints and obj.parent_type not in ("ARMATURE", "LATTICE"):
+            return
+
+        channels = animation.all_channels() if animation else []
+        source.is_constrained = bool(
+            any(each.enabled for each in obj.constraints)
+            or (animation and animation.changes_rules)
+            or any(each.path.startswith("constraints") for each in channels)
+        )
+        source.needs = [self._of(each) for each in self._dependencies.objects_read(obj)]
+        for needed in source.needs:
+            needed.is_read = True
+        if source.is_constrained or (animation and animation.blender_columns):
+            read = self._dependencies.objects_read(obj, _PLACING)
+            source.placed_by = [self._of(each) for each in read]
+        if source.is_drawn or source.type == "LATTICE":
+            source.deforms = (
+                any(each.part or each.path.startswith(_SHAPING_PATHS) for each in channels)
+                or any(each.type in SIMULATIONS for each in obj.modifiers)
+                or self._dependencies.reshapes(obj)
+            )
+
+
+def custom_properties(block: Any) -> dict[str, Any]:
+    """As plain Python values. Up to 4.5, add-ons' settings are stored among them."""
+    return {
+        key: _plain(value)
+        for key, value in block.items()
+        if key != TAG and not getattr(block.bl_rna.properties.get(key), "is_runtime", False)
+    }
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, bpy.types.ID):
+        return value.name  # A game never holds the user's data-blocks.
+    if hasattr(value, "items"):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list) or hasattr(value, "to_list"):
+        return [_plain(item) for item in value]
+    return value
+
+
+def _mount(obj: Any, parent: Source) -> Mount | None:
+    kind = obj.parent_type
+    if kind == "BONE":
+        return bone_mount(obj.parent_bone, mount_options(obj))
+    if kind in ("VERTEX", "VERTEX_3"):
+        where = ("parent_type", kind), ("parent_vertices", tuple(obj.parent_vertices))
+        relation = Relation.VERTEX if kind == "VERTEX" else Relation.TRIANGLE
+        return Mount(relation, (*where, *mount_options(obj)))
+    if kind == "OBJECT" and parent.type == "CURVE":
+        keyed = parent.animation.all_channels() if parent.animation else []
+        if parent.object.data.use_path or any(each.key == "use_path" for each in keyed):
+            return Mount(Relation.PATH, (("track_axis", obj.track_axis), ("up_axis", obj.up_axis)))
+    return None
+
+
+def _join_metaballs(balls: list[Source]) -> None:
+    """Metaballs whose names differ only in their number make one surface."""
+    families: dict[str, list[Source]] = {}
+    for ball in balls:
+        stem, _, number = ball.name.rpartition(".")
+        families.setdefault(stem if stem and number.isdigit() else ball.name, []).append(ball)
+    for family in families.values():
+        for ball in family:
+            ball.needs += [each for each in family if each is not ball and each not in ball.needs]

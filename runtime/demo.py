@@ -1,0 +1,151 @@
+"""A scene, built in code, that shows every relation."""
+
+import math
+from typing import Any
+
+import bmesh
+import bpy
+
+from . import settings
+from .convert.versions import action_curves
+
+_LOOP = 96  # Frames.
+_COLOURS = {
+    "normal": (0.9, 0.45, 0.1), "vertex": (0.15, 0.65, 0.3), "bone": (0.15, 0.4, 0.9),
+    "slow": (0.8, 0.15, 0.45), "parent": (0.6, 0.6, 0.62), "floor": (0.12, 0.13, 0.15),
+}  # fmt: skip
+
+
+def build_demo(scene: Any) -> None:
+    """Fill an empty scene."""
+    settings.ensure_registered()
+    scene.frame_start, scene.frame_end = 1, _LOOP
+    builder = _Builder(scene)
+    for x, exhibit in zip((-7.5, -2.5, 2.5, 7.5), (_normal, _vertex, _bone, _slow), strict=True):
+        exhibit(builder, x)
+        builder.label(exhibit.__name__.strip("_"), x)
+    builder.box("Floor", (11.0, 5.0, 0.05), "floor", (0, 0, -0.05))
+    scene.camera = builder.add("Camera", bpy.data.cameras.new("Camera"), (0, -25, 15))
+    scene.camera.rotation_euler.x = math.radians(60)
+    scene.camera.data.lens = 42
+    sun = builder.add("Sun", bpy.data.lights.new("Sun", "SUN"), (0, 8, 14))
+    sun.rotation_euler, sun.data.energy = (0.7, 0.3, 0.0), 3.0
+    scene.frame_set(1)
+
+
+def _normal(builder: "_Builder", x: float) -> None:
+    table = builder.box("Turntable", (0.8, 0.8, 0.15), "parent", (x, 0, 0.15))
+    arm = builder.box("Arm", (0.9, 0.12, 0.12), "parent", (1.0, 0, 0.4), table)
+    builder.ball("Hand", "normal", (0.8, 0, 1.0), arm)
+    _loop(table, "rotation_euler", 2, (0.0, math.tau), "LINEAR")
+
+
+def _vertex(builder: "_Builder", x: float) -> None:
+    side = 12
+    sheet = builder.mesh("Sheet", "parent", (x, 0, 0.8), None, _grid(side))
+    sheet.shape_key_add(name="Basis")
+    ripple = sheet.shape_key_add(name="Ripple")
+    for point in ripple.data:
+        point.co.z = 0.6 * math.sin(1.8 * point.co.x + point.co.y)
+    ripple.slider_min = -1.0
+    _loop(ripple, "value", -1, (-1.0, 1.0, -1.0, 1.0, -1.0))
+    buoy = builder.ball("Buoy", "vertex", (0, 0, 0.35), sheet)
+    buoy.parent_type, buoy.parent_vertices[0] = "VERTEX", 3 * (side + 1) + 2
+    raft = builder.box("Raft", (0.5, 0.35, 0.08), "vertex", (0, 0, 0.15), sheet)
+    corner = 6 * (side + 1) + 7
+    raft.parent_type, raft.parent_vertices = "VERTEX_3", (corner, corner + 2, corner + 2 * side + 2)
+
+
+def _bone(builder: "_Builder", x: float) -> None:
+    rig = builder.add("Rig", bpy.data.armatures.new("Rig"), (x, 0, 0))
+    bpy.context.view_layer.objects.active = rig
+    bpy.ops.object.mode_set(mode="EDIT")
+    upper, fore = rig.data.edit_bones.new("Upper"), rig.data.edit_bones.new("Fore")
+    upper.tail, fore.head, fore.tail = (0, 0, 1.6), (0, 0, 1.6), (0, 0, 3.0)
+    fore.parent = upper
+    bpy.ops.object.mode_set(mode="OBJECT")
+    for bone, swing in zip(rig.pose.bones, (0.35, 0.8), strict=True):
+        bone.rotation_mode = "XYZ"
+        _loop(bone, "rotation_euler", 2, (-swing, swing, -swing))
+        half = bone.length / 2
+        limb = builder.box(bone.name, (0.14, half, 0.14), "parent", (0, -half, 0), rig)
+        limb.parent_type, limb.parent_bone = "BONE", bone.name
+    lantern = builder.ball("Lantern", "bone", (0, 0.3, 0), rig)
+    lantern.parent_type, lantern.parent_bone = "BONE", "Fore"
+
+
+def _slow(builder: "_Builder", x: float) -> None:
+    leader = builder.box("Leader", (0.4, 0.4, 0.4), "parent", (x, -2.5, 0.4))
+    _loop(leader, "location", 1, (-2.5, 3.0, -2.5))
+    _loop(leader, "rotation_euler", 2, (-0.6, 0.6, -0.6))
+    for name, height, offset in (("Follower", 1.0, 12.0), ("Straggler", 1.9, 35.0)):
+        builder.ball(name, "slow", (0, 0, height), leader).playgraph.slow_offset = offset
+
+
+def _grid(side: int) -> Any:
+    return lambda mesh: bmesh.ops.create_grid(mesh, x_segments=side, y_segments=side, size=1.9)
+
+
+def _loop(
+    holder: Any, name: str, index: int, values: tuple[float, ...], interpolation: str = "BEZIER"
+) -> None:
+    """Key the values at even steps, and repeat them: in play the timeline does not wrap."""
+    for step, value in enumerate(values):
+        if index < 0:
+            setattr(holder, name, value)
+        else:
+            getattr(holder, name)[index] = value
+        holder.keyframe_insert(name, index=index, frame=1 + step * _LOOP / (len(values) - 1))
+    data = holder.id_data.animation_data
+    for curve in action_curves(data.action, data):
+        if not curve.modifiers:
+            curve.modifiers.new("CYCLES")
+            for key in curve.keyframe_points:
+                key.interpolation = interpolation
+
+
+class _Builder:
+    def __init__(self, scene: Any) -> None:
+        self._scene = scene
+        self._materials = {name: _material(name, colour) for name, colour in _COLOURS.items()}
+
+    def add(self, name: str, data: Any, location: Any, parent: Any = None) -> Any:
+        obj = bpy.data.objects.new(name, data)
+        obj.location, obj.parent = location, parent
+        self._scene.collection.objects.link(obj)
+        return obj
+
+    def mesh(self, name: str, colour: str, location: Any, parent: Any, fill: Any) -> Any:
+        editable, mesh = bmesh.new(), bpy.data.meshes.new(name)
+        fill(editable)
+        editable.to_mesh(mesh)
+        editable.free()
+        mesh.materials.append(self._materials[colour])
+        return self.add(name, mesh, location, parent)
+
+    def box(self, name: str, half: Any, colour: str, location: Any, parent: Any = None) -> Any:
+        def fill(mesh: Any) -> None:
+            bmesh.ops.scale(mesh, vec=half, verts=bmesh.ops.create_cube(mesh, size=2.0)["verts"])
+
+        return self.mesh(name, colour, location, parent, fill)
+
+    def ball(self, name: str, colour: str, location: Any, parent: Any) -> Any:
+        def fill(mesh: Any) -> None:
+            bmesh.ops.create_icosphere(mesh, subdivisions=3, radius=0.4)
+
+        return self.mesh(name, colour, location, parent, fill)
+
+    def label(self, relation: str, x: float) -> None:
+        text: Any = bpy.data.curves.new(f"{relation} label", "FONT")
+        text.body, text.align_x, text.size = relation, "CENTER", 1.1
+        text.materials.append(self._materials[relation])
+        self.add(f"{relation.title()} Label", text, (x, -4.3, 0.02))
+
+
+def _material(name: str, colour: tuple[float, float, float]) -> Any:
+    material: Any = bpy.data.materials.new(name.title())
+    material.diffuse_color = (*colour, 1.0)
+    for node in material.node_tree.nodes if material.node_tree else ():
+        if node.type == "BSDF_PRINCIPLED":
+            node.inputs["Base Color"].default_value = material.diffuse_color
+    return material

@@ -1,0 +1,138 @@
+"""The parts of one running scene, put together. `Game` is the public face of this."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .controllers.clock import Clock
+from .controllers.curve_bank import CurveBank
+from .controllers.timeline import Timeline
+from .convert.scene import ConvertedScene
+from .convert.scratch import Scratch
+from .errors import DestroyedError, PlaygraphError
+from .graph import SceneGraph
+from .kernels import Kernels
+from .spatial import SpatialIndex
+from .stage import lifetime
+from .stage.animator import Animator
+from .stage.backstage import Backstage
+from .stage.cameras import Cameras
+from .stage.display import Display
+from .stage.populate import dormant_slots, populate
+from .stage.roster import Actor, Group, Roster
+from .stage.shapes import Shapes
+from .stage.stills import evaluate_stills
+
+
+class Engine:
+    def __init__(self, scene: Any, rate: float | None, kernels: Kernels) -> None:
+        self.kernels = kernels
+        self.graph = SceneGraph(kernels)
+        self.display: Display | None = None
+        self.before_close: Callable[[], None] = lambda: None
+        self._scratch = Scratch()
+        self._is_stepping = False
+        lifetime.watch(self)
+        try:
+            self._convert(scene, rate)
+        except BaseException:
+            self.close()
+            raise
+
+    def _convert(self, scene: Any, rate: float | None) -> None:
+        graph, bank, render = self.graph, CurveBank(self.kernels), scene.render
+        self.converted = converted = ConvertedScene(scene, bank, self._scratch)
+        self.clock = clock = Clock(
+            converted.settings.tick_rate if rate is None else rate,
+            render.fps / render.fps_base,
+            scene.frame_start,
+            render.frame_map_old / render.frame_map_new,
+        )
+        self.roster = roster = Roster(graph, clock)
+        actors = populate(converted, graph, roster)
+        self._main = actors[0].group if actors else Group()
+        stills = evaluate_stills(converted)
+        timeline = Timeline(graph, bank, clock)
+        self.backstage = backstage = Backstage(roster, converted, graph, clock, bank)
+        self.cameras = Cameras(converted, graph, clock, backstage, self._main)
+        index = SpatialIndex(self.kernels)
+        self.shapes = Shapes(
+            roster, graph, clock, backstage, index, stills.geometry, converted.report
+        )
+        graph.refresh_bounds = self.shapes.index
+
+        graph.callbacks.add(roster)
+        graph.callbacks.add(timeline)
+        for controller in (Animator(roster, timeline), backstage, self.shapes):
+            graph.callbacks.add(controller)
+            controller.enter(actors)
+        self._mount([actor for actor in actors if actor.source.mount], stills.anchors)
+        graph.start()
+
+        # Hidden objects were evaluated once, so that a spawn starts where its template is.
+        dormant = dormant_slots(converted, graph, roster)
+        timeline.remove(dormant)
+        for slot in dormant.tolist():
+            backstage.rest(roster.actors[slot])
+        if len(dormant):
+            backstage.strike()
+
+    def _mount(self, actors: list[Actor], anchors: dict[Any, Any]) -> None:
+        still = [actor for actor in actors if actor.source in anchors]
+        if still:
+            matrices = np.array([anchors[actor.source] for actor in still], np.float64)
+            self.graph.move_anchors(np.array([actor.slot for actor in still]), matrices)
+        for actor in actors:
+            if actor.source not in anchors:
+                self.backstage.mount(actor, actor.source.mount)
+
+    def check_open(self) -> None:
+        if self.graph.closed:
+            raise DestroyedError("This game is closed: by close(), an undo or loading another file")
+
+    def step(self, ticks: int) -> None:
+        self.check_open()
+        if self._is_stepping:
+            raise PlaygraphError("step() cannot be called from a controller, inside another step")
+        self._is_stepping = True
+        try:
+            for _ in range(ticks):
+                if not self.graph.closed:
+                    self.clock.tick += 1
+                    self.graph.tick(1.0 / self.clock.rate)
+        finally:
+            self._is_stepping = False
+
+    def show(self) -> Display:
+        """The game as a Blender scene, which `present` keeps up to date."""
+        self.check_open()
+        if self.display is None:
+            self.display = Display(
+                self.roster, self.converted, self.graph, self.clock,
+                self.backstage, self.shapes, self.cameras, self._main,
+            )  # fmt: skip
+            self.graph.callbacks.add(self.display)
+            self.display.open()
+        return self.display
+
+    def before_save(self) -> None:
+        """A game with no window goes on, and makes its stand-ins again when it needs them."""
+        if self.display:
+            self.close()
+        else:
+            self.backstage.strike()
+
+    def close(self) -> None:
+        if self.graph.closed:
+            return
+        self.graph.close()
+        try:
+            self.before_close()
+        finally:
+            if self.display:
+                self.display.close()
+            if hasattr(self, "backstage"):
+                self.backstage.strike()
+            self._scratch.clear()
+            lifetime.release(self)

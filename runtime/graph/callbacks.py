@@ -1,0 +1,114 @@
+"""Delivery of the five callbacks, such that a callback may change the graph."""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Ints
+from .controller import Controller, Solver
+from .node import Nodes
+
+if TYPE_CHECKING:
+    from .graph import SceneGraph
+
+_HOOKS = (
+    "update", "on_transform_updated", "on_scheduled", "on_rescheduled",
+    "on_replicated", "on_destroyed",
+)  # fmt: skip
+
+
+class Callbacks:
+    """A destroyed node's slot is reused only after a tick's removals, so slots stay unambiguous."""
+
+    def __init__(self, graph: SceneGraph) -> None:
+        self._graph = graph
+        self.controllers: tuple[Controller, ...] = ()
+        self.solvers: tuple[Solver, ...] = ()
+        # Tuples, so that adding or removing a controller cannot disturb a delivery under way.
+        self.listeners: dict[str, tuple[Controller, ...]] = dict.fromkeys(_HOOKS, ())
+        self._scheduled: list[Ints] = []
+        self._destroyed: deque[Ints] = deque()
+        self._announcing = False
+        self._reported_serial = 0
+
+    def add(self, controller: Controller) -> None:
+        self._set((*self.controllers, controller))
+
+    def remove(self, controller: Controller) -> None:
+        self._set(tuple(other for other in self.controllers if other is not controller))
+
+    def _set(self, controllers: tuple[Controller, ...]) -> None:
+        self.controllers = controllers
+        self.solvers = tuple(each for each in controllers if isinstance(each, Solver))
+        for hook in _HOOKS:
+            unheard = getattr(Controller, hook)
+            self.listeners[hook] = tuple(
+                each
+                for each in controllers
+                if getattr(getattr(each, hook), "__func__", None) is not unheard
+            )
+
+    def note_scheduled(self, slots: Ints | int) -> None:
+        if self.listeners["on_scheduled"]:
+            self._scheduled.append(np.array(slots, np.intp, ndmin=1))
+
+    def deliver_scheduled(self) -> None:
+        if self._scheduled:
+            slots, self._scheduled = np.unique(np.concatenate(self._scheduled)), []
+            self._deliver("on_scheduled", slots)
+
+    def deliver_updated(self) -> None:
+        since, self._reported_serial = self._reported_serial, self._graph.nodes.serial
+        if self.listeners["on_transform_updated"]:
+            self._deliver("on_transform_updated", self._graph.moved_since(since))
+
+    def deliver_rescheduled(self, slots: Ints) -> None:
+        self._deliver("on_rescheduled", slots)
+
+    def deliver_replicated(self, originals: Ints, copies: Ints) -> None:
+        graph = self._graph
+        for controller in self.listeners["on_replicated"]:
+            living = graph.nodes.alive[originals] & graph.nodes.alive[copies]
+            if living.any():
+                pairs = Nodes(graph, originals[living]), Nodes(graph, copies[living])
+                controller.on_replicated(*pairs)
+
+    def deliver_destroyed(self, slots: Ints) -> None:
+        """What a callback destroys waits in a queue, so a chain of any length does not recurse."""
+        self._destroyed.append(slots)
+        if self._announcing:
+            return
+        self._announcing = True
+        try:
+            while self._destroyed:
+                dead = Nodes(self._graph, self._destroyed.popleft(), destroyed=True)
+                self._tell_all_of_destruction(dead)
+        finally:
+            self._announcing = False
+
+    def _tell_all_of_destruction(self, dead: Nodes) -> None:
+        failure = None
+        for controller in self.listeners["on_destroyed"]:
+            try:
+                controller.on_destroyed(dead)
+            except Exception as error:  # The others must still let go of these slots.
+                failure = failure or error
+        if failure:
+            raise failure
+
+    def flush_destroyed(self) -> None:
+        """Deliver what a failing callback left in the queue."""
+        if self._destroyed:
+            self.deliver_destroyed(self._destroyed.pop())
+
+    def forget(self, slots: Ints) -> None:
+        self._scheduled = [batch[~np.isin(batch, slots)] for batch in self._scheduled]
+
+    def _deliver(self, hook: str, slots: Ints) -> None:
+        for controller in self.listeners[hook]:
+            living = slots[self._graph.nodes.alive[slots]]
+            if len(living):
+                getattr(controller, hook)(Nodes(self._graph, living))

@@ -1,0 +1,56 @@
+"""The one interface through which anything moves nodes or hears that they changed."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..arrays import Ints
+    from .node import Nodes
+
+STAGES = ("logic", "animation", "physics", "transforms")
+
+
+class Controller:
+    """Override what you need. One controller serves any number of nodes, as a batch.
+
+    Every method may change the graph. A callback is never handed a node that an earlier callback
+    has destroyed.
+    """
+
+    stage = "logic"
+
+    def update(self, dt: float) -> None:
+        """Once a tick, in the controller's `stage`; `dt` is in seconds."""
+
+    def on_transform_updated(self, nodes: Nodes) -> None:
+        """At the end of a tick, with the nodes whose world matrix was recomputed."""
+
+    def on_scheduled(self, nodes: Nodes) -> None:
+        """Before the next stage, with the nodes that were written to."""
+
+    def on_rescheduled(self, nodes: Nodes) -> None:
+        """At the end of a tick, with the nodes whose relation asks for the next tick too."""
+
+    def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
+        """As soon as a subtree is copied, parents first."""
+
+    def on_destroyed(self, nodes: Nodes) -> None:
+        """As soon as a subtree is destroyed. Only `name` and `client` can still be read."""
+
+
+class Solver(Controller):
+    """A controller whose results depend on world matrices, and feed back into them."""
+
+    stage = "transforms"
+
+    def solve(self) -> Ints | None:
+        """Bring the results in line with the graph as it is; return the slots that this changed.
+
+        It is called again until no solver changes anything, so it must not advance any state.
+        """
+        raise NotImplementedError
+
+    def depends_on(self, slot: int) -> list[int]:
+        """The slots, other than its parent, that the solver reads to place `slot`."""
+        return []

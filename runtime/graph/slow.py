@@ -1,0 +1,165 @@
+"""The slow relation: a parent-inverse node that closes part of its gap each tick."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Floats, Ints, grown
+from ..kernels.transforms import CHANNELS, HELD, NONE
+from ..kernels.vectorised.basis import quaternion_matrices
+from .matrices import quaternions_of, slerp, split_rotation, transform_points
+from .relations import relation_frames
+
+if TYPE_CHECKING:
+    from .graph import SceneGraph
+
+# The old engine's offset counted ticks at this rate; it means the same time at any other.
+REFERENCE_RATE = 60.0
+# A gap below this is closed at once, so that a follower of something at rest comes to rest.
+_SETTLED = 1e-9
+
+
+def kept_share(offset: Floats, dt: float) -> Floats:
+    """How much of the gap is left after `dt` seconds."""
+    return np.asarray((offset / (offset + 1.0)) ** (REFERENCE_RATE * dt))
+
+
+def approach(start: Floats, goal: Floats, kept: Floats, pivots: Floats) -> Floats:
+    """Frames that keep the share `kept` of the way from `goal` back to `start`.
+
+    The point `pivots` of each frame moves in a straight line. That is the child's origin: the
+    frame's own origin may be far away, and would swing the child wide whenever the parent turns.
+    """
+    rotations, stretches = split_rotation(np.concatenate((goal, start))[:, :3, :3])
+    turned = slerp(*np.split(quaternions_of(rotations), 2), kept)  # type: ignore[call-arg]
+    wanted, had = np.split(stretches, 2)
+    result = goal.copy()
+    result[:, :3, :3] = quaternion_matrices(turned) @ (
+        wanted + kept[:, None, None] * (had - wanted)
+    )
+    ahead, behind = transform_points(goal, pivots), transform_points(start, pivots)
+    position = ahead + kept[:, None] * (behind - ahead)
+    result[:, :3, 3] += position - transform_points(result, pivots)
+    return result
+
+
+class SlowParents:
+    """One row per slow node. Between ticks its frame is held, so reading never advances it."""
+
+    def __init__(self, graph: SceneGraph) -> None:
+        self._graph = graph
+        self.count = 0
+        self._slots: Ints = np.empty(0, np.intp)
+        self._offsets = np.empty(0)
+        self._before = np.empty((0, 4, 4))
+        self._goals = np.empty((0, 4, 4))
+        self._lagging = np.empty(0, bool)
+        self._ranks: list[Ints] | None = None
+        self._dt = 0.0
+
+    def offset_of(self, slot: int) -> float:
+        row = self._graph.nodes.held_row[slot]
+        return 0.0 if row == NONE else float(self._offsets[row])
+
+    def add(self, slot: int, offset: float) -> None:
+        """The node follows rigidly until `hold`, so it starts wherever it is then."""
+        nodes, row = self._graph.nodes, self.count
+        if row == len(self._slots):
+            for name in ("_slots", "_offsets", "_before", "_goals", "_lagging"):
+                setattr(self, name, grown(getattr(self, name), 2 * row + 4))
+            nodes.held = grown(nodes.held, 2 * row + 4)
+        self.count += 1
+        self._slots[row], self._offsets[row], self._lagging[row] = slot, offset, False
+        nodes.held_row[slot] = row
+        self.reorder()
+
+    def remove(self, slot: int) -> None:
+        nodes = self._graph.nodes
+        row, last = nodes.held_row[slot], self.count - 1
+        if row == NONE:
+            return
+        for column in (
+            self._slots, self._offsets, self._before, self._goals, self._lagging, nodes.held,
+        ):  # fmt: skip
+            column[row] = column[last]
+        self.count = last
+        nodes.held_row[self._slots[row]] = row
+        nodes.held_row[slot] = NONE
+        nodes.flags[slot] &= ~np.uint8(HELD)
+        nodes.layout = None
+        self.reorder()
+
+    def reorder(self) -> None:
+        self._ranks = None
+
+    def hold(self, slots: Ints | None = None) -> None:
+        """From now on these lag; by default, all that do not yet. The graph must be up to date."""
+        nodes = self._graph.nodes
+        slots = self._slots[: self.count] if slots is None else slots
+        slots = slots[nodes.flags[slots] & HELD == 0]
+        if len(slots):
+            rows = nodes.held_row[slots]
+            nodes.held[rows] = self._before[rows] = self._goals[rows] = relation_frames(
+                nodes, slots
+            )
+            nodes.flags[slots] |= HELD
+            nodes.layout = None
+            self._graph.invalidate(slots)
+
+    def begin_tick(self, dt: float) -> None:
+        self._dt = dt
+        self._before[: self.count] = self._graph.nodes.held[: self.count]
+        # No goal equals NaN, so whatever still lags is advanced even if its parent is at rest.
+        self._goals[: self.count][self._lagging[: self.count]] = np.nan
+
+    def end_tick(self) -> None:
+        self._dt = 0.0
+
+    def lagging(self) -> Ints:
+        return self._slots[: self.count][self._lagging[: self.count]]
+
+    def solve(self) -> Ints | None:
+        """Advance from where the tick began, outer nodes before those that hang from them."""
+        if not (self._dt and self.count):
+            return None
+        graph, nodes, changed = self._graph, self._graph.nodes, []
+        for rows in self._in_order():
+            rows = rows[nodes.flags[self._slots[rows]] & HELD != 0]
+            goals = relation_frames(nodes, self._slots[rows])
+            moved = (goals != self._goals[rows]).any(axis=(1, 2))
+            if moved.any():
+                changed.append(self._advance(rows[moved], goals[moved]))
+                graph.propagate()
+        return np.concatenate(changed) if changed else None
+
+    def _advance(self, rows: Ints, goals: Floats) -> Ints:
+        nodes, slots = self._graph.nodes, self._slots[rows]
+        channels = nodes.channels[slots]
+        pivots = channels[:, CHANNELS["location"]] + channels[:, CHANNELS["delta_location"]]
+        kept = kept_share(self._offsets[rows], self._dt)
+        held = approach(self._before[rows], goals, kept, pivots)
+        lagging = (np.abs(held - goals) > _SETTLED * (1.0 + np.abs(goals))).any(axis=(1, 2))
+        nodes.held[rows] = np.where(lagging[:, None, None], held, goals)
+        self._goals[rows], self._lagging[rows] = goals, lagging
+        self._graph.invalidate(slots)
+        return slots
+
+    def _in_order(self) -> list[Ints]:
+        """Rows, grouped by how many slow nodes are above them."""
+        if self._ranks is None:
+            nodes = self._graph.nodes
+            counts = {NONE: 0}
+            for slot in self._slots[: self.count].tolist():
+                path = []
+                while slot not in counts:
+                    path.append(slot)
+                    slot = nodes.parent.item(slot)
+                for below in reversed(path):
+                    counts[below] = counts[slot] + (nodes.held_row.item(below) != NONE)
+                    slot = below
+            ranks = np.array([counts[slot] for slot in self._slots[: self.count].tolist()])
+            order = np.argsort(ranks, kind="stable")
+            self._ranks = np.split(order, np.flatnonzero(np.diff(ranks[order])) + 1)
+        return self._ranks

@@ -1,0 +1,28 @@
+"""The graph's invariants, for property tests."""
+
+import numpy as np
+
+from ..kernels.transforms import HELD, NONE, POINT
+from . import links
+from .graph import SceneGraph
+from .relations import Relation
+
+
+def validate(graph: SceneGraph) -> None:
+    nodes = graph.nodes
+    living = np.flatnonzero(nodes.alive).tolist()
+    roots = [slot for slot in living if nodes.parent[slot] == NONE]
+    reached = [slot for root in roots for slot in links.subtree(nodes, root).tolist()]
+    assert sorted(reached) == living, "each living node hangs once from a living root"
+    assert not (nodes.scheduled & ~nodes.alive).any(), "a destroyed node is scheduled"
+    assert graph.anchors.keys() <= set(living) - set(roots), "an anchor with no parent"
+    for slot in living:
+        children = links.children(nodes, slot)
+        assert (nodes.parent[children] == slot).all(), "a child names another parent"
+        assert nodes.previous_sibling[children].tolist() == [NONE, *children][:-1], "sibling links"
+        assert nodes.space[slot] in (NONE, *links.ancestors(nodes, slot)), "a space is an ancestor"
+        is_vertex = graph.relation_of(slot) is Relation.VERTEX
+        assert bool(nodes.flags[slot] & POINT) == is_vertex, "flag and relation disagree"
+        assert not nodes.flags[slot] & HELD or graph.slow.offset_of(slot), "held but not slow"
+    rows = nodes.held_row[nodes.held_row != NONE]
+    assert sorted(rows.tolist()) == list(range(graph.slow.count)), "one row for each slow node"

@@ -1,0 +1,129 @@
+"""The arrays that hold the scene graph, and the kernel that brings its matrices up to date.
+
+An object and its parent-inverse node share one slot, the latter folded into `offset`:
+
+    basis = T(location + delta) @ R(delta) @ R @ shear @ S(scale * delta)
+    local = offset @ basis
+    world = world[parent] @ local
+
+Matrices are row-major float64, with the translation in the last column, as in mathutils.
+"""
+
+from typing import Any, Protocol
+
+import numpy as np
+
+from ..arrays import Ints, grown
+
+# The first column of each authored value in a row of `NodeArrays.channels`, and its width.
+LOCATION, EULER, SCALE, QUATERNION, AXIS_ANGLE = 0, 3, 6, 9, 13
+DELTA_LOCATION, DELTA_EULER, DELTA_SCALE, DELTA_QUATERNION = 17, 20, 23, 26
+# Blender has no shear channel. Ours keeps what a written matrix has beyond the other three parts:
+# the X of the unit Y axis, then the X and Y of the unit Z axis.
+SHEAR = 30
+CHANNEL_COUNT = 33
+CHANNELS = {
+    "location": slice(LOCATION, LOCATION + 3),
+    "rotation_euler": slice(EULER, EULER + 3),
+    "scale": slice(SCALE, SCALE + 3),
+    "rotation_quaternion": slice(QUATERNION, QUATERNION + 4),
+    "rotation_axis_angle": slice(AXIS_ANGLE, AXIS_ANGLE + 4),
+    "delta_location": slice(DELTA_LOCATION, DELTA_LOCATION + 3),
+    "delta_rotation_euler": slice(DELTA_EULER, DELTA_EULER + 3),
+    "delta_scale": slice(DELTA_SCALE, DELTA_SCALE + 3),
+    "delta_rotation_quaternion": slice(DELTA_QUATERNION, DELTA_QUATERNION + 4),
+}
+REST_CHANNELS = np.zeros(CHANNEL_COUNT)
+REST_CHANNELS[[QUATERNION, AXIS_ANGLE + 2, DELTA_QUATERNION]] = 1.0
+REST_CHANNELS[CHANNELS["scale"]] = REST_CHANNELS[CHANNELS["delta_scale"]] = 1.0
+
+# Blender's own numbers, so that a whole scene's modes can be read in one call.
+AXIS_ANGLE_MODE, QUATERNION_MODE = -1, 0
+ROTATION_MODES = {
+    "AXIS_ANGLE": AXIS_ANGLE_MODE,
+    "QUATERNION": QUATERNION_MODE,
+    **{order: 1 + i for i, order in enumerate(("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"))},
+}
+# By Euler mode: the axes in the order applied, and -1 if that order is an odd permutation.
+EULER_AXES = np.array(
+    [[0, 1, 2, 1]] * 2 + [[0, 2, 1, -1], [1, 0, 2, -1], [1, 2, 0, 1], [2, 0, 1, 1], [2, 1, 0, -1]]
+)
+
+# Flags for nodes that do not simply multiply. Where several are set, the highest counts.
+POINT = 1  # Takes only the position of `vertex` from its parent, and its axes from `space`.
+HELD = 2  # Hangs from a frame in `held` and not from its parent: a slow child between ticks.
+PINNED = 4  # `local` is supplied from outside, and is relative to `space`: a constrained object.
+
+NONE = -1
+
+# Name: the shape of a row, its type, and its value in an unused slot.
+_COLUMNS: dict[str, tuple[tuple[int, ...], Any, Any]] = {
+    "alive": ((), np.bool_, False),
+    "generation": ((), np.int32, 0),
+    "parent": ((), np.int32, NONE),
+    "first_child": ((), np.int32, NONE),
+    "next_sibling": ((), np.int32, NONE),
+    "previous_sibling": ((), np.int32, NONE),
+    "relinked": ((), np.bool_, False),
+    "flags": ((), np.uint8, 0),
+    "space": ((), np.int32, NONE),
+    "held_row": ((), np.int32, NONE),
+    "vertex": ((3,), np.float64, 0.0),
+    "channels": ((CHANNEL_COUNT,), np.float64, REST_CHANNELS),
+    "rotation_mode": ((), np.int8, 1),
+    "offset": ((4, 4), np.float64, np.eye(4)),
+    "local": ((4, 4), np.float64, np.eye(4)),
+    "world": ((4, 4), np.float64, np.eye(4)),
+    "bounds": ((2, 3), np.float64, 0.0),
+    "scheduled": ((), np.bool_, False),
+    "stamp": ((), np.int64, 0),
+    "searched": ((), np.int64, 0),
+}
+
+
+class NodeArrays:
+    """One row per slot in each array. Growing replaces the arrays, so nobody keeps them."""
+
+    alive: Any
+    generation: Any  # Raised when the node is destroyed, which makes its handles stale.
+    parent: Any
+    first_child: Any
+    next_sibling: Any
+    previous_sibling: Any
+    relinked: Any  # Its parent is no longer the one it was created with.
+    flags: Any
+    space: Any  # The ancestor that stands for the world: the empty that instances its collection.
+    held_row: Any
+    vertex: Any
+    channels: Any
+    rotation_mode: Any
+    offset: Any
+    local: Any
+    world: Any
+    bounds: Any  # The lowest and highest corner, in the node's own space.
+    scheduled: Any
+    stamp: Any  # The `serial` of the last propagation that wrote `world`.
+    searched: Any  # Scratch for the kernel.
+
+    def __init__(self) -> None:
+        for name, (shape, dtype, _) in _COLUMNS.items():
+            setattr(self, name, np.empty((0, *shape), dtype))
+        self.held = np.empty((0, 4, 4))
+        self.serial = 0
+        # Whatever a kernel worked out from the links and flags. Changing those resets it to None.
+        self.layout: Any = None
+
+    def reserve(self, rows: int) -> None:
+        if rows > len(self.alive):
+            # A quarter more: growth stays amortised, and a large scene wastes little memory.
+            rows = max(rows, len(self.alive) * 5 // 4 + 16)
+            for name, (_, _, fill) in _COLUMNS.items():
+                setattr(self, name, grown(getattr(self, name), rows, fill))
+
+
+class TransformKernels(Protocol):
+    def propagate(self, nodes: NodeArrays, scheduled: Ints) -> None:
+        """Recompute `local` of the scheduled slots, and `world` of them and all that hangs below.
+
+        Stamps each slot whose `world` it wrote with `nodes.serial`, and clears `nodes.scheduled`.
+        """

@@ -1,0 +1,56 @@
+"""From a file on disk to a game."""
+
+import os
+from pathlib import Path
+
+import bpy
+
+from .convert.blend_file import open_blend, scripts_in_file
+from .errors import InvalidValueError, NotFoundError, ScriptsRefusedError
+from .game import Game, check_rate
+from .kernels import load_kernels
+
+_CONSENTS = ("refuse", "run", "skip")
+_MOST_NAMED = 5
+
+
+def load(
+    path: str | os.PathLike[str],
+    scripts: str = "refuse",
+    *,
+    scene: str | None = None,
+    rate: float | None = None,
+    kernels: str = "auto",
+) -> Game:
+    """Open a .blend in place of the current file, and convert its active scene or the named one.
+
+    `scripts` says what to do if the file holds Python: "refuse" it, "run" it or "skip" it.
+    """
+    if scripts not in _CONSENTS:
+        raise InvalidValueError(f"scripts must be one of {', '.join(_CONSENTS)}, not {scripts!r}")
+    check_rate(rate)
+    load_kernels(kernels)
+    open_blend(Path(path), run_scripts=scripts == "run")
+    return game_of_open_file(scripts, scene, rate, kernels)
+
+
+def game_of_open_file(scripts: str, scene: str | None, rate: float | None, kernels: str) -> Game:
+    file = Path(bpy.data.filepath).name
+    if scripts == "refuse" and (found := scripts_in_file()):
+        more = f" and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
+        raise ScriptsRefusedError(
+            f"{file} holds Python in {', '.join(found[:_MOST_NAMED])}{more}: "
+            'set scripts to "run" if you trust it, or to "skip"'
+        )
+    if scene is not None and scene not in bpy.data.scenes:
+        known = ", ".join(f'"{each.name}"' for each in bpy.data.scenes)
+        raise NotFoundError(f'{file} has no scene "{scene}"; it has {known}')
+    game = Game(
+        bpy.context.scene if scene is None else bpy.data.scenes[scene], rate, kernels=kernels
+    )
+    if scripts == "skip":
+        for script in scripts_in_file():
+            game._engine.converted.report.add(
+                file, f"{script} was skipped", "Run it if you trust it"
+            )
+    return game

@@ -1,0 +1,71 @@
+"""The settings as Blender properties. Their names are the stored format: never rename one."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, FloatProperty, IntProperty, PointerProperty
+
+FORMAT_VERSION = 1
+DEFAULT_RATE = 60
+
+
+def _stamp(settings: Any, _context: Any) -> None:
+    settings.format_version = max(settings.format_version, FORMAT_VERSION)
+
+
+class PlaygraphSceneSettings(bpy.types.PropertyGroup):
+    format_version: IntProperty(options={"HIDDEN"})  # type: ignore[valid-type]
+    tick_rate: IntProperty(  # type: ignore[valid-type]
+        name="Tick Rate",
+        description="How many times a second the game advances",
+        default=DEFAULT_RATE,
+        min=1,
+        max=1000,
+        soft_max=240,
+        options=set(),
+        update=_stamp,
+    )
+
+
+class PlaygraphObjectSettings(bpy.types.PropertyGroup):
+    format_version: IntProperty(options={"HIDDEN"})  # type: ignore[valid-type]
+    slow_offset: FloatProperty(  # type: ignore[valid-type]
+        name="Slow Offset",
+        description="How far the object lags behind its parent in play, in sixtieths of a second. "
+        "0 follows rigidly",
+        min=0.0,
+        max=1e6,
+        soft_max=100.0,
+        step=10,
+        options=set(),
+        override={"LIBRARY_OVERRIDABLE"},
+        update=_stamp,
+    )
+    invisible: BoolProperty(  # type: ignore[valid-type]
+        name="Invisible",
+        description="Keep the object active in play, but do not draw or pick it",
+        options=set(),
+        override={"LIBRARY_OVERRIDABLE"},
+        update=_stamp,
+    )
+
+
+_GROUPS: dict[Any, Any] = {
+    bpy.types.Scene: PlaygraphSceneSettings,
+    bpy.types.Object: PlaygraphObjectSettings,
+}
+
+
+def ensure_registered() -> None:
+    """The pip package and the extension can be in one Blender; the first to ask registers."""
+    for owner, group in _GROUPS.items():
+        if "playgraph" not in owner.bl_rna.properties:
+            bpy.utils.register_class(group)
+            owner.playgraph = PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"})
+
+
+def unregister() -> None:
+    for owner, group in _GROUPS.items():
+        if group.is_registered:
+            del owner.playgraph
+            bpy.utils.unregister_class(group)

@@ -1,0 +1,73 @@
+"""Which camera the scene looks through, and what that camera sees."""
+
+from bisect import bisect_right
+from dataclasses import fields
+from typing import Any
+
+from ..controllers.clock import Clock
+from ..convert.channel import Channel
+from ..convert.scene import ConvertedScene
+from ..convert.source import Source
+from ..graph import SceneGraph
+from ..spatial import Lens, View
+from .backstage import Backstage
+from .roster import Actor, Group
+
+_SETTINGS = ("type", *(each.name for each in fields(Lens) if each.name != "orthographic"))
+_CHANNELS = [Channel(("data",), "", name) for name in _SETTINGS]
+# Blender looks through any object, with a new camera's lens.
+_DEFAULTS = {
+    "type": "PERSP", "lens": 50.0, "ortho_scale": 6.0, "sensor_width": 36.0, "sensor_height": 24.0,
+    "sensor_fit": "AUTO", "shift_x": 0.0, "shift_y": 0.0, "clip_start": 0.1, "clip_end": 1000.0,
+}  # fmt: skip
+
+
+class Cameras:
+    def __init__(
+        self,
+        converted: ConvertedScene,
+        graph: SceneGraph,
+        clock: Clock,
+        backstage: Backstage,
+        main: Group,
+    ) -> None:
+        self._graph, self._clock, self._backstage = graph, clock, backstage
+        scene, render = converted.scene, converted.scene.render
+        self.size = (
+            max(1, render.resolution_x * render.resolution_percentage // 100),
+            max(1, render.resolution_y * render.resolution_percentage // 100),
+        )
+        self._pixel_aspect = render.pixel_aspect_x, render.pixel_aspect_y
+        self._authored: dict[Source, dict[str, Any]] = {
+            source: {name: getattr(source.object.data, name) for name in _SETTINGS}
+            for source in converted.sources.values()
+            if source.type == "CAMERA"
+        }
+        bound = [
+            each for each in scene.timeline_markers if each.camera and not each.camera.hide_render
+        ]
+        cuts = {marker.frame: marker.camera for marker in reversed(bound)}
+        cuts = cuts or ({0: scene.camera} if scene.camera else {})
+        self._cut_frames = sorted(cuts)
+        self._cut_cameras = [main.actors[converted.sources[cuts[at]]] for at in self._cut_frames]
+        self.chosen: Actor | None = None
+
+    def current(self) -> Actor | None:
+        """The one that the game chose, else the one bound to the last marker, else the scene's."""
+        if self.chosen and self.chosen.alive:
+            return self.chosen
+        if not self._cut_cameras:
+            return None
+        cut = bisect_right(self._cut_frames, self._clock.frame() * self._clock.remap + 1e-6)
+        camera = self._cut_cameras[max(0, cut - 1)]
+        return camera if camera.alive else None
+
+    def view(self, camera: Actor, size: tuple[int, int] | None = None) -> View:
+        self._graph.update()
+        values = self._backstage.values(camera, _CHANNELS)
+        settings = self._authored.get(camera.source, _DEFAULTS) | {
+            channel.key: value for channel, value in values.items() if value is not None
+        }
+        lens = Lens(orthographic=settings.pop("type") == "ORTHO", **settings)
+        world = self._graph.nodes.world[camera.slot]
+        return View.from_camera(lens, world, *(size or self.size), self._pixel_aspect)

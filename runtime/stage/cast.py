@@ -1,0 +1,206 @@
+"""One evaluator, the groups that it serves, and the results that it hands back to the graph."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..controllers.clock import Clock
+from ..convert.blueprint import with_inputs
+from ..convert.scene import ConvertedScene
+from ..convert.source import Mount, Source
+from ..errors import InvalidValueError
+from ..graph import SceneGraph
+from ..graph.matrices import safe_inverse
+from ..kernels.transforms import CHANNELS, NONE
+from .evaluator import Evaluator
+from .feed import Feed, ValuesOf
+from .roster import Actor, Group
+
+
+@dataclass
+class Wants:
+    """What one group needs from Blender in every tick."""
+
+    placed: dict[Actor, None] = field(default_factory=dict)  # Constrained, driven or in NLA.
+    riders: dict[Actor, tuple[Source, Mount]] = field(default_factory=dict)
+
+
+@dataclass
+class _Reading:
+    """One result, and the slots that take it: one in each instance that shares the cast."""
+
+    source: Source
+    copy: Any
+    slots: Ints
+    is_timed: bool
+    probe: Any = None
+    last: Any = None
+
+
+class Cast:
+    """Untouched instances of a collection play alike, so any number of them share one cast."""
+
+    def __init__(
+        self,
+        converted: ConvertedScene,
+        graph: SceneGraph,
+        clock: Clock,
+        values: ValuesOf,
+        start_tick: int,
+    ) -> None:
+        self._converted, self._graph, self._clock = converted, graph, clock
+        self._values_of, self._start_tick = values, start_tick
+        self.wants: dict[Group, Wants] = {}
+        self._groups: list[Group] | None = None
+        self._made: tuple[Evaluator, Feed] | None = None
+        self._readings: list[_Reading] | None = None
+        self._read_at: tuple[float, int] | None = None
+        self._inputs: dict[Source, list[int]] = {}
+
+    @property
+    def evaluator(self) -> Evaluator:
+        return self._stage()[0]
+
+    @property
+    def frame(self) -> float:
+        return self._clock.frame(self._start_tick)
+
+    def changed(self) -> None:
+        """Say that `wants` was edited."""
+        self._groups = self._readings = None
+
+    def strike(self) -> None:
+        """Remove every temporary data-block. They are made again when next needed."""
+        if self._made:
+            self._made[0].close()
+        self._made, self._inputs = None, {}
+        self.changed()
+
+    def diverged(self) -> list[Group]:
+        self._plan()
+        return self._feed().diverged() if len(self.wants) > 1 and self._made else []
+
+    def evaluate(self) -> None:
+        """Groups that have diverged must have left."""
+        if len(self.wants) == 1:
+            self._feed().push()
+        self.evaluator.evaluate(self.frame)
+
+    def is_as_authored(self) -> bool:
+        return not (self._made and self._made[1].writes.any())
+
+    def version(self, source: Source) -> Any:
+        """Changes whenever the evaluated state of `source` may have."""
+        feed = self._feed()
+        if source not in self._inputs:
+            self._inputs[source] = [feed.rows[each] for each in with_inputs([source])]
+        is_timed = self._converted.dependencies.is_timed(source.object)
+        return feed, self.frame if is_timed else None, int(feed.writes[self._inputs[source]].sum())
+
+    def solve(self) -> list[Ints]:
+        readings = self._plan()
+        if not readings:
+            return []
+        self.evaluate()
+        before, self._read_at = self._read_at, (self.frame, int(self._feed().writes.sum()))
+        if before == self._read_at:
+            return []
+        if before and before[1] == self._read_at[1]:
+            readings = [reading for reading in readings if reading.is_timed]
+        depsgraph = self.evaluator.depsgraph
+        changed = self._move_riders([each for each in readings if each.probe], depsgraph)
+        for reading in readings:
+            if not reading.probe and self._place(reading, reading.copy.evaluated_get(depsgraph)):
+                changed.append(reading.slots)
+        return changed
+
+    def _stage(self) -> tuple[Evaluator, Feed]:
+        if self._made is None:
+            evaluator = Evaluator(self._converted)
+            self._made = evaluator, Feed(self._converted, self._graph, evaluator, self._values_of)
+        return self._made
+
+    def _feed(self) -> Feed:
+        if self._groups is None:
+            self._groups = list(self.wants)
+        feed = self._stage()[1]
+        feed.serve(self._groups)
+        return feed
+
+    def _plan(self) -> list[_Reading]:
+        if self._readings is None:
+            slots: dict[tuple[Source, Mount | None], list[int]] = defaultdict(list)
+            for wants in self.wants.values():
+                for actor in wants.placed:
+                    slots[actor.source, None].append(actor.slot)
+                for actor, place in wants.riders.items():
+                    slots[place].append(actor.slot)
+            self._readings = [self._reading(*key, np.array(slots[key])) for key in slots]
+            self._read_at = None
+        return self._readings
+
+    def _reading(self, source: Source, mount: Mount | None, slots: Ints) -> _Reading:
+        evaluator, obj = self.evaluator, source.object
+        probe = evaluator.probe(obj, mount) if mount else None
+        copy = evaluator.stand_ins[obj] if mount else evaluator.require(obj)
+        return _Reading(source, copy, slots, self._converted.dependencies.is_timed(obj), probe)
+
+    def _move_riders(self, readings: list[_Reading], depsgraph: Any) -> list[Ints]:
+        if not readings:
+            return []
+        parents = {each.source: each.copy for each in readings}
+        worlds = _world_matrices(list(parents.values()), list(parents), depsgraph)
+        inverses = dict(zip(parents, safe_inverse(worlds), strict=True))
+        sources = [each.source for each in readings]
+        anchors = np.array([inverses[source] for source in sources])
+        anchors = anchors @ _world_matrices([each.probe for each in readings], sources, depsgraph)
+        moved = []
+        for reading, anchor in zip(readings, anchors, strict=True):
+            if reading.last != (state := anchor.tobytes()):
+                reading.last = state
+                moved.append((reading.slots, anchor))
+        if not moved:
+            return []
+        slots = np.concatenate([each for each, _ in moved])
+        counts = [len(each) for each, _ in moved]
+        self._graph.move_anchors(slots, np.repeat([each for _, each in moved], counts, axis=0))
+        return [slots]
+
+    def _place(self, reading: _Reading, evaluated: Any) -> bool:
+        source, slots, nodes = reading.source, reading.slots, self._graph.nodes
+        columns = source.animation.blender_columns if source.animation else []
+        values = [x for name in CHANNELS for x in getattr(evaluated, name)] if columns else []
+        values = [values[column] for column in columns]
+        world = evaluated.matrix_world.copy() if source.is_constrained else None
+        if reading.last == (values, world):
+            return False
+        _require_finite(np.array([*values, *(np.ravel(world) if world else ())]), source)
+        reading.last = values, world
+        if columns:
+            nodes.channels[slots[:, None], columns] = values
+            self._graph.schedule(slots)
+        if world:
+            matrices = np.repeat(np.array(world, np.float64)[None], len(slots), axis=0)
+            if (offset := next(iter(self.wants)).offset) is not None:
+                inside = nodes.space[slots] != NONE
+                matrices[inside] = offset @ matrices[inside]
+            self._graph.pin(slots, matrices)
+        return True
+
+
+def _world_matrices(objects: list[Any], sources: list[Source], depsgraph: Any) -> Floats:
+    worlds = np.array([obj.evaluated_get(depsgraph).matrix_world for obj in objects], np.float64)
+    if not np.isfinite(worlds).all():
+        for world, source in zip(worlds, sources, strict=True):
+            _require_finite(world, source)
+    return worlds
+
+
+def _require_finite(values: Floats, source: Source) -> None:
+    if not np.isfinite(values).all():
+        raise InvalidValueError(
+            f'"{source.name}" cannot be played: its drivers, constraints or pose give NaN or infinity'
+        )

@@ -1,0 +1,110 @@
+"""Private copies of the user's data-blocks, pointing at each other in place of the originals."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+
+from ..convert.omissions import is_simulation
+from ..convert.references import Role, references
+from ..convert.scene import ConvertedScene
+from ..convert.scratch import Scratch, is_temporary
+
+ObjectFor = Callable[[Any], Any]
+
+
+class Copies:
+    """Copies only what can change in play. A still mesh or material is shared with the user."""
+
+    def __init__(
+        self,
+        converted: ConvertedScene,
+        scratch: Scratch,
+        scene: Any,
+        roles: frozenset[Role],
+        prepare: Callable[[Any, Any], None] = lambda original, copy: None,
+    ) -> None:
+        self._converted, self._scratch, self._scene = converted, scratch, scene
+        self._roles, self._prepare = roles, prepare
+        self._shared: dict[Any, Any] = {}
+
+    def of_object(self, obj: Any) -> Any:
+        """Its references are still the original's, until `redirect`."""
+        copy = self._scratch.copy(obj)
+        copy.hide_viewport = copy.hide_select = False
+        for modifier in [each for each in copy.modifiers if is_simulation(each)]:
+            copy.modifiers.remove(modifier)
+        return copy
+
+    def redirect(self, copy: Any, object_for: ObjectFor) -> None:
+        for reference in list(references(copy)):
+            if reference.role in self._roles:
+                target = self.shared(reference.target, object_for)
+                if target != reference.target:
+                    reference.point_at(target)
+
+    def shared(self, block: Any, object_for: ObjectFor) -> Any:
+        """What stands for `block`: our one copy of it, or itself if it never changes."""
+        if isinstance(block, bpy.types.Key):
+            return self.shared(block.user, object_for).shape_keys
+        if block.is_embedded_data or is_temporary(block):
+            return block
+        if isinstance(block, bpy.types.Object):
+            return object_for(block)
+        if isinstance(block, bpy.types.Scene):
+            return self._scene if block == self._converted.scene else block
+        if block not in self._shared:
+            if not self._converted.dependencies.varies(block, self._roles):
+                return block
+            self._shared[block] = copy = self._copy(block)
+            self._fill(block, copy, object_for)
+        return self._shared[block]
+
+    def private(self, block: Any, object_for: ObjectFor) -> Any:
+        """A copy for one user alone."""
+        copy = self._copy(block)
+        self._fill(block, copy, object_for)
+        return copy
+
+    def _copy(self, block: Any) -> Any:
+        if isinstance(block, bpy.types.Collection):
+            copy = self._scratch.own(bpy.data.collections.new(block.name))
+            copy.instance_offset = block.instance_offset
+            return copy
+        return self._scratch.copy(block)
+
+    def _fill(self, block: Any, copy: Any, object_for: ObjectFor) -> None:
+        if isinstance(block, bpy.types.Collection):
+            for member in block.objects:
+                copy.objects.link(object_for(member))
+            for child in block.children:
+                copy.children.link(self.shared(child, object_for))
+        else:
+            self._prepare(block, copy)
+            self.redirect(copy, object_for)
+
+
+def set_parent(child: Any, parent: Any) -> None:
+    """Assigning a parent resets the parent inverse; this does not."""
+    inverse = child.matrix_parent_inverse.copy()
+    child.parent = parent
+    child.matrix_parent_inverse = inverse
+
+
+def hang_from(child: Any, root: Any) -> None:
+    """Under an empty at the origin, the parent inverse places a child exactly, shear included."""
+    if child.parent != root:
+        child.parent_type = "OBJECT"
+        child.parent = root
+
+
+def mounted_probe(scratch: Scratch, parent: Any, settings: tuple[tuple[str, Any], ...]) -> Any:
+    """An empty whose world matrix is Blender's own answer to where a child would hang."""
+    probe = scratch.empty("Playgraph Probe")
+    probe.parent = parent
+    for name, value in settings:
+        try:
+            setattr(probe, name, value)
+        except TypeError:  # An old file's parent type that this parent no longer offers.
+            break
+    return probe

@@ -1,0 +1,153 @@
+"""A scene that is never shown, in which Blender evaluates stand-ins for the objects that need it."""
+
+import math
+from typing import Any
+
+import bpy
+
+from ..convert.channel import part_of
+from ..convert.dependencies import FOR_EVALUATION
+from ..convert.references import animated_parts
+from ..convert.scene import ConvertedScene
+from ..convert.scratch import Scratch
+from ..convert.source import Mount
+from .copies import Copies, hang_from, mounted_probe, set_parent
+from .scenes import evaluation_scene
+
+_LAST_FRAME = 1_048_574  # Blender's timeline ends here.
+
+
+class Evaluator:
+    """Its depsgraph is never made active, so Blender writes nothing back to any original.
+
+    Stand-ins keep their parents, constraints and animation: left alone, they play as Blender does.
+    """
+
+    def __init__(self, converted: ConvertedScene) -> None:
+        self._converted = converted
+        self._scratch = Scratch()
+        self._scene = evaluation_scene(self._scratch, converted.scene)
+        self._copies = Copies(converted, self._scratch, self._scene, FOR_EVALUATION)
+        self._root = self._scratch.empty("Playgraph Root")
+        self.stand_ins: dict[Any, Any] = {}
+        self._unfinished: list[Any] = []
+        self._evaluated: dict[Any, Any] = {}
+        self._probes: dict[tuple[Any, Mount], Any] = {}
+        self._frame: float | None = None
+
+    @property
+    def depsgraph(self) -> Any:
+        return self._scene.view_layers[0].depsgraph
+
+    def require(self, block: Any) -> Any:
+        """Have a data-block evaluated from now on; the result is what stands for it."""
+        if block not in self._evaluated:
+            copy = self._evaluated[block] = self._copies.shared(block, self._stand_in)
+            if isinstance(block, bpy.types.Object):
+                self._link(copy)
+            else:  # A custom property is enough to pull any data-block into a depsgraph.
+                self._root[str(len(self._evaluated))] = copy
+                self._link(self._root)
+            self._finish()
+        return self._evaluated[block]
+
+    def probe(self, parent: Any, mount: Mount) -> Any:
+        if (parent, mount) not in self._probes:
+            probe = mounted_probe(self._scratch, self._stand_in(parent), mount.settings)
+            self._probes[parent, mount] = probe
+            self._link(probe)
+            self._finish()
+        return self._probes[parent, mount]
+
+    def hang(self, obj: Any, frame: Any) -> None:
+        """Put a stand-in's parent-inverse node at `frame`, in place of its own parent."""
+        stand_in = self.stand_ins[obj]
+        hang_from(stand_in, self._root)
+        stand_in.matrix_parent_inverse = frame.T.tolist()
+        self.touch()
+
+    def take_over(self, obj: Any) -> None:
+        """Stop a stand-in's actions, and its data's, so that the game can supply their values."""
+        stand_in = self.stand_ins[obj]
+        parts = list(animated_parts(stand_in).values())
+        if stand_in.data and animated_parts(obj.data):
+            if stand_in.data.users > 1 and obj.data.users > 1:
+                stand_in.data = self._copies.private(obj.data, self._stand_in)
+            parts += animated_parts(stand_in.data).values()
+        for part in parts:
+            part.animation_data.use_tweak_mode = part.animation_data.use_nla = False
+            part.animation_data.action = None
+        self.touch()
+
+    def freeze(self, obj: Any, world: Any) -> None:
+        self.take_over(obj)
+        stand_in = self.stand_ins[obj]
+        stand_in.animation_data_clear()
+        stand_in.constraints.clear()
+        reset_basis(stand_in)
+        self.hang(obj, world)
+
+    def touch(self) -> None:
+        """Say that a stand-in was written to."""
+        self._frame = None
+
+    def evaluate(self, frame: float) -> None:
+        if frame != self._frame:
+            set_frame(self._scene, frame)
+            self._frame = frame
+
+    def part(self, block: Any, path: tuple[str, ...]) -> Any:
+        """The evaluated state of a required data-block's animated part."""
+        copy = self._evaluated[block]
+        if path[-1:] == ("node_tree",):  # An embedded tree is evaluated with its owner.
+            return part_of(copy, path[:-1]).evaluated_get(self.depsgraph).node_tree
+        return part_of(copy, path).evaluated_get(self.depsgraph)
+
+    def close(self) -> None:
+        self._scratch.clear()
+
+    def _stand_in(self, obj: Any) -> Any:
+        if obj not in self.stand_ins:
+            self.stand_ins[obj] = self._copies.of_object(obj)
+            self._unfinished.append(obj)
+        return self.stand_ins[obj]
+
+    def _finish(self) -> None:
+        while self._unfinished:
+            obj = self._unfinished.pop()
+            stand_in = self.stand_ins[obj]
+            if obj.parent:
+                set_parent(stand_in, self._stand_in(obj.parent))
+            self._copies.redirect(stand_in, self._stand_in)
+            if obj.type == "META" and obj in self._converted.sources:
+                family = [obj, *(each.object for each in self._converted.sources[obj].needs)]
+                for ball in sorted(family, key=lambda each: each.name):
+                    self._link(self._stand_in(ball))
+                name_in_order([self.stand_ins[ball] for ball in family], family)
+
+    def _link(self, obj: Any) -> None:
+        if not obj.get("playgraph_linked"):
+            obj["playgraph_linked"] = True
+            self._scene.collection.objects.link(obj)
+        self.touch()
+
+
+def name_in_order(copies: list[Any], originals: list[Any]) -> None:
+    """The metaball with the lowest number owns its family's surface, so copies must keep order."""
+    pairs = [pair for pair in zip(originals, copies, strict=True) if pair[0].type == "META"]
+    pairs.sort(key=lambda pair: pair[0].name)
+    stem = f"Playgraph {pairs[0][1].session_uid}"
+    for number, (_, copy) in enumerate(pairs):
+        copy.name = f"{stem}.{number:03}" if number else stem
+
+
+def reset_basis(obj: Any) -> None:
+    obj.rotation_mode = "XYZ"
+    obj.location = obj.rotation_euler = obj.delta_location = obj.delta_rotation_euler = (0, 0, 0)
+    obj.scale = obj.delta_scale = (1, 1, 1)
+
+
+def set_frame(scene: Any, frame: float) -> None:
+    """`frame_set` evaluates without making the depsgraph active, unlike `view_layer.update`."""
+    whole = math.floor(frame + 1e-6)
+    scene.frame_set(min(whole, _LAST_FRAME), subframe=max(0.0, frame - whole))

@@ -1,0 +1,168 @@
+"""Keeping an evaluator's stand-ins in step with what the game has done to their nodes."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Bools, Ints
+from ..convert.channel import Channel, part_of
+from ..convert.scene import ConvertedScene
+from ..convert.source import Source
+from ..graph import SceneGraph
+from ..graph.matrices import safe_inverse
+from ..graph.relations import frames
+from ..kernels.transforms import CHANNEL_COUNT, CHANNELS, NONE, ROTATION_MODES, SHEAR
+from ..kernels.vectorised.basis import basis_matrices
+from .evaluator import Evaluator
+from .roster import Actor, Group
+
+ValuesOf = Callable[[Actor], dict[Channel, Any]]
+_MODE_NAMES = {number: name for name, number in ROTATION_MODES.items()}
+
+
+class Feed:
+    """One row per stand-in. It compares arrays, so it misses no change, whoever made it."""
+
+    def __init__(
+        self, converted: ConvertedScene, graph: SceneGraph, evaluator: Evaluator, values: ValuesOf
+    ) -> None:
+        self._converted, self._graph = converted, graph
+        self._evaluator, self._values_of = evaluator, values
+        self.rows: dict[Source, int] = {}
+        self.writes: Ints = np.empty(0, np.intp)  # How often each was written to.
+        self._seen = 0
+        self._channels = np.empty((0, CHANNEL_COUNT))
+        self._compared: Bools = np.empty((0, CHANNEL_COUNT), bool)  # The rest Blender animates.
+        self._modes: Ints = np.empty(0, np.intp)
+        self._frames = np.empty((0, 4, 4))
+        self._values: dict[int, dict[Channel, Any]] = {}  # Of the rows that were taken over.
+        self._frozen: set[int] = set()
+        self._groups: list[Group] = []
+        self._slots: Ints = np.empty((0, 0), np.intp)
+        self._generations = self._slots
+
+    def serve(self, groups: list[Group]) -> None:
+        """Take in new stand-ins, and find each one's node in each of `groups`."""
+        stand_ins, known = self._evaluator.stand_ins, self._converted.sources
+        if self._seen == len(stand_ins) and groups is self._groups:
+            return
+        self._add([known[obj] for obj in list(stand_ins)[self._seen :] if obj in known])
+        self._seen, self._groups = len(stand_ins), groups
+        actors = [group.actors.get(source) for group in groups for source in self.rows]
+        shape = len(groups), len(self.rows)
+        slots = [actor.slot if actor else NONE for actor in actors]
+        self._slots = np.array(slots, np.intp).reshape(shape)
+        is_dead = np.array([bool(actor and not actor.alive) for actor in actors], bool)
+        self._generations = self._graph.nodes.generation[self._slots] - is_dead.reshape(shape)
+
+    def diverged(self) -> list[Group]:
+        """The groups that are no longer as authored, and so cannot share stand-ins."""
+        rewritten, hung, dead = self._differences()
+        differs = (rewritten | hung | dead).any(axis=1)
+        return [self._groups[index] for index in np.flatnonzero(differs).tolist()]
+
+    def push(self) -> None:
+        """For a single group."""
+        (group,), sources, slots = self._groups, list(self.rows), self._slots[0]
+        for row, source in enumerate(sources if group.has_guests else ()):
+            actor = group.actors.get(source)
+            if actor and actor.alive and actor.group is not group and source.animation:
+                self._push_values(row, actor)
+        rewritten, hung, dead = (mask[0] for mask in self._differences())
+        for row in np.flatnonzero(rewritten).tolist():
+            self._push_channels(row, sources[row], slots[row])
+        if hung.any():
+            self._push_frames(np.flatnonzero(hung), group)
+        for row in set(np.flatnonzero(dead).tolist()) - self._frozen:
+            self._frozen.add(row)
+            if (world := group.actors[sources[row]].last_world) is not None:
+                if group.instancer and group.instancer.alive:
+                    space = self._graph.nodes.world[group.instancer.slot] @ group.offset
+                    world = safe_inverse(space[None])[0] @ world
+                self._evaluator.freeze(sources[row].object, world)
+                self.writes[row] += 1
+
+    def _add(self, sources: list[Source]) -> None:
+        authored, rows = self._converted.transforms, [source.row for source in sources]
+        compared = np.ones((len(sources), CHANNEL_COUNT), bool)
+        for index, source in enumerate(sources):
+            self.rows[source] = len(self.rows)
+            if animation := source.animation:
+                compared[index, [*animation.columns, *animation.blender_columns]] = False
+            # The user's object may have been edited since it was converted.
+            stand_in = self._evaluator.stand_ins[source.object]
+            _write_channels(stand_in, authored.channels[source.row], compared[index])
+        self._channels = np.concatenate((self._channels, authored.channels[rows]))
+        self._modes = np.concatenate((self._modes, authored.rotation_modes[rows]))
+        self._compared = np.concatenate((self._compared, compared))
+        self._frames = np.concatenate((self._frames, np.full((len(rows), 4, 4), np.nan)))
+        self.writes = np.concatenate((self.writes, np.zeros(len(rows), np.intp)))
+
+    def _differences(self) -> tuple[Bools, Bools, Bools]:
+        nodes, slots = self._graph.nodes, self._slots
+        channels = nodes.channels[slots]
+        dead = (slots != NONE) & (nodes.generation[slots] != self._generations)
+        living = (slots != NONE) & ~dead
+        rewritten = ((channels != self._channels) & self._compared).any(axis=2)
+        rewritten |= nodes.rotation_mode[slots] != self._modes
+        hung = nodes.relinked[slots] | (nodes.held_row[slots] != NONE)
+        hung |= channels[:, :, SHEAR:].any(axis=2) | ~np.isnan(self._frames[:, 0, 0])
+        return rewritten & living, hung & living, dead
+
+    def _push_channels(self, row: int, source: Source, slot: int) -> None:
+        nodes, stand_in = self._graph.nodes, self._evaluator.stand_ins[source.object]
+        changed = (nodes.channels[slot] != self._channels[row]) & self._compared[row]
+        if nodes.rotation_mode[slot] != self._modes[row]:
+            self._modes[row] = nodes.rotation_mode[slot]
+            stand_in.rotation_mode = _MODE_NAMES[int(self._modes[row])]
+            changed[:] = True  # Blender converts the rotation when the mode changes.
+        self._channels[row] = nodes.channels[slot]
+        _write_channels(stand_in, self._channels[row], changed)
+        self._evaluator.touch()
+        self.writes[row] += 1
+
+    def _push_frames(self, rows: Ints, group: Group) -> None:
+        """Blender knows no slow parent, no shear channel and no parent given in play."""
+        nodes, slots = self._graph.nodes, self._slots[0, rows]
+        wanted = frames(nodes, slots)
+        inside = nodes.space[slots] != NONE
+        if inside.any() and group.offset is not None:
+            spaces = nodes.world[nodes.space[slots[inside]]] @ group.offset
+            wanted[inside] = safe_inverse(spaces) @ wanted[inside]
+        sheared = nodes.channels[slots, SHEAR:].any(axis=1)
+        if sheared.any():
+            channels, modes = nodes.channels[slots[sheared]], nodes.rotation_mode[slots[sheared]]
+            wanted[sheared] = wanted[sheared] @ basis_matrices(channels, modes)
+            channels[:, SHEAR:] = 0.0
+            wanted[sheared] = wanted[sheared] @ safe_inverse(basis_matrices(channels, modes))
+        # Within float32's rounding, or Blender's answers would feed back as noise for ever.
+        size = np.abs(wanted).max(axis=(1, 2), keepdims=True)
+        same = (np.abs(wanted - self._frames[rows]) <= 1e-7 * size).all(axis=(1, 2))
+        sources = list(self.rows)
+        for row, frame in zip(rows[~same].tolist(), wanted[~same], strict=True):
+            self._frames[row] = frame
+            self._evaluator.hang(sources[row].object, frame)
+            self.writes[row] += 1
+
+    def _push_values(self, row: int, actor: Actor) -> None:
+        """For an actor that keeps another clock than this evaluator's."""
+        obj = actor.source.object
+        if row not in self._values:
+            self._values[row] = {}
+            self._evaluator.take_over(obj)
+            self._compared[row], self._channels[row] = True, np.nan
+        stand_in, written = self._evaluator.stand_ins[obj], self._values[row]
+        for channel, value in self._values_of(actor).items():
+            if written.get(channel) != value:
+                written[channel] = value
+                if (holder := channel.holder(part_of(stand_in, channel.part))) is not None:
+                    channel.write(holder, value)
+                self._evaluator.touch()
+                self.writes[row] += 1
+
+
+def _write_channels(obj: Any, channels: Any, changed: Bools) -> None:
+    for name, columns in CHANNELS.items():
+        if changed[columns].any():
+            setattr(obj, name, channels[columns].tolist())

@@ -1,0 +1,80 @@
+"""Filling the graph and the roster from a converted scene, with every collection instance unfolded."""
+
+from collections import deque
+
+import numpy as np
+
+from ..arrays import Ints
+from ..convert.blueprint import Blueprint, scene_cameras
+from ..convert.scene import DEEPEST_INSTANCE, ConvertedScene, instancers
+from ..graph import SceneGraph
+from ..kernels.transforms import NONE
+from .roster import Actor, Group, Roster
+
+
+def populate(converted: ConvertedScene, graph: SceneGraph, roster: Roster) -> list[Actor]:
+    """The graph must be empty, so that an actor's place in the result is its slot."""
+    parts: list[tuple[Blueprint, Group, int, int]] = []
+    parents: list[int] = []
+    waiting = deque([(converted.blueprint, Group(), NONE, 0)])
+    while waiting:
+        blueprint, group, space, depth = waiting.popleft()
+        first = len(parents)
+        parts.append((blueprint, group, first, space))
+        parents += [space if parent == NONE else first + parent for parent in blueprint.parents]
+        nested = set(instancers(blueprint)) if depth < DEEPEST_INSTANCE else ()
+        for place, source in enumerate(blueprint.sources if nested else ()):
+            if source in nested:
+                offset = np.eye(4)
+                offset[:3, 3] -= source.collection.instance_offset
+                instance = Group(collection=source.collection, offset=offset)
+                members = converted.collections[source.collection]
+                waiting.append((members, instance, first + place, depth + 1))
+
+    sources = [source for blueprint, *_ in parts for source in blueprint.sources]
+    slots = graph.add([source.name for source in sources], np.array(parents, np.intp))
+    nodes, authored = graph.nodes, converted.transforms
+    rows = np.array([source.row for source in sources], np.intp)
+    nodes.channels[slots] = authored.channels[rows]
+    nodes.rotation_mode[slots] = authored.rotation_modes[rows]
+    has_parent = np.array([source.parent is not None for source in sources], bool)
+    nodes.offset[slots[has_parent]] = authored.parent_inverses[rows[has_parent]]
+
+    actors: list[Actor] = []
+    active: list[bool] = []
+    for blueprint, group, first, space in parts:
+        group.instancer = None if space == NONE else actors[space]
+        for slot, source in enumerate(blueprint.sources, first):
+            actors.append(roster.enrol(source, group, slot, source in blueprint.members))
+            active.append(source in blueprint.shown and (space == NONE or active[space]))
+            if source.mount:
+                graph.set_relation(slot, source.mount.relation, nodes.offset[slot])
+            if source.parent is None:
+                if space != NONE:
+                    nodes.offset[slot] = group.offset
+            elif source.settings.slow_offset > 0.0:
+                graph.slow.add(slot, source.settings.slow_offset)
+        nodes.space[first : len(actors)] = space
+    roster.active[slots] = active
+    roster.visible[slots] = [not source.settings.invisible for source in sources]
+    return actors
+
+
+def dormant_slots(converted: ConvertedScene, graph: SceneGraph, roster: Roster) -> Ints:
+    """The inactive actors that nothing active hangs from or reads, and that need not be run."""
+    count = len(graph.names)
+    awake = roster.active[:count].copy()
+    if awake.all():
+        return np.empty(0, np.intp)
+    main = roster.actors[0].group
+    waiting = [roster.actors[slot] for slot in np.flatnonzero(awake).tolist()]
+    waiting += [main.actors[converted.sources[each]] for each in scene_cameras(converted.scene)]
+    while waiting:
+        actor = waiting.pop()
+        awake[actor.slot] = True
+        inputs = [actor.group.actors[source].slot for source in actor.source.needs]
+        for slot in (graph.nodes.parent.item(actor.slot), *inputs):
+            if slot != NONE and not awake[slot]:
+                awake[slot] = True
+                waiting.append(roster.actors[slot])
+    return np.flatnonzero(~awake)

@@ -1,0 +1,159 @@
+"""Which Blender object each node stands for, and whether it takes part."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Ints, grown
+from ..controllers.clock import Clock
+from ..convert.blueprint import with_inputs
+from ..convert.source import Source
+from ..graph import Controller, Nodes, SceneGraph, slots_of
+
+
+@dataclass(eq=False, slots=True)
+class Group:
+    """Objects that refer to each other: the scene's own, one collection instance's or one spawn's."""
+
+    start_tick: int = 0
+    collection: Any = None  # Set while the group is a whole instance of it.
+    offset: Floats | None = None  # From the collection's space to its instancer's.
+    instancer: Actor | None = None
+    # Includes actors of other groups that a spawn's constraints or modifiers point to.
+    actors: dict[Source, Actor] = field(default_factory=dict)
+    has_guests: bool = False
+    living: int = 0
+
+
+@dataclass(eq=False, slots=True)
+class Actor:
+    id: int
+    source: Source
+    group: Group
+    slot: int
+    can_show: bool  # False for one that is there only because others hang from it or read it.
+    alive: bool = True
+    last_world: Floats | None = None  # Of a destroyed actor that others still point to.
+    own_properties: dict[str, Any] | None = None
+
+    @property
+    def properties(self) -> dict[str, Any]:
+        if self.own_properties is None:
+            self.own_properties = copy.deepcopy(self.source.properties)
+        return self.own_properties
+
+
+class Roster(Controller):
+    """The first controller to hear of copies and the first to hear of destruction."""
+
+    def __init__(self, graph: SceneGraph, clock: Clock) -> None:
+        self._graph, self._clock = graph, clock
+        self.actors: list[Any] = []  # By slot; a destroyed actor stays until its slot is reused.
+        self.active = np.empty(0, bool)
+        self.visible = np.empty(0, bool)
+        self.keyed_hidden = np.empty(0, bool)
+        self.serial = 0  # Raised whenever one of the three changes.
+        self._by_name: dict[str, dict[Actor, None]] = {}
+        self._next_id = 0
+        self._active_slots: tuple[int, Ints] = (-1, np.empty(0, np.intp))
+
+    def enrol(self, source: Source, group: Group, slot: int, can_show: bool) -> Actor:
+        actor = group.actors[source] = Actor(self._next_id, source, group, slot, can_show)
+        self._next_id += 1
+        group.living += 1
+        if slot >= len(self.actors):
+            capacity = len(self._graph.nodes.alive)
+            self.actors += [None] * (capacity - len(self.actors))
+            self.active, self.visible = grown(self.active, capacity), grown(self.visible, capacity)
+            self.keyed_hidden = grown(self.keyed_hidden, capacity)
+        self.actors[slot] = actor
+        self._by_name.setdefault(source.name, {})[actor] = None
+        self.serial += 1
+        return actor
+
+    def named(self, name: str) -> Iterable[Actor]:
+        """The living ones, oldest first, so that the scene's own object leads."""
+        alive = self._graph.nodes.alive
+        return (actor for actor in self._by_name.get(name, ()) if alive[actor.slot])
+
+    def of(self, nodes: Nodes) -> list[Actor]:
+        return [self.actors[slot] for slot in slots_of(nodes).tolist()]
+
+    def active_slots(self) -> Ints:
+        if self._active_slots[0] != self._graph.population_serial:
+            living = self.active & self._graph.nodes.alive[: len(self.active)]
+            self._active_slots = self._graph.population_serial, np.flatnonzero(living)
+        return self._active_slots[1]
+
+    def drawn(self) -> Any:
+        living = self._graph.nodes.alive[: len(self.active)]
+        return self.active & self.visible & ~self.keyed_hidden & living
+
+    def set_visible(self, slot: int, visible: bool) -> None:
+        self.visible[slot] = visible
+        self.serial += 1
+
+    def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
+        twins: dict[Actor, Actor] = {}
+        groups: dict[Group, Group] = {}
+        for original, slot in zip(self.of(originals), slots_of(copies).tolist(), strict=True):
+            if original.group not in groups:
+                instancer = twins.get(original.group.instancer)  # type: ignore[arg-type]
+                collection = original.group.collection if instancer else None
+                group = Group(self._clock.tick, collection, original.group.offset, instancer)
+                groups[original.group] = group
+            can_show = original.can_show or not twins
+            twin = self.enrol(original.source, groups[original.group], slot, can_show)
+            twin.own_properties = copy.deepcopy(original.own_properties)
+            twins[original] = twin
+        for original_group, group in groups.items():
+            _borrow_inputs(group, original_group)
+
+        before, after = slots_of(originals), slots_of(copies)
+        self.visible[after], self.keyed_hidden[after] = self.visible[before], False
+        # A hidden template appears whole. The copy of a visible one keeps its hidden parts hidden.
+        is_template = not self.active[before[0]]
+        showing = [twin.can_show for twin in twins.values()]
+        self.active[after] = showing if is_template else self.active[before]
+
+    def on_destroyed(self, nodes: Nodes) -> None:
+        self.active[slots_of(nodes)] = False
+        self.serial += 1
+        for actor in self.of(nodes):
+            actor.alive = False
+            actor.group.living -= 1
+            del self._by_name[actor.source.name][actor]
+            if actor.source.is_read:
+                actor.last_world = self._graph.nodes.world[actor.slot].copy()
+
+
+def _borrow_inputs(group: Group, original: Group) -> None:
+    needs = [needed for source in group.actors for needed in source.needs]
+    for source in with_inputs([needed for needed in needs if needed not in group.actors]):
+        if source not in group.actors and source in original.actors:
+            group.actors[source] = original.actors[source]
+            group.collection, group.has_guests = None, True
+
+
+class RosterController(Controller):
+    """A controller that thinks in actors, and treats the scene's and spawned ones alike."""
+
+    def __init__(self, roster: Roster) -> None:
+        self.roster = roster
+
+    def enter(self, actors: list[Actor]) -> None:
+        """They all share one start tick."""
+
+    def leave(self, actors: list[Actor]) -> None:
+        pass
+
+    def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
+        self.enter(self.roster.of(copies))
+
+    def on_destroyed(self, nodes: Nodes) -> None:
+        self.leave(self.roster.of(nodes))

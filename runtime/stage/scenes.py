@@ -1,0 +1,60 @@
+"""Temporary scenes that evaluate, or also look, like the user's."""
+
+import contextlib
+from typing import Any
+
+import bpy
+
+from ..convert.scratch import TAG, Scratch
+from ..convert.versions import assign_action
+
+_TIMING = (
+    "fps", "fps_base", "frame_map_old", "frame_map_new", "use_simplify", "simplify_subdivision",
+    "simplify_child_particles", "simplify_volumes",
+)  # fmt: skip
+# The display device comes first: it decides which view transforms there are.
+_LOOK = ("display_settings", "view_settings", "render", "eevee", "display", "cycles")
+
+
+def evaluation_scene(scratch: Scratch, like: Any) -> Any:
+    scene = _new_scene(scratch, like, "Playgraph Backstage")
+    if like.animation_data:  # Drivers may read the scene's own keyed properties.
+        assign_action(scene.animation_data_create(), like.animation_data)
+    return scene
+
+
+def display_scene(scratch: Scratch, like: Any) -> Any:
+    scene = _new_scene(scratch, like, f"{like.name} (playing)")
+    for name in _LOOK:
+        if hasattr(like, name):
+            _copy_settings(getattr(like, name), getattr(scene, name))
+    scene.render.use_sequencer = False
+    scene.frame_float = like.frame_float
+    return scene
+
+
+def _new_scene(scratch: Scratch, like: Any, name: str) -> Any:
+    scene = scratch.own(bpy.data.scenes.new(name))
+    scene.frame_start, scene.frame_end = like.frame_start, like.frame_end
+    for setting in _TIMING:
+        setattr(scene.render, setting, getattr(like.render, setting))
+    _copy_settings(like.unit_settings, scene.unit_settings)
+    for key, value in like.items():
+        is_number = isinstance(value, int | float) or hasattr(value, "to_list")
+        if is_number and key != TAG and key not in like.bl_rna.properties:
+            scene[key] = value
+    return scene
+
+
+def _copy_settings(source: Any, target: Any) -> None:
+    for setting in source.bl_rna.properties:
+        name = setting.identifier
+        if setting.is_readonly or setting.type in ("POINTER", "COLLECTION"):
+            continue
+        value, present = getattr(source, name), getattr(target, name)
+        if getattr(setting, "is_array", False):
+            value, present = tuple(value), tuple(present)
+        if value != present:
+            # An enum can name something that this Blender lacks, such as a render engine.
+            with contextlib.suppress(TypeError):
+                setattr(target, name, value)

@@ -1,0 +1,199 @@
+"""Keeping the BVH in step with the graph. The work waits for the first query after a change."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Ints, grown
+from ..controllers.clock import Clock
+from ..convert.geometry import Geometry, evaluated_geometry
+from ..convert.report import Report
+from ..convert.source import HIDE, Source
+from ..graph import SceneGraph
+from ..spatial import SpatialIndex
+from .backstage import Backstage
+from .cast import Cast
+from .roster import Actor, Roster, RosterController
+
+_BOX_ONLY, _ABSENT = -1, -2
+
+
+@dataclass
+class _Deforming:
+    slots: Ints
+    mesh: int = _BOX_ONLY
+    geometry: Geometry | None = None
+    version: Any = None
+
+
+class Shapes(RosterController):
+    def __init__(
+        self,
+        roster: Roster,
+        graph: SceneGraph,
+        clock: Clock,
+        backstage: Backstage,
+        index: SpatialIndex,
+        stills: dict[Source, Geometry],
+        report: Report,
+    ) -> None:
+        super().__init__(roster)
+        self._graph, self._clock, self._backstage = graph, clock, backstage
+        self._index, self._report = index, report
+        meshes: dict[int, int] = {}
+        for source, geometry in stills.items():
+            if id(geometry) not in meshes:
+                meshes[id(geometry)] = self._add_mesh(geometry)
+            self._check_whole(source, geometry)
+        self._stills = {key: (meshes[id(shape)], shape.bounds) for key, shape in stills.items()}
+        self._meshes: Ints = np.empty(0, np.intp)  # By slot: what it has, and what the index has.
+        self._indexed: Ints = np.empty(0, np.intp)
+        self._deforming: dict[Actor, None] = {}
+        self._blinking: dict[Actor, None] = {}
+        self._poses: dict[Cast, dict[Source, _Deforming]] = {}
+        self._reshaped: list[Ints] = []
+        self._planned_for: Any = None
+        self._blinked_at: Any = None
+        self._synced_at: Any = None
+        self._listed_at, self._refitted_at = -1, 0
+
+    def enter(self, actors: list[Actor]) -> None:
+        if len(self._meshes) < (capacity := len(self.roster.active)):
+            self._meshes = grown(self._meshes, capacity, _ABSENT)
+            self._indexed = grown(self._indexed, capacity, _ABSENT)
+        slots = [actor.slot for actor in actors]
+        stills = [self._stills.get(actor.source, _NO_SHAPE) for actor in actors]
+        if actors:
+            self._meshes[slots] = [mesh for mesh, _ in stills]
+            self._graph.nodes.bounds[slots] = [bounds for _, bounds in stills]
+        for actor in actors:
+            source = actor.source
+            if source.deforms and source.is_drawn and self.roster.active[actor.slot]:
+                self._deforming[actor] = None
+                self._planned_for = None
+            is_instanced = actor.group.instancer in self._blinking
+            if is_instanced or (source.animation and source.keys_visibility):
+                self._blinking[actor] = None
+
+    def leave(self, actors: list[Actor]) -> None:
+        for actor in actors:
+            self._blinking.pop(actor, None)
+            if actor in self._deforming:
+                del self._deforming[actor]
+                self._planned_for = None
+
+    def index(self) -> SpatialIndex:
+        graph, nodes = self._graph, self._graph.nodes
+        graph.update()
+        if self._synced_at != self._state():
+            self.refresh_visibility()
+            if self._deforming or self._poses:
+                self._refresh_poses()
+                graph.update()
+            self._refresh_members()
+            moved = graph.moved_since(self._refitted_at)
+            if self._reshaped:
+                moved = np.unique(np.concatenate((moved, *self._reshaped)))
+            self._index.refit(moved, nodes.world, nodes.bounds)
+            self._reshaped, self._refitted_at, self._synced_at = [], nodes.serial, self._state()
+        return self._index
+
+    def refresh_visibility(self) -> None:
+        """Keyed or driven visibility. A hidden instancer hides its members."""
+        if not self._blinking or self._blinked_at == self._state():
+            return
+        hidden = self.roster.keyed_hidden
+        for actor in self._blinking:  # An instancer entered before its members.
+            instancer = actor.group.instancer
+            hide = bool(instancer and instancer.alive and hidden[instancer.slot])
+            hide = hide or self._backstage.values(actor, [HIDE]).get(HIDE, False)
+            if hidden[actor.slot] != hide:
+                hidden[actor.slot] = hide
+                self.roster.serial += 1
+        self._blinked_at = self._state()
+
+    def _state(self) -> tuple[int, ...]:
+        graph = self._graph
+        tick = self._clock.animated_tick if self._deforming or self._blinking else 0
+        return graph.nodes.serial, graph.population_serial, self.roster.serial, tick
+
+    def _refresh_members(self) -> None:
+        if self._listed_at != self.roster.serial + self._graph.population_serial:
+            self._listed_at = self.roster.serial + self._graph.population_serial
+            wanted = np.where(self.roster.drawn(), self._meshes, _ABSENT)
+            changed = np.flatnonzero(wanted != self._indexed)
+            if len(changed):
+                self._index.remove(changed)
+                added = changed[wanted[changed] != _ABSENT]
+                self._index.insert(added, wanted[added])
+                self._indexed = wanted
+
+    def _refresh_poses(self) -> None:
+        # Evaluating can part an instance from the cast that it shared, which changes the plan.
+        while True:
+            if self._planned_for != self._backstage.serial:
+                self._plan()
+            for cast, poses in self._poses.items():
+                self._backstage.evaluate(next(iter(cast.wants)), [each.object for each in poses])
+            if self._planned_for == self._backstage.serial:
+                break
+        for cast, poses in self._poses.items():
+            versions = {source: cast.version(source) for source in poses}
+            stale = [source for source in poses if poses[source].version != versions[source]]
+            copies = [cast.evaluator.require(source.object) for source in stale]
+            found = evaluated_geometry(copies, cast.evaluator.depsgraph)
+            for source, copy in zip(stale, copies, strict=True):
+                poses[source].version = versions[source]
+                self._reshape(poses[source], found[copy])
+                self._check_whole(source, found[copy])
+
+    def _plan(self) -> None:
+        slots: dict[tuple[Cast, Source], list[int]] = {}
+        for actor in self._deforming:
+            slots.setdefault((self._backstage.cast_of(actor.group), actor.source), []).append(
+                actor.slot
+            )
+        before, self._poses = self._poses, {}
+        for (cast, source), users in slots.items():
+            pose = before.get(cast, {}).pop(source, None) or _Deforming(np.array(users))
+            pose.slots = np.array(users)
+            self._poses.setdefault(cast, {})[source] = pose
+            self._assign(pose)
+        self._listed_at = -1
+        self._refresh_members()  # Nothing may still use a mesh when it goes.
+        for pose in (pose for poses in before.values() for pose in poses.values()):
+            if pose.mesh != _BOX_ONLY:
+                self._index.remove_mesh(pose.mesh)
+        self._planned_for = self._backstage.serial
+
+    def _reshape(self, pose: _Deforming, geometry: Geometry) -> None:
+        had, pose.geometry = pose.geometry, geometry
+        if had is None:
+            pose.mesh = self._index.add_mesh(*geometry[:3])
+            self._listed_at = -1
+        elif not np.array_equal(had.triangles, geometry.triangles):
+            self._index.update_mesh(pose.mesh, *geometry[:3])
+        elif not np.array_equal(had.vertices, geometry.vertices):
+            is_resized = len(had.vertices) != len(geometry.vertices)
+            self._index.update_mesh(pose.mesh, *geometry[: 3 if is_resized else 1])
+        elif np.array_equal(had.bounds, geometry.bounds):
+            return
+        self._assign(pose)
+
+    def _assign(self, pose: _Deforming) -> None:
+        self._meshes[pose.slots] = pose.mesh
+        if pose.geometry:
+            self._graph.nodes.bounds[pose.slots] = pose.geometry.bounds
+            self._reshaped.append(pose.slots)
+
+    def _add_mesh(self, geometry: Geometry) -> int:
+        return self._index.add_mesh(*geometry[:3]) if len(geometry.triangles) else _BOX_ONLY
+
+    def _check_whole(self, source: Source, geometry: Geometry) -> None:
+        if not geometry.is_whole:
+            problem = "its instances have too many triangles for rays, which pass through them"
+            self._report.add(source.name, problem, "Instance fewer or simpler objects")
+
+
+_NO_SHAPE = _ABSENT, np.zeros((2, 3))

@@ -1,0 +1,118 @@
+"""The shapes and mounts that never change, evaluated once."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..convert.geometry import Geometry, evaluated_geometry, mesh_geometry
+from ..convert.scene import ConvertedScene
+from ..convert.scratch import Scratch
+from ..convert.source import Mount, Source
+from .copies import mounted_probe
+from .evaluator import reset_basis, set_frame
+from .scenes import evaluation_scene
+
+
+class Stills(NamedTuple):
+    geometry: dict[Source, Geometry]  # Objects with the same shape have the very same Geometry.
+    anchors: dict[Source, Floats]  # By child.
+
+
+def evaluate_stills(converted: ConvertedScene) -> Stills:
+    sources = converted.sources.values()
+    keys = {each: _shape_key(each) for each in sources if each.is_drawn and not each.deforms}
+    shapes: dict[Any, Geometry] = {}
+    modified: dict[Any, Source] = {}
+    for source, key in keys.items():
+        if key not in shapes and key not in modified:
+            if _is_bare_mesh(source):
+                shapes[key] = mesh_geometry(source.object.data)
+            else:
+                modified[key] = source
+    mounts = {
+        each: (each.parent, each.mount)
+        for each in sources
+        if each.parent and each.mount and not each.parent.rides(each.mount)
+    }
+    anchors = {}
+    if modified or mounts:
+        scratch = Scratch()
+        try:
+            found, anchors = _evaluate(converted, scratch, list(modified.values()), mounts)
+        finally:
+            scratch.clear()
+        shapes |= zip(modified, _merge_equal(found), strict=True)
+    return Stills({source: shapes[key] for source, key in keys.items()}, anchors)
+
+
+def _is_bare_mesh(source: Source) -> bool:
+    obj = source.object
+    return source.type == "MESH" and not (
+        obj.modifiers or obj.data.shape_keys or obj.data.is_editmode
+    )
+
+
+def _shape_key(source: Source) -> Any:
+    """Equal for objects that are sure to have the same shape."""
+    obj = source.object
+    is_own = obj.modifiers or obj.show_only_shape_key or obj.data is None
+    return obj if is_own else obj.data
+
+
+def _evaluate(
+    converted: ConvertedScene,
+    scratch: Scratch,
+    modified: list[Source],
+    mounts: dict[Source, tuple[Source, Mount]],
+) -> tuple[list[Geometry], dict[Source, Floats]]:
+    scene = evaluation_scene(scratch, converted.scene)
+    link = scene.collection.objects.link
+    at_origin: dict[Any, Any] = {}
+
+    def copy_at_origin(source: Source) -> Any:
+        key = _shape_key(source)
+        if key not in at_origin:
+            copy = at_origin[key] = scratch.copy(source.object)
+            copy.animation_data_clear()
+            copy.constraints.clear()
+            copy.parent, copy.hide_viewport = None, False
+            reset_basis(copy)
+            link(copy)
+        return at_origin[key]
+
+    objects = []
+    for source in modified:
+        # Linking an original is far cheaper than copying it, but Blender must be sure to evaluate
+        # it, and instances are brought into its space by the inverse of its matrix.
+        obj = source.object
+        has_nodes = any(each.type == "NODES" for each in obj.modifiers)
+        if obj.hide_viewport or obj.rigid_body or source.animation or source.parent or has_nodes:
+            obj = copy_at_origin(source)
+        else:
+            link(obj)
+        objects.append(obj)
+    probes = {}
+    for parent, mount in mounts.values():
+        if (_shape_key(parent), mount) not in probes:
+            probe = mounted_probe(scratch, copy_at_origin(parent), mount.settings)
+            probes[_shape_key(parent), mount] = probe
+            link(probe)
+
+    set_frame(scene, converted.scene.frame_start)
+    depsgraph = scene.view_layers[0].depsgraph
+    geometry = evaluated_geometry(objects, depsgraph)
+    anchors = {
+        child: np.array(probes[_shape_key(parent), mount].evaluated_get(depsgraph).matrix_world)
+        for child, (parent, mount) in mounts.items()
+    }
+    return [geometry[obj] for obj in objects], anchors
+
+
+def _merge_equal(shapes: list[Geometry]) -> list[Geometry]:
+    """Copies of an object with modifiers evaluate alike, and can share one tree of triangles."""
+    distinct: dict[tuple[bytes, ...], Geometry] = {}
+    return [
+        distinct.setdefault(tuple(array.tobytes() for array in shape[:4]), shape)  # type: ignore[union-attr]
+        for shape in shapes
+    ]
