@@ -1,5 +1,6 @@
 """What needs a window: the panel, the P key and the play loop."""
 
+import atexit
 from typing import Any
 
 import bpy
@@ -22,6 +23,8 @@ def register() -> None:
     for each in _CLASSES:
         bpy.utils.register_class(each)
     leftovers.register()
+    if not bpy.app.binary_path:  # The bpy 4.2 module crashes as Python exits if a class is left.
+        atexit.register(unregister)
     if preferences.PACKAGE.startswith("bl_ext."):
         kernels.cache_compiled_code_in(
             bpy.utils.extension_path_user(preferences.PACKAGE, path="numba")

@@ -69,6 +69,7 @@ class Engine:
             controller.enter(actors)
         self._mount([actor for actor in actors if actor.source.mount], stills.anchors)
         graph.start()
+        graph.callbacks.skip_updated()
 
         # Hidden objects were evaluated once, so that a spawn starts where its template is.
         dormant = dormant_slots(converted, graph, roster)

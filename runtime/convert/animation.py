@@ -69,11 +69,13 @@ class AnimationReader:
         if _is_layered(data):
             left += [*keyed, *_strip_curves(data)]
             keyed = []
+        # Whether muting a group silences its curves depends on Blender's version.
+        left += [curve for curve in keyed if curve.group and curve.group.mute]
         # By property: the F-curve's place in the action, or None if Blender must supply the value.
         places: dict[tuple[str, int], int | None] = {
             (curve.data_path, curve.array_index): place
             for place, curve in enumerate(keyed)
-            if plays(curve)
+            if not curve.mute and not curve.is_empty
         }
         places |= {(curve.data_path, curve.array_index): None for curve in left}
 
@@ -117,12 +119,6 @@ class AnimationReader:
             return float(curve.evaluate(frame))
 
         return evaluate
-
-
-def plays(curve: Any) -> bool:
-    if curve.mute or (curve.group and curve.group.mute):
-        return False
-    return not curve.is_empty
 
 
 def _is_layered(data: Any) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from .references import Role, animated_parts, references
+from .references import Role, animated_parts, constraints_of, references
 
 FOR_EVALUATION = frozenset(Role) - {Role.LOOK}
 FOR_DISPLAY = frozenset((Role.DATA, Role.SHAPE, Role.LOOK))
@@ -103,7 +103,7 @@ def _reads_frame(block: Any) -> bool:
         is_scene = isinstance(block, bpy.types.Scene)
         return is_scene or _is_animated(block) or _has_node(block, _TIMED_NODES)
     holders = (block, *(block.pose.bones if block.pose else ()))
-    constraints = (each.type for holder in holders for each in holder.constraints)
+    constraints = (each.type for holder in holders for each in constraints_of(holder))
     return (
         _is_animated(block)
         or _shape_reads_frame(block)

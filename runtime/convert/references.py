@@ -70,9 +70,14 @@ def animated_parts(block: Any) -> dict[tuple[str, ...], Any]:
     return {path: part for path, part in parts.items() if getattr(part, "animation_data", None)}
 
 
+def constraints_of(holder: Any) -> list[Any]:
+    """Old files hold constraints of kinds that are gone. They do nothing, and have no properties."""
+    return [each for each in holder.constraints if isinstance(each, bpy.types.Constraint)]
+
+
 def _of_object(obj: Any) -> Iterator[Reference]:
     yield from _at(obj, "data", Role.DATA)
-    for constraint in obj.constraints:
+    for constraint in constraints_of(obj):
         yield from _in_struct(constraint, Role.CONSTRAINT)
     for modifier in (*obj.modifiers, *getattr(obj, "grease_pencil_modifiers", ())):
         yield from _in_struct(modifier, Role.SHAPE)
@@ -80,7 +85,7 @@ def _of_object(obj: Any) -> Iterator[Reference]:
             yield from _at(holder, key, Role.SHAPE, is_item)
     for bone in obj.pose.bones if obj.pose else ():
         yield from _at(bone, "custom_shape", Role.LOOK)
-        for constraint in bone.constraints:
+        for constraint in constraints_of(bone):
             yield from _in_struct(constraint, Role.SHAPE)
     for struct in (*obj.particle_systems, *obj.shader_effects, obj.light_linking):
         yield from _in_struct(struct, Role.LOOK)

@@ -13,7 +13,7 @@ from .animation import Animation, AnimationReader
 from .channel import Channel
 from .dependencies import Dependencies
 from .geometry import BOXED_TYPES, MESH_TYPES
-from .references import Role
+from .references import Role, constraints_of
 from .scratch import TAG
 from .versions import mount_options
 
@@ -109,11 +109,13 @@ class Sources:
 
         channels = animation.all_channels() if animation else []
         source.is_constrained = bool(
-            any(each.enabled for each in obj.constraints)
+            any(each.enabled for each in constraints_of(obj))
             or (animation and animation.changes_rules)
             or any(each.path.startswith("constraints") for each in channels)
         )
         source.needs = [self._of(each) for each in self._dependencies.objects_read(obj)]
+        if source.parent and obj.parent_type in ("ARMATURE", "LATTICE"):
+            source.needs.append(source.parent)
         for needed in source.needs:
             needed.is_read = True
         if source.is_constrained or (animation and animation.blender_columns):

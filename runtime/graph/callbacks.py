@@ -60,8 +60,13 @@ class Callbacks:
             slots, self._scheduled = np.unique(np.concatenate(self._scheduled)), []
             self._deliver("on_scheduled", slots)
 
+    def skip_updated(self) -> None:
+        """What has been recomputed so far is no news."""
+        self._reported_serial = self._graph.nodes.serial
+
     def deliver_updated(self) -> None:
-        since, self._reported_serial = self._reported_serial, self._graph.nodes.serial
+        since = self._reported_serial
+        self.skip_updated()
         if self.listeners["on_transform_updated"]:
             self._deliver("on_transform_updated", self._graph.moved_since(since))
 

@@ -5,12 +5,9 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty, PointerProperty
 
-FORMAT_VERSION = 1
+from .version import stamp
+
 DEFAULT_RATE = 60
-
-
-def _stamp(settings: Any, _context: Any) -> None:
-    settings.format_version = max(settings.format_version, FORMAT_VERSION)
 
 
 class PlaygraphSceneSettings(bpy.types.PropertyGroup):
@@ -23,7 +20,7 @@ class PlaygraphSceneSettings(bpy.types.PropertyGroup):
         max=1000,
         soft_max=240,
         options=set(),
-        update=_stamp,
+        update=stamp,
     )
 
 
@@ -39,14 +36,14 @@ class PlaygraphObjectSettings(bpy.types.PropertyGroup):
         step=10,
         options=set(),
         override={"LIBRARY_OVERRIDABLE"},
-        update=_stamp,
+        update=stamp,
     )
     invisible: BoolProperty(  # type: ignore[valid-type]
         name="Invisible",
         description="Keep the object active in play, but do not draw or pick it",
         options=set(),
         override={"LIBRARY_OVERRIDABLE"},
-        update=_stamp,
+        update=stamp,
     )
 
 

@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from .properties import DEFAULT_RATE, FORMAT_VERSION
+from .properties import DEFAULT_RATE
+from .version import FORMAT_VERSION
 
 
 class SceneSettings(NamedTuple):

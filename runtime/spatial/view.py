@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -144,8 +145,8 @@ class View:
 
         Pixels count from the top left, and the ray passes through (x + 0.5, y + 0.5).
         """
-        if not (math.isfinite(x) and math.isfinite(y)):
-            raise InvalidValueError(f"A pixel must be finite, not ({x}, {y})")
+        if not all(isinstance(each, Real) and math.isfinite(each) for each in (x, y)):
+            raise InvalidValueError(f"A pixel must be finite numbers, not ({x!r}, {y!r})")
         left, right, bottom, top = self.window
         # Measured from the middle, so that the centre pixel is exactly on the axis.
         u = 0.5 * (left + right) + ((x + 0.5) / self.width - 0.5) * (right - left)

@@ -34,6 +34,8 @@ class Copies:
         copy.hide_viewport = copy.hide_select = False
         for modifier in [each for each in copy.modifiers if is_simulation(each)]:
             copy.modifiers.remove(modifier)
+        # Blender may apply a lattice parent before it has placed the child; a modifier waits.
+        spell_out_deforming_parent(copy, "LATTICE")
         return copy
 
     def redirect(self, copy: Any, object_for: ObjectFor) -> None:
@@ -82,6 +84,20 @@ class Copies:
         else:
             self._prepare(block, copy)
             self.redirect(copy, object_for)
+
+
+def spell_out_deforming_parent(copy: Any, kind: str) -> None:
+    """An armature or lattice parent can deform its child, by a modifier that Blender hides."""
+    parent = copy.parent
+    if parent and parent.type == kind and copy.parent_type in ("ARMATURE", "LATTICE"):
+        inverse = copy.matrix_parent_inverse.copy()
+        copy.parent_type, copy.matrix_parent_inverse = "OBJECT", inverse
+        if copy.type in ("MESH", "CURVE", "SURFACE", "FONT", "LATTICE"):
+            modifier = copy.modifiers.new("Playgraph Parent", kind)
+            modifier.object = parent
+            if kind == "ARMATURE":
+                modifier.use_bone_envelopes = True
+            copy.modifiers.move(len(copy.modifiers) - 1, 0)
 
 
 def set_parent(child: Any, parent: Any) -> None:

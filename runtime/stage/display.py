@@ -18,7 +18,7 @@ from ..convert.source import HIDE
 from ..graph import SceneGraph
 from .backstage import Backstage
 from .cameras import Cameras
-from .copies import Copies, hang_from
+from .copies import Copies, hang_from, spell_out_deforming_parent
 from .evaluator import name_in_order, reset_basis
 from .roster import Actor, Group, Roster, RosterController
 from .scenes import display_scene
@@ -158,10 +158,7 @@ class Display(RosterController):
         copy.animation_data_clear()
         copy.constraints.clear()
         copy.instance_type, copy.instance_collection = "NONE", None
-        if obj.parent and obj.parent_type in ("ARMATURE", "LATTICE"):
-            # Such a parent deforms its child through a modifier that Blender does not show.
-            copy.modifiers.new(obj.parent.name, obj.parent_type).object = obj.parent
-            copy.modifiers.move(len(copy.modifiers) - 1, 0)
+        spell_out_deforming_parent(copy, "ARMATURE")
         hang_from(copy, self._root)
         reset_basis(copy)
         self._unfinished.append((copy, group))

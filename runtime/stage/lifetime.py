@@ -1,5 +1,6 @@
 """Open games must let go of Blender's data before it is replaced, and stay out of saved files."""
 
+import atexit
 from typing import Any, Protocol
 
 import bpy
@@ -72,3 +73,6 @@ _HANDLERS = {
     "redo_pre": _before_replace,
     "save_pre": _before_save,
 }
+
+if not bpy.app.binary_path:  # The bpy 4.2 module crashes as Python exits if a handler is left.
+    atexit.register(close_all)
