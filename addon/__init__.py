@@ -31,7 +31,8 @@ def register() -> None:
         )
     _commands.append(bpy.utils.register_cli_command("playgraph", _run_command))
     # Only in object mode: P separates meshes in edit mode, and sets the parent in others.
-    if key_config := bpy.context.window_manager.keyconfigs.addon:
+    manager: Any = bpy.context.window_manager
+    if key_config := manager.keyconfigs.addon:
         keymap = key_config.keymaps.new(name="Object Mode")
         _key_bindings.append((keymap, keymap.keymap_items.new("playgraph.play", "P", "PRESS")))
 

@@ -70,7 +70,7 @@ class PLAYGRAPH_PT_report(_Sidebar, bpy.types.Panel):
     bl_label = "Report"
 
     def draw(self, context: Any) -> None:
-        layout = self.layout
+        layout: Any = self.layout
         if last_play.running is None and last_play.scene != context.scene.name:
             _paragraph(layout, context, "Play to see what is left out")
             return

@@ -12,7 +12,7 @@ from ..runtime.convert.report import ReportLine
 from ..runtime.convert.scratch import is_valid
 from ..runtime.game import Game, Hit
 from ..runtime.spatial import View
-from .views import SavedViews, spaces_3d
+from .views import SavedViews, regions_at, spaces_3d
 
 # A slow frame is made up for by at most this much game time. Beyond it the game slows down,
 # since running ever more ticks per frame would only make the next frame slower still.
@@ -76,8 +76,8 @@ class Play:
 
     def pick(self, x: int, y: int) -> None:
         """At a pixel of the window, counted from the bottom left as Blender's events are."""
-        region = region_at(self._window, x, y)
-        if region is None:
+        under = (each for each in regions_at(self._window, x, y) if each.type == "WINDOW")
+        if (region := next(under, None)) is None:
             return
         size = region.width, region.height
         view = View.from_matrices(region.data.view_matrix, region.data.window_matrix, *size)
@@ -105,7 +105,7 @@ class Play:
             space.lock_camera = False  # The game places the camera.
             for copy in self._display.scene.objects if space.local_view else ():
                 copy.local_view_set(space, True)
-        manager = bpy.context.window_manager
+        manager: Any = bpy.context.window_manager
         self._timer = manager.event_timer_add(_FRAME_INTERVAL, window=self._window)
         self._announce(f"Playing    {_HELP}")
 
@@ -114,7 +114,7 @@ class Play:
             return
         last_play.running = None
         self._record()
-        manager = bpy.context.window_manager
+        manager: Any = bpy.context.window_manager
         if self._timer:
             manager.event_timer_remove(self._timer)
         if self._window in manager.windows[:] and is_valid(self._scene):
@@ -140,16 +140,3 @@ class Play:
             for region in area.regions if area.type == "VIEW_3D" else ():
                 if region.type == "WINDOW":
                     region.tag_redraw()
-
-
-def region_at(window: Any, x: int, y: int) -> Any:
-    """The 3D view's main region at that pixel, unless a header or the sidebar covers it."""
-    for area in window.screen.areas:
-        under = [
-            region
-            for region in (area.regions if area.type == "VIEW_3D" else ())
-            if 0 <= x - region.x < region.width and 0 <= y - region.y < region.height
-        ]
-        if under and all(region.type == "WINDOW" for region in under):
-            return under[0]
-    return None

@@ -6,8 +6,9 @@ from typing import Any
 import bpy
 
 from ..runtime.errors import PlaygraphError
-from .play import Play, last_play, region_at
+from .play import Play, last_play
 from .preferences import chosen_kernels
+from .views import regions_at
 
 # Looking around is left to Blender. Every other event is swallowed, so nothing can be edited.
 _NAVIGATION = {
@@ -72,6 +73,7 @@ class PLAYGRAPH_OT_play(bpy.types.Operator):
             play.pick(event.mouse_x, event.mouse_y)
         # With Ctrl, the number pad sets the scene's camera.
         is_navigation = event.type in _NAVIGATION and not (event.ctrl and event.type == "NUMPAD_0")
-        if is_navigation and region_at(context.window, event.mouse_x, event.mouse_y):
+        under = regions_at(context.window, event.mouse_x, event.mouse_y)
+        if is_navigation and [region.type for region in under] == ["WINDOW"]:
             return {"PASS_THROUGH"}
         return {"RUNNING_MODAL"}

@@ -14,6 +14,16 @@ def spaces_3d(window: Any) -> list[Any]:
     return [area.spaces.active for area in window.screen.areas if area.type == "VIEW_3D"]
 
 
+def regions_at(window: Any, x: int, y: int) -> list[Any]:
+    """The regions of 3D views at that pixel. Headers and the sidebar lie over the main one."""
+    return [
+        region
+        for area in window.screen.areas
+        for region in (area.regions if area.type == "VIEW_3D" else ())
+        if 0 <= x - region.x < region.width and 0 <= y - region.y < region.height
+    ]
+
+
 class SavedViews:
     def __init__(self, window: Any) -> None:
         self._saved = {

@@ -20,7 +20,7 @@ def _writing_through(method: Any) -> Any:
         if "link" not in self.__dict__:  # The result of arithmetic or of copy().
             return method(self, *args)
         read, write = self.__dict__["link"]
-        assign = type(self).__base__.__setitem__
+        assign = type(self).__mro__[1].__dict__["__setitem__"]
         assign(self, slice(None), read())  # The object may have moved since this was read.
         result = method(self, *args)
         write(self)

@@ -50,7 +50,7 @@ def _vertex(builder: "_Builder", x: float) -> None:
     ripple.slider_min = -1.0
     _loop(ripple, "value", -1, (-1.0, 1.0, -1.0, 1.0, -1.0))
     buoy = builder.ball("Buoy", "vertex", (0, 0, 0.35), sheet)
-    buoy.parent_type, buoy.parent_vertices[0] = "VERTEX", 3 * (side + 1) + 2
+    buoy.parent_type, buoy.parent_vertices[0] = "VERTEX", 3 * (side + 1) + 4
     raft = builder.box("Raft", (0.5, 0.35, 0.08), "vertex", (0, 0, 0.15), sheet)
     corner = 6 * (side + 1) + 7
     raft.parent_type, raft.parent_vertices = "VERTEX_3", (corner, corner + 2, corner + 2 * side + 2)
@@ -58,7 +58,7 @@ def _vertex(builder: "_Builder", x: float) -> None:
 
 def _bone(builder: "_Builder", x: float) -> None:
     rig = builder.add("Rig", bpy.data.armatures.new("Rig"), (x, 0, 0))
-    bpy.context.view_layer.objects.active = rig
+    builder.scene.view_layers[0].objects.active = rig
     bpy.ops.object.mode_set(mode="EDIT")
     upper, fore = rig.data.edit_bones.new("Upper"), rig.data.edit_bones.new("Fore")
     upper.tail, fore.head, fore.tail = (0, 0, 1.6), (0, 0, 1.6), (0, 0, 3.0)
@@ -106,13 +106,13 @@ def _loop(
 
 class _Builder:
     def __init__(self, scene: Any) -> None:
-        self._scene = scene
+        self.scene = scene
         self._materials = {name: _material(name, colour) for name, colour in _COLOURS.items()}
 
     def add(self, name: str, data: Any, location: Any, parent: Any = None) -> Any:
         obj = bpy.data.objects.new(name, data)
         obj.location, obj.parent = location, parent
-        self._scene.collection.objects.link(obj)
+        self.scene.collection.objects.link(obj)
         return obj
 
     def mesh(self, name: str, colour: str, location: Any, parent: Any, fill: Any) -> Any:

@@ -94,7 +94,7 @@ class Game:
 
     @property
     def camera(self) -> GameObject | None:
-        """The scene's camera, until another is assigned. None gives the choice back to the scene."""
+        """The scene's camera, until another is assigned. None gives the choice back."""
         self._engine.check_open()
         actor = self._engine.cameras.current()
         return object_at(self._engine, actor.slot) if actor else None

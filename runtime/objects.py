@@ -62,7 +62,7 @@ class _Channels:
 
 
 class GameObject:
-    """A handle to an object in play. Once that is destroyed, only `name`, `id` and `alive` answer."""
+    """A handle to an object in play. Once destroyed, only `name`, `id` and `alive` answer."""
 
     __slots__ = ("_actor", "_engine", "_generation")
 
@@ -180,7 +180,7 @@ class GameObject:
         *,
         bone: str | None = None,
     ) -> None:
-        """Hang from `parent`, from one of its bones, or from nothing. `slow` is the lag's offset."""
+        """Hang from `parent`, from one of its bones, or from nothing. `slow` is the offset."""
         slot, engine = self._slot(), self._engine
         if parent is not None and not (isinstance(parent, GameObject) and parent._engine is engine):
             raise InvalidValueError(

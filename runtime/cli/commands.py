@@ -7,6 +7,7 @@ import shlex
 import time
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 import bpy
 
@@ -44,8 +45,8 @@ def demo(arguments: Namespace) -> None:
     _play(Game(bpy.context.scene, kernels=arguments.kernels), arguments.ticks, None)
     for area in (area for screen in bpy.data.screens for area in screen.areas):
         if area.type == "VIEW_3D":
-            area.spaces[0].region_3d.view_perspective = "CAMERA"
-            area.spaces[0].region_3d.view_camera_zoom = 24
+            space: Any = area.spaces[0]
+            space.region_3d.view_perspective, space.region_3d.view_camera_zoom = "CAMERA", 24
     try:
         with blender_silenced():
             bpy.ops.wm.save_as_mainfile(filepath=str(path.absolute()), copy=True)
@@ -68,6 +69,8 @@ def _demo_path(wanted: Path | None) -> Path:
     path = wanted if wanted.suffix.lower() == ".blend" else Path(f"{wanted}.blend")
     if path.exists():
         raise OutputError(f"{path} exists, and the demo replaces nothing: choose another --output")
+    if not path.parent.is_dir():
+        raise OutputError(f"Cannot write {path}: there is no folder {path.parent}")
     return path
 
 
@@ -92,7 +95,8 @@ def _play(game: Game, ticks: int | None, trace_path: Path | None) -> None:
     for line in game.report:
         say(f"  {line}")
     say(
-        f'Played "{scene.name}" for {_count(ticks, "tick")} ({game.time:.4g} s at {game.rate:g} Hz) '
+        f'Played "{scene.name}" for {_count(ticks, "tick")} '
+        f"({game.time:.2f} s at {game.rate:g} Hz) "
         f"in {seconds:.2f} s: {_count(count, 'object')}, {game.kernels} kernels, "
         f"{_count(len(game.report), 'report line')}."
     )

@@ -35,7 +35,7 @@ def say(line: str, error: bool = False) -> None:
 
 @contextlib.contextmanager
 def blender_silenced() -> Iterator[None]:
-    """Blender logs from C as it reads and writes files; our one line or the report says it better."""
+    """Blender logs from C as it reads and writes files; our own lines say what matters."""
     _flush()
     saved = {number: os.dup(number) for number in (1, 2)}
     nowhere = os.open(os.devnull, os.O_WRONLY)

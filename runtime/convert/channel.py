@@ -61,7 +61,7 @@ def part_of(block: Any, path: tuple[str, ...]) -> Any:
 
 
 def find_channel(part: Any, part_path: tuple[str, ...], path: str, index: int) -> Channel | None:
-    """The channel that an F-curve names, or None if it names nothing, as Blender then ignores it."""
+    """The channel that an F-curve names, or None if it names nothing: Blender ignores that."""
     custom = _CUSTOM.fullmatch(path)
     holder_path, key = custom.groups() if custom else path.rpartition(".")[::2]
     try:

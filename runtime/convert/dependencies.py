@@ -51,12 +51,12 @@ class Dependencies:
         return list(found)
 
     def objects_read(self, obj: Any, first: frozenset[Role] = FOR_EVALUATION) -> list[Any]:
-        """The other objects that Blender reads for `obj`, through references of the `first` roles."""
+        """The other objects that Blender reads for `obj`, starting by the `first` roles."""
         reached = self.reach(self.targets(obj, first), FOR_EVALUATION)
         return [each for each in reached if isinstance(each, bpy.types.Object) and each != obj]
 
     def varies(self, block: Any, roles: frozenset[Role]) -> bool:
-        """Whether it is, or leads to, an object or anything animated. If so a stage needs a copy."""
+        """Whether it is, or leads to, an object or anything animated. Then it must be copied."""
         if (block, roles) not in self._varies:
             self._varies[block, roles] = any(
                 isinstance(each, bpy.types.Object | bpy.types.Scene) or _is_animated(each)

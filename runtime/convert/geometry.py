@@ -41,7 +41,7 @@ def evaluated_geometry(objects: Collection[Any], depsgraph: Any) -> dict[Any, Ge
     instancers = {obj for obj in objects if _makes_instances(obj)}
     for obj, pieces in _instances(instancers, depsgraph).items():
         world = np.array(obj.evaluated_get(depsgraph).matrix_world, np.float64)
-        found[obj] = _merged(found[obj], pieces, np.linalg.pinv(world))
+        found[obj] = _merged(found[obj], pieces, np.linalg.pinv(world).astype(np.float64))
     return found
 
 

@@ -71,7 +71,7 @@ def animated_parts(block: Any) -> dict[tuple[str, ...], Any]:
 
 
 def constraints_of(holder: Any) -> list[Any]:
-    """Old files hold constraints of kinds that are gone. They do nothing, and have no properties."""
+    """Old files hold constraints of kinds that are gone, which have no properties at all."""
     return [each for each in holder.constraints if isinstance(each, bpy.types.Constraint)]
 
 

@@ -56,8 +56,8 @@ class ConvertedScene:
             if depth == DEEPEST_INSTANCE:
                 self.report.add(
                     source.name,
-                    f"instances nested more than {DEEPEST_INSTANCE} deep are left out, as in Blender",
-                    "Nest fewer collections",
+                    f"instances nested more than {DEEPEST_INSTANCE} deep are left out",
+                    "Blender does not draw them either: nest fewer collections",
                 )
                 continue
             key = source.collection, depth

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 # Marks them, so that any which outlive their game (in a crash file, or another script's undo
-# step) can be told from the user's own.
+# step) can be told from the user's own. On a scene, its value is the name of the one played.
 TAG = "playgraph_temporary"
 _KINDS = (
     "scenes", "objects", "collections", "actions", "meshes", "curves", "metaballs", "lattices",
@@ -72,10 +72,19 @@ def _leave_rigid_body_worlds(copy: Any) -> None:
 
 def _remove(blocks: list[Any]) -> None:
     blocks = [block for block in blocks if is_valid(block)]
-    # Scenes first: unlinking each object from a scene that is about to go is quadratic.
     scenes = [block for block in blocks if isinstance(block, bpy.types.Scene)]
     others = [block for block in blocks if not isinstance(block, bpy.types.Scene)]
-    for scene in scenes:
-        bpy.data.scenes.remove(scene)
+    if scenes:  # First: unlinking each object from a scene that is about to go is quadratic.
+        _look_away_from(scenes)
+        bpy.data.batch_remove(scenes)  # `scenes.remove` crashes where the context has no window.
     if others:
         bpy.data.batch_remove(others)
+
+
+def _look_away_from(scenes: list[Any]) -> None:
+    for manager in bpy.data.window_managers:
+        for window in manager.windows:
+            if window.scene in scenes:
+                own = [each for each in bpy.data.scenes if not is_temporary(each)]
+                played = [each for each in own if each.name == window.scene[TAG]]
+                window.scene = (played or own or [bpy.data.scenes.new("Scene")])[0]

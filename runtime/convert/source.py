@@ -66,7 +66,7 @@ class Source:
 
 
 class Sources:
-    """Reads each object once, along with its ancestors and all that Blender needs to evaluate it."""
+    """Reads each object once, with its ancestors and all that Blender needs to evaluate it."""
 
     def __init__(self, dependencies: Dependencies, animations: AnimationReader) -> None:
         self._dependencies, self._animations = dependencies, animations

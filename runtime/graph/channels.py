@@ -22,7 +22,7 @@ _LEAST_SHEAR = 1e-6
 
 
 def fit_channels(row: Floats, mode: int, basis: Floats) -> None:
-    """Change `row` so that it gives `basis`, keeping its deltas and, if it can, its scale's signs."""
+    """Make `row` give `basis`, keeping its deltas and, if it can, its scale's signs."""
     delta_scale = row[CHANNELS["delta_scale"]]
     lengths = np.linalg.norm(basis[:3, :3], axis=0)
     delta_scale[(delta_scale == 0.0) & (lengths > 0.0)] = 1.0

@@ -165,21 +165,20 @@ class SceneGraph:
         self._solving = True
         try:
             for _ in range(_MOST_PASSES):
-                changed = self._solve_once()
-                if changed is None:
+                if not (changed := self._solve_once()):
                     self._unsolved = False
                     return
         finally:
             self._solving = False
-        names = ", ".join(f'"{self.names[slot]}"' for slot in np.unique(changed)[:10].tolist())
+        names = ", ".join(f'"{self.names[slot]}"' for slot in np.unique(changed[0])[:10].tolist())
         raise InvalidValueError(f"A dependency cycle keeps moving {names}")
 
-    def _solve_once(self) -> Ints | None:
-        changed = None
-        for solver in (*self.callbacks.solvers, self.slow):
+    def _solve_once(self) -> list[Ints]:
+        changed = []
+        for solve in (*(solver.solve for solver in self.callbacks.solvers), self.slow.solve):
             self.propagate()
-            if (slots := solver.solve()) is not None:
-                changed = slots if changed is None else np.concatenate((changed, slots))
+            if (slots := solve()) is not None:
+                changed.append(slots)
         return changed
 
     def moved_since(self, serial: int) -> Ints:

@@ -133,7 +133,7 @@ class Node:
 
 
 class Nodes:
-    """The batch that a callback receives. Handles are made only for the nodes that are looked at."""
+    """The batch that a callback receives. Handles are made only for the nodes looked at."""
 
     def __init__(self, graph: SceneGraph, slots: Ints, destroyed: bool = False) -> None:
         self._graph = graph

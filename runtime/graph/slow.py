@@ -128,7 +128,7 @@ class SlowParents:
         for rows in self._in_order():
             rows = rows[nodes.flags[self._slots[rows]] & HELD != 0]
             goals = relation_frames(nodes, self._slots[rows])
-            moved = (goals != self._goals[rows]).any(axis=(1, 2))
+            moved = np.asarray((goals != self._goals[rows]).any(axis=(1, 2)))
             if moved.any():
                 changed.append(self._advance(rows[moved], goals[moved]))
                 graph.propagate()
@@ -141,7 +141,8 @@ class SlowParents:
         kept = kept_share(self._offsets[rows], self._dt)
         held = approach(self._before[rows], goals, kept, pivots)
         lagging = (np.abs(held - goals) > _SETTLED * (1.0 + np.abs(goals))).any(axis=(1, 2))
-        nodes.held[rows] = np.where(lagging[:, None, None], held, goals)
+        held[~lagging] = goals[~lagging]
+        nodes.held[rows] = held
         self._goals[rows], self._lagging[rows] = goals, lagging
         self._graph.invalidate(slots)
         return slots

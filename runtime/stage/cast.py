@@ -202,5 +202,5 @@ def _world_matrices(objects: list[Any], sources: list[Source], depsgraph: Any) -
 def _require_finite(values: Floats, source: Source) -> None:
     if not np.isfinite(values).all():
         raise InvalidValueError(
-            f'"{source.name}" cannot be played: its drivers, constraints or pose give NaN or infinity'
+            f'"{source.name}" cannot be played: a driver, constraint or pose gives NaN or infinity'
         )

@@ -157,7 +157,9 @@ class Display(RosterController):
         copy = self._copies.of_object(obj)
         copy.animation_data_clear()
         copy.constraints.clear()
-        copy.instance_type, copy.instance_collection = "NONE", None
+        copy.instance_type = "NONE"
+        if copy.instance_collection:
+            copy.instance_collection = None
         spell_out_deforming_parent(copy, "ARMATURE")
         hang_from(copy, self._root)
         reset_basis(copy)

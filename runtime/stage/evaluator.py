@@ -1,4 +1,4 @@
-"""A scene that is never shown, in which Blender evaluates stand-ins for the objects that need it."""
+"""A scene that is never shown, where Blender evaluates stand-ins for objects that need it."""
 
 import math
 from typing import Any

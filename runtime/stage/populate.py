@@ -1,4 +1,4 @@
-"""Filling the graph and the roster from a converted scene, with every collection instance unfolded."""
+"""Filling the graph and the roster from a converted scene, collection instances unfolded."""
 
 from collections import deque
 

@@ -18,7 +18,7 @@ from ..graph import Controller, Nodes, SceneGraph, slots_of
 
 @dataclass(eq=False, slots=True)
 class Group:
-    """Objects that refer to each other: the scene's own, one collection instance's or one spawn's."""
+    """Objects that refer to each other: the scene's own, one instance's or one spawn's."""
 
     start_tick: int = 0
     collection: Any = None  # Set while the group is a whole instance of it.

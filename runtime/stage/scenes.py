@@ -26,7 +26,8 @@ def evaluation_scene(scratch: Scratch, like: Any) -> Any:
 def display_scene(scratch: Scratch, like: Any) -> Any:
     scene = _new_scene(scratch, like, f"{like.name} (playing)")
     for name in _LOOK:
-        if hasattr(like, name):
+        # Reading an add-on's settings would create them in the user's scene.
+        if name in like.bl_rna.properties and like.is_property_set(name, ghost=False):
             _copy_settings(getattr(like, name), getattr(scene, name))
     scene.render.use_sequencer = False
     scene.frame_float = like.frame_float
@@ -35,6 +36,7 @@ def display_scene(scratch: Scratch, like: Any) -> Any:
 
 def _new_scene(scratch: Scratch, like: Any, name: str) -> Any:
     scene = scratch.own(bpy.data.scenes.new(name))
+    scene[TAG] = like.name
     scene.frame_start, scene.frame_end = like.frame_start, like.frame_end
     for setting in _TIMING:
         setattr(scene.render, setting, getattr(like.render, setting))
@@ -49,7 +51,8 @@ def _new_scene(scratch: Scratch, like: Any, name: str) -> Any:
 def _copy_settings(source: Any, target: Any) -> None:
     for setting in source.bl_rna.properties:
         name = setting.identifier
-        if setting.is_readonly or setting.type in ("POINTER", "COLLECTION"):
+        is_plain = not setting.is_readonly and setting.type not in ("POINTER", "COLLECTION")
+        if not (is_plain and source.is_property_set(name, ghost=False)):
             continue
         value, present = getattr(source, name), getattr(target, name)
         if getattr(setting, "is_array", False):

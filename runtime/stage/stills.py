@@ -35,7 +35,7 @@ def evaluate_stills(converted: ConvertedScene) -> Stills:
         for each in sources
         if each.parent and each.mount and not each.parent.rides(each.mount)
     }
-    anchors = {}
+    anchors: dict[Source, Floats] = {}
     if modified or mounts:
         scratch = Scratch()
         try:
@@ -113,6 +113,6 @@ def _merge_equal(shapes: list[Geometry]) -> list[Geometry]:
     """Copies of an object with modifiers evaluate alike, and can share one tree of triangles."""
     distinct: dict[tuple[bytes, ...], Geometry] = {}
     return [
-        distinct.setdefault(tuple(array.tobytes() for array in shape[:4]), shape)  # type: ignore[union-attr]
+        distinct.setdefault(tuple(array.tobytes() for array in shape[:4]), shape)
         for shape in shapes
     ]

@@ -138,7 +138,8 @@ def test_python_in_a_file_runs_only_with_consent(scene, run, tmp_path):
     proof = tmp_path / "ran"
     text = bpy.data.texts.new("setup.py")
     text.write(
-        f"import bpy; open({str(proof)!r}, 'w').close()\nbpy.app.driver_namespace['far'] = lambda: 7"
+        f"import bpy; open({str(proof)!r}, 'w').close()\n"
+        "bpy.app.driver_namespace['far'] = lambda: 7"
     )
     text.use_module = True
     build.drive(build.add("Driven"), "location", 0, "far()")
@@ -187,8 +188,8 @@ def test_a_long_run_shows_progress_on_a_terminal_and_can_be_interrupted(level):
 
 @pytest.mark.bpy_module
 def test_python_exits_cleanly_with_a_game_open_and_compiled_code_is_cached(level, tmp_path):
-    code = f"import playgraph; playgraph.register(); playgraph.load({str(level)!r}, kernels='numba').step()"
-    environment = os.environ | {"NUMBA_DEBUG_CACHE": "1"}
+    code = f"import playgraph; playgraph.register(); playgraph.load({str(level)!r}).step()"
+    environment = os.environ | {"NUMBA_DEBUG_CACHE": "1", "PLAYGRAPH_KERNELS": "auto"}
     for _ in range(2):
         done = subprocess.run(
             [sys.executable, "-c", code], env=environment, capture_output=True, check=True

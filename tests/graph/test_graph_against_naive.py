@@ -1,4 +1,4 @@
-"""Random edits of the bare graph, against a model that recomputes everything from the definition."""
+"""Random edits of the bare graph, against a model that recomputes all from the definition."""
 
 import random
 

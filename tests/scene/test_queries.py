@@ -111,7 +111,7 @@ def test_a_modifier_sees_its_object_move(scene):
 
 
 def scatter(name, prototype):
-    """An object whose Geometry Nodes put `prototype`, given as an input, on each of its vertices."""
+    """An object whose Geometry Nodes put `prototype`, an input, on each of its vertices."""
     tree = bpy.data.node_groups.new(name, "GeometryNodeTree")
     tree.interface.new_socket("Geometry", socket_type="NodeSocketGeometry")
     socket = tree.interface.new_socket("Prototype", socket_type="NodeSocketObject")

@@ -29,6 +29,9 @@ def pixel_of(point):
     x, y = location_3d_to_region_2d(region(), region().data, point)
     return region().x + x, window().height - region().y - y
 
+def in_view():
+    return [o.name for o in window().scene.objects if o.visible_get(viewport=area().spaces[0])]
+
 def file_state():
     kinds = [each.identifier for each in bpy.data.bl_rna.properties if each.type == "COLLECTION"]
     view = region().data
@@ -104,7 +107,7 @@ def test_press_p_click_and_press_escape(blender):
         "Arm",
         "Hand",
     )
-    blender.click(*blender.evaluate("result = pixel_of((-2.5, -1, 0.8))"))
+    blender.click(*blender.evaluate("result = pixel_of((-1.2, -1.0, 0.8))"))
     blender.wait_until("last_play.running.picked.object.name == 'Sheet'")
     assert blender.evaluate("result = window().view_layer.objects.active.name").startswith("Sheet")
     screenshot(blender, "playing")
@@ -122,8 +125,9 @@ def test_press_p_click_and_press_escape(blender):
 
 def test_play_gives_way_to_scripts_and_errors(blender, tmp_path):
     before = blender.evaluate("result = file_state()")
+    saved = str(tmp_path / "saved.blend")
     interruptions = {
-        "save": f"bpy.ops.wm.save_as_mainfile(filepath={str(tmp_path / 'saved.blend')!r}, copy=True)",
+        "save": f"bpy.ops.wm.save_as_mainfile(filepath={saved!r}, copy=True)",
         "error": f"""
             class Failing(importlib.import_module("{EXTENSION_MODULE}").Controller):
                 def update(self, dt):
@@ -144,7 +148,7 @@ def test_play_gives_way_to_scripts_and_errors(blender, tmp_path):
             blender.move(x, 600 if x == 100 else 360)
             blender.evaluate("")
     play(blender)
-    blender.evaluate(f"bpy.ops.wm.open_mainfile(filepath={str(tmp_path / 'saved.blend')!r})")
+    blender.evaluate(f"bpy.ops.wm.open_mainfile(filepath={saved!r})")
     assert blender.evaluate("result = file_state()['names']") == before["names"]
 
 
@@ -166,11 +170,9 @@ def test_the_panel_reports_and_the_button_plays_from_edit_mode_and_local_view(bl
     blender.evaluate("")
     blender.click(*button)
     blender.wait_until("last_play.running and last_play.running.game.tick > 5")
-    assert blender.evaluate(
-        "result = all(o.visible_get(viewport=area().spaces[0]) for o in window().scene.objects)"
-    )
+    assert len(blender.evaluate("result = in_view()")) == 20
     stop(blender)
     assert blender.evaluate("result = [line.object for line in last_play.report]") == ["Lantern"]
     assert blender.evaluate("result = file_state()") == before
-    assert blender.evaluate("result = bpy.data.objects['Leader'].local_view_get(area().spaces[0])")
+    assert blender.evaluate("result = in_view()") == ["Leader"]
     screenshot(blender, "report")

@@ -26,7 +26,8 @@ class Forest:
         topmost[1:] = starts[1:] >= np.maximum.accumulate(ends)[:-1]
         starts, lengths = starts[topmost], (ends - starts)[topmost]
         firsts = np.cumsum(lengths) - lengths
-        return self.order[np.repeat(starts - firsts, lengths) + np.arange(lengths.sum())]
+        positions: Ints = np.repeat(starts - firsts, lengths) + np.arange(lengths.sum())
+        return self.order[positions]
 
     def count_above(self, marked: Bools) -> Ints:
         """By slot: how many marked nodes lie on the path from its root to it, itself included."""

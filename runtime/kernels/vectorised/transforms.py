@@ -135,7 +135,7 @@ def _chains(nodes: NodeArrays, layout: _Layout, slots: Ints) -> _Step:
     above = np.searchsorted(positions, layout.forest.position[parents]).clip(max=len(slots) - 1)
     above[slots[above] != parents] = NONE
     heads = _level(nodes, slots[above == NONE])
-    rounds = []
+    rounds: list[tuple[Ints, Ints]] = []
     while len(rows := np.flatnonzero(above != NONE)):
         rounds.append((rows, above[rows]))
         above[rows] = above[above[rows]]

@@ -1,0 +1,73 @@
+"""The scene that the viewport shows has what Blender's timeline would."""
+
+import numpy as np
+import pytest
+
+import build
+import playgraph
+from oracle import TOLERANCE, assert_close, error, go_to
+from random_scene import RandomScene
+
+
+def drawn_vertices(scene):
+    """Each drawn mesh's vertices in world space, instances included."""
+    scene.view_layers[0].update()
+    found = []
+    for each in scene.view_layers[0].depsgraph.object_instances:
+        if each.object.type == "MESH" and len(each.object.data.vertices):
+            found.append(np.array([each.matrix_world @ v.co for v in each.object.data.vertices]))
+    return found
+
+
+def assert_same_meshes(shown, scene):
+    actual, expected = drawn_vertices(shown), drawn_vertices(scene)
+    assert len(actual) == len(expected)
+    for mesh in expected:
+        assert min(error(each, mesh) for each in actual if each.shape == mesh.shape) <= TOLERANCE
+
+
+def presented(game):
+    display = game._engine.show()
+    display.present()
+    return display.scene
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_vertex_is_where_blender_draws_it(scene, seed):
+    maker, inner = RandomScene(seed), build.collection("Inner")
+    maker.fill(8, inner)
+    maker.fill(25, None, [inner])
+    with playgraph.Game(scene) as game:
+        for _ in range(4):
+            go_to(scene, game)
+            assert_same_meshes(presented(game), scene)
+            game.step(7)
+
+
+def test_a_hidden_armature_and_deforming_parents_still_deform(scene):
+    rig = build.waving_rig()
+    build.skin(build.cube("By modifier"), rig, "Fore")
+    by_parent = build.skin(build.cube("By parent", rig, parent_type="ARMATURE"), rig, "Upper")
+    by_parent.modifiers.clear()
+    rig.hide_set(True)
+    with playgraph.Game(scene) as game:
+        presented(game)
+        game.step(12)
+        go_to(scene, game)
+        assert_same_meshes(presented(game), scene)
+
+
+def test_spawned_and_destroyed_objects_come_and_go(scene):
+    rig = build.waving_rig()
+    build.skin(build.cube("Body", rig), rig, "Fore")
+    with playgraph.Game(scene) as game:
+        start = drawn_vertices(presented(game))
+        game.step(12)
+        copy = game.spawn("Rig")
+        assert len(presented(game).objects) == 4
+        game.objects["Rig"].destroy()
+        assert_close(drawn_vertices(presented(game)), start)
+        game.step()
+        copy.children[0].visible = False
+        game.spawn(copy).destroy()
+        assert len(presented(game).objects) == 1
