@@ -13,6 +13,7 @@ from .runtime.errors import (
 )
 
 if TYPE_CHECKING:
+    from .runtime.controllers.camera_rigs import FlyCamera, OrbitCamera
     from .runtime.game import Game
     from .runtime.graph import Controller
     from .runtime.loading import load
@@ -21,11 +22,13 @@ if TYPE_CHECKING:
 __all__ = [
     "Controller",
     "DestroyedError",
+    "FlyCamera",
     "Game",
     "GameObject",
     "InvalidValueError",
     "LoadError",
     "NotFoundError",
+    "OrbitCamera",
     "PlaygraphError",
     "ScriptsRefusedError",
     "load",
@@ -34,7 +37,14 @@ __all__ = [
 ]
 
 # Imported on first use, so that `playgraph --help` does not have to start Blender.
-_MODULES = {"Controller": "graph", "Game": "game", "GameObject": "objects", "load": "loading"}
+_MODULES = {
+    "Controller": "graph",
+    "FlyCamera": "controllers.camera_rigs",
+    "OrbitCamera": "controllers.camera_rigs",
+    "Game": "game",
+    "GameObject": "objects",
+    "load": "loading",
+}
 
 
 def __getattr__(name: str) -> Any:

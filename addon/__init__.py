@@ -8,10 +8,15 @@ import bpy
 from ..runtime import kernels, settings
 from ..runtime.cli import main
 from ..runtime.stage import lifetime
-from . import leftovers, panels, preferences
+from . import follow_operators, leftovers, panels, preferences
 from .play_operator import PLAYGRAPH_OT_play
 
-_CLASSES = (preferences.PlaygraphPreferences, PLAYGRAPH_OT_play, *panels.CLASSES)
+_CLASSES = (
+    preferences.PlaygraphPreferences,
+    PLAYGRAPH_OT_play,
+    *follow_operators.CLASSES,
+    *panels.CLASSES,
+)
 _key_bindings: list[tuple[Any, Any]] = []
 _commands: list[Any] = []
 

@@ -1,13 +1,13 @@
 """The Playgraph tab of the 3D view's sidebar."""
 
-import textwrap
 from typing import Any
 
 import bpy
 
+from . import follow_panel
+from .layout import Sidebar, paragraph, split
 from .play import last_play
 
-_CHARACTER_WIDTH = 7  # Pixels at a scale of 1, a little above the average so that lines fit.
 _MOST_LINES = 50
 _RELATIONS = {
     "OBJECT": "Normal", "ARMATURE": "Normal", "LATTICE": "Normal",
@@ -15,17 +15,11 @@ _RELATIONS = {
 }  # fmt: skip
 
 
-class _Sidebar:
-    bl_space_type: Any = "VIEW_3D"
-    bl_region_type: Any = "UI"
-    bl_category = "Playgraph"
-
-
-class PLAYGRAPH_PT_game(_Sidebar, bpy.types.Panel):
+class PLAYGRAPH_PT_game(Sidebar, bpy.types.Panel):
     bl_label = "Game"
 
     def draw(self, context: Any) -> None:
-        layout = _split(self.layout)
+        layout = split(self.layout)
         if play := last_play.running:
             layout.label(text="Playing. Press Esc to stop", icon="PLAY")
             layout.label(text=last_play.summary)
@@ -40,7 +34,7 @@ class PLAYGRAPH_PT_game(_Sidebar, bpy.types.Panel):
         layout.prop(context.scene.playgraph, "tick_rate")
 
 
-class PLAYGRAPH_PT_object(_Sidebar, bpy.types.Panel):
+class PLAYGRAPH_PT_object(Sidebar, bpy.types.Panel):
     bl_label = "Object"
 
     @classmethod
@@ -48,7 +42,7 @@ class PLAYGRAPH_PT_object(_Sidebar, bpy.types.Panel):
         return context.object is not None and last_play.running is None
 
     def draw(self, context: Any) -> None:
-        layout, obj = _split(self.layout), context.object
+        layout, obj = split(self.layout), context.object
         layout.label(text=obj.name, icon="OBJECT_DATA", translate=False)
         layout.prop(obj, "parent")
         if obj.parent:
@@ -63,28 +57,31 @@ class PLAYGRAPH_PT_object(_Sidebar, bpy.types.Panel):
         row = layout.row()
         row.active = obj.parent is not None
         row.prop(obj.playgraph, "slow_offset")
+        if obj.parent and obj.playgraph.slow_offset:
+            layout.operator("playgraph.slow_parent_to_follower", icon="CON_CHILDOF")
+        layout.prop(obj.playgraph, "animation_start")
         layout.prop(obj.playgraph, "invisible")
 
 
-class PLAYGRAPH_PT_report(_Sidebar, bpy.types.Panel):
+class PLAYGRAPH_PT_report(Sidebar, bpy.types.Panel):
     bl_label = "Report"
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         if last_play.running is None and last_play.scene != context.scene.name:
-            _paragraph(layout, context, "Play to see what is left out")
+            paragraph(layout, context, "Play to see what is left out")
             return
         if last_play.running is None:
-            _paragraph(layout, context, f"Last play: {last_play.summary}")
+            paragraph(layout, context, f"Last play: {last_play.summary}")
         if not last_play.report:
             layout.label(text="Nothing is left out", icon="CHECKMARK")
         for line in last_play.report[:_MOST_LINES]:
             box = layout.box()
             box.label(text=line.object, icon="ERROR", translate=False)
-            _paragraph(box, context, f"{line.problem[0].upper()}{line.problem[1:]}. {line.advice}.")
+            paragraph(box, context, f"{line.problem[0].upper()}{line.problem[1:]}. {line.advice}.")
         if len(last_play.report) > _MOST_LINES:
             more = len(last_play.report) - _MOST_LINES
-            _paragraph(layout, context, f"And {more} more, which playgraph run lists")
+            paragraph(layout, context, f"And {more} more, which playgraph run lists")
 
 
 def _relation(obj: Any) -> str:
@@ -95,18 +92,4 @@ def _relation(obj: Any) -> str:
     return f"{name}, Slow" if obj.playgraph.slow_offset else name
 
 
-def _split(layout: Any) -> Any:
-    layout.use_property_split, layout.use_property_decorate = True, False
-    return layout
-
-
-def _paragraph(layout: Any, context: Any, text: str) -> None:
-    """A label does not wrap by itself."""
-    pixels = context.region.width / context.preferences.system.ui_scale - 60
-    column = layout.column(align=True)
-    column.scale_y = 0.8
-    for line in textwrap.wrap(text, max(10, int(pixels / _CHARACTER_WIDTH * 1.15))):
-        column.label(text=line, translate=False)
-
-
-CLASSES = (PLAYGRAPH_PT_game, PLAYGRAPH_PT_object, PLAYGRAPH_PT_report)
+CLASSES = (PLAYGRAPH_PT_game, PLAYGRAPH_PT_object, *follow_panel.CLASSES, PLAYGRAPH_PT_report)

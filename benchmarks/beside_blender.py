@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import bpy  # isort: skip  (brings bmesh)
+import bpy
 import bmesh
 import numpy as np
 

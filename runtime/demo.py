@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-import bmesh
 import bpy
+import bmesh
 
 from . import settings
 from .convert.versions import action_curves

@@ -7,22 +7,30 @@ import numpy as np
 
 from .controllers.clock import Clock
 from .controllers.curve_bank import CurveBank
+from .controllers.followers import Followers
+from .controllers.player import Players
 from .controllers.timeline import Timeline
+from .convert.channel import Channel
 from .convert.scene import ConvertedScene
 from .convert.scratch import Scratch
+from .convert.source import HIDE, shapes_geometry
 from .errors import DestroyedError, PlaygraphError
 from .graph import SceneGraph
 from .kernels import Kernels
+from .kernels.transforms import NONE
 from .spatial import SpatialIndex
 from .stage import lifetime
 from .stage.animator import Animator
 from .stage.backstage import Backstage
 from .stage.cameras import Cameras
+from .stage.context import Context
 from .stage.display import Display
+from .stage.following import Following
 from .stage.populate import dormant_slots, populate
 from .stage.roster import Actor, Group, Roster
 from .stage.shapes import Shapes
 from .stage.stills import evaluate_stills
+from .stage.values import Values
 
 
 class Engine:
@@ -32,6 +40,7 @@ class Engine:
         self.display: Display | None = None
         self.before_close: Callable[[], None] = lambda: None
         self._scratch = Scratch()
+        self._temporary: list[Backstage | Animator] = []
         self._is_stepping = False
         lifetime.watch(self)
         try:
@@ -51,23 +60,30 @@ class Engine:
         )
         self.roster = roster = Roster(graph, clock)
         actors = populate(converted, graph, roster)
-        self._main = actors[0].group if actors else Group()
+        self.main = actors[0].group if actors else Group()
+        self._context = context = Context(converted, graph, clock, bank, roster, self.main)
         stills = evaluate_stills(converted)
         timeline = Timeline(graph, bank, clock)
-        self.backstage = backstage = Backstage(roster, converted, graph, clock, bank)
-        self.cameras = Cameras(converted, graph, clock, backstage, self._main)
+        players = Players(graph, bank, clock, timeline)
+        self.backstage = backstage = Backstage(context)
+        self.values = values = Values(context, backstage)
+        self.animator = Animator(context, players, values, self._on_new_keys)
+        self._temporary += [backstage, self.animator]
+        self.cameras = Cameras(context, values)
         index = SpatialIndex(self.kernels)
-        self.shapes = Shapes(
-            roster, graph, clock, backstage, index, stills.geometry, converted.report
-        )
+        self.shapes = Shapes(context, backstage, values, players, index, stills.geometry)
         graph.refresh_bounds = self.shapes.index
+        self.world = scene.world and Actor(NONE, converted.world(), self.main, NONE, False)
 
-        graph.callbacks.add(roster)
-        graph.callbacks.add(timeline)
-        for controller in (Animator(roster, timeline), backstage, self.shapes):
+        for batch in (roster, timeline, players):
+            graph.callbacks.add(batch)
+        for controller in (backstage, self.shapes, self.animator):
             graph.callbacks.add(controller)
             controller.enter(actors)
         self._mount([actor for actor in actors if actor.source.mount], stills.anchors)
+        self.following = Following(context, backstage, Followers(graph, self.kernels))
+        graph.update()
+        self.following.start_stored(actors)
         graph.start()
         graph.callbacks.skip_updated()
 
@@ -76,8 +92,23 @@ class Engine:
         timeline.remove(dormant)
         for slot in dormant.tolist():
             backstage.rest(roster.actors[slot])
+            self.animator.rest(roster.actors[slot])
+            self.following.followers.rest(slot)
         if len(dormant):
-            backstage.strike()
+            self._strike()
+
+    def _on_new_keys(self, actor: Actor, keys: list[Any]) -> None:
+        """Logic can animate what conversion took to be still."""
+        channels = [key for key in keys if isinstance(key, Channel) and actor.slot != NONE]
+        if not actor.source.deforms and any(map(shapes_geometry, channels)):
+            self.shapes.watch_shape(actor)
+            self.backstage.remount_children(actor)
+        if HIDE in channels:
+            self.shapes.watch_visibility(actor)
+
+    def _strike(self) -> None:
+        for part in self._temporary:
+            part.strike()
 
     def _mount(self, actors: list[Actor], anchors: dict[Any, Any]) -> None:
         still = [actor for actor in actors if actor.source in anchors]
@@ -110,9 +141,8 @@ class Engine:
         self.check_open()
         if self.display is None:
             self.display = Display(
-                self.roster, self.converted, self.graph, self.clock,
-                self.backstage, self.shapes, self.cameras, self._main,
-            )  # fmt: skip
+                self._context, self.values, self.animator, self.shapes, self.cameras
+            )
             self.graph.callbacks.add(self.display)
             self.display.open()
         return self.display
@@ -122,7 +152,7 @@ class Engine:
         if self.display:
             self.close()
         else:
-            self.backstage.strike()
+            self._strike()
 
     def close(self) -> None:
         if self.graph.closed:
@@ -133,7 +163,6 @@ class Engine:
         finally:
             if self.display:
                 self.display.close()
-            if hasattr(self, "backstage"):
-                self.backstage.strike()
+            self._strike()
             self._scratch.clear()
             lifetime.release(self)

@@ -17,7 +17,7 @@ from .engine import Engine
 from .errors import InvalidValueError
 from .graph import STAGES, Controller, editing
 from .kernels import load_kernels
-from .objects import GameObject, Objects, missing, object_at
+from .objects import GameObject, Objects, World, missing, object_at
 from .spatial import View
 from .stage.roster import Actor
 
@@ -70,6 +70,10 @@ class Game:
     @property
     def objects(self) -> Objects:
         return self._objects
+
+    @property
+    def world(self) -> World | None:
+        return self._engine.world and World(self._engine, self._engine.world)
 
     @property
     def report(self) -> tuple[ReportLine, ...]:

@@ -1,7 +1,7 @@
 """Small scenes, built in code."""
 
-import bmesh
 import bpy
+import bmesh
 from mathutils import Matrix
 
 from playgraph.runtime import settings

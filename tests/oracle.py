@@ -95,7 +95,7 @@ def assert_rays_match(scene, game, origins, directions):
 
 def user_data():
     """Every data-block's name and user count, and each value that animation or play could write."""
-    from playgraph.runtime.convert.references import animated_parts
+    from playgraph.runtime.convert.parts import animated_parts
     from playgraph.runtime.convert.versions import action_curves
 
     state = {}

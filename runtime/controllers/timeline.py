@@ -4,45 +4,65 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..arrays import Ints, grown
+from ..arrays import Floats, Ints, grown
 from ..graph import Controller, Nodes, SceneGraph, slots_of
 from ..kernels.transforms import CHANNEL_COUNT
 from .clock import Clock
 from .curve_bank import CurveBank
+from .playhead import Playhead, frames_at
 
-_SLOT, _COLUMN, _CURVE, _START, _TICKET = range(5)
+_SLOT, _COLUMN, _CURVE, _TICKET = range(4)
+
+
+class _Batch:
+    """Rows made ready to evaluate: each slot's playhead is worked out once, for all its rows."""
+
+    def __init__(self, rows: Ints, playheads: Floats) -> None:
+        self.rows = rows
+        self.slots, self.owners = np.unique(rows[_SLOT], return_inverse=True)
+        self.cells = rows[_SLOT] * CHANNEL_COUNT + rows[_COLUMN]
+        self.playheads = np.ascontiguousarray(playheads[self.slots].T)
 
 
 class Timeline(Controller):
-    """One row per keyed channel. Rows come and go in batches, at the next tick."""
+    """One playhead per slot, and one row per keyed channel. Rows come and go at the next tick."""
 
     stage = "animation"
 
     def __init__(self, graph: SceneGraph, bank: CurveBank, clock: Clock) -> None:
         self._graph, self._bank, self._clock = graph, bank, clock
-        self._rows: Ints = np.empty((5, 0), np.intp)
-        self._cells: Ints = np.empty(0, np.intp)
+        self._playheads = np.empty((0, len(Playhead._fields)))
+        self._batch = _Batch(np.empty((4, 0), np.intp), self._playheads)
         self._added: list[Ints] = []
         # A row counts while it bears its slot's ticket, so taking a slot out touches no rows.
         self._tickets: Ints = np.empty(0, np.intp)
         self._is_playing = np.empty(0, bool)
         self._is_packed = True
 
-    def add(self, tracks: Iterable[tuple[int, dict[int, int]]], start_tick: int) -> None:
-        """Play curves, by column, on slots. Their first frame is applied at once."""
+    def add(self, tracks: Iterable[tuple[int, dict[int, int]]], playhead: Playhead) -> None:
+        """Play curves, by column, on slots. Their present frame is applied at once."""
         cells = [(slot, *cell) for slot, curves in tracks for cell in curves.items()]
         if not cells:
             return
         if len(self._tickets) < (capacity := len(self._graph.nodes.alive)):
             self._tickets = grown(self._tickets, capacity)
             self._is_playing = grown(self._is_playing, capacity)
-        rows = np.full((5, len(cells)), start_tick, np.intp)
-        rows[:_START] = np.array(cells).T
+            self._playheads = grown(self._playheads, capacity)
+        rows = np.empty((4, len(cells)), np.intp)
+        rows[:_TICKET] = np.array(cells).T
         rows[_TICKET] = self._tickets[rows[_SLOT]]
-        self._is_playing[rows[_SLOT]] = True
+        self._is_playing[rows[_SLOT]], self._playheads[rows[_SLOT]] = True, playhead
         self._added.append(rows)
         self._is_packed = False
-        self._apply(rows, rows[_SLOT] * CHANNEL_COUNT + rows[_COLUMN])
+        frames = np.full(len(cells), playhead.frame(self._clock.animated_tick))
+        values = self._bank.evaluate(rows[_CURVE], frames)
+        self._graph.nodes.channels[rows[_SLOT], rows[_COLUMN]] = values
+        self._graph.schedule(rows[_SLOT])
+
+    def set_playhead(self, slot: int, playhead: Playhead) -> None:
+        self._playheads[slot] = playhead
+        if self._is_packed:
+            self._batch.playheads[:, np.searchsorted(self._batch.slots, slot)] = playhead
 
     def remove(self, slots: Ints) -> None:
         slots = slots[slots < len(self._tickets)]
@@ -56,20 +76,17 @@ class Timeline(Controller):
     def update(self, dt: float) -> None:
         self._clock.animated_tick = self._clock.tick
         if not self._is_packed:
-            rows = np.concatenate((self._rows, *self._added), axis=1)
-            self._rows = rows.compress(rows[_TICKET] == self._tickets[rows[_SLOT]], axis=1)
-            self._cells = self._rows[_SLOT] * CHANNEL_COUNT + self._rows[_COLUMN]
-            self._added, self._is_packed = [], True
-        if len(self._cells):
-            self._apply(self._rows, self._cells)
-
-    def _apply(self, rows: Ints, cells: Ints) -> None:
-        clock = self._clock
-        ticks = np.maximum(0, clock.animated_tick - rows[_START])
-        frames = (clock.frame_start + ticks * clock.fps / clock.rate) * clock.remap
-        values = self._bank.evaluate(rows[_CURVE], frames)
-        channels = self._graph.nodes.channels.reshape(-1)
-        changed = channels[cells] != values
-        if changed.any():
-            channels[cells] = values
-            self._graph.schedule(rows[_SLOT][changed])
+            rows = np.concatenate((self._batch.rows, *self._added), axis=1)
+            rows = rows.compress(rows[_TICKET] == self._tickets[rows[_SLOT]], axis=1)
+            self._batch, self._added, self._is_packed = _Batch(rows, self._playheads), [], True
+        batch = self._batch
+        if len(batch.cells):
+            frames = frames_at(batch.playheads, self._clock.tick).take(batch.owners)
+            values = self._bank.evaluate(batch.rows[_CURVE], frames)
+            channels = self._graph.nodes.channels.reshape(-1)
+            changed = channels.take(batch.cells) != values
+            if changed.any():
+                channels[batch.cells] = values
+                moved = np.zeros(len(batch.slots), bool)
+                moved[batch.owners[changed]] = True
+                self._graph.schedule(batch.slots[moved])

@@ -1,5 +1,6 @@
-"""Sorting a data-block's animation into what our kernels evaluate and what is left to Blender."""
+"""Sorting animation into what our kernels evaluate and what is left to Blender."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,33 +10,48 @@ import bpy
 from ..controllers.curve_bank import CurveBank
 from ..errors import DestroyedError, InvalidValueError
 from ..kernels.transforms import CHANNELS
-from .channel import Channel, find_channel
+from .channel import Channel, keyed_channels
 from .keyframes import read_keyframes
-from .references import animated_parts
+from .parts import Part, animated, shaping_parts
 from .scratch import Scratch, is_valid
-from .versions import action_curves, slot_curves
+from .versions import action_curves, slot_curves, slot_handle
 
-_COLUMNS = {
+Key = int | Channel  # An int is a column of the graph's channels.
+
+COLUMNS = {
     (name, index): column
     for name, columns in CHANNELS.items()
     for index, column in enumerate(range(columns.start, columns.stop))
 }
 # Animating one of these changes how the transform is put together, which only Blender follows.
-_TRANSFORM_RULES = ("rotation_mode", "matrix_", "parent_", "track_axis", "up_axis", "use_parent_")
+TRANSFORM_RULES = ("rotation_mode", "matrix_", "parent_", "track_axis", "up_axis", "use_parent_")
 
 
 @dataclass
 class Animation:
-    """Columns are those of the graph's channels, and the numbers are curves in the bank."""
+    """Each key is in one of the first three. The numbers are curves in the bank."""
 
-    columns: dict[int, int] = field(default_factory=dict)
-    channels: dict[Channel, int] = field(default_factory=dict)
-    blender_columns: list[int] = field(default_factory=list)
-    blender_channels: list[Channel] = field(default_factory=list)
+    keyed: dict[Key, int] = field(default_factory=dict)
+    layered: list[Key] = field(default_factory=list)  # In NLA strips.
+    driven: list[Key] = field(default_factory=list)
     changes_rules: bool = False
+    name: str = ""  # Of its first action.
+    frame_range: tuple[float, float] = (math.inf, -math.inf)
 
-    def all_channels(self) -> list[Channel]:
-        return [*self.channels, *self.blender_channels]
+    # The same, split by where it goes; see `_finish`.
+    columns: dict[int, int] = field(default_factory=dict)
+    blender_columns: list[int] = field(default_factory=list)
+    channels: list[Channel] = field(default_factory=list)  # The keyed ones first.
+
+    def _finish(self) -> "Animation | None":
+        left = (*self.layered, *self.driven)
+        self.columns = {key: curve for key, curve in self.keyed.items() if isinstance(key, int)}
+        self.blender_columns = [key for key in left if isinstance(key, int)]
+        self.channels = [key for key in (*self.keyed, *left) if isinstance(key, Channel)]
+        return self if self.keyed or left or self.changes_rules else None
+
+    def _cover(self, low: float, high: float) -> None:
+        self.frame_range = min(self.frame_range[0], low), max(self.frame_range[1], high)
 
 
 class AnimationReader:
@@ -44,74 +60,74 @@ class AnimationReader:
         self._curves: dict[tuple[int, bool], int] = {}
         self._copies: dict[Any, Any] = {}
 
-    def read(self, block: Any) -> Animation | None:
-        """Of a data-block and its parts; of an object, its data's too. None if there is none."""
-        parts = animated_parts(block)
-        is_object = isinstance(block, bpy.types.Object)
-        if is_object and block.data:
-            parts |= {("data", *path): part for path, part in animated_parts(block.data).items()}
+    def read(self, block: Any, parts: dict[Part, Any] | None = None) -> Animation | None:
+        """What is assigned to a data-block's parts, by default all but its materials."""
+        parts = animated(shaping_parts(block) if parts is None else parts)
         if not parts:
             return None
         animation = Animation()
-        for path, part in parts.items():
-            try:
-                self._read_part(animation, part, path, has_transform=is_object and not path)
-            except InvalidValueError as error:
-                raise InvalidValueError(f'"{block.name}" cannot be played: {error}') from None
-        return animation if animation != Animation() else None
+        for way, part in parts.items():
+            data = part.animation_data
+            keys = _KeyFinder(animation, part, way)
+            driven = keys.of([curve for curve in data.drivers if not curve.mute])
+            animation.driven += driven
+            if _is_layered(data):
+                layered = keys.of(list(_layered_curves(data, animation)))
+                animation.layered += [key for key in layered if key not in driven]
+            elif data.action:
+                self._add(block, animation, keys, data.action, slot_handle(data), driven, True)
+        return animation._finish()
 
-    def _read_part(
-        self, animation: Animation, part: Any, part_path: tuple[str, ...], has_transform: bool
+    def read_action(
+        self, block: Any, action: Any, slots: list[tuple[Part, Any, int | None]]
+    ) -> Animation | None:
+        """An action as it would animate those parts of `block`, each by the slot with that handle."""
+        animation = Animation()
+        for way, part, handle in slots:
+            self._add(block, animation, _KeyFinder(animation, part, way), action, handle, {}, False)
+        return animation._finish()
+
+    def _add(
+        self,
+        block: Any,
+        animation: Animation,
+        keys: "_KeyFinder",
+        action: Any,
+        handle: int | None,
+        driven: dict[Key, int],
+        is_assigned: bool,
     ) -> None:
-        data = part.animation_data
-        keyed = action_curves(data.action, data) if data.action else []
-        left = [curve for curve in data.drivers if not curve.mute]
-        if _is_layered(data):
-            left += [*keyed, *_strip_curves(data)]
-            keyed = []
-        # Whether muting a group silences its curves depends on Blender's version.
-        left += [curve for curve in keyed if curve.group and curve.group.mute]
-        # By property: the F-curve's place in the action, or None if Blender must supply the value.
-        places: dict[tuple[str, int], int | None] = {
-            (curve.data_path, curve.array_index): place
-            for place, curve in enumerate(keyed)
-            if not curve.mute and not curve.is_empty
-        }
-        places |= {(curve.data_path, curve.array_index): None for curve in left}
-
-        for (path, index), place in places.items():
-            if has_transform and (column := _COLUMNS.get((path, index))) is not None:
-                if place is None:
-                    animation.blender_columns.append(column)
-                else:
-                    animation.columns[column] = self._curve(data, keyed, place, True)
-            elif has_transform and path.startswith(_TRANSFORM_RULES):
-                animation.changes_rules = True
-            elif channel := find_channel(part, part_path, path, index):
-                if place is None:
-                    animation.blender_channels.append(channel)
-                else:
-                    is_float = channel.kind is float
-                    animation.channels[channel] = self._curve(data, keyed, place, is_float)
-
-    def _curve(self, data: Any, curves: list[Any], place: int, is_float: bool) -> int:
-        key = curves[place].as_pointer(), is_float
-        if key not in self._curves:
+        curves = slot_curves(action, handle)
+        for key, place in keys.of(curves).items():
+            curve = curves[place]
+            if key in driven or curve.mute or curve.is_empty:
+                continue
+            if curve.group and curve.group.mute:
+                # Whether muting a group silences its curves depends on Blender's version.
+                animation.layered += [key] * is_assigned
+                continue
             # Whether a curve steps or rounds is a flag that Python cannot read.
-            keyframes = read_keyframes(curves[place]) if is_float else None
-            self._curves[key] = (
-                self._bank.add_function(self._evaluator(data, place))
-                if keyframes is None
-                else self._bank.add(keyframes)
-            )
-        return self._curves[key]
+            is_float = isinstance(key, int) or key.kind is float
+            if (cached := (curve.as_pointer(), is_float)) not in self._curves:
+                try:
+                    keyframes = read_keyframes(curve) if is_float else None
+                except InvalidValueError as error:
+                    raise InvalidValueError(f'"{block.name}" cannot be played: {error}') from None
+                self._curves[cached] = (
+                    self._bank.add_function(self._evaluator(action, handle, place))
+                    if keyframes is None
+                    else self._bank.add(keyframes)
+                )
+            animation.keyed[key] = self._curves[cached]
+            animation._cover(*(action.frame_range if action.use_frame_range else curve.range()))
+            animation.name = animation.name or action.name
 
-    def _evaluator(self, data: Any, place: int) -> Callable[[float], float]:
+    def _evaluator(self, original: Any, handle: int | None, place: int) -> Callable[[float], float]:
         """From a copy of the action: an F-curve that the user removed would be a wild pointer."""
-        if data.action not in self._copies:
-            self._copies[data.action] = self._scratch.copy(data.action)
-        action, name = self._copies[data.action], data.action.name
-        curve = action_curves(action, data)[place]
+        if original not in self._copies:
+            self._copies[original] = self._scratch.copy(original)
+        action, name = self._copies[original], original.name
+        curve = slot_curves(action, handle)[place]
 
         def evaluate(frame: float) -> float:
             if not is_valid(action):
@@ -119,6 +135,30 @@ class AnimationReader:
             return float(curve.evaluate(frame))
 
         return evaluate
+
+
+class _KeyFinder:
+    def __init__(self, animation: Animation, part: Any, way: Part) -> None:
+        self._animation, self._part, self._way = animation, part, way
+        self._has_transform = not way and isinstance(part, bpy.types.Object)
+        self._channels: dict[str, list[Channel]] = {}
+
+    def of(self, curves: list[Any]) -> dict[Key, int]:
+        """What the curves animate, each with the place of its curve."""
+        keys = (self._key(curve.data_path, curve.array_index) for curve in curves)
+        return {key: place for place, key in enumerate(keys) if key is not None}
+
+    def _key(self, path: str, index: int) -> Key | None:
+        if self._has_transform and path in CHANNELS:
+            return COLUMNS.get((path, index))
+        if self._has_transform and path.startswith(TRANSFORM_RULES):
+            self._animation.changes_rules = True
+            return None
+        if path.startswith("playgraph."):  # A follower's response curve.
+            return None
+        if path not in self._channels:
+            self._channels[path] = keyed_channels(self._part, self._way, path)
+        return next((each for each in self._channels[path] if each.index in (-1, index)), None)
 
 
 def _is_layered(data: Any) -> bool:
@@ -132,15 +172,21 @@ def _is_layered(data: Any) -> bool:
     )
 
 
-def _strip_curves(data: Any) -> Iterator[Any]:
-    strips = [strip for track in data.nla_tracks for strip in track.strips]
-    while strips:
-        strip = strips.pop()
-        strips += strip.strips
-        if strip.action:
-            yield from action_curves(strip.action, strip)
-    stashed = getattr(data, "action_tweak_storage", None)
-    if stashed and hasattr(data, "action_slot_handle_tweak_storage"):
-        yield from slot_curves(stashed, data.action_slot_handle_tweak_storage)
-    elif stashed:
-        yield from stashed.fcurves
+def _layered_curves(data: Any, animation: Animation) -> Iterator[Any]:
+    """All that the NLA might play. Its frames are noted in `animation` on the way."""
+    if data.action:
+        animation._cover(*data.action.frame_range)
+        animation.name = animation.name or data.action.name
+        yield from action_curves(data.action, data)
+    for track in data.nla_tracks:
+        strips = list(track.strips)
+        for strip in strips if track.is_solo or not track.mute else ():
+            animation._cover(strip.frame_start, strip.frame_end)
+        while strips:
+            strip = strips.pop()
+            strips += strip.strips
+            if strip.action:
+                animation.name = animation.name or strip.action.name
+                yield from action_curves(strip.action, strip)
+    if stashed := getattr(data, "action_tweak_storage", None):
+        yield from slot_curves(stashed, getattr(data, "action_slot_handle_tweak_storage", None))

@@ -1,5 +1,6 @@
 """One animatable number of a data-block, other than an object's transform."""
 
+import contextlib
 import math
 import re
 from dataclasses import dataclass, field
@@ -7,16 +8,16 @@ from typing import Any
 
 import bpy
 
+from .parts import Part
+
 _CUSTOM = re.compile(r'(.*?)\["((?:[^"\\]|\\.)*)"\]', re.DOTALL)
 _TRUE_ABOVE = 1.0 - 2.0**-23  # Where Blender's animation turns a float into True.
 
 
 @dataclass(frozen=True)
 class Channel:
-    part: tuple[
-        str, ...
-    ]  # From the data-block to the one that is animated: ("data", "shape_keys").
-    path: str  # From that to the struct that holds the property.
+    part: Part
+    path: str  # From the part to the struct that holds the property.
     key: str
     is_custom: bool = False
     index: int = -1  # In an array.
@@ -31,6 +32,11 @@ class Channel:
         if self.items is not None:
             return self.items.get(int(number))
         return self.kind(min(max(number, self.limits[0]), self.limits[1]))
+
+    def number_of(self, value: Any) -> float:
+        if self.items is None:
+            return float(value)
+        return next((number for number, name in self.items.items() if name == value), 0)
 
     def holder(self, part: Any) -> Any:
         """None if this copy of the part lacks it, as a shown copy lacks its constraints."""
@@ -54,37 +60,56 @@ class Channel:
             holder.id_data.update_tag()  # Blender does not notice a write to a custom property.
 
 
-def part_of(block: Any, path: tuple[str, ...]) -> Any:
-    for name in path:
-        block = getattr(block, name)
-    return block
-
-
-def find_channel(part: Any, part_path: tuple[str, ...], path: str, index: int) -> Channel | None:
-    """The channel that an F-curve names, or None if it names nothing: Blender ignores that."""
+def resolve(block: Any, path: str) -> tuple[Any, str, bool] | None:
+    """The struct that holds the property at `path`, its name, and whether it is a custom one."""
     custom = _CUSTOM.fullmatch(path)
     holder_path, key = custom.groups() if custom else path.rpartition(".")[::2]
     try:
-        holder = part.path_resolve(holder_path) if holder_path else part
-        key = bpy.utils.unescape_identifier(key) if custom else key
-        value = holder[key] if custom else getattr(holder, key)
-        if hasattr(value, "__len__") and not isinstance(value, str):
-            value = value[index]
-        else:
-            index = -1
-        rules = _custom_rules(holder, key) if custom else _rules(holder.bl_rna.properties[key])
-    except (ValueError, LookupError, AttributeError, TypeError):
+        holder = block.path_resolve(holder_path) if holder_path else block
+    except ValueError:
         return None
-    if rules is None or not (isinstance(value, int | float) or "items" in rules):
+    if not isinstance(holder, bpy.types.bpy_struct):
         return None
-    return Channel(part_path, holder_path, key, bool(custom), index, type(value), **rules)
+    return holder, bpy.utils.unescape_identifier(key) if custom else key, bool(custom)
+
+
+def channels_at(
+    part: Part, holder: Any, key: str, is_custom: bool, path: str = ""
+) -> list[Channel]:
+    """One for each number of a property; none if it is missing or cannot be animated."""
+    try:
+        value = holder[key] if is_custom else getattr(holder, key)
+        rules = _custom_rules(holder, key) if is_custom else _rules(holder.bl_rna.properties[key])
+    except (LookupError, AttributeError, TypeError):
+        return []
+    is_array = hasattr(value, "__len__") and not isinstance(value, str)
+    values = list(value) if is_array else [value]
+    if rules is None or not all(isinstance(x, int | float) or "items" in rules for x in values):
+        return []
+    # One struct has many paths, by name or by number; Blender's own makes them compare equal.
+    with contextlib.suppress(ValueError):
+        path = "" if isinstance(holder, bpy.types.ID) else holder.path_from_id()
+    return [
+        Channel(part, path, key, is_custom, index if is_array else -1, type(each), **rules)
+        for index, each in enumerate(values)
+    ]
+
+
+def keyed_channels(block: Any, part: Part, path: str) -> list[Channel]:
+    """What an F-curve's path names. Blender ignores a curve that names nothing."""
+    found = resolve(block, path)
+    if found is None or found[0].id_data != block:
+        return []
+    custom = _CUSTOM.fullmatch(path)
+    return channels_at(part, *found, path=custom[1] if custom else path.rpartition(".")[0])
 
 
 def _rules(rna: Any) -> dict[str, Any] | None:
     if rna.is_readonly or not rna.is_animatable:
         return None
     if rna.type == "ENUM":
-        return {"items": {item.value: item.identifier for item in rna.enum_items}}
+        items = {item.value: item.identifier for item in rna.enum_items}
+        return None if rna.is_enum_flag else {"items": items}
     return {"limits": (rna.hard_min, rna.hard_max)} if rna.type in ("FLOAT", "INT") else {}
 
 

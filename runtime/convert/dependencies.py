@@ -5,7 +5,8 @@ from typing import Any
 
 import bpy
 
-from .references import Role, animated_parts, constraints_of, references
+from .parts import animated_parts
+from .references import Role, constraints_of, references
 
 FOR_EVALUATION = frozenset(Role) - {Role.LOOK}
 FOR_DISPLAY = frozenset((Role.DATA, Role.SHAPE, Role.LOOK))

@@ -7,7 +7,7 @@ import bpy
 
 from ..settings import FORMAT_VERSION, SceneSettings
 from .dependencies import FOR_EVALUATION, Dependencies
-from .references import animated_parts
+from .parts import animated_parts
 from .source import SIMULATIONS, Source
 
 Omission = tuple[str, str]

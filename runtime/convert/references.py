@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from .parts import animated_parts
 from .versions import node_inputs
 
 
@@ -59,15 +60,6 @@ def references(block: Any) -> Iterator[Reference]:
     for key, value in block.items():
         if isinstance(value, bpy.types.ID):
             yield Reference(block, key, True, value, Role.LOOK)
-
-
-def animated_parts(block: Any) -> dict[tuple[str, ...], Any]:
-    """The block and the parts that are copied with it, if they have animation data, by path."""
-    parts = {(): block}
-    for name in ("shape_keys", "node_tree"):
-        if (part := getattr(block, name, None)) is not None:
-            parts[name,] = part  # type: ignore[index]
-    return {path: part for path, part in parts.items() if getattr(part, "animation_data", None)}
 
 
 def constraints_of(holder: Any) -> list[Any]:

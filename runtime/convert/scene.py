@@ -49,6 +49,13 @@ class ConvertedScene:
             for problem, advice in omissions.of_object(source, self.dependencies):
                 self.report.add(source.name, problem, advice)
 
+    def world(self) -> Source:
+        """The scene's world is animated like an object, though it has no node."""
+        world = self.scene.world
+        return Source(
+            world, world.name, "WORLD", settings.ObjectSettings(), {}, self.animations.read(world)
+        )
+
     def _size(self, blueprint: Blueprint, depth: int) -> int:
         """How many nodes it makes. Reads the collections that it instances on the way."""
         size = len(blueprint.sources)

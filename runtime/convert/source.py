@@ -44,12 +44,14 @@ class Source:
     animation: Animation | None
     parent: Source | None = None
     mount: Mount | None = None
+    follows: Source | None = None
     collection: Any = None  # The one that it instances.
     is_constrained: bool = False  # Only Blender can say where it is.
     deforms: bool = False  # Only Blender can say what shape it has at a given time.
     needs: list[Source] = field(default_factory=list)  # What Blender reads, besides the parent.
     placed_by: list[Source] = field(default_factory=list)  # Those of them that move it.
     is_read: bool = False  # Among another's `needs`.
+    paths: dict[str, tuple[Any, list[Channel], bool]] = field(default_factory=dict)  # A cache.
     row: int = 0  # In the arrays of authored transforms.
 
     @property
@@ -58,7 +60,7 @@ class Source:
 
     @property
     def keys_visibility(self) -> bool:
-        return self.animation is not None and HIDE in self.animation.all_channels()
+        return self.animation is not None and HIDE in self.animation.channels
 
     def rides(self, mount: Mount) -> bool:
         """Whether that place on this object can move."""
@@ -100,6 +102,8 @@ class Sources:
         if (parent := obj.parent) is not None:
             source.parent = self._of(parent)
             source.mount = _mount(obj, source.parent)
+        if source.settings.follow:
+            source.follows = self._of(source.settings.follow.target)
         if source.type == "EMPTY" and obj.instance_type == "COLLECTION":
             source.collection = obj.instance_collection
         # Most objects are plain, and walking their references would double the conversion time.
@@ -107,12 +111,8 @@ class Sources:
         if is_plain and not obj.constraints and obj.parent_type not in ("ARMATURE", "LATTICE"):
             return
 
-        channels = animation.all_channels() if animation else []
-        source.is_constrained = bool(
-            any(each.enabled for each in constraints_of(obj))
-            or (animation and animation.changes_rules)
-            or any(each.path.startswith("constraints") for each in channels)
-        )
+        channels = animation.channels if animation else []
+        source.is_constrained = bool(constraints_of(obj) or (animation and animation.changes_rules))
         source.needs = [self._of(each) for each in self._dependencies.objects_read(obj)]
         if source.parent and obj.parent_type in ("ARMATURE", "LATTICE"):
             source.needs.append(source.parent)
@@ -123,10 +123,14 @@ class Sources:
             source.placed_by = [self._of(each) for each in read]
         if source.is_drawn or source.type == "LATTICE":
             source.deforms = (
-                any(each.part or each.path.startswith(_SHAPING_PATHS) for each in channels)
+                any(map(shapes_geometry, channels))
                 or any(each.type in SIMULATIONS for each in obj.modifiers)
                 or self._dependencies.reshapes(obj)
             )
+
+
+def shapes_geometry(channel: Channel) -> bool:
+    return channel.part[:1] == ("data",) or channel.path.startswith(_SHAPING_PATHS)
 
 
 def custom_properties(block: Any) -> dict[str, Any]:
@@ -157,7 +161,7 @@ def _mount(obj: Any, parent: Source) -> Mount | None:
         relation = Relation.VERTEX if kind == "VERTEX" else Relation.TRIANGLE
         return Mount(relation, (*where, *mount_options(obj)))
     if kind == "OBJECT" and parent.type == "CURVE":
-        keyed = parent.animation.all_channels() if parent.animation else []
+        keyed = parent.animation.channels if parent.animation else []
         if parent.object.data.use_path or any(each.key == "use_path" for each in keyed):
             return Mount(Relation.PATH, (("track_axis", obj.track_axis), ("up_axis", obj.up_axis)))
     return None

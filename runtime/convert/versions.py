@@ -1,17 +1,35 @@
 """Where the supported versions of Blender differ."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
+
+
+class Slot(NamedTuple):
+    handle: int | None
+    name: str
+    id_type: str
+
+
+def action_slots(action: Any) -> list[Slot]:
+    """Slots came in 4.4. Before that, an action is like one with a single slot."""
+    if _is_slotted(action):
+        return [Slot(each.handle, each.name_display, each.target_id_type) for each in action.slots]
+    has_type = action.bl_rna.properties.get("id_root") and len(action.fcurves)
+    return [Slot(None, "", _legacy_type(action))] if has_type else []
+
+
+def slot_handle(user: Any) -> int | None:
+    """Of an AnimData or an NLA strip."""
+    return getattr(user, "action_slot_handle", None)
 
 
 def action_curves(action: Any, user: Any) -> list[Any]:
-    """The F-curves that `action` has for `user`, an AnimData or an NLA strip."""
-    if not hasattr(user, "action_slot") or not (action.layers or action.slots):
-        return list(getattr(action, "fcurves", ()))  # Slots came in 4.4; `fcurves` went in 5.0.
-    return slot_curves(action, user.action_slot_handle)
+    return slot_curves(action, slot_handle(user))
 
 
-def slot_curves(action: Any, handle: int) -> list[Any]:
+def slot_curves(action: Any, handle: int | None) -> list[Any]:
+    if not _is_slotted(action):
+        return list(getattr(action, "fcurves", ()))  # Gone in 5.0.
     return [
         curve
         for layer in action.layers
@@ -20,6 +38,15 @@ def slot_curves(action: Any, handle: int) -> list[Any]:
         if bag.slot_handle == handle
         for curve in bag.fcurves
     ]
+
+
+def _is_slotted(action: Any) -> bool:
+    return bool(getattr(action, "layers", None) or getattr(action, "slots", None))
+
+
+def _legacy_type(action: Any) -> str:
+    """An action that was never assigned has no type, which bpy cannot put a name to."""
+    return str(action.id_root or "UNSPECIFIED")
 
 
 def assign_action(animation_data: Any, like: Any) -> None:

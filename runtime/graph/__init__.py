@@ -2,7 +2,17 @@
 
 from .controller import STAGES, Controller, Solver
 from .graph import SceneGraph
-from .node import Node, Nodes, slots_of
+from .node import Node, Nodes, place_of, slots_of
 from .relations import Relation
 
-__all__ = ["STAGES", "Controller", "Node", "Nodes", "Relation", "SceneGraph", "Solver", "slots_of"]
+__all__ = [
+    "STAGES",
+    "Controller",
+    "Node",
+    "Nodes",
+    "Relation",
+    "SceneGraph",
+    "Solver",
+    "place_of",
+    "slots_of",
+]

@@ -29,7 +29,7 @@ class Callbacks:
         self.solvers: tuple[Solver, ...] = ()
         # Tuples, so that adding or removing a controller cannot disturb a delivery under way.
         self.listeners: dict[str, tuple[Controller, ...]] = dict.fromkeys(_HOOKS, ())
-        self._scheduled: list[Ints] = []
+        self._any_scheduled = False
         self._destroyed: deque[Ints] = deque()
         self._announcing = False
         self._reported_serial = 0
@@ -53,11 +53,12 @@ class Callbacks:
 
     def note_scheduled(self, slots: Ints | int) -> None:
         if self.listeners["on_scheduled"]:
-            self._scheduled.append(np.array(slots, np.intp, ndmin=1))
+            self._graph.nodes.unannounced[slots] = self._any_scheduled = True
 
     def deliver_scheduled(self) -> None:
-        if self._scheduled:
-            slots, self._scheduled = np.unique(np.concatenate(self._scheduled)), []
+        if self._any_scheduled:
+            slots = np.flatnonzero(self._graph.nodes.unannounced)
+            self._graph.nodes.unannounced[slots] = self._any_scheduled = False
             self._deliver("on_scheduled", slots)
 
     def skip_updated(self) -> None:
@@ -108,9 +109,6 @@ class Callbacks:
         """Deliver what a failing callback left in the queue."""
         if self._destroyed:
             self.deliver_destroyed(self._destroyed.pop())
-
-    def forget(self, slots: Ints) -> None:
-        self._scheduled = [batch[~np.isin(batch, slots)] for batch in self._scheduled]
 
     def _deliver(self, hook: str, slots: Ints) -> None:
         for controller in self.listeners[hook]:

@@ -1,20 +1,17 @@
 """Writing a matrix into authored channels, the one place where they are recovered from one."""
 
-import math
-
 import numpy as np
 
 from ..arrays import Floats
 from ..kernels.transforms import (
-    AXIS_ANGLE_MODE,
     CHANNELS,
-    EULER_AXES,
     QUATERNION_MODE,
     REST_CHANNELS,
     SHEAR,
+    NodeArrays,
 )
 from ..kernels.vectorised.basis import rotation_matrices
-from .matrices import quaternions_of
+from ..kernels.vectorised.rotations import quaternions_of, store_rotations
 
 _ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 # Below this, shear is the rounding of a float32 matrix and not something that was meant.
@@ -43,21 +40,19 @@ def fit_channels(row: Floats, mode: int, basis: Floats) -> None:
     fit_rotation(row, mode, rotation_matrices(unturned[None], np.array([mode]))[0].T @ rotation)
 
 
+def change_rotation_mode(nodes: NodeArrays, slot: int, mode: int) -> None:
+    """As Blender does: the rotation is converted, except from one Euler order to another."""
+    old = nodes.rotation_mode.item(slot)
+    if old != mode and min(old, mode) <= QUATERNION_MODE:
+        row = nodes.channels[slot].copy()
+        for delta in ("delta_rotation_euler", "delta_rotation_quaternion"):
+            row[CHANNELS[delta]] = REST_CHANNELS[CHANNELS[delta]]
+        fit_rotation(nodes.channels[slot], mode, rotation_matrices(row[None], np.array([old]))[0])
+    nodes.rotation_mode[slot] = mode
+
+
 def fit_rotation(row: Floats, mode: int, rotation: Floats) -> None:
-    """Store a rotation matrix in the channel that `mode` uses, near the value that is there."""
-    if mode not in (QUATERNION_MODE, AXIS_ANGLE_MODE):
-        euler = row[CHANNELS["rotation_euler"]]
-        euler[:] = _nearest_euler(rotation, mode, euler)
-        return
-    quaternion = quaternions_of(rotation[None])[0]
-    if mode == QUATERNION_MODE:
-        stored = row[CHANNELS["rotation_quaternion"]]
-        stored[:] = -quaternion if quaternion @ stored < 0.0 else quaternion
-        return
-    stored, sine = row[CHANNELS["rotation_axis_angle"]], float(np.linalg.norm(quaternion[1:]))
-    stored[0] = 2.0 * math.atan2(sine, quaternion[0])
-    if sine > 0.0:
-        stored[1:] = quaternion[1:] / sine
+    store_rotations(row[None], np.array([mode]), quaternions_of(rotation[None]))
 
 
 def _upright(axes: Floats, fallback: Floats) -> Floats:
@@ -79,24 +74,3 @@ def _upright(axes: Floats, fallback: Floats) -> Floats:
     (last,) = {0, 1, 2} - found.keys()
     found[last] = np.cross(found[(last + 1) % 3], found[(last + 2) % 3])
     return np.stack([found[0], found[1], found[2]], axis=1)
-
-
-def _nearest_euler(rotation: Floats, mode: int, near: Floats) -> Floats:
-    i, j, k, parity = EULER_AXES[mode].tolist()
-    middle = math.atan2(-rotation[k, i], math.hypot(rotation[i, i], rotation[j, i]))
-    locked = math.hypot(rotation[i, i], rotation[j, i]) < 1e-9
-    last = parity * near[k] if locked else math.atan2(rotation[j, i], rotation[i, i])
-    # Solved from the last angle, so that the pair is right together even near gimbal lock.
-    sine, cosine = math.sin(last), math.cos(last)
-    first = math.atan2(
-        sine * rotation[i, k] - cosine * rotation[j, k],
-        cosine * rotation[j, j] - sine * rotation[i, j],
-    )
-    options = np.empty((2, 3))
-    options[:, [i, j, k]] = [
-        (first, middle, last),
-        (first + math.pi, math.pi - middle, last + math.pi),
-    ]
-    options *= parity
-    options += np.round((near - options) / math.tau) * math.tau
-    return np.asarray(options[np.abs(options - near).sum(axis=1).argmin()])

@@ -44,6 +44,13 @@ class Solver(Controller):
 
     stage = "transforms"
 
+    def begin(self, dt: float) -> bool:
+        """Before the transforms stage. Returns whether there is anything to advance in it."""
+        return False
+
+    def end(self) -> None:
+        """After it: what was last solved becomes the state that the next tick starts from."""
+
     def solve(self) -> Ints | None:
         """Bring the results in line with the graph as it is; return the slots that this changed.
 

@@ -41,6 +41,7 @@ def set_parent(
     graph.slow.reorder()
     links.relink(nodes, slot, parent)
     nodes.relinked[slot] = True
+    graph.link_serial += 1
     if (nodes.space[slot] != NONE) and nodes.space[slot] not in links.ancestors(nodes, slot):
         _leave_spaces(graph, links.subtree(nodes, slot))
 

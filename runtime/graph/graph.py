@@ -39,6 +39,8 @@ class SceneGraph:
         self.callbacks = Callbacks(self)
         self.refresh_bounds: Callable[[], object] = lambda: None
         self.closed = False
+        self.last_stage = ""  # The one that ran last, or is running.
+        self.link_serial = 0  # Raised whenever a node is given another parent.
         self.population_serial = 0  # Raised whenever nodes are added or destroyed.
         self._free: list[int] = []
         self._destroyed: list[Ints] = []
@@ -78,7 +80,7 @@ class SceneGraph:
     def retire(self, slots: Ints) -> None:
         """End nodes that nothing living is linked to."""
         nodes = self.nodes
-        nodes.alive[slots] = nodes.scheduled[slots] = False
+        nodes.alive[slots] = nodes.scheduled[slots] = nodes.unannounced[slots] = False
         nodes.generation[slots] += 1
         nodes.parent[slots] = nodes.first_child[slots] = NONE
         for slot in slots[nodes.held_row[slots] != NONE].tolist():
@@ -144,7 +146,10 @@ class SceneGraph:
 
     def invalidate(self, slots: Ints | int) -> None:
         """Have these recomputed, with no callback: for changes that follow from other changes."""
-        self.nodes.scheduled[slots] = True
+        self.nodes.scheduled[slots] = self.nodes.recompose[slots] = True
+        self.note_scheduled_by_kernel()
+
+    def note_scheduled_by_kernel(self) -> None:
         self._any_scheduled = self._unsolved = True
 
     def request_solve(self) -> None:
@@ -175,9 +180,9 @@ class SceneGraph:
 
     def _solve_once(self) -> list[Ints]:
         changed = []
-        for solve in (*(solver.solve for solver in self.callbacks.solvers), self.slow.solve):
+        for solver in (*self.callbacks.solvers, self.slow):
             self.propagate()
-            if (slots := solve()) is not None:
+            if (slots := solver.solve()) is not None:
                 changed.append(slots)
         return changed
 
@@ -196,6 +201,7 @@ class SceneGraph:
         callbacks = self.callbacks
         for stage in STAGES:
             callbacks.deliver_scheduled()
+            self.last_stage = stage
             if stage == "transforms":
                 self._advance_relations(dt)
             for controller in callbacks.listeners["update"]:
@@ -211,13 +217,13 @@ class SceneGraph:
     def _advance_relations(self, dt: float) -> None:
         if self.anchors and len(on_bones := self._bone_children()):
             self.invalidate(on_bones)
-        if self.slow.count:
-            self.slow.begin_tick(dt)
+        if advancing := [each for each in (*self.callbacks.solvers, self.slow) if each.begin(dt)]:
             self._unsolved = True
             try:
                 self.update()
             finally:
-                self.slow.end_tick()
+                for solver in advancing:
+                    solver.end()
         self.start()
 
     def _bone_children(self) -> Ints:
@@ -231,7 +237,6 @@ class SceneGraph:
             return
         self.callbacks.flush_destroyed()
         slots, self._destroyed = np.concatenate(self._destroyed), []
-        self.callbacks.forget(slots)
         self.nodes.flags[slots] = self.nodes.stamp[slots] = 0
         for slot in slots.tolist():
             self._clients[slot] = None

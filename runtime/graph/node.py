@@ -153,3 +153,7 @@ class Nodes:
 def slots_of(nodes: Nodes) -> Ints:
     """For the runtime's own controllers, which work on the arrays."""
     return nodes._slots
+
+
+def place_of(node: Node) -> tuple[SceneGraph, int]:
+    return node._graph, node._checked()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,7 +10,9 @@ import numpy as np
 from ..arrays import Floats, Ints, grown
 from ..kernels.transforms import CHANNELS, HELD, NONE
 from ..kernels.vectorised.basis import quaternion_matrices
-from .matrices import quaternions_of, slerp, split_rotation, transform_points
+from ..kernels.vectorised.rotations import gaps, quaternions_of, turned
+from .controller import Solver
+from .matrices import split_rotation, transform_points
 from .relations import relation_frames
 
 if TYPE_CHECKING:
@@ -21,9 +24,15 @@ REFERENCE_RATE = 60.0
 _SETTLED = 1e-9
 
 
-def kept_share(offset: Floats, dt: float) -> Floats:
-    """How much of the gap is left after `dt` seconds."""
-    return np.asarray((offset / (offset + 1.0)) ** (REFERENCE_RATE * dt))
+def half_life_of(offset: float) -> float:
+    """In seconds. An offset k keeps k / (k + 1) of the gap in each tick at the reference rate."""
+    return math.log(2.0) / (REFERENCE_RATE * math.log1p(1.0 / offset))
+
+
+def kept_share(half_life: Floats, dt: float) -> Floats:
+    """How much of a gap is left after `dt` seconds, for slow parents and followers alike."""
+    with np.errstate(divide="ignore", over="ignore"):
+        return np.asarray(np.exp2(-dt / half_life))
 
 
 def approach(start: Floats, goal: Floats, kept: Floats, pivots: Floats) -> Floats:
@@ -33,10 +42,11 @@ def approach(start: Floats, goal: Floats, kept: Floats, pivots: Floats) -> Float
     frame's own origin may be far away, and would swing the child wide whenever the parent turns.
     """
     rotations, stretches = split_rotation(np.concatenate((goal, start))[:, :3, :3])
-    turned = slerp(*np.split(quaternions_of(rotations), 2), kept)  # type: ignore[call-arg]
+    aim, was = np.split(quaternions_of(rotations), 2)
+    rotation = turned(aim, kept[:, None] * gaps(aim, was))
     wanted, had = np.split(stretches, 2)
     result = goal.copy()
-    result[:, :3, :3] = quaternion_matrices(turned) @ (
+    result[:, :3, :3] = quaternion_matrices(rotation) @ (
         wanted + kept[:, None, None] * (had - wanted)
     )
     ahead, behind = transform_points(goal, pivots), transform_points(start, pivots)
@@ -45,14 +55,14 @@ def approach(start: Floats, goal: Floats, kept: Floats, pivots: Floats) -> Float
     return result
 
 
-class SlowParents:
+class SlowParents(Solver):
     """One row per slow node. Between ticks its frame is held, so reading never advances it."""
 
     def __init__(self, graph: SceneGraph) -> None:
         self._graph = graph
         self.count = 0
         self._slots: Ints = np.empty(0, np.intp)
-        self._offsets = np.empty(0)
+        self._offsets = np.empty((0, 2))  # As given, and as a half-life.
         self._before = np.empty((0, 4, 4))
         self._goals = np.empty((0, 4, 4))
         self._lagging = np.empty(0, bool)
@@ -61,7 +71,7 @@ class SlowParents:
 
     def offset_of(self, slot: int) -> float:
         row = self._graph.nodes.held_row[slot]
-        return 0.0 if row == NONE else float(self._offsets[row])
+        return 0.0 if row == NONE else float(self._offsets[row, 0])
 
     def add(self, slot: int, offset: float) -> None:
         """The node follows rigidly until `hold`, so it starts wherever it is then."""
@@ -71,7 +81,8 @@ class SlowParents:
                 setattr(self, name, grown(getattr(self, name), 2 * row + 4))
             nodes.held = grown(nodes.held, 2 * row + 4)
         self.count += 1
-        self._slots[row], self._offsets[row], self._lagging[row] = slot, offset, False
+        self._slots[row], self._lagging[row] = slot, False
+        self._offsets[row] = offset, half_life_of(offset)
         nodes.held_row[slot] = row
         self.reorder()
 
@@ -108,13 +119,16 @@ class SlowParents:
             nodes.layout = None
             self._graph.invalidate(slots)
 
-    def begin_tick(self, dt: float) -> None:
+    def begin(self, dt: float) -> bool:
+        if not self.count:
+            return False
         self._dt = dt
         self._before[: self.count] = self._graph.nodes.held[: self.count]
         # No goal equals NaN, so whatever still lags is advanced even if its parent is at rest.
         self._goals[: self.count][self._lagging[: self.count]] = np.nan
+        return True
 
-    def end_tick(self) -> None:
+    def end(self) -> None:
         self._dt = 0.0
 
     def lagging(self) -> Ints:
@@ -138,7 +152,7 @@ class SlowParents:
         nodes, slots = self._graph.nodes, self._slots[rows]
         channels = nodes.channels[slots]
         pivots = channels[:, CHANNELS["location"]] + channels[:, CHANNELS["delta_location"]]
-        kept = kept_share(self._offsets[rows], self._dt)
+        kept = kept_share(self._offsets[rows, 1], self._dt)
         held = approach(self._before[rows], goals, kept, pivots)
         lagging = (np.abs(held - goals) > _SETTLED * (1.0 + np.abs(goals))).any(axis=(1, 2))
         held[~lagging] = goals[~lagging]

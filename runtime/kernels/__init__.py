@@ -11,6 +11,7 @@ from ..errors import InvalidValueError, PlaygraphError
 
 if TYPE_CHECKING:
     from .curves import CurveKernels
+    from .follow import FollowKernels
     from .spatial import SpatialKernels
     from .transforms import TransformKernels
 
@@ -33,6 +34,10 @@ class Kernels:
     @functools.cached_property
     def curves(self) -> CurveKernels:
         return self._family("curves")  # type: ignore[no-any-return]
+
+    @functools.cached_property
+    def follow(self) -> FollowKernels:
+        return self._family("follow")  # type: ignore[no-any-return]
 
     @functools.cached_property
     def spatial(self) -> SpatialKernels:

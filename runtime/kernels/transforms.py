@@ -44,6 +44,7 @@ ROTATION_MODES = {
     "QUATERNION": QUATERNION_MODE,
     **{order: 1 + i for i, order in enumerate(("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"))},
 }
+MODE_NAMES = {number: name for name, number in ROTATION_MODES.items()}
 # By Euler mode: the axes in the order applied, and -1 if that order is an odd permutation.
 EULER_AXES = np.array(
     [[0, 1, 2, 1]] * 2 + [[0, 2, 1, -1], [1, 0, 2, -1], [1, 2, 0, 1], [2, 0, 1, 1], [2, 1, 0, -1]]
@@ -76,6 +77,8 @@ _COLUMNS: dict[str, tuple[tuple[int, ...], Any, Any]] = {
     "world": ((4, 4), np.float64, np.eye(4)),
     "bounds": ((2, 3), np.float64, 0.0),
     "scheduled": ((), np.bool_, False),
+    "recompose": ((), np.bool_, False),
+    "unannounced": ((), np.bool_, False),
     "stamp": ((), np.int64, 0),
     "searched": ((), np.int64, 0),
 }
@@ -102,6 +105,8 @@ class NodeArrays:
     world: Any
     bounds: Any  # The lowest and highest corner, in the node's own space.
     scheduled: Any
+    recompose: Any  # Scheduled, and `local` too is out of date.
+    unannounced: Any  # Written to since `on_scheduled` was last delivered.
     stamp: Any  # The `serial` of the last propagation that wrote `world`.
     searched: Any  # Scratch for the kernel.
 
@@ -123,7 +128,7 @@ class NodeArrays:
 
 class TransformKernels(Protocol):
     def propagate(self, nodes: NodeArrays, scheduled: Ints) -> None:
-        """Recompute `local` of the scheduled slots, and `world` of them and all that hangs below.
+        """Recompute `world` of the scheduled slots and all below, and first `local` if need be.
 
-        Stamps each slot whose `world` it wrote with `nodes.serial`, and clears `nodes.scheduled`.
+        Stamps each slot whose `world` it wrote with `nodes.serial`, and clears both marks.
         """

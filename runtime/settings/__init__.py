@@ -1,15 +1,27 @@
 """What a user stores in the .blend: `Scene.playgraph` and `Object.playgraph`."""
 
+from .follow_properties import DEFAULT_HALF_LIFE, FORWARD_AXES
 from .properties import ensure_registered, unregister
-from .stored import ObjectSettings, SceneSettings, read_object, read_scene
+from .stored import (
+    FollowSettings,
+    ObjectSettings,
+    SceneSettings,
+    read_object,
+    read_scene,
+    response_curve,
+)
 from .version import FORMAT_VERSION
 
 __all__ = [
+    "DEFAULT_HALF_LIFE",
     "FORMAT_VERSION",
+    "FORWARD_AXES",
+    "FollowSettings",
     "ObjectSettings",
     "SceneSettings",
     "ensure_registered",
     "read_object",
     "read_scene",
+    "response_curve",
     "unregister",
 ]

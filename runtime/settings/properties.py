@@ -3,8 +3,9 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, IntProperty, PointerProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
 
+from .follow_properties import PlaygraphFollowSettings
 from .version import stamp
 
 DEFAULT_RATE = 60
@@ -38,6 +39,20 @@ class PlaygraphObjectSettings(bpy.types.PropertyGroup):
         override={"LIBRARY_OVERRIDABLE"},
         update=stamp,
     )
+    animation_start: EnumProperty(  # type: ignore[valid-type]
+        name="Animation",
+        description="How the object's own animation starts in play",
+        items=(
+            ("TIMELINE", "Timeline", "As on Blender's timeline, which does not wrap", 0),
+            ("LOOP", "Loop", "From its first key to its last, over and over", 1),
+            ("PING_PONG", "Ping-Pong", "From its first key to its last and back, over and over", 2),
+            ("STOPPED", "Stopped", "Hold the start frame until logic plays it", 3),
+        ),
+        options=set(),
+        override={"LIBRARY_OVERRIDABLE"},
+        update=stamp,
+    )
+    follow: PointerProperty(type=PlaygraphFollowSettings, override={"LIBRARY_OVERRIDABLE"})  # type: ignore[valid-type]
     invisible: BoolProperty(  # type: ignore[valid-type]
         name="Invisible",
         description="Keep the object active in play, but do not draw or pick it",
@@ -55,6 +70,8 @@ _GROUPS: dict[Any, Any] = {
 
 def ensure_registered() -> None:
     """The pip package and the extension can be in one Blender; the first to ask registers."""
+    if "playgraph" not in bpy.types.Object.bl_rna.properties:
+        bpy.utils.register_class(PlaygraphFollowSettings)
     for owner, group in _GROUPS.items():
         if "playgraph" not in owner.bl_rna.properties:
             bpy.utils.register_class(group)
@@ -66,3 +83,5 @@ def unregister() -> None:
         if group.is_registered:
             del owner.playgraph
             bpy.utils.unregister_class(group)
+    if PlaygraphFollowSettings.is_registered:
+        bpy.utils.unregister_class(PlaygraphFollowSettings)

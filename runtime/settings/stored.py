@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from .follow_properties import CURVE_PATH
 from .properties import DEFAULT_RATE
 from .version import FORMAT_VERSION
 
@@ -11,10 +12,36 @@ class SceneSettings(NamedTuple):
     tick_rate: int = DEFAULT_RATE
 
 
+class FollowSettings(NamedTuple):
+    """Axes are True, False or letters such as "XY"."""
+
+    target: Any
+    bone: str | None
+    position: Any
+    rotation: Any
+    scale: Any
+    look_at: bool
+    forward: str
+    offset: Any
+    offset_space: str
+    rotation_offset: Any
+    scale_offset: Any
+    snap: bool
+    response: str
+    half_life: float
+    frequency: float
+    damping: float
+    expression: str
+    duration: float
+    curve: Any
+
+
 class ObjectSettings(NamedTuple):
     format_version: int = FORMAT_VERSION
     slow_offset: float = 0.0
     invisible: bool = False
+    animation_start: str = "TIMELINE"
+    follow: FollowSettings | None = None
 
 
 def read_scene(scene: Any) -> SceneSettings:
@@ -22,7 +49,29 @@ def read_scene(scene: Any) -> SceneSettings:
 
 
 def read_object(obj: Any) -> ObjectSettings:
-    return ObjectSettings(*_values(obj, ObjectSettings._fields))
+    values = _values(obj, ObjectSettings._fields[:-1])
+    if len(values) > 1 and obj.playgraph.is_property_set("follow", ghost=False):
+        values.append(_read_follow(obj))
+    return ObjectSettings(*values)
+
+
+def response_curve(obj: Any) -> Any:
+    return obj.animation_data.drivers.find(CURVE_PATH) if obj.animation_data else None
+
+
+def _read_follow(obj: Any) -> FollowSettings | None:
+    stored = obj.playgraph.follow
+    if stored.target is None:
+        return None
+    values = {name: getattr(stored, name) for name in FollowSettings._fields[:-1]}
+    for name in ("position", "rotation", "scale"):
+        values[name] = "".join(axis for axis, on in zip("XYZ", values[name], strict=True) if on)
+    for name in ("offset", "rotation_offset", "scale_offset"):
+        values[name] = tuple(values[name])
+    values["offset_space"] = values["offset_space"].lower()
+    # The panel shows the bone only for an armature, so one left from an earlier target is not meant.
+    values["bone"] = values["bone"] if stored.target.type == "ARMATURE" else None
+    return FollowSettings(**values, curve=response_curve(obj))
 
 
 def _values(owner: Any, fields: tuple[str, ...]) -> list[Any]:

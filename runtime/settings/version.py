@@ -10,4 +10,5 @@ FORMAT_VERSION = 1
 
 
 def stamp(settings: Any, _context: Any) -> None:
+    settings = settings.id_data.playgraph
     settings.format_version = max(settings.format_version, FORMAT_VERSION)

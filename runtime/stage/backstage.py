@@ -6,16 +6,13 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..controllers.clock import Clock
-from ..controllers.curve_bank import CurveBank
-from ..convert.animation import Animation
-from ..convert.channel import Channel
-from ..convert.scene import ConvertedScene
 from ..convert.source import Mount, Source
-from ..graph import Nodes, SceneGraph, Solver
+from ..graph import Nodes, Solver, links
 from ..graph.matrices import safe_inverse
 from .cast import Cast, Wants
-from .roster import Actor, Group, Roster, RosterController
+from .context import Context
+from .feed import Supply
+from .roster import Actor, Group, RosterController
 
 
 class Backstage(RosterController, Solver):
@@ -23,16 +20,10 @@ class Backstage(RosterController, Solver):
 
     stage = "animation"
 
-    def __init__(
-        self,
-        roster: Roster,
-        converted: ConvertedScene,
-        graph: SceneGraph,
-        clock: Clock,
-        bank: CurveBank,
-    ) -> None:
-        super().__init__(roster)
-        self._converted, self._graph, self._clock, self._bank = converted, graph, clock, bank
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.roster)
+        self._context, self._graph = context, context.graph
+        self.supply: Supply
         self._casts: dict[Cast, None] = {}
         self._cast_of: dict[Group, Cast] = {}
         self._shared: dict[tuple[Any, int], Cast] = {}
@@ -66,6 +57,14 @@ class Backstage(RosterController, Solver):
         cast = self._cast_of.get(actor.group)
         if cast and actor in cast.wants[actor.group].placed:
             del self._edit(actor.group).placed[actor]
+
+    def remount_children(self, parent: Actor) -> None:
+        """For a parent whose shape was taken to be still, until logic animated it."""
+        nodes = self._graph.nodes
+        for slot in links.children(nodes, parent.slot):
+            child = self.roster.actors[slot]
+            if child.source.mount and not nodes.relinked[slot] and child not in self._mounts:
+                self.mount(child, child.source.mount)
 
     def mount(self, actor: Actor, mount: Mount | None) -> None:
         """Have an actor's anchor follow that place on its present parent."""
@@ -102,31 +101,12 @@ class Backstage(RosterController, Solver):
                 cast.evaluate()
                 return cast
 
-    def values(self, actor: Actor, only: Iterable[Channel] | None = None) -> dict[Channel, Any]:
-        """What the actor's animated properties, other than its transform, are now."""
-        animation = actor.source.animation
-        return (
-            self.values_of(actor.source.object, animation, actor.group, only) if animation else {}
-        )
-
-    def values_of(
-        self, block: Any, animation: Animation, group: Group, only: Iterable[Channel] | None = None
-    ) -> dict[Channel, Any]:
-        keyed, left = animation.channels, animation.blender_channels
-        if only is not None:
-            only = set(only)
-            keyed = {channel: keyed[channel] for channel in only if channel in keyed}
-            left = [channel for channel in left if channel in only]
-        frames = np.full(len(keyed), self._clock.frame(group.start_tick) * self._clock.remap)
-        numbers = self._bank.evaluate(np.fromiter(keyed.values(), np.intp, len(keyed)), frames)
-        values = {each: each.value_of(x) for each, x in zip(keyed, numbers.tolist(), strict=True)}
-        if left:
-            evaluator = self.evaluate(group, [block]).evaluator
-            parts = {path: evaluator.part(block, path) for path in {each.part for each in left}}
-            for channel in left:
-                if (holder := channel.holder(parts[channel.part])) is not None:
-                    values[channel] = channel.read(holder)
-        return values
+    def bone_matrix(self, armature: Actor, bone: str) -> Floats:
+        """In the armature's space."""
+        obj = armature.source.object
+        evaluator = self.evaluate(armature.group, [obj]).evaluator
+        evaluated = evaluator.require(obj).evaluated_get(evaluator.depsgraph)
+        return np.array(evaluated.pose.bones[bone].matrix, np.float64)
 
     def update(self, dt: float) -> None:
         if self._casts:  # The frame has advanced.
@@ -167,7 +147,7 @@ class Backstage(RosterController, Solver):
             cast.strike()
 
     def _new_cast(self, group: Group) -> Cast:
-        cast = Cast(self._converted, self._graph, self._clock, self.values, group.start_tick)
+        cast = Cast(self._context, self.supply, group.start_tick)
         self._casts[cast] = None
         return cast
 

@@ -4,14 +4,12 @@ from bisect import bisect_right
 from dataclasses import fields
 from typing import Any
 
-from ..controllers.clock import Clock
 from ..convert.channel import Channel
-from ..convert.scene import ConvertedScene
 from ..convert.source import Source
-from ..graph import SceneGraph
 from ..spatial import Lens, View
-from .backstage import Backstage
-from .roster import Actor, Group
+from .context import Context
+from .roster import Actor
+from .values import Values
 
 _SETTINGS = ("type", *(each.name for each in fields(Lens) if each.name != "orthographic"))
 _CHANNELS = [Channel(("data",), "", name) for name in _SETTINGS]
@@ -23,15 +21,9 @@ _DEFAULTS = {
 
 
 class Cameras:
-    def __init__(
-        self,
-        converted: ConvertedScene,
-        graph: SceneGraph,
-        clock: Clock,
-        backstage: Backstage,
-        main: Group,
-    ) -> None:
-        self._graph, self._clock, self._backstage = graph, clock, backstage
+    def __init__(self, context: Context, values: Values) -> None:
+        self._graph, self._clock, self._values = context.graph, context.clock, values
+        converted, main = context.converted, context.main
         scene, render = converted.scene, converted.scene.render
         self.size = (
             max(1, render.resolution_x * render.resolution_percentage // 100),
@@ -64,9 +56,9 @@ class Cameras:
 
     def view(self, camera: Actor, size: tuple[int, int] | None = None) -> View:
         self._graph.update()
-        values = self._backstage.values(camera, _CHANNELS)
-        settings = self._authored.get(camera.source, _DEFAULTS) | {
-            channel.key: value for channel, value in values.items() if value is not None
+        authored = self._authored.get(camera.source, _DEFAULTS)
+        settings = {
+            each.key: self._values.value(camera, each, authored[each.key]) for each in _CHANNELS
         }
         lens = Lens(orthographic=settings.pop("type") == "ORTHO", **settings)
         world = self._graph.nodes.world[camera.slot]

@@ -7,16 +7,14 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..controllers.clock import Clock
 from ..convert.blueprint import with_inputs
-from ..convert.scene import ConvertedScene
 from ..convert.source import Mount, Source
 from ..errors import InvalidValueError
-from ..graph import SceneGraph
 from ..graph.matrices import safe_inverse
-from ..kernels.transforms import CHANNELS, NONE
+from ..kernels.transforms import NONE
+from .context import Context
 from .evaluator import Evaluator
-from .feed import Feed, ValuesOf
+from .feed import Feed, Supply, driven_columns
 from .roster import Actor, Group
 
 
@@ -43,16 +41,9 @@ class _Reading:
 class Cast:
     """Untouched instances of a collection play alike, so any number of them share one cast."""
 
-    def __init__(
-        self,
-        converted: ConvertedScene,
-        graph: SceneGraph,
-        clock: Clock,
-        values: ValuesOf,
-        start_tick: int,
-    ) -> None:
-        self._converted, self._graph, self._clock = converted, graph, clock
-        self._values_of, self._start_tick = values, start_tick
+    def __init__(self, context: Context, supply: Supply, start_tick: int) -> None:
+        self._context, self._converted, self._graph = context, context.converted, context.graph
+        self._supply, self._start_tick = supply, start_tick
         self.wants: dict[Group, Wants] = {}
         self._groups: list[Group] | None = None
         self._made: tuple[Evaluator, Feed] | None = None
@@ -66,7 +57,7 @@ class Cast:
 
     @property
     def frame(self) -> float:
-        return self._clock.frame(self._start_tick)
+        return self._context.clock.frame(self._start_tick)
 
     def changed(self) -> None:
         """Say that `wants` was edited."""
@@ -120,7 +111,7 @@ class Cast:
     def _stage(self) -> tuple[Evaluator, Feed]:
         if self._made is None:
             evaluator = Evaluator(self._converted)
-            self._made = evaluator, Feed(self._converted, self._graph, evaluator, self._values_of)
+            self._made = evaluator, Feed(self._context, evaluator, self._supply)
         return self._made
 
     def _feed(self) -> Feed:
@@ -172,8 +163,9 @@ class Cast:
     def _place(self, reading: _Reading, evaluated: Any) -> bool:
         source, slots, nodes = reading.source, reading.slots, self._graph.nodes
         columns = source.animation.blender_columns if source.animation else []
-        values = [x for name in CHANNELS for x in getattr(evaluated, name)] if columns else []
-        values = [values[column] for column in columns]
+        if self._context.roster.directed[slots[0]]:  # Its player supplies what is not driven.
+            columns = driven_columns(source.animation)
+        values = self.evaluator.read(source.object, columns).tolist() if columns else []
         world = evaluated.matrix_world.copy() if source.is_constrained else None
         if reading.last == (values, world):
             return False

@@ -1,5 +1,6 @@
 """The temporary scene that the user watches: a copy of each drawn object, placed by the game."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -7,40 +8,21 @@ import bpy
 import numpy as np
 
 from ..arrays import grown
-from ..controllers.clock import Clock
 from ..convert.animation import Animation
-from ..convert.channel import Channel, part_of
 from ..convert.dependencies import FOR_DISPLAY
-from ..convert.references import animated_parts
-from ..convert.scene import ConvertedScene
+from ..convert.parts import Part, animated_parts, is_material, owned_parts, part_of
 from ..convert.scratch import Scratch, is_temporary
-from ..convert.source import HIDE
-from ..graph import SceneGraph
-from .backstage import Backstage
+from ..kernels.transforms import NONE
+from .animator import Animator
 from .cameras import Cameras
+from .context import Context
 from .copies import Copies, hang_from, spell_out_deforming_parent
 from .evaluator import name_in_order, reset_basis
-from .roster import Actor, Group, Roster, RosterController
+from .roster import Actor, Group, RosterController
 from .scenes import display_scene
 from .shapes import Shapes
-
-
-class _Animated:
-    """Writes a copy's animated properties, and only those that changed."""
-
-    def __init__(self, copy: Any, values: Callable[[], dict[Channel, Any]]) -> None:
-        self._copy, self._values = copy, values
-        self._holders: dict[Channel, Any] = {HIDE: None}
-        self._written: dict[Channel, Any] = {}
-
-    def write(self) -> None:
-        for channel, value in self._values().items():
-            if self._written.get(channel) != value:
-                self._written[channel] = value
-                if channel not in self._holders:
-                    self._holders[channel] = channel.holder(part_of(self._copy, channel.part))
-                if (holder := self._holders[channel]) is not None:
-                    channel.write(holder, value)
+from .values import Values
+from .writer import Writer
 
 
 class Display(RosterController):
@@ -50,28 +32,23 @@ class Display(RosterController):
     """
 
     def __init__(
-        self,
-        roster: Roster,
-        converted: ConvertedScene,
-        graph: SceneGraph,
-        clock: Clock,
-        backstage: Backstage,
-        shapes: Shapes,
-        cameras: Cameras,
-        main: Group,
+        self, context: Context, values: Values, animator: Animator, shapes: Shapes, cameras: Cameras
     ) -> None:
-        super().__init__(roster)
-        self._converted, self._graph, self._clock = converted, graph, clock
-        self._backstage, self._shapes, self._cameras, self._main = backstage, shapes, cameras, main
+        super().__init__(context.roster)
+        self._converted, self._graph, self._clock = context.converted, context.graph, context.clock
+        self._values, self._animator, self._main = values, animator, context.main
+        self._shapes, self._cameras = shapes, cameras
         self._scratch = Scratch()
         self.scene: Any = None
         self._objects: dict[Actor, Any] = {}
         self._strays: dict[Any, Any] = {}
-        self._animated: dict[Any, _Animated] = {}
+        self._writers: dict[Actor, tuple[Writer, Writer]] = {}
+        self._shared: dict[Any, tuple[Writer, Any, Animation]] = {}
+        self._private: dict[Actor, dict[Part, Any]] = {}
         self._unfinished: list[tuple[Any, Group]] = []
         self._has_copy = np.empty(0, bool)
         self._linked = np.empty(0, bool)
-        self._written_at = graph.nodes.serial
+        self._written_at = self._graph.nodes.serial
 
     def open(self) -> None:
         user_scene = self._converted.scene
@@ -81,6 +58,7 @@ class Display(RosterController):
         self._root.hide_viewport = self._root.hide_render = True
         if user_scene.world:
             self.scene.world = self._copies.shared(user_scene.world, self._finder(self._main))
+        self._share(user_scene, self.scene)
         self._follows_frame = False
         self.present()
         self._follows_frame = self._is_sealed()
@@ -98,7 +76,7 @@ class Display(RosterController):
         moved = graph.moved_since(self._written_at)
         for slot in moved[self._has_copy[moved]].tolist():
             self._place(self.roster.actors[slot])
-        self._written_at = graph.nodes.serial
+        self._written_at = self._graph.nodes.serial
 
         members = self.scene.collection.objects
         for slot in np.flatnonzero(drawn != self._linked).tolist():
@@ -108,25 +86,21 @@ class Display(RosterController):
         camera = self._cameras.current()
         if self.scene.camera != (copy := self.object_of(camera) if camera else None):
             self.scene.camera = copy
-        self._finish()
-        for animated in list(self._animated.values()):
-            animated.write()
+        self._write_values()
         if self._follows_frame:  # For what reads the frame unkeyed: a Wave, an image sequence.
             self.scene.frame_float = self._clock.frame()
 
     def object_of(self, actor: Actor) -> Any:
         if actor not in self._objects:
             source = actor.source
-            copy = self._objects[actor] = self._bare_copy(source.object, actor.group)
+            self._objects[actor] = self._bare_copy(source.object, actor.group)
             self._place(actor)
             if actor.alive:
                 self._has_copy[actor.slot] = True
-            channels = source.animation.all_channels() if source.animation else []
-            if any(channel.part for channel in channels):
-                copy.data = self._copies.private(source.object.data, self._finder(actor.group))
-                self._animated.pop(copy.data, None)  # Written with the object, on its clock.
-            if channels and actor.alive:
-                self._animated[actor] = _Animated(copy, lambda: self._backstage.values(actor))
+            has_own_clock = actor.group.start_tick > 0
+            animation = self._values.whole_animation(source) if has_own_clock else source.animation
+            if animation and animation.channels and actor.alive:
+                self._animate(actor)
             if source.type == "META":
                 family = [source, *(each for each in source.needs if each in actor.group.actors)]
                 copies = [self.object_of(actor.group.actors[each]) for each in family]
@@ -136,9 +110,9 @@ class Display(RosterController):
     def leave(self, actors: list[Actor]) -> None:
         gone = []
         for actor in actors:
-            self._animated.pop(actor, None)
+            self._writers.pop(actor, None)
             if actor in self._objects and not actor.source.is_read:
-                gone.append(self._objects.pop(actor))
+                gone += [self._objects.pop(actor), *self._private.pop(actor, {}).values()]
             elif actor in self._objects and self._linked[actor.slot]:
                 self.scene.collection.objects.unlink(self._objects[actor])
             if actor.slot < len(self._linked):
@@ -147,6 +121,42 @@ class Display(RosterController):
 
     def close(self) -> None:
         self._scratch.clear()
+
+    def _write_values(self) -> None:
+        self._finish()
+        for actor in self._animator.directed:
+            if actor not in self._writers and (actor in self._objects or actor.slot == NONE):
+                self._animate(actor)
+        for actor, writers in list(self._writers.items()):
+            for writer, sample in zip(writers, self._values.shown(actor), strict=True):
+                writer.write(sample)
+        self._finish()
+        for writer, original, animation in list(self._shared.values()):
+            writer.write(self._values.on_timeline(original, animation, self._main))
+
+    def _animate(self, actor: Actor) -> None:
+        own_part = functools.partial(self._own_part, actor)
+        self._writers[actor] = Writer(own_part), Writer(own_part)
+
+    def _own_part(self, actor: Actor, part: Part) -> Any:
+        """Data, a material or the world is copied for an actor when it first animates it."""
+        is_world = actor.slot == NONE
+        if not (part or is_world):
+            return self._objects[actor]
+        way = () if is_world else part[:3] if is_material(part) else part[:1]
+        private = self._private.setdefault(actor, {})
+        if way not in private:
+            original = part_of(actor.source.object, way)
+            private[way] = copy = self._copies.private(original, self._finder(actor.group))
+            self._shared.pop(copy, None)  # It is written with the actor, on that one's clock.
+            if is_world:
+                self.scene.world = copy
+            elif is_material(way):
+                slot = part_of(self._objects[actor], way[:2])
+                slot.link, slot.material = "OBJECT", copy
+            else:
+                self._objects[actor].data = copy
+        return part_of(private[way], part[len(way) :])
 
     def _place(self, actor: Actor) -> None:
         world = self._graph.nodes.world[actor.slot] if actor.alive else actor.last_world
@@ -187,11 +197,11 @@ class Display(RosterController):
     def _still(self, original: Any, copy: Any) -> None:
         for part in animated_parts(copy).values():
             part.animation_data_clear()
-        animation: Animation | None = self._converted.animations.read(original)
-        if animation:
-            self._animated[copy] = _Animated(
-                copy, lambda: self._backstage.values_of(original, animation, self._main)
-            )
+        self._share(original, copy)
+
+    def _share(self, original: Any, copy: Any) -> None:
+        if animation := self._converted.animations.read(original, owned_parts(original)):
+            self._shared[copy] = Writer(lambda part: part_of(copy, part)), original, animation
 
     def _is_sealed(self) -> bool:
         """Whether no animated data-block of the user's is in the scene, by a path that we missed.

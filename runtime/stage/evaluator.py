@@ -4,13 +4,15 @@ import math
 from typing import Any
 
 import bpy
+import numpy as np
 
-from ..convert.channel import part_of
+from ..arrays import Floats
 from ..convert.dependencies import FOR_EVALUATION
-from ..convert.references import animated_parts
+from ..convert.parts import Part, animated_parts, is_material, part_of, split_material
 from ..convert.scene import ConvertedScene
 from ..convert.scratch import Scratch
 from ..convert.source import Mount
+from ..kernels.transforms import CHANNELS
 from .copies import Copies, hang_from, mounted_probe, set_parent
 from .scenes import evaluation_scene
 
@@ -31,9 +33,15 @@ class Evaluator:
         self._root = self._scratch.empty("Playgraph Root")
         self.stand_ins: dict[Any, Any] = {}
         self._unfinished: list[Any] = []
+        self._private: set[Any] = set()
         self._evaluated: dict[Any, Any] = {}
         self._probes: dict[tuple[Any, Mount], Any] = {}
         self._frame: float | None = None
+        if data := converted.scene.animation_data:
+            for curve in data.drivers:
+                self._scene.animation_data.drivers.from_existing(src_driver=curve)
+            self._copies.redirect(self._scene, self._stand_in)
+            self._finish()
 
     @property
     def depsgraph(self) -> Any:
@@ -45,7 +53,9 @@ class Evaluator:
             copy = self._evaluated[block] = self._copies.shared(block, self._stand_in)
             if isinstance(block, bpy.types.Object):
                 self._link(copy)
-            else:  # A custom property is enough to pull any data-block into a depsgraph.
+            elif (
+                copy != self._scene
+            ):  # A custom property is enough to pull any data-block into a depsgraph.
                 self._root[str(len(self._evaluated))] = copy
                 self._link(self._root)
             self._finish()
@@ -68,16 +78,24 @@ class Evaluator:
 
     def take_over(self, obj: Any) -> None:
         """Stop a stand-in's actions, and its data's, so that the game can supply their values."""
-        stand_in = self.stand_ins[obj]
-        parts = list(animated_parts(stand_in).values())
-        if stand_in.data and animated_parts(obj.data):
-            if stand_in.data.users > 1 and obj.data.users > 1:
-                stand_in.data = self._copies.private(obj.data, self._stand_in)
-            parts += animated_parts(stand_in.data).values()
+        parts = list(animated_parts(self.stand_ins[obj]).values())
+        if obj.data and animated_parts(obj.data):
+            parts += animated_parts(self.own_part(obj, ("data",))).values()
         for part in parts:
             part.animation_data.use_tweak_mode = part.animation_data.use_nla = False
             part.animation_data.action = None
         self.touch()
+
+    def own_part(self, obj: Any, part: Part) -> Any:
+        """A part of a stand-in that nothing else uses. Materials do not matter here."""
+        stand_in = self.stand_ins[obj]
+        if is_material(part):
+            return None
+        if part and (stand_in.data == obj.data or obj.data.users > 1) and obj not in self._private:
+            self._private.add(obj)
+            stand_in.data = self._copies.private(obj.data, self._stand_in)
+            self._finish()
+        return part_of(stand_in, part)
 
     def freeze(self, obj: Any, world: Any) -> None:
         self.take_over(obj)
@@ -96,12 +114,25 @@ class Evaluator:
             set_frame(self._scene, frame)
             self._frame = frame
 
-    def part(self, block: Any, path: tuple[str, ...]) -> Any:
-        """The evaluated state of a required data-block's animated part."""
+    def read(self, block: Any, keys: list[Any]) -> Floats:
+        """The evaluated numbers of a required data-block: transform columns, or channels."""
+        parts = {way: self._part(block, way) for way in {getattr(key, "part", ()) for key in keys}}
+        has_columns = any(isinstance(key, int) for key in keys)
+        row = [x for name in CHANNELS for x in getattr(parts[()], name)] if has_columns else []
+        numbers = np.zeros(len(keys))
+        for place, key in enumerate(keys):
+            if isinstance(key, int):
+                numbers[place] = row[key]
+            elif (holder := key.holder(parts[key.part])) is not None:
+                numbers[place] = key.number_of(key.read(holder))
+        return numbers
+
+    def _part(self, block: Any, part: Part) -> Any:
+        block, part = split_material(block, part)
         copy = self._evaluated[block]
-        if path[-1:] == ("node_tree",):  # An embedded tree is evaluated with its owner.
-            return part_of(copy, path[:-1]).evaluated_get(self.depsgraph).node_tree
-        return part_of(copy, path).evaluated_get(self.depsgraph)
+        if part[-1:] == ("node_tree",):  # An embedded tree is evaluated with its owner.
+            return part_of(copy, part[:-1]).evaluated_get(self.depsgraph).node_tree
+        return part_of(copy, part).evaluated_get(self.depsgraph)
 
     def close(self) -> None:
         self._scratch.clear()

@@ -6,29 +6,30 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Bools, Ints
-from ..convert.channel import Channel, part_of
-from ..convert.scene import ConvertedScene
+from ..convert.animation import Animation
 from ..convert.source import Source
-from ..graph import SceneGraph
 from ..graph.matrices import safe_inverse
 from ..graph.relations import frames
-from ..kernels.transforms import CHANNEL_COUNT, CHANNELS, NONE, ROTATION_MODES, SHEAR
+from ..kernels.transforms import CHANNEL_COUNT, CHANNELS, MODE_NAMES, NONE, SHEAR
 from ..kernels.vectorised.basis import basis_matrices
+from .context import Context
 from .evaluator import Evaluator
 from .roster import Actor, Group
+from .writer import Sample, Writer
 
-ValuesOf = Callable[[Actor], dict[Channel, Any]]
-_MODE_NAMES = {number: name for name, number in ROTATION_MODES.items()}
+Supply = Callable[[Actor], Sample]
 
 
 class Feed:
     """One row per stand-in. It compares arrays, so it misses no change, whoever made it."""
 
-    def __init__(
-        self, converted: ConvertedScene, graph: SceneGraph, evaluator: Evaluator, values: ValuesOf
-    ) -> None:
-        self._converted, self._graph = converted, graph
-        self._evaluator, self._values_of = evaluator, values
+    def __init__(self, context: Context, evaluator: Evaluator, supply: Supply) -> None:
+        self._converted, self._graph, self._roster = (
+            context.converted,
+            context.graph,
+            context.roster,
+        )
+        self._evaluator, self._supply = evaluator, supply
         self.rows: dict[Source, int] = {}
         self.writes: Ints = np.empty(0, np.intp)  # How often each was written to.
         self._seen = 0
@@ -36,11 +37,12 @@ class Feed:
         self._compared: Bools = np.empty((0, CHANNEL_COUNT), bool)  # The rest Blender animates.
         self._modes: Ints = np.empty(0, np.intp)
         self._frames = np.empty((0, 4, 4))
-        self._values: dict[int, dict[Channel, Any]] = {}  # Of the rows that were taken over.
+        self._writers: dict[int, Writer] = {}  # Of the rows that were taken over.
         self._frozen: set[int] = set()
         self._groups: list[Group] = []
         self._slots: Ints = np.empty((0, 0), np.intp)
         self._generations = self._slots
+        self._guests: Bools = np.empty((0, 0), bool)
 
     def serve(self, groups: list[Group]) -> None:
         """Take in new stand-ins, and find each one's node in each of `groups`."""
@@ -55,20 +57,25 @@ class Feed:
         self._slots = np.array(slots, np.intp).reshape(shape)
         is_dead = np.array([bool(actor and not actor.alive) for actor in actors], bool)
         self._generations = self._graph.nodes.generation[self._slots] - is_dead.reshape(shape)
+        is_guest = [
+            bool(actor and actor.group is not group and source.animation)
+            for group in groups
+            for source in self.rows
+            for actor in [group.actors.get(source)]
+        ]
+        self._guests = np.array(is_guest, bool).reshape(shape)
 
     def diverged(self) -> list[Group]:
         """The groups that are no longer as authored, and so cannot share stand-ins."""
         rewritten, hung, dead = self._differences()
-        differs = (rewritten | hung | dead).any(axis=1)
+        differs = (rewritten | hung | dead | self._directed()).any(axis=1)
         return [self._groups[index] for index in np.flatnonzero(differs).tolist()]
 
     def push(self) -> None:
         """For a single group."""
         (group,), sources, slots = self._groups, list(self.rows), self._slots[0]
-        for row, source in enumerate(sources if group.has_guests else ()):
-            actor = group.actors.get(source)
-            if actor and actor.alive and actor.group is not group and source.animation:
-                self._push_values(row, actor)
+        for row in np.flatnonzero(self._directed()[0]).tolist():
+            self._push_values(row, group.actors[sources[row]])
         rewritten, hung, dead = (mask[0] for mask in self._differences())
         for row in np.flatnonzero(rewritten).tolist():
             self._push_channels(row, sources[row], slots[row])
@@ -99,6 +106,13 @@ class Feed:
         self._frames = np.concatenate((self._frames, np.full((len(rows), 4, 4), np.nan)))
         self.writes = np.concatenate((self.writes, np.zeros(len(rows), np.intp)))
 
+    def _directed(self) -> Bools:
+        """The living actors that keep another clock than this evaluator's."""
+        living = (self._slots != NONE) & (
+            self._graph.nodes.generation[self._slots] == self._generations
+        )
+        return np.asarray(living & (self._guests | self._roster.directed[self._slots]))
+
     def _differences(self) -> tuple[Bools, Bools, Bools]:
         nodes, slots = self._graph.nodes, self._slots
         channels = nodes.channels[slots]
@@ -115,7 +129,7 @@ class Feed:
         changed = (nodes.channels[slot] != self._channels[row]) & self._compared[row]
         if nodes.rotation_mode[slot] != self._modes[row]:
             self._modes[row] = nodes.rotation_mode[slot]
-            stand_in.rotation_mode = _MODE_NAMES[int(self._modes[row])]
+            stand_in.rotation_mode = MODE_NAMES[int(self._modes[row])]
             changed[:] = True  # Blender converts the rotation when the mode changes.
         self._channels[row] = nodes.channels[slot]
         _write_channels(stand_in, self._channels[row], changed)
@@ -146,20 +160,19 @@ class Feed:
             self.writes[row] += 1
 
     def _push_values(self, row: int, actor: Actor) -> None:
-        """For an actor that keeps another clock than this evaluator's."""
-        obj = actor.source.object
-        if row not in self._values:
-            self._values[row] = {}
+        obj, animation = actor.source.object, actor.source.animation
+        if row not in self._writers:
+            self._writers[row] = Writer(lambda part: self._evaluator.own_part(obj, part))
             self._evaluator.take_over(obj)
             self._compared[row], self._channels[row] = True, np.nan
-        stand_in, written = self._evaluator.stand_ins[obj], self._values[row]
-        for channel, value in self._values_of(actor).items():
-            if written.get(channel) != value:
-                written[channel] = value
-                if (holder := channel.holder(part_of(stand_in, channel.part))) is not None:
-                    channel.write(holder, value)
-                self._evaluator.touch()
-                self.writes[row] += 1
+            self._compared[row, driven_columns(animation)] = False
+        if self._writers[row].write(self._supply(actor)):
+            self._evaluator.touch()
+            self.writes[row] += 1
+
+
+def driven_columns(animation: Animation | None) -> list[int]:
+    return [key for key in animation.driven if isinstance(key, int)] if animation else []
 
 
 def _write_channels(obj: Any, channels: Any, changed: Bools) -> None:

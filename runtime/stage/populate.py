@@ -73,6 +73,7 @@ def dormant_slots(converted: ConvertedScene, graph: SceneGraph, roster: Roster) 
         actor = waiting.pop()
         awake[actor.slot] = True
         inputs = [actor.group.actors[source].slot for source in actor.source.needs]
+        inputs += [slot for each in graph.callbacks.solvers for slot in each.depends_on(actor.slot)]
         for slot in (graph.nodes.parent.item(actor.slot), *inputs):
             if slot != NONE and not awake[slot]:
                 awake[slot] = True

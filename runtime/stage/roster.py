@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, grown
 from ..controllers.clock import Clock
+from ..controllers.player import Player
 from ..convert.blueprint import with_inputs
 from ..convert.source import Source
 from ..graph import Controller, Nodes, SceneGraph, slots_of
@@ -26,7 +27,6 @@ class Group:
     instancer: Actor | None = None
     # Includes actors of other groups that a spawn's constraints or modifiers point to.
     actors: dict[Source, Actor] = field(default_factory=dict)
-    has_guests: bool = False
     living: int = 0
 
 
@@ -40,6 +40,7 @@ class Actor:
     alive: bool = True
     last_world: Floats | None = None  # Of a destroyed actor that others still point to.
     own_properties: dict[str, Any] | None = None
+    player: Player | None = None  # Once its animation is anything but the timeline's.
 
     @property
     def properties(self) -> dict[str, Any]:
@@ -58,6 +59,7 @@ class Roster(Controller):
         self.visible = np.empty(0, bool)
         self.keyed_hidden = np.empty(0, bool)
         self.serial = 0  # Raised whenever one of the three changes.
+        self.directed = np.empty(0, bool)  # Has a player.
         self._by_name: dict[str, dict[Actor, None]] = {}
         self._next_id = 0
         self._active_slots: tuple[int, Ints] = (-1, np.empty(0, np.intp))
@@ -71,6 +73,7 @@ class Roster(Controller):
             self.actors += [None] * (capacity - len(self.actors))
             self.active, self.visible = grown(self.active, capacity), grown(self.visible, capacity)
             self.keyed_hidden = grown(self.keyed_hidden, capacity)
+            self.directed = grown(self.directed, capacity)
         self.actors[slot] = actor
         self._by_name.setdefault(source.name, {})[actor] = None
         self.serial += 1
@@ -137,7 +140,7 @@ def _borrow_inputs(group: Group, original: Group) -> None:
     for source in with_inputs([needed for needed in needs if needed not in group.actors]):
         if source not in group.actors and source in original.actors:
             group.actors[source] = original.actors[source]
-            group.collection, group.has_guests = None, True
+            group.collection = None
 
 
 class RosterController(Controller):

@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Ints, grown
-from ..controllers.clock import Clock
+from ..controllers.player import Players
 from ..convert.geometry import Geometry, evaluated_geometry
-from ..convert.report import Report
 from ..convert.source import HIDE, Source
-from ..graph import SceneGraph
+from ..graph import links
 from ..spatial import SpatialIndex
 from .backstage import Backstage
 from .cast import Cast
-from .roster import Actor, Roster, RosterController
+from .context import Context
+from .roster import Actor, RosterController
+from .values import Values
 
 _BOX_ONLY, _ABSENT = -1, -2
 
@@ -30,17 +31,21 @@ class _Deforming:
 class Shapes(RosterController):
     def __init__(
         self,
-        roster: Roster,
-        graph: SceneGraph,
-        clock: Clock,
+        context: Context,
         backstage: Backstage,
+        values: Values,
+        players: Players,
         index: SpatialIndex,
         stills: dict[Source, Geometry],
-        report: Report,
     ) -> None:
-        super().__init__(roster)
-        self._graph, self._clock, self._backstage = graph, clock, backstage
-        self._index, self._report = index, report
+        super().__init__(context.roster)
+        self._graph, self._clock, self._report = (
+            context.graph,
+            context.clock,
+            context.converted.report,
+        )
+        self._backstage, self._values, self._players = backstage, values, players
+        self._index = index
         meshes: dict[int, int] = {}
         for source, geometry in stills.items():
             if id(geometry) not in meshes:
@@ -69,12 +74,23 @@ class Shapes(RosterController):
             self._graph.nodes.bounds[slots] = [bounds for _, bounds in stills]
         for actor in actors:
             source = actor.source
-            if source.deforms and source.is_drawn and self.roster.active[actor.slot]:
-                self._deforming[actor] = None
-                self._planned_for = None
+            if source.deforms:
+                self.watch_shape(actor)
             is_instanced = actor.group.instancer in self._blinking
             if is_instanced or (source.animation and source.keys_visibility):
                 self._blinking[actor] = None
+
+    def watch_shape(self, actor: Actor) -> None:
+        if actor.source.is_drawn and self.roster.active[actor.slot]:
+            self._deforming[actor] = None
+            self._planned_for = None
+
+    def watch_visibility(self, actor: Actor) -> None:
+        """For an actor that logic has given keys that hide it."""
+        below = (self.roster.actors[slot] for slot in links.subtree(self._graph.nodes, actor.slot))
+        for each in below:
+            if each is actor or each.group.instancer in self._blinking:
+                self._blinking[each] = None
 
     def leave(self, actors: list[Actor]) -> None:
         for actor in actors:
@@ -107,7 +123,7 @@ class Shapes(RosterController):
         for actor in self._blinking:  # An instancer entered before its members.
             instancer = actor.group.instancer
             hide = bool(instancer and instancer.alive and hidden[instancer.slot])
-            hide = hide or self._backstage.values(actor, [HIDE]).get(HIDE, False)
+            hide = hide or self._values.value(actor, HIDE, False)
             if hidden[actor.slot] != hide:
                 hidden[actor.slot] = hide
                 self.roster.serial += 1
@@ -115,8 +131,9 @@ class Shapes(RosterController):
 
     def _state(self) -> tuple[int, ...]:
         graph = self._graph
-        tick = self._clock.animated_tick if self._deforming or self._blinking else 0
-        return graph.nodes.serial, graph.population_serial, self.roster.serial, tick
+        is_animated = self._deforming or self._blinking
+        time = (self._clock.animated_tick, self._players.serial) if is_animated else ()
+        return graph.nodes.serial, graph.population_serial, self.roster.serial, *time
 
     def _refresh_members(self) -> None:
         if self._listed_at != self.roster.serial + self._graph.population_serial:

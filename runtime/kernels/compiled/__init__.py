@@ -1,5 +1,5 @@
 """The kernels as Numba loops.
 
-Numba notices a change only in the file that defines a cached function, so a compiled function calls
-no compiled function of another file.
+Numba's cache notices a change only in the file that defines a function. After changing `vectors` or
+a layout constant, delete `__pycache__` here.
 """

@@ -14,6 +14,7 @@ from ..spatial import (
     LARGEST_COORDINATE,
     Vector3,
 )
+from .vectors import cross, dot, plus_scaled
 
 _Matrix3 = tuple[Vector3, Vector3, Vector3]
 
@@ -62,11 +63,11 @@ def _triangle_boxes(corners: Floats32, boxes: Floats32) -> None:
         a = _widened(corners[row, 0, 0], corners[row, 0, 1], corners[row, 0, 2])
         b = _widened(corners[row, 1, 0], corners[row, 1, 1], corners[row, 1, 2])
         c = _widened(corners[row, 2, 0], corners[row, 2, 1], corners[row, 2, 2])
-        normal = _cross(_plus_scaled(b, -1.0, a), _plus_scaled(c, -1.0, a))
+        normal = cross(plus_scaled(b, -1.0, a), plus_scaled(c, -1.0, a))
         box = _padded(
             (min(a[0], b[0], c[0]), min(a[1], b[1], c[1]), min(a[2], b[2], c[2])),
             (max(a[0], b[0], c[0]), max(a[1], b[1], c[1]), max(a[2], b[2], c[2])),
-            _dot(normal, normal) > 0.0,
+            dot(normal, normal) > 0.0,
         )
         for side in range(6):
             boxes[row, side] = box[side]
@@ -74,8 +75,8 @@ def _triangle_boxes(corners: Floats32, boxes: Floats32) -> None:
 
 @njit(cache=True, forceinline=True)
 def _extent(row: Vector3, offset: float, low: Vector3, high: Vector3) -> tuple[float, float]:
-    centre = 0.5 * _dot(row, _plus_scaled(low, 1.0, high)) + offset
-    x, y, z = _plus_scaled(high, -1.0, low)
+    centre = 0.5 * dot(row, plus_scaled(low, 1.0, high)) + offset
+    x, y, z = plus_scaled(high, -1.0, low)
     reach = 0.5 * (abs(row[0] * x) + abs(row[1] * y) + abs(row[2] * z))
     return centre - reach, centre + reach
 
@@ -91,41 +92,26 @@ def _padded(low: Vector3, high: Vector3, usable: bool) -> tuple[float, ...]:
 
 @njit(cache=True, error_model="numpy", forceinline=True)
 def _inverse_rows(x: Vector3, y: Vector3, z: Vector3) -> _Matrix3:
-    a, b, c = _cross(y, z), _cross(z, x), _cross(x, y)
+    a, b, c = cross(y, z), cross(z, x), cross(x, y)
     # With singular values p >= q >= r these are about p, p * q and (the determinant) p * q * r.
-    length = math.sqrt(_dot(x, x) + _dot(y, y) + _dot(z, z))
-    area = math.sqrt(_dot(a, a) + _dot(b, b) + _dot(c, c))
-    if abs(_dot(x, a)) * length < FLAT_RATIO * area * area:
+    length = math.sqrt(dot(x, x) + dot(y, y) + dot(z, z))
+    area = math.sqrt(dot(a, a) + dot(b, b) + dot(c, c))
+    if abs(dot(x, a)) * length < FLAT_RATIO * area * area:
         # The cofactors of a flat matrix map the axis that it lost to the normal of its plane.
         share = 2.0 * FLAT_RATIO / length
-        x, y, z = _plus_scaled(x, share, a), _plus_scaled(y, share, b), _plus_scaled(z, share, c)
-        a, b, c = _cross(y, z), _cross(z, x), _cross(x, y)
-    reciprocal = 1.0 / _dot(x, a)
+        x, y, z = plus_scaled(x, share, a), plus_scaled(y, share, b), plus_scaled(z, share, c)
+        a, b, c = cross(y, z), cross(z, x), cross(x, y)
+    reciprocal = 1.0 / dot(x, a)
     zero = (0.0, 0.0, 0.0)
     if not (area > COLLAPSED_RATIO * length * length and math.isfinite(reciprocal * area)):
         return zero, zero, zero
     return (
-        _plus_scaled(zero, reciprocal, a),
-        _plus_scaled(zero, reciprocal, b),
-        _plus_scaled(zero, reciprocal, c),
+        plus_scaled(zero, reciprocal, a),
+        plus_scaled(zero, reciprocal, b),
+        plus_scaled(zero, reciprocal, c),
     )
 
 
 @njit(cache=True)
 def _widened(x: float, y: float, z: float) -> Vector3:
     return np.float64(x), np.float64(y), np.float64(z)
-
-
-@njit(cache=True)
-def _plus_scaled(a: Vector3, factor: float, b: Vector3) -> Vector3:
-    return a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2]
-
-
-@njit(cache=True)
-def _dot(a: Vector3, b: Vector3) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@njit(cache=True)
-def _cross(a: Vector3, b: Vector3) -> Vector3:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]

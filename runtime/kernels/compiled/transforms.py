@@ -35,7 +35,7 @@ _MATRIX = ir.ArrayType(ir.VectorType(ir.DoubleType(), 4), 4)
 
 def propagate(nodes: NodeArrays, scheduled: Ints) -> None:
     _compose(
-        scheduled, nodes.channels, nodes.rotation_mode, nodes.flags,
+        scheduled, nodes.recompose, nodes.channels, nodes.rotation_mode, nodes.flags,
         nodes.offset, nodes.held_row, nodes.held, nodes.local,
     )  # fmt: skip
     _descend(
@@ -104,8 +104,7 @@ def _rotation(channels: Floats, slot: int, mode: int, out: Floats, delta: Floats
             out[row, column] = delta[row, 0] * x + delta[row, 1] * y + delta[row, 2] * z
 
 
-@intrinsic
-def _multiply(_typing: Any, left: Any, i: Any, right: Any, j: Any, out: Any, k: Any) -> Any:
+def _define_multiply(_typing: Any, left: Any, i: Any, right: Any, j: Any, out: Any, k: Any) -> Any:
     """out[k] = left[i] @ right[j], for affine matrices: the last row of `out` is left alone.
 
     Numba does not turn this into four-wide instructions by itself, and they are 3 times faster.
@@ -130,6 +129,9 @@ def _multiply(_typing: Any, left: Any, i: Any, right: Any, j: Any, out: Any, k: 
     return void(left, i, right, j, out, k), generate
 
 
+_multiply: Any = intrinsic(_define_multiply)
+
+
 @njit(cache=True, forceinline=True)
 def _copy(source: Floats, out: Floats, slot: Any) -> None:
     for row in range(3):
@@ -139,13 +141,14 @@ def _copy(source: Floats, out: Floats, slot: Any) -> None:
 
 @njit(cache=True, error_model="numpy")
 def _compose(
-    slots: Ints, channels: Floats, modes: Ints, flags: Ints,
+    slots: Ints, recompose: Any, channels: Floats, modes: Ints, flags: Ints,
     offset: Floats, held_row: Ints, held: Floats, local: Floats,
 ) -> None:  # fmt: skip
     rotation, delta, basis = np.empty((3, 3)), np.empty((3, 3)), np.zeros((1, 4, 4))
     basis[0, 3, 3] = 1.0
     for slot in slots:
-        if flags[slot] & PINNED:
+        is_stale, recompose[slot] = recompose[slot], False
+        if flags[slot] & PINNED or not is_stale:
             continue
         _rotation(channels, slot, modes[slot], rotation, delta)
         xy, xz, yz = channels[slot, SHEAR], channels[slot, SHEAR + 1], channels[slot, SHEAR + 2]

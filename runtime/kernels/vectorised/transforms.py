@@ -36,7 +36,7 @@ class _Layout:
 
 
 def propagate(nodes: NodeArrays, scheduled: Ints) -> None:
-    _compose(nodes, scheduled)
+    _compose(nodes, scheduled[nodes.recompose[scheduled]])
     moved, steps = _plan_small(nodes, scheduled) or _plan(nodes, scheduled)
     world, local = nodes.world, nodes.local
     for step in steps:
@@ -52,7 +52,7 @@ def propagate(nodes: NodeArrays, scheduled: Ints) -> None:
                 products[rows] = products.take(above, 0) @ products.take(rows, 0)
             world[slots] = products
     nodes.stamp[moved] = nodes.serial
-    nodes.scheduled[scheduled] = False
+    nodes.scheduled[scheduled] = nodes.recompose[scheduled] = False
 
 
 def _compose(nodes: NodeArrays, slots: Ints) -> None:

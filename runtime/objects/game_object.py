@@ -1,30 +1,25 @@
-"""The objects of a game, as scripts see them."""
+"""One object in play."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator
 from typing import Any
 
+import bpy
 import numpy as np
+from mathutils import Euler, Matrix, Quaternion, Vector
 
-from .arrays import Floats
+from ..checks import checked_choice, checked_number, checked_numbers
+from ..convert.source import bone_mount
+from ..engine import Engine
+from ..errors import DestroyedError, InvalidValueError, NotFoundError
+from ..graph import Node, editing, links
+from ..graph.channels import change_rotation_mode
+from ..kernels.transforms import CHANNELS, MODE_NAMES, NONE, ROTATION_MODES
+from ..settings import DEFAULT_HALF_LIFE, FollowSettings
+from ..stage.roster import Actor
+from .animated import Animated
+from .bones import Bones
 from .bound import bound
-from .convert.channel import Channel
-from .convert.source import bone_mount
-from .engine import Engine
-from .errors import DestroyedError, InvalidValueError, NotFoundError
-from .graph import Node, editing, links
-from .graph.channels import fit_rotation
-from .kernels.transforms import CHANNELS, NONE, REST_CHANNELS, ROTATION_MODES
-from .kernels.vectorised.basis import rotation_matrices
-from .stage.roster import Actor
-
-from mathutils import Euler, Matrix, Quaternion, Vector  # isort: skip  (needs bpy first)
-
-_MODE_NAMES = {number: name for name, number in ROTATION_MODES.items()}
-# float32's range: beyond it, mathutils and the viewport would hold infinity.
-_LARGEST = 3.4e38
 
 
 class _Channels:
@@ -45,7 +40,7 @@ class _Channels:
 
     def __set__(self, obj: GameObject, value: Any) -> None:
         slot, graph, columns = obj._slot(), obj._engine.graph, self._columns
-        numbers = obj._numbers(self._name, value, (columns.stop - columns.start,))
+        numbers = checked_numbers(obj.name, self._name, value, (columns.stop - columns.start,))
         graph.nodes.channels[slot, columns] = numbers
         graph.schedule(slot)
 
@@ -61,10 +56,10 @@ class _Channels:
         self.__set__(obj, np.where(exact.astype(np.float32) == edited, exact, edited))
 
 
-class GameObject:
+class GameObject(Animated):
     """A handle to an object in play. Once destroyed, only `name`, `id` and `alive` answer."""
 
-    __slots__ = ("_actor", "_engine", "_generation")
+    __slots__ = ("_generation",)
 
     location = _Channels(Vector)
     rotation_euler = _Channels(Euler)
@@ -73,16 +68,11 @@ class GameObject:
     scale = _Channels(Vector)
 
     def __init__(self, engine: Engine, actor: Actor) -> None:
-        self._engine, self._actor = engine, actor
+        super().__init__(engine, actor)
         self._generation = engine.graph.nodes.generation.item(actor.slot)
 
     def __repr__(self) -> str:
         return f"<GameObject {self.name!r} #{self.id}{'' if self.alive else ', destroyed'}>"
-
-    @property
-    def name(self) -> str:
-        """The Blender object's name, which its instances and spawned copies share."""
-        return self._actor.source.name
 
     @property
     def id(self) -> int:
@@ -119,6 +109,11 @@ class GameObject:
         return sorted(children, key=lambda child: child.id)
 
     @property
+    def bones(self) -> Bones:
+        self._slot()
+        return Bones(self)
+
+    @property
     def visible(self) -> bool:
         """An invisible object plays on, but is not drawn, found by culling or hit by rays."""
         slot, roster = self._slot(), self._engine.roster
@@ -132,25 +127,13 @@ class GameObject:
     @property
     def rotation_mode(self) -> str:
         """Setting it converts the rotation, as in bpy."""
-        return _MODE_NAMES[self._engine.graph.nodes.rotation_mode.item(self._slot())]
+        return MODE_NAMES[self._engine.graph.nodes.rotation_mode.item(self._slot())]
 
     @rotation_mode.setter
     def rotation_mode(self, name: str) -> None:
-        slot, nodes = self._slot(), self._engine.graph.nodes
-        if name not in ROTATION_MODES:
-            known = ", ".join(ROTATION_MODES)
-            raise InvalidValueError(
-                f'"{self.name}": rotation_mode must be one of {known}, not {name!r}'
-            )
-        old, new = nodes.rotation_mode.item(slot), ROTATION_MODES[name]
-        if old != new and min(old, new) < 1:  # Between Euler orders, Blender keeps the angles.
-            row = nodes.channels[slot].copy()
-            for delta in ("delta_rotation_euler", "delta_rotation_quaternion"):
-                row[CHANNELS[delta]] = REST_CHANNELS[CHANNELS[delta]]
-            fit_rotation(
-                nodes.channels[slot], new, rotation_matrices(row[None], np.array([old]))[0]
-            )
-        nodes.rotation_mode[slot] = new
+        slot = self._slot()
+        mode = ROTATION_MODES[checked_choice(self.name, "rotation_mode", name, ROTATION_MODES)]
+        change_rotation_mode(self._engine.graph.nodes, slot, mode)
         self._engine.graph.schedule(slot)
 
     @property
@@ -170,7 +153,9 @@ class GameObject:
     def _write_world(self, matrix: Any) -> None:
         slot = self._slot()
         matrix = Matrix.__getitem__(matrix, slice(None)) if isinstance(matrix, Matrix) else matrix
-        editing.set_world(self._engine.graph, slot, self._numbers("matrix_world", matrix, (4, 4)))
+        editing.set_world(
+            self._engine.graph, slot, checked_numbers(self.name, "matrix_world", matrix, (4, 4))
+        )
 
     def set_parent(
         self,
@@ -182,30 +167,70 @@ class GameObject:
     ) -> None:
         """Hang from `parent`, from one of its bones, or from nothing. `slow` is the offset."""
         slot, engine = self._slot(), self._engine
-        if parent is not None and not (isinstance(parent, GameObject) and parent._engine is engine):
-            raise InvalidValueError(
-                f'"{self.name}": a parent must be of the same game, not {parent!r}'
-            )
-        if not (isinstance(slow, int | float | np.number) and 0.0 <= slow < math.inf):
-            raise InvalidValueError(
-                f'"{self.name}": slow must be a finite number from 0, not {slow!r}'
-            )
-        above = NONE if parent is None else parent._slot()
+        slow = checked_number(self.name, "slow", slow, 0.0)
+        above = NONE if parent is None else self._other("parent", parent, bone)
         if bone is None:
-            editing.set_parent(engine.graph, slot, above, keep_transform, float(slow))
+            editing.set_parent(engine.graph, slot, above, keep_transform, slow)
             engine.backstage.mount(self._actor, None)
             return
-        if parent is None or parent.type != "ARMATURE" or bone not in parent._bones():
-            holder = f'"{parent.name}" has' if parent else "there is"
-            raise NotFoundError(f'"{self.name}" cannot hang from a bone: {holder} no bone "{bone}"')
+        if parent is None:
+            raise InvalidValueError(f'"{self.name}": the bone "{bone}" needs a parent to be in')
         mount = bone_mount(bone)
         anchor = engine.backstage.anchor(parent._actor, mount)
         readers = engine.backstage.mount_inputs(parent._actor)
         editing.refuse_cycle(engine.graph, slot, above, "parent", also=readers)
-        editing.set_parent(
-            engine.graph, slot, above, keep_transform, float(slow), mount.relation, anchor
-        )
+        editing.set_parent(engine.graph, slot, above, keep_transform, slow, mount.relation, anchor)
         engine.backstage.mount(self._actor, mount)
+
+    def follow(
+        self,
+        target: GameObject | None,
+        *,
+        bone: str | None = None,
+        position: bool | str = True,
+        rotation: bool | str = False,
+        scale: bool | str = False,
+        look_at: bool | str = False,
+        forward: str = "AUTO",
+        offset: Any = (0.0, 0.0, 0.0),
+        offset_space: str = "target",
+        rotation_offset: Any = (0.0, 0.0, 0.0),
+        scale_offset: Any = (1.0, 1.0, 1.0),
+        snap: bool = False,
+        half_life: float | None = None,
+        spring: tuple[float, float] | None = None,
+        curve: Any = None,
+        expression: str | None = None,
+        duration: float = 1.0,
+    ) -> None:
+        """Follow `target` from the next tick on, in place of what it followed; None stops.
+
+        Each channel is True, False or axes such as "XY". Give one response at most.
+        """
+        slot, following = self._slot(), self._engine.following
+        if target is None:
+            following.followers.remove(slot)
+            return
+        self._other("target", target, bone)
+        responses = {"LAG": half_life, "SPRING": spring, "CURVE": curve, "EXPRESSION": expression}
+        given = [name for name, value in responses.items() if value is not None] or ["LAG"]
+        if len(given) > 1 or (rotation and look_at):
+            choice = (
+                "half_life, spring, curve and expression"
+                if len(given) > 1
+                else "rotation and look_at"
+            )
+            raise InvalidValueError(f'"{self.name}": follow takes only one of {choice}')
+        frequency, damping = checked_numbers(
+            self.name, "spring", (0, 0) if spring is None else spring, (2,)
+        ).tolist()
+        settings = FollowSettings(
+            target, bone, position, look_at or rotation, scale, bool(look_at), forward,
+            offset, offset_space, rotation_offset, scale_offset, snap, given[0],
+            DEFAULT_HALF_LIFE if half_life is None else half_life,
+            frequency, damping, expression or "", duration, curve,
+        )  # fmt: skip
+        following.start(self._actor, target._actor, settings)
 
     def destroy(self) -> None:
         """Remove it and all that hangs from it. Destroying it again does nothing."""
@@ -218,16 +243,25 @@ class GameObject:
         properties = self._properties()
         if key not in properties:
             raise NotFoundError(f'"{self.name}" has no property {key!r}')
-        if animation := self._actor.source.animation:
-            keyed = [each for each in animation.all_channels() if _is_property(each, key)]
-            for channel, value in self._engine.backstage.values(self._actor, keyed).items():
-                if channel.index < 0:
-                    return value
-                properties[key][channel.index] = value
+        if (self._actor.source.animation or self._actor.player) and self._is_animated(key):
+            value = self.value(_path_of(key))
+            return list(value) if isinstance(value, tuple) else value
         return properties[key]
 
     def __setitem__(self, key: str, value: Any) -> None:
-        self._properties()[key] = value
+        """Drivers that read the property see the new number; keys give way to it until `release`."""
+        properties, source = self._properties(), self._actor.source
+        is_watched = source.is_read or source.animation or self._actor.player
+        is_like = (
+            np.shape(value) == np.shape(source.properties[key])
+            if is_watched and _is_numeric(source.properties.get(key)) and _is_numeric(value)
+            else False
+        )
+        if is_like:
+            self.set_value(_path_of(key), value)
+        elif is_watched and self._is_animated(key):
+            raise InvalidValueError(f'"{self.name}": {key!r} is animated, and cannot be {value!r}')
+        properties[key] = value
 
     def __delitem__(self, key: str) -> None:
         self[key]
@@ -246,8 +280,27 @@ class GameObject:
         self._slot()
         return self._actor.properties
 
-    def _bones(self) -> Any:
-        return self._actor.source.object.data.bones
+    def _is_animated(self, key: str) -> bool:
+        player, animation = self._actor.player, self._actor.source.animation
+        keys = (*(player.keys if player else ()), *(animation.channels if animation else ()))
+        return any(
+            not isinstance(each, int) and (each.part, each.path, each.key) == ((), "", key)
+            for each in keys
+            if getattr(each, "is_custom", False)
+        )
+
+    def _other(self, role: str, other: Any, bone: str | None) -> int:
+        """The slot of an object that this one is to depend on."""
+        if not (isinstance(other, GameObject) and other._engine is self._engine):
+            raise InvalidValueError(
+                f'"{self.name}": a {role} must be an object of the same game, not {other!r}'
+            )
+        if bone is not None and bone not in other.bones:
+            raise NotFoundError(f'"{self.name}": its {role} "{other.name}" has no bone "{bone}"')
+        return other._slot()
+
+    def _check(self) -> None:
+        self._slot()
 
     def _slot(self) -> int:
         if not self.alive:
@@ -255,71 +308,16 @@ class GameObject:
             raise DestroyedError(f'"{self.name}" was destroyed{cause}')
         return self._actor.slot
 
-    def _numbers(self, name: str, value: Any, shape: tuple[int, ...]) -> Floats:
-        try:
-            numbers = np.array(value, np.float64)
-        except (TypeError, ValueError):
-            numbers = np.empty(0)
-        if numbers.shape != shape:
-            count = " by ".join(map(str, shape))
-            given = " ".join(repr(value).split())
-            raise InvalidValueError(f'"{self.name}": {name} must be {count} numbers, not {given}')
-        if not np.abs(numbers).max() < _LARGEST:
-            raise InvalidValueError(f'"{self.name}": {name} must not be NaN or infinite')
-        return numbers
+
+def _path_of(key: str) -> str:
+    return f'["{bpy.utils.escape_identifier(key)}"]'
 
 
-def _is_property(channel: Channel, key: str) -> bool:
-    return channel.is_custom and channel.key == key and not channel.part and not channel.path
+def _is_numeric(value: Any) -> bool:
+    numbers = value if isinstance(value, list | tuple) and value else [value]
+    return all(isinstance(each, int | float) for each in numbers)
 
 
 def object_at(engine: Engine, slot: int) -> GameObject:
     client: GameObject = engine.graph.client(slot)
     return client
-
-
-class Objects:
-    """The active objects. Their order is that of the rows of `Game.world_matrices`."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-
-    def __len__(self) -> int:
-        return len(self._slots())
-
-    def __iter__(self) -> Iterator[GameObject]:
-        return iter([object_at(self._engine, slot) for slot in self._slots().tolist()])
-
-    def __contains__(self, item: object) -> bool:
-        if isinstance(item, GameObject):
-            is_here = item.alive and item._engine is self._engine
-            return is_here and bool(self._engine.roster.active[item._slot()])
-        return isinstance(item, str) and self.get(item) is not None
-
-    def __getitem__(self, key: str | int) -> GameObject:
-        """By row, or by name: the scene's own object first, then the oldest instance or copy."""
-        if isinstance(key, int | np.integer):
-            return object_at(self._engine, int(self._slots()[key]))
-        if found := self.get(key):
-            return found
-        if next(iter(self._engine.roster.named(key)), None):
-            raise NotFoundError(
-                f'"{key}" is hidden, so it is not active; spawn("{key}") makes a copy'
-            )
-        raise missing(self._engine, key)
-
-    def get(self, name: str) -> GameObject | None:
-        engine = self._engine
-        engine.check_open()
-        slots = (actor.slot for actor in engine.roster.named(name))
-        return next((object_at(engine, slot) for slot in slots if engine.roster.active[slot]), None)
-
-    def _slots(self) -> Any:
-        self._engine.check_open()
-        return self._engine.roster.active_slots()
-
-
-def missing(engine: Engine, name: str) -> NotFoundError:
-    if any(source.name == name for source in engine.converted.sources.values()):
-        return NotFoundError(f'"{name}" was destroyed')
-    return NotFoundError(f'The scene "{engine.converted.name}" has no object "{name}"')

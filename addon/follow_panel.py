@@ -1,0 +1,91 @@
+"""The Follow panel."""
+
+from typing import Any
+
+import bpy
+
+from ..runtime import settings
+from ..runtime.errors import PlaygraphError
+from ..runtime.stage.following import response_of
+from .layout import Sidebar, paragraph, split
+from .play import last_play
+
+
+class PLAYGRAPH_PT_follow(Sidebar, bpy.types.Panel):
+    bl_label = "Follow"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return context.object is not None and last_play.running is None
+
+    def draw(self, context: Any) -> None:
+        layout, obj = split(self.layout), context.object
+        follow = obj.playgraph.follow
+        layout.prop(follow, "target")
+        if follow.target is None:
+            return
+        if follow.target.type == "ARMATURE":
+            layout.prop_search(follow, "bone", follow.target.data, "bones")
+        column = layout.column()
+        for channel in ("position", "rotation", "scale"):
+            column.row(align=True).prop(follow, channel, toggle=True)
+        row = layout.row(heading="Look At")
+        row.active = any(follow.rotation)
+        row.prop(follow, "look_at", text="")
+        if follow.look_at:
+            row.prop(follow, "forward", text="")
+
+        layout.prop(follow, "response")
+        column = layout.column(align=True)
+        if follow.response == "CURVE":
+            column.operator("playgraph.edit_follow_curve", icon="FCURVE")
+        for name in _RESPONSE_SETTINGS[follow.response]:
+            column.prop(follow, name)
+        if problem := _problem(obj):
+            alert = layout.column()
+            alert.alert = True
+            paragraph(alert, context, problem)
+
+
+class PLAYGRAPH_PT_follow_offset(Sidebar, bpy.types.Panel):
+    bl_label = "Offset"
+    bl_parent_id = "PLAYGRAPH_PT_follow"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return context.object.playgraph.follow.target is not None
+
+    def draw(self, context: Any) -> None:
+        layout, follow = split(self.layout), context.object.playgraph.follow
+        for name in ("offset", "offset_space", "rotation_offset", "scale_offset", "snap"):
+            layout.prop(follow, name)
+
+
+_RESPONSE_SETTINGS = {
+    "LAG": ("half_life",),
+    "SPRING": ("frequency", "damping"),
+    "CURVE": ("duration",),
+    "EXPRESSION": ("expression", "duration"),
+}
+
+
+def _problem(obj: Any) -> str:
+    """What would stop play, as far as this object's own settings can tell."""
+    follow = settings.read_object(obj).follow
+    if follow is None:
+        return ""
+    if follow.target == obj:
+        return "An object cannot follow itself"
+    try:
+        response_of(obj.name, follow, 1 / settings.read_scene(bpy.context.scene).tick_rate)
+    except PlaygraphError as error:
+        return (
+            str(error).partition(": ")[2].capitalize()
+            if "cannot follow" in str(error)
+            else str(error)
+        )
+    return ""
+
+
+CLASSES = (PLAYGRAPH_PT_follow, PLAYGRAPH_PT_follow_offset)

@@ -1,0 +1,43 @@
+"""Checks on the numbers that callers pass in. Each error names the object and the argument."""
+
+import math
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .arrays import Floats
+from .errors import InvalidValueError
+
+# float32's range: beyond it, mathutils and the viewport would hold infinity.
+_LARGEST = 3.4e38
+
+
+def checked_number(
+    owner: str, name: str, value: Any, low: float = -math.inf, high: float = math.inf
+) -> float:
+    if not (isinstance(value, Real) and abs(value) < _LARGEST and low <= float(value) <= high):
+        limits = f" from {low:g}" * (low > -math.inf) + f" to {high:g}" * (high < math.inf)
+        raise InvalidValueError(f'"{owner}": {name} must be a finite number{limits}, not {value!r}')
+    return float(value)
+
+
+def checked_numbers(owner: str, name: str, value: Any, shape: tuple[int, ...]) -> Floats:
+    try:
+        numbers = np.array(value, np.float64)
+    except (TypeError, ValueError, OverflowError):
+        numbers = np.empty(0)
+    if numbers.shape != shape:
+        count = f"{' by '.join(map(str, shape))} numbers" if shape else "a number"
+        given = " ".join(repr(value).split())
+        raise InvalidValueError(f'"{owner}": {name} must be {count}, not {given}')
+    if not np.abs(numbers).max() < _LARGEST:
+        raise InvalidValueError(f'"{owner}": {name} must not be NaN or infinite')
+    return numbers
+
+
+def checked_choice(owner: str, name: str, value: Any, choices: Any) -> str:
+    if not (isinstance(value, str) and value in choices):
+        known = ", ".join(choices)
+        raise InvalidValueError(f'"{owner}": {name} must be one of {known}, not {value!r}')
+    return value

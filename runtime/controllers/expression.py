@@ -1,0 +1,88 @@
+"""A maths expression in `t`. It is parsed and walked here, and never handed to `eval`."""
+
+import ast
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InvalidValueError
+
+# Ample for a formula, and too short to nest deeply enough to strain Python's parser or our stack.
+MOST_CHARACTERS = 256
+
+_CONSTANTS = {"pi": math.pi, "tau": math.tau, "e": math.e}
+_FUNCTIONS: dict[str, tuple[Callable[..., Any], int]] = {
+    **{name: (getattr(np, name), 1) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    **{name: (getattr(np, name), 1) for name in ("exp", "log", "sqrt", "abs", "floor", "ceil")},
+    **{f"a{name}": (getattr(np, f"arc{name}"), 1) for name in ("sin", "cos", "tan")},
+    "min": (np.minimum, 2),
+    "max": (np.maximum, 2),
+    "pow": (np.power, 2),
+    "clamp": (np.clip, 3),
+}
+_OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
+    ast.Mod: operator.mod, ast.Pow: operator.pow, ast.USub: operator.neg, ast.UAdd: operator.pos,
+    ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge,
+}  # fmt: skip
+# What a word processor or a web page leaves in a pasted formula.
+_TYPOGRAPHY = str.maketrans(
+    {0x2212: "-", 0x2013: "-", 0xD7: "*", 0xB7: "*", 0xF7: "/", 0x3C0: "pi"}
+)
+
+
+def evaluate(text: str, times: Floats) -> Floats:
+    """Its value at each time. Raises, saying why, unless every one is a finite number."""
+    text = " ".join(text.translate(_TYPOGRAPHY).split())
+    if not text:
+        raise InvalidValueError("it is empty")
+    if len(text) > MOST_CHARACTERS:
+        raise InvalidValueError(f"it is longer than {MOST_CHARACTERS} characters")
+    try:
+        tree = ast.parse(text, mode="eval")
+    except (SyntaxError, ValueError) as error:
+        raise InvalidValueError(f"it is not a formula ({getattr(error, 'msg', error)})") from None
+    with np.errstate(all="ignore"):
+        values = np.broadcast_to(_value(tree.body, times), times.shape).astype(np.float64)
+    if not np.isfinite(values).all():
+        raise InvalidValueError(
+            f"it has no finite value at t = {times[np.isfinite(values).argmin()]:g}"
+        )
+    return values
+
+
+def _value(node: ast.expr, times: Floats) -> Any:
+    """Always float64, so that no power can grow into an integer that takes for ever."""
+    match node:
+        case ast.Constant(value=int() | float() as number):
+            return np.float64(number)
+        case ast.Name(id="t"):
+            return times
+        case ast.Name(id=name) if name in _CONSTANTS:
+            return np.float64(_CONSTANTS[name])
+        case ast.Name(id=name):
+            raise InvalidValueError(f"{name} is not known: use t, {', '.join(_CONSTANTS)}")
+        case ast.UnaryOp(op=sign) if type(sign) in _OPERATORS:
+            return _OPERATORS[type(sign)](_value(node.operand, times))
+        case ast.BinOp(op=ast.BitXor()):
+            raise InvalidValueError("a power is written **, not ^")
+        case ast.BinOp(op=sign, right=right) | ast.Compare(ops=[sign], comparators=[right]) if (
+            type(sign) in _OPERATORS
+        ):
+            return _OPERATORS[type(sign)](_value(node.left, times), _value(right, times)) * 1.0
+        case ast.IfExp():
+            return np.where(*(_value(each, times) for each in (node.test, node.body, node.orelse)))
+        case ast.Call(func=ast.Name(id=name), keywords=[]) if name in _FUNCTIONS:
+            function, count = _FUNCTIONS[name]
+            if len(node.args) != count:
+                raise InvalidValueError(f"{name} takes {count}, not {len(node.args)} arguments")
+            return function(*(_value(each, times) for each in node.args))
+        case ast.Call(func=ast.Name(id=name), keywords=[]):
+            raise InvalidValueError(f"{name} is not one of {', '.join(_FUNCTIONS)}")
+        case ast.Tuple():
+            raise InvalidValueError("decimals are written with a point, not a comma")
+    raise InvalidValueError(f"{ast.unparse(node)} is not allowed in it")

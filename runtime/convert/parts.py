@@ -1,0 +1,56 @@
+"""The data-blocks that are animated as parts of an object, each named by the way to it."""
+
+from typing import Any
+
+Part = tuple[str | int, ...]  # Such as ("data", "shape_keys"); () is the object itself.
+MATERIALS = "material_slots"
+
+
+def part_of(block: Any, part: Part) -> Any:
+    for step in part:
+        block = block[step] if isinstance(step, int) else getattr(block, step)
+    return block
+
+
+def owned_parts(block: Any, way: Part = ()) -> dict[Part, Any]:
+    """The block, and what is copied with it."""
+    parts = {way: block}
+    for name in ("shape_keys", "node_tree"):
+        if (part := getattr(block, name, None)) is not None:
+            parts[*way, name] = part
+    return parts
+
+
+def shaping_parts(block: Any) -> dict[Part, Any]:
+    """With an object's data too."""
+    data = getattr(block, "data", None)
+    return owned_parts(block) | (owned_parts(data, ("data",)) if data else {})
+
+
+def material_parts(block: Any) -> dict[Part, Any]:
+    parts: dict[Part, Any] = {}
+    for index, slot in enumerate(getattr(block, MATERIALS, ())):
+        if slot.material:
+            parts |= owned_parts(slot.material, (MATERIALS, index, "material"))
+    return parts
+
+
+def all_parts(block: Any) -> dict[Part, Any]:
+    return shaping_parts(block) | material_parts(block)
+
+
+def animated(parts: dict[Part, Any]) -> dict[Part, Any]:
+    return {way: part for way, part in parts.items() if getattr(part, "animation_data", None)}
+
+
+def animated_parts(block: Any) -> dict[Part, Any]:
+    return animated(owned_parts(block))
+
+
+def split_material(block: Any, part: Part) -> tuple[Any, Part]:
+    """A material is shared, and so is evaluated by itself: it, and the rest of the way."""
+    return (part_of(block, part[:3]), part[3:]) if is_material(part) else (block, part)
+
+
+def is_material(part: Part) -> bool:
+    return part[:1] == (MATERIALS,)

@@ -1,0 +1,166 @@
+"""Playing actions on something, and reading and setting its animatable values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ..checks import checked_choice, checked_number, checked_numbers
+from ..controllers.playback import Playback
+from ..controllers.playhead import MODES, Playhead
+from ..convert.actions import find_action
+from ..convert.animation import TRANSFORM_RULES
+from ..convert.channel import Channel, channels_at, resolve
+from ..convert.parts import all_parts, owned_parts, part_of
+from ..engine import Engine
+from ..errors import InvalidValueError, NotFoundError
+from ..kernels.transforms import CHANNELS
+from ..stage.roster import Actor
+
+
+class Animated:
+    __slots__ = ("_actor", "_engine")
+
+    def __init__(self, engine: Engine, actor: Actor) -> None:
+        self._engine, self._actor = engine, actor
+
+    @property
+    def name(self) -> str:
+        """The name in Blender, which an object's instances and spawned copies share."""
+        return self._actor.source.name
+
+    def play(
+        self,
+        action: Any = None,
+        *,
+        mode: str = "once",
+        start: float | None = None,
+        end: float | None = None,
+        speed: float = 1.0,
+        layer: int = 0,
+        weight: float = 1.0,
+        blend_in: float = 0.0,
+        on_end: Callable[[Playback], Any] | None = None,
+        slot: str | None = None,
+    ) -> Playback:
+        """Play an action, or with None its own animation, in place of what that layer plays.
+
+        `start` and `end` are frames, `blend_in` is in seconds. The first frame shows at once.
+        """
+        self._check()
+        name, animator, clock = self.name, self._engine.animator, self._engine.clock
+        if action is not None:
+            clip = animator.action_clip(self._actor.source, find_action(name, action), slot)
+        elif (own := animator.own_clip(self._actor.source)) is None:
+            raise NotFoundError(f'"{name}" has no animation of its own: name an action to play')
+        else:
+            clip = own
+        checked_choice(name, "mode", mode, MODES)
+        first = clip.frame_range[0] if start is None else checked_number(name, "start", start)
+        last = clip.frame_range[1] if end is None else checked_number(name, "end", end)
+        speed = checked_number(name, "speed", speed)
+        weight = checked_number(name, "weight", weight, 0.0, 1.0)
+        blend_ticks = checked_number(name, "blend_in", blend_in, 0.0) * clock.rate
+        if not isinstance(layer, int):
+            raise InvalidValueError(f'"{name}": layer must be a whole number, not {layer!r}')
+        if on_end is not None and not callable(on_end):
+            raise InvalidValueError(f'"{name}": on_end must be a function, not {on_end!r}')
+
+        step = Playhead.on_timeline(clock, 0).step * (1 if first <= last else -1)
+        origin, (low, high) = first if speed >= 0 else last, sorted((first, last))
+        playhead = Playhead(origin, clock.tick, step, low, high, MODES[mode])
+        player = animator.player(self._actor)
+        playback = Playback(player, clip, playhead, layer, speed, weight, blend_ticks, on_end)
+        player.play(playback)
+        return playback
+
+    def playback(self, layer: int = 0) -> Playback | None:
+        """What that layer plays. Layer 0 starts with its own animation."""
+        self._check()
+        animator = self._engine.animator
+        if self._actor.player or animator.own_clip(self._actor.source):
+            return animator.player(self._actor).layers.get(layer)
+        return None
+
+    def stop(self) -> None:
+        """Stop every layer."""
+        self.playback()
+        self._engine.animator.rest(self._actor)
+
+    def value(self, path: str) -> Any:
+        """The present value of a property, by its path in bpy, such as "data.energy"."""
+        holder, channels, is_own = self._find(path)
+        values, actor, block = self._engine.values, self._actor, holder.id_data
+        if is_own:
+            found = [values.value(actor, each, each.read(holder)) for each in channels]
+        else:  # A node group or a texture, which everything shares.
+            animation = self._engine.converted.animations.read(block, owned_parts(block))
+            found = [
+                values.value_on_timeline(
+                    block, animation, self._engine.main, each, each.read(holder)
+                )
+                for each in channels
+            ]
+        return found[0] if channels[0].index < 0 else tuple(found)
+
+    def set_value(self, path: str, value: Any) -> None:
+        """Give a property that value, on this one alone and over any action, until `release`."""
+        channels = self._settable(path)
+        if (items := channels[0].items) is not None:
+            numbers = [
+                channels[0].number_of(checked_choice(self.name, path, value, items.values()))
+            ]
+        else:
+            shape = () if channels[0].index < 0 else (len(channels),)
+            numbers = checked_numbers(self.name, path, value, shape).ravel().tolist()
+        self._engine.animator.player(self._actor).override(
+            dict(zip(channels, numbers, strict=True))
+        )
+
+    def release(self, path: str | None = None) -> None:
+        """Give a value that was set, by default every one, back to animation."""
+        self._check()
+        channels = None if path is None else self._find(path)[1]
+        if player := self._actor.player:
+            player.release(channels or list(player.overrides))
+
+    def _settable(self, path: str) -> list[Channel]:
+        holder, channels, is_own = self._find(path)
+        animation = self._engine.values.whole_animation(self._actor.source)
+        if not is_own:
+            cause = f'it belongs to "{holder.id_data.name}", which others share'
+        elif animation and any(each in animation.driven for each in channels):
+            cause = "it has a driver"
+        else:
+            return channels
+        raise InvalidValueError(f'"{self.name}": {path} cannot be set, because {cause}')
+
+    def _find(self, path: str) -> tuple[Any, list[Channel], bool]:
+        """The struct that holds the property, its channels, and whether they are this one's own."""
+        self._check()
+        source = self._actor.source
+        if isinstance(path, str) and path in source.paths:
+            return source.paths[path]
+        if isinstance(path, str) and (path in CHANNELS or path.startswith(TRANSFORM_RULES)):
+            raise InvalidValueError(f'"{self.name}": {path} is part of its transform, not a value')
+        if isinstance(path, str) and (found := resolve(source.object, path)):
+            owner = found[0].id_data
+            ways = [way for way, part in all_parts(source.object).items() if part == owner]
+            channels = channels_at(ways[0] if ways else (), *found)
+            if (
+                channels
+                and channels[0].holder(part_of(source.object, ways[0]) if ways else owner)
+                == found[0]
+            ):
+                source.paths[path] = found[0], channels, bool(ways)
+                return source.paths[path]
+        raise NotFoundError(f'"{self.name}" has no animatable value at {path!r}')
+
+    def _check(self) -> None:
+        self._engine.check_open()
+
+
+class World(Animated):
+    """The scene's world: its colour and its nodes."""
+
+    __slots__ = ()

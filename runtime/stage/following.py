@@ -1,0 +1,133 @@
+"""From a follower's settings, stored or passed in, to what the controller needs."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from mathutils import Euler
+
+from ..arrays import Floats
+from ..checks import checked_choice, checked_number, checked_numbers
+from ..controllers import response
+from ..controllers.follow import Axes, Follow
+from ..controllers.followers import Followers
+from ..errors import InvalidValueError, NotFoundError
+from ..graph import editing
+from ..settings import FORWARD_AXES, FollowSettings
+from .backstage import Backstage
+from .context import Context
+from .roster import Actor
+
+
+class Following:
+    def __init__(self, context: Context, backstage: Backstage, followers: Followers) -> None:
+        self._context, self._backstage, self.followers = context, backstage, followers
+
+    def start_stored(self, actors: list[Actor]) -> None:
+        """A member of an instance follows a fellow member if its target is one."""
+        sources, main = self._context.converted.sources, self._context.main
+        follows = {}
+        for actor in actors:
+            if settings := actor.source.settings.follow:
+                source = sources[settings.target]
+                target = actor.group.actors.get(source)
+                target = target if target and target.can_show else main.actors.get(source, target)
+                if target:
+                    follows[actor.slot] = self._follow(actor, target, settings)
+        for snaps in (True, False):
+            for slot, follow in follows.items():
+                if follow.snaps == snaps:
+                    self.followers.add(slot, follow)
+            if self.followers.follows:
+                self.followers.refuse_cycles()
+                if snaps:
+                    self.followers.snap()
+
+    def start(self, actor: Actor, target: Actor, settings: FollowSettings) -> None:
+        follow = self._follow(actor, target, settings)
+        readers = self._backstage.mount_inputs(target) if follow.bone else []
+        editing.refuse_cycle(self._context.graph, actor.slot, target.slot, "target", also=readers)
+        self.followers.add(actor.slot, follow)
+
+    def _follow(self, actor: Actor, target: Actor, settings: FollowSettings) -> Follow:
+        name, source = actor.source.name, target.source
+        if settings.bone and not (
+            source.type == "ARMATURE" and settings.bone in source.object.data.bones
+        ):
+            raise NotFoundError(
+                f'"{name}": its target "{source.name}" has no bone "{settings.bone}"'
+            )
+        space = checked_choice(name, "offset_space", settings.offset_space, ("target", "world"))
+        location, angles, factors = (
+            checked_numbers(name, each, getattr(settings, each), (3,))
+            for each in ("offset", "rotation_offset", "scale_offset")
+        )
+        offset = np.eye(4)
+        offset[:3, :3] = np.array(Euler(angles.tolist()).to_matrix()) * factors
+        offset[:3, 3] = location * (space == "target")
+        forward = checked_choice(name, "forward", settings.forward, FORWARD_AXES)
+        if forward == "AUTO":
+            forward = "-Z" if actor.source.type in ("CAMERA", "LIGHT") else "Y"
+        return Follow(
+            target.slot,
+            response_of(name, settings, 1.0 / self._context.clock.rate),
+            _axes(name, "position", settings.position),
+            _axes(name, "look_at" if settings.look_at else "rotation", settings.rotation),
+            _axes(name, "scale", settings.scale),
+            offset,
+            location * (space == "world"),
+            _aim(forward) if settings.look_at else None,
+            functools.partial(self._bone_matrix, settings.bone) if settings.bone else None,
+            bool(settings.snap),
+        )
+
+    def _bone_matrix(self, bone: str, slot: int) -> Floats:
+        return self._backstage.bone_matrix(self._context.roster.actors[slot], bone)
+
+
+def response_of(name: str, settings: FollowSettings, dt: float) -> response.Response:
+    if settings.response == "LAG":
+        return response.lag(checked_number(name, "half_life", settings.half_life, 0.0), dt)
+    if settings.response == "SPRING":
+        frequency = checked_number(name, "frequency", settings.frequency, 0.0)
+        return response.spring(
+            frequency, checked_number(name, "damping", settings.damping, 0.0), dt
+        )
+    duration = checked_number(name, "duration", settings.duration, 0.0, response.LONGEST_DURATION)
+    is_curve = settings.response == "CURVE"
+    try:
+        if is_curve:
+            return response.drawn(_progress_of(settings.curve, duration), duration, dt)
+        if not isinstance(settings.expression, str):
+            raise InvalidValueError("it is not text")
+        return response.written(settings.expression, duration, dt)
+    except InvalidValueError as error:
+        what = "curve" if is_curve else f"expression {settings.expression!r:.80}"
+        raise InvalidValueError(f'"{name}" cannot follow by its {what}: {error}') from None
+
+
+def _progress_of(curve: Any, duration: float) -> Callable[[Floats], Floats]:
+    """From its first key to its last takes the whole duration, whatever their X is."""
+    if len(getattr(curve, "keyframe_points", ())) < 2:
+        raise InvalidValueError("it needs an F-curve with two keys or more")
+    first, last = curve.range()
+    pace = (last - first) / duration if duration else 0.0
+    return lambda times: np.array([curve.evaluate(first + pace * time) for time in times.tolist()])
+
+
+def _axes(owner: str, name: str, chosen: Any) -> Axes:
+    if isinstance(chosen, bool):
+        chosen = "XYZ" * chosen
+    if not (isinstance(chosen, str) and set(chosen.upper()) <= set("XYZ")):
+        raise InvalidValueError(
+            f'"{owner}": {name} must be True, False or axes such as "XY", not {chosen!r}'
+        )
+    return "X" in chosen.upper(), "Y" in chosen.upper(), "Z" in chosen.upper()
+
+
+def _aim(forward: str) -> Floats:
+    """Z stays up, or Y does if Z is the axis that faces the target."""
+    back = np.eye(3)["XYZ".index(forward[-1])] * (1.0 if forward.startswith("-") else -1.0)
+    up = np.eye(3)[1 if forward.endswith("Z") else 2]
+    return np.array([np.cross(up, back), up, back])

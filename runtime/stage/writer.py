@@ -1,0 +1,48 @@
+"""Writing animated values to a temporary copy."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..convert.channel import Channel
+from ..convert.parts import Part
+from ..convert.source import HIDE
+
+
+class Sample(NamedTuple):
+    """`keys` stays the same list from tick to tick, though it may grow."""
+
+    keys: list[Any]
+    numbers: Floats
+
+
+class Writer:
+    """Writes only what changed. `own_part` gives a part that is ours to write to, or None."""
+
+    def __init__(self, own_part: Callable[[Part], Any]) -> None:
+        self._own_part = own_part
+        self._keys: list[Any] = []
+        self._holders: list[Any] = []
+        self._written = np.empty(0)
+
+    def write(self, sample: Sample) -> bool:
+        if sample.keys is not self._keys or len(sample.keys) != len(self._holders):
+            self._bind(sample.keys)
+        (changed,) = np.nonzero(sample.numbers != self._written)
+        self._written, wrote = sample.numbers, False
+        for place, number in zip(changed.tolist(), sample.numbers[changed].tolist(), strict=True):
+            if (holder := self._holders[place]) is not None:
+                self._keys[place].write(holder, self._keys[place].value_of(number))
+                wrote = True
+        return wrote
+
+    def _bind(self, keys: list[Any]) -> None:
+        channels = [key if isinstance(key, Channel) and key != HIDE else None for key in keys]
+        parts = {way: self._own_part(way) for way in dict.fromkeys(c.part for c in channels if c)}
+        self._holders = [
+            each.holder(parts[each.part]) if each and parts[each.part] is not None else None
+            for each in channels
+        ]
+        self._keys, self._written = keys, np.full(len(keys), np.nan)
