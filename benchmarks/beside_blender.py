@@ -110,8 +110,81 @@ def rays() -> None:
             assert [hit and hit.object.name for hit in hits] == [o and o.name for o in expected]
 
 
+def keyed() -> None:
+    random = np.random.default_rng(2)
+    for obj in (objects := spheres(spread=100)):
+        for frame in (1, 60, 130, 250):
+            obj.location, obj.rotation_euler = random.uniform(-3, 3, (2, 3))
+            obj.keyframe_insert("location", frame=frame)
+            obj.keyframe_insert("rotation_euler", frame=frame)
+    scene = bpy.context.scene
+    for back_end in BACK_ENDS:
+        blenders = median_seconds(lambda repeat: scene.frame_set(2 + repeat), 20)
+        with playgraph.Game(scene, rate=scene.render.fps, kernels=back_end) as game:
+            ours = median_seconds(lambda _, game=game: game.step(), 200)
+            row("Tick, keyed location and rotation", back_end, ours, blenders)
+            scene.frame_set(1 + game.tick)
+            theirs = [objects[int(obj.name)].matrix_world for obj in game.objects]
+            assert np.allclose(game.world_matrices(), theirs, atol=1e-4)
+
+
+def followers() -> None:
+    """Beside our own propagation. All of them follow one object, which moves in every tick."""
+    spheres(spread=100)
+    scene = bpy.context.scene
+    scene.collection.objects.link(bpy.data.objects.new("Leader", None))
+    everything = {"rotation": True, "scale": True}
+    print(
+        "\n| Followers | Kernels | Tick | Of 10,000 children | Of 10,000 written to |\n|---|---|---|---|---|"
+    )
+    for back_end in BACK_ENDS:
+        for name, options in (
+            ("Position, lag", {}),
+            ("Position, spring", {"spring": (2, 0.5)}),
+            ("Position and rotation, lag", {"rotation": True}),
+            ("Position, rotation and scale, lag", everything),
+        ):
+            with playgraph.Game(scene, kernels=back_end) as game:
+                *others, leader = game.objects
+                graph, slots = game._engine.graph, np.arange(COUNT)
+
+                def tick(repeat: int, game: Any = game, leader: Any = leader) -> None:
+                    leader.location = leader.rotation_euler = (0.01 * repeat, 0.02 * repeat, 0)
+                    leader.scale = (1 + 0.001 * repeat,) * 3
+                    game.step()
+
+                def rewrite(_: int, graph: Any = graph, slots: Any = slots) -> None:
+                    graph.schedule(slots)
+                    graph.propagate()
+
+                for obj, angles in zip(
+                    others, np.random.default_rng(3).normal(size=(COUNT, 3)), strict=True
+                ):
+                    obj.rotation_euler = angles
+                written = median_seconds(rewrite, 100)
+                for obj in others:
+                    obj.set_parent(leader, keep_transform=False)
+                children = median_seconds(tick, 100)
+                for obj in others:
+                    obj.set_parent(None, keep_transform=False)
+                    obj.follow(
+                        leader, offset=obj.location, rotation_offset=obj.rotation_euler, **options
+                    )
+                ours = median_seconds(tick, 100)
+                game.step(600 if back_end == "numba" else 300)
+                assert np.allclose(
+                    others[0].matrix_world.translation,
+                    leader.matrix_world @ scene.objects[0].location,
+                    atol=1e-3,
+                )
+            cells = f"{ours * 1e3:.3g} ms", f"{ours / children:.1f}x", f"{ours / written:.1f}x"
+            print(f"| {name} | {back_end} | {' | '.join(cells)} |", flush=True)
+
+
 if __name__ == "__main__":
     print(f"bpy {bpy.app.version_string}, NumPy {np.__version__}, {COUNT:,} objects, medians")
     print("| Work | Kernels | Playgraph | Blender | Ratio |\n|---|---|---|---|---|")
     tree()
     rays()
+    keyed()
+    followers()

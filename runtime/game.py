@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 import warnings
+from numbers import Real
 from typing import Any, NamedTuple
 
 import bpy
@@ -12,11 +13,13 @@ import numpy as np
 from mathutils import Vector
 
 from .arrays import Bools, Floats, Floats32, Ints, read_only
+from .controllers.clock import RATES
 from .convert.report import ReportLine
 from .engine import Engine
 from .errors import InvalidValueError
 from .graph import STAGES, Controller, editing
 from .kernels import load_kernels
+from .kernels.transforms import LOCATION
 from .objects import GameObject, Objects, World, missing, object_at
 from .spatial import View
 from .stage.roster import Actor
@@ -117,8 +120,12 @@ class Game:
 
         The copy has no parent, is where the template is, and plays its animation from the start.
         """
+        actor = self._actor(template)
+        animation = actor.source.animation
+        columns = {*animation.columns, *animation.blender_columns} if animation else set()
+        keys_location = not columns.isdisjoint(range(LOCATION, LOCATION + 3))
         return object_at(
-            self._engine, editing.replicate(self._engine.graph, self._actor(template).slot)
+            self._engine, editing.replicate(self._engine.graph, actor.slot, keys_location)
         )
 
     def add_controller(self, controller: Controller) -> None:
@@ -224,5 +231,8 @@ class Game:
 
 
 def check_rate(rate: Any) -> None:
-    if rate is not None and not (isinstance(rate, int | float | np.number) and 0 < rate < math.inf):
-        raise InvalidValueError(f"rate must be a positive number of ticks per second, not {rate!r}")
+    low, high = RATES
+    if rate is not None and not (isinstance(rate, Real) and low <= float(rate) <= high):
+        raise InvalidValueError(
+            f"rate must be from {low:g} to {high:g} ticks a second, not {rate!r}"
+        )

@@ -28,6 +28,8 @@ def load(
     """
     if scripts not in _CONSENTS:
         raise InvalidValueError(f"scripts must be one of {', '.join(_CONSENTS)}, not {scripts!r}")
+    if not isinstance(path, str | os.PathLike):
+        raise InvalidValueError(f"path must name a .blend, not {path!r}")
     check_rate(rate)
     load_kernels(kernels)
     open_blend(Path(path), run_scripts=scripts == "run")

@@ -1,5 +1,6 @@
 """Shared fixtures. pytest-blender also loads this outside Blender, so bpy is imported late."""
 
+import contextlib
 import functools
 import os
 import shutil
@@ -10,6 +11,9 @@ import pytest
 
 from blender_programs import MissingProgramError, blender_executable
 from real_blender import InstalledBlender, build_extension, open_window
+
+with contextlib.suppress(ImportError):
+    import bpy  # noqa: F401  (as a module, it is what brings mathutils to the test files)
 
 
 class RootIsPlainFolder:

@@ -1,6 +1,7 @@
 """Blender's own answers, and a picture of the user's data to compare before and after play."""
 
 import math
+import re
 from collections import defaultdict
 
 import bpy
@@ -101,7 +102,13 @@ def user_data():
     state = {}
     for kind in bpy.data.bl_rna.properties:
         for block in getattr(bpy.data, kind.identifier) if kind.type == "COLLECTION" else ():
-            values = [block.users, sorted(block.keys())]
+            # Blender 4.2 counts a user too many for the action of each node tree that it copies.
+            is_miscounted = (
+                kind.identifier == "actions"
+                and bpy.app.version < (4, 4)
+                and block.id_root == "NODETREE"
+            )
+            values = [is_miscounted or block.users, sorted(block.keys())]
             for part in animated_parts(block).values():
                 data = part.animation_data
                 curves = [*data.drivers, *(action_curves(data.action, data) if data.action else ())]
@@ -122,4 +129,69 @@ def _resolved(block, path):
         value = block.path_resolve(path)
     except ValueError:
         return None
-    return tuple(value) if hasattr(value, "__len__") else value
+    return tuple(value) if hasattr(value, "__len__") and not isinstance(value, str) else value
+
+
+def animated_paths(block):
+    """The path from an object or a world to each property with keys, strips or a driver."""
+    from playgraph.runtime.convert.versions import action_curves
+
+    ways = ["", "node_tree.", "data.", "data.shape_keys.", "data.node_tree."]
+    for index in range(len(getattr(block, "material_slots", ()))):
+        ways += [f"material_slots[{index}].material.{tail}" for tail in ("", "node_tree.")]
+    paths = set()
+    for way in ways:
+        part = _resolved_struct(block, way)
+        if data := getattr(part, "animation_data", None):
+            users = [data, *(strip for track in data.nla_tracks for strip in track.strips)]
+            keyed = [c for user in users if user.action for c in action_curves(user.action, user)]
+            for curve in (*keyed, *data.drivers):
+                is_transform = not way and re.match(r"(delta_)?(loc|rot|scale)", curve.data_path)
+                if not is_transform and _resolved(part, curve.data_path) is not None:
+                    paths.add(f"{way}{curve.data_path}".replace(".[", "["))
+    return sorted(paths)
+
+
+def _resolved_struct(block, way):
+    try:
+        return block.path_resolve(way[:-1]) if way else block
+    except ValueError:
+        return None
+
+
+def assert_values_match(block, animated, paths):
+    """Blender's timeline writes its values to the originals, where this reads them."""
+    for path in paths:
+        actual, expected = animated.value(path), _resolved(block, path)
+        if isinstance(expected, str):
+            assert actual == expected
+        else:
+            assert_close(actual, expected, f"{block.name}: {path}")
+
+
+def drawn_vertices(scene):
+    """Each drawn mesh's vertices in world space, instances included."""
+    scene.view_layers[0].update()
+    found = []
+    for each in scene.view_layers[0].depsgraph.object_instances:
+        if each.object.type == "MESH" and len(each.object.data.vertices):
+            points, matrix = (
+                np.empty((len(each.object.data.vertices), 3), np.float32),
+                np.array(each.matrix_world),
+            )
+            each.object.data.vertices.foreach_get("co", points.ravel())
+            found.append(points @ matrix[:3, :3].T + matrix[:3, 3])
+    return found
+
+
+def assert_same_meshes(shown, scene):
+    actual, expected = drawn_vertices(shown), drawn_vertices(scene)
+    assert len(actual) == len(expected)
+    for mesh in expected:
+        assert min(error(each, mesh) for each in actual if each.shape == mesh.shape) <= TOLERANCE
+
+
+def presented(game):
+    display = game._engine.show()
+    display.present()
+    return display.scene

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from ..controllers.clock import RATES
 from ..kernels import CHOICES
 from .console import Exit, say
 
@@ -72,6 +73,6 @@ def _rate(text: str) -> float:
         rate = float(text)
     except ValueError:
         rate = math.nan
-    if not 0 < rate < math.inf:
-        raise argparse.ArgumentTypeError(f"must be a positive number, not {text!r}")
+    if not RATES[0] <= rate <= RATES[1]:
+        raise argparse.ArgumentTypeError(f"must be from {RATES[0]:g} to {RATES[1]:g}, not {text!r}")
     return rate

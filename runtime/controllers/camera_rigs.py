@@ -12,9 +12,10 @@ from ..checks import checked_number, checked_numbers
 from ..errors import InvalidValueError
 from ..graph import Controller, Node, Solver, editing, place_of
 from ..graph.matrices import split_rotation
-from ..kernels.transforms import CHANNELS
+from ..graph.relations import has_frame
+from ..kernels.transforms import CHANNELS, DELTA_LOCATION, REST_CHANNELS
 from ..kernels.vectorised.basis import quaternion_matrices
-from ..kernels.vectorised.rotations import quaternions_of, turned
+from ..kernels.vectorised.rotations import product, quaternions_of, store_rotations
 
 # At a pitch of exactly 90 degrees the yaw could not be told from the picture.
 _STEEPEST = math.radians(89.9)
@@ -40,14 +41,28 @@ def _node_of(obj: Any) -> Node:
     return node
 
 
-def _place(node: Node, rotation: Floats, position: Floats) -> None:
+def _place(node: Node, quaternion: Floats, position: Floats) -> None:
     graph, slot = place_of(node)
-    world = np.eye(4)
-    world[:3, :3], world[:3, 3] = (
-        rotation * np.abs(graph.nodes.channels[slot, CHANNELS["scale"]]),
-        position,
-    )
-    editing.set_world(graph, slot, world)
+    nodes, row = graph.nodes, slice(slot, slot + 1)
+    channels = nodes.channels[slot]
+    if (
+        has_frame(nodes, slot)
+        or (channels[DELTA_LOCATION:] != REST_CHANNELS[DELTA_LOCATION:]).any()
+    ):
+        world = np.eye(4)
+        world[:3, :3] = quaternion_matrices(quaternion)[0] * np.abs(channels[CHANNELS["scale"]])
+        world[:3, 3] = position
+        editing.set_world(graph, slot, world)
+    else:
+        channels[CHANNELS["location"]] = position
+        store_rotations(nodes.channels[row], nodes.rotation_mode[row], quaternion)
+        graph.schedule(slot)
+
+
+def _turned(quaternion: list[float], axis: Any, angle: float, is_own_axis: bool) -> list[float]:
+    """In plain floats: for one quaternion, NumPy is twenty times slower."""
+    turn = [math.cos(angle / 2), *(math.sin(angle / 2) * each for each in axis)]
+    return list(product(quaternion, turn) if is_own_axis else product(turn, quaternion))
 
 
 def _setting(name: str, low: float, high: float) -> Any:
@@ -159,7 +174,9 @@ class OrbitCamera(Solver):
 
     def _place(self) -> None:
         rotation = self._rotation()
-        _place(self._node, rotation, self.target + self.distance * rotation[:, 2])
+        _place(
+            self._node, quaternions_of(rotation[None]), self.target + self.distance * rotation[:, 2]
+        )
         self._placed_for = self._inputs()
 
 
@@ -171,7 +188,7 @@ class FlyCamera(Controller):
 
     def __init__(self, camera: Any, *, up: Any = "Z") -> None:
         self._node = _node_of(camera)
-        self._up = None if up is None else _upright_frame(self._node.name, up)[:, 1]
+        self._up = None if up is None else _upright_frame(self._node.name, up)[:, 1].tolist()
         self._velocity: Floats = np.zeros(3)
         self._seen = b""
         self._heading()
@@ -193,17 +210,15 @@ class FlyCamera(Controller):
     def turn(self, yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0) -> None:
         """Positive is to the left, upwards and anticlockwise."""
         angles = checked_numbers(self._node.name, "turn", (yaw, pitch, roll), (3,))
-        heading = self._heading()
-        for angle, column in zip(angles.tolist(), (1, 0, 2), strict=True):
-            if angle:
-                is_level = column == 1 and self._up is not None
-                axis: Any = self._up if is_level else quaternion_matrices(heading)[0, :, column]
-                heading = turned(heading, angle * axis[None])
-        self._go(heading / np.linalg.norm(heading), np.zeros(3))
+        yaw, pitch, roll = angles.tolist()
+        heading = _turned(self._heading()[0].tolist(), self._up or _AXES["Y"], yaw, not self._up)
+        heading = _turned(_turned(heading, _AXES["X"], pitch, True), _AXES["Z"], roll, True)
+        self._go(np.array([heading]) / math.hypot(*heading), np.zeros(3))
 
     def move(self, right: float = 0.0, up: float = 0.0, forward: float = 0.0) -> None:
         step = checked_numbers(self._node.name, "move", (right, up, forward), (3,))
-        self._go(self._heading(), step * (1, 1, -1))
+        heading = self._heading()
+        self._go(heading, quaternion_matrices(heading)[0] @ (step * (1, 1, -1)))
 
     def update(self, dt: float) -> None:
         if self._node.alive and self._velocity.any():
@@ -217,6 +232,5 @@ class FlyCamera(Controller):
         return self._quaternion
 
     def _go(self, heading: Floats, step: Floats) -> None:
-        rotation = quaternion_matrices(heading)[0]
-        _place(self._node, rotation, self._node.world[:3, 3] + rotation @ step)
+        _place(self._node, heading, self._node.world[:3, 3] + step)
         self._quaternion, self._seen = heading, self._node.world[:3, :3].tobytes()

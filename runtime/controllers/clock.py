@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+# Far beyond any use on either side, and well short of where frames overflow.
+RATES = (0.001, 100_000.0)
+
 
 @dataclass
 class Clock:

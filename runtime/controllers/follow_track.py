@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..graph import SceneGraph
 from ..graph.matrices import safe_inverse
-from ..graph.relations import frames
+from ..graph.relations import frames, has_frame
 from ..kernels.follow import FollowKernels
 from ..kernels.transforms import CHANNELS, EULER, LOCATION, NONE, REST_CHANNELS, SCALE
 from ..kernels.vectorised.basis import quaternion_matrices, rotation_matrices
@@ -32,7 +32,15 @@ def kinds_of(follow: Follow) -> dict[Kind, tuple[bool, ...]]:
 
 
 class Track:
-    def __init__(self, graph: SceneGraph, kernels: FollowKernels, kind: Kind, aims: bool) -> None:
+    def __init__(
+        self,
+        graph: SceneGraph,
+        kernels: FollowKernels,
+        follows: dict[int, Follow],
+        kind: Kind,
+        aims: bool,
+    ) -> None:
+        self._follows = follows
         self._graph, self._kernels, self.kind, self._aims = graph, kernels, kind, aims
         self.added: list[tuple[int, Follow, int]] = []
         self._rows: dict[str, Any] = {}
@@ -57,8 +65,8 @@ class Track:
         ends = [*starts[1:].tolist(), len(order)]
         self.ranges = dict(zip(present.tolist(), map(slice, starts.tolist(), ends), strict=False))
         self._after = rows["state"].copy()
-        has_parent = self._graph.nodes.parent[rows["slot"]] != NONE
-        self._is_direct = not (has_parent.any() or rows["bone"].astype(bool).any())
+        has_parent = has_frame(self._graph.nodes, rows["slot"])
+        self._is_direct = not (has_parent.any() or rows["on_bone"].any())
 
     def measure(self, is_chosen: Any) -> None:
         """Start again from where the chosen slots are now."""
@@ -103,7 +111,7 @@ class Track:
             "slot": slots,
             "ticket": tickets,
             "target": np.array([follow.target for follow in follows]),
-            "bone": np.array([follow.bone for follow in follows], object),
+            "on_bone": np.array([follow.bone is not None for follow in follows]),
             "snaps": np.array([follow.snaps for follow in follows]),
             "axes": np.array([kinds_of(follow)[self.kind] for follow in follows]),
             "response": np.array([follow.response.matrix for follow in follows]),
@@ -166,10 +174,11 @@ class Track:
         )
         if self._is_direct:
             return nodes.world, targets
-        matrices, bones = nodes.world[targets], self._rows["bone"][span]
-        for row in np.flatnonzero(bones.astype(bool)).tolist():
-            matrices[row] = matrices[row] @ bones[row](int(targets[row]))
-        if (inside := nodes.parent[slots] != NONE).any():
+        matrices = nodes.world[targets]
+        for row in np.flatnonzero(self._rows["on_bone"][span]).tolist():
+            if bone := self._follows[slots[row]].bone:
+                matrices[row] = matrices[row] @ bone(int(targets[row]))
+        if (inside := has_frame(nodes, slots)).any():
             matrices[inside] = safe_inverse(frames(nodes, slots[inside])) @ matrices[inside]
         return matrices, np.arange(len(slots))
 

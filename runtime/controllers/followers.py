@@ -48,7 +48,7 @@ class Followers(Solver):
             aims = follow.aim is not None and kind in (Kind.ROTATION, Kind.ANGLES)
             if (kind, aims, memory) not in self._tracks:
                 self._tracks[kind, aims, memory] = Track(
-                    self._graph, self._kernels.follow, kind, aims
+                    self._graph, self._kernels.follow, self.follows, kind, aims
                 )
             self._tracks[kind, aims, memory].added.append((slot, follow, self._tickets.item(slot)))
         self._packed_at = None

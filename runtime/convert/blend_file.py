@@ -13,9 +13,10 @@ from .omissions import python_drivers
 from .scratch import sweep
 
 _HEADER = re.compile(rb"BLENDER(?:[-_][vV](\d)(\d\d)|\d\d-\d\d[vV](\d\d)(\d\d))")
+_LONGEST_HEADER = 17
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
-_CHUNK = 1 << 20
-_END_MARK, _END_WITHIN = b"ENDB", 64
+# The last block, which is empty. Blender stops reading there, so padding may follow it.
+_END_MARK, _END_WITHIN = b"ENDB\0\0\0\0", 1 << 20
 
 
 def open_blend(path: Path, run_scripts: bool) -> None:
@@ -70,7 +71,7 @@ def _check(path: Path) -> tuple[int, int]:
 def _ends(path: Path) -> tuple[bytes, bytes]:
     """The first and last bytes of the file, once decompressed."""
     with path.open("rb") as file:
-        head = file.read(_END_WITHIN)
+        head = file.read(_LONGEST_HEADER)
         if not head.startswith((_GZIP, _ZSTD)):
             file.seek(max(0, path.stat().st_size - _END_WITHIN))
             return head, file.read()
@@ -87,9 +88,9 @@ def _ends(path: Path) -> tuple[bytes, bytes]:
             faults = (zstandard.ZstdError,)  # type: ignore[assignment]
         head = b""
         try:
-            head = tail = stream.read(_END_WITHIN)
-            while chunk := stream.read(_CHUNK):
-                tail = (tail + chunk[-_END_WITHIN:])[-_END_WITHIN:]
+            head = tail = stream.read(_LONGEST_HEADER)
+            while chunk := stream.read(_END_WITHIN):
+                tail = (tail + chunk)[-_END_WITHIN:]
         except faults:
             tail = b""
         return head, tail

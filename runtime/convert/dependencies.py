@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from .parts import animated_parts
-from .references import Role, constraints_of, references
+from .references import Role, constraints_of, driver_targets, references
 
 FOR_EVALUATION = frozenset(Role) - {Role.LOOK}
 FOR_DISPLAY = frozenset((Role.DATA, Role.SHAPE, Role.LOOK))
@@ -23,7 +23,8 @@ _PLACED_NODES = {"GeometryNodeSelfObject", "GeometryNodeInputActiveCamera"}
 class Dependencies:
     """Each data-block is walked once, and nothing recurses: chains may be any length."""
 
-    def __init__(self) -> None:
+    def __init__(self, scene: Any) -> None:
+        self._scene = scene
         self._targets: dict[Any, list[tuple[Any, Role]]] = {}
         self._varies: dict[tuple[Any, frozenset[Role]], bool] = {}
         self._timed: dict[Any, bool] = {}
@@ -36,6 +37,8 @@ class Dependencies:
                 found = [(block.user, Role.SHAPE)]
             else:
                 found = [(each.target, each.role) for each in references(block)]
+                if self._scene.camera and (role := _reads_camera(block)):
+                    found.append((self._scene.camera, role))
             self._targets[block] = found
         return [target for target, role in self._targets[block] if role in roles]
 
@@ -54,6 +57,14 @@ class Dependencies:
     def objects_read(self, obj: Any, first: frozenset[Role] = FOR_EVALUATION) -> list[Any]:
         """The other objects that Blender reads for `obj`, starting by the `first` roles."""
         reached = self.reach(self.targets(obj, first), FOR_EVALUATION)
+        if has_nodes(obj):  # Geometry Nodes read what an empty instances, too.
+            count = 0
+            while count != len(reached):
+                count, inner = (
+                    len(reached),
+                    [getattr(x, "instance_collection", None) for x in reached],
+                )
+                reached = self.reach([*reached, *filter(None, inner)], FOR_EVALUATION)
         return [each for each in reached if isinstance(each, bpy.types.Object) and each != obj]
 
     def varies(self, block: Any, roles: frozenset[Role]) -> bool:
@@ -85,11 +96,18 @@ class Dependencies:
                 each = waiting.pop()
                 timed = self._timed.get(each) or _reads_frame(each)
                 if not timed and each not in self._timed:
-                    inputs = {*self.targets(each, FOR_EVALUATION), getattr(each, "parent", None)}
+                    inputs = {
+                        getattr(each, name, None) for name in ("parent", "instance_collection")
+                    }
+                    inputs.update(self.targets(each, FOR_EVALUATION))
                     waiting += inputs - seen - {None}
                     seen |= inputs - {None}
             self._timed.update({block: True} if timed else dict.fromkeys(seen, False))
         return self._timed[block]
+
+
+def has_nodes(obj: Any) -> bool:
+    return any(each.type == "NODES" for each in obj.modifiers)
 
 
 def _is_animated(block: Any) -> bool:
@@ -115,6 +133,15 @@ def _reads_frame(block: Any) -> bool:
 
 def _shape_reads_frame(obj: Any) -> bool:
     return obj.type in _TIMED_TYPES or any(each.type in _TIMED_MODIFIERS for each in obj.modifiers)
+
+
+def _reads_camera(block: Any) -> Role | None:
+    """The scene's camera can be read without being pointed to."""
+    for variable, target in driver_targets(block):
+        is_scene = variable.type == "CONTEXT_PROP" or isinstance(target.id, bpy.types.Scene)
+        if is_scene and target.data_path.startswith("camera"):
+            return Role.DRIVER
+    return Role.SHAPE if _has_node(block, {"GeometryNodeInputActiveCamera"}) else None
 
 
 def _reads_placement(modifier: Any) -> bool:

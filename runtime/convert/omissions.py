@@ -22,6 +22,9 @@ def of_scene(scene: Any, settings: SceneSettings) -> Iterator[Omission]:
         yield f"its settings are of the newer format {settings.format_version}", _UPDATE
     if scene.background_set:
         yield "its background scene is not played", "Link that scene's collections into this one"
+    tracks = scene.animation_data.nla_tracks if scene.animation_data else ()
+    if any(track.strips and not track.mute for track in tracks):
+        yield "the scene's own NLA strips are not played", "Make it the scene's active action"
     for collection in scene.collection.children_recursive:
         if collection.is_missing:
             yield _missing(collection)
@@ -41,7 +44,7 @@ def of_object(source: Source, dependencies: Dependencies) -> Iterator[Omission]:
         yield from _of_mount(obj)
     if obj.instance_type in ("VERTS", "FACES"):
         yield "instances on its vertices or faces are left out", "Apply > Make Instances Real"
-    if obj.rigid_body and obj.rigid_body.type == "ACTIVE" and not obj.rigid_body.kinematic:
+    if obj.rigid_body and obj.rigid_body.type == "ACTIVE" and not _is_always_kinematic(source):
         yield "its rigid body is not simulated", "Use Object > Rigid Body > Bake to Keyframes"
     if source.type == "SPEAKER" and obj.data.sound:
         yield "its sound is not played", "Nothing else about the speaker is affected"
@@ -67,6 +70,11 @@ def is_simulation(modifier: Any) -> bool:
     if modifier.type == "PARTICLE_SYSTEM":
         return bool(modifier.particle_system.settings.type != "HAIR")
     return modifier.type in SIMULATIONS
+
+
+def _is_always_kinematic(source: Source) -> bool:
+    channels = source.animation.channels if source.animation else []
+    return source.object.rigid_body.kinematic and all(each.key != "kinematic" for each in channels)
 
 
 def _missing(block: Any) -> Omission:

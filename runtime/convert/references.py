@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from .parts import animated_parts
-from .versions import node_inputs
+from .versions import action_curves, node_inputs
 
 
 class Role(Enum):
@@ -41,6 +41,7 @@ _LEAVES = (
     bpy.types.Image, bpy.types.VectorFont, bpy.types.Action, bpy.types.Library, bpy.types.Text,
     bpy.types.Sound, bpy.types.MovieClip, bpy.types.CacheFile, bpy.types.Mask,
 )  # fmt: skip
+_TIMED_SCENE_PATHS = ("frame_current", "frame_float", "frame_subframe", "camera")
 _NESTED_LISTS = ("targets", "projectors", "texture_slots")
 _LOOK_PROPERTIES = {"material", "target_material", "filter_material", "material_filter"}
 _pointer_names: dict[type, tuple[str, ...]] = {}
@@ -52,14 +53,38 @@ def references(block: Any) -> Iterator[Reference]:
         yield from _of_object(block)
     elif not isinstance(block, bpy.types.Scene | bpy.types.Collection):
         yield from _of_data(block)
-    for owner in animated_parts(block).values():
-        for curve in owner.animation_data.drivers:
-            for variable in curve.driver.variables:
-                for target in variable.targets:
-                    yield from _at(target, "id", Role.DRIVER)
+    for _, target in driver_targets(block):
+        if _may_change(target):
+            yield from _at(target, "id", Role.DRIVER)
     for key, value in block.items():
         if isinstance(value, bpy.types.ID):
             yield Reference(block, key, True, value, Role.LOOK)
+
+
+def driver_targets(block: Any) -> Iterator[tuple[Any, Any]]:
+    """Each variable of each driver, with each of its targets."""
+    for owner in animated_parts(block).values():
+        for curve in owner.animation_data.drivers:
+            for variable in curve.driver.variables:
+                yield from ((variable, target) for target in variable.targets)
+
+
+def changes_with_time(scene: Any, path: str) -> bool:
+    data = scene.animation_data
+    curves = (
+        [*data.drivers, *(action_curves(data.action, data) if data.action else ())] if data else []
+    )
+    return path.startswith(_TIMED_SCENE_PATHS) or any(path.startswith(c.data_path) for c in curves)
+
+
+def _may_change(target: Any) -> bool:
+    """What cannot change is best read from the original, since a copy may differ in it."""
+    block, path = target.id, target.data_path
+    if isinstance(block, bpy.types.Scene):
+        return changes_with_time(block, path)
+    if isinstance(block, bpy.types.Object) and path in ("hide_viewport", "hide_select"):
+        return block.animation_data is not None
+    return not isinstance(block, bpy.types.Collection)
 
 
 def constraints_of(holder: Any) -> list[Any]:

@@ -29,7 +29,7 @@ class ConvertedScene:
         self.name: str = scene.name
         self.settings = settings.read_scene(scene)
         self.report = Report()
-        self.dependencies = Dependencies()
+        self.dependencies = Dependencies(scene)
         self.animations = AnimationReader(bank, scratch)
         self._sources = Sources(self.dependencies, self.animations)
         self.view_layer = _view_layer(scene)

@@ -22,7 +22,8 @@ class Scratch:
 
     def own(self, block: Any) -> Any:
         block[TAG] = True
-        block.use_fake_user = False
+        # Some objects are in no scene, and must outlast a purge. All go before a save.
+        block.use_fake_user = isinstance(block, bpy.types.Object)
         self._blocks[id(block)] = block
         return block
 

@@ -11,7 +11,7 @@ from .. import settings
 from ..graph import Relation
 from .animation import Animation, AnimationReader
 from .channel import Channel
-from .dependencies import Dependencies
+from .dependencies import Dependencies, has_nodes
 from .geometry import BOXED_TYPES, MESH_TYPES
 from .references import Role, constraints_of
 from .scratch import TAG
@@ -51,6 +51,7 @@ class Source:
     needs: list[Source] = field(default_factory=list)  # What Blender reads, besides the parent.
     placed_by: list[Source] = field(default_factory=list)  # Those of them that move it.
     is_read: bool = False  # Among another's `needs`.
+    is_read_by_nodes: bool = False
     paths: dict[str, tuple[Any, list[Channel], bool]] = field(default_factory=dict)  # A cache.
     row: int = 0  # In the arrays of authored transforms.
 
@@ -118,6 +119,7 @@ class Sources:
             source.needs.append(source.parent)
         for needed in source.needs:
             needed.is_read = True
+            needed.is_read_by_nodes |= has_nodes(obj)
         if source.is_constrained or (animation and animation.blender_columns):
             read = self._dependencies.objects_read(obj, _PLACING)
             source.placed_by = [self._of(each) for each in read]

@@ -6,12 +6,12 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import InvalidValueError
-from ..kernels.transforms import HELD, NONE, POINT
+from ..kernels.transforms import FRAMED, HELD, NONE, POINT
 from . import links
 from .channels import fit_channels
 from .graph import SceneGraph
 from .matrices import safe_inverse
-from .relations import Anchor, Relation, frames
+from .relations import Anchor, Relation, frames, has_frame
 
 _COPIED = (
     "relinked", "flags", "vertex", "channels", "rotation_mode", "offset", "local", "bounds",
@@ -23,7 +23,6 @@ def set_parent(
     slot: int,
     parent: int,
     keep_transform: bool = True,
-    slow: float = 0.0,
     relation: Relation = Relation.NORMAL,
     anchor: Floats | None = None,
 ) -> None:
@@ -41,6 +40,7 @@ def set_parent(
     graph.slow.reorder()
     links.relink(nodes, slot, parent)
     nodes.relinked[slot] = True
+    nodes.flags[slot] &= ~np.uint8(FRAMED)
     graph.link_serial += 1
     if (nodes.space[slot] != NONE) and nodes.space[slot] not in links.ancestors(nodes, slot):
         _leave_spaces(graph, links.subtree(nodes, slot))
@@ -55,23 +55,31 @@ def set_parent(
     if anchor is not None:
         graph.move_anchors(one, anchor[None])
     graph.schedule(slot)
-    if slow > 0.0 and parent != NONE:
-        graph.slow.add(slot, slow)
+
+
+def make_slow(graph: SceneGraph, slot: int, offset: float) -> None:
+    """Have a node that was just given its parent lag from here on."""
+    if offset > 0.0 and graph.nodes.parent[slot] != NONE:
+        graph.slow.add(slot, offset)
         graph.update()
-        graph.slow.hold(one)
+        graph.slow.hold(np.array([slot]))
 
 
 def set_world(graph: SceneGraph, slot: int, matrix: Floats) -> None:
     graph.update()
     nodes = graph.nodes
-    if nodes.parent[slot] != NONE:
+    if has_frame(nodes, slot):
         matrix = safe_inverse(frames(nodes, np.array([slot])))[0] @ matrix
     fit_channels(nodes.channels[slot], int(nodes.rotation_mode[slot]), matrix)
     graph.schedule(slot)
 
 
-def replicate(graph: SceneGraph, root: int) -> int:
-    """Copy a subtree. The copy has no parent, and is where the original is."""
+def replicate(graph: SceneGraph, root: int, keep_frame: bool = False) -> int:
+    """Copy a subtree. The copy has no parent, and is where the original is.
+
+    Its channels become world values, unless `keep_frame` leaves them relative to where the
+    original's parent is now.
+    """
     graph.update()
     nodes = graph.nodes
     originals = links.subtree(nodes, root)
@@ -97,8 +105,12 @@ def replicate(graph: SceneGraph, root: int) -> int:
     top = int(copies[0])
     if nodes.parent[root] != NONE:
         _leave_spaces(graph, copies)
-        _absorb(graph, top, frames(nodes, originals[:1])[0])
-        graph.set_relation(top, Relation.NORMAL, np.eye(4))
+        frame = frames(nodes, originals[:1])[0]
+        graph.set_relation(top, Relation.NORMAL, frame if keep_frame else np.eye(4))
+        if keep_frame:
+            nodes.flags[top] |= FRAMED
+        else:
+            _absorb(graph, top, frame)
         nodes.relinked[top] = True
     graph.callbacks.deliver_replicated(originals, copies)
     return top

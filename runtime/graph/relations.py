@@ -1,12 +1,12 @@
 """How a parent-inverse node hangs from the parent."""
 
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..kernels.transforms import HELD, NONE, POINT, NodeArrays
+from ..kernels.transforms import FRAMED, HELD, NONE, POINT, NodeArrays
 from .matrices import transform_points
 
 
@@ -25,6 +25,11 @@ class Anchor(NamedTuple):
 
     relation: Relation
     parent_inverse: Floats
+
+
+def has_frame(nodes: NodeArrays, slots: Ints | int) -> Any:
+    """Whether their channels are in any space but the world's."""
+    return (nodes.parent[slots] != NONE) | (nodes.flags[slots] & FRAMED != 0)
 
 
 def relation_frames(nodes: NodeArrays, slots: Ints) -> Floats:

@@ -50,10 +50,11 @@ EULER_AXES = np.array(
     [[0, 1, 2, 1]] * 2 + [[0, 2, 1, -1], [1, 0, 2, -1], [1, 2, 0, 1], [2, 0, 1, 1], [2, 1, 0, -1]]
 )
 
-# Flags for nodes that do not simply multiply. Where several are set, the highest counts.
+# Flags for nodes that do not simply multiply. Of the first three, the highest counts.
 POINT = 1  # Takes only the position of `vertex` from its parent, and its axes from `space`.
 HELD = 2  # Hangs from a frame in `held` and not from its parent: a slow child between ticks.
 PINNED = 4  # `local` is supplied from outside, and is relative to `space`: a constrained object.
+FRAMED = 8  # A root with an `offset`: a copy whose keys are in the space of its template's parent.
 
 NONE = -1
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from mathutils import Euler, Matrix, Quaternion, Vector
 
-from ..errors import NotFoundError
+from ..arrays import Floats
+from ..errors import InvalidValueError, NotFoundError
 from .bound import bound
 
 if TYPE_CHECKING:
@@ -55,13 +56,23 @@ class PoseBone:
     @property
     def matrix(self) -> Any:
         """In the armature's space, after constraints and IK."""
-        self._armature._slot()
-        matrix = self._armature._engine.backstage.bone_matrix(self._armature._actor, self.name)
-        return Matrix(matrix.tolist()).freeze()
+        return bound(Matrix, lambda: self._pose().tolist(), self._refuse)
 
     @property
     def matrix_world(self) -> Any:
-        return Matrix((self._armature.node.world @ self.matrix).tolist()).freeze()
+        return bound(
+            Matrix, lambda: (self._armature.node.world @ self._pose()).tolist(), self._refuse
+        )
+
+    def _pose(self) -> Floats:
+        self._armature._slot()
+        return self._armature._engine.backstage.bone_matrix(self._armature._actor, self.name)
+
+    def _refuse(self, _: Any) -> None:
+        raise InvalidValueError(
+            f'"{self._armature.name}": the matrices of "{self.name}" are results; '
+            "set its location, rotation or scale"
+        )
 
     def release(self) -> None:
         for name in _CHANNELS:

@@ -169,18 +169,18 @@ class GameObject(Animated):
         slot, engine = self._slot(), self._engine
         slow = checked_number(self.name, "slow", slow, 0.0)
         above = NONE if parent is None else self._other("parent", parent, bone)
-        if bone is None:
-            editing.set_parent(engine.graph, slot, above, keep_transform, slow)
-            engine.backstage.mount(self._actor, None)
-            return
-        if parent is None:
+        mount = None if bone is None else bone_mount(bone)
+        if mount is None:
+            editing.set_parent(engine.graph, slot, above, keep_transform)
+        elif parent is None:
             raise InvalidValueError(f'"{self.name}": the bone "{bone}" needs a parent to be in')
-        mount = bone_mount(bone)
-        anchor = engine.backstage.anchor(parent._actor, mount)
-        readers = engine.backstage.mount_inputs(parent._actor)
-        editing.refuse_cycle(engine.graph, slot, above, "parent", also=readers)
-        editing.set_parent(engine.graph, slot, above, keep_transform, slow, mount.relation, anchor)
+        else:
+            anchor = engine.backstage.anchor(parent._actor, mount)
+            readers = engine.backstage.mount_inputs(parent._actor)
+            editing.refuse_cycle(engine.graph, slot, above, "parent", also=readers)
+            editing.set_parent(engine.graph, slot, above, keep_transform, mount.relation, anchor)
         engine.backstage.mount(self._actor, mount)
+        editing.make_slow(engine.graph, slot, slow)
 
     def follow(
         self,
@@ -251,16 +251,14 @@ class GameObject(Animated):
     def __setitem__(self, key: str, value: Any) -> None:
         """Drivers that read the property see the new number; keys give way to it until `release`."""
         properties, source = self._properties(), self._actor.source
-        is_watched = source.is_read or source.animation or self._actor.player
-        is_like = (
-            np.shape(value) == np.shape(source.properties[key])
-            if is_watched and _is_numeric(source.properties.get(key)) and _is_numeric(value)
-            else False
-        )
-        if is_like:
-            self.set_value(_path_of(key), value)
-        elif is_watched and self._is_animated(key):
-            raise InvalidValueError(f'"{self.name}": {key!r} is animated, and cannot be {value!r}')
+        if source.is_read or source.animation or self._actor.player:
+            shape = _numeric_shape(source.properties.get(key))
+            if shape is not None and shape == _numeric_shape(value):
+                self.set_value(_path_of(key), value)
+            elif self._is_animated(key):
+                raise InvalidValueError(
+                    f'"{self.name}": {key!r} is animated, and cannot be {value!r}'
+                )
         properties[key] = value
 
     def __delitem__(self, key: str) -> None:
@@ -313,9 +311,10 @@ def _path_of(key: str) -> str:
     return f'["{bpy.utils.escape_identifier(key)}"]'
 
 
-def _is_numeric(value: Any) -> bool:
-    numbers = value if isinstance(value, list | tuple) and value else [value]
-    return all(isinstance(each, int | float) for each in numbers)
+def _numeric_shape(value: Any) -> tuple[int, ...] | None:
+    is_list = isinstance(value, list | tuple) and len(value) > 0
+    is_numeric = all(isinstance(each, int | float) for each in (value if is_list else [value]))
+    return np.shape(value) if is_numeric else None
 
 
 def object_at(engine: Engine, slot: int) -> GameObject:

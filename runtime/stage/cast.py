@@ -103,10 +103,13 @@ class Cast:
             readings = [reading for reading in readings if reading.is_timed]
         depsgraph = self.evaluator.depsgraph
         changed = self._move_riders([each for each in readings if each.probe], depsgraph)
-        for reading in readings:
-            if not reading.probe and self._place(reading, reading.copy.evaluated_get(depsgraph)):
-                changed.append(reading.slots)
-        return changed
+        placed = [each for each in readings if not each.probe]
+        changed += [
+            each.slots for each in placed if each.source.animation and self._set_columns(each)
+        ]
+        return changed + self._pin(
+            [each for each in placed if each.source.is_constrained], depsgraph
+        )
 
     def _stage(self) -> tuple[Evaluator, Feed]:
         if self._made is None:
@@ -148,43 +151,54 @@ class Cast:
         sources = [each.source for each in readings]
         anchors = np.array([inverses[source] for source in sources])
         anchors = anchors @ _world_matrices([each.probe for each in readings], sources, depsgraph)
-        moved = []
-        for reading, anchor in zip(readings, anchors, strict=True):
-            if reading.last != (state := anchor.tobytes()):
-                reading.last = state
-                moved.append((reading.slots, anchor))
-        if not moved:
+        if changed := _changed(readings, anchors):
+            self._graph.move_anchors(*changed)
+        return [changed[0]] if changed else []
+
+    def _pin(self, readings: list[_Reading], depsgraph: Any) -> list[Ints]:
+        copies, sources = [each.copy for each in readings], [each.source for each in readings]
+        if not (changed := _changed(readings, _world_matrices(copies, sources, depsgraph))):
             return []
-        slots = np.concatenate([each for each, _ in moved])
-        counts = [len(each) for each, _ in moved]
-        self._graph.move_anchors(slots, np.repeat([each for _, each in moved], counts, axis=0))
+        slots, matrices = changed
+        if (offset := next(iter(self.wants)).offset) is not None:
+            inside = self._graph.nodes.space[slots] != NONE
+            matrices[inside] = offset @ matrices[inside]
+        self._graph.pin(slots, matrices)
         return [slots]
 
-    def _place(self, reading: _Reading, evaluated: Any) -> bool:
-        source, slots, nodes = reading.source, reading.slots, self._graph.nodes
+    def _set_columns(self, reading: _Reading) -> bool:
+        source, slots = reading.source, reading.slots
         columns = source.animation.blender_columns if source.animation else []
         if self._context.roster.directed[slots[0]]:  # Its player supplies what is not driven.
             columns = driven_columns(source.animation)
-        values = self.evaluator.read(source.object, columns).tolist() if columns else []
-        world = evaluated.matrix_world.copy() if source.is_constrained else None
-        if reading.last == (values, world):
+        if not columns:
             return False
-        _require_finite(np.array([*values, *(np.ravel(world) if world else ())]), source)
-        reading.last = values, world
-        if columns:
-            nodes.channels[slots[:, None], columns] = values
-            self._graph.schedule(slots)
-        if world:
-            matrices = np.repeat(np.array(world, np.float64)[None], len(slots), axis=0)
-            if (offset := next(iter(self.wants)).offset) is not None:
-                inside = nodes.space[slots] != NONE
-                matrices[inside] = offset @ matrices[inside]
-            self._graph.pin(slots, matrices)
+        values, channels = self.evaluator.read(source.object, columns), self._graph.nodes.channels
+        _require_finite(values, source)
+        if (channels[slots[:, None], columns] == values).all():
+            return False
+        channels[slots[:, None], columns] = values
+        self._graph.schedule(slots)
         return True
 
 
+def _changed(readings: list[_Reading], matrices: Floats) -> tuple[Ints, Floats] | None:
+    """The slots whose matrix is not what was last read, and a matrix for each."""
+    rows = []
+    for row, reading in enumerate(readings):
+        if reading.last != (state := matrices[row].tobytes()):
+            reading.last = state
+            rows.append(row)
+    if not rows:
+        return None
+    slots = [readings[row].slots for row in rows]
+    return np.concatenate(slots), np.repeat(matrices[rows], list(map(len, slots)), axis=0)
+
+
 def _world_matrices(objects: list[Any], sources: list[Source], depsgraph: Any) -> Floats:
-    worlds = np.array([obj.evaluated_get(depsgraph).matrix_world for obj in objects], np.float64)
+    # mathutils is slow to iterate, and a tuple of each row is the quickest way out of it.
+    rows = [row[:] for obj in objects for row in obj.evaluated_get(depsgraph).matrix_world]
+    worlds = np.array(rows, np.float64).reshape(-1, 4, 4)
     if not np.isfinite(worlds).all():
         for world, source in zip(worlds, sources, strict=True):
             _require_finite(world, source)

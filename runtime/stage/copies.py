@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ..convert.omissions import is_simulation
-from ..convert.references import Role, references
+from ..convert.references import Role, driver_targets, references
 from ..convert.scene import ConvertedScene
 from ..convert.scratch import Scratch, is_temporary
 
@@ -39,6 +39,7 @@ class Copies:
         return copy
 
     def redirect(self, copy: Any, object_for: ObjectFor) -> None:
+        self._name_the_scene(copy)
         for reference in list(references(copy)):
             if reference.role in self._roles:
                 target = self.shared(reference.target, object_for)
@@ -67,6 +68,17 @@ class Copies:
         copy = self._copy(block)
         self._fill(block, copy, object_for)
         return copy
+
+    def _name_the_scene(self, copy: Any) -> None:
+        """To a driver on the stage, "the active scene" would be ours, which lacks most settings."""
+        scene, layer = self._converted.scene, self._converted.view_layer
+        for variable, target in list(driver_targets(copy)):
+            if variable.type == "CONTEXT_PROP":
+                path = target.data_path
+                if target.context_property == "ACTIVE_VIEW_LAYER":
+                    path = layer.path_from_id() + "." * (not path.startswith("[")) + path
+                variable.type = "SINGLE_PROP"
+                target.id_type, target.id, target.data_path = "SCENE", scene, path
 
     def _copy(self, block: Any) -> Any:
         if isinstance(block, bpy.types.Collection):

@@ -12,6 +12,7 @@ from ..convert.animation import Animation
 from ..convert.dependencies import FOR_DISPLAY
 from ..convert.parts import Part, animated_parts, is_material, owned_parts, part_of
 from ..convert.scratch import Scratch, is_temporary
+from ..convert.source import Source
 from ..kernels.transforms import NONE
 from .animator import Animator
 from .cameras import Cameras
@@ -80,8 +81,13 @@ class Display(RosterController):
 
         members = self.scene.collection.objects
         for slot in np.flatnonzero(drawn != self._linked).tolist():
-            copy = self.object_of(self.roster.actors[slot])
-            members.link(copy) if drawn[slot] else members.unlink(copy)
+            actor = self.roster.actors[slot]
+            if _lends_instances(actor.source):
+                drawn[slot] = False
+            elif drawn[slot]:
+                members.link(self.object_of(actor))
+            else:
+                members.unlink(self.object_of(actor))
         self._linked = drawn
         camera = self._cameras.current()
         if self.scene.camera != (copy := self.object_of(camera) if camera else None):
@@ -167,9 +173,10 @@ class Display(RosterController):
         copy = self._copies.of_object(obj)
         copy.animation_data_clear()
         copy.constraints.clear()
-        copy.instance_type = "NONE"
-        if copy.instance_collection:
-            copy.instance_collection = None
+        if not _lends_instances(self._converted.sources.get(obj)):  # Members are actors themselves.
+            copy.instance_type = "NONE"
+            if copy.instance_collection:
+                copy.instance_collection = None
         spell_out_deforming_parent(copy, "ARMATURE")
         hang_from(copy, self._root)
         reset_basis(copy)
@@ -193,6 +200,10 @@ class Display(RosterController):
         while self._unfinished:
             copy, group = self._unfinished.pop()
             self._copies.redirect(copy, self._finder(group))
+            if copy.instance_collection:
+                copy.instance_collection = self._copies.shared(
+                    copy.instance_collection, self._finder(group)
+                )
 
     def _still(self, original: Any, copy: Any) -> None:
         for part in animated_parts(copy).values():
@@ -226,3 +237,8 @@ class Display(RosterController):
                 )
                 return False
         return True
+
+
+def _lends_instances(source: Source | None) -> bool:
+    """Such an empty keeps its collection for Geometry Nodes to read, and so must not be shown."""
+    return bool(source and source.collection and source.is_read_by_nodes)

@@ -34,6 +34,7 @@ class Evaluator:
         self.stand_ins: dict[Any, Any] = {}
         self._unfinished: list[Any] = []
         self._private: set[Any] = set()
+        self._linked: set[Any] = set()
         self._evaluated: dict[Any, Any] = {}
         self._probes: dict[tuple[Any, Mount], Any] = {}
         self._frame: float | None = None
@@ -105,6 +106,22 @@ class Evaluator:
         reset_basis(stand_in)
         self.hang(obj, world)
 
+    def include(self, obj: Any, included: bool) -> bool:
+        """A metaball shapes its family while it is in the scene. Returns whether that changed."""
+        stand_in = self.stand_ins[obj]
+        if included == (stand_in in self._linked):
+            return False
+        if included:
+            self._link(stand_in)
+        else:
+            self._linked.remove(stand_in)
+            self._scene.collection.objects.unlink(stand_in)
+            self.touch()
+        for ball in self._linked:
+            if ball.type == "META":
+                ball.update_tag()  # Another may now own the surface.
+        return True
+
     def touch(self) -> None:
         """Say that a stand-in was written to."""
         self._frame = None
@@ -150,15 +167,22 @@ class Evaluator:
             if obj.parent:
                 set_parent(stand_in, self._stand_in(obj.parent))
             self._copies.redirect(stand_in, self._stand_in)
-            if obj.type == "META" and obj in self._converted.sources:
-                family = [obj, *(each.object for each in self._converted.sources[obj].needs)]
-                for ball in sorted(family, key=lambda each: each.name):
-                    self._link(self._stand_in(ball))
-                name_in_order([self.stand_ins[ball] for ball in family], family)
+            if obj == self._converted.scene.camera:
+                self._scene.camera = stand_in
+            if source := self._converted.sources.get(obj):
+                needed = [self._stand_in(each.object) for each in source.needs]
+                if source.collection and source.is_read_by_nodes:
+                    stand_in.instance_collection = self._copies.shared(
+                        source.collection, self._stand_in
+                    )
+                if source.type == "META":
+                    name_in_order(
+                        [stand_in, *needed], [obj, *(each.object for each in source.needs)]
+                    )
 
     def _link(self, obj: Any) -> None:
-        if not obj.get("playgraph_linked"):
-            obj["playgraph_linked"] = True
+        if obj not in self._linked:
+            self._linked.add(obj)
             self._scene.collection.objects.link(obj)
         self.touch()
 

@@ -38,6 +38,7 @@ class Feed:
         self._modes: Ints = np.empty(0, np.intp)
         self._frames = np.empty((0, 4, 4))
         self._writers: dict[int, Writer] = {}  # Of the rows that were taken over.
+        self._metaballs: list[Source] = []
         self._frozen: set[int] = set()
         self._groups: list[Group] = []
         self._slots: Ints = np.empty((0, 0), np.intp)
@@ -76,6 +77,10 @@ class Feed:
         (group,), sources, slots = self._groups, list(self.rows), self._slots[0]
         for row in np.flatnonzero(self._directed()[0]).tolist():
             self._push_values(row, group.actors[sources[row]])
+        for source in self._metaballs:
+            actor = group.actors.get(source)
+            is_there = bool(actor and actor.alive and self._roster.active[actor.slot])
+            self.writes[self.rows[source]] += self._evaluator.include(source.object, is_there)
         rewritten, hung, dead = (mask[0] for mask in self._differences())
         for row in np.flatnonzero(rewritten).tolist():
             self._push_channels(row, sources[row], slots[row])
@@ -95,6 +100,7 @@ class Feed:
         compared = np.ones((len(sources), CHANNEL_COUNT), bool)
         for index, source in enumerate(sources):
             self.rows[source] = len(self.rows)
+            self._metaballs += [source] * (source.type == "META")
             if animation := source.animation:
                 compared[index, [*animation.columns, *animation.blender_columns]] = False
             # The user's object may have been edited since it was converted.

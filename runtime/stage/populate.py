@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Ints
 from ..convert.blueprint import Blueprint, scene_cameras
 from ..convert.scene import DEEPEST_INSTANCE, ConvertedScene, instancers
-from ..graph import SceneGraph
+from ..graph import SceneGraph, links
 from ..kernels.transforms import NONE
 from .roster import Actor, Group, Roster
 
@@ -61,7 +61,7 @@ def populate(converted: ConvertedScene, graph: SceneGraph, roster: Roster) -> li
 
 
 def dormant_slots(converted: ConvertedScene, graph: SceneGraph, roster: Roster) -> Ints:
-    """The inactive actors that nothing active hangs from or reads, and that need not be run."""
+    """The inactive actors that nothing in play can hang from or read, and so need not be run."""
     count = len(graph.names)
     awake = roster.active[:count].copy()
     if awake.all():
@@ -69,13 +69,31 @@ def dormant_slots(converted: ConvertedScene, graph: SceneGraph, roster: Roster) 
     main = roster.actors[0].group
     waiting = [roster.actors[slot] for slot in np.flatnonzero(awake).tolist()]
     waiting += [main.actors[converted.sources[each]] for each in scene_cameras(converted.scene)]
+    waiting += _read_from_outside(graph, roster, np.flatnonzero(~awake).tolist())
     while waiting:
         actor = waiting.pop()
         awake[actor.slot] = True
-        inputs = [actor.group.actors[source].slot for source in actor.source.needs]
-        inputs += [slot for each in graph.callbacks.solvers for slot in each.depends_on(actor.slot)]
-        for slot in (graph.nodes.parent.item(actor.slot), *inputs):
+        for slot in (graph.nodes.parent.item(actor.slot), *_inputs(graph, actor)):
             if slot != NONE and not awake[slot]:
                 awake[slot] = True
                 waiting.append(roster.actors[slot])
     return np.flatnonzero(~awake)
+
+
+def _read_from_outside(graph: SceneGraph, roster: Roster, hidden: list[int]) -> list[Actor]:
+    """What hidden actors read beyond their own hierarchy, which their copies will read too."""
+
+    def root_of(slot: int) -> int:
+        return [slot, *links.ancestors(graph.nodes, slot)][-1]
+
+    found = []
+    for slot in hidden:
+        if inputs := _inputs(graph, roster.actors[slot]):
+            root = root_of(slot)
+            found += [roster.actors[each] for each in inputs if root_of(each) != root]
+    return found
+
+
+def _inputs(graph: SceneGraph, actor: Actor) -> list[int]:
+    solved = [slot for each in graph.callbacks.solvers for slot in each.depends_on(actor.slot)]
+    return [actor.group.actors[source].slot for source in actor.source.needs] + solved

@@ -1,10 +1,12 @@
 """The shapes and mounts that never change, evaluated once."""
 
+import functools
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats
+from ..convert.dependencies import has_nodes
 from ..convert.geometry import Geometry, evaluated_geometry, mesh_geometry
 from ..convert.scene import ConvertedScene
 from ..convert.scratch import Scratch
@@ -12,6 +14,11 @@ from ..convert.source import Mount, Source
 from .copies import mounted_probe
 from .evaluator import reset_basis, set_frame
 from .scenes import evaluation_scene
+
+_PLAIN_MODIFIERS = {
+    "ARRAY", "BEVEL", "DECIMATE", "EDGE_SPLIT", "MIRROR", "REMESH", "SCREW", "SIMPLE_DEFORM",
+    "SMOOTH", "SOLIDIFY", "SUBSURF", "TRIANGULATE", "WEIGHTED_NORMAL", "WELD", "WIREFRAME",
+}  # fmt: skip
 
 
 class Stills(NamedTuple):
@@ -56,8 +63,24 @@ def _is_bare_mesh(source: Source) -> bool:
 def _shape_key(source: Source) -> Any:
     """Equal for objects that are sure to have the same shape."""
     obj = source.object
-    is_own = obj.modifiers or obj.show_only_shape_key or obj.data is None
-    return obj if is_own else obj.data
+    stack = [_settings_of(modifier) for modifier in obj.modifiers]
+    return obj if None in stack or obj.show_only_shape_key or not obj.data else (obj.data, *stack)
+
+
+def _settings_of(modifier: Any) -> tuple[Any, ...] | None:
+    """None if the modifier may hold more than its plain properties show."""
+    if modifier.type not in _PLAIN_MODIFIERS or getattr(modifier, "profile_type", "") == "CUSTOM":
+        return None
+    values = (getattr(modifier, name) for name in _setting_names(type(modifier)))
+    return modifier.type, *(tuple(each) if hasattr(each, "__len__") else each for each in values)
+
+
+@functools.cache
+def _setting_names(kind: Any) -> list[str]:
+    settings = kind.bl_rna.properties
+    return [
+        each.identifier for each in settings if not each.is_readonly and each.identifier != "name"
+    ]
 
 
 def _evaluate(
@@ -83,11 +106,9 @@ def _evaluate(
 
     objects = []
     for source in modified:
-        # Linking an original is far cheaper than copying it, but Blender must be sure to evaluate
-        # it, and instances are brought into its space by the inverse of its matrix.
+        # Linking an original is far cheaper than copying it, but Blender must be sure to evaluate it.
         obj = source.object
-        has_nodes = any(each.type == "NODES" for each in obj.modifiers)
-        if obj.hide_viewport or obj.rigid_body or source.animation or source.parent or has_nodes:
+        if obj.hide_viewport or obj.rigid_body or (source.animation and has_nodes(obj)):
             obj = copy_at_origin(source)
         else:
             link(obj)

@@ -86,7 +86,7 @@ def test_a_truncated_file(level, run, packing):
     for length in (0, 5, 100, len(whole) // 2, len(whole) - 2000):
         level.write_bytes(whole[:length])
         assert_refused(run("run", level), 3, level, "damaged")
-    level.write_bytes(whole)
+    level.write_bytes(whole + bytes(4096 * (packing == "plain")))
     assert run("run", level, "--ticks", 0)[0] == 0
 
 
@@ -129,7 +129,9 @@ def test_a_trace_that_cannot_be_written(level, run):
     assert level.read_bytes() == saved
 
 
-@pytest.mark.parametrize("flag", ["--ticks=-1", "--ticks=1.5", "--rate=0", "--rate=nan", "--fast"])
+@pytest.mark.parametrize(
+    "flag", ["--ticks=-1", "--ticks=1.5", "--rate=0", "--rate=nan", "--rate=1e308", "--fast"]
+)
 def test_bad_arguments(run, flag):
     assert_refused(run("run", "level.blend", flag), 2, flag.split("=")[0])
 

@@ -2,7 +2,6 @@
 
 import random
 
-import bpy  # noqa: F401  (brings mathutils)
 import numpy as np
 import pytest
 from mathutils import Euler

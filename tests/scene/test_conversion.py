@@ -54,6 +54,9 @@ def test_metaballs_of_a_family_make_one_surface(scene):
         hit = game.ray_cast((0.8, 0.1, 9), (0, 0, -1))
         assert hit.object.name == "Ball"
         assert_close(hit.position, expected[1])
+        hit.object.destroy()
+        assert game.ray_cast((-0.8, 0.1, 9), (0, 0, -1)) is None
+        assert game.ray_cast((1.5, 0.1, 9), (0, 0, -1)).object.name == "Ball.002"
 
 
 def test_an_empty_scene(scene, kernels):
@@ -231,6 +234,7 @@ def test_the_report_names_what_is_left_out(scene):
     build.camera("Dome").data.type = "PANO"
     bpy.context.view_layer.objects.active = build.cube("Crate")
     bpy.ops.rigidbody.object_add()
+    build.key(scene.objects["Crate"].rigid_body, "kinematic", {5: False, 1: True})
     newer = build.slow(build.add("Newer", parent=scene.objects["Rig"]), 9)
     newer.playgraph.format_version = 2
     scene.background_set = bpy.data.scenes.new("Set")

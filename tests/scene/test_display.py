@@ -1,35 +1,11 @@
 """The scene that the viewport shows has what Blender's timeline would."""
 
-import numpy as np
 import pytest
 
 import build
 import playgraph
-from oracle import TOLERANCE, assert_close, error, go_to
+from oracle import assert_close, assert_same_meshes, drawn_vertices, go_to, presented
 from random_scene import RandomScene
-
-
-def drawn_vertices(scene):
-    """Each drawn mesh's vertices in world space, instances included."""
-    scene.view_layers[0].update()
-    found = []
-    for each in scene.view_layers[0].depsgraph.object_instances:
-        if each.object.type == "MESH" and len(each.object.data.vertices):
-            found.append(np.array([each.matrix_world @ v.co for v in each.object.data.vertices]))
-    return found
-
-
-def assert_same_meshes(shown, scene):
-    actual, expected = drawn_vertices(shown), drawn_vertices(scene)
-    assert len(actual) == len(expected)
-    for mesh in expected:
-        assert min(error(each, mesh) for each in actual if each.shape == mesh.shape) <= TOLERANCE
-
-
-def presented(game):
-    display = game._engine.show()
-    display.present()
-    return display.scene
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -1,8 +1,6 @@
 """With no logic attached, every world matrix is Blender's."""
 
 import math
-import os
-from pathlib import Path
 
 import bpy
 import numpy as np
@@ -10,7 +8,7 @@ import pytest
 
 import build
 import playgraph
-from oracle import assert_close, assert_plays_like_blender, assert_rays_match, user_data
+from oracle import assert_close, assert_plays_like_blender, assert_rays_match
 from random_scene import INTERPOLATIONS, MODES, RandomScene
 
 
@@ -174,6 +172,30 @@ def test_constraints_drivers_and_nla(scene, kernels):
         assert_plays_like_blender(scene, game, 28)
 
 
+def test_drivers_that_read_the_scene_a_collection_or_visibility(scene):
+    build.key(build.camera(), "location", {1: (0, 0, 0), 9: (4, 0, 0)})
+    (
+        scene["wind"],
+        scene.render.resolution_x,
+        (props := build.collection("Props", linked=True))["size"],
+    ) = 0.0, 500, 1.5
+    build.drive(scene, '["wind"]', -1, "frame / 4")
+    read = [
+        (scene, '["wind"]'), (scene, "render.resolution_x"), (scene, "camera.location.x"),
+        (scene, "frame_current"), (props, '["size"]'), (build.add("Hidden", hide_viewport=True), "hide_viewport"),
+    ]  # fmt: skip
+    for number, (block, path) in enumerate(read):
+        build.drive(build.add(f"Driven {number}"), "location", 0, "x", x=(block, path))
+        if block == scene:
+            build.drive(
+                obj := build.add(f"By context {number}"), "location", 0, "x", x=(block, path)
+            )
+            variable = obj.animation_data.drivers[0].driver.variables[0]
+            variable.type, variable.targets[0].data_path = "CONTEXT_PROP", path
+    with playgraph.Game(scene) as game:
+        assert_plays_like_blender(scene, game, 10)
+
+
 def test_zero_scale(scene, kernels):
     rig = build.waving_rig()
     build.key(rig, "scale", {1: (0, 0, 0), 3: (1, 0, 1), 6: (1, 2, 1)})
@@ -201,36 +223,3 @@ def test_a_chain_ten_thousand_deep(scene, kernels):
             root.set_parent(leaf)
         root.destroy()
         assert (leaf.alive, len(game.objects)) == (False, 10_000)
-
-
-CORPUS = (
-    Path(os.environ.get("PLAYGRAPH_CORPUS", "")) if os.environ.get("PLAYGRAPH_CORPUS") else None
-)
-
-
-def corpus_files():
-    if CORPUS is None:
-        return [
-            pytest.param(None, marks=pytest.mark.skip(reason="PLAYGRAPH_CORPUS names no folder"))
-        ]
-    return [pytest.param(file, id=file.name) for file in sorted(CORPUS.rglob("*.blend"))]
-
-
-@pytest.mark.parametrize("file", corpus_files())
-def test_corpus(file, opens):
-    """Every frame of every scene. Only simulated rigid bodies may differ, and they are reported."""
-    if not opens(file):
-        pytest.skip("this Blender cannot open the file")
-    playgraph.load(file, scripts="skip").close()
-    for name in bpy.data.scenes.keys():  # noqa: SIM118
-        scene = bpy.data.scenes[name]
-        before = user_data()
-        with playgraph.Game(scene, rate=scene.render.fps / scene.render.fps_base) as game:
-            game.step(5)
-            game.ray_cast((0, 0, 20), (0, 0, -1))
-        assert user_data() == before
-        with playgraph.Game(scene, rate=scene.render.fps / scene.render.fps_base) as game:
-            simulated = {line.object for line in game.report if "rigid body" in line.problem}
-            below = {c.name for n in simulated for c in bpy.data.objects[n].children_recursive}
-            frames = scene.frame_end - scene.frame_start
-            assert_plays_like_blender(scene, game, frames, skip=simulated | below)

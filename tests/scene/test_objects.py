@@ -288,3 +288,48 @@ def test_what_blender_evaluates_follows_the_game_at_once(scene):
         for obj in (shadow, copy, game.spawn(shadow)):
             assert_close(obj.matrix_world.translation, (0, 4, 2))
     assert len(bpy.data.scenes) == 1
+
+
+def test_a_copy_with_keyed_location_plays_where_its_template_is(scene, kernels):
+    gun = build.add("Gun", location=(10, 0, 0), rotation_euler=(0, 0, math.pi / 2))
+    build.key(
+        build.add("Shell", parent=gun, hide_viewport=True), "location", {1: (1, 0, 0), 9: (9, 0, 0)}
+    )
+    with playgraph.Game(scene, rate=24, kernels=kernels.name) as game:
+        shell = game.spawn("Shell")
+        game.objects["Gun"].location.x = 0
+        game.step(2)
+        assert_close(shell.matrix_world.translation, (10, 3, 0))
+        shell.stop()
+        for obj in (shell, game.spawn(shell)):
+            obj.matrix_world = build.translation(1, 2, 3)
+            assert_close(obj.matrix_world, build.translation(1, 2, 3))
+            obj.set_parent(None)
+            assert_close(obj.location, (1, 2, 3))
+
+
+def test_a_copy_is_constrained_to_a_hidden_target_that_moves(scene):
+    target = build.add("Target")
+    build.key(target, "location", {1: (0, 0, 0), 9: (8, 0, 0)})
+    build.constrain(missile := build.add("Missile"), "COPY_LOCATION", target=target)
+    target.hide_set(True), missile.hide_set(True)
+    with playgraph.Game(scene, rate=24) as game:
+        game.step(2)
+        copy = game.spawn("Missile")
+        bpy.data.orphans_purge(do_recursive=True)
+        game.step(2)
+        assert_close(copy.matrix_world.translation, (4, 0, 0))
+
+
+def test_a_bone_child_in_an_instance_is_given_a_slow_parent(scene):
+    kit = build.collection("Kit")
+    build.on_bone(build.add("Hand", parent=build.waving_rig(into=kit), into=kit), "Fore")
+    build.instance("A", kit), build.instance("B", kit), build.add("Leader")
+    with playgraph.Game(scene) as game:
+        game.step()
+        hand = game.objects["Hand"]
+        hand.parent.location.x = 1
+        before = hand.matrix_world.copy()
+        hand.set_parent(game.objects["Leader"], slow=3)
+        game.step(2)
+        assert_close(hand.matrix_world, before)

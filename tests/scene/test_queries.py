@@ -11,7 +11,7 @@ from mathutils import Vector
 
 import build
 import playgraph
-from oracle import assert_close, assert_rays_match, go_to
+from oracle import assert_close, assert_rays_match, assert_same_meshes, go_to, presented
 from random_scene import RandomScene
 
 DOWN = (0, 0, -1)
@@ -149,6 +149,28 @@ def test_geometry_nodes_instances_are_hit(scene):
         )
         game.objects["Tree"].scale.z = 3
         assert game.ray_cast((1.1, 1.1, 9), DOWN).distance == 5
+
+
+def test_geometry_nodes_see_what_an_empty_instances(scene):
+    grove = build.collection("Grove")
+    build.key(build.cube("Tree", into=grove), "location", {1: (0, 0, 0), 5: (0, 0, 4)})
+    scatter("Forest", build.instance("Grove", grove, location=(50, 0, 0)))
+    with playgraph.Game(scene, rate=24) as game:
+        for height in (1, 2, 3):
+            assert game.ray_cast((1.1, 1.1, 9), DOWN).position.z == pytest.approx(height)
+            go_to(scene, game)
+            assert_same_meshes(presented(game), scene)
+            game.step()
+
+
+def test_objects_with_the_same_mesh_and_different_modifiers(scene):
+    mesh, parent = build.cube_mesh(), build.add("Parent", scale=(1, 1, 2))
+    for number, count in enumerate((1, 2, 2, 3)):
+        row = build.add(str(number), mesh, parent, location=(0, 3 * number, 0))
+        row.modifiers.new("Array", "ARRAY").count = count
+    with playgraph.Game(scene) as game:
+        origins = [(2 * x + 0.1, 3 * y + 0.3, 9) for x in range(3) for y in range(4)]
+        assert assert_rays_match(scene, game, origins, [DOWN] * 12) == 8
 
 
 def test_a_mesh_in_edit_mode_is_played_as_edited(scene):

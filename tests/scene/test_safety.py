@@ -1,6 +1,8 @@
 """Play never writes to the user's data, and bad input gets one clear line and loses nothing."""
 
+import gc
 import math
+import weakref
 
 import bpy
 import numpy as np
@@ -84,6 +86,18 @@ def test_loading_another_file_closes_the_game(scene):
     game.close()
 
 
+def test_a_closed_game_is_freed(scene):
+    busy_scene(scene)
+    with playgraph.Game(scene) as game:
+        game.objects["Painted"].follow(game.objects["Rig"], bone="Fore")
+        game.objects["Rig"].playback().pause()
+        play(game, shown=True)
+        graph = weakref.ref(game._engine.graph)
+    del game
+    gc.collect()
+    assert graph() is None
+
+
 def test_leftovers_are_swept(scene):
     busy_scene(scene)
     before = user_data()
@@ -145,6 +159,7 @@ BAD_CALLS = {
     "needs a bpy.types.Scene": lambda game, a, b: playgraph.Game("Scene"),
     "kernels must be": lambda game, a, b: playgraph.Game(bpy.context.scene, kernels="c"),
     "scripts must be": lambda game, a, b: playgraph.load("x.blend", scripts=True),
+    "path must name": lambda game, a, b: playgraph.load(None),
     "No such file": lambda game, a, b: playgraph.load("missing.blend"),
 }
 

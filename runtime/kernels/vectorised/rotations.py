@@ -1,5 +1,7 @@
 """Rotations, many at a time. Quaternions are (N, 4), W first. Slow parents and followers share these."""
 
+from typing import Any
+
 import numpy as np
 
 from ...arrays import Floats, Ints
@@ -26,15 +28,19 @@ def quaternions_of(rotations: Floats) -> Floats:
     return np.asarray(best / np.where(best[:, :1] < 0.0, -length, length))
 
 
-def products(left: Floats, right: Floats) -> Floats:
-    (a, b, c, d), (w, x, y, z) = left.T, right.T
-    columns = (
+def product(left: Any, right: Any) -> tuple[Any, Any, Any, Any]:
+    """By components, each a number or an array."""
+    (a, b, c, d), (w, x, y, z) = left, right
+    return (
         a * w - b * x - c * y - d * z,
         a * x + b * w + c * z - d * y,
         a * y - b * z + c * w + d * x,
         a * z + b * y - c * x + d * w,
     )
-    return np.stack(columns, axis=1)
+
+
+def products(left: Floats, right: Floats) -> Floats:
+    return np.stack(product(left.T, right.T), axis=1)
 
 
 def gaps(goals: Floats, rotations: Floats) -> Floats:

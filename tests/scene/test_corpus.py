@@ -1,0 +1,71 @@
+"""Real files, from the folder that PLAYGRAPH_CORPUS names."""
+
+import os
+from pathlib import Path
+
+import bpy
+import pytest
+
+import playgraph
+from oracle import (
+    animated_paths,
+    assert_close,
+    assert_matches_now,
+    assert_same_meshes,
+    assert_values_match,
+    go_to,
+    user_data,
+)
+
+CORPUS = (
+    Path(os.environ.get("PLAYGRAPH_CORPUS", "")) if os.environ.get("PLAYGRAPH_CORPUS") else None
+)
+
+
+def corpus_files():
+    if CORPUS is None:
+        return [
+            pytest.param(None, marks=pytest.mark.skip(reason="PLAYGRAPH_CORPUS names no folder"))
+        ]
+    return [pytest.param(file, id=file.name) for file in sorted(CORPUS.rglob("*.blend"))]
+
+
+@pytest.mark.parametrize("file", corpus_files())
+def test_corpus(file, opens):
+    if not opens(file):
+        pytest.skip("this Blender cannot open the file")
+    playgraph.load(file, scripts="skip").close()
+    for scene in list(bpy.data.scenes):
+        bpy.context.window_manager.windows[0].scene = scene
+        scene.view_layers[0].update()
+        before = user_data()
+        with playgraph.Game(scene) as game:
+            game.step(9)
+            game.ray_cast((0, 0, 20), (0, 0, -1))
+            game._engine.show().scene.view_layers[0].update()
+        assert user_data() == before
+        assert_every_frame_matches(scene)
+
+
+def assert_every_frame_matches(scene):
+    """Only simulated rigid bodies may differ, and the report must name them."""
+    with playgraph.Game(scene, rate=scene.render.fps / scene.render.fps_base) as game:
+        simulated = {line.object for line in game.report if "rigid body" in line.problem}
+        simulated |= {
+            c.name for name in simulated for c in bpy.data.objects[name].children_recursive
+        }
+        pairs = [(bpy.data.objects[obj.name], obj) for obj in game.objects]
+        pairs += [(scene.world, game.world)] if scene.world else []
+        paths = {block: animated_paths(block) for block, _ in pairs}
+        for frame in range(scene.frame_start, scene.frame_end + 1):
+            go_to(scene, game)
+            assert_matches_now(scene, game, skip=simulated)
+            for block, animated in pairs:
+                assert_values_match(block, animated, paths[block])
+                for bone in block.pose.bones if getattr(block, "pose", None) else ():
+                    assert_close(animated.bones[bone.name].matrix, bone.matrix, bone.name)
+            if frame % 20 == 7 and not simulated:
+                display = game._engine.show()
+                display.present()
+                assert_same_meshes(display.scene, scene)
+            game.step()
