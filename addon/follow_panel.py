@@ -28,7 +28,9 @@ class PLAYGRAPH_PT_follow(Sidebar, bpy.types.Panel):
             layout.prop_search(follow, "bone", follow.target.data, "bones")
         column = layout.column()
         for channel in ("position", "rotation", "scale"):
-            column.row(align=True).prop(follow, channel, toggle=True)
+            row = column.row(heading=channel.title(), align=True)
+            for index, axis in enumerate("XYZ"):
+                row.prop(follow, channel, index=index, text=axis, toggle=True)
         row = layout.row(heading="Look At")
         row.active = any(follow.rotation)
         row.prop(follow, "look_at", text="")

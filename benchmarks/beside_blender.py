@@ -135,7 +135,8 @@ def followers() -> None:
     scene.collection.objects.link(bpy.data.objects.new("Leader", None))
     everything = {"rotation": True, "scale": True}
     print(
-        "\n| Followers | Kernels | Tick | Of 10,000 children | Of 10,000 written to |\n|---|---|---|---|---|"
+        "\n| Followers | Kernels | Tick | Of 10,000 children | Of 10,000 written to |"
+        "\n|---|---|---|---|---|"
     )
     for back_end in BACK_ENDS:
         for name, options in (

@@ -16,7 +16,11 @@ _LARGEST = 3.4e38
 def checked_number(
     owner: str, name: str, value: Any, low: float = -math.inf, high: float = math.inf
 ) -> float:
-    if not (isinstance(value, Real) and abs(value) < _LARGEST and low <= float(value) <= high):
+    if not (
+        isinstance(value, Real)
+        and -_LARGEST < float(value) < _LARGEST
+        and low <= float(value) <= high
+    ):
         limits = f" from {low:g}" * (low > -math.inf) + f" to {high:g}" * (high < math.inf)
         raise InvalidValueError(f'"{owner}": {name} must be a finite number{limits}, not {value!r}')
     return float(value)

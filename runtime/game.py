@@ -76,7 +76,7 @@ class Game:
 
     @property
     def world(self) -> World | None:
-        return self._engine.world and World(self._engine, self._engine.world)
+        return World(self._engine, self._engine.world) if self._engine.world else None
 
     @property
     def report(self) -> tuple[ReportLine, ...]:

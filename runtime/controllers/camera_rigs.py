@@ -122,7 +122,7 @@ class OrbitCamera(Solver):
             editing.refuse_cycle(graph, slot, followed, "target")
             self._followed = target.node
         else:
-            self._centre: Floats = checked_numbers(self._node.name, "target", target, (3,))
+            self._centre = checked_numbers(self._node.name, "target", target, (3,))
             self._followed = None
         self._shift = np.zeros(3)
         self._place()
@@ -168,9 +168,8 @@ class OrbitCamera(Solver):
             math.sin(self.pitch),
             math.cos(self.pitch),
         )
-        return self._upright @ np.array(
-            [[cy, -sy * sp, sy * cp], [0, cp, sp], [-sy, -cy * sp, cy * cp]]
-        )
+        turn = np.array([[cy, -sy * sp, sy * cp], [0, cp, sp], [-sy, -cy * sp, cy * cp]])
+        return np.asarray(self._upright @ turn)
 
     def _place(self) -> None:
         rotation = self._rotation()

@@ -17,7 +17,7 @@ from .follow import Follow
 
 
 class Kind(Enum):
-    """In the order in which they are moved, since where a follower looks from is where it now is."""
+    """In the order in which they are moved: a follower looks from where it has just gone."""
 
     POSITION = LOCATION
     ROTATION = NONE
@@ -150,7 +150,7 @@ class Track:
         if self.kind is Kind.POSITION:
             return self._kernels.goal_points(matrices, index, offsets)
         if self.kind is Kind.SIZE:
-            lengths = np.linalg.norm(matrices.take(index, 0)[:, :3, :3] @ offsets, axis=1)
+            lengths = self._kernels.goal_scales(matrices, index, offsets)
             return np.asarray(lengths * self._rows["signs"][span])
         if self._aims:
             channels = nodes.channels[slots]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..arrays import Ints
 from ..checks import checked_number
 from .clip import Clip
 from .playhead import MODES, ONCE, Playhead
@@ -36,7 +37,7 @@ class Playback:
         self._started, self._blend_ticks, self._on_end = playhead.origin_tick, blend_ticks, on_end
         self._is_paused = False
         # Set by the player: where the clip's keys are among its own, and what they held at first.
-        self._places = np.empty(0, np.intp)
+        self._places: Ints = np.empty(0, np.intp)
         self._blend_from = np.empty(0)
 
     def __repr__(self) -> str:

@@ -22,7 +22,7 @@ _WILDEST = 1e6
 
 class Response(NamedTuple):
     matrix: tuple[float, float, float, float]  # See `kernels.follow`.
-    # For a drawn or written response: the share of a gap that is left 2, 3, ... ticks after it opens.
+    # For a drawn or written response: the share of a gap left 2, 3, ... ticks after it opens.
     later: Floats | None = None
 
 
@@ -54,8 +54,9 @@ def drawn(progress: Callable[[Floats], Floats], duration: float, dt: float) -> R
 
     A target that keeps moving opens a small gap each tick, and each of those closes in this way.
     """
-    times = np.arange(max(1, math.ceil(duration / dt - 1e-9))) * dt
-    left = np.append(1.0 - progress(times)[1:], (0.0, 0.0))
+    times = np.arange(max(1, math.ceil(duration / dt - 1e-9)), dtype=np.float64)
+    times *= dt
+    left = np.append(1.0 - progress(times)[1:], np.zeros(2))
     if not np.abs(left).max() < _WILDEST:
         raise InvalidValueError(f"it must stay within {_WILDEST:g}, where 1 is the whole gap")
     # The velocity's place carries what earlier gaps add in, and the measured gap out.

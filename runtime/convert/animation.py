@@ -81,7 +81,7 @@ class AnimationReader:
     def read_action(
         self, block: Any, action: Any, slots: list[tuple[Part, Any, int | None]]
     ) -> Animation | None:
-        """An action as it would animate those parts of `block`, each by the slot with that handle."""
+        """An action as it would animate those parts of `block`, each by the slot of its handle."""
         animation = Animation()
         for way, part, handle in slots:
             self._add(block, animation, _KeyFinder(animation, part, way), action, handle, {}, False)

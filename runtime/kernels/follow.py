@@ -21,6 +21,9 @@ class FollowKernels(Protocol):
     def goal_rotations(self, matrices: Floats, index: Ints, turns: Floats, flat: Floats) -> Floats:
         """(N, 4): the rotation of `matrices[index] @ turns`, or `flat` where that has none."""
 
+    def goal_scales(self, matrices: Floats, index: Ints, turns: Floats) -> Floats:
+        """(N, 3): the lengths of the axes of `matrices[index] @ turns`."""
+
     def close_vectors(
         self,
         nodes: NodeArrays,

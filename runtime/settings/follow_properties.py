@@ -130,7 +130,7 @@ class PlaygraphFollowSettings(bpy.types.PropertyGroup):
         "duration": _seconds(
             "Duration", "The time after which a gap is closed altogether", 1.0, 60.0
         ),
-        # Only there to carry the curve, as its driver: that belongs to the object, not to an action.
+        # Only carries the curve, as its driver: that belongs to the object, not to an action.
         "progress": FloatProperty(
             name="Follow Response", description="How much of a gap is closed"
         ),

@@ -83,5 +83,5 @@ def unregister() -> None:
         if group.is_registered:
             del owner.playgraph
             bpy.utils.unregister_class(group)
-    if PlaygraphFollowSettings.is_registered:
-        bpy.utils.unregister_class(PlaygraphFollowSettings)
+            if owner is bpy.types.Object:
+                bpy.utils.unregister_class(PlaygraphFollowSettings)

@@ -69,7 +69,7 @@ def _read_follow(obj: Any) -> FollowSettings | None:
     for name in ("offset", "rotation_offset", "scale_offset"):
         values[name] = tuple(values[name])
     values["offset_space"] = values["offset_space"].lower()
-    # The panel shows the bone only for an armature, so one left from an earlier target is not meant.
+    # The panel shows a bone only for an armature, so one left from another target is not meant.
     values["bone"] = values["bone"] if stored.target.type == "ARMATURE" else None
     return FollowSettings(**values, curve=response_curve(obj))
 

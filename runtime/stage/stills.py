@@ -3,6 +3,7 @@
 import functools
 from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
 
 from ..arrays import Floats
@@ -71,13 +72,13 @@ def _settings_of(modifier: Any) -> tuple[Any, ...] | None:
     """None if the modifier may hold more than its plain properties show."""
     if modifier.type not in _PLAIN_MODIFIERS or getattr(modifier, "profile_type", "") == "CUSTOM":
         return None
-    values = (getattr(modifier, name) for name in _setting_names(type(modifier)))
+    values = (getattr(modifier, name) for name in _setting_names(modifier.bl_rna.identifier))
     return modifier.type, *(tuple(each) if hasattr(each, "__len__") else each for each in values)
 
 
 @functools.cache
-def _setting_names(kind: Any) -> list[str]:
-    settings = kind.bl_rna.properties
+def _setting_names(kind: str) -> list[str]:
+    settings = getattr(bpy.types, kind).bl_rna.properties
     return [
         each.identifier for each in settings if not each.is_readonly and each.identifier != "name"
     ]
@@ -106,7 +107,7 @@ def _evaluate(
 
     objects = []
     for source in modified:
-        # Linking an original is far cheaper than copying it, but Blender must be sure to evaluate it.
+        # Linking an original is far cheaper than copying it, if Blender is sure to evaluate it.
         obj = source.object
         if obj.hide_viewport or obj.rigid_body or (source.animation and has_nodes(obj)):
             obj = copy_at_origin(source)

@@ -182,7 +182,8 @@ def test_drivers_that_read_the_scene_a_collection_or_visibility(scene):
     build.drive(scene, '["wind"]', -1, "frame / 4")
     read = [
         (scene, '["wind"]'), (scene, "render.resolution_x"), (scene, "camera.location.x"),
-        (scene, "frame_current"), (props, '["size"]'), (build.add("Hidden", hide_viewport=True), "hide_viewport"),
+        (scene, "frame_current"), (props, '["size"]'),
+        (build.add("Hidden", hide_viewport=True), "hide_viewport"),
     ]  # fmt: skip
     for number, (block, path) in enumerate(read):
         build.drive(build.add(f"Driven {number}"), "location", 0, "x", x=(block, path))

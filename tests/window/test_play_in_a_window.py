@@ -176,3 +176,42 @@ def test_the_panel_reports_and_the_button_plays_from_edit_mode_and_local_view(bl
     assert blender.evaluate("result = file_state()") == before
     assert blender.evaluate("result = in_view()") == ["Leader"]
     screenshot(blender, "report")
+
+
+def test_the_follow_panel_and_its_operators(blender):
+    open_sidebar(blender)
+    blender.evaluate("""
+        follower = window().view_layer.objects.active = bpy.data.objects["Follower"]
+        with bpy.context.temp_override(window=window(), area=area(), region=region()):
+            bpy.ops.playgraph.slow_parent_to_follower()
+            bpy.ops.screen.screen_full_area()
+        follower.playgraph.follow.response = "EXPRESSION"
+        follower.playgraph.follow.expression = "t^2"
+    """)
+    blender.click(1100, 100)  # Folds the Game panel away.
+    screenshot(blender, "follow")
+    blender.move(500, 400)
+    blender.key("p")
+    blender.evaluate("")
+    screenshot(blender, "refused")
+    blender.key("Escape")
+    assert blender.evaluate("result = [len(bpy.data.scenes), bool(last_play.running)]") == [
+        1,
+        False,
+    ]
+
+    blender.evaluate("""
+        follower.playgraph.follow.response = "CURVE"
+        with bpy.context.temp_override(window=window(), area=area(), region=region()):
+            bpy.ops.playgraph.edit_follow_curve()
+    """)
+    blender.wait_until(
+        "bpy.context.window_manager.windows[-1].screen.areas[0].ui_type == 'DRIVERS'"
+    )
+    screenshot(blender, "curve")
+    blender.evaluate("""
+        with bpy.context.temp_override(window=window(), area=area(), region=region()):
+            bpy.ops.playgraph.play()
+        first = shown("Follower").copy()
+    """)
+    blender.wait_until("(shown('Follower') - first).length > 1")

@@ -20,11 +20,8 @@ from ..transforms import (
     QUATERNION_MODE,
     NodeArrays,
 )
-from .vectors import cross, dot, scaled
-
-_Quaternion = tuple[float, float, float, float]
-# Below this, three terms of a series are exact in float64, and far quicker than the function.
-_SMALL = 2e-3
+from .trigonometry import arctangent, sine_and_cosine
+from .vectors import Quaternion, cross, dot, product, scaled
 
 
 def goal_points(matrices: Floats, index: Ints, points: Floats) -> Floats:
@@ -36,6 +33,12 @@ def goal_points(matrices: Floats, index: Ints, points: Floats) -> Floats:
 def goal_rotations(matrices: Floats, index: Ints, turns: Floats, flat: Floats) -> Floats:
     goals = flat.copy()
     _goal_rotations(matrices, index, turns, goals)
+    return goals
+
+
+def goal_scales(matrices: Floats, index: Ints, turns: Floats) -> Floats:
+    goals = np.empty((len(index), 3))
+    _goal_scales(matrices, index, turns, goals)
     return goals
 
 
@@ -98,6 +101,14 @@ def _goal_rotations(matrices: Floats, index: Ints, turns: Floats, goals: Floats)
 
 
 @njit(cache=True)
+def _goal_scales(matrices: Floats, index: Ints, turns: Floats, goals: Floats) -> None:
+    for row in range(len(index)):
+        for axis in range(3):
+            column = _column(matrices, np.uint32(index[row]), turns, row, axis)
+            goals[row, axis] = math.sqrt(dot(column, column))
+
+
+@njit(cache=True)
 def _close_vectors(
     channels: Floats, local: Floats, parent: Ints, flags: Ints, scheduled: Any, recompose: Any,
     slots: Ints, column: int, goals: Floats,
@@ -128,20 +139,30 @@ def _close_rotations(
     channels: Floats, modes: Ints, scheduled: Any, recompose: Any,
     slots: Ints, goals: Floats, responses: Floats, before: Floats, after: Floats,
 ) -> bool:  # fmt: skip
+    # Three loops, since one would be a chain too long for the processor to overlap rows.
+    for row in range(len(slots)):
+        inverse = goals[row, 0], -goals[row, 1], -goals[row, 2], -goals[row, 3]
+        gap = _logarithm(product(_quaternion(before, row), inverse))
+        for axis in range(3):
+            after[row, axis], after[row, 4 + axis] = _respond(
+                gap[axis], before[row, 4 + axis], responses, row
+            )
+    for row in range(len(slots)):
+        turn = _exponential((after[row, 0], after[row, 1], after[row, 2]))
+        after[row, 0], after[row, 1], after[row, 2], after[row, 3] = product(
+            turn, _quaternion(goals, row)
+        )
     any_moved = False
     for row in range(len(slots)):
-        w, x, y, z = goals[row, 0], goals[row, 1], goals[row, 2], goals[row, 3]
-        present = before[row, 0], before[row, 1], before[row, 2], before[row, 3]
-        gap = _logarithm(_product(present, (w, -x, -y, -z)))
-        a, after[row, 4] = _respond(gap[0], before[row, 4], responses, row)
-        b, after[row, 5] = _respond(gap[1], before[row, 5], responses, row)
-        c, after[row, 6] = _respond(gap[2], before[row, 6], responses, row)
-        turned = _product(_exponential((a, b, c)), (w, x, y, z))
-        after[row, 0], after[row, 1], after[row, 2], after[row, 3] = turned
         slot = np.uint32(slots[row])
-        if _store(channels, slot, modes[slot], turned):
+        if _store(channels, slot, modes[slot], _quaternion(after, row)):
             scheduled[slot] = recompose[slot] = any_moved = True
     return any_moved
+
+
+@njit(cache=True, forceinline=True)
+def _quaternion(rows: Floats, row: int) -> Quaternion:
+    return rows[row, 0], rows[row, 1], rows[row, 2], rows[row, 3]
 
 
 @njit(cache=True, forceinline=True)
@@ -152,7 +173,7 @@ def _respond(gap: float, velocity: float, responses: Floats, row: int) -> tuple[
 
 
 @njit(cache=True, forceinline=True, error_model="numpy")
-def _store(channels: Floats, slot: Any, mode: int, turn: _Quaternion) -> bool:
+def _store(channels: Floats, slot: Any, mode: int, turn: Quaternion) -> bool:
     w, x, y, z = turn
     if mode == QUATERNION_MODE:
         column, count, agreement = QUATERNION, 4, 0.0
@@ -161,7 +182,7 @@ def _store(channels: Floats, slot: Any, mode: int, turn: _Quaternion) -> bool:
         wanted = (-w, -x, -y, -z) if agreement < 0.0 else turn
     elif mode == AXIS_ANGLE_MODE:
         column, sine = AXIS_ANGLE, math.sqrt(x * x + y * y + z * z)
-        count, wanted = 4 if sine else 1, (2.0 * math.atan2(sine, w), x / sine, y / sine, z / sine)
+        count, wanted = 4 if sine else 1, (2.0 * arctangent(sine, w), x / sine, y / sine, z / sine)
     else:
         near = channels[slot, EULER], channels[slot, EULER + 1], channels[slot, EULER + 2]
         column, count, wanted = EULER, 3, _nearest_euler(turn, mode, near)
@@ -174,19 +195,19 @@ def _store(channels: Floats, slot: Any, mode: int, turn: _Quaternion) -> bool:
 
 
 @njit(cache=True, forceinline=True, error_model="numpy")
-def _nearest_euler(turn: _Quaternion, mode: int, near: Vector3) -> _Quaternion:
+def _nearest_euler(turn: Quaternion, mode: int, near: Vector3) -> Quaternion:
     """By half sums and differences of the outer angles (Bernardes and Viollet, 2022)."""
     i, j, k = EULER_AXES[mode, 0], EULER_AXES[mode, 1], EULER_AXES[mode, 2]
     parity = EULER_AXES[mode, 3]
     w, x, y, z = turn[0], parity * turn[1 + i], parity * turn[1 + j], parity * turn[1 + k]
     rising = math.sqrt((w + y) ** 2 + (z - x) ** 2)
     falling = math.sqrt((w - y) ** 2 + (z + x) ** 2)
-    half_sum, half_difference = math.atan2(z + x, w - y), math.atan2(z - x, w + y)
+    half_sum, half_difference = arctangent(z + x, w - y), arctangent(z - x, w + y)
     if falling < 1e-9:  # Gimbal lock: the last angle stays as it is.
         half_sum = parity * near[k] - half_difference
     elif rising < 1e-9:
         half_difference = parity * near[k] - half_sum
-    middle = parity * (2.0 * math.atan2(rising, falling) - 0.5 * math.pi)
+    middle = parity * (2.0 * arctangent(rising, falling) - 0.5 * math.pi)
     first, last = parity * (half_sum - half_difference), parity * (half_sum + half_difference)
     a, b, c = _wrap(first - near[i]), _wrap(middle - near[j]), _wrap(last - near[k])
     d, e, f = _wrap(a + math.pi), _wrap(math.pi - middle - near[j]), _wrap(c + math.pi)
@@ -206,32 +227,19 @@ def _wrap(angle: float) -> float:
 
 
 @njit(cache=True, forceinline=True, error_model="numpy")
-def _logarithm(turn: _Quaternion) -> Vector3:
+def _logarithm(turn: Quaternion) -> Vector3:
     vector = turn[1], turn[2], turn[3]
-    square = dot(vector, vector)
-    if square < _SMALL**2:
-        ratio = 1.0 + square * (1.0 / 6.0 + square * 0.075)
-    else:
-        ratio = math.atan2(math.sqrt(square), abs(turn[0])) / math.sqrt(square)
+    sine = math.sqrt(dot(vector, vector))
+    ratio = arctangent(sine, abs(turn[0])) / sine if sine else 1.0
     return scaled(vector, math.copysign(2.0 * ratio, turn[0]))
 
 
 @njit(cache=True, forceinline=True, error_model="numpy")
-def _exponential(turn: Vector3) -> _Quaternion:
+def _exponential(turn: Vector3) -> Quaternion:
     half = 0.5 * math.sqrt(dot(turn, turn))
-    x, y, z = scaled(turn, 0.5 * math.sin(half) / half if half else 0.5)
-    return math.cos(half), x, y, z
-
-
-@njit(cache=True, forceinline=True)
-def _product(left: _Quaternion, right: _Quaternion) -> _Quaternion:
-    (a, b, c, d), (w, x, y, z) = left, right
-    return (
-        a * w - b * x - c * y - d * z,
-        a * x + b * w + c * z - d * y,
-        a * y - b * z + c * w + d * x,
-        a * z + b * y - c * x + d * w,
-    )
+    sine, cosine = sine_and_cosine(half)
+    x, y, z = scaled(turn, 0.5 * sine / half if half else 0.5)
+    return cosine, x, y, z
 
 
 @njit(cache=True, forceinline=True)

@@ -1,6 +1,5 @@
 """Propagation as one depth-first walk from each topmost scheduled node."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -10,24 +9,14 @@ from numba.extending import intrinsic
 
 from ...arrays import Floats, Ints
 from ..transforms import (
-    AXIS_ANGLE,
-    AXIS_ANGLE_MODE,
-    DELTA_EULER,
     DELTA_LOCATION,
-    DELTA_QUATERNION,
-    DELTA_SCALE,
-    EULER,
-    EULER_AXES,
     HELD,
     LOCATION,
     PINNED,
     POINT,
-    QUATERNION,
-    QUATERNION_MODE,
-    SCALE,
-    SHEAR,
     NodeArrays,
 )
+from .basis import basis_axes
 
 _LANE = ir.IntType(32)
 _MATRIX = ir.ArrayType(ir.VectorType(ir.DoubleType(), 4), 4)
@@ -45,69 +34,10 @@ def propagate(nodes: NodeArrays, scheduled: Ints) -> None:
     )  # fmt: skip
 
 
-@njit(cache=True, forceinline=True)
-def _from_euler(channels: Floats, slot: int, column: int, mode: int, out: Floats) -> None:
-    i, j, k = EULER_AXES[mode, 0], EULER_AXES[mode, 1], EULER_AXES[mode, 2]
-    parity = EULER_AXES[mode, 3]
-    a = parity * channels[slot, column + i]
-    b = parity * channels[slot, column + j]
-    c = parity * channels[slot, column + k]
-    sa, ca = math.sin(a), math.cos(a)
-    sb, cb = math.sin(b), math.cos(b)
-    sc, cc = math.sin(c), math.cos(c)
-    out[i, i], out[i, j], out[i, k] = cb * cc, sa * sb * cc - ca * sc, ca * sb * cc + sa * sc
-    out[j, i], out[j, j], out[j, k] = cb * sc, sa * sb * sc + ca * cc, ca * sb * sc - sa * cc
-    out[k, i], out[k, j], out[k, k] = -sb, sa * cb, ca * cb
-
-
-@njit(cache=True, forceinline=True)
-def _from_quaternion(w: float, x: float, y: float, z: float, out: Floats) -> None:
-    norm = w * w + x * x + y * y + z * z
-    if norm == 0.0:  # Blender normalises a zero quaternion to half a turn about X.
-        x = norm = 1.0
-    s = 2.0 / norm
-    out[0, 0], out[1, 1] = 1.0 - s * (y * y + z * z), 1.0 - s * (x * x + z * z)
-    out[2, 2] = 1.0 - s * (x * x + y * y)
-    out[0, 1], out[1, 0] = s * (x * y - w * z), s * (x * y + w * z)
-    out[0, 2], out[2, 0] = s * (x * z + w * y), s * (x * z - w * y)
-    out[1, 2], out[2, 1] = s * (y * z - w * x), s * (y * z + w * x)
-
-
-@njit(cache=True, forceinline=True)
-def _read_quaternion(channels: Floats, slot: int, column: int, out: Floats) -> None:
-    w, x = channels[slot, column], channels[slot, column + 1]
-    _from_quaternion(w, x, channels[slot, column + 2], channels[slot, column + 3], out)
-
-
-@njit(cache=True, forceinline=True)
-def _rotation(channels: Floats, slot: int, mode: int, out: Floats, delta: Floats) -> None:
-    if mode == AXIS_ANGLE_MODE:
-        x, y = channels[slot, AXIS_ANGLE + 1], channels[slot, AXIS_ANGLE + 2]
-        z = channels[slot, AXIS_ANGLE + 3]
-        length = math.sqrt(x * x + y * y + z * z)
-        half = 0.5 * channels[slot, AXIS_ANGLE] if length > 0.0 else 0.0
-        s = math.sin(half) / length if length > 0.0 else 0.0
-        _from_quaternion(math.cos(half), x * s, y * s, z * s, out)
-        return
-    if mode == QUATERNION_MODE:
-        _read_quaternion(channels, slot, QUATERNION, out)
-        _read_quaternion(channels, slot, DELTA_QUATERNION, delta)
-    else:
-        _from_euler(channels, slot, EULER, mode, out)
-        x, y = channels[slot, DELTA_EULER], channels[slot, DELTA_EULER + 1]
-        if x == 0.0 and y == 0.0 and channels[slot, DELTA_EULER + 2] == 0.0:
-            return
-        _from_euler(channels, slot, DELTA_EULER, mode, delta)
-    for column in range(3):
-        x, y, z = out[0, column], out[1, column], out[2, column]
-        for row in range(3):
-            out[row, column] = delta[row, 0] * x + delta[row, 1] * y + delta[row, 2] * z
-
-
 def _define_multiply(_typing: Any, left: Any, i: Any, right: Any, j: Any, out: Any, k: Any) -> Any:
     """out[k] = left[i] @ right[j], for affine matrices: the last row of `out` is left alone.
 
-    Numba does not turn this into four-wide instructions by itself, and they are 3 times faster.
+    `out` may be `right`. Numba does not use four-wide instructions for this by itself.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -139,34 +69,31 @@ def _copy(source: Floats, out: Floats, slot: Any) -> None:
             out[slot, row, column] = source[slot, row, column]
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, error_model="numpy", fastmath={"contract"})
 def _compose(
     slots: Ints, recompose: Any, channels: Floats, modes: Ints, flags: Ints,
     offset: Floats, held_row: Ints, held: Floats, local: Floats,
 ) -> None:  # fmt: skip
-    rotation, delta, basis = np.empty((3, 3)), np.empty((3, 3)), np.zeros((1, 4, 4))
-    basis[0, 3, 3] = 1.0
-    for slot in slots:
+    for each in slots:
+        slot = np.uint32(each)
+        if flags[slot] & PINNED or not recompose[slot]:
+            continue
+        x, y, z = basis_axes(channels, slot, modes[slot])
+        for row in range(3):
+            local[slot, row, 0], local[slot, row, 1], local[slot, row, 2] = x[row], y[row], z[row]
+            local[slot, row, 3] = (
+                channels[slot, LOCATION + row] + channels[slot, DELTA_LOCATION + row]
+            )
+    # Apart, because a wide load stalls on narrow stores that have only just been made.
+    for each in slots:
+        slot = np.uint32(each)
         is_stale, recompose[slot] = recompose[slot], False
         if flags[slot] & PINNED or not is_stale:
             continue
-        _rotation(channels, slot, modes[slot], rotation, delta)
-        xy, xz, yz = channels[slot, SHEAR], channels[slot, SHEAR + 1], channels[slot, SHEAR + 2]
-        yy = math.sqrt(max(0.0, 1.0 - xy * xy))
-        zz = math.sqrt(max(0.0, 1.0 - xz * xz - yz * yz))
-        sx = channels[slot, SCALE] * channels[slot, DELTA_SCALE]
-        sy = channels[slot, SCALE + 1] * channels[slot, DELTA_SCALE + 1]
-        sz = channels[slot, SCALE + 2] * channels[slot, DELTA_SCALE + 2]
-        for row in range(3):
-            x, y, z = rotation[row, 0], rotation[row, 1], rotation[row, 2]
-            basis[0, row, 0] = x * sx
-            basis[0, row, 1] = (x * xy + y * yy) * sy
-            basis[0, row, 2] = (x * xz + y * yz + z * zz) * sz
-            basis[0, row, 3] = channels[slot, LOCATION + row] + channels[slot, DELTA_LOCATION + row]
         if flags[slot] & HELD:
-            _multiply(held, held_row[slot], basis, 0, local, slot)
+            _multiply(held, held_row[slot], local, slot, local, slot)
         else:
-            _multiply(offset, slot, basis, 0, local, slot)
+            _multiply(offset, slot, local, slot, local, slot)
 
 
 @njit(cache=True)

@@ -1,8 +1,10 @@
-"""Three numbers in a tuple, which Numba keeps in registers."""
+"""Vectors and quaternions as tuples, which Numba keeps in registers."""
 
 from numba import njit
 
 from ..spatial import Vector3
+
+Quaternion = tuple[float, float, float, float]
 
 
 @njit(cache=True)
@@ -23,3 +25,14 @@ def dot(a: Vector3, b: Vector3) -> float:
 @njit(cache=True)
 def cross(a: Vector3, b: Vector3) -> Vector3:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@njit(cache=True, forceinline=True)
+def product(left: Quaternion, right: Quaternion) -> Quaternion:
+    (a, b, c, d), (w, x, y, z) = left, right
+    return (
+        a * w - b * x - c * y - d * z,
+        a * x + b * w + c * z - d * y,
+        a * y - b * z + c * w + d * x,
+        a * z + b * y - c * x + d * w,
+    )

@@ -24,6 +24,10 @@ def goal_rotations(matrices: Floats, index: Ints, turns: Floats, flat: Floats) -
     return np.where(is_flat, flat, quaternions_of(np.stack((x, np.cross(z, x), z), axis=2)))
 
 
+def goal_scales(matrices: Floats, index: Ints, turns: Floats) -> Floats:
+    return np.asarray(np.linalg.norm(matrices.take(index, 0)[:, :3, :3] @ turns, axis=1))
+
+
 def close_vectors(
     nodes: NodeArrays,
     slots: Ints,

@@ -1,4 +1,4 @@
-"""Rotations, many at a time. Quaternions are (N, 4), W first. Slow parents and followers share these."""
+"""Rotations, for slow parents and followers alike. Quaternions are (N, 4), W first."""
 
 from typing import Any
 
@@ -75,7 +75,7 @@ def nearest_eulers(rotations: Floats, mode: int, near: Floats) -> Floats:
     options *= parity
     options += np.round((near - options) / (2 * np.pi)) * (2 * np.pi)
     distances = np.abs(options - near).sum(axis=2)
-    return np.where((distances[0] <= distances[1])[:, None], options[0], options[1])
+    return np.asarray(np.where((distances[0] <= distances[1])[:, None], options[0], options[1]))
 
 
 def store_rotations(channels: Floats, modes: Ints, quaternions: Floats) -> None:
