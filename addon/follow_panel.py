@@ -32,7 +32,7 @@ class PLAYGRAPH_PT_follow(Sidebar, bpy.types.Panel):
             for index, axis in enumerate("XYZ"):
                 row.prop(follow, channel, index=index, text=axis, toggle=True)
         row = layout.row(heading="Look At")
-        row.active = any(follow.rotation)
+        row.active = any(follow.rotation) or not follow.look_at
         row.prop(follow, "look_at", text="")
         if follow.look_at:
             row.prop(follow, "forward", text="")
@@ -82,11 +82,7 @@ def _problem(obj: Any) -> str:
     try:
         response_of(obj.name, follow, 1 / settings.read_scene(bpy.context.scene).tick_rate)
     except PlaygraphError as error:
-        return (
-            str(error).partition(": ")[2].capitalize()
-            if "cannot follow" in str(error)
-            else str(error)
-        )
+        return str(error).removeprefix(f'"{obj.name}"').lstrip(": ").replace("cannot", "Cannot", 1)
     return ""
 
 

@@ -10,7 +10,7 @@ from .stored import (
     read_scene,
     response_curve,
 )
-from .version import FORMAT_VERSION
+from .updates import FORMAT_VERSION
 
 __all__ = [
     "DEFAULT_HALF_LIFE",

@@ -13,7 +13,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from .version import stamp
+from .updates import stamp, turn_on_rotation
 
 CURVE_PATH = "playgraph.follow.progress"
 DEFAULT_HALF_LIFE = 0.2
@@ -27,8 +27,7 @@ def _setting(kind: Any, name: str, description: str, **more: Any) -> Any:
         description=description,
         options=set(),
         override=overridable,
-        update=stamp,
-        **more,
+        **{"update": stamp} | more,
     )
 
 
@@ -74,7 +73,10 @@ class PlaygraphFollowSettings(bpy.types.PropertyGroup):
         "rotation": _axes("Rotation", "The axes about which to turn", False),
         "scale": _axes("Scale", "The axes along which to follow the target's scale", False),
         "look_at": _setting(
-            BoolProperty, "Look At", "Turn to face the target, not as the target turns"
+            BoolProperty,
+            "Look At",
+            "Turn to face the target, not as the target turns",
+            update=turn_on_rotation,
         ),
         "forward": _setting(
             EnumProperty, "Forward", "The axis that faces the target", items=_FORWARDS

@@ -6,7 +6,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
 
 from .follow_properties import PlaygraphFollowSettings
-from .version import stamp
+from .updates import stamp
 
 DEFAULT_RATE = 60
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from .follow_properties import CURVE_PATH
 from .properties import DEFAULT_RATE
-from .version import FORMAT_VERSION
+from .updates import FORMAT_VERSION
 
 
 class SceneSettings(NamedTuple):

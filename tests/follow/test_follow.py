@@ -196,6 +196,18 @@ def test_look_at_from_where_it_has_just_moved_to(scene, kernels):
             assert_close(turret.matrix_world.col[0][:3], (0, 0, 1))
 
 
+def test_ticking_look_at_is_enough(scene):
+    stored(
+        build.add("Eye"),
+        build.add("Target", location=(-3, 0, 0)),
+        position=(False,) * 3,
+        look_at=True,
+        snap=True,
+    )
+    with playgraph.Game(scene) as game:
+        assert_close(game.objects["Eye"].rotation_euler, (0, 0, math.pi / 2))
+
+
 def test_it_follows_a_bone_in_the_same_tick_and_a_constraint_follows_it(scene, kernels):
     rig = build.waving_rig(location=(1, 0, 0))
     hat = stored(

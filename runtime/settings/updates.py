@@ -1,4 +1,4 @@
-"""The version of the stored format.
+"""What runs when a setting changes, and the format version that this stamps on it.
 
 This must not import bpy. Blender never frees an update callback, and one that kept bpy alive
 would make the bpy 4.2 module crash as Python exits.
@@ -12,3 +12,10 @@ FORMAT_VERSION = 1
 def stamp(settings: Any, _context: Any) -> None:
     settings = settings.id_data.playgraph
     settings.format_version = max(settings.format_version, FORMAT_VERSION)
+
+
+def turn_on_rotation(follow: Any, context: Any) -> None:
+    """Look At works through the rotation axes, so with none of them it would do nothing."""
+    if follow.look_at and not any(follow.rotation):
+        follow.rotation = True, True, True
+    stamp(follow, context)
