@@ -33,6 +33,9 @@ class PLAYGRAPH_OT_slow_parent_to_follower(bpy.types.Operator):
 
     def execute(self, context: Any) -> set[Any]:
         obj, parent = context.object, context.object.parent
+        constraints = [each for each in obj.constraints if each.enabled]
+        for each in constraints:  # They go on applying afterwards, so must stay out of the offset.
+            each.enabled = False
         context.view_layer.update()
         bone = (
             parent.pose.bones.get(obj.parent_bone)
@@ -40,6 +43,8 @@ class PLAYGRAPH_OT_slow_parent_to_follower(bpy.types.Operator):
             else None
         )
         world = obj.matrix_world.copy()
+        for each in constraints:
+            each.enabled = True
         offset = (parent.matrix_world @ (bone.matrix if bone else Matrix())).inverted_safe() @ world
 
         obj.parent = None

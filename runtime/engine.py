@@ -15,7 +15,7 @@ from .convert.scene import ConvertedScene
 from .convert.scratch import Scratch
 from .convert.source import HIDE, shapes_geometry
 from .errors import DestroyedError, PlaygraphError
-from .graph import SceneGraph
+from .graph import SceneGraph, editing, links
 from .kernels import Kernels
 from .kernels.transforms import NONE
 from .spatial import SpatialIndex
@@ -81,7 +81,9 @@ class Engine:
             graph.callbacks.add(controller)
             controller.enter(actors)
         self._mount([actor for actor in actors if actor.source.mount], stills.anchors)
-        self.following = Following(context, backstage, Followers(graph, self.kernels))
+        self.following = Following(
+            context, backstage, self.animator, Followers(graph, self.kernels)
+        )
         graph.update()
         self.following.start_stored(actors)
         graph.start()
@@ -92,7 +94,7 @@ class Engine:
         timeline.remove(dormant)
         for slot in dormant.tolist():
             backstage.rest(roster.actors[slot])
-            self.animator.rest(roster.actors[slot])
+            self.animator.stop(roster.actors[slot])
             self.following.followers.rest(slot)
         if len(dormant):
             self._strike()
@@ -135,6 +137,19 @@ class Engine:
                     self.graph.tick(1.0 / self.clock.rate)
         finally:
             self._is_stepping = False
+
+    def destroy(self, root: Actor) -> None:
+        """Constraints and drivers that read what is destroyed go on seeing it as it last was."""
+        nodes = self.graph.nodes
+        for slot in links.subtree(nodes, root.slot).tolist():
+            if (actor := self.roster.actors[slot]).source.is_read:
+                self.graph.update()
+                actor.last_values = self.values.supplied(actor)
+                actor.last_world, actor.last_channels = (
+                    nodes.world[slot].copy(),
+                    nodes.channels[slot].copy(),
+                )
+        editing.destroy(self.graph, root.slot)
 
     def show(self) -> Display:
         """The game as a Blender scene, which `present` keeps up to date."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import io
 import os
 import sys
 import time
@@ -42,7 +43,8 @@ def blender_silenced() -> Iterator[None]:
     try:
         for number in saved:
             os.dup2(nowhere, number)
-        yield
+        with contextlib.redirect_stdout(io.StringIO()):  # Operators print their errors here.
+            yield
     finally:
         _flush()
         for number, descriptor in saved.items():

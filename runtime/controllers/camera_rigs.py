@@ -159,7 +159,9 @@ class OrbitCamera(Solver):
 
     def _inputs(self) -> bytes:
         above = self._node.parent
-        return self.target.tobytes() + (above.world.tobytes() if above else b"")
+        graph, slot = place_of(self._node)
+        own = graph.nodes.channels[slot].tobytes()  # Its own keys may have moved it.
+        return self.target.tobytes() + own + (above.world.tobytes() if above else b"")
 
     def _rotation(self) -> Floats:
         sy, cy, sp, cp = (

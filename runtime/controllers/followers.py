@@ -84,13 +84,12 @@ class Followers(Solver):
         self.end()
 
     def on_scheduled(self, nodes: Nodes) -> None:
-        """A follower goes on from wherever logic puts it, but overrules its own keys."""
-        if self._graph.last_stage != "animation":
-            slots = slots_of(nodes)
-            slots = slots[slots < len(self._targets)]
-            if len(slots := slots[self._targets[slots] != NONE]):
-                self._was_moved[slots] = True
-                self._measure()
+        """A follower goes on from wherever logic puts it."""
+        slots = slots_of(nodes)
+        slots = slots[slots < len(self._targets)]
+        if len(slots := slots[self._targets[slots] != NONE]):
+            self._was_moved[slots] = True
+            self._measure()
 
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
         twins = dict(zip(slots_of(originals).tolist(), slots_of(copies).tolist(), strict=True))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -121,6 +122,13 @@ class Playback:
     def _freeze(self) -> None:
         self._playhead = Playhead(self.frame, 0, 0.0, self.frame, self.frame, self._playhead.mode)
 
+    def _end_tick(self) -> int | None:
+        """Not before it has blended in, or a short action would never reach its pose."""
+        end = self._playhead.end_tick()
+        return (
+            None if end is None else max(end, self._started + math.ceil(self._blend_ticks - 1e-9))
+        )
+
     def _blended_in(self) -> float:
         elapsed = max(0, self._player.clock.animated_tick - self._started)
-        return 1.0 if elapsed >= self._blend_ticks else elapsed / self._blend_ticks
+        return 1.0 if elapsed >= self._blend_ticks - 1e-9 else elapsed / self._blend_ticks

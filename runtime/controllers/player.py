@@ -67,6 +67,8 @@ class Player:
         self.layers: dict[int, Playback] = {}
         self.keys: list[Any] = []  # Only ever grows.
         self.overrides: dict[Any, float] = {}
+        self.played: set[Any] = set()  # The keys that any clip has had.
+        self._claimed: frozenset[int] = frozenset()
         self._places: dict[Any, int] = {}
         self._columns: Ints = np.empty(0, np.intp)  # By key, or -1.
         self._rest = np.empty(0)  # What a layer of less than full weight is blended with.
@@ -79,11 +81,9 @@ class Player:
         clip = playback._clip
         first = clip.sample(self._players.bank, clip.frame_range[0]) if is_own else None
         playback._places = places = self._places_of(clip.keys, first)
+        self.played.update(clip.keys)
         if playback._blend_ticks:
-            is_column = self._columns >= 0
-            channels = self._players.graph.nodes.channels
-            self._held[is_column] = channels[self._slot, self._columns[is_column]]
-            playback._blend_from = self._mix(up_to=playback.layer)[0][places]
+            playback._blend_from = self._as_seen_by(playback.layer)[places]
         if replaced := self.layers.get(playback.layer):
             self._retire(replaced)
         self.layers = dict(sorted((self.layers | {playback.layer: playback}).items()))
@@ -91,6 +91,18 @@ class Player:
 
     def stop(self, playback: Playback) -> None:
         self._retire(playback)
+        self.refresh()
+
+    def stop_all(self) -> None:
+        held = self._mix()[0]
+        self.close()
+        self._held = held
+        self.refresh()
+
+    def leave_alone(self, columns: frozenset[int]) -> None:
+        """From now on, write none of these: a follower moves them."""
+        self._claimed, self._batched = columns, None
+        self._players.timeline.remove(np.array([self._slot]))
         self.refresh()
 
     def override(self, values: dict[Any, float]) -> None:
@@ -125,18 +137,23 @@ class Player:
         """After a change to any layer."""
         self._invalidate()
         for playback in self.layers.values():
-            self._players.expect_end(playback, playback._playhead.end_tick())
+            self._players.expect_end(playback, playback._end_tick())
         self.advance()
 
     def advance(self) -> None:
         players = self._players
-        moving = [each for each in self.layers.values() if each._clip.columns]
+        moving = [
+            each for each in self.layers.values() if each._clip.columns.keys() - self._claimed
+        ]
         lone = moving[0] if len(moving) == 1 and _is_plain(moving[0]) else None
         if lone is not self._batched:
             self._batched = lone
             players.timeline.remove(np.array([self._slot]))
             if lone:
-                players.timeline.add([(self._slot, lone._clip.columns)], lone._playhead)
+                curves = {
+                    c: curve for c, curve in lone._clip.columns.items() if c not in self._claimed
+                }
+                players.timeline.add([(self._slot, curves)], lone._playhead)
         elif lone:
             players.timeline.set_playhead(self._slot, lone._playhead)
         if moving:
@@ -149,6 +166,7 @@ class Player:
     def _write_columns(self) -> None:
         numbers, covered = self._mix()
         covered &= self._columns >= 0
+        covered[[self._places[each] for each in self._claimed if each in self._places]] = False
         graph, columns = self._players.graph, self._columns[covered]
         if (graph.nodes.channels[self._slot, columns] != numbers[covered]).any():
             graph.nodes.channels[self._slot, columns] = numbers[covered]
@@ -169,6 +187,16 @@ class Player:
                 values = clip.blend(playback._blend_from, values, share)
             result[places], covered[places] = values, True
         return result, covered
+
+    def _as_seen_by(self, layer: int) -> Floats:
+        """The values that this layer would have to give for nothing to change."""
+        (values, below), anywhere = self._mix(up_to=layer), self._mix()[1]
+        values[anywhere & ~below] = self._rest[anywhere & ~below]
+        free = ~anywhere & (self._columns >= 0)
+        if free.any():
+            values[free] = self._players.graph.nodes.channels[self._slot, self._columns[free]]
+        values[[self._places[key] for key in self.overrides]] = list(self.overrides.values())
+        return values
 
     def _retire(self, playback: Playback) -> None:
         self._held[playback._places] = self._mix()[0][playback._places]

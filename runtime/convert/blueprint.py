@@ -30,9 +30,7 @@ def scene_blueprint(view_layer: Any, scene: Any, sources: Sources) -> Blueprint:
         and _is_enabled(source)
         and not source.object.hide_get(view_layer=view_layer)
     }
-    wanted = members + sources.read(scene_cameras(scene))
-    targets = [each.follows for each in sources.by_object.values() if each.follows]
-    return _arranged(wanted + targets, set(members), shown)
+    return _arranged(members + sources.read(scene_cameras(scene)), set(members), shown)
 
 
 def collection_blueprint(collection: Any, sources: Sources) -> Blueprint:

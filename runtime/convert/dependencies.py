@@ -27,6 +27,7 @@ class Dependencies:
         self._scene = scene
         self._targets: dict[Any, list[tuple[Any, Role]]] = {}
         self._varies: dict[tuple[Any, frozenset[Role]], bool] = {}
+        self._owners: dict[Any, Any] | None = None
         self._timed: dict[Any, bool] = {}
 
     def targets(self, block: Any, roles: frozenset[Role]) -> list[Any]:
@@ -37,10 +38,22 @@ class Dependencies:
                 found = [(block.user, Role.SHAPE)]
             else:
                 found = [(each.target, each.role) for each in references(block)]
+                read = (target for target, role in found if role is Role.DRIVER)
+                found += [
+                    (owner, Role.DRIVER) for each in list(read) if (owner := self.owner_of(each))
+                ]
                 if self._scene.camera and (role := _reads_camera(block)):
                     found.append((self._scene.camera, role))
             self._targets[block] = found
         return [target for target, role in self._targets[block] if role in roles]
+
+    def owner_of(self, block: Any) -> Any:
+        """The one object whose data or shape keys these are, and through which logic sets them."""
+        if self._owners is None:
+            self._owners = {}
+            for obj in self._scene.objects:
+                self._owners[obj.data] = None if obj.data in self._owners else obj
+        return self._owners.get(block.user if isinstance(block, bpy.types.Key) else block)
 
     def reach(self, starts: Iterable[Any], roles: frozenset[Role]) -> list[Any]:
         """The starts and all that they lead to, not going on through objects."""

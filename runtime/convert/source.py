@@ -44,7 +44,6 @@ class Source:
     animation: Animation | None
     parent: Source | None = None
     mount: Mount | None = None
-    follows: Source | None = None
     collection: Any = None  # The one that it instances.
     is_constrained: bool = False  # Only Blender can say where it is.
     deforms: bool = False  # Only Blender can say what shape it has at a given time.
@@ -104,7 +103,7 @@ class Sources:
             source.parent = self._of(parent)
             source.mount = _mount(obj, source.parent)
         if source.settings.follow:
-            source.follows = self._of(source.settings.follow.target)
+            self._of(source.settings.follow.target)
         if source.type == "EMPTY" and obj.instance_type == "COLLECTION":
             source.collection = obj.instance_collection
         # Most objects are plain, and walking their references would double the conversion time.

@@ -39,7 +39,6 @@ class SceneGraph:
         self.callbacks = Callbacks(self)
         self.refresh_bounds: Callable[[], object] = lambda: None
         self.closed = False
-        self.last_stage = ""  # The one that ran last, or is running.
         self.link_serial = 0  # Raised whenever a node is given another parent.
         self.population_serial = 0  # Raised whenever nodes are added or destroyed.
         self._free: list[int] = []
@@ -201,7 +200,6 @@ class SceneGraph:
         callbacks = self.callbacks
         for stage in STAGES:
             callbacks.deliver_scheduled()
-            self.last_stage = stage
             if stage == "transforms":
                 self._advance_relations(dt)
             for controller in callbacks.listeners["update"]:

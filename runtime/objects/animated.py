@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -11,11 +12,13 @@ from ..controllers.playhead import MODES, Playhead
 from ..convert.actions import find_action
 from ..convert.animation import TRANSFORM_RULES
 from ..convert.channel import Channel, channels_at, resolve
-from ..convert.parts import all_parts, owned_parts, part_of
+from ..convert.parts import all_parts, owned_parts
 from ..engine import Engine
 from ..errors import InvalidValueError, NotFoundError
 from ..kernels.transforms import CHANNELS
 from ..stage.roster import Actor
+
+_MATERIAL_SLOT = re.compile(r"material_slots\[(\d+)\]")
 
 
 class Animated:
@@ -85,7 +88,7 @@ class Animated:
     def stop(self) -> None:
         """Stop every layer."""
         self.playback()
-        self._engine.animator.rest(self._actor)
+        self._engine.animator.stop(self._actor)
 
     def value(self, path: str) -> Any:
         """The present value of a property, by its path in bpy, such as "data.energy"."""
@@ -143,15 +146,15 @@ class Animated:
             return source.paths[path]
         if isinstance(path, str) and (path in CHANNELS or path.startswith(TRANSFORM_RULES)):
             raise InvalidValueError(f'"{self.name}": {path} is part of its transform, not a value')
-        if isinstance(path, str) and (found := resolve(source.object, path)):
-            owner = found[0].id_data
+        # Merely resolving a path into our own settings would add them to the user's object.
+        is_path = isinstance(path, str) and not path.startswith("playgraph")
+        if is_path and (found := resolve(source.object, path)):
+            owner, slot = found[0].id_data, _MATERIAL_SLOT.match(path)
             ways = [way for way, part in all_parts(source.object).items() if part == owner]
-            channels = channels_at(ways[0] if ways else (), *found)
-            if (
-                channels
-                and channels[0].holder(part_of(source.object, ways[0]) if ways else owner)
-                == found[0]
-            ):
+            wanted = int(slot[1]) if slot else getattr(source.object, "active_material_index", 0)
+            way = min(ways, key=lambda each: wanted not in each, default=())
+            channels = channels_at(way, *found)
+            if channels and channels[0].holder(owner) == found[0]:
                 source.paths[path] = found[0], channels, bool(ways)
                 return source.paths[path]
         raise NotFoundError(f'"{self.name}" has no animatable value at {path!r}')

@@ -206,9 +206,10 @@ class GameObject(WithProperties):
 
         Each channel is True, False or axes such as "XY". Give one response at most.
         """
-        slot, following = self._slot(), self._engine.following
+        self._slot()
+        following = self._engine.following
         if target is None:
-            following.followers.remove(slot)
+            following.stop(self._actor)
             return
         self._other("target", target, bone)
         responses = {"LAG": half_life, "SPRING": spring, "CURVE": curve, "EXPRESSION": expression}
@@ -234,8 +235,7 @@ class GameObject(WithProperties):
     def destroy(self) -> None:
         """Remove it and all that hangs from it. Destroying it again does nothing."""
         if self.alive:
-            self._engine.graph.update()  # Whatever still points to it keeps its last place.
-            editing.destroy(self._engine.graph, self._actor.slot)
+            self._engine.destroy(self._actor)
 
     def _other(self, role: str, other: Any, bone: str | None) -> int:
         """The slot of an object that this one is to depend on."""

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..convert.channel import Channel
 from ..errors import InvalidValueError, NotFoundError
 from .animated import Animated
 
@@ -23,16 +24,18 @@ class WithProperties(Animated):
         return properties[key]
 
     def __setitem__(self, key: str, value: Any) -> None:
-        """Drivers that read it see the new number, and keys give way to it until `release`."""
+        """Drivers that read it see a new number, and keys give way to it until `release`."""
         properties, source = self._properties(), self._actor.source
-        if source.is_read or source.animation or self._actor.player:
-            shape = _numeric_shape(source.properties.get(key))
-            if shape is not None and shape == _numeric_shape(value):
+        shape = _numeric_shape(source.properties.get(key))
+        if shape is not None and (source.is_read or source.animation or self._actor.player):
+            if shape == _numeric_shape(value):
                 self.set_value(_path_of(key), value)
-            elif self._is_animated(key):
+            elif self._is_keyed(self._find(_path_of(key))[1]):
                 raise InvalidValueError(
                     f'"{self.name}": {key!r} is animated, and cannot be {value!r}'
                 )
+            else:
+                self.release(_path_of(key))
         properties[key] = value
 
     def __delitem__(self, key: str) -> None:
@@ -53,13 +56,20 @@ class WithProperties(Animated):
         return self._actor.properties
 
     def _is_animated(self, key: str) -> bool:
+        """False while the stored value counts, which Blender's types and limits never alter."""
+        if _numeric_shape(self._actor.source.properties.get(key)) is None:
+            return False
+        channels, player = self._find(_path_of(key))[1], self._actor.player
+        if player and channels[0] in player.overrides:
+            return [player.overrides[each] for each in channels] != np.ravel(
+                self._properties()[key]
+            ).tolist()
+        return self._is_keyed(channels)
+
+    def _is_keyed(self, channels: list[Channel]) -> bool:
         player, animation = self._actor.player, self._actor.source.animation
-        keys = (*(player.keys if player else ()), *(animation.channels if animation else ()))
-        return any(
-            not isinstance(each, int) and (each.part, each.path, each.key) == ((), "", key)
-            for each in keys
-            if getattr(each, "is_custom", False)
-        )
+        keys = {*(player.played if player else ()), *(animation.channels if animation else ())}
+        return not keys.isdisjoint(channels)
 
 
 def _path_of(key: str) -> str:
@@ -68,5 +78,8 @@ def _path_of(key: str) -> str:
 
 def _numeric_shape(value: Any) -> tuple[int, ...] | None:
     is_list = isinstance(value, list | tuple) and len(value) > 0
-    is_numeric = all(isinstance(each, int | float) for each in (value if is_list else [value]))
+    is_numeric = all(
+        isinstance(each, int | float) and abs(each) < 1e30
+        for each in (value if is_list else [value])
+    )
     return np.shape(value) if is_numeric else None

@@ -57,6 +57,8 @@ class Animator(RosterController):
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
         super().on_replicated(originals, copies)
         for original, copy in zip(self.roster.of(originals), self.roster.of(copies), strict=True):
+            if original.followed:
+                self.leave_alone(copy, original.followed)
             if original.player and original.player.overrides:
                 self.player(copy).override(original.player.overrides)
 
@@ -67,10 +69,16 @@ class Animator(RosterController):
                 actor.player.close()
                 self.roster.directed[actor.slot] = False
 
-    def rest(self, actor: Actor) -> None:
-        """Stop running a hidden actor."""
-        for playback in list(actor.player.layers.values()) if actor.player else ():
-            playback.stop()
+    def stop(self, actor: Actor) -> None:
+        if actor.player:
+            actor.player.stop_all()
+
+    def leave_alone(self, actor: Actor, columns: frozenset[int]) -> None:
+        """Keep every action, its own and any played later, off those columns."""
+        actor.followed, animation = columns, actor.source.animation
+        keyed = {*animation.keyed, *animation.layered} if animation else set()
+        if actor.player or not keyed.isdisjoint(columns):
+            self.player(actor).leave_alone(columns)
 
     def player(self, actor: Actor) -> Player:
         """Its own animation goes on as it was, on layer 0."""
@@ -86,6 +94,8 @@ class Animator(RosterController):
             if actor.slot != NONE:
                 self.roster.directed[actor.slot] = True
                 self._players.timeline.remove(np.array([actor.slot]))
+            if actor.followed:
+                actor.player.leave_alone(actor.followed)
             if clip := self.own_clip(actor.source):
                 self._start_own(actor, actor.player, clip)
         return actor.player

@@ -35,7 +35,8 @@ class _Reading:
     slots: Ints
     is_timed: bool
     probe: Any = None
-    last: Any = None
+    last: bytes = b""
+    last_columns: bytes = b""
 
 
 class Cast:
@@ -175,8 +176,9 @@ class Cast:
             return False
         values, channels = self.evaluator.read(source.object, columns), self._graph.nodes.channels
         _require_finite(values, source)
-        if (channels[slots[:, None], columns] == values).all():
+        if reading.last_columns == (state := values.tobytes()):
             return False
+        reading.last_columns = state
         channels[slots[:, None], columns] = values
         self._graph.schedule(slots)
         return True

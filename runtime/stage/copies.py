@@ -42,6 +42,8 @@ class Copies:
         self._name_the_scene(copy)
         for reference in list(references(copy)):
             if reference.role in self._roles:
+                if reference.role is Role.DRIVER:
+                    self._expect_changes(reference.target, object_for)
                 target = self.shared(reference.target, object_for)
                 if target != reference.target:
                     reference.point_at(target)
@@ -68,6 +70,17 @@ class Copies:
         copy = self._copy(block)
         self._fill(block, copy, object_for)
         return copy
+
+    def _expect_changes(self, block: Any, object_for: ObjectFor) -> None:
+        """Data that a driver reads is copied even if it is still, since logic may set it."""
+        dependencies = self._converted.dependencies
+        owner = dependencies.owner_of(block)
+        if (
+            owner
+            and owner.data not in self._shared
+            and not dependencies.varies(owner.data, self._roles)
+        ):
+            object_for(owner).data = self._shared[owner.data] = self.private(owner.data, object_for)
 
     def _name_the_scene(self, copy: Any) -> None:
         """To a driver on the stage, "the active scene" would be ours, which lacks most settings."""

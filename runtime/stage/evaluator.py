@@ -92,19 +92,23 @@ class Evaluator:
         stand_in = self.stand_ins[obj]
         if is_material(part):
             return None
-        if part and (stand_in.data == obj.data or obj.data.users > 1) and obj not in self._private:
+        if (
+            part
+            and (stand_in.data == obj.data or not self._converted.dependencies.owner_of(obj.data))
+            and obj not in self._private
+        ):
             self._private.add(obj)
             stand_in.data = self._copies.private(obj.data, self._stand_in)
             self._finish()
         return part_of(stand_in, part)
 
-    def freeze(self, obj: Any, world: Any) -> None:
+    def freeze(self, obj: Any) -> None:
+        """Leave a stand-in's transform to the game alone."""
         self.take_over(obj)
         stand_in = self.stand_ins[obj]
-        stand_in.animation_data_clear()
         stand_in.constraints.clear()
-        reset_basis(stand_in)
-        self.hang(obj, world)
+        for curve in stand_in.animation_data.drivers if stand_in.animation_data else ():
+            curve.mute |= curve.data_path in CHANNELS
 
     def include(self, obj: Any, included: bool) -> bool:
         """A metaball shapes its family while it is in the scene. Returns whether that changed."""

@@ -88,12 +88,23 @@ class Feed:
             self._push_frames(np.flatnonzero(hung), group)
         for row in set(np.flatnonzero(dead).tolist()) - self._frozen:
             self._frozen.add(row)
-            if (world := group.actors[sources[row]].last_world) is not None:
-                if group.instancer and group.instancer.alive:
-                    space = self._graph.nodes.world[group.instancer.slot] @ group.offset
-                    world = safe_inverse(space[None])[0] @ world
-                self._evaluator.freeze(sources[row].object, world)
-                self.writes[row] += 1
+            self._freeze(row, group.actors[sources[row]])
+
+    def _freeze(self, row: int, actor: Actor) -> None:
+        world, channels, obj = actor.last_world, actor.last_channels, actor.source.object
+        if world is None or channels is None or actor.last_values is None:
+            return
+        if (instancer := actor.group.instancer) and instancer.alive:
+            space = self._graph.nodes.world[instancer.slot] @ actor.group.offset
+            world = safe_inverse(space[None])[0] @ world
+        self._evaluator.freeze(obj)
+        Writer(lambda part: self._evaluator.own_part(obj, part)).write(actor.last_values)
+        unsheared = np.concatenate((channels[:SHEAR], np.zeros(3)))[None]
+        _write_channels(self._evaluator.stand_ins[obj], channels, np.ones(CHANNEL_COUNT, bool))
+        self._evaluator.hang(
+            obj, world @ safe_inverse(basis_matrices(unsheared, self._modes[row : row + 1]))[0]
+        )
+        self.writes[row] += 1
 
     def _add(self, sources: list[Source]) -> None:
         authored, rows = self._converted.transforms, [source.row for source in sources]

@@ -12,33 +12,42 @@ from ..checks import checked_choice, checked_number, checked_numbers
 from ..controllers import response
 from ..controllers.follow import Axes, Follow
 from ..controllers.followers import Followers
-from ..errors import InvalidValueError, NotFoundError
+from ..errors import InvalidValueError
 from ..graph import editing
+from ..kernels.transforms import AXIS_ANGLE, CHANNELS, QUATERNION
 from ..settings import FORWARD_AXES, FollowSettings
+from .animator import Animator
 from .backstage import Backstage
 from .context import Context
+from .feed import driven_columns
 from .roster import Actor
+
+_FOUR_PART_ROTATIONS = set(range(QUATERNION, AXIS_ANGLE + 4))
 
 
 class Following:
-    def __init__(self, context: Context, backstage: Backstage, followers: Followers) -> None:
-        self._context, self._backstage, self.followers = context, backstage, followers
+    def __init__(
+        self, context: Context, backstage: Backstage, animator: Animator, followers: Followers
+    ) -> None:
+        self._context, self._backstage, self._animator = context, backstage, animator
+        self.followers = followers
 
     def start_stored(self, actors: list[Actor]) -> None:
-        """A member of an instance follows a fellow member if its target is one."""
-        sources, main = self._context.converted.sources, self._context.main
         follows = {}
         for actor in actors:
-            if settings := actor.source.settings.follow:
-                source = sources[settings.target]
-                target = actor.group.actors.get(source)
-                target = target if target and target.can_show else main.actors.get(source, target)
-                if target:
-                    follows[actor.slot] = self._follow(actor, target, settings)
+            if (settings := actor.source.settings.follow) and (
+                target := self._target(actor, settings)
+            ):
+                if settings.bone and settings.bone not in target.source.object.data.bones:
+                    problem = f'its target "{target.source.name}" has no bone "{settings.bone}"'
+                    advice = "Choose another in the Follow panel; until then it follows the object"
+                    self._context.converted.report.add(actor.source.name, problem, advice)
+                    settings = settings._replace(bone=None)
+                follows[actor] = self._follow(actor, target, settings)
         for snaps in (True, False):
-            for slot, follow in follows.items():
+            for actor, follow in follows.items():
                 if follow.snaps == snaps:
-                    self.followers.add(slot, follow)
+                    self._add(actor, follow)
             if self.followers.follows:
                 self.followers.refuse_cycles()
                 if snaps:
@@ -48,16 +57,35 @@ class Following:
         follow = self._follow(actor, target, settings)
         readers = self._backstage.mount_inputs(target) if follow.bone else []
         editing.refuse_cycle(self._context.graph, actor.slot, target.slot, "target", also=readers)
+        self._add(actor, follow)
+
+    def stop(self, actor: Actor) -> None:
+        self.followers.remove(actor.slot)
+        self._animator.leave_alone(actor, frozenset())
+
+    def _add(self, actor: Actor, follow: Follow) -> None:
+        columns = {
+            *_columns("location", follow.position),
+            *_columns("scale", follow.scale),
+            *_columns("rotation_euler", follow.rotation),
+        }
+        self._animator.leave_alone(
+            actor, frozenset(columns | (_FOUR_PART_ROTATIONS if any(follow.rotation) else set()))
+        )
         self.followers.add(actor.slot, follow)
 
+    def _target(self, actor: Actor, settings: FollowSettings) -> Actor | None:
+        """A member of an instance follows a fellow member if its target is one."""
+        source = self._context.converted.sources[settings.target]
+        for group in (actor.group, self._context.main):
+            if (target := group.actors.get(source)) and target.can_show:
+                return target
+        problem = f'the object that it follows, "{source.name}", is not in the scene'
+        self._context.converted.report.add(actor.source.name, problem, "Choose another target")
+        return None
+
     def _follow(self, actor: Actor, target: Actor, settings: FollowSettings) -> Follow:
-        name, source = actor.source.name, target.source
-        if settings.bone and not (
-            source.type == "ARMATURE" and settings.bone in source.object.data.bones
-        ):
-            raise NotFoundError(
-                f'"{name}": its target "{source.name}" has no bone "{settings.bone}"'
-            )
+        name = actor.source.name
         space = checked_choice(name, "offset_space", settings.offset_space, ("target", "world"))
         location, angles, factors = (
             checked_numbers(name, each, getattr(settings, each), (3,))
@@ -72,9 +100,13 @@ class Following:
         return Follow(
             target.slot,
             response_of(name, settings, 1.0 / self._context.clock.rate),
-            _axes(name, "position", settings.position),
-            _axes(name, "look_at" if settings.look_at else "rotation", settings.rotation),
-            _axes(name, "scale", settings.scale),
+            _undriven(actor, "location", _axes(name, "position", settings.position)),
+            _undriven(
+                actor,
+                "rotation_euler",
+                _axes(name, "look_at" if settings.look_at else "rotation", settings.rotation),
+            ),
+            _undriven(actor, "scale", _axes(name, "scale", settings.scale)),
             offset,
             location * (space == "world"),
             _aim(forward) if settings.look_at else None,
@@ -124,6 +156,19 @@ def _axes(owner: str, name: str, chosen: Any) -> Axes:
             f'"{owner}": {name} must be True, False or axes such as "XY", not {chosen!r}'
         )
     return "X" in chosen.upper(), "Y" in chosen.upper(), "Z" in chosen.upper()
+
+
+def _columns(channel: str, axes: Axes) -> list[int]:
+    return [CHANNELS[channel].start + index for index in range(3) if axes[index]]
+
+
+def _undriven(actor: Actor, channel: str, axes: Axes) -> Axes:
+    """As everywhere, a driver has the last word."""
+    driven, first = set(driven_columns(actor.source.animation)), CHANNELS[channel].start
+    if channel == "rotation_euler" and driven & _FOUR_PART_ROTATIONS:
+        return False, False, False
+    x, y, z = (axes[index] and first + index not in driven for index in range(3))
+    return x, y, z
 
 
 def _aim(forward: str) -> Floats:

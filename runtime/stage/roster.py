@@ -15,6 +15,7 @@ from ..controllers.player import Player
 from ..convert.blueprint import with_inputs
 from ..convert.source import Source
 from ..graph import Controller, Nodes, SceneGraph, slots_of
+from .writer import Sample
 
 
 @dataclass(eq=False, slots=True)
@@ -39,6 +40,9 @@ class Actor:
     can_show: bool  # False for one that is there only because others hang from it or read it.
     alive: bool = True
     last_world: Floats | None = None  # Of a destroyed actor that others still point to.
+    last_values: Sample | None = None
+    last_channels: Floats | None = None
+    followed: frozenset[int] = frozenset()  # The columns that a follower, not animation, moves.
     own_properties: dict[str, Any] | None = None
     player: Player | None = None  # Once its animation is anything but the timeline's.
 
@@ -131,8 +135,6 @@ class Roster(Controller):
             actor.alive = False
             actor.group.living -= 1
             del self._by_name[actor.source.name][actor]
-            if actor.source.is_read:
-                actor.last_world = self._graph.nodes.world[actor.slot].copy()
 
 
 def _borrow_inputs(group: Group, original: Group) -> None:

@@ -17,7 +17,8 @@ _LOOK = ("display_settings", "view_settings", "render", "eevee", "display", "cyc
 
 
 def evaluation_scene(scratch: Scratch, like: Any) -> Any:
-    scene = _new_scene(scratch, like, "Playgraph Backstage")
+    # The name sorts last, so that `bpy.data.scenes[0]` is still the user's.
+    scene = _new_scene(scratch, like, "~Playgraph Backstage")
     if like.animation_data:  # Drivers may read the scene's own keyed properties.
         assign_action(scene.animation_data_create(), like.animation_data)
     return scene

@@ -249,3 +249,17 @@ def test_a_bad_request_names_the_object_and_leaves_what_plays(game, arguments, m
     with pytest.raises(playgraph.PlaygraphError, match=f'"Box".*{message}'):
         box.play(**{"action": "Stay", **arguments})
     assert path_of(game, box, 1) == [0, 1]
+
+
+def test_an_action_shorter_than_its_blend_reaches_its_pose(game):
+    game.objects["Box"].play("Stay", end=1, blend_in=4 / 24)
+    assert path_of(game, game.objects["Box"], 5) == [0, 2.5, 5, 7.5, 10, 10]
+
+
+def test_nothing_jumps_under_a_layer_of_half_weight(game):
+    box = game.objects["Box"]
+    box.play("Stay", layer=1, weight=0.5, mode="loop")
+    box.play("Move", start=5, end=5, mode="loop", blend_in=2 / 24)
+    assert path_of(game, box, 2) == [5, 6, 7]
+    box.stop()
+    assert path_of(game, box, 1) == [7, 7]

@@ -230,3 +230,64 @@ def test_a_bad_value_names_the_object_and_the_cause(scene, call, message):
     with playgraph.Game(scene) as game, pytest.raises(playgraph.PlaygraphError) as caught:
         call(game.objects["Crate"])
     assert '"Crate"' in str(caught.value) and message in str(caught.value)
+
+
+def test_a_custom_property_holds_whatever_is_put_in_it(scene):
+    hero = build.add("Hero")
+    hero["health"], hero["speed"] = 10, 0.5
+    hero.id_properties_ui("speed").update(min=0, max=1)
+    build.key(hero, "location", {1: (0, 0, 0), 9: (1, 0, 0)})
+    with playgraph.Game(scene) as game:
+        hero = game.objects["Hero"]
+        for key, value in (
+            ("health", 9.5),
+            ("speed", 5.0),
+            ("health", 2**200),
+            ("health", "dead"),
+            ("health", 3),
+        ):
+            hero[key] = value
+            assert (hero[key], game.spawn(hero)[key]) == (value, value)
+        hero.set_value('["health"]', 4)
+        assert hero["health"] == 4
+        with pytest.raises(playgraph.NotFoundError):
+            hero.value("playgraph.invisible")
+    assert not scene.objects["Hero"].is_property_set("playgraph", ghost=False)
+
+
+def test_a_driver_sees_a_shape_key_that_logic_sets(scene):
+    face = build.cube("Face")
+    build.shape_key(face, lambda point: point, {1: 0})
+    face.data.shape_keys.animation_data_clear()
+    build.drive(
+        build.add("Teeth"), "location", 0, "k", k=(face.data.shape_keys, 'key_blocks["Key"].value')
+    )
+    with playgraph.Game(scene) as game:
+        game.objects["Face"].set_value('data.shape_keys.key_blocks["Key"].value', 0.5)
+        assert_close(game.objects["Teeth"].location.x, 0.5)
+    assert face.data.shape_keys.key_blocks["Key"].value == 0
+
+
+def test_what_reads_a_destroyed_rig_sees_it_as_it_last_was(scene):
+    rig = build.waving_rig(scale=(2, 2, 2))
+    build.key(rig, "location", {1: (0, 0, 0), 9: (8, 0, 0)})
+    build.constrain(build.add("Shadow"), "COPY_TRANSFORMS", target=rig, subtarget="Fore")
+    build.drive(build.add("Driven"), "location", 1, "x", x=(rig, "location.x"))
+    with playgraph.Game(scene) as game:
+        game.step(9)
+        readers = game.objects["Shadow"], game.objects["Driven"]
+        before = [each.node.world for each in readers]
+        game.objects["Rig"].destroy()
+        game.step(3)
+        assert_close([each.node.world for each in readers], before)
+
+
+def test_one_material_in_two_slots_is_set_by_slot(scene):
+    crate, _ = painted("Crate")
+    crate.data.materials.append(crate.active_material)
+    with playgraph.Game(scene) as game:
+        game.objects["Crate"].set_value("material_slots[1].material.metallic", 1)
+        assert [slot.material.metallic for slot in presented(game).objects[0].material_slots] == [
+            0,
+            1,
+        ]

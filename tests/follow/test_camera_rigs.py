@@ -106,3 +106,11 @@ def test_bad_settings_name_the_camera_and_leave_it(game, options):
     with pytest.raises(playgraph.InvalidValueError, match=f'"Camera": {next(iter(options))}'):
         playgraph.OrbitCamera(game.camera, **options)
     assert eye(game).tolist() == [0, 0, 0]
+
+
+def test_an_orbit_overrules_the_cameras_keys(scene):
+    build.key(build.camera(), "location", {1: (0, 0, 50), 9: (0, 0, 60)})
+    with playgraph.Game(scene) as game:
+        game.add_controller(playgraph.OrbitCamera(game.camera))
+        game.step(3)
+        assert_close(eye(game), (0, -10, 0))

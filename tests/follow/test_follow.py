@@ -333,6 +333,9 @@ def test_one_click_turns_a_slow_parent_into_a_follower_that_moves_alike(
     )
     if on_bone:
         build.on_bone(child, "Fore")
+    build.constrain(
+        child, "COPY_LOCATION", target=build.add("Lift", location=(0, 0, 3)), use_offset=True
+    )
     scene.frame_set(5)
 
     def path():
@@ -343,7 +346,8 @@ def test_one_click_turns_a_slow_parent_into_a_follower_that_moves_alike(
     bpy.context.view_layer.objects.active = child
     assert bpy.ops.playgraph.slow_parent_to_follower() == {"FINISHED"}
     assert (child.parent, child.playgraph.follow.target) == (None, rig)
-    assert_close(child.matrix_basis, placed)
+    bpy.context.view_layer.update()
+    assert_close(child.matrix_world, placed)
     assert_close(path(), as_slow_child)
 
 
@@ -375,3 +379,37 @@ def test_a_stored_bad_expression_is_refused_before_play(scene):
     stored(build.add("Cämera"), build.add("Target"), response="EXPRESSION", expression="t^2")
     with pytest.raises(playgraph.InvalidValueError, match=r"\"Cämera\" .* 't\^2': a power is"):
         playgraph.Game(scene)
+
+
+@pytest.mark.parametrize("in_nla", [False, True])
+def test_a_follower_with_keys_of_its_own_is_seen_by_constraints_and_never_reset(scene, in_nla):
+    follower = stored(
+        build.add("Follower"), build.add("Target", location=(16, 0, 0)), half_life=1 / 60
+    )
+    build.key(follower, "location", {1: (0, 0, 0), 25: (0, 60, 0)})
+    build.key(follower, "scale", {1: (1, 1, 1), 25: (61, 1, 1)})
+    if in_nla:
+        build.push_down(follower)
+    build.drive(follower, "location", 2, "7")
+    build.constrain(follower, "LIMIT_LOCATION")
+    build.constrain(build.add("Shadow"), "COPY_LOCATION", target=follower)
+    with playgraph.Game(scene) as game:
+        follower, shadow = game.objects["Follower"], game.objects["Shadow"]
+        for x in (8, 12, 14):
+            follower.playback().speed = 1
+            game.step()
+            assert_close([position(follower), position(shadow)], [(x, 0, 7)] * 2)
+            assert follower.scale.x == pytest.approx(1 + game.tick)
+        game.objects["Target"].destroy()
+        game.step()
+        assert_close(position(shadow), (14, 0, 7))
+
+
+def test_a_deleted_target_and_a_missing_bone_are_reported(scene):
+    stored(build.add("Stray"), bpy.data.objects.new("Deleted", None), half_life=0, offset=(1, 0, 0))
+    stored(build.add("Hat"), build.armature("Rig", location=(3, 0, 0)), half_life=0, bone="Head")
+    with playgraph.Game(scene) as game:
+        game.step()
+        problems = {line.object: line.problem for line in game.report}
+        assert "not in the scene" in problems["Stray"] and 'no bone "Head"' in problems["Hat"]
+        assert [position(game.objects[name])[0] for name in ("Stray", "Hat")] == [0, 3]

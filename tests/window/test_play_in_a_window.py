@@ -47,6 +47,10 @@ def file_state():
         "camera": area().spaces[0].camera and area().spaces[0].camera.name,
     }}
 """
+PLAY = """
+with bpy.context.temp_override(window=window(), area=area(), region=region()):
+    bpy.ops.playgraph.play()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -184,17 +188,12 @@ def test_the_follow_panel_and_its_operators(blender):
         follower = window().view_layer.objects.active = bpy.data.objects["Follower"]
         with bpy.context.temp_override(window=window(), area=area(), region=region()):
             bpy.ops.playgraph.slow_parent_to_follower()
-            bpy.ops.screen.screen_full_area()
         follower.playgraph.follow.response = "EXPRESSION"
         follower.playgraph.follow.expression = "t^2"
     """)
-    blender.click(1100, 100)  # Folds the Game panel away.
     screenshot(blender, "follow")
-    blender.move(500, 400)
-    blender.key("p")
-    blender.evaluate("")
-    screenshot(blender, "refused")
-    blender.key("Escape")
+    with pytest.raises(AssertionError, match=r'"Follower" cannot follow .* a power is written'):
+        blender.evaluate(PLAY)
     assert blender.evaluate("result = [len(bpy.data.scenes), bool(last_play.running)]") == [
         1,
         False,
@@ -209,9 +208,6 @@ def test_the_follow_panel_and_its_operators(blender):
         "bpy.context.window_manager.windows[-1].screen.areas[0].ui_type == 'DRIVERS'"
     )
     screenshot(blender, "curve")
-    blender.evaluate("""
-        with bpy.context.temp_override(window=window(), area=area(), region=region()):
-            bpy.ops.playgraph.play()
-        first = shown("Follower").copy()
-    """)
+    blender.evaluate(PLAY)
+    blender.evaluate('first = shown("Follower").copy()')
     blender.wait_until("(shown('Follower') - first).length > 1")
