@@ -16,6 +16,7 @@ from .convert.scratch import Scratch
 from .convert.source import HIDE, shapes_geometry
 from .errors import DestroyedError, PlaygraphError
 from .graph import SceneGraph, editing, links
+from .graph.relations import space_frames
 from .kernels import Kernels
 from .kernels.transforms import NONE
 from .spatial import SpatialIndex
@@ -27,7 +28,7 @@ from .stage.context import Context
 from .stage.display import Display
 from .stage.following import Following
 from .stage.populate import dormant_slots, populate
-from .stage.roster import Actor, Group, Roster
+from .stage.roster import Actor, Group, Remains, Roster
 from .stage.shapes import Shapes
 from .stage.stills import evaluate_stills
 from .stage.values import Values
@@ -144,11 +145,11 @@ class Engine:
         for slot in links.subtree(nodes, root.slot).tolist():
             if (actor := self.roster.actors[slot]).source.is_read:
                 self.graph.update()
-                actor.last_values = self.values.supplied(actor)
-                actor.last_world, actor.last_channels = (
-                    nodes.world[slot].copy(),
-                    nodes.channels[slot].copy(),
-                )
+                space = space_frames(nodes, np.array([slot]))[0]
+                if nodes.space[slot] != NONE:
+                    space = space @ actor.group.offset
+                world, channels = nodes.world[slot].copy(), nodes.channels[slot].copy()
+                actor.remains = Remains(world, space, channels, self.values.supplied(actor))
         editing.destroy(self.graph, root.slot)
 
     def show(self) -> Display:

@@ -165,8 +165,8 @@ class Display(RosterController):
         return part_of(private[way], part[len(way) :])
 
     def _place(self, actor: Actor) -> None:
-        world = self._graph.nodes.world[actor.slot] if actor.alive else actor.last_world
-        if world is not None:
+        if actor.alive or actor.remains:
+            world = actor.remains.world if actor.remains else self._graph.nodes.world[actor.slot]
             self._objects[actor].matrix_parent_inverse = world.T.tolist()
 
     def _bare_copy(self, obj: Any, group: Group) -> Any:

@@ -91,14 +91,12 @@ class Feed:
             self._freeze(row, group.actors[sources[row]])
 
     def _freeze(self, row: int, actor: Actor) -> None:
-        world, channels, obj = actor.last_world, actor.last_channels, actor.source.object
-        if world is None or channels is None or actor.last_values is None:
+        if actor.remains is None:
             return
-        if (instancer := actor.group.instancer) and instancer.alive:
-            space = self._graph.nodes.world[instancer.slot] @ actor.group.offset
-            world = safe_inverse(space[None])[0] @ world
+        obj, (world, space, channels, values) = actor.source.object, actor.remains
+        world = safe_inverse(space[None])[0] @ world
         self._evaluator.freeze(obj)
-        Writer(lambda part: self._evaluator.own_part(obj, part)).write(actor.last_values)
+        Writer(lambda part: self._evaluator.own_part(obj, part)).write(values)
         unsheared = np.concatenate((channels[:SHEAR], np.zeros(3)))[None]
         _write_channels(self._evaluator.stand_ins[obj], channels, np.ones(CHANNEL_COUNT, bool))
         self._evaluator.hang(

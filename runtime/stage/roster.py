@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,6 +31,15 @@ class Group:
     living: int = 0
 
 
+class Remains(NamedTuple):
+    """A destroyed actor as it last was, for the constraints, drivers and modifiers that read it."""
+
+    world: Floats
+    space: Floats  # Of the collection instance that it was in.
+    channels: Floats
+    values: Sample
+
+
 @dataclass(eq=False, slots=True)
 class Actor:
     id: int
@@ -39,9 +48,7 @@ class Actor:
     slot: int
     can_show: bool  # False for one that is there only because others hang from it or read it.
     alive: bool = True
-    last_world: Floats | None = None  # Of a destroyed actor that others still point to.
-    last_values: Sample | None = None
-    last_channels: Floats | None = None
+    remains: Remains | None = None
     followed: frozenset[int] = frozenset()  # The columns that a follower, not animation, moves.
     own_properties: dict[str, Any] | None = None
     player: Player | None = None  # Once its animation is anything but the timeline's.
