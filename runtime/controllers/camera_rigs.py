@@ -160,7 +160,7 @@ class OrbitCamera(Solver):
     def _inputs(self) -> bytes:
         above = self._node.parent
         graph, slot = place_of(self._node)
-        own = graph.nodes.channels[slot].tobytes()  # Its own keys may have moved it.
+        own: bytes = graph.nodes.channels[slot].tobytes()  # Its own keys may have moved it.
         return self.target.tobytes() + own + (above.world.tobytes() if above else b"")
 
     def _rotation(self) -> Floats:

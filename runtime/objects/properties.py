@@ -61,9 +61,8 @@ class WithProperties(Animated):
             return False
         channels, player = self._find(_path_of(key))[1], self._actor.player
         if player and channels[0] in player.overrides:
-            return [player.overrides[each] for each in channels] != np.ravel(
-                self._properties()[key]
-            ).tolist()
+            numbers = [player.overrides[each] for each in channels]
+            return not np.array_equal(numbers, np.ravel(self._properties()[key]))
         return self._is_keyed(channels)
 
     def _is_keyed(self, channels: list[Channel]) -> bool:
