@@ -16,6 +16,12 @@ import playgraph
 
 COUNT = 10_000
 BACK_ENDS = ("numba", "numpy")
+FOLLOWERS: dict[str, dict[str, Any]] = {
+    "Position, lag": {},
+    "Position, spring": {"spring": (2, 0.5)},
+    "Position and rotation, lag": {"rotation": True},
+    "Position, rotation and scale, lag": {"rotation": True, "scale": True},
+}
 
 
 def median_seconds(work: Callable[[int], Any], repeats: int) -> float:
@@ -128,56 +134,44 @@ def keyed() -> None:
             assert np.allclose(game.world_matrices(), theirs, atol=1e-4)
 
 
+def follower_times(game: Any, options: dict[str, Any]) -> tuple[float, float, float]:
+    """A tick with all following the last object, one with all its children, and all written to."""
+    *others, leader = game.objects
+    graph, slots = game._engine.graph, np.arange(COUNT)
+
+    def tick(repeat: int) -> None:
+        leader.location = leader.rotation_euler = (0.01 * repeat, 0.02 * repeat, 0)
+        leader.scale = (1 + 0.001 * repeat,) * 3
+        game.step()
+
+    def rewrite(_: int) -> None:
+        graph.schedule(slots)
+        graph.propagate()
+
+    for obj, angles in zip(others, np.random.default_rng(3).normal(size=(COUNT, 3)), strict=True):
+        obj.rotation_euler = angles
+    written = median_seconds(rewrite, 100)
+    for obj in others:
+        obj.set_parent(leader, keep_transform=False)
+    children = median_seconds(tick, 100)
+    as_children = game.world_matrices()
+    for obj in others:
+        obj.set_parent(None, keep_transform=False)
+        obj.follow(leader, offset=obj.location, rotation_offset=obj.rotation_euler, **options)
+    following = median_seconds(tick, 100)
+    game.step(300)
+    assert np.allclose(game.world_matrices()[:, :3, 3], as_children[:, :3, 3], atol=1e-3)
+    return following, children, written
+
+
 def followers() -> None:
-    """Beside our own propagation. All of them follow one object, which moves in every tick."""
     spheres(spread=100)
-    scene = bpy.context.scene
-    scene.collection.objects.link(bpy.data.objects.new("Leader", None))
-    everything = {"rotation": True, "scale": True}
-    print(
-        "\n| Followers | Kernels | Tick | Of 10,000 children | Of 10,000 written to |"
-        "\n|---|---|---|---|---|"
-    )
+    bpy.context.scene.collection.objects.link(bpy.data.objects.new("Leader", None))
+    print("\n| Followers | Kernels | Tick | Children | Written to |\n|---|---|---|---|---|")
     for back_end in BACK_ENDS:
-        for name, options in (
-            ("Position, lag", {}),
-            ("Position, spring", {"spring": (2, 0.5)}),
-            ("Position and rotation, lag", {"rotation": True}),
-            ("Position, rotation and scale, lag", everything),
-        ):
-            with playgraph.Game(scene, kernels=back_end) as game:
-                *others, leader = game.objects
-                graph, slots = game._engine.graph, np.arange(COUNT)
-
-                def tick(repeat: int, game: Any = game, leader: Any = leader) -> None:
-                    leader.location = leader.rotation_euler = (0.01 * repeat, 0.02 * repeat, 0)
-                    leader.scale = (1 + 0.001 * repeat,) * 3
-                    game.step()
-
-                def rewrite(_: int, graph: Any = graph, slots: Any = slots) -> None:
-                    graph.schedule(slots)
-                    graph.propagate()
-
-                for obj, angles in zip(
-                    others, np.random.default_rng(3).normal(size=(COUNT, 3)), strict=True
-                ):
-                    obj.rotation_euler = angles
-                written = median_seconds(rewrite, 100)
-                for obj in others:
-                    obj.set_parent(leader, keep_transform=False)
-                children = median_seconds(tick, 100)
-                for obj in others:
-                    obj.set_parent(None, keep_transform=False)
-                    obj.follow(
-                        leader, offset=obj.location, rotation_offset=obj.rotation_euler, **options
-                    )
-                ours = median_seconds(tick, 100)
-                game.step(600 if back_end == "numba" else 300)
-                assert np.allclose(
-                    others[0].matrix_world.translation,
-                    leader.matrix_world @ scene.objects[0].location,
-                    atol=1e-3,
-                )
+        for name, options in FOLLOWERS.items():
+            with playgraph.Game(bpy.context.scene, kernels=back_end) as game:
+                ours, children, written = follower_times(game, options)
             cells = f"{ours * 1e3:.3g} ms", f"{ours / children:.1f}x", f"{ours / written:.1f}x"
             print(f"| {name} | {back_end} | {' | '.join(cells)} |", flush=True)
 

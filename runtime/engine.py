@@ -30,8 +30,9 @@ from .stage.following import Following
 from .stage.populate import dormant_slots, populate
 from .stage.roster import Actor, Group, Remains, Roster
 from .stage.shapes import Shapes
-from .stage.stills import evaluate_stills
+from .stage.stills import Stills, evaluate_stills
 from .stage.values import Values
+from .stage.visibility import Visibility
 
 
 class Engine:
@@ -62,9 +63,17 @@ class Engine:
         self.roster = roster = Roster(graph, clock)
         actors = populate(converted, graph, roster)
         self.main = actors[0].group if actors else Group()
-        self._context = context = Context(converted, graph, clock, bank, roster, self.main)
+        self.world = scene.world and Actor(NONE, converted.world(), self.main, NONE, False)
+        self._context = Context(converted, graph, clock, bank, roster, self.main)
         stills = evaluate_stills(converted)
-        timeline = Timeline(graph, bank, clock)
+        self._assemble(stills)
+        self._start(actors, stills)
+        self._rest_hidden()
+
+    def _assemble(self, stills: Stills) -> None:
+        context = self._context
+        graph, bank, clock = context.graph, context.bank, context.clock
+        self._timeline = timeline = Timeline(graph, bank, clock)
         players = Players(graph, bank, clock, timeline)
         self.backstage = backstage = Backstage(context)
         self.values = values = Values(context, backstage)
@@ -72,30 +81,33 @@ class Engine:
         self._temporary += [backstage, self.animator]
         self.cameras = Cameras(context, values)
         index = SpatialIndex(self.kernels)
-        self.shapes = Shapes(context, backstage, values, players, index, stills.geometry)
-        graph.refresh_bounds = self.shapes.index
-        self.world = scene.world and Actor(NONE, converted.world(), self.main, NONE, False)
-
-        for batch in (roster, timeline, players):
-            graph.callbacks.add(batch)
-        for controller in (backstage, self.shapes, self.animator):
-            graph.callbacks.add(controller)
-            controller.enter(actors)
-        self._mount([actor for actor in actors if actor.source.mount], stills.anchors)
+        self.visibility = Visibility(context, values, players)
+        self.shapes = Shapes(context, backstage, self.visibility, players, index, stills.geometry)
         self.following = Following(
             context, backstage, self.animator, Followers(graph, self.kernels)
         )
-        graph.update()
-        self.following.start_stored(actors)
-        graph.start()
-        graph.callbacks.skip_updated()
+        graph.refresh_bounds = self.shapes.index
+        # In the order in which they must hear of a change.
+        self._watchers = backstage, self.visibility, self.shapes, self.animator
+        for controller in (self.roster, timeline, players, *self._watchers):
+            graph.callbacks.add(controller)
 
-        # Hidden objects were evaluated once, so that a spawn starts where its template is.
-        dormant = dormant_slots(converted, graph, roster)
-        timeline.remove(dormant)
+    def _start(self, actors: list[Actor], stills: Stills) -> None:
+        for watcher in self._watchers:
+            watcher.enter(actors)
+        self._mount([actor for actor in actors if actor.source.mount], stills.anchors)
+        self.graph.update()
+        self.following.start_stored(actors)
+        self.graph.start()
+        self.graph.callbacks.skip_updated()
+
+    def _rest_hidden(self) -> None:
+        """They were evaluated once, so that a spawn starts where its template is."""
+        dormant = dormant_slots(self.converted, self.graph, self.roster)
+        self._timeline.remove(dormant)
         for slot in dormant.tolist():
-            backstage.rest(roster.actors[slot])
-            self.animator.stop(roster.actors[slot])
+            self.backstage.rest(self.roster.actors[slot])
+            self.animator.stop(self.roster.actors[slot])
             self.following.followers.rest(slot)
         if len(dormant):
             self._strike()
@@ -107,7 +119,7 @@ class Engine:
             self.shapes.watch_shape(actor)
             self.backstage.remount_children(actor)
         if HIDE in channels:
-            self.shapes.watch_visibility(actor)
+            self.visibility.watch(actor)
 
     def _strike(self) -> None:
         for part in self._temporary:
@@ -157,7 +169,7 @@ class Engine:
         self.check_open()
         if self.display is None:
             self.display = Display(
-                self._context, self.values, self.animator, self.shapes, self.cameras
+                self._context, self.values, self.animator, self.visibility, self.cameras
             )
             self.graph.callbacks.add(self.display)
             self.display.open()

@@ -42,7 +42,7 @@ def game_of_open_file(scripts: str, scene: str | None, rate: float | None, kerne
         more = f" and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
         raise ScriptsRefusedError(
             f"{file} holds Python in {', '.join(found[:_MOST_NAMED])}{more}: "
-            'set scripts to "run" if you trust it, or to "skip"'
+            "give --scripts (in Python, scripts=) as run if you trust it, or as skip"
         )
     if scene is not None and scene not in bpy.data.scenes:
         known = ", ".join(f'"{each.name}"' for each in bpy.data.scenes)

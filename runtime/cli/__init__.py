@@ -18,7 +18,7 @@ def main(argv: Sequence[str] | None = None, inside_blender: bool = False) -> int
     try:
         getattr(commands, arguments.command)(arguments)
     except PlaygraphError as error:
-        say(f"playgraph: {error}".replace("set scripts to", "pass --scripts"), error=True)
+        say(f"playgraph: {error}", error=True)
         return _exit_code(error)
     except KeyboardInterrupt:
         say("playgraph: interrupted", error=True)

@@ -6,9 +6,9 @@ import bpy
 
 from ..errors import InvalidValueError, NotFoundError
 from .animation import Animation, AnimationReader
-from .parts import Part, all_parts, is_material
+from .parts import all_parts
 from .scratch import is_temporary
-from .versions import action_slots
+from .versions import Slot, action_slots, slot_handle
 
 
 def find_action(owner: str, wanted: Any) -> Any:
@@ -24,35 +24,34 @@ def bind_action(reader: AnimationReader, block: Any, action: Any, slot: str | No
     refusal = f'"{block.name}" cannot play "{action.name}"'
     if not slots and slot is not None:
         raise NotFoundError(f'{refusal}: it has no slot "{slot}"')
-    parts = all_parts(block)
-    chosen: list[tuple[Part, Any, int | None]] = []
-    unmatched = []
-    for way, part in parts.items():
-        data = getattr(part, "animation_data", None)
-        fitting = [each for each in slots if each.id_type in (part.id_type, "UNSPECIFIED")]
-        assigned = (
-            getattr(data, "action_slot_handle", None) if data and data.action == action else 0
-        )
-        own = [each for each in fitting if each.handle == assigned]
-        own = own or [each for each in fitting if each.name == part.name]
-        if own:
-            chosen.append((way, part, own[0].handle))
-        elif fitting:
-            unmatched.append((way, part, fitting))
-    for way, part, fitting in unmatched:
-        # An action that holds a whole scene's animation must not lend another object's slots.
-        is_taken = any(fitting[0].handle == handle for _, _, handle in chosen if handle is not None)
-        if len(fitting) == 1 and not (is_taken and is_material(way)) and _lends(slots, chosen, way):
-            chosen.append((way, part, fitting[0].handle))
-        elif not chosen and len(fitting) > 1:
-            names = ", ".join(f'"{each.name}"' for each in fitting)
+    fitting = {
+        way: (part, [each for each in slots if each.id_type in (part.id_type, "UNSPECIFIED")])
+        for way, part in all_parts(block).items()
+    }
+    chosen = {
+        way: own for way, (part, fit) in fitting.items() if (own := _own_slot(part, action, fit))
+    }
+    # In an action that animates several objects, there is no telling whose a data slot is.
+    is_shared = sum(each.id_type == "OBJECT" for each in slots) > 1
+    for way, (_, fit) in fitting.items():
+        if len(fit) > 1 and not chosen:
+            names = ", ".join(f'"{each.name}"' for each in fit)
             raise InvalidValueError(f"{refusal}: pass one of its slots, {names}")
-    animation = reader.read_action(block, action, chosen)
+        is_free = len(fit) == 1 and (
+            fit[0].id_type == "UNSPECIFIED" or fit[0] not in chosen.values()
+        )
+        if is_free and way not in chosen and not is_shared:
+            chosen[way] = fit[0]
+    bound = [(way, fitting[way][0], each.handle) for way, each in chosen.items()]
+    animation = reader.read_action(block, action, bound)
     if animation is None or not animation.keyed:
         raise InvalidValueError(f"{refusal}: it animates nothing that this has")
     return animation
 
 
-def _lends(slots: list[Any], chosen: list[tuple[Part, Any, int | None]], way: Part) -> bool:
-    """Data slots go with the one object of an action; of several objects, we cannot tell whose."""
-    return not (way and chosen and sum(each.id_type == "OBJECT" for each in slots) > 1)
+def _own_slot(part: Any, action: Any, slots: list[Slot]) -> Slot | None:
+    """The one that it is assigned, else the one with its name."""
+    data = getattr(part, "animation_data", None)
+    is_assigned = data is not None and data.action == action
+    assigned = [each for each in slots if is_assigned and each.handle == slot_handle(data)]
+    return next(iter(assigned + [each for each in slots if each.name == part.name]), None)

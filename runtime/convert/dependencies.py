@@ -37,15 +37,17 @@ class Dependencies:
             elif isinstance(block, bpy.types.Key):
                 found = [(block.user, Role.SHAPE)]
             else:
-                found = [(each.target, each.role) for each in references(block)]
-                read = (target for target, role in found if role is Role.DRIVER)
-                found += [
-                    (owner, Role.DRIVER) for each in list(read) if (owner := self.owner_of(each))
-                ]
-                if self._scene.camera and (role := _reads_camera(block)):
-                    found.append((self._scene.camera, role))
+                found = self._referenced(block)
             self._targets[block] = found
         return [target for target, role in self._targets[block] if role in roles]
+
+    def _referenced(self, block: Any) -> list[tuple[Any, Role]]:
+        found = [(each.target, each.role) for each in references(block)]
+        owners = [self.owner_of(target) for target, role in found if role is Role.DRIVER]
+        found += [(owner, Role.DRIVER) for owner in owners if owner]
+        if self._scene.camera and (role := _reads_camera(block)):
+            found.append((self._scene.camera, role))
+        return found
 
     def owner_of(self, block: Any) -> Any:
         """The one object whose data or shape keys these are, and through which logic sets them."""
@@ -70,21 +72,18 @@ class Dependencies:
     def objects_read(self, obj: Any, first: frozenset[Role] = FOR_EVALUATION) -> list[Any]:
         """The other objects that Blender reads for `obj`, starting by the `first` roles."""
         reached = self.reach(self.targets(obj, first), FOR_EVALUATION)
-        if has_nodes(obj):  # Geometry Nodes read what an empty instances, too.
-            count = 0
-            while count != len(reached):
-                count, inner = (
-                    len(reached),
-                    [getattr(x, "instance_collection", None) for x in reached],
-                )
-                reached = self.reach([*reached, *filter(None, inner)], FOR_EVALUATION)
+        count = 0
+        while has_nodes(obj) and count != len(reached):  # They read what an empty instances, too.
+            count = len(reached)
+            instanced = [getattr(each, "instance_collection", None) for each in reached]
+            reached = self.reach([*reached, *filter(None, instanced)], FOR_EVALUATION)
         return [each for each in reached if isinstance(each, bpy.types.Object) and each != obj]
 
     def varies(self, block: Any, roles: frozenset[Role]) -> bool:
         """Whether it is, or leads to, an object or anything animated. Then it must be copied."""
         if (block, roles) not in self._varies:
             self._varies[block, roles] = any(
-                isinstance(each, bpy.types.Object | bpy.types.Scene) or _is_animated(each)
+                isinstance(each, bpy.types.Object | bpy.types.Scene) or is_animated(each)
                 for each in self.reach([block], roles)
             )
         return self._varies[block, roles]
@@ -123,7 +122,7 @@ def has_nodes(obj: Any) -> bool:
     return any(each.type == "NODES" for each in obj.modifiers)
 
 
-def _is_animated(block: Any) -> bool:
+def is_animated(block: Any) -> bool:
     return any(
         part.animation_data.action or part.animation_data.nla_tracks or part.animation_data.drivers
         for part in animated_parts(block).values()
@@ -133,11 +132,11 @@ def _is_animated(block: Any) -> bool:
 def _reads_frame(block: Any) -> bool:
     if not isinstance(block, bpy.types.Object):
         is_scene = isinstance(block, bpy.types.Scene)
-        return is_scene or _is_animated(block) or _has_node(block, _TIMED_NODES)
+        return is_scene or is_animated(block) or _has_node(block, _TIMED_NODES)
     holders = (block, *(block.pose.bones if block.pose else ()))
     constraints = (each.type for holder in holders for each in constraints_of(holder))
     return (
-        _is_animated(block)
+        is_animated(block)
         or _shape_reads_frame(block)
         or block.type == "META"  # Any other metaball of its family may be animated.
         or not _TIMED_CONSTRAINTS.isdisjoint(constraints)

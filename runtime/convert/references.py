@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from .parts import animated_parts
-from .versions import action_curves, node_inputs
+from .versions import action_curves, node_inputs, property_groups
 
 
 class Role(Enum):
@@ -56,9 +56,8 @@ def references(block: Any) -> Iterator[Reference]:
     for _, target in driver_targets(block):
         if _may_change(target):
             yield from _at(target, "id", Role.DRIVER)
-    for key, value in block.items():
-        if isinstance(value, bpy.types.ID):
-            yield Reference(block, key, True, value, Role.LOOK)
+    for group in property_groups(block):
+        yield from _in_properties(group)
 
 
 def driver_targets(block: Any) -> Iterator[tuple[Any, Any]]:
@@ -124,6 +123,16 @@ def _of_data(block: Any) -> Iterator[Reference]:
         for socket in node.inputs:
             if "default_value" in _pointers(socket):
                 yield from _at(socket, "default_value", Role.SHAPE)
+
+
+def _in_properties(group: Any) -> Iterator[Reference]:
+    """Blender evaluates whatever a custom property or an add-on's setting points to."""
+    for key, value in group.items():
+        if isinstance(value, bpy.types.ID):
+            yield from _at(group, key, Role.LOOK, is_item=True)
+        for nested in value if isinstance(value, list) else [value]:
+            if hasattr(nested, "to_dict"):
+                yield from _in_properties(nested)
 
 
 def _in_struct(struct: Any, role: Role) -> Iterator[Reference]:

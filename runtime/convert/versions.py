@@ -74,3 +74,9 @@ def mount_options(obj: Any) -> tuple[tuple[str, Any], ...]:
         "parent_bone_head_tail_factor" if obj.parent_type == "BONE" else "use_parent_final_indices"
     )
     return ((name, getattr(obj, name)),) if hasattr(obj, name) else ()
+
+
+def property_groups(block: Any) -> list[Any]:
+    """From 5.0, add-ons' settings are kept apart from custom properties."""
+    system = getattr(block, "bl_system_properties_get", lambda: None)()
+    return [block] if system is None else [block, system]

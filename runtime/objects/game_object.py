@@ -116,7 +116,7 @@ class GameObject(WithProperties):
     def visible(self) -> bool:
         """An invisible object plays on, but is not drawn, found by culling or hit by rays."""
         slot, roster = self._slot(), self._engine.roster
-        self._engine.shapes.refresh_visibility()
+        self._engine.visibility.refresh()
         return bool(roster.active[slot] and roster.visible[slot] and not roster.keyed_hidden[slot])
 
     @visible.setter

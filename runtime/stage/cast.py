@@ -105,12 +105,10 @@ class Cast:
         depsgraph = self.evaluator.depsgraph
         changed = self._move_riders([each for each in readings if each.probe], depsgraph)
         placed = [each for each in readings if not each.probe]
-        changed += [
-            each.slots for each in placed if each.source.animation and self._set_columns(each)
-        ]
-        return changed + self._pin(
-            [each for each in placed if each.source.is_constrained], depsgraph
-        )
+        animated = [each for each in placed if each.source.animation]
+        constrained = [each for each in placed if each.source.is_constrained]
+        changed += [each.slots for each in animated if self._set_columns(each)]
+        return changed + self._pin(constrained, depsgraph)
 
     def _stage(self) -> tuple[Evaluator, Feed]:
         if self._made is None:

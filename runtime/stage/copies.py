@@ -9,6 +9,7 @@ from ..convert.omissions import is_simulation
 from ..convert.references import Role, driver_targets, references
 from ..convert.scene import ConvertedScene
 from ..convert.scratch import Scratch, is_temporary
+from .placing import spell_out_deforming_parent
 
 ObjectFor = Callable[[Any], Any]
 
@@ -109,43 +110,3 @@ class Copies:
         else:
             self._prepare(block, copy)
             self.redirect(copy, object_for)
-
-
-def spell_out_deforming_parent(copy: Any, kind: str) -> None:
-    """An armature or lattice parent can deform its child, by a modifier that Blender hides."""
-    parent = copy.parent
-    if parent and parent.type == kind and copy.parent_type in ("ARMATURE", "LATTICE"):
-        inverse = copy.matrix_parent_inverse.copy()
-        copy.parent_type, copy.matrix_parent_inverse = "OBJECT", inverse
-        if copy.type in ("MESH", "CURVE", "SURFACE", "FONT", "LATTICE"):
-            modifier = copy.modifiers.new("Playgraph Parent", kind)
-            modifier.object = parent
-            if kind == "ARMATURE":
-                modifier.use_bone_envelopes = True
-            copy.modifiers.move(len(copy.modifiers) - 1, 0)
-
-
-def set_parent(child: Any, parent: Any) -> None:
-    """Assigning a parent resets the parent inverse; this does not."""
-    inverse = child.matrix_parent_inverse.copy()
-    child.parent = parent
-    child.matrix_parent_inverse = inverse
-
-
-def hang_from(child: Any, root: Any) -> None:
-    """Under an empty at the origin, the parent inverse places a child exactly, shear included."""
-    if child.parent != root:
-        child.parent_type = "OBJECT"
-        child.parent = root
-
-
-def mounted_probe(scratch: Scratch, parent: Any, settings: tuple[tuple[str, Any], ...]) -> Any:
-    """An empty whose world matrix is Blender's own answer to where a child would hang."""
-    probe = scratch.empty("Playgraph Probe")
-    probe.parent = parent
-    for name, value in settings:
-        try:
-            setattr(probe, name, value)
-        except TypeError:  # An old file's parent type that this parent no longer offers.
-            break
-    return probe

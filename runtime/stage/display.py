@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import grown
 from ..convert.animation import Animation
-from ..convert.dependencies import FOR_DISPLAY
+from ..convert.dependencies import FOR_DISPLAY, is_animated
 from ..convert.parts import Part, animated_parts, is_material, owned_parts, part_of
 from ..convert.scratch import Scratch, is_temporary
 from ..convert.source import Source
@@ -17,12 +17,12 @@ from ..kernels.transforms import NONE
 from .animator import Animator
 from .cameras import Cameras
 from .context import Context
-from .copies import Copies, hang_from, spell_out_deforming_parent
-from .evaluator import name_in_order, reset_basis
+from .copies import Copies
+from .placing import hang_from, name_in_order, reset_basis, spell_out_deforming_parent
 from .roster import Actor, Group, RosterController
 from .scenes import display_scene
-from .shapes import Shapes
 from .values import Values
+from .visibility import Visibility
 from .writer import Writer
 
 
@@ -33,12 +33,17 @@ class Display(RosterController):
     """
 
     def __init__(
-        self, context: Context, values: Values, animator: Animator, shapes: Shapes, cameras: Cameras
+        self,
+        context: Context,
+        values: Values,
+        animator: Animator,
+        visibility: Visibility,
+        cameras: Cameras,
     ) -> None:
         super().__init__(context.roster)
         self._converted, self._graph, self._clock = context.converted, context.graph, context.clock
         self._values, self._animator, self._main = values, animator, context.main
-        self._shapes, self._cameras = shapes, cameras
+        self._visibility, self._cameras = visibility, cameras
         self._scratch = Scratch()
         self.scene: Any = None
         self._objects: dict[Actor, Any] = {}
@@ -69,7 +74,7 @@ class Display(RosterController):
         """Write whatever has changed since the last time."""
         graph = self._graph
         graph.update()
-        self._shapes.refresh_visibility()
+        self._visibility.refresh()
         drawn = self.roster.drawn()
         if len(self._linked) < len(drawn):
             self._linked = grown(self._linked, len(drawn))
@@ -222,19 +227,11 @@ class Display(RosterController):
         layer = self.scene.view_layers[0]
         layer.update()
         for block in (each.original for each in layer.depsgraph.ids):
-            data = getattr(block, "animation_data", None)
             owner = block.user if isinstance(block, bpy.types.Key) else block
-            if (
-                data
-                and (data.action or data.drivers or data.nla_tracks)
-                and not is_temporary(owner)
-            ):
-                problem = (
-                    "it is animated and could not be copied, so the viewport's frame stands still"
-                )
-                self._converted.report.add(
-                    block.name, problem, "Waves and image sequences will not play"
-                )
+            if not owner.is_embedded_data and not is_temporary(owner) and is_animated(owner):
+                problem = "it is animated and has no copy, so the viewport's frame stands still"
+                advice = "Waves and image sequences will not play"
+                self._converted.report.add(block.name, problem, advice)
                 return False
         return True
 

@@ -1,6 +1,5 @@
 """A scene that is never shown, where Blender evaluates stand-ins for objects that need it."""
 
-import math
 from typing import Any
 
 import bpy
@@ -13,10 +12,9 @@ from ..convert.scene import ConvertedScene
 from ..convert.scratch import Scratch
 from ..convert.source import Mount
 from ..kernels.transforms import CHANNELS
-from .copies import Copies, hang_from, mounted_probe, set_parent
-from .scenes import evaluation_scene
-
-_LAST_FRAME = 1_048_574  # Blender's timeline ends here.
+from .copies import Copies
+from .placing import hang_from, mounted_probe, name_in_order, set_parent
+from .scenes import evaluation_scene, set_frame
 
 
 class Evaluator:
@@ -54,9 +52,8 @@ class Evaluator:
             copy = self._evaluated[block] = self._copies.shared(block, self._stand_in)
             if isinstance(block, bpy.types.Object):
                 self._link(copy)
-            elif (
-                copy != self._scene
-            ):  # A custom property is enough to pull any data-block into a depsgraph.
+            elif copy != self._scene:
+                # A custom property is enough to pull any data-block into a depsgraph.
                 self._root[str(len(self._evaluated))] = copy
                 self._link(self._root)
             self._finish()
@@ -92,11 +89,8 @@ class Evaluator:
         stand_in = self.stand_ins[obj]
         if is_material(part):
             return None
-        if (
-            part
-            and (stand_in.data == obj.data or not self._converted.dependencies.owner_of(obj.data))
-            and obj not in self._private
-        ):
+        is_alone = stand_in.data != obj.data and self._converted.dependencies.owner_of(obj.data)
+        if part and not is_alone and obj not in self._private:
             self._private.add(obj)
             stand_in.data = self._copies.private(obj.data, self._stand_in)
             self._finish()
@@ -189,24 +183,3 @@ class Evaluator:
             self._linked.add(obj)
             self._scene.collection.objects.link(obj)
         self.touch()
-
-
-def name_in_order(copies: list[Any], originals: list[Any]) -> None:
-    """The metaball with the lowest number owns its family's surface, so copies must keep order."""
-    pairs = [pair for pair in zip(originals, copies, strict=True) if pair[0].type == "META"]
-    pairs.sort(key=lambda pair: pair[0].name)
-    stem = f"Playgraph {pairs[0][1].session_uid}"
-    for number, (_, copy) in enumerate(pairs):
-        copy.name = f"{stem}.{number:03}" if number else stem
-
-
-def reset_basis(obj: Any) -> None:
-    obj.rotation_mode = "XYZ"
-    obj.location = obj.rotation_euler = obj.delta_location = obj.delta_rotation_euler = (0, 0, 0)
-    obj.scale = obj.delta_scale = (1, 1, 1)
-
-
-def set_frame(scene: Any, frame: float) -> None:
-    """`frame_set` evaluates without making the depsgraph active, unlike `view_layer.update`."""
-    whole = math.floor(frame + 1e-6)
-    scene.frame_set(min(whole, _LAST_FRAME), subframe=max(0.0, frame - whole))

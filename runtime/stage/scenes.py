@@ -1,6 +1,7 @@
 """Temporary scenes that evaluate, or also look, like the user's."""
 
 import contextlib
+import math
 from typing import Any
 
 import bpy
@@ -8,6 +9,7 @@ import bpy
 from ..convert.scratch import TAG, Scratch
 from ..convert.versions import assign_action
 
+_LAST_FRAME = 1_048_574  # Blender's timeline ends here.
 _TIMING = (
     "fps", "fps_base", "frame_map_old", "frame_map_new", "use_simplify", "simplify_subdivision",
     "simplify_child_particles", "simplify_volumes",
@@ -33,6 +35,12 @@ def display_scene(scratch: Scratch, like: Any) -> Any:
     scene.render.use_sequencer = False
     scene.frame_float = like.frame_float
     return scene
+
+
+def set_frame(scene: Any, frame: float) -> None:
+    """`frame_set` evaluates without making the depsgraph active, unlike `view_layer.update`."""
+    whole = math.floor(frame + 1e-6)
+    scene.frame_set(min(whole, _LAST_FRAME), subframe=max(0.0, frame - whole))
 
 
 def _new_scene(scratch: Scratch, like: Any, name: str) -> Any:

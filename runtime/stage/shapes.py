@@ -8,16 +8,16 @@ import numpy as np
 from ..arrays import Ints, grown
 from ..controllers.player import Players
 from ..convert.geometry import Geometry, evaluated_geometry
-from ..convert.source import HIDE, Source
-from ..graph import links
+from ..convert.source import Source
 from ..spatial import SpatialIndex
 from .backstage import Backstage
 from .cast import Cast
 from .context import Context
 from .roster import Actor, RosterController
-from .values import Values
+from .visibility import Visibility
 
 _BOX_ONLY, _ABSENT = -1, -2
+_NO_SHAPE = _ABSENT, np.zeros((2, 3))
 
 
 @dataclass
@@ -33,18 +33,15 @@ class Shapes(RosterController):
         self,
         context: Context,
         backstage: Backstage,
-        values: Values,
+        visibility: Visibility,
         players: Players,
         index: SpatialIndex,
         stills: dict[Source, Geometry],
     ) -> None:
         super().__init__(context.roster)
-        self._graph, self._clock, self._report = (
-            context.graph,
-            context.clock,
-            context.converted.report,
-        )
-        self._backstage, self._values, self._players = backstage, values, players
+        self._graph, self._clock = context.graph, context.clock
+        self._report = context.converted.report
+        self._backstage, self._visibility, self._players = backstage, visibility, players
         self._index = index
         meshes: dict[int, int] = {}
         for source, geometry in stills.items():
@@ -55,11 +52,9 @@ class Shapes(RosterController):
         self._meshes: Ints = np.empty(0, np.intp)  # By slot: what it has, and what the index has.
         self._indexed: Ints = np.empty(0, np.intp)
         self._deforming: dict[Actor, None] = {}
-        self._blinking: dict[Actor, None] = {}
         self._poses: dict[Cast, dict[Source, _Deforming]] = {}
         self._reshaped: list[Ints] = []
         self._planned_for: Any = None
-        self._blinked_at: Any = None
         self._synced_at: Any = None
         self._listed_at, self._refitted_at = -1, 0
 
@@ -73,28 +68,16 @@ class Shapes(RosterController):
             self._meshes[slots] = [mesh for mesh, _ in stills]
             self._graph.nodes.bounds[slots] = [bounds for _, bounds in stills]
         for actor in actors:
-            source = actor.source
-            if source.deforms:
+            if actor.source.deforms:
                 self.watch_shape(actor)
-            is_instanced = actor.group.instancer in self._blinking
-            if is_instanced or (source.animation and source.keys_visibility):
-                self._blinking[actor] = None
 
     def watch_shape(self, actor: Actor) -> None:
         if actor.source.is_drawn and self.roster.active[actor.slot]:
             self._deforming[actor] = None
             self._planned_for = None
 
-    def watch_visibility(self, actor: Actor) -> None:
-        """For an actor that logic has given keys that hide it."""
-        below = (self.roster.actors[slot] for slot in links.subtree(self._graph.nodes, actor.slot))
-        for each in below:
-            if each is actor or each.group.instancer in self._blinking:
-                self._blinking[each] = None
-
     def leave(self, actors: list[Actor]) -> None:
         for actor in actors:
-            self._blinking.pop(actor, None)
             if actor in self._deforming:
                 del self._deforming[actor]
                 self._planned_for = None
@@ -102,8 +85,8 @@ class Shapes(RosterController):
     def index(self) -> SpatialIndex:
         graph, nodes = self._graph, self._graph.nodes
         graph.update()
+        self._visibility.refresh()
         if self._synced_at != self._state():
-            self.refresh_visibility()
             if self._deforming or self._poses:
                 self._refresh_poses()
                 graph.update()
@@ -115,24 +98,9 @@ class Shapes(RosterController):
             self._reshaped, self._refitted_at, self._synced_at = [], nodes.serial, self._state()
         return self._index
 
-    def refresh_visibility(self) -> None:
-        """Keyed or driven visibility. A hidden instancer hides its members."""
-        if not self._blinking or self._blinked_at == self._state():
-            return
-        hidden = self.roster.keyed_hidden
-        for actor in self._blinking:  # An instancer entered before its members.
-            instancer = actor.group.instancer
-            hide = bool(instancer and instancer.alive and hidden[instancer.slot])
-            hide = hide or self._values.value(actor, HIDE, False)
-            if hidden[actor.slot] != hide:
-                hidden[actor.slot] = hide
-                self.roster.serial += 1
-        self._blinked_at = self._state()
-
     def _state(self) -> tuple[int, ...]:
         graph = self._graph
-        is_animated = self._deforming or self._blinking
-        time = (self._clock.animated_tick, self._players.serial) if is_animated else ()
+        time = (self._clock.animated_tick, self._players.serial) if self._deforming else ()
         return graph.nodes.serial, graph.population_serial, self.roster.serial, *time
 
     def _refresh_members(self) -> None:
@@ -168,9 +136,8 @@ class Shapes(RosterController):
     def _plan(self) -> None:
         slots: dict[tuple[Cast, Source], list[int]] = {}
         for actor in self._deforming:
-            slots.setdefault((self._backstage.cast_of(actor.group), actor.source), []).append(
-                actor.slot
-            )
+            cast = self._backstage.cast_of(actor.group)
+            slots.setdefault((cast, actor.source), []).append(actor.slot)
         before, self._poses = self._poses, {}
         for (cast, source), users in slots.items():
             pose = before.get(cast, {}).pop(source, None) or _Deforming(np.array(users))
@@ -211,6 +178,3 @@ class Shapes(RosterController):
         if not geometry.is_whole:
             problem = "its instances have too many triangles for rays, which pass through them"
             self._report.add(source.name, problem, "Instance fewer or simpler objects")
-
-
-_NO_SHAPE = _ABSENT, np.zeros((2, 3))

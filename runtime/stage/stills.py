@@ -12,9 +12,8 @@ from ..convert.geometry import Geometry, evaluated_geometry, mesh_geometry
 from ..convert.scene import ConvertedScene
 from ..convert.scratch import Scratch
 from ..convert.source import Mount, Source
-from .copies import mounted_probe
-from .evaluator import reset_basis, set_frame
-from .scenes import evaluation_scene
+from .placing import mounted_probe, reset_basis
+from .scenes import evaluation_scene, set_frame
 
 _PLAIN_MODIFIERS = {
     "ARRAY", "BEVEL", "DECIMATE", "EDGE_SPLIT", "MIRROR", "REMESH", "SCREW", "SIMPLE_DEFORM",

@@ -29,6 +29,8 @@ def busy_scene(scene):
         build.cube("Body"), build.waving_rig(), "Fore"
     )
     bpy.ops.rigidbody.object_add()
+    build.slow(build.add("Pet"), 0).playgraph.follow.target = scene.objects["Rig"]
+    painted["notes"] = {"owners": [{"first": scene.objects["Rig"]}]}
     scene.frame_set(4)
     material.diffuse_color = (0.1, 0.2, 0.3, 1)  # Changed, and not yet keyed.
 
