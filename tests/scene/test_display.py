@@ -1,10 +1,12 @@
 """The scene that the viewport shows has what Blender's timeline would."""
 
+import bpy
 import pytest
 
 import build
 import playgraph
 from oracle import assert_close, assert_same_meshes, drawn_vertices, go_to, presented
+from playgraph.runtime.stage import display
 from random_scene import RandomScene
 
 
@@ -47,3 +49,15 @@ def test_spawned_and_destroyed_objects_come_and_go(scene):
         copy.children[0].visible = False
         game.spawn(copy).destroy()
         assert len(presented(game).objects) == 1
+
+
+def test_the_frame_stands_still_if_an_animated_data_block_has_no_copy(scene, monkeypatch):
+    """As it would if a later Blender had a kind of reference that we do not follow."""
+    monkeypatch.setattr(display, "FOR_DISPLAY", frozenset())
+    build.cube("Crate").data.materials.append(paint := bpy.data.materials.new("Paint"))
+    build.key(paint, "metallic", {1: 0, 9: 1})
+    scene.frame_set(3)
+    with playgraph.Game(scene) as game:
+        game.step(15)
+        presented(game).view_layers[0].update()
+        assert ([line.object for line in game.report], paint.metallic) == (["Paint"], 0.25)
