@@ -7,7 +7,7 @@ import bpy
 
 from ..settings import FORMAT_VERSION, SceneSettings
 from .dependencies import FOR_EVALUATION, Dependencies
-from .parts import animated_parts
+from .parts import all_parts, animated, animated_parts
 from .source import SIMULATIONS, Source
 
 Omission = tuple[str, str]
@@ -35,9 +35,8 @@ def of_scene(scene: Any, settings: SceneSettings) -> Iterator[Omission]:
 
 def of_object(source: Source, dependencies: Dependencies) -> Iterator[Omission]:
     obj = source.object
-    for block in (obj, obj.data, source.collection):
-        if block is not None and block.is_missing:
-            yield _missing(block)
+    if bpy.data.libraries:
+        yield from _of_links(source)
     if source.settings.format_version > FORMAT_VERSION:
         yield f"its settings are of the newer format {source.settings.format_version}", _UPDATE
     if source.mount:
@@ -75,6 +74,14 @@ def is_simulation(modifier: Any) -> bool:
 def _is_always_kinematic(source: Source) -> bool:
     channels = source.animation.channels if source.animation else []
     return source.object.rigid_body.kinematic and all(each.key != "kinematic" for each in channels)
+
+
+def _of_links(source: Source) -> Iterator[Omission]:
+    parts = all_parts(source.object)
+    actions = (part.animation_data.action for part in animated(parts).values())
+    for block in (*parts.values(), *actions, source.collection):
+        if block is not None and block.is_missing:
+            yield _missing(block)
 
 
 def _missing(block: Any) -> Omission:

@@ -163,6 +163,28 @@ def test_a_linked_collection_instance_on_a_bone(scene, tmp_path):
         assert 'collection "Lamp" is not in' in problems(game)["Held"]
 
 
+def test_a_missing_linked_action_mesh_or_material_is_reported(scene, tmp_path):
+    build.key(donor := build.cube("Donor"), "location", {1: (0, 0, 0), 5: (1, 0, 0)})
+    blocks = {donor.data, donor.animation_data.action, bpy.data.materials.new("Paint")}
+    bpy.data.libraries.write(library := str(tmp_path / "parts.blend"), blocks)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(library, link=True) as (found, linked):
+        linked.meshes, linked.actions, linked.materials = (
+            found.meshes,
+            found.actions,
+            found.materials,
+        )
+    build.on_vertices(build.add("Rider", parent=build.add("mesh", linked.meshes[0])), 1)
+    build.add("action").animation_data_create().action = linked.actions[0]
+    build.cube("material").data.materials.append(linked.materials[0])
+    build.save(tmp_path / "level.blend")
+    (tmp_path / "parts.blend").unlink()
+    with playgraph.load(tmp_path / "level.blend") as game:
+        assert_plays_like_blender(bpy.context.scene, game, 2)
+        assert problems(game).keys() == {"mesh", "action", "material"}
+        assert all(f"linked {name}" in problem for name, problem in problems(game).items())
+
+
 def test_spawning_a_hidden_collection_instance(scene):
     build.instance("Street Lamp", lamp_collection(), location=(5, 0, 0)).hide_set(True)
     with playgraph.Game(scene) as game:
