@@ -111,8 +111,8 @@ class Followers(Solver):
         self._pack()
         for track in self._tracks.values():
             track.begin()
-        self._is_advancing, self._solved_at = True, None
-        return bool(self._tracks)
+        self._is_advancing, self._solved_at = bool(self._tracks), None
+        return self._is_advancing
 
     def end(self) -> None:
         if self._solved_at is not None:

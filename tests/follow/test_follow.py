@@ -413,3 +413,22 @@ def test_a_deleted_target_and_a_missing_bone_are_reported(scene):
         problems = {line.object: line.problem for line in game.report}
         assert "not in the scene" in problems["Stray"] and 'no bone "Head"' in problems["Hat"]
         assert [position(game.objects[name])[0] for name in ("Stray", "Hat")] == [0, 3]
+
+
+def test_a_new_follower_waits_for_its_stage_after_the_last_one_has_gone(pair):
+    game, follower, target = pair
+
+    class Reader(playgraph.Controller):
+        def update(self, dt):
+            target.location.x = 8
+            seen.append(position(follower)[0])
+
+    follower.follow(target)
+    follower.follow(None)
+    game.step()
+    seen = []
+    game.add_controller(Reader())
+    follower.follow(target, half_life=1 / 60)
+    follower.location.x = 4
+    game.step(2)
+    assert seen == pytest.approx([4, 6])

@@ -197,6 +197,16 @@ def test_drivers_that_read_the_scene_a_collection_or_visibility(scene):
         assert_plays_like_blender(scene, game, 10)
 
 
+def test_blender_evaluates_only_the_objects_that_need_it(scene):
+    for name in ("Target", "Plain"):
+        build.key(build.cube(name), "location", {1: (0, 0, 0), 9: (4, 0, 0)}, "BEZIER")
+    build.constrain(build.add("Shadow"), "COPY_LOCATION", target=scene.objects["Target"])
+    with playgraph.Game(scene) as game:
+        assert_plays_like_blender(scene, game, 3)
+        copied = {obj.name.partition(".")[0] for obj in bpy.data.objects if "." in obj.name}
+        assert copied == {"Target", "Shadow"}
+
+
 def test_zero_scale(scene, kernels):
     rig = build.waving_rig()
     build.key(rig, "scale", {1: (0, 0, 0), 3: (1, 0, 1), 6: (1, 2, 1)})
