@@ -19,6 +19,12 @@ def grown(array: NDArray[Any], rows: int, fill: Any = 0) -> NDArray[Any]:
     return larger
 
 
+def grouped(items: Ints, keys: Ints) -> list[Ints]:
+    """The items of each key, lowest key first, each group in its original order."""
+    order = np.argsort(keys, kind="stable")
+    return np.split(items[order], np.flatnonzero(np.diff(keys[order])) + 1)
+
+
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     array.flags.writeable = False
     return array

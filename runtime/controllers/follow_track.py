@@ -10,8 +10,8 @@ from ..graph import SceneGraph
 from ..graph.matrices import safe_inverse
 from ..graph.relations import frames, has_frame
 from ..kernels.follow import FollowKernels
-from ..kernels.transforms import CHANNELS, EULER, LOCATION, NONE, REST_CHANNELS, SCALE
-from ..kernels.vectorised.basis import quaternion_matrices, rotation_matrices
+from ..kernels.transforms import CHANNELS, EULER, LOCATION, NONE, SCALE
+from ..kernels.vectorised.basis import quaternion_matrices, rotations_without_delta
 from ..kernels.vectorised.rotations import nearest_eulers, quaternions_of
 from .follow import Follow
 
@@ -136,9 +136,8 @@ class Track:
         channels = self._graph.nodes.channels[slots]
         if self.kind is not Kind.ROTATION:
             return np.asarray(channels[:, self.kind.value : self.kind.value + 3])
-        for delta in ("delta_rotation_euler", "delta_rotation_quaternion"):
-            channels[:, CHANNELS[delta]] = REST_CHANNELS[CHANNELS[delta]]
-        return quaternions_of(rotation_matrices(channels, self._graph.nodes.rotation_mode[slots]))
+        modes = self._graph.nodes.rotation_mode[slots]
+        return quaternions_of(rotations_without_delta(channels, modes))
 
     def _goals(self, span: slice, present: Floats) -> Floats:
         nodes, slots, offsets = (

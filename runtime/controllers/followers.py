@@ -24,7 +24,6 @@ class Followers(Solver):
         # By slot. A row counts while it bears its slot's ticket.
         self._tickets: Ints = np.empty(0, np.intp)
         self._targets: Ints = np.empty(0, np.intp)
-        self._was_moved = np.empty(0, bool)
         self._steps: list[list[tuple[Track, slice]]] = []
         self._packed_at: int | None = None
         self._solved_at: int | None = None
@@ -37,7 +36,6 @@ class Followers(Solver):
         if len(self._tickets) < len(nodes.alive):
             self._tickets = grown(self._tickets, len(nodes.alive))
             self._targets = grown(self._targets, len(nodes.alive), NONE)
-            self._was_moved = grown(self._was_moved, len(nodes.alive))
         self.follows[slot], self._targets[slot] = follow, follow.target
         self._followers_of.setdefault(follow.target, set()).add(slot)
         memory = 0 if follow.response.later is None else len(follow.response.later)
@@ -88,8 +86,11 @@ class Followers(Solver):
         slots = slots_of(nodes)
         slots = slots[slots < len(self._targets)]
         if len(slots := slots[self._targets[slots] != NONE]):
-            self._was_moved[slots] = True
-            self._measure()
+            was_moved = np.zeros(len(self._targets), bool)
+            was_moved[slots] = True
+            self._pack()
+            for track in self._tracks.values():
+                track.measure(was_moved)
 
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
         twins = dict(zip(slots_of(originals).tolist(), slots_of(copies).tolist(), strict=True))
@@ -132,12 +133,6 @@ class Followers(Solver):
                 graph.propagate()
         self._solved_at = graph.nodes.serial
         return changed
-
-    def _measure(self) -> None:
-        self._pack()
-        for track in self._tracks.values():
-            track.measure(self._was_moved)
-        self._was_moved[:] = False
 
     def _pack(self) -> None:
         if self._packed_at == self._graph.link_serial:

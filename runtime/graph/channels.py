@@ -10,7 +10,7 @@ from ..kernels.transforms import (
     SHEAR,
     NodeArrays,
 )
-from ..kernels.vectorised.basis import rotation_matrices
+from ..kernels.vectorised.basis import rotation_matrices, rotations_without_delta
 from ..kernels.vectorised.rotations import quaternions_of, store_rotations
 
 _ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
@@ -44,10 +44,8 @@ def change_rotation_mode(nodes: NodeArrays, slot: int, mode: int) -> None:
     """As Blender does: the rotation is converted, except from one Euler order to another."""
     old = nodes.rotation_mode.item(slot)
     if old != mode and min(old, mode) <= QUATERNION_MODE:
-        row = nodes.channels[slot].copy()
-        for delta in ("delta_rotation_euler", "delta_rotation_quaternion"):
-            row[CHANNELS[delta]] = REST_CHANNELS[CHANNELS[delta]]
-        fit_rotation(nodes.channels[slot], mode, rotation_matrices(row[None], np.array([old]))[0])
+        row = nodes.channels[slot]
+        fit_rotation(row, mode, rotations_without_delta(row[None], np.array([old]))[0])
     nodes.rotation_mode[slot] = mode
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Floats, Ints, grown
+from ..arrays import Floats, Ints, grouped, grown
 from ..kernels.transforms import CHANNELS, HELD, NONE
 from ..kernels.vectorised.basis import quaternion_matrices
 from ..kernels.vectorised.rotations import gaps, quaternions_of, turned
@@ -175,6 +175,5 @@ class SlowParents(Solver):
                     counts[below] = counts[slot] + (nodes.held_row.item(below) != NONE)
                     slot = below
             ranks = np.array([counts[slot] for slot in self._slots[: self.count].tolist()])
-            order = np.argsort(ranks, kind="stable")
-            self._ranks = np.split(order, np.flatnonzero(np.diff(ranks[order])) + 1)
+            self._ranks = grouped(np.arange(self.count), ranks)
         return self._ranks

@@ -74,11 +74,7 @@ class Values:
         channel: Channel,
         otherwise: Any,
     ) -> Any:
-        if animation is None or not (
-            channel in animation.keyed
-            or channel in animation.layered
-            or channel in animation.driven
-        ):
+        if animation is None or channel not in animation.channels:
             return otherwise
         (number,) = self._numbers(block, animation, group, [channel]).tolist()
         return _described(animation.channels, channel, number)

@@ -3,7 +3,14 @@
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ..transforms import AXIS_ANGLE_MODE, CHANNELS, EULER_AXES, QUATERNION_MODE, SHEAR
+from ..transforms import (
+    AXIS_ANGLE_MODE,
+    CHANNELS,
+    EULER_AXES,
+    QUATERNION_MODE,
+    REST_CHANNELS,
+    SHEAR,
+)
 
 
 def basis_matrices(channels: Floats, modes: Ints) -> Floats:
@@ -29,6 +36,13 @@ def rotation_matrices(channels: Floats, modes: Ints) -> Floats:
         rows = modes == mode
         rotations[rows] = _rotations_in_mode(channels[rows], mode)
     return rotations
+
+
+def rotations_without_delta(channels: Floats, modes: Ints) -> Floats:
+    plain = channels.copy()
+    for delta in ("delta_rotation_euler", "delta_rotation_quaternion"):
+        plain[:, CHANNELS[delta]] = REST_CHANNELS[CHANNELS[delta]]
+    return rotation_matrices(plain, modes)
 
 
 def quaternion_matrices(quaternions: Floats) -> Floats:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Ints
+from ...arrays import Ints, grouped
 from ..transforms import HELD, NONE, PINNED, POINT, NodeArrays
 from .basis import basis_matrices
 from .forest import Forest
@@ -110,18 +110,13 @@ def _plan(nodes: NodeArrays, scheduled: Ints) -> tuple[Ints, list[_Step]]:
         depth = layout.forest.depth[moved]
         levels = np.count_nonzero(np.bincount(depth))
         if (levels - 8) * _LEVEL_OVERHEAD <= len(moved) * int(levels).bit_length():
-            steps = [_level(nodes, level) for level in _split(moved, depth)]
+            steps = [_level(nodes, level) for level in grouped(moved, depth)]
         else:
             # A flagged node is no product of matrices, so each one starts a new round of chains.
             rounds = layout.forest.count_above(nodes.flags != 0)[moved]
-            steps = [_chains(nodes, layout, part) for part in _split(moved, rounds)]
+            steps = [_chains(nodes, layout, part) for part in grouped(moved, rounds)]
         layout.scheduled, layout.moved, layout.steps = scheduled, moved, steps
     return layout.moved, layout.steps
-
-
-def _split(slots: Ints, keys: Ints) -> list[Ints]:
-    order = np.argsort(keys, kind="stable")
-    return np.split(slots[order], np.flatnonzero(np.diff(keys[order])) + 1)
 
 
 def _level(nodes: NodeArrays, slots: Ints) -> _Step:
