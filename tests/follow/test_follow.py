@@ -1,137 +1,16 @@
-"""Followers."""
+"""What a follower follows, and its place among parents, constraints, keys and copies."""
 
 import math
 
-import bpy
 import numpy as np
 import pytest
+from following import EVERYTHING, position, stored
 from mathutils import Euler, Vector
 
 import build
 import playgraph
 from oracle import assert_close, go_to
-from playgraph.runtime import settings
 from random_scene import MODES
-
-EVERYTHING = {"position": True, "rotation": True, "scale": True}
-
-
-def position(obj):
-    return obj.node.world[:3, 3]
-
-
-def stored(obj, target, **values):
-    settings.ensure_registered()
-    for name, value in {"target": target, **values}.items():
-        setattr(obj.playgraph.follow, name, value)
-    return obj
-
-
-@pytest.fixture
-def add_on(scene):
-    playgraph.register()
-    yield
-    playgraph.unregister()
-
-
-@pytest.fixture
-def pair(scene, kernels):
-    """A game, a follower at the origin, and a target that differs in every channel."""
-    build.add("Follower")
-    build.add("Target", location=(8, 4, 2), rotation_euler=(0.4, 0.8, 2), scale=(3, 5, 2))
-    with playgraph.Game(scene, kernels=kernels.name) as game:
-        yield game, game.objects["Follower"], game.objects["Target"]
-
-
-def spring_left(frequency, damping):
-    def left(t):
-        system = np.array(
-            [[0, 1], [-((math.tau * frequency) ** 2), -2 * damping * math.tau * frequency]]
-        )
-        return np.linalg.matrix_power(np.eye(2) + system * t / 2**24, 2**24)[0, 0]
-
-    return left
-
-
-RESPONSES = {
-    "lag": ({"half_life": 0.1}, lambda t: 0.5 ** (t / 0.1)),
-    "bouncy": ({"spring": (2, 0.3)}, spring_left(2, 0.3)),
-    "critical": ({"spring": (1, 1)}, spring_left(1, 1)),
-    "creeping": ({"spring": (3, 4)}, spring_left(3, 4)),
-    "written": (
-        {"expression": "sin(pi * t)", "duration": 0.5},
-        lambda t: 1 - math.sin(math.pi * min(t, 0.5)),
-    ),
-}
-
-
-@pytest.mark.parametrize("rate", [30, 60, 240])
-@pytest.mark.parametrize("response", RESPONSES)
-def test_the_path_to_a_still_target_is_the_same_at_any_rate(scene, kernels, response, rate):
-    options, left = RESPONSES[response]
-    build.add("Follower")
-    build.add("Target", location=(8, 4, 2), rotation_euler=(0, 0, 2), scale=(3, 3, 3))
-    with playgraph.Game(scene, rate=rate, kernels=kernels.name) as game:
-        follower = game.objects["Follower"]
-        follower.follow(game.objects["Target"], **EVERYTHING, **options)
-        for _ in range(8):
-            closed = 1 - left(game.time)
-            for _ in range(2):  # Reading does not advance it.
-                assert_close(position(follower), np.array((8, 4, 2)) * closed)
-            assert_close(
-                (*follower.rotation_euler, follower.scale.x), (0, 0, 2 * closed, 1 + 2 * closed)
-            )
-            game.step(rate // 10)
-
-
-@pytest.mark.parametrize(
-    "options",
-    [
-        *({"half_life": half_life} for half_life in (0, 1e-300, 1e30)),
-        *({"spring": (f, d)} for f in (0, 1e-30, 29.99, 1e30) for d in (0, 1 + 1e-15, 1e30)),
-        {"expression": "t", "duration": 0},
-    ],
-    ids=str,
-)
-def test_extreme_settings_stay_finite(pair, options):
-    game, follower, target = pair
-    follower.follow(target, **EVERYTHING, **options)
-    game.step(40)
-    assert np.abs(follower.node.world).max() <= 16.0001
-
-
-def test_a_written_response_to_a_moving_target_is_the_sum_of_its_steps(pair):
-    game, follower, target = pair
-    target.location = (0, 0, 0)
-    follower.follow(target, expression="(t / 0.1) ** 2", duration=0.1)
-    steps = np.random.default_rng(0).normal(size=20)
-    for tick, step in enumerate(steps):
-        target.location.x += step
-        game.step()
-        closed = np.minimum(1, (np.arange(tick + 1, 0, -1) / 6) ** 2)
-        assert_close(position(follower)[0], closed @ steps[: tick + 1])
-
-
-def test_a_curve_that_the_user_edits(scene, add_on, tmp_path):
-    follower = stored(
-        build.add("Follower"),
-        build.add("Target", location=(10, 0, 0)),
-        response="CURVE",
-        duration=0.5,
-    )
-    with pytest.raises(playgraph.InvalidValueError, match=r'"Follower" .* curve: it needs'):
-        playgraph.Game(scene)
-    bpy.context.view_layer.objects.active = follower
-    bpy.ops.playgraph.edit_follow_curve()
-    settings.response_curve(follower).keyframe_points.insert(0.4, 1.3)
-    with playgraph.load(build.save(tmp_path / "curve.blend")) as game:
-        curve = settings.response_curve(bpy.data.objects["Follower"])
-        for _ in range(40):
-            game.step()
-            assert_close(
-                position(game.objects["Follower"])[0], 10 * curve.evaluate(game.time / 0.5)
-            )
-        assert len(bpy.data.scenes) == 1
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -194,18 +73,6 @@ def test_look_at_from_where_it_has_just_moved_to(scene, kernels):
             target.location = place
             game.step()
             assert_close(turret.matrix_world.col[0][:3], (0, 0, 1))
-
-
-def test_ticking_look_at_is_enough(scene):
-    stored(
-        build.add("Eye"),
-        build.add("Target", location=(-3, 0, 0)),
-        position=(False,) * 3,
-        look_at=True,
-        snap=True,
-    )
-    with playgraph.Game(scene) as game:
-        assert_close(game.objects["Eye"].rotation_euler, (0, 0, math.pi / 2))
 
 
 def test_it_follows_a_bone_in_the_same_tick_and_a_constraint_follows_it(scene, kernels):
@@ -319,38 +186,6 @@ def test_copies_and_instances_follow_their_own_target_or_the_scenes(scene):
         )
 
 
-@pytest.mark.parametrize("on_bone", [False, True])
-def test_one_click_turns_a_slow_parent_into_a_follower_that_moves_alike(
-    scene, add_on, kernels, on_bone
-):
-    rig = build.waving_rig(location=(30, 0, 0), scale=(2, 2, 2))
-    build.key(rig, "rotation_euler", {1: (0, 0, 0), 9: (1, 0, 2)})
-    child = build.slow(
-        build.add(
-            "Child", parent=rig, location=(1, 2, 0), rotation_euler=(1, 0, 1), scale=(1, -2, 1)
-        ),
-        6,
-    )
-    if on_bone:
-        build.on_bone(child, "Fore")
-    build.constrain(
-        child, "COPY_LOCATION", target=build.add("Lift", location=(0, 0, 3)), use_offset=True
-    )
-    scene.frame_set(5)
-
-    def path():
-        with playgraph.Game(scene, kernels=kernels.name) as game:
-            return [(game.objects["Child"].node.world, game.step())[0] for _ in range(30)]
-
-    as_slow_child, placed = path(), child.matrix_world.copy()
-    bpy.context.view_layer.objects.active = child
-    assert bpy.ops.playgraph.slow_parent_to_follower() == {"FINISHED"}
-    assert (child.parent, child.playgraph.follow.target) == (None, rig)
-    bpy.context.view_layer.update()
-    assert_close(child.matrix_world, placed)
-    assert_close(path(), as_slow_child)
-
-
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -375,12 +210,6 @@ def test_bad_settings_name_the_follower_and_leave_it_following(pair, options, me
     assert_close(position(follower), position(target))
 
 
-def test_a_stored_bad_expression_is_refused_before_play(scene):
-    stored(build.add("Cämera"), build.add("Target"), response="EXPRESSION", expression="t^2")
-    with pytest.raises(playgraph.InvalidValueError, match=r"\"Cämera\" .* 't\^2': a power is"):
-        playgraph.Game(scene)
-
-
 @pytest.mark.parametrize("in_nla", [False, True])
 def test_a_follower_with_keys_of_its_own_is_seen_by_constraints_and_never_reset(scene, in_nla):
     follower = stored(
@@ -403,16 +232,6 @@ def test_a_follower_with_keys_of_its_own_is_seen_by_constraints_and_never_reset(
         game.objects["Target"].destroy()
         game.step()
         assert_close(position(shadow), (14, 0, 7))
-
-
-def test_a_deleted_target_and_a_missing_bone_are_reported(scene):
-    stored(build.add("Stray"), bpy.data.objects.new("Deleted", None), half_life=0, offset=(1, 0, 0))
-    stored(build.add("Hat"), build.armature("Rig", location=(3, 0, 0)), half_life=0, bone="Head")
-    with playgraph.Game(scene) as game:
-        game.step()
-        problems = {line.object: line.problem for line in game.report}
-        assert "not in the scene" in problems["Stray"] and 'no bone "Head"' in problems["Hat"]
-        assert [position(game.objects[name])[0] for name in ("Stray", "Hat")] == [0, 3]
 
 
 def test_a_new_follower_waits_for_its_stage_after_the_last_one_has_gone(pair):
