@@ -3,6 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
+from .bricks import Logic
 from .components import ComponentSettings, read_components
 from .follow_properties import CURVE_PATH
 from .properties import DEFAULT_RATE
@@ -68,6 +69,7 @@ class ObjectSettings(NamedTuple):
     components: tuple[ComponentSettings, ...] = ()
     follow: FollowSettings | None = None
     physics: PhysicsSettings | None = None
+    logic: Logic | None = None
 
 
 _DEFAULTS = ObjectSettings()
@@ -78,7 +80,7 @@ def read_scene(scene: Any) -> SceneSettings:
 
 
 def read_object(obj: Any) -> ObjectSettings:
-    values = _values(obj, ObjectSettings._fields[:-2])
+    values = _values(obj, ObjectSettings._fields[:-3])
     if len(values) <= 1:
         return ObjectSettings(*values) if values else _DEFAULTS
     *plain, groups, watched, timers, components = values

@@ -1,0 +1,111 @@
+"""The kinds of sensor."""
+
+from .fields import Field, Kind, amount, choice, field, switch
+
+# Every sensor has these.
+PULSES = {
+    "pulse_true": switch("Pulse While True", "Fire again and again while it is true"),
+    "pulse_false": switch("Pulse While False", "Fire again and again while it is false"),
+    "skip": amount(0, "Skip", "How many ticks to wait between pulses"),
+    "level": switch("Level", "Fire when a controller's state is entered, even with no change"),
+    "tap": switch("Tap", "Be true for one tick only"),
+    "invert": switch("Invert", "Be true when it would be false"),
+}
+_AXES = "Y X Z NEGATIVE_X NEGATIVE_Y NEGATIVE_Z"
+_WITH = field("PROPERTY", "", "Property", "Only objects that have this property")
+_MATERIAL = field("STRING", "", "Material", "Only objects that have the material of this name")
+_XRAY = switch("X-Ray", "Look through whatever lacks the property or material")
+
+
+def _sensor(label: str, description: str, **fields: Field) -> Kind:
+    return Kind(label, description, fields | PULSES)
+
+
+SENSORS = {
+    "ALWAYS": _sensor("Always", "True from the start"),
+    "KEYBOARD": _sensor(
+        "Keyboard",
+        "True while a key is down",
+        key=field("KEY", "NONE", "Key", "The key"),
+        all_keys=switch("All Keys", "Any key counts"),
+        modifier_1=field("KEY", "NONE", "First Modifier", "A key that must be down as well"),
+        modifier_2=field("KEY", "NONE", "Second Modifier", "A key that must be down as well"),
+        log_toggle=field("PROPERTY", "", "Log Toggle", "Typing is logged while this is true"),
+        log_target=field("PROPERTY", "", "Log Target", "The property that typing is added to"),
+    ),
+    "MOUSE": _sensor(
+        "Mouse",
+        "True for a button, the wheel, a movement, or while the pointer is over something",
+        mode=choice(
+            "LEFT_BUTTON MIDDLE_BUTTON RIGHT_BUTTON WHEEL_UP WHEEL_DOWN MOVEMENT OVER OVER_ANY",
+            "Event",
+            "What it senses",
+        ),
+        property=_WITH._replace(modes=("OVER", "OVER_ANY")),
+        material=_MATERIAL._replace(modes=("OVER", "OVER_ANY")),
+        xray=_XRAY._replace(modes=("OVER", "OVER_ANY")),
+        each_object=switch("Each Object", "Fire again for another object", "OVER_ANY"),
+    ),
+    "COLLISION": _sensor(
+        "Collision",
+        "True while it touches something",
+        property=_WITH,
+        material=_MATERIAL,
+        each_object=switch("Each Object", "Fire again when what it touches changes"),
+    ),
+    "NEAR": _sensor(
+        "Near",
+        "True while an object with the property is near. With no property, a body or character",
+        property=_WITH,
+        distance=amount(1.0, "Distance", "How near an object must come"),
+        reset_distance=amount(2.0, "Reset Distance", "How far it must then go"),
+    ),
+    "RADAR": _sensor(
+        "Radar",
+        "True while an object with the property is in a cone. With none, a body or character",
+        property=_WITH,
+        axis=choice(_AXES, "Axis", "Its own axis along which the cone opens"),
+        angle=field("ANGLE", 0.8, "Angle", "The whole opening of the cone")._replace(least=0),
+        distance=amount(5.0, "Distance", "The length of the cone"),
+    ),
+    "RAY": _sensor(
+        "Ray",
+        "True while a ray along one of its axes hits something",
+        property=_WITH,
+        material=_MATERIAL,
+        xray=_XRAY,
+        axis=choice(_AXES, "Axis", "Its own axis along which the ray goes"),
+        distance=amount(5.0, "Range", "The length of the ray"),
+    ),
+    "DELAY": _sensor(
+        "Delay",
+        "False for some ticks, and then true",
+        delay=amount(0, "Delay", "How many ticks it is false"),
+        duration=amount(0, "Duration", "How many ticks it is then true; 0 is for ever"),
+        repeat=switch("Repeat", "Start again afterwards"),
+    ),
+    "MESSAGE": _sensor(
+        "Message",
+        "True in the tick after a message was sent to it",
+        subject=field("STRING", "", "Subject", "Only messages with this subject"),
+    ),
+    "PROPERTY": _sensor(
+        "Property",
+        "True while a property passes a test",
+        mode=choice("EQUAL NOT_EQUAL INTERVAL CHANGED LESS GREATER", "Test", "How it is compared"),
+        property=field("PROPERTY", "", "Property", "The property to test"),
+        value=field(
+            "STRING",
+            "",
+            "Value",
+            "What it is compared with, or the interval's least",
+            "EQUAL NOT_EQUAL INTERVAL LESS GREATER",
+        ),
+        most=field("STRING", "", "Max", "The interval's greatest value", "INTERVAL"),
+    ),
+    "RANDOM": _sensor(
+        "Random",
+        "True or false by chance, the same in every play",
+        seed=amount(1, "Seed", "Which run of chances it has"),
+    ),
+}
