@@ -1,0 +1,1 @@
+"""Carries the game data of BGE and UPBGE files over into Playgraph's settings."""
