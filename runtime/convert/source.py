@@ -79,6 +79,7 @@ class Sources:
         self._dependencies, self._animations = dependencies, animations
         self.by_object: dict[Any, Source] = {}
         self._unlinked: list[Source] = []
+        self._logics: dict[Any, settings.Logic | None] = {}
 
     def read(self, objects: list[Any]) -> list[Source]:
         sources = [self._of(obj) for obj in objects]
@@ -91,6 +92,7 @@ class Sources:
         for obj in objects:
             self.by_object.pop(obj, None)
         self._unlinked.clear()
+        self._logics.clear()
 
     def _of(self, obj: Any) -> Source:
         source = self.by_object.get(obj)
@@ -99,7 +101,7 @@ class Sources:
                 obj,
                 obj.name,
                 obj.type,
-                settings.read_object(obj),
+                settings.read_object(obj, self._logics),
                 custom_properties(obj),
                 self._animations.read(obj),
             )

@@ -10,7 +10,7 @@ import bpy
 from mathutils import Color, Euler, Matrix, Quaternion, Vector
 
 from ..convert.scratch import is_valid
-from ..settings.components import as_typed
+from ..settings.stored_numbers import as_typed
 
 UNFIT: Any = object()
 _SCALARS = (bool, int, float, str)

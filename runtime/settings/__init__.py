@@ -1,7 +1,9 @@
 """What a user stores in the .blend: `Scene.playgraph` and `Object.playgraph`."""
 
+from .bricks import KINDS, Brick, End, Logic
 from .components import ComponentSettings, drop_components, store_component
 from .follow_properties import DEFAULT_HALF_LIFE, FORWARD_AXES
+from .logic_tree.storing import store_logic
 from .physics_properties import BODY_TYPE_NAMES, BODY_TYPES, EVERY_GROUP, GROUP_COUNT, SHAPE_NAMES
 from .properties import ensure_registered, set_listed, unregister
 from .stored import (
@@ -9,11 +11,12 @@ from .stored import (
     ObjectSettings,
     PhysicsSettings,
     SceneSettings,
-    as_bits,
     read_object,
     read_scene,
+    read_without_bricks,
     response_curve,
 )
+from .stored_numbers import as_bits
 from .updates import FORMAT_VERSION
 from .viewport_properties import copy_viewport_settings
 
@@ -25,9 +28,13 @@ __all__ = [
     "FORMAT_VERSION",
     "FORWARD_AXES",
     "GROUP_COUNT",
+    "KINDS",
     "SHAPE_NAMES",
+    "Brick",
     "ComponentSettings",
+    "End",
     "FollowSettings",
+    "Logic",
     "ObjectSettings",
     "PhysicsSettings",
     "SceneSettings",
@@ -37,8 +44,10 @@ __all__ = [
     "ensure_registered",
     "read_object",
     "read_scene",
+    "read_without_bricks",
     "response_curve",
     "set_listed",
     "store_component",
+    "store_logic",
     "unregister",
 ]

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import bpy
-import numpy as np
 from mathutils import Color, Vector
 
 from ..errors import InvalidValueError
 from .component_properties import FIELDS
 from .properties import ensure_registered
+from .stored_numbers import as_typed
 
 _INTEGERS = range(-(2**31), 2**31)
 _LARGEST = 3.4e38
@@ -52,9 +52,10 @@ def store_component(obj: Any, name: str, args: Mapping[str, Any] | None = None) 
 
 
 def drop_components(copy: Any) -> Any:
-    """From a temporary copy. Blender would evaluate whatever their arguments point to."""
+    """And bricks, from a temporary copy. Blender would evaluate whatever they point to."""
     if copy.id_type == "OBJECT" and copy.is_property_set("playgraph", ghost=False):
         copy.playgraph.property_unset("components")
+        copy.playgraph.property_unset("logic")
     return copy
 
 
@@ -104,11 +105,6 @@ def read_argument(argument: Any) -> Any:
         except _NOT_LITERAL:
             pass
     return value
-
-
-def as_typed(number: float) -> float:
-    """The shortest decimal that is the same in single precision: 0.1, not 0.10000000149."""
-    return float(str(np.float32(number)))
 
 
 def _fits(number: float) -> bool:

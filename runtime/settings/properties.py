@@ -15,6 +15,7 @@ from bpy.props import (
 
 from .component_properties import EXTENSIBLE, PlaygraphComponent, PlaygraphComponentArgument
 from .follow_properties import PlaygraphFollowSettings
+from .logic_tree import callbacks, node_types
 from .physics_properties import GROUP_COUNT, PlaygraphPhysicsSettings
 from .updates import stamp
 from .viewport_properties import PlaygraphViewportSettings
@@ -95,6 +96,15 @@ class PlaygraphObjectSettings(bpy.types.PropertyGroup):
     watched: CollectionProperty(type=PlaygraphWatchedProperty)  # type: ignore[valid-type]
     timers: CollectionProperty(type=PlaygraphTimer, override=EXTENSIBLE)  # type: ignore[valid-type]
     components: CollectionProperty(type=PlaygraphComponent, override=EXTENSIBLE)  # type: ignore[valid-type]
+    logic: PointerProperty(  # type: ignore[valid-type]
+        type=bpy.types.NodeTree,
+        name="Logic Bricks",
+        description="The object's sensors, controllers and actuators",
+        poll=callbacks.is_logic_tree,
+        options=set(),
+        override={"LIBRARY_OVERRIDABLE"},
+        update=stamp,
+    )
 
 
 _CLASSES: tuple[Any, ...] = (
@@ -107,6 +117,7 @@ _CLASSES: tuple[Any, ...] = (
     PlaygraphComponent,
     PlaygraphSceneSettings,
     PlaygraphObjectSettings,
+    *node_types.CLASSES,
 )
 _POINTERS: tuple[tuple[Any, str, Any], ...] = (
     (bpy.types.Scene, "playgraph", PlaygraphSceneSettings),

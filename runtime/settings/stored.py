@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 from .bricks import Logic
 from .components import ComponentSettings, read_components
 from .follow_properties import CURVE_PATH
+from .logic_tree.reading import logic_tree, read_tree
 from .properties import DEFAULT_RATE
+from .stored_numbers import as_bits
 from .updates import FORMAT_VERSION
 
 
@@ -79,7 +81,20 @@ def read_scene(scene: Any) -> SceneSettings:
     return SceneSettings(*_values(scene, SceneSettings._fields))
 
 
-def read_object(obj: Any) -> ObjectSettings:
+def read_object(obj: Any, logics: dict[Any, Logic | None] | None = None) -> ObjectSettings:
+    """`logics` keeps what was read of each node tree, for the other objects that share it."""
+    stored = read_without_bricks(obj)
+    is_readable = stored is not _DEFAULTS and stored.format_version <= FORMAT_VERSION
+    if not is_readable or (tree := logic_tree(obj)) is None:
+        return stored
+    logics = {} if logics is None else logics
+    if tree not in logics:
+        logics[tree] = read_tree(tree)
+    return stored._replace(logic=logics[tree])
+
+
+def read_without_bricks(obj: Any) -> ObjectSettings:
+    """Quick enough for every redraw."""
     values = _values(obj, ObjectSettings._fields[:-3])
     if len(values) <= 1:
         return ObjectSettings(*values) if values else _DEFAULTS
@@ -97,10 +112,6 @@ def read_object(obj: Any) -> ObjectSettings:
 
 def response_curve(obj: Any) -> Any:
     return obj.animation_data.drivers.find(CURVE_PATH) if obj.animation_data else None
-
-
-def as_bits(flags: Any) -> int:
-    return sum(is_on << bit for bit, is_on in enumerate(flags))
 
 
 def _read_physics(obj: Any) -> PhysicsSettings | None:

@@ -1,0 +1,115 @@
+"""What Blender calls on a logic tree and its nodes. Like `updates`, this must not import bpy."""
+
+import re
+from collections.abc import Container
+from typing import Any
+
+TREE = "PlaygraphLogicTree"
+SOCKETS = {"SENSOR": "PlaygraphSensorSocket", "ACTUATOR": "PlaygraphActuatorSocket"}
+NODE_WIDTH = 240
+
+
+class Tree:
+    editor: Any = None  # The add-on's, while it is on. It does all that needs a window.
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return cls.editor is not None
+
+    @classmethod
+    def get_from_context(cls, context: Any) -> Any:
+        return cls.editor.shown_tree(context) if cls.editor else (None, None, None)
+
+    def update(self) -> None:
+        if self.editor:
+            self.editor.on_change(self)
+
+
+class Socket:
+    color: tuple[float, ...]
+
+    def draw(self, context: Any, layout: Any, node: Any, text: str) -> None:
+        layout.label(text=text)
+
+    @classmethod
+    def draw_color_simple(cls) -> tuple[float, ...]:
+        return cls.color
+
+
+class Node:
+    category: str
+    kind: str | None = None  # None if it stands for another object's brick.
+    bl_width_default, bl_width_min = NODE_WIDTH, 160
+    bl_label: Any
+    brick_name: str
+    id_data: Any
+    inputs: Any
+    outputs: Any
+
+    @classmethod
+    def poll(cls, tree: Any) -> bool:
+        return bool(tree.bl_idname == TREE)
+
+    def init(self, context: Any) -> None:
+        if self.category == "SENSOR":
+            self.outputs.new(SOCKETS["SENSOR"], "Controllers")
+        elif self.category == "CONTROLLER":
+            self._add_input("SENSOR", "Sensors")
+            self.outputs.new(SOCKETS["ACTUATOR"], "Actuators")
+        else:
+            self._add_input("ACTUATOR", "Controllers")
+        if self.kind:
+            self.brick_name = self.bl_label
+
+    def copy(self, original: Any) -> None:
+        if self.kind and self.id_data is not None:  # The clipboard's copy is in no tree.
+            keep_name_unique(self, None)
+
+    def draw_label(self) -> str:
+        is_named = self.brick_name and not self.brick_name.startswith(self.bl_label)
+        return f"{self.bl_label}: {self.brick_name}" if is_named else str(self.bl_label)
+
+    def draw_buttons(self, context: Any, layout: Any) -> None:
+        if editor := self.id_data.editor:
+            editor.draw_node(self, context, layout)
+
+    def _add_input(self, socket: str, name: str) -> None:
+        self.inputs.new(SOCKETS[socket], name, use_multi_input=True).link_limit = 0
+
+
+def keep_name_unique(node: Any, _context: Any) -> None:
+    """Blender's own name for a node is unique in the whole tree, which is stricter."""
+    others = (each for each in node.id_data.nodes if getattr(each, "kind", None) and each != node)
+    taken = {each.brick_name for each in others if each.category == node.category}
+    name = free_name(node.brick_name or node.bl_label, taken)
+    if name != node.brick_name:
+        node.brick_name = name
+
+
+def free_name(wanted: str, taken: Container[str]) -> str:
+    name, stem, number = wanted, re.sub(r"\.\d{3}$", "", wanted), 0
+    while name in taken:
+        number += 1
+        name = f"{stem}.{number:03}"
+    return name
+
+
+def suggest(what: str, node: Any, context: Any) -> list[str]:
+    editor = node.id_data.editor
+    return editor.suggestions(what, node, context) if editor else []
+
+
+def suggest_properties(node: Any, context: Any, _text: str) -> list[str]:
+    return suggest("PROPERTY", node, context)
+
+
+def suggest_materials(node: Any, context: Any, _text: str) -> list[str]:
+    return suggest("MATERIAL", node, context)
+
+
+def suggest_bricks(node: Any, context: Any, _text: str) -> list[str]:
+    return suggest("BRICK", node, context)
+
+
+def is_logic_tree(_settings: Any, tree: Any) -> bool:
+    return bool(tree.bl_idname == TREE)

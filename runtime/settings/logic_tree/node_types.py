@@ -1,0 +1,136 @@
+"""The tree's Blender types, made from `KINDS`. Their names are the stored format."""
+
+from typing import Any
+
+import bpy
+from bpy import props
+
+from ..bricks import KINDS, Field
+from ..bricks.fields import STATE_COUNT
+from . import callbacks
+
+_STORED: dict[str, Any] = {"options": set()}  # Not to be animated.
+_SOCKET_COLORS = {"SENSOR": (0.95, 0.75, 0.25, 1.0), "ACTUATOR": (0.35, 0.7, 0.95, 1.0)}
+
+
+def node_type(category: str, kind: str | None) -> str:
+    """With no kind, that of the node which stands for another object's brick."""
+    return f"Playgraph{category.title()}{(kind or 'ELSEWHERE').title().replace('_', '')}"
+
+
+def attribute(field: str) -> str:
+    """A node has a `location` and a `height` of its own."""
+    return f"field_{field}"
+
+
+def as_flags(states: int) -> list[bool]:
+    return [bool(states >> bit & 1) for bit in range(STATE_COUNT)]
+
+
+def shown_fields(node: Any) -> dict[str, Field]:
+    """Those that count in its mode."""
+    mode = getattr(node, attribute("mode"), None)
+    fields = KINDS[node.category][node.kind].fields
+    return {name: each for name, each in fields.items() if not each.modes or mode in each.modes}
+
+
+def _choice_label(choice: str) -> str:
+    return choice.replace("NEGATIVE_", "-").replace("_", " ").title()
+
+
+def _property(name: str, field: Field) -> Any:
+    named = {"name": field.label, "description": field.description, **_STORED}
+    plain = {"default": field.default, **named}
+    limits: dict[str, Any] = {} if field.least is None else {"min": field.least}
+    match field.type:
+        case "BOOL":
+            return props.BoolProperty(**plain)
+        case "INT":
+            limits |= {"max": STATE_COUNT} if name == "state" else {}
+            return props.IntProperty(**plain, **limits)
+        case "FLOAT":
+            return props.FloatProperty(precision=3, **plain, **limits)
+        case "ANGLE":
+            return props.FloatProperty(subtype="ANGLE", **plain, **limits)
+        case "VECTOR":
+            return props.FloatVectorProperty(subtype="XYZ", precision=2, step=1, **plain)
+        case "EULER":
+            return props.FloatVectorProperty(subtype="EULER", step=100, **plain)
+        case "PROPERTY":
+            return props.StringProperty(search=callbacks.suggest_properties, **plain)
+        case "STRING" if name == "material":
+            return props.StringProperty(search=callbacks.suggest_materials, **plain)
+        case "STRING" | "KEY":  # A key by its name, since Blender may renumber its events.
+            return props.StringProperty(**plain)
+        case "CHOICE":
+            items = [(each, _choice_label(each), "", at) for at, each in enumerate(field.choices)]
+            return props.EnumProperty(items=items, **plain)
+        case "STATES":
+            default = as_flags(field.default)
+            return props.BoolVectorProperty(size=STATE_COUNT, default=default, **named)
+    return props.PointerProperty(type=getattr(bpy.types, field.type), **named)
+
+
+def _type(name: str, bases: tuple[type, ...], label: str, about: str, **members: Any) -> Any:
+    names = {"bl_idname": name, "bl_label": label, "bl_description": about, "__doc__": about}
+    return type(name, bases, names | members)
+
+
+def _node(category: str, kind: str | None, label: str, about: str, stored: dict[str, Any]) -> Any:
+    bases = callbacks.Node, bpy.types.Node
+    members = {"category": category, "kind": kind, "__annotations__": stored}
+    return _type(node_type(category, kind), bases, label, about, **members)
+
+
+def _brick(category: str, kind: str) -> Any:
+    label, description, fields = KINDS[category][kind]
+    stored = {attribute(name): _property(name, field) for name, field in fields.items()}
+    stored["brick_name"] = props.StringProperty(
+        name="Name",
+        description="What expressions, scripts and other objects call this brick",
+        update=callbacks.keep_name_unique,
+        **_STORED,
+    )
+    return _node(category, kind, label, description, stored)
+
+
+def _elsewhere(category: str) -> Any:
+    stored = {
+        "object": props.PointerProperty(
+            type=bpy.types.Object, name="Object", description="Whose brick it is", **_STORED
+        ),
+        "brick_name": props.StringProperty(
+            name=category.title(),
+            description="The name of that object's brick",
+            search=callbacks.suggest_bricks,
+            **_STORED,
+        ),
+    }
+    about = f"Stands for one of another object's {category.lower()}s, so that it can be linked"
+    return _node(category, None, f"Other Object's {category.title()}", about, stored)
+
+
+def _socket(category: str) -> Any:
+    bases, color = (callbacks.Socket, bpy.types.NodeSocket), _SOCKET_COLORS[category]
+    about = f"Joins {category.lower()}s and controllers"
+    return _type(callbacks.SOCKETS[category], bases, category.title(), about, color=color)
+
+
+def _tree() -> Any:
+    states = Field("STATES", 1, "Initial States", "The states that the object starts in")
+    return _type(
+        callbacks.TREE,
+        (callbacks.Tree, bpy.types.NodeTree),
+        "Logic Bricks",
+        "The active object's sensors, controllers and actuators",
+        bl_icon="PLAY",
+        __annotations__={"initial_states": _property("initial_states", states)},
+    )
+
+
+CLASSES = (
+    _tree(),
+    *map(_socket, callbacks.SOCKETS),
+    *(_brick(category, kind) for category, kinds in KINDS.items() for kind in kinds),
+    *map(_elsewhere, KINDS),
+)

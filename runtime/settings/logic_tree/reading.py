@@ -1,0 +1,48 @@
+"""From a node tree to `Logic`, without writing to the file."""
+
+from typing import Any
+
+from ..bricks import KINDS, Brick, End, Field, Logic
+from ..stored_numbers import as_bits, as_typed
+from .callbacks import TREE, free_name
+from .node_types import attribute
+from .wiring import in_running_order, wires
+
+
+def logic_tree(obj: Any) -> Any:
+    """The node tree of the object's bricks, or None."""
+    tree = obj.playgraph.logic if obj.is_property_set("playgraph", ghost=False) else None
+    return tree if tree is not None and tree.bl_idname == TREE else None
+
+
+def read_tree(tree: Any) -> Logic | None:
+    bricks: dict[str, dict[str, Brick]] = {category: {} for category in KINDS}
+    ends: dict[Any, End] = {}
+    for node in in_running_order(tree):
+        category = node.category
+        if node.kind and not node.mute:
+            name = free_name(node.brick_name or node.bl_label, bricks[category])
+            bricks[category][name] = Brick(category, node.kind, name, _values(node))
+            ends[node] = End(category, name)
+        elif not node.kind and node.object is not None:
+            ends[node] = End(category, node.brick_name, node.object)
+    sound = (wire for wire in wires(tree) if not wire.fault)
+    links = ((ends[start], ends[end]) for start, end, _ in sound if start in ends and end in ends)
+    own = tuple(brick for named in bricks.values() for brick in named.values())
+    return Logic(own, tuple(dict.fromkeys(links)), as_bits(tree.initial_states)) if own else None
+
+
+def _values(node: Any) -> dict[str, Any]:
+    fields = KINDS[node.category][node.kind].fields
+    return {name: _value(node, attribute(name), field) for name, field in fields.items()}
+
+
+def _value(node: Any, name: str, field: Field) -> Any:
+    if not node.is_property_set(name):
+        return field.default
+    value = getattr(node, name)
+    if field.type in ("FLOAT", "ANGLE"):
+        return as_typed(value)
+    if field.type in ("VECTOR", "EULER"):
+        return tuple(map(as_typed, value))
+    return as_bits(value) if field.type == "STATES" else value
