@@ -117,7 +117,6 @@ _CLASSES: tuple[Any, ...] = (
     PlaygraphComponent,
     PlaygraphSceneSettings,
     PlaygraphObjectSettings,
-    *node_types.CLASSES,
 )
 _POINTERS: tuple[tuple[Any, str, Any], ...] = (
     (bpy.types.Scene, "playgraph", PlaygraphSceneSettings),
@@ -129,6 +128,7 @@ _POINTERS: tuple[tuple[Any, str, Any], ...] = (
 def ensure_registered() -> None:
     """The pip package and the extension can be in one Blender; the first to ask registers."""
     if "playgraph" not in bpy.types.Object.bl_rna.properties:
+        node_types.register()
         for each in _CLASSES:
             bpy.utils.register_class(each)
         for owner, name, group in _POINTERS:
@@ -141,6 +141,7 @@ def unregister() -> None:
             delattr(owner, name)
         for each in reversed(_CLASSES):
             bpy.utils.unregister_class(each)
+        node_types.unregister()
 
 
 def set_listed(obj: Any, collection: str, key: str, is_listed: bool) -> None:

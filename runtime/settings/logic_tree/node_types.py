@@ -34,6 +34,25 @@ def shown_fields(node: Any) -> dict[str, Field]:
     return {name: each for name, each in fields.items() if not each.modes or mode in each.modes}
 
 
+def registered_tree_type() -> Any:
+    """It may be another copy's of this package, or left from before the extension was disabled."""
+    return bpy.types.NodeTree.bl_rna_get_subclass_py(callbacks.TREE)
+
+
+def register() -> None:
+    if registered_tree_type() is None:
+        for each in _CLASSES:
+            bpy.utils.register_class(each)
+
+
+def unregister() -> None:
+    """Not while a tree uses them: Blender would crash on the copies in its dependency graphs."""
+    is_used = any(tree.bl_idname == callbacks.TREE for tree in bpy.data.node_groups)
+    if _CLASSES[0].is_registered and not is_used:
+        for each in reversed(_CLASSES):
+            bpy.utils.unregister_class(each)
+
+
 def _choice_label(choice: str) -> str:
     return choice.replace("NEGATIVE_", "-").replace("_", " ").title()
 
@@ -128,7 +147,7 @@ def _tree() -> Any:
     )
 
 
-CLASSES = (
+_CLASSES = (
     _tree(),
     *map(_socket, callbacks.SOCKETS),
     *(_brick(category, kind) for category, kinds in KINDS.items() for kind in kinds),
