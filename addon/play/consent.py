@@ -1,4 +1,4 @@
-"""Whether the user lets the open file's components run. It is never stored in the file."""
+"""Whether the user lets the open file's stored scripts run. It is never stored in the file."""
 
 from pathlib import Path
 from typing import Any

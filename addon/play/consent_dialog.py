@@ -1,4 +1,4 @@
-"""The question that P asks before a file's components first run."""
+"""The question that P asks before a file's stored scripts first run."""
 
 from typing import Any
 

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from ..errors import LoadError
-from ..settings import ensure_registered, read_object
+from ..settings import Logic, ensure_registered, read_object
 from .omissions import python_drivers
 from .scratch import is_temporary, sweep
 
@@ -52,7 +52,7 @@ def link_from(path: Path, kinds: tuple[str, ...]) -> dict[str, list[Any]]:
 
 def scripts_in_file() -> list[str]:
     """What Blender and play would run of the open file, if they were allowed to."""
-    found = [f'the component "{name}"' for name in components_in_file()]
+    found = [f'the {what} "{name}"' for what, name in _stored_scripts()]
     found += [f'the text "{text.name}"' for text in bpy.data.texts if text.use_module]
     for kind in bpy.data.bl_rna.properties:
         is_listed = kind.type == "COLLECTION" and kind.identifier not in ("shape_keys", "all_ids")
@@ -63,11 +63,23 @@ def scripts_in_file() -> list[str]:
 
 
 def components_in_file() -> list[str]:
-    """The name of each distinct stored component."""
+    """The name of each distinct stored component, and of what each Python controller runs."""
+    return [name if what == "component" else f"{name} ({what})" for what, name in _stored_scripts()]
+
+
+def _stored_scripts() -> list[tuple[str, str]]:
+    """What each is, and its name."""
     ensure_registered()
-    stored = ((obj, read_object(obj).components) for obj in bpy.data.objects)
-    used = (components for obj, components in stored if components and not is_temporary(obj))
-    return list(dict.fromkeys(each.name for components in used for each in components))
+    logics: dict[Any, Logic | None] = {}
+    stored = [read_object(obj, logics) for obj in bpy.data.objects if not is_temporary(obj)]
+    found = [("component", component.name) for each in stored for component in each.components]
+    for brick in (brick for logic in logics.values() if logic for brick in logic.bricks):
+        if (brick.category, brick.kind) == ("CONTROLLER", "PYTHON"):
+            values = brick.values
+            is_script = values["mode"] != "MODULE" and values["text"]
+            name = values["text"].name if is_script else values["function"]
+            found.append(("Python controller", name or brick.name))
+    return list(dict.fromkeys(found))
 
 
 def _check(path: Path) -> tuple[int, int]:
