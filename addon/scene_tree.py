@@ -76,7 +76,7 @@ class SceneTree:
         return bool(has_members or self._inside(node[:-1]).children.get(node[-1]))
 
     def describe(self, node: Path) -> Entry:
-        obj, stored = node[-1], settings.read_object(node[-1])
+        obj, stored = node[-1], settings.read_without_bricks(node[-1])
         controllers = [tree_details.component(each.name) for each in stored.components]
         controllers += tree_details.animation(tree_details.assigned_actions(obj))
         controllers += tree_details.evaluated_by_blender(obj)

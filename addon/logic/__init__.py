@@ -1,5 +1,6 @@
-"""The Components and Game Properties panels."""
+"""The Components, Game Properties and Logic Bricks panels."""
 
+from .. import bricks
 from . import component_operators, component_panel, property_operators, property_panel, text_editor
 
 CLASSES = (
@@ -8,4 +9,5 @@ CLASSES = (
     *component_panel.CLASSES,
     *property_operators.CLASSES,
     *property_panel.CLASSES,
+    *bricks.CLASSES,
 )

@@ -19,6 +19,20 @@ def loses_settings(obj: Any) -> bool:
     return bool(is_affected) and not reference.is_property_set("playgraph", ghost=False)
 
 
+def why_not_editable(obj: Any) -> str | None:
+    if last_play.running:
+        return "Stop the game first"
+    if obj is None:
+        return "There is no active object"
+    if obj.library or (obj.override_library and obj.override_library.is_system_override):
+        return "The object is linked from another file"
+    if loses_settings(obj):
+        return UNSAVED
+    if settings.read_without_bricks(obj).format_version > settings.FORMAT_VERSION:
+        return "The object's settings are of a newer Playgraph"
+    return None
+
+
 class ObjectPanel(Sidebar):
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -32,20 +46,9 @@ class ObjectOperator:
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        obj = context.object
-        if last_play.running:
-            cls.poll_message_set("Stop the game first")
-        elif obj is None:
-            cls.poll_message_set("There is no active object")
-        elif obj.library or (obj.override_library and obj.override_library.is_system_override):
-            cls.poll_message_set("The object is linked from another file")
-        elif loses_settings(obj):
-            cls.poll_message_set(UNSAVED)
-        elif settings.read_object(obj).format_version > settings.FORMAT_VERSION:
-            cls.poll_message_set("The object's settings are of a newer Playgraph")
-        else:
-            return True
-        return False
+        if reason := why_not_editable(context.object):
+            cls.poll_message_set(reason)
+        return not reason
 
     def refuse(self, message: str) -> set[Any]:
         self.report({"ERROR"}, message)

@@ -31,7 +31,7 @@ def path_of(key: str) -> str:
 def type_of(obj: Any, key: str) -> str | None:
     """None for an array, a group or a data-block."""
     kind = next((name for name, each in _PYTHON.items() if type(obj[key]) is each), None)
-    is_timer = kind in ("INTEGER", "FLOAT") and key in settings.read_object(obj).timers
+    is_timer = kind in ("INTEGER", "FLOAT") and key in settings.read_without_bricks(obj).timers
     return "TIMER" if is_timer else kind
 
 
@@ -152,7 +152,7 @@ class PLAYGRAPH_OT_watch(_OnProperty, bpy.types.Operator):
     bl_label = "Watch Property"
 
     def change(self, obj: Any) -> None:
-        is_watched = self.key in settings.read_object(obj).watched
+        is_watched = self.key in settings.read_without_bricks(obj).watched
         settings.set_listed(obj, "watched", self.key, not is_watched)
 
 
@@ -169,7 +169,7 @@ def _rename(obj: Any, old: str, new: str) -> None:
         is_overridable = obj.is_property_overridable_library(path_of(old))
         obj.property_overridable_library_set(path_of(new), is_overridable)
     del obj[old]
-    settings.set_listed(obj, "watched", new, old in settings.read_object(obj).watched)
+    settings.set_listed(obj, "watched", new, old in settings.read_without_bricks(obj).watched)
     for names in ("timers", "watched"):
         settings.set_listed(obj, names, old, False)
     if data := obj.animation_data:

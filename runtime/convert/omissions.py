@@ -6,6 +6,8 @@ from typing import Any
 import bpy
 
 from ..settings import FORMAT_VERSION, SceneSettings
+from ..settings.logic_tree.faults import faults_of
+from ..settings.logic_tree.reading import logic_tree
 from .dependencies import FOR_EVALUATION, Dependencies
 from .parts import all_parts, animated, animated_parts
 from .source import SIMULATIONS, Source
@@ -39,6 +41,8 @@ def of_object(source: Source, dependencies: Dependencies) -> Iterator[Omission]:
         yield from _of_links(source)
     if source.settings.format_version > FORMAT_VERSION:
         yield f"its settings are of the newer format {source.settings.format_version}", _UPDATE
+    elif (tree := logic_tree(obj)) is not None:
+        yield from [_missing(tree)] if tree.is_missing else faults_of(tree)
     if source.mount:
         yield from _of_mount(obj)
     if obj.instance_type in ("VERTS", "FACES"):

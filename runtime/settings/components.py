@@ -54,8 +54,12 @@ def store_component(obj: Any, name: str, args: Mapping[str, Any] | None = None) 
 def drop_components(copy: Any) -> Any:
     """And bricks, from a temporary copy. Blender would evaluate whatever they point to."""
     if copy.id_type == "OBJECT" and copy.is_property_set("playgraph", ghost=False):
-        copy.playgraph.property_unset("components")
-        copy.playgraph.property_unset("logic")
+        # Blender 5 keeps an older file's settings a second time, as a custom property.
+        old = copy.get("playgraph")
+        for name in ("components", "logic"):
+            copy.playgraph.property_unset(name)
+            if hasattr(old, "to_dict"):
+                old.pop(name, None)
     return copy
 
 

@@ -1,10 +1,18 @@
 """Bricks in the .blend: what is stored is what is read."""
 
+import itertools
+import subprocess
+import sys
+
 import bpy
 import pytest
 
+import playgraph
 from playgraph import InvalidValueError
+from playgraph.runtime.convert.blend_file import components_in_file, scripts_in_file
+from playgraph.runtime.convert.scratch import Scratch
 from playgraph.runtime.settings import KINDS, Brick, End, Logic, read_object, store_logic
+from real_blender import ENVIRONMENT
 
 WALK = Logic(
     (
@@ -95,3 +103,103 @@ def test_bad_logic_is_refused_and_the_old_bricks_stay(scene, logic, cause):
         store_logic(hero, logic)
     assert read_object(hero).logic == filled(WALK)
     assert bpy.data.node_groups.keys() == ["Hero Logic"]
+
+
+def node(obj, category, name):
+    nodes = obj.playgraph.logic.nodes
+    return next(
+        n for n in nodes if n.type == "CUSTOM" and (n.category, n.brick_name) == (category, name)
+    )
+
+
+def names(obj):
+    return [brick.name for brick in read_object(obj).logic.bricks]
+
+
+def test_bricks_run_from_top_to_bottom_also_in_frames(scene):
+    hero = add("Hero", WALK)
+    always, frame = node(hero, "SENSOR", "Always"), hero.playgraph.logic.nodes.new("NodeFrame")
+    always.parent = frame
+    assert names(hero) == ["Go", "Always", "And", "Go"]
+    frame.location.y = 1000
+    assert names(hero) == ["Always", "Go", "And", "Go"]
+
+
+def test_reroutes_are_followed_and_what_is_muted_is_left_out(scene):
+    hero = add("Hero", WALK)
+    tree = hero.playgraph.logic
+    first, second = (tree.nodes.new("NodeReroute") for _ in range(2))
+    tree.links.remove(tree.links[2])
+    path = node(hero, "CONTROLLER", "And"), first, second, node(hero, "ACTUATOR", "Go")
+    for start, end in itertools.pairwise(path):
+        tree.links.new(start.outputs[0], end.inputs[0])
+    assert read_object(hero).logic == filled(WALK)
+    tree.links[3].is_muted = node(hero, "SENSOR", "Always").mute = True
+    assert (names(hero), read_object(hero).logic.links) == (["Go", "And", "Go"], WALK.links[1:2])
+
+
+def test_a_name_is_unique_in_its_category(scene):
+    hero = add("Hero", WALK)
+    node(hero, "SENSOR", "Always").brick_name = "Go"
+    node(hero, "CONTROLLER", "And").brick_name = "Go"
+    assert names(hero) == ["Go", "Go.001", "Go", "Go"]
+
+
+def test_a_wrong_link_is_left_out_and_reported(scene):
+    hero = add("Hero", WALK)
+    sensor, actuator = node(hero, "SENSOR", "Go"), node(hero, "ACTUATOR", "Go")
+    hero.playgraph.logic.links.new(sensor.outputs[0], actuator.inputs[0])
+    assert read_object(hero).logic == filled(WALK)
+    with playgraph.Game(scene, kernels="numpy") as game:
+        (line,) = map(str, game.report)
+    assert "Hero" in line
+    assert 'from the sensor "Go" to the actuator "Go" is left out: needs a controller' in line
+
+
+def test_a_duplicate_shares_its_bricks_until_it_is_given_others(scene):
+    hero = add("Hero", WALK)
+    twin, logics = hero.copy(), {}
+    assert read_object(twin, logics).logic is read_object(hero, logics).logic
+    store_logic(twin, Logic(WALK.bricks[:1]))
+    assert (names(twin), read_object(hero).logic) == (["Go"], filled(WALK))
+
+
+def test_a_temporary_copy_does_not_use_the_bricks(scene):
+    hero, scratch = add("Hero", WALK), Scratch()
+    assert read_object(scratch.copy(hero)).logic is None
+    assert hero.playgraph.logic.users == 1
+    scratch.clear()
+
+
+@pytest.mark.parametrize("link", [False, True])
+def test_bricks_come_with_an_appended_or_linked_object(project, link):
+    add("Hero", WALK)
+    bpy.ops.wm.save_mainfile()
+    library = bpy.data.filepath
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(library, link=link) as (_, wanted):
+        wanted.objects = ["Hero"]
+    assert read_object(wanted.objects[0]).logic == filled(WALK)
+
+
+@pytest.mark.bpy_module
+def test_bricks_survive_a_blender_without_playgraph(project):
+    add("Hero", WALK)
+    bpy.ops.wm.save_mainfile()
+    resave = "import bpy, sys; wm = bpy.ops.wm; wm.open_mainfile(filepath=sys.argv[1]);"
+    resave += "bpy.data.objects[0].name = 'Resaved'; wm.save_mainfile()"
+    subprocess.run([sys.executable, "-c", resave, bpy.data.filepath], env=ENVIRONMENT, check=True)
+    bpy.ops.wm.revert_mainfile()
+    assert read_object(bpy.data.objects["Resaved"]).logic == filled(WALK)
+
+
+def test_only_python_controllers_are_scripts(project):
+    add("Hero", WALK)
+    assert scripts_in_file() == components_in_file() == []
+    script = Brick("CONTROLLER", "PYTHON", "A", {"text": bpy.data.texts.new("move.py")})
+    module = Brick("CONTROLLER", "PYTHON", "B", {"mode": "MODULE", "function": "ai.think"})
+    add("Guard", Logic((script, module))).copy()
+    assert components_in_file() == ["move.py (Python controller)", "ai.think (Python controller)"]
+    bpy.ops.wm.save_mainfile()
+    with pytest.raises(playgraph.ScriptsRefusedError, match=r'the Python controller "move\.py"'):
+        playgraph.load(bpy.data.filepath, kernels="numpy")

@@ -10,6 +10,7 @@ from .node_types import shown_fields
 from .wiring import wires
 
 _COLUMN_GAP, _GAP = 90, 20
+_TOP = 400.0  # An editor opens with the origin in its middle.
 # A node has no size until it is drawn, so these follow how the editor draws it.
 _HEADER, _ROW = 32, 25
 _ROWS_OF_TYPE = {"VECTOR": 2, "EULER": 2, "STATES": 4}
@@ -23,7 +24,7 @@ def arrange(tree: Any, nodes: list[Any]) -> None:
         linked[start].add(end)
         linked[end].add(start)
     waiting = {name: [node for node in nodes if node.category == name] for name in KINDS}
-    top = 0.0
+    top = _TOP
     for controller in list(waiting["CONTROLLER"]):
         wanted = {controller} | {n for n in linked[controller] if n.category != "CONTROLLER"}
         counts = {name: _count_to_last(each, wanted) for name, each in waiting.items()}

@@ -6,11 +6,17 @@ from typing import Any
 
 TREE = "PlaygraphLogicTree"
 SOCKETS = {"SENSOR": "PlaygraphSensorSocket", "ACTUATOR": "PlaygraphActuatorSocket"}
-NODE_WIDTH = 240
+NODE_WIDTH = 250
+_TINTS = {
+    "SENSOR": (0.25, 0.21, 0.13),
+    "CONTROLLER": (0.19, 0.19, 0.19),
+    "ACTUATOR": (0.13, 0.2, 0.26),
+}
 
 
 class Tree:
     editor: Any = None  # The add-on's, while it is on. It does all that needs a window.
+    bl_use_group_interface = False
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -22,7 +28,7 @@ class Tree:
 
     def update(self) -> None:
         if self.editor:
-            self.editor.on_change(self)
+            self.editor.on_change()
 
 
 class Socket:
@@ -58,6 +64,7 @@ class Node:
             self.outputs.new(SOCKETS["ACTUATOR"], "Actuators")
         else:
             self._add_input("ACTUATOR", "Controllers")
+        self.use_custom_color, self.color = True, _TINTS[self.category]
         if self.kind:
             self.brick_name = self.bl_label
 
@@ -71,7 +78,7 @@ class Node:
 
     def draw_buttons(self, context: Any, layout: Any) -> None:
         if editor := self.id_data.editor:
-            editor.draw_node(self, context, layout)
+            editor.draw_node(self, layout)
 
     def _add_input(self, socket: str, name: str) -> None:
         self.inputs.new(SOCKETS[socket], name, use_multi_input=True).link_limit = 0
@@ -94,21 +101,21 @@ def free_name(wanted: str, taken: Container[str]) -> str:
     return name
 
 
-def suggest(what: str, node: Any, context: Any) -> list[str]:
+def suggest(what: str, node: Any) -> list[str]:
     editor = node.id_data.editor
-    return editor.suggestions(what, node, context) if editor else []
+    return editor.suggestions(what, node) if editor else []
 
 
-def suggest_properties(node: Any, context: Any, _text: str) -> list[str]:
-    return suggest("PROPERTY", node, context)
+def suggest_properties(node: Any, _context: Any, _text: str) -> list[str]:
+    return suggest("PROPERTY", node)
 
 
-def suggest_materials(node: Any, context: Any, _text: str) -> list[str]:
-    return suggest("MATERIAL", node, context)
+def suggest_materials(node: Any, _context: Any, _text: str) -> list[str]:
+    return suggest("MATERIAL", node)
 
 
-def suggest_bricks(node: Any, context: Any, _text: str) -> list[str]:
-    return suggest("BRICK", node, context)
+def suggest_bricks(node: Any, _context: Any, _text: str) -> list[str]:
+    return suggest("BRICK", node)
 
 
 def is_logic_tree(_settings: Any, tree: Any) -> bool:

@@ -12,7 +12,7 @@ from .wiring import in_running_order, wires
 def logic_tree(obj: Any) -> Any:
     """The node tree of the object's bricks, or None."""
     tree = obj.playgraph.logic if obj.is_property_set("playgraph", ghost=False) else None
-    return tree if tree is not None and tree.bl_idname == TREE else None
+    return tree if tree is not None and (tree.bl_idname == TREE or tree.is_missing) else None
 
 
 def read_tree(tree: Any) -> Logic | None:

@@ -17,7 +17,7 @@ from .wiring import FOLLOWED_BY
 def store_logic(obj: Any, logic: Logic) -> None:
     """Replace a Blender object's bricks. Objects that shared the old ones keep them."""
     ensure_registered()
-    old, tree = logic_tree(obj), new_logic_tree(obj)
+    old, tree = logic_tree(obj), _new_tree(obj)
     try:
         _fill(tree, obj, logic)
     except (TypeError, ValueError) as error:
@@ -29,8 +29,14 @@ def store_logic(obj: Any, logic: Logic) -> None:
         tree.name = _tree_name(obj)
 
 
-def new_logic_tree(obj: Any) -> Any:
-    """Empty, named after the object, and not yet given to it."""
+def give_own_tree(obj: Any) -> None:
+    """A copy of the one that it has, or an empty one."""
+    old = logic_tree(obj)
+    tree = _new_tree(obj) if old is None or old.is_missing else old.copy()
+    tree.name, obj.playgraph.logic = _tree_name(obj), tree
+
+
+def _new_tree(obj: Any) -> Any:
     groups: Any = bpy.data.node_groups
     return groups.new(_tree_name(obj), TREE)
 
