@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from .. import settings
+from .bricks import build_bricks
 from .game import build_game
 from .physics import build_physics
 from .relations import build_relations
@@ -38,6 +39,13 @@ DEMOS = {
         "playgraph-physics",
         "a first-person game with stairs, a moving platform and crates to knock over",
         "The mouse looks, WASD walks, Space jumps, a click throws and R restarts",
+    ),
+    "bricks": Demo(
+        build_bricks,
+        "Playgraph Bricks",
+        "playgraph-bricks",
+        "a small game of collecting gems past guards, made of logic bricks with no Python",
+        "WASD moves and R restarts",
     ),
 }
 
