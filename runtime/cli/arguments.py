@@ -44,16 +44,16 @@ def parse(argv: Sequence[str], inside_blender: bool) -> argparse.Namespace:
     demo.add_argument(
         "name",
         nargs="?",
-        choices=("relations", "game", "physics"),
+        choices=("relations", "game", "physics", "bricks"),
         default="relations",
-        help="every kind of parent (the default), a small game of components, or one of physics",
+        help="every kind of parent (the default), or a game of components, physics or bricks",
     )
     demo.add_argument(
         "--output",
         "-o",
         type=Path,
         metavar="FILE",
-        help="default: playgraph-demo.blend, playgraph-game.blend or playgraph-physics.blend, here",
+        help="default: playgraph-demo.blend, or playgraph-NAME.blend for the others, here",
     )
 
     bench = _command(commands, "bench", "Time Playgraph beside its peers, for some minutes.")
