@@ -11,7 +11,7 @@ from .key_picker import draw_key
 from .suggestions import brick_names
 
 _STATES_IN_A_ROW = 10
-_LABEL_SHARE = 0.42
+_LABEL_SHARE = 0.45
 _SELF_LABELLED = ("BOOL", "INT", "FLOAT", "ANGLE")
 
 
@@ -63,6 +63,10 @@ def _draw_field(layout: Any, node: Any, name: str, field: Field) -> None:
         draw_key(row, node, stored)
     elif field.type in _SELF_LABELLED:
         layout.prop(node, stored)
+    elif field.type == "Sound":  # Blender has no other handy place to open one.
+        layout.template_ID(node, stored, open="sound.open")
+    elif field.type == "Text":
+        layout.template_ID(node, stored, new="text.new", open="text.open")
     elif name == "expression":  # It needs the whole width.
         layout.prop(node, stored, text="", placeholder=field.description)
     else:

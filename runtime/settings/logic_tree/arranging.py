@@ -9,7 +9,7 @@ from .callbacks import NODE_WIDTH
 from .node_types import shown_fields
 from .wiring import wires
 
-_COLUMN_GAP, _GAP = 90, 20
+_COLUMN_GAP, _GAP = 90, 30
 _TOP = 400.0  # An editor opens with the origin in its middle.
 # A node has no size until it is drawn, so these follow how the editor draws it.
 _HEADER, _ROW = 32, 25
