@@ -19,7 +19,7 @@ class PLAYGRAPH_OT_slow_parent_to_follower(bpy.types.Operator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         obj = context.object
-        if not (obj and obj.parent and settings.read_object(obj).slow_offset):
+        if not (obj and obj.parent and settings.read_without_bricks(obj).slow_offset):
             cls.poll_message_set("The active object has no slow parent")
         elif obj.library or obj.override_library:
             cls.poll_message_set("The parent of a linked object cannot be cleared")

@@ -75,7 +75,7 @@ _RESPONSE_SETTINGS = {
 
 def _problem(obj: Any) -> str:
     """What would stop play, as far as this object's own settings can tell."""
-    follow = settings.read_object(obj).follow
+    follow = settings.read_without_bricks(obj).follow
     if follow is None:
         return ""
     if follow.target == obj:

@@ -15,7 +15,7 @@ _TRANSFORMS = {name for name, _ in COLUMNS}
 def plan_of(obj: Any, scene: Any) -> BodyPlan:
     paths = _animated_paths(obj) if obj.rigid_body else set()
     switches = [each for each in (KINEMATIC, ENABLED) if f"{each.path}.{each.key}" in paths]
-    stored, animation = settings.read_object(obj), Animation(channels=switches)
+    stored, animation = settings.read_without_bricks(obj), Animation(channels=switches)
     return read_body(Source(obj, obj.name, obj.type, stored, {}, animation), scene)
 
 
@@ -55,7 +55,7 @@ def _is_carried(obj: Any, scene: Any) -> bool:
 
 
 def _holder(obj: Any) -> str:
-    stored = settings.read_object(obj)
+    stored = settings.read_without_bricks(obj)
     if obj.parent:
         return "has a parent"
     if stored.follow:
