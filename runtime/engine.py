@@ -44,10 +44,12 @@ class Engine:
         self.kernels = kernels
         self.graph = SceneGraph(kernels)
         self.display: Display | None = None
-        self.components: Any = None  # Filled in from above, as are the next three.
+        self.components: Any = None  # Filled in from above, as are the next four.
         self.physics: Any = None
         self.before_destroy: Callable[[Actor], None] = lambda root: None
         self.on_merged: Callable[[list[Actor]], None] = lambda actors: None
+        # After a change to which properties it has, to its shape, or to whether it is solid.
+        self.on_altered: Callable[[Actor], None] = lambda actor: None
         self.loans: list[Loan] = []  # One for each library that is loaded, the oldest first.
         self.last_ray: tuple[Any, ...] | None = None  # Only while it is shown.
         self._scratch = Scratch()
@@ -158,6 +160,9 @@ class Engine:
         if not actor.source.deforms and any(map(shapes_geometry, channels)):
             self.shapes.watch_shape(actor)
             self.backstage.remount_children(actor)
+        for channel in channels if actor.on_property else ():
+            if channel.is_custom and actor.on_property:
+                actor.on_property(actor, channel.key)
         if HIDE in channels:
             self.visibility.watch(actor)
         if self.display:
@@ -165,6 +170,7 @@ class Engine:
 
     def _on_reshaped(self, actor: Actor) -> None:
         self.shapes.on_reshaped(actor)
+        self.on_altered(actor)
         self.backstage.remount_children(actor)
         self.graph.request_solve()
         if self.display:

@@ -10,7 +10,7 @@ import numpy as np
 from mathutils import Vector
 
 from .arrays import Floats, Floats32, read_only
-from .bge import Bge
+from .bge import Bge, Bricks
 from .checks import checked_choice
 from .controllers.clock import RATES
 from .convert.report import ReportLine
@@ -29,8 +29,8 @@ class Game(Queries):
     """Converts a scene and plays it, without ever writing to it. `close` removes all it made.
 
     `rate` is in ticks per second, by default the scene's own setting. `kernels` is "numba",
-    "numpy" or "auto". The components stored in the scene run if `scripts` is "run", do not if it
-    is "skip", and with "auto" follow Blender's Auto Run preference.
+    "numpy" or "auto". The scene's components and Python controllers run if `scripts` is "run", do
+    not if it is "skip", and with "auto" follow Blender's Auto Run preference.
     """
 
     def __init__(
@@ -41,7 +41,7 @@ class Game(Queries):
         check_rate(rate)
         checked_choice(scene.name, "scripts", scripts, ("auto", "run", "skip"))
         allows_scripts = blender_trusts_file() if scripts == "auto" else scripts == "run"
-        self._session = Session(scene, rate, load_kernels(kernels), allows_scripts, Bge)
+        self._session = Session(scene, rate, load_kernels(kernels), allows_scripts, Bge, Bricks)
         self._session.on_levels_changed.append(self._follow_main_scene)
         self._engine = self._session.main._engine
         self._objects = Objects(self._engine)

@@ -234,7 +234,7 @@ class Play:
 
     def _move_view(self, seconds: float) -> bool:
         viewpoint, mode = self.viewpoint, self.settings.view
-        self._has_scripts |= bool(self.session.main.components.of)
+        self._has_scripts |= bool(self.session.main.components.of or self.session.main.bricks)
         if mode == "AUTO":
             mode = "CAMERA" if self._has_scripts else "CURRENT"
         if mode == "CAMERA" and self.display.scene.camera is None:

@@ -9,7 +9,7 @@ import bpy
 from ..logic.level import Level
 from ..logic.session import Session
 from ..objects import GameObject
-from . import constants, keys
+from . import bricks, constants, keys
 from .armature import BL_ArmatureBone, BL_ArmatureChannel, BL_ArmatureConstraint, BL_ArmatureObject
 from .camera import KX_Camera
 from .character import KX_CharacterWrapper
@@ -59,15 +59,17 @@ class Bge:
     def __init__(self, session: Session) -> None:
         self.session, self.random = session, random.Random(0)
         self._scenes: dict[Level, KX_Scene] = {}
+        self.controller: Any = None  # The Python controller that is running.
         self.logic, self.constraints = Logic(self), Constraints(self)
         numbers = {name: value for name, value in vars(constants).items() if name.isupper()}
         events = {each.__name__: each for each in (keys.EventToCharacter, keys.EventToString)}
         version = {"version": bpy.app.version, "version_string": bpy.app.version_string}
+        types = {each.__name__: each for each in _TYPES} | _OLDER_TYPES | bricks.TYPES
         parts = {
-            "logic": self._module("bge.logic", numbers | STATUSES, self.logic),
+            "logic": self._module("bge.logic", numbers | STATUSES | bricks.CONSTANTS, self.logic),
             "render": self._module("bge.render", {}, Render(session)),
             "events": self._module("bge.events", keys.CODES | events),
-            "types": self._module("bge.types", {k.__name__: k for k in _TYPES} | _OLDER_TYPES),
+            "types": self._module("bge.types", types),
             "app": self._module("bge.app", version),
             "constraints": self._module("bge.constraints", {}, self.constraints),
             "texture": self._module("bge.texture", {}),

@@ -161,6 +161,7 @@ class Dynamics(Motion):
     def _suspend(self, **states: bool) -> None:
         vars(note := self._note()).update(states)
         self._scene._bodies.suspend(note)
+        self._obj._engine.on_altered(self._obj._actor)
         refresh_held(self._linked().all)
 
     def _gravity(self) -> Any:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from ..errors import InvalidValueError
 from ..graph import editing, links
 from ..objects import GameObject
-from .dynamics import Dynamics
 from .lists import ComponentList, EXP_ListValue
 from .mesh import KX_Mesh
+from .with_bricks import WithBricks
 
 if TYPE_CHECKING:
     from .scene import KX_Scene
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 FRAMES_A_SECOND = 60  # The unit of lifetimes, whatever the tick rate.
 
 
-class KX_GameObject(Dynamics):
+class KX_GameObject(WithBricks):
     __slots__ = ("_layer",)
 
     def __new__(cls, old: Any = None, *_: Any, **__: Any) -> Any:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..checks import checked_number
-from ..errors import InvalidValueError, NotFoundError
+from ..errors import InvalidValueError, NotFoundError, PlaygraphError
 from ..logic import saved_data
 from ..logic.input import JOYSTICK_COUNT
 from ..logic.session import Message
@@ -63,6 +63,11 @@ class Logic(Libraries):
             self.globalDict.clear()
             self.globalDict.update(data)
         return data is not None
+
+    def getCurrentController(self) -> Any:
+        if self._api.controller is None:
+            raise PlaygraphError("getCurrentController: no Python controller is running")
+        return self._api.controller
 
     def getCurrentScene(self) -> KX_Scene:
         return self._api.scene_of(self._session.current)

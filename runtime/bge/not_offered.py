@@ -32,13 +32,6 @@ GAPS = (
         only_warns=True,
     ),
     Gap(
-        "Playgraph has no logic bricks yet",
-        {
-            "KX_GameObject": "actuators controllers sensors state",
-            "bge.logic": "getCurrentController",
-        },
-    ),
-    Gap(
         "Blender draws the picture, so there are no shaders, filters or video textures",
         {
             "KX_GameObject": "currentLodLevel lodManager occlusion setOcclusion",

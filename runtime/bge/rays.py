@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from ..checks import checked_number
 from ..errors import InvalidValueError
 from ..queries.hits import Hit
 from ..settings import EVERY_GROUP
+from ..stage.roster import Actor
 from .arguments import as_whole_number
 from .mesh import polygon_at
 from .transforms import Transforms
@@ -60,6 +62,7 @@ class Rays(Transforms):
         prop: Any,
         xray: bool = False,
         mask: int = EVERY_GROUP,
+        stops_at: Callable[[Actor], bool] | None = None,
     ) -> Hit | None:
         """A negative length looks behind. Without `xray`, what does not qualify is in the way."""
         obj, level = self._obj, self._scene._level
@@ -80,7 +83,10 @@ class Rays(Transforms):
             unseen = engine.unseen.ray_cast(origin, direction, found[1] if found else length, sieve)
             if unseen and not (found and found[1] <= unseen[1]):
                 found = unseen
-            if not (found and passes(engine.roster.actors[found[0]])):
+            if not found:
+                break
+            met = engine.roster.actors[found[0]]
+            if not passes(met) and (stops_at is None or stops_at(met)):
                 break
             sieve = sieve._replace(ignored=(*sieve.ignored, found[0]))
         if engine.display:

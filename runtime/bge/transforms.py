@@ -133,8 +133,13 @@ class Transforms(ObjectProxy):
         self._linked().placement.set_slow_offset(offset)
 
     def applyMovement(self, movement: Any, local: bool = False) -> None:
-        links = self._linked()
-        step, physics = as_triple(links.name, "movement", movement), self._obj._engine.physics
+        self._move(as_triple(self._linked().name, "movement", movement), local)
+
+    def applyRotation(self, rotation: Any, local: bool = False) -> None:
+        self._turn(as_triple(self._linked().name, "rotation", rotation), local)
+
+    def _move(self, step: Triple, local: bool) -> None:
+        links, physics = self._linked(), self._obj._engine.physics
         entry = physics.running and physics.running.entries.get(self._obj._slot())
         if entry and entry.mode in ("dynamic", "walking"):
             step = rotated(links.placement.world_turn(), step) if local else step
@@ -142,9 +147,9 @@ class Transforms(ObjectProxy):
         links.placement.move(step, local)
         refresh_held(links.all)
 
-    def applyRotation(self, rotation: Any, local: bool = False) -> None:
+    def _turn(self, angles: Triple, local: bool) -> None:
         links = self._linked()
-        links.placement.turn(as_triple(links.name, "rotation", rotation), local)
+        links.placement.turn(angles, local)
         refresh_held(links.all)
 
     def alignAxisToVect(self, vect: Any, axis: int = 2, factor: float = 1.0) -> None:

@@ -77,6 +77,8 @@ class TickInput:
         self.changes: dict[str, list[bool]] = {}  # By key: true for a press.
         self.tapped_before: frozenset[str] = frozenset()  # Pressed and let go in the last tick.
         self.mouse = self.mouse_before = source._pointer
+        self.mouse_from = self.mouse  # Where the player's own movement began: after any warp.
+        self._warped_to: tuple[float, float] | None = None
         self.text = ""
         self.joysticks: dict[int, Joystick] = {}
         self.asked: set[str] = set()  # The keys that a script has looked at.
@@ -93,13 +95,15 @@ class TickInput:
             self.changes.setdefault(key, []).append(is_down)
         self.held, self.joysticks = frozenset(source._down), source._pads
         self.mouse_before, self.mouse = self.mouse, source._pointer
+        self.mouse_from, self._warped_to = self._warped_to or self.mouse_before, None
         self.text, source._typed, source._waiting = source._typed, "", []
         has_news = self.changes or self.tapped_before or self.text
-        source._is_settled = not has_news and self.mouse == self.mouse_before
+        source._is_settled = not has_news and self.mouse == self.mouse_before == self.mouse_from
 
     def warp(self, x: float, y: float) -> None:
         """From the next tick on, so that two scripts can each read the mouse and recentre it."""
         self._source.move_mouse(x, y)
+        self._warped_to = self._source._pointer
         self.warps += 1
 
     def move_by(self, right: float, down: float) -> None:

@@ -33,6 +33,7 @@ class Level(Queries):
         self._last_ticks: dict[Actor, int] = {}
         self._ending: dict[int, dict[Actor, None]] = {}  # The same, by tick.
         self.components = Components(self)
+        self.bricks: Any = None  # Made when the first object needs it.
         engine.graph.make_client = lambda slot: GameObject(engine, engine.roster.actors[slot])
         engine.components, engine.on_merged = self.components, self._admit
         self.physics = engine.physics = PhysicsAccess(engine)
@@ -45,6 +46,10 @@ class Level(Queries):
     @property
     def is_open(self) -> bool:
         return not self._engine.graph.closed
+
+    def needed_bricks(self) -> Any:
+        self.bricks = self.bricks or self.session.make_bricks(self)
+        return self.bricks
 
     def spawn(self, actor: Actor) -> GameObject:
         animation = actor.source.animation
@@ -76,14 +81,19 @@ class Level(Queries):
 
     def close(self) -> None:
         self.components.close()
+        if self.bricks:
+            self.bricks.close()
         engine = self._engine
         engine.close()
         self.physics.close()
         # A stored value can lead to the engine through mathutils, where no cycle is collected.
         engine.components = None
         engine.before_destroy, engine.on_merged = lambda root: None, lambda actors: None
+        engine.on_altered = lambda actor: None
 
     def _admit(self, actors: list[Actor]) -> None:
+        if self.bricks or any(each.source.settings.logic for each in actors):
+            self.needed_bricks().admit(actors)
         self.components.attach_stored(actors)
         self.physics.admit(actors)
 

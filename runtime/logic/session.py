@@ -35,7 +35,9 @@ class Session:
         kernels: Kernels,
         allows_scripts: bool,
         make_api: Callable[[Session], Api],
+        make_bricks: Callable[[Level], Any],
     ) -> None:
+        self.make_bricks = make_bricks
         self.kernels, self.allows_scripts, self._make_api = kernels, allows_scripts, make_api
         self.tick, self.has_ended, self.is_closed = 0, False, False
         self.real_time, self.time_scale = 0.0, 1.0

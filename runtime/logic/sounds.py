@@ -2,9 +2,14 @@
 
 import contextlib
 import importlib
+import tempfile
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import bpy
+
+from ..errors import NotFoundError
 from .silence import SilentHandle, device_settings, is_silent, kept
 
 
@@ -14,6 +19,7 @@ class Sounds:
         self._handles: list[Any] = []
         self._music: list[Any] = []
         self._paused: list[Any] = []
+        self._of_blocks: dict[Any, Any] = {}
         self._settings: dict[tuple[Any, str], Any] = {}  # Of the device, as the game found them.
         self._unheard = device_settings()  # What scripts set on a device that plays nothing.
 
@@ -35,6 +41,24 @@ class Sounds:
         vars(module).update(members, device=members["Device"], Factory=aud.Sound)
         return module
 
+    def of_block(self, block: Any) -> Any:
+        """The `aud.Sound` of a sound data-block. Blender has one only for those that it plays."""
+        if block not in self._of_blocks:
+            self._of_blocks[block] = None  # A file that cannot be read is tried only once.
+            with contextlib.suppress(self._aud.error, OSError):
+                self._of_blocks[block] = self._read(block)
+        if self._of_blocks[block] is None:
+            raise NotFoundError(f'the sound "{block.name}" cannot be read from {block.filepath}')
+        return self._of_blocks[block]
+
+    def _read(self, block: Any) -> Any:
+        if block.packed_file is None:
+            sound = self._aud.Sound.file(bpy.path.abspath(block.filepath, library=block.library))
+            return sound if sound.specs else None  # Only reading its header shows that it is one.
+        with tempfile.TemporaryDirectory() as folder:
+            (path := Path(folder) / "packed").write_bytes(block.packed_file.data)
+            return self._aud.Sound.file(str(path)).cache()
+
     def pause(self, is_paused: bool) -> None:
         if is_paused:
             self._paused += [each for each in self._live() if each.pause()]
@@ -44,7 +68,7 @@ class Sounds:
 
     def stop(self) -> None:
         self._silence()
-        self._unheard = device_settings()
+        self._unheard, self._of_blocks = device_settings(), {}
         while self._settings:
             (device, name), value = self._settings.popitem()
             with contextlib.suppress(self._aud.error):

@@ -37,6 +37,9 @@ class WithProperties(Animated):
         is_new, properties[key] = key not in properties, value
         if is_new:
             self._engine.tags.on_property(actor, key)
+            self._engine.on_altered(actor)
+        if actor.on_property:
+            actor.on_property(actor, key)
         if key in source.timers:
             self._engine.roster.restart_timer(actor, key)
         if body is not None:
@@ -45,7 +48,10 @@ class WithProperties(Animated):
     def __delitem__(self, key: str) -> None:
         self[key]
         del self._properties()[key]
-        self._engine.tags.on_property(self._actor, key)
+        self._engine.tags.on_property(actor := self._actor, key)
+        self._engine.on_altered(actor)
+        if actor.on_property:
+            actor.on_property(actor, key)
 
     def __contains__(self, key: object) -> bool:
         return key in self._properties()
@@ -59,6 +65,11 @@ class WithProperties(Animated):
     def _properties(self) -> dict[str, Any]:
         self._check()
         return self._actor.properties
+
+    def _changes_by_itself(self, key: str) -> bool:
+        actor = self._actor
+        is_animated = (actor.source.animation or actor.player) and self._is_animated(key)
+        return key in actor.source.timers or bool(is_animated)
 
     def _override(self, key: str, value: Any) -> None:
         if (shape := _numeric_shape(self._actor.source.properties[key])) is None:

@@ -75,6 +75,8 @@ class _Setting:
             entry.is_implied &= self._name != "type"
             (physics.changed if self._rebuilds else physics.builder.tune)(entry)
             entry.rigid.wake()
+            if self._name == "type":
+                physics.engine.on_altered(entry.actor)
 
 
 class _OfObject:

@@ -82,18 +82,22 @@ class _Loader(SourceFileLoader):
         return self._script.decoded()
 
     def get_code(self, fullname: str) -> CodeType:
-        path, content = self._script.path, self._script.content
-        linecache.cache.pop(path, None)
-        if content is not None:
-            lines = [line + "\n" for line in content.split("\n")]
-            linecache.cache[path] = len(content), None, lines, path
-        try:
-            return compile(self._script.source(), path, "exec", dont_inherit=True)
-        except SyntaxError as error:
-            error.filename = path  # One about a null byte names no file.
-            raise
-        except ValueError as error:
-            raise SyntaxError(str(error), (path, 1, 0, "")) from None
+        return compiled(self._script)
+
+
+def compiled(script: Script) -> CodeType:
+    path, content = script.path, script.content
+    linecache.cache.pop(path, None)
+    if content is not None:
+        lines = [line + "\n" for line in content.split("\n")]
+        linecache.cache[path] = len(content), None, lines, path
+    try:
+        return compile(script.source(), path, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        error.filename = path  # One about a null byte names no file.
+        raise
+    except ValueError as error:
+        raise SyntaxError(str(error), (path, 1, 0, "")) from None
 
 
 def _not_source(name: str, folder: str) -> Any:

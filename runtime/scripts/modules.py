@@ -6,17 +6,17 @@ import importlib
 import itertools
 import sys
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from ..errors import DestroyedError, NotFoundError
-from .finder import Finder
+from .finder import Finder, compiled
 from .names import RESERVED, split_name, top_of
 from .search_path import SearchPath
-from .sources import Place, Sources, names_in
+from .sources import Place, Script, Sources, names_in, script_of
 
 # Innermost last. Only that one is installed, so a game that steps another shares nothing with it.
 _running: list["Modules"] = []
@@ -31,6 +31,7 @@ class Modules:
         self._is_script: dict[str, bool] = dict.fromkeys(self._provided, True)
         self._hidden: dict[str, Any] = {}
         self._namesakes: tuple[Any, list[str]] = None, []
+        self._compiled: dict[Script, CodeType] = {}
         self._foreign_count = 0
         self._wrote_no_bytecode = False
         self._is_closed = False
@@ -58,6 +59,26 @@ class Modules:
 
     def load_class(self, name: str) -> type:
         module_name, class_name = split_name(name)
+        found = self._load(module_name, class_name)
+        if not isinstance(found, type):
+            raise NotFoundError(f'"{self._file_of(module_name)}" has no class {class_name}')
+        return found
+
+    def load_function(self, name: str) -> Any:
+        module_name, function = split_name(name, "function", "module.function")
+        if not callable(found := self._load(module_name, function)):
+            raise NotFoundError(f'"{self._file_of(module_name)}" has no function {function}')
+        return found
+
+    def load_script(self, text: Any) -> Callable[[], None]:
+        """A function that runs a text block, or a string, from the top with new globals."""
+        script = script_of(text)
+        if (code := self._compiled.get(script)) is None:
+            self._finder.scripts[script.path] = script
+            code = self._compiled[script] = compiled(script)
+        return lambda: exec(code, {"__name__": "__main__", "__file__": script.path})
+
+    def _load(self, module_name: str, member: str) -> Any:
         with self:
             if top_of(module_name) in RESERVED:
                 self._sources.check_name(module_name)
@@ -68,12 +89,11 @@ class Modules:
                 if is_this and self.place_of(error) is None:
                     raise self._sources.missing(module_name) from None
                 raise
-            found = getattr(module, class_name, None)
-        if not isinstance(found, type):
-            script = self._finder.by_module.get(module_name)
-            where = script.place(1).file if script else module_name
-            raise NotFoundError(f'"{where}" has no class {class_name}')
-        return found
+            return getattr(module, member, None)
+
+    def _file_of(self, module_name: str) -> str:
+        script = self._finder.by_module.get(module_name)
+        return script.place(1).file if script else module_name
 
     def add_library(self, path: str, texts: Mapping[str, Any]) -> None:
         """The scripts in and beside a .blend that was loaded in play, after all others."""

@@ -12,13 +12,13 @@ RESERVED = sys.stdlib_module_names | {
 }  # fmt: skip
 
 
-def split_name(name: str) -> tuple[str, str]:
+def split_name(name: str, what: str = "component", form: str = "module.Class") -> tuple[str, str]:
     """The module and the class of "package.module.Class", or of "package/module.py.Class"."""
     path, _, class_name = name.strip().rpartition(".")
     steps = [step for step in path.replace("\\", "/").split("/") if step not in ("", ".")]
     module = ".".join(steps).removesuffix(".py").removesuffix(".__init__")
     if not (all(module.split(".")) and class_name.isidentifier()) or class_name == "py":
-        raise NotFoundError(f'"{name}" does not name a component: write it as module.Class')
+        raise NotFoundError(f'"{name}" does not name a {what}: write it as {form}')
     return module, class_name
 
 

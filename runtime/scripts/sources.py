@@ -60,8 +60,7 @@ class Sources:
         """Unless its name is taken, or is none that a module can have."""
         module = text.name.removesuffix(".py")
         if module and not {".", "/", "\\"} & set(module) and module not in self.texts:
-            path = Path(_path_of(text.library) if text.library else bpy.data.filepath or "Untitled")
-            self.texts[module] = Script(str(path / text.name), text.name, _content(text))
+            self.texts[module] = script_of(text)
 
     def find(self, module: str, more_folders: Iterable[str] = ()) -> Script | None:
         """A top-level module."""
@@ -94,6 +93,14 @@ class Sources:
         if not bpy.data.filepath:
             return NotFoundError(f"There is {text}no folder for {file} until the .blend is saved")
         return NotFoundError(f"There is {text}no file {file} in {' or '.join(self.folders)}")
+
+
+def script_of(text: Any) -> Script:
+    """Of a text block, or of source code that is in none."""
+    if isinstance(text, str):
+        return Script("<script>", content=text)
+    path = Path(_path_of(text.library) if text.library else bpy.data.filepath or "Untitled")
+    return Script(str(path / text.name), text.name, _content(text))
 
 
 def expand_path(path: str) -> str:

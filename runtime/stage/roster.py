@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -59,6 +59,7 @@ class Actor:
     player: Player | None = None  # Once its animation is anything but the timeline's.
     shape: Any = None  # The mesh or the text that it has in place of its own.
     timer_starts: dict[str, int] | None = None  # Ticks, where they are not its group's.
+    on_property: Callable[[Actor, str], None] | None = None  # After one is set or deleted.
 
     @property
     def properties(self) -> dict[str, Any]:

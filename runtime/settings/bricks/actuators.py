@@ -62,6 +62,7 @@ ACTUATORS = {
         **_directed("linear_velocity", "The velocity to give it", "ADD"),
         **_directed("angular_velocity", "The spin to give it", "ADD"),
         mesh=field("Mesh", None, "Mesh", "The mesh to show", "REPLACE_MESH"),
+        use_display_mesh=switch("Show", "Show it", "REPLACE_MESH", True),
         use_physics_mesh=switch("Physics", "Collide with it too", "REPLACE_MESH"),
         use_3d=switch("3D", "Tilt up and down too", "TRACK_TO"),
         track_axis=choice(
@@ -81,13 +82,14 @@ ACTUATORS = {
         "Action",
         "Plays an action",
         mode=choice(
-            "PLAY PING_PONG FLIPPER LOOP_STOP LOOP_END PROPERTY",
+            "PLAY PING_PONG FLIPPER LOOP_STOP LOOP_END PROPERTY PING_PONG_LOOP",
             "Playback",
             "Once; forwards and back by turns; forwards while on and back while off; in a loop "
-            "that stops at once, or at its end; or at the frame that a property gives",
+            "that stops at once, or at its end; at the frame that a property gives; or forwards "
+            "and back for ever",
         ),
         action=field("Action", None, "Action", "The action"),
-        start=field("FLOAT", 0.0, "Start", "The first frame. With an equal End, the whole action"),
+        start=field("FLOAT", 0.0, "Start", "The first frame. With End 0 too, the whole action"),
         end=field("FLOAT", 0.0, "End", "The last frame"),
         property=field("PROPERTY", "", "Property", "The one that gives the frame", "PROPERTY"),
         resume=switch("Continue", "Go on from where it stopped", "LOOP_STOP", True),

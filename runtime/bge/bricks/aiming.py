@@ -1,0 +1,121 @@
+"""The actuators that turn an object: to another, to follow it as a camera, and by the mouse."""
+
+from typing import Any
+
+from mathutils import Vector
+
+from .actuator import SCA_IActuator
+from .attributes import DEGREES, Numbered, Other, Setting, pair
+from .constants import CAMERA_AXES, DIRECTIONS, LOOK_AXES, TRACK_AXES, UP_AXES
+
+# The old engine's shares: of the way to its height, and to its distance, that a camera goes a tick.
+_RISE, _PULL = 1 / 16, 0.15
+_THRESHOLD_UNITS = 10.0  # Scripts give tenths of the window.
+
+
+class SCA_TrackToActuator(SCA_IActuator):
+    object, time, use3D = Other(), Setting("time"), Setting("use_3d")
+    trackAxis, upAxis = Numbered("track_axis", TRACK_AXES), Numbered("up_axis", UP_AXES)
+
+    def _update(self, news: bool | None) -> bool:
+        if news is False or (target := self._needed_other()) is None:
+            return False
+        own, owner = self._set, self.owner
+        way = owner.getVectTo(target)[1]
+        way.z *= own.use_3d
+        if way.length > 1e-6:
+            track = own.track_axis.replace("NEGATIVE_", "-")
+            up = own.up_axis if own.up_axis != track[-1] else "Y" if track[-1] == "Z" else "Z"
+            goal, now = way.to_track_quat(track, up), owner.worldOrientation.to_quaternion()
+            owner.worldOrientation = now.slerp(goal, 1.0 / (1.0 + own.time)) if own.time else goal
+        return True
+
+
+class SCA_CameraActuator(SCA_IActuator):
+    object, axis = Other(), Numbered("axis", CAMERA_AXES)
+    height, damping = Setting("height"), Setting("damping")
+    min, max = Setting("least"), Setting("most")
+
+    def _update(self, news: bool | None) -> bool:
+        if news is False or (target := self._needed_other()) is None:
+            return False
+        own, owner = self._set, self.owner
+        place, goal = Vector(owner.worldPosition), Vector(target.worldPosition)
+        place.z += _RISE * (goal.z + own.height - place.z)
+        place += self._swing(owner, target)
+        way = goal - place
+        square, least, most = way.length_squared, own.least**2, own.most**2
+        if square > most:
+            place += way * (_PULL * (square - most) / square)
+        elif square < least:
+            place -= way * (_PULL * (least - square) / least)
+        owner.worldPosition = place
+        owner.worldOrientation = (goal - place).to_track_quat("-Z", "Y")
+        return True
+
+    def _swing(self, owner: Any, target: Any) -> Any:
+        """Back along the target's axis, and round it too from in front."""
+        own = self._set
+        ahead = target.getAxisVect(DIRECTIONS[own.axis])
+        facing = owner.getAxisVect(DIRECTIONS[own.axis[-1]])
+        agreement = ahead.dot(facing)
+        if agreement < 0.0:
+            side = Vector((-ahead.y, ahead.x, 0.0))
+            ahead += side if side.dot(facing) > 0.0 else -side
+        return ahead * ((agreement - 1.0) * own.damping)
+
+
+def _both(field: str, factor: float = 1.0) -> Any:
+    return pair(Setting(f"{field}_x", factor), Setting(f"{field}_y", factor))
+
+
+class SCA_MouseActuator(SCA_IActuator):
+    visible = Setting("visible")
+    use_axis_x, use_axis_y = Setting("use_x"), Setting("use_y")
+    reset_x, reset_y = Setting("reset_x"), Setting("reset_y")
+    local_x, local_y = Setting("local_x"), Setting("local_y")
+    sensitivity, threshold = _both("sensitivity"), _both("threshold", _THRESHOLD_UNITS)
+    object_axis = pair(Numbered("axis_x", LOOK_AXES), Numbered("axis_y", LOOK_AXES))
+    limit_x = pair(Setting("least_x", DEGREES), Setting("most_x", DEGREES))
+    limit_y = pair(Setting("least_y", DEGREES), Setting("most_y", DEGREES))
+
+    def _prepare(self) -> None:
+        self._angles = {"x": 0.0, "y": 0.0}
+
+    @property
+    def angle(self) -> list[float]:
+        return [each * DEGREES for each in self._angles.values()]
+
+    @angle.setter
+    def angle(self, angles: Any) -> None:
+        self._angles = {way: each / DEGREES for way, each in zip("xy", angles, strict=True)}
+
+    def reset(self) -> None:
+        """Undo the turns that it has made."""
+        for way in "yx":
+            self._turn(way, -self._angles[way])
+
+    def _act(self) -> None:
+        session, own = self._bricks.level.session, vars(self._set)
+        given = session.tick_input
+        if own["mode"] == "VISIBILITY":
+            given.shows_pointer = own["visible"]
+            return
+        back = list(given.mouse)
+        for index, (way, size) in enumerate(zip("xy", session.input.size, strict=True)):
+            share = (given.mouse_from[index] - given.mouse[index]) / size
+            # In a game's first tick the pointer only arrives.
+            if own[f"use_{way}"] and abs(share) > own[f"threshold_{way}"] and session.tick > 1:
+                angle = self._angles[way] + share * own[f"sensitivity_{way}"]
+                angle = min(max(angle, own[f"least_{way}"] or angle), own[f"most_{way}"] or 1e30)
+                self._turn(way, angle - self._angles[way])
+            if own[f"reset_{way}"]:
+                back[index] = size // 2
+        if own["reset_x"] or own["reset_y"]:
+            given.warp(*back)
+
+    def _turn(self, way: str, by: float) -> None:
+        own = vars(self._set)
+        self._angles[way] += by
+        angles = [by * each for each in DIRECTIONS[own[f"axis_{way}"]]]
+        self.owner.applyRotation(angles, own[f"local_{way}"])

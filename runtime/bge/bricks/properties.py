@@ -1,0 +1,45 @@
+"""Game properties as bricks compare and change them: a property keeps its type."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ...convert.text import first_value
+from ...objects import GameObject
+
+MISSING: Any = object()
+_LARGEST_SINGLE = 3.4e38
+
+
+def as_text(value: Any) -> str:
+    return str(value).upper() if isinstance(value, bool) else str(value)
+
+
+def as_number(value: Any) -> Any:
+    """Of a text, the number that it starts with, or else 0."""
+    if isinstance(value, str):
+        word = value.strip().upper()
+        return word == "TRUE" if word in ("TRUE", "FALSE") else first_value(value, 0.0)
+    return value if isinstance(value, int | float | np.number) else float(bool(value))
+
+
+def comparable(left: Any, right: Any) -> tuple[Any, Any]:
+    """Blender stores float32, in which 0.1 is not what a typed 0.1 is in float64."""
+    has_fraction = isinstance(left, float) or isinstance(right, float)
+    if has_fraction and abs(left) < _LARGEST_SINGLE and abs(right) < _LARGEST_SINGLE:
+        return np.float32(left), np.float32(right)
+    return left, right
+
+
+def assign(obj: GameObject, key: str, value: Any) -> None:
+    old = obj.get(key)
+    if isinstance(old, str):
+        value = as_text(value)
+    elif isinstance(old, bool):
+        value = bool(as_number(value))
+    elif isinstance(old, int):
+        value = int(number) if math.isfinite(number := as_number(value)) else old
+    elif isinstance(old, float):
+        value = float(as_number(value))
+    obj[key] = value

@@ -1,0 +1,46 @@
+"""The actuators that change the scenes in play, or the whole game."""
+
+from .actuator import SCA_IActuator
+from .attributes import Named, Numbered, Other
+from .constants import GAME_MODES, SCENE_MODES
+
+
+class SCA_SceneActuator(SCA_IActuator):
+    mode, scene, camera = Numbered("mode", SCENE_MODES), Named("scene", "scenes"), Other()
+
+    @property
+    def useRestart(self) -> bool:
+        return bool(self._set.mode == "RESTART")
+
+    def _act(self) -> None:
+        own, here, session = self._set, self._bricks.scene, self._bricks.level.session
+        if own.mode == "RESTART":
+            here.restart()
+        elif own.mode == "CAMERA":
+            if camera := self.owner if own.object is None else self._needed_other():
+                here.active_camera = camera
+        elif own.scene is None:
+            self._complain("has no scene")
+        elif own.mode == "SET":
+            session.replace_level(self._bricks.level, own.scene)
+        elif own.mode.startswith("ADD"):
+            session.add_level(own.scene, own.mode == "ADD_OVERLAY")
+        elif playing := self._bricks.api.logic.getSceneList().get(own.scene.name):
+            {"REMOVE": playing.end, "SUSPEND": playing.suspend, "RESUME": playing.resume}[
+                own.mode
+            ]()
+
+
+class SCA_GameActuator(SCA_IActuator):
+    mode = Numbered("mode", GAME_MODES)
+
+    def _act(self) -> None:
+        logic, mode = self._bricks.api.logic, self._set.mode
+        if mode == "SAVE" and not (logic.globalDict or self._bricks.level.session.allows_scripts):
+            return  # The scripts that fill it were skipped, and a saved game would be wiped.
+        {
+            "QUIT": logic.endGame,
+            "RESTART": logic.restartGame,
+            "SAVE": logic.saveGlobalDict,
+            "LOAD": logic.loadGlobalDict,
+        }[mode]()

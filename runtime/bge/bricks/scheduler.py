@@ -1,0 +1,183 @@
+"""The bricks of one scene. A tick runs the due sensors, then controllers, then actuators."""
+
+from __future__ import annotations
+
+import contextlib
+import random
+from functools import cached_property
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
+
+from ...errors import PlaygraphError
+from ...graph import Nodes
+from ...logic.level import Level
+from ...logic.runner import Runner
+from ...settings.bricks import End
+from ...stage.roster import Actor, RosterController
+from .alarms import Alarms
+from .board import Board
+from .lookout import Lookout
+from .pointer import Pointer
+
+if TYPE_CHECKING:
+    from ..api import Bge
+    from ..scene import KX_Scene
+    from .actuator import SCA_IActuator
+    from .brick import SCA_ILogicBrick
+    from .controllers import SCA_IController
+
+_BY_RANK = attrgetter("_rank")
+
+
+class Bricks(RosterController):
+    def __init__(self, level: Level) -> None:
+        super().__init__(level._engine.roster)
+        self.level, self._clock = level, level._engine.clock
+        self.alarms, self.lookout, self.pointer = Alarms(level), Lookout(level), Pointer(self)
+        # By object and controller: the sensors and actuators, each with its object.
+        self.links: dict[tuple[Any, str], dict[End, None]] = {}
+        self.due_controllers: dict[SCA_IController, None] = {}
+        self.working: dict[SCA_IActuator, bool | None] = {}  # With the signal that each has had.
+        self.orphans: dict[SCA_IActuator, None] = {}  # Their last controller has gone off.
+        self.fetched: dict[Any, Actor] = {}  # Templates from outside the scene, by Blender object.
+        self._in_order: list[SCA_IActuator] | None = []
+        self._boards: dict[Actor, Board] = {}
+        self._waiting: list[Actor] = []
+        self._dice: dict[tuple[Any, ...], random.Random] = {}
+        self._scripts: contextlib.ExitStack | None = None
+        level._engine.graph.callbacks.add(self)
+        level._engine.on_altered = self.lookout.on_altered
+
+    @property
+    def tick(self) -> int:
+        return self._clock.tick
+
+    @cached_property
+    def api(self) -> Bge:
+        """Not before the first tick: a restart builds the scene, and then makes a new `bge`."""
+        return self.level.session.runner().api  # type: ignore[return-value]
+
+    @cached_property
+    def scene(self) -> KX_Scene:
+        return self.api.scene_of(self.level)
+
+    def admit(self, actors: list[Actor]) -> None:
+        for source in dict.fromkeys(each.source for each in actors if each.source.settings.logic):
+            self._read_links(source.object, source.settings.logic)
+        self.enter(actors)
+
+    def enter(self, actors: list[Actor]) -> None:
+        for actor in actors:
+            self.lookout.on_altered(actor)
+            if actor.source.settings.logic and self.roster.active[actor.slot]:
+                self._waiting.append(actor)
+
+    def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
+        twins = self.roster.of(copies)
+        for original, twin in zip(self.roster.of(originals), twins, strict=True):
+            if twin.source.settings.logic:
+                self._boards[twin] = Board(self, twin, self.board_of(original))
+        self.enter(twins)
+
+    def leave(self, actors: list[Actor]) -> None:
+        for actor in actors:
+            self.lookout.on_altered(actor)
+            if board := self._boards.pop(actor, None):
+                board.remove()
+                for actuator in board.of["ACTUATOR"].values():
+                    self._stop(actuator)
+
+    def close(self) -> None:
+        while self._boards:
+            self._boards.popitem()[1].remove()
+
+    def board_of(self, actor: Actor) -> Board:
+        if actor not in self._boards:
+            self._boards[actor] = Board(self, actor)
+        return self._boards[actor]
+
+    def dice_of(self, brick: SCA_ILogicBrick) -> random.Random:
+        """Copies of an object share one, or all would do the same."""
+        seed, name = brick._set.seed, brick._board.actor.source.name
+        if (key := (name, brick._stored.category, brick.name, seed)) not in self._dice:
+            self._dice[key] = random.Random(seed or repr(key))
+        return self._dice[key]
+
+    def enter_scripts(self) -> Runner:
+        """Once for all the Python controllers of a tick, and not at all in a tick with none."""
+        runner = self.level.session.runner()
+        if self._scripts is None:
+            self._scripts = contextlib.ExitStack()
+            self._scripts.enter_context(runner.running(self.level))
+            runner.api.before_logic(self.level)
+        return runner
+
+    def reorder(self) -> None:
+        self._in_order = None
+
+    def update(self, dt: float) -> None:
+        waiting, self._waiting = self._waiting, []
+        for actor in waiting:
+            if actor.alive:
+                self.board_of(actor).start()
+        self._run_sensors()
+        if self.due_controllers:
+            self._run_controllers()
+        if self.working and self.level.is_open:
+            self._run_actuators()
+        while self.orphans and self.level.is_open:
+            actuator = self.orphans.popitem()[0]
+            if not (actuator._controller_count or actuator.invalid):
+                actuator._on_orphaned()
+
+    def _run_sensors(self) -> None:
+        self.lookout.wake_sensors()
+        self.pointer.wake_sensors()
+        tick = self._clock.tick
+        for sensor in self.alarms.take_due(tick):
+            if sensor._controllers:
+                sensor._evaluate(tick)
+
+    def _run_controllers(self) -> None:
+        due, self.due_controllers = sorted(self.due_controllers, key=_BY_RANK), {}
+        try:
+            for controller in due:
+                if controller._is_on:
+                    if controller._is_new:
+                        controller._is_new = False
+                    controller._run()
+                controller._fired_by.clear()
+        finally:
+            if scripts := self._scripts:
+                self._scripts = None
+                scripts.close()
+
+    def _run_actuators(self) -> None:
+        if self._in_order is None:
+            self._in_order = sorted(self.working, key=_BY_RANK)
+        working = self.working
+        for actuator in self._in_order:
+            news, working[actuator] = working.get(actuator), None
+            try:
+                if actuator._update(news):
+                    continue
+            except PlaygraphError as error:
+                if not actuator.invalid:
+                    actuator._complain(f"did nothing: {error}")
+            self._stop(actuator)
+
+    def _stop(self, actuator: SCA_IActuator) -> None:
+        if actuator in self.working:
+            del self.working[actuator]
+            self._in_order = None
+
+    def _read_links(self, obj: Any, logic: Any) -> None:
+        for link in logic.links:
+            ends = [each._replace(object=each.object or obj) for each in link]
+            controller, other = ends if ends[0].category == "CONTROLLER" else ends[::-1]
+            self.links.setdefault((controller.object, controller.name), {})[other] = None
+        for brick in logic.bricks if not self.level.session.allows_scripts else ():
+            if (brick.category, brick.kind) == ("CONTROLLER", "PYTHON"):
+                problem = f'its Python controller "{brick.name}" was skipped'
+                report = self.level._engine.converted.report
+                report.add(obj, problem, "Allow the file's scripts if you trust it")

@@ -1,0 +1,138 @@
+"""The Sound actuator. Nothing in the game depends on what is heard, or whether anything is."""
+
+import math
+from typing import Any
+
+from .actuator import SCA_IActuator
+from .attributes import Numbered, Setting
+from .constants import SOUND_MODES
+
+_SEMITONES = 12
+_STOPS_AT_ONCE = "PLAY_STOP", "LOOP_STOP", "PING_PONG_STOP"
+
+
+def _spatial(name: str, default: float) -> Any:
+    """One of the handle's, which only scripts set."""
+
+    def write(self: "SCA_SoundActuator", value: float) -> None:
+        self._falloff = self._falloff | {name: float(value)}
+        self._on_changed()
+
+    return property(lambda self: self._falloff.get(name, default), write)
+
+
+class SCA_SoundActuator(SCA_IActuator):
+    mode, volume, is3D = Numbered("mode", SOUND_MODES), Setting("volume"), Setting("use_3d")
+
+    attenuation, distance_reference = (
+        _spatial("attenuation", 1.0),
+        _spatial("distance_reference", 1.0),
+    )
+    distance_maximum = _spatial("distance_maximum", math.inf)
+    volume_minimum, volume_maximum = (
+        _spatial("volume_minimum", 0.0),
+        _spatial("volume_maximum", 1.0),
+    )
+
+    def _prepare(self) -> None:
+        self._handle: Any = None
+        self._falloff: dict[str, float] = {}
+        self._is_on = False
+
+    @property
+    def sound(self) -> Any:
+        """As an `aud.Sound`."""
+        given, sounds = self._set.sound, self._bricks.level.session.sounds
+        return sounds.of_block(given) if hasattr(given, "packed_file") else given
+
+    @sound.setter
+    def sound(self, sound: Any) -> None:
+        self._set.sound = sound
+
+    @property
+    def pitch(self) -> float:
+        """As a factor."""
+        return float(2.0 ** (min(self._set.pitch, 240.0) / _SEMITONES))
+
+    @pitch.setter
+    def pitch(self, factor: float) -> None:
+        Setting("pitch").__set__(self, _SEMITONES * math.log2(max(factor, 1e-6)))
+
+    @property
+    def time(self) -> float:
+        return float(self._handle.position) if self._is_heard() else 0.0
+
+    @time.setter
+    def time(self, seconds: float) -> None:
+        if self._is_heard():
+            self._handle.position = seconds
+
+    def startSound(self) -> None:
+        if self._is_heard():
+            self._handle.resume()
+        else:
+            self._play()
+
+    def pauseSound(self) -> None:
+        if self._is_heard():
+            self._handle.pause()
+
+    def stopSound(self) -> None:
+        if self._handle is not None:
+            self._handle.stop()
+        self._handle = None
+
+    def _update(self, news: bool | None) -> bool:
+        if news is False:
+            self._wind_down(self._set.mode in _STOPS_AT_ONCE)
+        elif news and not (self._is_on and self._is_heard()):
+            self._play()
+        self._is_on = self._is_on if news is None else news
+        if self._set.use_3d and self._is_heard():
+            self._place_sound()
+        return self._is_heard() and self._set.use_3d
+
+    def _on_changed(self) -> None:
+        if self._handle is not None and (self._handle.status or self._is_silent):
+            self._handle.volume, self._handle.pitch = self._set.volume, self.pitch
+            for name, value in self._falloff.items() if self._set.use_3d else ():
+                setattr(self._handle, name, value)
+
+    def _on_orphaned(self) -> None:
+        self._update(False)
+
+    def _on_removed(self) -> None:
+        """A sound that plays once is heard out, so that a coin may end as it rings."""
+        self._wind_down(not self._set.mode.startswith("PLAY"))
+
+    def _wind_down(self, at_once: bool) -> None:
+        if at_once:
+            self.stopSound()
+        elif self._is_heard():
+            self._handle.loop_count = 0
+
+    def _is_heard(self) -> bool:
+        return self._handle is not None and bool(self._handle.status)
+
+    def _play(self) -> None:
+        own, aud = self._set, self._bricks.api.modules.get("aud")
+        if own.sound is None or aud is None:
+            self._complain("has no sound" if aud else "is silent, since this Blender has no sound")
+            return
+        self.stopSound()
+        sound, device = self.sound, aud.Device()
+        sound = sound.pingpong() if own.mode.startswith("PING_PONG") else sound
+        # Only a sound of one channel can come from a place.
+        self._handle = device.play(sound.rechannel(1) if own.use_3d else sound)
+        self._is_silent = device._is_silent
+        if not own.mode.startswith("PLAY"):
+            self._handle.loop_count = -1
+        self._on_changed()
+        if own.use_3d:
+            self._place_sound()
+
+    def _place_sound(self) -> None:
+        """As the camera has it, which leaves the device's listener to scripts."""
+        if camera := self._bricks.scene.active_camera:
+            distance, _, way = camera.getVectTo(self.owner)
+            self._handle.relative, self._handle.location = True, (way * distance)[:]
