@@ -9,6 +9,7 @@ from .convert.blend_file import open_blend, scripts_in_file
 from .errors import InvalidValueError, NotFoundError, ScriptsRefusedError
 from .game import Game, check_rate
 from .kernels import load_kernels
+from .legacy.importing import import_for_play
 
 _CONSENTS = ("refuse", "run", "skip")
 _MOST_NAMED = 5
@@ -24,7 +25,8 @@ def load(
 ) -> Game:
     """Open a .blend in place of the current file, and convert its active scene or the named one.
 
-    `scripts` says what to do if the file holds Python: "refuse" it, "run" it or "skip" it.
+    `scripts` says what to do if the file holds Python: "refuse" it, "run" it or "skip" it. The
+    game data of a BGE or UPBGE file is imported, in memory.
     """
     if scripts not in _CONSENTS:
         raise InvalidValueError(f"scripts must be one of {', '.join(_CONSENTS)}, not {scripts!r}")
@@ -38,6 +40,7 @@ def load(
 
 def game_of_open_file(scripts: str, scene: str | None, rate: float | None, kernels: str) -> Game:
     file = Path(bpy.data.filepath).name
+    not_imported = import_for_play()  # First, since it may bring scripts.
     if scripts == "refuse" and (found := scripts_in_file()):
         more = f" and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
         raise ScriptsRefusedError(
@@ -49,6 +52,7 @@ def game_of_open_file(scripts: str, scene: str | None, rate: float | None, kerne
         raise NotFoundError(f'{file} has no scene "{scene}"; it has {known}')
     played = bpy.context.scene if scene is None else bpy.data.scenes[scene]
     game = Game(played, rate, kernels=kernels, scripts="run" if scripts == "run" else "skip")
+    game._engine.converted.report.absorb(not_imported)
     if scripts == "skip":
         for script in scripts_in_file():
             game._engine.converted.report.add(

@@ -7,18 +7,28 @@ from ..bench.agreement import DisagreementError
 from ..errors import LoadError, NotFoundError, PlaygraphError, ScriptError, ScriptsRefusedError
 from .arguments import parse
 from .console import Exit, OutputError, UsageError, say
+from .crashes import may_crash, run_in_child
 
 
 def main(argv: Sequence[str] | None = None, inside_blender: bool = False) -> int:
+    words = sys.argv[1:] if argv is None else argv
     try:
-        arguments = parse(sys.argv[1:] if argv is None else argv, inside_blender)
+        arguments = parse(words, inside_blender)
     except SystemExit as stop:
         return int(stop.code or 0)
-    from . import bench, commands  # Starts Blender, which --help can do without.
+    is_whole_process = argv is None or inside_blender
+    if is_whole_process and may_crash(arguments):
+        return run_in_child(words, arguments, inside_blender)
+    from . import bench, commands, importing  # Starts Blender, which --help can do without.
 
-    command = {"run": commands.run, "demo": commands.demo, "bench": bench.bench}[arguments.command]
+    by_name = {
+        "run": commands.run,
+        "import": importing.import_file,
+        "demo": commands.demo,
+        "bench": bench.bench,
+    }
     try:
-        command(arguments)
+        by_name[arguments.command](arguments)
     except PlaygraphError as error:
         say(f"playgraph: {error}", error=True)
         return _exit_code(error)

@@ -40,6 +40,12 @@ def parse(argv: Sequence[str], inside_blender: bool) -> argparse.Namespace:
         "--trace", type=Path, metavar="FILE", help="write every world matrix, one JSON line a tick"
     )
 
+    old = _command(commands, "import", "Save a BGE or UPBGE game as a new file for Playgraph.")
+    old.add_argument("file", type=Path, nargs="?" if inside_blender else None, help="a .blend")
+    old.add_argument(
+        "--output", "-o", type=Path, metavar="FILE", required=True, help="it must not exist yet"
+    )
+
     demo = _playing_command(commands, "demo", "Build a demo, play it and save it.")
     demo.add_argument(
         "name",

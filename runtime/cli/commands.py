@@ -16,7 +16,8 @@ from ..demo import DEMOS, build_demo
 from ..errors import LoadError
 from ..game import Game
 from ..loading import game_of_open_file, load
-from .console import OutputError, Progress, blender_silenced, say
+from .console import Progress, blender_silenced, say
+from .output import new_blend_path, save_copy
 from .trace import Trace, check_trace_path
 
 
@@ -48,13 +49,7 @@ def demo(arguments: Namespace) -> None:
         if area.type == "VIEW_3D":
             space: Any = area.spaces[0]
             space.region_3d.view_perspective, space.region_3d.view_camera_zoom = "CAMERA", 24
-    try:
-        with blender_silenced():
-            bpy.ops.wm.save_as_mainfile(filepath=str(path.absolute()), copy=True)
-    except RuntimeError as error:
-        raise OutputError(
-            f"Cannot write {path}: {str(error).rpartition(': ')[2].strip()}"
-        ) from None
+    save_copy(path)
     consent = " --scripts run" * bool(scripts_in_file())
     say(f"Saved {path}: {chosen.about}.")
     say("To watch it, open it in Blender with the Playgraph extension, point at the 3D view and")
@@ -68,12 +63,7 @@ def _demo_path(wanted: Path | None, stem: str) -> Path:
         suffixes = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
         paths = (Path(f"{stem}{suffix}.blend") for suffix in suffixes)
         return next(path for path in paths if not path.exists())
-    path = wanted if wanted.suffix.lower() == ".blend" else Path(f"{wanted}.blend")
-    if path.exists():
-        raise OutputError(f"{path} exists, and the demo replaces nothing: choose another --output")
-    if not path.parent.is_dir():
-        raise OutputError(f"Cannot write {path}: there is no folder {path.parent}")
-    return path
+    return new_blend_path(wanted)
 
 
 def _play(game: Game, ticks: int | None, trace_path: Path | None) -> None:

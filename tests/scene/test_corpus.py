@@ -18,6 +18,7 @@ from oracle import (
     go_to,
     user_data,
 )
+from playgraph.runtime.convert.blend_file import open_blend
 
 FOLDER = os.environ.get("PLAYGRAPH_CORPUS")
 FILES = sorted(Path(FOLDER).rglob("*.blend")) if FOLDER else []
@@ -56,7 +57,7 @@ def unopenable():
 def test_corpus(file, unopenable):
     if file in unopenable:
         pytest.skip("this Blender cannot open the file")
-    playgraph.load(file, scripts="skip").close()
+    open_blend(file, run_scripts=False)  # `load` would bring an old game to life.
     for scene in list(bpy.data.scenes):
         bpy.context.window_manager.windows[0].scene = scene
         scene.view_layers[0].update()

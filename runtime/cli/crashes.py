@@ -1,0 +1,62 @@
+"""Some old files crash Blender. The command handles those in a child, so that it can say so."""
+
+import os
+import signal
+import subprocess
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+
+from ..legacy.unpacking import has_old_layout
+from .console import Exit, say
+
+_IN_CHILD = "PLAYGRAPH_IN_CHILD"
+_CRASHES = {
+    -getattr(signal, name)
+    for name in ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGFPE", "SIGILL")
+    if hasattr(signal, name)
+}
+_WINDOWS_FAULTS = 0xC0000000
+_GRACE = 1.0  # Seconds for the child to act on an interrupt, if it came from the terminal.
+
+
+def may_crash(arguments: Namespace) -> bool:
+    if os.environ.pop(_IN_CHILD, None) or not (file := getattr(arguments, "file", None)):
+        return False
+    return arguments.command == "import" or has_old_layout(file)
+
+
+def run_in_child(argv: Sequence[str], arguments: Namespace, inside_blender: bool) -> int:
+    with subprocess.Popen(
+        [*_program(inside_blender), *argv], env=os.environ | {_IN_CHILD: "1"}
+    ) as child:
+        previous = signal.signal(signal.SIGTERM, lambda *_: child.terminate())
+        try:
+            code = child.wait()
+        except KeyboardInterrupt:
+            code = _interrupt(child)
+        finally:
+            signal.signal(signal.SIGTERM, previous)
+    if code in _CRASHES or code >= _WINDOWS_FAULTS:
+        advice = "it is damaged, or needs another version of Blender"
+        say(f"playgraph: Blender itself crashed on {arguments.file}: {advice}", error=True)
+        return Exit.CANNOT_LOAD
+    return code if code >= 0 else 128 - code
+
+
+def _program(inside_blender: bool) -> list[str]:
+    if inside_blender:
+        import bpy
+
+        return [bpy.app.binary_path, "--background", "--command", "playgraph"]
+    # With our own path, and not the working folder, where a stranger's scripts may lie.
+    code = f"import sys; sys.path[:] = {sys.path!r}; import {__package__} as c; sys.exit(c.main())"
+    return [sys.executable, "-P", "-c", code]
+
+
+def _interrupt(child: "subprocess.Popen[bytes]") -> int:
+    try:
+        return child.wait(_GRACE)
+    except subprocess.TimeoutExpired:
+        child.send_signal(signal.SIGINT if os.name == "posix" else signal.SIGTERM)
+        return child.wait()

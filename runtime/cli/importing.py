@@ -1,0 +1,41 @@
+"""`playgraph import`."""
+
+import shlex
+from argparse import Namespace
+from pathlib import Path
+
+import bpy
+
+from ..convert.blend_file import open_blend, scripts_in_file
+from ..convert.report import Report
+from ..errors import LoadError
+from ..legacy.importing import OldGame, import_for_saving
+from ..legacy.unpacking import check_readable
+from .console import blender_silenced, say
+from .output import new_blend_path, save_copy
+
+
+def import_file(arguments: Namespace) -> None:
+    if arguments.file is None and not bpy.data.filepath:
+        raise LoadError("No file is open: use blender -b --command playgraph import FILE")
+    source, path = arguments.file or Path(bpy.data.filepath), new_blend_path(arguments.output)
+    with blender_silenced():
+        open_blend(source, run_scripts=False)
+        check_readable(source)
+        game = OldGame.read(source)
+        report = import_for_saving(game) if game else Report()
+    has_scripts = bool(scripts_in_file())
+    if has_scripts and not path.parent.samefile(source.parent) and any(source.parent.glob("*.py")):
+        problem = f"scripts beside it are not found from {path.parent}"
+        report.add(source.name, problem, "Copy them there")
+    save_copy(path)
+    if report.lines():
+        say("Not carried over:")
+    for line in report.lines():
+        say(f"  {line}")
+    if game:
+        say(f"Imported {game.contents} from {source}.")
+    else:
+        say(f"{source} holds no game data of BGE or UPBGE, so nothing was imported.")
+    consent = " --scripts run" * has_scripts
+    say(f"Saved {path}. To run it with no window: playgraph run {shlex.quote(str(path))}{consent}")

@@ -1,0 +1,238 @@
+"""Old actuators as Playgraph's. The numbers are those of Blender's DNA_actuator_types.h."""
+
+import math
+
+from .model import OWN_ACTION
+from .translation import ALL_STATES, AXES, Old, Translation, Unsupported, Values, chosen
+
+# In the order of their bits in `flag`, each of which makes one local.
+_MOTIONS = {
+    "force": "forceloc", "torque": "forcerot", "location": "dloc", "rotation": "drot",
+    "linear_velocity": "linearvelocity", "angular_velocity": "angularvelocity",
+}  # fmt: skip
+_EDITS = ("ADD", "END", "REPLACE_MESH", "TRACK_TO", "DYNAMICS")
+_DYNAMICS = (
+    "RESTORE_DYNAMICS", "SUSPEND_DYNAMICS", "ENABLE_RIGID_BODY", "DISABLE_RIGID_BODY", "SET_MASS",
+    "RESTORE_PHYSICS", "SUSPEND_PHYSICS",
+)  # fmt: skip
+_PLAYBACKS = {0: "PLAY", 1: "PING_PONG", 2: "FLIPPER", 3: "LOOP_STOP", 4: "LOOP_END", 6: "PROPERTY"}
+_SOUNDS = ("PLAY_STOP", "PLAY_END", "LOOP_STOP", "LOOP_END", "PING_PONG", "PING_PONG_STOP")
+_DISTRIBUTIONS = (
+    "BOOL_CONSTANT", "BOOL_UNIFORM", "BOOL_BERNOULLI", "INT_CONSTANT", "INT_UNIFORM", "INT_POISSON",
+    "FLOAT_CONSTANT", "FLOAT_UNIFORM", "FLOAT_NORMAL", "FLOAT_EXPONENTIAL",
+)  # fmt: skip
+_SCENES = (
+    "RESTART", "SET", "CAMERA", "ADD_OVERLAY", "ADD_BACKGROUND", "REMOVE", "SUSPEND", "RESUME",
+)  # fmt: skip
+_CAMERA_AXES = dict(enumerate(AXES)) | {ord("x"): "X", ord("y"): "Y"}  # Letters until 2.61.
+_AN_INSTANT = 0.001  # In frames.
+
+
+def _motion(old: Old) -> Values:
+    data = old.data
+    if data.whole("type") == 1:
+        raise Unsupported("there is no Servo Control")
+    mode = chosen(data.whole("type"), {0: "SIMPLE", 2: "CHARACTER"})
+    values: Values = {"mode": mode, "damping": data.whole("damping"), "jump": data.bit("flag", 256)}
+    values["add"] = data.bit("flag", 64 if mode == "SIMPLE" else 128)
+    for place, (ours, theirs) in enumerate(_MOTIONS.items()):
+        values |= {ours: data.numbers(theirs), f"local_{ours}": data.bit("flag", 1 << place)}
+    if data.version < (255, 1):  # The unit was 50 degrees.
+        values["rotation"] = tuple(math.radians(50 * each) for each in values["rotation"])
+    return values
+
+
+def _edit_object(old: Old) -> Values:
+    data = old.data
+    mode = chosen(data.whole("type"), _EDITS)
+    values: Values = {"mode": mode}
+    if mode == "ADD":
+        life = data.number("time") * (60 / 50 if data.version < (280, 0) else 1)
+        values |= {"object": data.ref("ob"), "time": max(round(life), int(life > 0))}
+        for bit, name in ((2, "linear"), (4, "angular")):
+            values[f"{name}_velocity"] = data.numbers(f"{name[:3]}Velocity")
+            values[f"local_{name}_velocity"] = data.bit("localflag", bit)
+    elif mode == "REPLACE_MESH":
+        values["use_display_mesh"] = not data.bit("flag", 2)
+        values |= {"mesh": data.ref("me"), "use_physics_mesh": data.bit("flag", 4)}
+    elif mode == "TRACK_TO":
+        track, up = data.whole("trackflag"), data.whole("upflag")
+        if data.version < (271, 2):
+            track = old.owner.whole("trackflag", 1)
+            up = 1 if track % 3 == 2 else 2
+        values |= {"object": data.ref("ob"), "time": data.whole("time")}
+        values |= {"track_axis": chosen(track, AXES, "axis"), "use_3d": data.bit("flag", 1)}
+        values["up_axis"] = chosen(up, AXES[:3], "up axis")
+    elif mode == "DYNAMICS":
+        old.lose(data.whole("dyn_operation_flag"), "its effect on children and constraints")
+        values["operation"] = chosen(data.whole("dyn_operation"), _DYNAMICS, "operation")
+        values["mass"] = data.number("mass")
+    return values
+
+
+def _action(old: Old) -> Values:
+    data = old.data
+    mode = chosen(data.whole("type"), _PLAYBACKS, "playback")
+    if mode == "PING_PONG" and data.is_upbge_02:
+        mode = "PING_PONG_LOOP"
+    old.lose(data.bit("flag", 1), "playing it as a force")
+    old.lose(data.bit("flag", 32), "adding it to where the object is")
+    old.lose(data.bit("flag", 16), "playing it on the children")
+    old.lose(data.whole("blend_mode"), "adding it to the lower layers")
+    start, end = data.number("sta"), data.number("end")
+    return {
+        "mode": mode,
+        "action": data.ref("act"),
+        "start": start,
+        # From 0 to 0 the old engine held a pose, where ours plays the whole action.
+        "end": end + _AN_INSTANT * (start == end == 0 and mode != "PROPERTY"),
+        "property": data.text("name"),
+        "resume": not data.whole("end_reset"),
+        "blend_in": data.number("blendin"),
+        "priority": data.whole("priority"),
+        "layer": data.whole("layer"),
+        "layer_weight": data.number("layer_weight"),
+        "frame_property": data.text("frameProp"),
+    }
+
+
+def _property(old: Old) -> Values:
+    data = old.data
+    mode = chosen(data.whole("type"), ("ASSIGN", "ADD", "COPY", "TOGGLE", "LEVEL"))
+    source = data.ref("ob") if mode == "COPY" else None
+    return {
+        "mode": mode,
+        "property": data.text("name"),
+        "value": data.text("value"),
+        "object": source,
+    }
+
+
+def _message(old: Old) -> Values:
+    data, to = old.data, old.data.text("toPropName")
+    return {
+        "mode": chosen(data.whole("bodyType"), ("TEXT", "PROPERTY"), "body type"),
+        "to": to[2:] if data.version < (247, 10) else to,  # Names began with "OB".
+        "subject": data.text("subject"),
+        "body": data.text("body"),
+    }
+
+
+def _mouse(old: Old) -> Values:
+    data = old.data
+    mode = chosen(data.whole("type"), ("VISIBILITY", "LOOK"))
+    values: Values = {"mode": mode, "visible": data.bit("flag", 1)}
+    for place, way in enumerate("xy"):
+        for bit, name in ((2, "use"), (8, "reset"), (32, "local")):
+            values[f"{name}_{way}"] = data.bit("flag", bit << place)
+        for name in ("sensitivity", "threshold"):
+            values[f"{name}_{way}"] = data.numbers(name)[place]
+        values[f"least_{way}"], values[f"most_{way}"] = data.numbers(f"limit_{way}", 2)
+        values[f"axis_{way}"] = chosen(int(data.numbers("object_axis")[place]), AXES[:3], "axis")
+    return values
+
+
+def _camera(old: Old) -> Values:
+    data = old.data
+    axis = chosen(data.whole("axis"), _CAMERA_AXES, "axis")
+    if axis.endswith("Z"):
+        raise Unsupported("it cannot stay behind the Z axis")
+    return {
+        "object": data.ref("ob"),
+        "height": data.number("height"),
+        "least": data.number("min"),
+        "most": data.number("max"),
+        "axis": axis,
+        "damping": 1 / 32 if data.version < (258, 1) else data.number("damping"),
+    }
+
+
+def _parent(old: Old) -> Values:
+    data = old.data
+    if chosen(data.whole("type"), ("SET", "REMOVE")) == "REMOVE":
+        return {"mode": "REMOVE"}
+    parent = data.follow("ob")
+    joins = parent and parent.bit("gameflag", 2) and not data.bit("flag", 1)
+    old.lose(joins, "joining its parent's compound shape")
+    return {"mode": "SET", "object": data.ref("ob"), "ghost": not data.bit("flag", 2)}
+
+
+def _state(old: Old) -> Values:
+    mode = chosen(old.data.whole("type"), ("SET", "ADD", "REMOVE", "CHANGE"), "operation")
+    return {"mode": mode, "states": old.data.whole("mask") & ALL_STATES}
+
+
+def _visibility(old: Old) -> Values:
+    old.lose(old.data.bit("flag", 4), "its Occlusion")
+    return {"visible": not old.data.bit("flag", 1), "children": old.data.bit("flag", 2)}
+
+
+def _sound(old: Old) -> Values:
+    data = old.data
+    tuning, use_3d = data, data.bit("flag", 1)
+    if data.version < (250, 0) and (sound := data.follow("sound")):
+        tuning, use_3d = sound, sound.bit("flags", 8)
+    falloff = (
+        data.number(f"sound3D.{each}", 1) for each in ("reference_distance", "rolloff_factor")
+    )
+    old.lose(use_3d and any(each != 1 for each in falloff), "its falloff with distance")
+    return {
+        "mode": chosen(data.whole("type"), _SOUNDS, "playback"),
+        "sound": data.ref("sound"),
+        "volume": tuning.number("volume", 1.0),
+        "pitch": tuning.number("pitch"),
+        "use_3d": use_3d,
+    }
+
+
+def _random(old: Old) -> Values:
+    data = old.data
+    mode = chosen(data.whole("distribution"), _DISTRIBUTIONS, "distribution")
+    kind = "int" if mode in ("BOOL_CONSTANT", "INT_CONSTANT", "INT_UNIFORM") else "float"
+    return {
+        "mode": mode,
+        "property": data.text("propname"),
+        "seed": data.whole("seed"),
+        "first": data.number(f"{kind}_arg_1"),
+        "second": data.number(f"{kind}_arg_2"),
+    }
+
+
+def _scene(old: Old) -> Values:
+    mode = chosen(old.data.whole("type"), _SCENES)
+    if mode == "CAMERA":
+        return {"mode": mode, "object": old.data.ref("camera")}
+    return {"mode": mode, "scene": None if mode == "RESTART" else old.data.ref("scene")}
+
+
+def _game(old: Old) -> Values:
+    number = old.data.whole("type")
+    if number in (0, 1):
+        raise Unsupported(f'it cannot start another file ("{old.data.text("filename")}")')
+    if number == 6:
+        raise Unsupported("it cannot take a screenshot")
+    return {"mode": chosen(number, {2: "RESTART", 3: "QUIT", 4: "SAVE", 5: "LOAD"})}
+
+
+ACTUATORS: dict[int, tuple[str, Translation | None]] = {
+    0: ("MOTION", _motion),
+    1: ("ACTION", lambda old: _action(old) | {"action": OWN_ACTION}),  # Ipo, until 2.59.
+    3: ("CAMERA", _camera),
+    5: ("SOUND", _sound),
+    6: ("PROPERTY", _property),
+    10: ("EDIT_OBJECT", _edit_object),
+    11: ("SCENE", _scene),
+    13: ("RANDOM", _random),
+    14: ("MESSAGE", _message),
+    15: ("ACTION", _action),
+    17: ("GAME", _game),
+    18: ("VISIBILITY", _visibility),
+    20: ("PARENT", _parent),
+    21: ("ACTION", _action),  # Shape Action, until 2.59.
+    22: ("STATE", _state),
+    25: ("MOUSE", _mouse),
+}
+OTHER_ACTUATORS = {
+    9: "Constraint", 16: "CD", 19: "Filter 2D", 23: "Armature", 24: "Steering", 26: "Vibration",
+    27: "Collection",
+}  # fmt: skip

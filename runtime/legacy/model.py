@@ -1,0 +1,67 @@
+"""An old file's game data in Playgraph's terms. It holds nothing of the file, nor of Blender."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..settings import Brick, ComponentSettings, End
+
+Note = tuple[str, str]  # What is not carried over, and what to do about it.
+
+
+class Ref(NamedTuple):
+    """A data-block."""
+
+    code: str  # Blender's two letters for its type.
+    name: str
+    library: str = ""  # The name of the file that it is linked from.
+
+
+OWN_ACTION = Ref("AC", "")  # Whichever the object has once Blender has converted its curves.
+
+
+class Property(NamedTuple):
+    name: str
+    value: bool | int | float | str
+    is_timer: bool
+    is_watched: bool
+
+
+class Joint(NamedTuple):
+    name: str
+    target: Ref
+    pivot: tuple[float, ...]  # With `turn`, an Euler, in its owner's space.
+    turn: tuple[float, ...]
+    values: dict[str, Any]  # Of Blender's rigid body constraint.
+
+
+@dataclass
+class OldObject:
+    ref: Ref
+    notes: list[Note] = field(default_factory=list)
+    slow_offset: float = 0.0
+    invisible: bool = False
+    ignores_eye: bool = False  # Hidden in the editor, and yet in the game.
+    groups: int = 1
+    physics: dict[str, Any] = field(default_factory=dict)
+    radius: float | None = None  # Of its sphere, if that is its shape.
+    joints: list[Joint] = field(default_factory=list)
+    properties: list[Property] = field(default_factory=list)
+    components: list[ComponentSettings] = field(default_factory=list)
+    bricks: list[Brick] = field(default_factory=list)
+    switched_off: set[End] = field(default_factory=set)
+    links: list[tuple[End, End]] = field(default_factory=list)
+    state: int = 1
+
+
+class OldScene(NamedTuple):
+    ref: Ref
+    tick_rate: int
+    gravity: float
+    frame: int  # The one at which it was saved.
+    notes: list[Note]
+
+
+class OldFile(NamedTuple):
+    is_game: bool  # If not, only its slow parents count.
+    objects: list[OldObject]
+    scenes: list[OldScene]

@@ -1,0 +1,135 @@
+"""Old sensors as Playgraph's. The numbers are those of Blender's DNA_sensor_types.h."""
+
+import functools
+import math
+from typing import Any
+
+import bpy
+
+from ..settings import EVERY_GROUP
+from .records import Record
+from .translation import AXES, Old, Translation, Unsupported, Values, chosen
+
+_BY_MATERIAL = 1
+_CAPS_LOCK = 211
+_MOUSE_EVENTS = {
+    1: "LEFT_BUTTON", 2: "MIDDLE_BUTTON", 4: "RIGHT_BUTTON", 5: "WHEEL_UP", 6: "WHEEL_DOWN",
+    8: "MOVEMENT", 16: "OVER", 32: "OVER_ANY",
+}  # fmt: skip
+_TESTS = {0: "EQUAL", 1: "NOT_EQUAL", 2: "INTERVAL", 3: "CHANGED", 5: "LESS", 6: "GREATER"}
+
+
+def pulses(sensor: Record) -> Values:
+    return {
+        "pulse_true": sensor.bit("pulse", 1),
+        "pulse_false": sensor.bit("pulse", 4),
+        "skip": sensor.whole("freq"),
+        **{name: bool(sensor.whole(name)) for name in ("level", "tap", "invert")},
+    }
+
+
+@functools.cache
+def key_names() -> dict[int, str]:
+    """Files hold Blender's own numbers for keys, which have not changed since 2.4x."""
+    events: Any = bpy.types.Event.bl_rna.properties["type"]
+    return {each.value: each.identifier for each in events.enum_items}
+
+
+def _key(code: int) -> str:
+    if code == _CAPS_LOCK:
+        raise Unsupported("Blender does not report Caps Lock")
+    return chosen(code, key_names(), "key")
+
+
+def _keyboard(old: Old) -> Values:
+    data = old.data
+    values: Values = {"log_toggle": data.text("toggleName"), "log_target": data.text("targetName")}
+    if data.whole("type") == 1:
+        return values | {"all_keys": True}
+    keys = {"key": "key", "modifier_1": "qual", "modifier_2": "qual2"}
+    return values | {ours: _key(data.whole(theirs)) for ours, theirs in keys.items()}
+
+
+def _filter(old: Old, property: str, material: str) -> Values:
+    """Both names are kept in the file, but only one counts."""
+    mask = old.data.whole("mask", EVERY_GROUP) & EVERY_GROUP
+    old.lose(mask != EVERY_GROUP, "its mask")
+    if old.data.bit("mode", _BY_MATERIAL):
+        return {"material": old.data.text(material)}
+    return {"property": old.data.text(property)}
+
+
+def _mouse(old: Old) -> Values:
+    mode = chosen(old.data.whole("type"), _MOUSE_EVENTS, "event")
+    if not mode.startswith("OVER"):
+        return {"mode": mode}
+    flags = {"each_object": old.data.bit("flag", 1), "xray": old.data.bit("flag", 2)}
+    return {"mode": mode, **flags, **_filter(old, "propname", "matname")}
+
+
+def _collision(old: Old) -> Values:
+    return {"each_object": old.data.bit("mode", 2), **_filter(old, "name", "materialName")}
+
+
+def _touch(old: Old) -> Values:
+    material = old.data.ref("ma")
+    return {"material": material.name if material else ""}
+
+
+def _near(old: Old) -> Values:
+    distances = {
+        "distance": old.data.number("dist"),
+        "reset_distance": old.data.number("resetdist"),
+    }
+    return {"property": old.data.text("name"), **distances}
+
+
+def _radar(old: Old) -> Values:
+    data, angle = old.data, old.data.number("angle")
+    return {
+        "property": data.text("name"),
+        "axis": chosen(data.whole("axis"), AXES, "axis"),
+        "angle": math.radians(angle) if data.version < (269, 4) else angle,
+        "distance": data.number("range"),
+    }
+
+
+def _ray(old: Old) -> Values:
+    return {
+        "xray": old.data.bit("mode", 2),
+        "axis": chosen(old.data.whole("axisflag"), ("Y", "X", *AXES[2:]), "axis"),
+        "distance": max(old.data.number("range"), 0.01),
+        **_filter(old, "propname", "matname"),
+    }
+
+
+def _delay(old: Old) -> Values:
+    ticks = {name: old.data.whole(name) for name in ("delay", "duration")}
+    return {"repeat": old.data.bit("flag", 1), **ticks}
+
+
+def _property(old: Old) -> Values:
+    data = old.data
+    return {
+        "mode": chosen(data.whole("type"), _TESTS, "test"),
+        "property": data.text("name"),
+        "value": data.text("value"),
+        "most": data.text("maxvalue"),
+    }
+
+
+SENSORS: dict[int, tuple[str, Translation | None]] = {
+    0: ("ALWAYS", None),
+    1: ("COLLISION", _touch),
+    2: ("NEAR", _near),
+    3: ("KEYBOARD", _keyboard),
+    4: ("PROPERTY", _property),
+    5: ("MOUSE", _mouse),
+    6: ("COLLISION", _collision),
+    7: ("RADAR", _radar),
+    8: ("RANDOM", lambda old: {"seed": old.data.whole("seed")}),
+    9: ("RAY", _ray),
+    10: ("MESSAGE", lambda old: {"subject": old.data.text("subject")}),
+    13: ("DELAY", _delay),
+}
+OTHER_SENSORS = {11: "Joystick", 12: "Actuator", 14: "Armature", 15: "Movement"}

@@ -1,0 +1,37 @@
+"""What the translations of sensors, controllers and actuators share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ..settings.bricks.fields import STATE_COUNT
+from .records import Record
+
+ALL_STATES = (1 << STATE_COUNT) - 1
+AXES = ("X", "Y", "Z", "NEGATIVE_X", "NEGATIVE_Y", "NEGATIVE_Z")
+Values = dict[str, Any]
+
+
+class Unsupported(Exception):
+    """No brick can stand for this one. The message says what it is."""
+
+
+class Old(NamedTuple):
+    """A brick in the file."""
+
+    data: Record
+    owner: Record
+    lost: list[str]  # Its settings that are not carried over.
+
+    def lose(self, is_set: Any, setting: str) -> None:
+        if is_set:
+            self.lost.append(setting)
+
+
+Translation = Callable[[Old], Values]
+
+
+def chosen(number: int, names: Mapping[int, str] | Sequence[str], what: str = "mode") -> str:
+    table = names if isinstance(names, Mapping) else dict(enumerate(names))
+    if number not in table:
+        raise Unsupported(f"its {what} is the unknown number {number}")
+    return table[number]

@@ -1,0 +1,80 @@
+"""Game properties, and components with their arguments."""
+
+import struct
+from typing import Any
+
+from mathutils import Color, Vector
+
+from ..settings import ComponentSettings
+from ..settings.stored_numbers import as_typed
+from .model import OldObject, Property
+from .records import Record
+
+_BOOLEAN, _INTEGER, _FLOAT, _STRING, _TIMER = 0, 1, 2, 3, 5
+# The field that holds each type of data-block, from UPBGE's type 10 on.
+_POINTERS = (
+    "action", "armature", "camera", "collection", "curve", "image", "key", "library", "light",
+    "material", "mesh", "movie_clip", "node_tree", "object", "particle_settings", "sound",
+    "speaker", "text", "texture", "vector_font", "volume", "world",
+)  # fmt: skip
+_FIRST_POINTER = 10
+
+
+def read_properties(record: Record, old: OldObject) -> None:
+    for each in record.listed("prop"):
+        name, kind, bits = each.text("name"), each.whole("type"), each.whole("data")
+        number = as_typed(struct.unpack("f", struct.pack("i", bits))[0])
+        values: dict[int, bool | int | float | str] = {
+            _BOOLEAN: bits != 0,
+            _INTEGER: bits,
+            _FLOAT: number,
+            _STRING: (kind == _STRING and each.pointed_text("poin")) or "",
+            _TIMER: number,
+        }
+        if kind in values:
+            old.properties.append(Property(name, values[kind], kind == _TIMER, each.bit("flag", 1)))
+        else:
+            problem = f'the property "{name}" is of the unknown type {kind}'
+            old.notes.append((problem, "Add it in the Game Properties panel"))
+
+
+def read_components(record: Record, old: OldObject) -> None:
+    for component in record.listed("components"):
+        name, args = _class_of(component), dict[str, Any]()
+        for argument in component.listed("properties"):
+            key, kind = argument.text("name"), argument.whole("type")
+            if 0 <= kind - _FIRST_POINTER < len(_POINTERS):
+                value = argument.ref(_POINTERS[kind - _FIRST_POINTER])
+            elif (value := _argument(argument, kind)) is None:
+                problem = f'the argument "{key}" of {name} cannot be read'
+                old.notes.append((problem, "It has its default: set it in the Components panel"))
+            args |= {} if value is None else {key: value}
+        old.components.append(ComponentSettings(name, args))
+    if custom := record.follow("custom_object"):
+        problem = f"its own class {_class_of(custom)} is not carried over"
+        old.notes.append((problem, "Make that class a component"))
+
+
+def _class_of(component: Record) -> str:
+    return ".".join(filter(None, (component.text("module"), component.text("name"))))
+
+
+def _argument(argument: Record, kind: int) -> Any:
+    if not argument.has("intval"):
+        return None
+    if kind == 4:
+        choices = dict(enumerate(argument.listed("enumval")))
+        choice = choices.get(argument.whole("itemval"))
+        return choice.pointed_text("data") if choice else None
+    vector = argument.numbers("vec", 4)
+    return {
+        0: argument.whole("intval"),
+        1: argument.number("floatval"),
+        2: argument.text("strval"),
+        3: bool(argument.whole("boolval")),
+        5: Vector(vector[:2]),
+        6: Vector(vector[:3]),
+        7: Vector(vector),
+        8: Color(vector[:3]),
+        9: Vector(vector),
+    }.get(kind)
