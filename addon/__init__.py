@@ -15,6 +15,8 @@ from . import (
     key_binding,
     leftovers,
     logic,
+    old_game,
+    old_game_notice,
     overlay_panel,
     panels,
     physics_panel,
@@ -38,6 +40,7 @@ _CLASSES = (
     *key_binding.CLASSES,
     *tree_operators.CLASSES,
     *report_operators.CLASSES,
+    *old_game_notice.CLASSES,
     *panels.CLASSES,
     *error_panel.CLASSES,
     *overlay_panel.CLASSES,
@@ -57,6 +60,8 @@ def register() -> None:
         bpy.utils.register_class(each)
     leftovers.register()
     consent.register()
+    old_game.register()
+    old_game_notice.register()
     if not bpy.app.binary_path:  # The bpy 4.2 module crashes as Python exits if a class is left.
         atexit.register(unregister)
     if preferences.PACKAGE.startswith("bl_ext."):
@@ -75,6 +80,8 @@ def unregister() -> None:
     key_binding.unregister()
     demo_operator.unregister()
     bpy.utils.unregister_cli_command(_commands.pop())
+    old_game_notice.unregister()
+    old_game.unregister()
     consent.unregister()
     leftovers.unregister()
     for each in reversed(_CLASSES):

@@ -8,6 +8,7 @@ import bpy
 from bpy.props import EnumProperty
 
 from ...runtime.errors import PlaygraphError
+from ..old_game import opened
 from ..preferences import chosen_kernels
 from .consent import consent
 from .controls import Controls
@@ -53,8 +54,11 @@ class PLAYGRAPH_OT_play(bpy.types.Operator):
         return False
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
+        operators: Any = bpy.ops
+        if opened.is_at_risk and not opened.plays_without:
+            operators.playgraph.old_game_notice("INVOKE_DEFAULT", before_play=True)
+            return {"CANCELLED"}
         if self.scripts == "ask" and consent.scripts() is None:
-            operators: Any = bpy.ops
             operators.playgraph.ask_consent("INVOKE_DEFAULT")
             return {"CANCELLED"}
         return self.execute(context)
@@ -140,6 +144,8 @@ class PLAYGRAPH_OT_play(bpy.types.Operator):
         self._controls = Controls(self._play)
         if scripts is None:
             self.report({"WARNING"}, _NO_CONSENT)
+        elif opened.is_at_risk:
+            self.report({"WARNING"}, "This plays without the file's old game data: import it first")
         elif self._play.settings.view == "CAMERA" and self._play.game.camera is None:
             self.report({"WARNING"}, "The scene has no camera, so the view stays as it is")
         elif last_play.report:
