@@ -9,7 +9,7 @@ import pytest
 
 from blender_programs import ROOT, extension_tool_of_executable, extension_tool_of_module
 from real_blender import ENVIRONMENT, EXTENSION_MODULE, PATIENCE, build_extension, run_build
-from wheels import PLATFORMS, this_platform, wheel_for
+from wheels import PLATFORMS, this_platform, wheels_for
 
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text("utf-8"))
@@ -31,6 +31,7 @@ for _ in range(2):
         game.step(30)
         assert game.objects["Cube"].location.z < -1, game.report
     assert sys.modules["rapier3d"].__file__.startswith(user)
+    assert importlib.import_module("blender_asset_tracer.blendfile").__file__.startswith(user)
     addon_utils._extensions_warnings_get._is_first = True
     assert not addon_utils._extensions_warnings_get()
     bpy.ops.preferences.addon_disable(module="{EXTENSION_MODULE}")
@@ -50,11 +51,12 @@ def assert_valid_and_complete(archive, extension_tool, platform=HERE):
     with zipfile.ZipFile(archive) as contents:
         files = {entry.filename for entry in contents.infolist() if not entry.is_dir()}
         manifest = tomllib.loads(contents.read("blender_manifest.toml").decode())
-        if platform:
-            (wheel,) = (each.removeprefix("./") for each in manifest.pop("wheels"))
-            assert manifest.pop("platforms") == [platform]
-            assert PLATFORMS[platform] in wheel
-            assert contents.read(wheel) == wheel_for(platform).read_bytes()
+        wheels = [each.removeprefix("./") for each in manifest.pop("wheels")]
+        assert manifest.pop("platforms", None) == ([platform] if platform else None)
+        assert not platform or PLATFORMS[platform] in wheels[0]
+        assert wheels[-1].startswith("wheels/blender_asset_tracer-1.")
+        for wheel, fetched in zip(wheels, wheels_for(platform), strict=True):
+            assert contents.read(wheel) == fetched.read_bytes()
             files.remove(wheel)
     assert manifest == MANIFEST
     sources = {path.as_posix() for path in SOURCES}
