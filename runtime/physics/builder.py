@@ -76,6 +76,8 @@ class Builder:
         is_sensor = own.type == "SENSOR"
         hears = is_sensor or own.type == "CHARACTER" or entry.is_heard
         rigid.set_surface(own.friction, own.bounce, self.groups(entry), is_sensor, hears)
+        if entry.is_heard:
+            rigid.tell_of_contacts()
         if own.type in SIMULATED:
             moves = [not each for each in own.lock_location]
             turns = [own.type == "RIGID_BODY" and not each for each in own.lock_rotation]

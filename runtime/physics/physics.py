@@ -21,7 +21,7 @@ from .exchange import Crowd, Exchange
 from .joints import Joints
 from .poses import gap_between, split
 from .rapier import STILL, Pose, Rigid, Simulation, Touch
-from .touching import touches
+from .touching import Hearing, touches
 from .walker import Walker
 
 _FEWEST_SUBSTEPS = 4  # Rapier's default, and at 60 Hz what Blender's comes to.
@@ -60,7 +60,7 @@ class Physics(RosterController):
         self._by_mode: dict[str, dict[Entry, None]] = {"dynamic": {}, "walking": {}}
         self._undecided: dict[Entry, None] = {}  # Their mode can change though nothing moves them.
         self._moved_at: dict[Entry, int] = {}  # The tick in which something else last moved it.
-        self._hearing: dict[Entry, None] = {}
+        self._hearing = Hearing(self.simulation, self.entries)
         self._own_gravity: dict[Entry, None] = {}
         self._dynamic: Crowd | None = None
         self._link_serial = engine.graph.link_serial
@@ -98,13 +98,8 @@ class Physics(RosterController):
                 del entry.carrier.riders[entry]
             self._exchange.forget(entry.actor.slot)
             self._set_mode(entry, "fixed")
-            for listed in (
-                self._stale,
-                self._undecided,
-                self._hearing,
-                self._own_gravity,
-                self.pushed,
-            ):
+            self._hearing.remove(entry)
+            for listed in (self._stale, self._undecided, self._own_gravity, self.pushed):
                 listed.pop(entry, None)
             if entry.whole and entry.whole.actor.alive:
                 self._stale[entry.whole] = None
@@ -138,7 +133,7 @@ class Physics(RosterController):
 
     def listen(self, entry: Entry) -> None:
         if not entry.is_heard:
-            self._hearing[entry], entry.is_heard = None, True
+            self._hearing.add(entry)
             self.builder.tune(entry)
 
     def on_groups(self, actor: Actor) -> None:
@@ -185,8 +180,7 @@ class Physics(RosterController):
             self.pushed.popitem()[0].rigid.end_forces()
         self.joints.after_step()
         self._write_back()
-        heard = [(each, self.touches(each)) for each in self._hearing if each.listeners]
-        for entry, touched in heard:
+        for entry, touched in self._hearing.after_step(self._by_mode["walking"]):
             for other, touch in touched.items():
                 if entry.actor.alive and other.actor.alive and not self._graph.closed:
                     self._tell(entry, other, touch)

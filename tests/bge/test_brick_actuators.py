@@ -1,6 +1,7 @@
 """What each actuator does."""
 
 import math
+import random
 import statistics
 import wave
 
@@ -10,7 +11,18 @@ from mathutils import Vector
 
 import build
 from playgraph.runtime.settings import KINDS
-from wiring import actuator, as_body, count, key, problems, sensor, series, wire, with_properties
+from wiring import (
+    actuator,
+    as_body,
+    controller,
+    count,
+    key,
+    problems,
+    sensor,
+    series,
+    wire,
+    with_properties,
+)
 
 ALWAYS, PULSE = sensor("ALWAYS"), sensor("ALWAYS", "Pulse", pulse_true=True)
 TURNED = {"rotation_euler": (0, 0, math.pi / 2)}
@@ -39,6 +51,53 @@ def test_motion_is_what_a_script_does_for_as_long_as_it_is_on(begin):
         objects["Twin"].applyRotation(turn, False)
     assert objects["Own"].worldTransform == objects["Twin"].worldTransform
     assert objects["Own"].worldPosition.length > 3
+
+
+def test_a_crowd_moves_as_scripts_would_move_it_seed_4(begin):
+    dice = random.Random(4)
+    modes = "XYZ", "ZXY", "YXZ", "QUATERNION", "AXIS_ANGLE"
+
+    def some():
+        return tuple(dice.randrange(-32, 32) / 64 for _ in range(3))
+
+    def motion(name):
+        local = {f"local_{each}": dice.random() < 0.5 for each in ("location", "rotation")}
+        turn = some() if dice.random() < 0.7 else (0, 0, 0)
+        return actuator("MOTION", name, location=some(), rotation=turn, **local)
+
+    for number in range(40):
+        values = {"rotation_mode": dice.choice(modes), "scale": some(), "delta_location": some()}
+        if number == 39:
+            values |= {"rotation_mode": "XYZ", "delta_rotation_euler": some()}
+        wire(build.add(f"Own {number}", **values), (PULSE, motion("A")), (key("W"), motion("B")))
+        build.add(f"Twin {number}", **values)
+    build.add("Base", **TURNED)
+    game, _, objects = begin()
+    pairs = [(objects[f"Own {n}"], objects[f"Twin {n}"]) for n in range(40)]
+    for tick in range(30):
+        (game.input.press if (is_down := 5 <= tick < 20) else game.input.release)("W")
+        for obj in pairs[0] if tick == 8 else ():
+            obj.setParent("Base")
+        pairs[3][0].actuators["A"].dLoc.x += tick == 12
+        game.step()
+        for own, twin in pairs:
+            for each in own.actuators[: 1 + is_down]:
+                twin.applyMovement(each.dLoc, each.useLocalDLoc)
+                twin.applyRotation(each.dRot, each.useLocalDRot)
+            assert own._obj.node.world == pytest.approx(twin._obj.node.world, abs=1e-9)
+        if tick == 6:
+            assert len(game._session.main.bricks._in_order) == 4  # Two convoys, and one object.
+
+
+def test_a_pulse_outweighs_a_controller_that_comes_later(begin):
+    move = actuator("MOTION", location=(1, 0, 0))
+    stop = sensor("ALWAYS", "Never", invert=True), controller("AND", state=2), move
+    wire(build.add("Own"), (PULSE, move), stop)
+    game, _, objects = begin()
+    game.step(3)
+    objects["Own"].state = 3
+    game.step(3)
+    assert objects["Own"].worldPosition.x == 6
 
 
 def test_forces_and_velocities(begin, scene):
@@ -403,7 +462,8 @@ def test_every_kind_and_mode_runs_as_it_is_added_and_its_attributes_write_back(b
             member = getattr(type(brick), name)
             if getattr(member, "fset", hasattr(member, "__set__")) and name != "frame":
                 setattr(brick, name, value)
-        assert vars(brick._set) == pytest.approx(settings), brick.owner
+        for name, value in vars(brick._set).items():
+            assert value == pytest.approx(settings[name]), (brick.owner, name)
     assert len({type(brick) for brick in bricks}) == 38
     for obj in list(objects):
         if obj.name.startswith(("ACTUATOR GAME", "ACTUATOR SCENE RESTART")):

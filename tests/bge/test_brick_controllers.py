@@ -47,7 +47,8 @@ def test_truth_tables(begin):
         ("n != 3 | n >= 3 && n <= 3", True), ("!0 + 1", 2), ("not n > 5", True),
         ("TRUE and False", False), ('"a (b" + n', "a (b3"), ("name == 'Zoë'", True),
         ("größe == 0.1", True), ('IF(n > 1, "many", "one")', "many"), ("if(0, 1)", False),
-        ("Key.001", True), ("\u201cx\u201d", "x"), ("n \u2212 1\u00a0\n", 2), ("false and 1/0", False),
+        ("Key.001", True), ("\u201cx\u201d", "x"), ("n \u2212 1\u00a0\n", 2),
+        ("false and 1/0", False),
     ],
 )  # fmt: skip
 def test_expressions(text, expected):
@@ -222,7 +223,17 @@ def test_links_between_objects_end_with_them(begin):
     assert objects["Brain"].controllers["Or"].sensors == []
     objects["Brain"].endObject()
     game.step(5)
-    assert objects["Door"].worldPosition.z == 5  # As it did, it works once more.
+    assert objects["Door"].worldPosition.z == 4  # As it did, it works once more.
+
+
+def test_a_link_that_is_stored_at_both_ends_counts_once(begin):
+    button, brain = build.add("Button"), with_properties(build.add("Brain"), n=0)
+    wire(button, (PULSE, End("CONTROLLER", "Xor", brain)))
+    wire(brain, (End("SENSOR", "Pulse", button), controller("XOR"), count()))
+    with_properties(build.add("Twin"), n=0).playgraph.logic = brain.playgraph.logic
+    game, _, objects = begin()
+    game.step(3)
+    assert (objects["Brain"]["n"], objects["Twin"]["n"]) == (3, 3)
 
 
 def test_copies_have_their_own_bricks_and_link_among_themselves(begin):

@@ -9,6 +9,7 @@ import pytest
 
 import build
 from playgraph.runtime.bge.bricks.sensor import SCA_ISensor
+from playgraph.runtime.physics import touching
 from wiring import (
     actuator,
     as_body,
@@ -55,7 +56,7 @@ def polled(levels, pulse_true, pulse_false, skip, level, tap, invert):
             fires = not waited and (pulse_true if state else pulse_false and not tap)
         if tap and not fires:
             fires, state = before, False
-        log += [(tick, state)] * fires
+        log += [(tick, state)] * (fires or (level and tick == 1))
     return log
 
 
@@ -376,16 +377,16 @@ def test_idle_bricks_are_not_looked_at(begin, monkeypatch):
         sensor("DELAY", delay=1000), sensor("MESSAGE", subject="never"),
         sensor("PROPERTY", property="n", value="9"),
     ]  # fmt: skip
-    own = wire(with_properties(build.cube("Own", location=(9, 0, 0)), n=0), (*idle, count()))
+    wire(with_properties(build.cube("Own", location=(9, 0, 0)), n=0, m=0), (*idle, count()))
     as_body(with_properties(build.cube("Falling", location=(-50, 0, 0)), far=1), "DYNAMIC")
     game, bge, objects = begin()
     game.step(3)
     looked_at = []
     monkeypatch.setattr(SCA_ISensor, "_evaluate", lambda self, tick: looked_at.append(self))
-    monkeypatch.setattr(type(game._session.main.physics.running), "touches", looked_at.append)
+    monkeypatch.setattr(touching, "touches", lambda entry, *_: looked_at.append(entry))
     game.input.press("Q")
     bge.logic.sendMessage("other")
-    objects[own.name]["m"] = 1
+    objects["Own"]["m"] = 1
     game.step(20)
     assert looked_at == []
     assert not game._session.main.bricks.working

@@ -41,3 +41,29 @@ def test_random_changes_leave_a_sound_world(start, seed):
         assert all(hit.object.alive for each in game.objects for hit in each.body.collisions)
         game.step(chance.randrange(3))
         assert np.isfinite(game.world_matrices()).all()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_listeners_hear_all_that_their_body_touches(start, seed):
+    block("Tile", (0, 0, -1), (9, 9, 1))
+    for n in range(6):
+        crate(f"Crate {n}", (n * 0.8, 0, 0.5 + n * 0.3))
+    game, chance, heard, total = start(), random.Random(seed), {}, 0
+    for _ in range(150):
+        one, other = chance.sample(list(game.objects), 2)
+        with contextlib.suppress(playgraph.PlaygraphError):
+            if chance.random() < 0.3:
+                chance.choice(changes(game, chance.choice, one, other))()
+            else:
+                one.location = chance.uniform(0, 4), 0, chance.uniform(0.3, 3)
+        if other not in heard and other.alive:
+            heard[other] = []
+            other.body.on_collision.append(heard[other].append)
+        for _ in range(3):
+            game.step()
+            for obj, hits in heard.items():
+                touched = obj.body.collisions if obj.alive else []
+                assert [hit.object for hit in hits] == [hit.object for hit in touched]
+                total += len(hits)
+                hits.clear()
+    assert total > 100

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from .brick import SCA_ILogicBrick
 
@@ -11,22 +11,25 @@ if TYPE_CHECKING:
 
 
 class SCA_IActuator(SCA_ILogicBrick):
-    _controller_count = 0  # Of those whose state is on.
+    # Whether being turned on makes no difference while it is on.
+    _IGNORES_REPEATS: ClassVar[bool] = False
+    _controllers: tuple[SCA_IController, ...] = ()  # Those whose state is on.
 
     def _link(self, controller: SCA_IController) -> None:
-        self._controller_count += 1
+        if len(self._controllers) == 1:  # Its pulses may now have another's signal to outweigh.
+            for sensor in self._controllers[0]._sensors:
+                sensor._wake()
+        self._controllers += (controller,)
 
     def _unlink(self, controller: SCA_IController) -> None:
-        self._controller_count -= 1
-        if not self._controller_count:
+        self._controllers = tuple(each for each in self._controllers if each is not controller)
+        if not self._controllers:
             self._bricks.orphans[self] = None
 
     def _signal(self, is_on: bool) -> None:
         """Of several in one tick, on wins."""
-        working = self._bricks.working
-        if self not in working:
-            self._bricks.reorder()
-        working[self] = is_on or bool(working.get(self))
+        signals = self._bricks.signals
+        signals[self] = is_on or signals.get(self, False)
 
     def _update(self, news: bool | None) -> bool:
         """`news` is this tick's signal, if any. Returns whether it goes on in the next tick."""
@@ -41,4 +44,4 @@ class SCA_IActuator(SCA_ILogicBrick):
     def _on_orphaned(self) -> None:
         """No controller is left that could turn it off."""
         if self in self._bricks.working:
-            self._bricks.working[self] = False
+            self._bricks.signals[self] = False

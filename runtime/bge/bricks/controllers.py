@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from ...errors import InvalidValueError, NotFoundError, PlaygraphError
 from ...logic.runner import FAILURES
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 class SCA_IController(SCA_ILogicBrick):
     useHighPriority = Setting("priority")
+
+    _IS_GATE: ClassVar[bool] = True  # It goes by its sensors alone.
 
     def _prepare(self) -> None:
         self._sensors: list[SCA_ISensor] = []
@@ -62,6 +64,16 @@ class SCA_IController(SCA_ILogicBrick):
                 linked.remove(brick)
                 if self._is_on:
                     brick._unlink(self)
+
+    def _is_settled(self) -> bool:
+        """Whether running it again, with its one sensor as it is, would change nothing."""
+        return (
+            self._IS_GATE
+            and len(self._sensors) == 1
+            and all(
+                each._IGNORES_REPEATS and len(each._controllers) == 1 for each in self._actuators
+            )
+        )
 
     def _run(self) -> None:
         is_on = self._decide()
@@ -111,6 +123,8 @@ class SCA_XNORController(SCA_IController):
 class SCA_ExpressionController(SCA_IController):
     expression = Setting("expression")
 
+    _IS_GATE = False
+
     def _decide(self) -> bool:
         try:
             result = parse(self._set.expression)(self._value_of)
@@ -133,6 +147,7 @@ class SCA_PythonController(SCA_IController):
 
     mode = Numbered("mode", PYTHON_MODES)
 
+    _IS_GATE = False
     _source: str | None = None  # What a script has given it in place of its text.
     _call: Any = None
 

@@ -16,6 +16,7 @@ from ...settings.bricks import End
 from ...stage.roster import Actor, RosterController
 from .alarms import Alarms
 from .board import Board
+from .convoy import Convoy, with_convoys
 from .lookout import Lookout
 from .pointer import Pointer
 
@@ -37,16 +38,17 @@ class Bricks(RosterController):
         # By object and controller: the sensors and actuators, each with its object.
         self.links: dict[tuple[Any, str], dict[End, None]] = {}
         self.due_controllers: dict[SCA_IController, None] = {}
-        self.working: dict[SCA_IActuator, bool | None] = {}  # With the signal that each has had.
+        self.working: dict[SCA_IActuator, None] = {}
+        self.signals: dict[SCA_IActuator, bool] = {}  # For when actuators next run.
         self.orphans: dict[SCA_IActuator, None] = {}  # Their last controller has gone off.
         self.fetched: dict[Any, Actor] = {}  # Templates from outside the scene, by Blender object.
-        self._in_order: list[SCA_IActuator] | None = []
+        self._in_order: list[SCA_IActuator | Convoy] | None = []
         self._boards: dict[Actor, Board] = {}
         self._waiting: list[Actor] = []
         self._dice: dict[tuple[Any, ...], random.Random] = {}
         self._scripts: contextlib.ExitStack | None = None
         level._engine.graph.callbacks.add(self)
-        level._engine.on_altered = self.lookout.on_altered
+        level._engine.on_altered = self._on_altered
 
     @property
     def tick(self) -> int:
@@ -86,6 +88,7 @@ class Bricks(RosterController):
                 board.remove()
                 for actuator in board.of["ACTUATOR"].values():
                     self._stop(actuator)
+                    self.signals.pop(actuator, None)
 
     def close(self) -> None:
         while self._boards:
@@ -123,11 +126,11 @@ class Bricks(RosterController):
         self._run_sensors()
         if self.due_controllers:
             self._run_controllers()
-        if self.working and self.level.is_open:
+        if (self.working or self.signals) and self.level.is_open:
             self._run_actuators()
         while self.orphans and self.level.is_open:
             actuator = self.orphans.popitem()[0]
-            if not (actuator._controller_count or actuator.invalid):
+            if not (actuator._controllers or actuator.invalid):
                 actuator._on_orphaned()
 
     def _run_sensors(self) -> None:
@@ -153,18 +156,35 @@ class Bricks(RosterController):
                 scripts.close()
 
     def _run_actuators(self) -> None:
+        signals, working = self.signals, self.working
+        for actuator, is_on in signals.items():
+            if is_on != (actuator in working) or not (is_on or actuator._IGNORES_REPEATS):
+                working[actuator] = self._in_order = None
         if self._in_order is None:
-            self._in_order = sorted(self.working, key=_BY_RANK)
-        working = self.working
-        for actuator in self._in_order:
-            news, working[actuator] = working.get(actuator), None
+            graph = self.level._engine.graph
+            self._in_order = list(with_convoys(sorted(working, key=_BY_RANK), graph))
+        self.signals = {}
+        self._run_each(self._in_order, signals)
+
+    def _run_each(self, actuators: list[Any], signals: dict[SCA_IActuator, bool]) -> None:
+        for actuator in actuators:
+            if type(actuator) is Convoy:
+                if not actuator.advance():
+                    self.reorder()
+                    self._run_each(actuator.members, signals)
+                continue
             try:
-                if actuator._update(news):
+                if actuator._update(signals.get(actuator)):
                     continue
             except PlaygraphError as error:
                 if not actuator.invalid:
                     actuator._complain(f"did nothing: {error}")
             self._stop(actuator)
+
+    def _on_altered(self, actor: Actor) -> None:
+        self.lookout.on_altered(actor)
+        if (board := self._boards.get(actor)) and board.is_body is not None:
+            board.is_body = self._in_order = None
 
     def _stop(self, actuator: SCA_IActuator) -> None:
         if actuator in self.working:

@@ -70,7 +70,7 @@ class SCA_ISensor(SCA_ILogicBrick):
         self._controllers.append(controller)
         if len(self._controllers) == 1:
             self.reset()
-        elif self._set.level:
+        else:
             self._wake()
 
     def _unlink(self, controller: SCA_IController) -> None:
@@ -108,7 +108,7 @@ class SCA_ISensor(SCA_ILogicBrick):
                 self._epoch = tick
         else:
             fires = pulses and (tick - self._epoch) % (own.skip + 1) == 0
-        if pulses:
+        if pulses and not (fires and self._pulses_in_vain()):
             if own.skip:
                 self._wake_at(tick + own.skip + 1 - (tick - self._epoch) % (own.skip + 1))
             else:
@@ -125,6 +125,10 @@ class SCA_ISensor(SCA_ILogicBrick):
                 if fires or controller._is_new:
                     due[controller] = None
                     controller._fired_by.append(self)
+
+    def _pulses_in_vain(self) -> bool:
+        """After one that has gone out."""
+        return not self._set.tap and all(each._is_settled() for each in self._controllers)
 
     def _ticks_into_pulse(self) -> int:
         return int((self._bricks.tick - self._epoch) % (self._set.skip + 1))

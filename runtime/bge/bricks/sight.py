@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mathutils import Vector
 
+from ...errors import InvalidValueError
 from ...queries.hits import Hit
 from ...stage.roster import Actor
 from .attributes import Setting
@@ -72,9 +73,12 @@ class Selective(SCA_ISensor):
 
     @useMaterial.setter
     def useMaterial(self, by_material: bool) -> None:
-        name, self._by_material = self.propName, bool(by_material)
-        self._set.property = self._set.material = ""
-        self.propName = name
+        if bool(by_material) != self.useMaterial:
+            if not hasattr(self._set, "material"):
+                raise InvalidValueError(f'"{self._board.obj.name}": {self.name} takes no material')
+            name, self._by_material = self.propName, bool(by_material)
+            self._set.property = self._set.material = ""
+            self.propName = name
 
     @property
     def propName(self) -> str:

@@ -18,6 +18,13 @@ def touches_of(world: Any, own: Any) -> Iterator[Touch]:
             yield _overlap(world, colliders[own], other)
 
 
+def has_contacts(world: Any, own: Any) -> bool:
+    narrow = world.narrow_phase
+    return any(pair.has_any_active_contact for pair in narrow.contact_pairs_with(own)) or any(
+        overlaps for _, _, overlaps in narrow.intersection_pairs_with(own)
+    )
+
+
 def _touch(world: Any, pair: Any, own: Any) -> Touch | None:
     """Rapier also lists contacts that are only near."""
     found = [(each, sheet) for sheet in pair.manifolds for each in sheet.points]

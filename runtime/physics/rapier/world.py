@@ -9,7 +9,7 @@ from typing import Any
 from ...graph.one_rotation import Triple
 from .library import STILL, Pose, Solid, Touch, interaction, isometry, key_of, rapier
 from .seams import Seams
-from .touches import touches_of
+from .touches import has_contacts, touches_of
 
 _MODES = {"fixed": "FIXED", "kinematic": "KINEMATIC_POSITION_BASED", "dynamic": "DYNAMIC"}
 _FASTEST = 1e5  # Metres a second. Rapier's own limit of 400 would slow a bullet down.
@@ -31,6 +31,7 @@ class Simulation:
         # With one, a box that lands flat skids four times as far.
         tuning.num_internal_pgs_iterations = 2
         self.dt, self.substeps, self.seams = dt, substeps, Seams(world)
+        world.event_handler = self._events = rapier.ChannelEventCollector()
         self.ground = Rigid(self, -1, STILL)  # For joints that hold a body to the world.
 
     def set_gravity(self, gravity: Triple) -> None:
@@ -44,6 +45,13 @@ class Simulation:
         self.seams.find()
         lost = world.quarantine
         return [] if lost.is_empty() else [key_of(world.rigid_bodies[each]) for each in lost.bodies]
+
+    def newly_close(self) -> Iterator[int]:
+        """The keys of the pairs that have come into contact, where either tells of that."""
+        colliders = self._world.colliders
+        for event in self._events.drain_collision_events():
+            pair = (event.collider1, event.collider2) if event.started else ()
+            yield from (key_of(colliders[each]) for each in pair if each in colliders)
 
 
 class Rigid:
@@ -91,6 +99,10 @@ class Rigid:
             collider.collision_groups, collider.is_sensor = interaction(groups), is_sensor
             heard = kinds.all() if is_sensor else kinds.all() - kinds.FIXED_FIXED
             collider.active_collision_types = heard if hears else kinds.default_types()
+
+    def tell_of_contacts(self) -> None:
+        for each in self._colliders:
+            self._world.colliders[each].active_events = rapier.ActiveEvents.COLLISION_EVENTS
 
     def set_mass(self, mass: float, solids: Sequence[tuple[Solid, Pose]]) -> None:
         """Spread evenly through those solids."""
@@ -192,6 +204,10 @@ class Rigid:
         """As of the last step."""
         for own in self._colliders:
             yield from touches_of(self._world, own)
+
+    def is_close(self) -> bool:
+        """Whether it has a contact, which may yet be too wide to count as a touch."""
+        return any(has_contacts(self._world, own) for own in self._colliders)
 
     def _note_seams(self) -> None:
         for each in self._colliders:
