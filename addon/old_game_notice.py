@@ -24,7 +24,7 @@ def _warning() -> list[str]:
     if opened.is_saved_over:
         risk = "It was saved without them. Before you close it, import them and save again."
     else:
-        risk = "Saving will lose them, unless you import them first."
+        risk = "Blender does not save them. Import them to keep them, and to play."
     return [f"This BGE or UPBGE file has {opened.game.contents}.", risk]
 
 

@@ -52,9 +52,25 @@ class Blocks:
         return self.present(ref)
 
 
+def repair_names() -> None:
+    """Python cannot read a name in Latin-1, as Blender stored them until 2.49."""
+    for _, block in _everything():
+        try:
+            _ = block.name
+        except UnicodeDecodeError:
+            block.name = _name(block)
+
+
+def _name(block: Any) -> str:
+    try:
+        return str(block.name)
+    except UnicodeDecodeError as error:
+        return error.object.decode("latin-1")
+
+
 def _everything() -> list[tuple[str, Any]]:
     return [(code, each) for code, kind in _LISTS.items() for each in getattr(bpy.data, kind)]
 
 
 def _ref(code: str, block: Any) -> Ref:
-    return Ref(code, block.name, file_name(block.library.filepath) if block.library else "")
+    return Ref(code, _name(block), file_name(block.library.filepath) if block.library else "")

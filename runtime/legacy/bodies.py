@@ -86,6 +86,11 @@ def read_body(record: Record, old: OldObject, children: list[Record]) -> None:
         old.physics |= _character(record, old)
     elif kind in ("DYNAMIC", "RIGID_BODY"):
         old.physics |= _dynamics(record, old)
+    elif kind == "SENSOR" and not flags & Flag.SENSOR:
+        sensors = (each.values for each in old.bricks if each.kind == "COLLISION")
+        if any(not (each.get("property") or each.get("material")) for each in sensors):
+            problem = "it was a ghost and is now a sensor, which also feels static objects"
+            old.notes.append((problem, "Give its Collision sensor a property"))
 
 
 def _flags(record: Record) -> int:

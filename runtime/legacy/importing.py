@@ -11,7 +11,7 @@ import bpy
 from ..convert.report import Report
 from ..errors import LoadError
 from ..settings import ensure_registered
-from .blocks import LOOSE, Blocks, Names
+from .blocks import LOOSE, Blocks, Names, repair_names
 from .model import OldFile
 from .reading import read_old_file
 from .storing import ObjectWriter, store_scene
@@ -34,7 +34,8 @@ class OldGame:
             "slow parent": sum(bool(each.slow_offset) for each in old.objects),
         }
         held = [_counted(number, noun) for noun, number in counts.items() if number]
-        self.contents = ", ".join(held + ["physics settings"] * old.is_game)
+        *most, last = held + ["physics settings"] * old.is_game
+        self.contents = f"{', '.join(most)} and {last}" if most else last
 
     @classmethod
     def read(cls, path: Path) -> OldGame | None:
@@ -48,6 +49,7 @@ class OldGame:
         report = Report()
         if is_imported():
             return report
+        repair_names()
         _store(self._old, Blocks(self._names), report)
         for scene in bpy.data.scenes:
             if not scene.library:
@@ -92,7 +94,7 @@ def import_for_saving(game: OldGame) -> Report:
 def _old_libraries(report: Report) -> Iterator[tuple[Any, OldFile]]:
     for library in {each.library: None for each in bpy.data.objects if each.library}:
         try:
-            old = read_old_file(Path(bpy.path.abspath(library.filepath)))
+            old = read_old_file(Path(bpy.path.abspath(library.filepath)), is_library=True)
         except LoadError as error:
             report.add(library, str(error), "Its objects play without their game data")
             continue

@@ -13,43 +13,52 @@ from .values import read_components, read_properties
 
 _RATE, _GRAVITY, _ESCAPE = 60, 9.8, 218
 _SLOW = 16
+_LISTS = "sensors", "controllers", "actuators", "prop", "components"
+_LOGIC = *(f"{each}.first" for each in _LISTS), "custom_object"
 _HIDDEN_IN_EDITOR, _NOT_RENDERED = 1, 4
 _BITMAP_TEXT, _INVISIBLE_FACES = 64, 256
 
 
-def read_old_file(path: Path) -> OldFile | None:
-    """None if no Blender with a game engine saved it."""
+def read_old_file(path: Path, is_library: bool = False) -> OldFile | None:
+    """None if no Blender with a game engine saved it. A library is read even if it is no game."""
     if not has_old_layout(path):
         return None
     with opened(path) as records:
-        objects = [(each, OldObject(each.as_ref())) for each in records.all("OB")]
-        read_bricks(objects)
-        children: dict[int, list[Record]] = {}
-        for record, _ in objects:
-            children.setdefault(record.whole("parent"), []).append(record)
-        for record, old in objects:
-            _read_looks(record, old)
-            read_properties(record, old)
-            read_components(record, old)
-            read_body(record, old, children.get(record.address, []))
-            read_joints(record, old)
+        objects = [(each, _object(each)) for each in records.all("OB")]
         scenes = [(each, _scene(each)) for each in records.all("SC")]
-        is_game = any(_is_for_a_game(*each) for each in objects) or any(
+        is_game = any(_is_game_object(each) for each, _ in objects) or any(
             record.text("r.engine") == "BLENDER_GAME"
             or (old.tick_rate, old.gravity) != (_RATE, _GRAVITY)
             for record, old in scenes
         )
+        if is_game or is_library:
+            _read_game_objects(objects)
     return OldFile(is_game, [old for _, old in objects], [old for _, old in scenes])
 
 
-def _is_for_a_game(record: Record, old: OldObject) -> bool:
-    has_logic = old.bricks or old.properties or old.components or record.follow("custom_object")
-    return bool(has_logic) or record.bit("gameflag", CHOSEN)
+def _object(record: Record) -> OldObject:
+    is_slow = record.bit("partype", _SLOW) and record.follow("parent")
+    return OldObject(record.as_ref(), slow_offset=max(record.number("sf"), 0.0) if is_slow else 0.0)
+
+
+def _is_game_object(record: Record) -> bool:
+    return record.bit("gameflag", CHOSEN) or any(map(record.follow, _LOGIC))
+
+
+def _read_game_objects(objects: list[tuple[Record, OldObject]]) -> None:
+    read_bricks(objects)
+    children: dict[int, list[Record]] = {}
+    for record, _ in objects:
+        children.setdefault(record.whole("parent"), []).append(record)
+    for record, old in objects:
+        _read_looks(record, old)
+        read_properties(record, old)
+        read_components(record, old)
+        read_body(record, old, children.get(record.address, []))
+        read_joints(record, old)
 
 
 def _read_looks(record: Record, old: OldObject) -> None:
-    if record.bit("partype", _SLOW) and record.follow("parent"):
-        old.slow_offset = max(record.number("sf"), 0.0)
     hidden = record.whole("restrictflag", record.whole("visibility_flag"))
     faces = [each.whole("game.flag") for each in materials_of(record)]
     unseen = [each for each in faces if each & _INVISIBLE_FACES]

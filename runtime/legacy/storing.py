@@ -2,6 +2,10 @@
 
 from typing import Any
 
+import bpy
+
+from ..convert.bodies import SIMULATED
+from ..convert.references import constraints_of
 from ..convert.report import Report
 from ..errors import InvalidValueError
 from ..settings import GROUP_COUNT, End, Logic, set_listed, store_component, store_logic
@@ -42,6 +46,15 @@ class ObjectWriter:
             self._physics()
         if old.bricks:
             self._logic()
+        if (old.bricks or old.physics.get("type") in SIMULATED) and tuple(bpy.data.version) < (
+            2,
+            80,
+        ):
+            for constraint in filter(lambda each: each.enabled, constraints_of(obj)):
+                problem = (
+                    f'its constraint "{constraint.name}" acts, though the old engine ignored it'
+                )
+                self._note(problem, "Disable it if it holds the object back")
         for joint in old.joints:
             if obj.library:
                 self._note(f'its joint "{joint.name}" is left out', "Import the linked file")

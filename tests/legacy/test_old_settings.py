@@ -181,6 +181,15 @@ def test_a_joint_holds_within_its_limits(play, kind, low):
         assert not game.report
 
 
+def test_a_name_in_latin_1(scene, tmp_path):
+    moving = chain(actuator(0, "Go", {"dloc": (0.5, 0.0, 0.0)}))
+    path = save_old(tmp_path / "old.blend", {build.add("Cafe"): moving})
+    path.write_bytes(path.read_bytes().replace(b"OBCafe", "OBCafé".encode("latin-1")))
+    with playgraph.load(path, kernels="numpy") as game:
+        game.step(2)
+        assert game.objects["Café"].location.x == 1
+
+
 @pytest.mark.parametrize("slow", [0, 16])
 def test_a_file_with_only_defaults_is_no_game(play, scene, slow):
     parent = build.cube("Parent")
