@@ -10,16 +10,16 @@ from .logic.editing import ObjectPanel
 from .physics_forecast import caveat, plan_of, why_physics_is_off
 from .tree_details import BODY_TYPE_LABELS
 
-_FREE = "shape", "mass", "friction", "bounce", "linear_damping"
+_FREE = "shape", "mass", "friction", "bounce", "linear_damping", "gravity_factor"
 _SETTINGS = {
     "NO_COLLISION": (),
     "STATIC": ("shape", "friction", "bounce"),
     "DYNAMIC": (*_FREE, "lock_location", "is_fast"),
     "RIGID_BODY": (*_FREE, "angular_damping", "lock_location", "lock_rotation", "is_fast"),
-    "SENSOR": ("shape",),
+    "SENSOR": ("shape", "senses_static"),
     "CHARACTER": (
         "shape", "mass", "lock_location", "step_height", "max_slope", "jump_speed", "fall_speed",
-        "max_jumps",
+        "max_jumps", "gravity_factor",
     ),
 }  # fmt: skip
 # Our name for each, and the rigid body's.
@@ -81,6 +81,8 @@ class PLAYGRAPH_PT_physics(ObjectPanel, bpy.types.Panel):
 def shown_settings(plan: BodyPlan) -> tuple[str, ...]:
     """A plain mesh has no friction or bounce of its own."""
     names = _SETTINGS[plan.settings.type]
+    if names and plan.settings.shape == "SPHERE":
+        names = names[0], "radius", *names[1:]
     return names[:1] if plan.is_implied else names
 
 

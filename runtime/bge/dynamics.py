@@ -165,8 +165,8 @@ class Dynamics(Motion):
         refresh_held(self._linked().all)
 
     def _gravity(self) -> Any:
-        body = self._running_body()
-        return (body and body._entry().gravity) or self._scene._level.physics.gravity
+        body, scenes = self._running_body(), self._scene._level.physics.gravity
+        return body._entry().pull(scenes) if body else scenes
 
     def _set_gravity(self, gravity: Any) -> None:
         self._tune("gravity", "gravity", as_triple(self._obj.name, "gravity", gravity))

@@ -84,6 +84,8 @@ class Builder:
             dampings = own.linear_damping, own.angular_damping
             is_thin = any(solid.part.kind == "trimesh" for solid, _ in entry.solids)
             rigid.set_freedom(moves, turns, dampings, own.is_fast or is_thin or own.bounce > 0.0)
+            if own.gravity_factor != 1.0:
+                rigid.set_gravity_share(entry.gravity_share())
             rigid.set_rest_speeds(*entry.plan.rest_speeds or _REST_SPEEDS)
 
     def groups(self, entry: Entry) -> tuple[int, int]:
@@ -176,7 +178,10 @@ class Builder:
         if kind in ("AUTO", "COMPOUND"):
             kind = self._usual_shape(entry, root)
         entry.geometry = entry.geometry or self._geometry(entry.actor)
-        fitted = self._shapes.fit(kind, entry.geometry, stretch, root.settings.type)
+        geometry = entry.geometry
+        if kind == "SPHERE" and entry.settings.radius:
+            geometry = self._cube(entry.settings.radius)
+        fitted = self._shapes.fit(kind, geometry, stretch, root.settings.type)
         if fitted.problem and not entry.is_implied:
             self.report(entry, fitted.problem, "Give it some size, or set it to No Collision")
         if kind == "MESH" and root.settings.type == "SENSOR":
@@ -196,13 +201,16 @@ class Builder:
             return "SPHERE" if is_round else "BOX"
         return "MESH" if root.settings.type == "STATIC" else "CONVEX_HULL"
 
+    def _cube(self, reach: float) -> Geometry:
+        if reach not in self._boxes:
+            self._boxes[reach] = box_geometry(np.array([[-reach] * 3, [reach] * 3], np.float32))
+        return self._boxes[reach]
+
     def _geometry(self, actor: Actor) -> Geometry:
         shapes, source = self._engine.shapes, actor.source
         if not source.is_drawn:
             reach = source.object.empty_display_size if source.type == "EMPTY" else 0.5
-            if reach not in self._boxes:
-                self._boxes[reach] = box_geometry(np.array([[-reach] * 3, [reach] * 3], np.float32))
-            return self._boxes[reach]
+            return self._cube(reach)
         if source.deforms or actor.shape is not None:
             shapes.index()
         if shapes.meshes_of(np.array([actor.slot]))[0] < 0:

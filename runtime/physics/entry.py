@@ -45,6 +45,15 @@ class Entry:
     is_heard: bool = False
     listeners: list[Any] = field(default_factory=list)
 
+    def pull(self, scenes: Triple) -> Triple:
+        """The gravity that acts on it."""
+        (x, y, z), factor = scenes, self.settings.gravity_factor
+        return self.gravity or (x * factor, y * factor, z * factor)
+
+    def gravity_share(self) -> float:
+        """Of the scene's. Its own is applied as a force."""
+        return self.settings.gravity_factor if self.gravity is None else 0.0
+
     def solid_riders(self) -> set[int]:
         """Their slots, which its own sweeps and rays must pass through."""
         return {each.actor.slot for each in self.riders if each.solids}

@@ -73,7 +73,7 @@ class Physics(RosterController):
 
     def set_own_gravity(self, entry: Entry, gravity: Triple | None) -> None:
         entry.gravity = gravity
-        entry.rigid.set_gravity_share(float(gravity is None))
+        entry.rigid.set_gravity_share(entry.gravity_share())
         _keep(self._own_gravity, entry, gravity is not None and any(gravity))
 
     def enter(self, actors: list[Actor]) -> None:

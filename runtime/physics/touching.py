@@ -53,7 +53,13 @@ def touches(
     others = [entries[slot] for slot in found if slot in entries]
     family = entry.carrier or entry
     others = [each for each in others if (each.carrier or each) is not family]
+    others = [each for each in others if _senses(entry, each) and _senses(each, entry)]
     return {each: found[each.actor.slot] for each in sorted(others, key=lambda e: e.actor.id)}
+
+
+def _senses(entry: Entry, other: Entry) -> bool:
+    own = entry.settings
+    return own.senses_static or own.type != "SENSOR" or other.settings.type != "STATIC"
 
 
 def _merged(parts: Iterable[Touch]) -> dict[int, Touch]:

@@ -53,7 +53,7 @@ class Walker:
     def advance(self) -> bool:
         """After the step, when platforms are where they will be seen. Returns whether it moved."""
         entry, physics, dt = self._entry, self._physics, self._physics.simulation.dt
-        gravity = np.array(physics.gravity if entry.gravity is None else entry.gravity)
+        gravity = np.array(entry.pull(physics.gravity))
         if pull := float(np.linalg.norm(gravity)):
             self._up = -gravity / pull
         origin = entry.placement.world_position()

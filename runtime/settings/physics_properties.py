@@ -106,3 +106,17 @@ class PlaygraphPhysicsSettings(bpy.types.PropertyGroup):
         max=255,
         **_STORED,
     )
+    gravity_factor: _number(  # type: ignore[valid-type]
+        "Gravity", "How strongly it falls, as a multiple of the scene's gravity", 1.0, 1000.0,
+        soft_max=5.0,
+    )  # fmt: skip
+    radius: _number(  # type: ignore[valid-type]
+        "Radius", "Of its sphere, round its origin and before its scale. With 0 it is fitted",
+        0.0, 1e6, unit="LENGTH",
+    )  # fmt: skip
+    senses_static: BoolProperty(  # type: ignore[valid-type]
+        name="Senses Static",
+        description="Report static objects too, and not only bodies, characters and sensors",
+        default=True,
+        **_STORED,
+    )

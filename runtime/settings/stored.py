@@ -58,6 +58,9 @@ class PhysicsSettings(NamedTuple):
     jump_speed: float = 5.0
     fall_speed: float = 55.0
     max_jumps: int = 1
+    gravity_factor: float = 1.0
+    radius: float = 0.0  # Of a sphere about the origin; with 0 it is fitted.
+    senses_static: bool = True
 
 
 class ObjectSettings(NamedTuple):

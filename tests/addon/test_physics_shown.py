@@ -84,7 +84,9 @@ def test_every_setting_is_shown_for_some_type_and_looking_stores_nothing(scene):
     assert shown_settings(plan_of(plain, scene)) == ("shape",)
     assert not caveat(plain, scene)
     assert not plain.is_property_set("playgraph", ghost=False)
-    plans = (plan_of(body(kind, kind), scene) for kind in settings.BODY_TYPE_NAMES)
+    bodies = [body(kind, kind) for kind in settings.BODY_TYPE_NAMES]
+    bodies[-1].playgraph.physics.shape = "SPHERE"
+    plans = (plan_of(each, scene) for each in bodies)
     shown = {name for plan in plans for name in shown_settings(plan)}
     assert shown | {"type", "mask"} == set(settings.PhysicsSettings._fields)
 
