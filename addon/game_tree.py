@@ -109,6 +109,7 @@ class GameTree:
     def _controllers(self, actor: Actor) -> list[Detail]:
         obj, attached = actor.source.object, self._engine.components.of.get(actor, ())
         controllers = [tree_details.component(each.name, each.is_stopped) for each in attached]
+        controllers += tree_details.bricks(actor.source.settings.logic is not None)
         if actor.player:
             actions = [playback.action for playback in actor.player.layers.values()]
             controllers += tree_details.animation(actions)

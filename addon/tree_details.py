@@ -28,6 +28,10 @@ def component(name: str, is_stopped: bool = False) -> Detail:
     return Detail("SCRIPT", short, f"Component: {name}")
 
 
+def bricks(has_any: bool) -> list[Detail]:
+    return [Detail("NODETREE", "Logic bricks", "Logic bricks")] * has_any
+
+
 def physics(plan: BodyPlan, state: str = "") -> list[Detail]:
     """Not for a plain mesh, or nearly every object would have one."""
     if plan.is_implied:
