@@ -81,16 +81,14 @@ def read_body(record: Record, old: OldObject, children: list[Record]) -> None:
         "bounce": surface.number("reflect"),
         "mask": record.whole("col_mask", EVERY_GROUP) & EVERY_GROUP,
     }
-    old.radius = record.number("inertia", 1.0) if old.physics["shape"] == "SPHERE" else None
+    if old.physics["shape"] == "SPHERE":
+        old.physics["radius"] = record.number("inertia", 1.0)
     if kind == "CHARACTER":
-        old.physics |= _character(record, old)
+        old.physics |= _character(record)
     elif kind in ("DYNAMIC", "RIGID_BODY"):
         old.physics |= _dynamics(record, old)
     elif kind == "SENSOR" and not flags & Flag.SENSOR:
-        sensors = (each.values for each in old.bricks if each.kind == "COLLISION")
-        if any(not (each.get("property") or each.get("material")) for each in sensors):
-            problem = "it was a ghost and is now a sensor, which also feels static objects"
-            old.notes.append((problem, "Give its Collision sensor a property"))
+        old.physics["senses_static"] = False  # A ghost.
 
 
 def _flags(record: Record) -> int:
@@ -138,13 +136,7 @@ def _is_compound(record: Record, old: OldObject, children: list[Record]) -> bool
     return True
 
 
-def _character(record: Record, old: OldObject) -> dict[str, Any]:
-    old.notes.append(
-        (
-            "it falls by the scene's gravity and not by three times that, so it jumps higher",
-            "Set its character's gravity to 29.4 from a script, or lower its Jump Speed",
-        )
-    )
+def _character(record: Record) -> dict[str, Any]:
     return {
         "step_height": record.number("step_height", 0.15),
         "jump_speed": record.number("jump_speed", 10.0),

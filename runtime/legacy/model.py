@@ -43,7 +43,6 @@ class OldObject:
     ignores_eye: bool = False  # Hidden in the editor, and yet in the game.
     groups: int = 1
     physics: dict[str, Any] = field(default_factory=dict)
-    radius: float | None = None  # Of its sphere, if that is its shape.
     joints: list[Joint] = field(default_factory=list)
     properties: list[Property] = field(default_factory=list)
     components: list[ComponentSettings] = field(default_factory=list)

@@ -14,8 +14,7 @@ from .blocks import Blocks
 from .joints import add_joint
 from .model import OWN_ACTION, OldObject, OldScene, Ref
 
-# The old sphere had a radius of its own. Ours fits the mesh, which is reported beyond this share.
-_RADIUS_TOLERANCE = 0.1
+_CHARACTER_GRAVITY = 29.4  # Bullet's own, whatever the scene had.
 
 
 def store_scene(scene: Any, old: OldScene) -> None:
@@ -109,14 +108,13 @@ class ObjectWriter:
             problem = "its shape, mass and friction are those of its rigid body in Blender"
             self._note(problem, "Remove that rigid body to play with the game's")
         elif obj.type == "EMPTY":  # Its shape is as large as it is displayed.
-            obj.empty_display_size = old.radius or 1.0
-        elif old.radius is not None:
-            corners = obj.bound_box
-            spans = (corners[6][axis] - corners[0][axis] for axis in range(3))
-            ours = max(spans) / 2 or 0.5
-            if abs(ours - old.radius) > _RADIUS_TOLERANCE * old.radius:
-                problem = f"its sphere has a radius of {ours:.3g}, where it had {old.radius:g}"
-                self._note(problem, "Shapes fit the object: choose the one that suits it")
+            obj.empty_display_size = old.physics.get("radius", 1.0)
+        if old.physics["type"] == "CHARACTER":
+            scene: Any = next(iter(obj.users_scene), bpy.context.scene)
+            if gravity := scene.gravity.length:
+                obj.playgraph.physics.gravity_factor = _CHARACTER_GRAVITY / gravity
+            else:
+                self._note("it no longer falls, as its scene has no gravity", "Give it some")
 
     def _logic(self) -> None:
         obj, old, bricks = self._obj, self._old, []

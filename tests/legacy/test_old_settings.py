@@ -112,13 +112,30 @@ def test_physics_types_come_from_the_flags(play):
     character = {"step_height": 0.25, "jump_speed": 8.0, "fall_speed": 20.0, "max_jumps": 2}
     extras[bpy.data.objects["Hero"]] |= character
     with play(extras) as game:
-        assert [line.object for line in game.report] == ["Can", "Hero"]
+        assert [line.object for line in game.report] == ["Can"]
     for name, case in cases.items():
         assert stored(name).physics[:2] == case[2:]
     can, no, yes = stored("Can"), False, True
     assert can.physics[2:10] == (3, 0.75, 0.5, 0.25, 0.5, (no, yes, no), (no, no, yes), 0x8001)
     assert can.groups == 6
+    assert (stored("Ball").physics.radius, can.physics.radius) == (1, 0)
+    assert stored("Hero").physics.gravity_factor == pytest.approx(3)
     assert {name: getattr(stored("Hero").physics, name) for name in character} == character
+
+
+def test_a_ball_has_its_own_radius_and_ends_a_ghost_that_ignores_the_floor(play):
+    ends = chain(actuator(10, "End", {"type": 1}), on=(6, "Touch", {"mode": 0}))
+    extras = {
+        build.cube("Floor", location=(0, 0, -1)): {"gameflag": COLLISION},
+        build.cube("Coin"): {"gameflag": COLLISION | GHOST | BOUNDS} | ends,
+        build.cube("Ball", location=(0, 0, 4)): {"gameflag": COLLISION | DYNAMIC, "inertia": 0.25},
+    }
+    with play({obj: BODY | SOLID | fields for obj, fields in extras.items()}) as game:
+        game.step(20)
+        assert "Coin" in game.objects
+        game.step(100)
+        assert "Coin" not in game.objects
+        assert game.objects["Ball"].location.z == pytest.approx(0.25, abs=0.01)
 
 
 def test_a_material_gives_friction_and_can_hide(play):
