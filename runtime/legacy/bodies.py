@@ -26,6 +26,7 @@ class Flag(enum.IntFlag):
 
     DYNAMIC = 1
     COMPOUND = 1 << 1
+    ACTOR = 1 << 2
     SPRING_FORCE = 1 << 6
     ANISOTROPIC = 1 << 8
     GHOST = 1 << 9
@@ -56,7 +57,12 @@ def materials_of(record: Record) -> list[Record]:
     mesh = record.follow("data") if record.whole("type") == MESH else None
     shared = mesh.follow_all("mat", mesh.whole("totcol")) if mesh else []
     own = record.follow_all("mat", len(shared))
-    return list(filter(None, (mine or theirs for mine, theirs in zip(own, shared, strict=True))))
+    # A slot keeps the object's material after it is linked back to the mesh.
+    is_own = record.pointed_bytes("matbits").ljust(len(shared), b"\0")
+    if not record.has("matbits"):  # Until 2.49.
+        is_own = bytes(record.bit("colbits", 1 << slot) for slot in range(len(shared)))
+    slots = zip(own, shared, is_own, strict=False)
+    return list(filter(None, (mine if bit else theirs for mine, theirs, bit in slots)))
 
 
 def read_body(record: Record, old: OldObject, children: list[Record]) -> None:

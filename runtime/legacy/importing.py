@@ -109,6 +109,9 @@ def _store(old: OldFile, blocks: Blocks, report: Report) -> None:
             store_scene(scene, old_scene)
             for note in old_scene.notes:
                 report.add(scene, *note)
+            if isinstance(script := scene.get("__main__"), str):
+                problem = f'its own main loop "{script}" is not run'
+                report.add(scene, problem, "Move what it does each frame into a component")
     for each in old.objects:
         if (obj := blocks.present(each.ref)) is None:
             if (each.bricks or each.properties or each.components) and not blocks.library:

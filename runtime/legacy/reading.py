@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from .actors import read_actors
 from .bodies import CHOSEN, Flag, materials_of, read_body
 from .bricks import read_bricks
 from .joints import read_joints
@@ -56,6 +57,7 @@ def _read_game_objects(objects: list[tuple[Record, OldObject]]) -> None:
         read_components(record, old)
         read_body(record, old, children.get(record.address, []))
         read_joints(record, old)
+    read_actors(objects)
 
 
 def _read_looks(record: Record, old: OldObject) -> None:

@@ -86,6 +86,10 @@ class Record:
         target = self.follow(path)
         return _decoded(target._block.as_bytes_string()) if target else None
 
+    def pointed_bytes(self, path: str) -> bytes:
+        target = self.follow(path)
+        return bytes(target._block.raw_data()) if target else b""
+
     def follow(self, path: str) -> Record | None:
         return self._records.at(self.whole(path))
 

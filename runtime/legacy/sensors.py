@@ -132,4 +132,6 @@ SENSORS: dict[int, tuple[str, Translation | None]] = {
     10: ("MESSAGE", lambda old: {"subject": old.data.text("subject")}),
     13: ("DELAY", _delay),
 }
-OTHER_SENSORS = {11: "Joystick", 12: "Actuator", 14: "Armature", 15: "Movement"}
+OTHER_SENSORS = {
+    11: "Joystick", 12: "Actuator", 14: "Armature", 15: "Movement", 16: "Rigid Body Constraint",
+}  # fmt: skip

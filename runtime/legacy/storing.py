@@ -84,7 +84,8 @@ class ObjectWriter:
                 self._note(f'a property cannot be named "{name}"', "Add it under another name")
                 continue
             if name in own and own[name] != value:
-                obj[kept := f"{name[:48]} (custom)"] = obj[name]
+                stem = name.encode()[:48].decode(errors="ignore")  # The limit is in bytes.
+                obj[kept := f"{stem} (custom)"] = obj[name]
                 problem = f'its custom property "{name}" is now "{kept}"'
                 self._note(problem, "The game property has taken its name")
             own.pop(name, None)

@@ -170,11 +170,14 @@ def planes_slide_and_three_change_their_mesh(game):
 
 
 @check("Occlusion", reported=["Plane"])
-def nothing_moves_and_the_occluder_is_no_body(game):
+def nothing_moves_and_space_hides_the_occluder(game):
     start = game.world_matrices()
     game.step(100)
     assert (game.world_matrices() == start).all()
-    assert game.objects["Plane"].body.type == "NO_COLLISION"
+    plane = game.objects["Plane"]
+    assert plane.body.type == "NO_COLLISION"
+    hold(game, "SPACE", 1)
+    assert not plane.visible
 
 
 @check("Parenting_1")

@@ -148,6 +148,45 @@ def test_a_material_gives_friction_and_can_hide(play):
     assert stored("Wall").invisible and stored("Unrendered").invisible
 
 
+def test_a_slot_that_is_linked_to_the_mesh_ignores_the_objects_material(play):
+    ice, glue = bpy.data.materials.new("Ice"), bpy.data.materials.new("Glue")
+    extras = {ice: {"friction": 0.125}, glue: {"friction": 2.0}}
+    for link in ("DATA", "OBJECT"):
+        obj = build.add(link, build.cube_mesh())
+        obj.data.materials.append(ice)
+        slot = obj.material_slots[0]
+        slot.link = "OBJECT"
+        slot.material, slot.link = glue, link
+        extras[obj] = BODY
+    play(extras).close()
+    assert [stored(name).physics.friction for name in ("DATA", "OBJECT")] == [0.125, 2]
+
+
+def test_what_found_only_actors(play):
+    def finds(name, wanted):
+        return {build.add(name): chain(on=(2, "Near", {"name": wanted, "dist": 1.0}))}
+
+    actor, sensor = 1 << 2, 1 << 19
+    extras = {
+        build.cube("Floor"): {"gameflag": COLLISION, "prop": [game_property("floor", 0, 1)]},
+        build.cube("Hero"): {"gameflag": COLLISION | DYNAMIC | actor, "mass": 1.0},
+        build.cube("Zone"): {"gameflag": COLLISION | sensor | actor | BOUNDS},
+    }
+    with play(extras | finds("Any", "") | finds("Picky", "floor")) as game:
+        assert [line[:2] for line in game.report] == [
+            ("Picky", 'the sensor "Near" now also finds "Floor"')
+        ]
+    assert not bpy.data.objects["Zone"].playgraph.physics.senses_static
+
+
+def test_a_long_name_that_is_taken_a_main_loop_and_a_text_that_is_no_body(play, scene):
+    name, sign = "門" * 21, build.add("Sign", bpy.data.curves.new("Sign", "FONT"))
+    sign.data.body, sign[name], scene["__main__"] = "Hello", "mine", "main.py"
+    with play({sign: {"gameflag": COLLISION, "prop": [game_property(name, 1, 3)]}}) as game:
+        assert (game.objects["Sign"][name], game.objects["Sign"].body.type) == (3, "NO_COLLISION")
+        assert {line.object for line in game.report} == {"Sign", "Scene"}
+
+
 def test_each_scene_has_its_rate_and_gravity_and_bodies_fall_despite_their_keys(play, scene):
     crate, moon = build.cube("Crate"), bpy.data.scenes.new("Moon")
     build.key(crate, "location", {1: (0, 0, 0), 11: (10, 0, 0)})
