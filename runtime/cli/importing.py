@@ -9,8 +9,9 @@ import bpy
 from ..convert.blend_file import open_blend, scripts_in_file
 from ..convert.report import Report
 from ..errors import LoadError
-from ..legacy.importing import OldGame, import_for_saving
+from ..legacy.importing import OldGame, import_for_saving, is_imported
 from ..legacy.unpacking import check_readable
+from ..settings import ensure_registered
 from .console import blender_silenced, say
 from .output import new_blend_path, save_copy
 
@@ -20,6 +21,7 @@ def import_file(arguments: Namespace) -> None:
         raise LoadError("No file is open: use blender -b --command playgraph import FILE")
     source, path = arguments.file or Path(bpy.data.filepath), new_blend_path(arguments.output)
     with blender_silenced():
+        ensure_registered()  # Or Blender warns of the bricks in a file that was imported before.
         open_blend(source, run_scripts=False)
         check_readable(source)
         game = OldGame.read(source)
@@ -35,6 +37,8 @@ def import_file(arguments: Namespace) -> None:
         say(f"  {line}")
     if game:
         say(f"Imported {game.contents} from {source}.")
+    elif is_imported():
+        say(f"{source} has been imported already, so nothing was added.")
     else:
         say(f"{source} holds no game data of BGE or UPBGE, so nothing was imported.")
     consent = " --scripts run" * has_scripts

@@ -81,6 +81,7 @@ def test_the_new_file_gives_the_same_trace_and_keeps_the_report(old, run):
     trace = trace_of(run, old)
     assert trace == trace_of(run, new) and len(set(trace.split('"objects"'))) > 20
     assert '"Chase"' in bpy.data.texts["Import Report"].as_string()
+    assert "imported already" in run("import", new, "-o", old.with_name("again.blend"))[1]
     assert old.read_bytes() == original
 
 
