@@ -11,6 +11,7 @@ from .errors import InvalidValueError
 
 # float32's range: beyond it, mathutils and the viewport would hold infinity.
 _LARGEST = 3.4e38
+SEEDS = range(2**32)  # As many as NumPy takes.
 
 
 def checked_number(

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from ..bench import BACK_ENDS, WORKS
+from ..checks import SEEDS
 from ..controllers.clock import RATES
 from ..kernels import CHOICES
 from .console import Exit, say
@@ -39,6 +40,19 @@ def parse(argv: Sequence[str], inside_blender: bool) -> argparse.Namespace:
     run.add_argument(
         "--trace", type=Path, metavar="FILE", help="write every world matrix, one JSON line a tick"
     )
+    run.add_argument("--seed", type=_seed, help="of the game's random numbers (default: 0)")
+    run.add_argument(
+        "--replay", type=Path, metavar="FILE", help="take the input from a recording, to its end"
+    )
+    run.add_argument(
+        "--bake", type=Path, metavar="FILE", help="save the run as keyframes in a new .blend"
+    )
+    run.add_argument("--screenshot", type=Path, metavar="FILE", help="render the last tick")
+
+    inspect = _command(commands, "inspect", "Print what a .blend would play. Runs no code.")
+    inspect.add_argument("file", type=Path, nargs="?" if inside_blender else None, help="a .blend")
+    inspect.add_argument("--scene", metavar="NAME", help="default: the active one")
+    inspect.add_argument("--json", action="store_true", help="print JSON in place of the text")
 
     old = _command(commands, "import", "Save a BGE or UPBGE game as a new file for Playgraph.")
     old.add_argument("file", type=Path, nargs="?" if inside_blender else None, help="a .blend")
@@ -98,6 +112,12 @@ def _playing_command(
 def _ticks(text: str) -> int:
     if not (text.isascii() and text.isdigit()):
         raise argparse.ArgumentTypeError(f"must be a whole number from 0, not {text!r}")
+    return int(text)
+
+
+def _seed(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 20 and int(text) in SEEDS):
+        raise argparse.ArgumentTypeError(f"must be from 0 to {SEEDS[-1]}, not {text!r}")
     return int(text)
 
 

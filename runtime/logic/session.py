@@ -52,6 +52,8 @@ class Session:
         self.before_close: Callable[[], None] = lambda: None
         # Each is called once new levels are built, and before the old ones close.
         self.on_levels_changed: list[Callable[[], None]] = []
+        self.before_tick: list[Callable[[], None]] = []
+        self.after_tick: list[Callable[[], None]] = []  # Once its scenes have come and gone.
         self.levels: list[Level] = []  # From the back to the front.
         self._runner: Runner | None = None
         self._changes: list[Callable[[], None]] = []
@@ -100,7 +102,9 @@ class Session:
             for _ in range(ticks):
                 if self.has_ended or self.is_closed:
                     break
+                self._tell(self.before_tick)
                 self._tick()
+                self._tell(self.after_tick)
                 self.faults.raise_pending()
         finally:
             self._is_stepping = False
@@ -148,6 +152,11 @@ class Session:
                 level.close()
             self._close_scripts()
             lifetime.release(self)
+
+    def _tell(self, listeners: list[Callable[[], None]]) -> None:
+        for listener in tuple(listeners):
+            if not self.is_closed:
+                listener()
 
     def _tick(self) -> None:
         self.tick += 1
