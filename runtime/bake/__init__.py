@@ -1,0 +1,1 @@
+"""Turning a play into keyframes, and into a picture."""

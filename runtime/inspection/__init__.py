@@ -1,0 +1,1 @@
+"""What a file would play, told without running any of it."""

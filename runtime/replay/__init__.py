@@ -1,0 +1,1 @@
+"""Recording a game's input, and playing it again."""
