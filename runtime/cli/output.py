@@ -10,6 +10,8 @@ from .console import OutputError, blender_silenced
 
 def new_blend_path(wanted: Path) -> Path:
     """Never one that is taken, so no link to a file nor other spelling of it gets through."""
+    if not wanted.name.strip("."):
+        raise OutputError(f"{wanted} is a folder: give --output the name of a new file")
     path = wanted if wanted.suffix.lower() == ".blend" else Path(f"{wanted}.blend")
     for each in (path, f"{path}@"):  # Blender writes to the second, and renames it.
         if os.path.lexists(each):

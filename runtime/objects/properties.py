@@ -68,8 +68,12 @@ class WithProperties(Animated):
 
     def _changes_by_itself(self, key: str) -> bool:
         actor = self._actor
-        is_animated = (actor.source.animation or actor.player) and self._is_animated(key)
-        return key in actor.source.timers or bool(is_animated)
+        if key in actor.source.timers:
+            return True
+        is_numeric = _numeric_shape(actor.source.properties.get(key)) is not None
+        if not (is_numeric and (actor.source.animation or actor.player)):
+            return False
+        return self._is_animated(key) or self._is_keyed(self._find(_path_of(key))[1])
 
     def _override(self, key: str, value: Any) -> None:
         if (shape := _numeric_shape(self._actor.source.properties[key])) is None:

@@ -147,6 +147,7 @@ class PhysicsAccess:
         if self.running:
             for entry in self.running.entries.values():
                 entry.listeners.clear()
+                entry.watchers.clear()
         self.running = self._nudges = self._vehicles = None
 
     def _tell(self, entry: Entry, other: Entry, touch: Touch) -> None:

@@ -157,6 +157,7 @@ class Body(_OfObject):
     def on_collision(self) -> list[Callable[[Collision], Any]]:
         """Each function in this list is called in every tick, for each of `collisions`."""
         self._physics.listen(entry := self._entry())
+        entry.is_listened_to = True
         return entry.listeners
 
     @on_collision.setter

@@ -43,7 +43,9 @@ class Entry:
     truce: Link | None = None  # Keeps it from colliding with that.
     walker: Walker | None = None
     is_heard: bool = False
-    listeners: list[Any] = field(default_factory=list)
+    is_listened_to: bool = False  # Its list has been handed out, and can be filled at any time.
+    listeners: list[Any] = field(default_factory=list)  # Called for each touch, in every tick.
+    watchers: list[Any] = field(default_factory=list)  # Called with all, when they are others.
 
     def pull(self, scenes: Triple) -> Triple:
         """The gravity that acts on it."""

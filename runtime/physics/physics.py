@@ -18,10 +18,11 @@ from ..stage.roster import Actor, RosterController
 from .builder import Builder
 from .entry import Entry
 from .exchange import Crowd, Exchange
+from .hearing import Hearing
 from .joints import Joints
 from .poses import gap_between, split
 from .rapier import STILL, Pose, Rigid, Simulation, Touch
-from .touching import Hearing, touches
+from .touching import touches
 from .walker import Walker
 
 _FEWEST_SUBSTEPS = 4  # Rapier's default, and at 60 Hz what Blender's comes to.
@@ -132,8 +133,9 @@ class Physics(RosterController):
         return entry
 
     def listen(self, entry: Entry) -> None:
+        self._hearing.add(entry)
         if not entry.is_heard:
-            self._hearing.add(entry)
+            entry.is_heard = True
             self.builder.tune(entry)
 
     def on_groups(self, actor: Actor) -> None:

@@ -1,42 +1,9 @@
 """What a body touches, from Rapier's contacts and from the sweeps of characters."""
 
-import itertools
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from .entry import Entry
-from .rapier import Simulation, Touch
-
-
-class Hearing:
-    """The bodies that have listeners. One that is close to nothing costs nothing."""
-
-    def __init__(self, simulation: Simulation, entries: Mapping[int, Entry]) -> None:
-        self._simulation, self._entries = simulation, entries
-        self._places: dict[Entry, int] = {}  # They are told in the order in which they came.
-        self._next_place = itertools.count()
-        self._close: set[Entry] = set()
-
-    def add(self, entry: Entry) -> None:
-        self._places[entry], entry.is_heard = next(self._next_place), True
-        self._close.add(entry)
-
-    def remove(self, entry: Entry) -> None:
-        self._places.pop(entry, None)
-        self._close.discard(entry)
-
-    def after_step(self, walking: Collection[Entry]) -> list[tuple[Entry, dict[Entry, Touch]]]:
-        slots = list(self._simulation.newly_close())
-        for each in walking if self._places else ():
-            if each.walker and each.walker.touches:
-                slots += each.actor.slot, *(touch.other for touch in each.walker.touches)
-        self._close.update(e for e in map(self._entries.get, slots) if e and e.is_heard)
-        heard = []
-        for entry in sorted(self._close, key=self._places.__getitem__):
-            if touched := entry.listeners and touches(entry, self._entries, walking):
-                heard.append((entry, touched))
-            elif not entry.rigid.is_close():
-                self._close.remove(entry)
-        return heard
+from .rapier import Touch
 
 
 def touches(

@@ -62,7 +62,7 @@ def test_a_crowd_moves_as_scripts_would_move_it_seed_4(begin):
 
     def motion(name):
         local = {f"local_{each}": dice.random() < 0.5 for each in ("location", "rotation")}
-        turn = some() if dice.random() < 0.7 else (0, 0, 0)
+        turn = some() if dice.random() < 0.7 or number == 39 else (0, 0, 0)
         return actuator("MOTION", name, location=some(), rotation=turn, **local)
 
     for number in range(40):
@@ -245,6 +245,9 @@ def test_mouse_look_turns_recentres_and_keeps_its_limits(begin):
     game.step(3)
     own = objects["Own"]
     assert own.worldOrientation.to_euler()[:] == near(-0.5, 0, -0.4)
+    warps = game._session.tick_input.warps
+    game.step()
+    assert game._session.tick_input.warps > warps  # So the viewport keeps the pointer.
     assert bge.logic.mouse.position == (0.5, 0.5) and not bge.logic.mouse.visible
     assert tuple(own.actuators[0].angle) == near(math.degrees(-0.4), math.degrees(-0.5))
     own.actuators[0].reset()

@@ -5,11 +5,12 @@ import math
 import random
 
 import bpy
+import numpy as np
 import pytest
 
 import build
 from playgraph.runtime.bge.bricks.sensor import SCA_ISensor
-from playgraph.runtime.physics import touching
+from playgraph.runtime.physics import hearing
 from wiring import (
     actuator,
     as_body,
@@ -206,12 +207,12 @@ def test_messages_arrive_a_tick_later_by_subject_and_name(begin, logged):
 @pytest.mark.parametrize(
     ("mode", "value", "true_for", "false_for"),
     [
-        ("EQUAL", "3", [3, 3.0, "3"], [4, "3.0", True]),
+        ("EQUAL", "3", [3, 3.0, "3", np.float32(3)], [4, "3.0", True, np.ones(2)]),
         ("EQUAL", "0.1", [0.1, 0.10000000149011612], [0.1001, 0]),
         ("EQUAL", "true", [True, "true"], [False, "True"]),
         ("NOT_EQUAL", "a b", ["a", 0], ["a b"]),
         ("LESS", "0.1", [0, -5.5, "0.05"], [0.1, 0.10000000149011612, 1]),
-        ("GREATER", "-2", [-1, 0.0], [-2, -3]),
+        ("GREATER", "-2", [-1, 0.0, np.ones(2), 10**400], [-2, -3]),
         ("INTERVAL", "2", [2, 3.5, 5], [1.9, 6]),
     ],
 )
@@ -239,7 +240,7 @@ def test_changes_timers_and_keyed_properties_are_noticed(begin, logged):
         game.step()
     objects["Own"]["p"].append(2)
     game.step()
-    assert fired(game) == [(2, True), (3, True), (4, False), (6, True), (7, False), (9, True)]
+    assert fired(game) == [(2, True), (4, False), (6, True), (7, False), (9, True)]
     assert fired(game, "Timer") == fired(game, "Keyed") == [(6, True)]
 
 
@@ -263,6 +264,51 @@ def test_collision_by_property_and_material(begin, logged):
     assert fired(game, "A") == [(landed, True), (202, False)]
     assert fired(game, "B") == fired(game, "Floor") == [(landed, True)]
     assert fired(game, "C") == []
+
+
+@pytest.mark.parametrize("by", ["brick", "callback"])
+def test_a_bullet_that_ends_as_it_hits_is_felt_once(begin, scene, by):
+    scene.gravity = 0, 0, 0
+    foe = with_properties(build.cube("Foe"), n=0)
+    wire(foe, (sensor("COLLISION", pulse_true=True), count()))
+    bullet = as_body(build.cube("Bullet", location=(2.5, 0, 0)), "DYNAMIC")
+    if by == "brick":
+        wire(bullet, (sensor("COLLISION"), actuator("EDIT_OBJECT", mode="END")))
+    game, _, objects = begin()
+    bullet = objects["Bullet"]
+    bullet.worldLinearVelocity = -6, 0, 0
+    if by == "callback":
+        bullet.collisionCallbacks.append(lambda other: bullet.endObject())
+    game.step(20)
+    assert bullet.invalid and objects["Foe"]["n"] == 1
+
+
+def test_keys_that_hide_a_wall_or_are_played_again_are_noticed(begin, scene):
+    scene.render.fps = 60
+    wall = build.cube("Wall", location=(0, 3, 0))
+    build.key(wall, "hide_viewport", {1: False, 4: True, 6: False})
+    own = build.add("Own")
+    build.key(own, '["k"]', {1: 0.0, 3: 5.0})
+    wire(own, (sensor("RAY"), sensor("PROPERTY", mode="GREATER", property="k", value="4")))
+    game, _, objects = begin()
+    ray, high = objects["Own"].sensors
+    assert series(game, 7, lambda: ray.positive) == [True] * 3 + [False] * 2 + [True] * 2
+    objects["Own"]["k"] = 0.0
+    assert series(game, 3, lambda: high.positive) == [False] * 3
+    objects["Own"].playAction("OwnAction", 1, 3)
+    assert series(game, 5, lambda: high.positive)[-1]
+
+
+def test_a_key_pressed_in_a_suspended_scene_does_not_fire_afterwards(begin, logged):
+    logged(key("W"))
+    game, bge, _ = begin()
+    game.step()
+    bge.logic.getCurrentScene().suspend()
+    game.input.press("W")
+    game.step()
+    bge.logic.getCurrentScene().resume()
+    game.step(2)
+    assert fired(game) == []
 
 
 def test_a_collision_sensor_that_can_feel_nothing_says_so(begin):
@@ -379,11 +425,15 @@ def test_idle_bricks_are_not_looked_at(begin, monkeypatch):
     ]  # fmt: skip
     wire(with_properties(build.cube("Own", location=(9, 0, 0)), n=0, m=0), (*idle, count()))
     as_body(with_properties(build.cube("Falling", location=(-50, 0, 0)), far=1), "DYNAMIC")
+    with_properties(build.add("Beside", location=(9, 0, 0)), far=1)
+    build.cube("Ahead", location=(9, 4, 0))
+    as_body(build.cube("Resting", location=(9, 0, 2)), "DYNAMIC")
     game, bge, objects = begin()
-    game.step(3)
+    game.step(200)
+    assert all(objects["Own"].sensors[name].positive for name in ("Near", "Ray", "Collision"))
     looked_at = []
     monkeypatch.setattr(SCA_ISensor, "_evaluate", lambda self, tick: looked_at.append(self))
-    monkeypatch.setattr(touching, "touches", lambda entry, *_: looked_at.append(entry))
+    monkeypatch.setattr(hearing, "touches", lambda entry, *_: looked_at.append(entry))
     game.input.press("Q")
     bge.logic.sendMessage("other")
     objects["Own"]["m"] = 1

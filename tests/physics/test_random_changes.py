@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+from functools import partial
 
 import numpy as np
 import pytest
@@ -44,11 +45,11 @@ def test_random_changes_leave_a_sound_world(start, seed):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_listeners_hear_all_that_their_body_touches(start, seed):
+def test_listeners_and_watchers_hear_all_that_their_body_touches(start, seed):
     block("Tile", (0, 0, -1), (9, 9, 1))
     for n in range(6):
         crate(f"Crate {n}", (n * 0.8, 0, 0.5 + n * 0.3))
-    game, chance, heard, total = start(), random.Random(seed), {}, 0
+    game, chance, heard, watched, total = start(), random.Random(seed), {}, {}, 0
     for _ in range(150):
         one, other = chance.sample(list(game.objects), 2)
         with contextlib.suppress(playgraph.PlaygraphError):
@@ -56,11 +57,16 @@ def test_listeners_hear_all_that_their_body_touches(start, seed):
                 chance.choice(changes(game, chance.choice, one, other))()
             else:
                 one.location = chance.uniform(0, 4), 0, chance.uniform(0.3, 3)
-        if other not in heard and other.alive:
+        if other.alive and other.id % 2 and other not in heard:
             heard[other] = []
             other.body.on_collision.append(heard[other].append)
-        for _ in range(3):
+        elif other.alive and other not in watched:
+            other.body._entry().watchers.append(partial(watched.__setitem__, other))
+            other.body._physics.listen(other.body._entry())
+        for _ in range(chance.choice([3] * 19 + [150])):  # Now and then, until they sleep.
             game.step()
+            for obj, actors in watched.items():
+                assert not obj.alive or actors == [hit.object._actor for hit in obj.body.collisions]
             for obj, hits in heard.items():
                 touched = obj.body.collisions if obj.alive else []
                 assert [hit.object for hit in hits] == [hit.object for hit in touched]

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 class SCA_IActuator(SCA_ILogicBrick):
     # Whether being turned on makes no difference while it is on.
     _IGNORES_REPEATS: ClassVar[bool] = False
+    _row: tuple[float, ...] | None = ()  # For a convoy; empty if it can join none, None if unknown.
     _controllers: tuple[SCA_IController, ...] = ()  # Those whose state is on.
 
     def _link(self, controller: SCA_IController) -> None:
@@ -40,6 +41,9 @@ class SCA_IActuator(SCA_ILogicBrick):
     def _act(self) -> None:
         """For a kind that does one thing each time that it is turned on."""
         raise NotImplementedError
+
+    def _on_owner_altered(self) -> None:
+        pass
 
     def _on_orphaned(self) -> None:
         """No controller is left that could turn it off."""

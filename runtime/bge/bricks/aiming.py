@@ -95,6 +95,17 @@ class SCA_MouseActuator(SCA_IActuator):
         for way in "yx":
             self._turn(way, -self._angles[way])
 
+    def _update(self, news: bool | None) -> bool:
+        """One that only movement drives keeps its hold on the pointer while the mouse rests."""
+        if news:
+            self._act()
+        own, given = self._set, self._bricks.level.session.tick_input
+        sensors = [each for controller in self._controllers for each in controller._sensors]
+        holds = own.mode == "LOOK" and (own.reset_x or own.reset_y) and bool(sensors)
+        if holds := holds and all(getattr(each._set, "mode", "") == "MOVEMENT" for each in sensors):
+            given.warps += 1
+        return bool(holds)
+
     def _act(self) -> None:
         session, own = self._bricks.level.session, vars(self._set)
         given = session.tick_input

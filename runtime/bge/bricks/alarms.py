@@ -11,8 +11,8 @@ from ...stage.roster import Actor
 if TYPE_CHECKING:
     from .sensor import SCA_ISensor
 
-# A topic is one of these, ("key", name), ("message", subject), (actor, property), or one of the
-# pointer's.
+# A topic is one of these, ("key", name), ("message", subject), (actor, property), an actor that
+# is altered, or one of the pointer's.
 ANY_KEY, MOVEMENT, PHYSICS = "any key", "movement", "physics"
 
 

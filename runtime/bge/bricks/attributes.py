@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from typing import TYPE_CHECKING, Any
+from weakref import ref
 
 from mathutils import Vector
 
@@ -44,11 +45,22 @@ class Setting:
     def _shown(self, brick: SCA_ILogicBrick, value: Any) -> Any:
         kind = brick._field(self._field).type
         if kind in ("VECTOR", "EULER"):
-            own, field = brick._set, self._field
-            return bound(Vector, lambda: getattr(own, field), lambda new: self.__set__(brick, new))
+            return self._live_vector(ref(brick), value)
         if kind == "KEY":
             return _KEY_CODES.get(value, 0)
         return value * self._factor if kind in ("FLOAT", "ANGLE") else value
+
+    def _live_vector(self, brick: ref[SCA_ILogicBrick], first: Any) -> Any:
+        """Weakly, since Python never collects a cycle that goes through mathutils."""
+
+        def read() -> Any:
+            return getattr(owner._set, self._field) if (owner := brick()) else first
+
+        def write(new: Any) -> None:
+            if owner := brick():
+                self.__set__(owner, new)
+
+        return bound(Vector, read, write)
 
     def _stored(self, brick: SCA_ILogicBrick, owner: str, label: str, value: Any) -> Any:
         field = brick._field(self._field)

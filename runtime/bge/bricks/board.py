@@ -28,7 +28,6 @@ class Board:
         self.of: dict[str, dict[str, Any]] = {category: {} for category in KINDS}
         self.linked_from: dict[SCA_IController, None] = {}  # Those of other objects.
         self.walked_at = -1  # The last tick in which a Motion actuator set its character's walk.
-        self.is_body: bool | None = None  # Whether physics moves it, once that has been asked.
         self._is_wired = self._has_started = False
         for place, stored in enumerate(logic.bricks):
             if original:

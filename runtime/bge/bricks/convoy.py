@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import itertools
-from collections import Counter
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from ...arrays import Floats
+from ...convert.bodies import SIMULATED
 from ...graph import SceneGraph
 from ...graph.one_rotation import from_euler
 from ...kernels.transforms import CHANNELS, NONE, REST_CHANNELS
@@ -25,30 +24,58 @@ _LOCATION = CHANNELS["location"]
 _DELTA_TURNS = np.r_[CHANNELS["delta_rotation_euler"], CHANNELS["delta_rotation_quaternion"]]
 
 
-def with_convoys(actuators: list[SCA_IActuator], graph: SceneGraph) -> Iterator[Any]:
-    """The same, with a convoy in place of each long run that can be one."""
-    if len(actuators) < _FEWEST:
-        yield from actuators
-        return
-    slots = [each._board.actor.slot for each in actuators]
-    askew = set(itertools.compress(actuators, _has_delta_turn(graph.nodes.channels[slots])))
+class Convoys:
+    """Keeps the last ones, which mostly outlast a change in the other actuators."""
 
-    def can_join(each: SCA_IActuator) -> bool:
-        return isinstance(each, SCA_ObjectActuator) and each not in askew and each._is_plain()
+    def __init__(self, graph: SceneGraph) -> None:
+        self._graph = graph
+        self._last: dict[tuple[Any, ...], list[Any]] = {}
 
-    for is_plain, run in itertools.groupby(actuators, can_join):
-        members: list[Any] = list(run)
-        if is_plain and len(members) >= _FEWEST:
-            # An object's second actuator comes after its first. Other objects make no difference.
-            counts: Counter[Any] = Counter()
-            rounds: dict[int, list[SCA_ObjectActuator]] = {}
-            for each in members:
-                counts[each._board] += 1
-                rounds.setdefault(counts[each._board], []).append(each)
-            for some in rounds.values():
-                yield from [Convoy(some, graph)] if len(some) >= _FEWEST else some
-        else:
-            yield from members
+    def formed(self, actuators: list[Any], signals: dict[SCA_IActuator, bool]) -> list[Any]:
+        """The same, with convoys in place of each long run that can have them."""
+        if len(actuators) < _FEWEST:
+            return actuators
+        if unknown := [each for each in actuators if each._row is None]:
+            self._last = {run: c for run, c in self._last.items() if set(unknown).isdisjoint(run)}
+            for each in unknown:
+                each._row = self._row_of(each)
+        stopping = {each for each, is_on in signals.items() if not is_on}
+        can_join = [bool(each._row) and each not in stopping for each in actuators]
+        last, self._last, start = self._last, {}, 0
+        found: list[Any] = []
+        for is_plain, flags in itertools.groupby(can_join):
+            run = tuple(actuators[start : (start := start + len(list(flags)))])
+            if is_plain and len(run) >= _FEWEST:
+                self._last[run] = last.get(run) or self._in_rounds(run)
+            found += self._last.get(run, run)
+        return found
+
+    def _in_rounds(self, run: tuple[Any, ...]) -> list[Any]:
+        """An object's second actuator comes after its first. Other objects make no difference."""
+        rounds: dict[int, list[Any]] = {}
+        board, place = None, 0
+        for each in run:
+            board, place = each._board, (place + 1) * (each._board is board)
+            rounds.setdefault(place, []).append(each)
+        groups = ([Convoy(r, self._graph)] if len(r) >= _FEWEST else r for r in rounds.values())
+        return list(itertools.chain.from_iterable(groups))
+
+    def _row_of(self, actuator: SCA_ObjectActuator) -> tuple[float, ...]:
+        """Empty unless all that it does is add to the channels of an object with no frame."""
+        own, actor, nodes = actuator._set, actuator._board.actor, self._graph.nodes
+        if (
+            actuator._pushes
+            or actuator._walks
+            or not (actuator._moves or actuator._turns)
+            or nodes.cells.parent[actor.slot] != NONE
+            or nodes.cells.flags[actor.slot]
+            or (actor.source.animation and actor.source.animation.blender_columns)
+            or (actuator._turns and _has_delta_turn(nodes.channels[actor.slot, None])[0])
+            or actuator.owner._settings().type in SIMULATED
+        ):
+            return ()
+        turn = actuator._turns, own.local_rotation, *from_euler(own.rotation)
+        return actor.slot, own.local_location, *own.location, *turn
 
 
 def _has_delta_turn(channels: Floats) -> Any:
@@ -60,15 +87,11 @@ class Convoy:
 
     def __init__(self, members: list[SCA_ObjectActuator], graph: SceneGraph) -> None:
         self.members, self._graph = members, graph
-        self._slots = np.array([each._board.actor.slot for each in members])
-        settings = [each._set for each in members]
-        self._steps = np.array([each.location for each in settings], float)
-        self._is_local = np.array([each.local_location for each in settings])[:, None]
-        turning = [each for each in settings if any(each.rotation)]
-        self._turning = np.flatnonzero([any(each.rotation) for each in settings])
-        turns = np.array([from_euler(each.rotation) for each in turning]).reshape(-1, 4)
-        self._turns = quaternion_matrices(turns)
-        self._turns_locally = np.array([each.local_rotation for each in turning])[:, None, None]
+        rows = np.array([each._row for each in members], float)
+        self._slots, self._is_local = rows[:, 0].astype(np.intp), rows[:, 1:2] != 0.0
+        self._steps, self._turning = rows[:, 2:5], np.flatnonzero(rows[:, 5])
+        self._turns_locally = rows[self._turning, 6, None, None] != 0.0
+        self._turns = quaternion_matrices(rows[self._turning, 7:])
 
     def advance(self) -> bool:
         """False, with nothing done, if one of the objects is no longer as plain as it was."""

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ...errors import InvalidValueError
-from .properties import as_text, comparable
+from .properties import as_text, comparable, plain
 
 Lookup = Callable[[str], Any]
 Expression = Callable[[Lookup], Any]
@@ -147,21 +147,23 @@ def _joined(sign: str, left: Expression, right: Expression) -> Expression:
 
 
 def _plain(value: Any) -> Any:
-    if not isinstance(value, int | float | str):
+    if not isinstance(value := plain(value), int | float | str):
         raise InvalidValueError(f"{value!r:.40} is neither a number nor a text")
     return value
 
 
 def _compare(sign: str, left: Any, right: Any) -> bool:
-    if isinstance(_plain(left), str) or isinstance(_plain(right), str):
+    left, right = _plain(left), _plain(right)
+    if isinstance(left, str) or isinstance(right, str):
         return bool(_COMPARISONS[sign](as_text(left), as_text(right)))
     return bool(_COMPARISONS[sign](*comparable(left, right)))
 
 
 def _arithmetic(sign: str, left: Any, right: Any) -> Any:
     """Whole numbers divide as in C, towards zero."""
+    left, right = _plain(left), _plain(right)
     for each in (left, right):
-        if isinstance(_plain(each), str):
+        if isinstance(each, str):
             raise InvalidValueError(f"{sign} needs numbers, not the text {each!r:.40}")
         if not abs(each) < (_LARGEST_WHOLE if isinstance(each, int) else math.inf):
             raise InvalidValueError("a number in it is too large")

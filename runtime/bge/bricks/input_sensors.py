@@ -28,14 +28,11 @@ class _OfInput(SCA_ISensor):
         self._input.asked.update(keys := [each for each in keys if each != "NONE"])
         return [("key", each) for each in keys]
 
-    def _begin(self, tick: int) -> None:
-        self._begun_at = tick
-
-    def _sense_keys(self, tick: int, keys: Iterable[str], modifiers: Iterable[str] = ()) -> bool:
+    def _sense_keys(self, keys: Iterable[str], modifiers: Iterable[str] = ()) -> bool:
         """Whether any of the keys is down, with all of the modifiers.
 
-        A press that ends within one tick counts for that tick. A key that was down already as the
-        sensor began makes it true without firing.
+        A press that ends within one tick counts for that tick. Without Level, a key that went down
+        while the sensor was not listening makes it true without firing.
         """
         held, changes = self._input.held, self._input.changes
         pressed = {key for key, states in changes.items() if True in states}
@@ -45,7 +42,7 @@ class _OfInput(SCA_ISensor):
         if is_down and is_new:
             self._has_news = True
             self._wake()
-        elif is_down and tick == self._begun_at:
+        elif is_down and not self._set.level:
             self._was = True
         return is_down
 
@@ -79,10 +76,10 @@ class SCA_KeyboardSensor(_OfInput):
             self._log()
         if not own.all_keys:
             modifiers = [each for each in (own.modifier_1, own.modifier_2) if each != "NONE"]
-            return self._sense_keys(tick, (own.key,), modifiers)
+            return self._sense_keys((own.key,), modifiers)
         if not (own.tap or _KEYS.isdisjoint(self._input.changes)):
             self._has_news = True  # Also for one of several that is let go.
-        return self._sense_keys(tick, _KEYS)
+        return self._sense_keys(_KEYS)
 
     def _log(self) -> None:
         obj, key, changes = self._board.obj, self._set.log_target, self._input.changes
@@ -109,7 +106,7 @@ class SCA_MouseSensor(_OfInput):
 
     def _sense(self, tick: int) -> bool:
         if button := _BUTTONS.get(self._set.mode):
-            return self._sense_keys(tick, (button,))
+            return self._sense_keys((button,))
         if has_moved := self._input.mouse != self._input.mouse_from:
             self._has_news = True
             self._wake()

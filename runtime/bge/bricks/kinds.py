@@ -3,16 +3,18 @@
 from typing import Any
 
 from ...settings.bricks import Brick
-from . import aiming, controllers, data_actuators, object_actuators, plain_sensors, space_sensors
+from . import aiming, controllers, data_actuators, object_actuators, plain_sensors
 from .action import SCA_ActionActuator
 from .actuator import SCA_IActuator
 from .brick import SCA_ILogicBrick
 from .input_sensors import SCA_KeyboardSensor, SCA_MouseSensor
 from .motion import SCA_ObjectActuator
 from .pointer import SCA_MouseFocusSensor
+from .region_sensors import SCA_NearSensor, SCA_RadarSensor
 from .scene_actuators import SCA_GameActuator, SCA_SceneActuator
 from .sensor import SCA_ISensor
 from .sound import SCA_SoundActuator
+from .touch_sensors import SCA_CollisionSensor, SCA_RaySensor
 
 # By kind, or by kind and mode.
 _CLASSES: dict[str, dict[Any, type[SCA_ILogicBrick]]] = {
@@ -22,10 +24,10 @@ _CLASSES: dict[str, dict[Any, type[SCA_ILogicBrick]]] = {
         "MOUSE": SCA_MouseSensor,
         ("MOUSE", "OVER"): SCA_MouseFocusSensor,
         ("MOUSE", "OVER_ANY"): SCA_MouseFocusSensor,
-        "COLLISION": space_sensors.SCA_CollisionSensor,
-        "NEAR": space_sensors.SCA_NearSensor,
-        "RADAR": space_sensors.SCA_RadarSensor,
-        "RAY": space_sensors.SCA_RaySensor,
+        "COLLISION": SCA_CollisionSensor,
+        "NEAR": SCA_NearSensor,
+        "RADAR": SCA_RadarSensor,
+        "RAY": SCA_RaySensor,
         "DELAY": plain_sensors.SCA_DelaySensor,
         "MESSAGE": plain_sensors.SCA_NetworkMessageSensor,
         "PROPERTY": plain_sensors.SCA_PropertySensor,

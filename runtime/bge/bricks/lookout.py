@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Floats, Ints, grown
 from ...convert.bodies import SIMULATED, read_body
 from ...logic.level import Level
-from ...spatial.solids import Boxes
 from ...stage.roster import Actor
 from .sight import has_property
 
 if TYPE_CHECKING:
-    from .space_sensors import Reaching
+    from .sight import Reaching
 
 _MOST_PAIRS = 1 << 16  # At a time, so that the arrays stay in the cache.
 _SLACK = 1.0 + 1e-6
+_NO_ROWS = np.empty(0, np.intp)
 
 
 class _Listed:
@@ -41,10 +42,12 @@ class Lookout:
         self._level, self._engine = level, level._engine
         self._sensors: dict[str | None, _Listed] = {}  # By the kind of object that they seek.
         self._sought: dict[str, _Listed] = {}
-        self._seeing: dict[Reaching, None] = {}  # They are woken by a change anywhere.
+        self._seen: dict[Reaching, tuple[int, ...]] = {}  # Slots, which may leave in one jump.
+        self._seen_by: dict[int, dict[Reaching, None]] = {}
         self._altered: dict[Actor, None] = {}
         self._deforming: dict[Actor, None] | None = None
-        self._serial = -1
+        self._hidden = np.empty(0, bool)  # By keys, as last seen.
+        self._serial = self._roster_serial = -1
 
     def keep(self, sensor: Reaching, is_on: bool) -> None:
         sought = sensor._kind_sought()
@@ -54,13 +57,19 @@ class Lookout:
             listed.keep(sensor, is_on and kind == sought)
             if not listed.members:
                 del self._sensors[kind]
-        self._seeing.pop(sensor, None)
+        self.note_seen(sensor, ())
 
-    def note_seen(self, sensor: Reaching, has_seen: bool) -> None:
-        if has_seen:
-            self._seeing[sensor] = None
-        else:
-            self._seeing.pop(sensor, None)
+    def note_seen(self, sensor: Reaching, actors: Iterable[Actor]) -> None:
+        slots = tuple(each.slot for each in actors)
+        if slots == self._seen.get(sensor, ()):
+            return
+        for slot in self._seen.pop(sensor, ()):
+            del self._seen_by[slot][sensor]
+            if not self._seen_by[slot]:
+                del self._seen_by[slot]
+        for slot in slots:
+            self._seen[sensor] = slots
+            self._seen_by.setdefault(slot, {})[sensor] = None
 
     def on_altered(self, actor: Actor) -> None:
         """It has come or gone, or has other properties, another shape or another body."""
@@ -78,66 +87,20 @@ class Lookout:
         graph = self._engine.graph
         graph.update()
         stirred = [each.slot for each in (*self._altered, *self._living_deformers())]
+        stirred += self._hidden_or_shown()
         if graph.nodes.serial == self._serial and not stirred:
             return
         graph.refresh_bounds()
         has_moved = graph.nodes.stamp > self._serial
         has_moved[stirred] = True
         self._serial, self._altered = graph.nodes.serial, {}
-        for sensor in self._seeing:
-            sensor._wake()
+        seen = np.fromiter(self._seen_by, np.intp, len(self._seen_by))
+        for slot in seen[has_moved[seen]].tolist():
+            self._level.bricks.alarms.woken |= self._seen_by[slot]
         for kind, listed in self._sensors.items():
             self._wake_reached(kind, listed, has_moved)
 
-    def around(self, sensor: Reaching, origin: Any) -> tuple[list[Actor], Any]:
-        """All that it seeks within its reach and some beyond, with their boxes from `origin`."""
-        self._engine.graph.refresh_bounds()
-        slots = self._slots_of(sensor._kind_sought())
-        centres, radii = self._spheres(slots)
-        is_near = np.linalg.norm(centres - origin, axis=1) <= (radii + sensor._reach()) * _SLACK
-        slots = slots[is_near & (slots != sensor._board.actor.slot)]
-        if not len(slots):
-            return [], None
-        nodes, actors = self._engine.graph.nodes, self._engine.roster.actors
-        boxes = Boxes.placed(nodes.world[slots], nodes.bounds[slots], np.array(origin))
-        return [actors[slot] for slot in slots.tolist()], boxes
-
-    def _wake_reached(self, kind: str | None, listed: _Listed, has_moved: Any) -> None:
-        if listed.arrays is None:
-            sensors = list(listed.members)
-            owners = np.array([each._board.actor.slot for each in sensors], np.intp)
-            listed.arrays = sensors, owners, np.array([each._reach() for each in sensors])
-        sensors, owners, reaches = listed.arrays
-        slots, is_carried = self._slots_of(kind), has_moved[owners]
-        rows = self._reaching(owners, reaches, np.flatnonzero(~is_carried), slots[has_moved[slots]])
-        carried = np.flatnonzero(is_carried)
-        rows += (
-            carried.tolist() if kind is None else self._reaching(owners, reaches, carried, slots)
-        )
-        for row in rows:
-            sensors[row]._wake()
-
-    def _reaching(self, owners: Ints, reaches: Floats, rows: Ints, slots: Ints) -> list[int]:
-        """Those of the rows that have one of the slots, other than their own, within reach."""
-        if not (len(rows) and len(slots)):
-            return []
-        (centres, radii), found = self._spheres(slots), []
-        step = max(_MOST_PAIRS // len(slots), 1)
-        for part in (rows[start : start + step] for start in range(0, len(rows), step)):
-            gaps = self._engine.graph.nodes.world[owners[part], None, :3, 3] - centres
-            limits = (reaches[part, None] + radii) * _SLACK
-            is_near = np.einsum("ijk,ijk->ij", gaps, gaps) <= limits * limits
-            found += part[(is_near & (owners[part, None] != slots)).any(axis=1)].tolist()
-        return found
-
-    def _spheres(self, slots: Ints) -> tuple[Floats, Floats]:
-        """Round each one's origin, and large enough to hold its box."""
-        nodes = self._engine.graph.nodes
-        world, extents = nodes.world[slots, :3], np.abs(nodes.bounds[slots]).max(axis=1)
-        corner = np.einsum("nij,nj->ni", np.abs(world[:, :, :3]), extents)
-        return world[:, :, 3], np.linalg.norm(corner, axis=1)
-
-    def _slots_of(self, kind: str | None) -> Ints:
+    def slots_of(self, kind: str | None) -> Ints:
         if kind is None:
             return self._engine.roster.active_slots()
         if (listed := self._sought.get(kind)) is None:
@@ -146,6 +109,42 @@ class Lookout:
         if listed.arrays is None:
             listed.arrays = np.array([each.slot for each in listed.members], np.intp)
         return listed.arrays  # type: ignore[no-any-return]
+
+    def pairs(self, owners: Ints, reaches: Floats, slots: Ints) -> tuple[Ints, Ints]:
+        """Each row of `owners` with each other slot that is within its reach, and some beyond."""
+        if not (len(owners) and len(slots)):
+            return _NO_ROWS, _NO_ROWS
+        (centres, radii), rows, found = self._spheres(slots), [], []
+        step = max(_MOST_PAIRS // len(slots), 1)
+        for start in range(0, len(owners), step):
+            some = owners[start : start + step, None]
+            gaps = self._engine.graph.nodes.world[some, :3, 3] - centres
+            limits = (reaches[start : start + step, None] + radii) * _SLACK
+            is_near = np.einsum("ijk,ijk->ij", gaps, gaps) <= limits * limits
+            row, column = np.nonzero(is_near & (some != slots))
+            rows.append(row + start)
+            found.append(slots[column])
+        return np.concatenate(rows), np.concatenate(found)
+
+    def _wake_reached(self, kind: str | None, listed: _Listed, has_moved: Any) -> None:
+        if listed.arrays is None:
+            sensors = list(listed.members)
+            owners = np.array([each._board.actor.slot for each in sensors], np.intp)
+            listed.arrays = sensors, owners, np.array([each._farthest() for each in sensors])
+        sensors, owners, reaches = listed.arrays
+        slots, is_woken = self.slots_of(kind), has_moved[owners]
+        still = np.flatnonzero(~is_woken)
+        reached, _ = self.pairs(owners[still], reaches[still], slots[has_moved[slots]])
+        is_woken[still[reached]] = True
+        for row in np.flatnonzero(is_woken).tolist():
+            sensors[row]._wake()
+
+    def _spheres(self, slots: Ints) -> tuple[Floats, Floats]:
+        """Round each one's origin, and large enough to hold its box."""
+        nodes = self._engine.graph.nodes
+        world, extents = nodes.world[slots, :3], np.abs(nodes.bounds[slots]).max(axis=1)
+        corner = np.einsum("nij,nj->ni", np.abs(world[:, :, :3]), extents)
+        return world[:, :, 3], np.linalg.norm(corner, axis=1)
 
     def _is_sought(self, actor: Actor, kind: str) -> bool:
         if not (actor.alive and self._engine.roster.active[actor.slot]):
@@ -162,6 +161,16 @@ class Lookout:
         known = self._active() if self._deforming is None else self._deforming
         self._deforming = {each: None for each in known if each.alive and each.source.deforms}
         return self._deforming
+
+    def _hidden_or_shown(self) -> list[int]:
+        """By their keys, since the last call. Rays pass through what keys hide."""
+        roster = self._engine.roster
+        self._engine.visibility.refresh()
+        if roster.serial == self._roster_serial:
+            return []
+        before, self._hidden = grown(self._hidden, len(roster.active)), roster.keyed_hidden.copy()
+        self._roster_serial = roster.serial
+        return np.flatnonzero(before != self._hidden).tolist()
 
     def _active(self) -> list[Actor]:
         roster = self._engine.roster

@@ -4,8 +4,6 @@ from typing import Any
 
 from mathutils import Vector
 
-from ...convert.bodies import SIMULATED
-from ...kernels.transforms import NONE
 from .actuator import SCA_IActuator
 from .attributes import Setting
 
@@ -34,20 +32,13 @@ class SCA_ObjectActuator(SCA_IActuator):
         self._moves, self._turns = any(own.location), any(own.rotation)
         self._pushes = any((*own.force, *own.torque, *own.linear_velocity, *own.angular_velocity))
         self._walks = own.mode == "CHARACTER"
-        if self in self._bricks.working:
-            self._bricks.reorder()
+        self._on_owner_altered()
 
-    def _is_plain(self) -> bool:
-        """Whether it is on, and only adds to the channels of an object with no frame."""
-        if self._pushes or self._walks or self._bricks.signals.get(self) is False:
-            return False
-        board, animation = self._board, self._board.actor.source.animation
-        if board.is_body is None:
-            board.is_body = self.owner._settings().type in SIMULATED
-        cells, slot = self._bricks.level._engine.graph.nodes.cells, board.actor.slot
-        is_framed = cells.parent[slot] != NONE or cells.flags[slot]
-        is_driven = animation and animation.blender_columns
-        return (self._moves or self._turns) and not (board.is_body or is_framed or is_driven)
+    def _on_owner_altered(self) -> None:
+        if self._row is not None:
+            self._row = None
+            if self in self._bricks.working:
+                self._bricks.reorder()
 
     def _update(self, news: bool | None) -> bool:
         if news is False:

@@ -44,11 +44,11 @@ class SCA_AddObjectActuator(SCA_IActuator):
         if found := self._board.find(obj, prefers_fellow=False):
             return found
         fetched, engine = self._bricks.fetched, self._bricks.level._engine
-        if obj not in fetched:
+        if obj not in fetched or not fetched[obj].alive:
             group = Group(engine.clock.tick, loan=self._board.actor.group.loan)
             engine.on_merged(engine.merge([obj, *obj.children_recursive], set(), group))
-            fetched[obj] = group.actors[engine.converted.sources[obj]]
-        return fetched[obj]
+            self._bricks.fetched[obj] = group.actors[engine.converted.sources[obj]]
+        return self._bricks.fetched[obj]
 
 
 class SCA_EndObjectActuator(SCA_IActuator):

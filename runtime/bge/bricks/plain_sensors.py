@@ -6,7 +6,7 @@ from typing import Any
 from ...logic.session import Message
 from .attributes import Numbered, Setting
 from .constants import PROPERTY_TESTS
-from .properties import MISSING, as_number, as_text, comparable
+from .properties import MISSING, as_number, as_text, comparable, plain
 from .sensor import SCA_ISensor
 
 
@@ -116,7 +116,6 @@ class SCA_PropertySensor(SCA_ISensor):
         if own.mode == "CHANGED":
             last, self._last = self._last, _fingerprint(value)
             if self._last != last:
-                self._has_news = True
                 self._wake()
             return bool(self._last != last)
         if own.mode in ("EQUAL", "NOT_EQUAL"):
@@ -134,7 +133,7 @@ def _fingerprint(value: Any) -> Any:
 
 
 def _equals(value: Any, text: str) -> bool:
-    if not isinstance(value, int | float):
+    if not isinstance(value := plain(value), int | float):
         return as_text(value) == text
     if as_text(value) == text.strip().upper():
         return True

@@ -10,6 +10,12 @@ from ...objects import GameObject
 
 MISSING: Any = object()
 _LARGEST_SINGLE = 3.4e38
+_LARGEST = 10**308  # Of a whole number that can still be a float.
+
+
+def plain(value: Any) -> Any:
+    """Python's own number for one of NumPy's."""
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def as_text(value: Any) -> str:
@@ -17,11 +23,13 @@ def as_text(value: Any) -> str:
 
 
 def as_number(value: Any) -> Any:
-    """Of a text, the number that it starts with, or else 0."""
+    """Of a text, the number that it starts with, or else 0. Any other thing but None is 1."""
     if isinstance(value, str):
         word = value.strip().upper()
         return word == "TRUE" if word in ("TRUE", "FALSE") else first_value(value, 0.0)
-    return value if isinstance(value, int | float | np.number) else float(bool(value))
+    if isinstance(value := plain(value), int | float):
+        return value if isinstance(value, float) else min(max(value, -_LARGEST), _LARGEST)
+    return float(value is not None)
 
 
 def comparable(left: Any, right: Any) -> tuple[Any, Any]:
@@ -33,7 +41,7 @@ def comparable(left: Any, right: Any) -> tuple[Any, Any]:
 
 
 def assign(obj: GameObject, key: str, value: Any) -> None:
-    old = obj.get(key)
+    old = plain(obj.get(key))
     if isinstance(old, str):
         value = as_text(value)
     elif isinstance(old, bool):

@@ -8,6 +8,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
+from ...convert.scratch import is_valid
 from ...errors import PlaygraphError
 from ...graph import Nodes
 from ...logic.level import Level
@@ -16,9 +17,10 @@ from ...settings.bricks import End
 from ...stage.roster import Actor, RosterController
 from .alarms import Alarms
 from .board import Board
-from .convoy import Convoy, with_convoys
+from .convoy import Convoy, Convoys
 from .lookout import Lookout
 from .pointer import Pointer
+from .region_sensors import survey
 
 if TYPE_CHECKING:
     from ..api import Bge
@@ -43,6 +45,7 @@ class Bricks(RosterController):
         self.orphans: dict[SCA_IActuator, None] = {}  # Their last controller has gone off.
         self.fetched: dict[Any, Actor] = {}  # Templates from outside the scene, by Blender object.
         self._in_order: list[SCA_IActuator | Convoy] | None = []
+        self._convoys = Convoys(level._engine.graph)
         self._boards: dict[Actor, Board] = {}
         self._waiting: list[Actor] = []
         self._dice: dict[tuple[Any, ...], random.Random] = {}
@@ -64,6 +67,9 @@ class Bricks(RosterController):
         return self.api.scene_of(self.level)
 
     def admit(self, actors: list[Actor]) -> None:
+        # Without those of libraries that have been freed.
+        self.links = {key: ends for key, ends in self.links.items() if is_valid(key[0])}
+        self.fetched = {obj: actor for obj, actor in self.fetched.items() if actor.alive}
         for source in dict.fromkeys(each.source for each in actors if each.source.settings.logic):
             self._read_links(source.object, source.settings.logic)
         self.enter(actors)
@@ -83,7 +89,7 @@ class Bricks(RosterController):
 
     def leave(self, actors: list[Actor]) -> None:
         for actor in actors:
-            self.lookout.on_altered(actor)
+            self._on_altered(actor)
             if board := self._boards.pop(actor, None):
                 board.remove()
                 for actuator in board.of["ACTUATOR"].values():
@@ -137,7 +143,8 @@ class Bricks(RosterController):
         self.lookout.wake_sensors()
         self.pointer.wake_sensors()
         tick = self._clock.tick
-        for sensor in self.alarms.take_due(tick):
+        survey(due := self.alarms.take_due(tick))
+        for sensor in due:
             if sensor._controllers:
                 sensor._evaluate(tick)
 
@@ -161,8 +168,7 @@ class Bricks(RosterController):
             if is_on != (actuator in working) or not (is_on or actuator._IGNORES_REPEATS):
                 working[actuator] = self._in_order = None
         if self._in_order is None:
-            graph = self.level._engine.graph
-            self._in_order = list(with_convoys(sorted(working, key=_BY_RANK), graph))
+            self._in_order = self._convoys.formed(sorted(working, key=_BY_RANK), signals)
         self.signals = {}
         self._run_each(self._in_order, signals)
 
@@ -170,21 +176,24 @@ class Bricks(RosterController):
         for actuator in actuators:
             if type(actuator) is Convoy:
                 if not actuator.advance():
-                    self.reorder()
+                    for member in actuator.members:
+                        member._on_owner_altered()
                     self._run_each(actuator.members, signals)
                 continue
             try:
                 if actuator._update(signals.get(actuator)):
                     continue
-            except PlaygraphError as error:
+            except (PlaygraphError, ReferenceError) as error:  # The second, for a freed library.
                 if not actuator.invalid:
                     actuator._complain(f"did nothing: {error}")
             self._stop(actuator)
 
     def _on_altered(self, actor: Actor) -> None:
         self.lookout.on_altered(actor)
-        if (board := self._boards.get(actor)) and board.is_body is not None:
-            board.is_body = self._in_order = None
+        self.alarms.announce(actor)
+        if board := self._boards.get(actor):
+            for actuator in board.of["ACTUATOR"].values():
+                actuator._on_owner_altered()
 
     def _stop(self, actuator: SCA_IActuator) -> None:
         if actuator in self.working:

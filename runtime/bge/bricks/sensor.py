@@ -24,7 +24,7 @@ class SCA_ISensor(SCA_ILogicBrick):
         self._controllers: list[SCA_IController] = []  # Those whose state is on.
         self._is_true = self._was = self._is_fresh = False
         self._has_news = False  # `_sense` sets it to fire without a change.
-        self._changed_at = self._epoch = -1  # Pulses count from the epoch.
+        self._changed_at = self._begun_at = self._epoch = -1  # Pulses count from the epoch.
         self._heard: tuple[Hashable, ...] = ()
 
     @property
@@ -98,6 +98,7 @@ class SCA_ISensor(SCA_ILogicBrick):
         if is_fresh := self._is_fresh:
             self._is_fresh, self._was = False, own.invert and self._STARTS_INVERTED
             self._epoch, self._is_true, was_true = tick - 1, False, False
+            self._begun_at = tick
             self._begin(tick)
         sensed = self._sense(tick)
         is_true = sensed != own.invert

@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mathutils import Vector
 
 from ...errors import InvalidValueError
+from ...graph.one_rotation import Triple, rotated
 from ...queries.hits import Hit
 from ...stage.roster import Actor
+from ..lists import EXP_ListValue
 from .attributes import Setting
+from .constants import DIRECTIONS
 from .sensor import SCA_ISensor
 
 if TYPE_CHECKING:
@@ -34,7 +37,7 @@ class Sighting(NamedTuple):
     direction: Any = (0.0, 0.0, 0.0)
     length: float = 0.0
     hit: Hit | None = None
-    is_blocked: bool = False  # By something that is not wanted.
+    blocker: Actor | None = None  # What it met, if that is not wanted.
 
     @property
     def actor(self) -> Actor | None:
@@ -57,7 +60,7 @@ def look(caster: Rays, origin: Any, direction: Any, length: float, wanted: Wante
     stops_at = wanted.fits if wanted.xray and wanted.material else None
     hit = caster._cast(origin, direction, length, key, wanted.xray, stops_at=stops_at)
     if hit and not wanted.fits(hit.object._actor):
-        return Sighting(origin, direction, length, None, True)
+        return Sighting(origin, direction, length, None, hit.object._actor)
     return Sighting(origin, direction, length, hit)
 
 
@@ -116,3 +119,44 @@ class Sighted(Selective):
 
     def _sighting(self) -> Sighting:
         raise NotImplementedError
+
+
+class OfObjects(Selective):
+    _found: tuple[Actor, ...] = ()
+
+    @property
+    def hitObject(self) -> Any:
+        return next(iter(self.hitObjectList), None)
+
+    @property
+    def hitObjectList(self) -> EXP_ListValue:
+        return EXP_ListValue(self._proxy_of(each) for each in self._found if each.alive)
+
+    @property
+    def hitMaterial(self) -> str:
+        names = [name for each in self._found[:1] for name in materials_of(each)]
+        return self._wanted().material if self._found and self.useMaterial else "".join(names[:1])
+
+
+class Reaching(Selective):
+    """The lookout wakes it when something moves within its reach."""
+
+    def _on_changed(self) -> None:
+        super()._on_changed()
+        self._bricks.lookout.keep(self, bool(self._controllers))
+
+    def _farthest(self) -> float:
+        return float(self._set.distance)
+
+    def _kind_sought(self) -> str | None:
+        """A property, "" for the bodies, or None for anything."""
+        return str(self._set.property)
+
+    def _placement(self) -> Any:
+        return self._bricks.scene._wrap_actor(self._board.actor)._linked().placement
+
+    def _pose(self) -> tuple[Triple, Triple]:
+        """Where it is, and where its axis points."""
+        placement = self._placement()
+        axis = rotated(placement.world_turn(), DIRECTIONS[self._set.axis])
+        return placement.world_position(), axis

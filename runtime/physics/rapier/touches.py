@@ -18,11 +18,12 @@ def touches_of(world: Any, own: Any) -> Iterator[Touch]:
             yield _overlap(world, colliders[own], other)
 
 
-def has_contacts(world: Any, own: Any) -> bool:
-    narrow = world.narrow_phase
-    return any(pair.has_any_active_contact for pair in narrow.contact_pairs_with(own)) or any(
-        overlaps for _, _, overlaps in narrow.intersection_pairs_with(own)
-    )
+def neighbours_of(world: Any, own: Any) -> Iterator[int]:
+    """Not what overlaps a sensor, which either touches it or does not."""
+    for pair in world.narrow_phase.contact_pairs_with(own):
+        other = pair.collider2 if pair.collider1 == own else pair.collider1
+        if pair.has_any_active_contact and other in world.colliders:
+            yield key_of(world.colliders[other])
 
 
 def _touch(world: Any, pair: Any, own: Any) -> Touch | None:

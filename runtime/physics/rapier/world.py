@@ -9,7 +9,7 @@ from typing import Any
 from ...graph.one_rotation import Triple
 from .library import STILL, Pose, Solid, Touch, interaction, isometry, key_of, rapier
 from .seams import Seams
-from .touches import has_contacts, touches_of
+from .touches import neighbours_of, touches_of
 
 _MODES = {"fixed": "FIXED", "kinematic": "KINEMATIC_POSITION_BASED", "dynamic": "DYNAMIC"}
 _FASTEST = 1e5  # Metres a second. Rapier's own limit of 400 would slow a bullet down.
@@ -46,11 +46,15 @@ class Simulation:
         lost = world.quarantine
         return [] if lost.is_empty() else [key_of(world.rigid_bodies[each]) for each in lost.bodies]
 
-    def newly_close(self) -> Iterator[int]:
-        """The keys of the pairs that have come into contact, where either tells of that."""
+    def awake(self) -> Iterator[int]:
+        bodies = self._world.rigid_bodies
+        return (key_of(bodies[each]) for each in self._world.active_bodies())
+
+    def met_or_parted(self) -> Iterator[int]:
+        """The keys of the pairs whose contact has begun or ended, where either tells of that."""
         colliders = self._world.colliders
         for event in self._events.drain_collision_events():
-            pair = (event.collider1, event.collider2) if event.started else ()
+            pair = event.collider1, event.collider2
             yield from (key_of(colliders[each]) for each in pair if each in colliders)
 
 
@@ -205,9 +209,9 @@ class Rigid:
         for own in self._colliders:
             yield from touches_of(self._world, own)
 
-    def is_close(self) -> bool:
-        """Whether it has a contact, which may yet be too wide to count as a touch."""
-        return any(has_contacts(self._world, own) for own in self._colliders)
+    def neighbours(self) -> set[int]:
+        """The keys of those that it has a contact with, which may be too wide to be a touch."""
+        return {key for own in self._colliders for key in neighbours_of(self._world, own)}
 
     def _note_seams(self) -> None:
         for each in self._colliders:

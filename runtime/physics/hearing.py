@@ -1,0 +1,61 @@
+"""Telling bodies what they touch. One whose contacts are at rest, or has none, costs nothing."""
+
+import itertools
+from collections.abc import Collection, Mapping
+
+from .entry import Entry
+from .rapier import Simulation, Touch
+from .touching import touches
+
+
+class Hearing:
+    def __init__(self, simulation: Simulation, entries: Mapping[int, Entry]) -> None:
+        self._simulation, self._entries = simulation, entries
+        self._places: dict[Entry, int] = {}  # They are told in the order in which they came.
+        self._next_place = itertools.count()
+        self._due: set[Entry] = set()
+        self._touched: dict[Entry, list[Entry]] = {}  # What their watchers were last told.
+        self._roused_by: dict[int, set[Entry]] = {}  # By slot: who is due when that is awake.
+
+    def add(self, entry: Entry) -> None:
+        """Also after it has been given another listener or watcher."""
+        self._places.setdefault(entry, next(self._next_place))
+        self._touched.pop(entry, None)
+        self._due.add(entry)
+
+    def remove(self, entry: Entry) -> None:
+        self._places.pop(entry, None)
+        self._touched.pop(entry, None)
+        self._due.discard(entry)
+        self._due |= self._roused_by.pop(entry.actor.slot, set())
+
+    def after_step(self, walking: Collection[Entry]) -> list[tuple[Entry, dict[Entry, Touch]]]:
+        """Calls the watchers, and returns what the listeners are to hear."""
+        if not self._places:
+            return []
+        walked = self._walked(walking)
+        due, self._due = self._due | walked, walked  # A walker's touches end with no event.
+        due.update(filter(None, map(self._entries.get, self._simulation.met_or_parted())))
+        for slot in self._simulation.awake() if self._roused_by else ():
+            due.update(self._roused_by.pop(slot, ()))
+        heard = []
+        for entry in sorted(due & self._places.keys(), key=self._places.__getitem__):
+            touched = touches(entry, self._entries, walking)
+            if entry.watchers and list(touched) != self._touched.get(entry):
+                self._touched[entry] = list(touched)
+                for watcher in tuple(entry.watchers):
+                    watcher([each.actor for each in touched])
+            if touched and entry.is_listened_to:
+                heard.append((entry, touched))
+                self._due.add(entry)
+            elif neighbours := entry.rigid.neighbours():
+                for slot in (entry.actor.slot, *neighbours):
+                    self._roused_by.setdefault(slot, set()).add(entry)
+        return heard
+
+    def _walked(self, walking: Collection[Entry]) -> set[Entry]:
+        slots: list[int] = []
+        for each in walking:
+            if each.walker and each.walker.touches:
+                slots += each.actor.slot, *(touch.other for touch in each.walker.touches)
+        return set(filter(None, map(self._entries.get, slots)))
