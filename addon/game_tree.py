@@ -8,12 +8,14 @@ import numpy as np
 from ..runtime.convert.bodies import SIMULATED, read_body
 from ..runtime.convert.scratch import is_valid
 from ..runtime.game import Game
-from ..runtime.graph import STAGES, Relation
+from ..runtime.graph import STAGES
+from ..runtime.inspection.hanging import hanging_of
+from ..runtime.inspection.movers import assigned_actions
 from ..runtime.kernels.transforms import NONE
 from ..runtime.stage.roster import Actor
 from . import tree_details
 from .scene_tree import key_of
-from .tree_rows import INSTANCED, TOP, Detail, Entry, Link, Outline
+from .tree_rows import TOP, Detail, Entry, Link, Outline
 
 # Sorted children by parent, for one state of the graph. Sorting 100,000 would cost frames.
 Siblings = dict[tuple[Any, int, int], dict[int, list[int]]]
@@ -95,16 +97,8 @@ class GameTree:
         return key_of(tuple(path)) if is_authored else TOP
 
     def _link(self, actor: Actor) -> Link:
-        graph, slot = self._graph, actor.slot
-        is_identity = np.array_equal(graph.parent_inverse_of(slot), np.eye(4))
-        if actor.source.parent is None and not graph.nodes.relinked[slot]:
-            return Link(INSTANCED, is_identity)
-        relation, bone = graph.relation_of(slot), ""
-        if relation is Relation.BONE:
-            mounted = self._engine.backstage._mounts.get(actor)
-            mount = mounted[1] if mounted else actor.source.mount
-            bone = dict(mount.settings)["parent_bone"] if mount else ""
-        return Link(relation, is_identity, graph.slow.offset_of(slot), bone)
+        hanging = hanging_of(self._engine, actor)
+        return Link(hanging.relation, hanging.is_identity, hanging.slow_offset, hanging.bone)
 
     def _controllers(self, actor: Actor) -> list[Detail]:
         obj, attached = actor.source.object, self._engine.components.of.get(actor, ())
@@ -115,7 +109,7 @@ class GameTree:
             controllers += tree_details.animation(actions)
         if is_valid(obj):
             if not actor.player:
-                controllers += tree_details.animation(tree_details.assigned_actions(obj))
+                controllers += tree_details.animation(assigned_actions(obj))
             controllers += tree_details.evaluated_by_blender(obj)
         controllers += self._physics(actor)
         if follow := self._engine.following.followers.follows.get(actor.slot):

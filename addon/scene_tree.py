@@ -11,6 +11,7 @@ from ..runtime.convert.blueprint import instanced_objects, objects_in_view
 from ..runtime.convert.scene import DEEPEST_INSTANCE
 from ..runtime.convert.versions import action_curves
 from ..runtime.graph import Relation
+from ..runtime.inspection.movers import assigned_actions
 from ..runtime.settings.logic_tree.reading import logic_tree
 from . import tree_details
 from .physics_forecast import plan_of
@@ -80,7 +81,7 @@ class SceneTree:
         obj, stored = node[-1], settings.read_without_bricks(node[-1])
         controllers = [tree_details.component(each.name) for each in stored.components]
         controllers += tree_details.bricks(logic_tree(obj) is not None)
-        controllers += tree_details.animation(tree_details.assigned_actions(obj))
+        controllers += tree_details.animation(assigned_actions(obj))
         controllers += tree_details.evaluated_by_blender(obj)
         controllers += tree_details.physics(plan_of(obj, self._scene))
         if stored.follow:

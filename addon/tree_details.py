@@ -3,8 +3,7 @@
 from typing import Any
 
 from ..runtime.convert.bodies import BodyPlan
-from ..runtime.convert.parts import all_parts, animated
-from ..runtime.convert.references import constraints_of
+from ..runtime.inspection import movers
 from ..runtime.settings import BODY_TYPES
 from .tree_rows import Detail
 
@@ -40,41 +39,12 @@ def physics(plan: BodyPlan, state: str = "") -> list[Detail]:
     return [Detail("PHYSICS", text, f"Physics: {text}")]
 
 
-def assigned_actions(obj: Any) -> list[str]:
-    return list(dict.fromkeys(data.action.name for data in _animation_data(obj) if data.action))
-
-
 def evaluated_by_blender(obj: Any) -> list[Detail]:
-    """Its NLA tracks, drivers and constraints, with those of its data, materials and bones."""
-    everything = _animation_data(obj)
-    tracks = [
-        track.name
-        for data in everything
-        for track in data.nla_tracks
-        if track.strips and not track.mute
-    ]
-    drivers = [
-        curve.data_path
-        for data in everything
-        for curve in data.drivers
-        if not curve.mute and not curve.data_path.startswith("playgraph.")  # A response curve.
-    ]
-    holders = (obj, *(obj.pose.bones if obj.pose else ()))
-    constraints = [
-        each.name if holder is obj else f"{each.name} ({holder.name})"
-        for holder in holders
-        for each in constraints_of(holder)
-        if each.enabled
-    ]
     return [
-        *_summary("NLA", "NLA Track", tracks),
-        *_summary("DRIVER", "Driver", drivers),
-        *_summary("CONSTRAINT", "Constraint", constraints),
+        *_summary("NLA", "NLA Track", movers.nla_tracks(obj)),
+        *_summary("DRIVER", "Driver", movers.driven_paths(obj)),
+        *_summary("CONSTRAINT", "Constraint", movers.constraint_names(obj)),
     ]
-
-
-def _animation_data(obj: Any) -> list[Any]:
-    return [part.animation_data for part in animated(all_parts(obj)).values()]
 
 
 def _summary(icon: str, noun: str, names: list[str]) -> list[Detail]:

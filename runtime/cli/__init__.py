@@ -1,12 +1,13 @@
 """The `playgraph` command: from pip, or inside Blender as `blender -b --command playgraph`."""
 
 import sys
-from collections.abc import Sequence
+from argparse import Namespace
+from collections.abc import Callable, Sequence
 
 from ..bench.agreement import DisagreementError
 from ..errors import LoadError, NotFoundError, PlaygraphError, ScriptError, ScriptsRefusedError
 from .arguments import parse
-from .console import Exit, OutputError, UsageError, say
+from .console import Exit, OutputError, UsageError, blender_silenced, say
 from .crashes import may_crash, run_in_child
 
 
@@ -19,16 +20,8 @@ def main(argv: Sequence[str] | None = None, inside_blender: bool = False) -> int
     is_whole_process = argv is None or inside_blender
     if is_whole_process and may_crash(arguments):
         return run_in_child(words, arguments, inside_blender)
-    from . import bench, commands, importing  # Starts Blender, which --help can do without.
-
-    by_name = {
-        "run": commands.run,
-        "import": importing.import_file,
-        "demo": commands.demo,
-        "bench": bench.bench,
-    }
     try:
-        by_name[arguments.command](arguments)
+        _command(arguments.command)(arguments)
     except PlaygraphError as error:
         say(f"playgraph: {error}", error=True)
         return _exit_code(error)
@@ -36,6 +29,22 @@ def main(argv: Sequence[str] | None = None, inside_blender: bool = False) -> int
         say("playgraph: interrupted", error=True)
         return Exit.INTERRUPTED
     return Exit.PLAYED
+
+
+def _command(name: str) -> Callable[[Namespace], None]:
+    """Imported late, since that starts Blender, which --help can do without."""
+    if name == "inspect":
+        with blender_silenced():  # Nothing may come before its JSON.
+            from .inspecting import inspect
+        return inspect
+    from . import bench, commands, importing
+
+    return {
+        "run": commands.run,
+        "import": importing.import_file,
+        "demo": commands.demo,
+        "bench": bench.bench,
+    }[name]
 
 
 def _exit_code(error: PlaygraphError) -> Exit:

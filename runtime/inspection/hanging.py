@@ -1,0 +1,43 @@
+"""How an object in play hangs from its parent."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..engine import Engine
+from ..graph import Relation
+from ..stage.roster import Actor
+
+INSTANCED = "instanced"  # In place of a relation, from an instancer to the roots of its collection.
+
+
+class Hanging(NamedTuple):
+    relation: str
+    parent_inverse: Floats
+    slow_offset: float = 0.0
+    bone: str = ""
+    vertices: tuple[int, ...] = ()
+
+    @property
+    def is_identity(self) -> bool:
+        return np.array_equal(self.parent_inverse, np.eye(4))
+
+
+def hanging_of(engine: Engine, actor: Actor) -> Hanging:
+    """Of one that has a parent."""
+    graph, slot = engine.graph, actor.slot
+    parent_inverse = graph.parent_inverse_of(slot)
+    if actor.source.parent is None and not graph.nodes.relinked[slot]:
+        return Hanging(INSTANCED, parent_inverse)
+    relation = graph.relation_of(slot)
+    hanging = Hanging(relation, parent_inverse, graph.slow.offset_of(slot))
+    mounted = engine.backstage._mounts.get(actor)
+    if (mount := mounted[1] if mounted else actor.source.mount) is None:
+        return hanging
+    place = dict(mount.settings)
+    count = {Relation.VERTEX: 1, Relation.TRIANGLE: 3}.get(relation, 0)
+    return hanging._replace(
+        bone=place.get("parent_bone", "") if relation is Relation.BONE else "",
+        vertices=place.get("parent_vertices", ())[:count],
+    )
