@@ -10,6 +10,7 @@ import numpy as np
 from mathutils import Vector
 
 from .arrays import Floats, Floats32, read_only
+from .bake.baker import Baker, check_name
 from .bge import Bge, Bricks
 from .checks import checked_choice
 from .controllers.clock import RATES
@@ -125,6 +126,22 @@ class Game(Queries):
         if not isinstance(ticks, int | np.integer) or ticks < 0:
             raise InvalidValueError(f"ticks must be a whole number from 0, not {ticks!r}")
         self._session.step(int(ticks))
+
+    def bake(self, ticks: int, *, name: str | None = None) -> Any:
+        """Step, and return a new `bpy.types.Scene` that shows those ticks with plain keyframes.
+
+        The scene is yours, and outlasts the game. What could not be baked is added to `report`.
+        """
+        check_name(name)
+        baker = Baker(self._session)
+        try:
+            self.step(ticks)
+        finally:
+            baker.stop()
+        scene = baker.finish(name)
+        for line in baker.report:
+            self._engine.converted.report.add(*line)
+        return scene
 
     def spawn(self, template: GameObject | str) -> GameObject:
         """Copy an object, hidden or not, and all that hangs from it.

@@ -1,1 +1,5 @@
-"""Turning a play into keyframes, and into a picture."""
+"""Turning a play into ordinary keyframes, in a scene of its own."""
+
+from .baker import Baker
+
+__all__ = ["Baker"]

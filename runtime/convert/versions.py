@@ -55,6 +55,17 @@ def assign_action(animation_data: Any, like: Any) -> None:
         animation_data.action_slot = like.action_slot
 
 
+def new_curves(block: Any, action: Any) -> Any:
+    """Assign an empty action, and return the collection in which to make the block's F-curves."""
+    data = block.animation_data_create()
+    data.action = action
+    if not hasattr(action, "fcurve_ensure_for_datablock"):  # It came with slots, in 4.4.
+        return action.fcurves
+    data.action_slot = slot = action.slots.new(block.id_type, block.name)
+    strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
+    return strip.channelbag(slot, ensure=True).fcurves
+
+
 def node_inputs(modifier: Any) -> Iterator[tuple[Any, str, bool]]:
     """A Geometry Nodes modifier's inputs as (holder, key, whether it is a custom property)."""
     if hasattr(modifier, "properties"):  # From 5.2.

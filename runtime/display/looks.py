@@ -58,7 +58,7 @@ class Looks:
         self._styles: dict[Any, bytes] = {}  # By object.
         self._colours: dict[Any, bytes] = {}
         self.add([*converted.sources, plain])
-        self._by_layers = dict(_changes_by_layers(converted.view_layer))
+        self._by_layers = dict(changes_by_layers(converted.view_layer))
         self._known: dict[Any, Look] = {}
         self.materials = Materials()
         self.plain_style = self._style(plain)
@@ -89,9 +89,12 @@ class Looks:
     def _own(self, source: Source, changes: tuple[tuple[str, Any], ...]) -> Look:
         key = self._styles[source.object], self._colours[source.object], changes
         if key not in self._known:
-            look = Look(*(_setting(source.object, name) for name in Look._fields))
-            self._known[key] = look._replace(**dict(changes))
+            self._known[key] = look_of(source.object)._replace(**dict(changes))
         return self._known[key]
+
+
+def look_of(obj: Any) -> Look:
+    return Look(*(_setting(obj, name) for name in Look._fields))
 
 
 def outermost(actor: Actor) -> Actor:
@@ -135,7 +138,7 @@ def _style_columns(objects: Any) -> Any:
     return np.column_stack(columns).astype(np.float32)
 
 
-def _changes_by_layers(view_layer: Any) -> Iterator[tuple[Any, tuple[tuple[str, Any], ...]]]:
+def changes_by_layers(view_layer: Any) -> Iterator[tuple[Any, tuple[tuple[str, Any], ...]]]:
     """What the user's collections do to their objects. The display has none of them."""
     layers, waiting = [], [(view_layer.layer_collection, False)]
     while waiting:

@@ -1,17 +1,25 @@
 """Private copies of the user's data-blocks, pointing at each other in place of the originals."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 import bpy
 
+from ..convert.dependencies import Dependencies
 from ..convert.omissions import is_simulation
 from ..convert.references import Role, driver_targets, references
-from ..convert.scene import ConvertedScene
 from ..convert.scratch import Scratch, is_temporary
 from .placing import spell_out_deforming_parent
 
 ObjectFor = Callable[[Any], Any]
+
+
+class Origin(Protocol):
+    """The scene that is copied from."""
+
+    scene: Any
+    view_layer: Any
+    dependencies: Dependencies
 
 
 def give_mesh(copy: Any, mesh: Any) -> None:
@@ -26,7 +34,7 @@ class Copies:
 
     def __init__(
         self,
-        converted: ConvertedScene,
+        converted: Origin,
         scratch: Scratch,
         scene: Any,
         roles: frozenset[Role],

@@ -9,7 +9,7 @@ import bpy
 from ..convert.scratch import TAG, Scratch
 from ..convert.versions import assign_action
 
-_LAST_FRAME = 1_048_574  # Blender's timeline ends here.
+LAST_FRAME = 1_048_574  # Blender's timeline ends here.
 _TIMING = (
     "fps", "fps_base", "frame_map_old", "frame_map_new", "use_simplify", "simplify_subdivision",
     "simplify_child_particles", "simplify_volumes",
@@ -43,10 +43,21 @@ def display_scene(scratch: Scratch, like: Any, view_layer: Any) -> Any:
     return scene
 
 
+def copy_output_settings(like: Any, scene: Any) -> None:
+    """The file format of renders. In Blender 5, which formats there are depends on the medium."""
+    theirs, ours = like.render.image_settings, scene.render.image_settings
+    for name in ("media_type", "file_format"):
+        with contextlib.suppress(AttributeError, TypeError):
+            setattr(ours, name, getattr(theirs, name))
+    _copy_settings(theirs, ours)
+    if like.render.is_movie_format and like.render.ffmpeg:
+        _copy_settings(like.render.ffmpeg, scene.render.ffmpeg)
+
+
 def set_frame(scene: Any, frame: float) -> None:
     """`frame_set` evaluates without making the depsgraph active, unlike `view_layer.update`."""
     whole = math.floor(frame + 1e-6)
-    scene.frame_set(min(whole, _LAST_FRAME), subframe=max(0.0, frame - whole))
+    scene.frame_set(min(whole, LAST_FRAME), subframe=max(0.0, frame - whole))
 
 
 def _new_scene(scratch: Scratch, like: Any, name: str) -> Any:

@@ -1,0 +1,127 @@
+"""Copies of the user's data-blocks with nothing left in them that moves, and then with keys."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..convert.dependencies import FOR_DISPLAY, Dependencies
+from ..convert.parts import animated_parts
+from ..convert.rigid_bodies import is_in_simulation
+from ..convert.scratch import Scratch
+from ..stage.copies import Copies, ObjectFor
+from ..stage.placing import reset_basis, spell_out_deforming_parent
+from .curves import Columns, Curves
+from .originals import Originals
+from .take import Take
+
+SUFFIX = ".baked"
+
+
+@dataclass
+class _Origin:
+    scene: Any
+    view_layer: Any
+    dependencies: Dependencies
+
+
+class PlainCopies:
+    """For the objects of one act. What never changes is shared with the user."""
+
+    def __init__(
+        self,
+        take: Take,
+        originals: Originals,
+        scratch: Scratch,
+        curves: Curves,
+        played: tuple[Any, Any],
+        baked: Any,
+    ) -> None:
+        """`played` is the act's scene and its view layer."""
+        self._take, self._originals, self._scratch = take, originals, scratch
+        self._curves, self._baked = curves, baked
+        self.dependencies = Dependencies(played[0])
+        origin = _Origin(*played, self.dependencies)
+        self._copies = Copies(origin, scratch, baked, FOR_DISPLAY, self._prepare)
+        self._patterns: dict[Any, Any] = {}
+        self._private: dict[Any, Any] = {}
+        self._own_values: tuple[int, Columns] | None = None
+
+    def of_object(self, obj: Any) -> Any:
+        """At the origin, in no scene. Its references are still the original's."""
+        if not is_in_simulation(obj):
+            return self._stripped(obj)
+        if obj not in self._patterns:  # Such a copy is slow to make.
+            self._patterns[obj] = self._stripped(obj)
+            self._leave_simulation(self._patterns[obj])
+        return self._scratch.copy(self._patterns[obj])
+
+    def redirect(self, copy: Any, object_for: ObjectFor) -> None:
+        self._copies.redirect(copy, object_for)
+
+    def shared(self, block: Any, object_for: ObjectFor) -> Any:
+        return self._copies.shared(block, object_for)
+
+    def private(
+        self, block: Any, first_tick: int, columns: Columns, object_for: ObjectFor, cast: Any
+    ) -> Any:
+        """With those values. Objects whose values are the same get the same copy."""
+        count = len(next(iter(columns.values())))
+        merged = self.shared_values(block, first_tick, first_tick + count - 1)
+        for channel, own in columns.items():
+            merged[channel] = np.where(np.isnan(own), merged.get(channel, own), own)
+        reached = self.dependencies.reach([block], FOR_DISPLAY)
+        points = any(isinstance(each, bpy.types.Object) for each in reached)
+        if all((each == each[0]).all() for each in merged.values()):
+            first_tick, merged = 0, {channel: each[:1] for channel, each in merged.items()}
+        values = tuple((channel, each.tobytes()) for channel, each in merged.items())
+        if (key := (block, first_tick, values, points and id(cast))) not in self._private:
+            self._private[key] = self.fresh(block, first_tick, merged, object_for)
+        return self._private[key]
+
+    def fresh(self, block: Any, first_tick: int, columns: Columns, object_for: ObjectFor) -> Any:
+        """A new copy, with those values in place of the timeline's."""
+        self._own_values = first_tick, columns
+        return self._copies.private(block, object_for)
+
+    def shared_values(self, block: Any, first_tick: int, last_tick: int) -> Columns:
+        numbers = self._take.shared.get(self._originals.refs.get(block))  # type: ignore[arg-type]
+        return numbers.columns(first_tick, last_tick) if numbers else {}
+
+    def _prepare(self, original: Any, copy: Any) -> None:
+        values, self._own_values = self._own_values, None
+        copy.name = original.name + SUFFIX
+        for part in animated_parts(copy).values():
+            part.animation_data_clear()
+        values = values or (0, self.shared_values(original, 0, self._take.last_tick))
+        self._curves.write_values(copy, *values)
+
+    def _stripped(self, obj: Any) -> Any:
+        copy = self._copies.of_object(obj)
+        copy.animation_data_clear()
+        copy.constraints.clear()
+        spell_out_deforming_parent(copy, "ARMATURE")
+        copy.parent_type, copy.parent = "OBJECT", None
+        reset_basis(copy)
+        copy.rotation_mode = "QUATERNION"
+        copy.delta_rotation_quaternion = 1.0, 0.0, 0.0, 0.0
+        if "playgraph" in copy.bl_rna.properties:
+            copy.property_unset("playgraph")
+        copy.pop("playgraph", None)  # Blender 5 keeps an older file's settings here too.
+        return copy
+
+    def _leave_simulation(self, copy: Any) -> None:
+        """Only operators do this. They update the scene in their context, so that is an empty one."""
+        scene = self._patterns.get(None) or self._scratch.own(bpy.data.scenes.new("~Playgraph"))
+        self._patterns[None] = scene
+        operators: Any = bpy.ops.rigidbody
+        removers: list[Callable[[], None]] = [operators.object_remove] * bool(copy.rigid_body)
+        removers += [operators.constraint_remove] * bool(copy.rigid_body_constraint)
+        layer = scene.view_layers[0]
+        with bpy.context.temp_override(
+            scene=scene, view_layer=layer, object=copy, active_object=copy
+        ):
+            for remove in removers:
+                remove()
