@@ -189,7 +189,7 @@ class Builder:
             self.report(entry, problem, "Use a convex shape, or a compound of several")
         if solid := fitted.solid:
             solids.append((solid, solid.part.pose))
-            filled.append((fitted.filled or solid, solid.part.pose))
+            filled.append((whole := fitted.filled or solid, whole.part.pose))
         return solids, filled
 
     def _usual_shape(self, entry: Entry, root: Entry) -> str:

@@ -15,6 +15,9 @@ from .rapier import STILL, Part, Solid
 _THINNEST = 0.001
 # Smaller than this, an object has no extent in that direction.
 _NO_SIZE = 1e-6
+# What has mass is this much smaller on each side. Between faces that touch exactly, as snapped
+# ones do, Rapier finds a normal that may point sideways, and the body shoots off.
+_HAIR = 1e-4
 _LARGEST = 1e9  # Its volume and inertia would leave float32.
 _MOST_KEPT = 4096  # A scale that is animated asks for a new shape in every tick.
 _CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
@@ -23,7 +26,7 @@ _ROUND = ("SPHERE", "CAPSULE", "CYLINDER", "CONE")
 
 class Fitted(NamedTuple):
     solid: Solid | None
-    filled: Solid | None = None  # What holds its mass, if `solid` is only a surface.
+    filled: Solid | None = None  # What holds its mass, if `solid` does not.
     problem: str = ""
 
 
@@ -40,7 +43,7 @@ class Shapes:
             if len(self._kept) >= _MOST_KEPT:
                 del self._kept[next(iter(self._kept))]
             try:
-                fitted = _fit(kind, geometry, stretch, has_mass)
+                fitted = (_fit_body if has_mass else _fit)(kind, geometry, stretch)
             except ValueError as error:
                 fitted = Fitted(None, problem=f"its shape cannot be built ({error})")
             if (solid := fitted.solid) and body_type != "SENSOR":
@@ -49,7 +52,14 @@ class Shapes:
         return self._kept[key][0]
 
 
-def _fit(kind: str, geometry: Geometry, stretch: Floats, has_mass: bool) -> Fitted:
+def _fit_body(kind: str, geometry: Geometry, stretch: Floats) -> Fitted:
+    whole = _fit("CONVEX_HULL" if kind == "MESH" else kind, geometry, stretch)
+    if kind == "SPHERE" or whole.solid is None:
+        return whole
+    return _fit(kind, geometry, stretch, _HAIR)._replace(filled=whole.solid)
+
+
+def _fit(kind: str, geometry: Geometry, stretch: Floats, inset: float = 0.0) -> Fitted:
     bounds, lengths = geometry.bounds, np.linalg.norm(stretch, axis=0)
     extent = bounds[1] - bounds[0]
     if (extent > _NO_SIZE).sum() < 2:
@@ -58,21 +68,25 @@ def _fit(kind: str, geometry: Geometry, stretch: Floats, has_mass: bool) -> Fitt
         return Fitted(None, problem="it has zero scale, so it has no collision shape")
     if not np.abs(bounds * lengths).max() < _LARGEST:
         return Fitted(None, problem="it is too large to have a collision shape")
-    corners = bounds[_CORNERS, (0, 1, 2)] @ stretch.T
+    middle, centre = bounds.mean(axis=0), stretch @ bounds.mean(axis=0)
+    if inset:
+        stretch = stretch * (1.0 - 2.0 * inset / np.maximum(extent * lengths, 200.0 * inset))
+        lengths = np.linalg.norm(stretch, axis=0)
+    corners = (bounds[_CORNERS, (0, 1, 2)] - middle) @ stretch.T + centre
     has_mesh = len(geometry.triangles) > 0
-    points = geometry.vertices @ stretch.T if has_mesh else corners
+    points = (geometry.vertices - middle) @ stretch.T + centre if has_mesh else corners
     if not np.isfinite(points).all():
         return Fitted(None, problem="its mesh has a NaN, so it has no collision shape")
     problem = "it has zero scale on an axis, so it collides as flat" * bool(
         lengths.min() < _NO_SIZE
     )
-    filled, is_flat = _hull(points) if kind == "MESH" and has_mass else (None, False)
+    is_flat = kind == "MESH" and bool(inset) and _hull(points)[1]
     if kind == "MESH" and has_mesh and not is_flat:  # Parallel triangles pass through each other.
         triangles = geometry.triangles[:, :: -1 if np.linalg.det(stretch) < 0.0 else 1]
         size = points.astype(np.float32), np.ascontiguousarray(triangles, np.uint32)
-        return Fitted(Solid(Part("trimesh", size)), filled, problem)
+        return Fitted(Solid(Part("trimesh", size)), problem=problem)
 
-    half, centre = extent * lengths / 2, stretch @ bounds.mean(axis=0)
+    half = extent * lengths / 2
     is_square = np.abs(stretch - np.diag(np.diag(stretch))).max() <= 1e-5 * lengths.max()
     if kind == "BOX" and not is_square:
         return Fitted(_hull(corners)[0], problem=problem)

@@ -154,4 +154,5 @@ def test_a_hull_is_drawn_without_the_diagonals_of_its_faces(scene, start_play):
     body("Cube")
     with start_play() as game:
         (lines,) = shapes_of(game)()
-        assert np.linalg.norm(lines.ends[::2] - lines.ends[1::2], axis=1).tolist() == [2.0] * 12
+        lengths = np.linalg.norm(lines.ends[::2] - lines.ends[1::2], axis=1)
+        assert lengths.tolist() == [2 * np.float32(0.9999)] * 12  # A body is a hair smaller.

@@ -1,5 +1,6 @@
 """Thin things that land, and things that slide from one shape onto the next."""
 
+import itertools
 import math
 import random
 
@@ -34,6 +35,19 @@ def test_coins_and_lids_stay_on_what_they_land_on(start, ground, seed):
     game = start()
     game.step(150)
     assert [name for name in names if place(game.objects[name])[2] < -0.002] == []
+
+
+@pytest.mark.parametrize("kind", ["DYNAMIC", "RIGID_BODY"])
+def test_what_is_snapped_onto_its_like_stays_there(start, kind):
+    places = {}
+    for number, (half, shape) in enumerate(itertools.product((0.25, 1, 3), ("AUTO", "BOX"))):
+        block("Base", (number * 9, 0, 0), (half,) * 3)
+        top = ours(block("Top", (number * 9, 0, 2 * half), (half,) * 3), kind, shape=shape)
+        places[top.name] = top.location[:]
+    game = start()
+    game.step(60)
+    for name, expected in places.items():
+        assert place(game.objects[name]) == pytest.approx(expected, abs=2e-3)
 
 
 def test_a_barrel_stands_and_a_wheel_rolls_on(start):
