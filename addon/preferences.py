@@ -19,7 +19,7 @@ class PlaygraphPreferences(bpy.types.AddonPreferences):
         description="What runs the game's hot loops in the viewport",
         items=(
             ("auto", "Automatic", "Numba if this Blender has it and it works, otherwise NumPy"),
-            ("numba", "Numba", "Compiled loops. Needs the numba package in Blender's Python"),
+            ("numba", "Numba", "Compiled loops. Needs the build of Playgraph that includes Numba"),
             ("numpy", "NumPy", "Slower, and works in every Blender"),
         ),
     )

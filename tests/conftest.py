@@ -1,7 +1,6 @@
 """Shared fixtures. pytest-blender also loads this outside Blender, so bpy is imported late."""
 
 import contextlib
-import functools
 import os
 import shutil
 
@@ -93,9 +92,17 @@ def installed_blender(executable, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def blender_with_numba(executable, tmp_path_factory):
+    """Another, with the zip that includes Numba."""
+    blender = InstalledBlender(executable, tmp_path_factory.mktemp("blender_user"))
+    blender.install(build_extension(tmp_path_factory.mktemp("dist"), "--numba"))
+    return blender
+
+
+@pytest.fixture(scope="session")
 def window(installed_blender):
     """`with window(blend) as blender:` shows that file in a real Blender on a virtual screen."""
     for program in ("Xvfb", "xdotool"):
         if shutil.which(program) is None:
             skip_unless_required(f"{program} is not installed")
-    return functools.partial(open_window, installed_blender)
+    return lambda blend=None, blender=installed_blender: open_window(blender, blend)

@@ -34,9 +34,9 @@ def run_build(folder, *arguments, **variables):
     )
 
 
-def build_extension(folder, **variables):
+def build_extension(folder, *arguments, **variables):
     """The zip that tools/build-extension makes in that empty folder."""
-    built = run_build(folder, **variables)
+    built = run_build(folder, *arguments, **variables)
     assert built.returncode == 0, built.stderr
     (archive,) = folder.glob("*.zip")
     return archive

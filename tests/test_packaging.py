@@ -1,5 +1,6 @@
 """The one tree as a pip package and as a Blender extension."""
 
+import re
 import subprocess
 import sys
 import tomllib
@@ -9,58 +10,85 @@ import pytest
 
 from blender_programs import ROOT, extension_tool_of_executable, extension_tool_of_module
 from real_blender import ENVIRONMENT, EXTENSION_MODULE, PATIENCE, build_extension, run_build
-from wheels import PLATFORMS, this_platform, wheels_for
+from wheels import PLATFORMS, has_rapier, this_platform, wheels_for
 
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text("utf-8"))
 SOURCES = [
     path.relative_to(ROOT)
-    for pattern in ("__init__.py", "addon/**/*.py", "runtime/**/*.py")
+    for pattern in ("__init__.py", "testing.py", "addon/**/*.py", "runtime/**/*.py")
     for path in ROOT.glob(pattern)
 ]
-HERE = this_platform() if this_platform() in PLATFORMS else None
-# A body falls, on the extension's own Rapier, before and after it is disabled and enabled.
+HERE = this_platform() if has_rapier(this_platform()) else "no-physics"
+# A body falls, on the extension's own wheels, before and after it is disabled and enabled.
 FALLS = f"""
 import addon_utils, importlib, sys
 user = bpy.utils.resource_path("USER")
-sys.path.sort(key=lambda folder: not folder.startswith(user))  # Pip has given this Python one too.
+sys.path.sort(key=lambda folder: not folder.startswith(user))  # Pip has given this Python some too.
 for _ in range(2):
     scene = bpy.context.scene
     scene.objects["Cube"].playgraph.physics.type = "RIGID_BODY"
-    with importlib.import_module("{EXTENSION_MODULE}").Game(scene, kernels="numpy") as game:
+    with importlib.import_module("{EXTENSION_MODULE}").Game(scene, kernels=kernels) as game:
         game.step(30)
         assert game.objects["Cube"].location.z < -1, game.report
-    assert sys.modules["rapier3d"].__file__.startswith(user)
+    for name in ("rapier3d", *(("numba", "llvmlite") if kernels == "numba" else ())):
+        assert sys.modules[name].__file__.startswith(user), name
+    assert not sys.modules["numpy"].__file__.startswith(user)
     assert importlib.import_module("blender_asset_tracer.blendfile").__file__.startswith(user)
     addon_utils._extensions_warnings_get._is_first = True
     assert not addon_utils._extensions_warnings_get()
     bpy.ops.preferences.addon_disable(module="{EXTENSION_MODULE}")
+    assert not hasattr(scene, "playgraph")
     bpy.ops.preferences.addon_enable(module="{EXTENSION_MODULE}")
-print("It fell")
+print("It fell on", game.kernels)
 """
+# Each zip, with the mark of its machine and, besides the reader, the wheels in it.
+BOTH = {"numba-cp311", "llvmlite-cp311", "numba-cp313", "llvmlite-cp313"}
+ZIPS = {
+    "no-physics": ("", set()),
+    "linux-x64": ("manylinux.*x86_64", {"rapier3d-abi3"}),
+    "linux-arm64": ("manylinux.*aarch64", {"rapier3d-abi3"}),
+    "macos-arm64": ("macosx.*arm64", {"rapier3d-abi3"}),
+    "windows-x64": ("win_amd64", {"rapier3d-abi3"}),
+    "linux-x64-numba": ("manylinux.*x86_64", {"rapier3d-abi3", *BOTH}),
+    "linux-arm64-numba": ("manylinux.*aarch64", {"rapier3d-abi3", *BOTH}),
+    "macos-arm64-numba": ("macosx.*arm64", {"rapier3d-abi3", *BOTH}),
+    "windows-x64-numba": ("win_amd64", {"rapier3d-abi3", *BOTH}),
+    "macos-x64-numba": ("macosx.*x86_64", {"numba-cp311", "llvmlite-cp311"}),
+    "windows-arm64-numba": ("win_arm64", {"numba-cp313", "llvmlite-cp313"}),
+}
+needs_rapier = pytest.mark.skipif(HERE == "no-physics", reason="Rapier has no wheel for here")
 
 
-def assert_fell_quietly(result):
+def assert_fell_quietly(result, kernels):
     output = result.stdout + result.stderr
-    assert "It fell" in output, output
+    assert f"It fell on {kernels}" in output, output
     assert not any(word in output.lower() for word in ("warning", "error", "traceback")), output
 
 
-def assert_valid_and_complete(archive, extension_tool, platform=HERE):
+def assert_valid_and_complete(archive, extension_tool, name):
     subprocess.run([*extension_tool, "validate", archive], env=ENVIRONMENT, check=True)
+    platform = name.removesuffix("-numba")
     with zipfile.ZipFile(archive) as contents:
         files = {entry.filename for entry in contents.infolist() if not entry.is_dir()}
         manifest = tomllib.loads(contents.read("blender_manifest.toml").decode())
-        wheels = [each.removeprefix("./") for each in manifest.pop("wheels")]
-        assert manifest.pop("platforms", None) == ([platform] if platform else None)
-        assert not platform or PLATFORMS[platform] in wheels[0]
-        assert wheels[-1].startswith("wheels/blender_asset_tracer-1.")
-        for wheel, fetched in zip(wheels, wheels_for(platform), strict=True):
-            assert contents.read(wheel) == fetched.read_bytes()
-            files.remove(wheel)
+        wheels = [each.removeprefix("./wheels/") for each in manifest.pop("wheels")]
+        fetched = wheels_for(platform, numba=platform != name)
+        for wheel in wheels:
+            assert contents.read(f"wheels/{wheel}") == fetched[wheel].read_bytes()
+            files.remove(f"wheels/{wheel}")
+    assert manifest.pop("platforms", None) == ([platform] if platform in PLATFORMS else None)
     assert manifest == MANIFEST
     sources = {path.as_posix() for path in SOURCES}
     assert files == sources | {"blender_manifest.toml", "LICENSE", "README.md"}
+
+    (machine, expected), (reader, *native) = ZIPS[name], (each.split("-") for each in wheels)
+    assert reader[0] == "blender_asset_tracer"
+    assert {f"{parts[0]}-{parts[-2]}" for parts in native} == expected
+    assert all(re.match(machine, parts[-1]) for parts in native)
+    if expected >= BOTH:  # Blender 4.2.0 has Python 3.11, and takes whichever sorts last.
+        for package in ("numba", "llvmlite"):
+            assert "-cp311-" in max(each for each in wheels if each.startswith(package))
 
 
 def test_pip_installs_every_package_of_the_tree():
@@ -76,10 +104,20 @@ def test_the_manifest_agrees_with_pyproject():
 @pytest.mark.bpy_module
 def test_every_platforms_zip_builds_without_an_executable(tmp_path):
     built = run_build(tmp_path, "--platform", "all", PLAYGRAPH_BLENDER=str(tmp_path / "none"))
-    assert len(list(tmp_path.iterdir())) == len(PLATFORMS) + 1, built.stderr
-    for platform in (*PLATFORMS, None):
-        (archive,) = tmp_path.glob(f"*-{platform or 'no-physics'}.zip")
-        assert_valid_and_complete(archive, extension_tool_of_module(), platform)
+    assert len(list(tmp_path.iterdir())) == len(ZIPS), built.stderr
+    for name in ZIPS:
+        archive = tmp_path / f"playgraph-{MANIFEST['version']}-{name}.zip"
+        assert_valid_and_complete(archive, extension_tool_of_module(), name)
+        archive.unlink()  # Together they are over 500 MB.
+
+
+@pytest.mark.bpy_module
+def test_numba_for_no_platform_is_one_line_and_no_zip(tmp_path):
+    built = run_build(tmp_path, "--platform", "no-physics", "--numba")
+    (line,) = built.stderr.splitlines()
+    assert built.returncode == 1
+    assert line.startswith("Numba has no wheel for no-physics.")
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.bpy_module
@@ -97,28 +135,28 @@ def test_a_wheel_that_cannot_be_fetched_is_one_line_and_no_zip(tmp_path):
 
 
 @pytest.mark.bpy_module
-@pytest.mark.skipif(not HERE, reason="Rapier has no wheel for this platform")
-def test_the_bpy_module_gets_rapier_from_the_zip(tmp_path):
-    archive = build_extension(tmp_path, PLAYGRAPH_BLENDER=str(tmp_path / "none"))
+@needs_rapier
+def test_the_bpy_module_gets_its_wheels_from_the_zip(tmp_path):
+    archive = build_extension(tmp_path, "--numba", PLAYGRAPH_BLENDER=str(tmp_path / "none"))
     install = (
-        "import bpy; bpy.ops.extensions.package_install_files("
+        "import bpy; kernels = 'numba'; bpy.ops.extensions.package_install_files("
         f"filepath={str(archive)!r}, repo='user_default', enable_on_install=True)"
     )
     (tmp_path / "user").mkdir()
     environment = ENVIRONMENT | {"BLENDER_USER_RESOURCES": str(tmp_path / "user")}
     command = [sys.executable, "-c", install + FALLS]
-    assert_fell_quietly(
-        subprocess.run(command, env=environment, capture_output=True, text=True, timeout=PATIENCE)
-    )
+    ran = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=PATIENCE)
+    assert_fell_quietly(ran, "numba")
 
 
-@pytest.mark.skipif(not HERE, reason="Rapier has no wheel for this platform")
+@needs_rapier
 def test_blender_gets_rapier_from_the_zip(installed_blender):
-    assert_fell_quietly(installed_blender.run("-b", "--python-expr", "import bpy" + FALLS))
+    ran = installed_blender.run("-b", "--python-expr", "import bpy; kernels = 'numpy'" + FALLS)
+    assert_fell_quietly(ran, "numpy")
 
 
 def test_the_zip_builds_with_an_executable(executable, tmp_path):
-    assert_valid_and_complete(build_extension(tmp_path), extension_tool_of_executable())
+    assert_valid_and_complete(build_extension(tmp_path), extension_tool_of_executable(), HERE)
 
 
 def test_the_extension_is_enabled_in_a_window(installed_blender, window, tmp_path):

@@ -1,6 +1,7 @@
-"""The wheels that travel in the extension: Rapier's for the platform, and the reader of old files.
+"""The wheels that travel in the extension: Rapier, the reader of old files, and perhaps Numba.
 
-The reader lists `requests`, but only to upload, and Blender brings its own `zstandard`.
+Their other dependencies stay out. Blender brings NumPy and `zstandard`, and the reader lists
+`requests` only to upload.
 """
 
 import os
@@ -11,18 +12,35 @@ import sys
 import tempfile
 import tomllib
 from pathlib import Path
+from typing import NamedTuple
 
 from blender_programs import ROOT
 
-# Blender's name for each, and pip's.
-PLATFORMS = {
-    "linux-x64": "manylinux2014_x86_64",
-    "linux-arm64": "manylinux2014_aarch64",
-    "macos-arm64": "macosx_11_0_arm64",
-    "windows-x64": "win_amd64",
-}
 RAPIER, READER = "rapier3d", "blender-asset-tracer"
 _NAMES = {"darwin": "macos", "x86_64": "x64", "amd64": "x64", "aarch64": "arm64"}
+
+
+class Platform(NamedTuple):
+    tags: tuple[str, ...]  # pip's names for it.
+    has_rapier: bool = True
+    # Blender 4.2 to 5.0 come with the first, and later ones with the second.
+    pythons: tuple[str, ...] = ("3.11", "3.13")
+    # A pair that takes any Blender's NumPy, from 1.24 up.
+    numba: tuple[str, ...] = ("numba==0.68.*", "llvmlite==0.50.*")
+
+
+# By Blender's name for each.
+PLATFORMS = {
+    "linux-x64": Platform(("manylinux2014_x86_64", "manylinux_2_28_x86_64")),
+    "linux-arm64": Platform(("manylinux2014_aarch64", "manylinux_2_28_aarch64")),
+    "macos-arm64": Platform(("macosx_12_0_arm64",)),
+    # The last Numba for Intel Macs, whose last Blender is 4.5.
+    "macos-x64": Platform(
+        ("macosx_11_0_x86_64",), False, ("3.11",), ("numba==0.62.*", "llvmlite==0.45.*")
+    ),
+    "windows-x64": Platform(("win_amd64",)),
+    "windows-arm64": Platform(("win_arm64",), False, ("3.13",)),
+}
 
 
 class MissingWheelError(Exception):
@@ -34,36 +52,47 @@ def this_platform() -> str:
     return "-".join(_NAMES.get(part, part) for part in parts)
 
 
+def has_rapier(name: str) -> bool:
+    return name in PLATFORMS and PLATFORMS[name].has_rapier
+
+
 def requirement(package: str) -> str:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     (line,) = (each for each in project["dependencies"] if each.startswith(package))
     return line.partition(";")[0].strip()
 
 
-def wheels_for(name: str | None) -> list[Path]:
-    """With no platform, those that install anywhere."""
-    return [*([_wheel(RAPIER, name)] if name else []), _wheel(READER, "any")]
+def wheels_for(name: str, numba: bool = False) -> dict[str, Path]:
+    """By their names in the zip. For a name that is no platform's, those that install anywhere."""
+    rapier = _fetched((requirement(RAPIER),), name) if has_rapier(name) else []
+    wheels = {path.name: path for path in _fetched((requirement(READER),), "any") + rapier}
+    for python in PLATFORMS[name].pythons if numba else ():
+        for path in _fetched(PLATFORMS[name].numba, name, python):
+            # The first releases of Blender 4.2 ignore the Python tag, and take the name that sorts
+            # last. A build number puts the wheels for 3.13 first.
+            wheels[path.name.replace("-cp313-cp313-", "-0-cp313-cp313-")] = path
+    return wheels
 
 
-def _wheel(package: str, name: str) -> Path:
+def _fetched(wanted: tuple[str, ...], name: str, python: str = "3.11") -> list[Path]:
     """From wherever pip is set to look, the first time; then from the user's cache."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "playgraph"
-    wanted = requirement(package)
-    folder = cache / "wheels" / re.sub("[<>=,]+", "-", wanted) / name
-    if not any(folder.glob("*.whl")):
+    folder = cache / "wheels" / re.sub("[<>=,*]+", "-", "".join(wanted)) / f"{name}-{python}"
+    if len(list(folder.glob("*.whl"))) < len(wanted):
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as partial:  # Builds may run side by side.
-            _download(wanted, name, partial)
+            _download(wanted, name, python, partial)
             for wheel in Path(partial).iterdir():
                 wheel.replace(folder / wheel.name)
-    return next(folder.glob("*.whl"))
+    return sorted(folder.glob("*.whl"))
 
 
-def _download(wanted: str, name: str, folder: str) -> None:
+def _download(wanted: tuple[str, ...], name: str, python: str, folder: str) -> None:
+    tags = PLATFORMS[name].tags if name in PLATFORMS else (name,)
     command = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", folder]
-    command += ["--only-binary", ":all:", "--platform", PLATFORMS.get(name, name), "--abi", "abi3"]
-    command += ["--python-version", "3.11", wanted]
+    command += ["--only-binary", ":all:", *(f"--platform={tag}" for tag in tags)]
+    command += ["--python-version", python, *wanted]
     pip = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if pip.returncode:
         cause = pip.stderr.strip().rpartition("\n")[2]
-        raise MissingWheelError(f"pip could not fetch {wanted} for {name} ({cause})")
+        raise MissingWheelError(f"pip could not fetch {' and '.join(wanted)} for {name} ({cause})")

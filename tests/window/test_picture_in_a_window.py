@@ -1,10 +1,8 @@
 """What a real viewport shows in play: the scene as Blender draws it, and the overlays."""
 
-import os
 import subprocess
 
 import numpy as np
-import pytest
 
 from driving import NAMES, open_sidebar, play, screenshot, settle, stop
 
@@ -164,14 +162,10 @@ def test_each_overlay(blender, tmp_path):
     screenshot(blender, "frozen")
 
 
-def test_compiling_shows_a_message_and_can_be_cancelled(window, demo):
-    if not (packages := os.environ.get("PLAYGRAPH_BLENDER_PACKAGES")):
-        pytest.skip("PLAYGRAPH_BLENDER_PACKAGES names no folder with Numba for this Blender")
-    with window(demo) as blender:
+def test_compiling_shows_a_message_and_can_be_cancelled(window, demo, blender_with_numba):
+    with window(demo, blender=blender_with_numba) as blender:
         blender.evaluate(NAMES)
-        blender.evaluate(f"""
-            import sys
-            sys.path.append({packages!r})
+        blender.evaluate("""
             seen = []
             bpy.types.SpaceView3D.draw_handler_add(
                 lambda: seen.append(last_play.preparing), (), "HEADER", "POST_PIXEL"
