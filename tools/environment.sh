@@ -20,14 +20,20 @@ choose_python() {
 }
 
 # prepare_environment FOLDER PIP_ARGUMENT...: installs once, and again when the project changes.
+# If UV names uv, that does it, several times faster than pip.
 prepare_environment() {
     folder=$1
     shift
     recipe=$(pwd && cat pyproject.toml)
     if [ "$recipe" != "$(cat "$folder/recipe" 2>/dev/null)" ]; then
         echo "Installing into $folder" >&2
-        "$PYTHON" -m venv "$folder"
-        "$folder/bin/python" -m pip install --quiet "$@"
+        if [ -n "${UV:-}" ]; then
+            "$UV" venv --quiet --seed --allow-existing --python "$PYTHON" "$folder"
+            "$UV" pip install --quiet --python "$folder/bin/python" "$@"
+        else
+            "$PYTHON" -m venv "$folder"
+            "$folder/bin/python" -m pip install --quiet "$@"
+        fi
         printf '%s\n' "$recipe" >"$folder/recipe"
     fi
 }
