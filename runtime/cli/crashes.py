@@ -48,7 +48,8 @@ def _program(inside_blender: bool) -> list[str]:
     if inside_blender:
         import bpy
 
-        return [bpy.app.binary_path, "--background", "--command", "playgraph"]
+        # This implies --background, which would print Blender's version among our output.
+        return [bpy.app.binary_path, "--command", "playgraph"]
     # With our own path, and not the working folder, where a stranger's scripts may lie.
     code = f"import sys; sys.path[:] = {sys.path!r}; import {__package__} as c; sys.exit(c.main())"
     return [sys.executable, "-P", "-c", code]

@@ -16,7 +16,7 @@ from .console import OutputError, blender_silenced, say
 
 def inspect(arguments: Namespace) -> None:
     if arguments.file is None and not bpy.data.filepath:
-        raise LoadError("No file is open: use blender -b --command playgraph inspect FILE")
+        raise LoadError("No file is open: use blender --command playgraph inspect FILE")
     with blender_silenced():
         document = inspect_file(arguments.file or Path(bpy.data.filepath), arguments.scene)
     try:
