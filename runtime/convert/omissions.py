@@ -42,7 +42,7 @@ def of_object(source: Source, dependencies: Dependencies) -> Iterator[Omission]:
     if source.settings.format_version > FORMAT_VERSION:
         yield f"its settings are of the newer format {source.settings.format_version}", _UPDATE
     elif (tree := logic_tree(obj)) is not None:
-        yield from [_missing(tree)] if tree.is_missing else faults_of(tree)
+        yield from [_missing(tree)] if tree.is_missing else faults_of(tree, obj)
     if source.mount:
         yield from _of_mount(obj)
     if obj.instance_type in ("VERTS", "FACES"):

@@ -143,6 +143,7 @@ class Reader:
     def _own_modules(self) -> Iterator[str]:
         """The nearest first."""
         tops = set(self._sources.texts).union(*map(names_in, self._sources.folders)) - RESERVED
+        tops -= self._sources.former_names
         waiting = deque(sorted(tops, key=lambda name: (name not in self._sources.texts, name)))
         seen: set[Path] = set()  # Links can go round in a circle.
         for _ in range(_MOST_MODULES):

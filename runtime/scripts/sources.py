@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..errors import NotFoundError
+from ..settings import modules_of
 from .names import RESERVED, top_of
 
 # How far to look for a .py file before a folder is taken to hold only textures or the like.
@@ -55,6 +56,12 @@ class Sources:
             self.add_text(text)
             if text.filepath and text.is_dirty and not (text.library or text.is_modified):
                 self._unsaved[_path_of(text)] = _content(text)
+        self.former_names: set[str] = set()  # Of renamed texts, where no other script has them.
+        for text in sorted(bpy.data.texts, key=lambda each: -each.users):  # Before a copy of it.
+            for module in modules_of(text):
+                if module not in RESERVED and not self.find(module):
+                    self.texts[module] = script_of(text)
+                    self.former_names.add(module)
 
     def add_text(self, text: Any) -> None:
         """Unless its name is taken, or is none that a module can have."""

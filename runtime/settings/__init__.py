@@ -6,6 +6,7 @@ from .follow_properties import DEFAULT_HALF_LIFE, FORWARD_AXES
 from .logic_tree.storing import store_logic
 from .physics_properties import BODY_TYPE_NAMES, BODY_TYPES, EVERY_GROUP, GROUP_COUNT, SHAPE_NAMES
 from .properties import ensure_registered, set_listed, unregister
+from .script_links import modules_of
 from .stored import (
     FollowSettings,
     ObjectSettings,
@@ -42,6 +43,7 @@ __all__ = [
     "copy_viewport_settings",
     "drop_components",
     "ensure_registered",
+    "modules_of",
     "read_object",
     "read_scene",
     "read_without_bricks",

@@ -14,7 +14,8 @@ from bpy.props import (
     StringProperty,
 )
 
-from .updates import mark_edited, stamp
+from .script_links import on_component_named
+from .updates import mark_edited
 
 # Each kind of argument, and the field that holds it. The order is the stored format, too.
 FIELDS = {
@@ -66,8 +67,12 @@ class PlaygraphComponent(bpy.types.PropertyGroup):
     __annotations__ = {
         # An override finds its components by this, so cannot change it.
         "name": StringProperty(
-            name="Component", description="The class, as module.Class", update=stamp, options=set()
+            name="Component",
+            description="The class, as module.Class",
+            update=on_component_named,
+            options=set(),
         ),
+        "script": PointerProperty(type=bpy.types.Text, options={"HIDDEN"}),
         "args": CollectionProperty(type=PlaygraphComponentArgument, override=EXTENSIBLE),
         "show_expanded": BoolProperty(
             name="Expand", description="Show the component's arguments", default=True, **_STORED

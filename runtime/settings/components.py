@@ -56,7 +56,7 @@ def drop_components(copy: Any) -> Any:
     if copy.id_type == "OBJECT" and copy.is_property_set("playgraph", ghost=False):
         # Blender 5 keeps an older file's settings a second time, as a custom property.
         old = copy.get("playgraph")
-        for name in ("components", "logic"):
+        for name in ("components", "logic", "counterparts"):
             copy.playgraph.property_unset(name)
             if hasattr(old, "to_dict"):
                 old.pop(name, None)

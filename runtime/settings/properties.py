@@ -16,6 +16,7 @@ from bpy.props import (
 from .component_properties import EXTENSIBLE, PlaygraphComponent, PlaygraphComponentArgument
 from .follow_properties import PlaygraphFollowSettings
 from .logic_tree import callbacks, node_types
+from .logic_tree.counterparts import on_tree_chosen
 from .physics_properties import GROUP_COUNT, PlaygraphPhysicsSettings
 from .updates import stamp
 from .viewport_properties import PlaygraphViewportSettings
@@ -44,6 +45,20 @@ class PlaygraphWatchedProperty(bpy.types.PropertyGroup):
 
 class PlaygraphTimer(bpy.types.PropertyGroup):
     """Its `name` is the key of a custom property."""
+
+
+class PlaygraphCounterpart(bpy.types.PropertyGroup):
+    """Its `name` is the `object_key` of a brick's node."""
+
+    object: PointerProperty(type=bpy.types.Object, override={"LIBRARY_OVERRIDABLE"})  # type: ignore[valid-type]
+
+
+class PlaygraphModule(bpy.types.PropertyGroup):
+    """Its `name` is that of a Python module."""
+
+
+class PlaygraphTextSettings(bpy.types.PropertyGroup):
+    modules: CollectionProperty(type=PlaygraphModule)  # type: ignore[valid-type]
 
 
 class PlaygraphObjectSettings(bpy.types.PropertyGroup):
@@ -103,8 +118,9 @@ class PlaygraphObjectSettings(bpy.types.PropertyGroup):
         poll=callbacks.is_logic_tree,
         options=set(),
         override={"LIBRARY_OVERRIDABLE"},
-        update=stamp,
+        update=on_tree_chosen,
     )
+    counterparts: CollectionProperty(type=PlaygraphCounterpart, override=EXTENSIBLE)  # type: ignore[valid-type]
 
 
 _CLASSES: tuple[Any, ...] = (
@@ -115,12 +131,16 @@ _CLASSES: tuple[Any, ...] = (
     PlaygraphTimer,
     PlaygraphComponentArgument,
     PlaygraphComponent,
+    PlaygraphCounterpart,
+    PlaygraphModule,
+    PlaygraphTextSettings,
     PlaygraphSceneSettings,
     PlaygraphObjectSettings,
 )
 _POINTERS: tuple[tuple[Any, str, Any], ...] = (
     (bpy.types.Scene, "playgraph", PlaygraphSceneSettings),
     (bpy.types.Object, "playgraph", PlaygraphObjectSettings),
+    (bpy.types.Text, "playgraph", PlaygraphTextSettings),
     (bpy.types.WindowManager, "playgraph_live", PlaygraphViewportSettings),  # Never saved.
 )
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from .bricks import Logic
 from .components import ComponentSettings, read_components
 from .follow_properties import CURVE_PATH
+from .logic_tree.counterparts import counterparts_of
 from .logic_tree.reading import logic_tree, read_tree
 from .properties import DEFAULT_RATE
 from .stored_numbers import as_bits
@@ -91,9 +92,10 @@ def read_object(obj: Any, logics: dict[Any, Logic | None] | None = None) -> Obje
     if not is_readable or (tree := logic_tree(obj)) is None:
         return stored
     logics = {} if logics is None else logics
-    if tree not in logics:
-        logics[tree] = read_tree(tree)
-    return stored._replace(logic=logics[tree])
+    counterparts = counterparts_of(obj)
+    if (key := (tree, *counterparts.items())) not in logics:
+        logics[key] = read_tree(tree, counterparts)
+    return stored._replace(logic=logics[key])
 
 
 def read_without_bricks(obj: Any) -> ObjectSettings:

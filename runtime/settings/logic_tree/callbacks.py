@@ -4,6 +4,8 @@ import re
 from collections.abc import Container
 from typing import Any
 
+from .counterparts import draw_counterpart
+
 TREE = "PlaygraphLogicTree"
 SOCKETS = {"SENSOR": "PlaygraphSensorSocket", "ACTUATOR": "PlaygraphActuatorSocket"}
 NODE_WIDTH = 250
@@ -79,6 +81,7 @@ class Node:
     def draw_buttons(self, context: Any, layout: Any) -> None:
         if editor := self.id_data.editor:
             editor.draw_node(self, layout)
+            draw_counterpart(self, context.object, layout)
 
     def _add_input(self, socket: str, name: str) -> None:
         self.inputs.new(SOCKETS[socket], name, use_multi_input=True).link_limit = 0

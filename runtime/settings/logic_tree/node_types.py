@@ -7,9 +7,12 @@ from bpy import props
 
 from ..bricks import KINDS, Field
 from ..bricks.fields import STATE_COUNT
+from ..script_links import on_function_named
 from . import callbacks
+from .counterparts import on_object_chosen
 
 _STORED: dict[str, Any] = {"options": set()}  # Not to be animated.
+_HIDDEN: dict[str, Any] = {"options": {"HIDDEN"}}
 _SOCKET_COLORS = {"SENSOR": (0.95, 0.75, 0.25, 1.0), "ACTUATOR": (0.35, 0.7, 0.95, 1.0)}
 
 
@@ -79,6 +82,8 @@ def _property(name: str, field: Field) -> Any:
             return props.StringProperty(search=callbacks.suggest_properties, **plain)
         case "STRING" if name == "material":
             return props.StringProperty(search=callbacks.suggest_materials, **plain)
+        case "STRING" if name == "function":
+            return props.StringProperty(update=on_function_named, **plain)
         case "STRING" | "KEY":  # A key by its name, since Blender may renumber its events.
             return props.StringProperty(**plain)
         case "CHOICE":
@@ -87,6 +92,8 @@ def _property(name: str, field: Field) -> Any:
         case "STATES":
             default = as_flags(field.default)
             return props.BoolVectorProperty(size=STATE_COUNT, default=default, **named)
+        case "Object":
+            return props.PointerProperty(type=bpy.types.Object, update=on_object_chosen, **named)
     return props.PointerProperty(type=getattr(bpy.types, field.type), **named)
 
 
@@ -96,6 +103,10 @@ def _type(name: str, bases: tuple[type, ...], label: str, about: str, **members:
 
 
 def _node(category: str, kind: str | None, label: str, about: str, stored: dict[str, Any]) -> Any:
+    if "object" in stored or attribute("object") in stored:
+        stored["object_key"] = props.StringProperty(**_HIDDEN)
+    if attribute("function") in stored:
+        stored["script"] = props.PointerProperty(type=bpy.types.Text, **_HIDDEN)
     bases = callbacks.Node, bpy.types.Node
     members = {"category": category, "kind": kind, "__annotations__": stored}
     return _type(node_type(category, kind), bases, label, about, **members)
@@ -115,9 +126,7 @@ def _brick(category: str, kind: str) -> Any:
 
 def _elsewhere(category: str) -> Any:
     stored = {
-        "object": props.PointerProperty(
-            type=bpy.types.Object, name="Object", description="Whose brick it is", **_STORED
-        ),
+        "object": _property("object", Field("Object", None, "Object", "Whose brick it is")),
         "brick_name": props.StringProperty(
             name=category.title(),
             description="The name of that object's brick",
@@ -143,7 +152,10 @@ def _tree() -> Any:
         "Logic Bricks",
         "The active object's sensors, controllers and actuators",
         bl_icon="PLAY",
-        __annotations__={"initial_states": _property("initial_states", states)},
+        __annotations__={
+            "format_version": props.IntProperty(**_HIDDEN),
+            "initial_states": _property("initial_states", states),
+        },
     )
 
 

@@ -4,7 +4,9 @@ from typing import Any
 
 from ..bricks import KINDS, Brick, End, Field, Logic
 from ..stored_numbers import as_bits, as_typed
+from ..updates import FORMAT_VERSION
 from .callbacks import TREE, free_name
+from .counterparts import Counterparts, object_of
 from .node_types import attribute
 from .wiring import in_running_order, wires
 
@@ -15,26 +17,34 @@ def logic_tree(obj: Any) -> Any:
     return tree if tree is not None and (tree.bl_idname == TREE or tree.is_missing) else None
 
 
-def read_tree(tree: Any) -> Logic | None:
+def is_too_new(tree: Any) -> bool:
+    """An object of this format can be given a tree from a newer file."""
+    return bool(getattr(tree, "format_version", 0) > FORMAT_VERSION)
+
+
+def read_tree(tree: Any, counterparts: Counterparts) -> Logic | None:
+    if is_too_new(tree):
+        return None
     bricks: dict[str, dict[str, Brick]] = {category: {} for category in KINDS}
     ends: dict[Any, End] = {}
     for node in in_running_order(tree):
         category = node.category
         if node.kind and not node.mute:
             name = free_name(node.brick_name or node.bl_label, bricks[category])
-            bricks[category][name] = Brick(category, node.kind, name, _values(node))
+            bricks[category][name] = Brick(category, node.kind, name, _values(node, counterparts))
             ends[node] = End(category, name)
-        elif not node.kind and node.object is not None:
-            ends[node] = End(category, node.brick_name, node.object)
+        elif not node.kind and (other := object_of(node, counterparts)) is not None:
+            ends[node] = End(category, node.brick_name, other)
     sound = (wire for wire in wires(tree) if not wire.fault)
     links = ((ends[start], ends[end]) for start, end, _ in sound if start in ends and end in ends)
     own = tuple(brick for named in bricks.values() for brick in named.values())
     return Logic(own, tuple(dict.fromkeys(links)), as_bits(tree.initial_states)) if own else None
 
 
-def _values(node: Any) -> dict[str, Any]:
+def _values(node: Any, counterparts: Counterparts) -> dict[str, Any]:
     fields = KINDS[node.category][node.kind].fields
-    return {name: _value(node, attribute(name), field) for name, field in fields.items()}
+    values = {name: _value(node, attribute(name), field) for name, field in fields.items()}
+    return values | {"object": object_of(node, counterparts)} if "object" in values else values
 
 
 def _value(node: Any, name: str, field: Field) -> Any:

@@ -7,6 +7,7 @@ import bpy
 from ...errors import InvalidValueError
 from ..bricks import KINDS, Brick, End, Logic
 from ..properties import ensure_registered
+from ..updates import FORMAT_VERSION
 from .arranging import arrange
 from .callbacks import TREE
 from .node_types import as_flags, attribute, node_type
@@ -38,7 +39,9 @@ def give_own_tree(obj: Any) -> None:
 
 def _new_tree(obj: Any) -> Any:
     groups: Any = bpy.data.node_groups
-    return groups.new(_tree_name(obj), TREE)
+    tree = groups.new(_tree_name(obj), TREE)
+    tree.format_version = FORMAT_VERSION
+    return tree
 
 
 def _tree_name(obj: Any) -> str:

@@ -1,0 +1,73 @@
+"""The objects that bricks point to, kept a second time on each object that has those bricks.
+
+When Blender duplicates objects or a scene, it points the copies at each other but shares their node
+trees. So the copy of a switch finds the copy of its door here. Each choice of an object in a node
+has a new key, under which it is listed. Like `updates`, this must not import bpy.
+"""
+
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+from ..updates import stamp
+
+Counterparts = Mapping[str, Any]
+
+
+def counterparts_of(obj: Any) -> Counterparts:
+    stored = obj.playgraph
+    is_set = stored.is_property_set("counterparts", ghost=False)
+    return {each.name: each.object for each in stored.counterparts} if is_set else {}
+
+
+def object_of(node: Any, counterparts: Counterparts) -> Any:
+    return counterparts.get(node.object_key, getattr(node, _pointer(node)))
+
+
+def on_object_chosen(node: Any, context: Any) -> None:
+    node.object_key = uuid.uuid4().hex
+    tree = node.id_data
+    for obj in context.blend_data.objects if tree.users else ():
+        if obj.is_property_set("playgraph", ghost=False) and obj.playgraph.logic == tree:
+            _list_anew(obj)
+
+
+def on_tree_chosen(settings: Any, context: Any) -> None:
+    """A tree that is the object's alone takes its counterparts, so that the editor shows them."""
+    obj, tree = settings.id_data, settings.logic
+    stamp(settings, context)
+    if tree and tree.users - tree.use_fake_user == 1 and not tree.library:
+        counterparts = counterparts_of(obj)
+        for node in _pointing(tree):
+            if (own := object_of(node, counterparts)) != getattr(node, _pointer(node)):
+                setattr(node, _pointer(node), own)
+    _list_anew(obj)
+
+
+def draw_counterpart(node: Any, obj: Any, layout: Any) -> None:
+    has_settings = obj is not None and obj.is_property_set("playgraph", ghost=False)
+    if has_settings and hasattr(node, "object_key"):
+        own = object_of(node, counterparts_of(obj))
+        if own != getattr(node, _pointer(node)):
+            text = f"For {obj.name}: {own.name if own else 'none'}"
+            layout.label(text=text, icon="DUPLICATE", translate=False)
+
+
+def _list_anew(obj: Any) -> None:
+    listed = obj.playgraph.counterparts
+    wanted = {node.object_key: node for node in _pointing(obj.playgraph.logic)}
+    if not obj.override_library:  # That cannot remove what its library has.
+        for key in set(listed.keys()) - wanted.keys():
+            listed.remove(listed.find(key))
+    for key, node in wanted.items():
+        if key not in listed and (chosen := getattr(node, _pointer(node))):
+            entry = listed.add()
+            entry.name, entry.object = key, chosen
+
+
+def _pointing(tree: Any) -> list[Any]:
+    return [node for node in tree.nodes if getattr(node, "object_key", "")] if tree else []
+
+
+def _pointer(node: Any) -> str:
+    return "field_object" if node.kind else "object"
