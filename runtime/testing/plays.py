@@ -21,6 +21,10 @@ class Plays:
     ) -> GameUnderTest:
         __tracebackhide__ = True
         found = self._find(path) if isinstance(path, str | os.PathLike) else path
+        if isinstance(options.get("replay"), str | os.PathLike):
+            options["replay"] = self._find(options["replay"])
+        if isinstance(options.get("record"), str | os.PathLike):
+            options["record"] = self._folders[0] / options["record"]
         self.close()  # Blender has one file open at a time.
         game = GameUnderTest.of(load(found, scripts, **options))
         self._games = [*self._games, (found.name, game)][-_MOST_SHOWN:]

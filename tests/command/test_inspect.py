@@ -1,5 +1,6 @@
 """`playgraph inspect`."""
 
+import contextlib
 import itertools
 import json
 import os
@@ -243,10 +244,10 @@ def test_an_old_game_is_imported_and_stdout_has_only_the_json(scene, tmp_path, m
 
 
 @pytest.mark.bpy_module
-def test_a_closed_pipe_is_quiet(project):
+def test_a_closed_pipe_is_quiet(project, inspect):
     reading, writing = os.pipe()
     os.close(reading)
-    command = [*COMMAND, "inspect", project.save()]
-    done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE)
-    os.close(writing)
-    assert (done.returncode, done.stderr) == (0, b"")
+    file = project.save()
+    # Closing flushes what is left, as Python's exit does.
+    with os.fdopen(writing, "w") as pipe, contextlib.redirect_stdout(pipe):
+        assert inspect(file) == (0, "", "")

@@ -187,6 +187,20 @@ def test_a_file_beside_the_test_comes_before_one_in_the_rootdir(project, failure
     """)
 
 
+def test_a_recording_lies_beside_the_test_and_replays(game_file, project, failures):
+    assert not failures("""
+        def test(play):
+            game = play("game.blend", "skip", seed=7, record="quit.replay")
+            game.step(4)
+            game.input.press("Q")
+            last = game.step_until(lambda: game.ended and game.state_hash())
+            game = play("game.blend", "skip", replay="quit.replay")
+            assert game.step_until(lambda: game.ended and game.state_hash()) == last
+            assert game.tick == 5
+    """)
+    assert (project.folder / "tests" / "quit.replay").exists()
+
+
 def test_the_example_of_the_manual(project, failures):
     file = project.folder / "playgraph-game.blend"
     assert main(["demo", "game", "--ticks", "0", "--kernels", "numpy", "-o", str(file)]) == 0
