@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from .runtime.errors import (
     DestroyedError,
+    DivergenceError,
     InvalidValueError,
     LoadError,
     NotFoundError,
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Controller",
     "DestroyedError",
+    "DivergenceError",
     "FlyCamera",
     "Game",
     "GameObject",

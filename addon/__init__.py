@@ -9,6 +9,7 @@ from ..runtime import kernels, settings
 from ..runtime.cli import main
 from ..runtime.stage import lifetime
 from . import (
+    deck_panel,
     demo_operator,
     error_panel,
     follow_operators,
@@ -26,12 +27,13 @@ from . import (
     tree_operators,
     tree_panel,
 )
-from .play import consent, consent_dialog, pointer, transport
+from .play import baking, consent, consent_dialog, deck, pointer, transport
 from .play.operator import PLAYGRAPH_OT_play
 
 _CLASSES = (
     preferences.PlaygraphPreferences,
     PLAYGRAPH_OT_play,
+    baking.PLAYGRAPH_OT_finish_bake,
     *transport.CLASSES,
     *pointer.CLASSES,
     *consent_dialog.CLASSES,
@@ -44,6 +46,7 @@ _CLASSES = (
     *panels.CLASSES,
     *error_panel.CLASSES,
     *overlay_panel.CLASSES,
+    *deck_panel.CLASSES,
     *logic.CLASSES,
     *physics_panel.CLASSES,
     *tree_panel.CLASSES,
@@ -58,6 +61,7 @@ def register() -> None:
     settings.ensure_registered()
     for each in _CLASSES:
         bpy.utils.register_class(each)
+    deck.register()
     leftovers.register()
     consent.register()
     old_game.register()
@@ -84,6 +88,7 @@ def unregister() -> None:
     old_game.unregister()
     consent.unregister()
     leftovers.unregister()
+    deck.unregister()
     for each in reversed(_CLASSES):
         bpy.utils.unregister_class(each)
     settings.unregister()

@@ -10,7 +10,9 @@ from .layout import Sidebar, split
 from .overlay_panel import viewport_settings
 from .play import last_play
 from .play.consent import consent
+from .play.deck import deck
 
+_MODE_ICONS = {"PLAY": "PLAY", "RECORD": "REC", "REPLAY": "LOOP_BACK"}
 _RELATIONS = {
     "OBJECT": "Normal", "ARMATURE": "Normal", "LATTICE": "Normal",
     "VERTEX": "Vertex", "VERTEX_3": "Three Vertices", "BONE": "Bone",
@@ -33,7 +35,8 @@ class PLAYGRAPH_PT_game(Sidebar, bpy.types.Panel):
             row.operator("playgraph.restart", text="", icon="FILE_REFRESH")
             layout.label(text=last_play.summary)
         else:
-            row.operator("playgraph.play", icon="PLAY")
+            mode = deck().mode
+            row.operator("playgraph.play", text=mode.title(), icon=_MODE_ICONS[mode])
             if last_play.preparing:
                 layout.label(text=last_play.preparing, icon="TIME")
             layout.prop(context.scene.playgraph, "tick_rate")

@@ -64,7 +64,7 @@ class Engine:
         graph, bank, render = self.graph, CurveBank(self.kernels), scene.render
         self.converted = converted = ConvertedScene(scene, bank, self._scratch)
         self.clock = clock = Clock(
-            converted.settings.tick_rate if rate is None else rate,
+            float(converted.settings.tick_rate if rate is None else rate),
             render.fps / render.fps_base,
             scene.frame_start,
             render.frame_map_old / render.frame_map_new,

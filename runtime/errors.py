@@ -30,3 +30,11 @@ class LoadError(PlaygraphError):
 
 class ScriptsRefusedError(LoadError):
     """A .blend holds code, and the caller has not said whether to run or skip it."""
+
+
+class DivergenceError(PlaygraphError):
+    """A replay has come out unlike its recording, first in `tick`."""
+
+    def __init__(self, message: str, tick: int = 0) -> None:
+        super().__init__(message)
+        self.tick = tick

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from numbers import Real
+import os
+from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -12,7 +14,7 @@ from mathutils import Vector
 from .arrays import Floats, Floats32, read_only
 from .bake.baker import Baker, check_name
 from .bge import Bge, Bricks
-from .checks import checked_choice
+from .checks import SEEDS, checked_choice
 from .controllers.clock import RATES
 from .convert.report import ReportLine
 from .errors import InvalidValueError
@@ -24,6 +26,12 @@ from .logic.session import Message, Session
 from .objects import GameObject, Objects, World, object_at
 from .objects.bound import bound
 from .queries import Queries
+from .replay.recorder import Recorder
+from .replay.recording import Recording, read_recording
+from .replay.replayer import Replayer, check_scene, recorded
+from .replay.state_hash import state_hash
+
+FileName = str | os.PathLike[str]
 
 
 class Game(Queries):
@@ -32,17 +40,38 @@ class Game(Queries):
     `rate` is in ticks per second, by default the scene's own setting. `kernels` is "numba",
     "numpy" or "auto". The scene's components and Python controllers run if `scripts` is "run", do
     not if it is "skip", and with "auto" follow Blender's Auto Run preference.
+
+    `record` names a file to write the game's input to, and `replay` one to take it from, along with
+    the rate and the `seed` of the random numbers.
     """
 
     def __init__(
-        self, scene: Any, rate: float | None = None, *, kernels: str = "auto", scripts: str = "auto"
+        self,
+        scene: Any,
+        rate: float | None = None,
+        *,
+        kernels: str = "auto",
+        scripts: str = "auto",
+        seed: int | None = None,
+        record: FileName | None = None,
+        replay: FileName | None = None,
     ) -> None:
         if not isinstance(scene, bpy.types.Scene):
             raise InvalidValueError(f"A game needs a bpy.types.Scene, not {scene!r}")
-        check_rate(rate)
+        check_options(rate, seed, record, replay)
         checked_choice(scene.name, "scripts", scripts, ("auto", "run", "skip"))
         allows_scripts = blender_trusts_file() if scripts == "auto" else scripts == "run"
-        self._session = Session(scene, rate, load_kernels(kernels), allows_scripts, Bge, Bricks)
+        if recording := None if replay is None else read_recording(Path(replay)):
+            check_scene(recording, scene.name)
+            rate, seed = recorded(recording, "rate", rate), recorded(recording, "seed", seed)
+        chosen = load_kernels(_kernels_for(recording, kernels))
+        self._session = Session(scene, rate, chosen, allows_scripts, int(seed or 0), Bge, Bricks)
+        try:
+            self._replayer = Replayer(self._session, recording) if recording else None
+            self._recorder = None if record is None else Recorder(self._session, Path(record))
+        except BaseException:
+            self._session.close()
+            raise
         self._session.on_levels_changed.append(self._follow_main_scene)
         self._engine = self._session.main._engine
         self._objects = Objects(self._engine)
@@ -83,7 +112,7 @@ class Game(Queries):
 
     @property
     def ended(self) -> bool:
-        """Whether a script has ended the game. It can still be read, but takes no more steps."""
+        """By a script, or with its replay. It can still be read, but takes no more steps."""
         return self._session.has_ended
 
     @property
@@ -206,12 +235,29 @@ class Game(Queries):
         columns = np.ascontiguousarray(self.world_matrices().transpose(0, 2, 1), np.float32)
         return read_only(columns.reshape(-1, 16))
 
+    def state_hash(self) -> str:
+        """Of the active objects, their world matrices and properties, and the global dictionary."""
+        return state_hash(self._session)
+
     def _follow_main_scene(self) -> None:
         if self._engine is not (engine := self._session.main._engine):
             self._engine, self._objects, self._controllers = engine, Objects(engine), []
 
 
-def check_rate(rate: Any) -> None:
+def _kernels_for(recording: Recording | None, choice: str) -> str:
+    """The two back ends can differ in the last digit, and so in their hashes."""
+    is_plain = recording and choice == "auto" and recording.header.kernels == "numpy"
+    return "numpy" if is_plain else choice
+
+
+def check_options(rate: Any, seed: Any, record: Any, replay: Any) -> None:
+    if seed is not None and not (isinstance(seed, Integral) and int(seed) in SEEDS):
+        raise InvalidValueError(f"seed must be a whole number from 0 to {SEEDS[-1]}, not {seed!r}")
+    for name, path in ("record", record), ("replay", replay):
+        if not (path is None or isinstance(path, str | os.PathLike)):
+            raise InvalidValueError(f"{name} must name a file, not {path!r}")
+    if record is not None and replay is not None:
+        raise InvalidValueError("A game can record or replay, but not both")
     low, high = RATES
     if rate is not None and not (isinstance(rate, Real) and low <= float(rate) <= high):
         raise InvalidValueError(

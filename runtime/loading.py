@@ -2,43 +2,50 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import bpy
 
 from .convert.blend_file import open_blend, scripts_in_file
 from .errors import InvalidValueError, NotFoundError, ScriptsRefusedError
-from .game import Game, check_rate
+from .game import FileName, Game, check_options
 from .kernels import load_kernels
 from .legacy.importing import import_for_play
+from .replay.recording import read_recording
 
 _CONSENTS = ("refuse", "run", "skip")
 _MOST_NAMED = 5
 
 
 def load(
-    path: str | os.PathLike[str],
+    path: FileName,
     scripts: str = "refuse",
     *,
     scene: str | None = None,
     rate: float | None = None,
     kernels: str = "auto",
+    seed: int | None = None,
+    record: FileName | None = None,
+    replay: FileName | None = None,
 ) -> Game:
     """Open a .blend in place of the current file, and convert its active scene or the named one.
 
     `scripts` says what to do if the file holds Python: "refuse" it, "run" it or "skip" it. The
-    game data of a BGE or UPBGE file is imported, in memory.
+    game data of a BGE or UPBGE file is imported, in memory. The other options are `Game`'s.
     """
     if scripts not in _CONSENTS:
         raise InvalidValueError(f"scripts must be one of {', '.join(_CONSENTS)}, not {scripts!r}")
     if not isinstance(path, str | os.PathLike):
         raise InvalidValueError(f"path must name a .blend, not {path!r}")
-    check_rate(rate)
+    check_options(rate, seed, record, replay)
     load_kernels(kernels)
     open_blend(Path(path), run_scripts=scripts == "run")
-    return game_of_open_file(scripts, scene, rate, kernels)
+    return game_of_open_file(
+        scripts, scene, rate=rate, kernels=kernels, seed=seed, record=record, replay=replay
+    )
 
 
-def game_of_open_file(scripts: str, scene: str | None, rate: float | None, kernels: str) -> Game:
+def game_of_open_file(scripts: str, scene: str | None, **options: Any) -> Game:
     file = Path(bpy.data.filepath).name
     not_imported = import_for_play()  # First, since it may bring scripts.
     if scripts == "refuse" and (found := scripts_in_file()):
@@ -50,8 +57,11 @@ def game_of_open_file(scripts: str, scene: str | None, rate: float | None, kerne
     if scene is not None and scene not in bpy.data.scenes:
         known = ", ".join(f'"{each.name}"' for each in bpy.data.scenes)
         raise NotFoundError(f'{file} has no scene "{scene}"; it has {known}')
+    if scene is None and (replay := options.get("replay")) is not None:
+        name = read_recording(Path(replay)).header.scene
+        scene = next((each.name for each in bpy.data.scenes if each.name == name), None)
     played = bpy.context.scene if scene is None else bpy.data.scenes[scene]
-    game = Game(played, rate, kernels=kernels, scripts="run" if scripts == "run" else "skip")
+    game = Game(played, scripts="run" if scripts == "run" else "skip", **options)
     game._engine.converted.report.absorb(not_imported)
     if scripts == "skip":
         for script in scripts_in_file():

@@ -13,7 +13,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from .drawing_only import drawing_only
 from .lines import Lines, lines_of, script_lines
 from .offscreen import Offscreens
-from .readouts import Table, Watched, error_table, no_physics_table, profile_table
+from .readouts import Table, Watched, divergence_table, error_table, no_physics_table, profile_table
 from .shapes import draw_lines, fill, matrices_kept, stroke
 from .text import FONT_SIZE, MARGIN, PADDING, TEXT, draw_errors, draw_table
 
@@ -60,7 +60,7 @@ class Overlay:
         self._add_collision_shapes()
         if play.settings.show_watched and (table := self._watched.table(picked, session.levels)):
             self.tables.append(table)
-        self.errors, self._label = error_table(play.faults), None
+        self.errors, self._label = divergence_table(play) + error_table(play.faults), None
         if picked and picked.alive:
             place = play.display.matrices(np.array([picked._slot()]))[0, :3, 3]
             self._label = picked.name, place.tolist()

@@ -41,6 +41,11 @@ def no_physics_table() -> Table:
     return [("Collision Shapes", ""), (f"{cause}, so there are none", "")]
 
 
+def divergence_table(play: Play) -> Table:
+    error = play.game._replayer and play.game._replayer.divergence
+    return [("Replay", str(error))] if error else []
+
+
 def error_table(faults: list[Fault]) -> Table:
     """The first few, which often cause the rest: where each was, and what."""
     rows = [

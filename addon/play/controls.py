@@ -79,7 +79,8 @@ class Controls:
         elif play.input.owes_warp and not pointer.is_captured:
             play.input.warp(context.window)
         is_shown = play.session.tick_input.shows_pointer or play.pacer.is_paused
-        is_hidden = not (is_shown or play.input.is_refused) and self._is_over_game(x, y)
+        is_users = play.input.is_refused or play.game._replayer
+        is_hidden = not (is_shown or is_users) and self._is_over_game(x, y)
         pointer.hide(pointer.is_captured or is_hidden)
 
     def _is_exit(self, event: Any) -> bool:

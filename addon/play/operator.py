@@ -10,6 +10,7 @@ from bpy.props import EnumProperty
 from ...runtime.errors import PlaygraphError
 from ..old_game import opened
 from ..preferences import chosen_kernels
+from .baking import finish_bake
 from .consent import consent
 from .controls import Controls
 from .play import Play
@@ -81,7 +82,7 @@ class PLAYGRAPH_OT_play(bpy.types.Operator):
 
     def modal(self, context: Any, event: Any) -> set[Any]:
         if self._is_over():  # By a button, or a script's save, undo or load.
-            self._tell_of_errors()
+            self._conclude()
             return {"FINISHED", "PASS_THROUGH"}
         # A script that loads a file frees this operator, which then refuses any access.
         with contextlib.suppress(ReferenceError):
@@ -91,11 +92,12 @@ class PLAYGRAPH_OT_play(bpy.types.Operator):
                 if not isinstance(error, PlaygraphError):
                     traceback.print_exc()
                 self._end()
+                finish_bake()
                 self.report({"ERROR"}, f"Play stopped: {str(error) or type(error).__name__}")
                 return {"CANCELLED"}
             if not self._is_over():
                 return {"PASS_THROUGH"} if is_passed else {"RUNNING_MODAL"}
-            self._tell_of_errors()
+            self._conclude()
         return {"FINISHED"}
 
     def cancel(self, context: Any) -> None:
@@ -110,9 +112,15 @@ class PLAYGRAPH_OT_play(bpy.types.Operator):
         if self._preparation:
             self._preparation.close()
 
-    def _tell_of_errors(self) -> None:
-        """The last may be from `dispose`, too late for the overlay."""
-        if self._play and self._play.faults:
+    def _conclude(self) -> None:
+        if not self._play:
+            return
+        finish_bake()
+        if last_play.outcomes:
+            replayer = self._play.game._replayer
+            level: Any = {"WARNING" if replayer and replayer.divergence else "INFO"}
+            self.report(level, ". ".join(last_play.outcomes))
+        if self._play.faults:  # The last may be from `dispose`, too late for the overlay.
             self.report({"WARNING"}, f"Script error in {self._play.faults[-1]}")
 
     def _is_over(self) -> bool:

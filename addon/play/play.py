@@ -8,12 +8,15 @@ import bpy
 import numpy as np
 
 from ...runtime.arrays import Floats
+from ...runtime.bake.baker import Baker
 from ...runtime.controllers.pacing import MOST_CATCH_UP, Pacer
+from ...runtime.errors import DivergenceError
 from ...runtime.game import Game
 from ...runtime.logic.faults import Fault
 from ...runtime.objects import GameObject
 from ...runtime.settings import copy_viewport_settings
 from ..overlay import Overlay
+from .deck import deck, game_options
 from .displays import Displays
 from .frusta import Frusta
 from .game_input import GameInput
@@ -104,7 +107,8 @@ class Play:
         if ticks and self.settings.show_profile and not graph.closed:
             self.profile.updated = len(graph.moved_since(serial))
         self._shared.exchange()
-        self.input.follow_warps(self.pacer.is_paused)
+        if not self.game._replayer:
+            self.input.follow_warps(self.pacer.is_paused)
         self._present(min(seconds, MOST_CATCH_UP), has_changed=bool(ticks))
         self.profile.end_frame(ticks)
         self.session.frame_rate = self.profile.frame_rate or None
@@ -123,8 +127,9 @@ class Play:
         """If this fails, the game that was running still is."""
         scene = self._saved.scene
         with bpy.context.temp_override(scene=scene, view_layer=self._saved.layer_of(self._window)):
-            game = Game(scene, kernels=self._kernels, scripts=self._scripts)
+            game = Game(scene, kernels=self._kernels, **game_options(self._scripts))
         try:
+            baker = Baker(game._session) if deck().bake else None
             self.displays = Displays(game._session, self._all_real, self.profile)
         except BaseException:
             game.close()
@@ -137,6 +142,9 @@ class Play:
         self.layers = Layers(self.session, self.displays, self.picture)
         self.faults: list[Fault] = []
         last_play.scene, last_play.faults = scene.name, self.faults
+        last_play.baker, last_play.outcomes = baker, []
+        if game._recorder:
+            deck().filepath = str(game._recorder.path)
 
     def _show_main(self) -> None:
         self._engine = engine = self.session.main._engine
@@ -195,7 +203,12 @@ class Play:
             if is_last:
                 self.displays.hold()
                 self.profile.lap("write")
-            self.game.step()
+            try:
+                self.game.step()
+            except DivergenceError as error:  # Paused there, so that it can be looked at.
+                self.pacer.pause()
+                print(f"Playgraph: {error}", flush=True)
+                return ticks
             if is_last or self.is_over or self.session.has_ended:
                 return ticks
         return 0
@@ -267,6 +280,10 @@ class Play:
     def _put_back(self) -> None:
         last_play.running = None
         last_play.record(self.game)
+        if recorder := self.game._recorder:
+            last_play.outcomes.append(f"Recorded {self.game.tick} ticks to {recorder.path}")
+        elif replayer := self.game._replayer:
+            last_play.outcomes.append(replayer.outcome())
         self._overlay.close()
         self.pointer.close()
         self._stop_timer()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 if TYPE_CHECKING:
+    from ...runtime.bake.baker import Baker
     from ...runtime.convert.report import ReportLine
     from ...runtime.game import Game
     from ...runtime.logic.faults import Fault
@@ -23,12 +24,16 @@ class LastPlay:
     report: tuple[ReportLine, ...] = ()
     faults: list[Fault] = field(default_factory=list)
     fault_page: int = 1
+    deck: dict[str, Any] = field(default_factory=dict)
+    baker: Baker | None = None
+    outcomes: list[str] = field(default_factory=list)  # Of its recording, replay and bake.
 
     def record(self, game: Game) -> None:
         self.summary, self.report = f"{game.rate:g} Hz, {game.kernels} kernels", game.report
 
     def clear(self) -> None:
         self.scene, self.summary, self.report, self.faults = "", "", (), []
+        self.deck, self.baker, self.outcomes = {}, None, []
 
 
 last_play = LastPlay()

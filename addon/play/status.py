@@ -56,7 +56,9 @@ class Status:
 
 def _header(play: Play) -> str:
     scale, is_paused = play.settings.time_scale, play.pacer.is_paused
-    state = f"Paused at tick {play.game.tick}" if is_paused else "Playing"
+    game = play.game
+    doing = "Recording" if game._recorder else "Replaying" if game._replayer else "Playing"
+    state = f"Paused at tick {game.tick}" if is_paused else doing
     state += f" at {scale:.3g} times the speed" * (scale != 1 and not is_paused)
     return state + (f"    Picked: {play.selected.name}" if play.selected else "")
 

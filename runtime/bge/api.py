@@ -1,6 +1,5 @@
 """The `bge` modules. Each play has its own, so what scripts put in them ends with it."""
 
-import random
 from types import ModuleType
 from typing import Any
 
@@ -57,7 +56,7 @@ refuse_gaps(KX_Scene)
 
 class Bge:
     def __init__(self, session: Session) -> None:
-        self.session, self.random = session, random.Random(0)
+        self.session = session
         self._scenes: dict[Level, KX_Scene] = {}
         self.controller: Any = None  # The Python controller that is running.
         self.logic, self.constraints = Logic(self), Constraints(self)

@@ -51,7 +51,7 @@ class KX_GameObject(WithBricks):
         return isinstance(other, KX_GameObject) and other._obj is self._obj
 
     def __hash__(self) -> int:
-        return hash(self._obj)
+        return self._obj._actor.id  # No address, so that a set has the same order in a replay.
 
     def __reduce__(self) -> Any:
         raise InvalidValueError(f'"{self.name}" cannot be copied or pickled; use scene.addObject')

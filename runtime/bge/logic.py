@@ -55,14 +55,16 @@ class Logic(Libraries):
         self._session.global_dict = data
 
     def saveGlobalDict(self) -> None:
-        saved_data.save(self.globalDict, saved_data.save_path())
+        path = saved_data.save_path()
+        self._session.write_save(saved_data.content_of(self.globalDict), path)
 
     def loadGlobalDict(self) -> bool:
         """False, with the dictionary as it was, if nothing has been saved."""
-        if (data := saved_data.load(saved_data.save_path())) is not None:
+        if (content := self._session.read_save(path := saved_data.save_path())) is not None:
+            data = saved_data.data_of(content, path)
             self.globalDict.clear()
             self.globalDict.update(data)
-        return data is not None
+        return content is not None
 
     def getCurrentController(self) -> Any:
         if self._api.controller is None:
@@ -160,4 +162,4 @@ class Logic(Libraries):
         self._session.exit_key = KEYBOARD.get(key)
 
     def getRandomFloat(self) -> float:
-        return self._api.random.random()
+        return self._session.dice.of_bge.random()

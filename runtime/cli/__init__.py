@@ -5,7 +5,14 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 
 from ..bench.agreement import DisagreementError
-from ..errors import LoadError, NotFoundError, PlaygraphError, ScriptError, ScriptsRefusedError
+from ..errors import (
+    DivergenceError,
+    LoadError,
+    NotFoundError,
+    PlaygraphError,
+    ScriptError,
+    ScriptsRefusedError,
+)
 from .arguments import parse
 from .console import Exit, OutputError, UsageError, blender_silenced, say
 from .crashes import may_crash, run_in_child
@@ -52,6 +59,8 @@ def _exit_code(error: PlaygraphError) -> Exit:
         return Exit.SCRIPTS_REFUSED
     if isinstance(error, ScriptError):
         return Exit.SCRIPT_FAILED
+    if isinstance(error, DivergenceError):
+        return Exit.DIVERGED
     if isinstance(error, DisagreementError):
         return Exit.ANSWERS_DIFFER
     if isinstance(error, UsageError):

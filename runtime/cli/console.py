@@ -21,6 +21,7 @@ class Exit(IntEnum):
     CANNOT_WRITE = 5
     ANSWERS_DIFFER = 6
     SCRIPT_FAILED = 7
+    DIVERGED = 8
     INTERRUPTED = 130
 
 

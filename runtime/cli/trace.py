@@ -11,6 +11,7 @@ import numpy as np
 
 from ..errors import InvalidValueError
 from ..game import Game
+from ..replay.recording import is_recording
 from .console import OutputError
 
 # JSON allows these in a string, but many readers take them for the end of a line.
@@ -23,6 +24,8 @@ def check_trace_path(path: Path, blend: Path | None) -> None:
         is_blend = path.resolve().suffix.lower().startswith(".blend")
         if is_blend or (blend and blend.exists() and path.exists() and path.samefile(blend)):
             raise OutputError(f"Cannot write the trace to {path}: it would replace a .blend")
+        if path.is_file() and is_recording(path):
+            raise OutputError(f"Cannot write the trace to {path}: it would replace a recording")
         if not path.exists():
             path.touch()
             path.resolve().unlink()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import ScriptError
+from ..errors import PlaygraphError, ScriptError
 from ..scripts import Place
 
 
@@ -34,7 +34,7 @@ class Faults:
     def __init__(self) -> None:
         self.listener: Callable[[Fault, BaseException], None] | None = None
         self._known: dict[tuple[str, str, Place | None, type], Fault] = {}
-        self._pending: ScriptError | None = None
+        self._pending: PlaygraphError | None = None
 
     @property
     def all(self) -> list[Fault]:
@@ -51,6 +51,10 @@ class Faults:
             self._known[key] = fault
             if self.listener:
                 self.listener(fault, error)
+
+    def raise_later(self, error: PlaygraphError) -> None:
+        """With or without a listener. A script's error goes first, as the likely cause."""
+        self._pending = self._pending or error
 
     def raise_pending(self) -> None:
         if self._pending:

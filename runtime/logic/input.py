@@ -116,13 +116,13 @@ class TickInput:
 
 
 @functools.cache
-def _event_names() -> frozenset[str]:
+def event_names() -> frozenset[str]:
     kinds: Any = bpy.types.Event.bl_rna.properties["type"]
     return frozenset(kinds.enum_items.keys())
 
 
 def _checked(key: Any) -> str:
-    if not (isinstance(key, str) and key in _event_names()):
+    if not (isinstance(key, str) and key in event_names()):
         raise InvalidValueError(
             f"{key!r} is not the name of a Blender event, such as W, SPACE, LEFT_ARROW or LEFTMOUSE"
         )

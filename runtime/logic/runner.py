@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from ..objects import GameObject
 from ..scripts import Modules
+from .dice import Dice
 from .faults import Faults
 
 # What a script may raise. An interrupt is the user's, and ends the run.
@@ -33,8 +34,8 @@ class Api(Protocol):
 class Runner:
     """Made when the first script is needed, so that a game with none pays nothing."""
 
-    def __init__(self, api: Api, faults: Faults, end_game: Callable[[], None]) -> None:
-        self.api, self._faults, self._end_game = api, faults, end_game
+    def __init__(self, api: Api, faults: Faults, dice: Dice, end_game: Callable[[], None]) -> None:
+        self.api, self._faults, self._dice, self._end_game = api, faults, dice, end_game
         self.modules = Modules(api.modules)
         self.level: Any = None  # Whose script is running.
 
@@ -42,7 +43,7 @@ class Runner:
     def running(self, level: Any) -> Iterator[None]:
         before, self.level = self.level, level
         try:
-            with self.modules.running():
+            with self.modules.running(), self._dice:
                 yield
         finally:
             self.level = before

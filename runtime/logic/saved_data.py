@@ -38,17 +38,21 @@ def save_path() -> Path:
     return Path(bpy.data.filepath).with_suffix(".save.json")
 
 
-def save(data: dict[Any, Any], path: Path) -> None:
-    """The file is either as it was or whole. One that cannot be read is copied aside first."""
+def content_of(data: dict[Any, Any]) -> bytes:
     whole = {"format": FORMAT, "version": VERSION, "data": _encoded(data, "globalDict", 0)}
-    content = json.dumps(whole, ensure_ascii=False, indent=1) + "\n"
+    text = json.dumps(whole, ensure_ascii=False, indent=1) + "\n"
+    return text.encode("utf-8", "backslashreplace")
+
+
+def write(content: bytes, path: Path) -> None:
+    """The file is either as it was or whole. One that cannot be read is copied aside first."""
     try:
         _keep_if_unreadable(path)
         target = path.resolve()
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".playgraph-") as folder:
             partial = Path(folder) / "save"
             with partial.open("wb") as file:
-                file.write(content.encode("utf-8", "backslashreplace"))
+                file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(target)
@@ -56,14 +60,17 @@ def save(data: dict[Any, Any], path: Path) -> None:
         raise PlaygraphError(f"Cannot save to {path}: {error.strerror or error}") from None
 
 
-def load(path: Path) -> dict[Any, Any] | None:
+def read(path: Path) -> bytes | None:
     """None if nothing has been saved."""
     try:
-        content = path.read_bytes()
+        return path.read_bytes()
     except FileNotFoundError:
         return None
     except OSError as error:
         raise LoadError(f"Cannot open {path}: {error.strerror or error}") from None
+
+
+def data_of(content: bytes, path: Path) -> dict[Any, Any]:
     try:
         whole = json.loads(content)
         if not (isinstance(whole, dict) and whole.get("format") == FORMAT):
@@ -82,7 +89,8 @@ def load(path: Path) -> dict[Any, Any] | None:
 
 def _keep_if_unreadable(path: Path) -> None:
     try:
-        load(path)
+        if (content := read(path)) is not None:
+            data_of(content, path)
     except LoadError:
         number = 1
         while (copy := path.with_name(f"{path.name}.{number}")).exists():

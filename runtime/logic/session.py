@@ -13,6 +13,8 @@ from ..convert.report import Report, ReportLine
 from ..errors import PlaygraphError
 from ..kernels import Kernels
 from ..stage import lifetime
+from . import saved_data
+from .dice import Dice
 from .faults import Faults
 from .input import Input, TickInput
 from .level import Level
@@ -34,6 +36,7 @@ class Session:
         rate: float | None,
         kernels: Kernels,
         allows_scripts: bool,
+        seed: int,
         make_api: Callable[[Session], Api],
         make_bricks: Callable[[Level], Any],
     ) -> None:
@@ -41,7 +44,8 @@ class Session:
         self.kernels, self.allows_scripts, self._make_api = kernels, allows_scripts, make_api
         self.tick, self.has_ended, self.is_closed = 0, False, False
         self.real_time, self.time_scale = 0.0, 1.0
-        self.faults, self.sounds = Faults(), Sounds()
+        self.faults, self.sounds, self.dice = Faults(), Sounds(), Dice(seed)
+        self.read_save, self.write_save = saved_data.read, saved_data.write
         self.global_dict: dict[Any, Any] = {}
         self.sent: list[Message] = []  # In this tick.
         self.received: list[Message] = []  # Sent in the one before.
@@ -54,6 +58,7 @@ class Session:
         self.on_levels_changed: list[Callable[[], None]] = []
         self.before_tick: list[Callable[[], None]] = []
         self.after_tick: list[Callable[[], None]] = []  # Once its scenes have come and gone.
+        self.on_closed: list[Callable[[], None]] = []
         self.levels: list[Level] = []  # From the back to the front.
         self._runner: Runner | None = None
         self._changes: list[Callable[[], None]] = []
@@ -78,7 +83,7 @@ class Session:
 
     def runner(self) -> Runner:
         if self._runner is None:
-            self._runner = Runner(self._make_api(self), self.faults, self.end_game)
+            self._runner = Runner(self._make_api(self), self.faults, self.dice, self.end_game)
         return self._runner
 
     def report(self) -> tuple[ReportLine, ...]:
@@ -103,7 +108,11 @@ class Session:
                 if self.has_ended or self.is_closed:
                     break
                 self._tell(self.before_tick)
-                self._tick()
+                try:
+                    self._tick()
+                except Exception:  # The tick has been counted, and the game can go on.
+                    self._tell(self.after_tick)
+                    raise
                 self._tell(self.after_tick)
                 self.faults.raise_pending()
         finally:
@@ -111,7 +120,8 @@ class Session:
 
     def after_draw(self, level: Level) -> None:
         if self._runner and level.is_open:
-            self._runner.api.after_draw(level)
+            with self.dice.spared():
+                self._runner.api.after_draw(level)
 
     # These four take effect at the end of the tick.
 
@@ -152,6 +162,9 @@ class Session:
                 level.close()
             self._close_scripts()
             lifetime.release(self)
+            self.before_tick, self.after_tick = [], []
+            while self.on_closed:
+                self.on_closed.pop(0)()
 
     def _tell(self, listeners: list[Callable[[], None]]) -> None:
         for listener in tuple(listeners):

@@ -109,7 +109,9 @@ class Bricks(RosterController):
         """Copies of an object share one, or all would do the same."""
         seed, name = brick._set.seed, brick._board.actor.source.name
         if (key := (name, brick._stored.category, brick.name, seed)) not in self._dice:
-            self._dice[key] = random.Random(seed or repr(key))
+            session = self.level.session
+            began = session.tick - self._clock.tick  # So that a restarted scene plays differently.
+            self._dice[key] = random.Random(seed) if seed else session.dice.named(f"{began} {key}")
         return self._dice[key]
 
     def enter_scripts(self) -> Runner:

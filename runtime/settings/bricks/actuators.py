@@ -186,7 +186,7 @@ ACTUATORS = {
             "Which values it gives, and how often",
         ),
         property=field("PROPERTY", "", "Property", "The property to change"),
-        seed=amount(1, "Seed", "Which run of chances it has"),
+        seed=amount(0, "Seed", "Which run of chances it has. With 0, another in each play"),
         first=field("FLOAT", 0.0, "First", "The least, the chance, the mean or the constant"),
         second=field(
             "FLOAT",

@@ -106,6 +106,6 @@ SENSORS = {
     "RANDOM": _sensor(
         "Random",
         "True or false by chance, the same in every play",
-        seed=amount(1, "Seed", "Which run of chances it has"),
+        seed=amount(0, "Seed", "Which run of chances it has. With 0, another in each play"),
     ),
 }

@@ -1,0 +1,81 @@
+"""Writing a recording as the game goes, so that a crash loses only its own tick."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..errors import PlaygraphError
+from ..logic.session import Session
+from . import outside
+from .recording import Header, Tick, header_line, is_recording, last_line, tick_line
+from .state_hash import state_hash
+
+
+class Recorder:
+    def __init__(self, session: Session, path: Path) -> None:
+        self._session, self.path = session, path
+        self._standing: dict[str, Any] = {}
+        self._news: dict[str, Any] = {}
+        self._ticks = 0
+        header = header_of(session)
+        try:
+            if path.is_file() and path.stat().st_size and not is_recording(path):
+                raise PlaygraphError(f"{path} exists and is no recording, so it is not replaced")
+            self._file = path.open("w", encoding="ascii", newline="\n", buffering=1)
+            self._file.write(header_line(header))
+        except (OSError, ValueError) as error:
+            raise self._cannot_write(error) from None
+        self._read_save, session.read_save = session.read_save, self._note_save
+        session.before_tick.append(self._before_tick)
+        session.after_tick.append(self._after_tick)
+        session.on_closed.append(self._close)
+
+    def _before_tick(self) -> None:
+        before, self._standing = self._standing, outside.standing(self._session)
+        self._news |= {k: v for k, v in self._standing.items() if before.get(k) != v}
+        self._news |= outside.passing(self._session)
+
+    def _note_save(self, path: Path) -> bytes | None:
+        """The game may save over it before it is replayed."""
+        content = self._read_save(path)
+        text = None if content is None else content.decode("utf-8", "surrogateescape")
+        self._news.setdefault("saves", []).append(text)
+        return content
+
+    def _after_tick(self) -> None:
+        news, self._news = self._news, {}
+        self._ticks += 1
+        self._write(tick_line(Tick(state_hash(self._session), news)))
+
+    def _close(self) -> None:
+        self._write(last_line(self._ticks))
+        self._file.close()
+
+    def _write(self, line: str) -> None:
+        if self._file.closed:
+            return
+        try:
+            self._file.write(line)
+        except OSError as error:
+            with contextlib.suppress(OSError):
+                self._file.close()
+            self._session.faults.raise_later(self._cannot_write(error))
+
+    def _cannot_write(self, error: Exception) -> PlaygraphError:
+        cause = getattr(error, "strerror", None) or error
+        return PlaygraphError(f"Cannot write the recording {self.path}: {cause}")
+
+
+def header_of(session: Session) -> Header:
+    return Header(
+        file=Path(bpy.data.filepath).name,
+        scene=session.main.name,
+        rate=session.rate,
+        seed=session.dice.seed,
+        scripts=session.allows_scripts,
+        kernels=session.kernels.name,
+        blender=".".join(map(str, bpy.app.version)),
+        hash=state_hash(session),
+    )

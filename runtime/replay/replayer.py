@@ -1,0 +1,114 @@
+"""Giving a game the input of a recording, and checking its state against that in every tick."""
+
+from pathlib import Path
+from typing import Any
+
+from ..errors import DivergenceError, InvalidValueError, LoadError
+from ..logic.session import Session
+from . import outside
+from .recorder import header_of
+from .recording import Recording
+from .state_hash import differing_parts, state_hash
+
+
+def recorded(recording: Recording, name: str, asked: Any) -> Any:
+    """The recording's rate or seed, which a caller cannot overrule."""
+    value = getattr(recording.header, name)
+    if asked is not None and asked != value:
+        raise InvalidValueError(
+            f"{recording.path} was recorded with {name} {value}, so it cannot be {asked}"
+        )
+    return value
+
+
+def check_scene(recording: Recording, name: str) -> None:
+    header = recording.header
+    if name != header.scene:
+        raise LoadError(f'{recording.path} is a recording of {_origin(recording)}, not of "{name}"')
+
+
+class Replayer:
+    """The game ends with the recording. After a divergence it still gets the rest of the input."""
+
+    def __init__(self, session: Session, recording: Recording) -> None:
+        self._session, self.recording = session, recording
+        self.divergence: DivergenceError | None = None
+        self._here = header_of(session)
+        if parts := differing_parts(self._here.hash, recording.header.hash):
+            raise LoadError(
+                f"{recording.path} is a recording of {_origin(recording)}. This is another scene, "
+                f"or it has changed: at the start it has other {_listed(parts)}{self._suspects()}"
+            )
+        self._standing = outside.standing(session)
+        self._saves: list[str | None] = []
+        self._viewers_scale = self._games_scale = session.time_scale
+        session.read_save, session.write_save = self._next_save, lambda content, path: None
+        session.before_tick.append(self._before_tick)
+        session.after_tick.append(self._after_tick)
+        session.has_ended = not recording.ticks
+
+    @property
+    def is_over(self) -> bool:
+        return self._session.tick >= len(self.recording.ticks)
+
+    def outcome(self) -> str:
+        done, total = self._session.tick, len(self.recording.ticks)
+        if self.divergence:
+            return str(self.divergence)
+        extent = f"all {total}" if done == total else f"the first {done} of {total}"
+        cut = ", where it was cut off" * (self.recording.is_cut and done == total)
+        return f"The same as {self.recording.path.name} in {extent} ticks{cut}"
+
+    def _before_tick(self) -> None:
+        session = self._session
+        news = self.recording.ticks[session.tick].news
+        self._standing |= {name: news[name] for name in self._standing if name in news}
+        self._saves, self._viewers_scale = list(news.get("saves", ())), session.time_scale
+        outside.impose(session, self._standing, news)
+
+    def _next_save(self, path: Path) -> bytes | None:
+        text = self._saves.pop(0) if self._saves else None
+        try:
+            return None if text is None else text.encode("utf-8", "surrogateescape")
+        except UnicodeError:
+            raise LoadError(f"{self.recording.path} holds a damaged saved game") from None
+
+    def _after_tick(self) -> None:
+        session = self._session
+        # Whoever watches can choose the speed, until the game next changes it.
+        before, self._games_scale = self._games_scale, session.time_scale
+        if before == self._games_scale:
+            session.time_scale = self._viewers_scale
+        if self.divergence is None and (cause := self._difference()):
+            self.divergence = DivergenceError(
+                f"The replay of {self.recording.path.name} diverges at tick {session.tick}: "
+                f"{cause}{self._suspects()}",
+                session.tick,
+            )
+            session.faults.raise_later(self.divergence)
+        session.has_ended |= self.is_over
+
+    def _difference(self) -> str:
+        session = self._session
+        expected = self.recording.ticks[session.tick - 1].hash
+        if parts := differing_parts(state_hash(session), expected):
+            return f"the {_listed(parts)} differ"
+        return "the game ends too soon" * (session.has_ended and not self.is_over)
+
+    def _suspects(self) -> str:
+        then, now = self.recording.header, self._here
+        named = {
+            "scripts": "scripts allowed" if then.scripts else "scripts off",
+            "kernels": f"the {then.kernels} kernels",
+            "blender": f"Blender {then.blender}",
+        }
+        unlike = [text for name, text in named.items() if getattr(then, name) != getattr(now, name)]
+        return f". Unlike this run, it was recorded with {_listed(unlike)}" if unlike else ""
+
+
+def _origin(recording: Recording) -> str:
+    return f'the scene "{recording.header.scene}" in {recording.header.file or "an unsaved file"}'
+
+
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))

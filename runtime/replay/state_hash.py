@@ -1,0 +1,81 @@
+"""A digest of a game's state, in three parts so that a difference can be named."""
+
+import hashlib
+import itertools
+import operator
+from typing import Any
+
+import numpy as np
+from mathutils import Color, Euler, Matrix, Quaternion, Vector
+
+from ..logic.session import Session
+
+PARTS = "objects", "transforms", "properties"
+DIGITS = 8  # For each part.
+# Of what a script has stored, only so much counts, since it is read in every tick.
+_DEEPEST, _MOST_ITEMS = 3, 32
+_ID = operator.attrgetter("id")
+_PLAIN = frozenset({type(None), bool, float, str, bytes})
+
+
+def state_hash(session: Session) -> str:
+    objects, transforms, properties = parts = [
+        hashlib.blake2b(digest_size=DIGITS // 2) for _ in PARTS
+    ]
+    stored: list[Any] = [_plain(session.global_dict, 0)]
+    for level in session.levels:
+        engine = level._engine
+        engine.check_open()
+        engine.graph.update()
+        roster, nodes = engine.roster, engine.graph.nodes
+        # By id and not by slot, which is the graph's own affair.
+        actors = sorted(map(roster.actors.__getitem__, roster.active_slots().tolist()), key=_ID)
+        slots = np.fromiter((each.slot for each in actors), np.intp, len(actors))
+        parents = [at if at < 0 else roster.actors[at].id for at in nodes.parent[slots].tolist()]
+        objects.update(_encoded("\0".join([level.name, *(each.source.name for each in actors)])))
+        objects.update(np.array([[*map(_ID, actors)], parents], "<i8").tobytes())
+        objects.update(roster.visible[slots].tobytes())
+        transforms.update(nodes.world[slots].tobytes())
+        stored.append(_properties(actors))
+    properties.update(_encoded(repr(stored)))
+    return "".join(each.hexdigest() for each in parts)
+
+
+def differing_parts(one: str, other: str) -> list[str]:
+    spans = (slice(at * DIGITS, (at + 1) * DIGITS) for at in range(len(PARTS)))
+    return [name for name, span in zip(PARTS, spans, strict=True) if one[span] != other[span]]
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")
+
+
+def _properties(actors: list[Any]) -> list[Any]:
+    """A mere read gives an actor its own copy of them, and must make no difference."""
+    found = []
+    for actor in actors:
+        own = actor.own_properties
+        if values := actor.source.properties if own is None else own:
+            found.append((actor.id, [(_plain(key, 1), _plain(values[key], 1)) for key in values]))
+    return found
+
+
+def _plain(value: Any, depth: int) -> Any:
+    """With a `repr` that holds no address, and that runs no code of a script."""
+    kind = type(value)
+    if kind in _PLAIN:
+        return value
+    if kind is int:
+        return hex(value)  # Decimals have a limit.
+    if depth < _DEEPEST and kind is dict:
+        pairs = itertools.islice(value.items(), _MOST_ITEMS if depth else None)
+        return len(value), [(_plain(k, depth + 1), _plain(v, depth + 1)) for k, v in pairs]
+    if depth < _DEEPEST and kind in (list, tuple):
+        return len(value), [_plain(each, depth + 1) for each in value[:_MOST_ITEMS]]
+    if kind in (dict, list, tuple, set, frozenset):  # A set's order differs between runs.
+        return kind.__name__, len(value)
+    if kind in (Vector, Color, Euler, Quaternion, Matrix) and value.owner is None:
+        return np.array(value).tolist() if value.is_valid else None
+    if isinstance(value, np.number | np.bool_):
+        return value.tobytes()
+    return kind.__name__
