@@ -28,7 +28,7 @@ def test_a_play_is_recorded_and_then_replayed_and_baked(installed_blender, windo
     with window(blend) as blender:
         blender.evaluate(NAMES + SET_UP)
         blender.evaluate("module('addon.play.consent').consent.give('run'); deck.mode = 'RECORD'")
-        blender.evaluate("window().scene.render.fps = 60")
+        blender.evaluate("window().scene.render.fps = 60; bpy.ops.wm.save_mainfile()")
         blender.move(500, 360)
         open_sidebar(blender)
         before = file_state(blender)
