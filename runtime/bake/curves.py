@@ -61,7 +61,9 @@ class Curves:
         """With a state for each frame."""
         if getattr(block, name) != states[0]:
             setattr(block, name, bool(states[0]))
-        self.write(block, name, 0, Keys(self._timing.frames, states * 1.0, np.ones_like(states)))
+        if states.any() and not states.all():
+            keys = Keys(self._timing.frames, states.astype(np.float64), np.ones_like(states))
+            self.write(block, name, 0, keys)
 
     def write_values(self, block: Any, first_tick: int, columns: Columns) -> None:
         """The channels' parts are those of `block`."""

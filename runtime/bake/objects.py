@@ -1,5 +1,6 @@
 """The objects of a baked scene: one for each actor, and for each mesh or text that it had."""
 
+from itertools import pairwise
 from typing import Any
 
 import bpy
@@ -96,7 +97,7 @@ class BakedObjects:
         placement, shapes = self._placement(track), self._shapes(track)
         starts = [*shapes, len(bench.timing.frames)]
         spans: dict[Shape, list[tuple[int, int]]] = {}
-        for start, end in zip(starts, starts[1:], strict=False):
+        for start, end in pairwise(starts):
             spans.setdefault(shapes[start], []).append((start, end))
         drawn = self._drawn(track)
         for number, (shape, copy) in enumerate(self._of[track].items()):

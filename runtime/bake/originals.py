@@ -43,8 +43,9 @@ class Originals:
 
     def _append(self, library: str, refs: list[Ref]) -> None:
         asked: dict[str, list[Ref]] = {}
+        libraries: Any = bpy.data.libraries
         try:
-            with bpy.data.libraries.load(library, link=False) as (offered, wanted):
+            with libraries.load(library, link=False) as (offered, wanted):
                 for kind in {ref.kind for ref in refs}:
                     names = set(getattr(offered, kind))
                     asked[kind] = [ref for ref in refs if ref.kind == kind and ref.name in names]

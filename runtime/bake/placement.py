@@ -94,7 +94,7 @@ def _scale_signs(axes: Floats, is_mirrored: Bools, wanted: Floats) -> Floats:
         flips[0, wanted.argmin()] *= -1.0
     rows = np.flatnonzero(is_mirrored[1:] != is_mirrored[:-1]) + 1
     flips[rows, np.einsum("nij,nij->nj", axes[rows], axes[rows - 1]).argmin(axis=1)] = -1.0
-    return np.cumprod(flips, axis=0)
+    return np.asarray(np.cumprod(flips, axis=0))
 
 
 def _upright(axes: Floats) -> Floats:

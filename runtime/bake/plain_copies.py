@@ -1,6 +1,5 @@
 """Copies of the user's data-blocks with nothing left in them that moves, and then with keys."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,6 +45,7 @@ class PlainCopies:
         origin = _Origin(*played, self.dependencies)
         self._copies = Copies(origin, scratch, baked, FOR_DISPLAY, self._prepare)
         self._patterns: dict[Any, Any] = {}
+        self._aside: Any = None
         self._private: dict[Any, Any] = {}
         self._own_values: tuple[int, Columns] | None = None
 
@@ -113,15 +113,24 @@ class PlainCopies:
         return copy
 
     def _leave_simulation(self, copy: Any) -> None:
-        """Only operators do this. They update the scene in their context, so that is an empty one."""
-        scene = self._patterns.get(None) or self._scratch.own(bpy.data.scenes.new("~Playgraph"))
-        self._patterns[None] = scene
-        operators: Any = bpy.ops.rigidbody
-        removers: list[Callable[[], None]] = [operators.object_remove] * bool(copy.rigid_body)
-        removers += [operators.constraint_remove] * bool(copy.rigid_body_constraint)
-        layer = scene.view_layers[0]
+        """Only operators do this, to the active object of a scene, which they update.
+
+        It is in a disabled collection, or that would write animation back to the user's data.
+        """
+        if self._aside is None:
+            self._aside = self._scratch.own(bpy.data.scenes.new("~Playgraph Bodies"))
+            disabled = self._scratch.own(bpy.data.collections.new("Playgraph Bodies"))
+            disabled.hide_viewport = True
+            self._aside.collection.children.link(disabled)
+        layer, members = self._aside.view_layers[0], self._aside.collection.children[0].objects
+        members.link(copy)
+        _ = layer.active_layer_collection  # Reading this brings the layer up to date.
+        layer.objects.active = copy
         with bpy.context.temp_override(
-            scene=scene, view_layer=layer, object=copy, active_object=copy
+            scene=self._aside, view_layer=layer, object=copy, active_object=copy
         ):
-            for remove in removers:
-                remove()
+            if copy.rigid_body:
+                bpy.ops.rigidbody.object_remove()
+            if copy.rigid_body_constraint:
+                bpy.ops.rigidbody.constraint_remove()
+        members.unlink(copy)

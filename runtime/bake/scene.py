@@ -1,6 +1,7 @@
 """Building the baked scene from a take. If that fails, nothing of it is left."""
 
 from collections import defaultdict
+from operator import attrgetter
 from typing import Any
 
 import bpy
@@ -25,6 +26,11 @@ def build_scene(take: Take, name: str | None) -> Any:
     finally:
         _keep_only_what_is_used(scene, before)
     return scene
+
+
+def discard_scene(before: set[Any]) -> None:
+    """Remove a baked scene and all else that is new, given the data-blocks from before it."""
+    _keep_only_what_is_used(None, before)
 
 
 def _build(take: Take, name: str | None) -> Any:
@@ -89,7 +95,7 @@ def _report_omissions(bench: Workbench, acts: dict[Act, BakedObjects]) -> None:
     if take.last_tick and first.sequence_editor and _strips(first.sequence_editor):
         take.report.add(first, "its sequencer is not baked", "Copy its strips to the new scene")
     for act in take.acts:
-        if act.scene != take.acts[0].scene:
+        if _main_settings(blocks[act.scene]) != _main_settings(first):
             problem = f'it is baked with the render settings of "{first.name}"'
             take.report.add(act.scene.name, problem, "Change them for its frames if they differ")
     late = {(each.act, each.original) for each in take.tracks if not each.act.keeps_time}
@@ -101,6 +107,12 @@ def _report_omissions(bench: Workbench, acts: dict[Act, BakedObjects]) -> None:
         ):
             problem = "it reads the frame without keys, and gets the bake's in place of the game's"
             take.report.add(obj, problem, "Offset its time, or key what should change")
+
+
+def _main_settings(scene: Any) -> list[Any]:
+    render = "engine", "fps", "fps_base", "resolution_x", "resolution_y", "film_transparent"
+    view = "view_transform", "look", "exposure", "gamma"
+    return [*attrgetter(*render)(scene.render), *attrgetter(*view)(scene.view_settings)]
 
 
 def _strips(editor: Any) -> Any:

@@ -13,7 +13,7 @@ from .workbench import Workbench
 
 def give_world(bench: Workbench, acts: dict[Act, BakedObjects]) -> None:
     take = bench.take
-    worlds = {act: bench.originals.blocks.get(act.world) for act in acts}  # type: ignore[arg-type]
+    worlds: dict[Act, Any] = {act: bench.originals.blocks.get(act.world) for act in acts}  # type: ignore[arg-type]
     leading = next((act for act in acts if worlds[act]), None)
     if leading is None:
         return
@@ -34,7 +34,9 @@ def give_world(bench: Workbench, acts: dict[Act, BakedObjects]) -> None:
             columns[channel][act.first_tick : end] = numbers
     find = objects.finder()
     copies = objects.copies
-    bench.scene.world = copies.fresh(world, 0, columns, find) if columns else copies.shared(world, find)
+    bench.scene.world = (
+        copies.fresh(world, 0, columns, find) if columns else copies.shared(world, find)
+    )
 
 
 def plain_channels(world: Any) -> list[Channel]:
@@ -45,7 +47,9 @@ def plain_channels(world: Any) -> list[Channel]:
         return []
     if any(socket.is_linked for socket in node.inputs):
         return []
-    colour, strength = (channels_at(("node_tree",), s, "default_value", False) for s in node.inputs[:2])
+    colour, strength = (
+        channels_at(("node_tree",), s, "default_value", False) for s in node.inputs[:2]
+    )
     return colour[:3] + strength
 
 

@@ -6,6 +6,7 @@ import math
 import shlex
 import time
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from ..errors import LoadError
 from ..game import Game
 from ..loading import game_of_open_file, load
 from .console import Progress, blender_silenced, say
+from .keepsakes import Keepsakes
 from .output import new_blend_path, save_copy
 from .trace import Trace, check_trace_path
 
@@ -27,7 +29,9 @@ def run(arguments: Namespace) -> None:
     path = arguments.file or Path(bpy.data.filepath)
     if arguments.trace:
         check_trace_path(arguments.trace, path)
-    options = {"scene": arguments.scene, "rate": arguments.rate, "kernels": arguments.kernels}
+    keepsakes = Keepsakes(arguments, path)
+    names = "scene", "rate", "kernels", "seed", "replay"
+    options = {name: getattr(arguments, name) for name in names}
     # What scripts print is theirs to print.
     with contextlib.nullcontext() if arguments.scripts == "run" else blender_silenced():
         # Blender grants a file its scripts only as it opens it.
@@ -35,7 +39,9 @@ def run(arguments: Namespace) -> None:
             game = load(path, arguments.scripts, **options)
         else:
             game = game_of_open_file(arguments.scripts, **options)
-    _play(game, arguments.ticks, arguments.trace)
+    keepsakes.at_first_tick(game)
+    _play(game, arguments.ticks, arguments.trace, keepsakes.at_last_tick)
+    keepsakes.write()
 
 
 def demo(arguments: Namespace) -> None:
@@ -66,9 +72,16 @@ def _demo_path(wanted: Path | None, stem: str) -> Path:
     return new_blend_path(wanted)
 
 
-def _play(game: Game, ticks: int | None, trace_path: Path | None) -> None:
+def _play(
+    game: Game,
+    ticks: int | None,
+    trace_path: Path | None,
+    at_last_tick: Callable[[Game], None] = lambda game: None,
+) -> None:
     scene, clock = game._engine.converted.scene, game._engine.clock
-    if ticks is None:
+    if ticks is None and game._replayer:
+        ticks = len(game._replayer.recording.ticks)
+    elif ticks is None:
         ticks = math.ceil((scene.frame_end - scene.frame_start) * game.rate / clock.fps - 1e-6)
     progress, started = Progress(ticks), time.perf_counter()
     with game, contextlib.ExitStack() as stack:
@@ -83,6 +96,7 @@ def _play(game: Game, ticks: int | None, trace_path: Path | None) -> None:
             if game.ended:
                 break
         count = len(game.objects)
+        at_last_tick(game)
     seconds = time.perf_counter() - started
     if game.report:
         say("Not honoured:")
@@ -94,6 +108,8 @@ def _play(game: Game, ticks: int | None, trace_path: Path | None) -> None:
         f"in {seconds:.2f} s: {_count(count, 'object')}, {game.kernels} kernels, "
         f"{_count(len(game.report), 'report line')}."
     )
+    if game._replayer:
+        say(f"{game._replayer.outcome()}.")
     if trace_path:
         say(f"Wrote the trace to {trace_path}")
 
