@@ -44,9 +44,8 @@ def demo_file(tmp_path_factory):
     @functools.cache
     def demo_file(name):
         path = tmp_path_factory.mktemp("demo") / "demo.blend"
-        assert (
-            main(["demo", name.replace("demo", "relations"), "--ticks", "0", "-o", str(path)]) == 0
-        )
+        kind = name.replace("demo", "relations")
+        assert main(["demo", kind, "--ticks", "0", "-o", str(path)]) == 0
         return path
 
     return demo_file
