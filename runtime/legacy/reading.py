@@ -5,12 +5,13 @@ from pathlib import Path
 from .actors import read_actors
 from .bodies import CHOSEN, Flag, materials_of, read_body
 from .bricks import read_bricks
+from .components import read_components
 from .joints import read_joints
 from .model import Note, OldFile, OldObject, OldScene
+from .properties import read_properties
 from .records import Record, opened
 from .sensors import key_names
 from .unpacking import has_old_layout
-from .values import read_components, read_properties
 
 _RATE, _GRAVITY, _ESCAPE = 60, 9.8, 218
 _SLOW = 16

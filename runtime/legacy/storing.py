@@ -45,10 +45,8 @@ class ObjectWriter:
             self._physics()
         if old.bricks:
             self._logic()
-        if (old.bricks or old.physics.get("type") in SIMULATED) and tuple(bpy.data.version) < (
-            2,
-            80,
-        ):
+        can_move = old.bricks or old.physics.get("type") in SIMULATED
+        if can_move and tuple(bpy.data.version) < (2, 80):
             for constraint in filter(lambda each: each.enabled, constraints_of(obj)):
                 problem = (
                     f'its constraint "{constraint.name}" acts, though the old engine ignored it'

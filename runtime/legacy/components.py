@@ -1,16 +1,13 @@
-"""Game properties, and components with their arguments."""
+"""An old object's components, with their arguments."""
 
-import struct
 from typing import Any
 
 from mathutils import Color, Vector
 
 from ..settings import ComponentSettings
-from ..settings.stored_numbers import as_typed
-from .model import OldObject, Property
+from .model import OldObject
 from .records import Record
 
-_BOOLEAN, _INTEGER, _FLOAT, _STRING, _TIMER = 0, 1, 2, 3, 5
 # The field that holds each type of data-block, from UPBGE's type 10 on.
 _POINTERS = (
     "action", "armature", "camera", "collection", "curve", "image", "key", "library", "light",
@@ -18,24 +15,6 @@ _POINTERS = (
     "speaker", "text", "texture", "vector_font", "volume", "world",
 )  # fmt: skip
 _FIRST_POINTER = 10
-
-
-def read_properties(record: Record, old: OldObject) -> None:
-    for each in record.listed("prop"):
-        name, kind, bits = each.text("name"), each.whole("type"), each.whole("data")
-        number = as_typed(struct.unpack("f", struct.pack("i", bits))[0])
-        values: dict[int, bool | int | float | str] = {
-            _BOOLEAN: bits != 0,
-            _INTEGER: bits,
-            _FLOAT: number,
-            _STRING: (kind == _STRING and each.pointed_text("poin")) or "",
-            _TIMER: number,
-        }
-        if kind in values:
-            old.properties.append(Property(name, values[kind], kind == _TIMER, each.bit("flag", 1)))
-        else:
-            problem = f'the property "{name}" is of the unknown type {kind}'
-            old.notes.append((problem, "Add it in the Game Properties panel"))
 
 
 def read_components(record: Record, old: OldObject) -> None:
