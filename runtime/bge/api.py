@@ -102,6 +102,8 @@ class Bge:
             scene._once = [each for each in scene._once if each not in due]
             scene._call_back("pre_draw_setup", lambda: scene.active_camera)
             scene._call_back("pre_draw", lambda: scene.active_camera)
+        if level.bricks and level.bricks.sounding:
+            level.bricks.place_sounds()
 
     def after_draw(self, level: Level) -> None:
         if scene := self._scenes.get(level):
@@ -129,7 +131,7 @@ class Bge:
 
         module: ModuleType = type("module", (ModuleType,), {**live, "__getattr__": missing})(name)
         # Merely reading `joysticks` warns, which a star import should not.
-        vars(module).update(members, __all__=[*members, *live.keys() - {"joysticks"}])
+        vars(module).update(members, __all__=[*members, *sorted(live.keys() - {"joysticks"})])
         return module
 
     def _warner(self, member: str, why: str) -> Any:

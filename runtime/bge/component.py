@@ -25,6 +25,7 @@ class _Default:
 class KX_PythonComponent:
     args: ClassVar[Any] = OrderedDict()
     object: KX_GameObject
+    _bge_hash = 0
 
     name = _Default(lambda self: type(self).__name__)
     invalid = _Default(lambda self: self.object.invalid)
@@ -36,6 +37,9 @@ class KX_PythonComponent:
 
     def __repr__(self) -> str:
         return type(self).__name__
+
+    def __hash__(self) -> int:
+        return self._bge_hash  # Its object's, so that a set has the same order in a replay.
 
     def start(self, args: Any) -> None:
         """Once, before its first `update`."""
@@ -50,7 +54,7 @@ class KX_PythonComponent:
 def new_component(kind: Any, owner: KX_GameObject) -> KX_PythonComponent:
     _check(kind)
     component: Any = kind.__new__(kind)
-    component.object = owner
+    component.object, component._bge_hash = owner, owner._obj._actor.id
     if kind.__init__ is not KX_PythonComponent.__init__:
         # Releases of UPBGE differ in whether it is given the object.
         takes_owner = len(inspect.signature(component.__init__).parameters) > 0

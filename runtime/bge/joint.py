@@ -70,10 +70,8 @@ class KX_ConstraintWrapper:
 
         joint, name = self._joint, self._joint._name
         axis = as_whole_number(name, "axis", axis, 0, 17)
-        first, second = (
-            checked_number(name, "value0", value0),
-            checked_number(name, "value1", value1),
-        )
+        first = checked_number(name, "value0", value0)
+        second = checked_number(name, "value1", value1)
         along = AXES[axis % 6]
         if axis not in _PARAMETERS[self._kind]:
             why = f'"{name}": its type of constraint has no parameter {axis}'

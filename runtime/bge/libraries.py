@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,14 +17,14 @@ if TYPE_CHECKING:
 
 
 class KX_LibLoadStatus:
-    """Loading is never done in the background, so it is always finished."""
+    """Loading is never done in the background, so it is always finished, and within one tick."""
 
-    __slots__ = ("_on_finish", "_scene", "libraryName", "timeTaken")
+    __slots__ = ("_on_finish", "_scene", "libraryName")
 
-    finished, progress = True, 1.0
+    finished, progress, timeTaken = True, 1.0, 0.0
 
-    def __init__(self, scene: KX_Scene, name: str, seconds: float) -> None:
-        self._scene, self.libraryName, self.timeTaken = scene, name, seconds
+    def __init__(self, scene: KX_Scene, name: str) -> None:
+        self._scene, self.libraryName = scene, name
         self._on_finish: Any = None
 
     @property
@@ -58,7 +57,7 @@ class Libraries:
     ) -> KX_LibLoadStatus:
         if data is not None:
             raise NotOfferedError("bge.logic.LibLoad with data is not offered: give a file's path")
-        started, path, level = time.perf_counter(), _whole(blend), self._level_of(scene)
+        path, level = _whole(blend), self._level_of(scene)
         if path in self.LibList():
             raise InvalidValueError(f"LibLoad: {path} is already loaded; LibFree it first")
         load_scripts = load_scripts and self._session.allows_scripts
@@ -66,7 +65,7 @@ class Libraries:
         self._loaded[path] = level, library
         if load_scripts:
             self._session.runner().modules.add_library(path, library.texts)
-        return KX_LibLoadStatus(self._api.scene_of(level), path, time.perf_counter() - started)
+        return KX_LibLoadStatus(self._api.scene_of(level), path)
 
     def LibFree(self, name: str) -> bool:
         """False if it was not loaded."""

@@ -91,10 +91,8 @@ class MatrixLink(Link):
     __slots__ = ("_draft",)
 
     def _made(self, numbers: Any) -> Any:
-        self._draft: tuple[Any, Any] = (
-            None,
-            None,
-        )  # What was put in, and what the object made of it.
+        # What was put in, and what the object made of it.
+        self._draft: tuple[Any, Any] = None, None
         return _Matrix(numbers)
 
     def refresh(self) -> None:

@@ -15,6 +15,7 @@ from ..arrays import Floats, Ints
 from ..convert.geometry import Geometry, mesh_geometry
 from ..errors import NotFoundError
 from .arguments import as_whole_number
+from .hashing import steady_hash
 from .lists import EXP_ListValue
 from .not_offered import Gap, refusal
 
@@ -37,27 +38,31 @@ class _ReadOnly:
 class KX_BlenderMaterial(_ReadOnly):
     """Its name starts with "MA", as it did in the old engine."""
 
+    name: str
+
     def __init__(self, name: str | None) -> None:
         vars(self).update(name=f"MA{name or ''}")
 
     def __repr__(self) -> str:
-        return str(self.name)
+        return self.name
 
 
 class KX_Mesh(_ReadOnly):
     """Each material has an array of the vertices that its polygons use, in Blender's order."""
 
+    name: str
+
     def __init__(self, scene: KX_Scene, name: str) -> None:
         vars(self).update(_scene=scene, name=name, _user=None, _arrays={})
 
     def __repr__(self) -> str:
-        return str(self.name)
+        return self.name
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, KX_Mesh) and other.name == self.name
 
     def __hash__(self) -> int:
-        return hash(self.name)
+        return steady_hash(self.name)
 
     @cached_property
     def materials(self) -> EXP_ListValue:
@@ -164,6 +169,7 @@ def _corner(index: int) -> property:
 class KX_PolyProxy(_ReadOnly):
     v1, v2, v3, v4 = map(_corner, range(4))
     visible = collide = True
+    material_id: int
 
     def __init__(self, mesh: KX_Mesh, triangle: int) -> None:
         slots = mesh._geometry.surface.slots
@@ -188,7 +194,7 @@ class KX_PolyProxy(_ReadOnly):
     def getMaterialName(self) -> str:
         return self.material_name
 
-    def getMaterialIndex(self) -> Any:
+    def getMaterialIndex(self) -> int:
         return self.material_id
 
     def getMesh(self) -> Any:

@@ -11,7 +11,7 @@ from mathutils import Vector
 from ..checks import checked_number
 from .actions import Actions
 from .arguments import as_triple
-from .live import Link, refresh_held
+from .live import refresh_held
 
 if TYPE_CHECKING:
     from ..physics.body import Body
@@ -135,12 +135,3 @@ class Motion(Actions):
     def _beside(self, offset: Any) -> list[float]:
         position = self._linked().placement.world_position()
         return [a + b for a, b in zip(position, offset, strict=True)]
-
-    def _live(self, name: str, read: Any, write: Any) -> Any:
-        links = self._linked()
-        if name not in links:
-            links[name] = Link(read, write, links.all)
-            links.all.append(links[name])
-        links[name].refresh()
-        links.watched[links[name]] = None
-        return links[name].value

@@ -24,6 +24,7 @@ from .body_notes import BodyNotes
 from .camera import KX_Camera
 from .font import KX_FontObject
 from .game_object import FRAMES_A_SECOND, KX_GameObject
+from .hashing import steady_hash
 from .light import KX_LightObject
 from .lists import EXP_ListValue, SceneObjects
 from .live import Watched
@@ -90,6 +91,9 @@ class KX_Scene:
 
     def __repr__(self) -> str:
         return self.name
+
+    def __hash__(self) -> int:
+        return steady_hash(self.name)
 
     @property
     def name(self) -> str:

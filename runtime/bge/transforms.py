@@ -193,14 +193,21 @@ class Transforms(ObjectProxy):
             self._links = _Links(self)
             return self._links
 
+    def _live(self, name: str, read: Any, write: Any, follows_transform: bool = True) -> Any:
+        """A vector that writes through, and is the same one at each read."""
+        links = self._linked()
+        if (link := links.get(name)) is None:
+            siblings = links.all if follows_transform else []
+            link = links[name] = Link(read, write, siblings)
+            siblings.append(link)
+        link.refresh()
+        links.watched[link] = None
+        return link.value
+
     def _live_value(self, path: str) -> Any:
         """An animatable vector, such as a colour."""
-        links, obj = self._linked(), self._obj
-        if path not in links:
-            links[path] = Link(partial(obj.value, path), partial(obj.set_value, path), [])
-        links[path].refresh()
-        links.watched[links[path]] = None
-        return links[path].value
+        obj = self._obj
+        return self._live(path, partial(obj.value, path), partial(obj.set_value, path), False)
 
     def _set_live_value(self, path: str, value: Any) -> None:
         if (link := self._linked().get(path)) is None or value is not link.value:

@@ -11,6 +11,7 @@ from ..graph import Nodes, links
 from ..objects import GameObject, object_at
 from ..scripts import component_arguments, unfit_arguments
 from ..stage.roster import Actor, RosterController
+from .consent import ASK_FOR_CONSENT
 from .faults import as_error, describe
 from .runner import FAILURES
 
@@ -56,7 +57,7 @@ class Components(RosterController):
                     self._engine.converted.report.add(
                         actor.source.object,
                         f'its component "{name}" was skipped',
-                        "Allow the file's scripts if you trust it",
+                        ASK_FOR_CONSENT,
                     )
 
     def add(self, obj: GameObject, name: Any, args: Any) -> Any:

@@ -7,6 +7,7 @@ import sys
 
 import bpy
 
+ASK_FOR_CONSENT = "Allow the file's scripts if you trust it"
 _FLAGS = {"-y": True, "--enable-autoexec": True, "-Y": False, "--disable-autoexec": False}
 
 

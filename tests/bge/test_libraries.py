@@ -35,6 +35,7 @@ def test_a_scene_is_merged_with_its_components_and_freed(game_file):
         logic, finished = logic_of(game), []
         status = logic.LibLoad("//parts\\tower é.blend", "Scene", asynchronous=True)
         status.onFinish = finished.append
+        assert status.timeTaken == 0
         game.step(3)
         tower = logic.getCurrentScene().objects["Tower"]
         assert (tower["ticks"], finished, logic.LibList()) == (3, [status], [status.libraryName])

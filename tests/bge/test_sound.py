@@ -5,6 +5,9 @@ import inspect
 import pytest
 from mathutils import Vector
 
+import build
+from wiring import actuator, sensor, wire
+
 aud = pytest.importorskip("aud", reason="This Blender was built without sound")
 
 
@@ -30,8 +33,6 @@ class Card:
 
 
 def test_a_script_plays_a_file_through_blenders_aud(script, play, tmp_path):
-    import build
-
     aud.Sound.sine(440, 48000).limit(0, 0.5).write(str(tmp_path / "beep.wav"), 48000, 1)
     script(
         "beep.py",
@@ -91,3 +92,28 @@ def test_with_no_sound_card_every_setting_is_kept(play):
             each.volum = 1
     assert not managed.status
     assert ours.Device().volume == 0
+
+
+def test_a_sound_from_a_place_follows_its_object_and_changes_nothing_in_the_game(
+    begin, monkeypatch
+):
+    """It must not split a long run of Motion actuators, which would then round differently."""
+    build.camera()
+    motion = actuator("MOTION", location=(0.1, 0.2, 0), rotation=(0.1, 0.2, 0.3))
+    for number in range(40):
+        ringing = [actuator("SOUND", mode="LOOP_STOP", use_3d=True)] * (number == 20)
+        wire(build.add(f"Bee {number:02}"), (sensor("ALWAYS"), motion, *ringing))
+    hashes = []
+    for is_heard in (False, True):
+        if is_heard:
+            monkeypatch.setattr(aud, "Device", Card)
+        game, _, objects = begin()
+        brick = objects["Bee 20"].actuators["Sound"]
+        brick.sound = aud.Sound.sine(440)
+        game.step(5)
+        hashes.append(game.state_hash())
+    assert hashes[0] == hashes[1]
+    assert brick._handle.location == pytest.approx(objects["Bee 20"].worldPosition[:], abs=1e-5)
+    objects["Bee 20"].endObject()
+    game.step()
+    assert not game._session.main.bricks.sounding

@@ -1,11 +1,14 @@
 """Scripts that are legal Python, and not what a template would write."""
 
+import zlib
+
 import bpy
 import pytest
 
 import build
 import playgraph
 from playgraph.runtime.settings import store_component
+from wiring import actuator, sensor, wire, with_properties
 
 
 @pytest.fixture
@@ -99,3 +102,22 @@ def test_restarting_the_game_undoes_what_scripts_set(play):
     logic = game._session.runner().api.modules["bge"].logic
     assert (logic.getTimeScale(), logic.getExitKey()) == (1, bge.events.ESCKEY)
     assert logic.mouse.visible
+
+
+def test_bricks_find_an_object_whose_subclass_is_false(begin):
+    bag = with_properties(build.add("Bag"), coins=3)
+    copy = actuator("PROPERTY", mode="COPY", property="n", value="coins", object=bag)
+    wire(build.add("Own"), (sensor("ALWAYS"), actuator("PARENT", object=bag), copy))
+    game, bge, objects = begin()
+    empty = type("Bag", (bge.types.KX_GameObject,), {"__len__": lambda _: 0})(objects["Bag"])
+    game.step()
+    assert (objects["Own"].parent, objects["Own"].get("n")) == (empty, 3)
+
+
+def test_sets_of_components_meshes_and_scenes_have_the_same_order_in_any_process(start):
+    _, bge = start("pass")
+    scene = bge.logic.getCurrentScene()
+    cube, copy = scene.objects["Cube"], scene.addObject("Cube")
+    assert [hash(each) for each in cube.components] == [0, 0]
+    assert [hash(each) for each in copy.components] == [1, 1]
+    assert hash(scene) == hash(bge.types.KX_Mesh(scene, "Scene")) == zlib.crc32(b"Scene")

@@ -88,7 +88,7 @@ class SCA_ILogicBrick:
         other, given = self._other(), self._set.object
         if given is None:
             self._complain("has no object")
-        elif not (other or isinstance(given, Actor) or self._find(given)):
+        elif other is None and not (isinstance(given, Actor) or self._find(given)):
             self._complain(f'needs "{given.name}", which is not in the scene')
         return other
 

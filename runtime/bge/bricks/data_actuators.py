@@ -37,7 +37,7 @@ class SCA_PropertyActuator(SCA_IActuator):
             assign(obj, own.property, self._result())
         elif own.mode == "ADD":
             assign(obj, own.property, add(obj[own.property], self._result()))
-        elif other := self._needed_other():
+        elif (other := self._needed_other()) is not None:
             value = other[own.value]
             obj[own.property] = copy.copy(value) if isinstance(value, list | dict) else value
 
@@ -68,11 +68,8 @@ def _distribution(mode: str) -> Any:
 
 class SCA_RandomActuator(SCA_IActuator):
     seed, propName = Setting("seed"), Setting("property")
-    para1, para2, distribution = (
-        Setting("first"),
-        Setting("second"),
-        Numbered("mode", DISTRIBUTIONS),
-    )
+    para1, para2 = Setting("first"), Setting("second")
+    distribution = Numbered("mode", DISTRIBUTIONS)
 
     setBoolConst, setBoolUniform = _distribution("BOOL_CONSTANT"), _distribution("BOOL_UNIFORM")
     setBoolBernouilli = _distribution("BOOL_BERNOULLI")

@@ -96,7 +96,7 @@ class SCA_ParentActuator(SCA_IActuator):
     def _act(self) -> None:
         if self._set.mode == "REMOVE":
             self.owner.removeParent()
-        elif parent := self._needed_other():
+        elif (parent := self._needed_other()) is not None:
             self.owner.setParent(parent, ghost=self._set.ghost)
 
 

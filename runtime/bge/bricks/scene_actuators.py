@@ -17,7 +17,8 @@ class SCA_SceneActuator(SCA_IActuator):
         if own.mode == "RESTART":
             here.restart()
         elif own.mode == "CAMERA":
-            if camera := self.owner if own.object is None else self._needed_other():
+            camera = self.owner if own.object is None else self._needed_other()
+            if camera is not None:
                 here.active_camera = camera
         elif own.scene is None:
             self._complain("has no scene")
@@ -26,9 +27,8 @@ class SCA_SceneActuator(SCA_IActuator):
         elif own.mode.startswith("ADD"):
             session.add_level(own.scene, own.mode == "ADD_OVERLAY")
         elif playing := self._bricks.api.logic.getSceneList().get(own.scene.name):
-            {"REMOVE": playing.end, "SUSPEND": playing.suspend, "RESUME": playing.resume}[
-                own.mode
-            ]()
+            ways = {"REMOVE": playing.end, "SUSPEND": playing.suspend, "RESUME": playing.resume}
+            ways[own.mode]()
 
 
 class SCA_GameActuator(SCA_IActuator):

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ...convert.scratch import is_valid
 from ...errors import PlaygraphError
 from ...graph import Nodes
+from ...logic.consent import ASK_FOR_CONSENT
 from ...logic.level import Level
 from ...logic.runner import Runner
 from ...settings.bricks import End
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from .actuator import SCA_IActuator
     from .brick import SCA_ILogicBrick
     from .controllers import SCA_IController
+    from .sound import SCA_SoundActuator
 
 _BY_RANK = attrgetter("_rank")
 
@@ -43,6 +45,7 @@ class Bricks(RosterController):
         self.working: dict[SCA_IActuator, None] = {}
         self.signals: dict[SCA_IActuator, bool] = {}  # For when actuators next run.
         self.orphans: dict[SCA_IActuator, None] = {}  # Their last controller has gone off.
+        self.sounding: dict[SCA_SoundActuator, None] = {}  # Those that are heard from a place.
         self.fetched: dict[Any, Actor] = {}  # Templates from outside the scene, by Blender object.
         self._in_order: list[SCA_IActuator | Convoy] | None = []
         self._convoys = Convoys(level._engine.graph)
@@ -141,6 +144,9 @@ class Bricks(RosterController):
             if not (actuator._controllers or actuator.invalid):
                 actuator._on_orphaned()
 
+    def place_sounds(self) -> None:
+        self.sounding = {each: None for each in self.sounding if each._follow()}
+
     def _run_sensors(self) -> None:
         self.lookout.wake_sensors()
         self.pointer.wake_sensors()
@@ -211,4 +217,4 @@ class Bricks(RosterController):
             if (brick.category, brick.kind) == ("CONTROLLER", "PYTHON"):
                 problem = f'its Python controller "{brick.name}" was skipped'
                 report = self.level._engine.converted.report
-                report.add(obj, problem, "Allow the file's scripts if you trust it")
+                report.add(obj, problem, ASK_FOR_CONSENT)

@@ -24,20 +24,16 @@ def _spatial(name: str, default: float) -> Any:
 class SCA_SoundActuator(SCA_IActuator):
     mode, volume, is3D = Numbered("mode", SOUND_MODES), Setting("volume"), Setting("use_3d")
 
-    attenuation, distance_reference = (
-        _spatial("attenuation", 1.0),
-        _spatial("distance_reference", 1.0),
-    )
+    attenuation = _spatial("attenuation", 1.0)
+    distance_reference = _spatial("distance_reference", 1.0)
     distance_maximum = _spatial("distance_maximum", math.inf)
-    volume_minimum, volume_maximum = (
-        _spatial("volume_minimum", 0.0),
-        _spatial("volume_maximum", 1.0),
-    )
+    volume_minimum = _spatial("volume_minimum", 0.0)
+    volume_maximum = _spatial("volume_maximum", 1.0)
 
     def _prepare(self) -> None:
         self._handle: Any = None
         self._falloff: dict[str, float] = {}
-        self._is_on = False
+        self._is_on = self._is_silent = False
 
     @property
     def sound(self) -> Any:
@@ -88,9 +84,13 @@ class SCA_SoundActuator(SCA_IActuator):
         elif news and not (self._is_on and self._is_heard()):
             self._play()
         self._is_on = self._is_on if news is None else news
-        if self._set.use_3d and self._is_heard():
+        return False  # Among the working, it would split a convoy for as long as it is heard.
+
+    def _follow(self) -> bool:
+        """False once there is no sound left to keep at its object."""
+        if goes_on := bool(self._set.use_3d and self._is_heard() and not self.invalid):
             self._place_sound()
-        return self._is_heard() and self._set.use_3d
+        return goes_on
 
     def _on_changed(self) -> None:
         if self._handle is not None and (self._handle.status or self._is_silent):
@@ -129,10 +129,11 @@ class SCA_SoundActuator(SCA_IActuator):
             self._handle.loop_count = -1
         self._on_changed()
         if own.use_3d:
+            self._bricks.sounding[self] = None
             self._place_sound()
 
     def _place_sound(self) -> None:
         """As the camera has it, which leaves the device's listener to scripts."""
-        if camera := self._bricks.scene.active_camera:
+        if (camera := self._bricks.scene.active_camera) is not None:
             distance, _, way = camera.getVectTo(self.owner)
             self._handle.relative, self._handle.location = True, (way * distance)[:]
