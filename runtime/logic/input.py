@@ -30,6 +30,18 @@ class Input:
         self._pads: dict[int, Joystick] = {}
         self._is_settled = False
 
+    @property
+    def size(self) -> tuple[int, int]:
+        """The window's width and height, in pixels."""
+        return self._size
+
+    @size.setter
+    def size(self, size: tuple[int, int]) -> None:
+        width, height = checked_numbers("Window", "size", size, (2,)).tolist()
+        if min(width, height) < 1:
+            raise InvalidValueError(f'"Window": size must be at least 1 by 1, not {size!r}')
+        self._size = round(width), round(height)
+
     def press(self, key: str) -> None:
         """It stays down until `release`, except that the wheel turns one notch."""
         if _checked(key) in _WHEEL:
@@ -109,10 +121,6 @@ class TickInput:
     def move_by(self, right: float, down: float) -> None:
         x, y = self._source._pointer
         self._source.move_mouse(x + right, y + down)
-
-    def release_all(self) -> None:
-        for key in sorted(self._source._down):
-            self._source.release(key)
 
 
 @functools.cache

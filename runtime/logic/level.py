@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from ..engine import Engine
 from ..graph import editing
@@ -27,6 +27,7 @@ class Level(Queries):
         self.name = engine.converted.name
         self.is_suspended = False
         self.lines: list[Line] = []  # Drawn until its next tick.
+        self._lines_before: dict[str, int] = {}  # How many there were as each stage first drew.
         # By camera, in the order of drawing: left, bottom, right and top, in pixels.
         self.viewports: dict[Actor, tuple[int, int, int, int]] = {}
         self.watched: dict[Actor, dict[str, None]] = {}  # Properties that scripts ask to show.
@@ -73,8 +74,15 @@ class Level(Queries):
         clock, last = self._engine.clock, self._last_ticks.get(actor)
         return None if last is None else (last - clock.tick) / clock.rate
 
+    def begin_drawing(self, stage: Literal["tick", "frame"]) -> None:
+        """Draw callbacks go on while no tick clears the lines, so each round replaces its last."""
+        count = self._lines_before.setdefault(stage, len(self.lines))
+        del self.lines[count:]
+        if stage == "tick":
+            self._lines_before.pop("frame", None)
+
     def step(self) -> None:
-        self.lines = []
+        self.lines, self._lines_before = [], {}
         self._end_due()
         self._engine.step()
         self._end_due()

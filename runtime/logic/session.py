@@ -120,6 +120,7 @@ class Session:
 
     def after_draw(self, level: Level) -> None:
         if self._runner and level.is_open:
+            level.begin_drawing("frame")
             with self.dice.spared():
                 self._runner.api.after_draw(level)
 
@@ -181,6 +182,7 @@ class Session:
                 level.step()
         for level in self.levels if self._runner else ():
             if self._runner and level.is_open:
+                level.begin_drawing("tick")
                 self._runner.api.after_tick(level)
         if self._changes:
             changes, self._changes = self._changes, []

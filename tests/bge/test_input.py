@@ -115,3 +115,11 @@ def test_a_keys_name_does_not_take_the_exit_key_away(play):
     with pytest.raises(ValueError, match="setExitKey takes a key"):
         bge.logic.setExitKey("Q")
     assert bge.logic.getExitKey() == bge.events.ESCKEY
+
+
+@pytest.mark.parametrize("size", [(0, 480), (640,), "big", (640, float("nan"))])
+def test_a_window_must_have_a_size(play, size):
+    game, _ = play()
+    with pytest.raises(playgraph.InvalidValueError, match='"Window": '):
+        game.input.size = size
+    assert game.input.size == (1920, 1080)

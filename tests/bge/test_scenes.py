@@ -132,3 +132,16 @@ def test_clocks_lines_and_draw_callbacks(play):
     assert game._session.main.lines == [((0, 0, 0), (1, 2, 3), (1, 0, 0, 1))]
     clocks = logic.getClockTime(), logic.getRealTime(), logic.getAverageFrameRate()
     assert clocks == pytest.approx((0.1, 0.18, 50))
+
+
+def test_the_lines_of_draw_callbacks_do_not_pile_up_in_a_suspended_or_paused_scene(play):
+    game, bge = play()
+    scene, session = bge.logic.getCurrentScene(), game._session
+    for height, callbacks in enumerate((scene.pre_draw, scene.post_draw)):
+        callbacks.append(lambda z=height: bge.render.drawLine((0, 0, 0), (0, 0, z), (1, 0, 0)))
+    scene.suspend()
+    for _ in range(3):
+        game.step()
+        for _ in range(3):
+            session.after_draw(session.main)
+        assert [end[2] for _, end, _ in session.main.lines] == [0, 1]
