@@ -10,7 +10,7 @@ def standing(session: Session) -> dict[str, Any]:
     """What holds until it is changed."""
     source = session.input
     return {
-        "size": [each if isinstance(each, float) else int(each) for each in source.size],
+        "size": list(source.size),
         "mouse": list(source._pointer),
         "joysticks": [[int(at), [*pad.axes], [*pad.buttons]] for at, pad in source._pads.items()],
         "time_scale": session.time_scale,
