@@ -56,6 +56,17 @@ def kernels(request):
         skip_unless_required(str(error))
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _new_window_manager():
+    """After a file is opened without its UI, even factory startup keeps the window manager.
+
+    With no event loop its notifiers pile up, and each removal of a data-block searches them all.
+    """
+    import bpy
+
+    bpy.ops.wm.read_homefile(use_empty=True, load_ui=True)
+
+
 @pytest.fixture
 def scene():
     """The only scene of a new, empty file."""
