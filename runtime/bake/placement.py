@@ -13,7 +13,7 @@ from .timing import Keys, Timing, find_jumps, spread
 # Well above float32's noise, and well below the 1e-4 to which play agrees with Blender.
 _LEAST_SHEAR = 2e-5
 # Blender blends quaternions in a straight line. Over a quarter turn that is a degree off, and over
-# half a turn it goes the wrong way round. What turns faster gets a key at each tick as well.
+# half a turn it goes the wrong way round. What turns faster gets keys at ticks as well.
 _MOST_TURN = math.pi / 2
 
 
@@ -51,7 +51,8 @@ def place(
     if is_fast.any():
         inside = np.searchsorted(blend.after, np.arange(len(rows)), "right") - 1
         extra = np.flatnonzero(np.append(is_fast, False)[inside])
-        blend = timing.blend(first, jumps, first + extra)
+        halves = extra[np.append(np.where(jumps, 0.0, angles), 0.0)[extra] > _MOST_TURN] + 0.5
+        blend = timing.blend(first, jumps, first + np.concatenate((extra, halves)))
     left = np.concatenate((np.zeros((1, 3)), turns))[blend.after] * (blend.share - 1.0)[:, None]
     rotation = Keys(blend.frames, continuous(turned(quaternions[blend.after], left)), blend.holds)
     return Placement(blend.keys(locations), rotation, blend.keys(stretches))
@@ -74,8 +75,13 @@ def _split(linear: Floats, signs: Floats) -> tuple[Floats, Floats]:
     if is_solid.any():
         solid = axes[is_solid]
         solid = solid * _scale_signs(solid, volumes[is_solid] < 0.0, signs)[:, None, :]
+        found = _upright(solid)
+        if np.abs(found - solid).max() > _LEAST_SHEAR:
+            # The nearest rotation turns as evenly as the object does, which no one axis does.
+            left, _, right = np.linalg.svd(solid * sizes[is_solid, None, :])
+            found = left @ right
         # What is scaled to nothing has no rotation, and keeps the one that it had or will have.
-        rotations = _upright(solid)[np.maximum(np.cumsum(is_solid) - 1, 0)]
+        rotations = found[np.maximum(np.cumsum(is_solid) - 1, 0)]
     if not is_solid.all():
         is_flat = ~is_solid & (np.count_nonzero(sizes, axis=1) == 2)
         rotations[is_flat] = _of_flat(axes[is_flat])

@@ -92,6 +92,7 @@ class PlainCopies:
 
     def _prepare(self, original: Any, copy: Any) -> None:
         values, self._own_values = self._own_values, None
+        _end_override(copy)
         copy.name = original.name + SUFFIX
         for part in animated_parts(copy).values():
             part.animation_data_clear()
@@ -100,6 +101,7 @@ class PlainCopies:
 
     def _stripped(self, obj: Any) -> Any:
         copy = self._copies.of_object(obj)
+        _end_override(copy)
         copy.animation_data_clear()
         copy.constraints.clear()
         spell_out_deforming_parent(copy, "ARMATURE")
@@ -134,3 +136,9 @@ class PlainCopies:
             if copy.rigid_body_constraint:
                 bpy.ops.rigidbody.constraint_remove()
         members.unlink(copy)
+
+
+def _end_override(copy: Any) -> None:
+    """The copy of a library override is one too, and would get its constraints back on loading."""
+    if copy.override_library:
+        copy.make_local(clear_liboverride=True)

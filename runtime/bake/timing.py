@@ -56,7 +56,7 @@ class Timing:
         self.ticks = np.ceil(self.times).astype(np.intp)
         self.frames = first_frame + np.arange(len(times), dtype=np.float64)
 
-    def blend(self, first_tick: int, jumps: Bools, extra_ticks: Ints | None = None) -> Blend:
+    def blend(self, first_tick: int, jumps: Bools, extra_ticks: Floats | None = None) -> Blend:
         """For rows from that tick on, with `jumps` between them. Extra ticks get keys too."""
         low = max(0, int(np.searchsorted(self.times, first_tick, "right")) - 1)
         high = int(np.searchsorted(self.times, first_tick + len(jumps))) + 1

@@ -11,6 +11,7 @@ from ..bake.worlds import plain_channels
 from ..display.materials import nodes_of
 
 _VIEW = math.radians(64), 0.0, math.radians(47)  # As in Blender's startup scene.
+_MARGIN = 1.15
 _SUN_TURN = -0.5, 0.4, 0.0  # From the camera's direction, so that shapes have shading.
 _SUN_STRENGTH = 3.0
 _DIM = 0.1  # Blender's default world gives half of this, which shows next to nothing.
@@ -26,7 +27,7 @@ def add_camera(scene: Any) -> None:
             corners.append(box @ matrix[:3, :3].T + matrix[:3, 3])
     points = np.concatenate(corners or [np.zeros((1, 3))])
     middle = (points.min(axis=0) + points.max(axis=0)) / 2.0
-    radius = float(np.linalg.norm(points - middle, axis=1).max()) or 1.0
+    radius = _MARGIN * float(np.linalg.norm(points - middle, axis=1).max()) or 1.0
     render, data = scene.render, bpy.data.cameras.new("Camera")
     sides = render.resolution_x * render.pixel_aspect_x, render.resolution_y * render.pixel_aspect_y
     distance = radius / math.sin(math.atan(math.tan(data.angle / 2.0) * min(sides) / max(sides)))
