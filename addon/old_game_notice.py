@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty
 
-from ..runtime.convert.blend_file import components_in_file
+from ..runtime.convert.file_scripts import components_in_file
 from ..runtime.legacy.importing import REPORT_TEXT, import_for_saving, is_imported
 from .layout import Sidebar, paragraph
 from .old_game import opened

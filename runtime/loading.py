@@ -6,7 +6,8 @@ from typing import Any
 
 import bpy
 
-from .convert.blend_file import open_blend, scripts_in_file
+from .convert.blend_file import open_blend
+from .convert.file_scripts import scripts_in_file
 from .errors import InvalidValueError, NotFoundError, ScriptsRefusedError
 from .game import FileName, Game, check_options
 from .kernels import load_kernels

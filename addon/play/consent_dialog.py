@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...runtime.convert.blend_file import components_in_file
+from ...runtime.convert.file_scripts import components_in_file
 from ..layout import redraw_sidebars
 from .consent import consent
 

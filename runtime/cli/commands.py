@@ -12,7 +12,7 @@ from typing import Any
 
 import bpy
 
-from ..convert.blend_file import scripts_in_file
+from ..convert.file_scripts import scripts_in_file
 from ..demo import DEMOS, build_demo
 from ..errors import LoadError
 from ..game import Game

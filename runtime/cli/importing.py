@@ -6,7 +6,8 @@ from pathlib import Path
 
 import bpy
 
-from ..convert.blend_file import open_blend, scripts_in_file
+from ..convert.blend_file import open_blend
+from ..convert.file_scripts import scripts_in_file
 from ..convert.report import Report
 from ..errors import LoadError
 from ..legacy.importing import OldGame, import_for_saving, is_imported

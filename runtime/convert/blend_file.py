@@ -9,9 +9,7 @@ from typing import Any
 import bpy
 
 from ..errors import LoadError
-from ..settings import Logic, ensure_registered, read_object
-from .omissions import python_drivers
-from .scratch import is_temporary, sweep
+from .scratch import sweep
 
 _HEADER = re.compile(rb"BLENDER(?:[-_][vV](\d)(\d\d)|\d\d-\d\d[vV](\d\d)(\d\d))")
 _LONGEST_HEADER = 17
@@ -48,38 +46,6 @@ def link_from(path: Path, kinds: tuple[str, ...]) -> dict[str, list[Any]]:
     except (OSError, RuntimeError) as error:
         raise _refused(path, version, error) from None
     return {kind: list(filter(None, getattr(wanted, kind))) for kind in kinds}
-
-
-def scripts_in_file() -> list[str]:
-    """What Blender and play would run of the open file, if they were allowed to."""
-    found = [f'the {what} "{name}"' for what, name in _stored_scripts()]
-    found += [f'the text "{text.name}"' for text in bpy.data.texts if text.use_module]
-    for kind in bpy.data.bl_rna.properties:
-        is_listed = kind.type == "COLLECTION" and kind.identifier not in ("shape_keys", "all_ids")
-        for block in getattr(bpy.data, kind.identifier) if is_listed else ():
-            paths = dict.fromkeys(curve.data_path for curve in python_drivers(block))
-            found += [f'the driver of {path} on "{block.name}"' for path in paths]
-    return found
-
-
-def components_in_file() -> list[str]:
-    """The name of each distinct stored component, and of what each Python controller runs."""
-    return [name if what == "component" else f"{name} ({what})" for what, name in _stored_scripts()]
-
-
-def _stored_scripts() -> list[tuple[str, str]]:
-    """What each is, and its name."""
-    ensure_registered()
-    logics: dict[Any, Logic | None] = {}
-    stored = [read_object(obj, logics) for obj in bpy.data.objects if not is_temporary(obj)]
-    found = [("component", component.name) for each in stored for component in each.components]
-    for brick in (brick for logic in logics.values() if logic for brick in logic.bricks):
-        if (brick.category, brick.kind) == ("CONTROLLER", "PYTHON"):
-            values = brick.values
-            is_script = values["mode"] != "MODULE" and values["text"]
-            name = values["text"].name if is_script else values["function"]
-            found.append(("Python controller", name or brick.name))
-    return list(dict.fromkeys(found))
 
 
 def _check(path: Path) -> tuple[int, int]:

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ..convert.omissions import python_drivers
+from ..convert.file_scripts import python_drivers_in_file
 from ..game import Game
 from ..loading import load
 from ..settings import ensure_registered
@@ -40,14 +40,6 @@ def load_inert(path: Path, scene: str | None) -> Iterator[Game]:
             yield game
         finally:
             _mute(drivers, True)
-
-
-def python_drivers_in_file() -> Iterator[tuple[Any, Any]]:
-    """Each F-curve, after its data-block."""
-    for kind in bpy.data.bl_rna.properties:
-        if kind.type == "COLLECTION" and kind.identifier not in ("shape_keys", "all_ids"):
-            for block in getattr(bpy.data, kind.identifier):
-                yield from ((block, curve) for curve in python_drivers(block))
 
 
 def _mute(curves: list[Any], is_muted: bool) -> None:

@@ -9,7 +9,7 @@ import pytest
 
 import playgraph
 from playgraph import InvalidValueError
-from playgraph.runtime.convert.blend_file import components_in_file, scripts_in_file
+from playgraph.runtime.convert.file_scripts import components_in_file, scripts_in_file
 from playgraph.runtime.convert.scratch import Scratch
 from playgraph.runtime.settings import KINDS, Brick, End, Logic, read_object, store_logic
 from real_blender import ENVIRONMENT

@@ -6,7 +6,7 @@ from mathutils import Color, Euler, Vector
 
 import playgraph
 from playgraph.runtime import settings
-from playgraph.runtime.convert.blend_file import scripts_in_file
+from playgraph.runtime.convert.file_scripts import scripts_in_file
 from playgraph.runtime.convert.scratch import Scratch
 from playgraph.runtime.errors import InvalidValueError, ScriptsRefusedError
 from playgraph.runtime.scripts import component_arguments, unfit_arguments
