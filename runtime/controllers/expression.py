@@ -3,6 +3,7 @@
 import ast
 import math
 import operator
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -35,6 +36,10 @@ _TYPOGRAPHY = str.maketrans(
 )
 
 
+class _NotAllowedError(Exception):
+    pass
+
+
 def evaluate(text: str, times: Floats) -> Floats:
     """Its value at each time. Raises, saying why, unless every one is a finite number."""
     text = " ".join(text.translate(_TYPOGRAPHY).split())
@@ -43,11 +48,16 @@ def evaluate(text: str, times: Floats) -> Floats:
     if len(text) > MOST_CHARACTERS:
         raise InvalidValueError(f"it is longer than {MOST_CHARACTERS} characters")
     try:
-        tree = ast.parse(text, mode="eval")
-    except (SyntaxError, ValueError) as error:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(text, mode="eval")
+    except (SyntaxError, ValueError, MemoryError) as error:
         raise InvalidValueError(f"it is not a formula ({getattr(error, 'msg', error)})") from None
-    with np.errstate(all="ignore"):
-        values = np.broadcast_to(_value(tree.body, times), times.shape).astype(np.float64)
+    try:
+        with np.errstate(all="ignore"):
+            values = np.broadcast_to(_value(tree.body, times), times.shape).astype(np.float64)
+    except _NotAllowedError as error:  # Quoted as typed: `ast.unparse` can overflow the stack.
+        part = ast.get_source_segment(text, error.args[0])
+        raise InvalidValueError(f"{part} is not allowed in it") from None
     if not np.isfinite(values).all():
         raise InvalidValueError(
             f"it has no finite value at t = {times[np.isfinite(values).argmin()]:g}"
@@ -85,4 +95,4 @@ def _value(node: ast.expr, times: Floats) -> Any:
             raise InvalidValueError(f"{name} is not one of {', '.join(_FUNCTIONS)}")
         case ast.Tuple():
             raise InvalidValueError("decimals are written with a point, not a comma")
-    raise InvalidValueError(f"{ast.unparse(node)} is not allowed in it")
+    raise _NotAllowedError(node)

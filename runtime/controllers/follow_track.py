@@ -147,6 +147,8 @@ class Track:
         )
         matrices, index = self._targets(span)
         if self.kind is Kind.POSITION:
+            if not self._is_direct:  # The shift is in the world, so `_targets` has applied it.
+                offsets = offsets * [[1.0], [0.0]]
             return self._kernels.goal_points(matrices, index, offsets)
         if self.kind is Kind.SIZE:
             lengths = self._kernels.goal_scales(matrices, index, offsets)
@@ -177,6 +179,8 @@ class Track:
         for row in np.flatnonzero(self._rows["on_bone"][span]).tolist():
             if bone := self._follows[slots[row]].bone:
                 matrices[row] = matrices[row] @ bone(int(targets[row]))
+        if self.kind is Kind.POSITION:
+            matrices[:, :3, 3] += self._rows["offset"][span, 1]
         if (inside := has_frame(nodes, slots)).any():
             matrices[inside] = safe_inverse(frames(nodes, slots[inside])) @ matrices[inside]
         return matrices, np.arange(len(slots))

@@ -1,6 +1,7 @@
 """The global dictionary on disk: JSON, so that loading a saved game runs nothing."""
 
 import base64
+import contextlib
 import json
 import math
 import os
@@ -17,18 +18,22 @@ from ..errors import InvalidValueError, LoadError, PlaygraphError
 
 FORMAT, VERSION = "playgraph-save", 1
 _DEEPEST = 100
+_LARGEST = 10**4300  # Python neither writes nor reads more digits.
+_WRAPPING_TEXT = ("$float", "$bytes")  # The others wrap a list.
 _COLLECTIONS: dict[str, Any] = {"$tuple": tuple, "$set": set, "$frozenset": frozenset}
 _NUMBER_ROWS: dict[str, Any] = {"$Vector": Vector, "$Color": Color, "$Quaternion": Quaternion}
 _READERS: dict[str, Any] = {
-    **_NUMBER_ROWS,
+    "$Vector": Vector,
+    "$Color": Color,
+    "$Quaternion": lambda parts: Quaternion(_counted(parts, 4)),
     "$tuple": tuple,
     "$set": lambda items: set(map(_as_key, items)),
     "$frozenset": lambda items: frozenset(map(_as_key, items)),
-    "$dict": lambda pairs: {_as_key(key): item for key, item in pairs},
+    "$dict": lambda pairs: {_as_key(key): item for key, item in map(_counted, pairs)},
     "$float": float,
     "$bytes": lambda text: base64.b64decode(text, validate=True),
     "$Matrix": Matrix,
-    "$Euler": lambda parts: Euler(parts[:3], parts[3]),
+    "$Euler": lambda parts: Euler(_counted(parts, 4)[:3], parts[3]),
 }
 
 
@@ -75,14 +80,17 @@ def data_of(content: bytes, path: Path) -> dict[Any, Any]:
         whole = json.loads(content)
         if not (isinstance(whole, dict) and whole.get("format") == FORMAT):
             raise LoadError(f"{path} is not a game that Playgraph saved")
-        if not isinstance(whole["version"], int | float):
-            raise TypeError(f"its version must be a number, not {whole['version']!r}")
-        if whole["version"] > VERSION:
-            raise LoadError(f"{path} was saved by a newer Playgraph, in format {whole['version']}")
+        if type(version := whole["version"]) not in (int, float):
+            raise TypeError(f"its version must be a number, not {version!r:.40}")
+        if version > VERSION:
+            raise LoadError(f"{path} was saved by a newer Playgraph, in format {version!s:.40}")
+        if version != VERSION:
+            raise ValueError(f"its version is {version!s:.40}, and the first was 1")
         if not isinstance(data := _decoded(whole["data"]), dict):
             raise TypeError("its data is not a dictionary")
     except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        causes = {KeyError: f"it lacks {error}", RecursionError: "it is nested too deep"}
+        cause = causes.get(type(error), error)
         raise LoadError(f"{path} is damaged: {cause}") from None
     return data
 
@@ -108,15 +116,18 @@ def _encoded(value: Any, where: str, depth: int) -> Any:
         raise InvalidValueError(f"{top}] cannot be saved: it holds itself, or is nested too deep")
     if isinstance(value, float) and not math.isfinite(value):
         return {"$float": str(value)}
+    if isinstance(value, int) and abs(value) >= _LARGEST:
+        raise InvalidValueError(f"{where} cannot be saved: it has too many digits")
     if value is None or isinstance(value, bool | int | float | str):
         return value
     if isinstance(value, list):
         return each_of(value)
     if isinstance(value, dict):
+        are_plain = all(isinstance(key, str) and not key.startswith("$") for key in value)
+        keys = list(value) if are_plain else each_of(value)
         items = [_encoded(item, f"{where}[{key!r}]", depth + 1) for key, item in value.items()]
-        if all(isinstance(key, str) and not key.startswith("$") for key in value):
-            return dict(zip(value, items, strict=True))
-        return {"$dict": list(zip(each_of(value), items, strict=True))}
+        pairs = list(zip(keys, items, strict=True))
+        return dict(pairs) if are_plain else {"$dict": pairs}
     if isinstance(value, bytes):
         return {"$bytes": base64.b64encode(value).decode()}
     if isinstance(value, Matrix):
@@ -142,5 +153,18 @@ def _decoded(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     if len(value) == 1 and (tag := next(iter(value))) in _READERS:
-        return _READERS[tag](_decoded(value[tag]))
+        return _unwrapped(tag, _decoded(value[tag]))
     return {key: _decoded(item) for key, item in value.items()}
+
+
+def _unwrapped(tag: str, content: Any) -> Any:
+    with contextlib.suppress(ValueError, TypeError, ArithmeticError):
+        if isinstance(content, str if tag in _WRAPPING_TEXT else list):
+            return _READERS[tag](content)
+    raise ValueError(f"its {tag} cannot hold {' '.join(repr(content).split()):.60}")
+
+
+def _counted(parts: Any, count: int = 2) -> list[Any]:
+    if not (isinstance(parts, list) and len(parts) == count):
+        raise ValueError(f"not a list of {count}")
+    return parts

@@ -55,10 +55,15 @@ class Animator(RosterController):
                 self.player(actor)
 
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
+        channels = self._context.graph.nodes.channels
+        pairs = list(zip(self.roster.of(originals), self.roster.of(copies), strict=True))
+        placed = {copy: channels[copy.slot].copy() for original, copy in pairs if original.followed}
         super().on_replicated(originals, copies)
-        for original, copy in zip(self.roster.of(originals), self.roster.of(copies), strict=True):
+        for original, copy in pairs:
             if original.followed:
                 self.leave_alone(copy, original.followed)
+                columns = list(original.followed)  # Its own animation has just written them too.
+                channels[copy.slot, columns] = placed[copy][columns]
             if original.player and original.player.overrides:
                 self.player(copy).override(original.player.overrides)
 
@@ -136,7 +141,12 @@ class Animator(RosterController):
             low, high = clip.frame_range
             playhead = playhead._replace(origin=low, low=low, high=high, mode=MODES[start])
         playback = Playback(player, clip, playhead)
+        # The timeline has shown this frame already, and what logic wrote since then stays.
+        animation, channels = actor.source.animation, self._context.graph.nodes.channels
+        shown = list(animation.columns) if animation and start == "timeline" else []
+        kept = channels[actor.slot, shown]
         player.play(playback, is_own=True)
+        channels[actor.slot, shown] = kept
         if start == "stopped":
             playback.stop()
 

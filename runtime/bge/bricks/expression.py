@@ -57,7 +57,7 @@ def parse(text: str) -> Expression:
 def add(left: Any, right: Any) -> Any:
     if not (isinstance(left, str) or isinstance(right, str)):
         return _arithmetic("+", left, right)
-    if len(joined := as_text(left) + as_text(right)) > _MOST_CHARACTERS:
+    if len(joined := _as_text(left) + _as_text(right)) > _MOST_CHARACTERS:
         raise InvalidValueError(f"it makes a text of over {_MOST_CHARACTERS:,} characters")
     return joined
 
@@ -148,14 +148,21 @@ def _joined(sign: str, left: Expression, right: Expression) -> Expression:
 
 def _plain(value: Any) -> Any:
     if not isinstance(value := plain(value), int | float | str):
-        raise InvalidValueError(f"{value!r:.40} is neither a number nor a text")
+        raise InvalidValueError(f"a {type(value).__name__} is neither a number nor a text")
     return value
+
+
+def _as_text(value: Any) -> str:
+    try:
+        return as_text(value)
+    except ValueError:  # Python writes no more than 4,300 digits.
+        raise InvalidValueError("a number in it is too large") from None
 
 
 def _compare(sign: str, left: Any, right: Any) -> bool:
     left, right = _plain(left), _plain(right)
     if isinstance(left, str) or isinstance(right, str):
-        return bool(_COMPARISONS[sign](as_text(left), as_text(right)))
+        return bool(_COMPARISONS[sign](_as_text(left), _as_text(right)))
     return bool(_COMPARISONS[sign](*comparable(left, right)))
 
 
