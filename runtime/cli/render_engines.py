@@ -85,7 +85,7 @@ def _use_cycles(scene: Any, pixels: int) -> int:
         import addon_utils
 
         addon_utils.enable("cycles", default_set=True)
-    import _cycles
+    import _cycles  # type: ignore[import-not-found]
 
     scene.render.engine, cycles = "CYCLES", scene.cycles
     cycles.device, cycles.max_bounces = "CPU", min(cycles.max_bounces, _MOST_BOUNCES)
