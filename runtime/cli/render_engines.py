@@ -54,7 +54,9 @@ def graphics() -> str | None:
             _PROBE,
         ]
     else:
-        command = [sys.executable, "-P", "-c", f"import sys; sys.path[:] = {sys.path!r}\n{_PROBE}"]
+        # Starting has put Blender's own scripts on the path, where a `bpy` hides the real one.
+        path = [each for each in sys.path if not Path(each, "bpy", "utils").is_dir()]
+        command = [sys.executable, "-P", "-c", f"import sys; sys.path[:] = {path!r}\n{_PROBE}"]
     with tempfile.TemporaryDirectory() as folder:  # For what a crash leaves behind.
         env = os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), folder)
         try:

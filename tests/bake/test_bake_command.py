@@ -1,8 +1,10 @@
 """`playgraph run --bake` and `--screenshot`."""
 
 import json
+import os
 import subprocess
 import sys
+import tempfile
 
 import bpy
 import numpy as np
@@ -12,6 +14,7 @@ from baked_scenes import material
 import build
 from oracle import assert_close
 from playgraph.runtime.cli import main
+from playgraph.runtime.cli.render_engines import graphics
 from playgraph.runtime.settings import store_component
 
 SPAWNER = """
@@ -120,6 +123,19 @@ def test_with_no_graphics_camera_or_light(scene, level, run, tmp_path, monkeypat
     red, green, _ = pixels_of(tmp_path / "last.png", tmp_path / "copy.png").transpose(2, 0, 1)
     assert (red - green).max() > 0.2 and (green - red).max() > 0.2
     assert (red + green)[:, [0, -1]].max() < 0.05  # Nothing is cut off.
+
+
+@pytest.mark.bpy_module
+def test_graphics_are_found_wherever_workbench_renders():
+    code = (
+        "import bpy; render = bpy.context.scene.render;"
+        "render.engine, render.resolution_percentage = 'BLENDER_WORKBENCH', 1;"
+        "bpy.ops.render.render(); print('Rendered', flush=True)"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        env = os.environ | {"TMPDIR": folder}
+        plain = subprocess.run([sys.executable, "-c", code], capture_output=True, env=env)
+    assert (graphics() is not None) == (b"Rendered" in plain.stdout)
 
 
 def test_a_path_that_will_not_do_is_refused_before_the_run(level, run, tmp_path):
