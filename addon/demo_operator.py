@@ -1,13 +1,12 @@
-"""Add > Playgraph Demo."""
+"""The demos in the Add menu."""
 
-import math
 from typing import Any
 
 import bpy
 
 from ..runtime.demo import DEMOS, build_demo
 from .play import last_play
-from .play.regions import camera_frame_scale
+from .play.regions import camera_frame_scale, camera_zoom_for
 
 
 class PLAYGRAPH_OT_add_demo(bpy.types.Operator):
@@ -66,7 +65,7 @@ def _fit_beside_sidebar(area: Any, view: Any) -> None:
     sidebar = next(region for region in area.regions if region.type == "UI")
     covered = min(sidebar.width / area.width, 0.5)
     scale = camera_frame_scale(view) * (1 - covered)
-    view.view_camera_zoom = (2 * math.sqrt(scale) - math.sqrt(2)) * 50
+    view.view_camera_zoom = camera_zoom_for(scale)
     view.view_camera_offset[0] = covered / (4 * scale) * (-1 if sidebar.alignment == "LEFT" else 1)
 
 

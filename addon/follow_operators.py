@@ -6,7 +6,9 @@ import bpy
 from mathutils import Matrix
 
 from ..runtime import settings
+from ..runtime.graph import Relation
 from ..runtime.graph.slow import half_life_of
+from .forecast import relation_of
 
 
 class PLAYGRAPH_OT_slow_parent_to_follower(bpy.types.Operator):
@@ -23,7 +25,7 @@ class PLAYGRAPH_OT_slow_parent_to_follower(bpy.types.Operator):
             cls.poll_message_set("The active object has no slow parent")
         elif obj.library or obj.override_library:
             cls.poll_message_set("The parent of a linked object cannot be cleared")
-        elif obj.parent_type.startswith("VERTEX") or getattr(obj.parent.data, "use_path", False):
+        elif relation_of(obj) not in (Relation.NORMAL, Relation.BONE):
             cls.poll_message_set(
                 "A follower can follow an object or a bone, not a vertex or a path"
             )

@@ -6,18 +6,14 @@ import bpy
 
 from ..runtime import settings
 from ..runtime.errors import PlaygraphError
+from ..runtime.settings.follow_properties import RESPONSE_SETTINGS
 from ..runtime.stage.following import response_of
-from .layout import Sidebar, paragraph, split
-from .play import last_play
+from .layout import ObjectPanel, Sidebar, alert, draw_axes, split
 
 
-class PLAYGRAPH_PT_follow(Sidebar, bpy.types.Panel):
+class PLAYGRAPH_PT_follow(ObjectPanel, bpy.types.Panel):
     bl_label = "Follow"
     bl_order = 35
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return context.object is not None and last_play.running is None
 
     def draw(self, context: Any) -> None:
         layout, obj = split(self.layout), context.object
@@ -29,9 +25,7 @@ class PLAYGRAPH_PT_follow(Sidebar, bpy.types.Panel):
             layout.prop_search(follow, "bone", follow.target.data, "bones")
         column = layout.column()
         for channel in ("position", "rotation", "scale"):
-            row = column.row(heading=channel.title(), align=True)
-            for index, axis in enumerate("XYZ"):
-                row.prop(follow, channel, index=index, text=axis, toggle=True)
+            draw_axes(column, follow, channel, channel.title())
         row = layout.row(heading="Look At")
         row.active = any(follow.rotation) or not follow.look_at
         row.prop(follow, "look_at", text="")
@@ -42,12 +36,10 @@ class PLAYGRAPH_PT_follow(Sidebar, bpy.types.Panel):
         column = layout.column(align=True)
         if follow.response == "CURVE":
             column.operator("playgraph.edit_follow_curve", icon="FCURVE")
-        for name in _RESPONSE_SETTINGS[follow.response]:
+        for name in RESPONSE_SETTINGS[follow.response]:
             column.prop(follow, name)
         if problem := _problem(obj):
-            alert = layout.column()
-            alert.alert = True
-            paragraph(alert, context, problem)
+            alert(layout, context, problem)
 
 
 class PLAYGRAPH_PT_follow_offset(Sidebar, bpy.types.Panel):
@@ -63,14 +55,6 @@ class PLAYGRAPH_PT_follow_offset(Sidebar, bpy.types.Panel):
         layout, follow = split(self.layout), context.object.playgraph.follow
         for name in ("offset", "offset_space", "rotation_offset", "scale_offset", "snap"):
             layout.prop(follow, name)
-
-
-_RESPONSE_SETTINGS = {
-    "LAG": ("half_life",),
-    "SPRING": ("frequency", "damping"),
-    "CURVE": ("duration",),
-    "EXPRESSION": ("expression", "duration"),
-}
 
 
 def _problem(obj: Any) -> str:

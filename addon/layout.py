@@ -3,6 +3,8 @@
 import textwrap
 from typing import Any
 
+from .play import last_play
+
 _CHARACTER_WIDTH = 6.1  # Pixels at a scale of 1, a little above the average so that lines fit.
 
 
@@ -12,9 +14,30 @@ class Sidebar:
     bl_category = "Playgraph"
 
 
+class ObjectPanel(Sidebar):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return context.object is not None and last_play.running is None
+
+
 def split(layout: Any) -> Any:
     layout.use_property_split, layout.use_property_decorate = True, False
     return layout
+
+
+def labelled(layout: Any, label: str) -> Any:
+    """The place for a value that is no property, in line with those of a `split` layout."""
+    halves = layout.split(factor=0.4)
+    name = halves.row()
+    name.alignment = "RIGHT"
+    name.label(text=label, translate=False)
+    return halves
+
+
+def draw_axes(layout: Any, holder: Any, name: str, heading: str) -> None:
+    row = layout.row(heading=heading, align=True)
+    for index, axis in enumerate("XYZ"):
+        row.prop(holder, name, index=index, text=axis, toggle=True)
 
 
 def paragraph(layout: Any, context: Any, text: str) -> None:
@@ -26,9 +49,18 @@ def paragraph(layout: Any, context: Any, text: str) -> None:
         column.label(text=line, translate=False)
 
 
+def alert(layout: Any, context: Any, text: str) -> None:
+    column = layout.column()
+    column.alert = True
+    paragraph(column, context, text)
+
+
+def open_areas(context: Any) -> list[Any]:
+    return [area for window in context.window_manager.windows for area in window.screen.areas]
+
+
 def redraw_sidebars(context: Any) -> None:
     """For state that is not in the file, of whose changes Blender hears nothing."""
-    for window in context.window_manager.windows:
-        for area in window.screen.areas:
-            if area.type == "VIEW_3D":
-                area.tag_redraw()
+    for area in open_areas(context):
+        if area.type == "VIEW_3D":
+            area.tag_redraw()

@@ -1,4 +1,4 @@
-"""Clearing up after a play that another script's undo step, or a quit, has preserved."""
+"""Clearing up after play: what an undo step or a quit preserved, and what the panels remember."""
 
 from typing import Any
 

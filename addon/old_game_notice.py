@@ -8,7 +8,7 @@ from bpy.props import BoolProperty
 
 from ..runtime.convert.file_scripts import components_in_file
 from ..runtime.legacy.importing import REPORT_TEXT, import_for_saving, is_imported
-from .layout import Sidebar, paragraph
+from .layout import Sidebar, open_areas, paragraph
 from .old_game import opened
 from .play import last_play
 from .play.consent import consent
@@ -32,12 +32,6 @@ def _play() -> None:
     operators: Any = bpy.ops
     if operators.playgraph.play.poll():
         operators.playgraph.play("INVOKE_DEFAULT")
-
-
-def _redraw(context: Any) -> None:
-    for window in context.window_manager.windows:
-        for area in window.screen.areas:
-            area.tag_redraw()
 
 
 class PLAYGRAPH_OT_import_old_game(bpy.types.Operator):
@@ -70,7 +64,8 @@ class PLAYGRAPH_OT_import_old_game(bpy.types.Operator):
             self.report({"WARNING"}, f'{message}. Not carried over: {count}; see "{REPORT_TEXT}"')
         else:
             self.report({"INFO"}, message)
-        _redraw(context)
+        for area in open_areas(context):
+            area.tag_redraw()
         if self.then_play:  # After the undo step, which must not hold the game's scene.
             bpy.app.timers.register(_playing_in(context.window, context.area))
         return {"FINISHED"}

@@ -6,17 +6,14 @@ import bpy
 
 from ..runtime.logic.consent import blender_trusts_file
 from . import follow_panel
-from .layout import Sidebar, split
+from .forecast import relation_of
+from .layout import ObjectPanel, Sidebar, labelled, split
 from .overlay_panel import viewport_settings
 from .play import last_play
 from .play.consent import consent
 from .play.deck import deck
 
 _MODE_ICONS = {"PLAY": "PLAY", "RECORD": "REC", "REPLAY": "LOOP_BACK"}
-_RELATIONS = {
-    "OBJECT": "Normal", "ARMATURE": "Normal", "LATTICE": "Normal",
-    "VERTEX": "Vertex", "VERTEX_3": "Three Vertices", "BONE": "Bone",
-}  # fmt: skip
 
 
 class PLAYGRAPH_PT_game(Sidebar, bpy.types.Panel):
@@ -48,13 +45,9 @@ class PLAYGRAPH_PT_game(Sidebar, bpy.types.Panel):
             row.operator("playgraph.forget_consent")
 
 
-class PLAYGRAPH_PT_object(Sidebar, bpy.types.Panel):
+class PLAYGRAPH_PT_object(ObjectPanel, bpy.types.Panel):
     bl_label = "Object"
     bl_order = 30
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return context.object is not None and last_play.running is None
 
     def draw(self, context: Any) -> None:
         layout, obj = split(self.layout), context.object
@@ -64,11 +57,7 @@ class PLAYGRAPH_PT_object(Sidebar, bpy.types.Panel):
             layout.prop(obj, "parent_type", text="Type")
             if obj.parent_type == "BONE" and obj.parent.type == "ARMATURE":
                 layout.prop_search(obj, "parent_bone", obj.parent.data, "bones", text="Bone")
-        row = layout.split(factor=0.4)
-        name = row.row()
-        name.alignment = "RIGHT"
-        name.label(text="Relation")
-        row.label(text=_relation(obj))
+        labelled(layout, "Relation").label(text=_relation(obj))
         row = layout.row()
         row.active = obj.parent is not None
         row.prop(obj.playgraph, "slow_offset")
@@ -84,8 +73,7 @@ class PLAYGRAPH_PT_object(Sidebar, bpy.types.Panel):
 def _relation(obj: Any) -> str:
     if obj.parent is None:
         return "None"
-    on_path = obj.parent_type == "OBJECT" and getattr(obj.parent.data, "use_path", False)
-    name = "Path" if on_path and obj.parent.type == "CURVE" else _RELATIONS[obj.parent_type]
+    name = relation_of(obj).title()
     return f"{name}, Slow" if obj.playgraph.slow_offset else name
 
 

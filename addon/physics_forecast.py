@@ -7,13 +7,13 @@ from ..runtime.convert.animation import COLUMNS, TRANSFORM_RULES, Animation
 from ..runtime.convert.bodies import ENABLED, KINEMATIC, SIMULATED, BodyPlan, read_body
 from ..runtime.convert.references import constraints_of
 from ..runtime.convert.source import Source
-from ..runtime.convert.versions import action_curves
+from .forecast import animated_paths
 
 _TRANSFORMS = {name for name, _ in COLUMNS}
 
 
 def plan_of(obj: Any, scene: Any) -> BodyPlan:
-    paths = _animated_paths(obj) if obj.rigid_body else set()
+    paths = animated_paths(obj) if obj.rigid_body else set()
     switches = [each for each in (KINEMATIC, ENABLED) if f"{each.path}.{each.key}" in paths]
     stored, animation = settings.read_without_bricks(obj), Animation(channels=switches)
     return read_body(Source(obj, obj.name, obj.type, stored, {}, animation), scene)
@@ -62,16 +62,6 @@ def _holder(obj: Any) -> str:
         return "follows a target"
     if constraints_of(obj):
         return "has a constraint"
-    paths = _animated_paths(obj, with_action=stored.animation_start != "STOPPED")
+    paths = animated_paths(obj, with_action=stored.animation_start != "STOPPED")
     is_moved = any(path in _TRANSFORMS or path.startswith(TRANSFORM_RULES) for path in paths)
     return "is animated" if is_moved else ""
-
-
-def _animated_paths(obj: Any, with_action: bool = True) -> set[str]:
-    if (data := obj.animation_data) is None:
-        return set()
-    users = [strip for track in data.nla_tracks if not track.mute for strip in track.strips]
-    users += [data] * with_action
-    keyed = [curve for user in users if user.action for curve in action_curves(user.action, user)]
-    curves = (*(curve for curve in keyed if not curve.is_empty), *data.drivers)
-    return {curve.data_path for curve in curves if not curve.mute}

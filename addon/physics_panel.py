@@ -5,8 +5,7 @@ from typing import Any
 import bpy
 
 from ..runtime.convert.bodies import SIMULATED, BodyPlan
-from .layout import paragraph, split
-from .logic.editing import ObjectPanel
+from .layout import ObjectPanel, alert, draw_axes, labelled, paragraph, split
 from .physics_forecast import caveat, plan_of, why_physics_is_off
 from .tree_details import BODY_TYPE_LABELS
 
@@ -43,15 +42,9 @@ class PLAYGRAPH_PT_physics(ObjectPanel, bpy.types.Panel):
         kind = plan.settings.type
         layout.prop(own, "type")
         if own.type == "AUTO":
-            row = layout.split(factor=0.4)
-            name = row.row()
-            name.alignment = "RIGHT"
-            name.label(text="Plays As")
-            row.label(text=BODY_TYPE_LABELS[kind])
+            labelled(layout, "Plays As").label(text=BODY_TYPE_LABELS[kind])
         if kind in (*SIMULATED, "SENSOR") and (cause := why_physics_is_off()):
-            alert = layout.column()
-            alert.alert = True
-            paragraph(alert, context, f"Physics is off, as Rapier is missing ({cause})")
+            alert(layout, context, f"Physics is off, as Rapier is missing ({cause})")
         if text := caveat(obj, context.scene):
             paragraph(layout, context, text)
 
@@ -66,9 +59,7 @@ class PLAYGRAPH_PT_physics(ObjectPanel, bpy.types.Panel):
         column = layout.column()
         for each in names:
             if each.startswith("lock_"):
-                row = column.row(heading=own.bl_rna.properties[each].name, align=True)
-                for index, axis in enumerate("XYZ"):
-                    row.prop(own, each, index=index, text=axis, toggle=True)
+                draw_axes(column, own, each, own.bl_rna.properties[each].name)
             else:
                 column.prop(own, each)
         if kind != "NO_COLLISION":

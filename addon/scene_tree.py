@@ -9,18 +9,16 @@ from mathutils import Matrix
 from ..runtime import settings
 from ..runtime.convert.blueprint import instanced_objects, objects_in_view
 from ..runtime.convert.scene import DEEPEST_INSTANCE
-from ..runtime.convert.versions import action_curves
-from ..runtime.graph import Relation
+from ..runtime.inspection.hanging import INSTANCED
 from ..runtime.inspection.movers import assigned_actions
 from ..runtime.settings.logic_tree.reading import logic_tree
 from . import tree_details
+from .forecast import animated_paths, relation_of
 from .physics_forecast import plan_of
 from .selection import instanced_collection
-from .tree_rows import INSTANCED, Entry, Link
+from .tree_rows import Entry, Link
 
 Path = tuple[Any, ...]  # The instancers that an object is inside, outermost first; then itself.
-
-_RELATIONS = {"VERTEX": Relation.VERTEX, "VERTEX_3": Relation.TRIANGLE, "BONE": Relation.BONE}
 
 
 def key_of(path: Path) -> str:
@@ -89,7 +87,7 @@ class SceneTree:
         link = None
         if obj.parent:
             is_identity = obj.matrix_parent_inverse == Matrix()
-            link = Link(_relation(obj), is_identity, stored.slow_offset, obj.parent_bone)
+            link = Link(relation_of(obj), is_identity, stored.slow_offset, obj.parent_bone)
         elif len(node) > 1:
             link = Link(INSTANCED, not any(node[-2].instance_collection.instance_offset))
         is_selected = node == self.selected()
@@ -125,19 +123,6 @@ class SceneTree:
         return [(*instancers, obj) for obj in sorted(children, key=lambda obj: obj.name.casefold())]
 
 
-def _relation(obj: Any) -> Relation:
-    parent = obj.parent
-    if obj.parent_type == "OBJECT" and parent.type == "CURVE" and parent.data.use_path:
-        return Relation.PATH
-    return _RELATIONS.get(obj.parent_type, Relation.NORMAL)
-
-
 def _is_disabled(obj: Any) -> bool:
     """An object with animated visibility is active, whatever it is at this frame."""
-    if not (obj.hide_viewport and (data := obj.animation_data)):
-        return bool(obj.hide_viewport)
-    users = (data, *(strip for track in data.nla_tracks for strip in track.strips))
-    keyed = [curve for user in users if user.action for curve in action_curves(user.action, user)]
-    return all(
-        curve.data_path != "hide_viewport" or curve.mute for curve in (*keyed, *data.drivers)
-    )
+    return bool(obj.hide_viewport) and "hide_viewport" not in animated_paths(obj)

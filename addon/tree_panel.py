@@ -5,13 +5,13 @@ from typing import Any
 import bpy
 
 from ..runtime.graph import Relation
+from ..runtime.inspection.hanging import INSTANCED
 from .game_tree import GameTree
 from .layout import Sidebar, paragraph
 from .paging import draw_pager
 from .play import last_play
 from .tree_operators import shown_tree
 from .tree_rows import (
-    INSTANCED,
     MOST_ROWS,
     ControllerRow,
     Detail,

@@ -11,7 +11,6 @@ PAGE_SIZE = 15
 LEVELS = 4
 MOST_ROWS = 200
 TOP = ""  # The key of what the roots hang from.
-INSTANCED = "instanced"  # In place of a relation, from an instancer to the roots of its collection.
 
 
 class Detail(NamedTuple):

@@ -9,7 +9,7 @@ from ...runtime.settings.logic_tree.arranging import arrange
 from ...runtime.settings.logic_tree.callbacks import TREE
 from ...runtime.settings.logic_tree.storing import give_own_tree
 from ...runtime.settings.logic_tree.wiring import in_running_order
-from ..layout import Sidebar
+from ..layout import Sidebar, open_areas
 from ..logic.editing import ObjectOperator
 from .editor import is_brick_editor
 
@@ -83,8 +83,7 @@ def _show_our_tab() -> None:
 
 
 def _editors(context: Any) -> list[Any]:
-    areas = (area for window in context.window_manager.windows for area in window.screen.areas)
-    return [area for area in areas if is_brick_editor(area.spaces.active)]
+    return [area for area in open_areas(context) if is_brick_editor(area.spaces.active)]
 
 
 CLASSES = (

@@ -5,8 +5,7 @@ from typing import Any
 import bpy
 
 from ...runtime.settings.logic_tree.reading import logic_tree
-from ..layout import paragraph
-from ..logic.editing import ObjectPanel
+from ..layout import ObjectPanel, paragraph
 from ..logic.property_panel import draw_properties
 from . import editor
 from .add_menu import draw_in_add_menu

@@ -9,9 +9,9 @@ from ...runtime.scripts.arguments import choices_of, is_block_type
 from ...runtime.scripts.evaluation import Unreadable
 from ...runtime.scripts.fields import is_in_step
 from ...runtime.settings.component_properties import FIELDS
-from ..layout import paragraph
+from ..layout import ObjectPanel, alert, labelled, paragraph
 from .descriptions import descriptions
-from .editing import UNSAVED, ObjectPanel, loses_settings
+from .editing import UNSAVED, loses_settings
 
 
 class PLAYGRAPH_PT_components(ObjectPanel, bpy.types.Panel):
@@ -54,9 +54,7 @@ def _draw_notes(
     layout: Any, context: Any, index: int, component: Any, description: Description
 ) -> None:
     if description.problem:
-        alert = layout.column()
-        alert.alert = True
-        paragraph(alert, context, description.problem)
+        alert(layout, context, description.problem)
         return
     if not is_in_step(component, description):
         text = "Reload Changed Args"
@@ -66,11 +64,7 @@ def _draw_notes(
 
 
 def _draw_argument(layout: Any, index: int, argument: Any, default: Any) -> None:
-    halves = layout.split(factor=0.4)
-    name = halves.row()
-    name.alignment = "RIGHT"
-    name.label(text=argument.name, translate=False)
-    row = halves.row(align=True)
+    row = labelled(layout, argument.name).row(align=True)
     field = row.column(align=True)
     if argument.kind == "CHOICE":
         field.context_pointer_set("playgraph_argument", argument)

@@ -1,11 +1,10 @@
-"""What the operators and panels that edit the active object have in common."""
+"""What the operators that edit the active object have in common."""
 
 from typing import Any
 
 import bpy
 
 from ...runtime import settings
-from ..layout import Sidebar
 from ..play import last_play
 
 INHERITED = "That comes from the library: an override can change only its values"
@@ -31,12 +30,6 @@ def why_not_editable(obj: Any) -> str | None:
     if settings.read_without_bricks(obj).format_version > settings.FORMAT_VERSION:
         return "The object's settings are of a newer Playgraph"
     return None
-
-
-class ObjectPanel(Sidebar):
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return context.object is not None and last_play.running is None
 
 
 class ObjectOperator:

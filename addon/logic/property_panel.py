@@ -6,7 +6,7 @@ import bpy
 
 from ...runtime import settings
 from ...runtime.convert.source import custom_properties
-from .editing import ObjectPanel
+from ..layout import ObjectPanel
 from .property_operators import path_of, type_of
 
 

@@ -7,6 +7,7 @@ import bpy
 from bpy.props import BoolProperty, IntProperty, StringProperty
 
 from ...runtime.scripts.sources import text_of_file
+from ..layout import open_areas
 
 _LINES_ABOVE = 5
 
@@ -48,8 +49,7 @@ def show(context: Any, text: Any, line: int) -> None:
 
 
 def _editors(context: Any) -> list[Any]:
-    areas = (area for window in context.window_manager.windows for area in window.screen.areas)
-    return [area for area in areas if area.type == "TEXT_EDITOR"]
+    return [area for area in open_areas(context) if area.type == "TEXT_EDITOR"]
 
 
 def _open(file: str) -> Any:

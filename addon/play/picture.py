@@ -7,7 +7,7 @@ import numpy as np
 
 from ...runtime.errors import InvalidValueError
 from ...runtime.stage.cameras import Cameras
-from .regions import camera_frame_scale
+from .regions import camera_frame_scale, camera_zoom_for
 
 _LIE_OVER_THE_VIEW = ("TOOLS", "UI", "HEADER", "TOOL_HEADER")
 
@@ -90,7 +90,7 @@ class Picture:
     def _fit(self, view: Any, width: float, height: float) -> None:
         region, visible = self.region, self.visible
         scale = min(visible.width / width, visible.height / height)
-        zoom = min(max(50 * (2 * math.sqrt(scale) - math.sqrt(2)), -30.0), 600.0)
+        zoom = min(max(camera_zoom_for(scale), -30.0), 600.0)
         if abs(view.view_camera_zoom - zoom) > 1e-3:  # Each write redraws the sidebar too.
             view.view_camera_zoom = zoom
         shares = np.divide(visible.centre, (region.width, region.height))

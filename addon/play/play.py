@@ -141,7 +141,7 @@ class Play:
         self._shared = SharedSettings(self.session, self.settings)
         self.layers = Layers(self.session, self.displays, self.picture)
         self.faults: list[Fault] = []
-        last_play.scene, last_play.faults = scene.name, self.faults
+        last_play.scene, last_play.faults, last_play.fault_page = scene.name, self.faults, 1
         last_play.baker, last_play.outcomes = baker, []
         if game._recorder:
             deck().filepath = str(game._recorder.path)

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ..layout import Sidebar
 from .state import last_play, live_settings, window_manager
 
 _TAB_WIDTH = 22  # Of the sidebar's tabs, in pixels at a scale of 1.
@@ -31,7 +32,7 @@ class Pointer:
         region, x = self.sidebar, event.mouse_x - self.sidebar.x
         from_edge = x if region.alignment == "LEFT" else region.width - x
         is_on_tabs = from_edge < _TAB_WIDTH * context.preferences.system.ui_scale
-        is_ours = is_on_tabs or region.active_panel_category == "Playgraph"
+        is_ours = is_on_tabs or region.active_panel_category == Sidebar.bl_category
         return bool(0 <= x < region.width and is_ours)
 
     def hide(self, is_hidden: bool) -> None:

@@ -43,6 +43,11 @@ def camera_frame_scale(view_3d: Any) -> float:
     return float((math.sqrt(2) + view_3d.view_camera_zoom / 50) ** 2 / 4)
 
 
+def camera_zoom_for(scale: float) -> float:
+    """The inverse of `camera_frame_scale`."""
+    return 50 * (2 * math.sqrt(scale) - math.sqrt(2))
+
+
 def around_camera(camera: View, view_3d: Any) -> View:
     """All that a region in camera view shows. `camera` is at the region's size."""
     left, right, bottom, top = camera.window

@@ -3,8 +3,6 @@
 import math
 from typing import Any
 
-import bpy
-
 from ..settings import store_logic
 from . import brick_logic
 from .builder import LOOP, Builder
@@ -66,9 +64,7 @@ def _guards(builder: Builder) -> None:
 
 def _screen(builder: Builder) -> None:
     """The camera, and the texts that ride just in front of it."""
-    camera = builder.add("Camera", bpy.data.cameras.new("Camera"), (0, -13.2, 21.5))
-    camera.rotation_euler.x, camera.data.lens = math.radians(32.5), 32
-    builder.scene.camera = camera
+    camera = builder.camera((0, -13.2, 21.5), 32.5, 32)
     goal = f"Collect {len(_GEMS)} gems, and keep away from the guards"
     banner = builder.text("Banner", goal, "white", (0, 0.43, -2), camera)
     keys = builder.text("Help", "WASD: move    R: restart", "white", (0, -0.57, -2), camera)

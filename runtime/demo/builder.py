@@ -1,5 +1,6 @@
 """The few shapes that the demos are made of."""
 
+import math
 from typing import Any
 
 import bpy
@@ -46,6 +47,14 @@ class Builder:
         text.body, text.align_x = body, "CENTER"
         text.materials.append(self._materials[colour])
         return self.add(name, text, location, parent)
+
+    def camera(self, location: Any, tilt: float, lens: float, parent: Any = None) -> Any:
+        """The scene's. `tilt` is in degrees from straight down."""
+        camera = self.scene.camera = self.add(
+            "Camera", bpy.data.cameras.new("Camera"), location, parent
+        )
+        camera.rotation_euler.x, camera.data.lens = math.radians(tilt), lens
+        return camera
 
     def sun(self) -> None:
         sun = self.add("Sun", bpy.data.lights.new("Sun", "SUN"), (0, 8, 14))

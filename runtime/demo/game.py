@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-import bpy
 import bmesh
 
 from .builder import LOOP, Builder, loop
@@ -53,10 +52,8 @@ def _arena(builder: Builder) -> None:
 
 def _screen(builder: Builder, player: Any) -> Any:
     """The camera, and the texts that ride just in front of it. Returns the score's."""
-    camera = builder.add("Camera", bpy.data.cameras.new("Camera"), (0, -13, 17), player)
-    camera.rotation_euler.x, camera.data.lens = math.radians(41), 32
+    camera = builder.camera((0, -13, 17), 41, 32, player)
     camera.playgraph.slow_offset = 15
-    builder.scene.camera = camera
     keys = "WASD: move    Click: select a drone    Space: shoot    R: restart"
     builder.text("Help", keys, "white", (0, -0.57, -2), camera).data.size = 0.06
     score = builder.text("Score", "Coins", "gold", (0, 0.5, -2), camera)

@@ -1,6 +1,5 @@
 """The scene of the physics demo. Its script is course.py, which goes into the file as a text."""
 
-import math
 from typing import Any
 
 import bpy
@@ -95,9 +94,8 @@ def _scenery(builder: Builder) -> None:
 
 def _screen(builder: Builder, player: Any) -> Any:
     """The camera, and the texts that ride just in front of it. Returns the status."""
-    camera = builder.add("Camera", bpy.data.cameras.new("Camera"), (0, 0, 0.75), player)
-    camera.rotation_euler.x, camera.data.lens = math.radians(87), 24
-    camera.data.clip_start, builder.scene.camera = 0.05, camera
+    camera = builder.camera((0, 0, 0.75), 87, 24, player)
+    camera.data.clip_start = 0.05
     keys = "Mouse: look    WASD: walk    Space: jump    Click: throw    R: restart"
     builder.text("Help", keys, "white", (0, -0.076, -0.2), camera).data.size = 0.008
     sight = builder.text("Sight", "+", "white", (0, 0, -0.2), camera)

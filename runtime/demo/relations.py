@@ -23,9 +23,7 @@ def build_relations(scene: Any) -> None:
         name = exhibit.__name__.strip("_")
         builder.text(f"{name.title()} Label", name, name, (x, -4.3, 0.02)).data.size = 1.1
     builder.box("Floor", (11.0, 5.0, 0.05), "floor", (0, 0, -0.05))
-    scene.camera = builder.add("Camera", bpy.data.cameras.new("Camera"), (0, -25, 15))
-    scene.camera.rotation_euler.x = math.radians(60)
-    scene.camera.data.lens = 42
+    builder.camera((0, -25, 15), 60, 42)
     builder.sun()
     scene.frame_set(1)
 

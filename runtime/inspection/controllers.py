@@ -17,16 +17,11 @@ from ..settings import (
     PhysicsSettings,
 )
 from ..settings.bricks.fields import STATE_COUNT
+from ..settings.follow_properties import RESPONSE_SETTINGS
 from . import movers
 
 Described = dict[str, Any]
 
-_RESPONSES = {
-    "LAG": ("half_life",),
-    "SPRING": ("frequency", "damping"),
-    "CURVE": ("duration",),
-    "EXPRESSION": ("expression", "duration"),
-}
 _FOLLOW_DEFAULTS = {
     "bone": "", "position": "", "rotation": "", "scale": "", "look_at": False, "forward": "AUTO",
     "offset": (0, 0, 0), "offset_space": "target", "rotation_offset": (0, 0, 0),
@@ -105,7 +100,7 @@ def _physics(body: PhysicsSettings) -> Described:
 def _follower(follow: FollowSettings) -> Described:
     values = follow._asdict()
     changed = [name for name, each in _FOLLOW_DEFAULTS.items() if values[name] not in (None, each)]
-    names = ("target", *changed, "response", *_RESPONSES.get(follow.response, ()))
+    names = ("target", *changed, "response", *RESPONSE_SETTINGS.get(follow.response, ()))
     return {"kind": "follower"} | {name: values[name] for name in names}
 
 

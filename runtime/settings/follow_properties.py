@@ -18,6 +18,12 @@ from .updates import stamp, turn_on_rotation
 CURVE_PATH = "playgraph.follow.progress"
 DEFAULT_HALF_LIFE = 0.2
 FORWARD_AXES = ("AUTO", "X", "Y", "Z", "-X", "-Y", "-Z")
+RESPONSE_SETTINGS = {
+    "LAG": ("half_life",),
+    "SPRING": ("frequency", "damping"),
+    "CURVE": ("duration",),
+    "EXPRESSION": ("expression", "duration"),
+}
 
 
 def _setting(kind: Any, name: str, description: str, **more: Any) -> Any:

@@ -19,16 +19,6 @@ class GameUnderTest(Game):
     _attention: Attention
     _last_state: str | None  # As it was closed.
 
-    @classmethod
-    def of(cls, game: Game) -> GameUnderTest:
-        """The same game, so that there is one way to load a file."""
-        game.__class__ = cls
-        self = cast(GameUnderTest, game)
-        self._last_state = None
-        self._attend()
-        self._session.on_levels_changed.append(self._attend)
-        return self
-
     def __repr__(self) -> str:
         return f"<Game {self.scene_name!r} at tick {self.tick}>"
 
@@ -78,3 +68,13 @@ class GameUnderTest(Game):
     def _attend(self) -> None:
         if not hasattr(self, "_attention") or self._attention.engine is not self._engine:
             self._attention = Attention(self._engine)
+
+
+def under_test(loaded: Game) -> GameUnderTest:
+    """The same game, so that there is one way to load a file."""
+    loaded.__class__ = GameUnderTest
+    game = cast(GameUnderTest, loaded)
+    game._last_state = None
+    game._attend()
+    game._session.on_levels_changed.append(game._attend)
+    return game

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..errors import LoadError
 from ..loading import load
-from .game import GameUnderTest
+from .game import GameUnderTest, under_test
 
 _MOST_SHOWN = 3
 
@@ -26,7 +26,7 @@ class Plays:
         if isinstance(options.get("record"), str | os.PathLike):
             options["record"] = self._folders[0] / options["record"]
         self.close()  # Blender has one file open at a time.
-        game = GameUnderTest.of(load(found, scripts, **options))
+        game = under_test(load(found, scripts, **options))
         self._games = [*self._games, (found.name, game)][-_MOST_SHOWN:]
         return game
 

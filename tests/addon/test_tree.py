@@ -117,6 +117,24 @@ def test_the_scene_and_the_game_made_of_it_agree(level, start_play):
     assert names() == shown
 
 
+def test_they_agree_on_keys_that_are_not_in_force_yet_or_ever(start_play):
+    rail = build.path("Rail", [(0, 0, 0), (5, 0, 0)])
+    build.key(rail.data, "use_path", {1: False, 9: True})
+    rail.data.use_path = False
+    build.add("Train", parent=rail)
+    for name in ("Strip", "Muted", "Beside"):
+        obj = build.add(name)
+        build.key(obj, "hide_viewport", {1: True, 9: False})
+        build.push_down(obj)
+        obj.hide_viewport, obj.animation_data.nla_tracks[0].mute = True, name != "Strip"
+    build.key(obj, "scale", {1: (1, 1, 1), 9: (2, 2, 2)})
+    build.push_down(obj)
+    before = everything()
+    assert (before["Rail/Train"].link.relation, before["Muted"].is_hidden) == ("path", True)
+    start_play()
+    assert everything() == before
+
+
 def test_reading_writes_nothing(level, scene):
     def stored():
         return [
