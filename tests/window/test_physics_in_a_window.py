@@ -47,7 +47,11 @@ def farthest_corner():
         each.matrix_world.copy() for each in window().view_layer.depsgraph.object_instances
         if each.object.type == "MESH" and each.object.data.name == mesh.name
     )
-    return max(np.linalg.norm(ends - matrix @ each.co, axis=1).min() for each in mesh.vertices)
+    own, axes = np.array([each.co for each in mesh.vertices]), np.array(matrix.to_3x3())
+    # A body is 0.1 mm smaller than its mesh on each side.
+    own -= 1e-4 * np.sign(own - own.mean(axis=0)) / np.linalg.norm(axes, axis=0)
+    corners = own @ axes.T + matrix.translation[:]
+    return max(np.linalg.norm(ends - each, axis=1).min() for each in corners)
 
 def tables():
     return dict(row for table in last_play.running._overlay.tables for row in table)
