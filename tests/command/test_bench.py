@@ -1,5 +1,6 @@
 """`playgraph bench`, on tiny sizes: what it prints and what it catches, never how long it takes."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -30,7 +31,9 @@ def bench(scene, capfd, monkeypatch):
         capfd.readouterr()
         return main(["bench", *arguments]), *capfd.readouterr()
 
-    return bench
+    gc.freeze()  # The works collect often, and would go through all of pytest and Numba each time.
+    yield bench
+    gc.unfreeze()
 
 
 @pytest.mark.parametrize("work", WORKS)
