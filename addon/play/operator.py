@@ -103,6 +103,8 @@ class PLAYGRAPH_OT_play(bpy.types.Operator):
     def cancel(self, context: Any) -> None:
         if self._play and not self._play.is_over:
             self._play.lose_window()
+            if last_play.baker:
+                bpy.app.timers.register(finish_bake, first_interval=0.1)  # Once play has stopped.
         else:
             self._end()
 

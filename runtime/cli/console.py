@@ -36,9 +36,17 @@ class OutputError(PlaygraphError):
 def say(line: str, error: bool = False) -> None:
     """One line, whatever the names in it hold and whatever the terminal can encode."""
     stream = sys.stderr if error else sys.stdout
-    line = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+    if not line.isprintable():
+        line = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
     encoding = stream.encoding or "utf-8"
-    print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    try:
+        print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    except OSError as fault:
+        # Or Python would try what is left again as it exits, and complain.
+        os.dup2(nowhere := os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        os.close(nowhere)
+        if not (error or isinstance(fault, BrokenPipeError)):  # As when `head` has had enough.
+            raise OutputError(f"Cannot write the output: {fault.strerror}") from None
 
 
 @contextlib.contextmanager
