@@ -15,6 +15,7 @@ from oracle import assert_close
 
 MOST_OBJECTS = 40
 ACTIONS = {"BobAction": ((0, 0, 1), (1, 2, 4)), "ShotAction": ((-3, 1, 0), (2, -2, 1))}
+TARGETS, OFFSET = {"Pet": "Tail", "Loose": "Pet", "Wing": "Trail"}, (1, 2, 3)
 # Geometry comes from a drawn seed: drawn floats would be mostly ties and grazing rays.
 seeds, picks = st.integers(0, 999).map(np.random.default_rng), st.integers(0, MOST_OBJECTS)
 
@@ -31,6 +32,11 @@ def fill_scene():
     cube("Loose", location=(-4, 1, 2))
     shot = cube("Shot", hide_viewport=True)
     build.slow(cube("Trail", shot, location=(0, -3, 0), hide_viewport=True), 1)
+    cube("Pet", base, location=(0, -4, 1))
+    cube("Wing", shot, location=(0, 0, 3), hide_viewport=True)
+    for name, target in TARGETS.items():
+        follow = bpy.data.objects[name].playgraph.follow
+        follow.target, follow.offset, follow.half_life = bpy.data.objects[target], OFFSET, 0.0625
     for name, keys in ACTIONS.items():
         obj = bpy.data.objects[name.removesuffix("Action")]
         build.key(obj, "location", dict(zip((LAST_FRAME, FIRST_FRAME), keys[::-1], strict=True)))
@@ -42,6 +48,9 @@ def naive_game(scene):
     for obj, thing in things.items():
         thing.parent = things.get(obj.parent)
         thing.slow = {"Tail": 2, "Trail": 1}.get(obj.name, 0)
+        if obj.name in TARGETS:
+            target = things[scene.objects[TARGETS[obj.name]]]
+            thing.following = Following(target, np.array(OFFSET), "target", "XYZ", 0.0625)
         if keys := ACTIONS.get(f"{obj.name}Action"):
             mode = "loop" if obj.name == "Shot" else "timeline"
             thing.playing = thing.own_animation = Playing(*keys, mode)
@@ -61,6 +70,8 @@ class Plays(RuleBasedStateMachine):
 
     def teardown(self):
         try:
+            self.compare()
+            self.step(2)
             self.compare()
         finally:
             self.game.close()
