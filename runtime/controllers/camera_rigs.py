@@ -143,13 +143,13 @@ class OrbitCamera(Solver):
         """2 halves the distance."""
         self.distance /= checked_number(self._node.name, "factor", factor, 1e-12)
 
-    def solve(self) -> Ints | None:
+    def _solve(self) -> Ints | None:
         if not self._node.alive or self._placed_for == self._inputs():
             return None
         self._place()
         return np.array([place_of(self._node)[1]])
 
-    def depends_on(self, slot: int) -> list[int]:
+    def _depends_on(self, slot: int) -> list[int]:
         is_ours = self._node.alive and slot == place_of(self._node)[1]
         return (
             [place_of(self._followed)[1]]

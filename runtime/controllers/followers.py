@@ -76,10 +76,10 @@ class Followers(Solver):
 
     def snap(self) -> None:
         """Advance them now, outside a tick."""
-        self.begin(0.0)
+        self._begin(0.0)
         self._graph.request_solve()
         self._graph.update()
-        self.end()
+        self._end()
 
     def on_scheduled(self, nodes: Nodes) -> None:
         """A follower goes on from wherever logic puts it."""
@@ -105,23 +105,23 @@ class Followers(Solver):
                 self.remove(follower)
             self._followers_of.pop(slot, None)
 
-    def depends_on(self, slot: int) -> list[int]:
+    def _depends_on(self, slot: int) -> list[int]:
         return [self.follows[slot].target] if slot in self.follows else []
 
-    def begin(self, dt: float) -> bool:
+    def _begin(self, dt: float) -> bool:
         self._pack()
         for track in self._tracks.values():
             track.begin()
         self._is_advancing, self._solved_at = bool(self._tracks), None
         return self._is_advancing
 
-    def end(self) -> None:
+    def _end(self) -> None:
         if self._solved_at is not None:
             for track in self._tracks.values():
                 track.end()
         self._is_advancing = False
 
-    def solve(self) -> Ints | None:
+    def _solve(self) -> Ints | None:
         graph = self._graph
         if not self._is_advancing or self._solved_at == graph.nodes.serial:
             return None

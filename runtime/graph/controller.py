@@ -40,24 +40,27 @@ class Controller:
 
 
 class Solver(Controller):
-    """A controller whose results depend on world matrices, and feed back into them."""
+    """A controller whose results depend on world matrices, and feed back into them.
+
+    The graph calls these methods. They have underscores because `OrbitCamera` is public.
+    """
 
     stage = "transforms"
 
-    def begin(self, dt: float) -> bool:
+    def _begin(self, dt: float) -> bool:
         """Before the transforms stage. Returns whether there is anything to advance in it."""
         return False
 
-    def end(self) -> None:
+    def _end(self) -> None:
         """After it: what was last solved becomes the state that the next tick starts from."""
 
-    def solve(self) -> Ints | None:
+    def _solve(self) -> Ints | None:
         """Bring the results in line with the graph as it is; return the slots that this changed.
 
         It is called again until no solver changes anything, so it must not advance any state.
         """
         raise NotImplementedError
 
-    def depends_on(self, slot: int) -> list[int]:
+    def _depends_on(self, slot: int) -> list[int]:
         """The slots, other than its parent, that the solver reads to place `slot`."""
         return []

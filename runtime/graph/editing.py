@@ -136,7 +136,7 @@ def refuse_cycle(
         node = waiting.pop()
         inputs = [graph.nodes.parent.item(node)]
         for solver in graph.callbacks.solvers:
-            inputs += solver.depends_on(node)
+            inputs += solver._depends_on(node)
         for other in inputs:
             if other != NONE and other not in reached_from:
                 reached_from[other] = node

@@ -209,7 +209,7 @@ class SceneGraph:
         changed = []
         for solver in (*self.callbacks.solvers, self.slow):
             self.propagate()
-            if (slots := solver.solve()) is not None:
+            if (slots := solver._solve()) is not None:
                 changed.append(slots)
         return changed
 
@@ -246,13 +246,13 @@ class SceneGraph:
     def _advance_relations(self, dt: float) -> None:
         if self.anchors and len(on_bones := self._bone_children()):
             self.invalidate(on_bones)
-        if advancing := [each for each in (*self.callbacks.solvers, self.slow) if each.begin(dt)]:
+        if advancing := [each for each in (*self.callbacks.solvers, self.slow) if each._begin(dt)]:
             self._unsolved = True
             try:
                 self.update()
             finally:
                 for solver in advancing:
-                    solver.end()
+                    solver._end()
         self.start()
 
     def _bone_children(self) -> Ints:

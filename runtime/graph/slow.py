@@ -123,7 +123,7 @@ class SlowParents(Solver):
             nodes.restructured()
             self._graph.invalidate(slots)
 
-    def begin(self, dt: float) -> bool:
+    def _begin(self, dt: float) -> bool:
         if not self.count:
             return False
         self._dt = dt
@@ -132,13 +132,13 @@ class SlowParents(Solver):
         self._goals[: self.count][self._lagging[: self.count]] = np.nan
         return True
 
-    def end(self) -> None:
+    def _end(self) -> None:
         self._dt = 0.0
 
     def lagging(self) -> Ints:
         return self._slots[: self.count][self._lagging[: self.count]]
 
-    def solve(self) -> Ints | None:
+    def _solve(self) -> Ints | None:
         """Advance from where the tick began, outer nodes before those that hang from them."""
         if not (self._dt and self.count):
             return None

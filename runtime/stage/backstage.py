@@ -112,7 +112,7 @@ class Backstage(RosterController, Solver):
         if self._casts:  # The frame has advanced.
             self._graph.request_solve()
 
-    def solve(self) -> Ints | None:
+    def _solve(self) -> Ints | None:
         if not self._casts:
             return None
         for cast in list(self._casts):
@@ -120,7 +120,7 @@ class Backstage(RosterController, Solver):
         changed = [slots for cast in list(self._casts) for slots in cast.solve()]
         return np.concatenate(changed) if changed else None
 
-    def depends_on(self, slot: int) -> list[int]:
+    def _depends_on(self, slot: int) -> list[int]:
         actor = self.roster.actors[slot]
         inputs = _living(actor.group, actor.source.placed_by)
         if actor in self._mounts:

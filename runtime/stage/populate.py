@@ -102,5 +102,5 @@ def _read_from_outside(graph: SceneGraph, roster: Roster, hidden: list[int]) -> 
 
 
 def _inputs(graph: SceneGraph, actor: Actor) -> list[int]:
-    solved = [slot for each in graph.callbacks.solvers for slot in each.depends_on(actor.slot)]
+    solved = [slot for each in graph.callbacks.solvers for slot in each._depends_on(actor.slot)]
     return [actor.group.actors[source].slot for source in actor.source.needs] + solved
