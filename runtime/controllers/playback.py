@@ -59,7 +59,7 @@ class Playback:
     @property
     def playing(self) -> bool:
         """True until it ends or is stopped, also while it is paused."""
-        return self._player.layers.get(self._layer) is self
+        return self._player.plays(self)
 
     @property
     def paused(self) -> bool:

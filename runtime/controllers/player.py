@@ -89,6 +89,9 @@ class Player:
         self.layers = dict(sorted((self.layers | {playback.layer: playback}).items()))
         self.refresh()
 
+    def plays(self, playback: Playback) -> bool:
+        return self.layers.get(playback.layer) is playback and not self._players.graph.closed
+
     def stop(self, playback: Playback) -> None:
         self._retire(playback)
         self.refresh()

@@ -77,7 +77,7 @@ class SceneGraph:
         slots = np.concatenate((np.array(reused, np.intp), np.arange(used, total)))
         self.nodes.reserve(total)
         for slot, name in zip(reused, names, strict=False):
-            self.names[slot] = name
+            self.names[slot], self._clients[slot] = name, None
         self.names += names[len(reused) :]
         self._clients += [None] * (total - used)
         links.link_new(self.nodes, slots, np.where(parents == NONE, NONE, slots[parents]))
@@ -268,6 +268,5 @@ class SceneGraph:
         slots, self._destroyed = np.concatenate(self._destroyed), []
         self.nodes.flags[slots] = self.nodes.stamp[slots] = 0
         for slot in slots.tolist():
-            self._clients[slot] = None
             self.client_infos.pop(slot, None)
         self._free += sorted(slots.tolist(), reverse=True)

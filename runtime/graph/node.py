@@ -37,7 +37,7 @@ class Node:
         return isinstance(other, Node) and self._key() == other._key()
 
     def __hash__(self) -> int:
-        return hash(self._key())
+        return hash(self._key()[1:])  # No address, so that a set has the same order in a replay.
 
     def __repr__(self) -> str:
         return f"<{'Parent-inverse node' if self._is_parent_inverse else 'Node'} {self.name!r}>"
@@ -144,7 +144,13 @@ class Nodes:
         return len(self._slots)
 
     def __getitem__(self, index: int) -> Node:
-        return Node(self._graph, int(self._slots[index]), int(self._generations[index]))
+        nodes = self._graph.nodes
+        slot, generation = int(self._slots[index]), int(self._generations[index])
+        if (deaths := nodes.generation.item(slot) - generation) and (
+            deaths > 1 or nodes.alive[slot]
+        ):
+            raise DestroyedError("A node of this batch is gone: read a batch during its callback")
+        return Node(self._graph, slot, generation)
 
     def __iter__(self) -> Iterator[Node]:
         return (self[index] for index in range(len(self)))

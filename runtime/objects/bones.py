@@ -83,9 +83,13 @@ class Bones(Mapping[str, PoseBone]):
     """By name; empty for anything but an armature."""
 
     def __init__(self, armature: GameObject) -> None:
-        source = armature._actor.source
         self._armature = armature
-        self._bones = source.object.data.bones if source.type == "ARMATURE" else {}
+
+    @property
+    def _bones(self) -> Any:
+        """Never kept: Blender does not notice a collection that outlives its file."""
+        armature = self._armature
+        return armature._actor.source.object.data.bones if armature.type == "ARMATURE" else {}
 
     def __getitem__(self, name: str) -> PoseBone:
         if not (isinstance(name, str) and name in self._bones):

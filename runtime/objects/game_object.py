@@ -73,6 +73,9 @@ class GameObject(WithMesh):
     def __repr__(self) -> str:
         return f"<GameObject {self.name!r} #{self.id}{'' if self.alive else ', destroyed'}>"
 
+    def __hash__(self) -> int:
+        return self._actor.id  # No address, so that a set has the same order in a replay.
+
     @property
     def id(self) -> int:
         """Unique within the game, and never reused."""

@@ -1,6 +1,6 @@
 """The controller through which Blender's results enter the graph."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -49,7 +49,7 @@ class Backstage(RosterController, Solver):
         for actor in actors:
             self.rest(actor)
             self._mounts.pop(actor, None)
-        for group in {actor.group for actor in actors}:
+        for group in dict.fromkeys(actor.group for actor in actors):
             if not group.living and group in self._cast_of:
                 self._detach(group)
 
@@ -89,7 +89,7 @@ class Backstage(RosterController, Solver):
         )
         return np.asarray(safe_inverse(world[None].astype(float))[0] @ place)
 
-    def evaluate(self, group: Group, blocks: Iterable[Any], mount: Mount | None = None) -> Cast:
+    def evaluate(self, group: Group, blocks: Collection[Any], mount: Mount | None = None) -> Cast:
         """The group's cast, with those data-blocks evaluated for the present state of the game."""
         self._graph.update()
         while True:

@@ -162,3 +162,29 @@ def test_a_controller_may_close_the_game(game):
     listening(game, update=lambda dt: game.close())
     game.step(5)
     assert game.tick == 1
+
+
+def test_a_batch_that_is_kept_is_never_taken_for_a_later_spawn(scene):
+    build.add("Coin"), build.add("Gem")
+    batches, keeper = [], playgraph.Controller()
+    keeper.on_destroyed = batches.append
+    with playgraph.Game(scene) as game:
+        game.add_controller(keeper)
+        coin = game.objects["Coin"]
+        coin.destroy()
+        game.step()
+        late = batches[0][0]
+        assert game.spawn("Gem").alive
+        assert late.client is coin
+        with pytest.raises(playgraph.DestroyedError, match="during its callback"):
+            list(batches[0])
+
+
+def test_sets_of_objects_and_nodes_have_the_same_order_in_every_game(scene):
+    for number in range(40):
+        build.add(f"Coin {number}")
+    with playgraph.Game(scene) as one, playgraph.Game(scene) as other:
+        for handles in (set, lambda objects: {obj.node for obj in objects}):
+            first, second = ([each.name for each in handles(g.objects)] for g in (one, other))
+            assert first == second
+        assert not set(one.objects) & set(other.objects)

@@ -187,3 +187,16 @@ def test_the_back_end_can_be_forced(scene, kernels, monkeypatch):
     assert load_kernels("numpy").name == "numpy"
     monkeypatch.delenv("PLAYGRAPH_KERNELS")
     assert kernels.name == "numpy" or load_kernels().name == "numba"
+
+
+def test_what_is_kept_from_a_closed_game_leaves_the_file_alone(scene):
+    rig = build.armature("Rig")
+    build.key(rig, "location", {1: (0, 0, 0), 9: (1, 0, 0)})
+    build.push_down(rig)
+    with playgraph.Game(scene) as game:
+        playback, bones = game.objects["Rig"].playback(), game.objects["Rig"].bones
+    playback.seek(5)  # To sample NLA, it would make a scene that nothing removes.
+    assert (len(bpy.data.objects), len(bpy.data.scenes)) == (1, 1)
+    assert (playback.playing, playback.frame) == (False, 1)
+    with pytest.raises(playgraph.DestroyedError, match=r"Rig.*closed"):
+        list(bones)  # Its armature may be gone.
