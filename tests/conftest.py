@@ -1,8 +1,10 @@
 """Shared fixtures. pytest-blender also loads this outside Blender, so bpy is imported late."""
 
+import atexit
 import contextlib
 import os
 import shutil
+import sys
 
 import pytest
 
@@ -25,6 +27,22 @@ class RootIsPlainFolder:
 
 def pytest_configure(config):
     config.pluginmanager.register(RootIsPlainFolder())
+
+
+def pytest_sessionstart(session):
+    """With Hypothesis loaded, the bpy 4.2 module crashes as Python ends, whatever the tests did.
+
+    So that last part is left out. Other tests see in subprocesses that Playgraph exits cleanly.
+    """
+
+    def leave():
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(session.exitstatus)
+
+    module = sys.modules.get("bpy")
+    if module and not module.app.binary_path and module.app.version < (5, 0):
+        atexit.register(leave)
 
 
 @pytest.hookimpl(tryfirst=True)  # Before -m selects by marker.
