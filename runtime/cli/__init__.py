@@ -44,12 +44,12 @@ def _command(name: str) -> Callable[[Namespace], None]:
         with blender_silenced():  # Nothing may come before its JSON.
             from .inspecting import inspect
         return inspect
-    from . import bench, commands, importing
+    from . import bench, demo, importing, running
 
     return {
-        "run": commands.run,
+        "run": running.run,
         "import": importing.import_file,
-        "demo": commands.demo,
+        "demo": demo.demo,
         "bench": bench.bench,
     }[name]
 

@@ -11,8 +11,8 @@ from ..bench import BACK_ENDS, WORKS, machine
 from ..bench.rows import Row
 from ..bench.run import Run
 from ..bench.sizes import Sizes
+from .bench_table import table
 from .console import UsageError, say
-from .table import table
 
 SIZES = Sizes()
 
@@ -42,7 +42,9 @@ def bench(arguments: Namespace) -> None:
             say(line)
     if arguments.json:
         rows = [_as_json(work, row) for work in works for row in found[work]]
-        print(json.dumps({"versions": versions, "hardware": hardware, "rows": rows}, indent=1))
+        document = {"versions": versions, "hardware": hardware, "rows": rows}
+        for line in json.dumps(document, indent=1).splitlines():
+            say(line)
     else:
         verdicts = [row.met for work in works for row in found[work]]
         skipped = sum(bool(row.skipped) for work in works for row in found[work])

@@ -6,7 +6,7 @@ import io
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
 from ..errors import PlaygraphError
@@ -47,6 +47,13 @@ def say(line: str, error: bool = False) -> None:
         os.close(nowhere)
         if not (error or isinstance(fault, BrokenPipeError)):  # As when `head` has had enough.
             raise OutputError(f"Cannot write the output: {fault.strerror}") from None
+
+
+def say_list(heading: str, lines: Sequence[object]) -> None:
+    if lines:
+        say(heading)
+    for line in lines:
+        say(f"  {line}")
 
 
 @contextlib.contextmanager

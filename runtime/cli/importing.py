@@ -13,7 +13,7 @@ from ..errors import LoadError
 from ..legacy.importing import OldGame, import_for_saving, is_imported
 from ..legacy.unpacking import check_readable
 from ..settings import ensure_registered
-from .console import blender_silenced, say
+from .console import blender_silenced, say, say_list
 from .output import new_blend_path, save_copy
 
 
@@ -32,10 +32,7 @@ def import_file(arguments: Namespace) -> None:
         problem = f"scripts beside it are not found from {path.parent}"
         report.add(source.name, problem, "Copy them there")
     save_copy(path)
-    if report.lines():
-        say("Not carried over:")
-    for line in report.lines():
-        say(f"  {line}")
+    say_list("Not carried over:", report.lines())
     if game:
         say(f"Imported {game.contents} from {source}.")
     elif is_imported():

@@ -8,9 +8,8 @@ import bpy
 
 from ..bake import Baker
 from ..bake.scene import discard_scene
-from ..convert.report import ReportLine
 from ..game import Game
-from .console import OutputError, blender_silenced, say
+from .console import OutputError, blender_silenced, say, say_list
 from .output import check_writable, new_blend_path, save_copy
 from .screenshot import check_screenshot_path, write_screenshot
 
@@ -18,15 +17,15 @@ from .screenshot import check_screenshot_path, write_screenshot
 class Keepsakes:
     """Making it checks the paths, so that no run is wasted. The files are written after the run."""
 
-    def __init__(self, arguments: Namespace, played: Path) -> None:
+    def __init__(self, arguments: Namespace) -> None:
         self._bake: Path | None = arguments.bake and new_blend_path(arguments.bake, "--bake")
         self._screenshot: Path | None = arguments.screenshot
         self._whole: Baker | None = None
         self._last: Baker | None = None
         if self._bake:
-            check_writable(self._bake)
+            check_writable(self._bake, "bake")
         if self._screenshot:
-            check_screenshot_path(self._screenshot, played)
+            check_screenshot_path(self._screenshot)
             if arguments.trace and arguments.trace.resolve() == self._screenshot.resolve():
                 raise OutputError(f"{self._screenshot} cannot be both the trace and the screenshot")
 
@@ -42,7 +41,7 @@ class Keepsakes:
             with blender_silenced():
                 scene = self._whole.finish()
             _save_showing(scene, new_blend_path(self._bake, "--bake"))
-            _list("Not baked:", self._whole.report)
+            say_list("Not baked:", self._whole.report)
             frames = f"frames {scene.frame_start} to {scene.frame_end}"
             say(f'Saved the bake to {self._bake}: "{scene.name}", {frames}')
         if self._last and self._screenshot:
@@ -53,7 +52,7 @@ class Keepsakes:
                 notes = write_screenshot(scene, self._screenshot)
             finally:
                 discard_scene(before)
-            _list("Not in the screenshot:", self._last.report)
+            say_list("Not in the screenshot:", self._last.report)
             say(f"Wrote the screenshot to {self._screenshot}: {'; '.join(notes)}")
 
 
@@ -70,10 +69,3 @@ def _save_showing(scene: Any, path: Path) -> None:
         with blender_silenced():
             for window, before in zip(windows, shown, strict=True):
                 window.scene = before
-
-
-def _list(heading: str, lines: tuple[ReportLine, ...]) -> None:
-    if lines:
-        say(heading)
-    for line in lines:
-        say(f"  {line}")

@@ -1,6 +1,5 @@
 """Rendering a baked scene to exactly one file, with no window. The scene is ours to change."""
 
-import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 import bpy
 
 from .console import OutputError, blender_silenced
-from .output import check_writable
+from .output import check_replaceable
 from .render_engines import choose_engine
 from .studio import add_camera, add_light, is_dark
 
@@ -17,17 +16,15 @@ _FORMATS = {
     ".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP", ".bmp": "BMP",
     ".tga": "TARGA", ".tif": "TIFF", ".tiff": "TIFF", ".exr": "OPEN_EXR",
 }  # fmt: skip
-_BLEND_STARTS = (b"BLENDER", b"\x28\xb5\x2f\xfd", b"\x1f\x8b")  # Plain, Zstandard and gzip.
 
 
-def check_screenshot_path(path: Path, played: Path) -> None:
-    """Without touching a picture that is already there."""
-    refusal = f"Cannot write the screenshot to {path}"
-    if _is_blend(path, played):
-        raise OutputError(f"{refusal}: it would replace a .blend")
+def check_screenshot_path(path: Path) -> None:
+    check_replaceable(path, "screenshot")
     if path.suffix.lower() not in _FORMATS:
-        raise OutputError(f"{refusal}: its name must end in one of {', '.join(_FORMATS)}")
-    check_writable(path)
+        raise OutputError(
+            f"Cannot write the screenshot to {path}: its name must end in one of "
+            + ", ".join(_FORMATS)
+        )
 
 
 def write_screenshot(scene: Any, path: Path) -> list[str]:
@@ -57,18 +54,6 @@ def write_screenshot(scene: Any, path: Path) -> list[str]:
         cause = getattr(error, "strerror", None) or str(error).removeprefix("Error: ").strip()
         raise OutputError(f"Cannot write the screenshot to {path}: {cause}") from None
     return notes
-
-
-def _is_blend(path: Path, played: Path) -> bool:
-    if Path(os.path.realpath(path)).suffix.lower().startswith(".blend"):
-        return True
-    try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            return file.read(8).startswith(_BLEND_STARTS) or path.samefile(played)
-    except OSError:
-        return False
 
 
 def _set_output(render: Any, file_format: str) -> None:

@@ -124,9 +124,12 @@ def test_a_trace_that_cannot_be_written(level, run):
     saved = level.read_bytes()
     os.link(level, alias := level.with_name("alias"))
     full = [Path("/dev/full")] if Path("/dev/full").exists() else []
-    for trace in (level.parent, level.with_name("no") / "folder.jsonl", level, alias, *full):
+    (backup := level.with_name("level.bak")).write_bytes(saved)
+    (loop := level.with_name("loop")).symlink_to(loop)
+    missing = level.with_name("no") / "folder.jsonl"
+    for trace in (level.parent, missing, level, alias, backup, loop, *full):
         assert_refused(run("run", level, "--trace", trace), 5, trace)
-    assert level.read_bytes() == saved
+    assert level.read_bytes() == backup.read_bytes() == saved
 
 
 @pytest.mark.parametrize(
