@@ -10,18 +10,21 @@ from .arrays import Floats
 from .errors import InvalidValueError
 
 # float32's range: beyond it, mathutils and the viewport would hold infinity.
-_LARGEST = 3.4e38
+LARGEST = 3.4e38
 SEEDS = range(2**32)  # As many as NumPy takes.
+
+
+def is_within(value: Any, low: float, high: float) -> bool:
+    try:
+        return isinstance(value, Real) and low <= float(value) <= high
+    except OverflowError:
+        return False
 
 
 def checked_number(
     owner: str, name: str, value: Any, low: float = -math.inf, high: float = math.inf
 ) -> float:
-    if not (
-        isinstance(value, Real)
-        and -_LARGEST < float(value) < _LARGEST
-        and low <= float(value) <= high
-    ):
+    if not (is_within(value, low, high) and abs(float(value)) < LARGEST):
         limits = f" from {low:g}" * (low > -math.inf) + f" to {high:g}" * (high < math.inf)
         raise InvalidValueError(f'"{owner}": {name} must be a finite number{limits}, not {value!r}')
     return float(value)
@@ -52,7 +55,7 @@ def checked_numbers(owner: str, name: str, value: Any, shape: tuple[int, ...]) -
         count = f"{' by '.join(map(str, shape))} numbers" if shape else "a number"
         given = " ".join(repr(value).split())
         raise InvalidValueError(f'"{owner}": {name} must be {count}, not {given}')
-    if not np.abs(numbers).max() < _LARGEST:
+    if not np.abs(numbers).max() < LARGEST:
         raise InvalidValueError(f'"{owner}": {name} must not be NaN or infinite')
     return numbers
 
@@ -60,7 +63,7 @@ def checked_numbers(owner: str, name: str, value: Any, shape: tuple[int, ...]) -
 def checked_vector(owner: str, name: str, value: Any, length: int) -> Any:
     """As `checked_numbers`, but lets a plain sequence through as it is, in a tenth of the time."""
     try:
-        if len(value) == length and math.hypot(*(plain := value[:])) < _LARGEST:
+        if len(value) == length and math.hypot(*(plain := value[:])) < LARGEST:
             return plain
     except (TypeError, LookupError, OverflowError):
         pass

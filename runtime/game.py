@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from numbers import Integral, Real
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from mathutils import Vector
 from .arrays import Floats, Floats32, read_only
 from .bake.baker import Baker, check_name
 from .bge import Bge, Bricks
-from .checks import SEEDS, checked_choice
+from .checks import SEEDS, checked_choice, is_within
 from .controllers.clock import RATES
 from .convert.report import ReportLine
 from .errors import InvalidValueError
@@ -259,7 +259,7 @@ def check_options(rate: Any, seed: Any, record: Any, replay: Any) -> None:
     if record is not None and replay is not None:
         raise InvalidValueError("A game can record or replay, but not both")
     low, high = RATES
-    if rate is not None and not (isinstance(rate, Real) and low <= float(rate) <= high):
+    if rate is not None and not is_within(rate, low, high):
         raise InvalidValueError(
             f"rate must be from {low:g} to {high:g} ticks a second, not {rate!r}"
         )

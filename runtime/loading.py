@@ -38,8 +38,13 @@ def load(
         raise InvalidValueError(f"scripts must be one of {', '.join(_CONSENTS)}, not {scripts!r}")
     if not isinstance(path, str | os.PathLike):
         raise InvalidValueError(f"path must name a .blend, not {path!r}")
+    if not isinstance(scene, str | None):
+        raise InvalidValueError(f"scene must be the name of a scene, not {scene!r}")
+    # What can be refused is, while the current file is still open.
     check_options(rate, seed, record, replay)
     load_kernels(kernels)
+    if replay is not None:
+        read_recording(Path(replay))
     open_blend(Path(path), run_scripts=scripts == "run")
     return game_of_open_file(
         scripts, scene, rate=rate, kernels=kernels, seed=seed, record=record, replay=replay

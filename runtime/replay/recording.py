@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..checks import SEEDS
+from ..checks import LARGEST, SEEDS
 from ..controllers.clock import RATES
 from ..errors import LoadError
 from ..logic.input import JOYSTICK_COUNT, event_names
@@ -18,7 +18,6 @@ from .state_hash import DIGITS, PARTS
 FORMAT, VERSION = "playgraph-recording", 1
 _HASH = re.compile(f"[0-9a-f]{{{DIGITS * len(PARTS)}}}")
 _START = re.compile(rf'(?<!\\)"format"\s*:\s*"{FORMAT}"')
-_LARGEST = 3.4e38
 
 
 class Header(NamedTuple):
@@ -175,10 +174,10 @@ _JOYSTICK = _row(
 _NEWS: dict[str, Test] = {
     "keys": _list_of(_row(_is_key, _of_type(bool))),
     "text": _of_type(str),
-    "mouse": _row(*[_within(-_LARGEST, _LARGEST)] * 2),
-    "size": _row(*[_within(1, _LARGEST)] * 2),
+    "mouse": _row(*[_within(-LARGEST, LARGEST)] * 2),
+    "size": _row(*[_within(1, LARGEST)] * 2),
     "joysticks": _list_of(_JOYSTICK),
     "time_scale": _within(1e-6, 1e6),
-    "frame_rate": lambda value: value is None or _within(0, _LARGEST)(value),
+    "frame_rate": lambda value: value is None or _within(0, LARGEST)(value),
     "saves": _list_of(_of_type(str, type(None))),
 }

@@ -75,7 +75,8 @@ def _plain(value: Any, depth: int) -> Any:
     if kind in (dict, list, tuple, set, frozenset):  # A set's order differs between runs.
         return kind.__name__, len(value)
     if kind in (Vector, Color, Euler, Quaternion, Matrix) and value.owner is None:
-        return np.array(value).tolist() if value.is_valid else None
+        # Blender 4.2 cannot iterate over a frozen matrix, but can over its copy.
+        return np.array(value.copy()).tolist() if value.is_valid else None
     if isinstance(value, np.number | np.bool_):
         return value.tobytes()
     return kind.__name__

@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 import pytest
 from dicey import fidget, make
+from mathutils import Matrix
 
 import build
 import playgraph
@@ -177,3 +178,23 @@ def test_what_a_crashed_process_recorded_replays_in_another(blend, tape, capsys)
     assert crashed.returncode == 9
     assert main(["run", blend, "--replay", str(tape), "--scripts", "run"]) == 0
     assert "in all 40 ticks, where it was cut off." in capsys.readouterr().out
+
+
+def test_a_frozen_value_has_the_hash_of_a_plain_one(scene):
+    with playgraph.Game(scene, kernels="numpy") as game:
+        before, game.global_dict["kept"] = game.state_hash(), Matrix.Scale(2, 4)
+        plain = game.state_hash()
+        game.global_dict["kept"].freeze()
+        assert game.state_hash() == plain != before
+
+
+def test_bad_options_are_refused_while_the_current_file_is_open(scene, tape, tmp_path):
+    file, scene.name = build.save(tmp_path / "level.blend"), "Unsaved"
+    for options, words in (
+        ({"replay": tape}, "Cannot open"),
+        ({"scene": 3}, "scene must be"),
+        ({"rate": 10**400}, "rate must be"),
+    ):
+        with pytest.raises(playgraph.PlaygraphError, match=words):
+            playgraph.load(file, **options)
+        assert bpy.context.scene.name == "Unsaved"
