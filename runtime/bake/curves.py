@@ -11,11 +11,11 @@ from ..arrays import Bools, Floats
 from ..convert.channel import Channel
 from ..convert.parts import Part, part_of
 from ..convert.versions import new_curves
+from ..kernels.curves import CONSTANT, LINEAR
 from .placement import continuous
 from .timing import Keys, Timing, find_jumps
 
 _NOISE = 1e-6  # Of numbers that were worked out from float32 matrices.
-_CONSTANT, _LINEAR = 0, 1
 
 Columns = dict[Channel, Floats]  # A number for each tick; NaN where it is as authored.
 
@@ -43,7 +43,7 @@ class Curves:
         points = np.column_stack((keys.frames[is_kept], values[is_kept])).astype(np.float32)
         curve.keyframe_points.add(len(points))
         curve.keyframe_points.foreach_set("co", points.ravel())
-        kinds = np.where(keys.holds[is_kept], _CONSTANT, _LINEAR).astype(np.int32)
+        kinds = np.where(keys.holds[is_kept], CONSTANT, LINEAR).astype(np.int32)
         curve.keyframe_points.foreach_set("interpolation", kinds)
         curve.update()
 

@@ -113,7 +113,7 @@ class BakedObjects:
             frames = bench.timing.frames[[spans[shape][0][0], spans[shape][-1][1] - 1]]
             self._place(copy, placement.within(*frames) if number else placement)
             self.copies.redirect(copy, self.finder(track))
-            bench.link(copy)
+            bench.objects.append(copy)
 
     def _placement(self, track: Track) -> Placement:
         bench = self._bench
@@ -133,7 +133,7 @@ class BakedObjects:
         if placement.has_shear:
             carrier = copy.parent = bench.scratch.empty(f"Carrier of {copy.name}")
             carrier.rotation_mode, carrier.empty_display_size = "QUATERNION", 0.1
-            bench.link(carrier)
+            bench.objects.append(carrier)
             frames, stretches, holds = placement.stretch
             columns = np.tile(np.eye(4), (len(frames), 1, 1))
             columns[:, :3, :3] = stretches.reshape(-1, 3, 3).transpose(0, 2, 1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..graph.matrices import split_rotation
-from ..kernels.vectorised.rotations import gaps, quaternions_of, turned
+from ..kernels.vectorised.rotations import gaps, lengths, quaternions_of, turned
 from .timing import Keys, Timing, find_jumps, spread
 
 # Well above float32's noise, and well below the 1e-4 to which play agrees with Blender.
@@ -41,9 +41,9 @@ def place(
     quaternions = continuous(quaternions_of(rotations))[rows]
     locations, stretches = matrices[rows, :, 3], stretches[rows]
     turns = gaps(quaternions[:-1], quaternions[1:])
-    angles = _lengths(turns)
-    jumps = find_jumps(_lengths(np.diff(locations, axis=0)))
-    jumps |= find_jumps(_lengths(np.diff(matrices[rows, :, :3].reshape(-1, 9), axis=0)))
+    angles = lengths(turns)
+    jumps = find_jumps(lengths(np.diff(locations, axis=0)))
+    jumps |= find_jumps(lengths(np.diff(matrices[rows, :, :3].reshape(-1, 9), axis=0)))
 
     blend = timing.blend(first, jumps)
     turned_so_far = np.concatenate(([0.0], np.cumsum(np.where(jumps, 0.0, angles))))
@@ -107,7 +107,7 @@ def _upright(axes: Floats) -> Floats:
     """Gram-Schmidt for unit axes that are not mirrored, without a call to LAPACK for each."""
     x = axes[:, :, 0]
     z = np.cross(x, axes[:, :, 1])
-    z /= _lengths(z)[:, None]
+    z /= lengths(z)[:, None]
     return np.stack((x, np.cross(z, x), z), axis=2)
 
 
@@ -115,7 +115,3 @@ def _of_flat(axes: Floats) -> Floats:
     """With one axis scaled to nothing, the other two say where it points."""
     normals = np.cross(np.roll(axes, -1, axis=2), np.roll(axes, -2, axis=2), axis=1)
     return split_rotation(axes + normals)[0]
-
-
-def _lengths(vectors: Floats) -> Floats:
-    return np.asarray(np.sqrt(np.einsum("ni,ni->n", vectors, vectors)))

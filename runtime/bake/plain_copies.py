@@ -40,7 +40,7 @@ class PlainCopies:
     ) -> None:
         """`played` is the act's scene and its view layer."""
         self._take, self._originals, self._scratch = take, originals, scratch
-        self._curves, self._baked = curves, baked
+        self._curves = curves
         self.dependencies = Dependencies(played[0])
         origin = _Origin(*played, self.dependencies)
         self._copies = Copies(origin, scratch, baked, FOR_DISPLAY, self._prepare)

@@ -94,6 +94,8 @@ def _report_omissions(bench: Workbench, acts: dict[Act, BakedObjects]) -> None:
         take.report.add(first, "its compositor is not baked", "Copy its nodes to the new scene")
     if take.last_tick and first.sequence_editor and _strips(first.sequence_editor):
         take.report.add(first, "its sequencer is not baked", "Copy its strips to the new scene")
+    if first.render.use_freestyle:
+        take.report.add(first, "its Freestyle line sets are not baked", "Make them again")
     for act in take.acts:
         if _main_settings(blocks[act.scene]) != _main_settings(first):
             problem = f'it is baked with the render settings of "{first.name}"'

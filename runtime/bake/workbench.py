@@ -17,10 +17,7 @@ class Workbench:
         self.timing = Timing(take.first_frame, take.ticks_per_frame, take.last_tick)
         self.curves = Curves(scratch.own, self.timing)
         self.moves = take.moves_by_track()
-        self.objects: list[Any] = []
-
-    def link(self, obj: Any) -> None:
-        self.objects.append(obj)
+        self.objects: list[Any] = []  # To be linked to the scene.
 
     def first_shown_tick(self, track: Track) -> int:
         """The first, from its start on, that a frame shows. Beyond the take if there is none."""

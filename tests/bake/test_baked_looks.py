@@ -258,6 +258,13 @@ def test_a_loaded_file_is_baked_into_this_one(scene, tmp_path, is_freed):
     assert not {"Tower", "Unused"}.intersection(bpy.data.objects.keys())
 
 
+def test_freestyle_is_reported(scene, play):
+    scene.render.use_freestyle = True
+    game = play()
+    game.bake(1)
+    assert ["Freestyle" in line.problem for line in game.report] == [True]
+
+
 def test_a_wave_that_is_out_of_step_is_reported(scene, play):
     build.cube("Waved").modifiers.new("Wave", "WAVE")
     game = play()

@@ -24,7 +24,7 @@ def quaternions_of(rotations: Floats) -> Floats:
         ]
     )
     best = rows[np.einsum("iin->in", rows).argmax(axis=0), :, np.arange(len(rotations))]
-    length = _lengths(best)[:, None]
+    length = lengths(best)[:, None]
     return np.asarray(best / np.where(best[:, :1] < 0.0, -length, length))
 
 
@@ -46,14 +46,14 @@ def products(left: Floats, right: Floats) -> Floats:
 def gaps(goals: Floats, rotations: Floats) -> Floats:
     """(N, 3): the shorter turn from each goal to each rotation, as its axis times its angle."""
     turns = products(rotations, goals * _CONJUGATE)
-    sine, cosine = _lengths(turns[:, 1:]), turns[:, 0]
+    sine, cosine = lengths(turns[:, 1:]), turns[:, 0]
     angle = np.copysign(2.0 * np.arctan2(sine, np.abs(cosine)), cosine)
     return np.asarray(turns[:, 1:] * (angle / np.where(sine > 0.0, sine, 1.0))[:, None])
 
 
 def turned(rotations: Floats, turns: Floats) -> Floats:
     """The inverse of `gaps`. Turning by a share of a gap is slerp."""
-    half = 0.5 * _lengths(turns)
+    half = 0.5 * lengths(turns)
     vectors = turns * (0.5 * np.sinc(half / np.pi))[:, None]  # sinc is finite at 0.
     return products(np.column_stack((np.cos(half), vectors)), rotations)
 
@@ -90,7 +90,7 @@ def store_rotations(channels: Floats, modes: Ints, quaternions: Floats) -> None:
             is_far = (wanted * channels[rows, columns]).sum(axis=1) < 0.0
             channels[rows, columns] = np.where(is_far[:, None], -wanted, wanted)
         elif mode == AXIS_ANGLE_MODE:
-            columns, sine = CHANNELS["rotation_axis_angle"], _lengths(wanted[:, 1:])
+            columns, sine = CHANNELS["rotation_axis_angle"], lengths(wanted[:, 1:])
             stored = channels[rows, columns]
             stored[:, 0] = 2.0 * np.arctan2(sine, wanted[:, 0])
             np.divide(wanted[:, 1:], sine[:, None], out=stored[:, 1:], where=sine[:, None] > 0.0)
@@ -101,5 +101,5 @@ def store_rotations(channels: Floats, modes: Ints, quaternions: Floats) -> None:
             channels[rows, columns] = nearest_eulers(matrices, mode, channels[rows, columns])
 
 
-def _lengths(vectors: Floats) -> Floats:
+def lengths(vectors: Floats) -> Floats:
     return np.asarray(np.sqrt(np.einsum("ni,ni->n", vectors, vectors)))
