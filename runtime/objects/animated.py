@@ -88,7 +88,7 @@ class Animated:
 
     def stop(self) -> None:
         """Stop every layer."""
-        self.playback()
+        self.playback()  # Takes its own animation off the timeline, so that it stops too.
         self._engine.animator.stop(self._actor)
 
     def value(self, path: str) -> Any:

@@ -97,7 +97,7 @@ class Bones(Mapping[str, PoseBone]):
         return PoseBone(self._armature, name)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._bones.keys())
+        return iter(list(self._bones.keys()))
 
     def __len__(self) -> int:
         return len(self._bones)

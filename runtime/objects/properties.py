@@ -46,7 +46,7 @@ class WithProperties(Animated):
             self._engine.reshaper.set_text(actor, body)
 
     def __delitem__(self, key: str) -> None:
-        self[key]
+        self[key]  # Raises if there is none.
         del self._properties()[key]
         self._engine.tags.on_property(actor := self._actor, key)
         self._engine.on_altered(actor)

@@ -5,7 +5,7 @@ from .screen import ScreenQueries
 
 
 class Queries(ScreenQueries, RegionQueries):
-    pass
+    """Rays come with the screen's queries, which cast them."""
 
 
 __all__ = ["Queries"]

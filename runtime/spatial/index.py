@@ -54,7 +54,7 @@ class SpatialIndex:
         triangles: ArrayLike | None = None,
         faces: ArrayLike | None = None,
     ) -> None:
-        """Deform a mesh, or give it new triangles. The bounds of its objects go through `refit`."""
+        """Deform a mesh, or give it new triangles and faces. New bounds go through `refit`."""
         self._caster = None
         self._meshes.update(mesh, vertices, triangles, faces)
 

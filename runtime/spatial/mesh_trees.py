@@ -70,7 +70,7 @@ class MeshTrees:
         self, row: int, vertices: ArrayLike, triangles: ArrayLike | None, faces: ArrayLike | None
     ) -> None:
         mesh = self._mesh(row)
-        if triangles is None and faces is None:
+        if triangles is None or faces is None:
             points = _checked_vertices(vertices)
             if len(points) != len(mesh.vertices):
                 raise InvalidValueError(
@@ -78,11 +78,7 @@ class MeshTrees:
                 )
             mesh.vertices = points
         else:
-            replacement = _checked_mesh(
-                vertices,
-                mesh.triangles if triangles is None else triangles,
-                mesh.faces if faces is None else faces,
-            )
+            replacement = _checked_mesh(vertices, triangles, faces)
             if np.array_equal(replacement.triangles, mesh.triangles):
                 mesh.vertices, mesh.faces = replacement.vertices, replacement.faces
             else:

@@ -24,7 +24,7 @@ class Backstage(RosterController, Solver):
     def __init__(self, context: Context) -> None:
         super().__init__(context.roster)
         self._context, self._graph = context, context.graph
-        self.supply: Supply
+        self.supply: Supply  # Set by `Values`, which is made later since it needs this.
         self._pool = FeedPool(context, lambda actor: self.supply(actor))
         self._casts: dict[Cast, None] = {}
         self._cast_of: dict[Group, Cast] = {}

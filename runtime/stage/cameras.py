@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import asdict
 from typing import Any
 
 from ..convert.channel import Channel
@@ -12,13 +12,10 @@ from .context import Context
 from .roster import Actor
 from .values import Values
 
-_SETTINGS = ("type", *(each.name for each in fields(Lens) if each.name != "orthographic"))
-_CHANNELS = [Channel(("data",), "", name) for name in _SETTINGS]
 # Blender looks through any object, with a new camera's lens.
-_DEFAULTS = {
-    "type": "PERSP", "lens": 50.0, "ortho_scale": 6.0, "sensor_width": 36.0, "sensor_height": 24.0,
-    "sensor_fit": "AUTO", "shift_x": 0.0, "shift_y": 0.0, "clip_start": 0.1, "clip_end": 1000.0,
-}  # fmt: skip
+_DEFAULTS = {"type": "PERSP", **asdict(Lens())}
+del _DEFAULTS["orthographic"]
+_CHANNELS = [Channel(("data",), "", name) for name in _DEFAULTS]
 
 
 class Cameras:
@@ -45,7 +42,7 @@ class Cameras:
         for source in sources:
             if source.type == "CAMERA":
                 data = source.object.data
-                self._authored[source] = {name: getattr(data, name) for name in _SETTINGS}
+                self._authored[source] = {name: getattr(data, name) for name in _DEFAULTS}
 
     def forget(self, blocks: set[Any]) -> None:
         self._authored = {s: each for s, each in self._authored.items() if s.object not in blocks}

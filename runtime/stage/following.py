@@ -33,7 +33,11 @@ class Following:
         self.followers = followers
 
     def start_stored(self, actors: list[Actor], is_first: bool) -> None:
-        """Later ones snap in their first tick: doing it now would advance all the others."""
+        """Start the followers that the Follow panel describes.
+
+        Only the scene's own (`is_first`) snap at once. A library's wait for their first tick, since
+        snapping advances every other follower too.
+        """
         follows = {}
         for actor in actors:
             if (settings := actor.source.settings.follow) and (
