@@ -13,7 +13,8 @@ from bpy.props import BoolProperty, EnumProperty, PointerProperty, StringPropert
 from ...runtime.checks import SEEDS
 from ...runtime.errors import InvalidValueError
 from ...runtime.replay.recording import read_recording
-from .state import last_play, window_manager
+from .held import accessors
+from .state import window_manager
 
 _MODES = (
     ("PLAY", "Play", "Play, and keep nothing"),
@@ -24,27 +25,19 @@ _MODES = (
 _PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
 
-def _held(name: str, default: Any) -> dict[str, Any]:
-    """Kept outside Blender's data, so that no file can bring such a choice with it."""
-    return {
-        "get": lambda _: last_play.deck.get(name, default),
-        "set": lambda _, value: last_play.deck.update({name: value}),
-    }
-
-
 class PlaygraphDeck(bpy.types.PropertyGroup):
-    mode: EnumProperty(name="Mode", items=_MODES, **_held("mode", 0))  # type: ignore[valid-type]
+    mode: EnumProperty(name="Mode", items=_MODES, **accessors("mode", 0))  # type: ignore[valid-type]
     filepath: StringProperty(  # type: ignore[valid-type]
         name="Recording",
         description="The file to replay. A new one gets a number if this is taken",
         subtype="FILE_PATH",
         options=_PATH_OPTIONS,
-        **_held("filepath", ""),
+        **accessors("filepath", ""),
     )
     bake: BoolProperty(  # type: ignore[valid-type]
         name="Bake",
         description="When play stops, turn it into keyframes in a new scene",
-        **_held("bake", False),
+        **accessors("bake", False),
     )
 
 

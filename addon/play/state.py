@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
+from . import held
+
 if TYPE_CHECKING:
     from ...runtime.bake.baker import Baker
     from ...runtime.convert.report import ReportLine
@@ -24,7 +26,6 @@ class LastPlay:
     report: tuple[ReportLine, ...] = ()
     faults: list[Fault] = field(default_factory=list)
     fault_page: int = 1
-    deck: dict[str, Any] = field(default_factory=dict)
     baker: Baker | None = None
     outcomes: list[str] = field(default_factory=list)  # Of its recording, replay and bake.
 
@@ -33,7 +34,8 @@ class LastPlay:
 
     def clear(self) -> None:
         self.scene, self.summary, self.report, self.faults = "", "", (), []
-        self.deck, self.baker, self.outcomes = {}, None, []
+        self.baker, self.outcomes = None, []
+        held.values.clear()
 
 
 last_play = LastPlay()

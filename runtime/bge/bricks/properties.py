@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ...checks import LARGEST
 from ...convert.text import first_value
 from ...objects import GameObject
 
 MISSING: Any = object()
-_LARGEST_SINGLE = 3.4e38
 _LARGEST = 10**308  # Of a whole number that can still be a float.
 
 
@@ -35,7 +35,7 @@ def as_number(value: Any) -> Any:
 def comparable(left: Any, right: Any) -> tuple[Any, Any]:
     """Blender stores float32, in which 0.1 is not what a typed 0.1 is in float64."""
     has_fraction = isinstance(left, float) or isinstance(right, float)
-    if has_fraction and abs(left) < _LARGEST_SINGLE and abs(right) < _LARGEST_SINGLE:
+    if has_fraction and abs(left) < LARGEST and abs(right) < _LARGEST_SINGLE:
         return np.float32(left), np.float32(right)
     return left, right
 
