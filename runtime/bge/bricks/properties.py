@@ -10,7 +10,7 @@ from ...convert.text import first_value
 from ...objects import GameObject
 
 MISSING: Any = object()
-_LARGEST = 10**308  # Of a whole number that can still be a float.
+_LARGEST_WHOLE = 10**308  # That can still be a float.
 
 
 def plain(value: Any) -> Any:
@@ -28,14 +28,16 @@ def as_number(value: Any) -> Any:
         word = value.strip().upper()
         return word == "TRUE" if word in ("TRUE", "FALSE") else first_value(value, 0.0)
     if isinstance(value := plain(value), int | float):
-        return value if isinstance(value, float) else min(max(value, -_LARGEST), _LARGEST)
+        return (
+            value if isinstance(value, float) else min(max(value, -_LARGEST_WHOLE), _LARGEST_WHOLE)
+        )
     return float(value is not None)
 
 
 def comparable(left: Any, right: Any) -> tuple[Any, Any]:
     """Blender stores float32, in which 0.1 is not what a typed 0.1 is in float64."""
     has_fraction = isinstance(left, float) or isinstance(right, float)
-    if has_fraction and abs(left) < LARGEST and abs(right) < _LARGEST_SINGLE:
+    if has_fraction and abs(left) < LARGEST and abs(right) < LARGEST:
         return np.float32(left), np.float32(right)
     return left, right
 
