@@ -10,7 +10,7 @@ from ...convert.text import first_value
 from ...objects import GameObject
 
 MISSING: Any = object()
-_LARGEST_WHOLE = 10**308  # That can still be a float.
+_HUGEST = 10**308  # Of whole numbers that can still be a float.
 
 
 def plain(value: Any) -> Any:
@@ -28,9 +28,7 @@ def as_number(value: Any) -> Any:
         word = value.strip().upper()
         return word == "TRUE" if word in ("TRUE", "FALSE") else first_value(value, 0.0)
     if isinstance(value := plain(value), int | float):
-        return (
-            value if isinstance(value, float) else min(max(value, -_LARGEST_WHOLE), _LARGEST_WHOLE)
-        )
+        return value if isinstance(value, float) else min(max(value, -_HUGEST), _HUGEST)
     return float(value is not None)
 
 
