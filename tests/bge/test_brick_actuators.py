@@ -3,6 +3,7 @@
 import math
 import random
 import statistics
+import sys
 import wave
 
 import bpy
@@ -434,9 +435,7 @@ def test_a_brick_that_cannot_work_says_why_and_the_game_goes_on(begin, tmp_path)
         "has no property 'm'": count("m"),
         "oops is not a property": actuator("PROPERTY", property="n", value="oops"),
         "since it is no character": actuator("MOTION", mode="CHARACTER"),
-        "cannot be read from" if bpy.app.build_options.audaspace else "is silent": actuator(
-            "SOUND", sound=sound
-        ),
+        "cannot be read" if "aud" in sys.modules else "is silent": actuator("SOUND", sound=sound),
     }
     wire(own, (PULSE, *faulty.values(), count()))
     game, _, objects = begin()
