@@ -4,13 +4,12 @@ from typing import Any
 
 from mathutils import Euler, Quaternion, Vector
 
+from ..checks import LARGEST
 from ..settings.component_properties import FIELDS
 from ..settings.components import kind_of, read_argument, write_argument
 from .arguments import UNFIT, default_value, fitted, is_block_type, is_plain_vector
 from .evaluation import Unreadable
 from .reading import Description
-
-_LARGEST = 3.4e38
 
 
 def is_in_step(component: Any, description: Description) -> bool:
@@ -71,9 +70,9 @@ def _is_in_step(argument: Any, default: Any) -> bool:
             return value is not UNFIT
         return bool(argument.kind in ("LITERAL", _field(default, value)[0]))
     kind, value = _default_field(default)
-    shown = getattr(argument, FIELDS[kind])
     if argument.kind != kind:
         return False
+    shown = read_argument(argument) if kind == "DATA_BLOCK" else getattr(argument, FIELDS[kind])
     if kind == "LITERAL":
         return bool(shown == (value.source if isinstance(value, Unreadable) else repr(value)))
     if kind in ("FLOAT", "COLOR") or kind.startswith("VECTOR"):  # Compared in single precision.
@@ -98,11 +97,11 @@ def _field(default: Any, value: Any) -> tuple[str, Any]:
         return "CHOICE", str(value)
     if is_block_type(default):
         return "DATA_BLOCK", value
-    if isinstance(default, float) and abs(value) < _LARGEST:
+    if isinstance(default, float) and abs(value) < LARGEST:
         return "FLOAT", value
     is_vector = isinstance(default, Vector | Euler | Quaternion) or is_plain_vector(default)
     if is_vector and is_plain_vector(numbers := value[:]):
-        if all(abs(each) < _LARGEST for each in numbers):
+        if all(abs(each) < LARGEST for each in numbers):
             return f"VECTOR_{len(numbers)}", numbers
         return "LITERAL", numbers
     return kind_of(value) or "LITERAL", value

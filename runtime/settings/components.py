@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import bpy
 from mathutils import Color, Vector
 
+from ..checks import LARGEST
 from ..errors import InvalidValueError
 from .component_properties import FIELDS
+from .pointers import pointed_to
 from .properties import ensure_registered
 from .stored_numbers import as_typed
 
 _INTEGERS = range(-(2**31), 2**31)
-_LARGEST = 3.4e38
 _NOT_LITERAL = (ValueError, SyntaxError, TypeError, MemoryError, RecursionError, OverflowError)
 
 
@@ -96,6 +97,8 @@ def write_argument(argument: Any, kind: str, value: Any) -> None:
 def read_argument(argument: Any) -> Any:
     """A literal that does not parse comes back as its text."""
     kind = argument.kind
+    if kind == "DATA_BLOCK":
+        return pointed_to(argument, FIELDS[kind])
     value = getattr(argument, FIELDS[kind])
     if kind == "FLOAT":
         return as_typed(value)
@@ -112,7 +115,7 @@ def read_argument(argument: Any) -> Any:
 
 
 def _fits(number: float) -> bool:
-    return math.isfinite(number) and abs(number) < _LARGEST and as_typed(number) == number
+    return math.isfinite(number) and abs(number) < LARGEST and as_typed(number) == number
 
 
 def _is_unicode(text: str) -> bool:

@@ -6,6 +6,7 @@ name, by which it is still found after it is renamed.
 
 from typing import Any
 
+from .pointers import pointed_to
 from .updates import stamp
 
 
@@ -20,10 +21,8 @@ def on_function_named(node: Any, context: Any) -> None:
 
 def modules_of(text: Any) -> list[str]:
     """The names under which components and Python controllers were given it."""
-    is_set = "playgraph" in text.bl_rna.properties and text.is_property_set(
-        "playgraph", ghost=False
-    )
-    return list(text.playgraph.modules.keys()) if is_set else []
+    stored = pointed_to(text, "playgraph") if "playgraph" in text.bl_rna.properties else None
+    return [] if stored is None else list(stored.modules.keys())
 
 
 def _tie(holder: Any, name: str, context: Any) -> None:

@@ -8,6 +8,8 @@ from .components import ComponentSettings, read_components
 from .follow_properties import CURVE_PATH
 from .logic_tree.counterparts import counterparts_of
 from .logic_tree.reading import logic_tree, read_tree
+from .physics_properties import EVERY_GROUP
+from .pointers import pointed_to
 from .properties import DEFAULT_RATE
 from .stored_numbers import as_bits
 from .updates import FORMAT_VERSION
@@ -52,7 +54,7 @@ class PhysicsSettings(NamedTuple):
     angular_damping: float = 0.1
     lock_location: tuple[bool, ...] = (False,) * 3
     lock_rotation: tuple[bool, ...] = (False,) * 3
-    mask: int = 0xFFFF  # A bit for each group.
+    mask: int = EVERY_GROUP  # A bit for each group.
     is_fast: bool = False
     step_height: float = 0.3
     max_slope: float = math.pi / 4
@@ -131,7 +133,7 @@ def _read_physics(obj: Any) -> PhysicsSettings | None:
 
 def _read_follow(obj: Any) -> FollowSettings | None:
     stored = obj.playgraph.follow
-    if stored.target is None:
+    if pointed_to(stored, "target") is None:
         return None
     values = {name: getattr(stored, name) for name in FollowSettings._fields[:-1]}
     for name in ("position", "rotation", "scale"):
@@ -146,9 +148,8 @@ def _read_follow(obj: Any) -> FollowSettings | None:
 
 def _values(owner: Any, fields: tuple[str, ...]) -> list[Any]:
     """Of a newer format, only the version: its other values may mean something else."""
-    if not owner.is_property_set("playgraph", ghost=False):
+    if (stored := pointed_to(owner, "playgraph")) is None:
         return []
-    stored = owner.playgraph
     if stored.format_version > FORMAT_VERSION:
         return [stored.format_version]
     return [getattr(stored, field) for field in fields]

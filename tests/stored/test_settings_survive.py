@@ -7,6 +7,7 @@ from every_setting import RENAMED, fill
 
 import build
 import playgraph
+from playgraph.runtime.convert.versions import property_groups
 from playgraph.runtime.scripts.reading import Reader
 from playgraph.runtime.settings import read_object
 from playgraph.runtime.settings.logic_tree.storing import give_own_tree
@@ -51,6 +52,34 @@ def test_saving_and_reopening(project, assert_unchanged):
     reopen(project)
     assert_unchanged()
     assert fields_of(bpy.context.scene.playgraph) == own
+
+
+def as_stored(value):
+    """With the empty groups that Blender adds when a pointer that is not set is read."""
+    if isinstance(value, list) or hasattr(value, "to_list"):
+        return list(map(as_stored, value))
+    if hasattr(value, "to_dict"):
+        return {key: as_stored(each) for key, each in value.items()}
+    return value
+
+
+def everything_stored():
+    trees = list(bpy.data.node_groups)
+    nodes = [node for tree in trees for node in tree.nodes]
+    holders = *bpy.data.scenes, *bpy.data.objects, *bpy.data.texts, *trees, *nodes
+    groups = [group for each in holders for group in property_groups(each)]
+    return [{key: as_stored(each) for key, each in group.items()} for group in groups]
+
+
+def test_reading_and_playing_store_nothing(assert_unchanged):
+    bpy.data.objects["Tail"].playgraph.follow.half_life = 1
+    bpy.data.objects["Switch"].playgraph.logic.nodes.new("PlaygraphSensorElsewhere")
+    bpy.data.objects["Chaser"].playgraph.components[0].args["Target"].property_unset("block")
+    before = everything_stored()
+    Reader().offered()
+    with playgraph.Game(bpy.context.scene, kernels="numpy", scripts="skip") as game:
+        game.step()
+    assert everything_stored() == before
 
 
 def test_renaming(project, assert_unchanged):

@@ -104,21 +104,21 @@ def free_name(wanted: str, taken: Container[str]) -> str:
     return name
 
 
-def suggest(what: str, node: Any) -> list[str]:
+def _suggest(what: str, node: Any) -> list[str]:
     editor = node.id_data.editor
     return editor.suggestions(what, node) if editor else []
 
 
 def suggest_properties(node: Any, _context: Any, _text: str) -> list[str]:
-    return suggest("PROPERTY", node)
+    return _suggest("PROPERTY", node)
 
 
 def suggest_materials(node: Any, _context: Any, _text: str) -> list[str]:
-    return suggest("MATERIAL", node)
+    return _suggest("MATERIAL", node)
 
 
 def suggest_bricks(node: Any, _context: Any, _text: str) -> list[str]:
-    return suggest("BRICK", node)
+    return _suggest("BRICK", node)
 
 
 def is_logic_tree(_settings: Any, tree: Any) -> bool:

@@ -9,6 +9,7 @@ import uuid
 from collections.abc import Mapping
 from typing import Any
 
+from ..pointers import pointed_to
 from ..updates import stamp
 
 Counterparts = Mapping[str, Any]
@@ -17,56 +18,65 @@ Counterparts = Mapping[str, Any]
 def counterparts_of(obj: Any) -> Counterparts:
     stored = obj.playgraph
     is_set = stored.is_property_set("counterparts", ghost=False)
-    return {each.name: each.object for each in stored.counterparts} if is_set else {}
+    return {each.name: pointed_to(each, "object") for each in stored.counterparts} if is_set else {}
 
 
 def object_of(node: Any, counterparts: Counterparts) -> Any:
-    return counterparts.get(node.object_key, getattr(node, _pointer(node)))
+    return counterparts.get(node.object_key, _chosen(node))
 
 
 def on_object_chosen(node: Any, context: Any) -> None:
     node.object_key = uuid.uuid4().hex
     tree = node.id_data
     for obj in context.blend_data.objects if tree.users else ():
-        if obj.is_property_set("playgraph", ghost=False) and obj.playgraph.logic == tree:
+        if _has_tree(obj, tree):
             _list_anew(obj)
 
 
 def on_tree_chosen(settings: Any, context: Any) -> None:
     """A tree that is the object's alone takes its counterparts, so that the editor shows them."""
-    obj, tree = settings.id_data, settings.logic
+    obj, tree = settings.id_data, pointed_to(settings, "logic")
     stamp(settings, context)
     if tree and tree.users - tree.use_fake_user == 1 and not tree.library:
         counterparts = counterparts_of(obj)
         for node in _pointing(tree):
-            if (own := object_of(node, counterparts)) != getattr(node, _pointer(node)):
+            if (own := object_of(node, counterparts)) != _chosen(node):
                 setattr(node, _pointer(node), own)
     _list_anew(obj)
 
 
 def draw_counterpart(node: Any, obj: Any, layout: Any) -> None:
-    has_settings = obj is not None and obj.is_property_set("playgraph", ghost=False)
-    if has_settings and hasattr(node, "object_key"):
+    """`obj` is the active one, whose bricks a pinned editor may not be showing."""
+    if obj is not None and hasattr(node, "object_key") and _has_tree(obj, node.id_data):
         own = object_of(node, counterparts_of(obj))
-        if own != getattr(node, _pointer(node)):
+        if own != _chosen(node):
             text = f"For {obj.name}: {own.name if own else 'none'}"
             layout.label(text=text, icon="DUPLICATE", translate=False)
 
 
+def _has_tree(obj: Any, tree: Any) -> bool:
+    stored = pointed_to(obj, "playgraph")
+    return stored is not None and pointed_to(stored, "logic") == tree
+
+
 def _list_anew(obj: Any) -> None:
     listed = obj.playgraph.counterparts
-    wanted = {node.object_key: node for node in _pointing(obj.playgraph.logic)}
+    wanted = {node.object_key: node for node in _pointing(pointed_to(obj.playgraph, "logic"))}
     if not obj.override_library:  # That cannot remove what its library has.
         for key in set(listed.keys()) - wanted.keys():
             listed.remove(listed.find(key))
     for key, node in wanted.items():
-        if key not in listed and (chosen := getattr(node, _pointer(node))):
+        if key not in listed and (chosen := _chosen(node)):
             entry = listed.add()
             entry.name, entry.object = key, chosen
 
 
 def _pointing(tree: Any) -> list[Any]:
     return [node for node in tree.nodes if getattr(node, "object_key", "")] if tree else []
+
+
+def _chosen(node: Any) -> Any:
+    return pointed_to(node, _pointer(node))
 
 
 def _pointer(node: Any) -> str:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..bricks import KINDS, Brick, End, Field, Logic
+from ..pointers import pointed_to
 from ..stored_numbers import as_bits, as_typed
 from ..updates import FORMAT_VERSION
 from .callbacks import TREE, free_name
@@ -13,7 +14,8 @@ from .wiring import in_running_order, wires
 
 def logic_tree(obj: Any) -> Any:
     """The node tree of the object's bricks, or None."""
-    tree = obj.playgraph.logic if obj.is_property_set("playgraph", ghost=False) else None
+    stored = pointed_to(obj, "playgraph")
+    tree = None if stored is None else pointed_to(stored, "logic")
     return tree if tree is not None and (tree.bl_idname == TREE or tree.is_missing) else None
 
 
