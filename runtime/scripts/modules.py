@@ -100,8 +100,7 @@ class Modules:
         with self:
             sources, folder = self._sources, str(Path(path).parent)
             sources.folders += [folder] * (folder not in sources.folders)
-            for text in texts.values():
-                sources.add_text(text)
+            sources.add_texts(texts.values())
             self._hide_namesakes(set(sources.texts) | names_in(folder))
 
     def place_of(self, error: BaseException) -> Place | None:

@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from importlib.machinery import FileFinder, SourceFileLoader
 from importlib.util import decode_source
 from pathlib import Path
@@ -52,22 +52,23 @@ class Sources:
         self.folders = list(dict.fromkeys(str(Path(file).parent) for file in files if file))
         self.texts: dict[str, Script] = {}
         self._unsaved: dict[str, str] = {}
+        self.former_names: set[str] = set()  # Of renamed texts, where no other script has them.
         for text in sorted(bpy.data.texts, key=_precedence):
-            self.add_text(text)
             if text.filepath and text.is_dirty and not (text.library or text.is_modified):
                 self._unsaved[_path_of(text)] = _content(text)
-        self.former_names: set[str] = set()  # Of renamed texts, where no other script has them.
-        for text in sorted(bpy.data.texts, key=lambda each: -each.users):  # Before a copy of it.
+        self.add_texts(list(bpy.data.texts))
+
+    def add_texts(self, texts: Collection[Any]) -> None:
+        """Each by its name and its former ones, unless that is taken or no module can have it."""
+        for text in sorted(texts, key=_precedence):
+            module = text.name.removesuffix(".py")
+            if module and not {".", "/", "\\"} & set(module) and module not in self.texts:
+                self.texts[module] = script_of(text)
+        for text in sorted(texts, key=lambda each: -each.users):  # Before a copy of it.
             for module in modules_of(text):
                 if module not in RESERVED and not self.find(module):
                     self.texts[module] = script_of(text)
                     self.former_names.add(module)
-
-    def add_text(self, text: Any) -> None:
-        """Unless its name is taken, or is none that a module can have."""
-        module = text.name.removesuffix(".py")
-        if module and not {".", "/", "\\"} & set(module) and module not in self.texts:
-            self.texts[module] = script_of(text)
 
     def find(self, module: str, more_folders: Iterable[str] = ()) -> Script | None:
         """A top-level module."""

@@ -47,6 +47,17 @@ def test_a_scene_is_merged_with_its_components_and_freed(game_file):
         assert (tower.invalid, len(game.objects), len(bpy.data.libraries)) == (True, 1, 0)
 
 
+def test_a_librarys_renamed_text_is_found_by_its_old_name(game_file):
+    bpy.ops.wm.open_mainfile(filepath=str(game_file.parent / "parts" / "tower é.blend"))
+    bpy.data.texts["tower.py"].name = "keep.py"
+    bpy.ops.wm.save_mainfile()
+    with playgraph.load(game_file, "run") as game:
+        with game._session.runner().modules:  # As a script would, so the texts are listed by now.
+            logic_of(game).LibLoad("//parts/tower é.blend", "Scene")
+        game.step(2)
+        assert game.objects["Tower"]["ticks"] == 2
+
+
 def test_a_lent_mesh_replaces_an_objects_own(game_file):
     with playgraph.load(game_file, "run") as game:
         logic = logic_of(game)
