@@ -43,8 +43,9 @@ class Loan:
 
         # Blender would save a linked scene, and list it in every window.
         unwanted = [block for block in fresh if isinstance(block, bpy.types.Scene)]
-        self.blocks = set(fresh).difference(unwanted)
-        for block in self.blocks:
+        kept = [block for block in fresh if not isinstance(block, bpy.types.Scene)]
+        self.blocks = set(kept)
+        for block in kept:  # Not the set, whose order would make the report's differ by run.
             _prepare(block, unwanted, report)
         remove_blocks(unwanted)
         listed = (block for blocks in found.values() for block in blocks)

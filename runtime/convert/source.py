@@ -57,7 +57,7 @@ class Source:
     paths: dict[str, tuple[Any, list[Channel], bool]] = field(default_factory=dict)  # A cache.
     row: int = 0  # In the arrays of authored transforms.
     body: str | None = None  # Of a text object.
-    timers: frozenset[str] = frozenset()
+    timers: tuple[str, ...] = ()
 
     @property
     def is_drawn(self) -> bool:
@@ -148,7 +148,7 @@ def _read_game_properties(source: Source) -> None:
         source.body = body = source.object.data.body
         properties[TEXT] = first_value(body, properties.get(TEXT))
     if timers := source.settings.timers:
-        source.timers = frozenset(key for key in timers if is_time(properties.get(key)))
+        source.timers = tuple(key for key in dict.fromkeys(timers) if is_time(properties.get(key)))
 
 
 def is_time(value: Any) -> bool:

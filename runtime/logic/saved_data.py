@@ -136,7 +136,8 @@ def _encoded(value: Any, where: str, depth: int) -> Any:
         return {"$Euler": [*each_of(value), value.order]}
     for tag, kind in (_COLLECTIONS | _NUMBER_ROWS).items():
         if isinstance(value, kind):
-            return {tag: each_of(value)}
+            items = each_of(value)  # A set's order differs from one process to the next.
+            return {tag: sorted(items, key=repr) if isinstance(value, set | frozenset) else items}
     raise InvalidValueError(f"{where} cannot be saved: a {type(value).__name__} is not plain data")
 
 

@@ -7,6 +7,7 @@ from mathutils import Color, Euler, Matrix, Quaternion, Vector
 
 import build
 import playgraph
+from playgraph.runtime.logic import saved_data
 
 EVERYTHING = {
     "plain": [None, True, 2**70, 0.1, -math.inf, "naïve \u2028 \ud800", {"$set": [1]}],
@@ -106,6 +107,12 @@ def test_frozen_mathutils_values_come_back_as_keys_and_members(saved, play):
     assert bge.logic.loadGlobalDict()
     assert not game.global_dict.pop("free").is_frozen
     assert game.global_dict == data
+
+
+def test_a_set_is_saved_in_one_order_whatever_the_hash_seed():
+    letters = list("abcdefghijklmnop")
+    data = json.loads(saved_data.content_of({"a": set(letters), "b": frozenset(letters)}))["data"]
+    assert data == {"a": {"$set": letters}, "b": {"$frozenset": letters}}
 
 
 def test_a_version_that_is_no_number_is_named(saved, play):
