@@ -48,7 +48,7 @@ def test_truth_tables(begin):
         ("TRUE and False", False), ('"a (b" + n', "a (b3"), ("name == 'Zoë'", True),
         ("größe == 0.1", True), ('IF(n > 1, "many", "one")', "many"), ("if(0, 1)", False),
         ("Key.001", True), ("\u201cx\u201d", "x"), ("n \u2212 1\u00a0\n", 2),
-        ("false and 1/0", False),
+        ("false and 1/0", False), ("'a' + \u201cb\u201d + \u201cc's\u201d", "abc's"),
     ],
 )  # fmt: skip
 def test_expressions(text, expected):

@@ -19,7 +19,7 @@ _MOST_CHARACTERS = 1 << 16  # Of a text that is built up; doubling it each tick 
 _LARGEST_WHOLE = 1 << 63
 _TOKEN = re.compile(
     r"""\s*(?: (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
-             | "(?P<text>[^"]*)" | '(?P<quoted>[^']*)'
+             | "(?P<text>[^"]*)" | '(?P<quoted>[^']*)' | \u201c(?P<curly>[^\u201d]*)\u201d
              | (?P<name>[^\W\d][\w.]*)
              | (?P<sign>[=!<>]=|&&|\|\||\S) )""",
     re.VERBOSE,
@@ -34,7 +34,6 @@ _TYPOGRAPHY = {
     "\u2265": ">=",
 }
 _SYNONYMS = _TYPOGRAPHY | {"=": "==", "&&": "and", "&": "and", "||": "or", "|": "or"}
-_CURLY_QUOTED = re.compile('^([^"\'\u201c]*)\u201c([^"\u201d]*)\u201d')
 _COMPARISONS = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt,
     ">=": operator.ge,
@@ -48,7 +47,7 @@ _END = "sign", ""
 @functools.lru_cache(1024)
 def parse(text: str) -> Expression:
     """Raises, saying why, here or when the result is called."""
-    parser = _Parser(_tokens(_CURLY_QUOTED.sub(r'\1"\2"', text)))
+    parser = _Parser(_tokens(text))
     expression = parser.binary(_OR)
     parser.expect("")
     return expression
@@ -70,7 +69,7 @@ def _tokens(text: str) -> list[tuple[str, Any]]:
         if kind == "number":
             is_whole = word.isdigit() and len(word) < len(str(_LARGEST_WHOLE))
             tokens.append(("value", int(word) if is_whole else float(word)))
-        elif kind in ("text", "quoted"):
+        elif kind in ("text", "quoted", "curly"):
             tokens.append(("value", word))
         elif word.lower() in ("true", "false"):
             tokens.append(("value", word.lower() == "true"))
