@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
 import numpy as np
 
-from ..convert.bodies import SIMULATED, BodyPlan, physics_omissions, read_body
+from ..convert.bodies import BodyPlan, physics_omissions, read_body
 from ..convert.source import Source
 from ..engine import Engine
 from ..graph import Nodes, links
@@ -17,18 +16,18 @@ from ..objects.placement import Placement
 from ..stage.roster import Actor, RosterController
 from .builder import Builder
 from .entry import Entry
-from .exchange import Crowd, Exchange
+from .exchange import Exchange
 from .hearing import Hearing
 from .joints import Joints
+from .modes import Modes, is_held, keep
 from .poses import gap_between, split
-from .rapier import STILL, Pose, Rigid, Simulation, Touch
+from .rapier import Pose, Rigid, Simulation, Touch
 from .touching import touches
 from .walker import Walker
 
 _FEWEST_SUBSTEPS = 4  # Rapier's default, and at 60 Hz what Blender's comes to.
 _TREMOR = 1e-3  # A child that followed every one of its body's would keep that awake.
-_TICKS_TO_REST = 16
-_NO_SPEED = 0.0, 0.0, 0.0
+_NO_PULL = 0.0, 0.0, 0.0
 
 
 class Physics(RosterController):
@@ -48,22 +47,17 @@ class Physics(RosterController):
             (self._time_scale or 1.0) / clock.rate, max(substeps, _FEWEST_SUBSTEPS)
         )
         self.entries: dict[int, Entry] = {}  # By slot.
-        self.builder, self._exchange = (
-            Builder(engine, self.entries),
-            Exchange(engine.graph, self.entries),
-        )
+        self.builder = Builder(engine, self.entries)
+        self._exchange = Exchange(engine.graph, self.entries)
+        self._modes = Modes(self.builder, lambda entry: Walker(self, entry))
         self.joints = Joints(self)
         self.pushed: dict[Entry, None] = {}  # Those with a force for the next step.
         self.before_step: list[Callable[[float], None]] = []
         self._plans: dict[Source, BodyPlan] = {}
         self._waiting: dict[Actor, Entry | None] = {}  # With the entry that each is a copy of.
         self._stale: dict[Entry, None] = {}
-        self._by_mode: dict[str, dict[Entry, None]] = {"dynamic": {}, "walking": {}}
-        self._undecided: dict[Entry, None] = {}  # Their mode can change though nothing moves them.
-        self._moved_at: dict[Entry, int] = {}  # The tick in which something else last moved it.
         self._hearing = Hearing(self.simulation, self.entries)
         self._own_gravity: dict[Entry, None] = {}
-        self._dynamic: Crowd | None = None
         self._link_serial = engine.graph.link_serial
         self.set_gravity(gravity)
         self.enter([self.roster.actors[slot] for slot in np.flatnonzero(engine.graph.nodes.alive)])
@@ -75,7 +69,7 @@ class Physics(RosterController):
     def set_own_gravity(self, entry: Entry, gravity: Triple | None) -> None:
         entry.gravity = gravity
         entry.rigid.set_gravity_share(entry.gravity_share())
-        _keep(self._own_gravity, entry, gravity is not None and any(gravity))
+        keep(self._own_gravity, entry, gravity is not None and any(gravity))
 
     def enter(self, actors: list[Actor]) -> None:
         """They get their bodies when those are first needed, by when logic has placed them."""
@@ -98,9 +92,9 @@ class Physics(RosterController):
             if entry.carrier:
                 del entry.carrier.riders[entry]
             self._exchange.forget(entry.actor.slot)
-            self._set_mode(entry, "fixed")
+            self._modes.remove(entry)
             self._hearing.remove(entry)
-            for listed in (self._stale, self._undecided, self._own_gravity, self.pushed):
+            for listed in (self._stale, self._own_gravity, self.pushed):
                 listed.pop(entry, None)
             if entry.whole and entry.whole.actor.alive:
                 self._stale[entry.whole] = None
@@ -118,7 +112,8 @@ class Physics(RosterController):
     def changed(self, entry: Entry) -> None:
         """After a change to its type, shape, mass or suspension, which affects what it carries."""
         self._graph.update()
-        self._stale[entry] = self._dynamic = None
+        self._stale[entry] = None
+        self._modes.forget_crowd()
         self._relate([*self.entries_from(entry.actor.slot), *entry.riders])
         self._rebuild_stale()
 
@@ -143,7 +138,7 @@ class Physics(RosterController):
             self.builder.tune(entry)
 
     def touches(self, entry: Entry) -> dict[Entry, Touch]:
-        return touches(entry, self.entries, self._by_mode["walking"])
+        return touches(entry, self.entries, self._modes.walking)
 
     def catch_up(self) -> None:
         """Tell Rapier of all that has happened in the graph."""
@@ -157,20 +152,18 @@ class Physics(RosterController):
         for entry, pose, has_jumped in self._exchange.moves(recomputed):
             self._move(entry, pose, has_jumped)
         self._rebuild_stale()
-        for entry in tuple(self._undecided):
-            self._decide(entry)
+        self._modes.decide_the_undecided()
         self.joints.enter()
         for entry in fresh:
             self._begin(entry)
 
     def update(self, dt: float) -> None:
         self.catch_up()
-        if self.engine.clock.tick % _TICKS_TO_REST == 0:
-            self._rest_the_still()
+        self._modes.rest_the_still(self.engine.clock.tick)
         if not self._time_scale:
             return
         for entry in self._own_gravity:
-            x, y, z = (each * entry.settings.mass for each in entry.gravity or _NO_SPEED)
+            x, y, z = (each * entry.settings.mass for each in entry.gravity or _NO_PULL)
             entry.rigid.add_weight((x, y, z))
             self.pushed[entry] = None
         for prepare in self.before_step:
@@ -182,7 +175,7 @@ class Physics(RosterController):
             self.pushed.popitem()[0].rigid.end_forces()
         self.joints.after_step()
         self._write_back()
-        for entry, touched in self._hearing.after_step(self._by_mode["walking"]):
+        for entry, touched in self._hearing.after_step(self._modes.walking):
             for other, touch in touched.items():
                 if entry.actor.alive and other.actor.alive and not self._graph.closed:
                     self._tell(entry, other, touch)
@@ -193,9 +186,8 @@ class Physics(RosterController):
         return [self.entries[slot] for slot in below if slot in self.entries]
 
     def _write_back(self) -> None:
-        self._dynamic = self._dynamic or Crowd(self._by_mode["dynamic"])
-        written = self._exchange.write(self._dynamic)
-        walkers = self._by_mode["walking"]
+        written = self._exchange.write(self._modes.crowd())
+        walkers = self._modes.walking
         if walked := [each.actor.slot for each in walkers if each.walker and each.walker.advance()]:
             written = np.append(written, walked)
         if len(written):
@@ -236,7 +228,7 @@ class Physics(RosterController):
         own, is_implied = (
             (like.settings, like.is_implied) if like else (plan.settings, plan.is_implied)
         )
-        rigid = Rigid(self.simulation, actor.slot, STILL)
+        rigid = Rigid(self.simulation, actor.slot)
         entry = self.entries[actor.slot] = Entry(actor, placement, plan, own, rigid, is_implied)
         self._stale[entry] = None
         return entry
@@ -246,10 +238,7 @@ class Physics(RosterController):
         if entry.mode == "dynamic" and entry.plan.starts_asleep:
             entry.rigid.sleep()
         is_blenders = source.object.rigid_body and source.settings.physics is None
-        is_held = (
-            entry.mode not in self._by_mode and entry.settings.type in SIMULATED and entry.solids
-        )
-        if is_blenders and is_held and not entry.plan.switches:
+        if is_blenders and is_held(entry, entry.mode) and entry.solids and not entry.plan.switches:
             problem = (
                 "its rigid body is parented or animated, so it pushes others and does not fall"
             )
@@ -265,29 +254,18 @@ class Physics(RosterController):
                 wholes = (each for each in (before, entry.whole) if each and each.actor.alive)
                 self._stale |= dict.fromkeys(wholes)
             if entry not in self._stale:
-                self._decide(entry)
+                self._modes.decide(entry)
 
     def _move(self, entry: Entry, pose: Pose | None, has_jumped: bool) -> None:
         if pose and entry.carrier and gap_between(pose, entry.rigid.pose()) < _TREMOR:
             return
-        self._moved_at[entry], entry.has_moved = self.engine.clock.tick, True
-        if entry.mode != "kinematic":
-            self._decide(entry)
+        self._modes.note_moved(entry, self.engine.clock.tick)
         if pose is None:
             self._stale[entry] = None
         elif entry.mode == "kinematic" and not has_jumped:
             entry.rigid.glide_to(pose)
         else:
             entry.rigid.teleport(pose)
-
-    def _rest_the_still(self) -> None:
-        """Rounding leaves a kinematic body some speed, which keeps all that touches it awake."""
-        since = self.engine.clock.tick - _TICKS_TO_REST
-        for entry in [each for each, tick in self._moved_at.items() if tick < since]:
-            del self._moved_at[entry]
-            entry.has_moved = False
-            if entry.actor.alive:
-                self._decide(entry)
 
     def _rebuild_stale(self) -> None:
         while self._stale:
@@ -300,37 +278,10 @@ class Physics(RosterController):
             self.builder.reshape(entry, pose, stretch)
             self._exchange.note(entry.actor.slot, stretch)
             self.follow(entry, entry.is_solid or self.joints.holds(entry))
-            self._decide(entry)
+            self._modes.decide(entry)
 
     def follow(self, entry: Entry, is_followed: bool = True) -> None:
         self._exchange.is_followed[entry.actor.slot] = is_followed
-
-    def _decide(self, entry: Entry) -> None:
-        mode, rigid = self.builder.mode(entry), entry.rigid
-        can_wake = (
-            mode not in self._by_mode and entry.settings.type in SIMULATED and not entry.carrier
-        )
-        _keep(self._undecided, entry, can_wake or bool(entry.plan.switches))
-        if mode != entry.mode:
-            if entry.mode == "dynamic" and entry.is_suspended:
-                entry.kept_velocities = rigid.velocity(False), rigid.velocity(True)
-            self._set_mode(entry, mode)
-            rigid.set_mode("kinematic" if mode == "walking" else mode)
-            if mode == "dynamic" and entry.kept_velocities:
-                rigid.set_velocity(entry.kept_velocities[0], False)
-                rigid.set_velocity(entry.kept_velocities[1], True)
-                entry.kept_velocities = None
-        if entry.settings.type != "CHARACTER":
-            entry.walker = None
-        elif entry.walker is None:
-            entry.walker = Walker(self, entry)
-
-    def _set_mode(self, entry: Entry, mode: str) -> None:
-        for name, listed in self._by_mode.items():
-            _keep(listed, entry, name == mode)
-        if "dynamic" in (mode, entry.mode):
-            self._dynamic = None
-        entry.mode = mode
 
     def _rescue(self, entry: Entry) -> None:
         problem = "its motion became infinite, so it was stopped where it last was"
@@ -338,10 +289,3 @@ class Physics(RosterController):
         entry.is_suspended = True
         self.changed(entry)
         entry.kept_velocities = None
-
-
-def _keep(listed: dict[Any, None], item: Any, is_in: bool) -> None:
-    if is_in:
-        listed[item] = None
-    else:
-        listed.pop(item, None)

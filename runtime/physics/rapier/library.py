@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...arrays import Floats
-from ...graph.one_rotation import Triple, Turn
+from ...graph.one_rotation import UNTURNED, Triple, Turn
 from .cores import core_of_hull, core_of_round
 
 try:
@@ -21,7 +21,7 @@ except ImportError as error:
 rapier: Any = _library
 
 Pose = tuple[Triple, Turn]
-STILL: Pose = (0.0, 0.0, 0.0), (1.0, 0.0, 0.0, 0.0)
+STILL: Pose = (0.0, 0.0, 0.0), UNTURNED
 _THIN = 0.2  # Metres, on average: what a body that has fallen 7 m covers in a tick.
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...graph.one_rotation import Triple
-from .library import STILL, Pose, Solid, Touch, interaction, isometry, key_of, rapier
+from .library import Pose, Solid, Touch, interaction, isometry, key_of, rapier
 from .seams import Seams
 from .touches import neighbours_of, touches_of
 
@@ -32,7 +32,7 @@ class Simulation:
         tuning.num_internal_pgs_iterations = 2
         self.dt, self.substeps, self.seams = dt, substeps, Seams(world)
         world.event_handler = self._events = rapier.ChannelEventCollector()
-        self.ground = Rigid(self, -1, STILL)  # For joints that hold a body to the world.
+        self.ground = Rigid(self, -1)  # For joints that hold a body to the world.
 
     def set_gravity(self, gravity: Triple) -> None:
         self._world.gravity = gravity
@@ -59,9 +59,9 @@ class Simulation:
 
 
 class Rigid:
-    def __init__(self, simulation: Simulation, key: int, pose: Pose) -> None:
+    def __init__(self, simulation: Simulation, key: int) -> None:
         self._simulation, self._world = simulation, simulation._world
-        made = rapier.RigidBody.fixed().position(isometry(pose)).user_data(key + 1)
+        made = rapier.RigidBody.fixed().user_data(key + 1)
         self.handle = self._world.add_body(made)
         self.body = self._world.rigid_bodies[self.handle]
         self.key, self._colliders, self._is_fast = key, list[Any](), False
