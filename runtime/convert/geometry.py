@@ -14,7 +14,7 @@ MESH_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 BOXED_TYPES = {"CURVES", "POINTCLOUD", "VOLUME", "GPENCIL", "GREASEPENCIL"}
 # What Geometry Nodes or particles instance is merged into the object up to this many triangles,
 # about 200 MB with its tree. Beyond that the instances count towards the bounds alone.
-MOST_INSTANCED_TRIANGLES = 2_000_000
+_MOST_INSTANCED_TRIANGLES = 2_000_000
 
 
 class Geometry(NamedTuple):
@@ -87,7 +87,7 @@ def _merged(own: Geometry, pieces: list[tuple[Geometry, Any]], to_local: Floats)
     centres = np.einsum("nij,nj->ni", matrices[:, :3, :3], boxes.mean(axis=1)) + matrices[:, :3, 3]
     reach = np.einsum("nij,nj->ni", np.abs(matrices[:, :3, :3]), (boxes[:, 1] - boxes[:, 0]) / 2)
     bounds = _bounds(np.concatenate((own.bounds, centres - reach, centres + reach)))
-    if sum(len(shape.triangles) for shape in shapes) > MOST_INSTANCED_TRIANGLES:
+    if sum(len(shape.triangles) for shape in shapes) > _MOST_INSTANCED_TRIANGLES:
         return own._replace(bounds=bounds, is_whole=False)
     vertices, triangles, faces = [own.vertices], [own.triangles], [own.faces]
     first, surfaces = len(own.vertices), [own.surface]

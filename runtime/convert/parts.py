@@ -27,7 +27,7 @@ def shaping_parts(block: Any) -> dict[Part, Any]:
     return owned_parts(block) | (owned_parts(data, ("data",)) if data else {})
 
 
-def material_parts(block: Any) -> dict[Part, Any]:
+def _material_parts(block: Any) -> dict[Part, Any]:
     parts: dict[Part, Any] = {}
     for index, slot in enumerate(getattr(block, MATERIALS, ())):
         if slot.material:
@@ -36,7 +36,7 @@ def material_parts(block: Any) -> dict[Part, Any]:
 
 
 def all_parts(block: Any) -> dict[Part, Any]:
-    return shaping_parts(block) | material_parts(block)
+    return shaping_parts(block) | _material_parts(block)
 
 
 def animated(parts: dict[Part, Any]) -> dict[Part, Any]:

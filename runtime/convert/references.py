@@ -68,7 +68,7 @@ def driver_targets(block: Any) -> Iterator[tuple[Any, Any]]:
                 yield from ((variable, target) for target in variable.targets)
 
 
-def changes_with_time(scene: Any, path: str) -> bool:
+def _changes_with_time(scene: Any, path: str) -> bool:
     data = scene.animation_data
     curves = (
         [*data.drivers, *(action_curves(data.action, data) if data.action else ())] if data else []
@@ -80,7 +80,7 @@ def _may_change(target: Any) -> bool:
     """What cannot change is best read from the original, since a copy may differ in it."""
     block, path = target.id, target.data_path
     if isinstance(block, bpy.types.Scene):
-        return changes_with_time(block, path)
+        return _changes_with_time(block, path)
     if isinstance(block, bpy.types.Object) and path in ("hide_viewport", "hide_select"):
         return block.animation_data is not None
     return not isinstance(block, bpy.types.Collection)

@@ -8,9 +8,8 @@ _LEADING_NUMBER = {
     int: re.compile(r"\s*[-+]?[0-9]{1,300}"),
     float: re.compile(r"\s*[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"),
 }
-_UNSTORABLE = re.compile(
-    "[\0\ud800-\udfff]"
-)  # Blender would stop at the first, and refuse the rest.
+# Blender would end the text at a null, and refuse a surrogate.
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _FORMATS = (
     "use_bold",
     "use_italic",
