@@ -13,6 +13,7 @@ from .game import FileName, Game, check_options
 from .kernels import load_kernels
 from .legacy.importing import import_for_play
 from .replay.recording import read_recording
+from .settings import ensure_registered
 
 _CONSENTS = ("refuse", "run", "skip")
 _MOST_NAMED = 5
@@ -45,6 +46,7 @@ def load(
     load_kernels(kernels)
     if replay is not None:
         read_recording(Path(replay))
+    ensure_registered()  # Or Blender warns of the bricks in the file.
     open_blend(Path(path), run_scripts=scripts == "run")
     return game_of_open_file(
         scripts, scene, rate=rate, kernels=kernels, seed=seed, record=record, replay=replay

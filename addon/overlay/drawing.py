@@ -143,6 +143,9 @@ class Overlay:
     def _draw_readouts(self, scale: float) -> None:
         picture = self._play.picture
         x, y = picture.visible[:2]
+        for each in self._play.area.regions:  # Beside the panel of the last operator.
+            if each.type == "HUD" and min(each.width, each.height) > 1:
+                x = max(x, each.x + each.width - self._region.x)
         for table in self.tables:
             x += draw_table(table, x + MARGIN * scale, y + MARGIN * scale, scale)
         if self.errors:

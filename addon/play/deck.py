@@ -13,7 +13,7 @@ from bpy.props import BoolProperty, EnumProperty, PointerProperty, StringPropert
 from ...runtime.checks import SEEDS
 from ...runtime.errors import InvalidValueError
 from ...runtime.replay.recording import read_recording
-from .held import accessors
+from .held import accessors, values
 from .state import window_manager
 
 _MODES = (
@@ -59,12 +59,23 @@ def game_options(scripts: str) -> dict[str, Any]:
     """Arguments for the next `Game`. A recording can turn scripts off, but never on."""
     mode, chosen = deck().mode, deck().filepath
     if mode != "REPLAY":
-        path = _new_path(chosen) if mode == "RECORD" else None
+        path = _new_path(_wanted()) if mode == "RECORD" else None
         return {"scripts": scripts, "seed": random.SystemRandom().choice(SEEDS), "record": path}
     if not chosen:
         raise InvalidValueError("Choose a recording to replay in the Record and Bake panel")
     path = Path(bpy.path.abspath(chosen))
     return {"scripts": scripts if read_recording(path).header.scripts else "skip", "replay": path}
+
+
+def offer_for_replay(path: Path) -> None:
+    """The field then names the newest recording, but still stands for what was typed in it."""
+    values["offered"] = str(path), _wanted()
+    deck().filepath = str(path)
+
+
+def _wanted() -> str:
+    offered, typed = values.get("offered", ("", ""))
+    return str(typed if deck().filepath == offered else deck().filepath)
 
 
 def _new_path(chosen: str) -> Path:
@@ -74,6 +85,8 @@ def _new_path(chosen: str) -> Path:
     path = Path(bpy.path.abspath(chosen)) if chosen else blend.parent
     if path.is_dir():
         path /= f"{blend.stem}.replay"
+    if path.suffix != ".replay":
+        path = path.with_name(f"{path.name}.replay")
     stem = re.sub(r"\.\d{3,}$", "", path.stem)
     numbered = (path.with_stem(f"{stem}.{number:03}") for number in itertools.count(1))
     return next(each for each in itertools.chain([path], numbered) if not each.exists())

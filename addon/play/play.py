@@ -16,7 +16,7 @@ from ...runtime.logic.faults import Fault
 from ...runtime.objects import GameObject
 from ...runtime.settings import copy_viewport_settings
 from ..overlay import Overlay
-from .deck import deck, game_options
+from .deck import deck, game_options, offer_for_replay
 from .displays import Displays
 from .frusta import Frusta
 from .game_input import GameInput
@@ -144,7 +144,7 @@ class Play:
         last_play.scene, last_play.faults, last_play.fault_page = scene.name, self.faults, 1
         last_play.baker, last_play.outcomes = baker, []
         if game._recorder:
-            deck().filepath = str(game._recorder.path)
+            offer_for_replay(game._recorder.path)
 
     def _show_main(self) -> None:
         self._engine = engine = self.session.main._engine

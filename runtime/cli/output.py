@@ -8,7 +8,7 @@ from pathlib import Path
 import bpy
 
 from ..replay.recording import is_recording
-from .console import OutputError, blender_silenced
+from .console import OutputError, blender_silenced, say
 
 _BLEND_STARTS = (b"BLENDER", b"\x28\xb5\x2f\xfd", b"\x1f\x8b")  # Plain, Zstandard and gzip.
 
@@ -63,6 +63,8 @@ def save_copy(path: Path) -> None:
     except RuntimeError as error:
         cause = str(error).rpartition(": ")[2].strip()
         raise OutputError(f"Cannot write {path}: {cause}") from None
+    if bpy.app.version >= (5, 0) and not bpy.app.binary_path:
+        say("Only Blender 4.5 and later open what bpy 5 saves. For an older one, install bpy 4.2.")
 
 
 def _is_blend(path: Path) -> bool:

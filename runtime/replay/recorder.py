@@ -76,6 +76,6 @@ def header_of(session: Session) -> Header:
         seed=session.dice.seed,
         scripts=session.allows_scripts,
         kernels=session.kernels.name,
-        blender=".".join(map(str, bpy.app.version)),
+        blender=".".join(map(str, bpy.app.version)) + " as a module" * (not bpy.app.binary_path),
         hash=state_hash(session),
     )

@@ -15,7 +15,10 @@ DIGITS = 8  # For each part.
 # Of what a script has stored, only so much counts, since it is read in every tick.
 _DEEPEST, _MOST_ITEMS = 3, 32
 _ID = operator.attrgetter("id")
-_PLAIN = frozenset({type(None), bool, float, str, bytes})
+_PLAIN = frozenset({type(None), bool, str, bytes})
+# Numbers count in steps of a millionth, since two builds of NumPy round their last digits
+# differently. The steps are shifted so that no round number lies on the edge of one.
+_STEPS, _SHIFT = 2.0**20, 0.3183098861837907
 
 
 def state_hash(session: Session) -> str:
@@ -35,7 +38,7 @@ def state_hash(session: Session) -> str:
         objects.update(_encoded("\0".join([level.name, *(each.source.name for each in actors)])))
         objects.update(np.array([[*map(_ID, actors)], parents], "<i8").tobytes())
         objects.update(roster.visible[slots].tobytes())
-        transforms.update(nodes.world[slots].tobytes())
+        transforms.update(_in_steps(nodes.world[slots]).tobytes())
         stored.append(_properties(actors))
     properties.update(_encoded(repr(stored)))
     return "".join(each.hexdigest() for each in parts)
@@ -44,6 +47,11 @@ def state_hash(session: Session) -> str:
 def differing_parts(one: str, other: str) -> list[str]:
     spans = (slice(at * DIGITS, (at + 1) * DIGITS) for at in range(len(PARTS)))
     return [name for name, span in zip(PARTS, spans, strict=True) if one[span] != other[span]]
+
+
+def _in_steps(numbers: Any) -> Any:
+    with np.errstate(all="ignore"):
+        return np.floor(np.asarray(numbers, "<f8") * _STEPS + _SHIFT)
 
 
 def _encoded(text: str) -> bytes:
@@ -65,6 +73,8 @@ def _plain(value: Any, depth: int) -> Any:
     kind = type(value)
     if kind in _PLAIN:
         return value
+    if kind is float or isinstance(value, np.floating):
+        return (float(value) * _STEPS + _SHIFT) // 1.0
     if kind is int:
         return hex(value)  # Decimals have a limit.
     if depth < _DEEPEST and kind is dict:
@@ -76,7 +86,7 @@ def _plain(value: Any, depth: int) -> Any:
         return kind.__name__, len(value)
     if kind in (Vector, Color, Euler, Quaternion, Matrix) and value.owner is None:
         # Blender 4.2 cannot iterate over a frozen matrix, but can over its copy.
-        return np.array(value.copy()).tolist() if value.is_valid else None
+        return _in_steps(value.copy()).tolist() if value.is_valid else None
     if isinstance(value, np.number | np.bool_):
         return value.tobytes()
     return kind.__name__

@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 import pytest
 from dicey import fidget, make
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 import build
 import playgraph
@@ -71,7 +71,7 @@ def test_the_seed_decides_all_random_numbers_and_leaves_the_callers_alone(blend)
 @pytest.mark.parametrize(
     ("meddle", "words"),
     [
-        (lambda game: setattr(game.objects["Die"].location, "x", 1e-9), "the transforms differ"),
+        (lambda game: setattr(game.objects["Die"].location, "x", 1e-6), "the transforms differ"),
         (lambda game: game.objects["Die"].__setitem__("new", [1]), "the properties differ"),
         (lambda game: game.global_dict.update(a=1), "the properties differ"),
         (lambda game: setattr(game.objects["Die"], "visible", False), "the objects differ"),
@@ -87,6 +87,18 @@ def test_a_divergence_names_its_first_tick_once(blend, tape, meddle, words):
         assert caught.value.tick == game.tick == 12
         game.step(99)
         assert game.ended and game.tick == 20
+
+
+def test_the_last_digits_make_no_difference(scene):
+    build.add("Own", location=(1, 0.5, 0))
+    with playgraph.Game(scene) as game:
+        own, hashes = game.objects["Own"], set()
+        for noise in 0.0, 2e-15, -2e-15:
+            own.location = np.add((1, 0.5, 0), noise)
+            own["x"], own["y"] = noise, [np.float64(0.25) + noise, Vector((noise, 1))]
+            assert own.node.world[2, 3] == noise
+            hashes.add(game.state_hash())
+    assert len(hashes) == 1
 
 
 def test_a_divergence_names_what_was_different_about_the_run(blend, tape):
