@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from .convert.blend_file import open_blend
+from .convert.blend_file import open_blend, reading_contents
 from .convert.file_scripts import scripts_in_file
 from .errors import InvalidValueError, NotFoundError, ScriptsRefusedError
 from .game import FileName, Game, check_options
@@ -55,6 +55,11 @@ def load(
 
 def game_of_open_file(scripts: str, scene: str | None, **options: Any) -> Game:
     file = Path(bpy.data.filepath).name
+    with reading_contents(file):
+        return _game_of(file, scripts, scene, options)
+
+
+def _game_of(file: str, scripts: str, scene: str | None, options: dict[str, Any]) -> Game:
     not_imported = import_for_play()  # First, since it may bring scripts.
     if scripts == "refuse" and (found := scripts_in_file()):
         more = f" and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""

@@ -1,5 +1,6 @@
-"""Some old files crash Blender. The command handles those in a child, so that it can say so."""
+"""Some old or damaged files crash Blender. The command works in a child, so that it can say so."""
 
+import ctypes
 import os
 import signal
 import subprocess
@@ -18,17 +19,29 @@ _CRASHES = {
 }
 _WINDOWS_FAULTS = 0xC0000000
 _GRACE = 1.0  # Seconds for the child to act on an interrupt, if it came from the terminal.
+_PR_SET_PDEATHSIG = 1
 
 
-def may_crash(arguments: Namespace) -> bool:
-    if os.environ.pop(_IN_CHILD, None) or not (file := getattr(arguments, "file", None)):
+def settle_as_child() -> bool:
+    """Returns whether this process is the child."""
+    is_child = bool(os.environ.pop(_IN_CHILD, None))
+    if is_child and sys.platform == "linux":  # A parent that is killed cannot pass that on.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    return is_child
+
+
+def needs_child(arguments: Namespace, inside_blender: bool) -> bool:
+    if not (file := getattr(arguments, "file", None)):
         return False
-    return arguments.command == "import" or has_old_layout(file)
+    # The executable tells of a crash itself, and a second one is slow to start and lacks its flags.
+    return not inside_blender or arguments.command == "import" or has_old_layout(file)
 
 
 def run_in_child(argv: Sequence[str], arguments: Namespace, inside_blender: bool) -> int:
     with subprocess.Popen(
-        [*_program(inside_blender), *argv], env=os.environ | {_IN_CHILD: "1"}
+        [*_program(inside_blender), *argv],
+        env=os.environ | {_IN_CHILD: "1"},
+        close_fds=False,  # An argument may name one, as a shell's >(...) does.
     ) as child:
         previous = signal.signal(signal.SIGTERM, lambda *_: child.terminate())
         try:

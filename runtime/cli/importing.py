@@ -6,7 +6,7 @@ from pathlib import Path
 
 import bpy
 
-from ..convert.blend_file import open_blend
+from ..convert.blend_file import open_blend, reading_contents
 from ..convert.file_scripts import scripts_in_file
 from ..convert.report import Report
 from ..errors import LoadError
@@ -21,7 +21,7 @@ def import_file(arguments: Namespace) -> None:
     if arguments.file is None and not bpy.data.filepath:
         raise LoadError("No file is open: use blender -b --command playgraph import FILE")
     source, path = arguments.file or Path(bpy.data.filepath), new_blend_path(arguments.output)
-    with blender_silenced():
+    with blender_silenced(), reading_contents(source):
         ensure_registered()  # Or Blender warns of the bricks in a file that was imported before.
         open_blend(source, run_scripts=False)
         check_readable(source)

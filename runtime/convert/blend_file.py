@@ -1,14 +1,16 @@
 """Opening a .blend. It is checked first, because a failed open has already ended any open game."""
 
+import contextlib
 import gzip
 import re
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import bpy
 
-from ..errors import LoadError
+from ..errors import LoadError, PlaygraphError
 from .scratch import sweep
 
 _HEADER = re.compile(rb"BLENDER(?:[-_][vV](\d)(\d\d)|\d\d-\d\d[vV](\d\d)(\d\d))")
@@ -46,6 +48,21 @@ def link_from(path: Path, kinds: tuple[str, ...]) -> dict[str, list[Any]]:
     except (OSError, RuntimeError) as error:
         raise _refused(path, version, error) from None
     return {kind: list(filter(None, getattr(wanted, kind))) for kind in kinds}
+
+
+@contextlib.contextmanager
+def reading_contents(file: Path | str) -> Iterator[None]:
+    """Blender opens some damaged files, and then breaks its own rules in any way at all."""
+    try:
+        yield
+    except (PlaygraphError, OSError, MemoryError):
+        raise
+    except Exception as error:
+        cause = " ".join([f"{type(error).__name__}: {error}", *getattr(error, "__notes__", ())])
+        raise LoadError(
+            f"{file} is damaged, or holds something that Playgraph misreads: "
+            + " ".join(cause.splitlines())
+        ) from error
 
 
 def _check(path: Path) -> tuple[int, int]:

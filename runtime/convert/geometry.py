@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Floats32, Ints
+from ..errors import LoadError
 from .surface import Surface, joined, surface_of
 
 MESH_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
@@ -32,7 +33,9 @@ class Geometry(NamedTuple):
 def mesh_geometry(mesh: Any) -> Geometry:
     vertices = np.empty((len(mesh.vertices), 3), np.float32)
     if len(vertices):
-        mesh.attributes["position"].data.foreach_get("vector", vertices.ravel())
+        if (positions := mesh.attributes.get("position")) is None:
+            raise LoadError(f'The mesh "{mesh.name}" is damaged: its vertices have no positions')
+        positions.data.foreach_get("vector", vertices.ravel())
     triangles = np.empty((len(mesh.loop_triangles), 3), np.int32)
     mesh.loop_triangles.foreach_get("vertices", triangles.ravel())
     faces = np.empty(len(triangles), np.int32)

@@ -97,14 +97,18 @@ class Sources:
     def _of(self, obj: Any) -> Source:
         source = self.by_object.get(obj)
         if source is None:
-            source = self.by_object[obj] = Source(
-                obj,
-                obj.name,
-                obj.type,
-                settings.read_object(obj, self._logics),
-                custom_properties(obj),
-                self._animations.read(obj),
-            )
+            try:
+                source = self.by_object[obj] = Source(
+                    obj,
+                    obj.name,
+                    obj.type,
+                    settings.read_object(obj, self._logics),
+                    custom_properties(obj),
+                    self._animations.read(obj),
+                )
+            except Exception as error:
+                error.add_note(f'(in the object "{obj.name}")')
+                raise
             _read_game_properties(source)
             self._unlinked.append(source)
         return source

@@ -7,6 +7,7 @@ from typing import Any
 
 import bpy
 
+from ..convert.blend_file import reading_contents
 from ..convert.scratch import is_temporary
 from ..convert.source import Source
 from ..engine import Engine
@@ -24,7 +25,7 @@ FORMAT, VERSION = "playgraph-inspect", 1
 
 def inspect_file(path: Path, scene: str | None) -> dict[str, Any]:
     """It is opened in place of the current file."""
-    with load_inert(path, scene) as game:
+    with reading_contents(path), load_inert(path, scene) as game:
         reader = Reader()
         return {
             "format": FORMAT,
