@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 
 from ..controllers.curve_bank import CurveBank
-from ..errors import DestroyedError, InvalidValueError
+from ..errors import DestroyedError, InvalidValueError, LoadError
 from ..kernels.transforms import CHANNELS
 from .channel import Channel, keyed_channels
 from .keyframes import read_keyframes
@@ -152,7 +152,11 @@ class _KeyFinder:
     def of(self, curves: list[Any]) -> dict[Key, int]:
         """What the curves animate, each with the place of its curve."""
         keys = (self._key(curve.data_path, curve.array_index) for curve in curves)
-        return {key: place for place, key in enumerate(keys) if key is not None}
+        try:
+            return {key: place for place, key in enumerate(keys) if key is not None}
+        except UnicodeDecodeError:
+            holder = curves[0].id_data.name
+            raise LoadError(f'"{holder}" is damaged: the path of an F-curve is not text') from None
 
     def _key(self, path: str, index: int) -> Key | None:
         if self._has_transform and path in CHANNELS:

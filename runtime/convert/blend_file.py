@@ -65,6 +65,11 @@ def reading_contents(file: Path | str) -> Iterator[None]:
         ) from error
 
 
+def note_object(error: Exception, obj: Any) -> None:
+    """For `reading_contents` to tell."""
+    error.add_note(f'(in the object "{obj.name}")')
+
+
 def _check(path: Path) -> tuple[int, int]:
     """The version of Blender that saved it."""
     try:

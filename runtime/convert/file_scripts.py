@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from ..settings import Logic, ensure_registered, read_object
+from .blend_file import note_object
 from .omissions import python_drivers
 from .scratch import is_temporary
 
@@ -32,7 +33,11 @@ def attached_scripts() -> dict[tuple[str, str], list[Any]]:
     controllers: dict[tuple[str, str], list[Any]] = {}
     logics: dict[Any, Logic | None] = {}
     for obj in (obj for obj in bpy.data.objects if not is_temporary(obj)):
-        stored = read_object(obj, logics)
+        try:
+            stored = read_object(obj, logics)
+        except Exception as error:
+            note_object(error, obj)
+            raise
         for component in stored.components:
             components.setdefault((COMPONENT, component.name), []).append(obj)
         for brick in stored.logic.bricks if stored.logic else ():

@@ -12,6 +12,7 @@ import bpy
 from .. import settings
 from ..graph import Relation
 from .animation import Animation, AnimationReader
+from .blend_file import note_object
 from .channel import Channel
 from .dependencies import Dependencies, has_nodes
 from .geometry import BOXED_TYPES, MESH_TYPES
@@ -107,7 +108,7 @@ class Sources:
                     self._animations.read(obj),
                 )
             except Exception as error:
-                error.add_note(f'(in the object "{obj.name}")')
+                note_object(error, obj)
                 raise
             _read_game_properties(source)
             self._unlinked.append(source)

@@ -7,6 +7,7 @@ import bpy
 import pytest
 
 import build
+import playgraph
 from playgraph.runtime import settings
 from playgraph.runtime.cli import main
 
@@ -34,12 +35,26 @@ def scripted(path, statement):
 
 @pytest.mark.parametrize("command", ["run", "inspect"])
 def test_text_that_is_not_unicode_names_its_object(scene, tmp_path, capfd, command):
-    build.key(build.cube("Lift"), "delta_location", {1: (0, 0, 0), 9: (0, 0, 1)})
-    file = damaged(tmp_path / "bad.blend", b"delta_location\0", b"\xffelta_location\0")
+    settings.store_component(build.cube("Lift"), "floors.Lift")
+    file = damaged(tmp_path / "bad.blend", b"floors.", b"\xffloors.")
     capfd.readouterr()
     assert main([command, str(file)]) == 3
     (line,) = capfd.readouterr().err.splitlines()
     assert "bad.blend is damaged" in line and '"Lift"' in line
+
+
+def test_an_action_that_is_read_only_when_played_is_named(scene, tmp_path):
+    lift = build.cube("Lift")
+    build.key(lift, "delta_location", {1: (0, 0, 0), 9: (0, 0, 1)})
+    action = lift.animation_data.action
+    action.name, action.use_fake_user = "Rise", True
+    lift.animation_data_clear()
+    file = damaged(tmp_path / "bad.blend", b"delta_location\0", b"\xffelta_location\0")
+    with (
+        playgraph.load(file, kernels="numpy") as game,
+        pytest.raises(playgraph.LoadError, match='"Rise" is damaged'),
+    ):
+        game.objects["Lift"].play("Rise")
 
 
 @pytest.mark.bpy_module
