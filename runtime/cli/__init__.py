@@ -15,7 +15,7 @@ from ..errors import (
 )
 from .arguments import parse
 from .console import Exit, OutputError, UsageError, blender_silenced, say
-from .crashes import needs_child, run_in_child, settle_as_child
+from .crashes import run_in_child, settle_as_child
 
 
 def main(argv: Sequence[str] | None = None, inside_blender: bool = False) -> int:
@@ -25,7 +25,7 @@ def main(argv: Sequence[str] | None = None, inside_blender: bool = False) -> int
     except SystemExit as stop:
         return int(stop.code or 0)
     is_whole_process = argv is None or inside_blender
-    if is_whole_process and not settle_as_child() and needs_child(arguments, inside_blender):
+    if is_whole_process and not settle_as_child() and getattr(arguments, "file", None):
         return run_in_child(words, arguments, inside_blender)
     try:
         _command(arguments.command)(arguments)

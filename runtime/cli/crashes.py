@@ -8,7 +8,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
-from ..legacy.unpacking import has_old_layout
 from .console import Exit, say
 
 _IN_CHILD = "PLAYGRAPH_IN_CHILD"
@@ -28,13 +27,6 @@ def settle_as_child() -> bool:
     if is_child and sys.platform == "linux":  # A parent that is killed cannot pass that on.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     return is_child
-
-
-def needs_child(arguments: Namespace, inside_blender: bool) -> bool:
-    if not (file := getattr(arguments, "file", None)):
-        return False
-    # The executable tells of a crash itself, and a second one is slow to start and lacks its flags.
-    return not inside_blender or arguments.command == "import" or has_old_layout(file)
 
 
 def run_in_child(argv: Sequence[str], arguments: Namespace, inside_blender: bool) -> int:
