@@ -38,6 +38,8 @@ def mesh_geometry(mesh: Any) -> Geometry:
         positions.data.foreach_get("vector", vertices.ravel())
     triangles = np.empty((len(mesh.loop_triangles), 3), np.int32)
     mesh.loop_triangles.foreach_get("vertices", triangles.ravel())
+    if len(triangles) and not 0 <= triangles.min() <= triangles.max() < len(vertices):
+        raise LoadError(f'The mesh "{mesh.name}" is damaged: a face uses a vertex that it lacks')
     faces = np.empty(len(triangles), np.int32)
     mesh.loop_triangle_polygons.foreach_get("value", faces)
     return Geometry(vertices, triangles, faces, _bounds(vertices), surface_of(mesh, faces))

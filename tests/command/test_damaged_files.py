@@ -68,6 +68,19 @@ def test_a_mesh_without_positions(scene, tmp_path):
 
 
 @pytest.mark.bpy_module
+@pytest.mark.parametrize("vertex", [3, -1])
+def test_a_face_with_a_vertex_that_is_not_there(scene, tmp_path, vertex):
+    mesh = build.cube("Boat").data = bpy.data.meshes.new("Sail")
+    mesh.from_pydata([(0, 0, 0), (1, 0, 0), (0, 0, 1)], [], [(0, 1, 2)])
+    mesh.attributes[".corner_vert"].data[2].value = vertex
+    file = build.save(tmp_path / "bad.blend")
+    done = subprocess.run([*COMMAND, "run", file], capture_output=True, text=True)
+    assert done.returncode == 3
+    (line,) = done.stderr.splitlines()
+    assert '"Sail" is damaged: a face uses a vertex' in line
+
+
+@pytest.mark.bpy_module
 def test_a_crash_on_a_current_file_is_told(scene, tmp_path):
     command = scripted(tmp_path / "new.blend", "ctypes.string_at(0)")
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
