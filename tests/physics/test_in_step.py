@@ -236,10 +236,14 @@ def test_without_rapier_all_else_plays_and_the_report_says_so(scene, tmp_path):
     crate("Crate", (0, 0, 5))
     build.key(build.add("Mover"), "location", {1: (0, 0, 0), 25: (1, 0, 0)})
     build.save(tmp_path / "level.blend")
-    code = "import sys; sys.modules['rapier3d'] = None; import playgraph.runtime.cli as c; "
+    # Hidden on the path, because the command hands that on to the child that does its work.
+    (hiding := tmp_path / "hiding").mkdir()
+    (hiding / "rapier3d.py").write_text("raise ModuleNotFoundError(name='rapier3d')")
+    code = f"import sys; sys.path.insert(0, {str(hiding)!r}); "
+    code += "import playgraph.runtime.cli as c; sys.exit(c.main())"
     command = ["run", tmp_path / "level.blend", "--ticks=60", "--kernels=numpy"]
     ran = subprocess.run(
-        [sys.executable, "-c", code + "sys.exit(c.main())", *command],
+        [sys.executable, "-c", code, *command],
         capture_output=True,
         text=True,
     )

@@ -17,7 +17,7 @@ try:
 
     MISSING = ""
 except ImportError as error:
-    _library, MISSING = None, str(error)
+    _library, MISSING = None, str(error) or type(error).__name__
 rapier: Any = _library
 
 Pose = tuple[Triple, Turn]
