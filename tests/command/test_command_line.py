@@ -13,11 +13,11 @@ import pytest
 
 import build
 import playgraph
+from command_process import COMMAND
 from oracle import assert_close, assert_plays_like_blender
 from playgraph.runtime.cli import main
 
 NAME = 'Händ 手 "q"\u2028\n'
-COMMAND = [sys.executable, "-c", "import sys, playgraph.runtime.cli as c; sys.exit(c.main())"]
 
 
 @pytest.fixture

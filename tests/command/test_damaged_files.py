@@ -8,10 +8,10 @@ import pytest
 
 import build
 import playgraph
+from command_process import COMMAND
 from playgraph.runtime import settings
 from playgraph.runtime.cli import main
 
-COMMAND = [sys.executable, "-c", "import sys, playgraph.runtime.cli as c; sys.exit(c.main())"]
 COMPONENT = """import bge, ctypes
 
 class Only(bge.types.KX_PythonComponent):

@@ -5,7 +5,6 @@ import itertools
 import json
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import bpy
@@ -13,12 +12,12 @@ import pytest
 
 import build
 import playgraph
+from command_process import COMMAND
 from playgraph.runtime.cli import main
 from playgraph.runtime.settings import End, store_component
 from wiring import actuator, as_body, controller, key, sensor, wire
 
 NAME = 'Händ 手 "q"\u2028\n\x1b[2J'
-COMMAND = [sys.executable, "-c", "import sys, playgraph.runtime.cli as c; sys.exit(c.main())"]
 
 
 @pytest.fixture

@@ -12,9 +12,8 @@ from old_files import actuator, chain, controller, save_old, sensor
 
 import build
 import playgraph
+from command_process import COMMAND
 from playgraph.runtime.cli import main
-
-COMMAND = [sys.executable, "-c", "import sys, playgraph.runtime.cli as c; sys.exit(c.main())"]
 
 
 def turning():

@@ -1,7 +1,7 @@
 """Physics and the scene graph agree on where everything is."""
 
+import os
 import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -9,6 +9,7 @@ from bodies import G, ball, block, crate, floor, ours, place, rigid
 
 import build
 import playgraph
+from command_process import COMMAND
 
 
 class Listener(playgraph.Controller):
@@ -232,21 +233,16 @@ def test_a_bodys_own_gravity(start):
 
 
 @pytest.mark.bpy_module
-def test_without_rapier_all_else_plays_and_the_report_says_so(scene, tmp_path):
+def test_without_rapier_all_else_plays_and_the_report_says_so(scene, tmp_path, monkeypatch):
     crate("Crate", (0, 0, 5))
     build.key(build.add("Mover"), "location", {1: (0, 0, 0), 25: (1, 0, 0)})
     build.save(tmp_path / "level.blend")
     # Hidden on the path, because the command hands that on to the child that does its work.
     (hiding := tmp_path / "hiding").mkdir()
     (hiding / "rapier3d.py").write_text("raise ModuleNotFoundError(name='rapier3d')")
-    code = f"import sys; sys.path.insert(0, {str(hiding)!r}); "
-    code += "import playgraph.runtime.cli as c; sys.exit(c.main())"
-    command = ["run", tmp_path / "level.blend", "--ticks=60", "--kernels=numpy"]
-    ran = subprocess.run(
-        [sys.executable, "-c", code, *command],
-        capture_output=True,
-        text=True,
-    )
+    monkeypatch.setenv("PYTHONPATH", str(hiding), prepend=os.pathsep)
+    command = [*COMMAND, "run", tmp_path / "level.blend", "--ticks=60", "--kernels=numpy"]
+    ran = subprocess.run(command, capture_output=True, text=True)
     assert ran.returncode == 0
     assert '"Crate": its rigid body is not simulated: physics is off' in ran.stdout
     assert "for 60 ticks" in ran.stdout
