@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .runtime.errors import (
+from .runtime.core.errors import (
     DestroyedError,
     DivergenceError,
     InternalError,
@@ -16,11 +16,11 @@ from .runtime.errors import (
 )
 
 if TYPE_CHECKING:
-    from .runtime.controllers.camera_rigs import FlyCamera, OrbitCamera
+    from .runtime.core.follow.camera_rigs import FlyCamera, OrbitCamera
+    from .runtime.core.graph import Controller
     from .runtime.game import Game
-    from .runtime.graph import Controller
     from .runtime.loading import load
-    from .runtime.objects import GameObject
+    from .runtime.scene.objects import GameObject
 
 __all__ = [
     "Controller",
@@ -44,11 +44,11 @@ __all__ = [
 
 # Imported on first use, so that `playgraph --help` does not have to start Blender.
 _MODULES = {
-    "Controller": "graph",
-    "FlyCamera": "controllers.camera_rigs",
-    "OrbitCamera": "controllers.camera_rigs",
+    "Controller": "core.graph",
+    "FlyCamera": "core.follow.camera_rigs",
+    "OrbitCamera": "core.follow.camera_rigs",
     "Game": "game",
-    "GameObject": "objects",
+    "GameObject": "scene.objects",
     "load": "loading",
 }
 

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from .runtime.testing.game import GameUnderTest
-    from .runtime.testing.plays import Plays
+    from .runtime.apps.testing.game import GameUnderTest
+    from .runtime.apps.testing.plays import Plays
 
 __all__ = ["play"]
 
@@ -27,7 +27,7 @@ def play(request: pytest.FixtureRequest) -> Iterator[Callable[..., GameUnderTest
     tick and state, and the game is closed after the test. It never reads or writes the player's
     saved game: `save=` gives it one, and `game.saved` is what it has saved.
     """
-    from .runtime.testing.plays import Plays
+    from .runtime.apps.testing.plays import Plays
 
     plays = request.node.stash[_PLAYS] = Plays([request.path.parent, request.config.rootpath])
     yield plays.play

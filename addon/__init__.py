@@ -5,31 +5,34 @@ from typing import Any
 
 import bpy
 
-from ..runtime import kernels, settings
-from ..runtime.cli import main
-from ..runtime.stage import lifetime
+from ..runtime.apps.cli import main
+from ..runtime.blend import settings
+from ..runtime.core import kernels
+from ..runtime.session import file_handlers
 from . import (
-    deck_panel,
+    cleanup,
     demo_operator,
-    error_panel,
-    follow_operators,
     key_binding,
-    leftovers,
     logic,
     old_game,
     old_game_backup,
     old_game_notice,
-    overlay_panel,
     override_edits,
-    panels,
-    physics_panel,
     preferences,
+)
+from .panels import (
+    error_panel,
+    follow_operators,
+    main_panel,
+    overlay_panel,
+    physics_panel,
+    record_panel,
     report_operators,
     report_panel,
     tree_operators,
     tree_panel,
 )
-from .play import baking, consent, consent_dialog, deck, pointer, transport
+from .play import baking, consent, consent_dialog, pointer, record_options, transport
 from .play.operator import PLAYGRAPH_OT_play
 
 _CLASSES = (
@@ -46,10 +49,10 @@ _CLASSES = (
     *report_operators.CLASSES,
     *old_game_notice.CLASSES,
     *old_game_backup.CLASSES,
-    *panels.CLASSES,
+    *main_panel.CLASSES,
     *error_panel.CLASSES,
     *overlay_panel.CLASSES,
-    *deck_panel.CLASSES,
+    *record_panel.CLASSES,
     *logic.CLASSES,
     *physics_panel.CLASSES,
     *tree_panel.CLASSES,
@@ -64,8 +67,8 @@ def register() -> None:
     settings.ensure_registered()
     for each in _CLASSES:
         bpy.utils.register_class(each)
-    deck.register()
-    leftovers.register()
+    record_options.register()
+    cleanup.register()
     override_edits.register()
     consent.register()
     old_game.register()
@@ -85,7 +88,7 @@ def register() -> None:
 def unregister() -> None:
     if not PLAYGRAPH_OT_play.is_registered:
         return
-    lifetime.close_all()
+    file_handlers.close_all()
     key_binding.unregister()
     demo_operator.unregister()
     bpy.utils.unregister_cli_command(_commands.pop())
@@ -94,8 +97,8 @@ def unregister() -> None:
     old_game.unregister()
     consent.unregister()
     override_edits.unregister()
-    leftovers.unregister()
-    deck.unregister()
+    cleanup.unregister()
+    record_options.unregister()
     for each in reversed(_CLASSES):
         bpy.utils.unregister_class(each)
     settings.unregister()

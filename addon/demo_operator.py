@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..runtime.demo import DEMOS, build_demo
+from ..runtime.apps.demo import DEMOS, build_demo
 from .play import last_play
 from .play.regions import camera_frame_scale, camera_zoom_for
 

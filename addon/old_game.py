@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ..runtime.errors import InternalError, LoadError
-from ..runtime.legacy.importing import OldGame, is_imported
+from ..runtime.blend.legacy.importing import OldGame, is_imported
+from ..runtime.core.errors import InternalError, LoadError
 
 
 class Opened:

@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..runtime.legacy import backup
-from .layout import DIALOG_WIDTH, dialog_paragraph
+from ..runtime.blend.legacy import backup
+from .panels.layout import DIALOG_WIDTH, dialog_paragraph
 
 _untold: list[backup.Backup] = []
 

@@ -5,10 +5,10 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty
 
-from ..runtime.convert.file_scripts import components_in_file
-from ..runtime.legacy.importing import REPORT_TEXT, import_for_saving, is_imported
-from .layout import DIALOG_WIDTH, Sidebar, dialog_paragraph, open_areas, paragraph
+from ..runtime.blend.convert.file_scripts import components_in_file
+from ..runtime.blend.legacy.importing import REPORT_TEXT, import_for_saving, is_imported
 from .old_game import opened
+from .panels.layout import DIALOG_WIDTH, Sidebar, dialog_paragraph, open_areas, paragraph
 from .play import last_play
 from .play.consent import consent
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..runtime.convert.scratch import is_temporary
-from ..runtime.settings.overrides.handlers import keep
+from ..runtime.blend.convert.temporary_ids import is_temporary
+from ..runtime.blend.settings.overrides.handlers import keep
 
 
 @bpy.app.handlers.persistent  # type: ignore[untyped-decorator]

@@ -6,7 +6,7 @@ import bpy
 from bpy.props import EnumProperty
 
 from . import key_binding
-from .layout import split
+from .panels.layout import split
 
 PACKAGE = __name__.rsplit(".", 2)[0]
 

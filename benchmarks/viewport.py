@@ -74,7 +74,7 @@ class Drift(playgraph.Controller):
     """Moves and turns each of the objects on its own, as a batch."""
 
     def __init__(self, game: Any, names: list[str]) -> None:
-        self._graph = game._engine.graph
+        self._graph = game._runtime.graph
         self._slots = np.array([game.objects[name]._slot() for name in names])
         self._rows = slice(len(names)) if len(names) == len(game.objects) else self._slots
         self._steps = np.random.default_rng(1).normal(0.0, 0.02, (len(names), 6))
@@ -90,8 +90,8 @@ def our_frame(movers: list[Any], back_end: str, camera_y: float, frames: int) ->
     scene.camera.location.y = camera_y
     with playgraph.Game(scene, kernels=back_end) as game:
         game.add_controller(Drift(game, [obj.name for obj in movers]))
-        engine = game._engine
-        display, views = engine.show(), [engine.cameras.view(engine.cameras.current())]
+        runtime = game._runtime
+        display, views = runtime.show(), [runtime.cameras.view(runtime.cameras.current())]
         layer = display.scene.view_layers[0]
 
         def frame() -> None:
@@ -131,7 +131,7 @@ def start_and_stop(count: int, meshes: int) -> None:
 
     def cycle() -> None:
         with playgraph.Game(bpy.context.scene) as game:
-            game._engine.show().scene.view_layers[0].update()
+            game._runtime.show().scene.view_layers[0].update()
         bpy.context.view_layer.update()
 
     seconds = mean_seconds(cycle, 1, 3)

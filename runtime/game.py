@@ -11,25 +11,25 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from .arrays import Floats, Floats32, read_only
-from .bake.baker import Baker, check_name
-from .bge import Bge, Bricks
-from .checks import SEEDS, checked_choice, is_within
-from .controllers.clock import RATES
-from .convert.report import ReportLine
-from .errors import InvalidValueError
-from .graph import STAGES, Controller
-from .kernels import load_kernels
-from .logic.consent import blender_trusts_file
-from .logic.input import Input
-from .logic.session import Message, Session
-from .objects import GameObject, Objects, World, object_at
-from .objects.write_through import bound
-from .queries import Queries
-from .replay.recorder import Recorder
-from .replay.recording import Recording, check_recording_path, read_recording
-from .replay.replayer import Replayer, check_scene, recorded
-from .replay.state_hash import state_hash
+from .blend.convert.report import ReportLine
+from .core.arrays import Floats, Floats32, read_only
+from .core.checks import SEEDS, checked_choice, is_within
+from .core.errors import InvalidValueError
+from .core.graph import STAGES, Controller
+from .core.kernels import load_kernels
+from .core.time.clock import RATES
+from .logic.bricks import Bricks, bge_with_bricks
+from .scene.objects import GameObject, Objects, World, object_at
+from .scene.objects.write_through import bound
+from .scene.queries import Queries
+from .session.bake.baker import Baker, check_name
+from .session.input import Input
+from .session.replay.recorder import Recorder
+from .session.replay.recording import Recording, check_recording_path, read_recording
+from .session.replay.replayer import Replayer, check_scene, recorded
+from .session.replay.state_hash import state_hash
+from .session.scripts.consent import blender_trusts_file
+from .session.session import Message, Session
 
 FileName = str | os.PathLike[str]
 
@@ -67,7 +67,14 @@ class Game(Queries):
             rate, seed = recorded(recording, "rate", rate), recorded(recording, "seed", seed)
         chosen = load_kernels(_kernels_for(recording, kernels))
         self._session = Session(
-            scene, rate, chosen, allows_scripts, scripts == "skip", int(seed or 0), Bge, Bricks
+            scene,
+            rate,
+            chosen,
+            allows_scripts,
+            scripts == "skip",
+            int(seed or 0),
+            bge_with_bricks,
+            Bricks,
         )
         try:
             self._replayer = Replayer(self._session, recording) if recording else None
@@ -76,8 +83,8 @@ class Game(Queries):
             self._session.close()
             raise
         self._session.on_levels_changed.append(self._follow_main_scene)
-        self._engine = self._session.main._engine
-        self._objects = Objects(self._engine)
+        self._runtime = self._session.main._runtime
+        self._objects = Objects(self._runtime)
         self._controllers: list[Controller] = []
 
     def __enter__(self) -> Game:
@@ -120,7 +127,7 @@ class Game(Queries):
 
     @property
     def world(self) -> World | None:
-        return World(self._engine, self._engine.world) if self._engine.world else None
+        return World(self._runtime, self._runtime.world) if self._runtime.world else None
 
     @property
     def report(self) -> tuple[ReportLine, ...]:
@@ -129,11 +136,11 @@ class Game(Queries):
 
     @property
     def kernels(self) -> str:
-        return self._engine.kernels.name
+        return self._runtime.kernels.name
 
     @property
     def rate(self) -> float:
-        return self._engine.clock.rate
+        return self._runtime.clock.rate
 
     @property
     def tick(self) -> int:
@@ -146,13 +153,13 @@ class Game(Queries):
     @property
     def camera(self) -> GameObject | None:
         """The scene's camera, until another is assigned. None gives the choice back."""
-        self._engine.check_open()
-        actor = self._engine.cameras.current()
-        return object_at(self._engine, actor.slot) if actor else None
+        self._runtime.check_open()
+        entity = self._runtime.cameras.current()
+        return object_at(self._runtime, entity.slot) if entity else None
 
     @camera.setter
     def camera(self, camera: GameObject | str | None) -> None:
-        self._engine.cameras.chosen = None if camera is None else self._actor(camera)
+        self._runtime.cameras.chosen = None if camera is None else self._entity(camera)
 
     def step(self, ticks: int = 1) -> None:
         if not isinstance(ticks, int | np.integer) or ticks < 0:
@@ -172,7 +179,7 @@ class Game(Queries):
             baker.stop()
         scene = baker.finish(name)
         for line in baker.report:
-            self._engine.converted.report.add(*line)
+            self._runtime.converted.report.add(*line)
         return scene
 
     def spawn(self, template: GameObject | str) -> GameObject:
@@ -180,7 +187,7 @@ class Game(Queries):
 
         The copy has no parent, is where the template is, and plays its animation from the start.
         """
-        return self._session.main.spawn(self._actor(template))
+        return self._session.main.spawn(self._entity(template))
 
     @property
     def gravity(self) -> Any:
@@ -202,13 +209,13 @@ class Game(Queries):
         collide: bool = False,
     ) -> Any:
         """Join two bodies as they are, or one to the world. `pivot` and `axis` are in the world."""
-        joined = object_at(self._engine, self._actor(obj).slot)
-        base = None if to is None else object_at(self._engine, self._actor(to).slot)
+        joined = object_at(self._runtime, self._entity(obj).slot)
+        base = None if to is None else object_at(self._runtime, self._entity(to).slot)
         return self._session.main.physics.join(kind, joined, base, pivot, axis, collide)
 
     def add_controller(self, controller: Controller) -> None:
         """Within a stage, controllers run in the order in which they were added."""
-        self._engine.check_open()
+        self._runtime.check_open()
         name = type(controller).__name__
         if not isinstance(controller, Controller):
             raise InvalidValueError(f"A controller must be a playgraph.Controller, not a {name}")
@@ -217,19 +224,19 @@ class Game(Queries):
             raise InvalidValueError(
                 f"{name}.stage must be one of {known}, not {controller.stage!r}"
             )
-        self._engine.graph.callbacks.add(controller)
+        self._runtime.graph.callbacks.add(controller)
         self._controllers.append(controller)
 
     def remove_controller(self, controller: Controller) -> None:
-        self._engine.graph.callbacks.remove(controller)
+        self._runtime.graph.callbacks.remove(controller)
         self._controllers = [each for each in self._controllers if each is not controller]
 
     def world_matrices(self) -> Floats:
         """(N, 4, 4), read-only, in the order of `objects`. Later ticks do not change it."""
-        engine = self._engine
-        engine.check_open()
-        engine.graph.update()
-        slots, world = engine.roster.active_slots(), engine.graph.nodes.world
+        runtime = self._runtime
+        runtime.check_open()
+        runtime.graph.update()
+        slots, world = runtime.table.active_slots(), runtime.graph.nodes.world
         is_unbroken = len(slots) and slots[-1] == len(slots) - 1
         return read_only(world[: len(slots)].copy() if is_unbroken else world.take(slots, 0))
 
@@ -243,8 +250,8 @@ class Game(Queries):
         return state_hash(self._session)
 
     def _follow_main_scene(self) -> None:
-        if self._engine is not (engine := self._session.main._engine):
-            self._engine, self._objects, self._controllers = engine, Objects(engine), []
+        if self._runtime is not (runtime := self._session.main._runtime):
+            self._runtime, self._objects, self._controllers = runtime, Objects(runtime), []
 
 
 def _kernels_for(recording: Recording | None, choice: str) -> str:

@@ -6,15 +6,19 @@ from typing import Any
 
 import bpy
 
-from .convert.blend_file import open_blend, reading_contents
-from .convert.file_scripts import named_attached_scripts, named_registered_texts, scripts_in_file
-from .errors import InvalidValueError, NotFoundError, ScriptsRefusedError
+from .blend.convert.blend_file import open_blend, reading_contents
+from .blend.convert.file_scripts import (
+    named_attached_scripts,
+    named_registered_texts,
+    scripts_in_file,
+)
+from .blend.legacy.importing import import_for_play
+from .blend.settings import ensure_registered
+from .core.errors import InvalidValueError, NotFoundError, ScriptsRefusedError
+from .core.kernels import load_kernels
 from .game import FileName, Game, check_options
-from .kernels import load_kernels
-from .legacy.importing import import_for_play
-from .logic.session import TRUST_IT
-from .replay.recording import read_recording
-from .settings import ensure_registered
+from .session.replay.recording import read_recording
+from .session.session import TRUST_IT
 
 _CONSENTS = ("refuse", "run", "skip")
 _MOST_NAMED = 5
@@ -81,7 +85,7 @@ def _game_of(
         scene = next((each.name for each in bpy.data.scenes if each.name == name), None)
     played = bpy.context.scene if scene is None else bpy.data.scenes[scene]
     game = Game(played, scripts="run" if scripts == "run" else "skip", **options)
-    report = game._engine.converted.report
+    report = game._runtime.converted.report
     report.absorb(not_imported)
     if scripts == "skip":
         for script in named_attached_scripts() + ([] if ran_texts else named_registered_texts()):

@@ -4,8 +4,8 @@ import bpy
 import bmesh
 from mathutils import Matrix
 
-from playgraph.runtime import settings
-from playgraph.runtime.convert.versions import action_curves
+from playgraph.runtime.blend import settings
+from playgraph.runtime.blend.convert.versions import action_curves
 
 
 def add(name, data=None, parent=None, into=None, **values):

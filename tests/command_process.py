@@ -2,4 +2,4 @@
 
 import sys
 
-COMMAND = [sys.executable, "-c", "import sys, playgraph.runtime.cli as c; sys.exit(c.main())"]
+COMMAND = [sys.executable, "-c", "import sys, playgraph.runtime.apps.cli as c; sys.exit(c.main())"]

@@ -67,8 +67,8 @@ def skip_unless_required(reason):
 @pytest.fixture(params=["numpy", "numba"])
 def kernels(request):
     """Each back end in turn."""
-    from playgraph.runtime.errors import PlaygraphError
-    from playgraph.runtime.kernels import load_kernels
+    from playgraph.runtime.core.errors import PlaygraphError
+    from playgraph.runtime.core.kernels import load_kernels
 
     try:
         return load_kernels(request.param)

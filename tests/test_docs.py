@@ -10,8 +10,8 @@ import bpy
 import pytest
 
 import playgraph
-from playgraph.runtime import settings
-from playgraph.runtime.cli import main
+from playgraph.runtime.apps.cli import main
+from playgraph.runtime.blend import settings
 
 ROOT = Path(__file__).parent.parent
 PAGES = {

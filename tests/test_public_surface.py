@@ -9,9 +9,9 @@ import pytest
 
 import build
 import playgraph
-from playgraph.runtime.cli import main
-from playgraph.runtime.demo import build_demo
-from playgraph.runtime.logic.session import Message
+from playgraph.runtime.apps.cli import main
+from playgraph.runtime.apps.demo import build_demo
+from playgraph.runtime.session.session import Message
 
 ROOT = Path(__file__).parent.parent
 MANUAL = "\n".join(page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))

@@ -1,6 +1,6 @@
 """Logic bricks, in few words."""
 
-from playgraph.runtime.settings import Brick, End, Logic, store_logic
+from playgraph.runtime.blend.settings import Brick, End, Logic, store_logic
 
 
 def _maker(category):
@@ -48,7 +48,7 @@ def with_properties(obj, **properties):
 
 
 def as_body(obj, kind, **values):
-    from playgraph.runtime import settings
+    from playgraph.runtime.blend import settings
 
     settings.ensure_registered()
     for name, value in {"type": kind, **values}.items():

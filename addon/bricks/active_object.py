@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ...runtime.settings.logic_tree.reading import logic_tree
-from ...runtime.settings.logic_tree.storing import give_own_tree
+from ...runtime.blend.settings.logic_tree.reading import logic_tree
+from ...runtime.blend.settings.logic_tree.storing import give_own_tree
 from ..logic.editing import why_not_editable
 from ..play import last_play
 from .suggestions import owners

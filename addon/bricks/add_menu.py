@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ...runtime.settings import KINDS
-from ...runtime.settings.logic_tree.node_types import node_type
+from ...runtime.blend.settings import KINDS
+from ...runtime.blend.settings.logic_tree.node_types import node_type
 from .editor import is_brick_editor
 
 

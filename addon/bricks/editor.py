@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...runtime.settings.logic_tree.callbacks import TREE
-from ...runtime.settings.logic_tree.node_types import registered_tree_type
+from ...runtime.blend.settings.logic_tree.callbacks import TREE
+from ...runtime.blend.settings.logic_tree.node_types import registered_tree_type
 from . import active_object, faulty_links, node_layout, suggestions
 
 

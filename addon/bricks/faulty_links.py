@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
-from ...runtime.settings.logic_tree.callbacks import TREE
-from ...runtime.settings.logic_tree.wiring import wires
+from ...runtime.blend.settings.logic_tree.callbacks import TREE
+from ...runtime.blend.settings.logic_tree.wiring import wires
 
 # Seconds. Every node asks in every redraw, and an undo changes links without telling.
 _LOOK_EVERY = 0.1

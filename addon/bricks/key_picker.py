@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
-from ...runtime.bge.keys import KEYBOARD
+from ...runtime.logic.bge.keys import KEYBOARD
 
 _KEYS = frozenset(KEYBOARD.values())
 

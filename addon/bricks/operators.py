@@ -5,12 +5,12 @@ from typing import Any
 
 import bpy
 
-from ...runtime.settings.logic_tree.arranging import arrange
-from ...runtime.settings.logic_tree.callbacks import TREE
-from ...runtime.settings.logic_tree.storing import give_own_tree
-from ...runtime.settings.logic_tree.wiring import in_running_order
-from ..layout import Sidebar, open_areas
+from ...runtime.blend.settings.logic_tree.arranging import arrange
+from ...runtime.blend.settings.logic_tree.callbacks import TREE
+from ...runtime.blend.settings.logic_tree.storing import give_own_tree
+from ...runtime.blend.settings.logic_tree.wiring import in_running_order
 from ..logic.editing import ObjectOperator
+from ..panels.layout import Sidebar, open_areas
 from .editor import is_brick_editor
 
 _FIRST_DRAW = 0.3  # Seconds. A sidebar has no tabs before it.

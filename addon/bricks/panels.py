@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 
-from ...runtime.settings.logic_tree.reading import logic_tree
-from ..layout import ObjectPanel, paragraph, users_object
+from ...runtime.blend.settings.logic_tree.reading import logic_tree
 from ..logic.property_panel import draw_properties
+from ..panels.layout import ObjectPanel, paragraph, users_object
 from ..play import last_play
 from . import editor
 from .add_menu import draw_in_add_menu

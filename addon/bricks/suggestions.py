@@ -5,9 +5,9 @@ from typing import Any
 
 import bpy
 
-from ...runtime.convert.source import custom_properties
-from ...runtime.settings.logic_tree.reading import logic_tree
-from ...runtime.settings.logic_tree.wiring import is_brick
+from ...runtime.blend.convert.object_def import custom_properties
+from ...runtime.blend.settings.logic_tree.reading import logic_tree
+from ...runtime.blend.settings.logic_tree.wiring import is_brick
 
 # These look for a property on other objects.
 _SEEKERS = {"MOUSE", "COLLISION", "NEAR", "RADAR", "RAY"}

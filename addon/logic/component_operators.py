@@ -7,11 +7,11 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 
-from ...runtime import settings
-from ...runtime.errors import InvalidValueError, NotFoundError
-from ...runtime.scripts import reload_fields
-from ...runtime.scripts.fields import is_in_step, reset_field
-from ...runtime.scripts.names import split_name
+from ...runtime.blend import settings
+from ...runtime.core.errors import InvalidValueError, NotFoundError
+from ...runtime.session.scripts import reload_fields
+from ...runtime.session.scripts.fields import is_in_step, reset_field
+from ...runtime.session.scripts.names import split_name
 from .descriptions import descriptions
 from .editing import INHERITED, ObjectOperator
 from .template import new_script

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...runtime import settings
+from ...runtime.blend import settings
 from ..play import last_play
 
 INHERITED = "That comes from the library: an override can change only its values"

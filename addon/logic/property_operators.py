@@ -6,10 +6,10 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, StringProperty
 
-from ...runtime import settings
-from ...runtime.convert.scratch import TAG
-from ...runtime.convert.source import custom_properties
-from ...runtime.convert.versions import action_curves
+from ...runtime.blend import settings
+from ...runtime.blend.convert.object_def import custom_properties
+from ...runtime.blend.convert.temporary_ids import TAG
+from ...runtime.blend.convert.versions import action_curves
 from .editing import INHERITED, ObjectOperator
 
 _TYPES = (

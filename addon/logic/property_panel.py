@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 
-from ...runtime import settings
-from ...runtime.convert.source import custom_properties
-from ..layout import ObjectPanel
+from ...runtime.blend import settings
+from ...runtime.blend.convert.object_def import custom_properties
+from ..panels.layout import ObjectPanel
 from .property_operators import path_of, type_of
 
 

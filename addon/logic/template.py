@@ -6,8 +6,8 @@ from typing import Any
 
 import bpy
 
-from ...runtime.scripts.names import RESERVED
-from ...runtime.scripts.sources import Sources
+from ...runtime.session.scripts.names import RESERVED
+from ...runtime.session.scripts.sources import Sources
 
 _TEMPLATE = """\
 from collections import OrderedDict

@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, IntProperty, StringProperty
 
-from ...runtime.scripts.sources import text_of_file
-from ..layout import open_areas
+from ...runtime.session.scripts.sources import text_of_file
+from ..panels.layout import open_areas
 
 _LINES_ABOVE = 5
 

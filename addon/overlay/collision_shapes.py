@@ -9,17 +9,17 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...runtime.arrays import Floats32, Ints
-from ...runtime.graph.one_rotation import rows_of
-from ...runtime.physics.poses import chained, split
+from ...runtime.core.arrays import Floats32, Ints
+from ...runtime.core.maths.scalar_rotation import rows_of
+from ...runtime.scene.physics.poses import chained, split
 from .lines import Colour, Lines
 from .outlines import outline_of
 
 if TYPE_CHECKING:
-    from ...runtime.physics.entry import Entry
-    from ...runtime.physics.physics import Physics
-    from ...runtime.physics.piece_bodies import PieceBodies
-    from ...runtime.physics.rapier import Pose, Solid
+    from ...runtime.scene.physics.body_record import BodyRecord
+    from ...runtime.scene.physics.physics import Physics
+    from ...runtime.scene.physics.piece_bodies import PieceBodies
+    from ...runtime.scene.physics.rapier import Pose, Solid
 
 COLOURS: dict[str, Colour] = {
     "fixed": (1.0, 1.0, 1.0, 0.8),
@@ -45,9 +45,9 @@ class _Outfit(NamedTuple):
 class _Crowd:
     """The entries of one colour."""
 
-    def __init__(self, entries: list[Entry], outfits: list[_Outfit], colour: Colour) -> None:
+    def __init__(self, entries: list[BodyRecord], outfits: list[_Outfit], colour: Colour) -> None:
         self.solids, self._colour = [each.solids for each in outfits], colour
-        self.slots = np.array([each.actor.slot for each in entries])
+        self.slots = np.array([each.entity.slot for each in entries])
         by_length: dict[int, list[int]] = {}
         for row, outfit in enumerate(outfits):
             by_length.setdefault(len(outfit.merged), []).append(row)
@@ -77,24 +77,24 @@ class CollisionShapes:
     def __init__(self, physics: Physics) -> None:
         self.physics = physics
         self._outlines: WeakKeyDictionary[Solid, Lines] = WeakKeyDictionary()
-        self._outfits: dict[Entry, _Outfit] = {}
+        self._outfits: dict[BodyRecord, _Outfit] = {}
         self._crowds: dict[str, _Crowd] = {}
 
     def lines(self, matrices_of: Callable[[Ints], Floats32]) -> Iterator[Lines]:
         """`matrices_of` says where objects are drawn."""
-        by_state: dict[str, list[Entry]] = {}
+        by_state: dict[str, list[BodyRecord]] = {}
         for entry in self.physics.entries.values():
             if entry.solids:
                 by_state.setdefault(_state(entry), []).append(entry)
             elif entry.pieces:
                 yield from self._pieces(entry, entry.pieces)
         if len(self._outfits) > 2 * len(self.physics.entries):
-            self._outfits = {key: each for key, each in self._outfits.items() if key.actor.alive}
+            self._outfits = {key: each for key, each in self._outfits.items() if key.entity.alive}
         self._crowds = {state: self._crowd(state, each) for state, each in by_state.items()}
         for crowd in self._crowds.values():
             yield from crowd.lines(matrices_of(crowd.slots))
 
-    def _pieces(self, entry: Entry, pieces: PieceBodies) -> Iterator[Lines]:
+    def _pieces(self, entry: BodyRecord, pieces: PieceBodies) -> Iterator[Lines]:
         for body in pieces.bodies.values():
             is_moving = body in pieces.moved_at and entry.settings.type != "SENSOR"
             colour = COLOURS["kinematic" if is_moving else _state(entry)]
@@ -107,14 +107,14 @@ class CollisionShapes:
             self._outlines[solid] = _on_surface(outline_of(solid), COLOURS["fixed"])
         return self._outlines[solid]
 
-    def _crowd(self, state: str, entries: list[Entry]) -> _Crowd:
+    def _crowd(self, state: str, entries: list[BodyRecord]) -> _Crowd:
         crowd, solids = self._crowds.get(state), [each.solids for each in entries]
         is_as_long = crowd is not None and len(crowd.solids) == len(solids)
         if crowd and is_as_long and all(map(operator.is_, crowd.solids, solids)):
             return crowd
         return _Crowd(entries, [self._outfit(each) for each in entries], COLOURS[state])
 
-    def _outfit(self, entry: Entry) -> _Outfit:
+    def _outfit(self, entry: BodyRecord) -> _Outfit:
         if (outfit := self._outfits.get(entry)) and outfit.solids is entry.solids:
             return outfit
         # A solid has its object's scale built in, and so has the matrix that will place it.
@@ -131,7 +131,7 @@ class CollisionShapes:
         return self._outfits[entry]
 
 
-def _state(entry: Entry) -> str:
+def _state(entry: BodyRecord) -> str:
     if entry.is_permeable:
         return "sensor"
     return "asleep" if entry.mode == "dynamic" and entry.rigid.is_asleep else entry.mode

@@ -18,7 +18,7 @@ from .shapes import draw_lines, fill, matrices_kept, stroke
 from .text import FONT_SIZE, MARGIN, PADDING, TEXT, draw_errors, draw_table
 
 if TYPE_CHECKING:
-    from ...runtime.logic.level import Level
+    from ...runtime.session.level import Level
     from ..play.play import Play
     from .collision_shapes import CollisionShapes
 
@@ -51,7 +51,7 @@ class Overlay:
         """Returns whether it may look different."""
         play, before = self._play, self._summary()
         self._scene, picked, session = play.display.scene, play.selected, play.session
-        if self._watched is None or self._watched.engine is not play.game._engine:
+        if self._watched is None or self._watched.runtime is not play.game._runtime:
             self._watched = Watched(play)
         self._other_lines = {level: script_lines(level) for level in session.levels}
         self.lines = [each for each in lines_of(play) if len(each.ends)]

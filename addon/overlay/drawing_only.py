@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import bpy
 
-from ...runtime.errors import PlaygraphError
+from ...runtime.core.errors import PlaygraphError
 
 
 class _Refusal:

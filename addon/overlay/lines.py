@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ...runtime.arrays import Floats, Ints
-from ...runtime.graph import Relation
-from ...runtime.kernels.transforms import NONE
+from ...runtime.core.arrays import Floats, Ints
+from ...runtime.core.graph import Relation
+from ...runtime.core.kernels.transforms import NONE
 
 if TYPE_CHECKING:
-    from ...runtime.logic.level import Level
+    from ...runtime.session.level import Level
     from ..play.play import Play
 
 Colour = tuple[float, float, float, float]
@@ -46,14 +46,14 @@ class Lines(NamedTuple):
 
 
 def lines_of(play: Play) -> Iterator[Lines]:
-    settings, engine = play.settings, play.game._engine
+    settings, runtime = play.settings, play.game._runtime
     if settings.show_bounds:
-        engine.shapes.index()  # The bounds of what deforms.
-        drawn = engine.roster.drawn() & play.display.has_shape
+        runtime.shapes.index()  # The bounds of what deforms.
+        drawn = runtime.table.drawn() & play.display.has_shape
         yield Lines(_boxes(play, np.flatnonzero(drawn & play.display.wanted)), _DRAWN)
         yield Lines(_boxes(play, np.flatnonzero(drawn & ~play.display.wanted)), _CULLED)
     if settings.show_bvh:
-        for level, boxes in enumerate(engine.shapes.index().levels()[: settings.bvh_levels]):
+        for level, boxes in enumerate(runtime.shapes.index().levels()[: settings.bvh_levels]):
             colour = colorsys.hsv_to_rgb((0.55 + 0.15 * level) % 1.0, 0.7, 1.0)
             yield Lines(_corners(boxes)[:, _EDGES], (*colour, 0.8), max(1.0, 2.5 - level / 2))
     if settings.show_links:
@@ -62,11 +62,11 @@ def lines_of(play: Play) -> Iterator[Lines]:
         yield Lines(frozen.corners()[_EDGES], _FROZEN, 2.0)
     elif settings.show_frustum and (view := play.frusta.of_game(play.blend)):
         yield Lines(view.corners()[_EDGES], _FRUSTUM, 2.0)
-    if settings.show_ray and engine.last_ray:
-        yield from _ray(*engine.last_ray)
+    if settings.show_ray and runtime.last_ray:
+        yield from _ray(*runtime.last_ray)
     if play.selected and play.selected.alive:
-        if play.selected._actor.source.deforms:
-            engine.shapes.index()
+        if play.selected._entity.definition.deforms:
+            runtime.shapes.index()
         yield Lines(_boxes(play, np.array([play.selected._slot()]), 0.15), PICKED, 2.0, True)
 
 
@@ -84,7 +84,7 @@ def _corners(boxes: Any) -> Floats:
 
 def _boxes(play: Play, slots: Ints, smallest: float = 0.0) -> Floats:
     """`smallest` is half the side of the box of an object that has none."""
-    bounds = play.game._engine.graph.nodes.bounds[slots]
+    bounds = play.game._runtime.graph.nodes.bounds[slots]
     bounds[~bounds.any(axis=(1, 2))] = [[-smallest], [smallest]]
     matrices = play.display.matrices(slots)
     corners = _corners(bounds) @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
@@ -92,8 +92,8 @@ def _boxes(play: Play, slots: Ints, smallest: float = 0.0) -> Floats:
 
 
 def _links(play: Play) -> Iterator[Lines]:
-    engine = play.game._engine
-    graph, slots = engine.graph, engine.roster.active_slots()
+    runtime = play.game._runtime
+    graph, slots = runtime.graph, runtime.table.active_slots()
     slots = slots[graph.nodes.parent[slots] != NONE]
     pairs = np.column_stack((slots, graph.nodes.parent[slots]))
     ends = play.display.matrices(pairs.ravel())[:, :3, 3].reshape(-1, 2, 3)

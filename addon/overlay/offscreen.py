@@ -11,7 +11,7 @@ from mathutils import Matrix
 
 from .lines import Lines
 from .shapes import draw_lines, matrices_kept
-from .stand_in_camera import StandInCamera
+from .stand_in_camera import ProxyCamera
 
 if TYPE_CHECKING:
     from ..play.layers import Layer
@@ -40,7 +40,7 @@ class Offscreens:
     def __init__(self) -> None:
         self._buffers: dict[int, Any] = {}
         self._shader: Any = None
-        self.camera = StandInCamera()
+        self.camera = ProxyCamera()
 
     def draw(self, number: int, layer: Layer, scene: Any, lines: list[Lines]) -> None:
         context: Any = bpy.context

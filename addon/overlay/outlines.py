@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ...runtime.arrays import Floats, Floats32
-from ...runtime.physics.rapier import Solid
+from ...runtime.core.arrays import Floats, Floats32
+from ...runtime.scene.physics.rapier import Solid
 
 _SEGMENTS = 24  # Of a circle. A multiple of four, so that the lines along a side meet it.
 _FLAT = 1.0 - 1e-5  # The cosine between two triangles of one face of a hull.

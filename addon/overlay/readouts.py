@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ...runtime.objects import GameObject, object_at
-from ..physics_forecast import why_physics_is_off
+from ...runtime.scene.objects import GameObject, object_at
+from ..panels.physics_preview import why_physics_is_off
 
 if TYPE_CHECKING:
-    from ...runtime.logic.faults import Fault
-    from ...runtime.logic.level import Level
+    from ...runtime.session.level import Level
+    from ...runtime.session.scripts.errors import Fault
     from ..play.play import Play
 
 Table = list[tuple[str, str]]  # The first row is its heading.
@@ -61,26 +61,26 @@ class Watched:
     """Of one game."""
 
     def __init__(self, play: Play) -> None:
-        self.engine = engine = play.game._engine
-        self._sources = [
-            each for each in engine.converted.sources.values() if each.settings.watched
+        self.runtime = runtime = play.game._runtime
+        self._definitions = [
+            each for each in runtime.converted.definitions.values() if each.settings.watched
         ]
 
     def table(self, picked: GameObject | None, levels: list[Level]) -> Table:
         pairs = [(picked, key) for key in picked.keys()] if picked and picked.alive else []  # noqa: SIM118
-        roster = self.engine.roster
-        for source in self._sources:
-            for actor in roster.named(source.name):
+        table = self.runtime.table
+        for definition in self._definitions:
+            for entity in table.named(definition.name):
                 if len(pairs) > _MOST_WATCHED:
                     break
-                if actor.source is source and roster.active[actor.slot]:
-                    obj = object_at(self.engine, actor.slot)
-                    keys = source.settings.watched if obj is not picked else ()
+                if entity.definition is definition and table.active[entity.slot]:
+                    obj = object_at(self.runtime, entity.slot)
+                    keys = definition.settings.watched if obj is not picked else ()
                     pairs += [(obj, key) for key in keys if key in obj]
         for level in levels:
-            for actor, names in level.watched.items():
-                if len(pairs) <= _MOST_WATCHED and actor.alive:
-                    obj = object_at(level._engine, actor.slot)
+            for entity, names in level.watched.items():
+                if len(pairs) <= _MOST_WATCHED and entity.alive:
+                    obj = object_at(level._runtime, entity.slot)
                     pairs += [(obj, key) for key in names if key in obj and (obj, key) not in pairs]
         rows = [(_short(f"{obj.name}: {key}"), _short(_text(obj[key]))) for obj, key in pairs]
         if len(rows) > _MOST_WATCHED:

@@ -6,21 +6,21 @@ from typing import Any
 
 import bpy
 
-from ...runtime.convert.scratch import Scratch
-from ...runtime.spatial import View
+from ...runtime.blend.convert.temporary_ids import TemporaryIds
+from ...runtime.core.spatial import View
 
 
-class StandInCamera:
+class ProxyCamera:
     def __init__(self) -> None:
-        self._scratch = Scratch()
+        self._temp_ids = TemporaryIds()
         self._object: Any = None
 
     def prepare(self, space: Any) -> None:
         """Ahead of drawing, which must not add data-blocks."""
         if self._object is None and _is_needed(space):
-            lens = self._scratch.own(bpy.data.cameras.new("~Playgraph Layer"))
+            lens = self._temp_ids.own(bpy.data.cameras.new("~Playgraph Layer"))
             lens.sensor_fit = "HORIZONTAL"
-            self._object = self._scratch.own(bpy.data.objects.new(lens.name, lens))
+            self._object = self._temp_ids.own(bpy.data.objects.new(lens.name, lens))
 
     @contextlib.contextmanager
     def seeing(self, view: View | None, space: Any, region: Any) -> Iterator[None]:
@@ -41,7 +41,7 @@ class StandInCamera:
 
     def close(self) -> None:
         self._object = None
-        self._scratch.clear()
+        self._temp_ids.clear()
 
 
 def _is_needed(space: Any) -> bool:

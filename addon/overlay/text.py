@@ -11,7 +11,7 @@ from .readouts import Table
 from .shapes import fill
 
 if TYPE_CHECKING:
-    from ..play.picture import Box
+    from ..play.game_rect import Box
 
 # In pixels at a scale of 1.
 FONT_SIZE, PADDING, MARGIN, _ROW, _GAP = 11, 7, 12, 15, 16

@@ -8,8 +8,8 @@ from typing import Any
 
 import bpy
 
-from ...runtime.convert.scratch import is_temporary
-from ...runtime.settings.overrides.handlers import prepared_for_saving
+from ...runtime.blend.convert.temporary_ids import is_temporary
+from ...runtime.blend.settings.overrides.handlers import prepared_for_saving
 from .autosave_file import write_autosave
 from .saved_windows import SavedWindows
 from .state import window_manager

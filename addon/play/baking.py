@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...runtime.errors import PlaygraphError
+from ...runtime.core.errors import PlaygraphError
 from .state import last_play
 
 

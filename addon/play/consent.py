@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ...runtime.convert.file_scripts import components_in_file
-from ...runtime.logic.consent import blender_trusts_file
+from ...runtime.blend.convert.file_scripts import components_in_file
+from ...runtime.session.scripts.consent import blender_trusts_file
 
 Version = tuple[Any, ...]  # Of a file on disk. Any write to it makes another.
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ...runtime.convert.file_scripts import components_in_file
-from ..layout import redraw_sidebars
+from ...runtime.blend.convert.file_scripts import components_in_file
+from ..panels.layout import redraw_sidebars
 from .consent import consent
 
 _WIDTH, _MOST_NAMED = 440, 10

@@ -62,7 +62,7 @@ class Controls:
             self._press(event)
             return False
         if is_press and (kind not in BUTTONS or self._is_over_game(event.mouse_x, event.mouse_y)):
-            play.input.press(event, play.pacer.is_paused)
+            play.input.press(event, play.accumulator.is_paused)
         if play.input.claims(kind) or (is_press and self._press(event)):
             return False
         return self._is_for_blender(context, event)
@@ -78,7 +78,7 @@ class Controls:
             self._capture(context, x, y)
         elif play.input.owes_warp and not pointer.is_captured:
             play.input.warp(context.window)
-        is_shown = play.session.tick_input.shows_pointer or play.pacer.is_paused
+        is_shown = play.session.tick_input.shows_pointer or play.accumulator.is_paused
         is_users = play.input.is_refused or play.game._replayer
         is_hidden = not (is_shown or is_users) and self._is_over_game(x, y)
         pointer.hide(pointer.is_captured or is_hidden)
@@ -103,13 +103,13 @@ class Controls:
         """Returns whether it meant something."""
         play, kind, settings = self._play, event.type, self._play.settings
         if kind == "F7":
-            play.pacer.step()
+            play.accumulator.step()
         elif event.is_repeat:
             return False
         elif kind == "F5":
             play.wants_restart = True
         elif kind in ("F6", "PAUSE"):
-            play.pacer.pause(not play.pacer.is_paused)
+            play.accumulator.pause(not play.accumulator.is_paused)
         elif kind == "F8":
             settings.capture_mouse = not settings.capture_mouse
         elif kind in _TIME_FACTORS:

@@ -1,8 +1,8 @@
 """The display of each scene in play. The window shows the main one's."""
 
-from ...runtime.display import Display
-from ...runtime.logic.level import Level
-from ...runtime.logic.session import Session
+from ...runtime.scene.display import Display
+from ...runtime.session.level import Level
+from ...runtime.session.session import Session
 from .profile import Profile
 
 
@@ -16,19 +16,19 @@ class Displays:
     def open(self) -> None:
         """For the scenes that are in play now."""
         levels = self._session.levels
-        self.of = {level: level._engine.show(self._all_real) for level in levels}
+        self.of = {level: level._runtime.show(self._all_real) for level in levels}
         for level in levels:
-            level._engine.graph.lap = self._profile.lap
+            level._runtime.graph.lap = self._profile.lap
 
     def hold(self) -> None:
         """Before the last tick of a frame."""
-        self._held_at = {level: level._engine.clock.tick for level in self.of}
+        self._held_at = {level: level._runtime.clock.tick for level in self.of}
         for display in self.of.values():
             display.hold()
 
     def blend(self, level: Level, blend: float) -> float:
         """One that took no part in the last tick, being new or suspended, stands still."""
-        tick = level._engine.clock.tick
+        tick = level._runtime.clock.tick
         return 1.0 if self._held_at.get(level, tick) == tick else blend
 
     def present_others(self, blend: float) -> None:

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ...runtime.engine import Engine
-from ...runtime.errors import InvalidValueError
-from ...runtime.spatial import View
+from ...runtime.core.errors import InvalidValueError
+from ...runtime.core.spatial import View
+from ...runtime.scene.runtime_scene import RuntimeScene
 from .regions import around_camera, as_drawn, main_regions, shows_what_is_out_of_view
 from .state import window_manager
 from .viewpoint import Viewpoint
@@ -17,8 +17,8 @@ _FRAMES_TO_SETTLE = 6
 
 
 class Frusta:
-    def __init__(self, engine: Engine, viewpoint: Viewpoint) -> None:
-        self._engine, self._viewpoint = engine, viewpoint
+    def __init__(self, runtime: RuntimeScene, viewpoint: Viewpoint) -> None:
+        self._runtime, self._viewpoint = runtime, viewpoint
         self._unsettled = _FRAMES_TO_SETTLE
         self._state: Any = None
         self.frozen: View | None = None
@@ -34,7 +34,7 @@ class Frusta:
 
     def of_game(self, blend: float, size: tuple[int, int] | None = None) -> View | None:
         """Of the game's camera, where it is drawn. None if it has none, or one that is flat."""
-        cameras, display = self._engine.cameras, self._engine.show()
+        cameras, display = self._runtime.cameras, self._runtime.show()
         if (camera := cameras.current()) is None:
             return None
         world = display.matrices(np.array([camera.slot]), blend)[0]
@@ -65,8 +65,8 @@ class Frusta:
     def _of_region(self, space: Any, region: Any, blend: float) -> View | None:
         if region.data.view_perspective != "CAMERA":
             return self._viewpoint.moved(region, as_drawn(region))
-        camera = self._engine.cameras.current()
-        if space.use_local_camera or not (camera and camera.source.type == "CAMERA"):
+        camera = self._runtime.cameras.current()
+        if space.use_local_camera or not (camera and camera.definition.type == "CAMERA"):
             return None
         view = self.of_game(blend, (max(1, region.width), max(1, region.height)))
         return view and around_camera(view, region.data)

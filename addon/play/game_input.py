@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ...runtime.bge.keys import KEYBOARD, MOUSE
-from ...runtime.logic.session import Session
-from .picture import Picture
+from ...runtime.logic.bge.keys import KEYBOARD, MOUSE
+from ...runtime.session.session import Session
+from .game_rect import Picture
 
 BUTTONS = frozenset(MOUSE.values())
 _KEYS = frozenset(KEYBOARD.values())

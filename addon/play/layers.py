@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...runtime.errors import InvalidValueError
-from ...runtime.logic.level import Level
-from ...runtime.logic.session import Session
-from ...runtime.spatial import View
-from ...runtime.stage.roster import Actor
+from ...runtime.core.errors import InvalidValueError
+from ...runtime.core.spatial import View
+from ...runtime.scene.entities.table import Entity
+from ...runtime.session.level import Level
+from ...runtime.session.session import Session
 from .displays import Displays
-from .picture import Box, Picture
+from .game_rect import Box, Picture
 
 _DRAW_OFFSCREEN = ("BLENDER_EEVEE", "BLENDER_EEVEE_NEXT", "BLENDER_WORKBENCH")
 _ADD_SCENE, _SET_VIEWPORT = "bge.logic.addScene", "KX_Camera.setViewport"
@@ -35,7 +35,7 @@ class Layers:
     def plan(self, space: Any, blend: float) -> None:
         session, layers = self._session, list[Layer]()
         main, self.covers_view = session.main, False
-        is_split = self._picture.is_framed and main._engine.cameras.current() in main.viewports
+        is_split = self._picture.is_framed and main._runtime.cameras.current() in main.viewports
         for level in session.levels:
             is_first = not layers and (level is main or self._is_behind_main(level))
             is_blenders = level is main and is_first and not is_split
@@ -54,9 +54,9 @@ class Layers:
         levels = self._session.levels
         return levels.index(level) < levels.index(self._session.main)
 
-    def _cameras(self, level: Level, is_blenders: bool) -> Iterator[tuple[Actor | None, Box]]:
+    def _cameras(self, level: Level, is_blenders: bool) -> Iterator[tuple[Entity | None, Box]]:
         """The active one fills the picture, unless it has a viewport. None is the user's view."""
-        picture, active = self._picture, level._engine.cameras.current()
+        picture, active = self._picture, level._runtime.cameras.current()
         if level is self._session.main and not picture.is_framed:
             if not is_blenders:
                 yield None, picture.region
@@ -72,16 +72,16 @@ class Layers:
             yield camera, Box(*corners.ravel().tolist())
 
     def _can_draw(self, level: Level, space: Any) -> bool:
-        engine = self._displays.of[level].scene.render.engine
-        if space.shading.type != "RENDERED" or engine in _DRAW_OFFSCREEN:
+        runtime = self._displays.of[level].scene.render.engine
+        if space.shading.type != "RENDERED" or runtime in _DRAW_OFFSCREEN:
             return True
         member = _SET_VIEWPORT if level.viewports else _ADD_SCENE
-        why = f'{engine.title()} cannot draw "{level.name}" as a layer; use Material Preview'
+        why = f'{runtime.title()} cannot draw "{level.name}" as a layer; use Material Preview'
         self._session.warn(member, why)
         return False
 
     def _layer(
-        self, level: Level, camera: Actor | None, box: Box, blend: float, is_opaque: bool
+        self, level: Level, camera: Entity | None, box: Box, blend: float, is_opaque: bool
     ) -> Layer | None:
         if camera is None:
             return Layer(level, box, None, None, is_opaque)
@@ -94,12 +94,12 @@ class Layers:
         size: Any = box.width, box.height
         x, y = shown.left - box.left, box.top - shown.top
         try:
-            view = level._engine.cameras.view(camera, size, world, square_pixels=True)
+            view = level._runtime.cameras.view(camera, size, world, square_pixels=True)
             view = view.cropped(x, y, x + shown.width - 1, y + shown.height - 1)
             matrices = np.linalg.inv(view.pose()), view.projection()
             return Layer(level, shown, view, matrices, is_opaque)
         except InvalidValueError as error:
-            self._session.warn(camera.source.name, f"nothing is drawn through it: {error}")
+            self._session.warn(camera.definition.name, f"nothing is drawn through it: {error}")
             return None
 
     def _clear_sky(self, level: Level, is_clear: bool) -> None:

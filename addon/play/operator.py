@@ -7,15 +7,15 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty
 
-from ...runtime.errors import PlaygraphError
+from ...runtime.core.errors import PlaygraphError
 from ..old_game import opened
 from ..preferences import chosen_kernels
 from .autosave import autosave
 from .baking import finish_bake
 from .consent import consent
 from .controls import Controls
+from .kernel_warm_up import Preparation, needs_preparation
 from .play import Play
-from .preparation import Preparation, needs_preparation
 from .state import last_play
 
 _NO_CONSENT = (

@@ -7,25 +7,25 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...runtime.arrays import Floats
-from ...runtime.bake.baker import Baker
-from ...runtime.controllers.pacing import MOST_CATCH_UP, Pacer
-from ...runtime.convert.scratch import is_valid
-from ...runtime.errors import DivergenceError
+from ...runtime.blend.convert.temporary_ids import is_valid
+from ...runtime.blend.settings import copy_viewport_settings
+from ...runtime.core.arrays import Floats
+from ...runtime.core.errors import DivergenceError
+from ...runtime.core.time.accumulator import MOST_CATCH_UP, TickAccumulator
 from ...runtime.game import Game
-from ...runtime.logic.faults import Fault
-from ...runtime.objects import GameObject
-from ...runtime.settings import copy_viewport_settings
+from ...runtime.scene.objects import GameObject
+from ...runtime.session.bake.baker import Baker
+from ...runtime.session.scripts.errors import Fault
 from ..overlay import Overlay
 from .autosave import AutosaveInPlay
-from .deck import deck, game_options, offer_for_replay
 from .displays import Displays
 from .frusta import Frusta
 from .game_input import GameInput
+from .game_rect import Picture
 from .layers import Layers
-from .picture import Picture
 from .pointer import Pointer
 from .profile import Profile
+from .record_options import deck, game_options, offer_for_replay
 from .regions import areas_showing, as_drawn, colours_by_name, main_regions
 from .saved_windows import SavedWindows
 from .shared_settings import SharedSettings
@@ -74,7 +74,7 @@ class Play:
     @property
     def blend(self) -> float:
         """How far through its last tick the main scene is drawn."""
-        return self.displays.blend(self.session.main, self.pacer.blend)
+        return self.displays.blend(self.session.main, self.accumulator.blend)
 
     @property
     def users_context(self) -> dict[str, Any]:
@@ -103,24 +103,24 @@ class Play:
             self._autosave.write_if_due()
         if self.is_over:
             return
-        now, graph = time.perf_counter(), self._engine.graph
+        now, graph = time.perf_counter(), self._runtime.graph
         seconds, self._last_time, serial = now - self._last_time, now, graph.nodes.serial
         self.profile.begin_frame()
-        self._shared.exchange()
-        if not self.pacer.is_paused:
+        self._shared.pose_sync()
+        if not self.accumulator.is_paused:
             self.session.sounds.pause(False)
-        ticks = self._run(self.pacer.ticks_for(seconds, self.settings.time_scale), now)
+        ticks = self._run(self.accumulator.ticks_for(seconds, self.settings.time_scale), now)
         if self.session.has_ended:
             self.stop()
         if self.is_over:
             return
-        if self.pacer.is_paused:  # Each time, since a single step can start a sound.
+        if self.accumulator.is_paused:  # Each time, since a single step can start a sound.
             self.session.sounds.pause(True)
         if ticks and self.settings.show_profile and not graph.closed:
             self.profile.updated = len(graph.moved_since(serial))
-        self._shared.exchange()
+        self._shared.pose_sync()
         if not self.game._replayer:
-            self.input.follow_warps(self.pacer.is_paused)
+            self.input.follow_warps(self.accumulator.is_paused)
         self._present(min(seconds, MOST_CATCH_UP), has_changed=bool(ticks))
         self.profile.end_frame(ticks)
         self.session.frame_rate = self.profile.frame_rate or None
@@ -146,7 +146,7 @@ class Play:
         except BaseException:
             game.close()
             raise
-        self.game, self.session, self.pacer = game, game._session, Pacer(game.rate)
+        self.game, self.session, self.accumulator = game, game._session, TickAccumulator(game.rate)
         self.session.faults.listener = self._on_fault
         self.session.on_levels_changed.append(self._on_levels_changed)
         self.input = GameInput(self.session, self.picture, self.settings)
@@ -159,15 +159,17 @@ class Play:
             offer_for_replay(game._recorder.path)
 
     def _show_main(self) -> None:
-        self._engine = engine = self.session.main._engine
+        self._runtime = runtime = self.session.main._runtime
         self.display = self.displays.of[self.session.main]
-        self.frusta, self.selected = Frusta(engine, self.viewpoint), None
+        self.frusta, self.selected = Frusta(runtime, self.viewpoint), None
         self._window.scene = self.display.scene
         for space in (area.spaces.active for area in areas_showing(self.display.scene)):
             space.lock_camera = False  # The game places the camera.
-            if source := engine.converted.sources.get(self._saved.views.local_camera(space)):
-                actor = engine.main.actors.get(source)
-                space.camera = self.display.object_of(actor) if actor else None
+            if definition := runtime.converted.definitions.get(
+                self._saved.views.local_camera(space)
+            ):
+                entity = runtime.main.entities.get(definition)
+                space.camera = self.display.object_of(entity) if entity else None
             elif space.use_local_camera:  # It is not in this scene.
                 space.camera = self.display.scene.camera
         if followed := self.viewpoint.followed:
@@ -181,7 +183,7 @@ class Play:
         self._has_new_levels = True
         try:
             self.displays.open()
-            if self._engine is not self.session.main._engine:
+            if self._runtime is not self.session.main._runtime:
                 self._show_main()
         except BaseException:
             self.stop()
@@ -193,13 +195,13 @@ class Play:
         traceback.print_exception(error)
 
     def _restart(self) -> None:
-        before, was_paused, self.wants_restart = self.session, self.pacer.is_paused, False
+        before, was_paused, self.wants_restart = self.session, self.accumulator.is_paused, False
         self._shared.undo_time_scale()
         self.input.let_go()
         self._autosave.write()  # An edited script is about to run.
         self._start_game()
         self.session.before_close, before.before_close = self._put_back, lambda: None
-        self.pacer.pause(was_paused)
+        self.accumulator.pause(was_paused)
         self._has_new_levels = True
         try:
             self._show_main()
@@ -219,7 +221,7 @@ class Play:
             try:
                 self.game.step()
             except DivergenceError as error:  # Paused there, so that it can be looked at.
-                self.pacer.pause()
+                self.accumulator.pause()
                 print(f"Playgraph: {error}", flush=True)
                 return ticks
             if is_last or self.is_over or self.session.has_ended:
@@ -233,9 +235,9 @@ class Play:
             self._has_new_levels = False
             self.displays.tidy_names()
         has_changed |= self._move_view(seconds)
-        self.picture.update(self.area, self.viewpoint.region, self._engine.cameras)
+        self.picture.update(self.area, self.viewpoint.region, self._runtime.cameras)
         self.session.input.size = self.picture.size
-        self.layers.plan(self.area.spaces.active, self.pacer.blend)
+        self.layers.plan(self.area.spaces.active, self.accumulator.blend)
         is_game_view = self._has_scripts and self.viewpoint.mode == "CAMERA"
         self.hides_editor = is_game_view or bool(self.layers.all)
         self._saved.views.hide_editor(self.area.spaces.active, self.hides_editor)
@@ -245,7 +247,7 @@ class Play:
             views += self.layers.views_of(self.session.main)
         display.present(blend, views, exact=settings.freeze_frustum)
         self.viewpoint.follow_camera(display.scene.camera)
-        self.displays.present_others(self.pacer.blend)
+        self.displays.present_others(self.accumulator.blend)
         for space in (area.spaces.active for area in areas):
             for obj in display.newly_linked if space.local_view else ():
                 obj.local_view_set(space, True)

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..layout import Sidebar
+from ..panels.layout import Sidebar
 from .state import last_play, live_settings, window_manager
 
 _TAB_WIDTH = 22  # Of the sidebar's tabs, in pixels at a scale of 1.

@@ -2,7 +2,7 @@
 
 import time
 
-from ...runtime.graph import STAGES
+from ...runtime.core.graph import STAGES
 
 ROWS = (*STAGES, "removals", "callbacks", "cull", "write", "depsgraph", "overlays")
 # Seconds that are averaged. Shorter, and the figures could not be read.

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from ...runtime.spatial import View
+from ...runtime.core.spatial import View
 from .state import window_manager
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...runtime.convert.scratch import is_valid
+from ...runtime.blend.convert.temporary_ids import is_valid
 
 _VIEWPOINT = (
     "view_location", "view_rotation", "view_distance", "view_camera_zoom", "view_camera_offset",

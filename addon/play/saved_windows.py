@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ...runtime.convert.scratch import is_temporary, is_valid
+from ...runtime.blend.convert.temporary_ids import is_temporary, is_valid
 from .regions import areas_showing
 from .saved_sidebars import SavedSidebars
 from .saved_views import SavedViews

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from . import held
+from . import session_values
 
 if TYPE_CHECKING:
-    from ...runtime.bake.baker import Baker
-    from ...runtime.convert.report import ReportLine
+    from ...runtime.blend.convert.report import ReportLine
     from ...runtime.game import Game
-    from ...runtime.logic.faults import Fault
+    from ...runtime.session.bake.baker import Baker
+    from ...runtime.session.scripts.errors import Fault
     from .play import Play
 
 
@@ -35,7 +35,7 @@ class LastPlay:
     def clear(self) -> None:
         self.scene, self.summary, self.report, self.faults = "", "", (), []
         self.baker, self.outcomes = None, []
-        held.values.clear()
+        session_values.values.clear()
 
 
 last_play = LastPlay()

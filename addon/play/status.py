@@ -45,7 +45,7 @@ class Status:
             for area in areas:
                 area.header_text_set(self.header)
             self._window.workspace.status_text_set(self.help)
-        kinds = ["WINDOW"] * (has_changed or not play.pacer.is_paused)
+        kinds = ["WINDOW"] * (has_changed or not play.accumulator.is_paused)
         if is_news or now - self._sidebar_drawn > _SIDEBAR_INTERVAL:
             last_play.record(play.game)
             self._sidebar_drawn, kinds = now, [*kinds, "UI"]
@@ -55,7 +55,7 @@ class Status:
 
 
 def _header(play: Play) -> str:
-    scale, is_paused = play.settings.time_scale, play.pacer.is_paused
+    scale, is_paused = play.settings.time_scale, play.accumulator.is_paused
     game = play.game
     doing = "Recording" if game._recorder else "Replaying" if game._replayer else "Playing"
     state = f"Paused at tick {game.tick}" if is_paused else doing

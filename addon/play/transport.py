@@ -39,7 +39,7 @@ class PLAYGRAPH_OT_pause(_InPlay, bpy.types.Operator):
     bl_label = "Pause"
 
     def press(self, play: Play) -> None:
-        play.pacer.pause(not play.pacer.is_paused)
+        play.accumulator.pause(not play.accumulator.is_paused)
 
 
 class PLAYGRAPH_OT_step(_InPlay, bpy.types.Operator):
@@ -49,7 +49,7 @@ class PLAYGRAPH_OT_step(_InPlay, bpy.types.Operator):
     bl_label = "Step"
 
     def press(self, play: Play) -> None:
-        play.pacer.step()
+        play.accumulator.step()
 
 
 class PLAYGRAPH_OT_restart(_InPlay, bpy.types.Operator):

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix
 
-from ...runtime.arrays import Floats
-from ...runtime.controllers.camera_rigs import FlyCamera, OrbitCamera
-from ...runtime.graph import SceneGraph
-from ...runtime.kernels import Kernels
-from ...runtime.kernels.transforms import NONE
-from ...runtime.spatial import View
+from ...runtime.core.arrays import Floats
+from ...runtime.core.follow.camera_rigs import FlyCamera, OrbitCamera
+from ...runtime.core.graph import SceneGraph
+from ...runtime.core.kernels import Kernels
+from ...runtime.core.kernels.transforms import NONE
+from ...runtime.core.spatial import View
 from .regions import main_regions
 
 # Right, up and forward. The letters are those of Blender's own Walk Navigation.

@@ -1,1 +1,1 @@
-"""What scripts drive: scenes in play, their components, input, messages and saved data."""
+"""Game logic as BGE and UPBGE had it: the `bge` API, and logic bricks above it."""

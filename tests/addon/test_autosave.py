@@ -12,8 +12,8 @@ import build
 import playgraph
 from playgraph.addon.play.autosave import autosave
 from playgraph.addon.play.autosave_file import autosave_path
-from playgraph.runtime.convert.loans import Loan
-from playgraph.runtime.convert.report import Report
+from playgraph.runtime.blend.convert.linked_library import LinkedLibrary
+from playgraph.runtime.blend.convert.report import Report
 
 
 @pytest.fixture(autouse=True)
@@ -160,7 +160,7 @@ def test_it_holds_nothing_of_a_game_in_play(file, folder):
     cube.shape_key_add().keyframe_insert("value")
     before = names(bpy.data)
     with playgraph.Game(bpy.context.scene, kernels="numpy") as game:
-        game._engine.show(False)
+        game._runtime.show(False)
         in_play = names(bpy.data)
         autosave()
         game.step()
@@ -172,9 +172,9 @@ def test_it_holds_nothing_of_a_game_in_play(file, folder):
 
 def test_it_holds_nothing_of_a_library_that_the_game_loaded(file, folder):
     library = Path(shutil.copy(file, file.with_name("level.blend")))
-    loan = Loan(library, ("scenes", "meshes"), Report())
+    linked = LinkedLibrary(library, ("scenes", "meshes"), Report())
     autosave()
-    loan.end()
+    linked.end()
     playgraph.unregister()
     recover(folder)
     assert not bpy.data.libraries and len(bpy.data.objects) == len(bpy.data.meshes) == 1

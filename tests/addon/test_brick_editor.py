@@ -6,7 +6,7 @@ import build
 import playgraph
 from playgraph.addon.bricks.faulty_links import faults_at, forget
 from playgraph.addon.bricks.suggestions import suggestions
-from playgraph.runtime.settings import read_object
+from playgraph.runtime.blend.settings import read_object
 
 
 def with_bricks(name, *types):

@@ -4,7 +4,7 @@ import bpy
 import pytest
 
 from playgraph.addon.overlay.drawing_only import drawing_only
-from playgraph.runtime.errors import PlaygraphError
+from playgraph.runtime.core.errors import PlaygraphError
 
 
 def test_a_save_is_refused_only_while_drawing(tmp_path):

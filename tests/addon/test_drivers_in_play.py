@@ -6,8 +6,8 @@ import pytest
 import build
 import playgraph
 from playgraph.addon.play.consent import consent
-from playgraph.addon.play.deck import deck, game_options
-from playgraph.runtime.settings import store_component
+from playgraph.addon.play.record_options import deck, game_options
+from playgraph.runtime.blend.settings import store_component
 
 SCRIPT = """
 import bge

@@ -10,10 +10,10 @@ from mathutils import Color, Vector
 
 import playgraph
 from playgraph.addon.logic.descriptions import descriptions
-from playgraph.runtime import settings
-from playgraph.runtime.convert.scratch import Scratch
-from playgraph.runtime.scripts import Reader
-from playgraph.runtime.scripts.fields import is_in_step
+from playgraph.runtime.blend import settings
+from playgraph.runtime.blend.convert.temporary_ids import TemporaryIds
+from playgraph.runtime.session.scripts import Reader
+from playgraph.runtime.session.scripts.fields import is_in_step
 
 ops = bpy.ops.playgraph
 EVERY_KIND = """{
@@ -221,7 +221,7 @@ def test_an_override_keeps_its_own_values_and_components(hero, project):
     for name in ("One", "Two"):
         ops.new_component(name=name)
     obj.playgraph.components[2].args["Turn Speed"].number = 9
-    scratch = Scratch()
+    scratch = TemporaryIds()
     assert settings.read_object(scratch.copy(obj)).components == ()
     scratch.clear()
     with pytest.raises(RuntimeError, match="only once"):

@@ -6,10 +6,10 @@ import pytest
 
 import build
 from playgraph.addon.overlay.collision_shapes import COLOURS, CollisionShapes
-from playgraph.addon.physics_forecast import caveat, plan_of
-from playgraph.addon.physics_panel import shown_settings
-from playgraph.addon.tree_operators import shown_tree
-from playgraph.runtime import settings
+from playgraph.addon.panels.physics_panel import shown_settings
+from playgraph.addon.panels.physics_preview import caveat, plan_of
+from playgraph.addon.panels.tree_operators import shown_tree
+from playgraph.runtime.blend import settings
 
 pytest.importorskip("rapier3d")
 KEYS = {1: (0, 0, 0), 50: (9, 0, 0)}
@@ -30,7 +30,7 @@ def blenders(name, **values):
 
 
 def entries(game):
-    return {each.actor.source.name: each for each in physics(game).entries.values()}
+    return {each.entity.definition.name: each for each in physics(game).entries.values()}
 
 
 def physics(game):
@@ -39,7 +39,7 @@ def physics(game):
 
 def shapes_of(game):
     """Gives the overlay's lines when called."""
-    shapes, nodes = CollisionShapes(physics(game)), game._engine.graph.nodes
+    shapes, nodes = CollisionShapes(physics(game)), game._runtime.graph.nodes
     return lambda: list(shapes.lines(lambda slots: nodes.world[slots].astype(np.float32)))
 
 

@@ -4,8 +4,8 @@ import bpy
 import pytest
 
 import build
-from playgraph.addon.report_operators import report_page
-from playgraph.runtime.convert.report import ReportLine
+from playgraph.addon.panels.report_operators import report_page
+from playgraph.runtime.blend.convert.report import ReportLine
 
 ops = bpy.ops.playgraph
 

@@ -5,9 +5,9 @@ import pytest
 
 import build
 from playgraph import Controller
-from playgraph.addon.tree_operators import shown_tree
-from playgraph.addon.tree_panel import object_icon
-from playgraph.addon.tree_rows import (
+from playgraph.addon.panels.tree_operators import shown_tree
+from playgraph.addon.panels.tree_panel import object_icon
+from playgraph.addon.panels.tree_rows import (
     LEVELS,
     MOST_ROWS,
     PAGE_SIZE,
@@ -16,8 +16,8 @@ from playgraph.addon.tree_rows import (
     ObjectRow,
     PagerRow,
 )
-from playgraph.runtime.errors import ScriptError
-from playgraph.runtime.settings import store_component
+from playgraph.runtime.blend.settings import store_component
+from playgraph.runtime.core.errors import ScriptError
 
 ops = bpy.ops.playgraph
 

@@ -33,7 +33,7 @@ class Playing:
 
 
 @dataclass(frozen=True)
-class Following:
+class FollowSystem:
     target: "Thing"
     offset: np.ndarray
     offset_space: str
@@ -51,7 +51,7 @@ class Thing:
     lagging_frame: np.ndarray | None = None
     own_animation: Playing | None = None
     playing: Playing | None = None
-    following: Following | None = None
+    following: FollowSystem | None = None
     visible: bool = True
     alive: bool = True
 

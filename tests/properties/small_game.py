@@ -9,7 +9,7 @@ from collections import Counter
 import bpy
 
 import build
-from playgraph.runtime import settings
+from playgraph.runtime.blend import settings
 from wiring import actuator, as_body, sensor, wire
 
 SCRIPT = """import bge

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from mathutils import Matrix
 
 from playgraph import InvalidValueError
-from playgraph.runtime.bge.bricks.expression import parse
-from playgraph.runtime.controllers.expression import evaluate
+from playgraph.runtime.core.follow.expression import evaluate
+from playgraph.runtime.logic.bricks.expression import parse
 
 PROPERTIES = {
     "n": 3, "x": 0.1, "on": True, "word": "é\n", "nan": math.nan, "inf": math.inf, "none": None,

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from mathutils import Color, Euler, Matrix, Quaternion, Vector
 
 from playgraph import InvalidValueError, LoadError
-from playgraph.runtime.logic.saved_data import content_of, data_of
+from playgraph.runtime.session.save_game import content_of, data_of
 
 TAGS = ["$tuple", "$set", "$frozenset", "$dict", "$float", "$bytes"]
 TAGS += ["$Vector", "$Color", "$Quaternion", "$Euler", "$Matrix"]

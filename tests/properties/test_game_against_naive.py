@@ -7,7 +7,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 from mathutils import Euler
-from naive_game import FIRST_FRAME, LAST_FRAME, RATE, Following, NaiveGame, Playing, Thing
+from naive_game import FIRST_FRAME, LAST_FRAME, RATE, FollowSystem, NaiveGame, Playing, Thing
 
 import build
 import playgraph
@@ -50,7 +50,7 @@ def naive_game(scene):
         thing.slow = {"Tail": 2, "Trail": 1}.get(obj.name, 0)
         if obj.name in TARGETS:
             target = things[scene.objects[TARGETS[obj.name]]]
-            thing.following = Following(target, np.array(OFFSET), "target", "XYZ", 0.0625)
+            thing.following = FollowSystem(target, np.array(OFFSET), "target", "XYZ", 0.0625)
         if keys := ACTIONS.get(f"{obj.name}Action"):
             mode = "loop" if obj.name == "Shot" else "timeline"
             thing.playing = thing.own_animation = Playing(*keys, mode)
@@ -170,7 +170,7 @@ class Plays(RuleBasedStateMachine):
                 obj.follow(target, **how)
         elif not thing.slow:
             obj.follow(target, **how)
-            thing.following = Following(followed, offset, space, axes, half_life)
+            thing.following = FollowSystem(followed, offset, space, axes, half_life)
             self.let_action_settle(thing)
 
     @rule(who=picks)

@@ -11,7 +11,7 @@ from oracle import presented
 
 def play_and_stop(scene):
     with playgraph.Game(scene, kernels="numpy", scripts="run") as game:
-        game._engine.show()
+        game._runtime.show()
         game.step(3)
         presented(game)
         assert [each.name for each in game.objects].count("Shot") >= 2

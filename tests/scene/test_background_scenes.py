@@ -7,8 +7,8 @@ import pytest
 import build
 import playgraph
 from oracle import assert_close, assert_same_meshes, go_to, presented, user_data
-from playgraph.runtime.inspection.document import inspect_file
-from playgraph.runtime.settings import store_component
+from playgraph.runtime.apps.inspection.document import inspect_file
+from playgraph.runtime.blend.settings import store_component
 from wiring import actuator, sensor, wire
 
 COUNTER = """import bge

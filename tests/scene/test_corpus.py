@@ -18,7 +18,7 @@ from oracle import (
     go_to,
     user_data,
 )
-from playgraph.runtime.convert.blend_file import open_blend
+from playgraph.runtime.blend.convert.blend_file import open_blend
 
 FOLDER = os.environ.get("PLAYGRAPH_CORPUS")
 FILES = sorted(Path(FOLDER).rglob("*.blend")) if FOLDER else []
@@ -65,7 +65,7 @@ def test_corpus(file, unopenable):
         with playgraph.Game(scene) as game:
             game.step(9)
             game.ray_cast((0, 0, 20), (0, 0, -1))
-            game._engine.show().scene.view_layers[0].update()
+            game._runtime.show().scene.view_layers[0].update()
         assert user_data() == before
         assert_every_frame_matches(scene)
 
@@ -73,9 +73,9 @@ def test_corpus(file, unopenable):
 def assert_every_frame_matches(scene):
     """Only simulated rigid bodies may differ, and what hangs from them."""
     with playgraph.Game(scene, rate=scene.render.fps / scene.render.fps_base) as game:
-        physics = game._engine.physics.running
+        physics = game._runtime.physics.running
         entries = physics.entries.values() if physics else ()
-        simulated = {each.actor.source.name for each in entries if each.mode == "dynamic"}
+        simulated = {each.entity.definition.name for each in entries if each.mode == "dynamic"}
         simulated |= {
             c.name for name in simulated for c in bpy.data.objects[name].children_recursive
         }
@@ -90,7 +90,7 @@ def assert_every_frame_matches(scene):
                 for bone in block.pose.bones if getattr(block, "pose", None) else ():
                     assert_close(animated.bones[bone.name].matrix, bone.matrix, bone.name)
             if frame % 20 == 7 and not simulated:
-                display = game._engine.show()
+                display = game._runtime.show()
                 display.present()
                 assert_same_meshes(display.scene, scene)
             game.step()

@@ -9,7 +9,7 @@ from mathutils import Matrix, Vector
 
 import build
 import playgraph
-from playgraph.runtime import settings
+from playgraph.runtime.blend import settings
 
 
 def timed(name, start):
@@ -84,7 +84,7 @@ def test_a_stored_location_does_not_keep_the_game_alive(scene):
         obj.destroy()
         game.step()
         game.spawn("Ship")
-        graph = weakref.ref(game._engine.graph)
+        graph = weakref.ref(game._runtime.graph)
     del game, obj
     gc.collect()
     assert graph() is None

@@ -9,8 +9,8 @@ import pytest
 
 import build
 import playgraph
-from playgraph.runtime.convert import scene as conversion
-from playgraph.runtime.graph.validation import validate
+from playgraph.runtime.blend.convert import scene as conversion
+from playgraph.runtime.core.graph.validation import validate
 
 
 class Listener(playgraph.Controller):
@@ -48,7 +48,7 @@ def test_a_spawn_past_the_limit_is_refused_and_changes_nothing(scene, monkeypatc
             game.spawn("Three")
         assert (list(game.objects), game.world_matrices().tolist()) == before
         assert listener.copies == 0
-        validate(game._engine.graph)
+        validate(game._runtime.graph)
 
         assert game.spawn("One").id == before[0][-1].id + 1
         game.spawn("One")
@@ -73,13 +73,13 @@ def test_spawns_that_double_end_at_the_limit(scene, monkeypatch):
 
 @pytest.fixture
 def instance_itself(scene):
-    loop, stand_in = build.collection("Loop"), build.collection("Stand-in")
+    loop, proxy = build.collection("Loop"), build.collection("Stand-in")
 
     def instance_itself(times):
         build.instance("Top", loop)
         for _ in range(times):
-            build.instance("Again", stand_in, into=loop)
-        stand_in.user_remap(loop)  # Blender refuses the plain assignment.
+            build.instance("Again", proxy, into=loop)
+        proxy.user_remap(loop)  # Blender refuses the plain assignment.
         assert loop.objects[0].instance_collection == loop
 
     yield instance_itself

@@ -19,8 +19,8 @@ from oracle import (
     presented,
     user_data,
 )
-from playgraph.runtime.graph.validation import validate
-from playgraph.runtime.inspection.document import inspect_file
+from playgraph.runtime.apps.inspection.document import inspect_file
+from playgraph.runtime.core.graph.validation import validate
 from wiring import actuator, as_body, sensor, wire
 
 WAYS = {
@@ -207,7 +207,7 @@ def test_every_matrix_is_blenders(scene, fill, way):
     with playgraph.Game(scene) as game:
         assert game.report == ()
         assert_plays(scene, game)
-        validate(game._engine.graph)
+        validate(game._runtime.graph)
 
 
 @each_scene
@@ -374,7 +374,7 @@ def test_in_a_loaded_library_and_in_a_hidden_member(scene, tmp_path):
         assert (len(named(game, "Rock")), len(named(game, "Pebble"))) == (3, 4)
         logic.LibFree(str(library))
         game.step()
-        assert game._engine.graph.count == 0
+        assert game._runtime.graph.count == 0
 
 
 def test_too_many_are_refused_before_any_is_made(scene):

@@ -46,7 +46,7 @@ def test_rays_and_bounds_match_blender(scene, case, directed):
         seen(game)
         game.step(5)
         actual = seen(game)
-        game._engine.shapes.index().validate()
+        game._runtime.shapes.index().validate()
     assert user_data() == before
     reshaped.change_in_blender(changes)
     with playgraph.Game(scene) as game:
@@ -107,7 +107,7 @@ def test_a_text_is_evaluated_only_for_a_query_and_rebuilds_nothing(scene):
                 game.step()
                 assert game.visible_objects() == [score] * (length > 3)
         assert rebuilds.count == 0
-        assert len(game._engine.shapes.store.geometries) <= 3
+        assert len(game._runtime.shapes.store.geometries) <= 3
 
 
 def test_a_game_with_changed_shapes_goes_on_after_a_save(scene, tmp_path):
@@ -152,7 +152,7 @@ def test_a_stored_text_property_gives_the_type_and_the_body_the_value(
 
 
 def test_a_text_shows_its_timer_or_its_keys(scene):
-    playgraph.runtime.settings.ensure_registered()
+    playgraph.runtime.blend.settings.ensure_registered()
     clock = reshaped.text("Clock", "2")
     clock["Text"], clock.playgraph.timers.add().name = 0.0, "Text"
     build.key(reshaped.text("Count", "0"), '["Text"]', {1: 0, 13: 1200})

@@ -1,4 +1,4 @@
-"""Spawns reuse the stand-ins of destroyed ones, and nothing shows it but the lack of rebuilds."""
+"""Spawns reuse the proxies of destroyed ones, and nothing shows it but the lack of rebuilds."""
 
 import random
 
@@ -9,8 +9,8 @@ import pytest
 import build
 import playgraph
 from oracle import assert_close, assert_rays_match, go_to, user_data
-from playgraph.runtime.stage import cast
-from playgraph.runtime.stage.feed_pool import FeedPool
+from playgraph.runtime.scene.evaluation import batch
+from playgraph.runtime.scene.evaluation.pool import EvaluatorPool
 from rebuilds import counted_rebuilds
 
 TEMPLATES = ("Turret", "Hero", "Blob", "Drone", "Crowd", "Goo")
@@ -141,13 +141,13 @@ def test_reused_stand_ins_give_the_results_of_new_ones(scene, seed, monkeypatch)
     reused = random_game(scene, seed)
     assert user_data() == before
     with monkeypatch.context() as patch:
-        patch.setattr(FeedPool, "spare", lambda pool, groups: None)
+        patch.setattr(EvaluatorPool, "spare", lambda pool, groups: None)
         for actual, expected in zip(reused, random_game(scene, seed), strict=True):
             assert np.array_equal(actual, expected)
 
-    monkeypatch.setattr(cast, "_MOST_TO_REMAKE", 0)  # As for a large group, which is rewired.
+    monkeypatch.setattr(batch, "_MOST_TO_REMAKE", 0)  # As for a large group, which is rewired.
     large = random_game(scene, seed)
-    monkeypatch.setattr(FeedPool, "spare", lambda pool, groups: None)
+    monkeypatch.setattr(EvaluatorPool, "spare", lambda pool, groups: None)
     for *actuals, expected in zip(reused, large, random_game(scene, seed), strict=True):
         for actual in actuals:
             assert_close(actual, expected)
@@ -235,7 +235,7 @@ def wave(game, life, count):
 def test_steady_spawning_rebuilds_no_relations(scene, name):
     templates()
     with playgraph.Game(scene) as game:
-        game.step()  # At tick 0 a spawned instance would share the scene's own stand-ins.
+        game.step()  # At tick 0 a spawned instance would share the scene's own proxies.
         with counted_rebuilds(scene) as rising:
             wave(game, LIVES[name], 3)
         assert rising.count

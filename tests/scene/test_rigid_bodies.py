@@ -7,7 +7,7 @@ import pytest
 import build
 import playgraph
 from oracle import presented, user_data
-from playgraph.runtime.convert.scratch import Scratch
+from playgraph.runtime.blend.convert.temporary_ids import TemporaryIds
 
 LAST_FRAME = 12
 
@@ -87,7 +87,7 @@ def test_the_copy_of_a_body_is_like_any_other_copy(scene, showing):
     build.constrain(body, "COPY_ROTATION", target=rig)
     scene.frame_set(9)
     body.location, body.hide_viewport = (4, 5, 6), showing == "hidden"  # Not yet keyed.
-    before, scratch = user_data(), Scratch()
+    before, scratch = user_data(), TemporaryIds()
     copy = scratch.copy(body)
     assert not copy.is_evaluated
     assert (copy.data, copy.parent, copy["friend"]) == (body.data, parent, parent)

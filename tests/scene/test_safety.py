@@ -11,8 +11,8 @@ import pytest
 import build
 import playgraph
 from oracle import assert_plays_like_blender, user_data
-from playgraph.runtime.convert.scratch import sweep
-from playgraph.runtime.kernels import load_kernels
+from playgraph.runtime.blend.convert.temporary_ids import sweep
+from playgraph.runtime.core.kernels import load_kernels
 from random_scene import RandomScene
 
 
@@ -42,7 +42,7 @@ def play(game, shown):
         game.spawn(game.objects[0]).location.x += 1
         game.objects[1].destroy()
         if shown:
-            display = game._engine.show()
+            display = game._runtime.show()
             display.present()
             display.scene.view_layers[0].update()
 
@@ -95,7 +95,7 @@ def test_a_closed_game_is_freed(scene):
         game.objects["Painted"].follow(game.objects["Rig"], bone="Fore")
         game.objects["Rig"].playback().pause()
         play(game, shown=True)
-        graph = weakref.ref(game._engine.graph)
+        graph = weakref.ref(game._runtime.graph)
     del game
     gc.collect()
     assert graph() is None

@@ -6,8 +6,8 @@ import pytest
 import build
 import playgraph
 from oracle import assert_close, drawn_vertices, presented, user_data
-from playgraph.runtime.inspection.document import inspect_file
-from playgraph.runtime.settings import store_component
+from playgraph.runtime.apps.inspection.document import inspect_file
+from playgraph.runtime.blend.settings import store_component
 from wiring import actuator, as_body, count, sensor, wire, with_properties
 
 SCRIPT = """import bge, bpy
@@ -90,7 +90,7 @@ def test_there_is_one_template_and_none_until_it_is_asked_for(scene):
     for _ in range(50):
         build.instance("Holder", kit)
     with playgraph.Game(scene, scripts="run") as game:
-        graph, level, state = game._engine.graph, bge_scene(game), game.state_hash()
+        graph, level, state = game._runtime.graph, bge_scene(game), game.state_hash()
         assert (graph.count, "Bullet" in game.objects, "Bullet" in level.objects) == (100, 0, 0)
         assert names(level.objectsInactive) == ["Bullet", "Trail"]
         assert (graph.count, game.state_hash()) == (102, state)
@@ -172,7 +172,7 @@ def test_those_of_a_loaded_library_go_with_it(scene, tmp_path):
             copy = game.spawn("Bullet")
             logic.LibFree(library)
             game.step()
-            assert (copy.alive, game._engine.graph.count) == (False, 0)
+            assert (copy.alive, game._runtime.graph.count) == (False, 0)
 
 
 def test_a_destroyed_one_stays_destroyed(scene):

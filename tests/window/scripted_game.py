@@ -26,7 +26,7 @@ class Faulty(bge.types.KX_PythonComponent):
 
 BUILD = f"""
 import bmesh
-store = module("runtime.settings").store_component
+store = module("runtime.blend.settings").store_component
 bpy.data.texts.new("game.py").write({SCRIPT!r})
 
 def add(scene, name, data, location, rotation=(0, 0, 0)):

@@ -1,8 +1,8 @@
 """Saving over an old game with Ctrl+S."""
 
 import build
+from blend.legacy.old_files import game_property, save_old
 from driving import NAMES, screenshot, settle
-from legacy.old_files import game_property, save_old
 
 
 def test_saving_over_an_old_game_says_where_the_original_is(window, scene, tmp_path):

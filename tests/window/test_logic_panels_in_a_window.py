@@ -17,7 +17,7 @@ bpy.data.texts.new("broken.py").from_string("\\n" * 80 + "class Broken(:")
 bpy.ops.ed.undo_push()
 
 def stored():
-    return module("runtime.settings").read_object(bpy.data.objects["Cube"])
+    return module("runtime.blend.settings").read_object(bpy.data.objects["Cube"])
 
 def editor():
     return bpy.context.window_manager.windows[-1].screen.areas[0].spaces.active

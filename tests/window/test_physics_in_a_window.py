@@ -57,7 +57,7 @@ def tables():
     return dict(row for table in last_play.running._overlay.tables for row in table)
 
 def stored(name):
-    return module("runtime.settings").read_object(bpy.data.objects[name]).physics
+    return module("runtime.blend.settings").read_object(bpy.data.objects[name]).physics
 '''
 SAVES_AS_IT_DRAWS = '''
 bpy.data.texts.new("saver.py").from_string("""import bge, bpy

@@ -54,7 +54,7 @@ def test_the_viewport_shows_what_it_shows_of_the_scene_itself(blender, tmp_path)
     blender.evaluate(VARIETY)
     play(blender)
     blender.key("F6")
-    blender.wait_until("last_play.running.pacer.is_paused")
+    blender.wait_until("last_play.running.accumulator.is_paused")
     blender.evaluate("game().step(-game().tick % 5); frame = 1 + game().tick * 24 // 60")
     blender.evaluate("game().objects['Follower'].destroy(); game().objects['Straggler'].destroy()")
     shadings = (
@@ -129,7 +129,7 @@ def test_each_overlay(blender, tmp_path):
     """)
     play(blender)
     blender.key("F6")
-    blender.wait_until("last_play.running.pacer.is_paused")
+    blender.wait_until("last_play.running.accumulator.is_paused")
     blender.evaluate("""
         game().objects["Leader"]["lives"] -= 1
         game().ray_cast((0, -9, 9), (0, 1, -1))

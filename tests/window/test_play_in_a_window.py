@@ -84,7 +84,7 @@ def test_pause_step_time_scale_and_restart_by_key_and_by_button(blender):
     for use in (lambda name: blender.key(keys[name]), lambda name: press(blender, name)):
         play(blender)
         use("pause")
-        blender.wait_until("last_play.running.pacer.is_paused")
+        blender.wait_until("last_play.running.accumulator.is_paused")
         paused_at = tick(blender)
         assert tick(blender) == paused_at
         screenshot(blender, "paused")

@@ -152,7 +152,7 @@ def test_edits_in_another_window_are_saved_during_play(window, tmp_path):
         blender.evaluate("last_play.running.stop()")
 
         blender.evaluate("""
-            module("addon.leftovers").unregister()  # Or it would sweep.
+            module("addon.cleanup").unregister()  # Or it would sweep.
             (left,) = pathlib.Path(bpy.app.tempdir).parent.glob("*autosave*")
             bpy.ops.wm.recover_auto_save(filepath=str(left))
         """)

@@ -40,7 +40,7 @@ def test_a_play_is_recorded_and_then_replayed_and_baked(installed_blender, windo
             settle(blender)
         blender.xdotool("keyup", "w")
         blender.key("F6")
-        blender.wait_until("last_play.running.pacer.is_paused")
+        blender.wait_until("last_play.running.accumulator.is_paused")
         ticks, place = blender.evaluate(
             "result = game().tick, game().camera.matrix_world.translation[:]"
         )
@@ -66,7 +66,7 @@ def test_a_play_is_recorded_and_then_replayed_and_baked(installed_blender, windo
         (other := tmp_path / "other.replay").write_text("".join(lines))
         blender.evaluate(f"deck.filepath, deck.bake = {str(other)!r}, False")
         play(blender)
-        blender.wait_until("last_play.running.pacer.is_paused and game().tick == 9")
+        blender.wait_until("last_play.running.accumulator.is_paused and game().tick == 9")
         screenshot(blender, "divergence")
         stop(blender)
         assert "diverges at tick 9" in blender.evaluate("result = last_play.outcomes[0]")

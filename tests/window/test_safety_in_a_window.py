@@ -10,7 +10,7 @@ def fail(*_, **options):
     print("Provoked", flush=True)
     raise {error}
 
-controller = module("runtime.graph").Controller()
+controller = module("runtime.core.graph").Controller()
 controller.stage, controller.{hook} = {stage!r}, fail
 game().add_controller(controller)
 """
@@ -27,7 +27,7 @@ FAILURES = [
     "last_play.running.display.present = fail",
     "last_play.running._overlay.update = fail",
     """
-    class Spoil(module("runtime.graph").Controller):
+    class Spoil(module("runtime.core.graph").Controller):
         def update(self, dt):
             game().objects["Hand"].location.x = float("nan")
     game().add_controller(Spoil())

@@ -174,7 +174,7 @@ def test_keys_and_buttons(blender):
     blender.xdotool("mouseup", 3)
     blender.wait_until("tick_input.held == {'W'}")
     blender.xdotool("click", 1)
-    blender.wait_until("playing().pacer.is_paused")
+    blender.wait_until("playing().accumulator.is_paused")
     blender.xdotool("keyup", "w", "key", "x", "keydown", "y", "keydown", "F6")
     blender.wait_until("tick_input.held == {'Y'}")
     blender.xdotool("keyup", "y", "keyup", "F6")

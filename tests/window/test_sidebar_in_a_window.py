@@ -16,7 +16,7 @@ def active():
 
 def shown_names():
     with in_3d_view():
-        tree, outline = module("addon.tree_operators").shown_tree(bpy.context)
+        tree, outline = module("addon.panels.tree_operators").shown_tree(bpy.context)
         return [row.entry.name for row in outline.rows(tree) if hasattr(row, "entry")]
 
 def show_active(name):
@@ -113,12 +113,12 @@ def select_during_play(blender):
     play(blender)
     blender.evaluate("""
         game = last_play.running.game
-        game.add_controller(module("runtime.graph").Controller())
+        game.add_controller(module("runtime.core.graph").Controller())
         game.spawn("Hand").set_parent(game.objects["Rig"], bone="Upper", slow=4)
         with in_3d_view():
             bpy.ops.playgraph.report_select_in_game(line=0)
             assert last_play.running.selected.name == "Leaf 00"
-            tree, outline = module("addon.tree_operators").shown_tree(bpy.context)
+            tree, outline = module("addon.panels.tree_operators").shown_tree(bpy.context)
             bpy.ops.playgraph.tree_collapse()
             key = tree.key(game.objects["Rig"]._slot())
             bpy.ops.playgraph.tree_toggle(key=key)

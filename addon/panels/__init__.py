@@ -1,0 +1,1 @@
+"""The Playgraph tab of the 3D view's sidebar."""

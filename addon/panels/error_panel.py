@@ -1,0 +1,72 @@
+"""The Script Errors panel: the exceptions of the last play, and the way to each one's line."""
+
+from typing import Any
+
+import bpy
+from bpy.props import IntProperty
+
+from ..play import last_play
+from .layout import Sidebar, paragraph
+from .paging import Page, TurnPage, draw_pager
+
+_PAGE_SIZE = 4  # An error takes about six rows.
+_LONGEST_CAUSE = 300  # The console has all of it.
+
+
+class PLAYGRAPH_PT_errors(Sidebar, bpy.types.Panel):
+    bl_label = "Script Errors"
+    bl_order = 5
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(last_play.faults)
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        page = Page.nearest(last_play.fault_page, _PAGE_SIZE, len(last_play.faults))
+        if page.last > 1:
+            draw_pager(layout, page, "playgraph.error_page")
+        for place in page.span:
+            fault, box = last_play.faults[place], layout.box()
+            names = box.column(align=True)
+            names.label(text=fault.object + fault.repeats, icon="ERROR", translate=False)
+            names.label(text=fault.component, icon="SCRIPT", translate=False)
+            cut = "…" * (len(fault.cause) > _LONGEST_CAUSE)
+            paragraph(box, context, fault.cause[:_LONGEST_CAUSE] + cut)
+            if fault.place:
+                look = {"text": fault.where, "icon": "TEXT", "translate": False}
+                box.operator("playgraph.show_error", **look).index = place
+
+
+class PLAYGRAPH_OT_show_error(bpy.types.Operator):
+    """Show this line in a text editor. It stops the game, since nothing can be edited in play"""
+
+    bl_idname = "playgraph.show_error"
+    bl_label = "Show Line"
+    bl_options = {"INTERNAL"}  # noqa: RUF012
+
+    index: IntProperty(min=0, options={"HIDDEN"})  # type: ignore[valid-type]
+
+    def execute(self, context: Any) -> set[Any]:
+        faults, operators = last_play.faults, bpy.ops.playgraph  # type: ignore[attr-defined]
+        if self.index >= len(faults) or (place := faults[self.index].place) is None:
+            self.report({"WARNING"}, "That error is no longer in the list")
+            return {"CANCELLED"}
+        if last_play.running:
+            last_play.running.stop()
+        try:
+            return set(operators.show_script(**place._asdict()))
+        except RuntimeError as error:  # How an operator's own report reaches its caller.
+            self.report({"ERROR"}, str(error).strip().removeprefix("Error: "))
+            return {"CANCELLED"}
+
+
+class PLAYGRAPH_OT_error_page(TurnPage, bpy.types.Operator):
+    bl_idname = "playgraph.error_page"
+    bl_property = "page"  # Ready for typing. Blender does not look for this in a base class.
+
+    def turn_to(self, page: int) -> None:
+        last_play.fault_page = page
+
+
+CLASSES = (PLAYGRAPH_OT_show_error, PLAYGRAPH_OT_error_page, PLAYGRAPH_PT_errors)

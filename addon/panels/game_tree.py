@@ -1,0 +1,132 @@
+"""The graph of a running game, for the Scene Graph panel. A node is a slot."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from ...runtime.apps.inspection.movers import assigned_actions
+from ...runtime.apps.inspection.parenting import hanging_of
+from ...runtime.blend.convert.bodies import SIMULATED, read_body
+from ...runtime.blend.convert.temporary_ids import is_valid
+from ...runtime.core.graph import STAGES
+from ...runtime.core.kernels.transforms import NONE
+from ...runtime.game import Game
+from ...runtime.scene.entities.table import Entity
+from . import tree_details
+from .scene_tree import key_of
+from .tree_rows import TOP, Detail, Entry, Link, Outline
+
+# Sorted children by parent, for one state of the graph. Sorting 100,000 would cost frames.
+Siblings = dict[tuple[Any, int, int], dict[int, list[int]]]
+
+
+class GameTree:
+    def __init__(self, game: Game, selected: Any, siblings: Siblings) -> None:
+        self._game, self._runtime, self._graph = game, game._runtime, game._runtime.graph
+        self._selected = selected._entity.slot if selected is not None and selected.alive else None
+        state = self._graph, self._graph.population_serial, self._graph.link_serial
+        if state not in siblings:
+            siblings.clear()
+        self._siblings = siblings.setdefault(state, {})
+
+    def key(self, node: int) -> str:
+        return f"{node}:{self._graph.nodes.generation.item(node)}"
+
+    def find(self, key: str) -> int | None:
+        number = key.partition(":")[0]
+        if not number.isdecimal() or (slot := int(number)) >= len(self._graph.names):
+            return None
+        return slot if self._graph.nodes.alive[slot] and self.key(slot) == key else None
+
+    def parent(self, node: int) -> int | None:
+        parent: int = self._graph.nodes.parent.item(node)
+        return None if parent == NONE else parent
+
+    def children(self, node: int | None) -> list[int]:
+        parent, nodes, names = NONE if node is None else node, self._graph.nodes, self._graph.names
+        if parent not in self._siblings:
+            slots = np.flatnonzero(nodes.alive & (nodes.parent == parent)).tolist()
+            self._siblings[parent] = sorted(slots, key=lambda slot: names[slot].casefold())
+        return self._siblings[parent]
+
+    def has_children(self, node: int) -> bool:
+        return bool(self._graph.nodes.first_child[node] != NONE)
+
+    def describe(self, node: int) -> Entry:
+        table = self._runtime.table
+        entity = table.by_slot[node]
+        return Entry(
+            entity.definition.name,
+            entity.definition.type,
+            not table.active[node],
+            node == self._selected,
+            None if self.parent(node) is None else self._link(entity),
+            self._controllers(entity),
+        )
+
+    def selected(self) -> int | None:
+        return self._selected
+
+    def added_controllers(self) -> list[str]:
+        """Stage by stage. Those of one class share a row, since there may be one per object."""
+        ordered = sorted(self._game._controllers, key=lambda each: STAGES.index(each.stage))
+        counts = Counter(f"{each.stage.title()}: {type(each).__name__}" for each in ordered)
+        return [text if count == 1 else f"{text} ({count})" for text, count in counts.items()]
+
+    def outline_like(self, outline: Outline) -> Outline:
+        """Unfolded as the scene's own tree was."""
+        keys = {}
+        if outline.unfolded:
+            for slot in np.flatnonzero(self._graph.nodes.alive).tolist():
+                keys[self._key_in_scene(self._runtime.table.by_slot[slot])] = self.key(slot)
+        keys[TOP] = TOP
+        return Outline(
+            {keys[key] for key in outline.unfolded if key in keys},
+            {keys[key]: page for key, page in outline.pages.items() if key in keys},
+            keys.get(outline.top, TOP),
+        )
+
+    def _key_in_scene(self, entity: Entity) -> str:
+        """A spawned object has none."""
+        path = [entity.definition.object]
+        while entity.group.instancer:
+            entity = entity.group.instancer
+            path.insert(0, entity.definition.object)
+        is_authored = entity.group is self._runtime.main and all(map(is_valid, path))
+        return key_of(tuple(path)) if is_authored else TOP
+
+    def _link(self, entity: Entity) -> Link:
+        hanging = hanging_of(self._runtime, entity)
+        return Link(hanging.relation, hanging.is_identity, hanging.slow_offset, hanging.bone)
+
+    def _controllers(self, entity: Entity) -> list[Detail]:
+        obj, attached = entity.definition.object, self._runtime.components.of.get(entity, ())
+        controllers = [tree_details.component(each.name, each.is_stopped) for each in attached]
+        controllers += tree_details.bricks(entity.definition.settings.logic is not None)
+        if entity.player:
+            actions = [playback.action for playback in entity.player.layers.values()]
+            controllers += tree_details.animation(actions)
+        if is_valid(obj):
+            if not entity.player:
+                controllers += tree_details.animation(assigned_actions(obj))
+            controllers += tree_details.evaluated_by_blender(obj)
+        controllers += self._physics(entity)
+        if follow := self._runtime.following.followers.follows.get(entity.slot):
+            controllers += tree_details.follower(self._graph.names[follow.target])
+        return controllers
+
+    def _physics(self, entity: Entity) -> list[Detail]:
+        physics, scene = self._game._session.main.physics.running, self._runtime.converted.scene
+        if (entry := physics.entries.get(entity.slot) if physics else None) is None:
+            is_there = is_valid(entity.definition.object) and is_valid(scene)
+            return tree_details.physics(read_body(entity.definition, scene)) if is_there else []
+        state = ""
+        if entry.is_suspended:
+            state = "suspended"
+        elif entry.mode == "dynamic":
+            state = "asleep" if entry.rigid.is_asleep else ""
+        elif entry.settings.type in SIMULATED and entry.mode != "walking":
+            state = "kinematic"
+        plan = entry.plan._replace(settings=entry.settings, is_implied=entry.is_implied)
+        return tree_details.physics(plan, state)

@@ -1,0 +1,83 @@
+"""The Physics panel. Where Blender's rigid body has a setting, that is the one shown."""
+
+from typing import Any
+
+import bpy
+
+from ...runtime.blend.convert.bodies import SIMULATED, BodyPlan
+from .layout import ObjectPanel, alert, draw_axes, labelled, paragraph, split
+from .physics_preview import caveat, plan_of, why_physics_is_off
+from .tree_details import BODY_TYPE_LABELS
+
+_FREE = "shape", "mass", "friction", "bounce", "linear_damping", "gravity_factor"
+_SETTINGS = {
+    "NO_COLLISION": (),
+    "STATIC": ("shape", "friction", "bounce"),
+    "DYNAMIC": (*_FREE, "lock_location", "is_fast", "is_ghost"),
+    "RIGID_BODY": (
+        *_FREE, "angular_damping", "centre_of_mass", "lock_location", "lock_rotation", "is_fast",
+        "is_ghost",
+    ),
+    "SENSOR": ("shape", "senses_static"),
+    "CHARACTER": (
+        "shape", "mass", "lock_location", "step_height", "max_slope", "jump_speed", "fall_speed",
+        "max_jumps", "gravity_factor",
+    ),
+}  # fmt: skip
+# Our name for each, and the rigid body's.
+_BLENDERS = {
+    "shape": "collision_shape",
+    "mass": "mass",
+    "friction": "friction",
+    "bounce": "restitution",
+    "linear_damping": "linear_damping",
+    "angular_damping": "angular_damping",
+}
+
+
+class PLAYGRAPH_PT_physics(ObjectPanel, bpy.types.Panel):
+    bl_label = "Physics"
+    bl_order = 33
+
+    def draw(self, context: Any) -> None:
+        layout, obj = split(self.layout), context.object
+        own, plan = obj.playgraph.physics, plan_of(obj, context.scene)
+        kind = plan.settings.type
+        layout.prop(own, "type")
+        if own.type == "AUTO":
+            labelled(layout, "Plays As").label(text=BODY_TYPE_LABELS[kind])
+        if kind in (*SIMULATED, "SENSOR") and (cause := why_physics_is_off()):
+            alert(layout, context, f"Physics is off, as Rapier is missing ({cause})")
+        if text := caveat(obj, context.scene):
+            paragraph(layout, context, text)
+
+        names = shown_settings(plan)
+        if obj.rigid_body and names:
+            column = layout.box().column()
+            column.label(text="Blender's Rigid Body", icon="RIGID_BODY")
+            for each in filter(_BLENDERS.__contains__, names):
+                label = own.bl_rna.properties[each].name
+                column.prop(obj.rigid_body, _BLENDERS[each], text=label)
+            names = tuple(each for each in names if each not in _BLENDERS)
+        column = layout.column()
+        for each in names:
+            if each.startswith("lock_"):
+                draw_axes(column, own, each, own.bl_rna.properties[each].name)
+            else:
+                column.prop(own, each)
+        if kind != "NO_COLLISION":
+            column = layout.column()
+            column.use_property_split = False
+            column.prop(obj.playgraph, "groups")
+            column.prop(own, "mask")
+
+
+def shown_settings(plan: BodyPlan) -> tuple[str, ...]:
+    """A plain mesh has no friction or bounce of its own."""
+    names = _SETTINGS[plan.settings.type]
+    if names and plan.settings.shape == "SPHERE":
+        names = names[0], "radius", *names[1:]
+    return names[:1] if plan.is_implied else names
+
+
+CLASSES = (PLAYGRAPH_PT_physics,)

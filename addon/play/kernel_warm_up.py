@@ -1,0 +1,61 @@
+"""Compiling the kernels a step at a time, each under a message, before play starts."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...runtime.core.kernels import load_kernels, numba_untried
+from ...runtime.core.warm_up import pending_steps
+from ...runtime.session import file_handlers
+from .regions import areas_showing
+from .state import last_play, window_manager
+
+# Long enough for Blender to draw the message between two steps.
+_PAUSE = 0.05
+
+
+def needs_preparation(choice: str) -> bool:
+    return numba_untried(choice) or bool(pending_steps(load_kernels(choice)))
+
+
+class Preparation:
+    def __init__(self, window: Any, choice: str) -> None:
+        self._window, self._choice, self._scene = window, choice, window.scene
+        self._steps: list[Callable[[], None]] | None = None
+        self._total = 0
+        self._manager = window_manager()
+        self._timer = self._manager.event_timer_add(_PAUSE, window=window)
+        file_handlers.watch(self)
+        self._say("Loading Numba")
+
+    @property
+    def is_over(self) -> bool:
+        return self._timer is None
+
+    def advance(self) -> bool:
+        """Returns whether all is ready."""
+        if self._steps is None:
+            self._steps = pending_steps(load_kernels(self._choice))
+            self._total = len(self._steps)
+        else:
+            self._steps.pop(0)()
+        if self._steps:
+            self._say(f"Compiling kernels, {self._total - len(self._steps) + 1} of {self._total}")
+        return not self._steps
+
+    def close(self) -> None:
+        if self._timer:
+            self._manager.event_timer_remove(self._timer)
+            self._timer = None
+            self._say("")
+            file_handlers.release(self)
+
+    def before_save(self) -> None:
+        pass
+
+    def _say(self, text: str) -> None:
+        last_play.preparing = text
+        for area in areas_showing(self._scene):
+            area.header_text_set(
+                f"{text}. Only the first time is slow. Esc: cancel" if text else None
+            )
+            area.tag_redraw()

@@ -1,0 +1,1 @@
+"""What is built on the public API: the command, tests, demos and benchmarks."""

@@ -1,0 +1,59 @@
+"""One run of the benchmark: its back ends, its sizes and what every work does with them."""
+
+import contextlib
+import dataclasses
+import importlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from ...core.errors import PlaygraphError
+from ...core.kernels import load_kernels
+from ...core.warm_up import pending_steps
+from ...game import Game
+from .rows import Row
+from .sizes import Sizes
+from .timing import Key, Timed, medians
+
+
+class Run:
+    def __init__(self, wanted: Sequence[str], sizes: Sizes, note: Callable[[str], None]) -> None:
+        self.sizes = sizes
+        self.note = note  # Says what is being done.
+        self._faults: dict[str, str] = {}
+        for name in wanted:
+            try:
+                for step in pending_steps(load_kernels(name)):
+                    step()
+            except PlaygraphError as error:
+                self._faults[name] = str(error)
+        self.back_ends = [name for name in wanted if name not in self._faults]
+
+    def rows(self, work: str) -> list[Row]:
+        """Replaces the open file."""
+        missing = [
+            Row(work.capitalize(), "", name, skipped=why) for name, why in self._faults.items()
+        ]
+        if not self.back_ends:
+            return missing
+        return [*importlib.import_module(f".cases.{work}", __package__).measure(self), *missing]
+
+    def medians(
+        self, contenders: Mapping[Key, Timed], slow: bool = False, once_a_round: bool = False
+    ) -> dict[Key, float]:
+        rounds = self.sizes.slow_rounds if slow else self.sizes.rounds
+        return medians(contenders, rounds, 0.0 if once_a_round else self.sizes.turn_seconds)
+
+    @contextlib.contextmanager
+    def games(self, scene: Any, rate: float | None = None) -> Iterator[dict[str, Game]]:
+        """One for each back end."""
+        with contextlib.ExitStack() as stack:
+            yield {
+                name: stack.enter_context(Game(scene, rate, kernels=name))
+                for name in self.back_ends
+            }
+
+
+def beside(row: Row, peer: str, times: Mapping[Any, float]) -> Row:
+    """The row with that peer's time; a peer that has none is not installed."""
+    skipped = "" if peer in times else f'{peer} is not installed: pip install "playgraph[bench]"'
+    return dataclasses.replace(row, peer=peer, theirs=times.get(peer), skipped=skipped)

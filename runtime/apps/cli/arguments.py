@@ -1,0 +1,131 @@
+"""The command's arguments."""
+
+import argparse
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from ...core.checks import SEEDS
+from ...core.kernels import CHOICES
+from ...core.time.clock import RATES
+from ..bench import BACK_ENDS, WORKS
+from .console import Exit, say
+
+_EXIT_CODES = "exit codes: " + ", ".join(
+    f"{code.value} {code.name.lower().replace('_', ' ')}" for code in Exit
+)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        say(f"{self.prog}: {message}; see {self.prog} --help", error=True)
+        raise SystemExit(Exit.BAD_ARGUMENTS)
+
+
+def parse(argv: Sequence[str], inside_blender: bool) -> argparse.Namespace:
+    parser = _Parser(prog="playgraph", description="Play Blender scenes with no window.")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    run = _playing_command(commands, "run", "Play a .blend, without changing it.")
+    run.add_argument("file", type=Path, nargs="?" if inside_blender else None, help="a .blend")
+    run.add_argument("--rate", type=_rate, help="ticks per second (default: the scene's setting)")
+    run.add_argument("--scene", metavar="NAME", help="default: the one that was active when saved")
+    run.add_argument(
+        "--scripts",
+        choices=("run", "skip", "refuse"),
+        default="refuse",
+        help="what to do if the file holds Python (default: refuse)",
+    )
+    run.add_argument(
+        "--trace", type=Path, metavar="FILE", help="write every world matrix, one JSON line a tick"
+    )
+    run.add_argument("--seed", type=_seed, help="of the game's random numbers (default: 0)")
+    run.add_argument(
+        "--replay", type=Path, metavar="FILE", help="take the input from a recording, to its end"
+    )
+    run.add_argument(
+        "--bake", type=Path, metavar="FILE", help="save the run as keyframes in a new .blend"
+    )
+    run.add_argument("--screenshot", type=Path, metavar="FILE", help="render the last tick")
+
+    inspect = _command(commands, "inspect", "Print what a .blend would play. Runs no code.")
+    inspect.add_argument("file", type=Path, nargs="?" if inside_blender else None, help="a .blend")
+    inspect.add_argument("--scene", metavar="NAME", help="default: the active one")
+    inspect.add_argument("--json", action="store_true", help="print JSON in place of the text")
+
+    old = _command(commands, "import", "Save a BGE or UPBGE game as a new file for Playgraph.")
+    old.add_argument("file", type=Path, nargs="?" if inside_blender else None, help="a .blend")
+    old.add_argument(
+        "--output", "-o", type=Path, metavar="FILE", required=True, help="it must not exist yet"
+    )
+
+    demo = _playing_command(commands, "demo", "Build a demo, play it and save it.")
+    demo.add_argument(
+        "name",
+        nargs="?",
+        choices=("relations", "game", "physics", "bricks"),
+        default="relations",
+        help="every kind of parent (the default), or a game of components, physics or bricks",
+    )
+    demo.add_argument(
+        "--output",
+        "-o",
+        type=Path,
+        metavar="FILE",
+        help="default: playgraph-demo.blend, or playgraph-NAME.blend for the others, here",
+    )
+
+    bench = _command(commands, "bench", "Time Playgraph beside its peers, for some minutes.")
+    bench.add_argument(
+        "--only",
+        action="append",
+        choices=WORKS,
+        metavar="NAME",
+        help=f"one of {', '.join(WORKS)}; may be repeated (default: all)",
+    )
+    bench.add_argument("--kernels", choices=BACK_ENDS, help="default: both")
+    bench.add_argument("--json", action="store_true", help="print JSON in place of the tables")
+    return parser.parse_args(argv)
+
+
+def _command(
+    commands: "argparse._SubParsersAction[_Parser]", name: str, summary: str
+) -> argparse.ArgumentParser:
+    # An abbreviation that works today would break when a flag is added.
+    return commands.add_parser(
+        name, help=summary, description=summary, epilog=_EXIT_CODES, allow_abbrev=False
+    )
+
+
+def _playing_command(
+    commands: "argparse._SubParsersAction[_Parser]", name: str, summary: str
+) -> argparse.ArgumentParser:
+    parser = _command(commands, name, summary)
+    parser.add_argument("--ticks", type=_ticks, help="default: as long as the scene's frame range")
+    parser.add_argument(
+        "--kernels", choices=CHOICES, default="auto", help="default: numba if it works, else numpy"
+    )
+    return parser
+
+
+def _ticks(text: str) -> int:
+    if not (text.isascii() and text.isdigit()):
+        raise argparse.ArgumentTypeError(f"must be a whole number from 0, not {text!r}")
+    return int(text)
+
+
+def _seed(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 20 and int(text) in SEEDS):
+        raise argparse.ArgumentTypeError(f"must be from 0 to {SEEDS[-1]}, not {text!r}")
+    return int(text)
+
+
+def _rate(text: str) -> float:
+    try:
+        rate = float(text)
+    except ValueError:
+        rate = math.nan
+    if not RATES[0] <= rate <= RATES[1]:
+        raise argparse.ArgumentTypeError(f"must be from {RATES[0]:g} to {RATES[1]:g}, not {text!r}")
+    return rate

@@ -1,0 +1,49 @@
+"""Where the command may write, and saving the open file as a new one."""
+
+import itertools
+import os
+from pathlib import Path
+
+import bpy
+
+from ...core.outputs import OutputError, check_writable
+from .console import blender_silenced, say
+
+
+def new_blend_path(wanted: Path, flag: str = "--output") -> Path:
+    """Never one that is taken, so no link to a file nor other spelling of it gets through."""
+    if not wanted.name.strip("."):
+        raise OutputError(f"{wanted} is a folder: give {flag} the name of a new file")
+    path = wanted if wanted.suffix.lower() == ".blend" else Path(f"{wanted}.blend")
+    if taken := taken_name(path):
+        raise OutputError(f"{taken} exists, and nothing is replaced: choose another {flag}")
+    if not os.path.isdir(path.parent):  # noqa: PTH112  (`is_dir` can raise.)
+        raise OutputError(f"Cannot write {path}: there is no folder {path.parent}")
+    check_writable(path, ".blend")
+    return path
+
+
+def taken_name(blend: Path) -> str | None:
+    """Blender writes to the name with an @ after it, and then renames that."""
+    return next(filter(os.path.lexists, (str(blend), f"{blend}@")), None)
+
+
+def check_distinct(outputs: dict[str, Path | None]) -> None:
+    """By what each is to hold."""
+    given = [(what, path) for what, path in outputs.items() if path]
+    for (one, path), (other, second) in itertools.combinations(given, 2):
+        is_linked = path.is_file() and second.is_file() and path.samefile(second)
+        if is_linked or os.path.realpath(path) == os.path.realpath(second):
+            raise OutputError(f"{second} cannot be both the {one} and the {other}")
+
+
+def save_copy(path: Path) -> None:
+    try:
+        with blender_silenced():
+            # Blender would take "link/.." to be the folder that holds the link.
+            bpy.ops.wm.save_as_mainfile(filepath=str(path.resolve()), copy=True)
+    except RuntimeError as error:
+        cause = str(error).rpartition(": ")[2].strip()
+        raise OutputError(f"Cannot write {path}: {cause}") from None
+    if bpy.app.version >= (5, 0) and not bpy.app.binary_path:
+        say("Only Blender 4.5 and later open what bpy 5 saves. For an older one, install bpy 4.2.")

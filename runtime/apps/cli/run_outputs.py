@@ -1,0 +1,69 @@
+"""What `playgraph run` keeps of a play besides its trace: a bake and a screenshot."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...game import Game
+from ...session.bake import Baker
+from ...session.bake.scene import discard_scene
+from .console import blender_silenced, say, say_list
+from .output import check_distinct, new_blend_path, save_copy
+from .screenshot import check_screenshot_path, write_screenshot
+
+
+class RunOutputs:
+    """Making it checks the paths, so that no run is wasted. The files are written after the run."""
+
+    def __init__(self, arguments: Namespace) -> None:
+        self._bake: Path | None = arguments.bake and new_blend_path(arguments.bake, "--bake")
+        self._screenshot: Path | None = arguments.screenshot
+        self._whole: Baker | None = None
+        self._last: Baker | None = None
+        if self._screenshot:
+            check_screenshot_path(self._screenshot)
+        check_distinct({"trace": arguments.trace, "screenshot": self._screenshot})
+
+    def at_first_tick(self, game: Game) -> None:
+        self._whole = Baker(game._session) if self._bake else None
+
+    def at_last_tick(self, game: Game) -> None:
+        self._last = Baker(game._session) if self._screenshot else None
+
+    def write(self) -> None:
+        """Once the game is closed."""
+        if self._whole and self._bake:
+            with blender_silenced():
+                scene = self._whole.finish()
+            _save_showing(scene, new_blend_path(self._bake, "--bake"))
+            say_list("Not baked:", self._whole.report)
+            frames = f"frames {scene.frame_start} to {scene.frame_end}"
+            say(f'Saved the bake to {self._bake}: "{scene.name}", {frames}')
+        if self._last and self._screenshot:
+            check_screenshot_path(self._screenshot)  # The game may have written there.
+            before = set(bpy.data.user_map())
+            try:
+                with blender_silenced():
+                    scene = self._last.finish()
+                notes = write_screenshot(scene, self._screenshot)
+            finally:
+                discard_scene(before)
+            say_list("Not in the screenshot:", self._last.report)
+            say(f"Wrote the screenshot to {self._screenshot}: {'; '.join(notes)}")
+
+
+def _save_showing(scene: Any, path: Path) -> None:
+    windows = [window for manager in bpy.data.window_managers for window in manager.windows]
+    shown = [window.scene for window in windows]
+    try:
+        with blender_silenced():
+            for window in windows:
+                window.scene = scene
+        with bpy.context.temp_override(scene=scene):
+            save_copy(path)
+    finally:
+        with blender_silenced():
+            for window, before in zip(windows, shown, strict=True):
+                window.scene = before

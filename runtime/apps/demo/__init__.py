@@ -1,0 +1,56 @@
+"""The demos, built in code."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from ...blend import settings
+from .bricks import build_bricks
+from .game import build_game
+from .physics import build_physics
+from .relations import build_relations
+
+
+class Demo(NamedTuple):
+    build: Callable[[Any], None]
+    title: str
+    stem: str  # Of its file.
+    about: str
+    controls: str
+
+
+DEMOS = {
+    "relations": Demo(
+        build_relations,
+        "Playgraph Demo",
+        "playgraph-demo",
+        "its coloured objects hang by the normal, vertex, bone and slow relations",
+        "Click to pick an object",
+    ),
+    "game": Demo(
+        build_game,
+        "Playgraph Game",
+        "playgraph-game",
+        "a small game of shooting drones and collecting coins, made of components",
+        "WASD moves, a click selects a drone, Space shoots and R restarts",
+    ),
+    "physics": Demo(
+        build_physics,
+        "Playgraph Physics",
+        "playgraph-physics",
+        "a first-person game with stairs, a moving platform and crates to knock over",
+        "The mouse looks, WASD walks, Space jumps, a click throws and R restarts",
+    ),
+    "bricks": Demo(
+        build_bricks,
+        "Playgraph Bricks",
+        "playgraph-bricks",
+        "a small game of collecting gems past guards, made of logic bricks with no Python",
+        "WASD moves and R restarts",
+    ),
+}
+
+
+def build_demo(scene: Any, name: str = "relations") -> None:
+    """Fill an empty scene, which must be the context's."""
+    settings.ensure_registered()
+    DEMOS[name].build(scene)

@@ -1,0 +1,45 @@
+"""How an object in play hangs from its parent."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.graph import Relation
+from ...scene.entities.table import Entity
+from ...scene.runtime_scene import RuntimeScene
+
+INSTANCED = "instanced"  # In place of a relation, from an instancer to the roots of an instance.
+
+
+class Hanging(NamedTuple):
+    relation: str
+    parent_inverse: Floats
+    slow_offset: float = 0.0
+    bone: str = ""
+    vertices: tuple[int, ...] = ()
+
+    @property
+    def is_identity(self) -> bool:
+        return np.array_equal(self.parent_inverse, np.eye(4))
+
+
+def hanging_of(runtime: RuntimeScene, entity: Entity) -> Hanging:
+    """Of one that has a parent."""
+    graph, slot = runtime.graph, entity.slot
+    parent_inverse = graph.parent_inverse_of(slot)
+    instancer = entity.group.instancer
+    is_root = instancer is not None and instancer.slot == graph.nodes.parent[slot]
+    if is_root and not graph.nodes.relinked[slot]:
+        return Hanging(INSTANCED, parent_inverse)
+    relation = graph.relation_of(slot)
+    hanging = Hanging(relation, parent_inverse, graph.slow.offset_of(slot))
+    mounted = runtime.depsgraph_solver._mounts.get(entity)
+    if (mount := mounted[1] if mounted else entity.definition.mount) is None:
+        return hanging
+    place = dict(mount.settings)
+    count = {Relation.VERTEX: 1, Relation.TRIANGLE: 3}.get(relation, 0)
+    return hanging._replace(
+        bone=place.get("parent_bone", "") if relation is Relation.BONE else "",
+        vertices=place.get("parent_vertices", ())[:count],
+    )

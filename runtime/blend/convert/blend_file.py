@@ -1,0 +1,160 @@
+"""Opening a .blend. It is checked first, because a failed open has already ended any open game."""
+
+import contextlib
+import gzip
+import re
+import traceback
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ...core.errors import InternalError, LoadError, PlaygraphError
+from .drivers import disable_python_drivers
+from .temporary_ids import sweep
+
+_HEADER = re.compile(rb"BLENDER(?:[-_][vV](\d)(\d\d)|\d\d-\d\d[vV](\d\d)(\d\d))")
+_LONGEST_HEADER = 17
+_GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+# The last block, which is empty. Blender stops reading there, so padding may follow it.
+_END_MARK, _END_WITHIN = b"ENDB\0\0\0\0", 1 << 20
+
+
+def open_blend(path: Path, run_scripts: bool) -> None:
+    """Without `run_scripts` none of its Python runs, not even a driver's, now or later."""
+    version = _check(path)
+    if bpy.data.is_dirty and not bpy.app.background:
+        raise LoadError(
+            f"Opening {path} would lose this Blender's unsaved changes: save them first"
+        )
+    # Blender evaluates the file as it opens it, just after these handlers, and so may any of them.
+    handlers = bpy.app.handlers.load_post
+    handler = persistent(lambda *_: run_scripts or disable_python_drivers())
+    handlers.insert(0, handler)
+    try:
+        bpy.ops.wm.open_mainfile(
+            filepath=str(path.absolute()), load_ui=False, use_scripts=run_scripts
+        )
+    except RuntimeError as error:
+        raise _refused(path, version, error) from None
+    finally:
+        handlers.remove(handler)
+    sweep()
+
+
+def link_from(path: Path, kinds: tuple[str, ...]) -> dict[str, list[Any]]:
+    """All its data-blocks of those kinds, which are names in `bpy.data`. Nothing is evaluated."""
+    version = _check(path)
+    if bpy.data.filepath and path.resolve() == Path(bpy.data.filepath).resolve():
+        raise LoadError(f"Cannot load {path} as a library: it is the file that is open")
+    try:
+        libraries: Any = bpy.data.libraries
+        with libraries.load(str(path.resolve()), link=True) as (offered, wanted):
+            for kind in kinds:
+                setattr(wanted, kind, list(getattr(offered, kind)))
+    except (OSError, RuntimeError) as error:
+        raise _refused(path, version, error) from None
+    return {kind: list(filter(None, getattr(wanted, kind))) for kind in kinds}
+
+
+@contextlib.contextmanager
+def reading_contents(file: Path | str) -> Iterator[None]:
+    """Blender opens some damaged files. Whatever reads one has to name the damage that it meets.
+
+    Only a broken string is named here, since bpy raises on reading any. The rest are our own bugs.
+    """
+    try:
+        yield
+    except (PlaygraphError, OSError, MemoryError):
+        raise
+    except UnicodeDecodeError as error:
+        text = error.object[:60].decode(errors="backslashreplace")
+        cause = _with_notes(f'the string "{text}" is not UTF-8', error)
+        raise LoadError(f"{file} is damaged: {cause}") from error
+    except Exception as error:
+        cause = _with_notes(f"{type(error).__name__}: {error}", error)
+        raise InternalError(
+            f"A bug in Playgraph stopped it from loading {file}: {cause}, at {_place_of(error)}"
+        ) from error
+
+
+def note_object(error: Exception, obj: Any) -> None:
+    """For `reading_contents` to tell."""
+    error.add_note(f'(in the object "{obj.name}")')
+
+
+def _with_notes(text: str, error: Exception) -> str:
+    return " ".join([*text.splitlines(), *getattr(error, "__notes__", ())])
+
+
+def _place_of(error: Exception) -> str:
+    """The innermost line of ours that it passed through."""
+    runtime = Path(__file__).parents[2]
+    frames = traceback.extract_tb(error.__traceback__)
+    last = [each for each in frames if Path(each.filename).is_relative_to(runtime)][-1]
+    return f"{Path(last.filename).relative_to(runtime.parent).as_posix()}:{last.lineno}"
+
+
+def _check(path: Path) -> tuple[int, int]:
+    """The version of Blender that saved it."""
+    try:
+        head, tail = _ends(path)
+    except OSError as error:
+        raise LoadError(f"Cannot open {path}: {error.strerror or error}") from None
+    header = _HEADER.match(head)
+    if header is None and not b"BLENDER".startswith(head[:7]):
+        raise LoadError(f"{path} is not a .blend file")
+    if header:
+        major, minor = (int(number) for number in header.groups() if number)
+        ours = bpy.app.version
+        # The last release of a major version is made to read the next one's files.
+        if major > ours[0] + (ours[1] >= 5):
+            raise _too_new(path, (major, minor))
+    if header is None or _END_MARK not in tail:
+        raise LoadError(f"{path} is truncated or damaged; a .blend1 beside it may be whole")
+    return major, minor
+
+
+def _ends(path: Path) -> tuple[bytes, bytes]:
+    """The first and last bytes of the file, once decompressed."""
+    with path.open("rb") as file:
+        head = file.read(_LONGEST_HEADER)
+        if not head.startswith((_GZIP, _ZSTD)):
+            file.seek(max(0, path.stat().st_size - _END_WITHIN))
+            return head, file.read()
+        file.seek(0)
+        stream: Any
+        if head.startswith(_GZIP):
+            stream, faults = gzip.GzipFile(fileobj=file), (EOFError, zlib.error, gzip.BadGzipFile)
+        else:
+            try:
+                import zstandard
+            except ImportError:  # Some distributions' Blenders lack it; Blender will judge alone.
+                return b"BLENDER-v000", _END_MARK
+            stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+            faults = (zstandard.ZstdError,)  # type: ignore[assignment]
+        head = b""
+        try:
+            head = tail = stream.read(_LONGEST_HEADER)
+            while chunk := stream.read(_END_WITHIN):
+                tail = (tail + chunk)[-_END_WITHIN:]
+        except faults:
+            tail = b""
+        return head, tail
+
+
+def _refused(path: Path, version: tuple[int, int], error: Exception) -> LoadError:
+    if version > bpy.app.version[:2]:
+        return _too_new(path, version)
+    cause = str(error).strip().splitlines()[-1].removeprefix("Error: ")
+    return LoadError(f"{path} is damaged: {cause}")
+
+
+def _too_new(path: Path, version: tuple[int, int]) -> LoadError:
+    ours = "{}.{}".format(*bpy.app.version)
+    return LoadError(
+        f"{path} is too new: Blender {version[0]}.{version[1]} saved it, and this is Blender {ours}"
+    )

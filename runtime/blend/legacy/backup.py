@@ -1,0 +1,143 @@
+"""A lasting copy of a BGE or UPBGE file, made before a save destroys its game data."""
+
+import atexit
+import contextlib
+import filecmp
+import itertools
+import os
+import re
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ..convert.compression import has_old_layout
+from .reading import read_old_file
+
+
+class Backup(NamedTuple):
+    file: Path  # That is being saved over.
+    copy: Path
+    error: str = ""  # Why the copy could not be written.
+
+    def __str__(self) -> str:
+        if self.error:
+            return (
+                f"{self.file.name} is not saved, since that would destroy its BGE or UPBGE game "
+                f"data, and no copy can be written to {self.copy}: {self.error}. "
+                "Save it under another name or in another folder."
+            )
+        return f"The original BGE or UPBGE file {self.file.name} is kept as {self.copy}"
+
+
+listeners: list[Callable[[Backup], None]] = []  # Told before each save that needs a copy.
+_blockers: list[Path] = []
+
+
+def back_up(file: Path) -> Backup | None:
+    """None if a save over that file destroys no game data, or its copy was announced before."""
+    source = file if _has_game_data(file) else _endangered_version(file)
+    if source is None:
+        return None
+    try:
+        same = (each for each in _copies_of(file) if filecmp.cmp(source, each, shallow=False))
+        if copy := next(same, None):
+            return Backup(file, copy) if source == file else None
+        return Backup(file, _copy(source, _unused_name(file)))
+    except OSError as error:
+        return Backup(file, _unused_name(file), error.strerror or str(error))
+
+
+def _has_game_data(file: Path) -> bool:
+    try:
+        old = read_old_file(file)
+    except Exception:  # A game engine saved it, and nothing shows that it is no game.
+        return True
+    return bool(old and old.has_game_data)
+
+
+def _endangered_version(file: Path) -> Path | None:
+    """After a save without Playgraph, the game is in a .blend1, which this save may push out."""
+    context: Any = bpy.context
+    count = context.preferences.filepaths.save_version
+    versions = [Path(f"{file}{number}") for number in range(1, count + 1)]
+    if versions and has_old_layout(versions[-1]):
+        return next(filter(_has_game_data, versions), None)
+    return None
+
+
+def _copies_of(file: Path) -> list[Path]:
+    """A symbolic link is no copy: it may lead to the file itself."""
+    name = re.compile(rf"{re.escape(file.stem)}\.original(-\d+)?\.blend")
+    found = (each for each in file.parent.glob("*.original*.blend") if name.fullmatch(each.name))
+    return sorted(each for each in found if not each.is_symlink() and os.access(each, os.R_OK))
+
+
+def _unused_name(file: Path) -> Path:
+    """Beside the file, so that the copy's relative paths hold."""
+    endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+    paths = (file.with_name(f"{file.stem}.original{ending}.blend") for ending in endings)
+    return next(itertools.filterfalse(os.path.lexists, paths))
+
+
+def _copy(source: Path, target: Path) -> Path:
+    target.touch(exist_ok=False)
+    try:
+        with source.open("rb") as original, target.open("wb") as copy:
+            shutil.copyfileobj(original, copy)
+            copy.flush()
+            os.fsync(copy.fileno())
+    except BaseException:
+        target.unlink()
+        raise
+    with contextlib.suppress(OSError):  # Some file systems keep no dates or permissions.
+        shutil.copystat(source, target)
+    return target
+
+
+def _block_save(file: Path) -> None:
+    """A handler cannot cancel a save. But Blender first writes "NAME@", and fails at a folder."""
+    blocker = Path(f"{file}@")
+    with contextlib.suppress(OSError):  # Where this cannot be made, neither can Blender's file.
+        blocker.unlink(missing_ok=True)
+        blocker.mkdir()
+        _blockers.append(blocker)
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _before_save(path: str = "", *_: Any) -> None:
+    if backup := path and back_up(Path(path).absolute()):
+        if backup.error:
+            _block_save(backup.file)
+        for listener in listeners:
+            listener(backup)
+        print(f"Playgraph: {backup}", flush=True)
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _after_failed_save(*_: Any) -> None:
+    while _blockers:
+        _blockers.pop().rmdir()
+
+
+_HANDLERS = {"save_pre": _before_save, "save_post_fail": _after_failed_save}
+
+
+def register() -> None:
+    """From now on, every save is preceded by `back_up`."""
+    for name, handler in _HANDLERS.items():
+        if handler not in getattr(bpy.app.handlers, name):
+            getattr(bpy.app.handlers, name).append(handler)
+
+
+def unregister() -> None:
+    for name, handler in _HANDLERS.items():
+        if handler in getattr(bpy.app.handlers, name):
+            getattr(bpy.app.handlers, name).remove(handler)
+
+
+if not bpy.app.binary_path:  # The bpy 4.2 module crashes as Python exits if a handler is left.
+    atexit.register(unregister)

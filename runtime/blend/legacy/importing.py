@@ -1,0 +1,131 @@
+"""Importing the game data of the file that Blender has open."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...core.errors import LoadError
+from ..convert.report import Report
+from ..settings import ensure_registered
+from . import backup
+from .blocks import LOOSE, Blocks, Names, repair_names
+from .model import OldFile
+from .reading import read_old_file
+from .storing import ObjectWriter, store_scene
+
+REPORT_TEXT = "Import Report"
+# On each scene, so that undo takes it away. It is true of a game, and false of slow parents alone.
+_IMPORTED = "_playgraph_imported"
+
+
+class OldGame:
+    """Read as the file is opened, since the first save takes it out of the file."""
+
+    def __init__(self, old: OldFile) -> None:
+        self._old, self._names = old, Names()
+        objects = old.objects if old.is_game else []
+        counts = {
+            "logic brick": sum(len(each.bricks) for each in objects),
+            "game property": sum(len(each.properties) for each in objects),
+            "component": sum(len(each.components) for each in objects),
+            "slow parent": sum(bool(each.slow_offset) for each in old.objects),
+        }
+        held = [_counted(number, noun) for noun, number in counts.items() if number]
+        *most, last = held + ["physics settings"] * old.is_game
+        self.contents = f"{', '.join(most)} and {last}" if most else last
+
+    @classmethod
+    def read(cls, path: Path) -> OldGame | None:
+        """Of the file that has just been opened. None if it has no game data."""
+        old = read_old_file(path)
+        return cls(old) if old and old.has_game_data else None
+
+    def store(self) -> Report:
+        """Returns what is not carried over. A second call does nothing."""
+        report = Report()
+        if is_imported():
+            return report
+        repair_names()
+        _store(self._old, Blocks(self._names), report)
+        for scene in bpy.data.scenes:
+            if not scene.library:
+                scene[_IMPORTED] = self._old.is_game
+        for kind in LOOSE if self._old.is_game else ():
+            for block in getattr(bpy.data, kind):
+                if not block.users and not block.library:
+                    block.use_fake_user = True
+        return report
+
+
+def is_imported() -> bool:
+    return any(each.get(_IMPORTED) is not None for each in bpy.data.scenes if not each.library)
+
+
+def import_for_play() -> Report:
+    """The open file's game data and its libraries'. What is written to those cannot be saved."""
+    is_due = bpy.data.filepath and not is_imported()
+    game = OldGame.read(Path(bpy.data.filepath)) if is_due else None
+    if game:  # A script may go on to save it, with the extension off.
+        backup.register()
+    report = game.store() if game else Report()
+    is_game = any(scene.get(_IMPORTED) for scene in bpy.data.scenes)
+    for library, old in _old_libraries(report):
+        if is_game or old.is_game:
+            _store(old._replace(is_game=True), Blocks(Names(), library), report)
+    return report
+
+
+def import_for_saving(game: OldGame) -> Report:
+    """What is not carried over is also listed in a text, which is saved with the file."""
+    if is_imported():
+        return Report()
+    report = game.store()
+    for library, old in _old_libraries(report):
+        if old.is_game:
+            problem = "the game data of this linked file is not imported with it"
+            report.add(library, problem, "Import that file too, and relocate the library to it")
+    if lines := report.lines():
+        bpy.data.texts.new(REPORT_TEXT).write("".join(f"{line}\n" for line in lines))
+    return report
+
+
+def _old_libraries(report: Report) -> Iterator[tuple[Any, OldFile]]:
+    for library in {each.library: None for each in bpy.data.objects if each.library}:
+        try:
+            old = read_old_file(Path(bpy.path.abspath(library.filepath)), is_library=True)
+        except LoadError as error:
+            report.add(library, str(error), "Its objects play without their game data")
+            continue
+        if old:
+            yield library, old
+
+
+def _store(old: OldFile, blocks: Blocks, report: Report) -> None:
+    ensure_registered()
+    for old_scene in old.scenes if old.is_game else ():
+        if scene := blocks.present(old_scene.ref):
+            store_scene(scene, old_scene)
+            for note in old_scene.notes:
+                report.add(scene, *note)
+            if isinstance(script := scene.get("__main__"), str):
+                problem = f'its own main loop "{script}" is not run'
+                report.add(scene, problem, "Move what it does each frame into a component")
+    for each in old.objects:
+        if (obj := blocks.present(each.ref)) is None:
+            if (each.bricks or each.properties or each.components) and not blocks.library:
+                problem = "it is no longer in the file, so its game data is left out"
+                report.add(each.ref.name, problem, "Import before you delete anything")
+            continue
+        if each.slow_offset:
+            obj.playgraph.slow_offset = each.slow_offset
+        if old.is_game:
+            ObjectWriter(obj, each, blocks, report).write()
+
+
+def _counted(number: int, noun: str) -> str:
+    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
+    return f"{number} {noun if number == 1 else plural}"

@@ -1,0 +1,98 @@
+"""From an old file to its game data. Nothing in it is run, and the open file is not touched."""
+
+from pathlib import Path
+
+from ..convert.compression import has_old_layout
+from .actors import read_actors
+from .bodies import CHOSEN, Flag, materials_of, read_body
+from .bricks import read_bricks
+from .components import read_components
+from .joints import read_joints
+from .model import Note, OldFile, OldObject, OldScene
+from .properties import read_properties
+from .records import Record, opened
+from .sensors import key_names
+
+_RATE, _GRAVITY, _ESCAPE = 60, 9.8, 218
+_SLOW = 16
+_LISTS = "sensors", "controllers", "actuators", "prop", "components"
+_LOGIC = *(f"{each}.first" for each in _LISTS), "custom_object"
+_HIDDEN_IN_EDITOR, _NOT_RENDERED = 1, 4
+_BITMAP_TEXT, _INVISIBLE_FACES = 64, 256
+
+
+def read_old_file(path: Path, is_library: bool = False) -> OldFile | None:
+    """None if no Blender with a game engine saved it. A library is read even if it is no game."""
+    if not has_old_layout(path):
+        return None
+    with opened(path) as records:
+        objects = [(each, _object(each)) for each in records.all("OB")]
+        scenes = [(each, _scene(each)) for each in records.all("SC")]
+        is_game = any(_is_game_object(each) for each, _ in objects) or any(
+            record.text("r.engine") == "BLENDER_GAME"
+            or (old.tick_rate, old.gravity) != (_RATE, _GRAVITY)
+            for record, old in scenes
+        )
+        if is_game or is_library:
+            _read_game_objects(objects)
+    return OldFile(is_game, [old for _, old in objects], [old for _, old in scenes])
+
+
+def _object(record: Record) -> OldObject:
+    is_slow = record.bit("partype", _SLOW) and record.follow("parent")
+    return OldObject(record.as_ref(), slow_offset=max(record.number("sf"), 0.0) if is_slow else 0.0)
+
+
+def _is_game_object(record: Record) -> bool:
+    return record.bit("gameflag", CHOSEN) or any(map(record.follow, _LOGIC))
+
+
+def _read_game_objects(objects: list[tuple[Record, OldObject]]) -> None:
+    read_bricks(objects)
+    children: dict[int, list[Record]] = {}
+    for record, _ in objects:
+        children.setdefault(record.whole("parent"), []).append(record)
+    for record, old in objects:
+        _read_looks(record, old)
+        read_properties(record, old)
+        read_components(record, old)
+        read_body(record, old, children.get(record.address, []))
+        read_joints(record, old)
+    read_actors(objects)
+
+
+def _read_looks(record: Record, old: OldObject) -> None:
+    hidden = record.whole("restrictflag", record.whole("visibility_flag"))
+    faces = [each.whole("game.flag") for each in materials_of(record)]
+    invisible_index = [each for each in faces if each & _INVISIBLE_FACES]
+    old.invisible = (
+        bool(hidden & _NOT_RENDERED)
+        or record.bit("gameflag", Flag.NAVIGATION)
+        or 0 < len(invisible_index) == len(faces)
+    )
+    # Until 2.8, only layers kept an object out of the game.
+    old.ignores_eye = record.version < (280, 0) and bool(hidden & _HIDDEN_IN_EDITOR)
+    if invisible_index and not old.invisible:
+        old.notes.append(("its invisible material is drawn", "Make that material transparent"))
+    if any(each & _BITMAP_TEXT for each in faces):
+        old.notes.append(("its bitmap text is not carried over", "Use a text object"))
+    if len(record.listed("lodlevels")) > 1:
+        old.notes.append(("its levels of detail are not carried over", "The first is always shown"))
+
+
+def _scene(record: Record) -> OldScene:
+    notes: list[Note] = []
+    rate, gravity = record.whole("gm.ticrate"), record.number("gm.gravity")
+    if not rate:  # Until 2.49 both were the world's.
+        world = record.follow("world") if record.version < (250, 1) else None
+        rate = (world and world.whole("ticrate")) or _RATE
+        gravity = world.number("gravity", _GRAVITY) if world else _GRAVITY
+    elif record.whole("gm.physicsEngine", 1) == 0:
+        notes.append(("it had no physics engine, but now has", "Set its bodies to No Collision"))
+    if (key := record.whole("gm.exitkey")) not in (0, _ESCAPE):
+        problem = f"its exit key {key_names().get(key, key)} is not carried over"
+        notes.append((problem, "Esc stops play, unless a script calls setExitKey"))
+    if (scale := record.number("gm.timeScale")) not in (0.0, 1.0):
+        problem = f"its time scale of {scale:g} is not carried over"
+        notes.append((problem, "Set Time Scale in the Game panel"))
+    return OldScene(record.as_ref(), rate, gravity, record.whole("r.cfra", 1), notes)

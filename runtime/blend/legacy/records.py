@@ -1,0 +1,177 @@
+"""The structs of a file, as blender-asset-tracer finds them. A field may be missing from any."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import re
+import struct
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ...core.errors import LoadError
+from ..convert.blend_file import reading_contents
+from ..convert.compression import NoZstdError, UnpackingError, unpacked
+from ..settings.stored_numbers import as_typed
+from .model import Ref
+
+_UNSIGNED = {b"ushort": "H", b"uint": "I"}  # It has no reader for these.
+
+
+class Records:
+    def __init__(self, file: Any) -> None:
+        self.file = file
+        self.version: tuple[int, int] = file.header.version, file.file_subversion
+        fork = max((each.whole("upbgeversion") for each in self.all("GLOB")), default=0)
+        self.is_upbge_02 = fork >= 2 and self.version < (280, 0)
+        self.libraries: dict[int, str] = {}  # By the address of each linked data-block.
+        library = ""
+        for block in file.blocks:
+            if block.code == b"LI":
+                library = file_name(Record(self, block).text("name"))
+            elif block.code == b"ID":
+                self.libraries[block.addr_old] = library
+
+    def all(self, code: str) -> list[Record]:
+        return [Record(self, block) for block in self.file.find_blocks_from_code(code.encode())]
+
+    def at(self, address: int) -> Record | None:
+        """As with strict pointers off, but with no warning: old files are full of stale ones."""
+        block = self.file.block_from_addr.get(address) if address else None
+        return Record(self, block) if block else None
+
+
+class Record:
+    """A path is the name of a field, or names joined by dots."""
+
+    def __init__(self, records: Records, block: Any) -> None:
+        self._records, self._block = records, block
+        self.address: int = block.addr_old
+
+    @property
+    def version(self) -> tuple[int, int]:
+        """Of the Blender that saved it, as (279, 1)."""
+        return self._records.version
+
+    @property
+    def is_upbge_02(self) -> bool:
+        return self._records.is_upbge_02
+
+    def has(self, path: str) -> bool:
+        return self._get(path) is not None
+
+    def whole(self, path: str, default: int = 0) -> int:
+        value = self._get(path)
+        return round(value) if _is_number(value) else default
+
+    def number(self, path: str, default: float = 0.0) -> float:
+        value = self._get(path)
+        return as_typed(value) if _is_number(value) else default
+
+    def numbers(self, path: str, count: int = 3) -> tuple[float, ...]:
+        values = self._get(path)
+        padded = [*(values if isinstance(values, list) else ()), *[0.0] * count][:count]
+        return tuple(as_typed(each) if _is_number(each) else 0.0 for each in padded)
+
+    def bit(self, path: str, mask: int) -> bool:
+        return bool(self.whole(path) & mask)
+
+    def text(self, path: str) -> str:
+        value = self._get(path)
+        return _decoded(value) if isinstance(value, bytes) else ""
+
+    def pointed_text(self, path: str) -> str | None:
+        target = self.follow(path)
+        return _decoded(target._block.as_bytes_string()) if target else None
+
+    def pointed_bytes(self, path: str) -> bytes:
+        target = self.follow(path)
+        return bytes(target._block.raw_data()) if target else b""
+
+    def follow(self, path: str) -> Record | None:
+        return self._records.at(self.whole(path))
+
+    def follow_all(self, path: str, count: int) -> list[Record | None]:
+        """An array of pointers."""
+        if (array := self.follow(path)) is None:
+            return [None] * max(count, 0)
+        header, data = self._records.file.header, array._block.raw_data()
+        size, order = header.pointer_size, "little" if header.is_little_endian else "big"
+        pointers = (data[size * index : size * (index + 1)] for index in range(count))
+        return [self._records.at(int.from_bytes(each, order)) for each in pointers]  # type: ignore[arg-type]
+
+    def listed(self, path: str) -> list[Record]:
+        found: dict[int, Record] = {}
+        item = self.follow(f"{path}.first")
+        while item and item.address not in found:
+            found[item.address] = item
+            item = item.follow("next")
+        return list(found.values())
+
+    def ref(self, path: str) -> Ref | None:
+        target = self.follow(path)
+        return target.as_ref() if target and len(target._block.code) == 2 else None
+
+    def as_ref(self) -> Ref:
+        name = self.text("id.name") or self.text("name")
+        return Ref(name[:2], name[2:], self._records.libraries.get(self.address, ""))
+
+    def _get(self, path: str) -> Any:
+        steps = tuple(path.encode().split(b"."))
+        try:
+            return self._block.get(steps, None)
+        except NotImplementedError as error:
+            if (code := _UNSIGNED.get(error.dna_type.dna_type_id)) is None:  # type: ignore[attr-defined]
+                return None
+            start = self._block.abs_offset(steps)[0] - self._block.file_offset
+            layout = self._records.file.header.endian_str.decode() + code
+            return struct.unpack_from(layout, self._block.raw_data(), start)[0]
+
+
+@contextlib.contextmanager
+def opened(path: Path) -> Iterator[Records]:
+    try:
+        from blender_asset_tracer import blendfile
+    except ImportError:
+        raise LoadError(
+            f"Cannot read the game data of {path}, since blender-asset-tracer is missing: "
+            "install Playgraph again, with pip or from a zip that tools/build-extension made"
+        ) from None
+    with reading_contents(path):
+        try:
+            with unpacked(path) as plain, blendfile.BlendFile(plain) as file:
+                file.strict_pointer_mode = False
+                yield Records(file)
+        except (OSError, NoZstdError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise LoadError(f"Cannot read the game data of {path}: {cause}") from None
+        except Exception as error:
+            if _is_damage(error):
+                raise LoadError(f"{path} is damaged: its game data cannot be read") from error
+            raise
+
+
+def _is_damage(error: Exception) -> bool:
+    """Where sizes and indices are wrong, the library raises the same errors as a bug would."""
+    frames = traceback.walk_tb(error.__traceback__)
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in frames)
+    is_the_librarys = any(each.startswith("blender_asset_tracer") for each in modules)
+    return is_the_librarys or isinstance(error, UnpackingError | struct.error)
+
+
+def file_name(path: str) -> str:
+    """Of a path from any system."""
+    return re.split(r"[/\\]", path)[-1]
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and math.isfinite(value)
+
+
+def _decoded(data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:  # Blender used Latin-1 until 2.49.
+        return data.decode("latin-1")

@@ -1,0 +1,148 @@
+"""Writing an old file's game data into Playgraph's settings."""
+
+from typing import Any
+
+import bpy
+
+from ...core.errors import InvalidValueError
+from ..convert.bodies import SIMULATED
+from ..convert.references import constraints_of
+from ..convert.report import Report
+from ..settings import GROUP_COUNT, End, Logic, set_listed, store_component, store_logic
+from ..settings.logic_tree.reading import logic_tree
+from .blocks import Blocks
+from .joints import add_joint
+from .model import OWN_ACTION, OldObject, OldScene, Ref
+
+_CHARACTER_GRAVITY = 29.4  # Bullet's own, whatever the scene had.
+
+
+def store_scene(scene: Any, old: OldScene) -> None:
+    scene.playgraph.tick_rate = old.tick_rate
+    scene.use_gravity, scene.gravity = True, (0.0, 0.0, -old.gravity)
+    # The old engine began with what the editor showed, and ours begins with the start frame.
+    if any(each.animation_data and each.animation_data.action for each in scene.objects):
+        start, length = max(old.frame, 0), scene.frame_end - scene.frame_start
+        scene.frame_start, scene.frame_end = start, start + length
+
+
+class ObjectWriter:
+    def __init__(self, obj: Any, old: OldObject, blocks: Blocks, report: Report) -> None:
+        self._obj, self._old, self._blocks, self._report = obj, old, blocks, report
+
+    def write(self) -> None:
+        obj, old = self._obj, self._old
+        for note in old.notes:
+            self._note(*note)
+        obj.playgraph.animation_start = "STOPPED"
+        obj.playgraph.invisible |= old.invisible
+        obj.playgraph.groups = _flags(old.groups)
+        if old.ignores_eye:
+            obj.hide_viewport = False
+        self._properties()
+        self._components()
+        if old.physics:
+            self._physics()
+        if old.bricks:
+            self._logic()
+        can_move = old.bricks or old.physics.get("type") in SIMULATED
+        if can_move and tuple(bpy.data.version) < (2, 80):
+            for constraint in filter(lambda each: each.enabled, constraints_of(obj)):
+                problem = (
+                    f'its constraint "{constraint.name}" acts, though the old engine ignored it'
+                )
+                self._note(problem, "Disable it if it holds the object back")
+        for joint in old.joints:
+            if obj.library:
+                self._note(f'its joint "{joint.name}" is left out', "Import the linked file")
+            elif target := self._found(joint.target, f'its joint "{joint.name}"'):
+                add_joint(obj, target, joint)
+
+    def _note(self, problem: str, advice: str) -> None:
+        self._report.add(self._obj, problem, advice)
+
+    def _found(self, value: Any, user: str) -> Any:
+        """The data-block if it is a reference, and otherwise the value."""
+        if not isinstance(value, Ref):
+            return value
+        if value == OWN_ACTION:
+            block = getattr(self._obj.animation_data, "action", None)
+        else:
+            block = self._blocks.find(value)
+        if block is None:
+            wanted = f'"{value.name}"' if value.name else "the object's own action"
+            self._note(f"{user} needs {wanted}, which is not in the file", "Choose another")
+        return block
+
+    def _properties(self) -> None:
+        obj, own = self._obj, dict(self._obj.items())
+        for name, value, is_timer, is_watched in self._old.properties:
+            is_taken = getattr(obj.bl_rna.properties.get(name), "is_runtime", False)
+            if is_taken or not 0 < len(name.encode()) < 64:
+                self._note(f'a property cannot be named "{name}"', "Add it under another name")
+                continue
+            if name in own and own[name] != value:
+                stem = name.encode()[:48].decode(errors="ignore")  # The limit is in bytes.
+                obj[kept := f"{stem} (custom)"] = obj[name]
+                problem = f'its custom property "{name}" is now "{kept}"'
+                self._note(problem, "The game property has taken its name")
+            own.pop(name, None)
+            obj.pop(name, None)  # Or it would keep its type.
+            obj[name] = value
+            set_listed(obj, "timers", name, is_timer)
+            set_listed(obj, "watched", name, is_watched)
+
+    def _components(self) -> None:
+        present = self._obj.playgraph.components.keys()
+        for name, args in self._old.components:
+            if name not in present:
+                found = {key: self._found(each, name) for key, each in args.items()}
+                store_component(self._obj, name, {k: v for k, v in found.items() if v is not None})
+
+    def _physics(self) -> None:
+        obj, old = self._obj, self._old
+        for name, value in old.physics.items():
+            setattr(obj.playgraph.physics, name, _flags(value) if name == "mask" else value)
+        if obj.rigid_body and old.physics["type"] != "NO_COLLISION":
+            problem = "its shape, mass and friction are those of its rigid body in Blender"
+            self._note(problem, "Remove that rigid body to play with the game's")
+        elif obj.type == "EMPTY":  # Its shape is as large as it is displayed.
+            obj.empty_display_size = old.physics.get("radius", 1.0)
+        if old.physics["type"] == "CHARACTER":
+            scene: Any = next(iter(obj.users_scene), bpy.context.scene)
+            if gravity := scene.gravity.length:
+                obj.playgraph.physics.gravity_factor = _CHARACTER_GRAVITY / gravity
+            else:
+                self._note("it no longer falls, as its scene has no gravity", "Give it some")
+
+    def _logic(self) -> None:
+        obj, old, bricks = self._obj, self._old, []
+        for brick in old.bricks:
+            user = f'the {brick.category.lower()} "{brick.name}"'
+            values = {name: self._found(value, user) for name, value in brick.values.items()}
+            bricks.append(brick._replace(values=values))
+        ends = ((self._end(start), self._end(end)) for start, end in old.links)
+        links = tuple((start, end) for start, end in ends if start and end)
+        if (own := logic_tree(obj)) and own.nodes:
+            own.use_fake_user = True
+            problem = "the imported bricks have replaced those that it had been given"
+            self._note(problem, f'Those are kept in the node tree "{own.name}"')
+        try:
+            store_logic(obj, Logic(tuple(bricks), links, old.state))
+        except InvalidValueError as error:
+            cause = str(error).removeprefix(f'"{obj.name}": ')
+            self._note(f"its bricks are not carried over: {cause}", "The file may be damaged")
+            return
+        for node in logic_tree(obj).nodes:
+            if node.kind and End(node.category, node.brick_name) in old.switched_off:
+                node.mute = True
+
+    def _end(self, end: End) -> End | None:
+        if end.object is None:
+            return end
+        other = self._found(end.object, f'a link to the {end.category.lower()} "{end.name}"')
+        return end._replace(object=other) if other else None
+
+
+def _flags(bits: int) -> list[bool]:
+    return [bool(bits >> place & 1) for place in range(GROUP_COUNT)]

@@ -1,1 +1,0 @@
-"""The controllers that need nothing from Blender."""

@@ -1,0 +1,1 @@
+"""The engine's data structures and maths. Nothing here imports bpy."""

@@ -1,0 +1,1 @@
+"""Keyframe animation: curves, clips, the timeline and animation players."""

@@ -1,0 +1,236 @@
+"""The animation of objects that logic has taken charge of: layers, blending and set values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..graph import Controller, SceneGraph
+from ..time.clock import Clock
+from .curve_table import CurveTable
+from .playback import Playback
+from .timeline import Timeline
+
+
+class AnimationPlayers(Controller):
+    """A lone layer at full weight stays in the timeline's batch; only mixing is done one by one."""
+
+    stage = "animation"
+
+    def __init__(
+        self, graph: SceneGraph, curve_table: CurveTable, clock: Clock, timeline: Timeline
+    ) -> None:
+        self.graph, self.curve_table, self.clock, self.timeline = (
+            graph,
+            curve_table,
+            clock,
+            timeline,
+        )
+        self.mixing: dict[AnimationPlayer, None] = {}
+        self.serial = 0  # Raised by any change other than the passing of time.
+        self._end_ticks: dict[Playback, int] = {}
+        self._next_end: float = math.inf
+
+    def expect_end(self, playback: Playback, tick: int | None) -> None:
+        if tick is None:
+            self._end_ticks.pop(playback, None)
+        else:
+            self._end_ticks[playback], self._next_end = tick, min(self._next_end, tick)
+
+    def update(self, dt: float) -> None:
+        for player in list(self.mixing):
+            player.advance()
+        if self._next_end > self.clock.tick:
+            return
+        ended = [each for each, tick in self._end_ticks.items() if tick <= self.clock.tick]
+        for playback in ended:
+            # An earlier callback may have stopped or rewound it.
+            if self._end_ticks.get(playback, math.inf) <= self.clock.tick:
+                playback.stop()
+                if playback._on_end:
+                    playback._on_end(playback)
+        self._next_end = min(self._end_ticks.values(), default=math.inf)
+
+
+class AnimationPlayer:
+    """Transform columns are written to the graph. Other values are worked out when asked for."""
+
+    def __init__(
+        self,
+        players: AnimationPlayers,
+        name: str,
+        slot: int,
+        authored: Callable[[Any], float],
+        on_new_keys: Callable[[list[Any]], None],
+    ) -> None:
+        self._players, self.clock, self.name, self._slot = players, players.clock, name, slot
+        self._authored, self._on_new_keys = authored, on_new_keys
+        self.layers: dict[int, Playback] = {}
+        self.keys: list[Any] = []  # Only ever grows.
+        self.overrides: dict[Any, float] = {}
+        self.played: set[Any] = set()  # The keys that any clip has had.
+        self._claimed: frozenset[int] = frozenset()
+        self._places: dict[Any, int] = {}
+        self._columns: Ints = np.empty(0, np.intp)  # By key, or -1.
+        self._rest = np.empty(0)  # What a layer of less than full weight is blended with.
+        self._held = np.empty(0)  # What a key that no layer animates keeps.
+        self._batched: Playback | None = None
+        self._cache: tuple[int, Floats] | None = None
+
+    def play(self, playback: Playback, is_own: bool = False) -> None:
+        """The file holds the values of the object's own clip for whichever frame was saved."""
+        clip = playback._clip
+        first = clip.sample(self._players.curve_table, clip.frame_range[0]) if is_own else None
+        playback._places = places = self._places_of(clip.keys, first)
+        self.played.update(clip.keys)
+        if playback._blend_ticks:
+            playback._blend_from = self._as_seen_by(playback.layer)[places]
+        if replaced := self.layers.get(playback.layer):
+            self._retire(replaced)
+        self.layers = dict(sorted((self.layers | {playback.layer: playback}).items()))
+        self.refresh()
+
+    def plays(self, playback: Playback) -> bool:
+        return self.layers.get(playback.layer) is playback and not self._players.graph.closed
+
+    def stop(self, playback: Playback) -> None:
+        self._retire(playback)
+        self.refresh()
+
+    def stop_all(self) -> None:
+        held = self._mix()[0]
+        self.close()
+        self._held = held
+        self.refresh()
+
+    def leave_alone(self, columns: frozenset[int]) -> None:
+        """From now on, write none of these: a follower moves them."""
+        self._claimed, self._batched = columns, None
+        self._players.timeline.remove(np.array([self._slot]))
+        self.refresh()
+
+    def override(self, values: dict[Any, float]) -> None:
+        self._places_of(list(values))
+        self.overrides |= values
+        self._invalidate()
+
+    def release(self, keys: list[Any]) -> None:
+        for key in keys:
+            self.overrides.pop(key, None)
+        self._invalidate()
+
+    def close(self) -> None:
+        for playback in self.layers.values():
+            playback._freeze()
+            self._players.expect_end(playback, None)
+        self.layers = {}
+        self._players.mixing.pop(self, None)
+
+    def numbers(self) -> Floats:
+        """The present value of each of `keys`."""
+        if self._cache is None or self._cache[0] != self.clock.animated_tick:
+            numbers = self._mix()[0]
+            numbers[[self._places[key] for key in self.overrides]] = list(self.overrides.values())
+            self._cache = self.clock.animated_tick, numbers
+        return self._cache[1]
+
+    def number(self, key: Any) -> float | None:
+        return float(self.numbers()[self._places[key]]) if key in self._places else None
+
+    def refresh(self) -> None:
+        """After a change to any layer."""
+        self._invalidate()
+        for playback in self.layers.values():
+            self._players.expect_end(playback, playback._end_tick())
+        self.advance()
+
+    def advance(self) -> None:
+        players = self._players
+        moving = [
+            each for each in self.layers.values() if each._clip.columns.keys() - self._claimed
+        ]
+        lone = moving[0] if len(moving) == 1 and _is_plain(moving[0]) else None
+        if lone is not self._batched:
+            self._batched = lone
+            players.timeline.remove(np.array([self._slot]))
+            if lone:
+                curves = {
+                    c: curve for c, curve in lone._clip.columns.items() if c not in self._claimed
+                }
+                players.timeline.add([(self._slot, curves)], lone._playhead)
+        elif lone:
+            players.timeline.set_playhead(self._slot, lone._playhead)
+        if moving:
+            self._write_columns()
+        if moving and not lone:
+            players.mixing[self] = None
+        else:
+            players.mixing.pop(self, None)
+
+    def _write_columns(self) -> None:
+        numbers, covered = self._mix()
+        covered &= self._columns >= 0
+        covered[[self._places[each] for each in self._claimed if each in self._places]] = False
+        graph, columns = self._players.graph, self._columns[covered]
+        if (graph.nodes.channels[self._slot, columns] != numbers[covered]).any():
+            graph.nodes.channels[self._slot, columns] = numbers[covered]
+            graph.schedule(self._slot)
+
+    def _mix(self, up_to: float = math.inf) -> tuple[Floats, Bools]:
+        """The keys' values, and which of them a layer animates."""
+        result, covered = self._held.copy(), np.zeros(len(self._held), bool)
+        for layer, playback in self.layers.items():
+            if layer > up_to:
+                break
+            clip, places = playback._clip, playback._places
+            values = clip.sample(self._players.curve_table, playback.frame)
+            if playback.weight < 1.0:
+                under = np.where(covered[places], result[places], self._rest[places])
+                values = clip.blend(under, values, playback.weight)
+            if (share := playback._blended_in()) < 1.0:
+                values = clip.blend(playback._blend_from, values, share)
+            result[places], covered[places] = values, True
+        return result, covered
+
+    def _as_seen_by(self, layer: int) -> Floats:
+        """The values that this layer would have to give for nothing to change."""
+        (values, below), anywhere = self._mix(up_to=layer), self._mix()[1]
+        values[anywhere & ~below] = self._rest[anywhere & ~below]
+        free = ~anywhere & (self._columns >= 0)
+        if free.any():
+            values[free] = self._players.graph.nodes.channels[self._slot, self._columns[free]]
+        values[[self._places[key] for key in self.overrides]] = list(self.overrides.values())
+        return values
+
+    def _retire(self, playback: Playback) -> None:
+        self._held[playback._places] = self._mix()[0][playback._places]
+        playback._freeze()
+        self._players.expect_end(playback, None)
+        del self.layers[playback.layer]
+
+    def _places_of(self, keys: list[Any], starts: Floats | None = None) -> Ints:
+        fresh = [(place, key) for place, key in enumerate(keys) if key not in self._places]
+        if fresh:
+            rest = [self._authored(key) if starts is None else starts[at] for at, key in fresh]
+            added = [key for _, key in fresh]
+            self._places |= {key: place for place, key in enumerate(added, len(self.keys))}
+            self.keys += added
+            columns = [key if isinstance(key, int) else -1 for key in added]
+            self._columns = np.append(self._columns, columns)
+            self._rest, self._held = np.append(self._rest, rest), np.append(self._held, rest)
+            self._on_new_keys(added)
+        return np.array([self._places[key] for key in keys], np.intp)
+
+    def _invalidate(self) -> None:
+        self._cache = None
+        self._players.serial += 1
+        self._players.graph.request_solve()
+
+
+def _is_plain(playback: Playback) -> bool:
+    is_whole = playback.weight == 1.0 and playback._blended_in() == 1.0
+    return is_whole and min(playback._clip.columns.values()) >= 0

@@ -1,0 +1,67 @@
+"""Which frame of an animation shows at a given tick."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..time.clock import Clock
+
+TIMELINE, ONCE, LOOP, PING_PONG = range(4)
+MODES = {"timeline": TIMELINE, "once": ONCE, "loop": LOOP, "ping_pong": PING_PONG}
+# Positions are rounded to this many decimals, or a loop would restart a tick late by chance.
+_DECIMALS = 9
+
+# From a position that runs on for ever to a frame; for numbers and for arrays alike.
+_WRAPS: dict[int, Callable[[Any, Any, Any], Any]] = {
+    ONCE: lambda at, low, high: np.minimum(np.maximum(at, low), high),
+    LOOP: lambda at, low, high: low + (at - low) % (high - low),
+    PING_PONG: lambda at, low, high: high - abs((at - low) % (2 * (high - low)) - (high - low)),
+}
+
+
+class Playhead(NamedTuple):
+    """At `origin_tick` it is at `origin`, and moves `step` frames a tick: no error accumulates."""
+
+    origin: float
+    origin_tick: int
+    step: float
+    low: float = 0.0
+    high: float = 0.0
+    mode: int = TIMELINE
+
+    @classmethod
+    def on_timeline(cls, clock: Clock, start_tick: int) -> "Playhead":
+        step = clock.fps / clock.rate * clock.remap
+        return cls(clock.frame_start * clock.remap, start_tick, step)
+
+    def position(self, tick: int) -> float:
+        return round(self.origin + max(0, tick - self.origin_tick) * self.step, _DECIMALS)
+
+    def frame(self, tick: int) -> float:
+        if self.mode == TIMELINE:
+            return self.position(tick)
+        if self.low == self.high:
+            return self.low
+        return float(_WRAPS[self.mode](self.position(tick), self.low, self.high))
+
+    def end_tick(self) -> int | None:
+        """When it reaches the end for good, if it does."""
+        if self.mode != ONCE or not self.step:
+            return None
+        ticks = ((self.high if self.step > 0 else self.low) - self.origin) / self.step
+        return self.origin_tick + math.ceil(max(0.0, min(ticks, 1e18)) - 10.0**-_DECIMALS)
+
+
+def frames_at(playheads: Floats, tick: int) -> Floats:
+    """`Playhead.frame` of each column of a (6, N) array."""
+    origin, origin_tick, step, low, high, mode = playheads
+    frames: Floats = (origin + np.maximum(0.0, tick - origin_tick) * step).round(_DECIMALS)
+    for wrapping, wrap in _WRAPS.items() if mode.any() else ():
+        rows = np.flatnonzero(mode == wrapping)
+        with np.errstate(invalid="ignore"):
+            wrapped = wrap(frames[rows], low[rows], high[rows])
+        frames[rows] = np.where(low[rows] == high[rows], low[rows], wrapped)
+    return frames

@@ -1,0 +1,92 @@
+"""Keyed transforms: every curve of every object in one kernel call."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..arrays import Floats, Ints, grown
+from ..graph import Controller, Nodes, SceneGraph, slots_of
+from ..maths.channels import CHANNEL_COUNT
+from ..time.clock import Clock
+from .curve_table import CurveTable
+from .playhead import Playhead, frames_at
+
+_SLOT, _COLUMN, _CURVE, _TICKET = range(4)
+
+
+class _Batch:
+    """Rows made ready to evaluate: each slot's playhead is worked out once, for all its rows."""
+
+    def __init__(self, rows: Ints, playheads: Floats) -> None:
+        self.rows = rows
+        self.slots, self.owners = np.unique(rows[_SLOT], return_inverse=True)
+        self.cells = rows[_SLOT] * CHANNEL_COUNT + rows[_COLUMN]
+        self.playheads = np.ascontiguousarray(playheads[self.slots].T)
+
+
+class Timeline(Controller):
+    """One playhead per slot, and one row per keyed channel. Rows come and go at the next tick."""
+
+    stage = "animation"
+
+    def __init__(self, graph: SceneGraph, curve_table: CurveTable, clock: Clock) -> None:
+        self._graph, self._curve_table, self._clock = graph, curve_table, clock
+        self._playheads = np.empty((0, len(Playhead._fields)))
+        self._batch = _Batch(np.empty((4, 0), np.intp), self._playheads)
+        self._added: list[Ints] = []
+        # A row counts while it bears its slot's ticket, so taking a slot out touches no rows.
+        self._tickets: Ints = np.empty(0, np.intp)
+        self._is_playing = np.empty(0, bool)
+        self._is_packed = True
+
+    def add(self, tracks: Iterable[tuple[int, dict[int, int]]], playhead: Playhead) -> None:
+        """Play curves, by column, on slots. Their present frame is applied at once."""
+        cells = [(slot, *cell) for slot, curves in tracks for cell in curves.items()]
+        if not cells:
+            return
+        if len(self._tickets) < (capacity := len(self._graph.nodes.alive)):
+            self._tickets = grown(self._tickets, capacity)
+            self._is_playing = grown(self._is_playing, capacity)
+            self._playheads = grown(self._playheads, capacity)
+        rows = np.empty((4, len(cells)), np.intp)
+        rows[:_TICKET] = np.array(cells).T
+        rows[_TICKET] = self._tickets[rows[_SLOT]]
+        self._is_playing[rows[_SLOT]], self._playheads[rows[_SLOT]] = True, playhead
+        self._added.append(rows)
+        self._is_packed = False
+        frames = np.full(len(cells), playhead.frame(self._clock.animated_tick))
+        values = self._curve_table.evaluate(rows[_CURVE], frames)
+        self._graph.nodes.channels[rows[_SLOT], rows[_COLUMN]] = values
+        self._graph.schedule(rows[_SLOT])
+
+    def set_playhead(self, slot: int, playhead: Playhead) -> None:
+        self._playheads[slot] = playhead
+        if self._is_packed:
+            self._batch.playheads[:, np.searchsorted(self._batch.slots, slot)] = playhead
+
+    def remove(self, slots: Ints) -> None:
+        slots = slots[slots < len(self._tickets)]
+        if self._is_playing[slots].any():
+            self._tickets[slots] += 1
+            self._is_playing[slots] = self._is_packed = False
+
+    def on_destroyed(self, nodes: Nodes) -> None:
+        self.remove(slots_of(nodes))
+
+    def update(self, dt: float) -> None:
+        self._clock.animated_tick = self._clock.tick
+        if not self._is_packed:
+            rows = np.concatenate((self._batch.rows, *self._added), axis=1)
+            rows = rows.compress(rows[_TICKET] == self._tickets[rows[_SLOT]], axis=1)
+            self._batch, self._added, self._is_packed = _Batch(rows, self._playheads), [], True
+        batch = self._batch
+        if len(batch.cells):
+            frames = frames_at(batch.playheads, self._clock.tick).take(batch.owners)
+            values = self._curve_table.evaluate(batch.rows[_CURVE], frames)
+            channels = self._graph.nodes.channels.reshape(-1)
+            changed = channels.take(batch.cells) != values
+            if changed.any():
+                channels[batch.cells] = values
+                moved = np.zeros(len(batch.slots), bool)
+                moved[batch.owners[changed]] = True
+                self._graph.schedule(batch.slots[moved])

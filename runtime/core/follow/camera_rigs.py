@@ -1,0 +1,237 @@
+"""Orbit and fly cameras. Angles are in radians; a camera looks down its -Z axis with Y up."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Ints, read_only
+from ..checks import checked_number, checked_numbers
+from ..errors import InvalidValueError
+from ..graph import Controller, Node, Solver, editing, place_of
+from ..graph.relations import has_frame
+from ..maths.basis import quaternion_matrices
+from ..maths.channels import CHANNELS, DELTA_LOCATION, REST_CHANNELS
+from ..maths.matrices import split_rotation
+from ..maths.rotations import product, quaternions_of, store_rotations
+
+# At a pitch of exactly 90 degrees the yaw could not be told from the picture.
+_STEEPEST = math.radians(89.9)
+_NEAREST, _FARTHEST = 1e-6, 1e12
+_AXES = {"X": (1, 0, 0), "Y": (0, 1, 0), "Z": (0, 0, 1)}
+
+
+def _upright_frame(owner: str, up: Any) -> Floats:
+    """Columns right, up and back at no yaw. With Z up, that is Blender's front view."""
+    up = checked_numbers(owner, 'up, unless "X", "Y" or "Z",', _AXES.get(str(up), up), (3,))
+    if not up.any():
+        raise InvalidValueError(f'"{owner}": up must have a length')
+    up /= np.abs(up).max()
+    up /= np.linalg.norm(up)
+    back = np.cross((1.0, 0.0, 0.0) if abs(up[0]) < 0.9 else (0.0, -up[0], 0.0), up)
+    back /= np.linalg.norm(back)
+    return np.column_stack((np.cross(up, back), up, back))
+
+
+def _node_of(obj: Any) -> Node:
+    if not isinstance(node := getattr(obj, "node", None), Node):
+        raise InvalidValueError(f"A camera controller needs an object of a game, not {obj!r}")
+    return node
+
+
+def _place(node: Node, quaternion: Floats, position: Floats) -> None:
+    graph, slot = place_of(node)
+    nodes, row = graph.nodes, slice(slot, slot + 1)
+    channels = nodes.channels[slot]
+    if (
+        has_frame(nodes, slot)
+        or (channels[DELTA_LOCATION:] != REST_CHANNELS[DELTA_LOCATION:]).any()
+    ):
+        world = np.eye(4)
+        world[:3, :3] = quaternion_matrices(quaternion)[0] * np.abs(channels[CHANNELS["scale"]])
+        world[:3, 3] = position
+        editing.set_world(graph, slot, world)
+    else:
+        channels[CHANNELS["location"]] = position
+        store_rotations(nodes.channels[row], nodes.rotation_mode[row], quaternion)
+        graph.schedule(slot)
+
+
+def _turned(quaternion: list[float], axis: Any, angle: float, is_own_axis: bool) -> list[float]:
+    """In plain floats: for one quaternion, NumPy is twenty times slower."""
+    turn = [math.cos(angle / 2), *(math.sin(angle / 2) * each for each in axis)]
+    return list(product(quaternion, turn) if is_own_axis else product(turn, quaternion))
+
+
+def _setting(name: str, low: float, high: float) -> Any:
+    def write(self: OrbitCamera, value: float) -> None:
+        number = checked_number(self._node.name, name, value)
+        self._settings[name] = min(max(number, low), high)
+        self._place()
+
+    return property(lambda self: self._settings[name], write)
+
+
+class OrbitCamera(Solver):
+    """Keeps `camera` looking at `target`, a point or an object, from a yaw, a pitch and a distance.
+
+    A change shows at once. Add it to the game to have it keep up with a target that moves.
+    """
+
+    yaw = _setting("yaw", -math.inf, math.inf)
+    pitch = _setting("pitch", -_STEEPEST, _STEEPEST)
+    distance = _setting("distance", _NEAREST, _FARTHEST)
+
+    def __init__(
+        self,
+        camera: Any,
+        target: Any = (0.0, 0.0, 0.0),
+        *,
+        yaw: float = 0.0,
+        pitch: float = 0.0,
+        distance: float = 10.0,
+        up: Any = "Z",
+    ) -> None:
+        self._node = _node_of(camera)
+        self._upright = _upright_frame(self._node.name, up)
+        self._followed: Node | None = None
+        self._shift: Floats = np.zeros(3)
+        self._placed_for = b""
+        for name, value in (("yaw", yaw), ("pitch", pitch)):
+            checked_number(self._node.name, name, value)
+        checked_number(self._node.name, "distance", distance, 0.0)
+        self._settings = {"yaw": 0.0, "pitch": 0.0, "distance": 1.0}
+        self.target = target
+        self.yaw, self.pitch, self.distance = yaw, pitch, distance
+
+    @property
+    def target(self) -> Floats:
+        """The point that it looks at. Assign a point or an object."""
+        if self._followed and self._followed.alive:
+            self._centre = self._followed.world[:3, 3]
+        return read_only(self._centre + self._shift)
+
+    @target.setter
+    def target(self, target: Any) -> None:
+        if hasattr(target, "node"):
+            (graph, slot), (other, followed) = place_of(self._node), place_of(target.node)
+            if graph is not other:
+                raise InvalidValueError(f'"{self._node.name}": its target is of another game')
+            editing.refuse_cycle(graph, slot, followed, "target")
+            self._followed = target.node
+        else:
+            self._centre = checked_numbers(self._node.name, "target", target, (3,))
+            self._followed = None
+        self._shift = np.zeros(3)
+        self._place()
+
+    def orbit(self, yaw: float = 0.0, pitch: float = 0.0) -> None:
+        pitch = checked_number(self._node.name, "pitch", pitch)
+        self.yaw += checked_number(self._node.name, "yaw", yaw)
+        self.pitch += pitch
+
+    def pan(self, right: float = 0.0, up: float = 0.0) -> None:
+        """Slide the point that it looks at across the picture, in world units."""
+        self._shift += self._rotation()[:, :2] @ checked_numbers(
+            self._node.name, "pan", (right, up), (2,)
+        )
+        self._place()
+
+    def zoom(self, factor: float) -> None:
+        """2 halves the distance."""
+        self.distance /= checked_number(self._node.name, "factor", factor, 1e-12)
+
+    def _solve(self) -> Ints | None:
+        if not self._node.alive or self._placed_for == self._inputs():
+            return None
+        self._place()
+        return np.array([place_of(self._node)[1]])
+
+    def _depends_on(self, slot: int) -> list[int]:
+        is_ours = self._node.alive and slot == place_of(self._node)[1]
+        return (
+            [place_of(self._followed)[1]]
+            if is_ours and self._followed and self._followed.alive
+            else []
+        )
+
+    def _inputs(self) -> bytes:
+        above = self._node.parent
+        graph, slot = place_of(self._node)
+        own: bytes = graph.nodes.channels[slot].tobytes()  # Its own keys may have moved it.
+        return self.target.tobytes() + own + (above.world.tobytes() if above else b"")
+
+    def _rotation(self) -> Floats:
+        sy, cy, sp, cp = (
+            math.sin(self.yaw),
+            math.cos(self.yaw),
+            math.sin(self.pitch),
+            math.cos(self.pitch),
+        )
+        turn = np.array([[cy, -sy * sp, sy * cp], [0, cp, sp], [-sy, -cy * sp, cy * cp]])
+        return np.asarray(self._upright @ turn)
+
+    def _place(self) -> None:
+        rotation = self._rotation()
+        _place(
+            self._node, quaternions_of(rotation[None]), self.target + self.distance * rotation[:, 2]
+        )
+        self._placed_for = self._inputs()
+
+
+class FlyCamera(Controller):
+    """Turns and moves `camera` from where it is. Its heading is a quaternion, so nothing locks.
+
+    Yaw is about `up`, which keeps the horizon level; with None, about the camera's own up.
+    """
+
+    def __init__(self, camera: Any, *, up: Any = "Z") -> None:
+        self._node = _node_of(camera)
+        self._up = None if up is None else _upright_frame(self._node.name, up)[:, 1].tolist()
+        self._velocity: Floats = np.zeros(3)
+        self._seen = b""
+        self._heading()
+
+    @property
+    def orientation(self) -> Floats:
+        """A unit quaternion, W first, in world space."""
+        return read_only(self._heading()[0].copy())
+
+    @property
+    def velocity(self) -> Floats:
+        """Right, up and forward, per second. It applies once this is added to the game."""
+        return read_only(self._velocity.copy())
+
+    @velocity.setter
+    def velocity(self, velocity: Any) -> None:
+        self._velocity = checked_numbers(self._node.name, "velocity", velocity, (3,))
+
+    def turn(self, yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0) -> None:
+        """Positive is to the left, upwards and anticlockwise."""
+        angles = checked_numbers(self._node.name, "turn", (yaw, pitch, roll), (3,))
+        yaw, pitch, roll = angles.tolist()
+        heading = _turned(self._heading()[0].tolist(), self._up or _AXES["Y"], yaw, not self._up)
+        heading = _turned(_turned(heading, _AXES["X"], pitch, True), _AXES["Z"], roll, True)
+        self._go(np.array([heading]) / math.hypot(*heading), np.zeros(3))
+
+    def move(self, right: float = 0.0, up: float = 0.0, forward: float = 0.0) -> None:
+        step = checked_numbers(self._node.name, "move", (right, up, forward), (3,))
+        heading = self._heading()
+        self._go(heading, quaternion_matrices(heading)[0] @ (step * (1, 1, -1)))
+
+    def update(self, dt: float) -> None:
+        if self._node.alive and self._velocity.any():
+            self.move(*self._velocity * dt)
+
+    def _heading(self) -> Floats:
+        """Read again only if something else has turned the camera."""
+        linear = self._node.world[:3, :3]
+        if linear.tobytes() != self._seen:
+            self._quaternion = quaternions_of(split_rotation(linear[None])[0])
+        return self._quaternion
+
+    def _go(self, heading: Floats, step: Floats) -> None:
+        _place(self._node, heading, self._node.world[:3, 3] + step)
+        self._quaternion, self._seen = heading, self._node.world[:3, :3].tobytes()

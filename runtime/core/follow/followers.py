@@ -1,0 +1,172 @@
+"""The controller that moves every follower, each after whatever it depends on."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Ints, grown
+from ..graph import Nodes, SceneGraph, Solver, editing, slots_of
+from ..graph.channels import change_rotation_mode
+from ..kernels import Kernels
+from ..kernels.transforms import NONE
+from ..maths.channels import QUATERNION_MODE, ROTATION_MODES
+from .spec import Follow
+from .track import Kind, Track, kinds_of
+
+
+class Followers(Solver):
+    """Like a slow parent, a follower advances once a tick, however often it is read."""
+
+    def __init__(self, graph: SceneGraph, kernels: Kernels) -> None:
+        self._graph, self._kernels = graph, kernels
+        self.follows: dict[int, Follow] = {}
+        self._followers_of: dict[int, set[int]] = {}
+        self._tracks: dict[tuple[Kind, bool, int], Track] = {}
+        # By slot. A row counts while it bears its slot's ticket.
+        self._tickets: Ints = np.empty(0, np.intp)
+        self._targets: Ints = np.empty(0, np.intp)
+        self._steps: list[list[tuple[Track, slice]]] = []
+        self._packed_at: int | None = None
+        self._solved_at: int | None = None
+        self._is_advancing = self._is_listening = False
+
+    def add(self, slot: int, follow: Follow) -> None:
+        """The caller has made sure that this makes no cycle."""
+        self.remove(slot)
+        nodes = self._graph.nodes
+        if len(self._tickets) < len(nodes.alive):
+            self._tickets = grown(self._tickets, len(nodes.alive))
+            self._targets = grown(self._targets, len(nodes.alive), NONE)
+        self.follows[slot], self._targets[slot] = follow, follow.target
+        self._followers_of.setdefault(follow.target, set()).add(slot)
+        memory = 0 if follow.response.later is None else len(follow.response.later)
+        for kind in kinds_of(follow):
+            if kind is Kind.ANGLES and nodes.rotation_mode[slot] <= QUATERNION_MODE:
+                change_rotation_mode(nodes, slot, ROTATION_MODES["XYZ"])
+                self._graph.schedule(slot)
+            aims = follow.aim is not None and kind in (Kind.ROTATION, Kind.ANGLES)
+            if (kind, aims, memory) not in self._tracks:
+                self._tracks[kind, aims, memory] = Track(
+                    self._graph, self._kernels.follow, self.follows, kind, aims
+                )
+            self._tracks[kind, aims, memory].added.append((slot, follow, self._tickets.item(slot)))
+        self._packed_at = None
+        if not self._is_listening:  # Until now a game has paid nothing for followers.
+            self._is_listening = True
+            self._graph.callbacks.add(self)
+
+    def remove(self, slot: int) -> None:
+        if follow := self.follows.pop(slot, None):
+            self._followers_of[follow.target].discard(slot)
+            self._tickets[slot] += 1
+            self._targets[slot], self._packed_at = NONE, None
+
+    def rest(self, slot: int) -> None:
+        """Stop moving a hidden follower. Its copies follow as it would have."""
+        if slot in self.follows:
+            self._tickets[slot] += 1
+            self._packed_at = None
+
+    def refuse_cycles(self) -> None:
+        """For followers that were added all at once."""
+        # Without solvers of other kinds on the way, the ranks tell at once whether there is one.
+        is_plain = not self._graph.nodes.flags.any() and not self._graph.anchors
+        if not is_plain or self._ranks() is None:
+            for slot, follow in self.follows.items():
+                editing.refuse_cycle(self._graph, slot, follow.target, "target")
+
+    def snap(self) -> None:
+        """Advance them now, outside a tick."""
+        self._begin(0.0)
+        self._graph.request_solve()
+        self._graph.update()
+        self._end()
+
+    def on_scheduled(self, nodes: Nodes) -> None:
+        """A follower goes on from wherever logic puts it."""
+        slots = slots_of(nodes)
+        slots = slots[slots < len(self._targets)]
+        if len(slots := slots[self._targets[slots] != NONE]):
+            was_moved = np.zeros(len(self._targets), bool)
+            was_moved[slots] = True
+            self._pack()
+            for track in self._tracks.values():
+                track.measure(was_moved)
+
+    def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
+        twins = dict(zip(slots_of(originals).tolist(), slots_of(copies).tolist(), strict=True))
+        for original, copy in twins.items():
+            if follow := self.follows.get(original):
+                self.add(copy, replace(follow, target=twins.get(follow.target, follow.target)))
+
+    def on_destroyed(self, nodes: Nodes) -> None:
+        for slot in slots_of(nodes).tolist():
+            self.remove(slot)
+            for follower in list(self._followers_of.get(slot, ())):
+                self.remove(follower)
+            self._followers_of.pop(slot, None)
+
+    def _depends_on(self, slot: int) -> list[int]:
+        return [self.follows[slot].target] if slot in self.follows else []
+
+    def _begin(self, dt: float) -> bool:
+        self._pack()
+        for track in self._tracks.values():
+            track.begin()
+        self._is_advancing, self._solved_at = bool(self._tracks), None
+        return self._is_advancing
+
+    def _end(self) -> None:
+        if self._solved_at is not None:
+            for track in self._tracks.values():
+                track.end()
+        self._is_advancing = False
+
+    def _solve(self) -> Ints | None:
+        graph = self._graph
+        if not self._is_advancing or self._solved_at == graph.nodes.serial:
+            return None
+        changed = None
+        for step in self._steps:
+            if moved := [track.slots[span] for track, span in step if track.advance(span)]:
+                changed = moved[0]
+                graph.note_scheduled_by_kernel()
+                graph.propagate()
+        self._solved_at = graph.nodes.serial
+        return changed
+
+    def _pack(self) -> None:
+        if self._packed_at == self._graph.link_serial:
+            return
+        ranks = self._ranks()
+        assert ranks is not None, "cycles are refused before they are made"
+        for track in self._tracks.values():
+            track.pack(self._tickets, ranks)
+        self._tracks = {key: track for key, track in self._tracks.items() if track.ranges}
+        steps: dict[int, list[tuple[Track, slice]]] = {}
+        for track in sorted(self._tracks.values(), key=lambda each: list(Kind).index(each.kind)):
+            for rank, span in track.ranges.items():
+                steps.setdefault(rank, []).append((track, span))
+        self._steps, self._packed_at = (
+            [steps[rank] for rank in sorted(steps)],
+            self._graph.link_serial,
+        )
+
+    def _ranks(self) -> Ints | None:
+        """By slot, the longest chain of followers that it waits for; None if there is a cycle."""
+        parents, count = self._graph.nodes.parent, len(self._targets)
+        slots = np.flatnonzero(self._targets != NONE)
+        # The nearest follower at or above each one's target, and above each one itself.
+        inputs = np.concatenate((self._targets[slots], parents[slots]))
+        is_follower = np.zeros(len(parents) + 1, bool)
+        is_follower[slots] = is_follower[NONE] = True
+        while len(climbing := np.flatnonzero(~is_follower[inputs])):
+            inputs[climbing] = parents[inputs[climbing]]
+        ranks, inputs = np.zeros(count + 1, np.intp), inputs.reshape(2, -1)
+        ranks[NONE] = -1
+        for _ in range(len(slots) + 1):
+            raised = ranks[inputs].max(axis=0, initial=-1) + 1
+            if np.array_equal(raised, ranks[slots]):
+                return ranks
+            ranks[slots] = raised
+        return None

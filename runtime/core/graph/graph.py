@@ -1,0 +1,272 @@
+"""The scene graph: owns the nodes, tracks what is scheduled and brings it up to date."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..errors import InvalidValueError
+from ..kernels import Kernels
+from ..kernels.transforms import NONE, PINNED, POINT, NodeArrays
+from ..maths.basis import basis_matrices
+from . import links
+from .callbacks import Callbacks
+from .controller import STAGES
+from .node import Node
+from .relations import Anchor, Relation
+from .slow import SlowParents
+
+# Each pass settles one more hand-over between solvers, such as a slow child on a constrained
+# object. Real scenes need a few, and only a dependency cycle goes on for ever.
+_MOST_PASSES = 1000
+
+
+class SceneGraph:
+    """Works on slots. `editing` changes its structure; `Node` is the handle that users get."""
+
+    def __init__(self, kernels: Kernels) -> None:
+        self._propagate = kernels.transforms.propagate
+        self.nodes = NodeArrays()
+        self.names: list[str] = []
+        self._clients: list[Any] = []
+        self.make_client: Callable[[int], Any] = lambda slot: None
+        self.client_infos: dict[int, Any] = {}
+        self.anchors: dict[int, Anchor] = {}
+        self.slow = SlowParents(self)
+        self.callbacks = Callbacks(self)
+        self.refresh_bounds: Callable[[], object] = lambda: None
+        self.lap: Callable[[str], None] = lambda stage: None  # Called as each stage ends.
+        self.closed = False
+        self.count = 0  # Of living nodes.
+        self.most_nodes = sys.maxsize  # Beyond which nothing is replicated.
+        self.link_serial = 0  # Raised whenever a node is given another parent.
+        self.population_serial = 0  # Raised whenever nodes are added or destroyed.
+        self._free: list[int] = []
+        self._destroyed: list[Ints] = []
+        self._on_bones: Ints | None = None
+        self._any_scheduled = self._unsolved = self._solving = False
+
+    def node(self, slot: int, is_parent_inverse: bool = False) -> Node:
+        return Node(self, slot, self.nodes.generation.item(slot), is_parent_inverse)
+
+    def client(self, slot: int) -> Any:
+        """Made when first asked for: most objects of a large scene are never looked at."""
+        if self._clients[slot] is None:
+            self._clients[slot] = self.make_client(slot)
+        return self._clients[slot]
+
+    def clients(self, slots: Ints) -> list[Any]:
+        listed = slots.tolist()
+        found = list(map(self._clients.__getitem__, listed))
+        return found if all(found) else list(map(self.client, listed))
+
+    def close(self) -> None:
+        self.closed = True
+        self.nodes.restructured()
+        for controller in self.callbacks.controllers:
+            self.callbacks.remove(controller)
+
+    def add(self, names: Sequence[str], parents: Ints) -> Ints:
+        """New nodes, `parents` being indices into `names`. The caller fills in their transforms."""
+        reused = [self._free.pop() for _ in range(min(len(names), len(self._free)))]
+        used, total = len(self.names), len(self.names) + len(names) - len(reused)
+        slots = np.concatenate((np.array(reused, np.intp), np.arange(used, total)))
+        self.nodes.reserve(total)
+        for slot, name in zip(reused, names, strict=False):
+            self.names[slot], self._clients[slot] = name, None
+        self.names += names[len(reused) :]
+        self._clients += [None] * (total - used)
+        links.link_new(self.nodes, slots, np.where(parents == NONE, NONE, slots[parents]))
+        self.nodes.alive[slots] = True
+        self.count += len(slots)
+        self.population_serial += 1
+        self.schedule(slots)
+        return slots
+
+    def retire(self, slots: Ints) -> None:
+        """End nodes that nothing living is linked to."""
+        nodes = self.nodes
+        nodes.alive[slots] = nodes.scheduled[slots] = nodes.unannounced[slots] = False
+        nodes.generation[slots] += 1
+        nodes.parent[slots] = nodes.first_child[slots] = NONE
+        for slot in slots[nodes.held_row[slots] != NONE].tolist():
+            self.slow.remove(slot)
+        if self.anchors:
+            for slot in slots.tolist():
+                self.set_relation(slot, Relation.NORMAL, nodes.offset[slot])
+        self._destroyed.append(slots)
+        self.count -= len(slots)
+        self.population_serial += 1
+        self._unsolved = True
+
+    def relation_of(self, slot: int) -> Relation:
+        return self.anchors[slot].relation if slot in self.anchors else Relation.NORMAL
+
+    def parent_inverse_of(self, slot: int) -> Floats:
+        anchor = self.anchors.get(slot)
+        return np.array(anchor.parent_inverse if anchor else self.nodes.offset[slot])
+
+    def basis_of(self, slot: int) -> Floats:
+        rows = slice(slot, slot + 1)
+        basis: Floats = basis_matrices(self.nodes.channels[rows], self.nodes.rotation_mode[rows])[0]
+        return basis
+
+    def set_relation(self, slot: int, relation: Relation, parent_inverse: Floats) -> None:
+        """The anchor starts at the parent's origin, until `move_anchors`."""
+        nodes = self.nodes
+        if Relation.BONE in (relation, self.relation_of(slot)):
+            self._on_bones = None
+        self.anchors.pop(slot, None)
+        if relation is not Relation.NORMAL:
+            self.anchors[slot] = Anchor(relation, parent_inverse.copy())
+        if relation is Relation.VERTEX:
+            nodes.set_vertex(slot, 0.0)
+        nodes.offset[slot] = parent_inverse
+        flags = nodes.flags.item(slot)
+        nodes.flags[slot] = flags | POINT if relation is Relation.VERTEX else flags & ~POINT
+        nodes.restructured()
+
+    def copy_anchor(self, original: int, copy: int) -> None:
+        self.anchors[copy] = self.anchors[original]
+        if self.relation_of(copy) is Relation.VERTEX:
+            self.nodes.set_vertex(copy, self.nodes.vertex[original])
+        self._on_bones = None
+
+    def move_anchors(self, slots: Ints, anchors: Floats) -> None:
+        """`anchors` (N, 4, 4): the vertex, triangle, bone or path point in the parent's space."""
+        point = self.nodes.flags[slots] & POINT != 0
+        self.nodes.vertex[slots[point]] = anchors[point, :3, 3]
+        if not point.all():
+            inverses = [self.anchors[slot].parent_inverse for slot in slots[~point].tolist()]
+            self.nodes.offset[slots[~point]] = anchors[~point] @ np.array(inverses)
+        self.invalidate(slots)
+
+    def pin(self, slots: Ints, matrices: Floats) -> None:
+        """Give nodes their matrices outright, relative to their `space`."""
+        nodes = self.nodes
+        if not (nodes.flags[slots] & PINNED).all():
+            nodes.flags[slots] |= PINNED
+            nodes.restructured()
+        nodes.local[slots] = matrices
+        self.invalidate(slots)
+
+    def schedule(self, slots: Ints | int) -> None:
+        """Say that these were written to."""
+        self.invalidate(slots)
+        self.callbacks.note_scheduled(slots)
+
+    def schedule_one(self, slot: int) -> None:
+        """The same, in a third of the time."""
+        cells = self.nodes.cells
+        cells.scheduled[slot] = cells.recompose[slot] = self._any_scheduled = self._unsolved = True
+        if self.callbacks.listeners["on_scheduled"]:
+            self.callbacks.note_scheduled(slot)
+
+    def invalidate(self, slots: Ints | int) -> None:
+        """Have these recomputed, with no callback: for changes that follow from other changes."""
+        self.nodes.scheduled[slots] = self.nodes.recompose[slots] = True
+        self.note_scheduled_by_kernel()
+
+    def note_scheduled_by_kernel(self) -> None:
+        self._any_scheduled = self._unsolved = True
+
+    def request_solve(self) -> None:
+        self._unsolved = True
+
+    @property
+    def is_current(self) -> bool:
+        """Whether every world matrix is right as it stands."""
+        return not self._unsolved
+
+    def propagate(self) -> None:
+        if self._any_scheduled:
+            self._any_scheduled = False
+            scheduled = np.flatnonzero(self.nodes.scheduled)
+            if len(scheduled):
+                self.nodes.serial += 1
+                self._propagate(self.nodes, scheduled)
+
+    def update(self) -> None:
+        """Make every world matrix right. Costs nothing if nothing has changed."""
+        if not self._unsolved or self._solving:
+            return
+        self._solving = True
+        try:
+            for _ in range(_MOST_PASSES):
+                if not (changed := self._solve_once()):
+                    self._unsolved = False
+                    return
+        finally:
+            self._solving = False
+        names = ", ".join(f'"{self.names[slot]}"' for slot in np.unique(changed[0])[:10].tolist())
+        raise InvalidValueError(f"A dependency cycle keeps moving {names}")
+
+    def _solve_once(self) -> list[Ints]:
+        changed = []
+        for solver in (*self.callbacks.solvers, self.slow):
+            self.propagate()
+            if (slots := solver._solve()) is not None:
+                changed.append(slots)
+        return changed
+
+    def moved_since(self, serial: int) -> Ints:
+        """The slots recomputed after `nodes.serial` had that value; some may since have died."""
+        return np.flatnonzero(self.nodes.stamp > serial)
+
+    def start(self) -> None:
+        """Fix the state as it is now as the one that the first tick starts from."""
+        self.update()
+        if self.slow.count:
+            self.slow.hold()
+            self.update()
+
+    def tick(self, dt: float) -> None:
+        callbacks = self.callbacks
+        for stage in STAGES:
+            callbacks.deliver_scheduled()
+            if stage == "transforms":
+                self._advance_relations(dt)
+            for controller in callbacks.listeners["update"]:
+                if controller.stage == stage and not self.closed:
+                    controller.update(dt)
+            self.lap(stage)
+        callbacks.deliver_scheduled()
+        self._reuse_destroyed()
+        self.update()
+        self.lap("removals")
+        callbacks.deliver_updated()
+        if callbacks.listeners["on_rescheduled"]:
+            callbacks.deliver_rescheduled(np.union1d(self._bone_children(), self.slow.lagging()))
+        self.lap("callbacks")
+
+    def _advance_relations(self, dt: float) -> None:
+        if self.anchors and len(on_bones := self._bone_children()):
+            self.invalidate(on_bones)
+        if advancing := [each for each in (*self.callbacks.solvers, self.slow) if each._begin(dt)]:
+            self._unsolved = True
+            try:
+                self.update()
+            finally:
+                for solver in advancing:
+                    solver._end()
+        self.start()
+
+    def _bone_children(self) -> Ints:
+        if self._on_bones is None:
+            slots = [slot for slot, each in self.anchors.items() if each.relation is Relation.BONE]
+            self._on_bones = np.array(slots, np.intp)
+        return self._on_bones
+
+    def _reuse_destroyed(self) -> None:
+        if not self._destroyed:
+            return
+        self.callbacks.flush_destroyed()
+        slots, self._destroyed = np.concatenate(self._destroyed), []
+        self.nodes.flags[slots] = self.nodes.stamp[slots] = 0
+        for slot in slots.tolist():
+            self.client_infos.pop(slot, None)
+        self._free += sorted(slots.tolist(), reverse=True)

@@ -1,0 +1,184 @@
+"""The slow relation: a parent-inverse node that closes part of its gap each tick."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Floats, Ints, grouped, grown
+from ..kernels.transforms import HELD, NONE
+from ..maths.basis import quaternion_matrices
+from ..maths.channels import CHANNELS
+from ..maths.matrices import split_rotation, transform_points
+from ..maths.rotations import gaps, quaternions_of, turned
+from .controller import Solver
+from .relations import relation_frames
+
+if TYPE_CHECKING:
+    from .graph import SceneGraph
+
+# The old engine's offset counted ticks at this rate; it means the same time at any other.
+REFERENCE_RATE = 60.0
+# A gap below this is closed at once, so that a follower of something at rest comes to rest.
+_SETTLED = 1e-9
+
+
+def half_life_of(offset: float) -> float:
+    """In seconds. An offset k keeps k / (k + 1) of the gap in each tick at the reference rate."""
+    return math.log(2.0) / (REFERENCE_RATE * math.log1p(1.0 / offset))
+
+
+def kept_share(half_life: Floats, dt: float) -> Floats:
+    """How much of a gap is left after `dt` seconds, for slow parents and followers alike."""
+    with np.errstate(divide="ignore", over="ignore"):
+        return np.asarray(np.exp2(-dt / half_life))
+
+
+def approach(start: Floats, goal: Floats, kept: Floats, pivots: Floats) -> Floats:
+    """Frames that keep the share `kept` of the way from `goal` back to `start`.
+
+    The point `pivots` of each frame moves in a straight line. That is the child's origin: the
+    frame's own origin may be far away, and would swing the child wide whenever the parent turns.
+    """
+    rotations, stretches = split_rotation(np.concatenate((goal, start))[:, :3, :3])
+    aim, was = np.split(quaternions_of(rotations), 2)
+    rotation = turned(aim, kept[:, None] * gaps(aim, was))
+    wanted, had = np.split(stretches, 2)
+    result = goal.copy()
+    result[:, :3, :3] = quaternion_matrices(rotation) @ (
+        wanted + kept[:, None, None] * (had - wanted)
+    )
+    ahead, behind = transform_points(goal, pivots), transform_points(start, pivots)
+    position = ahead + kept[:, None] * (behind - ahead)
+    result[:, :3, 3] += position - transform_points(result, pivots)
+    return result
+
+
+class SlowParents(Solver):
+    """One row per slow node. Between ticks its frame is held, so reading never advances it."""
+
+    def __init__(self, graph: SceneGraph) -> None:
+        self._graph = graph
+        self.count = 0
+        self._slots: Ints = np.empty(0, np.intp)
+        self._offsets = np.empty((0, 2))  # As given, and as a half-life.
+        self._before = np.empty((0, 4, 4))
+        self._goals = np.empty((0, 4, 4))
+        self._lagging = np.empty(0, bool)
+        self._ranks: list[Ints] | None = None
+        self._dt = 0.0
+
+    def offset_of(self, slot: int) -> float:
+        row = self._graph.nodes.held_row[slot]
+        return 0.0 if row == NONE else float(self._offsets[row, 0])
+
+    def set_offset(self, slot: int, offset: float) -> None:
+        """Of a node that is slow already."""
+        self._offsets[self._graph.nodes.held_row[slot]] = offset, half_life_of(offset)
+
+    def add(self, slot: int, offset: float) -> None:
+        """The node follows rigidly until `hold`, so it starts wherever it is then."""
+        nodes, row = self._graph.nodes, self.count
+        if row == len(self._slots):
+            for name in ("_slots", "_offsets", "_before", "_goals", "_lagging"):
+                setattr(self, name, grown(getattr(self, name), 2 * row + 4))
+            nodes.held = grown(nodes.held, 2 * row + 4)
+        self.count += 1
+        self._slots[row], self._lagging[row] = slot, False
+        self._offsets[row] = offset, half_life_of(offset)
+        nodes.held_row[slot] = row
+        self.reorder()
+
+    def remove(self, slot: int) -> None:
+        nodes = self._graph.nodes
+        row, last = nodes.held_row[slot], self.count - 1
+        if row == NONE:
+            return
+        for column in (
+            self._slots, self._offsets, self._before, self._goals, self._lagging, nodes.held,
+        ):  # fmt: skip
+            column[row] = column[last]
+        self.count = last
+        nodes.held_row[self._slots[row]] = row
+        nodes.held_row[slot] = NONE
+        nodes.flags[slot] &= ~np.uint8(HELD)
+        nodes.restructured()
+        self.reorder()
+
+    def reorder(self) -> None:
+        self._ranks = None
+
+    def hold(self, slots: Ints | None = None) -> None:
+        """From now on these lag; by default, all that do not yet. The graph must be up to date."""
+        nodes = self._graph.nodes
+        slots = self._slots[: self.count] if slots is None else slots
+        slots = slots[nodes.flags[slots] & HELD == 0]
+        if len(slots):
+            rows = nodes.held_row[slots]
+            nodes.held[rows] = self._before[rows] = self._goals[rows] = relation_frames(
+                nodes, slots
+            )
+            nodes.flags[slots] |= HELD
+            nodes.restructured()
+            self._graph.invalidate(slots)
+
+    def _begin(self, dt: float) -> bool:
+        if not self.count:
+            return False
+        self._dt = dt
+        self._before[: self.count] = self._graph.nodes.held[: self.count]
+        # No goal equals NaN, so whatever still lags is advanced even if its parent is at rest.
+        self._goals[: self.count][self._lagging[: self.count]] = np.nan
+        return True
+
+    def _end(self) -> None:
+        self._dt = 0.0
+
+    def lagging(self) -> Ints:
+        return self._slots[: self.count][self._lagging[: self.count]]
+
+    def _solve(self) -> Ints | None:
+        """Advance from where the tick began, outer nodes before those that hang from them."""
+        if not (self._dt and self.count):
+            return None
+        graph, nodes, changed = self._graph, self._graph.nodes, []
+        for rows in self._in_order():
+            rows = rows[nodes.flags[self._slots[rows]] & HELD != 0]
+            goals = relation_frames(nodes, self._slots[rows])
+            moved = np.asarray((goals != self._goals[rows]).any(axis=(1, 2)))
+            if moved.any():
+                changed.append(self._advance(rows[moved], goals[moved]))
+                graph.propagate()
+        return np.concatenate(changed) if changed else None
+
+    def _advance(self, rows: Ints, goals: Floats) -> Ints:
+        nodes, slots = self._graph.nodes, self._slots[rows]
+        channels = nodes.channels[slots]
+        pivots = channels[:, CHANNELS["location"]] + channels[:, CHANNELS["delta_location"]]
+        kept = kept_share(self._offsets[rows, 1], self._dt)
+        held = approach(self._before[rows], goals, kept, pivots)
+        lagging = (np.abs(held - goals) > _SETTLED * (1.0 + np.abs(goals))).any(axis=(1, 2))
+        held[~lagging] = goals[~lagging]
+        nodes.held[rows] = held
+        self._goals[rows], self._lagging[rows] = goals, lagging
+        self._graph.invalidate(slots)
+        return slots
+
+    def _in_order(self) -> list[Ints]:
+        """Rows, grouped by how many slow nodes are above them."""
+        if self._ranks is None:
+            nodes = self._graph.nodes
+            counts = {NONE: 0}
+            for slot in self._slots[: self.count].tolist():
+                path = []
+                while slot not in counts:
+                    path.append(slot)
+                    slot = nodes.parent.item(slot)
+                for below in reversed(path):
+                    counts[below] = counts[slot] + (nodes.held_row.item(below) != NONE)
+                    slot = below
+            ranks = np.array([counts[slot] for slot in self._slots[: self.count].tolist()])
+            self._ranks = grouped(np.arange(self.count), ranks)
+        return self._ranks

@@ -1,0 +1,1 @@
+"""Matrices, rotations and boxes: in arrays, and one at a time in plain floats."""

@@ -1,0 +1,14 @@
+"""Which objects a query may find."""
+
+from typing import NamedTuple
+
+
+class QueryFilter(NamedTuple):
+    """An object passes if its tags have one of the bits of `any_of` and all of `all_of`."""
+
+    any_of: int = -1
+    all_of: int = 0
+    ignored: tuple[int, ...] = ()  # Ids.
+
+
+EVERYTHING = QueryFilter()

@@ -1,0 +1,92 @@
+"""Compiling the kernels ahead of play, one at a time, so that no first call freezes a game.
+
+Numba compiles a function for the types of its arguments: each array's dtype, dimensions and layout.
+These calls have the types of real play, and nothing to work on.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .kernels import Kernels
+from .kernels.curves import CURVE, CYCLES, KEY, PIECE
+from .kernels.spatial import NEAREST, WIDTH, RayHits, RayScene
+from .kernels.transforms import NodeArrays
+from .maths.channels import LOCATION
+from .spatial.tree import clear
+
+_done: set[str] = set()
+
+
+def pending_steps(kernels: Kernels) -> list[Callable[[], None]]:
+    """One for each kernel that no step has yet compiled, or loaded from Numba's cache."""
+    if kernels.name == "numpy":
+        return []
+    calls = _calls(kernels)
+    return [functools.partial(_run, name, calls[name]) for name in calls if name not in _done]
+
+
+def _run(name: str, call: Callable[[], object]) -> None:
+    call()
+    _done.add(name)
+
+
+def _calls(kernels: Kernels) -> dict[str, Callable[[], object]]:
+    """By the kernel's name. A family is imported by its first call, which is slow too."""
+    nodes, slots, scene = NodeArrays(), _none(dtype=np.intp), _empty_scene()
+    numbers, rows, matrices, blocks = _none(), _none(3), _none(4, 4), _none(3, 3)
+    tree, boxes = scene.object_nodes, _none(6, dtype=np.float32)
+    ray = 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0
+    tables = [_none(dtype=dtype) for dtype in (CURVE, PIECE, KEY, CYCLES)]
+    return {
+        "propagate": lambda: kernels.transforms.propagate(nodes, slots),
+        "evaluate": lambda: kernels.curves.evaluate(
+            tables[0], tables[1], tables[2], tables[3], slots, numbers
+        ),
+        "goal_points": lambda: kernels.follow.goal_points(matrices, slots, blocks),
+        "goal_rotations": lambda: kernels.follow.goal_rotations(matrices, slots, blocks, rows),
+        "goal_scales": lambda: kernels.follow.goal_scales(matrices, slots, blocks),
+        "close_vectors": lambda: kernels.follow.close_vectors(
+            nodes, slots, LOCATION, rows, _none(3, dtype=bool), rows, rows, rows
+        ),
+        "close_rotations": lambda: kernels.follow.close_rotations(
+            nodes, slots, rows, rows, rows, rows
+        ),
+        "place_objects": lambda: kernels.spatial.place_objects(slots, matrices, blocks, blocks),
+        "triangle_boxes": lambda: kernels.spatial.triangle_boxes(scene.corners),
+        "slot_orders": lambda: kernels.spatial.slot_orders([boxes]),
+        "refit_tree": lambda: kernels.spatial.refit_tree(tree, 0, slots, boxes),
+        "copy_tree": lambda: kernels.spatial.copy_tree(
+            tree, 0, np.zeros(WIDTH, np.int32), tree.copy(), 0
+        ),
+        "strays": lambda: kernels.spatial.strays(tree, 0, slots, boxes),
+        "nearby_holes": lambda: kernels.spatial.nearby_holes(tree, 0, scene.occupants, 0, boxes),
+        "ray_caster": lambda: kernels.spatial.ray_caster(scene)(*ray, -1, 0, NEAREST),
+        "cast_rays": lambda: kernels.spatial.cast_rays(
+            scene, rows, rows, numbers, -1, 0, RayHits.unset(0)
+        ),
+        "crossings": lambda: kernels.spatial.crossings(scene, ray, -1, 0),
+        "cull": lambda: kernels.spatial.cull(tree, 0, scene.occupants, matrices, blocks, _none(4)),
+    }
+
+
+def _none(*row_shape: int, dtype: Any = np.float64) -> Any:
+    return np.zeros((0, *row_shape), dtype)
+
+
+def _empty_scene() -> RayScene:
+    tree = np.empty((1, 6, WIDTH), np.float32)
+    clear(tree)
+    return RayScene(
+        object_nodes=tree,
+        first_leaf=0,
+        occupants=_none(2, dtype=np.int32),
+        frames=_none(4, 3),
+        tags=_none(dtype=np.int64),
+        mesh_table=_none(4, dtype=np.int64),
+        mesh_nodes=tree,
+        corners=_none(3, 3, dtype=np.float32),
+        labels=_none(2, dtype=np.int32),
+    )

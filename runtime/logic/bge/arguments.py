@@ -1,0 +1,76 @@
+"""From what a script passes, in any of the forms that the old engine took, to plain numbers."""
+
+import inspect
+import math
+from typing import Any
+
+from mathutils import Euler, Matrix, Quaternion, Vector
+
+from ...core.checks import checked_numbers, checked_vector
+from ...core.errors import InvalidValueError
+from ...core.maths.channels import ROTATION_MODES
+from ...core.maths.scalar_matrix import Affine, nearest_turn, signs_for
+from ...core.maths.scalar_rotation import Turn, from_euler, unit
+from ...scene.objects.write_through import rows_of_matrix
+
+_PLAIN = tuple, list, Vector, Euler
+
+
+def as_triple(owner: str, name: str, value: Any) -> Any:
+    if isinstance(value, _PLAIN):
+        return checked_vector(owner, name, value, 3)
+    return checked_numbers(owner, name, value, (3,)).tolist()
+
+
+def as_turn(owner: str, name: str, value: Any) -> Turn:
+    """A 3 by 3 matrix, whose scale is dropped; Euler angles; or a quaternion, W first."""
+    if isinstance(value, Euler):
+        return from_euler(as_triple(owner, name, value), ROTATION_MODES[value.order])
+    try:
+        count, is_nested = len(value), not isinstance(value, Quaternion) and _is_nested(value)
+    except (TypeError, LookupError):
+        count, is_nested = 0, False
+    if count == 3 and is_nested:
+        first, second, third = _as_rows(owner, name, value, 3)
+        matrix = (*first, 0.0, *second, 0.0, *third, 0.0)
+        return nearest_turn(matrix, signs_for(matrix, (1, 1, 1)))
+    if count == 3:
+        return from_euler(as_triple(owner, name, value))
+    if count == 4 and not is_nested and any(numbers := checked_vector(owner, name, value, 4)):
+        return unit(*map(float, numbers))
+    raise InvalidValueError(
+        f'"{owner}": {name} must be a 3 by 3 matrix, 3 Euler angles or a quaternion that is not '
+        f"zero, not {' '.join(repr(value).split())}"
+    )
+
+
+def as_transform(owner: str, name: str, value: Any) -> Affine:
+    first, second, third, _ = _as_rows(owner, name, value, 4)
+    return (*first, *second, *third)
+
+
+def as_whole_number(owner: str, name: str, value: Any, low: int, high: int) -> int:
+    if not (hasattr(value, "__index__") and low <= value <= high):
+        raise InvalidValueError(
+            f'"{owner}": {name} must be a whole number from {low} to {high}, not {value!r}'
+        )
+    return int(value)
+
+
+def _is_nested(value: Any) -> bool:
+    return isinstance(value, Matrix) or hasattr(value[0], "__len__")
+
+
+def _as_rows(owner: str, name: str, value: Any, size: int) -> Any:
+    if isinstance(value, Matrix):
+        value = rows_of_matrix(value)
+        if len(value) == size == len(value[0]) and math.isfinite(sum(map(sum, value))):
+            return value
+    return checked_numbers(owner, name, value, (size, size)).tolist()
+
+
+def parameters_of(callback: Any) -> list[inspect.Parameter]:
+    try:
+        return list(inspect.signature(callback).parameters.values())
+    except ValueError:  # Many built-in functions do not tell.
+        return []

@@ -1,0 +1,193 @@
+"""An armature, its channels, bones and constraints."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+from ...core.maths.channels import AXIS_ANGLE_MODE, ROTATION_MODES
+from . import constants
+from .game_object import KX_GameObject
+from .lists import EXP_ListValue
+from .unsupported import Gap, refusal
+from .values import Choice, Part, Switch, Value
+
+_FIXED_TARGET = Gap("a constraint keeps its target; move that object instead", {})
+_IK_FLAGS = {
+    "use_tail": constants.CONSTRAINT_IK_FLAG_TIP,
+    "use_rotation": constants.CONSTRAINT_IK_FLAG_ROT,
+    "use_stretch": constants.CONSTRAINT_IK_FLAG_STRETCH,
+    "use_location": constants.CONSTRAINT_IK_FLAG_POS,
+}
+
+
+class BL_ArmatureObject(KX_GameObject):
+    __slots__ = ("_channels", "_constraints")
+
+    _channels: EXP_ListValue
+    _constraints: EXP_ListValue
+
+    @property
+    def channels(self) -> EXP_ListValue:
+        bones = self._pose_bones()
+        if not hasattr(self, "_channels"):
+            self._channels = EXP_ListValue(BL_ArmatureChannel(self, bone) for bone in bones)
+        return self._channels
+
+    @property
+    def constraints(self) -> EXP_ListValue:
+        """Those of its bones, each named "bone:constraint"."""
+        bones = self._pose_bones()
+        if not hasattr(self, "_constraints"):
+            self._constraints = EXP_ListValue(
+                BL_ArmatureConstraint(self, bone, constraint)
+                for bone in bones
+                for constraint in bone.constraints
+            )
+        return self._constraints
+
+    def update(self) -> None:
+        """Scripts call it to have their changes count. Here they count at once."""
+        self._obj._slot()
+
+    def _pose_bones(self) -> Any:
+        self._obj._slot()
+        return self._obj._entity.definition.object.pose.bones
+
+
+class _OfArmature(Part):
+    """Keeps no reference into Blender's data, which a script could hold beyond its life."""
+
+    __slots__ = ("_armature", "_name")
+
+    def __init__(self, armature: BL_ArmatureObject, name: str, path: str) -> None:
+        self._armature, self._obj, self._name, self._path = armature, armature._obj, name, path
+
+    def __repr__(self) -> str:
+        return self._name
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    def _authored(self) -> Any:
+        self._obj._slot()
+        return self._obj._entity.definition.object.path_resolve(self._path)
+
+
+def _posed(name: str) -> property:
+    return property(
+        lambda self: getattr(self._obj.bones[self.name], name),
+        lambda self, value: setattr(self._obj.bones[self.name], name, value),
+    )
+
+
+class BL_ArmatureChannel(_OfArmature):
+    """A value that is set stays, until an action that animates it is started."""
+
+    __slots__ = ()
+
+    location, scale = _posed("location"), _posed("scale")
+    rotation_quaternion, rotation_euler = _posed("rotation_quaternion"), _posed("rotation_euler")
+    rotation_mode = Choice("rotation_mode", tuple(ROTATION_MODES), AXIS_ANGLE_MODE)
+
+    ik_dof_x, ik_dof_y, ik_dof_z = (Switch(f"lock_ik_{axis}", False, True) for axis in "xyz")
+    ik_limit_x, ik_limit_y, ik_limit_z = (Switch(f"use_ik_limit_{axis}") for axis in "xyz")
+    ik_min_x, ik_min_y, ik_min_z = (Value(f"ik_min_{axis}") for axis in "xyz")
+    ik_max_x, ik_max_y, ik_max_z = (Value(f"ik_max_{axis}") for axis in "xyz")
+    ik_stiffness_x, ik_stiffness_y, ik_stiffness_z = (Value(f"ik_stiffness_{a}") for a in "xyz")
+    ik_stretch = Value("ik_stretch")
+
+    def __init__(self, armature: BL_ArmatureObject, bone: Any) -> None:
+        super().__init__(armature, bone.name, bone.path_from_id())
+
+    @property
+    def bone(self) -> BL_ArmatureBone:
+        return BL_ArmatureBone(self._armature, self.name)
+
+    @property
+    def parent(self) -> Any:
+        parent = self._authored().parent
+        return parent and self._armature.channels[parent.name]
+
+    @property
+    def pose_matrix(self) -> Any:
+        """In the armature's space, as are the head and the tail."""
+        return self._obj.bones[self.name].matrix
+
+    @property
+    def pose_head(self) -> Vector:
+        return Vector(self.pose_matrix.translation)
+
+    @property
+    def pose_tail(self) -> Vector:
+        return Vector(self.pose_matrix @ Vector((0.0, self._authored().bone.length, 0.0)))
+
+
+def _at_rest(name: str) -> property:
+    def read(bone: BL_ArmatureBone) -> Any:
+        value = getattr(bone._authored(), name)
+        return value.copy() if hasattr(value, "copy") else value
+
+    return property(read)
+
+
+class BL_ArmatureBone(_OfArmature):
+    __slots__ = ()
+
+    head, tail, bone_mat = _at_rest("head"), _at_rest("tail"), _at_rest("matrix")
+    arm_head, arm_tail = _at_rest("head_local"), _at_rest("tail_local")
+    arm_mat, length = _at_rest("matrix_local"), _at_rest("length")
+    connected, bbone_segments = _at_rest("use_connect"), _at_rest("bbone_segments")
+
+    def __init__(self, armature: BL_ArmatureObject, name: str) -> None:
+        super().__init__(armature, name, f'data.bones["{bpy.utils.escape_identifier(name)}"]')
+
+    @property
+    def parent(self) -> Any:
+        parent = self._authored().parent
+        return parent and BL_ArmatureBone(self._armature, parent.name)
+
+    @property
+    def children(self) -> list[BL_ArmatureBone]:
+        return [BL_ArmatureBone(self._armature, each.name) for each in self._authored().children]
+
+
+def _target(member: str, name: str) -> property:
+    def read(constraint: BL_ArmatureConstraint) -> Any:
+        obj, target = constraint._obj, getattr(constraint._authored(), name, None)
+        entity = target and obj._entity.group.entities.get(
+            obj._runtime.converted.definitions[target]
+        )
+        return constraint._armature._scene._wrap_entity(entity) if entity and entity.alive else None
+
+    def refuse(*_: Any) -> None:
+        raise refusal("BL_ArmatureConstraint", f"{member} = ...", _FIXED_TARGET)
+
+    return property(read, refuse)
+
+
+class BL_ArmatureConstraint(_OfArmature):
+    __slots__ = ()
+
+    enforce, headtail = Value("influence"), Value("head_tail")
+    active = Switch("mute", False, True)
+    target, subtarget = _target("target", "target"), _target("subtarget", "pole_target")
+    ik_weight, ik_dist = Value("weight"), Value("distance")
+    ik_type = Choice("ik_type", ("COPY_POSE", "DISTANCE"))
+    ik_mode = Choice("limit_mode", ("LIMITDIST_INSIDE", "LIMITDIST_OUTSIDE", "LIMITDIST_ONSURFACE"))
+
+    def __init__(self, armature: BL_ArmatureObject, bone: Any, constraint: Any) -> None:
+        super().__init__(armature, f"{bone.name}:{constraint.name}", constraint.path_from_id())
+
+    @property
+    def type(self) -> int:
+        constraint = self._authored()
+        return int(constraint.bl_rna.properties["type"].enum_items[constraint.type].value)
+
+    @property
+    def ik_flag(self) -> int:
+        value = self._obj.value
+        return sum(bit for name, bit in _IK_FLAGS.items() if value(f"{self._path}.{name}"))

@@ -1,0 +1,74 @@
+"""The base class of components."""
+
+import inspect
+import logging
+from collections import OrderedDict
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from ...core.errors import InvalidValueError
+from .game_object import KX_GameObject
+
+_DEFERRED = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+
+
+class _Default:
+    """A computed attribute that a script may still assign its own value to."""
+
+    def __init__(self, compute: Any) -> None:
+        self._compute = compute
+
+    def __get__(self, component: Any, owner: type) -> Any:
+        return self if component is None else self._compute(component)
+
+
+class KX_PythonComponent:
+    args: ClassVar[Any] = OrderedDict()
+    object: KX_GameObject
+    _bge_hash = 0
+
+    name = _Default(lambda self: type(self).__name__)
+    invalid = _Default(lambda self: self.object.invalid)
+    loggerName = _Default(lambda self: f"{type(self).__name__}[{self.object.name}]")
+    logger = _Default(lambda self: logging.getLogger(self.loggerName))
+
+    def __init__(self, owner: Any = None) -> None:
+        pass
+
+    def __repr__(self) -> str:
+        return type(self).__name__
+
+    def __hash__(self) -> int:
+        return self._bge_hash  # Its object's, so that a set has the same order in a replay.
+
+    def start(self, args: Any) -> None:
+        """Once, before its first `update`."""
+
+    def update(self) -> None:
+        """Once a tick."""
+
+    def dispose(self) -> None:
+        """Once, just before its object or its scene ends."""
+
+
+def new_component(kind: Any, owner: KX_GameObject) -> KX_PythonComponent:
+    _check(kind)
+    component: Any = kind.__new__(kind)
+    component.object, component._bge_hash = owner, owner._obj._entity.id
+    if kind.__init__ is not KX_PythonComponent.__init__:
+        # Releases of UPBGE differ in whether it is given the object.
+        takes_owner = len(inspect.signature(component.__init__).parameters) > 0
+        component.__init__(*[owner] * takes_owner)
+    return component  # type: ignore[no-any-return]
+
+
+def _check(kind: Any) -> None:
+    name = kind.__name__
+    if not issubclass(kind, KX_PythonComponent):
+        raise InvalidValueError(f"{name} is not a bge.types.KX_PythonComponent")
+    if kind.args and not isinstance(kind.args, Mapping):
+        raise InvalidValueError(f"{name}.args must be a dictionary, not {kind.args!r}")
+    for method in ("start", "update", "dispose"):
+        code = getattr(getattr(kind, method), "__code__", None)
+        if code and code.co_flags & _DEFERRED:
+            raise InvalidValueError(f"{name}.{method} would never run: it is async, or has a yield")

@@ -1,0 +1,130 @@
+"""`bge.constraints`: each public member of this class is one of the module."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
+
+from ...core.errors import InvalidValueError, NotFoundError
+from ...core.maths.scalar_rotation import from_euler
+from . import joint
+from .arguments import as_triple
+from .body_overrides import BodyNote
+from .character import KX_CharacterWrapper
+from .joint import KX_ConstraintWrapper
+from .vehicle import KX_VehicleWrapper
+
+if TYPE_CHECKING:
+    from .api import Bge
+
+_NO_COLLISION_BETWEEN = 128
+
+
+class Constraints:
+    POINTTOPOINT_CONSTRAINT, LINEHINGE_CONSTRAINT = joint.POINT, joint.HINGE
+    ANGULAR_CONSTRAINT, CONETWIST_CONSTRAINT = joint.ANGULAR, joint.CONE_TWIST
+    VEHICLE_CONSTRAINT, GENERIC_6DOF_CONSTRAINT = joint.VEHICLE, joint.GENERIC
+
+    # For `setDebugMode`, which only warns.
+    DBG_NODEBUG, DBG_DRAWWIREFRAME, DBG_DRAWAABB, DBG_DRAWFREATURESTEXT = 0, 1, 2, 4
+    DBG_DRAWCONTACTPOINTS, DBG_NOHELPTEXT, DBG_DRAWTEXT, DBG_PROFILETIMINGS = 8, 32, 64, 128
+    DBG_ENABLESATCOMPARISION, DBG_DISABLEBULLETLCP, DBG_ENABLECCD = 256, 512, 1024
+    DBG_DRAWCONSTRAINTS, DBG_DRAWCONSTRAINTLIMITS, DBG_FASTWIREFRAME = 2048, 4096, 8192
+
+    def __init__(self, api: Bge) -> None:
+        self._api, self._numbers = api, itertools.count(1)
+        self._bodies = WeakValueDictionary[int, BodyNote]()
+        self._made: dict[int, KX_ConstraintWrapper | KX_VehicleWrapper] = {}
+
+    def setGravity(self, x: float, y: float, z: float) -> None:
+        self._api.logic.setGravity((x, y, z))
+
+    def getCharacter(self, gameobj: Any) -> KX_CharacterWrapper | None:
+        scene = getattr(gameobj, "_scene", None) or self._api.logic.getCurrentScene()
+        owner = scene._wrap(scene._find(gameobj))
+        character = owner._settings().type == "CHARACTER" and owner._obj.body.character
+        return KX_CharacterWrapper(owner, character) if character else None
+
+    def createConstraint(
+        self,
+        physicsid_1: int,
+        physicsid_2: int,
+        constraint_type: int,
+        pivot_x: float = 0.0,
+        pivot_y: float = 0.0,
+        pivot_z: float = 0.0,
+        axis_x: float = 0.0,
+        axis_y: float = 0.0,
+        axis_z: float = 0.0,
+        flag: int = 0,
+    ) -> KX_ConstraintWrapper | KX_VehicleWrapper:
+        """The pivot and the Euler degrees are in the first object's axes. Id 0 is the world."""
+        from ...scene.physics.poses import chained, split
+
+        if constraint_type == joint.VEHICLE:
+            return self.createVehicle(physicsid_1)
+        first = self._body(physicsid_1).obj
+        second = None if physicsid_2 == 0 else self._body(physicsid_2).obj
+        if not (isinstance(constraint_type, int) and constraint_type in joint.LOCKED_AXES):
+            raise InvalidValueError(f'"{first.name}": {constraint_type!r} is no type of constraint')
+        if second is first or (second is not None and second._runtime is not first._runtime):
+            raise InvalidValueError(f'"{first.name}" can only be joined to another of its scene')
+        if not isinstance(flag, int):
+            raise InvalidValueError(f'"{first.name}": flag must be 0 or 128, not {flag!r}')
+        pivot = as_triple(first.name, "the pivot", (pivot_x, pivot_y, pivot_z))
+        angles = map(math.radians, as_triple(first.name, "the axis", (axis_x, axis_y, axis_z)))
+        entry = first.body._entry()
+        frame = chained(split(entry.placement)[0], (pivot, from_euler(list(angles))))
+        base, held = (None, entry) if second is None else (entry, second.body._entry())
+        made = first.body._physics.joints.add(
+            base, held, frame, joint.LOCKED_AXES[constraint_type], not flag & _NO_COLLISION_BETWEEN
+        )
+        wrapper = KX_ConstraintWrapper(self._api.session, made, self._new_id(), constraint_type)
+        self._made[wrapper.constraint_id] = wrapper
+        return wrapper
+
+    def createVehicle(self, physicsid: int) -> KX_VehicleWrapper:
+        chassis = self._body(physicsid)
+        vehicle = chassis.scene._level.physics.vehicle_on(chassis.obj)
+        wrapper = KX_VehicleWrapper(chassis, vehicle, self._new_id())
+        self._made[wrapper.constraint_id] = wrapper
+        return wrapper
+
+    def getVehicleConstraint(self, constraintId: int) -> KX_VehicleWrapper | None:
+        made = self._constraint(constraintId)
+        return made if isinstance(made, KX_VehicleWrapper) else None
+
+    def removeConstraint(self, constraintId: int) -> None:
+        """Removing it again does nothing."""
+        if made := self._constraint(constraintId):
+            made._remove()
+
+    def getAppliedImpulse(self, constraintId: int) -> float:
+        made = self._constraint(constraintId)
+        return made._impulse() if made else 0.0
+
+    def _id_of(self, note: BodyNote) -> int:
+        if not note.id:
+            note.id = next(self._numbers)
+            self._bodies[note.id] = note
+        return note.id
+
+    def _new_id(self) -> int:
+        self._made = {number: each for number, each in self._made.items() if each._is_alive()}
+        return next(self._numbers)
+
+    def _body(self, number: Any) -> BodyNote:
+        note = self._bodies.get(number) if isinstance(number, int) else None
+        if note is None or not note.obj.alive:
+            hint = ". That of a No Collision object is 0" * (number == 0)
+            problem = f"{number!r} is not the getPhysicsId() of an object that collides"
+            raise NotFoundError(problem + hint)
+        return note
+
+    def _constraint(self, number: Any) -> KX_ConstraintWrapper | KX_VehicleWrapper | None:
+        if not isinstance(number, int):
+            raise InvalidValueError(f"Expected a constraint's getConstraintId(), not {number!r}")
+        made = self._made.get(number)
+        return made if made and made._is_alive() else None

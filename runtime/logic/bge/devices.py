@@ -1,0 +1,195 @@
+"""The keyboard, mouse and joysticks, in the style of 2.79 (`events`) and of UPBGE (`inputs`)."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ...core.checks import checked_numbers
+from ...core.errors import NotFoundError
+from ...session.session import Session
+from .keys import KEYBOARD, MOUSE
+
+NONE, JUST_ACTIVATED, ACTIVE, JUST_RELEASED = range(4)
+STATUSES = {
+    "KX_INPUT_NONE": NONE,
+    "KX_INPUT_JUST_ACTIVATED": JUST_ACTIVATED,
+    "KX_INPUT_ACTIVE": ACTIVE,
+    "KX_INPUT_JUST_RELEASED": JUST_RELEASED,
+}
+_AXES = {"MOUSEX": 0, "MOUSEY": 1}
+
+
+class SCA_InputEvent:
+    """One key, in whichever tick it is read."""
+
+    __slots__ = ("_input", "_name", "type")
+
+    def __init__(self, session: Session, code: int, name: str) -> None:
+        self._input, self.type, self._name = session.tick_input, code, name
+
+    def __repr__(self) -> str:
+        return f"<SCA_InputEvent {self._name} {self.status}>"
+
+    @property
+    def status(self) -> list[int]:
+        return [ACTIVE if is_down else NONE for is_down in self._states()]
+
+    @property
+    def queue(self) -> list[int]:
+        return [JUST_ACTIVATED if is_down else JUST_RELEASED for is_down in self._states()[1:]]
+
+    @property
+    def values(self) -> list[int]:
+        if self._name not in _AXES:
+            return [int(is_down) for is_down in self._states()]
+        before, now = self._places()
+        return [round(now)] if before == now else [round(before), round(now)]
+
+    @property
+    def active(self) -> bool:
+        return True in self._states()
+
+    @property
+    def inactive(self) -> bool:
+        return False in self._states()
+
+    @property
+    def activated(self) -> bool:
+        return True in self._states()[1:]
+
+    @property
+    def released(self) -> bool:
+        return False in self._states()[1:]
+
+    def _states(self) -> list[bool]:
+        """Whether it was down as the tick began, and after each change."""
+        if changes := self._input.changes.get(self._name):
+            return [not changes[0], *changes]
+        if self._name in _AXES:
+            before, now = self._places()
+            return [False] if before == now else [False, True]
+        return [self._name in self._input.held]
+
+    def _places(self) -> tuple[float, float]:
+        axis = _AXES[self._name]
+        return self._input.mouse_before[axis], self._input.mouse[axis]
+
+    def _single_status(self) -> int:
+        """There is room for one change a tick, so the release of a quick tap comes a tick late."""
+        states = self._states()
+        if True in states[1:]:
+            return JUST_ACTIVATED
+        if len(states) > 1 or self._name in self._input.tapped_before:
+            return JUST_RELEASED
+        return ACTIVE if states[0] else NONE
+
+
+class _ByKey(Mapping[int, Any]):
+    """Notes which keys a script asks about: the viewport leaves those to the game."""
+
+    def __init__(self, events: dict[int, SCA_InputEvent], read: Callable[[Any], Any]) -> None:
+        self._events, self._read = events, read
+
+    def __getitem__(self, code: int) -> Any:
+        if (event := self._events.get(code)) is None:
+            raise NotFoundError(f"{code!r} is not a key of bge.events that this device has")
+        event._input.asked.add(event._name)
+        return self._read(event)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._events)
+
+    def __len__(self) -> int:
+        return len(self._events)
+
+    def copy(self) -> dict[int, Any]:
+        return {code: self._read(event) for code, event in self._events.items()}
+
+    def items(self) -> Any:
+        return self.copy().items()
+
+    def values(self) -> Any:
+        return self.copy().values()
+
+
+class _Device:
+    __slots__ = ("_events", "_session", "events", "inputs")
+    _KEYS: ClassVar[dict[int, str]]
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._events = {key: SCA_InputEvent(session, key, name) for key, name in self._KEYS.items()}
+        self.inputs = _ByKey(self._events, lambda event: event)
+        self.events = _ByKey(self._events, SCA_InputEvent._single_status)
+
+    @property
+    def activeInputs(self) -> dict[int, SCA_InputEvent]:
+        return {code: event for code, event in self._events.items() if event.active}
+
+    @property
+    def active_events(self) -> dict[int, int]:
+        return {code: status for code, status in self.events.items() if status}
+
+
+class SCA_PythonKeyboard(_Device):
+    __slots__ = ()
+    _KEYS = KEYBOARD
+
+    @property
+    def text(self) -> str:
+        return self._session.tick_input.text
+
+
+class SCA_PythonMouse(_Device):
+    __slots__ = ()
+    _KEYS = MOUSE
+
+    @property
+    def position(self) -> tuple[float, float]:
+        """From 0 to 1, from the top left."""
+        (x, y), (width, height) = self._session.tick_input.mouse, self._session.input.size
+        return _share(x, width), _share(y, height)
+
+    @position.setter
+    def position(self, position: Any) -> None:
+        place = checked_numbers("Mouse", "position", position, (2,)) * self._session.input.size
+        self._session.tick_input.warp(*place.tolist())
+
+    @property
+    def visible(self) -> bool:
+        return self._session.tick_input.shows_pointer
+
+    @visible.setter
+    def visible(self, visible: bool) -> None:
+        self._session.tick_input.shows_pointer = bool(visible)
+
+
+def _share(pixel: float, size: int) -> float:
+    """Rounded up to float32, so that `int(share * size)` is that pixel, in a Vector too.
+
+    Otherwise a mouse-look script finds a resting pointer one pixel off centre, and turns for ever.
+    """
+    share = np.float32(pixel / size)
+    return float(np.nextafter(share, np.float32(np.inf)) if float(share) * size < pixel else share)
+
+
+class SCA_PythonJoystick:
+    __slots__ = ("_index", "_input")
+
+    numAxis, numButtons = 6, 15  # Of SDL's game controller, as in UPBGE.
+
+    def __init__(self, session: Session, index: int) -> None:
+        self._input, self._index = session.tick_input, index
+
+    @property
+    def name(self) -> str:
+        return f"Joystick {self._index}"
+
+    @property
+    def axisValues(self) -> list[float]:
+        return list(self._input.joysticks[self._index].axes)
+
+    @property
+    def activeButtons(self) -> list[int]:
+        return list(self._input.joysticks[self._index].buttons)

@@ -1,0 +1,110 @@
+"""What `bge.constraints.createConstraint` gives."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from mathutils import Quaternion
+
+from ...core.checks import checked_number
+from .arguments import as_whole_number
+
+if TYPE_CHECKING:
+    from ...scene.physics.joints import Joint
+    from ...session.session import Session
+
+POINT, HINGE, ANGULAR, CONE_TWIST, VEHICLE, GENERIC = 1, 2, 3, 4, 11, 12
+LOCKED_AXES = {
+    POINT: (0, 1, 2), HINGE: (0, 1, 2, 4, 5), ANGULAR: (4, 5), CONE_TWIST: (0, 1, 2),
+    GENERIC: (0, 1, 2),
+}  # fmt: skip
+_PARAMETERS = {POINT: (), HINGE: (3,), ANGULAR: (3,), CONE_TWIST: (3, 4, 5), GENERIC: range(18)}
+
+
+class KX_ConstraintWrapper:
+    """Distances are of the second object from the first; angles and motors, of the first."""
+
+    __slots__ = ("_id", "_joint", "_kind", "_session", "_sign")
+
+    def __init__(self, session: Session, joint: Joint, number: int, kind: int) -> None:
+        self._session, self._joint, self._id, self._kind = session, joint, number, kind
+        # The world is a joint's first end, where it was the old engine's second.
+        self._sign = 1.0 if joint._ends[0] else -1.0
+
+    @property
+    def constraint_id(self) -> int:
+        return self._id
+
+    @property
+    def constraint_type(self) -> int:
+        return self._kind
+
+    def getConstraintId(self) -> int:
+        return self._id
+
+    @property
+    def breakingThreshold(self) -> float:
+        """An impulse."""
+        return self._joint.breaking_force * self._tick()
+
+    @breakingThreshold.setter
+    def breakingThreshold(self, impulse: float) -> None:
+        if impulse != math.inf:
+            impulse = checked_number(self._joint._name, "breakingThreshold", impulse, 0.0)
+        self._joint.breaking_force = math.inf if impulse > 1e30 else impulse / self._tick()
+
+    @property
+    def enabled(self) -> bool:
+        return self._joint.alive and self._joint._is_enabled
+
+    @enabled.setter
+    def enabled(self, is_enabled: bool) -> None:
+        if bool(is_enabled) != self.enabled:
+            self._joint._living()
+            self._joint._joints._enable(self._joint, bool(is_enabled))
+
+    def setParam(self, axis: int, value0: float, value1: float) -> None:
+        """0 to 5 are limits, 6 to 11 motors (speed, force), 12 to 17 springs."""
+        from ...scene.physics.joints import AXES
+
+        joint, name = self._joint, self._joint._name
+        axis = as_whole_number(name, "axis", axis, 0, 17)
+        first = checked_number(name, "value0", value0)
+        second = checked_number(name, "value1", value1)
+        along = AXES[axis % 6]
+        if axis not in _PARAMETERS[self._kind]:
+            why = f'"{name}": its type of constraint has no parameter {axis}'
+            self._session.warn("KX_ConstraintWrapper.setParam", why)
+        elif self._kind == CONE_TWIST:
+            joint.limit(along, -second, second)
+        elif axis < 6:
+            is_reversed = (self._sign < 0.0) == (axis < 3)
+            joint.limit(along, *((-second, -first) if is_reversed else (first, second)))
+        elif joint._is_locked(along):
+            why = f'"{name}": axis {axis % 6} is locked, so free it first, with setParam'
+            self._session.warn("KX_ConstraintWrapper.setParam", why)
+        elif axis < 12:
+            joint.motor(along, -first * self._sign, max(second, 0.0))
+        else:
+            joint.spring(along, first, second if first else 0.0)
+
+    def getParam(self, axis: int) -> float:
+        axis = as_whole_number(self._joint._name, "axis", axis, 0, 5)
+        position, turn = self._joint._offset()
+        if axis < 3:
+            return position[axis] * self._sign
+        rotation: Any = Quaternion(turn)
+        return float((rotation.inverted() if self._sign > 0.0 else rotation).to_euler()[axis - 3])
+
+    def _is_alive(self) -> bool:
+        return self._joint.alive
+
+    def _remove(self) -> None:
+        self._joint.remove()
+
+    def _impulse(self) -> float:
+        return self._joint.force * self._tick() if self.enabled else 0.0
+
+    def _tick(self) -> float:
+        return self._joint._joints.physics.simulation.dt

@@ -1,0 +1,95 @@
+"""The part of `bge.logic` that loads other .blend files into a scene."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...core.errors import InvalidValueError, NotFoundError
+from ...scene.library import Library
+from ...session.level import Level
+from ...session.scripts import converted_copy, expand_path
+from .scene import KX_Scene
+from .unsupported import NotOfferedError
+
+if TYPE_CHECKING:
+    from .api import Bge
+
+
+class KX_LibLoadStatus:
+    """Loading is never done in the background, so it is always finished, and within one tick."""
+
+    __slots__ = ("_on_finish", "_scene", "libraryName")
+
+    finished, progress, timeTaken = True, 1.0, 0.0
+
+    def __init__(self, scene: KX_Scene, name: str) -> None:
+        self._scene, self.libraryName = scene, name
+        self._on_finish: Any = None
+
+    @property
+    def onFinish(self) -> Any:
+        return self._on_finish
+
+    @onFinish.setter
+    def onFinish(self, callback: Any) -> None:
+        """It is called at the end of this tick."""
+        self._on_finish = callback
+        if callback is not None:
+            self._scene._once.append(lambda: callback(self))
+
+
+class Libraries:
+    def __init__(self, api: Bge) -> None:
+        self._api, self._session = api, api.session
+        self._loaded: dict[str, tuple[Level, Library]] = {}
+
+    def LibLoad(
+        self,
+        blend: str,
+        type: str,
+        data: bytes | None = None,
+        load_actions: bool = False,
+        verbose: bool = False,
+        load_scripts: bool = True,
+        asynchronous: bool = False,
+        scene: Any = None,
+    ) -> KX_LibLoadStatus:
+        if data is not None:
+            raise NotOfferedError("bge.logic.LibLoad with data is not offered: give a file's path")
+        path, level = _whole(blend), self._level_of(scene)
+        if path in self.LibList():
+            raise InvalidValueError(f"LibLoad: {path} is already loaded; LibFree it first")
+        load_scripts = load_scripts and self._session.allows_scripts
+        library = Library(level._runtime, path, type, load_actions, load_scripts)
+        self._loaded[path] = level, library
+        if load_scripts:
+            self._session.runner().modules.add_library(path, library.texts, library.files)
+        return KX_LibLoadStatus(self._api.scene_of(level), path)
+
+    def LibFree(self, name: str) -> bool:
+        """False if it was not loaded."""
+        if (path := _whole(name)) not in self.LibList():
+            return False
+        self._loaded.pop(path)[1].free()
+        return True
+
+    def LibList(self) -> list[str]:
+        """A library ends with the scene that it was loaded into."""
+        self._loaded = {path: each for path, each in self._loaded.items() if each[0].is_open}
+        return list(self._loaded)
+
+    def _level_of(self, scene: Any) -> Level:
+        if scene is None:
+            return self._session.current
+        name = scene.name if isinstance(scene, KX_Scene) else scene
+        for level in self._session.levels:
+            if level.name == name:
+                return level
+        raise NotFoundError(f"LibLoad: no scene {name!r} is playing")
+
+
+def _whole(path: Any) -> str:
+    if not isinstance(path, str | Path):
+        raise InvalidValueError(f"A library is named by the path of its .blend, not by {path!r}")
+    return converted_copy(expand_path(str(path)))

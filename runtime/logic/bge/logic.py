@@ -1,0 +1,165 @@
+"""`bge.logic`: each public member of this class is one of the module."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...core.checks import checked_number
+from ...core.errors import InvalidValueError, NotFoundError, PlaygraphError
+from ...session import save_game
+from ...session.input import JOYSTICK_COUNT
+from ...session.scripts import expand_path
+from ...session.session import Message
+from .devices import SCA_PythonJoystick, SCA_PythonKeyboard, SCA_PythonMouse
+from .game_object import KX_GameObject
+from .keys import KEYBOARD
+from .libraries import Libraries
+from .lists import EXP_ListValue
+from .scene import KX_Scene, users_scenes
+
+if TYPE_CHECKING:
+    from .api import Bge
+
+
+class Logic(Libraries):
+    def __init__(self, api: Bge) -> None:
+        super().__init__(api)
+        self._keyboard, self._mouse = SCA_PythonKeyboard(api.session), SCA_PythonMouse(api.session)
+
+    @property
+    def keyboard(self) -> SCA_PythonKeyboard:
+        return self._keyboard
+
+    @property
+    def mouse(self) -> SCA_PythonMouse:
+        return self._mouse
+
+    @property
+    def joysticks(self) -> list[SCA_PythonJoystick | None]:
+        session = self._session
+        present = session.tick_input.joysticks
+        if not present:
+            session.warn("bge.logic.joysticks", "Blender reads no gamepads, so none is found")
+        numbers = range(JOYSTICK_COUNT)
+        return [SCA_PythonJoystick(session, each) if each in present else None for each in numbers]
+
+    @property
+    def globalDict(self) -> dict[Any, Any]:
+        return self._session.global_dict
+
+    @globalDict.setter
+    def globalDict(self, data: dict[Any, Any]) -> None:
+        if not isinstance(data, dict):
+            raise InvalidValueError(f"globalDict must be a dict, not {data!r}")
+        self._session.global_dict = data
+
+    def saveGlobalDict(self) -> None:
+        path = save_game.save_path()
+        self._session.save.write(save_game.content_of(self.globalDict), path)
+
+    def loadGlobalDict(self) -> bool:
+        """False, with the dictionary as it was, if nothing has been saved."""
+        if (content := self._session.read_save(path := save_game.save_path())) is not None:
+            data = save_game.data_of(content, path)
+            self.globalDict.clear()
+            self.globalDict.update(data)
+        return content is not None
+
+    def getCurrentController(self) -> Any:
+        if self._api.controller is None:
+            raise PlaygraphError("getCurrentController: no Python controller is running")
+        return self._api.controller
+
+    def getCurrentScene(self) -> KX_Scene:
+        return self._api.scene_of(self._session.current)
+
+    def getSceneList(self) -> EXP_ListValue:
+        return EXP_ListValue(map(self._api.scene_of, self._session.levels))
+
+    def getInactiveSceneNames(self) -> list[str]:
+        playing = {level.name for level in self._session.levels}
+        return [name for name in users_scenes() if name not in playing]
+
+    def addScene(self, name: str, overlay: int = 1) -> None:
+        if name not in (scenes := users_scenes()):
+            raise NotFoundError(f"addScene: the file has no scene {name!r}")
+        self._session.add_level(scenes[name], bool(overlay))
+
+    def endGame(self) -> None:
+        self._session.end_game()
+
+    def restartGame(self) -> None:
+        self._session.restart_game()
+
+    def sendMessage(
+        self, subject: str, body: str = "", to: str = "", message_from: Any = ""
+    ) -> None:
+        sender = message_from.name if isinstance(message_from, KX_GameObject) else message_from
+        message = Message(subject, body, to, sender or "")
+        if not all(isinstance(each, str) for each in message):
+            raise InvalidValueError(f"sendMessage takes strings, not {tuple(message)!r}")
+        self._session.sent.append(message)
+
+    def getMessages(self, subject: str = "", to: Any = None) -> list[Message]:
+        """Those of the last tick. The old engine gave them only to its Message sensor."""
+        name = to.name if isinstance(to, KX_GameObject) else to
+        return [
+            each
+            for each in self._session.received
+            if subject in ("", each.subject) and (name is None or each.to in ("", name))
+        ]
+
+    def expandPath(self, path: str) -> str:
+        return expand_path(path)
+
+    def getBlendFileList(self, path: str = "//") -> list[str]:
+        files = Path(expand_path(path)).glob("*")
+        return sorted(each.name for each in files if each.suffix.lower() == ".blend")
+
+    def getFrameTime(self) -> float:
+        return self._session.tick / self._session.rate
+
+    getClockTime = getFrameTime
+
+    def getRealTime(self) -> float:
+        """Counted in ticks too, so that a game plays the same on any machine and in a test."""
+        return self._session.real_time
+
+    def getTimeScale(self) -> float:
+        return self._session.time_scale
+
+    def setTimeScale(self, time_scale: float) -> None:
+        self._session.time_scale = checked_number("setTimeScale", "it", time_scale, 0.01, 100.0)
+
+    def getAverageFrameRate(self) -> float:
+        return self._session.frame_rate or self._session.rate
+
+    def getLogicTicRate(self) -> float:
+        return self._session.rate
+
+    def setLogicTicRate(self, ticrate: float) -> None:
+        if ticrate != self._session.rate:
+            why = "the rate cannot change in play; set the scene's Tick Rate"
+            self._session.warn("bge.logic.setLogicTicRate", why)
+
+    getPhysicsTicRate = getLogicTicRate
+
+    def getMaxPhysicsFrame(self) -> int:
+        """Physics takes one step in each tick."""
+        return 1
+
+    def setGravity(self, gravity: Any) -> None:
+        self.getCurrentScene().gravity = gravity
+
+    def getExitKey(self) -> int:
+        return next((code for code, name in KEYBOARD.items() if name == self._session.exit_key), 0)
+
+    def setExitKey(self, key: int) -> None:
+        """A number that is no key leaves the game with none."""
+        if not hasattr(key, "__index__"):
+            raise InvalidValueError(f"setExitKey takes a key of bge.events, not {key!r}")
+        self._session.exit_key = KEYBOARD.get(key)
+
+    def getRandomFloat(self) -> float:
+        return self._session.rng.of_bge.random()

@@ -1,0 +1,125 @@
+"""The Action actuator."""
+
+from typing import Any
+
+from ...core.animation.playback import Playback
+from ..bge.constants import KX_ACTION_MODE_LOOP, KX_ACTION_MODE_PING_PONG, KX_ACTION_MODE_PLAY
+from .actuator import SCA_IActuator
+from .attributes import Named, Numbered, Setting
+from .constants import ACTION_MODES
+from .properties import as_number, assign
+
+_LOOPS = {
+    "LOOP_STOP": KX_ACTION_MODE_LOOP,
+    "LOOP_END": KX_ACTION_MODE_LOOP,
+    "PING_PONG_LOOP": KX_ACTION_MODE_PING_PONG,
+}
+_ENDLESS = *_LOOPS, "PROPERTY"
+
+
+class SCA_ActionActuator(SCA_IActuator):
+    action, mode = Named("action", "actions"), Numbered("mode", ACTION_MODES)
+    frameStart, frameEnd, blendIn = Setting("start"), Setting("end"), Setting("blend_in")
+    priority, layer, layerWeight = Setting("priority"), Setting("layer"), Setting("layer_weight")
+    propName, framePropName = Setting("property"), Setting("frame_property")
+    useContinue = Setting("resume")
+
+    _playback: Playback | None = None  # The last that it started.
+    _is_on = False
+    _is_finishing = False  # What plays is the way out, after it was turned off.
+    _goes_back = False  # The next turn of a ping-pong.
+    _left_at: float | None = None
+
+    @property
+    def frame(self) -> float:
+        return float(self.owner.getActionFrame(self._set.layer))
+
+    @frame.setter
+    def frame(self, frame: float) -> None:
+        self.owner.setActionFrame(frame, self._set.layer)
+
+    def _update(self, news: bool | None) -> bool:
+        own = self._set
+        if own.action is None:
+            self._complain("has no action")
+            return False
+        was_on, self._is_on = self._is_on, self._is_on if news is None else news
+        if own.mode == "PROPERTY":
+            self._show_property()
+        elif news:
+            self._turn_on()
+        elif was_on and news is False:
+            self._turn_off()
+        elif self._is_on and own.mode in _LOOPS and not self.owner.isPlayingAction(own.layer):
+            self._turn_on()  # What took its place has ended.
+        if own.frame_property and self._playback:
+            assign(self._board.obj, own.frame_property, self._frame_now())
+        return self._plays() or (self._is_on and own.mode in _ENDLESS)
+
+    def _on_orphaned(self) -> None:
+        """Leaving its state stops it, unless it has only just begun to play once."""
+        self._is_on = False
+        is_new = self._playback and self._playback._started == self._bricks.tick
+        if self._plays() and (self._set.mode in _ENDLESS or not is_new):
+            self._stop()
+
+    def _turn_on(self) -> None:
+        own, (first, last) = self._set, self._range()
+        if self._plays() and not self._is_finishing:
+            return
+        resumed = self._frame_now() if self._plays() else self._left_at if own.resume else None
+        if own.mode == "PING_PONG" and self._goes_back:
+            first, last = last, first
+        elif own.mode == "FLIPPER" and self._playback:
+            first = self._frame_now()
+        if self._play(first, last, _LOOPS.get(own.mode, KX_ACTION_MODE_PLAY), own.blend_in):
+            self._goes_back, self._is_finishing = not self._goes_back, False
+            if own.mode in _LOOPS and resumed is not None:
+                self.frame = resumed
+
+    def _turn_off(self) -> None:
+        mode, (first, last) = self._set.mode, self._range()
+        if mode == "LOOP_STOP" and self._plays():
+            self._left_at = self._frame_now()
+            self._stop()
+        elif (mode == "LOOP_END" and self._plays()) or (mode == "FLIPPER" and self._playback):
+            goal = last if mode == "LOOP_END" else first
+            self._is_finishing = self._play(self._frame_now(), goal, KX_ACTION_MODE_PLAY, 0.0)
+
+    def _show_property(self) -> None:
+        """A loop of one frame, so that it holds its layer for as long as it is on."""
+        own = self._set
+        if self._is_on:
+            frame = float(as_number(self._board.obj[own.property]))
+            if frame != self._left_at or not self.owner.isPlayingAction(own.layer):
+                self._play(frame, frame, KX_ACTION_MODE_LOOP, 0.0)
+                self._left_at = frame
+        elif self._plays():
+            self._stop()
+
+    def _range(self) -> tuple[float, float]:
+        own = self._set
+        first, last = (own.start, own.end) if own.start or own.end else own.action.frame_range
+        return first, last
+
+    def _play(self, first: float, last: float, mode: int, blend_in: float) -> bool:
+        """False if something with a lower priority number plays."""
+        own, owner = self._set, self.owner
+        weight = min(own.layer_weight, 1.0)
+        owner.playAction(own.action, first, last, own.layer, own.priority, blend_in, mode, weight)
+        played: Any = owner._layers()[own.layer]
+        if is_ours := played.request[:3] == (own.action, first, last):
+            self._playback = played.playback
+        return bool(is_ours)
+
+    def _plays(self) -> bool:
+        return self._playback is not None and self._playback.playing
+
+    def _stop(self) -> None:
+        assert self._playback
+        self.owner.stopAction(self._playback.layer)
+
+    def _frame_now(self) -> float:
+        """The one that this tick will show."""
+        assert self._playback
+        return self._playback._playhead.frame(self._bricks.tick)

@@ -1,0 +1,148 @@
+"""A brick's settings as scripts read and write them, under the old engine's names and units."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+from weakref import ref
+
+from mathutils import Vector
+
+from ...blend.convert.linked_library import find_block
+from ...blend.settings.bricks.fields import STATE_COUNT
+from ...core.checks import checked_bits, checked_number
+from ...core.errors import InvalidValueError, NotFoundError
+from ...scene.objects.write_through import bound
+from ..bge.arguments import as_triple, as_whole_number
+from ..bge.keys import EVENTS
+
+if TYPE_CHECKING:
+    from .brick import SCA_ILogicBrick
+
+DEGREES = 180.0 / math.pi
+_LARGEST_WHOLE = 2**31 - 1
+_KEY_CODES = {name: code for code, name in EVENTS.items()}
+
+
+class Setting:
+    """Checked by the type of its field. Scripts see a number times `factor`."""
+
+    def __init__(self, field: str, factor: float = 1.0) -> None:
+        self._field, self._factor, self._name = field, factor, field
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, brick: SCA_ILogicBrick | None, owner: type) -> Any:
+        return self if brick is None else self._shown(brick, getattr(brick._set, self._field))
+
+    def __set__(self, brick: SCA_ILogicBrick, value: Any) -> None:
+        brick._board.obj._slot()
+        label = f"{self._name} of {brick.name}"
+        setattr(brick._set, self._field, self._stored(brick, brick._board.obj.name, label, value))
+        brick._on_changed()
+
+    def _shown(self, brick: SCA_ILogicBrick, value: Any) -> Any:
+        kind = brick._field(self._field).type
+        if kind in ("VECTOR", "EULER"):
+            return self._live_vector(ref(brick), value)
+        if kind == "KEY":
+            return _KEY_CODES.get(value, 0)
+        return value * self._factor if kind in ("FLOAT", "ANGLE") else value
+
+    def _live_vector(self, brick: ref[SCA_ILogicBrick], first: Any) -> Any:
+        """Weakly, since Python never collects a cycle that goes through mathutils."""
+
+        def read() -> Any:
+            return getattr(owner._set, self._field) if (owner := brick()) else first
+
+        def write(new: Any) -> None:
+            if owner := brick():
+                self.__set__(owner, new)
+
+        return bound(Vector, read, write)
+
+    def _stored(self, brick: SCA_ILogicBrick, owner: str, label: str, value: Any) -> Any:
+        field = brick._field(self._field)
+        least = -math.inf if field.least is None else field.least
+        match field.type:
+            case "BOOL":
+                return bool(value)
+            case "INT":
+                low = int(max(least, -_LARGEST_WHOLE))
+                return as_whole_number(owner, label, value, low, _LARGEST_WHOLE)
+            case "FLOAT" | "ANGLE":
+                return checked_number(owner, label, value, least) / self._factor
+            case "VECTOR" | "EULER":
+                return tuple(map(float, as_triple(owner, label, value)))
+            case "STATES":
+                return checked_bits(owner, label, value, STATE_COUNT)
+            case "KEY":
+                return EVENTS.get(as_whole_number(owner, label, value, 0, max(EVENTS)), "NONE")
+        if not isinstance(value, str):
+            raise InvalidValueError(f'"{owner}": {label} must be a string, not {value!r}')
+        return value
+
+
+class Numbered(Setting):
+    def __init__(self, field: str, choices: dict[int, str]) -> None:
+        super().__init__(field)
+        self._choices = choices
+
+    def _shown(self, brick: SCA_ILogicBrick, value: Any) -> Any:
+        return next((number for number, name in self._choices.items() if name == value), 0)
+
+    def _stored(self, brick: SCA_ILogicBrick, owner: str, label: str, value: Any) -> Any:
+        if not (isinstance(value, int) and value in self._choices):
+            known = ", ".join(map(str, self._choices))
+            raise InvalidValueError(f'"{owner}": {label} must be one of {known}, not {value!r}')
+        return self._choices[value]
+
+
+class Other(Setting):
+    """A game object, which may be given by its name."""
+
+    def __init__(self, prefers_active: bool = True) -> None:
+        super().__init__("object")
+        self._prefers_active = prefers_active
+
+    def _shown(self, brick: SCA_ILogicBrick, value: Any) -> Any:
+        return brick._other()
+
+    def _stored(self, brick: SCA_ILogicBrick, owner: str, label: str, value: Any) -> Any:
+        find = brick._bricks.scene._find
+        return None if value is None else find(value, self._prefers_active)._entity
+
+
+class Named(Setting):
+    """A data-block, by its name."""
+
+    def __init__(self, field: str, collection: str) -> None:
+        super().__init__(field)
+        self._collection = collection
+
+    def _shown(self, brick: SCA_ILogicBrick, value: Any) -> Any:
+        return value.name if value else ""
+
+    def _stored(self, brick: SCA_ILogicBrick, owner: str, label: str, value: Any) -> Any:
+        if value is None or value == "":
+            return None
+        name, user = getattr(value, "name", value), brick._board.entity.definition.object
+        libraries = brick._bricks.level._runtime.libraries
+        if not (
+            found := isinstance(name, str) and find_block(libraries, self._collection, name, user)
+        ):
+            raise NotFoundError(f'"{owner}": {label} must name one of the file\'s, not {value!r}')
+        return found
+
+
+def pair(first: Setting, second: Setting) -> Any:
+    """Two settings as one list."""
+
+    def write(brick: SCA_ILogicBrick, values: Any) -> None:
+        if not (hasattr(values, "__len__") and len(values) == 2):
+            raise InvalidValueError(f'"{brick._board.obj.name}": expected a pair, not {values!r}')
+        first.__set__(brick, values[0])
+        second.__set__(brick, values[1])
+
+    return property(lambda b: [each.__get__(b, type(b)) for each in (first, second)], write)

@@ -1,0 +1,222 @@
+"""Controllers: each turns its actuators on or off when one of its sensors fires."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from ...core.errors import InvalidValueError, NotFoundError, PlaygraphError
+from ...session.scripts.runner import FAILURES
+from ..bge.arguments import parameters_of
+from ..bge.lists import EXP_ListValue
+from .attributes import Numbered, Setting
+from .brick import SCA_ILogicBrick
+from .constants import PYTHON_MODES
+from .expression import parse
+
+if TYPE_CHECKING:
+    from .actuator import SCA_IActuator
+    from .sensor import SCA_ISensor
+
+
+class SCA_IController(SCA_ILogicBrick):
+    useHighPriority = Setting("priority")
+
+    _IS_GATE: ClassVar[bool] = True  # It goes by its sensors alone.
+
+    def _prepare(self) -> None:
+        self._sensors: list[SCA_ISensor] = []
+        self._actuators: list[SCA_IActuator] = []
+        self._fired_by: list[SCA_ISensor] = []  # In this tick.
+        self._is_on = False  # Whether its state is.
+        self._is_new = False  # It has not run since its state came on.
+
+    @property
+    def state(self) -> int:
+        return int(1 << self._set.state - 1)
+
+    @property
+    def sensors(self) -> EXP_ListValue:
+        self._board.wire()
+        return EXP_ListValue(self._sensors)
+
+    @property
+    def actuators(self) -> EXP_ListValue:
+        self._board.wire()
+        return EXP_ListValue(self._actuators)
+
+    def _goes_first(self) -> bool:
+        return bool(self._set.priority)
+
+    def _on_changed(self) -> None:
+        self._rerank()
+
+    def _switch(self, is_on: bool) -> None:
+        if is_on != self._is_on:
+            self._is_on = self._is_new = is_on
+            linked: list[Any] = [*self._sensors, *self._actuators]
+            for brick in linked:
+                (brick._link if is_on else brick._unlink)(self)
+
+    def _drop(self, brick: Any) -> None:
+        """A sensor or an actuator whose object has ended."""
+        for linked in (self._sensors, self._actuators):
+            if brick in linked:
+                linked.remove(brick)
+                if self._is_on:
+                    brick._unlink(self)
+
+    def _is_settled(self) -> bool:
+        """Whether running it again, with its one sensor as it is, would change nothing."""
+        return (
+            self._IS_GATE
+            and len(self._sensors) == 1
+            and all(
+                each._IGNORES_REPEATS and len(each._controllers) == 1 for each in self._actuators
+            )
+        )
+
+    def _run(self) -> None:
+        is_on = self._decide()
+        for actuator in self._actuators:
+            actuator._signal(is_on)
+
+    def _decide(self) -> bool:
+        raise NotImplementedError
+
+    def _count_true(self) -> int:
+        return sum(each._is_true for each in self._sensors)
+
+
+class SCA_ANDController(SCA_IController):
+    def _decide(self) -> bool:
+        for sensor in self._sensors:  # noqa: SIM110 (a third of the time of `all`)
+            if not sensor._is_true:
+                return False
+        return True
+
+
+class SCA_ORController(SCA_IController):
+    def _decide(self) -> bool:
+        return self._count_true() > 0
+
+
+class SCA_NANDController(SCA_IController):
+    def _decide(self) -> bool:
+        return self._count_true() < len(self._sensors)
+
+
+class SCA_NORController(SCA_IController):
+    def _decide(self) -> bool:
+        return self._count_true() == 0
+
+
+class SCA_XORController(SCA_IController):
+    def _decide(self) -> bool:
+        return self._count_true() == 1
+
+
+class SCA_XNORController(SCA_IController):
+    def _decide(self) -> bool:
+        return self._count_true() != 1
+
+
+class SCA_ExpressionController(SCA_IController):
+    expression = Setting("expression")
+
+    _IS_GATE = False
+
+    def _decide(self) -> bool:
+        try:
+            result = parse(self._set.expression)(self._value_of)
+        except PlaygraphError as error:
+            self._complain(f"is off, since its expression cannot be worked out: {error}")
+            return False
+        return isinstance(result, int | float | str) and bool(result)
+
+    def _value_of(self, name: str) -> Any:
+        for sensor in self._sensors:
+            if sensor.name == name:
+                return sensor._is_true
+        if name not in self._board.obj:
+            raise NotFoundError(f"{name} is neither one of its sensors nor a property")
+        return self._board.obj[name]
+
+
+class SCA_PythonController(SCA_IController):
+    """As it was, one whose script has raised an error runs again when it is next fired."""
+
+    mode = Numbered("mode", PYTHON_MODES)
+
+    _IS_GATE = False
+    _source: str | None = None  # What a script has given it in place of its text.
+    _call: Any = None
+
+    @property
+    def script(self) -> str:
+        own = self._set
+        if own.mode == "MODULE":
+            return str(own.function)
+        return (
+            self._source if self._source is not None else own.text.as_string() if own.text else ""
+        )
+
+    @script.setter
+    def script(self, script: str) -> None:
+        if self._set.mode == "MODULE":
+            Setting("function").__set__(self, script)
+        elif isinstance(script, str):
+            self._source, self._call = script, None
+        else:
+            raise InvalidValueError(
+                f'"{self._board.obj.name}": a script is a string, not {script!r}'
+            )
+
+    def activate(self, actuator: Any) -> None:
+        self._linked(actuator)._signal(True)
+
+    def deactivate(self, actuator: Any) -> None:
+        self._linked(actuator)._signal(False)
+
+    def _linked(self, given: Any) -> SCA_IActuator:
+        for actuator in self._actuators:
+            if actuator is given or actuator.name == given:
+                return actuator
+        owner = self._board.obj.name
+        raise NotFoundError(f'"{owner}": the controller "{self.name}" has no actuator {given!r}')
+
+    def _on_changed(self) -> None:
+        super()._on_changed()
+        self._call = None
+
+    def _run(self) -> None:
+        bricks = self._bricks
+        if not bricks.level.session.allows_scripts:
+            return
+        runner = bricks.enter_scripts()
+        bricks.api.controller = self
+        try:
+            if self._call is None:
+                self._call = _nothing  # So that one that cannot be loaded is tried only once.
+                self._call = self._load(runner.modules)
+            self._call()
+        except FAILURES as error:
+            runner.fail(self._board.entity.definition.name, self.name, error)
+        finally:
+            bricks.api.controller = None
+
+    def _load(self, modules: Any) -> Any:
+        own = self._set
+        if own.mode == "MODULE" and own.function.strip():
+            function = modules.load_function(own.function)
+            takes_controller = any(
+                each.kind < each.VAR_POSITIONAL for each in parameters_of(function)
+            )
+            return (lambda: function(self)) if takes_controller else function
+        if own.mode == "SCRIPT" and (own.text or self._source is not None):
+            return modules.load_script(own.text if self._source is None else self._source)
+        self._complain("has no script")
+        return _nothing
+
+
+def _nothing() -> None:
+    pass

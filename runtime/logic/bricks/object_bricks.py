@@ -1,0 +1,97 @@
+"""The bricks of one object in play, their links and the object's state."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ...blend.settings.bricks import KINDS, Logic
+from ...blend.settings.bricks.fields import STATE_COUNT
+from ...core.checks import checked_bits
+from ...scene.entities.table import Entity, Group
+from ...scene.objects import object_at
+from .registry import class_of
+
+if TYPE_CHECKING:
+    from .controllers import SCA_IController
+    from .scheduler import Bricks
+
+
+class ObjectBricks:
+    def __init__(
+        self, bricks: Bricks, entity: Entity, original: ObjectBricks | None = None
+    ) -> None:
+        """A copy has its `original`'s settings as they now are, and the state that is stored."""
+        self.bricks, self.entity = bricks, entity
+        self.obj = object_at(bricks.level._runtime, entity.slot)
+        logic = entity.definition.settings.logic or Logic()
+        self.state = logic.state
+        inherited = original._groups[-1:] if original else ()
+        # Where the objects that its bricks name are looked for: its own spawn or instance first.
+        self._groups: tuple[Group, ...] = (entity.group, entity.group.host, *inherited)
+        self.of: dict[str, dict[str, Any]] = {category: {} for category in KINDS}
+        self.linked_from: dict[SCA_IController, None] = {}  # Those of other objects.
+        self.walked_at = -1  # The last tick in which a Motion actuator set its character's walk.
+        self._is_wired = self._has_started = False
+        for place, stored in enumerate(logic.bricks):
+            if original:
+                values = vars(original.of[stored.category][stored.name]._set)
+            else:
+                fields = KINDS[stored.category][stored.kind].fields
+                values = {name: field.default for name, field in fields.items()} | stored.values
+            kind = class_of(stored)
+            self.of[stored.category][stored.name] = kind(self, stored, values, place)
+
+    def find(self, obj: Any, prefers_fellow: bool = True) -> Entity | None:
+        """What a Blender object stands for here. It may have ended."""
+        runtime = self.bricks.level._runtime
+        definition, groups = runtime.converted.definitions.get(obj), (*self._groups, runtime.main)
+        found = [each.entities[definition] for each in groups if definition in each.entities]
+        return found[0 if prefers_fellow else -1] if found else None
+
+    def start(self) -> None:
+        self.wire()
+        self._has_started = True
+        self.set_state(self.state)
+
+    def wire(self) -> None:
+        if self._is_wired:
+            return
+        self._is_wired = True
+        for controller in self.of["CONTROLLER"].values():
+            for end in self.bricks.links.get((self.entity.definition.object, controller.name), ()):
+                is_own = end.object == self.entity.definition.object
+                entity = self.entity if is_own else self.find(end.object)
+                if entity and not entity.alive:
+                    continue
+                board = entity and self.bricks.board_of(entity)
+                if not board or (brick := board.of[end.category].get(end.name)) is None:
+                    why = "has no such brick" if board else "is not in the scene"
+                    what = f'the {end.category.lower()} "{end.name}" of "{end.object.name}"'
+                    controller._complain(f"is linked to {what}, which {why}")
+                    continue
+                is_sensor = end.category == "SENSOR"
+                (controller._sensors if is_sensor else controller._actuators).append(brick)
+                if board is not self:
+                    board.linked_from[controller] = None
+
+    def set_state(self, state: Any) -> None:
+        """New controllers come on before old ones go off, so a sensor of both goes on as it is."""
+        self.state = int(checked_bits(self.obj.name, "state", state, STATE_COUNT))
+        controllers = self.of["CONTROLLER"].values() if self._has_started else ()
+        for is_on in (True, False):
+            for controller in controllers:
+                if bool(controller.state & self.state) == is_on:
+                    controller._switch(is_on)
+
+    def remove(self) -> None:
+        own = [brick for bricks in self.of.values() for brick in bricks.values()]
+        for controller in self.of["CONTROLLER"].values():
+            controller._switch(False)
+            for brick in (*controller._sensors, *controller._actuators):
+                brick._board.linked_from.pop(controller, None)
+        for controller in self.linked_from:
+            for brick in own:
+                controller._drop(brick)
+        for brick in own:
+            brick._on_removed()
+        self.entity.on_property = None

@@ -1,0 +1,144 @@
+"""The sensors of time, chance, messages and properties."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from ...session.session import Message
+from .attributes import Numbered, Setting
+from .constants import PROPERTY_TESTS
+from .properties import MISSING, as_number, as_text, comparable, plain
+from .sensor import SCA_ISensor
+
+
+class SCA_AlwaysSensor(SCA_ISensor):
+    _STARTS_INVERTED = False
+
+    def _sense(self, tick: int) -> bool:
+        return True
+
+
+class SCA_DelaySensor(SCA_ISensor):
+    delay, duration, repeat = Setting("delay"), Setting("duration"), Setting("repeat")
+
+    _STARTS_INVERTED = False
+
+    def _begin(self, tick: int) -> None:
+        self._start = tick
+
+    def _sense(self, tick: int) -> bool:
+        """As it was, a round that repeats ends with one more tick, and with no duration never
+        fires as it turns false."""
+        own = self._set
+        if tick == self._start:
+            self._was = False
+        first_true = self._start + own.delay
+        if tick < first_true:
+            self._wake_at(first_true)
+            return False
+        if tick < first_true + own.duration:
+            self._wake_at(first_true + own.duration)
+            return True
+        if own.repeat:
+            self._start = tick + 1
+            self._wake()
+        return not own.duration
+
+
+class SCA_RandomSensor(SCA_ISensor):
+    seed = Setting("seed")
+
+    _STARTS_INVERTED = False
+
+    @property
+    def lastDraw(self) -> bool:
+        return self._was
+
+    def _begin(self, tick: int) -> None:
+        self._next_draw = tick + self._set.skip
+
+    def _sense(self, tick: int) -> bool:
+        is_due = tick >= self._next_draw
+        if is_due:
+            self._next_draw = tick + self._set.skip + 1
+        self._wake_at(self._next_draw)
+        return self._bricks.rng_of(self).random() < 0.5 if is_due else self._was
+
+
+class SCA_NetworkMessageSensor(SCA_ISensor):
+    subject = Setting("subject")
+
+    _STARTS_INVERTED = False
+    _messages: tuple[Message, ...] = ()
+
+    @property
+    def frameMessageCount(self) -> int:
+        return len(self._messages)
+
+    @property
+    def subjects(self) -> list[str]:
+        return [each.subject for each in self._messages]
+
+    @property
+    def bodies(self) -> list[str]:
+        return [each.body for each in self._messages]
+
+    def _topics(self) -> Iterable[Hashable]:
+        return [("message", self._set.subject)]
+
+    def _sense(self, tick: int) -> bool:
+        logic, name = self._bricks.api.logic, self._board.entity.definition.name
+        self._messages = tuple(logic.getMessages(self._set.subject, name))
+        if self._messages:
+            self._has_news = True
+            self._wake()
+        return bool(self._messages)
+
+
+class SCA_PropertySensor(SCA_ISensor):
+    mode, propName = Numbered("mode", PROPERTY_TESTS), Setting("property")
+    value, min, max = Setting("value"), Setting("value"), Setting("most")
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        self._last = _fingerprint(self._board.obj.get(self._set.property, MISSING))
+
+    def _topics(self) -> Iterable[Hashable]:
+        entity = self._board.entity
+        entity.on_property = self._bricks.alarms.on_property
+        return [(entity, self._set.property)]
+
+    def _sense(self, tick: int) -> bool:
+        own, obj = self._set, self._board.obj
+        if (value := obj.get(own.property, MISSING)) is MISSING:
+            return bool(own.mode == "NOT_EQUAL")
+        if not isinstance(value, int | float | str) or obj._changes_by_itself(own.property):
+            self._wake()
+        if own.mode == "CHANGED":
+            last, self._last = self._last, _fingerprint(value)
+            if self._last != last:
+                self._wake()
+            return bool(self._last != last)
+        if own.mode in ("EQUAL", "NOT_EQUAL"):
+            return bool(_equals(value, own.value) == (own.mode == "EQUAL"))
+        number, limit = comparable(as_number(value), as_number(own.value))
+        if own.mode == "INTERVAL":
+            again, most = comparable(as_number(value), as_number(own.most))
+            return bool(limit <= number and again <= most)
+        return bool(number < limit if own.mode == "LESS" else number > limit)
+
+
+def _fingerprint(value: Any) -> Any:
+    """Something that stays as it is when a list or a vector is changed in place."""
+    return value if isinstance(value, int | float | str) and value == value else repr(value)
+
+
+def _equals(value: Any, text: str) -> bool:
+    if not isinstance(value := plain(value), int | float):
+        return as_text(value) == text
+    if as_text(value) == text.strip().upper():
+        return True
+    try:
+        left, right = comparable(value, float(text) if isinstance(value, float) else int(text))
+    except ValueError:
+        return False
+    return bool(left == right)

@@ -1,0 +1,53 @@
+"""Game properties as bricks compare and change them: a property keeps its type."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ...blend.convert.text import first_value
+from ...core.checks import LARGEST
+from ...scene.objects import GameObject
+
+MISSING: Any = object()
+_HUGEST = 10**308  # Of whole numbers that can still be a float.
+
+
+def plain(value: Any) -> Any:
+    """Python's own number for one of NumPy's."""
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def as_text(value: Any) -> str:
+    return str(value).upper() if isinstance(value, bool) else str(value)
+
+
+def as_number(value: Any) -> Any:
+    """Of a text, the number that it starts with, or else 0. Any other thing but None is 1."""
+    if isinstance(value, str):
+        word = value.strip().upper()
+        return word == "TRUE" if word in ("TRUE", "FALSE") else first_value(value, 0.0)
+    if isinstance(value := plain(value), int | float):
+        return value if isinstance(value, float) else min(max(value, -_HUGEST), _HUGEST)
+    return float(value is not None)
+
+
+def comparable(left: Any, right: Any) -> tuple[Any, Any]:
+    """Blender stores float32, in which 0.1 is not what a typed 0.1 is in float64."""
+    has_fraction = isinstance(left, float) or isinstance(right, float)
+    if has_fraction and abs(left) < LARGEST and abs(right) < LARGEST:
+        return np.float32(left), np.float32(right)
+    return left, right
+
+
+def assign(obj: GameObject, key: str, value: Any) -> None:
+    old = plain(obj.get(key))
+    if isinstance(old, str):
+        value = as_text(value)
+    elif isinstance(old, bool):
+        value = bool(as_number(value))
+    elif isinstance(old, int):
+        value = int(number) if math.isfinite(number := as_number(value)) else old
+    elif isinstance(old, float):
+        value = float(as_number(value))
+    obj[key] = value

@@ -1,0 +1,1 @@
+"""Temporary copies of the user's data-blocks, and the scenes that hold them."""

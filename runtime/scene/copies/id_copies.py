@@ -1,0 +1,132 @@
+"""Private copies of the user's data-blocks, pointing at each other in place of the originals."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import bpy
+
+from ...blend.convert.dependencies import Dependencies
+from ...blend.convert.references import Role, driver_targets, references
+from ...blend.convert.temporary_ids import TemporaryIds, is_temporary
+from ...blend.convert.unsupported import is_simulation
+from .parenting import spell_out_deforming_parent
+
+ObjectFor = Callable[[Any], Any]
+
+
+class Origin(Protocol):
+    """The scene that is copied from."""
+
+    scene: Any
+    view_layer: Any
+    dependencies: Dependencies
+
+
+def give_mesh(copy: Any, mesh: Any) -> None:
+    """Blender drops the slots that the mesh lacks, but goes on counting their materials' users."""
+    for slot in copy.material_slots[len(mesh.materials) :]:
+        slot.link, slot.material = "OBJECT", None
+    copy.data = mesh
+
+
+class Copies:
+    """Copies only what can change in play. A still mesh or material is shared with the user."""
+
+    def __init__(
+        self,
+        converted: Origin,
+        temp_ids: TemporaryIds,
+        scene: Any,
+        roles: frozenset[Role],
+        prepare: Callable[[Any, Any], None] = lambda original, copy: None,
+    ) -> None:
+        self._converted, self._temp_ids, self._scene = converted, temp_ids, scene
+        self._roles, self._prepare = roles, prepare
+        self._shared: dict[Any, Any] = {}
+
+    def of_object(self, obj: Any) -> Any:
+        """Its references are still the original's, until `redirect`."""
+        copy = self._temp_ids.copy(obj)
+        copy.hide_viewport = copy.hide_select = False
+        if copy.instance_type in ("VERTS", "FACES") and copy.type == "MESH":
+            copy.instance_type = "NONE"  # Its instances are entities themselves.
+        for modifier in [each for each in copy.modifiers if is_simulation(each)]:
+            copy.modifiers.remove(modifier)
+        # Blender may apply a lattice parent before it has placed the child; a modifier waits.
+        spell_out_deforming_parent(copy, "LATTICE")
+        return copy
+
+    def redirect(self, copy: Any, object_for: ObjectFor) -> None:
+        self._name_the_scene(copy)
+        for reference in list(references(copy)):
+            if reference.role in self._roles:
+                if reference.role is Role.DRIVER:
+                    self._expect_changes(reference.target, object_for)
+                target = self.shared(reference.target, object_for)
+                if target != reference.target:
+                    reference.point_at(target)
+
+    def shared(self, block: Any, object_for: ObjectFor) -> Any:
+        """What stands for `block`: our one copy of it, or itself if it never changes."""
+        if isinstance(block, bpy.types.Key):
+            return self.shared(block.user, object_for).shape_keys
+        if block.is_embedded_data or is_temporary(block):
+            return block
+        if isinstance(block, bpy.types.Object):
+            return object_for(block)
+        if isinstance(block, bpy.types.Scene):
+            return self._scene if block == self._converted.scene else block
+        if block not in self._shared:
+            if not self._converted.dependencies.varies(block, self._roles):
+                return block
+            self._shared[block] = copy = self._copy(block)
+            self._fill(block, copy, object_for)
+        return self._shared[block]
+
+    def private(self, block: Any, object_for: ObjectFor) -> Any:
+        """A copy for one user alone."""
+        copy = self._copy(block)
+        self._fill(block, copy, object_for)
+        return copy
+
+    def _expect_changes(self, block: Any, object_for: ObjectFor) -> None:
+        """Data that a driver reads is copied even if it is still, since logic may set it."""
+        dependencies = self._converted.dependencies
+        owner = dependencies.owner_of(block)
+        if (
+            owner
+            and owner.data not in self._shared
+            and not dependencies.varies(owner.data, self._roles)
+        ):
+            object_for(owner).data = self._shared[owner.data] = self.private(owner.data, object_for)
+
+    def _name_the_scene(self, copy: Any) -> None:
+        """To a driver on the stage, "the active scene" would be ours, which lacks most settings."""
+        scene, layer = self._converted.scene, self._converted.view_layer
+        for variable, target in list(driver_targets(copy)):
+            if variable.type == "CONTEXT_PROP":
+                path = target.data_path
+                if target.context_property == "ACTIVE_VIEW_LAYER":
+                    path = layer.path_from_id() + "." * (not path.startswith("[")) + path
+                variable.type = "SINGLE_PROP"
+                target.id_type, target.id, target.data_path = "SCENE", scene, path
+
+    def _copy(self, block: Any) -> Any:
+        if isinstance(block, bpy.types.Collection):
+            copy = self._temp_ids.own(bpy.data.collections.new(block.name))
+            copy.instance_offset = block.instance_offset
+            return copy
+        return self._temp_ids.copy(block)
+
+    def _fill(self, block: Any, copy: Any, object_for: ObjectFor) -> None:
+        if isinstance(block, bpy.types.Collection):
+            for member in block.objects:
+                copy.objects.link(object_for(member))
+            for child in block.children:
+                copy.children.link(self.shared(child, object_for))
+            for links in ("collection_objects", "collection_children"):
+                for theirs, ours in zip(getattr(block, links), getattr(copy, links), strict=True):
+                    ours.light_linking.link_state = theirs.light_linking.link_state
+        else:
+            self._prepare(block, copy)
+            self.redirect(copy, object_for)

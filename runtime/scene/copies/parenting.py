@@ -1,0 +1,62 @@
+"""Parenting and placing temporary objects."""
+
+from typing import Any
+
+from ...blend.convert.temporary_ids import TemporaryIds
+
+
+def spell_out_deforming_parent(copy: Any, kind: str) -> None:
+    """An armature or lattice parent can deform its child, by a modifier that Blender hides."""
+    parent = copy.parent
+    if parent and parent.type == kind and copy.parent_type in ("ARMATURE", "LATTICE"):
+        inverse = copy.matrix_parent_inverse.copy()
+        copy.parent_type, copy.matrix_parent_inverse = "OBJECT", inverse
+        if copy.type in ("MESH", "CURVE", "SURFACE", "FONT", "LATTICE"):
+            modifier = copy.modifiers.new("Playgraph Parent", kind)
+            modifier.object = parent
+            if kind == "ARMATURE":
+                modifier.use_bone_envelopes = True
+            copy.modifiers.move(len(copy.modifiers) - 1, 0)
+
+
+def set_parent(child: Any, parent: Any) -> None:
+    """Assigning a parent resets the parent inverse; this does not."""
+    inverse = child.matrix_parent_inverse.copy()
+    child.parent = parent
+    child.matrix_parent_inverse = inverse
+
+
+def hang_from(child: Any, root: Any) -> None:
+    """Under an empty at the origin, the parent inverse places a child exactly, shear included."""
+    if child.parent != root:
+        child.parent_type = "OBJECT"
+        child.parent = root
+
+
+def mounted_probe(
+    temp_ids: TemporaryIds, parent: Any, settings: tuple[tuple[str, Any], ...]
+) -> Any:
+    """An empty whose world matrix is Blender's own answer to where a child would hang."""
+    probe = temp_ids.empty("Playgraph Probe")
+    probe.parent = parent
+    for name, value in settings:
+        try:
+            setattr(probe, name, value)
+        except TypeError:  # An old file's parent type that this parent no longer offers.
+            break
+    return probe
+
+
+def name_in_order(copies: list[Any], originals: list[Any]) -> None:
+    """The metaball with the lowest number owns its family's surface, so copies must keep order."""
+    pairs = [pair for pair in zip(originals, copies, strict=True) if pair[0].type == "META"]
+    pairs.sort(key=lambda pair: pair[0].name)
+    stem = f"Playgraph {pairs[0][1].session_uid}"
+    for number, (_, copy) in enumerate(pairs):
+        copy.name = f"{stem}.{number:03}" if number else stem
+
+
+def reset_basis(obj: Any) -> None:
+    obj.rotation_mode = "XYZ"
+    obj.location = obj.rotation_euler = obj.delta_location = obj.delta_rotation_euler = (0, 0, 0)
+    obj.scale = obj.delta_scale = (1, 1, 1)

@@ -1,0 +1,199 @@
+"""The settings of an object that show in the picture, apart from its shape and materials."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from ...blend.convert.channel import Channel
+from ...blend.convert.layers import read_layers, with_backgrounds
+from ...blend.convert.object_def import HIDE, ObjectDef
+from ...blend.convert.scene import ConvertedScene
+from ..entities.table import Entity
+from .materials import Materials
+
+_DISPLAY_TYPES = ("BOUNDS", "WIRE", "SOLID", "TEXTURED")
+_NOT_STYLE = (
+    "location", "rotation_", "scale", "delta_", "dimensions", "matrix_", "lock_", "parent_",
+    "track_axis", "up_axis", "use_parent_", "use_camera_lock", "empty_", "show_empty_",
+    "use_empty_", "instance_", "use_instance_", "active_", "use_mesh_mirror_", "hide_viewport",
+    "hide_select", "use_shape_key_edit_mode", "use_grease_pencil_", "color",
+)  # fmt: skip
+_UNRENDERED = "hide_render", True
+_UNSEEN_PATHS = ("constraints", "rigid_body", "collision", "field")
+
+
+class Look(NamedTuple):
+    """What Blender takes from the object that makes an instance, and not from the instance."""
+
+    color: tuple[float, ...]
+    display_type: str
+    hide_render: bool
+    is_holdout: bool
+    is_shadow_catcher: bool
+    visible_camera: bool
+    visible_diffuse: bool
+    visible_glossy: bool
+    visible_transmission: bool
+    visible_volume_scatter: bool
+    visible_shadow: bool
+
+    def apply(self, obj: Any) -> None:
+        for name, value in zip(self._fields, self, strict=True):
+            if _setting(obj, name) != value:
+                setattr(obj, name, value)
+
+    def within(self, outer: "Look") -> "Look":
+        """As a member of a collection that is instanced by an object with that look."""
+        display_type = min(self.display_type, outer.display_type, key=_DISPLAY_TYPES.index)
+        flags = [
+            own and theirs if name.startswith("visible_") else own or theirs
+            for name, own, theirs in zip(self._fields[2:], self[2:], outer[2:], strict=True)
+        ]
+        return Look(outer.color, display_type, *flags)
+
+
+class Looks:
+    def __init__(self, converted: ConvertedScene, plain: Any) -> None:
+        """`plain` is a new object."""
+        self._styles: dict[Any, bytes] = {}  # By object.
+        self._colours: dict[Any, bytes] = {}
+        self.add([*converted.definitions, plain])
+        self._by_layers = dict(changes_by_layers(converted.view_layer))
+        self._known: dict[Any, Look] = {}
+        self.materials = Materials()
+        self.plain_style = self._style(plain)
+
+    def add(self, objects: list[Any]) -> None:
+        everything = bpy.data.objects
+        places = {obj: place for place, obj in enumerate(everything)}
+        rows = [places[obj] for obj in objects]
+        columns = _style_columns(everything)[rows]
+        colours = np.empty((len(places), 4), np.float32)
+        everything.foreach_get("color", colours.ravel())
+        for obj, style, colour in zip(objects, columns, colours[rows], strict=True):
+            self._styles[obj], self._colours[obj] = style.tobytes(), colour.tobytes()
+
+    def style(self, definition: ObjectDef) -> Any:
+        """Equal for objects with the same settings, their colour aside."""
+        return self._style(definition.object)
+
+    def of(self, entity: Entity) -> Look:
+        owner = outermost(entity)
+        look = self._own(owner.definition, self._by_layers.get(owner.definition.object, ()))
+        look = look if owner is entity else self._own(entity.definition, ()).within(look)
+        return look._replace(hide_render=True) if is_unrendered(entity, self._by_layers) else look
+
+    def _style(self, obj: Any) -> Any:
+        cycles = obj.is_property_set("cycles", ghost=False) and _values(obj.cycles)
+        return self._styles[obj], obj.lightgroup, obj.display.show_shadows, cycles or None
+
+    def _own(self, definition: ObjectDef, changes: tuple[tuple[str, Any], ...]) -> Look:
+        key = self._styles[definition.object], self._colours[definition.object], changes
+        if key not in self._known:
+            self._known[key] = look_of(definition.object)._replace(**dict(changes))
+        return self._known[key]
+
+
+def look_of(obj: Any) -> Look:
+    return Look(*(_setting(obj, name) for name in Look._fields))
+
+
+def outermost(entity: Entity) -> Entity:
+    """The entity itself, or the instancer in the scene whose instance it is in."""
+    while entity.group.instancer:
+        entity = entity.group.instancer
+    return entity
+
+
+def is_unrendered(entity: Entity, by_layers: dict[Any, Any]) -> bool:
+    """Whether instancing keeps it out of renders, though the viewport shows it."""
+    if entity.definition.instancing and not entity.definition.object.show_instancer_for_render:
+        return True
+    while instancer := entity.group.instancer:
+        is_in_layers = entity.group.is_on_mesh and not entity.group.host.instancer
+        if is_in_layers and _UNRENDERED in by_layers.get(entity.definition.object, ()):
+            return True
+        if instancer.group.instancer and instancer.definition.object.hide_render:
+            return True
+        entity = instancer
+    parent = entity.definition.is_instanced and entity.group.find(
+        entity.definition.parent, entity.group
+    )
+    return bool(parent and parent.group is entity.group)  # Not for a copy of the child alone.
+
+
+def shape_lender(entity: Entity) -> Entity | None:
+    """The original of a deforming instance on a vertex or face, whose shape that one shows."""
+    can_borrow = entity.definition.deforms and entity.definition.type in (
+        "MESH",
+        "CURVE",
+        "FONT",
+        "CURVES",
+    )
+    return entity.original if can_borrow else None
+
+
+def shows(key: Any) -> bool:
+    """Whether an animated value may change the object's picture. Hiding is dealt with apart."""
+    if not isinstance(key, Channel) or key == HIDE:
+        return False
+    return bool(key.part) or not key.path.startswith(_UNSEEN_PATHS)
+
+
+def _setting(obj: Any, name: str) -> Any:
+    return tuple(obj.color) if name == "color" else getattr(obj, name)
+
+
+def _values(group: Any) -> tuple[Any, ...]:
+    settings = (each.identifier for each in group.bl_rna.properties if not each.is_readonly)
+    return tuple(
+        (name, getattr(group, name))
+        for name in settings
+        if group.is_property_set(name, ghost=False)
+    )
+
+
+def _style_columns(objects: Any) -> Any:
+    """Every plain setting that is not known to be harmless, so that a new one counts too."""
+    columns = []
+    for setting in bpy.types.Object.bl_rna.properties:
+        name = setting.identifier
+        kind = {"BOOLEAN": bool, "INT": np.int32, "ENUM": np.int32, "FLOAT": np.float32}
+        is_skipped = name.startswith(_NOT_STYLE) or name in bpy.types.ID.bl_rna.properties
+        is_plain = setting.type in kind and not getattr(setting, "is_array", False)
+        if is_plain and not (is_skipped or setting.is_readonly or setting.is_runtime):
+            columns.append(np.empty(len(objects), kind[setting.type]))
+            objects.foreach_get(name, columns[-1])
+    return np.column_stack(columns).astype(np.float32)
+
+
+def changes_by_layers(view_layer: Any) -> Iterator[tuple[Any, tuple[tuple[str, Any], ...]]]:
+    """What the user's collections do to their objects. The display has none of them."""
+    yield from _changes_by_layer(view_layer)
+    for layer in list(with_backgrounds(view_layer))[1:]:
+        # Cycles takes no holdout from the collections of a background scene.
+        unrendered = [obj for obj, changes in _changes_by_layer(layer) if _UNRENDERED in changes]
+        homes = read_layers(view_layer).homes if unrendered else {}
+        yield from ((obj, (_UNRENDERED,)) for obj in unrendered if homes[obj] == layer)
+
+
+def _changes_by_layer(view_layer: Any) -> Iterator[tuple[Any, tuple[tuple[str, Any], ...]]]:
+    layers, waiting = [], [(view_layer.layer_collection, False)]
+    while waiting:
+        layer, is_unrendered = waiting.pop()
+        is_unrendered = is_unrendered or layer.collection.hide_render
+        waiting += [(child, is_unrendered) for child in layer.children]
+        layers += [] if layer.exclude else [(layer, is_unrendered)]
+    if not any(hidden or layer.holdout or layer.indirect_only for layer, hidden in layers):
+        return
+    found: dict[Any, list[tuple[Any, bool]]] = {}
+    for pair in layers:
+        for obj in pair[0].collection.objects:
+            found.setdefault(obj, []).append(pair)
+    for obj, pairs in found.items():
+        changes = [_UNRENDERED] * all(hidden for _, hidden in pairs)
+        changes += [("is_holdout", True)] * any(layer.holdout for layer, _ in pairs)
+        changes += [("visible_camera", False)] * any(layer.indirect_only for layer, _ in pairs)
+        yield obj, tuple(changes)

@@ -1,0 +1,170 @@
+"""The prototypes that instancers draw: one for all the objects that look alike."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import bpy
+
+from ...blend.convert.dependencies import FOR_DISPLAY
+from ...blend.convert.geometry import makes_instances
+from ...blend.convert.object_def import ObjectDef
+from ...blend.convert.scene import ConvertedScene
+from ...blend.convert.temporary_ids import TemporaryIds
+from ..copies.id_copies import give_mesh
+from ..entities.table import Entity
+from ..evaluation.static_geometry import shape_key
+from .draw_settings import Looks, shows
+from .materials import materials_of
+from .node_groups import NodeGroups
+from .packing import fill_pack, packing_key
+from .randomness import read_random_from_instancer
+from .still_copies import StillCopies
+
+# An instancer takes time for the square of the prototypes that it uses, and each instancer that is
+# written takes about as long as 100 of them.
+LIBRARY_SIZE = 256
+# Fewer different meshes than this are not worth packing.
+_SMALLEST_PACK = 32
+
+Place = tuple[int, int]  # A library, and a prototype in it.
+
+
+class Library(NamedTuple):
+    object: Any  # In no scene. It evaluates to one instance of each prototype.
+    size: int
+
+
+class Libraries:
+    def __init__(
+        self, converted: ConvertedScene, temp_ids: TemporaryIds, copies: StillCopies, looks: Looks
+    ) -> None:
+        self._converted, self._temp_ids, self._copies = converted, temp_ids, copies
+        self._looks, self._materials = looks, looks.materials
+        self.node_groups = NodeGroups(temp_ids)
+        self.all: list[Library] = []
+        self._places: dict[ObjectDef, Place] = {}
+        self._replaced: dict[tuple[ObjectDef, Any], Place | None] = {}  # By source and mesh.
+        self._alike: dict[Any, Place] = {}  # By key.
+        self._growing: tuple[int, Any] | None = None  # A library with room, and its collection.
+        self.read_random: set[ObjectDef] = set()
+        self._randomised: dict[Any, Any] = {}
+
+    def place_of(self, entity: Entity) -> Place | None:
+        """None if it needs a real object."""
+        definition, mesh = entity.definition, entity.shape
+        if mesh is None or definition not in self._places:
+            return self._places.get(definition)
+        if (definition, mesh) not in self._replaced:
+            key = self._key(definition, mesh)
+            if key and key not in self._alike:
+                self._alike[key] = self._grow(definition.object, mesh)
+            if key and self._materials.reads(materials_of(definition.object, mesh)).random:
+                self.read_random.add(definition)
+            self._replaced[definition, mesh] = self._alike.get(key)
+        return self._replaced[definition, mesh]
+
+    def shows(self, definition: ObjectDef, key: Any, mesh: Any = None) -> bool:
+        """Whether an object on which that is animated needs a real object."""
+        if shows(key) and key.is_custom and not (key.part or key.path):
+            return self._materials.reads(materials_of(definition.object, mesh)).properties
+        return shows(key)
+
+    def build(self, wanted: Iterable[ObjectDef]) -> None:
+        alike: dict[Any, list[ObjectDef]] = {}
+        for definition in wanted:
+            if definition.type == "MESH" and (key := self._key(definition)):
+                alike.setdefault(key, []).append(definition)
+        packs: dict[Any, list[list[ObjectDef]]] = {}
+        for (_, style, materials, _), definitions in alike.items():
+            obj, reads = definitions[0].object, self._materials.reads(materials)
+            self.read_random.update(definitions if reads.random else ())
+            # The pieces of a pack have no object of their own.
+            is_plain = style == self._looks.plain_style and not (obj.modifiers or any(reads))
+            key = packing_key(obj.data) if is_plain and len(alike) >= _SMALLEST_PACK else None
+            packs.setdefault(key and (key, materials), []).append(definitions)
+        listed = packs.pop(None, [])
+        for families in packs.values():
+            if len(families) < _SMALLEST_PACK:
+                listed += families
+            else:
+                self._add(families, self._packed)
+        self._add(listed, self._listed)
+        self._alike |= {key: self._places[definitions[0]] for key, definitions in alike.items()}
+
+    def _key(self, definition: ObjectDef, mesh: Any = None) -> Any:
+        """Equal for meshes that one prototype can stand for. None if no prototype can."""
+        obj, channels = (
+            definition.object,
+            definition.animation.channels if definition.animation else (),
+        )
+        if definition.deforms or self._converted.dependencies.is_moving_mesh(mesh):
+            return None
+        if (mesh or obj.data).is_editmode or any(self.shows(definition, c, mesh) for c in channels):
+            return None
+        reads = self._materials.reads(materials := materials_of(obj, mesh))
+        has_extras = obj.show_name or obj.show_axis or obj.show_bounds or obj.show_texture_space
+        if has_extras or reads.instancer_properties:  # Neither reaches an instance of ours.
+            return None
+        if reads.random and not self._can_give_random(obj, materials):
+            return None
+        style = self._looks.style(definition)
+        return shape_key(definition, mesh), style, materials, reads.properties and definition
+
+    def _can_give_random(self, obj: Any, materials: tuple[Any, ...]) -> bool:
+        varies = self._converted.dependencies.varies
+        return not (
+            self._materials.reads(materials).random_in_group
+            or makes_instances(obj)
+            or any(varies(each, FOR_DISPLAY) for each in materials if each)
+        )
+
+    def _add(self, families: list[list[ObjectDef]], make: Any) -> None:
+        for start in range(0, len(families), LIBRARY_SIZE):
+            some = families[start : start + LIBRARY_SIZE]
+            for prototype, family in enumerate(some):
+                self._places.update(dict.fromkeys(family, (len(self.all), prototype)))
+            make(self._new_library(len(some)), [family[0].object for family in some])
+
+    def _new_library(self, size: int) -> Any:
+        mesh = self._temp_ids.own(bpy.data.meshes.new("~Playgraph Library"))
+        self.all.append(Library(self._temp_ids.own(bpy.data.objects.new(mesh.name, mesh)), size))
+        return self.all[-1].object
+
+    def _grow(self, obj: Any, mesh: Any) -> Place:
+        """The prototypes that are made in play share libraries, and so instancers."""
+        if self._growing is None or len(self._growing[1].objects) == LIBRARY_SIZE:
+            self._growing = len(self.all), self._listed(self._new_library(LIBRARY_SIZE), [])
+        library, collection = self._growing
+        number = len(collection.objects)
+        self._add_prototype(collection, number, obj, mesh)
+        return library, number
+
+    def _packed(self, library: Any, objects: list[Any]) -> None:
+        for material in materials_of(objects[0]):
+            library.data.materials.append(material and self._copies.shared(material))
+        fill_pack(library.data, [obj.data for obj in objects])
+        self.node_groups.unpack(library)
+
+    def _listed(self, library: Any, objects: list[Any]) -> Any:
+        collection = self._temp_ids.own(bpy.data.collections.new(library.name))
+        for number, obj in enumerate(objects):
+            self._add_prototype(collection, number, obj)
+        self.node_groups.list_collection(library, collection)
+        return collection
+
+    def _add_prototype(self, collection: Any, number: int, obj: Any, mesh: Any = None) -> None:
+        prototype = self._copies.of_object(obj)
+        if mesh:
+            give_mesh(prototype, mesh)
+        # Blender lists a collection by name. Should this one be taken, it only gets an ending.
+        prototype.name = f"~Playgraph {collection.session_uid} {number:03}"
+        collection.objects.link(prototype)
+        for slot in prototype.material_slots:
+            if self._materials.reads((material := slot.material,)).random:
+                slot.link, slot.material = "OBJECT", self._with_our_random(material)
+
+    def _with_our_random(self, material: Any) -> Any:
+        if material not in self._randomised:
+            self._randomised[material] = self._temp_ids.copy(material)
+            read_random_from_instancer(self._randomised[material])
+        return self._randomised[material]

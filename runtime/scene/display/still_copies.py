@@ -1,0 +1,94 @@
+"""Copies for the display. Blender writes animation back to whatever a shown scene uses, so none of
+them has any, and the game writes their values."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...blend.convert.animation import Animation
+from ...blend.convert.dependencies import FOR_DISPLAY
+from ...blend.convert.object_def import ObjectDef
+from ...blend.convert.parts import animated_parts, owned_parts, part_of
+from ...blend.convert.temporary_ids import TemporaryIds
+from ..copies.id_copies import Copies
+from ..copies.parenting import hang_from, reset_basis, spell_out_deforming_parent
+from ..entities.context import Context
+from ..entities.table import Entity, Group
+from .value_interpolation import BlendedWriter
+
+# Given an entity that a copy points to, and the group of that copy: the entity's own copy.
+Lender = Callable[[Entity, Group], Any]
+
+
+class StillCopies:
+    def __init__(self, context: Context, temp_ids: TemporaryIds, scene: Any, lend: Lender) -> None:
+        self._converted, self._main, self._lend = context.converted, context.main, lend
+        self._copies = Copies(self._converted, temp_ids, scene, FOR_DISPLAY, self._still)
+        self._root = temp_ids.empty("Playgraph Root")
+        self._root.hide_viewport = self._root.hide_render = True
+        self._strays: dict[Any, Any] = {}
+        self._unfinished: list[tuple[Any, Group]] = []
+        # By copy: those that any number of objects use, and that play on the game's own clock.
+        self.on_timeline: dict[Any, tuple[BlendedWriter, Any, Animation]] = {}
+        self._share(self._converted.scene, scene)
+
+    def of_object(self, obj: Any, group: Group | None = None) -> Any:
+        """At the origin, to be placed by its parent inverse. `finish` must follow."""
+        copy = self._copies.of_object(obj)
+        copy.animation_data_clear()
+        copy.constraints.clear()
+        copy.use_simulation_cache = False  # A cache would grow, and end at the scene's last frame.
+        if not lends_instances(
+            self._converted.definitions.get(obj)
+        ):  # Members are entities themselves.
+            copy.instance_type = "NONE"
+            if copy.instance_collection:
+                copy.instance_collection = None
+        spell_out_deforming_parent(copy, "ARMATURE")
+        hang_from(copy, self._root)
+        reset_basis(copy)
+        self._unfinished.append((copy, group or self._main))
+        return copy
+
+    def shared(self, block: Any) -> Any:
+        return self._copies.shared(block, self._finder(self._main))
+
+    def private(self, block: Any, group: Group) -> Any:
+        copy = self._copies.private(block, self._finder(group))
+        self.on_timeline.pop(copy, None)  # It is written with its entity, on that one's clock.
+        return copy
+
+    def finish(self) -> None:
+        """Point the new copies at each other."""
+        while self._unfinished:
+            copy, group = self._unfinished.pop()
+            self._copies.redirect(copy, self._finder(group))
+            if copy.instance_collection:
+                copy.instance_collection = self._copies.shared(
+                    copy.instance_collection, self._finder(group)
+                )
+
+    def _finder(self, group: Group) -> Callable[[Any], Any]:
+        def find(obj: Any) -> Any:
+            if entity := group.find(self._converted.definitions.get(obj), self._main):
+                return self._lend(entity, group)
+            if obj not in self._strays:  # In no scene, and only looked at: a bone's custom shape.
+                self._strays[obj] = self.of_object(obj, group)
+                self._strays[obj].matrix_parent_inverse = obj.matrix_world
+            return self._strays[obj]
+
+        return find
+
+    def _still(self, original: Any, copy: Any) -> None:
+        for part in animated_parts(copy).values():
+            part.animation_data_clear()
+        self._share(original, copy)
+
+    def _share(self, original: Any, copy: Any) -> None:
+        if animation := self._converted.animations.read(original, owned_parts(original)):
+            writer = BlendedWriter(lambda part: part_of(copy, part))
+            self.on_timeline[copy] = writer, original, animation
+
+
+def lends_instances(definition: ObjectDef | None) -> bool:
+    """Such an empty keeps its collection for Geometry Nodes to read, and so must not be shown."""
+    return bool(definition and definition.collection and definition.is_read_by_nodes)

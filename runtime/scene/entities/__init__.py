@@ -1,0 +1,1 @@
+"""Entities: which Blender object each node of the scene graph stands for."""

@@ -1,0 +1,247 @@
+"""Which Blender object each node stands for, and whether it takes part."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...blend.convert.blueprint import with_inputs
+from ...blend.convert.object_def import ObjectDef, is_time
+from ...core.animation.player import AnimationPlayer
+from ...core.arrays import Floats, Ints, grown
+from ...core.graph import Controller, Nodes, SceneGraph, slots_of
+from ...core.time.clock import Clock
+from .property_copies import copied
+from .value_writer import Sample
+
+
+@dataclass(eq=False, slots=True)
+class Group:
+    """Objects that refer to each other: the scene's own, one instance's or one spawn's."""
+
+    start_tick: int = 0
+    collection: Any = None  # Set while the group is a whole instance of it.
+    offset: Floats | None = None  # From the collection's space to its instancer's.
+    instancer: Entity | None = None
+    # Includes entities of other groups that a spawn's constraints or modifiers point to.
+    entities: dict[ObjectDef, Entity] = field(default_factory=dict)
+    living: int = 0
+    library: Any = None  # Of the library that it came from, or that its template did.
+    is_on_demand: bool = False  # Of templates that were loaded when something asked for them.
+    is_on_mesh: bool = False  # What its instancer puts on one vertex or face.
+    blueprint: Any = None  # What it was made from, or its template was.
+
+    @property
+    def host(self) -> Group:
+        """The group with the originals of those on a vertex or face. Of any other, itself."""
+        group = self
+        while group.is_on_mesh and group.instancer:
+            group = group.instancer.group
+        return group
+
+    @property
+    def depth(self) -> int:
+        """How many instancers it is in."""
+        return self.instancer.group.depth + 1 if self.instancer else 0
+
+    def find(self, definition: ObjectDef | None, main: Group) -> Entity | None:
+        """What a member means by that object: its fellow, or else the scene's own."""
+        if definition is None:
+            return None
+        return (
+            self.entities.get(definition)
+            or self.host.entities.get(definition)
+            or main.entities.get(definition)
+        )
+
+
+class Remains(NamedTuple):
+    """The last state of a destroyed entity, for constraints, drivers and modifiers that read it."""
+
+    world: Floats
+    space: Floats  # Of the collection instance that it was in.
+    channels: Floats
+    values: Sample
+
+
+@dataclass(eq=False, slots=True)
+class Entity:
+    id: int
+    definition: ObjectDef
+    group: Group
+    slot: int
+    can_show: bool  # False for one that is there only because others hang from it or read it.
+    alive: bool = True
+    remains: Remains | None = None
+    followed: frozenset[int] = frozenset()  # The columns that a follower, not animation, moves.
+    own_properties: dict[str, Any] | None = None
+    player: AnimationPlayer | None = None  # Once its animation is anything but the timeline's.
+    shape: Any = None  # The mesh or the text that it has in place of its own.
+    timer_starts: dict[str, int] | None = None  # Ticks, where they are not its group's.
+    on_property: Callable[[Entity, str], None] | None = None  # After one is set or deleted.
+
+    @property
+    def original(self) -> Entity | None:
+        """Of an instance on a vertex or face: the child that it stands for, alive or not."""
+        return self.group.host.entities.get(self.definition) if self.group.is_on_mesh else None
+
+    @property
+    def is_listed(self) -> bool:
+        """False for the extra copy of a parent that only holds a template in its place."""
+        return self.can_show or not self.group.is_on_demand
+
+    @property
+    def properties(self) -> dict[str, Any]:
+        if self.own_properties is None:
+            self.own_properties = copied(self.definition.properties)
+        return self.own_properties
+
+
+class EntityTable(Controller):
+    """The first controller to hear of copies and the first to hear of destruction."""
+
+    def __init__(self, graph: SceneGraph, clock: Clock) -> None:
+        self._graph, self._clock = graph, clock
+        self.by_slot: list[Any] = []  # By slot; a destroyed entity stays until its slot is reused.
+        self.active = np.empty(0, bool)
+        self.visible = np.empty(0, bool)
+        self.keyed_hidden = np.empty(0, bool)
+        self.serial = 0  # Raised whenever one of the three changes.
+        self.directed = np.empty(0, bool)  # Has a player.
+        self.reshaped = np.empty(0, bool)  # Has another mesh or text.
+        self._by_name: dict[str, dict[Entity, None]] = {}
+        self._next_id = 0
+        self._active_slots: tuple[int, Ints] = (-1, np.empty(0, np.intp))
+
+    def enrol(self, definition: ObjectDef, group: Group, slot: int, can_show: bool) -> Entity:
+        entity = group.entities[definition] = Entity(
+            self._next_id, definition, group, slot, can_show
+        )
+        self._next_id += 1
+        group.living += 1
+        if slot >= len(self.by_slot):
+            capacity = len(self._graph.nodes.alive)
+            self.by_slot += [None] * (capacity - len(self.by_slot))
+            self.active, self.visible = grown(self.active, capacity), grown(self.visible, capacity)
+            self.keyed_hidden = grown(self.keyed_hidden, capacity)
+            self.directed = grown(self.directed, capacity)
+            self.reshaped = grown(self.reshaped, capacity)
+        self.by_slot[slot] = entity
+        self._by_name.setdefault(definition.name, {})[entity] = None
+        self.serial += 1
+        return entity
+
+    def named(self, name: str) -> Iterable[Entity]:
+        """The living ones, oldest first, so that the scene's own object leads."""
+        alive, entities = self._graph.nodes.alive, self._by_name.get(name, ())
+        return (entity for entity in entities if alive[entity.slot] and entity.is_listed)
+
+    def of(self, nodes: Nodes) -> list[Entity]:
+        return [self.by_slot[slot] for slot in slots_of(nodes).tolist()]
+
+    def active_slots(self) -> Ints:
+        if self._active_slots[0] != self._graph.population_serial:
+            living = self.active & self._graph.nodes.alive[: len(self.active)]
+            self._active_slots = self._graph.population_serial, np.flatnonzero(living)
+        return self._active_slots[1]
+
+    def drawn(self) -> Any:
+        living = self._graph.nodes.alive[: len(self.active)]
+        return self.active & self.visible & ~self.keyed_hidden & living
+
+    def set_visible(self, slot: int, visible: bool) -> None:
+        self.visible[slot] = visible
+        self.serial += 1
+
+    def close(self) -> None:
+        """A stored `obj.location` points back to its object, and Python never collects that."""
+        for entity in filter(None, self.by_slot):
+            entity.own_properties = None
+
+    def timer(self, entity: Entity, key: str) -> Any:
+        """The property holds what it was last set to, so a tick costs nothing."""
+        value = entity.properties[key]
+        if not is_time(value):
+            return value
+        return float(value) + self._ticks_counted(entity, key) / self._clock.rate
+
+    def restart_timer(self, entity: Entity, key: str) -> None:
+        entity.timer_starts = (entity.timer_starts or {}) | {key: self._clock.tick}
+
+    def _ticks_counted(self, entity: Entity, key: str) -> int:
+        start = (entity.timer_starts or {}).get(key, entity.group.start_tick)
+        return self._clock.tick - start if self.active[entity.slot] else 0
+
+    def _inherit(self, twin: Entity, original: Entity) -> None:
+        if original.own_properties is not None:
+            twin.own_properties = copied(original.own_properties)
+        if timers := original.definition.timers:
+            now = self._clock.tick
+            twin.timer_starts = {key: now - self._ticks_counted(original, key) for key in timers}
+        if original.shape is not None:
+            twin.shape, self.reshaped[twin.slot] = original.shape, True
+
+    def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
+        twins: dict[Entity, Entity] = {}
+        groups: dict[Group, Group] = {}
+        for original, slot in zip(self.of(originals), slots_of(copies).tolist(), strict=True):
+            if original.group not in groups:
+                instancer = twins.get(original.group.instancer)  # type: ignore[arg-type]
+                collection = original.group.collection if instancer else None
+                group = Group(self._clock.tick, collection, original.group.offset, instancer)
+                groups[original.group], group.library = group, original.group.library
+                group.is_on_mesh = original.group.is_on_mesh and instancer is not None
+                group.blueprint = original.group.host.blueprint
+            can_show = original.can_show or not twins
+            twin = self.enrol(original.definition, groups[original.group], slot, can_show)
+            self._inherit(twin, original)
+            twins[original] = twin
+        for original_group, group in groups.items():
+            if not group.is_on_mesh:
+                borrow_inputs(group, original_group)
+
+        before, after = slots_of(originals), slots_of(copies)
+        self.visible[after], self.keyed_hidden[after] = self.visible[before], False
+        # A hidden template appears whole. The copy of a visible one keeps its hidden parts hidden.
+        is_template = not self.active[before[0]]
+        showing = [twin.can_show for twin in twins.values()]
+        self.active[after] = showing if is_template else self.active[before]
+
+    def on_destroyed(self, nodes: Nodes) -> None:
+        self.active[slots_of(nodes)] = self.reshaped[slots_of(nodes)] = False
+        self.serial += 1
+        for entity in self.of(nodes):
+            entity.alive, entity.own_properties = False, None  # See `close`.
+            entity.group.living -= 1
+            del self._by_name[entity.definition.name][entity]
+
+
+def borrow_inputs(group: Group, original: Group) -> None:
+    """Have the group's constraints, drivers and modifiers read in the other what it lacks."""
+    needs = [needed for definition in group.entities for needed in definition.needs]
+    for definition in with_inputs([needed for needed in needs if needed not in group.entities]):
+        if definition not in group.entities and (lent := original.find(definition, original)):
+            group.entities[definition] = lent
+            group.collection = None
+
+
+class EntityController(Controller):
+    """A controller that thinks in entities, and treats the scene's and spawned ones alike."""
+
+    def __init__(self, table: EntityTable) -> None:
+        self.table = table
+
+    def enter(self, entities: list[Entity]) -> None:
+        """They all share one start tick."""
+
+    def leave(self, entities: list[Entity]) -> None:
+        pass
+
+    def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
+        self.enter(self.table.of(copies))
+
+    def on_destroyed(self, nodes: Nodes) -> None:
+        self.leave(self.table.of(nodes))

@@ -1,0 +1,47 @@
+"""A scene that is never shown, where Blender evaluates a rigid object with another mesh or text."""
+
+from typing import Any
+
+from ...blend.convert.geometry import Geometry, mesh_geometry
+from ...blend.convert.instanced import evaluated_geometry
+from ...blend.convert.object_def import ObjectDef
+from ...blend.convert.scene import ConvertedScene
+from ...blend.convert.temporary_ids import TemporaryIds
+from ...blend.convert.text import write_body
+from ..copies.id_copies import give_mesh
+from ..copies.temporary_scenes import evaluation_scene, set_frame
+from .static_geometry import is_bare_mesh, loose_copy
+
+
+class MeshEvaluator:
+    """Its copies stay, so that a text which keeps changing never has relations rebuilt."""
+
+    def __init__(self, converted: ConvertedScene) -> None:
+        self._converted = converted
+        self._temp_ids = TemporaryIds()
+        self._scene: Any = None
+        self._copies: dict[ObjectDef, Any] = {}
+
+    def geometry(self, definition: ObjectDef, shape: Any) -> Geometry:
+        if is_bare_mesh(definition, shape):
+            return mesh_geometry(shape)
+        copy = self._copy_of(definition)
+        if definition.type == "FONT":
+            write_body(copy.data, shape, definition.object.data)
+        else:
+            give_mesh(copy, shape)
+        set_frame(self._scene, self._converted.scene.frame_start)
+        return evaluated_geometry([copy], self._scene.view_layers[0].depsgraph)[copy]
+
+    def free_proxies(self) -> None:
+        self._scene, self._copies = None, {}
+        self._temp_ids.clear()
+
+    def _copy_of(self, definition: ObjectDef) -> Any:
+        if definition not in self._copies:
+            self._scene = self._scene or evaluation_scene(self._temp_ids, self._converted.scene)
+            copy = self._copies[definition] = loose_copy(self._temp_ids, definition.object)
+            if definition.type == "FONT":
+                copy.data = self._temp_ids.copy(copy.data)
+            self._scene.collection.objects.link(copy)
+        return self._copies[definition]

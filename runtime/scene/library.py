@@ -1,0 +1,109 @@
+"""Another .blend, loaded into a running engine until it is freed."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..blend.convert.linked_library import LinkedLibrary
+from ..core.checks import checked_choice
+from ..core.errors import InvalidValueError
+from ..core.graph import editing, links
+from ..core.kernels.transforms import NONE
+from .entities.table import Entity, Group
+from .runtime_scene import RuntimeScene
+
+_KINDS = {"Scene": "scenes", "Mesh": "meshes", "Action": "actions"}
+
+
+class Library:
+    """The kind "Scene" merges the objects of its scenes. "Mesh" and "Action" only lend names.
+
+    The two options are for "Scene": they also load the file's actions, and its `texts`.
+    """
+
+    def __init__(
+        self,
+        runtime: RuntimeScene,
+        path: str | os.PathLike[str],
+        kind: str,
+        load_actions: bool = True,
+        load_scripts: bool = False,
+    ) -> None:
+        runtime.check_open()
+        if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+            raise InvalidValueError(f"A library needs the path of a .blend, not {path!r:.80}")
+        kinds = [_KINDS[checked_choice(str(path), "kind", kind, _KINDS)]]
+        if kind == "Scene":
+            kinds += ["actions"] * bool(load_actions) + ["texts"] * bool(load_scripts)
+        self._runtime = runtime
+        self._library = library = LinkedLibrary(Path(path), tuple(kinds), runtime.converted.report)
+        runtime.libraries.append(library)
+        self.entities: list[Entity] = []  # As merged, hidden ones too; not their copies.
+        try:
+            group = Group(runtime.clock.tick, library=library)
+            self.entities = runtime.merge(library.objects, library.in_view, group)
+        except BaseException:
+            for entity in self._living():
+                if entity.alive:  # Nothing has heard of it, and its transform may be the fault.
+                    editing.destroy(runtime.graph, entity.slot)
+            self.free()
+            raise
+        if self.entities:
+            runtime.on_merged(self.entities)
+
+    @property
+    def texts(self) -> dict[str, Any]:
+        """Its text blocks by name, none of which is ever run from here.
+
+        Those that came with what it links from other files are among them, unless it has the name.
+        """
+        own = self._library.named.get("texts", {})
+        linked = (each for each in self._brought(bpy.data.texts) if each.name not in own)
+        return own | {each.name: each for each in linked}
+
+    @property
+    def files(self) -> list[Any]:
+        """Blender's libraries, of its own file and of those that it links from."""
+        return self._brought(bpy.data.libraries)
+
+    def _brought(self, blocks: Any) -> list[Any]:
+        return [each for each in blocks if each in self._library.blocks]
+
+    def free(self) -> None:
+        """Destroy its objects and their copies, and remove its data. A second call does nothing."""
+        runtime = self._runtime
+        # What hears of a destruction may spawn again, free this, or close the game.
+        while self._library in runtime.libraries and (living := self._living()):
+            self._let_go_of_others(living)
+            for entity in living:
+                if (
+                    not runtime.graph.closed
+                    and runtime.graph.nodes.alive[entity.slot]
+                    and entity.alive
+                ):
+                    runtime.destroy(entity)
+        self.entities = []
+        if self._library in runtime.libraries:
+            runtime.libraries.remove(self._library)
+            try:
+                runtime.forget(
+                    self._library.blocks.difference(*(each.blocks for each in runtime.libraries))
+                )
+            finally:
+                self._library.end()
+
+    def _living(self) -> list[Entity]:
+        table, alive = self._runtime.table, self._runtime.graph.nodes.alive
+        entities = (table.by_slot[slot] for slot in np.flatnonzero(alive).tolist())
+        return [entity for entity in entities if entity.group.library is self._library]
+
+    def _let_go_of_others(self, living: list[Entity]) -> None:
+        """What logic has hung from its objects stays, and stays where it is."""
+        runtime = self._runtime
+        for slot in [each for a in living for each in links.children(runtime.graph.nodes, a.slot)]:
+            if (child := runtime.table.by_slot[slot]).group.library is not self._library:
+                editing.set_parent(runtime.graph, slot, NONE)
+                runtime.depsgraph_solver.mount(child, None)

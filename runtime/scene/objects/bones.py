@@ -1,0 +1,105 @@
+"""An armature's pose bones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from mathutils import Euler, Matrix, Quaternion, Vector
+
+from ...core.arrays import Floats
+from ...core.errors import InvalidValueError, NotFoundError
+from .write_through import bound
+
+if TYPE_CHECKING:
+    from .game_object import GameObject
+
+_CHANNELS = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
+
+
+def _channel(name: str, kind: Any) -> Any:
+    def write(bone: PoseBone, value: Any) -> None:
+        bone._armature.set_value(f"{bone._path}.{name}", value)
+
+    def read(bone: PoseBone) -> Any:
+        order = (bone.rotation_mode,) if kind is Euler and len(bone.rotation_mode) == 3 else ()
+        path = f"{bone._path}.{name}"
+        return bound(kind, lambda: bone._armature.value(path), lambda new: write(bone, new), *order)
+
+    return property(read, write)
+
+
+class PoseBone:
+    """Named and meant as in bpy. A value that is set stays, over any action, until `release`."""
+
+    __slots__ = ("_armature", "_path", "name")
+
+    location = _channel("location", Vector)
+    rotation_quaternion = _channel("rotation_quaternion", Quaternion)
+    rotation_euler = _channel("rotation_euler", Euler)
+    rotation_axis_angle = _channel("rotation_axis_angle", Vector)
+    scale = _channel("scale", Vector)
+
+    def __init__(self, armature: GameObject, name: str) -> None:
+        self._armature, self.name = armature, name
+        self._path = f'pose.bones["{bpy.utils.escape_identifier(name)}"]'
+
+    def __repr__(self) -> str:
+        return f"<PoseBone {self.name!r} of {self._armature.name!r}>"
+
+    @property
+    def rotation_mode(self) -> str:
+        """Which of the three rotations counts."""
+        return str(self._armature.value(f"{self._path}.rotation_mode"))
+
+    @property
+    def matrix(self) -> Any:
+        """In the armature's space, after constraints and IK."""
+        return bound(Matrix, lambda: self._pose().tolist(), self._refuse)
+
+    @property
+    def matrix_world(self) -> Any:
+        return bound(
+            Matrix, lambda: (self._armature.node.world @ self._pose()).tolist(), self._refuse
+        )
+
+    def _pose(self) -> Floats:
+        self._armature._slot()
+        return self._armature._runtime.depsgraph_solver.bone_matrix(
+            self._armature._entity, self.name
+        )
+
+    def _refuse(self, _: Any) -> None:
+        raise InvalidValueError(
+            f'"{self._armature.name}": the matrices of "{self.name}" are results; '
+            "set its location, rotation or scale"
+        )
+
+    def release(self) -> None:
+        for name in _CHANNELS:
+            self._armature.release(f"{self._path}.{name}")
+
+
+class Bones(Mapping[str, PoseBone]):
+    """By name; empty for anything but an armature."""
+
+    def __init__(self, armature: GameObject) -> None:
+        self._armature = armature
+
+    @property
+    def _bones(self) -> Any:
+        """Never kept: Blender does not notice a collection that outlives its file."""
+        armature = self._armature
+        return armature._entity.definition.object.data.bones if armature.type == "ARMATURE" else {}
+
+    def __getitem__(self, name: str) -> PoseBone:
+        if not (isinstance(name, str) and name in self._bones):
+            raise NotFoundError(f'"{self._armature.name}" has no bone "{name}"')
+        return PoseBone(self._armature, name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(list(self._bones.keys()))
+
+    def __len__(self) -> int:
+        return len(self._bones)

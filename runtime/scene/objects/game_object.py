@@ -1,0 +1,301 @@
+"""One object in play."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from mathutils import Euler, Matrix, Quaternion, Vector
+
+from ...blend.convert.object_def import bone_mount
+from ...blend.settings import DEFAULT_HALF_LIFE, GROUP_COUNT, FollowSettings
+from ...core.checks import (
+    checked_bits,
+    checked_choice,
+    checked_number,
+    checked_numbers,
+    checked_vector,
+)
+from ...core.errors import DestroyedError, InvalidValueError, NotFoundError
+from ...core.graph import Node, editing, links
+from ...core.graph.channels import change_rotation_mode
+from ...core.kernels.transforms import NONE
+from ...core.maths.channels import CHANNELS, MODE_NAMES, ROTATION_MODES
+from ..entities.table import Entity
+from ..runtime_scene import RuntimeScene
+from .bones import Bones
+from .meshes import WithMesh
+from .write_through import bound, rows_of_matrix
+
+
+class _Channels:
+    """An authored value of the transform, named and meant as in bpy."""
+
+    def __init__(self, kind: Any) -> None:
+        self._kind = kind
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name, self._columns = name, CHANNELS[name]
+
+    def __get__(self, obj: GameObject | None, owner: type) -> Any:
+        if obj is None:
+            return self
+        is_euler = self._kind is Euler and len(obj.rotation_mode) == 3
+        order = (obj.rotation_mode,) if is_euler else ()
+        return bound(self._kind, lambda: self._read(obj), partial(self.__set__, obj), *order)
+
+    def __set__(self, obj: GameObject, value: Any) -> None:
+        slot, graph, columns = obj._slot(), obj._runtime.graph, self._columns
+        numbers = checked_vector(obj.name, self._name, value, columns.stop - columns.start)
+        graph.nodes.channels[slot, columns] = numbers
+        graph.schedule(slot)
+
+    def _read(self, obj: GameObject) -> Any:
+        slot, animation = obj._slot(), obj._entity.definition.animation
+        if animation and animation.blender_columns:
+            obj._runtime.graph.update()
+        return obj._runtime.graph.nodes.channels[slot, self._columns].tolist()
+
+
+class GameObject(WithMesh):
+    """A handle to an object in play. Once destroyed, only `name`, `id` and `alive` answer."""
+
+    __slots__ = ("_generation",)
+
+    location = _Channels(Vector)
+    rotation_euler = _Channels(Euler)
+    rotation_quaternion = _Channels(Quaternion)
+    rotation_axis_angle = _Channels(Vector)
+    scale = _Channels(Vector)
+
+    def __init__(self, runtime: RuntimeScene, entity: Entity) -> None:
+        super().__init__(runtime, entity)
+        self._generation = runtime.graph.nodes.generation.item(entity.slot)
+
+    def __repr__(self) -> str:
+        return f"<GameObject {self.name!r} #{self.id}{'' if self.alive else ', destroyed'}>"
+
+    def __hash__(self) -> int:
+        return self._entity.id  # No address, so that a set has the same order in a replay.
+
+    @property
+    def id(self) -> int:
+        """Unique within the game, and never reused."""
+        return self._entity.id
+
+    @property
+    def alive(self) -> bool:
+        graph = self._runtime.graph
+        is_same = graph.nodes.generation.item(self._entity.slot) == self._generation
+        return is_same and self._entity.alive and not graph.closed
+
+    @property
+    def type(self) -> str:
+        self._slot()
+        return self._entity.definition.type
+
+    @property
+    def node(self) -> Node:
+        return self._runtime.graph.node(self._slot())
+
+    @property
+    def parent(self) -> GameObject | None:
+        """It may be a hidden object, which is not among `game.objects`."""
+        parent = self._runtime.graph.nodes.parent.item(self._slot())
+        return None if parent == NONE else object_at(self._runtime, parent)
+
+    @property
+    def children(self) -> list[GameObject]:
+        """The active ones, oldest first. A collection instance's members are its children."""
+        runtime = self._runtime
+        slots = links.children(runtime.graph.nodes, self._slot())
+        children = [object_at(runtime, slot) for slot in slots if runtime.table.active[slot]]
+        return sorted(children, key=lambda child: child.id)
+
+    @property
+    def bones(self) -> Bones:
+        self._slot()
+        return Bones(self)
+
+    @property
+    def visible(self) -> bool:
+        """An invisible object plays on, but is not drawn, found by culling or hit by rays."""
+        slot, table = self._slot(), self._runtime.table
+        self._runtime.visibility.refresh()
+        return bool(table.active[slot] and table.visible[slot] and not table.keyed_hidden[slot])
+
+    @visible.setter
+    def visible(self, visible: bool) -> None:
+        self._runtime.table.set_visible(self._slot(), bool(visible))
+
+    @property
+    def groups(self) -> int:
+        """A bit for each of the 16 groups. A query with a `mask` finds it if they share one."""
+        self._slot()
+        return self._runtime.tags.groups_of(self._entity)
+
+    @groups.setter
+    def groups(self, groups: int) -> None:
+        self._slot()
+        bits = checked_bits(self.name, "groups", groups, GROUP_COUNT)
+        self._runtime.tags.set_groups(self._entity, bits)
+        self._runtime.physics.on_groups(self._entity)
+
+    @property
+    def body(self) -> Any:
+        """Its physics. Asking starts the simulation, if the scene had nothing to simulate."""
+        self._slot()
+        return self._runtime.physics.body_of(self)
+
+    @property
+    def rotation_mode(self) -> str:
+        """Setting it converts the rotation, as in bpy."""
+        return MODE_NAMES[self._runtime.graph.nodes.rotation_mode.item(self._slot())]
+
+    @rotation_mode.setter
+    def rotation_mode(self, name: str) -> None:
+        slot = self._slot()
+        mode = ROTATION_MODES[checked_choice(self.name, "rotation_mode", name, ROTATION_MODES)]
+        change_rotation_mode(self._runtime.graph.nodes, slot, mode)
+        self._runtime.graph.schedule(slot)
+
+    @property
+    def matrix_world(self) -> Any:
+        """Right straight after any write. Setting it rewrites location, rotation and scale."""
+        return bound(Matrix, self._read_world, self._write_world)
+
+    @matrix_world.setter
+    def matrix_world(self, matrix: Any) -> None:
+        self._write_world(matrix)
+
+    def _read_world(self) -> Any:
+        slot, graph = self._slot(), self._runtime.graph
+        graph.update()
+        return graph.nodes.world[slot].tolist()
+
+    def _write_world(self, matrix: Any) -> None:
+        slot = self._slot()
+        matrix = rows_of_matrix(matrix) if isinstance(matrix, Matrix) else matrix
+        editing.set_world(
+            self._runtime.graph, slot, checked_numbers(self.name, "matrix_world", matrix, (4, 4))
+        )
+
+    def set_parent(
+        self,
+        parent: GameObject | None,
+        keep_transform: bool = True,
+        slow: float = 0.0,
+        *,
+        bone: str | None = None,
+    ) -> None:
+        """Hang from `parent`, from one of its bones, or from nothing. `slow` is the offset."""
+        slot, runtime = self._slot(), self._runtime
+        slow = checked_number(self.name, "slow", slow, 0.0)
+        above = NONE if parent is None else self._other("parent", parent, bone)
+        mount = None if bone is None else bone_mount(bone)
+        if mount is None:
+            editing.set_parent(runtime.graph, slot, above, keep_transform)
+        elif parent is None:
+            raise InvalidValueError(f'"{self.name}": the bone "{bone}" needs a parent to be in')
+        else:
+            anchor = runtime.depsgraph_solver.anchor(parent._entity, mount)
+            readers = runtime.depsgraph_solver.mount_inputs(parent._entity)
+            editing.refuse_cycle(runtime.graph, slot, above, "parent", also=readers)
+            editing.set_parent(runtime.graph, slot, above, keep_transform, mount.relation, anchor)
+        runtime.depsgraph_solver.mount(self._entity, mount)
+        editing.make_slow(runtime.graph, slot, slow)
+
+    def follow(
+        self,
+        target: GameObject | None,
+        *,
+        bone: str | None = None,
+        position: bool | str = True,
+        rotation: bool | str = False,
+        scale: bool | str = False,
+        look_at: bool | str = False,
+        forward: str = "AUTO",
+        offset: Any = (0.0, 0.0, 0.0),
+        offset_space: str = "target",
+        rotation_offset: Any = (0.0, 0.0, 0.0),
+        scale_offset: Any = (1.0, 1.0, 1.0),
+        snap: bool = False,
+        half_life: float | None = None,
+        spring: tuple[float, float] | None = None,
+        curve: Any = None,
+        expression: str | None = None,
+        duration: float = 1.0,
+    ) -> None:
+        """Follow `target` from the next tick on, in place of what it followed; None stops.
+
+        Each channel is True, False or axes such as "XY". Give one response at most.
+        """
+        self._slot()
+        following = self._runtime.following
+        if target is None:
+            following.stop(self._entity)
+            self._runtime.physics.on_follows(self._entity)
+            return
+        self._other("target", target, bone)
+        responses = {"LAG": half_life, "SPRING": spring, "CURVE": curve, "EXPRESSION": expression}
+        given = [name for name, value in responses.items() if value is not None] or ["LAG"]
+        if len(given) > 1 or (rotation and look_at):
+            choice = (
+                "half_life, spring, curve and expression"
+                if len(given) > 1
+                else "rotation and look_at"
+            )
+            raise InvalidValueError(f'"{self.name}": follow takes only one of {choice}')
+        frequency, damping = checked_numbers(
+            self.name, "spring", (0, 0) if spring is None else spring, (2,)
+        ).tolist()
+        settings = FollowSettings(
+            target, bone, position, look_at or rotation, scale, bool(look_at), forward,
+            offset, offset_space, rotation_offset, scale_offset, snap, given[0],
+            DEFAULT_HALF_LIFE if half_life is None else half_life,
+            frequency, damping, expression or "", duration, curve,
+        )  # fmt: skip
+        following.start(self._entity, target._entity, settings)
+        self._runtime.physics.on_follows(self._entity)
+
+    def add_component(self, name: str, args: dict[str, Any] | None = None) -> Any:
+        """Attach a "module.Class", and return it. It starts in the next tick.
+
+        Naming a script here is consent to run it.
+        """
+        self._slot()
+        return self._runtime.components.add(self, name, {} if args is None else args)
+
+    @property
+    def components(self) -> list[Any]:
+        self._slot()
+        return self._runtime.components.instances(self._entity)  # type: ignore[no-any-return]
+
+    def destroy(self) -> None:
+        """Remove it and all that hangs from it. Destroying it again does nothing."""
+        if self.alive:
+            self._runtime.destroy(self._entity)
+
+    def _other(self, role: str, other: Any, bone: str | None) -> int:
+        """The slot of an object that this one is to depend on."""
+        if not (isinstance(other, GameObject) and other._runtime is self._runtime):
+            raise InvalidValueError(
+                f'"{self.name}": a {role} must be an object of the same game, not {other!r}'
+            )
+        if bone is not None and bone not in other.bones:
+            raise NotFoundError(f'"{self.name}": its {role} "{other.name}" has no bone "{bone}"')
+        return other._slot()
+
+    def _check(self) -> None:
+        self._slot()
+
+    def _slot(self) -> int:
+        if not self.alive:
+            cause = ": its game is closed" if self._runtime.graph.closed else ""
+            raise DestroyedError(f'"{self.name}" was destroyed{cause}')
+        return self._entity.slot
+
+
+def object_at(runtime: RuntimeScene, slot: int) -> GameObject:
+    client: GameObject = runtime.graph.client(slot)
+    return client

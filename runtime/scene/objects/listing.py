@@ -1,0 +1,59 @@
+"""`game.objects`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ...core.errors import NotFoundError
+from ..runtime_scene import RuntimeScene
+from .game_object import GameObject, object_at
+
+
+class Objects:
+    """The active objects. Their order is that of the rows of `Game.world_matrices`."""
+
+    def __init__(self, runtime: RuntimeScene) -> None:
+        self._runtime = runtime
+
+    def __len__(self) -> int:
+        return len(self._slots())
+
+    def __iter__(self) -> Iterator[GameObject]:
+        return iter([object_at(self._runtime, slot) for slot in self._slots().tolist()])
+
+    def __contains__(self, item: object) -> bool:
+        if isinstance(item, GameObject):
+            is_here = item.alive and item._runtime is self._runtime
+            return is_here and bool(self._runtime.table.active[item._slot()])
+        return isinstance(item, str) and self.get(item) is not None
+
+    def __getitem__(self, key: str | int) -> GameObject:
+        """By row, or by name: the scene's own object first, then the oldest instance or copy."""
+        if isinstance(key, int | np.integer):
+            return object_at(self._runtime, int(self._slots()[key]))
+        if found := self.get(key):
+            return found
+        if next(iter(self._runtime.table.named(key)), None) or self._runtime.templates.offers(key):
+            raise NotFoundError(
+                f'"{key}" is hidden, so it is not active; spawn("{key}") makes a copy'
+            )
+        raise missing(self._runtime, key)
+
+    def get(self, name: str) -> GameObject | None:
+        runtime = self._runtime
+        runtime.check_open()
+        slots = (entity.slot for entity in runtime.table.named(name))
+        return next(
+            (object_at(runtime, slot) for slot in slots if runtime.table.active[slot]), None
+        )
+
+    def _slots(self) -> Any:
+        self._runtime.check_open()
+        return self._runtime.table.active_slots()
+
+
+def missing(runtime: RuntimeScene, name: str) -> NotFoundError:
+    if any(definition.name == name for definition in runtime.converted.definitions.values()):
+        return NotFoundError(f'"{name}" was destroyed')
+    return NotFoundError(f'The scene "{runtime.converted.name}" has no object "{name}"')

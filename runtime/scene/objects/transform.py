@@ -1,0 +1,236 @@
+"""One object's position, rotation and scale, in its own space and in the world's.
+
+Scripts read and write these for thousands of objects a tick, in turns. Updating the graph for each
+read would take time in proportion to the scene, so a read works out just what it needs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import hypot
+from struct import Struct
+from typing import TYPE_CHECKING
+
+from ...core.errors import InvalidValueError
+from ...core.graph import editing
+from ...core.graph.channels import fit_channels
+from ...core.kernels.transforms import NONE, PINNED
+from ...core.maths import scalar_matrix
+from ...core.maths.channels import CHANNEL_COUNT, DELTA_LOCATION, DELTA_SCALE, SCALE, SHEAR
+from ...core.maths.rotations import product
+from ...core.maths.scalar_matrix import IDENTITY, Affine, inverted, placed, signs_for, times
+from ...core.maths.scalar_rotation import (
+    Triple,
+    Turn,
+    add_to_euler,
+    from_euler,
+    inverse,
+    read_turn,
+    rotated,
+    write_turn,
+)
+from .parent_space import Ancestry, read_location_and_delta
+
+if TYPE_CHECKING:
+    from .game_object import GameObject
+
+_write_three = Struct("3d").pack_into
+_read_delta = Struct(f"{8 * DELTA_LOCATION}x3d").unpack_from
+_LARGEST = 3.4e38  # Of a float32.
+
+
+class Placement(Ancestry):
+    """Local values are the channels with their deltas.
+
+    The world rotation is the frame's times the local one, so no rotation ever touches the scale.
+    """
+
+    __slots__ = ("_at", "_bytes", "_generation", "_is_driven", "_nodes", "_plain_in")
+
+    def __init__(self, obj: GameObject) -> None:
+        super().__init__(obj)
+        self._generation = obj._generation
+        self._at = self._slot * CHANNEL_COUNT  # Where its channels start.
+        self._bytes = 8 * self._at
+        self._is_driven = self._has_driver(self._slot)
+        # The structure in which it was found alive, with no frame and no driver. While that lasts,
+        # one comparison stands for all the checks.
+        self._nodes, self._plain_in = self._graph.nodes, object()
+
+    def local_position(self) -> Triple:
+        self._prepare()
+        x, y, z, dx, dy, dz = read_location_and_delta(self._cells.channels, self._bytes)
+        return x + dx, y + dy, z + dz
+
+    def set_local_position(self, position: Sequence[float]) -> None:
+        self.set_world_position(position, is_local=True)
+
+    def world_position(self) -> Triple:
+        if self._plain_in is self._nodes.structure:
+            x, y, z, dx, dy, dz = read_location_and_delta(self._cells.channels, self._bytes)
+            return x + dx, y + dy, z + dz
+        position = self.local_position()
+        if self._cells.flags[self._slot] & PINNED:
+            return placed(self.world_matrix(), 0.0, 0.0, 0.0)
+        return placed(self._frame(self._slot), *position)
+
+    def set_world_position(self, position: Sequence[float], is_local: bool = False) -> None:
+        x, y, z = position
+        if self._plain_in is not self._nodes.structure:
+            self._prepare()
+            if not is_local and (frame := self._frame(self._slot)) is not IDENTITY:
+                x, y, z = placed(inverted(frame), x, y, z)
+        if not hypot(x, y, z) < _LARGEST:
+            self._require_finite("position", (x, y, z))
+        channels = self._cells.channels
+        dx, dy, dz = _read_delta(channels, self._bytes)
+        _write_three(channels, self._bytes, x - dx, y - dy, z - dz)
+        self._graph.schedule_one(self._slot)
+
+    def move(self, step: Sequence[float], along_own_axes: bool) -> None:
+        """In world units, whatever the scale of it or its parents."""
+        (x, y, z), frame = self.local_position(), self._frame(self._slot)
+        if along_own_axes:
+            step = rotated(self.local_turn() if frame is IDENTITY else self.world_turn(), step)
+        if frame is not IDENTITY:
+            a, b, c, _, e, f, g, _, i, j, k, _ = inverted(frame)
+            step = placed((a, b, c, 0.0, e, f, g, 0.0, i, j, k, 0.0), *step)
+        self.set_world_position((x + step[0], y + step[1], z + step[2]), True)
+
+    def local_turn(self) -> Turn:
+        self._prepare()
+        return read_turn(self._cells.channels, self._at, self._cells.rotation_mode[self._slot])
+
+    def set_local_turn(self, turn: Turn) -> None:
+        self._prepare()
+        write_turn(self._cells.channels, self._at, self._cells.rotation_mode[self._slot], turn)
+        self._graph.schedule_one(self._slot)
+
+    def world_turn(self) -> Turn:
+        turn = self.local_turn()
+        if self._cells.flags[self._slot] & PINNED:
+            world = self.world_matrix()
+            return scalar_matrix.nearest_turn(world, signs_for(world, self.local_scale()))
+        above = self._frame_turn()
+        return product(above, turn) if above else turn
+
+    def set_world_turn(self, turn: Turn) -> None:
+        self._prepare()
+        above = self._frame_turn()
+        self.set_local_turn(product(inverse(above), turn) if above else turn)
+
+    def turn(self, angles: Sequence[float], about_own_axes: bool) -> None:
+        """By XYZ Euler angles."""
+        self._prepare()
+        channels, mode = self._cells.channels, self._cells.rotation_mode[self._slot]
+        above = None if about_own_axes else self._frame_turn()
+        if above or not add_to_euler(channels, self._at, mode, angles, about_own_axes):
+            by, turn = from_euler(angles), read_turn(channels, self._at, mode)
+            if above:
+                by = product(inverse(above), product(by, above))
+            turn = product(turn, by) if about_own_axes else product(by, turn)
+            write_turn(channels, self._at, mode, turn)
+        self._graph.schedule_one(self._slot)
+
+    def local_scale(self) -> Triple:
+        self._prepare()
+        return self._scale_of(self._slot)
+
+    def set_local_scale(self, scale: Sequence[float]) -> None:
+        self._prepare()
+        self._require_finite("scale", scale)
+        channels = self._cells.channels
+        for at, factor in enumerate(scale, self._at):
+            if factor and not channels[at + DELTA_SCALE]:
+                channels[at + DELTA_SCALE] = 1.0
+            channels[at + SCALE] = factor / (channels[at + DELTA_SCALE] or 1.0)
+        self._graph.schedule_one(self._slot)
+
+    def world_scale(self) -> Triple:
+        """The lengths of its axes, with the signs of its own scale and of a mirrored frame."""
+        scale = self.local_scale()
+        if self._cells.flags[self._slot] & PINNED:
+            world = self.world_matrix()
+            scale, (a, b, c) = scalar_matrix.lengths(world), signs_for(world, scale)
+        else:
+            a, b, c = self._stretch()
+        return scale[0] * a, scale[1] * b, scale[2] * c
+
+    def set_world_scale(self, scale: Sequence[float]) -> None:
+        self._prepare()
+        pairs = zip(scale, self._stretch(), strict=True)
+        self.set_local_scale([wanted / (stretch or 1.0) for wanted, stretch in pairs])
+
+    def local_matrix(self) -> Affine:
+        self._prepare()
+        return self._basis(self._slot)
+
+    def set_local_matrix(self, matrix: Affine) -> None:
+        """The scale keeps its signs if it can."""
+        signs = signs_for(matrix, self.local_scale())
+        self._require_finite("transform", matrix)
+        if turn := scalar_matrix.square_turn(matrix, signs):
+            _write_three(self._cells.channels, 8 * (self._at + SHEAR), 0.0, 0.0, 0.0)
+            x, y, z = scalar_matrix.lengths(matrix)
+            self.set_local_scale((x * signs[0], y * signs[1], z * signs[2]))
+            self.set_local_turn(turn)
+            self.set_local_position(matrix[3::4])
+        else:
+            row, mode = self._graph.nodes.channels[self._slot], self._cells.rotation_mode
+            fit_channels(row, mode[self._slot], scalar_matrix.array_of(matrix))
+            self._graph.schedule_one(self._slot)
+
+    def world_matrix(self) -> Affine:
+        self._prepare()
+        if self._cells.flags[self._slot] & PINNED:
+            return self._solved_world()
+        frame, basis = self._frame(self._slot), self._basis(self._slot)
+        return basis if frame is IDENTITY else times(frame, basis)
+
+    def set_world_matrix(self, matrix: Affine) -> None:
+        self._prepare()
+        frame = self._frame(self._slot)
+        self.set_local_matrix(matrix if frame is IDENTITY else times(inverted(frame), matrix))
+
+    def slow_offset(self) -> float:
+        self._prepare()
+        return self._graph.slow.offset_of(self._slot)
+
+    def set_slow_offset(self, offset: float) -> None:
+        """One that lags already goes on from where it is."""
+        self._prepare()
+        graph, slot = self._graph, self._slot
+        if offset and graph.slow.offset_of(slot):
+            graph.slow.set_offset(slot, offset)
+        else:
+            graph.slow.remove(slot)
+            graph.schedule_one(slot)
+            editing.make_slow(graph, slot, offset)
+
+    def _prepare(self) -> None:
+        if self._plain_in is self._nodes.structure:
+            return
+        cells, slot = self._cells, self._slot
+        if cells.generation[slot] != self._generation or self._graph.closed:
+            self._obj._slot()  # Raises.
+        if self._is_driven:
+            self._graph.update()
+        elif cells.parent[slot] == NONE and not cells.flags[slot]:
+            self._plain_in = self._nodes.structure
+
+    def _require_finite(self, what: str, numbers: Sequence[float]) -> None:
+        if not hypot(*numbers) < _LARGEST:
+            raise InvalidValueError(f'"{self._obj.name}": its {what} must not be NaN or infinite')
+
+    def _frame_turn(self) -> Turn | None:
+        frame = self._frame(self._slot)
+        return None if frame is IDENTITY else scalar_matrix.nearest_turn(frame, self._mirror(frame))
+
+    def _stretch(self) -> Triple:
+        """What the frame makes of a unit along each of its axes."""
+        frame = self._frame(self._slot)
+        if frame is IDENTITY:
+            return 1.0, 1.0, 1.0
+        x, y, z = scalar_matrix.lengths(times(frame, self._basis(self._slot, (1.0, 1.0, 1.0))))
+        a, b, c = self._mirror(frame)
+        return x * a, y * b, z * c

@@ -1,0 +1,293 @@
+"""`obj.body` and its character: physics as scripts see it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from mathutils import Vector
+
+from ...blend.convert.bodies import FORCE_DRIVEN
+from ...blend.settings import BODY_TYPE_NAMES, GROUP_COUNT, SHAPE_NAMES
+from ...blend.settings.physics_properties import CENTRE_OF_MASS_NAMES
+from ...core.checks import checked_bits, checked_choice, checked_number, checked_numbers
+from ...core.errors import InvalidValueError
+from ...core.maths.scalar_rotation import Triple, inverse, rotated
+from ..objects import GameObject, object_at
+from ..objects.write_through import bound
+from ..queries.arguments import entity_of
+from .body_record import BodyRecord
+from .character_controller import CharacterController
+from .physics import Physics
+from .rapier import Touch
+
+_LARGEST = 1e12  # Of a force or speed: their squares must fit float32.
+
+
+class Collision(NamedTuple):
+    object: GameObject  # The other one.
+    position: Vector
+    normal: Vector  # Out of the other one.
+    impulse: float
+
+
+def collision_with(physics: Physics, other: BodyRecord, touch: Touch) -> Collision:
+    obj = object_at(physics.runtime, other.entity.slot)
+    return Collision(obj, Vector(touch.point), Vector(touch.normal), touch.impulse)
+
+
+def checked_triple(owner: str, name: str, value: Any) -> Triple:
+    x, y, z = checked_numbers(owner, name, value, (3,)).tolist()
+    if math.hypot(x, y, z) > _LARGEST:
+        raise InvalidValueError(f'"{owner}": {name} must be smaller than {_LARGEST:g}')
+    return x, y, z
+
+
+def _number(high: float) -> Callable[[str, str, Any], Any]:
+    return lambda owner, name, value: checked_number(owner, name, value, 0.0, high)
+
+
+def _choice(names: tuple[str, ...]) -> Callable[[str, str, Any], Any]:
+    return lambda owner, name, value: checked_choice(owner, name, value, names)
+
+
+def _flags(owner: str, name: str, value: Any) -> tuple[bool, ...]:
+    return tuple(map(bool, checked_numbers(owner, name, value, (3,))))
+
+
+class _Setting:
+    """One of the object's physics settings, which copies spawned later inherit."""
+
+    def __init__(self, check: Callable[[str, str, Any], Any], rebuilds: bool = False) -> None:
+        self._check, self._rebuilds = check, rebuilds
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, holder: _OfObject | None, owner: type) -> Any:
+        return self if holder is None else getattr(holder._entry().settings, self._name)
+
+    def __set__(self, holder: _OfObject, value: Any) -> None:
+        entry, physics = holder._entry(), holder._physics
+        value = self._check(holder._obj.name, self._name, value)
+        if value != getattr(entry.settings, self._name) or self._name == "type":
+            entry.settings = entry.settings._replace(**{self._name: value})
+            entry.is_implied &= self._name != "type"
+            (physics.changed if self._rebuilds else physics.builder.tune)(entry)
+            entry.rigid.wake()
+            if self._name == "type":
+                physics.runtime.on_altered(entry.entity)
+
+
+class _OfObject:
+    __slots__ = ("_obj", "_physics")
+
+    def __init__(self, physics: Physics, obj: GameObject) -> None:
+        self._physics, self._obj = physics, obj
+
+    def _entry(self) -> BodyRecord:
+        self._obj._slot()
+        return self._physics.entry_of(self._obj._entity)
+
+
+def _velocity(is_angular: bool, is_local: bool) -> Any:
+    def read(body: Body) -> Any:
+        return bound(Vector, lambda: body._velocity(is_angular, is_local), lambda v: write(body, v))
+
+    def write(body: Body, velocity: Any) -> None:
+        body._set_velocity(velocity, is_angular, is_local)
+
+    return property(read, write)
+
+
+class Body(_OfObject):
+    """Only a body that is dynamic now heeds forces, impulses and velocities; others raise."""
+
+    __slots__ = ()
+
+    type = _Setting(_choice(BODY_TYPE_NAMES[1:]), rebuilds=True)
+    shape = _Setting(_choice(SHAPE_NAMES), rebuilds=True)
+    mass = _Setting(_number(1e9), rebuilds=True)
+    centre_of_mass = _Setting(_choice(CENTRE_OF_MASS_NAMES), rebuilds=True)
+    friction, bounce = _Setting(_number(100.0)), _Setting(_number(1.0))
+    linear_damping, angular_damping = _Setting(_number(1.0)), _Setting(_number(1.0))
+    lock_location, lock_rotation = _Setting(_flags), _Setting(_flags)
+    mask = _Setting(lambda owner, name, value: checked_bits(owner, name, value, GROUP_COUNT))
+
+    linear_velocity, local_linear_velocity = _velocity(False, False), _velocity(False, True)
+    angular_velocity, local_angular_velocity = _velocity(True, False), _velocity(True, True)
+
+    def __repr__(self) -> str:
+        return f"<Body of {self._obj.name!r}>"
+
+    @property
+    def dynamic(self) -> bool:
+        """False while it is suspended, held by a parent or animated, whatever its type."""
+        return self._entry().mode == "dynamic"
+
+    @property
+    def sleeping(self) -> bool:
+        return self.dynamic and self._entry().rigid.is_asleep
+
+    @property
+    def suspended(self) -> bool:
+        return self._entry().is_suspended
+
+    @property
+    def gravity(self) -> Vector | None:
+        """Its own, or None for the game's."""
+        gravity = self._entry().gravity
+        return None if gravity is None else Vector(gravity).freeze()
+
+    @gravity.setter
+    def gravity(self, gravity: Any) -> None:
+        own = None if gravity is None else checked_triple(self._obj.name, "gravity", gravity)
+        self._physics.set_own_gravity(self._entry(), own)
+
+    @property
+    def character(self) -> Character | None:
+        return Character(self._physics, self._obj) if self._entry().character else None
+
+    @property
+    def collisions(self) -> list[Collision]:
+        """What it touched in the last tick, one for each object."""
+        touches = self._physics.touches(self._entry())
+        return [collision_with(self._physics, other, touch) for other, touch in touches.items()]
+
+    @property
+    def on_collision(self) -> list[Callable[[Collision], Any]]:
+        """Each function in this list is called in every tick, for each of `collisions`."""
+        self._physics.listen(entry := self._entry())
+        entry.is_listened_to = True
+        return entry.listeners
+
+    @on_collision.setter
+    def on_collision(self, listeners: Any) -> None:
+        if not isinstance(listeners, list | tuple):
+            raise InvalidValueError(f'"{self._obj.name}": on_collision must be a list of functions')
+        self.on_collision[:] = listeners
+
+    def apply_force(self, force: Any, point: Any = None, *, local: bool = False) -> None:
+        """For the next step. `point` is in the world, by default its centre of mass."""
+        entry = self._free("a force")
+        entry.rigid.add_force(self._in_world("force", force, local), self._point(entry, point))
+        self._physics.pushed[entry] = None
+
+    def apply_torque(self, torque: Any, *, local: bool = False) -> None:
+        entry = self._free("a torque")
+        entry.rigid.add_torque(self._in_world("torque", torque, local))
+        self._physics.pushed[entry] = None
+
+    def apply_impulse(self, impulse: Any, point: Any = None, *, local: bool = False) -> None:
+        entry = self._free("an impulse")
+        entry.rigid.add_impulse(
+            self._in_world("impulse", impulse, local), self._point(entry, point)
+        )
+
+    def velocity_at(self, point: Any) -> Vector:
+        entry = self._entry()
+        if entry.mode == "walking":
+            return Vector(self._velocity(False, False))
+        where = self._point(entry, checked_triple(self._obj.name, "point", point))
+        return Vector(entry.rigid.velocity_at(where or (0.0, 0.0, 0.0)))
+
+    def suspend(self, ghost: bool = False) -> None:
+        """It keeps its velocity for `restore`. A `ghost` stops nothing, but is still touched."""
+        self._set_suspended(True, bool(ghost))
+
+    def restore(self) -> None:
+        self._set_suspended(False, False)
+
+    def refresh_shape(self) -> None:
+        """Fit its shape again, to the mesh and the pose that it has now."""
+        entry = self._entry()
+        entry.geometry, entry.has_other_mesh = None, False
+        self._physics.replacements.forget(entry)
+        self._physics.changed(entry)
+
+    def replace_shape(self, model: GameObject | str) -> bool:
+        """Take the collision shape of another object, hidden or not, at this one's own scale.
+
+        A character keeps its feet on the ground, and waits until there is room to stand up.
+        False, with nothing changed, for a compound, and for a mesh that is given to a character.
+        """
+        entity = entity_of(self._physics.runtime, model)
+        return self._physics.replacements.replace(self._entry(), entity)
+
+    def _set_suspended(self, is_suspended: bool, is_ghost: bool, is_absent: bool = False) -> None:
+        entry, state = self._entry(), (is_suspended, is_ghost, is_absent)
+        if (entry.is_suspended, entry.is_ghost_while_suspended, entry.is_absent) != state:
+            entry.is_suspended, entry.is_ghost_while_suspended, entry.is_absent = state
+            self._physics.changed(entry)
+
+    def _free(self, what: str) -> BodyRecord:
+        entry = self._entry()
+        if entry.mode != "dynamic":
+            kind = entry.settings.type
+            can_be = kind in FORCE_DRIVEN
+            cause = "is suspended, parented, animated or has no shape" if can_be else f"is {kind}"
+            raise InvalidValueError(f'"{self._obj.name}" cannot be given {what}: its body {cause}')
+        return entry
+
+    def _in_world(self, name: str, vector: Any, is_local: bool) -> Triple:
+        checked = checked_triple(self._obj.name, name, vector)
+        return rotated(self._entry().placement.world_turn(), checked) if is_local else checked
+
+    def _point(self, entry: BodyRecord, point: Any) -> Triple | None:
+        if point is None:
+            return None
+        if entry.mode == "dynamic":
+            self._physics.place(entry)
+        return checked_triple(self._obj.name, "point", point)
+
+    def _velocity(self, is_angular: bool, is_local: bool) -> Triple:
+        entry = self._entry()
+        velocity = entry.rigid.velocity(is_angular)
+        if entry.character and entry.mode == "walking" and not is_angular:
+            velocity = tuple(entry.character.velocity.tolist())
+        return rotated(inverse(entry.placement.world_turn()), velocity) if is_local else velocity
+
+    def _set_velocity(self, velocity: Any, is_angular: bool, is_local: bool) -> None:
+        entry = self._free("a velocity")
+        entry.rigid.set_velocity(self._in_world("velocity", velocity, is_local), is_angular)
+        entry.rigid.wake()
+
+
+class Character(_OfObject):
+    __slots__ = ()
+
+    step_height, max_slope = _Setting(_number(100.0)), _Setting(_number(math.pi / 2))
+    jump_speed, fall_speed = _Setting(_number(1000.0)), _Setting(_number(1000.0))
+    max_jumps = _Setting(lambda owner, name, value: checked_bits(owner, name, value, 8))
+
+    @property
+    def walk(self) -> Any:
+        """The velocity that it tries to keep, in the world, until another is set."""
+        return bound(Vector, lambda: self._character().walk.tolist(), self._set_walk)
+
+    @walk.setter
+    def walk(self, velocity: Any) -> None:
+        self._set_walk(velocity)
+
+    @property
+    def on_ground(self) -> bool:
+        return self._character().ground is not None
+
+    @property
+    def jumps(self) -> int:
+        """How many it has made since it last stood."""
+        return self._character().jumps
+
+    def jump(self) -> bool:
+        """False if it has no jump left."""
+        return self._character().jump()
+
+    def _set_walk(self, velocity: Any) -> None:
+        self._character().walk = np.array(checked_triple(self._obj.name, "walk", velocity))
+
+    def _character(self) -> CharacterController:
+        if (character := self._entry().character) is None:
+            raise InvalidValueError(f'"{self._obj.name}" is no longer a character')
+        return character

@@ -1,0 +1,82 @@
+"""What physics keeps for one object."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from ...blend.convert.bodies import BodyPlan
+from ...blend.convert.geometry import Geometry
+from ...blend.settings import PhysicsSettings
+from ...core.arrays import Floats
+from ...core.maths.scalar_rotation import Triple
+from ..entities.table import Entity
+from ..objects.transform import Placement
+from .rapier import Link, Pose, Rigid, Solid, Touch
+
+if TYPE_CHECKING:
+    from .character_controller import CharacterController
+    from .piece_bodies import PieceBodies
+
+
+@dataclass(eq=False, slots=True)
+class BodyRecord:
+    entity: Entity
+    placement: Placement
+    plan: BodyPlan
+    settings: PhysicsSettings  # As logic has changed them.
+    rigid: Rigid
+    is_implied: bool
+    # "fixed", "kinematic", "dynamic" or "walking": what it does now, whatever its type.
+    mode: str = "fixed"
+    geometry: Geometry | None = None
+    has_other_mesh: bool = False  # A script gave it that geometry, which is not what it draws.
+    solids: list[tuple[Solid, Pose]] = field(default_factory=list)
+    pieces: PieceBodies | None = None  # In place of `solids`, if it collides piece by piece.
+    is_solid: bool = False  # Whether it is to have them.
+    has_moved: bool = False  # Lately, and not by physics.
+    is_suspended: bool = False
+    is_absent: bool = False  # It is suspended, and has no shape meanwhile.
+    is_ghost: bool = False  # It stops nothing, by its setting or one of the next two.
+    is_ghost_while_suspended: bool = False
+    is_ghost_as_child: bool = False
+    is_released: bool = False  # Its keys are kept off its transform.
+    kept_velocities: tuple[Triple, Triple] | None = None
+    gravity: Triple | None = None  # Its own.
+    whole: BodyRecord | None = None  # The compound that it is a part of.
+    carrier: BodyRecord | None = None  # The simulated body that it hangs from, or follows.
+    riders: dict[BodyRecord, None] = field(default_factory=dict)  # Those whose carrier it is.
+    parent_seen: tuple[int, bytes] = -2, b""  # The tick of its last move, and its parent's matrix.
+    carried_until: int = -1  # The last tick for which a parent that logic moves holds it.
+    truce: Link | None = None  # Keeps it from colliding with that.
+    character: CharacterController | None = None
+    wheel_reach: list[Triple] = field(default_factory=list)  # The ends of its wheels' rays.
+    trail: Floats | None = None  # From it to the start of a move by logic that is to be swept.
+    crossings: dict[BodyRecord, Touch] = field(default_factory=dict)  # Those of the last step.
+    is_heard: bool = False
+    is_listened_to: bool = False  # Its list has been handed out, and can be filled at any time.
+    listeners: list[Any] = field(default_factory=list)  # Called for each touch, in every tick.
+    watchers: list[Any] = field(default_factory=list)  # Called with all, when they are others.
+
+    @property
+    def is_permeable(self) -> bool:
+        """Whether what touches it passes through."""
+        return self.is_ghost or self.settings.type == "SENSOR"
+
+    def pull(self, scenes: Triple) -> Triple:
+        """The gravity that acts on it."""
+        (x, y, z), factor = scenes, self.settings.gravity_factor
+        return self.gravity or (x * factor, y * factor, z * factor)
+
+    def gravity_share(self) -> float:
+        """Of the scene's. Its own is applied as a force."""
+        return self.settings.gravity_factor if self.gravity is None else 0.0
+
+    def rigids(self) -> list[Rigid]:
+        """Its own, and those of its pieces."""
+        pieces = self.pieces.bodies.values() if self.pieces else ()
+        return [self.rigid, *(each.rigid for each in pieces)]
+
+    def solid_riders(self) -> set[int]:
+        """Their slots, which its own sweeps and rays must pass through."""
+        return {each.entity.slot for each in self.riders if each.solids or each.pieces}

@@ -1,0 +1,74 @@
+"""Whether a body's parent holds it, or only groups it with others."""
+
+from __future__ import annotations
+
+from ...blend.convert.bodies import can_be_grouped, has_changing_keys
+from ...blend.convert.object_def import ObjectDef
+from ...core.kernels.transforms import NONE
+from ..entities.table import Entity
+from ..runtime_scene import RuntimeScene
+from .body_record import BodyRecord
+
+
+class Grouping:
+    """A Blender rigid body falls from the parent that it has in the file, while that is still."""
+
+    def __init__(self, runtime: RuntimeScene) -> None:
+        self._runtime, self._graph = runtime, runtime.graph
+        self._keys_change: dict[ObjectDef, bool] = {}
+
+    def is_parented(self, entity: Entity) -> bool:
+        """The members of a collection instance hang from it only in the graph."""
+        nodes = self._graph.nodes
+        return nodes.parent.item(entity.slot) not in (NONE, nodes.space.item(entity.slot))
+
+    def is_held_by_parent(self, entry: BodyRecord) -> bool:
+        entity, nodes = entry.entity, self._graph.nodes
+        if not self.is_parented(entity):
+            return False
+        is_carried = self._runtime.clock.tick <= entry.carried_until
+        if is_carried or entry.carrier or not can_be_grouped(entity.definition):
+            return True
+        while self.is_parented(entity):
+            if nodes.relinked[entity.slot] or entity.definition.mount:
+                return True
+            entity = self._runtime.table.by_slot[nodes.parent[entity.slot]]
+            if is_animated(entity) and self._can_move(entity):
+                return True
+        return False
+
+    def note_moved(self, entry: BodyRecord) -> None:
+        """A parent that logic moves in two ticks running carries it. One move only places it."""
+        if self.is_parented(entry.entity) and can_be_grouped(entry.entity.definition):
+            nodes, tick = self._graph.nodes, self._runtime.clock.tick
+            world = nodes.world[nodes.parent[entry.entity.slot]].tobytes()
+            seen_at, before = entry.parent_seen
+            if seen_at == tick - 1 and world != before:
+                entry.carried_until = tick + 1  # One still tick, so that it is not thrown.
+            entry.parent_seen = tick, world
+
+    def _can_move(self, entity: Entity) -> bool:
+        """Of one that is animated, perhaps only by flat keys or a constraint to still things."""
+        if entity.player or entity.followed:
+            return True
+        if _is_steered(entity):
+            return self._runtime.converted.dependencies.is_timed(entity.definition.object)
+        if entity.definition not in self._keys_change:
+            self._keys_change[entity.definition] = has_changing_keys(entity.definition.object)
+        return self._keys_change[entity.definition]
+
+
+def is_animated(entity: Entity) -> bool:
+    """Whether keys, drivers, constraints or following set its transform."""
+    if _is_steered(entity):
+        return True
+    if entity.player:
+        return any(each._clip.columns for each in entity.player.layers.values())
+    return bool(entity.definition.animation and entity.definition.animation.columns)
+
+
+def _is_steered(entity: Entity) -> bool:
+    definition, animation = entity.definition, entity.definition.animation
+    return bool(
+        entity.followed or definition.is_constrained or (animation and animation.blender_columns)
+    )

@@ -1,0 +1,86 @@
+"""A box round each thing that can run into static shapes, renewed only when it nears the edge."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ...core.arrays import Floats, grown
+from ...core.graph import SceneGraph
+from ...core.spatial.oriented_boxes import transformed_boxes
+from .body_record import BodyRecord
+from .poses import split
+from .rapier import bounds_of_solids
+
+# Metres. The margin holds what is not foreseen: a step down, a small move by logic, a
+# sudden push. With more slack a box is renewed less often, but holds more.
+_MARGIN, _SLACK = 1.0, 0.5
+_OUTWARD = np.array([[-1.0], [1.0]])
+
+
+class Neighbourhoods:
+    def __init__(self, graph: SceneGraph, entries: dict[int, BodyRecord]) -> None:
+        self._graph, self._entries, self._serial = graph, entries, 0
+        self._changed = dict.fromkeys(entries)
+        # By slot.
+        self.has_one = np.empty(0, bool)
+        self._bounds: Floats = np.empty((0, 2, 3))  # Of its solids, which have its scale built in.
+        self._unstretch: Floats = np.empty((0, 3, 3))
+        self.boxes: Floats = np.empty((0, 2, 3))  # In the world.
+
+    def note(self, slot: int) -> None:
+        """Its shape or what it does has changed, or it is gone."""
+        self._changed[slot] = None
+
+    def slots(self) -> list[int]:
+        return np.flatnonzero(self.has_one).tolist()
+
+    def update(self, moving: Iterable[int], dt: float) -> list[int]:
+        """Gives the slots whose box is new, or that have one no longer."""
+        nodes = self._graph.nodes
+        if len(self.has_one) < len(nodes.alive):
+            for name in ("has_one", "_bounds", "_unstretch", "boxes"):
+                setattr(self, name, grown(getattr(self, name), len(nodes.alive)))
+        changed, self._changed = list(self._changed), {}
+        gone = [slot for slot in changed if self.has_one[slot]]
+        for slot in changed:
+            self._fit(slot)
+        is_due, self._serial = nodes.stamp > self._serial, nodes.serial
+        is_due[changed] = is_due[list(moving)] = True
+        slots = np.flatnonzero(is_due & self.has_one)
+        matrices = nodes.world[slots]
+        matrices[:, :3, :3] = matrices[:, :3, :3] @ self._unstretch[slots]
+        needed = transformed_boxes(matrices, self._bounds[slots]) + _OUTWARD * _MARGIN
+        steps = np.reshape([_step(self._entries[slot], dt) for slot in slots.tolist()], (-1, 3))
+        needed += np.stack((steps.clip(max=0.0), steps.clip(min=0.0)), axis=1)
+        is_new = ((needed - self.boxes[slots]) * _OUTWARD > 0.0).any(axis=(1, 2))
+        self.boxes[slots[is_new]] = needed[is_new] + _OUTWARD * _SLACK
+        return [*slots[is_new].tolist(), *(slot for slot in gone if not self.has_one[slot])]
+
+    def _fit(self, slot: int) -> None:
+        entry = self._entries.get(slot)
+        self.has_one[slot] = bool(entry and entry.solids and _meets_static(entry))
+        if entry and self.has_one[slot]:
+            points = np.array([*bounds_of_solids(entry.solids), *entry.wheel_reach])
+            self._bounds[slot] = points.min(axis=0), points.max(axis=0)
+            self._unstretch[slot] = np.linalg.pinv(split(entry.placement)[1])
+            self.boxes[slot] = -_OUTWARD * np.inf
+
+
+def _meets_static(entry: BodyRecord) -> bool:
+    own = entry.settings
+    if entry.is_ghost:
+        return entry.mode == "dynamic"
+    return own.senses_static if own.type == "SENSOR" else own.type != "STATIC" or entry.is_heard
+
+
+def _step(entry: BodyRecord, dt: float) -> Any:
+    """From where its object is to the other end of this tick's move."""
+    if entry.trail is not None and entry.is_permeable:
+        return entry.trail
+    if entry.mode == "walking" and entry.character:
+        return entry.character.intent() * dt
+    if entry.mode == "dynamic":
+        x, y, z = entry.rigid.velocity(False)
+        return x * dt, y * dt, z * dt
+    return np.subtract(entry.rigid.pose()[0], entry.placement.world_position())

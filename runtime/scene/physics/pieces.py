@@ -1,0 +1,157 @@
+"""A shape as pieces that can move apart: its instances, and the loose parts of its own mesh."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...blend.convert.geometry import Geometry, bounds_of
+from ...blend.convert.instanced import merged
+from ...blend.convert.surface import Surface
+from ...core.arrays import Floats, Ints
+
+_UNMOVED = np.eye(4)
+# Of a part's size or its distance from the origin: what float32 leaves of a rigid move.
+_UNBENT = 1e-5
+
+
+class _Parts(NamedTuple):
+    """Part n has the rows from `ends[n]` to `ends[n + 1]`."""
+
+    vertices: Ints  # Of the mesh.
+    vertex_ends: Ints
+    triangles: Ints  # Into their own part's vertices.
+    triangle_ends: Ints
+
+
+class Pieces:
+    """Numbered with the instances first. All is in the object's space."""
+
+    def __init__(self, geometry: Geometry, is_one_shape: bool, before: Pieces | None) -> None:
+        """`is_one_shape` is for a box or hull round everything."""
+        self.geometry, self.is_one_shape = geometry, is_one_shape
+        self._instances = None if is_one_shape else geometry.instances
+        self._own = self._instances.own if self._instances else as_one_mesh(geometry)
+        own, boxes = self._own, [np.empty((0, 2, 3))]
+        if self._instances:
+            boxes.append(self._instances.boxes())
+        self._first_part = len(boxes[-1])
+        self._parts: _Parts | None = None  # A mesh that has never changed is one piece.
+        if before and not is_one_shape and (before._parts or before._own is not own):
+            is_alike = before._parts and np.array_equal(before._own.triangles, own.triangles)
+            self._parts = before._parts if is_alike else _loose_parts(own)
+        if parts := self._parts:
+            points, starts = own.vertices[parts.vertices], parts.vertex_ends[:-1]
+            boxes.append(np.stack([e.reduceat(points, starts) for e in (np.fmin, np.fmax)], axis=1))
+        elif len(own.triangles):
+            boxes.append(own.bounds[None])
+        self.boxes: Floats = np.concatenate(boxes)
+        self._sort()
+
+    def near(self, box: Floats) -> Ints:
+        """Those whose own box overlaps that one."""
+        low, high = box[:, self._axis]
+        rows = self._order[self._highs.searchsorted(low) : self._lows.searchsorted(high, "right")]
+        boxes = self.boxes[rows]
+        return rows.compress(((boxes[:, 0] <= box[1]) & (boxes[:, 1] >= box[0])).all(axis=1))
+
+    def piece(self, row: int, like: Geometry | None) -> tuple[Geometry, Floats]:
+        """A shape and its matrix. A part that is only `like` moved is given as that."""
+        if self._instances and row < self._first_part:
+            instances = self._instances
+            return instances.shapes[instances.which[row]], instances.matrices[row]
+        part = self._own
+        if parts := self._parts:
+            at = row - self._first_part
+            vertices = part.vertices[parts.vertices[slice(*parts.vertex_ends[at : at + 2])]]
+            part = _bare(vertices, parts.triangles[slice(*parts.triangle_ends[at : at + 2])])
+        if like and like is not part and (move := _rigid_move(like, part)) is not None:
+            return like, move
+        return part, _UNMOVED
+
+    def _sort(self) -> None:
+        """Along the longest side, so that a search looks at one slice: sweep and prune."""
+        is_solid = np.asarray(np.isfinite(self.boxes).all(axis=(1, 2)))
+        if self._instances:
+            is_solid[: self._first_part] &= self._instances.triangle_counts() > 0
+        rows = np.flatnonzero(is_solid)
+        self._axis = int(np.argmax(self.geometry.bounds[1] - self.geometry.bounds[0]))
+        self._order = rows[np.argsort(self.boxes[rows, 0, self._axis], kind="stable")]
+        self._lows = self.boxes[self._order, 0, self._axis]
+        self._highs = np.maximum.accumulate(self.boxes[self._order, 1, self._axis])
+
+
+def as_one_mesh(geometry: Geometry) -> Geometry:
+    """With its instances. If they have too many triangles, each counts as a rough hull."""
+    geometry = merged(geometry)
+    if not (instances := geometry.unmerged):
+        return geometry
+    shapes = tuple(map(_rough_hull, instances.shapes))
+    return merged(geometry._replace(instances=instances._replace(shapes=shapes)), np.inf)
+
+
+def triangles_near(shape: Geometry, boxes: Floats) -> Ints:
+    """Those whose own box overlaps any of these."""
+    first, second, third = (shape.vertices.T[:, each] for each in shape.triangles.T)
+    lows, highs = (each(each(first, second), third) for each in (np.minimum, np.maximum))
+    is_near = np.zeros(len(shape.triangles), bool)
+    for low, high in boxes[..., None]:
+        is_near |= ((lows <= high) & (highs >= low)).all(axis=0)
+    return np.flatnonzero(is_near)
+
+
+def cropped(shape: Geometry, triangles: Ints) -> Geometry:
+    used, corners = np.unique(shape.triangles[triangles], return_inverse=True)
+    return _bare(shape.vertices[used], corners.reshape(-1, 3))
+
+
+def _rough_hull(shape: Geometry) -> Geometry:
+    """The octahedron of its farthest vertex each way along each axis."""
+    if not len(shape.triangles):
+        return shape
+    corners = shape.vertices[[*shape.vertices.argmin(axis=0), *shape.vertices.argmax(axis=0)]]
+    return _bare(corners, np.array([(x, y, z) for x in (0, 3) for y in (1, 4) for z in (2, 5)]))
+
+
+def _bare(vertices: Any, triangles: Ints) -> Geometry:
+    faces = np.zeros(len(triangles), np.int32)
+    return Geometry(vertices, triangles, faces, bounds_of(vertices), Surface())
+
+
+def _loose_parts(geometry: Geometry) -> _Parts | None:
+    """By hooking and pointer jumping (Shiloach and Vishkin, 1982)."""
+    if not len(triangles := geometry.triangles):
+        return None
+    roots = np.arange(len(geometry.vertices))
+    while ((corners := roots[triangles]) != corners[:, :1]).any():
+        np.minimum.at(roots, corners.ravel(), corners.min(axis=1).repeat(3))
+        while not np.array_equal(above := roots[roots], roots):
+            roots = above
+    used = np.unique(triangles)
+    vertices = used[np.argsort(roots[used], kind="stable")]
+    triangles = triangles[np.argsort(corners[:, 0], kind="stable")]
+    vertex_ends, triangle_ends = (
+        np.append(np.flatnonzero(np.diff(roots[each], prepend=-1)), len(each))
+        for each in (vertices, triangles[:, 0])
+    )
+    places = np.empty(len(roots), np.intp)
+    places[vertices] = np.arange(len(vertices)) - vertex_ends[:-1].repeat(np.diff(vertex_ends))
+    return _Parts(vertices, vertex_ends, places[triangles], triangle_ends)
+
+
+def _rigid_move(before: Geometry, now: Geometry) -> Floats | None:
+    """The rotation and shift that take one to the other, if there are any (Kabsch, 1976)."""
+    if before.vertices.shape != now.vertices.shape:
+        return None
+    if not (np.array_equal(before.triangles, now.triangles) and np.isfinite(now.vertices).all()):
+        return None
+    old, new = before.vertices.astype(np.float64), now.vertices.astype(np.float64)
+    old_middle, new_middle = old.mean(axis=0), new.mean(axis=0)
+    left, _, right = np.linalg.svd((new - new_middle).T @ (old - old_middle))
+    left[:, 2] *= np.sign(np.linalg.det(left @ right))
+    move = np.eye(4)
+    move[:3, :3] = turn = left @ right
+    move[:3, 3] = new_middle - turn @ old_middle
+    error = np.abs(old @ turn.T + move[:3, 3] - new).max()
+    return move if error <= _UNBENT * max(np.abs(new).max(), np.abs(old).max()) else None

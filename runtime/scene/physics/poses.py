@@ -1,0 +1,47 @@
+"""A pose is a position and a rotation: all of a world matrix that a rigid body can have."""
+
+import math
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.maths.rotations import product
+from ...core.maths.scalar_matrix import signs_for, square_turn
+from ...core.maths.scalar_rotation import Triple, inverse, rotated, rows_of
+from ..objects.transform import Placement
+from .rapier import Pose
+
+_ALIGNED = 1e-6
+
+
+def split(placement: Placement) -> tuple[Pose, Floats]:
+    """Its pose, and the scale, mirror and shear (3, 3) that are left for its shape."""
+    world, turn = placement.world_matrix(), placement.world_turn()
+    axes = np.reshape(world, (3, 4))[:, :3]
+    stretch = np.array(rows_of(turn)).T @ axes
+    (_, a, b), (c, _, d), (e, f, _) = stretch.tolist()
+    # Under a mirrored or unevenly scaled parent, an object's axes are not those of its rotation.
+    if math.hypot(a, b, c, d, e, f) > _ALIGNED:
+        turn = square_turn(world, signs_for(world, placement.world_scale())) or turn
+        stretch = np.array(rows_of(turn)).T @ axes
+    return ((world[3], world[7], world[11]), turn), stretch
+
+
+def placed(pose: Pose, point: Triple) -> Triple:
+    (x, y, z), (u, v, w) = pose[0], rotated(pose[1], point)
+    return x + u, y + v, z + w
+
+
+def chained(outer: Pose, inner: Pose) -> Pose:
+    return placed(outer, inner[0]), product(outer[1], inner[1])
+
+
+def relative(pose: Pose, to: Pose) -> Pose:
+    back, (x, y, z), (u, v, w) = inverse(to[1]), pose[0], to[0]
+    return rotated(back, (x - u, y - v, z - w)), product(back, pose[1])
+
+
+def gap_between(first: Pose, second: Pose) -> float:
+    """The greater of the distance and, for small turns, the angle."""
+    position, (_, *axis) = relative(first, second)
+    return max(math.hypot(*position), 2 * math.hypot(*axis))

@@ -1,0 +1,87 @@
+"""Rapier's ray-cast vehicle."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ....core.maths.scalar_rotation import Triple
+from .library import interaction, rapier, solids_filter, triple
+from .world import Rigid
+
+_ANY_GROUP = 0xFFFFFFFF
+_RAPIERS_ROLL = 0.1  # It has no setting for this.
+
+
+class Mount(NamedTuple):
+    """In the space of the chassis. The spring's numbers are for each kilogram of that."""
+
+    point: Triple
+    down: Triple
+    axle: Triple  # A force drives it along `axle` crossed with `down`.
+    rest_length: float
+    radius: float
+    stiffness: float = 5.88
+    compression: float = 0.83
+    damping: float = 0.88
+    friction: float = 10.5
+
+
+@dataclass(eq=False, slots=True)
+class Wheel:
+    mount: Mount
+    length: float  # Of its spring, now.
+    rotation: float = 0.0
+    steering: float = 0.0
+    force: float = 0.0
+    brake: float = 0.0
+    roll: float = _RAPIERS_ROLL  # The share of its sideways grip that tips the chassis.
+
+
+class Suspension:
+    """Z is up, and Y is along the chassis."""
+
+    def __init__(self, chassis: Rigid) -> None:
+        self._chassis, self._world = chassis, chassis._world
+        self._mounts: list[Mount] = []
+        self._controller: Any = None
+
+    def push(self, wheels: list[Wheel], dt: float, mask: int, ignored: Collection[int]) -> None:
+        """Give the chassis one step's impulses, and bring the wheels up to date."""
+        if (mounts := [wheel.mount for wheel in wheels]) != self._mounts or not self._controller:
+            self._mounts, self._controller = mounts, self._made(mounts)
+        controller, world = self._controller, self._world
+        for index, wheel in enumerate(wheels):
+            controller.set_steering(index, wheel.steering)
+            controller.apply_engine_force(index, wheel.force)
+            controller.set_brake(index, wheel.brake)
+        before, only = controller.wheels(), solids_filter(interaction((_ANY_GROUP, mask)), ignored)
+        self._chassis.wake()  # Asleep, it would gather the springs' impulses and not gravity's.
+        controller.update_vehicle(
+            dt, world.rigid_bodies, world.colliders, world.query_pipeline, only
+        )
+        for wheel, old, new in zip(wheels, before, controller.wheels(), strict=True):
+            wheel.length = new.raycast_info.suspension_length
+            wheel.rotation += new.rotation - old.rotation
+            if wheel.roll != _RAPIERS_ROLL and new.raycast_info.is_in_contact:
+                self._tip(new, wheel.roll - _RAPIERS_ROLL)
+
+    def _made(self, mounts: list[Mount]) -> Any:
+        """Rapier's wheels cannot be tuned once they are added."""
+        controller = rapier.DynamicRayCastVehicleController(self._chassis.handle)
+        controller.index_up_axis, controller.index_forward_axis = 2, 1
+        for each in mounts:
+            tuning = rapier.WheelTuning(
+                each.stiffness, each.compression, each.damping, friction_slip=each.friction
+            )
+            controller.add_wheel(
+                each.point, each.down, each.axle, each.rest_length, each.radius, tuning
+            )
+        return controller
+
+    def _tip(self, wheel: Any, share: float) -> None:
+        body = self._chassis.body
+        up = body.position.transform_vector((0.0, 0.0, 1.0))
+        height = up.dot(wheel.raycast_info.contact_point_ws) - up.dot(triple(body.center_of_mass))
+        body.apply_torque_impulse(up.cross(wheel.axle) * (height * share * wheel.side_impulse))

@@ -1,0 +1,176 @@
+"""Collision shapes, fitted to an object's geometry as it is scaled, mirrored and sheared."""
+
+import itertools
+import math
+import weakref
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...blend.convert.bodies import SIMULATED
+from ...blend.convert.geometry import Geometry
+from ...core.arrays import Floats, Ints
+from .pieces import as_one_mesh
+from .poses import chained
+from .rapier import STILL, Part, Solid
+
+# Half the thickness that is given to something flat, in metres.
+_THINNEST = 0.001
+# Smaller than this, an object has no extent in that direction.
+_NO_SIZE = 1e-6
+# What has mass is this much smaller on each side. Between faces that touch exactly, as snapped
+# ones do, Rapier finds a normal that may point sideways, and the body shoots off.
+_HAIR = 1e-4
+# A body that rolls comes to just such a touch by itself. So Rapier is given a smaller shape and a
+# margin, which rounds its rim: this share of its radius, up to the 4 cm that Blender uses.
+_MARGIN, _WIDEST_MARGIN = 0.05, 0.04
+_SAME_SIZE = 1e-4
+_LARGEST = 1e9  # Its volume and inertia would leave float32.
+_MOST_KEPT = 4096  # A scale that is animated asks for a new shape in every tick.
+_CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
+_ROUND = ("SPHERE", "CAPSULE", "CYLINDER", "CONE")
+
+
+class Fitted(NamedTuple):
+    solid: Solid | None
+    filled: Solid | None = None  # What holds its mass, if `solid` does not.
+    problem: str = ""
+
+
+class _Kept(NamedTuple):
+    fitted: Fitted
+    number: int
+    bounds: weakref.ref[Floats]  # They stand for the geometry: a tuple has no weak references.
+
+
+class Shapes:
+    """Objects with the same geometry and scale share a shape, which goes with that geometry."""
+
+    def __init__(self) -> None:
+        self._kept: dict[Any, _Kept] = {}
+        self._gone: list[Any] = []  # Keys whose geometry has been freed.
+        self._count = 0
+
+    def fit(self, kind: str, geometry: Geometry, stretch: Floats, body_type: str) -> Fitted:
+        while self._gone:
+            self._kept.pop(self._gone.pop(), None)
+        has_mass = body_type in SIMULATED
+        key = kind, id(geometry.bounds), (stretch.round(7) + 0.0).tobytes(), body_type
+        if key not in self._kept:
+            try:
+                fitted = (_fit_body if has_mass else _fit)(kind, as_one_mesh(geometry), stretch)
+            except ValueError as error:
+                fitted = Fitted(None, problem=f"its shape cannot be built ({error})")
+            if (solid := fitted.solid) and body_type != "SENSOR":
+                solid = _rounded(solid) if body_type == "RIGID_BODY" else solid
+                fitted = fitted._replace(solid=solid.as_body() if has_mass else solid.as_ground())
+            self._keep(key, fitted, geometry)
+        return self._kept[key].fitted
+
+    def _keep(self, key: Any, fitted: Fitted, geometry: Geometry) -> None:
+        kept, gone, self._count = self._kept, self._gone, self._count + 1
+        bounds = weakref.ref(geometry.bounds, lambda _: gone.append(key))
+        kept[key] = _Kept(fitted, self._count, bounds)
+        # By age and not by how many there are, which would depend on when memory is freed.
+        if kept[oldest := next(iter(kept))].number <= self._count - _MOST_KEPT:
+            del kept[oldest]
+
+
+def _fit_body(kind: str, geometry: Geometry, stretch: Floats) -> Fitted:
+    whole = _fit("CONVEX_HULL" if kind == "MESH" else kind, geometry, stretch)
+    if kind == "MESH" and whole.solid and _fills(geometry, stretch, whole.solid):
+        kind = "CONVEX_HULL"  # The same shape, with far steadier contacts than its triangles have.
+    if kind == "SPHERE" or whole.solid is None:
+        return whole
+    return _fit(kind, geometry, stretch, _HAIR)._replace(filled=whole.solid)
+
+
+def _fills(geometry: Geometry, stretch: Floats, hull: Solid) -> bool:
+    """Whether its mesh is the surface of that hull, with no dent and no opening."""
+    if hull.part.kind != "convex_hull" or not len(geometry.triangles):
+        return False
+    own = _area_and_volume(geometry.vertices @ stretch.T, geometry.triangles)
+    return bool(np.allclose(own, _area_and_volume(*hull.hull()), rtol=_SAME_SIZE, atol=0.0))
+
+
+def _area_and_volume(vertices: Floats, triangles: Ints) -> tuple[float, float]:
+    first, second, third = (vertices - vertices.mean(axis=0))[triangles].transpose(1, 0, 2)
+    normals = np.cross(second - first, third - first)
+    return np.linalg.norm(normals, axis=1).sum() / 2, abs((normals * first).sum()) / 6
+
+
+def _fit(kind: str, geometry: Geometry, stretch: Floats, inset: float = 0.0) -> Fitted:
+    bounds, lengths = geometry.bounds, np.linalg.norm(stretch, axis=0)
+    extent = bounds[1] - bounds[0]
+    if (extent > _NO_SIZE).sum() < 2:
+        return Fitted(None, problem="its mesh is empty, so it has no collision shape")
+    if (extent * lengths > _NO_SIZE).sum() < 2:
+        return Fitted(None, problem="it has zero scale, so it has no collision shape")
+    if not np.abs(bounds * lengths).max() < _LARGEST:
+        return Fitted(None, problem="it is too large to have a collision shape")
+    middle, centre = bounds.mean(axis=0), stretch @ bounds.mean(axis=0)
+    if inset:
+        stretch = stretch * (1.0 - 2.0 * inset / np.maximum(extent * lengths, 200.0 * inset))
+        lengths = np.linalg.norm(stretch, axis=0)
+    corners = (bounds[_CORNERS, (0, 1, 2)] - middle) @ stretch.T + centre
+    has_mesh = len(geometry.triangles) > 0
+    points = (geometry.vertices - middle) @ stretch.T + centre if has_mesh else corners
+    if not np.isfinite(points).all():
+        return Fitted(None, problem="its mesh has a NaN, so it has no collision shape")
+    problem = "it has zero scale on an axis, so it collides as flat" * bool(
+        lengths.min() < _NO_SIZE
+    )
+    is_flat = kind == "MESH" and bool(inset) and _hull(points)[1]
+    if kind == "MESH" and has_mesh and not is_flat:  # Parallel triangles pass through each other.
+        triangles = geometry.triangles[:, :: -1 if np.linalg.det(stretch) < 0.0 else 1]
+        size = points.astype(np.float32), np.ascontiguousarray(triangles, np.uint32)
+        return Fitted(Solid(Part("trimesh", size)), problem=problem)
+
+    half = extent * lengths / 2
+    is_square = np.abs(stretch - np.diag(np.diag(stretch))).max() <= 1e-5 * lengths.max()
+    if kind == "BOX" and not is_square:
+        return Fitted(_hull(corners)[0], problem=problem)
+    if kind == "BOX" or (kind in _ROUND and half.min() > _NO_SIZE):
+        return Fitted(Solid(_primitive(kind, half, centre, stretch[2, 2] < 0.0)), problem=problem)
+    solid, is_flat = _hull(points)
+    flat = f"it is flat, so its {kind.lower().replace('_', ' ')} is a thin plate" * is_flat
+    return Fitted(solid, problem=problem or flat)
+
+
+def _primitive(kind: str, half: Floats, centre: Floats, is_upside_down: bool) -> Part:
+    """As Blender sizes them, but about the middle of the bounds and not about the origin."""
+    (x, y, z), (u, v, w) = np.maximum(half, _THINNEST).tolist(), centre.tolist()
+    radius, place = max(x, y), ((u, v, w), STILL[1])
+    if kind == "BOX":
+        return Part("cuboid", (x, y, z), place)
+    if kind == "SPHERE" or (kind == "CAPSULE" and z <= radius):
+        return Part("ball", (max(radius, z),), place)
+    if kind == "CAPSULE":
+        return Part("capsule_z", (z - radius, radius), place)
+    root = math.sqrt(0.5)
+    upright = root, -root if is_upside_down else root, 0.0, 0.0
+    return Part(kind.lower(), (z, radius), (place[0], upright))
+
+
+def _rounded(solid: Solid) -> Solid:
+    """A cylinder or a cone of the same size, as a smaller one with a margin."""
+    if (kind := solid.part.kind) not in ("cylinder", "cone"):
+        return solid
+    (half, radius), pose = solid.part.size, solid.part.pose
+    margin = min(_MARGIN * radius, half / 2, _WIDEST_MARGIN)
+    if kind == "cylinder":
+        return Solid(Part("round_cylinder", (half - margin, radius - margin, margin), pose))
+    inradius = 2.0 * half * radius / (radius + math.hypot(radius, 2.0 * half))
+    scale = 1.0 - margin / inradius
+    pose = chained(pose, ((0.0, margin - half * (1.0 - scale), 0.0), STILL[1]))
+    return Solid(Part("round_cone", (half * scale, radius * scale, margin), pose))
+
+
+def _hull(points: Floats) -> tuple[Solid, bool]:
+    """And whether it had to be thickened."""
+    centred = points - points.mean(axis=0)
+    directions = np.linalg.eigh(centred.T @ centred)[1].T
+    thin = directions[np.ptp(centred @ directions.T, axis=0) < _THINNEST / 10]
+    for direction in thin * _THINNEST:
+        points = np.concatenate((points - direction, points + direction))
+    return Solid(Part("convex_hull", (points.astype(np.float32),))), len(thin) > 0

@@ -1,0 +1,285 @@
+"""Keeping the BVH in step with the graph. The work waits for the first query after a change."""
+
+from collections.abc import Collection, KeysView
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...blend.convert.geometry import Geometry, box_geometry
+from ...blend.convert.instanced import evaluated_geometry, reusing
+from ...blend.convert.object_def import ObjectDef
+from ...core.animation.player import AnimationPlayers
+from ...core.arrays import Ints, grown
+from ...core.spatial import InstancingIndex
+from ..entities.context import Context
+from ..entities.table import Entity, EntityController
+from ..evaluation.batch import EvaluationBatch
+from ..evaluation.solver import DepsgraphSolver
+from .mesh_cache import ABSENT, BOX_ONLY, MeshCache, Shape
+from .visibility import Visibility
+
+
+@dataclass
+class _Deforming:
+    slots: Ints
+    mesh: int = BOX_ONLY
+    geometry: Geometry | None = None
+    version: Any = None  # Of the backstage's copy, when that was read.
+    checked_at: Any = None
+    indexed: Geometry | None = None  # What `mesh` was made from.
+
+
+_Poses = dict[EvaluationBatch, dict[ObjectDef, _Deforming]]
+
+
+class BvhSync(EntityController):
+    def __init__(
+        self,
+        context: Context,
+        depsgraph_solver: DepsgraphSolver,
+        visibility: Visibility,
+        players: AnimationPlayers,
+        index: InstancingIndex,
+    ) -> None:
+        super().__init__(context.table)
+        self._graph, self._clock = context.graph, context.clock
+        self._dependencies = context.converted.dependencies
+        self._depsgraph_solver, self._visibility, self._players = (
+            depsgraph_solver,
+            visibility,
+            players,
+        )
+        self._index = index
+        self.store = MeshCache(context.converted, index)
+        self._geometries = self.store.geometries
+        self._outdated: dict[str, dict[Entity, None]] = {"MESH": {}, "FONT": {}}  # Rigid ones.
+        self._meshes: Ints = np.empty(0, np.intp)  # By slot: what it has, and what the index has.
+        self._indexed: Ints = np.empty(0, np.intp)
+        self._stale = np.empty(0, bool)  # Its bounds have changed, though its mesh may not have.
+        self._deforming: dict[Entity, bool] = {}  # True if only for as long as it has this mesh.
+        self._poses: _Poses = {}
+        self._reshaped: list[Ints] = []
+        self._reshapes = 0  # How often an object was given another mesh or text.
+        self._planned_for: Any = None
+        self._synced_at: Any = None
+        self.syncs = 0  # Raised whenever `index` has found something to do.
+        self._listed_at, self._refitted_at = -1, 0
+
+    def enter(self, entities: list[Entity]) -> None:
+        if len(self._meshes) < (capacity := len(self.table.active)):
+            self._meshes = grown(self._meshes, capacity, ABSENT)
+            self._indexed = grown(self._indexed, capacity, ABSENT)
+            self._stale = grown(self._stale, capacity)
+        if entities:
+            self._give(entities, [self.store.authored(entity.definition) for entity in entities])
+        for entity in entities:
+            if entity.definition.deforms:
+                self.watch_shape(entity)
+            elif entity.shape is not None:
+                self.on_reshaped(entity)
+
+    def on_reshaped(self, entity: Entity) -> None:
+        self._reshapes += 1
+        if entity.definition.deforms or self._deforming.get(entity) is False:
+            return  # The backstage's copy is given the new shape.
+        if self._dependencies.is_moving_mesh(entity.shape):
+            self.watch_shape(entity, for_now=True)
+        else:
+            if self._deforming.pop(entity, False):
+                self._planned_for = None
+            self._outdated[entity.definition.type][entity] = None
+
+    def watch_shape(self, entity: Entity, for_now: bool = False) -> None:
+        if entity.definition.is_drawn and self.table.active[entity.slot]:
+            self._deforming[entity] = for_now
+            self._planned_for = None
+
+    def leave(self, entities: list[Entity]) -> None:
+        for entity in entities:
+            if entity.definition.type in self._outdated:
+                self._outdated[entity.definition.type].pop(entity, None)
+                self.store.release(entity)
+            if entity in self._deforming:
+                del self._deforming[entity]
+                self._planned_for = None
+
+    def index(self) -> InstancingIndex:
+        graph = self._graph
+        graph.update()
+        self._visibility.refresh()
+        if self._synced_at != self._state():
+            self.refresh_rigid("MESH")
+            self.refresh_rigid("FONT")
+            if self._deforming or self._poses:
+                self._refresh_poses()
+                graph.update()
+            self._refit()
+            self._synced_at, self.syncs = self._state(), self.syncs + 1
+        return self._index
+
+    def geometry_of(self, slot: int) -> Geometry:
+        """Of an object that a ray has just hit."""
+        return self._geometries[self._meshes.item(slot)]
+
+    @property
+    def deforming(self) -> KeysView[Entity]:
+        return self._deforming.keys()
+
+    def present(self, entities: Collection[Entity]) -> list[Geometry]:
+        """The shapes that they have now. Each is the same object for as long as it is unchanged.
+
+        Unlike `index`, this has Blender evaluate no others.
+        """
+        poses = self._evaluate([entity for entity in entities if entity in self._deforming])
+        found = []
+        for entity in entities:
+            if entity in self._deforming:
+                geometry = poses[self._depsgraph_solver.batch_of(entity.group)][
+                    entity.definition
+                ].geometry
+            else:
+                if entity.definition.type in self._outdated:
+                    self.refresh_rigid(entity.definition.type)
+                geometry = self._geometries.get(self._meshes.item(entity.slot))
+            bounds = self._graph.nodes.bounds[entity.slot]
+            found.append(geometry or box_geometry(bounds.astype(np.float32)))
+        return found
+
+    def meshes_of(self, slots: Ints) -> Ints:
+        """As the index numbers them, drawn or not; negative where there are no triangles."""
+        return self._meshes[slots]
+
+    def rigid_index(self) -> InstancingIndex:
+        """With deforming objects and texts as they last were, which spares Blender's evaluation."""
+        self.refresh_rigid("MESH")
+        self._graph.update()
+        self._visibility.refresh()
+        self._refit()
+        return self._index
+
+    def refresh_rigid(self, kind: str) -> None:
+        """Give the rigid objects of that type the bounds and triangles of their new shapes."""
+        if outdated := self._outdated[kind]:
+            if entities := [entity for entity in outdated if entity not in self._deforming]:
+                self._give(entities, [self.store.present(entity) for entity in entities])
+                slots = np.array([entity.slot for entity in entities])
+                self._stale[slots], self._listed_at = True, -1
+            outdated.clear()
+
+    def _give(self, entities: list[Entity], shapes: list[Shape]) -> None:
+        slots = [entity.slot for entity in entities]
+        self._meshes[slots] = [shape.mesh for shape in shapes]
+        self._graph.nodes.bounds[slots] = [shape.bounds for shape in shapes]
+
+    def _refit(self) -> None:
+        nodes = self._graph.nodes
+        self._refresh_members()
+        moved = self._graph.moved_since(self._refitted_at)
+        if self._reshaped:
+            moved = np.unique(np.concatenate((moved, *self._reshaped)))
+        self._index.refit(moved, nodes.world, nodes.bounds)
+        self._reshaped, self._refitted_at = [], nodes.serial
+
+    def _state(self) -> tuple[int, ...]:
+        graph = self._graph
+        time = (self._clock.animated_tick, self._players.serial) if self._deforming else ()
+        return (
+            graph.nodes.serial,
+            graph.population_serial,
+            self.table.serial,
+            self._reshapes,
+            *time,
+        )
+
+    def _refresh_members(self) -> None:
+        if self._listed_at != self.table.serial + self._graph.population_serial:
+            self._listed_at = self.table.serial + self._graph.population_serial
+            wanted = np.where(self.table.drawn(), self._meshes, ABSENT)
+            changed = np.flatnonzero((wanted != self._indexed) | self._stale)
+            if len(changed):
+                self._index.remove(changed)
+                added = changed[wanted[changed] != ABSENT]
+                self._index.insert(added, wanted[added])
+                self._indexed, self._stale[changed] = wanted, False
+            self.store.remove_retired()
+
+    def _refresh_poses(self) -> None:
+        for poses in self._evaluate(None).values():
+            for pose in poses.values():
+                if pose.geometry and pose.indexed is not pose.geometry:
+                    if pose.indexed is None:
+                        self._listed_at = -1
+                    pose.mesh = self.store.put(pose.mesh, pose.geometry)
+                    pose.indexed = pose.geometry
+                    self._assign(pose)
+
+    def _evaluate(self, entities: list[Entity] | None) -> _Poses:
+        """Bring the poses of those deforming entities, or of all, up to date."""
+        if entities == []:
+            return {}
+        self._graph.update()
+        # Pushing can part an instance from the cast that it shared, which changes the plan.
+        while True:
+            if self._planned_for != self._depsgraph_solver.serial:
+                self._plan()
+            wanted, state = (
+                self._poses if entities is None else self._poses_of(entities),
+                self._state(),
+            )
+            due = {
+                batch: poses
+                for batch, poses in wanted.items()
+                if any(pose.checked_at != state for pose in poses.values())
+            }
+            for batch, poses in due.items():
+                self._depsgraph_solver.push(
+                    next(iter(batch.wants)), [each.object for each in poses]
+                )
+            if self._planned_for == self._depsgraph_solver.serial:
+                break
+        for batch, poses in due.items():
+            versions = {definition: batch.version(definition) for definition in poses}
+            if stale := [
+                definition
+                for definition in poses
+                if poses[definition].version != versions[definition]
+            ]:
+                batch.evaluator.evaluate(batch.frame)
+                copies = [batch.evaluator.require(definition.object) for definition in stale]
+                found = evaluated_geometry(copies, batch.evaluator.depsgraph)
+                for definition, copy in zip(stale, copies, strict=True):
+                    poses[definition].geometry = reusing(found[copy], poses[definition].geometry)
+            for definition, pose in poses.items():
+                pose.version, pose.checked_at = versions[definition], state
+        return wanted
+
+    def _poses_of(self, entities: list[Entity]) -> _Poses:
+        poses: _Poses = {}
+        for entity in entities:
+            batch = self._depsgraph_solver.batch_of(entity.group)
+            poses.setdefault(batch, {})[entity.definition] = self._poses[batch][entity.definition]
+        return poses
+
+    def _plan(self) -> None:
+        slots: dict[tuple[EvaluationBatch, ObjectDef], list[int]] = {}
+        for entity in self._deforming:
+            batch = self._depsgraph_solver.batch_of(entity.group)
+            slots.setdefault((batch, entity.definition), []).append(entity.slot)
+        before, self._poses = self._poses, {}
+        for (batch, definition), users in slots.items():
+            pose = before.get(batch, {}).pop(definition, None) or _Deforming(np.array(users))
+            pose.slots = np.array(users)
+            self._poses.setdefault(batch, {})[definition] = pose
+            self._assign(pose)
+        for pose in (pose for poses in before.values() for pose in poses.values()):
+            self.store.retire(pose.mesh)
+        self._listed_at = -1
+        self._refresh_members()
+        self._planned_for, self._synced_at = self._depsgraph_solver.serial, None
+
+    def _assign(self, pose: _Deforming) -> None:
+        self._meshes[pose.slots] = pose.mesh
+        if pose.indexed:
+            self._graph.nodes.bounds[pose.slots] = pose.indexed.bounds
+            self._reshaped.append(pose.slots)

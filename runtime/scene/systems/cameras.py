@@ -1,0 +1,78 @@
+"""Which camera the scene looks through, and what that camera sees."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from ...blend.convert.channel import Channel
+from ...blend.convert.object_def import ObjectDef
+from ...core.spatial import Lens, View
+from ..entities.context import Context
+from ..entities.table import Entity
+from .animated_values import AnimatedValues
+
+# Blender looks through any object, with a new camera's lens.
+_DEFAULTS = {"type": "PERSP", **asdict(Lens())}
+del _DEFAULTS["orthographic"]
+_CHANNELS = [Channel(("data",), "", name) for name in _DEFAULTS]
+
+
+class Cameras:
+    def __init__(self, context: Context, values: AnimatedValues) -> None:
+        self._graph, self._clock, self._values = context.graph, context.clock, values
+        converted, main = context.converted, context.main
+        scene, render = converted.scene, converted.scene.render
+        self.size = (
+            max(1, render.resolution_x * render.resolution_percentage // 100),
+            max(1, render.resolution_y * render.resolution_percentage // 100),
+        )
+        self._pixel_aspect = render.pixel_aspect_x, render.pixel_aspect_y
+        self._authored: dict[ObjectDef, dict[str, Any]] = {}
+        bound = [
+            each for each in scene.timeline_markers if each.camera and not each.camera.hide_render
+        ]
+        cuts = {marker.frame: marker.camera for marker in reversed(bound)}
+        cuts = cuts or ({0: scene.camera} if scene.camera else {})
+        self._cut_frames = sorted(cuts)
+        self._cut_cameras = [
+            main.entities[converted.definitions[cuts[at]]] for at in self._cut_frames
+        ]
+        self.chosen: Entity | None = None
+
+    def add(self, definitions: Iterable[ObjectDef]) -> None:
+        for definition in definitions:
+            if definition.type == "CAMERA":
+                data = definition.object.data
+                self._authored[definition] = {name: getattr(data, name) for name in _DEFAULTS}
+
+    def forget(self, blocks: set[Any]) -> None:
+        self._authored = {s: each for s, each in self._authored.items() if s.object not in blocks}
+
+    def current(self) -> Entity | None:
+        """The one that the game chose, else the one bound to the last marker, else the scene's."""
+        if self.chosen and self.chosen.alive:
+            return self.chosen
+        if not self._cut_cameras:
+            return None
+        cut = bisect_right(self._cut_frames, self._clock.frame() * self._clock.remap + 1e-6)
+        camera = self._cut_cameras[max(0, cut - 1)]
+        return camera if camera.alive else None
+
+    def view(
+        self,
+        camera: Entity,
+        size: tuple[int, int] | None = None,
+        world: Any = None,
+        square_pixels: bool = False,
+    ) -> View:
+        """By default at render size, from where the camera is."""
+        self._graph.update()
+        authored = self._authored.get(camera.definition, _DEFAULTS)
+        settings = {
+            each.key: self._values.value(camera, each, authored[each.key]) for each in _CHANNELS
+        }
+        lens = Lens(orthographic=settings.pop("type") == "ORTHO", **settings)
+        world = self._graph.nodes.world[camera.slot] if world is None else world
+        aspect = (1.0, 1.0) if square_pixels else self._pixel_aspect
+        return View.from_camera(lens, world, *(size or self.size), aspect)

@@ -1,0 +1,123 @@
+"""The meshes of the BVH: which rigid shape each one is, and when it can go."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...blend.convert.geometry import Geometry
+from ...blend.convert.instanced import MOST_MERGED, merged
+from ...blend.convert.object_def import ObjectDef
+from ...blend.convert.scene import ConvertedScene
+from ...core.arrays import Floats
+from ...core.spatial import InstancingIndex
+from ..entities.table import Entity
+from ..evaluation.mesh_evaluator import MeshEvaluator
+from ..evaluation.static_geometry import shape_key
+
+BOX_ONLY, ABSENT = -1, -2
+# Instances that keep moving are merged only up to this many triangles, which take a millisecond.
+_MOST_MERGED_AGAIN = 5000
+
+
+class Shape(NamedTuple):
+    mesh: int
+    bounds: Floats
+
+
+_NO_SHAPE = Shape(ABSENT, np.zeros((2, 3)))
+
+
+class MeshCache:
+    """A replaced mesh is kept, since a flip-book comes back to it. A text is seldom seen twice."""
+
+    def __init__(self, converted: ConvertedScene, index: InstancingIndex) -> None:
+        self._index = index
+        self.mesh_evaluator = MeshEvaluator(converted)
+        self.geometries: dict[int, Geometry] = {}  # By mesh.
+        self._authored: dict[ObjectDef, Shape] = {}
+        self._replaced: dict[tuple[ObjectDef, Any], Shape] = {}
+        self._alike: dict[Any, Shape] = {}  # The same, by shape key.
+        self._texts: dict[Entity, int] = {}
+        self._retired: list[int] = []
+
+    def add_static(self, static_geometry: dict[ObjectDef, Geometry]) -> None:
+        shapes: dict[int, Shape] = {}
+        for definition, geometry in static_geometry.items():
+            if definition in self._authored:  # Two libraries can share an object.
+                continue
+            if id(geometry) not in shapes:
+                shapes[id(geometry)] = self._add(geometry)
+            self._authored[definition] = shapes[id(geometry)]
+
+    def authored(self, definition: ObjectDef) -> Shape:
+        return self._authored.get(definition, _NO_SHAPE)
+
+    def present(self, entity: Entity) -> Shape:
+        """Of a rigid entity, with the mesh or text that it has now."""
+        self.release(entity)
+        definition, shape = entity.definition, entity.shape
+        if shape is None:
+            return self.authored(definition)
+        if definition.type == "FONT":
+            made = self._evaluated(definition, shape)
+            self._texts[entity] = made.mesh
+            return made
+        if (definition, shape) not in self._replaced:
+            if (key := shape_key(definition, shape)) not in self._alike:
+                self._alike[key] = self._evaluated(definition, shape)
+            self._replaced[definition, shape] = self._alike[key]
+        return self._replaced[definition, shape]
+
+    def release(self, entity: Entity) -> None:
+        if entity in self._texts:
+            self.retire(self._texts.pop(entity))
+
+    def forget(self, blocks: set[Any]) -> None:
+        """For objects and meshes that no entity has any longer."""
+        before = self._rigid_meshes()
+        self._authored = {s: each for s, each in self._authored.items() if s.object not in blocks}
+        self._replaced = {
+            (definition, mesh): shape
+            for (definition, mesh), shape in self._replaced.items()
+            if definition.object not in blocks and mesh not in blocks
+        }
+        used = set(map(id, self._replaced.values()))
+        self._alike = {key: shape for key, shape in self._alike.items() if id(shape) in used}
+        for mesh in before - self._rigid_meshes():
+            self.retire(mesh)
+
+    def retire(self, mesh: int) -> None:
+        if mesh != BOX_ONLY:
+            self._retired.append(mesh)
+
+    def remove_retired(self) -> None:
+        """For when the index is up to date: nothing may still use a mesh when it goes."""
+        while self._retired:
+            self._index.remove_mesh(mesh := self._retired.pop())
+            del self.geometries[mesh]
+
+    def put(self, mesh: int, geometry: Geometry) -> int:
+        """Give that mesh a shape, or make one for it if it is BOX_ONLY."""
+        had, index = self.geometries.get(mesh) if mesh != BOX_ONLY else None, self._index
+        geometry = merged(geometry, _MOST_MERGED_AGAIN if had else MOST_MERGED)
+        if had is None:
+            mesh = index.add_mesh(*geometry[:3])
+        elif len(had.vertices) != len(geometry.vertices) or not np.array_equal(
+            had.triangles, geometry.triangles
+        ):
+            index.update_mesh(mesh, *geometry[:3])
+        elif not np.array_equal(had.vertices, geometry.vertices):
+            index.update_mesh(mesh, geometry.vertices)
+        index.set_instances(mesh, *(geometry.unmerged or ())[1:])
+        self.geometries[mesh] = geometry
+        return mesh
+
+    def _rigid_meshes(self) -> set[int]:
+        return {shape.mesh for shape in (*self._authored.values(), *self._replaced.values())}
+
+    def _evaluated(self, definition: ObjectDef, shape: Any) -> Shape:
+        return self._add(self.mesh_evaluator.geometry(definition, shape))
+
+    def _add(self, geometry: Geometry) -> Shape:
+        has_triangles = len(geometry.triangles) or geometry.instances
+        return Shape(self.put(BOX_ONLY, geometry) if has_triangles else BOX_ONLY, geometry.bounds)

@@ -1,0 +1,71 @@
+"""Giving an entity another mesh, or another text."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ...blend.convert.channel import Channel
+from ...blend.convert.text import TEXT, as_body
+from ..entities.context import Context
+from ..entities.table import Entity, EntityController
+from .animated_values import AnimatedValues
+
+_TEXT_CHANNEL = Channel((), "", TEXT, is_custom=True)
+
+
+class MeshSwap(EntityController):
+    """It only notes the change. The BVH, the backstage and the display catch up when asked."""
+
+    stage = "transforms"
+
+    def __init__(
+        self, context: Context, values: AnimatedValues, on_reshaped: Callable[[Entity], None]
+    ) -> None:
+        super().__init__(context.table)
+        self._values, self._on_reshaped = values, on_reshaped
+        self._running: dict[Entity, None] = {}  # Their text is a timer, or has keys.
+
+    def set_mesh(self, entity: Entity, mesh: Any) -> None:
+        self._set(entity, None if mesh == entity.definition.object.data else mesh)
+
+    def set_text(self, entity: Entity, body: str) -> None:
+        self._set(entity, None if body == entity.definition.body else body)
+
+    def forget(self, blocks: set[Any]) -> None:
+        """What has one of those meshes gets its own back."""
+        for slot in np.flatnonzero(self.table.reshaped).tolist():
+            if (entity := self.table.by_slot[slot]).shape in blocks:
+                self._set(entity, None)
+
+    def enter(self, entities: list[Entity]) -> None:
+        for entity in entities:
+            definition = entity.definition
+            if definition.type == "FONT":
+                is_keyed = definition.animation and _TEXT_CHANNEL in definition.animation.channels
+                if self.table.active[entity.slot] and (is_keyed or TEXT in definition.timers):
+                    self._running[entity] = None
+                    self._show_running(entity)
+                elif entity.own_properties is None:
+                    self.set_text(entity, as_body(definition.properties[TEXT]))
+
+    def leave(self, entities: list[Entity]) -> None:
+        for entity in entities if self._running else ():
+            self._running.pop(entity, None)
+
+    def update(self, dt: float) -> None:
+        for entity in self._running:
+            self._show_running(entity)
+
+    def _show_running(self, entity: Entity) -> None:
+        if TEXT in entity.properties:
+            if TEXT in entity.definition.timers:
+                value = self.table.timer(entity, TEXT)
+            else:
+                value = self._values.value(entity, _TEXT_CHANNEL)
+            self.set_text(entity, as_body(value))
+
+    def _set(self, entity: Entity, shape: Any) -> None:
+        if shape != entity.shape:
+            entity.shape, self.table.reshaped[entity.slot] = shape, shape is not None
+            self._on_reshaped(entity)

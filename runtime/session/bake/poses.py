@@ -1,0 +1,63 @@
+"""Keys for an armature whose pose was shaped by constraints, so that it can do without them."""
+
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix
+
+from ...core.arrays import Floats, Floats32
+from ...core.maths.matrices import safe_inverse
+from .curves import Curves
+from .placement import Placement, place
+from .timing import Timing
+
+_TOLERANCE = 1e-4  # Of the armature's size.
+BONE_CHANNELS = ("location", "rotation_", "scale")
+
+
+def pose_placements(
+    timing: Timing, armature: Any, poses: list[tuple[int, Floats32]], last_tick: int
+) -> list[Placement] | None:
+    """One for each bone. None if a bone is sheared, or pulled off the one it is connected to."""
+    bones, ticks = armature.pose.bones, np.array([tick for tick, _ in poses])
+    matrices = np.array([pose for _, pose in poses], np.float64).transpose(1, 0, 3, 2)
+    if len(matrices) != len(bones) or not np.isfinite(matrices).all():
+        return None
+    by_name = dict(zip(bones.keys(), matrices, strict=True))
+    slack, placements = _TOLERANCE * np.abs(matrices[:, :, :3]).max(), []
+    for bone in (each.bone for each in bones):
+        bases = _bases(bone, by_name[bone.name], bone.parent and by_name[bone.parent.name], slack)
+        if bases is None or (bone.use_connect and np.abs(bases[:, :3, 3]).max() > slack):
+            return None
+        placements.append(place(timing, ticks, bases[:, :3], last_tick, (1.0, 1.0, 1.0)))
+    return None if any(each.has_shear for each in placements) else placements
+
+
+def write_pose(curves: Curves, armature: Any, placements: list[Placement]) -> None:
+    for bone, placement in zip(armature.pose.bones, placements, strict=True):
+        for constraint in list(bone.constraints):
+            bone.constraints.remove(constraint)
+        bone.rotation_mode = "QUATERNION"
+        for name, keys in zip(("location", "rotation_quaternion", "scale"), placement, strict=True):
+            curves.write_vector(bone, name, keys)
+
+
+def _bases(bone: Any, poses: Floats, parents: Floats | None, slack: float) -> Floats | None:
+    """The bone's own matrices that give those poses, if any do."""
+    rest = bone.matrix_local
+    if bone.use_inherit_rotation and bone.use_local_location and bone.inherit_scale == "FULL":
+        frames = np.array(rest, np.float64)[None]
+        if parents is not None:
+            frames = parents @ np.linalg.inv(np.array(bone.parent.matrix_local)) @ frames
+        bases = safe_inverse(frames) @ poses
+        return bases if np.abs(frames @ bases - poses).max() <= slack else None
+    found = []
+    for row, pose in enumerate(poses):
+        above = {}
+        if parents is not None:
+            above = {
+                "parent_matrix": Matrix(parents[row].tolist()),
+                "parent_matrix_local": bone.parent.matrix_local,
+            }
+        found.append(bone.convert_local_to_pose(Matrix(pose.tolist()), rest, invert=True, **above))
+    return np.array(found, np.float64)

@@ -1,0 +1,135 @@
+"""What was noted of a play. It holds none of Blender's data, and so outlasts the game.
+
+Ticks count from the start of the take. Each list has an entry only for a tick with a change.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...blend.convert.channel import Channel
+from ...blend.convert.report import Report
+from ...core.arrays import Floats, Floats32, Ints
+from ...core.time.clock import Clock
+from ...scene.display.draw_settings import shows
+from ...scene.entities.value_writer import Sample
+
+
+class Ref(NamedTuple):
+    """A data-block: the user's by its `session_uid`, and a loaded library's by its file."""
+
+    kind: str  # A name in `bpy.data`.
+    name: str
+    uid: int
+    library: str
+
+
+class Numbers:
+    """The animated values of one data-block and its parts."""
+
+    def __init__(self) -> None:
+        self._runs: list[tuple[list[Any], list[int], list[Floats]]] = []  # Keys, ticks and rows.
+        self._lists: list[tuple[list[Any], int]] = []
+
+    def add(self, tick: int, samples: Sequence[Sample]) -> None:
+        lists = [(each.keys, len(each.keys)) for each in samples]
+        if not self._runs or lists != self._lists:
+            self._lists = lists
+            self._runs.append(([key for each in samples for key in each.keys], [], []))
+        _, ticks, rows = self._runs[-1]
+        row = np.concatenate([np.empty(0), *(each.numbers for each in samples)])
+        if not rows or (row != rows[-1]).any():
+            ticks.append(tick)
+            rows.append(row)
+
+    def columns(self, first: int, last: int) -> dict[Channel, Floats]:
+        """Of those that show, a number for each of these ticks: NaN where it was not animated."""
+        columns: dict[Channel, Floats] = {}
+        ends = [ticks[0] for _, ticks, _ in self._runs[1:]] + [last + 1]
+        for (keys, ticks, rows), end in zip(self._runs, ends, strict=False):
+            span = np.arange(max(first, ticks[0]), min(last + 1, end))
+            if not len(span):
+                continue
+            dense = np.array(rows)[np.searchsorted(ticks, span, "right") - 1]
+            for key, numbers in zip(keys, dense.T, strict=True):
+                if shows(key):
+                    if key not in columns:
+                        columns[key] = np.full(last + 1 - first, np.nan)
+                    columns[key][span - first] = numbers
+        return columns
+
+
+@dataclass(eq=False)
+class Act:
+    """The time for which one scene was the main one."""
+
+    scene: Ref
+    view_layer: str
+    world: Ref | None
+    first_tick: int
+    batch: EvaluationBatch = field(default_factory=dict)  # The scene's own objects.
+    keeps_time: bool = True  # Whether the frame of the bake is the one that the game gave it.
+
+
+@dataclass(eq=False, slots=True)
+class Track:
+    """The life of one entity."""
+
+    original: Ref
+    act: Act
+    first_tick: int
+    is_active: bool
+    signs: tuple[float, ...]  # Of its scale, which a matrix does not tell.
+    lends_instances: bool
+    batch: EvaluationBatch = field(
+        default_factory=dict
+    )  # Those that it means when it points to an object.
+    instancer: Track | None = None  # The outermost.
+    is_unrendered: bool = False  # Because of instancing.
+    shape_lender: Track | None = None
+    end_tick: int | None = None  # The first without it.
+    drawn: list[tuple[int, bool]] = field(default_factory=list)
+    shapes: list[tuple[int, Ref | str | None]] = field(default_factory=list)
+    values: Numbers = field(default_factory=Numbers)
+    mesh_values: dict[Ref, Numbers] = field(default_factory=dict)  # Of those that it was given.
+    poses: list[tuple[int, Floats32]] = field(default_factory=list)  # If constraints shape them.
+
+
+EvaluationBatch = dict[Ref, Track]
+
+
+class Take:
+    def __init__(self, clock: Clock) -> None:
+        self.ticks_per_frame = clock.rate / clock.fps
+        # Near the game's own, since a Wave or an image sequence reads the frame without keys.
+        self.first_frame = round(clock.frame())
+        self.exact_frame = clock.frame() * clock.remap
+        self.last_tick = 0
+        self.acts: list[Act] = []
+        self.tracks: list[Track] = []
+        self.moves: list[tuple[int, Ints, Floats32]] = []  # Places in `tracks`, and (N, 3, 4).
+        self.shared: dict[Ref, Numbers] = {}  # Materials and the like, on the game's own clock.
+        self.cameras: list[tuple[int, Track]] = []
+        self.refs: set[Ref] = set()
+        self.report = Report()
+
+    def span(self, track: Track) -> tuple[int, int]:
+        """Its first tick and its last."""
+        end = self.last_tick if track.end_tick is None else track.end_tick - 1
+        return track.first_tick, max(track.first_tick, end)
+
+    def moves_by_track(self) -> dict[Track, tuple[Ints, Floats32]]:
+        """The ticks in which each moved, and where to."""
+        places = np.concatenate([each[1] for each in self.moves] or [np.empty(0, np.intp)])
+        if not len(places):
+            return {}
+        order = np.argsort(places, kind="stable")
+        cuts = np.searchsorted(places[order], np.arange(1, len(self.tracks)))
+        ticks = np.repeat([each[0] for each in self.moves], [len(each[1]) for each in self.moves])
+        matrices = np.concatenate([each[2] for each in self.moves])[order]
+        pairs = zip(np.split(ticks[order], cuts), np.split(matrices, cuts), strict=True)
+        return dict(zip(self.tracks, pairs, strict=True))

@@ -1,0 +1,74 @@
+"""Writing a recording as the game goes, so that a crash loses only its own tick."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...core.outputs import OutputError, writing
+from ..session import Session
+from . import input_frame
+from .recording import Header, Tick, header_line, last_line, tick_line
+from .state_hash import state_hash
+
+
+class Recorder:
+    def __init__(self, session: Session, path: Path) -> None:
+        self._session, self.path = session, path
+        self._standing: dict[str, Any] = {}
+        self._news: dict[str, Any] = {}
+        self._ticks = 0
+        header = header_of(session)
+        with writing(path, "recording"):
+            self._file = path.open("w", encoding="ascii", newline="\n", buffering=1)
+            self._file.write(header_line(header))
+        self._read_save, session.read_save = session.read_save, self._note_save
+        session.before_tick.append(self._before_tick)
+        session.after_tick.append(self._after_tick)
+        session.on_closed.append(self._close)
+
+    def _before_tick(self) -> None:
+        before, self._standing = self._standing, input_frame.standing(self._session)
+        self._news |= {k: v for k, v in self._standing.items() if before.get(k) != v}
+        self._news |= input_frame.passing(self._session)
+
+    def _note_save(self, path: Path) -> bytes | None:
+        """The game may save over it before it is replayed."""
+        content = self._read_save(path)
+        text = None if content is None else content.decode("utf-8", "surrogateescape")
+        self._news.setdefault("saves", []).append(text)
+        return content
+
+    def _after_tick(self) -> None:
+        news, self._news = self._news, {}
+        self._ticks += 1
+        self._write(tick_line(Tick(state_hash(self._session), news)))
+
+    def _close(self) -> None:
+        self._write(last_line(self._ticks))
+        self._file.close()
+
+    def _write(self, line: str) -> None:
+        if self._file.closed:
+            return
+        try:
+            with writing(self.path, "recording"):
+                self._file.write(line)
+        except OutputError as error:
+            with contextlib.suppress(OSError):
+                self._file.close()
+            self._session.faults.raise_later(error)
+
+
+def header_of(session: Session) -> Header:
+    return Header(
+        file=Path(bpy.data.filepath).name,
+        scene=session.main.name,
+        rate=session.rate,
+        seed=session.rng.seed,
+        scripts=session.allows_scripts,
+        kernels=session.kernels.name,
+        blender=".".join(map(str, bpy.app.version)) + " as a module" * (not bpy.app.binary_path),
+        hash=state_hash(session),
+    )

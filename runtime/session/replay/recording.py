@@ -1,0 +1,191 @@
+"""The file of a recording: JSON lines. A header, a line for each tick, and a count of those."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...core.checks import LARGEST, SEEDS
+from ...core.errors import LoadError
+from ...core.outputs import check_replaceable, start_of_json
+from ...core.time.clock import RATES
+from ..input import JOYSTICK_COUNT, event_names
+from .state_hash import DIGITS, PARTS
+
+FORMAT, VERSION = "playgraph-recording", 2
+_HASH = re.compile(f"[0-9a-f]{{{DIGITS * len(PARTS)}}}")
+_START = re.compile(rf'\{{[^{{\r\n]*(?<!\\)"format"\s*:\s*"{FORMAT}"')
+
+
+class Header(NamedTuple):
+    file: str
+    scene: str
+    rate: float
+    seed: int
+    scripts: bool  # Whether they were allowed.
+    kernels: str
+    blender: str
+    hash: str  # At tick 0.
+
+
+class Tick(NamedTuple):
+    hash: str  # At its end.
+    news: dict[str, Any]  # What came from outside, as far as it differs from the tick before.
+
+
+@dataclass(frozen=True)
+class Recording:
+    path: Path
+    header: Header
+    ticks: list[Tick]
+    is_cut: bool
+    version: int
+
+    @property
+    def is_checked(self) -> bool:
+        """An earlier version's hashes are of results that have since changed."""
+        return self.version == VERSION
+
+
+def header_line(header: Header) -> str:
+    return _line({"format": FORMAT, "version": VERSION, **header._asdict()})
+
+
+def tick_line(tick: Tick) -> str:
+    return _line(tick if tick.news else [tick.hash])
+
+
+def last_line(ticks: int) -> str:
+    return _line({"ticks": ticks})
+
+
+def _line(value: Any) -> str:
+    """ASCII, so that a cut never falls inside a character."""
+    return json.dumps(value, separators=(",", ":")) + "\n"
+
+
+def is_recording(path: Path) -> bool:
+    return bool(_START.match(start_of_json(path)))
+
+
+def check_recording_path(path: Path) -> None:
+    check_replaceable(path, "recording", is_recording)
+
+
+def read_recording(path: Path) -> Recording:
+    try:
+        if not is_recording(path):
+            raise LoadError(f"{path} is not a recording of Playgraph")
+        content = path.read_bytes()
+    except (OSError, ValueError) as error:
+        raise LoadError(f"Cannot open {path}: {getattr(error, 'strerror', error)}") from None
+    # A crash of the machine can leave zeros where the last lines were to be.
+    text = content.decode(json.detect_encoding(content), "replace").rstrip("\0")
+    lines = [pair for pair in enumerate(re.split("\r\n?|\n", text), 1) if pair[1].strip()]
+    header, count, version = None, None, VERSION
+    ticks: list[Tick] = []
+    for number, line in lines:
+        try:
+            try:
+                value = json.loads(line)
+            except (ValueError, RecursionError):
+                if header and count is None and number == lines[-1][0]:
+                    break
+                raise ValueError("it is cut off, or is not JSON") from None
+            if header is None:
+                header, version = _header(value, path), value["version"]
+            elif count is not None:
+                raise ValueError("it comes after the end")
+            elif isinstance(value, dict):
+                if (count := value.get("ticks")) != len(ticks):
+                    raise ValueError(f"it counts {count!r:.20} ticks, but there are {len(ticks)}")
+            else:
+                ticks.append(_tick(value))
+        except ValueError as error:
+            raise LoadError(f"{path} is damaged in line {number}: {error}") from None
+    assert header
+    return Recording(path, header, ticks, is_cut=count is None, version=version)
+
+
+def _header(value: Any, path: Path) -> Header:
+    if not (isinstance(value, dict) and value.get("format") == FORMAT):
+        raise LoadError(f"{path} is not a recording of Playgraph")
+    if type(version := value.get("version")) is int and version > VERSION:
+        raise LoadError(f"{path} was recorded by a newer Playgraph, in format {version}: update it")
+    _check({name: value.get(name) for name in _HEADER}, _HEADER)
+    return Header(*(value[name] for name in Header._fields))
+
+
+def _tick(value: Any) -> Tick:
+    match value:
+        case [str(digest)] if _HASH.fullmatch(digest):
+            return Tick(digest, {})
+        case [str(digest), dict(news)] if _HASH.fullmatch(digest):
+            _check(news, _NEWS)
+            return Tick(digest, news)
+    raise ValueError("a tick is a list of its hash and its input")
+
+
+def _check(values: dict[str, Any], tests: dict[str, Test]) -> None:
+    for name, value in values.items():
+        if name not in tests:
+            raise ValueError(f"{name!r:.40} is no kind of input")
+        if not tests[name](value):
+            raise ValueError(f"{name} cannot be {json.dumps(value):.60}")
+
+
+Test = Callable[[Any], Any]
+
+
+def _of_type(*kinds: type) -> Test:
+    return lambda value: type(value) in kinds
+
+
+def _within(low: float, high: float, *kinds: type) -> Test:
+    return lambda value: type(value) in (kinds or (int, float)) and low <= value <= high
+
+
+def _row(*tests: Test) -> Test:
+    return lambda value: (
+        type(value) is list
+        and len(value) == len(tests)
+        and all(test(each) for test, each in zip(tests, value, strict=True))
+    )
+
+
+def _list_of(test: Test) -> Test:
+    return lambda value: type(value) is list and all(map(test, value))
+
+
+def _is_key(value: Any) -> bool:
+    return type(value) is str and value in event_names()
+
+
+_HEADER: dict[str, Test] = {
+    "version": _within(1, VERSION, int),
+    "file": _of_type(str),
+    "scene": _of_type(str),
+    "rate": _within(*RATES),
+    "seed": _within(SEEDS[0], SEEDS[-1], int),
+    "scripts": _of_type(bool),
+    "kernels": lambda value: value in ("numba", "numpy"),
+    "blender": _of_type(str),
+    "hash": lambda value: type(value) is str and _HASH.fullmatch(value),
+}
+_JOYSTICK = _row(
+    _within(0, JOYSTICK_COUNT - 1, int), _row(*[_within(-1, 1)] * 6), _list_of(_of_type(int))
+)
+_NEWS: dict[str, Test] = {
+    "keys": _list_of(_row(_is_key, _of_type(bool))),
+    "text": _of_type(str),
+    "mouse": _row(*[_within(-LARGEST, LARGEST)] * 2),
+    "size": _row(*[_within(1, LARGEST)] * 2),
+    "joysticks": _list_of(_JOYSTICK),
+    "time_scale": _within(1e-6, 1e6),
+    "frame_rate": lambda value: value is None or _within(0, LARGEST)(value),
+    "saves": _list_of(_of_type(str, type(None))),
+}

@@ -1,0 +1,122 @@
+"""Giving a game the input of a recording, and checking its state against that in every tick."""
+
+from pathlib import Path
+from typing import Any
+
+from ...core.errors import DivergenceError, InvalidValueError, LoadError
+from ..save_game import SaveInMemory
+from ..session import Session
+from . import input_frame
+from .recorder import header_of
+from .recording import Recording
+from .state_hash import differing_parts, state_hash
+
+
+def recorded(recording: Recording, name: str, asked: Any) -> Any:
+    """The recording's rate or seed, which a caller cannot overrule."""
+    value = getattr(recording.header, name)
+    if asked is not None and asked != value:
+        raise InvalidValueError(
+            f"{recording.path} was recorded with {name} {value}, so it cannot be {asked}"
+        )
+    return value
+
+
+def check_scene(recording: Recording, name: str) -> None:
+    header = recording.header
+    if name != header.scene:
+        raise LoadError(f'{recording.path} is a recording of {_origin(recording)}, not of "{name}"')
+
+
+class Replayer:
+    """The game ends with the recording. After a divergence it still gets the rest of the input."""
+
+    def __init__(self, session: Session, recording: Recording) -> None:
+        self._session, self.recording = session, recording
+        self.divergence: DivergenceError | None = None
+        self._here = header_of(session)
+        parts = differing_parts(self._here.hash, recording.header.hash)
+        if parts and recording.is_checked:
+            raise LoadError(
+                f"{recording.path} is a recording of {_origin(recording)}. This is another scene, "
+                f"or it has changed: at the start it has other {_listed(parts)}{self._suspects()}"
+            )
+        self._standing = input_frame.standing(session)
+        self._saves: list[str | None] = []
+        self._viewers_scale = self._games_scale = session.time_scale
+        session.save, session.read_save = SaveInMemory(), self._next_save
+        session.before_tick.append(self._before_tick)
+        session.after_tick.append(self._after_tick)
+        session.has_ended = not recording.ticks
+
+    @property
+    def is_over(self) -> bool:
+        return self._session.tick >= len(self.recording.ticks)
+
+    def outcome(self) -> str:
+        done, total = self._session.tick, len(self.recording.ticks)
+        if self.divergence:
+            return str(self.divergence)
+        extent = f"all {total}" if done == total else f"the first {done} of {total}"
+        cut = ", where it was cut off" * (self.recording.is_cut and done == total)
+        name = self.recording.path.name
+        if self.recording.is_checked:
+            return f"The same as {name} in {extent} ticks{cut}"
+        return (
+            f"Played the input of {name} in {extent} ticks{cut}. An earlier Playgraph recorded it, "
+            "so the game was not checked against it and may differ"
+        )
+
+    def _before_tick(self) -> None:
+        session = self._session
+        news = self.recording.ticks[session.tick].news
+        self._standing |= {name: news[name] for name in self._standing if name in news}
+        self._saves, self._viewers_scale = list(news.get("saves", ())), session.time_scale
+        input_frame.impose(session, self._standing, news)
+
+    def _next_save(self, path: Path) -> bytes | None:
+        text = self._saves.pop(0) if self._saves else None
+        try:
+            return None if text is None else text.encode("utf-8", "surrogateescape")
+        except UnicodeError:
+            raise LoadError(f"{self.recording.path} holds a damaged saved game") from None
+
+    def _after_tick(self) -> None:
+        session = self._session
+        # Whoever watches can choose the speed, until the game next changes it.
+        before, self._games_scale = self._games_scale, session.time_scale
+        if before == self._games_scale:
+            session.time_scale = self._viewers_scale
+        if self.recording.is_checked and not self.divergence and (cause := self._difference()):
+            self.divergence = DivergenceError(
+                f"The replay of {self.recording.path.name} diverges at tick {session.tick}: "
+                f"{cause}{self._suspects()}",
+                session.tick,
+            )
+            session.faults.raise_later(self.divergence)
+        session.has_ended |= self.is_over
+
+    def _difference(self) -> str:
+        session = self._session
+        expected = self.recording.ticks[session.tick - 1].hash
+        if parts := differing_parts(state_hash(session), expected):
+            return f"the {_listed(parts)} differ"
+        return "the game ends too soon" * (session.has_ended and not self.is_over)
+
+    def _suspects(self) -> str:
+        then, now = self.recording.header, self._here
+        named = {
+            "scripts": "scripts allowed" if then.scripts else "scripts off",
+            "kernels": f"the {then.kernels} kernels",
+            "blender": f"Blender {then.blender}",
+        }
+        unlike = [text for name, text in named.items() if getattr(then, name) != getattr(now, name)]
+        return f". Unlike this run, it was recorded with {_listed(unlike)}" if unlike else ""
+
+
+def _origin(recording: Recording) -> str:
+    return f'the scene "{recording.header.scene}" in {recording.header.file or "an unsaved file"}'
+
+
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))

@@ -1,0 +1,52 @@
+"""A game's random numbers, which all follow from its seed."""
+
+import contextlib
+import random
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from mathutils import noise
+
+
+class Rng:
+    """While scripts run, `random` and `numpy.random` draw from the game's own streams."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+        self.of_bge = self.named("bge")
+        self._put_aside: tuple[Any, Any] | None = None  # The streams that are not in use.
+        self._depth = 0
+
+    def named(self, name: str) -> random.Random:
+        return random.Random(f"{self.seed} {name}")
+
+    def __enter__(self) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._swap()
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            self._swap()
+
+    @contextlib.contextmanager
+    def spared(self) -> Iterator[None]:
+        """For what runs once a frame, and so more or less often in a replay."""
+        own, self.of_bge = self.of_bge, random.Random()
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._depth -= 1
+            self.of_bge = own
+
+    def _swap(self) -> None:
+        if self._put_aside is None:
+            self._put_aside = self.named("random").getstate(), np.random.MT19937(self.seed)
+            noise.seed_set(self.seed % (2**31 - 1) + 1)  # Zero would mean the time of day.
+        state, generator = self._put_aside
+        self._put_aside = random.getstate(), np.random.get_bit_generator()  # type: ignore[attr-defined]
+        random.setstate(state)
+        np.random.set_bit_generator(generator)  # type: ignore[attr-defined]

@@ -1,0 +1,80 @@
+"""Exceptions in scripts: where each happened, told once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...core.errors import PlaygraphError, ScriptError
+from . import Place
+
+
+@dataclass(eq=False)
+class Fault:
+    object: str
+    component: str
+    place: Place | None
+    cause: str
+    count: int = 1  # How often it has happened, to this object or its copies.
+
+    @property
+    def where(self) -> str:
+        if self.place is None:
+            return ""
+        file = self.place.file if self.place.is_text else Path(self.place.file).name
+        return f"{file}, line {self.place.line}"
+
+    @property
+    def repeats(self) -> str:
+        return f" ({self.count:,} times)" * (self.count > 1)
+
+    def __str__(self) -> str:
+        where = f", in {self.where}" if self.place else ""
+        return f'"{self.object}", {self.component}{where}: {self.cause}{self.repeats}'
+
+
+class Faults:
+    """The `listener` hears of each once. With none, a tick's first is raised when it is whole."""
+
+    def __init__(self) -> None:
+        self.listener: Callable[[Fault, BaseException], None] | None = None
+        self._known: dict[tuple[str, str, Place | None, type], Fault] = {}
+        self._pending: PlaygraphError | None = None
+
+    @property
+    def all(self) -> list[Fault]:
+        return list(self._known.values())
+
+    def add(self, owner: str, component: str, place: Place | None, error: BaseException) -> None:
+        key = owner, component, place, type(error)
+        fault = describe(owner, component, place, error)
+        if self.listener is None and self._pending is None:
+            self._pending = as_error(fault, error)
+        if key in self._known:
+            self._known[key].count += 1
+        else:
+            self._known[key] = fault
+            if self.listener:
+                self.listener(fault, error)
+
+    def raise_later(self, error: PlaygraphError) -> None:
+        """With or without a listener. A script's error goes first, as the likely cause."""
+        self._pending = self._pending or error
+
+    def raise_pending(self) -> None:
+        if self._pending:
+            error, self._pending = self._pending, None
+            raise error
+
+
+def describe(owner: str, component: str, place: Place | None, error: BaseException) -> Fault:
+    try:
+        text = " ".join(str(error.msg if isinstance(error, SyntaxError) else error).split())
+    except Exception:  # The script's own class, with a faulty __str__.
+        text = ""
+    return Fault(owner, component, place, type(error).__name__ + f": {text}" * bool(text))
+
+
+def as_error(fault: Fault, cause: BaseException) -> ScriptError:
+    error = ScriptError(str(fault))
+    error.__cause__ = cause
+    return error

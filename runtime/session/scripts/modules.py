@@ -1,0 +1,217 @@
+"""One play's imports. They are in `sys.modules` only while that play's scripts run."""
+
+import ast
+import contextlib
+import importlib
+import itertools
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+from ...core.errors import DestroyedError, NotFoundError
+from .finder import Finder, compiled
+from .game_folder import game_folders
+from .names import RESERVED, split_name, top_of
+from .search_path import SearchPath
+from .sources import Place, Script, Sources, folder_of, names_in, script_of
+
+# Innermost last. Only that one is installed, so a game that steps another shares nothing with it.
+_running: list["Modules"] = []
+
+
+class Modules:
+    def __init__(self, provided: Mapping[str, ModuleType]) -> None:
+        self._provided = {top_of(name) for name in provided}
+        self._own: dict[str, Any] = dict(provided)
+        self._path = SearchPath(self._hide_namesakes_in_added_folders)
+        self._candidates: set[str] = set(self._provided)  # Top-level names that may be the game's.
+        self._is_script: dict[str, bool] = dict.fromkeys(self._provided, True)
+        self._hidden: dict[str, Any] = {}
+        self._namesakes: tuple[Any, list[str]] = None, []
+        self._compiled: dict[Script, CodeType] = {}
+        self._foreign_count = 0
+        self._wrote_no_bytecode = False
+        self._is_closed = False
+
+    def running(self) -> "Modules":
+        """A context manager, which may be nested."""
+        return self
+
+    def __enter__(self) -> None:
+        if not _running or _running[-1] is not self:
+            if self._is_closed:
+                raise DestroyedError("The game is closed, so its scripts cannot run")
+            finder = self._finder  # First, since this alone can fail.
+            if _running:
+                _running[-1]._withdraw()
+            self._install(finder)
+        _running.append(self)
+
+    def __exit__(self, *_: object) -> None:
+        _running.pop()
+        if not _running or _running[-1] is not self:
+            self._withdraw()
+            if _running:
+                _running[-1]._install(_running[-1]._finder)
+
+    def load_class(self, name: str) -> type:
+        module_name, class_name = split_name(name)
+        found = self._load(module_name, class_name)
+        if not isinstance(found, type):
+            raise NotFoundError(f'"{self._file_of(module_name)}" has no class {class_name}')
+        return found
+
+    def load_function(self, name: str) -> Any:
+        module_name, function = split_name(name, "function", "module.function")
+        if not callable(found := self._load(module_name, function)):
+            raise NotFoundError(f'"{self._file_of(module_name)}" has no function {function}')
+        return found
+
+    def load_script(self, text: Any) -> Callable[[], None]:
+        """A function that runs a text block, or a string, from the top with new globals."""
+        script = script_of(text)
+        if (code := self._compiled.get(script)) is None:
+            self._finder.scripts[script.path] = script
+            code = self._compiled[script] = compiled(script)
+        return lambda: exec(code, {"__name__": "__main__", "__file__": script.path})
+
+    def _load(self, module_name: str, member: str) -> Any:
+        with self:
+            if top_of(module_name) in RESERVED:
+                self._sources.check_name(module_name)
+            try:
+                module = importlib.import_module(module_name)
+            except ModuleNotFoundError as error:
+                is_this = f"{module_name}.".startswith(f"{error.name}.")
+                if is_this and self.place_of(error) is None:
+                    raise self._sources.missing(module_name) from None
+                raise
+            return getattr(module, member, None)
+
+    def _file_of(self, module_name: str) -> str:
+        script = self._finder.by_module.get(module_name)
+        return script.place(1).file if script else module_name
+
+    def add_library(self, path: str, texts: Mapping[str, Any], linked: Iterable[Any]) -> None:
+        """The scripts in and beside a .blend that was loaded in play, after all others.
+
+        `linked` are the libraries that came with it.
+        """
+        with self:
+            sources = self._sources
+            folders = [str(Path(path).parent), *game_folders(texts.values())]
+            folders += map(folder_of, linked)
+            sources.folders = list(dict.fromkeys(sources.folders + folders))
+            sources.add_texts(texts.values())
+            self._hide_namesakes(set(sources.texts).union(*map(names_in, folders)))
+
+    def place_of(self, error: BaseException) -> Place | None:
+        """The innermost line of the game's own scripts that the error passed through."""
+        scripts = self._finder.scripts
+        lines: list[tuple[Any, int | None]] = [
+            (frame.f_code.co_filename, line)
+            for frame, line in traceback.walk_tb(error.__traceback__)
+        ]
+        if isinstance(error, SyntaxError):
+            lines.append((error.filename, error.lineno))
+        places = (scripts[file].place(line) for file, line in reversed(lines) if file in scripts)
+        return next(places, None)
+
+    def place_of_class(self, cls: type) -> Place | None:
+        script = self._finder.by_module.get(cls.__module__)
+        if script is None:
+            return None
+        line = 1
+        with contextlib.suppress(OSError, SyntaxError, ValueError):  # It has changed since.
+            for node in ast.walk(ast.parse(script.source())):
+                if isinstance(node, ast.ClassDef) and node.name == cls.__name__:
+                    line = node.lineno
+                    break
+        return script.place(line)
+
+    def close(self) -> None:
+        """Errors can still be placed afterwards."""
+        self._is_closed = True
+        if self not in _running:
+            self._own.clear()
+
+    @cached_property
+    def _sources(self) -> Sources:
+        return Sources()
+
+    @cached_property
+    def _finder(self) -> Finder:
+        """Made at first use, so that a game with no scripts never looks for any."""
+        names = set(self._sources.texts).union(*map(names_in, self._sources.folders))
+        self._candidates |= names - RESERVED
+        return Finder(self._sources, self._path)
+
+    def _install(self, finder: Finder) -> None:
+        self._path.enter()
+        sys.meta_path.insert(0, finder)
+        self._wrote_no_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        if not sys.modules.keys().isdisjoint(self._candidates):
+            self._hide(self._candidates)
+        self._foreign_count = len(sys.modules)
+        sys.modules.update(self._own)
+
+    def _withdraw(self) -> None:
+        modules, finder = sys.modules, self._finder
+        names = finder.found.union(self._own)
+        self._own = {name: modules.pop(name) for name in names if name in modules}
+        if len(modules) > self._foreign_count:
+            self._adopt(len(modules) - self._foreign_count)
+        if self._hidden:
+            modules.update(self._hidden)
+            self._hidden = {}
+        sys.dont_write_bytecode = self._wrote_no_bytecode
+        if finder in sys.meta_path:
+            sys.meta_path.remove(finder)
+        self._path.leave()
+        self._candidates |= self._own.keys()
+        if self._is_closed and self not in _running:
+            self._own.clear()
+
+    def _hide(self, names: set[str]) -> None:
+        """Take out of `sys.modules` whatever has the name of one of the game's modules."""
+        taken = {name for name in sys.modules.keys() & names if self._is_the_games(name)}
+        state = len(sys.modules), taken
+        if taken and state != self._namesakes[0]:
+            within = [name for name in list(sys.modules) if name in taken or top_of(name) in taken]
+            self._namesakes = state, within
+        for name in self._namesakes[1] if taken else ():
+            if name in sys.modules:
+                self._hidden[name] = sys.modules.pop(name)
+
+    def _is_the_games(self, name: str) -> bool:
+        if name not in self._is_script and name not in self._own:
+            self._is_script[name] = self._sources.find(name, self._path.added()) is not None
+        return name in self._own or self._is_script[name]
+
+    def _hide_namesakes_in_added_folders(self) -> None:
+        self._hide_namesakes(set().union(*map(names_in, self._path.added())))
+
+    def _hide_namesakes(self, names: set[str]) -> None:
+        names = names - RESERVED - self._provided
+        self._candidates |= names
+        for name in names:
+            self._is_script.pop(name, None)
+        before = len(self._hidden)
+        self._hide(names - self._finder.found - self._own.keys())
+        self._foreign_count -= len(self._hidden) - before
+
+    def _adopt(self, count: int) -> None:
+        """Of the newest entries, take those that a script has put there by hand."""
+        folders = [*self._sources.folders, *self._path.added()]
+        for name in list(itertools.islice(reversed(sys.modules.copy()), count)):
+            module, top = sys.modules[name], top_of(name)
+            if top in self._own or any(module is each for each in self._own.values()):
+                self._own[name] = sys.modules.pop(name)
+            elif top not in RESERVED and self._finder.declined.isdisjoint((top, name)):
+                file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
+                if isinstance(file, str) and any(map(Path(file).is_relative_to, folders)):
+                    self._own[name] = sys.modules.pop(name)

@@ -1,0 +1,188 @@
+"""What the file's scripts offer, and their `args`, without running them."""
+
+import ast
+import sys
+import warnings
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...core.errors import NotFoundError
+from .evaluation import Class, Evaluator, Outside, TooMuchWorkError, Unreadable
+from .names import RESERVED, split_name, top_of
+from .scopes import Scope
+from .sources import Place, Script, Sources, names_in
+
+# These keep the interface alive beside a generated script, or in a folder full of other projects.
+_LARGEST_SCRIPT, _MOST_BYTES = 500_000, 2_000_000
+_MOST_MODULES, _MOST_ARGUMENTS, _MOST_CLASSES = 2000, 200, 500
+_NOT_THE_GAMES = {"__init__", "__pycache__", "site-packages", "node_modules", "venv"}
+_TOO_DEEP = (TooMuchWorkError, RecursionError, MemoryError)
+
+
+class Description(NamedTuple):
+    args: dict[str, Any]  # The defaults, of which any may be Unreadable.
+    place: Place | None = None  # Of the class, or of its script's syntax error.
+    problem: str = ""  # Why play would fail.
+    is_complete: bool = False  # Whether `args` has every key.
+
+
+class _Module(NamedTuple):
+    script: Script | None
+    stamp: tuple[int, int] | None
+    scope: Scope | None = None
+    error: SyntaxError | None = None
+
+
+class Reader:
+    """Reads each script once, so it goes out of date: see `is_current`."""
+
+    def __init__(self) -> None:
+        self._sources = Sources()
+        self._modules: dict[str, _Module] = {}
+        self._described: dict[str, Description] = {}
+        self._bytes = 0
+
+    def is_current(self) -> bool:
+        sources = Sources()
+        return all(
+            (script := _locate(sources, name)) == read.script and _stamp(script) == read.stamp
+            for name, read in self._modules.items()
+        )
+
+    def describe(self, name: str) -> Description:
+        if name not in self._described:
+            try:
+                self._described[name] = self._describe(*split_name(name))
+            except NotFoundError as error:
+                self._described[name] = Description({}, problem=str(error))
+        return self._described[name]
+
+    def offered(self) -> list[str]:
+        """The name of each component class in the game's own scripts."""
+        found: list[str] = []
+        for module in self._own_modules():
+            scope, evaluator = self._scope(module), Evaluator(self._scope)
+            for name, bindings in scope.bindings.items() if scope else ():
+                try:
+                    if isinstance(bindings[-1].to, ast.ClassDef) and len(found) < _MOST_CLASSES:
+                        is_component = evaluator.member(Outside(module), name).is_component
+                        found += [f"{module}.{name}"] * is_component
+                except _TOO_DEEP:
+                    break
+        return sorted(found, key=str.casefold)
+
+    def _describe(self, module: str, name: str) -> Description:
+        script, _, scope, error = self._read(module)
+        self._sources.check_name(module)
+        if script is None:
+            raise self._sources.missing(module)
+        file = script.text or Path(script.path).name or module
+        if error:
+            fault = script.place(error.lineno)
+            return Description({}, fault, f'"{file}", line {fault.line}: {error.msg}')
+        place = script.place(1) if script.path else None
+        if scope is None:
+            return Description({}, place)
+        evaluator = Evaluator(self._scope)
+        try:
+            found = evaluator.member(Outside(module), name)
+            if not isinstance(found, Class):
+                is_absent = name not in scope.bindings and not scope.starred
+                return Description({}, place, f'"{file}" has no class {name}' * is_absent)
+            place = self._place_of(found)
+            if found.is_known and not found.is_component:
+                return Description({}, place, f"{name} is not a bge.types.KX_PythonComponent")
+            args = evaluator.member(found, "args")
+            if not isinstance(args, dict):
+                return Description({}, place, is_complete=evaluator.is_plain(args))
+            keys = [key for key in args if isinstance(key, str)][:_MOST_ARGUMENTS]
+            values = {key: _known(evaluator, args[key]) for key in keys}
+            return Description(values, place, is_complete=len(keys) == len(args))
+        except _TOO_DEEP:
+            return Description({}, place)
+
+    def _place_of(self, found: Class) -> Place | None:
+        for script, _, scope, _ in self._modules.values():
+            if script and scope and scope.lines is found.scope.lines:
+                return script.place(found.line)
+        return None
+
+    def _scope(self, module: str) -> Scope | None:
+        return None if top_of(module) in RESERVED else self._read(module).scope
+
+    def _read(self, module: str) -> _Module:
+        if module not in self._modules:
+            if len(self._modules) > 2 * _MOST_MODULES:
+                return _Module(None, None)
+            script = _locate(self._sources, module)
+            read = _Module(script, _stamp(script))
+            try:
+                read = read._replace(scope=self._parse(module, script) if script else None)
+            except SyntaxError as error:
+                read = read._replace(error=error.with_traceback(None))
+            except (OSError, ValueError, LookupError) as error:
+                read = read._replace(error=SyntaxError(str(error)))
+            except _TOO_DEEP:
+                pass
+            self._modules[module] = read
+        return self._modules[module]
+
+    def _parse(self, module: str, script: Script) -> Scope | None:
+        size = len(script.content or "") or (_stamp(script) or (0, 0))[1]
+        if size > _LARGEST_SCRIPT or self._bytes + size > _MOST_BYTES:
+            return None
+        self._bytes += size
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            tree = ast.parse(script.source())
+        package = module if script.folders else module.rpartition(".")[0]
+        return Scope(tree.body, script.decoded().replace("\r", "\n").split("\n"), package, None)
+
+    def _own_modules(self) -> Iterator[str]:
+        """The nearest first."""
+        tops = set(self._sources.texts).union(*map(names_in, self._sources.folders)) - RESERVED
+        tops -= self._sources.former_names
+        waiting = deque(sorted(tops, key=lambda name: (name not in self._sources.texts, name)))
+        seen: set[Path] = set()  # Links can go round in a circle.
+        for _ in range(_MOST_MODULES):
+            if not waiting:
+                return
+            module = waiting.popleft()
+            is_own = "." in module or self._sources.find(module)
+            if is_own and module.rpartition(".")[2] not in _NOT_THE_GAMES:
+                script = self._read(module).script
+                for folder in script.folders if script else ():
+                    if (real := Path(folder).resolve()) not in seen:
+                        seen.add(real)
+                        waiting += [f"{module}.{name}" for name in sorted(names_in(folder))]
+                yield module
+
+
+def _locate(sources: Sources, module: str) -> Script | None:
+    top, *inner = module.split(".")
+    script = sources.find(top)
+    if script is None and top:
+        script = sources.find_in(top, [each for each in sys.path if isinstance(each, str)])
+    for name in inner:
+        script = script and sources.find_in(name, script.folders)
+    return script
+
+
+def _stamp(script: Script | None) -> tuple[int, int] | None:
+    if script is None or script.content is not None or not script.path:
+        return None
+    try:
+        status = Path(script.path).stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+def _known(evaluator: Evaluator, value: Any) -> Any:
+    if isinstance(value, Outside):
+        return Unreadable(value.name)
+    return (
+        value if isinstance(value, Unreadable) or evaluator.is_plain(value) else Unreadable("...")
+    )

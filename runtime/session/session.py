@@ -1,0 +1,273 @@
+"""What lasts for a whole game, while its scenes come and go."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import bpy
+
+from ..blend.convert.drivers import SkippedDrivers
+from ..blend.convert.file_scripts import named_drivers, python_drivers_in_file
+from ..blend.convert.report import Report, ReportLine
+from ..core.errors import PlaygraphError
+from ..core.kernels import Kernels
+from . import file_handlers
+from .audio import Sounds
+from .input import Input, TickInput
+from .level import Level
+from .rng import Rng
+from .save_game import SaveInMemory, SaveOnDisk
+from .scripts.errors import Faults
+from .scripts.runner import Api, Runner
+
+TRUST_IT = "Run it if you trust it"
+
+
+class Message(NamedTuple):
+    subject: str
+    body: str
+    to: str  # The name of an object, or "" for all.
+    sender: str
+
+
+class Session:
+    def __init__(
+        self,
+        scene: Any,
+        rate: float | None,
+        kernels: Kernels,
+        allows_scripts: bool,
+        skips_drivers: bool,
+        seed: int,
+        make_api: Callable[[Session], Api],
+        make_bricks: Callable[[Level], Any],
+    ) -> None:
+        self.make_bricks = make_bricks
+        self.kernels, self.allows_scripts, self._make_api = kernels, allows_scripts, make_api
+        self.tick, self.has_ended, self.is_closed = 0, False, False
+        self.real_time, self.time_scale = 0.0, 1.0
+        self.faults, self.sounds, self.rng = Faults(), Sounds(), Rng(seed)
+        self.save: SaveOnDisk | SaveInMemory = SaveOnDisk()
+        # A recorder listens in on this, and a replayer answers it.
+        self.read_save: Callable[[Path], bytes | None] = self._read_save
+        self.global_dict: dict[Any, Any] = {}
+        self.sent: list[Message] = []  # In this tick.
+        self.received: list[Message] = []  # Sent in the one before.
+        # For the viewport to obey and to fill in.
+        self.exit_key: str | None = "ESC"
+        self.overlay_requests: dict[str, bool] = {}
+        self.frame_rate: float | None = None
+        self.before_close: Callable[[], None] = lambda: None
+        # Each is called once new levels are built, and before the old ones close.
+        self.on_levels_changed: list[Callable[[], None]] = []
+        self.before_tick: list[Callable[[], None]] = []
+        self.after_tick: list[Callable[[], None]] = []  # Once its scenes have come and gone.
+        self.on_closed: list[Callable[[], None]] = []
+        self.levels: list[Level] = []  # From the back to the front.
+        self._runner: Runner | None = None
+        self._changes: list[Callable[[], None]] = []
+        self._report = Report()
+        self._is_stepping = False
+        self._skipped = self._skip_drivers(scene) if skips_drivers else None
+        file_handlers.watch(self)
+        try:
+            self.main = self._level(scene, rate)
+        except BaseException:
+            self._release()
+            raise
+        runtime = self.main._runtime
+        self.levels, self.rate = [self.main], runtime.clock.rate
+        self._first = scene, runtime.converted.view_layer
+        self.input = Input(runtime.cameras.size)
+        self.tick_input = TickInput(self.input)
+
+    @property
+    def current(self) -> Level:
+        """The one whose script is running."""
+        return (self._runner and self._runner.level) or self.main
+
+    def runner(self) -> Runner:
+        if self._runner is None:
+            self._runner = Runner(self._make_api(self), self.faults, self.rng, self.end_game)
+        return self._runner
+
+    def report(self) -> tuple[ReportLine, ...]:
+        for level in self.levels:
+            self._report.absorb(level._runtime.converted.report)
+        return self._report.lines()
+
+    def warn(self, member: str, why: str) -> None:
+        """For what a script asks in vain, and can do without. Once for each."""
+        count = len(self._report.lines())
+        self._report.add(member, why, "See the bge compatibility page of the manual")
+        if len(self._report.lines()) > count:
+            warnings.warn(f"{member}: {why}", stacklevel=3)
+
+    def step(self, ticks: int) -> None:
+        self.main._runtime.check_open()
+        if self._is_stepping:
+            raise PlaygraphError("step() cannot be called from a controller, inside another step")
+        self._is_stepping = True
+        try:
+            for _ in range(ticks):
+                if self.has_ended or self.is_closed:
+                    break
+                self._tell(self.before_tick)
+                try:
+                    self._tick()
+                except Exception:  # The tick has been counted, and the game can go on.
+                    self._tell(self.after_tick)
+                    raise
+                self._tell(self.after_tick)
+                self.faults.raise_pending()
+        finally:
+            self._is_stepping = False
+
+    def after_draw(self, level: Level) -> None:
+        if self._runner and level.is_open:
+            level.begin_drawing("frame")
+            with self.rng.spared():
+                self._runner.api.after_draw(level)
+
+    # These four take effect at the end of the tick.
+
+    def add_level(self, scene: Any, is_in_front: bool) -> None:
+        self._changes.append(functools.partial(self._add, scene, is_in_front))
+
+    def replace_level(self, level: Level, scene: Any) -> None:
+        """With no `scene`, it just ends."""
+        self._changes.append(functools.partial(self._replace, level, scene))
+
+    def restart_game(self) -> None:
+        self._changes.append(self._restart)
+
+    def end_game(self) -> None:
+        self.has_ended = True
+
+    def before_save(self) -> None:
+        """A game with no window goes on, and makes its proxies again when it needs them."""
+        if any(level._runtime.display for level in self.levels):
+            self.close()
+        else:
+            for level in self.levels:
+                level._runtime.free_proxies()
+
+    def dismiss_scripts(self) -> None:
+        self._let_go(self.levels)
+
+    def close(self) -> None:
+        """A `dispose` that saves or loads comes here again, and must find the job done after."""
+        was_closed, self.is_closed = self.is_closed, True
+        try:
+            if not was_closed:
+                self.dismiss_scripts()
+            before_close, self.before_close = self.before_close, lambda: None
+            before_close()
+        finally:
+            for level in self.levels:
+                level.close()
+            self._close_scripts()
+            self._release()
+            self.before_tick, self.after_tick = [], []
+            while self.on_closed:
+                self.on_closed.pop(0)()
+
+    def _read_save(self, path: Path) -> bytes | None:
+        return self.save.read(path)
+
+    def _skip_drivers(self, scene: Any) -> SkippedDrivers:
+        found = list(python_drivers_in_file())
+        for name in named_drivers(found):
+            self._report.add(Path(bpy.data.filepath).name or scene, f"{name} was skipped", TRUST_IT)
+        return SkippedDrivers(block for block, _ in found)
+
+    def _level(self, scene: Any, rate: float | None) -> Level:
+        with self._skipped.converting() if self._skipped else contextlib.nullcontext():
+            return Level(self, scene, rate)
+
+    def _release(self) -> None:
+        if self._skipped:
+            self._skipped.close()
+        file_handlers.release(self)
+
+    def _tell(self, listeners: list[Callable[[], None]]) -> None:
+        for listener in tuple(listeners):
+            if not self.is_closed:
+                listener()
+
+    def _tick(self) -> None:
+        self.tick += 1
+        self.real_time += 1.0 / (self.rate * self.time_scale)
+        self.tick_input.advance()
+        self.received, self.sent = self.sent, []
+        for level in self.levels:
+            if level.is_open and not level.is_suspended:
+                level.step()
+        for level in self.levels if self._runner else ():
+            if self._runner and level.is_open:
+                level.begin_drawing("tick")
+                self._runner.api.after_tick(level)
+        if self._changes:
+            changes, self._changes = self._changes, []
+            for change in changes:
+                if not (self.has_ended or self.is_closed):
+                    change()
+
+    def _add(self, scene: Any, is_in_front: bool) -> None:
+        if all(level.name != scene.name for level in self.levels):
+            added = [self._build(scene)]
+            self._switch(self.levels + added if is_in_front else added + self.levels, self.main)
+
+    def _replace(self, old: Level, scene: Any) -> None:
+        if old not in self.levels:
+            return
+        if scene is None and len(self.levels) == 1:
+            self.end_game()  # Left open, so that its last state can be read.
+            return
+        place, new = self.levels.index(old), [self._build(scene)] if scene else []
+        levels = self.levels[:place] + new + self.levels[place + 1 :]
+        self._switch(levels, (new or levels)[0] if old is self.main else self.main)
+
+    def _restart(self) -> None:
+        """Scripts are imported afresh, and only the global dictionary is kept."""
+        level = self._build(self._first[0])
+        self._switch([level], level)
+        self._close_scripts()
+        self.time_scale, self.exit_key, self.sent = 1.0, "ESC", []
+        self.tick_input.shows_pointer = True
+
+    def _build(self, scene: Any) -> Level:
+        # The window no longer shows the user's scene, nor so which of its layers they chose.
+        layer = self._first[1] if scene == self._first[0] else scene.view_layers[0]
+        with bpy.context.temp_override(scene=scene, view_layer=layer):
+            return self._level(scene, self.rate)
+
+    def _switch(self, levels: list[Level], main: Level) -> None:
+        gone = [level for level in self.levels if level not in levels]
+        try:
+            self._let_go(gone)
+            self.levels, self.main = levels, main
+            for listener in self.on_levels_changed:
+                listener()
+        finally:
+            for level in gone + levels * self.is_closed:
+                self._report.absorb(level._runtime.converted.report)
+                level.close()
+
+    def _let_go(self, levels: list[Level]) -> None:
+        """The last that their scripts hear, while all their objects are still there."""
+        for level in levels:
+            level.components.close()
+            if self._runner:
+                self._runner.api.before_close(level)
+
+    def _close_scripts(self) -> None:
+        self.sounds.stop()
+        if self._runner:
+            self._runner.modules.close()
+            self._runner = None

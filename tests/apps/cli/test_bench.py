@@ -1,0 +1,163 @@
+"""`playgraph bench`, on tiny sizes: what it prints and what it catches, never how long it takes."""
+
+import gc
+import json
+import subprocess
+import sys
+
+import bpy
+import pytest
+
+import build
+from playgraph.runtime.apps.bench import WORKS, embree, panda
+from playgraph.runtime.apps.bench.rows import NO_SLOWER, Row, Target, faster, under, within
+from playgraph.runtime.apps.bench.sizes import Sizes
+from playgraph.runtime.apps.bench.timing import Timed, medians
+from playgraph.runtime.apps.cli import bench as command
+from playgraph.runtime.apps.cli import main
+from playgraph.runtime.core import kernels as back_ends
+from playgraph.runtime.core.graph import SceneGraph
+from playgraph.runtime.core.spatial import SpatialIndex
+from playgraph.runtime.game import Game
+
+TINY = Sizes(10, 60, 200, 300, 400, 300, 20, 40, 30, 20, rounds=1, slow_rounds=1, turn_seconds=0.0)
+
+
+@pytest.fixture
+def bench(scene, capfd, monkeypatch):
+    monkeypatch.setattr(command, "SIZES", TINY)
+
+    def bench(*arguments):
+        capfd.readouterr()
+        return main(["bench", *arguments]), *capfd.readouterr()
+
+    gc.freeze()  # The works collect often, and would go through all of pytest and Numba each time.
+    yield bench
+    gc.unfreeze()
+
+
+@pytest.mark.parametrize("work", WORKS)
+def test_each_work_gives_complete_rows(bench, kernels, work):
+    code, out, err = bench("--only", work, "--kernels", kernels.name, "--json")
+    assert code == 0, err
+    assert work in err
+    found = json.loads(out)
+    assert found["versions"]["blender"] == bpy.app.version_string
+    assert found["hardware"]["cores"] >= 1
+    rows = found["rows"]
+    assert len({(row["title"], row["case"], row["peer"]) for row in rows}) == len(rows) > 0
+    for row in rows:
+        assert (row["work"], row["kernels"]) == (work, kernels.name)
+        assert row["method"] and row["ours"] > 0
+        if row["skipped"]:
+            assert not {"Embree": embree, "Panda3D": panda}[row["peer"]].is_installed()
+        else:
+            assert (row["met"] is None) == (row["target"] is None)
+            assert row["ratio"] == (row["peer"] and row["ours"] / row["theirs"])
+
+
+def test_the_tables(bench):
+    code, out, _ = bench("--only", "scaling", "--only", "tick", "--only", "memory")
+    assert code == 0
+    assert 0 < out.index("Whole tick") < out.index("Memory") < out.index("Growth")
+    assert "target: 20x faster" in out and "deep, refit, 1%" in out and "Targets: " in out
+    assert "Convert" not in out
+
+
+def test_a_missing_peer_gives_rows_that_say_so(bench, monkeypatch):
+    for module in ("embreex.mesh_construction", "panda3d.core"):
+        monkeypatch.setitem(sys.modules, module, None)
+    code, out, _ = bench("--only", "tick", "--only", "rays", "--kernels", "numpy")
+    assert code == 0
+    assert "Panda3D is not installed" in out and "Embree is not installed" in out
+
+
+@pytest.mark.parametrize("flags", [(), ("--kernels", "numba")])
+def test_a_missing_back_end_gives_a_row_that_says_so(bench, monkeypatch, flags):
+    monkeypatch.setattr(back_ends, "_numba_fault", lambda: "No module named 'numba'")
+    code, out, _ = bench("--only", "propagation", "--json", *flags)
+    *measured, missing = json.loads(out)["rows"]
+    assert (code, missing["kernels"], missing["met"]) == (0, "numba", None)
+    assert "No module named" in missing["skipped"]
+    assert [row["kernels"] for row in measured] == ([] if flags else ["numpy"] * 2)
+
+
+@pytest.mark.parametrize(
+    ("work", "owner", "method", "spoil"),
+    [
+        ("tick", Game, "world_matrices", lambda found: found + 0.01),
+        ("convert", Game, "world_matrices", lambda found: found[::-1]),
+        ("animation", Game, "world_matrices", lambda found: found * float("nan")),
+        ("components", Game, "world_matrices", lambda found: found + 1 / 256),
+        ("spawning", Game, "spawn", lambda copy: None),
+        ("rays", Game, "ray_cast", lambda hit: None),
+        ("rays", Game, "ray_cast_many", lambda hits: hits._replace(distance=hits.distance + 1)),
+        ("cull", SpatialIndex, "cull", lambda found: found[1:]),
+    ],
+)
+def test_a_wrong_answer_is_an_error(bench, monkeypatch, work, owner, method, spoil):
+    if method == "ray_cast_many" and not embree.is_installed():
+        pytest.skip("embreex is not installed")
+    right = getattr(owner, method)
+    monkeypatch.setattr(owner, method, lambda *given, **named: spoil(right(*given, **named)))
+    code, out, err = bench("--only", work, "--kernels", "numpy", "--json")
+    assert (code, out) == (6, "")
+    assert "disagree" in err.splitlines()[-1]
+
+
+@pytest.mark.parametrize("work", ["propagation", "moving", "scaling"])
+def test_work_that_is_left_undone_is_an_error(bench, monkeypatch, work):
+    monkeypatch.setattr(SceneGraph, "schedule", lambda graph, slots: None)
+    monkeypatch.setattr(SceneGraph, "propagate", lambda graph: None)
+    assert bench("--only", work, "--kernels", "numpy")[0] == 6
+
+
+def test_an_open_file_is_not_discarded(bench, tmp_path):
+    build.cube("Mine")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "mine.blend"))
+    code, out, err = bench("--only", "tick")
+    assert (code, out) == (2, "") and "mine.blend" in err
+    assert [obj.name for obj in bpy.data.objects] == ["Mine"]
+
+
+def test_an_unknown_work_is_refused_with_the_known_ones(bench):
+    code, _, err = bench("--only", "everything")
+    assert code == 2 and all(work in err for work in WORKS)
+
+
+@pytest.mark.parametrize(
+    ("target", "meets", "misses"),
+    [(faster(20), 4.9, 5.1), (within(1.5), 149, 151), (under(2), 1.9, 2.1), (NO_SLOWER, 100, 101)],
+)
+def test_targets(target, meets, misses):
+    verdicts = [Row("", "", "", "", ours, "peer", 100, target).met for ours in (meets, misses)]
+    assert verdicts == [True, False]
+    assert Row("", "", "", "", meets, "absent peer", None, target).met is None
+    assert Row("", "", "", "", 1001, target=Target("", 1000)).met is False
+
+
+def test_contenders_take_turns():
+    calls = []
+    medians({name: Timed(lambda name=name: calls.append(name)) for name in "ab"}, 3, 0.0)
+    assert "".join(calls) == "abababab"
+
+
+@pytest.mark.bpy_module
+def test_help_does_not_start_blender():
+    code = (
+        "import sys, playgraph.runtime.apps.cli as c; c.main(['bench', '--help']);"
+        "sys.exit('bpy' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True, text=True)
+    assert "--only NAME" in done.stdout
+
+
+def test_inside_blender(installed_blender, tmp_path):
+    blend = tmp_path / "mine.blend"
+    save = f"import bpy; bpy.ops.wm.save_as_mainfile(filepath={str(blend)!r})"
+    assert installed_blender.run("-b", "--python-expr", save).returncode == 0
+    flags = "--command", "playgraph", "bench", "--only", "tick", "--kernels", "numpy"
+    done = installed_blender.run("-b", blend, *flags)
+    assert (done.returncode, "would discard" in done.stderr) == (2, True)
+    done = installed_blender.run("-b", *flags)
+    assert (done.returncode, "Targets: " in done.stdout) == (0, True), done.stderr
