@@ -106,7 +106,7 @@ class Play:
         now, graph = time.perf_counter(), self._runtime.graph
         seconds, self._last_time, serial = now - self._last_time, now, graph.nodes.serial
         self.profile.begin_frame()
-        self._shared.pose_sync()
+        self._shared.exchange()
         if not self.accumulator.is_paused:
             self.session.sounds.pause(False)
         ticks = self._run(self.accumulator.ticks_for(seconds, self.settings.time_scale), now)
@@ -118,7 +118,7 @@ class Play:
             self.session.sounds.pause(True)
         if ticks and self.settings.show_profile and not graph.closed:
             self.profile.updated = len(graph.moved_since(serial))
-        self._shared.pose_sync()
+        self._shared.exchange()
         if not self.game._replayer:
             self.input.follow_warps(self.accumulator.is_paused)
         self._present(min(seconds, MOST_CATCH_UP), has_changed=bool(ticks))

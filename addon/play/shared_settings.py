@@ -13,7 +13,7 @@ class SharedSettings:
         self._scales = session.time_scale, settings.time_scale
         self._requests: dict[str, bool] = {}
 
-    def pose_sync(self) -> None:
+    def exchange(self) -> None:
         session, settings = self._session, self._settings
         if session.time_scale != self._scales[0]:
             settings.time_scale = session.time_scale
