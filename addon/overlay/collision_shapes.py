@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ...runtime.core.arrays import Floats32, Ints
-from ...runtime.core.maths.scalar_rotation import rows_of
+from ...runtime.core.maths.scalar_rotation import rotation_rows
 from ...runtime.scene.physics.poses import chained, split
 from .lines import Colour, Lines
 from .outlines import outline_of
@@ -139,7 +139,7 @@ def _state(entry: BodyRecord) -> str:
 
 def _matrix(pose: Pose) -> Floats32:
     matrix = np.eye(4, dtype=np.float32)
-    matrix[:3] = np.column_stack((rows_of(pose[1]), pose[0]))
+    matrix[:3] = np.column_stack((rotation_rows(pose[1]), pose[0]))
     return matrix
 
 

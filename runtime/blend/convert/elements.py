@@ -7,7 +7,7 @@ from mathutils import Vector
 
 from ...core.arrays import Floats
 from ...core.errors import InvalidValueError
-from ...core.maths.scalar_rotation import rows_of
+from ...core.maths.scalar_rotation import rotation_rows
 from .geometry import makes_instances
 from .object_def import ObjectDef
 
@@ -107,7 +107,7 @@ def _tracking(normals: Floats, track_axis: str, up_axis: str) -> Floats:
         Vector(normal).to_track_quat(f"-{track}", up_axis)[:]
         for normal in (-sign * normals).tolist()
     ]
-    return np.array(rows_of(tuple(np.array(rows).T))).transpose(2, 0, 1)
+    return np.array(rotation_rows(tuple(np.array(rows).T))).transpose(2, 0, 1)
 
 
 def _unit(vectors: Floats, otherwise: Floats) -> Floats:

@@ -15,7 +15,7 @@ from ..graph.relations import has_frame
 from ..maths.basis import quaternion_matrices
 from ..maths.channels import CHANNELS, DELTA_LOCATION, REST_CHANNELS
 from ..maths.matrices import split_rotation
-from ..maths.rotations import product, quaternions_of, store_rotations
+from ..maths.rotations import quaternion_product, quaternions_of, store_rotations
 
 # At a pitch of exactly 90 degrees the yaw could not be told from the picture.
 _STEEPEST = math.radians(89.9)
@@ -62,7 +62,11 @@ def _place(node: Node, quaternion: Floats, position: Floats) -> None:
 def _turned(quaternion: list[float], axis: Any, angle: float, is_own_axis: bool) -> list[float]:
     """In plain floats: for one quaternion, NumPy is twenty times slower."""
     turn = [math.cos(angle / 2), *(math.sin(angle / 2) * each for each in axis)]
-    return list(product(quaternion, turn) if is_own_axis else product(turn, quaternion))
+    return list(
+        quaternion_product(quaternion, turn)
+        if is_own_axis
+        else quaternion_product(turn, quaternion)
+    )
 
 
 def _setting(name: str, low: float, high: float) -> Any:

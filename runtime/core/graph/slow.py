@@ -12,7 +12,7 @@ from ..kernels.transforms import HELD, NONE
 from ..maths.basis import quaternion_matrices
 from ..maths.channels import CHANNELS
 from ..maths.matrices import split_rotation, transform_points
-from ..maths.rotations import gaps, quaternions_of, turned
+from ..maths.rotations import apply_rotation_vectors, quaternions_of, rotation_differences
 from .controller import Solver
 from .relations import relation_frames
 
@@ -44,7 +44,7 @@ def approach(start: Floats, goal: Floats, kept: Floats, pivots: Floats) -> Float
     """
     rotations, stretches = split_rotation(np.concatenate((goal, start))[:, :3, :3])
     aim, was = np.split(quaternions_of(rotations), 2)
-    rotation = turned(aim, kept[:, None] * gaps(aim, was))
+    rotation = apply_rotation_vectors(aim, kept[:, None] * rotation_differences(aim, was))
     wanted, had = np.split(stretches, 2)
     result = goal.copy()
     result[:, :3, :3] = quaternion_matrices(rotation) @ (

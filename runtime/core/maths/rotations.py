@@ -28,7 +28,7 @@ def quaternions_of(rotations: Floats) -> Floats:
     return np.asarray(best / np.where(best[:, :1] < 0.0, -length, length))
 
 
-def product(left: Any, right: Any) -> tuple[Any, Any, Any, Any]:
+def quaternion_product(left: Any, right: Any) -> tuple[Any, Any, Any, Any]:
     """By components, each a number or an array."""
     (a, b, c, d), (w, x, y, z) = left, right
     return (
@@ -39,23 +39,23 @@ def product(left: Any, right: Any) -> tuple[Any, Any, Any, Any]:
     )
 
 
-def products(left: Floats, right: Floats) -> Floats:
-    return np.stack(product(left.T, right.T), axis=1)
+def quaternion_products(left: Floats, right: Floats) -> Floats:
+    return np.stack(quaternion_product(left.T, right.T), axis=1)
 
 
-def gaps(goals: Floats, rotations: Floats) -> Floats:
+def rotation_differences(goals: Floats, rotations: Floats) -> Floats:
     """(N, 3): the shorter turn from each goal to each rotation, as its axis times its angle."""
-    turns = products(rotations, goals * _CONJUGATE)
+    turns = quaternion_products(rotations, goals * _CONJUGATE)
     sine, cosine = lengths(turns[:, 1:]), turns[:, 0]
     angle = np.copysign(2.0 * np.arctan2(sine, np.abs(cosine)), cosine)
     return np.asarray(turns[:, 1:] * (angle / np.where(sine > 0.0, sine, 1.0))[:, None])
 
 
-def turned(rotations: Floats, turns: Floats) -> Floats:
+def apply_rotation_vectors(rotations: Floats, turns: Floats) -> Floats:
     """The inverse of `gaps`. Turning by a share of a gap is slerp."""
     half = 0.5 * lengths(turns)
     vectors = turns * (0.5 * np.sinc(half / np.pi))[:, None]  # sinc is finite at 0.
-    return products(np.column_stack((np.cos(half), vectors)), rotations)
+    return quaternion_products(np.column_stack((np.cos(half), vectors)), rotations)
 
 
 def nearest_eulers(rotations: Floats, mode: int, near: Floats) -> Floats:

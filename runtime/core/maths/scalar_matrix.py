@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats
 from .matrices import safe_inverse
-from .scalar_rotation import Triple, Turn, from_axes
+from .scalar_rotation import Quat, Triple, from_axes
 
 Affine: TypeAlias = Sequence[float]
 
@@ -17,7 +17,7 @@ IDENTITY: Affine = (1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0)
 _SQUARE = 1e-6
 
 
-def flat(matrix: Floats) -> Affine:
+def affine_of(matrix: Floats) -> Affine:
     numbers: Affine = matrix[:3].ravel().tolist()
     return numbers
 
@@ -26,7 +26,7 @@ def array_of(matrix: Affine) -> Floats:
     return np.array([*matrix, 0.0, 0.0, 0.0, 1.0]).reshape(4, 4)
 
 
-def times(left: Affine, right: Affine) -> Affine:
+def affine_product(left: Affine, right: Affine) -> Affine:
     a, b, c, d, e, f, g, h, i, j, k, m = left
     xx, xy, xz, x, yx, yy, yz, y, zx, zy, zz, z = right
     return (
@@ -39,7 +39,7 @@ def times(left: Affine, right: Affine) -> Affine:
     )  # fmt: skip
 
 
-def placed(matrix: Affine, x: float, y: float, z: float) -> Triple:
+def transform_point(matrix: Affine, x: float, y: float, z: float) -> Triple:
     a, b, c, d, e, f, g, h, i, j, k, m = matrix
     return a * x + b * y + c * z + d, e * x + f * y + g * z + h, i * x + j * y + k * z + m
 
@@ -49,7 +49,7 @@ def determinant(matrix: Affine) -> float:
     return a * (f * k - g * j) + b * (g * i - e * k) + c * (e * j - f * i)
 
 
-def lengths(matrix: Affine) -> Triple:
+def axis_lengths(matrix: Affine) -> Triple:
     a, b, c, _, e, f, g, _, i, j, k, _ = matrix
     return hypot(a, e, i), hypot(b, f, j), hypot(c, g, k)
 
@@ -59,7 +59,7 @@ def inverted(matrix: Affine) -> Affine:
     a, b, c, x, e, f, g, y, i, j, k, z = matrix
     volume = determinant(matrix)
     if abs(volume) <= 1e-12 * hypot(a, b, c, e, f, g, i, j, k) ** 3:
-        return flat(safe_inverse(array_of(matrix)[None])[0])
+        return affine_of(safe_inverse(array_of(matrix)[None])[0])
     xx, xy, xz = (f * k - g * j) / volume, (c * j - b * k) / volume, (b * g - c * f) / volume
     yx, yy, yz = (g * i - e * k) / volume, (a * k - c * i) / volume, (c * e - a * g) / volume
     zx, zy, zz = (e * j - f * i) / volume, (b * i - a * j) / volume, (a * f - b * e) / volume
@@ -70,7 +70,7 @@ def inverted(matrix: Affine) -> Affine:
     )  # fmt: skip
 
 
-def signs_for(matrix: Affine, preferred: Sequence[float]) -> Triple:
+def scale_signs(matrix: Affine, preferred: Sequence[float]) -> Triple:
     """Signs for its scale that account for any mirror: those of `preferred`, or with one turned."""
     x, y, z = preferred
     signs = [-1.0 if x < 0.0 else 1.0, -1.0 if y < 0.0 else 1.0, -1.0 if z < 0.0 else 1.0]
@@ -79,7 +79,7 @@ def signs_for(matrix: Affine, preferred: Sequence[float]) -> Triple:
     return signs[0], signs[1], signs[2]
 
 
-def square_turn(matrix: Affine, signs: Triple) -> Turn | None:
+def unsheared_rotation(matrix: Affine, signs: Triple) -> Quat | None:
     """Its rotation, if its scale has those signs. None if it is sheared or flat."""
     a, b, c, _, e, f, g, _, i, j, k, _ = matrix
     x, y, z = hypot(a, e, i) * signs[0], hypot(b, f, j) * signs[1], hypot(c, g, k) * signs[2]
@@ -91,9 +91,9 @@ def square_turn(matrix: Affine, signs: Triple) -> Turn | None:
     return from_axes((a, e, i), (b, f, j), (c, g, k))
 
 
-def nearest_turn(matrix: Affine, signs: Triple) -> Turn:
+def nearest_rotation(matrix: Affine, signs: Triple) -> Quat:
     """By polar decomposition, on which an uneven scale between two turns has no effect."""
-    if turn := square_turn(matrix, signs):
+    if turn := unsheared_rotation(matrix, signs):
         return turn
     u, _, vt = np.linalg.svd(np.reshape(matrix, (3, 4))[:, :3] * signs)
     u[:, 2] *= np.sign(np.linalg.det(u @ vt))

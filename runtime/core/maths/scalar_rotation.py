@@ -15,35 +15,35 @@ from .channels import (
     QUATERNION_MODE,
     ROTATION_MODES,
 )
-from .rotations import product
+from .rotations import quaternion_product
 
 Triple: TypeAlias = tuple[float, float, float]
-Turn: TypeAlias = tuple[float, float, float, float]  # A unit quaternion, W first.
+Quat: TypeAlias = tuple[float, float, float, float]  # A unit quaternion, W first.
 Rows: TypeAlias = tuple[Triple, Triple, Triple]
 
-UNTURNED: Turn = (1.0, 0.0, 0.0, 0.0)
+NO_ROTATION: Quat = (1.0, 0.0, 0.0, 0.0)
 _XYZ = ROTATION_MODES["XYZ"]
 _EULER_AXES = EULER_AXES.tolist()
 
 
-def unit(w: float, x: float, y: float, z: float) -> Turn:
+def unit_quaternion(w: float, x: float, y: float, z: float) -> Quat:
     """Blender normalises a zero quaternion to half a turn about X."""
     length = hypot(w, x, y, z)
     return (w / length, x / length, y / length, z / length) if length else (0.0, 1.0, 0.0, 0.0)
 
 
-def inverse(turn: Turn) -> Turn:
+def conjugate(turn: Quat) -> Quat:
     w, x, y, z = turn
     return w, -x, -y, -z
 
 
-def rotated(turn: Turn, vector: Sequence[float]) -> Triple:
+def rotated(turn: Quat, vector: Sequence[float]) -> Triple:
     (w, x, y, z), (a, b, c) = turn, vector
     u, v, t = 2.0 * (y * c - z * b), 2.0 * (z * a - x * c), 2.0 * (x * b - y * a)
     return a + w * u + y * t - z * v, b + w * v + z * u - x * t, c + w * t + x * v - y * u
 
 
-def rows_of(turn: Turn) -> Rows:
+def rotation_rows(turn: Quat) -> Rows:
     w, x, y, z = turn
     return (
         (1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y - w * z), 2.0 * (x * z + w * y)),
@@ -52,19 +52,19 @@ def rows_of(turn: Turn) -> Rows:
     )
 
 
-def from_axes(first: Sequence[float], second: Sequence[float], third: Sequence[float]) -> Turn:
+def from_axes(first: Sequence[float], second: Sequence[float], third: Sequence[float]) -> Quat:
     """From the columns of a rotation matrix, by whichever formula loses least precision."""
     (xx, yx, zx), (xy, yy, zy), (xz, yz, zz) = first, second, third
     if xx + yy + zz > 0.0:
-        return unit(1.0 + xx + yy + zz, zy - yz, xz - zx, yx - xy)
+        return unit_quaternion(1.0 + xx + yy + zz, zy - yz, xz - zx, yx - xy)
     if xx >= yy and xx >= zz:
-        return unit(zy - yz, 1.0 + xx - yy - zz, xy + yx, xz + zx)
+        return unit_quaternion(zy - yz, 1.0 + xx - yy - zz, xy + yx, xz + zx)
     if yy >= zz:
-        return unit(xz - zx, xy + yx, 1.0 - xx + yy - zz, yz + zy)
-    return unit(yx - xy, xz + zx, yz + zy, 1.0 - xx - yy + zz)
+        return unit_quaternion(xz - zx, xy + yx, 1.0 - xx + yy - zz, yz + zy)
+    return unit_quaternion(yx - xy, xz + zx, yz + zy, 1.0 - xx - yy + zz)
 
 
-def from_euler(angles: Sequence[float], mode: int = _XYZ, at: int = 0) -> Turn:
+def from_euler(angles: Sequence[float], mode: int = _XYZ, at: int = 0) -> Quat:
     i, j, k, parity = _EULER_AXES[mode]
     a, b, c = 0.5 * angles[at + i], 0.5 * parity * angles[at + j], 0.5 * angles[at + k]
     sa, ca, sb, cb, sc, cc = sin(a), cos(a), sin(b), cos(b), sin(c), cos(c)
@@ -76,26 +76,26 @@ def from_euler(angles: Sequence[float], mode: int = _XYZ, at: int = 0) -> Turn:
     return cb * neither + sb * both, x, y, z
 
 
-def read_turn(channels: Any, at: int, mode: int) -> Turn:
+def read_rotation(channels: Any, at: int, mode: int) -> Quat:
     """The rotation, with its delta, of the row that starts at `at` in flat `channels`."""
     if mode == AXIS_ANGLE_MODE:
         angle, x, y, z = channels[at + AXIS_ANGLE : at + AXIS_ANGLE + 4]
         if not (length := hypot(x, y, z)):
-            return UNTURNED
+            return NO_ROTATION
         share = sin(0.5 * angle) / length
         return cos(0.5 * angle), x * share, y * share, z * share
     if mode == QUATERNION_MODE:
-        turn = unit(*channels[at + QUATERNION : at + QUATERNION + 4].tolist())
+        turn = unit_quaternion(*channels[at + QUATERNION : at + QUATERNION + 4].tolist())
     else:
         turn = from_euler(channels, mode, at + EULER)
     delta = _delta(channels, at, mode)
-    return product(delta, turn) if delta else turn
+    return quaternion_product(delta, turn) if delta else turn
 
 
-def write_turn(channels: Any, at: int, mode: int, turn: Turn) -> None:
+def write_rotation(channels: Any, at: int, mode: int, turn: Quat) -> None:
     """Of all the values that give it, the nearest to what is there. The delta stays."""
     if mode != AXIS_ANGLE_MODE and (delta := _delta(channels, at, mode)):
-        turn = product(inverse(delta), turn)
+        turn = quaternion_product(conjugate(delta), turn)
     if mode > QUATERNION_MODE:
         _write_euler(channels, at + EULER, mode, turn)
         return
@@ -129,16 +129,16 @@ def add_to_euler(
     return True
 
 
-def _delta(channels: Any, at: int, mode: int) -> Turn | None:
+def _delta(channels: Any, at: int, mode: int) -> Quat | None:
     if mode == QUATERNION_MODE:
         w, x, y, z = channels[at + DELTA_QUATERNION : at + DELTA_QUATERNION + 4].tolist()
-        return unit(w, x, y, z) if x or y or z or not w else None
+        return unit_quaternion(w, x, y, z) if x or y or z or not w else None
     at += DELTA_EULER
     is_turned = channels[at] or channels[at + 1] or channels[at + 2]
     return from_euler(channels, mode, at) if is_turned else None
 
 
-def _write_euler(channels: Any, at: int, mode: int, turn: Turn) -> None:
+def _write_euler(channels: Any, at: int, mode: int, turn: Quat) -> None:
     """Bernardes and Viollet (2022): half the sum and half the difference of the outer angles."""
     i, j, k, parity = _EULER_AXES[mode]
     w, x, y, z = turn[0], turn[i + 1], parity * turn[j + 1], turn[k + 1]

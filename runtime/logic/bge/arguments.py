@@ -9,8 +9,8 @@ from mathutils import Euler, Matrix, Quaternion, Vector
 from ...core.checks import checked_numbers, checked_vector
 from ...core.errors import InvalidValueError
 from ...core.maths.channels import ROTATION_MODES
-from ...core.maths.scalar_matrix import Affine, nearest_turn, signs_for
-from ...core.maths.scalar_rotation import Turn, from_euler, unit
+from ...core.maths.scalar_matrix import Affine, nearest_rotation, scale_signs
+from ...core.maths.scalar_rotation import Quat, from_euler, unit_quaternion
 from ...scene.objects.write_through import rows_of_matrix
 
 _PLAIN = tuple, list, Vector, Euler
@@ -22,7 +22,7 @@ def as_triple(owner: str, name: str, value: Any) -> Any:
     return checked_numbers(owner, name, value, (3,)).tolist()
 
 
-def as_turn(owner: str, name: str, value: Any) -> Turn:
+def as_turn(owner: str, name: str, value: Any) -> Quat:
     """A 3 by 3 matrix, whose scale is dropped; Euler angles; or a quaternion, W first."""
     if isinstance(value, Euler):
         return from_euler(as_triple(owner, name, value), ROTATION_MODES[value.order])
@@ -33,11 +33,11 @@ def as_turn(owner: str, name: str, value: Any) -> Turn:
     if count == 3 and is_nested:
         first, second, third = _as_rows(owner, name, value, 3)
         matrix = (*first, 0.0, *second, 0.0, *third, 0.0)
-        return nearest_turn(matrix, signs_for(matrix, (1, 1, 1)))
+        return nearest_rotation(matrix, scale_signs(matrix, (1, 1, 1)))
     if count == 3:
         return from_euler(as_triple(owner, name, value))
     if count == 4 and not is_nested and any(numbers := checked_vector(owner, name, value, 4)):
-        return unit(*map(float, numbers))
+        return unit_quaternion(*map(float, numbers))
     raise InvalidValueError(
         f'"{owner}": {name} must be a 3 by 3 matrix, 3 Euler angles or a quaternion that is not '
         f"zero, not {' '.join(repr(value).split())}"

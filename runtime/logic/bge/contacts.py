@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from mathutils import Vector
 
-from ...core.maths.scalar_rotation import inverse, rotated
+from ...core.maths.scalar_rotation import conjugate, rotated
 from ...scene.objects import GameObject
 
 if TYPE_CHECKING:
@@ -51,4 +51,4 @@ class KX_CollisionContactPoint:
     def _seen_from(self, obj: GameObject) -> Vector:
         placement = obj.body._entry().placement
         offset = self._collision.position - Vector(placement.world_position())
-        return Vector(rotated(inverse(placement.world_turn()), offset[:]))
+        return Vector(rotated(conjugate(placement.world_turn()), offset[:]))

@@ -11,7 +11,7 @@ from mathutils import Vector
 
 from ...core.checks import checked_number
 from ...core.maths.scalar_matrix import Affine
-from ...core.maths.scalar_rotation import Triple, from_axes, inverse, rotated, rows_of
+from ...core.maths.scalar_rotation import Triple, conjugate, from_axes, rotated, rotation_rows
 from ...scene.objects.transform import Placement
 from .arguments import as_transform, as_triple, as_turn, as_whole_number
 from .live_math import LiveLink, MatrixLink, refresh_held
@@ -36,7 +36,7 @@ def _four_rows(matrix: Affine) -> Any:
 
 
 _TRIPLE = _Form(as_triple)
-_TURN = _Form(as_turn, rows_of)
+_TURN = _Form(as_turn, rotation_rows)
 _TRANSFORM = _Form(as_transform, _four_rows)
 # By attribute: the method of `Placement` that reads it, and its form.
 _ATTRIBUTES = {
@@ -160,7 +160,7 @@ class Transforms(ObjectProxy):
         goal = _direction(as_triple(name, "vect", vect))
         axis = as_whole_number(name, "axis", axis, 0, 2)
         share = min(checked_number(name, "factor", factor), 1.0)
-        axes: list[Any] = list(rows_of(inverse(links.placement.world_turn())))
+        axes: list[Any] = list(rotation_rows(conjugate(links.placement.world_turn())))
         if goal is None:
             self._warn("alignAxisToVect", "it was given a zero vector, and stays as it is")
         elif share > 0.0:
@@ -185,7 +185,7 @@ class Transforms(ObjectProxy):
         (x, y, z), (u, v, w) = placement.world_position(), self._point("other", other)
         if (direction := _direction(gap := (u - x, v - y, w - z))) is None:
             return 0.0, Vector(), Vector()
-        local = rotated(inverse(placement.world_turn()), direction)
+        local = rotated(conjugate(placement.world_turn()), direction)
         return hypot(*gap), Vector(direction), Vector(local)
 
     def _linked(self) -> _Links:

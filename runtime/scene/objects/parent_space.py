@@ -12,8 +12,15 @@ from ...core.graph.relations import frames
 from ...core.kernels.transforms import HELD, NONE, PINNED, POINT
 from ...core.maths import scalar_matrix
 from ...core.maths.channels import CHANNEL_COUNT, DELTA_LOCATION, DELTA_SCALE, SCALE, SHEAR
-from ...core.maths.scalar_matrix import IDENTITY, Affine, flat, placed, signs_for, times
-from ...core.maths.scalar_rotation import Triple, read_turn, rows_of
+from ...core.maths.scalar_matrix import (
+    IDENTITY,
+    Affine,
+    affine_of,
+    affine_product,
+    scale_signs,
+    transform_point,
+)
+from ...core.maths.scalar_rotation import Triple, read_rotation, rotation_rows
 
 if TYPE_CHECKING:
     from .game_object import GameObject
@@ -51,12 +58,12 @@ class Ancestry:
 
     def _basis(self, slot: int, scale: Triple | None = None) -> Affine:
         channels, at = self._cells.channels, slot * CHANNEL_COUNT
-        turn = read_turn(channels, at, self._cells.rotation_mode[slot])
-        (a, b, c), (e, f, g), (i, j, k) = rows_of(turn)
+        turn = read_rotation(channels, at, self._cells.rotation_mode[slot])
+        (a, b, c), (e, f, g), (i, j, k) = rotation_rows(turn)
         xy, xz, yz = _read_three(channels, 8 * (at + SHEAR))
         if xy or xz or yz:
             yy, zz = max(0.0, 1.0 - xy * xy) ** 0.5, max(0.0, 1.0 - xz * xz - yz * yz) ** 0.5
-            c, g, k = placed((a, b, c, 0.0, e, f, g, 0.0, i, j, k, 0.0), xz, yz, zz)
+            c, g, k = transform_point((a, b, c, 0.0, e, f, g, 0.0, i, j, k, 0.0), xz, yz, zz)
             b, f, j = a * xy + b * yy, e * xy + f * yy, i * xy + j * yy
         u, v, w = scale or self._scale_of(slot)
         x, y, z, dx, dy, dz = read_location_and_delta(channels, 8 * at)
@@ -66,16 +73,16 @@ class Ancestry:
         cells, graph = self._cells, self._graph
         flags, parent = cells.flags[slot], cells.parent[slot]
         if flags & HELD:
-            return flat(graph.nodes.held[graph.nodes.held_row[slot]])
+            return affine_of(graph.nodes.held[graph.nodes.held_row[slot]])
         if parent == NONE and not flags:
             return IDENTITY
         if flags & (POINT | PINNED) or slot in graph.anchors:
             graph.update()
-            return flat(frames(graph.nodes, np.array([slot]))[0])
+            return affine_of(frames(graph.nodes, np.array([slot]))[0])
         offset = _read_matrix(cells.offset, _MATRIX_BYTES * slot)
         if parent == NONE:
             return offset
-        return times(self._world_of(parent), offset)
+        return affine_product(self._world_of(parent), offset)
 
     def _world_of(self, slot: int) -> Affine:
         """Multiplies down from the highest ancestor that has been written to."""
@@ -87,13 +94,15 @@ class Ancestry:
         above = cells.parent[top]
         if above == NONE or cells.flags[top]:
             frame = self._frame(top)
-            world = self._basis(top) if frame is IDENTITY else times(frame, self._basis(top))
+            world = (
+                self._basis(top) if frame is IDENTITY else affine_product(frame, self._basis(top))
+            )
         else:
             world = _read_matrix(cells.world, _MATRIX_BYTES * above)
             stale.append(top)
         for node in reversed(stale):
             offset = _read_matrix(cells.offset, _MATRIX_BYTES * node)
-            world = times(times(world, offset), self._basis(node))
+            world = affine_product(affine_product(world, offset), self._basis(node))
         return world
 
     def _stale_path(self, slot: int) -> list[int]:
@@ -118,4 +127,4 @@ class Ancestry:
         if scalar_matrix.determinant(frame) >= 0.0:
             return 1.0, 1.0, 1.0
         scales = map(self._scale_of, links.ancestors(self._graph.nodes, self._slot))
-        return signs_for(frame, next((s for s in scales if s[0] * s[1] * s[2] < 0.0), (1, 1, 1)))
+        return scale_signs(frame, next((s for s in scales if s[0] * s[1] * s[2] < 0.0), (1, 1, 1)))

@@ -17,17 +17,24 @@ from ...core.graph.channels import fit_channels
 from ...core.kernels.transforms import NONE, PINNED
 from ...core.maths import scalar_matrix
 from ...core.maths.channels import CHANNEL_COUNT, DELTA_LOCATION, DELTA_SCALE, SCALE, SHEAR
-from ...core.maths.rotations import product
-from ...core.maths.scalar_matrix import IDENTITY, Affine, inverted, placed, signs_for, times
+from ...core.maths.rotations import quaternion_product
+from ...core.maths.scalar_matrix import (
+    IDENTITY,
+    Affine,
+    affine_product,
+    inverted,
+    scale_signs,
+    transform_point,
+)
 from ...core.maths.scalar_rotation import (
+    Quat,
     Triple,
-    Turn,
     add_to_euler,
+    conjugate,
     from_euler,
-    inverse,
-    read_turn,
+    read_rotation,
     rotated,
-    write_turn,
+    write_rotation,
 )
 from .parent_space import Ancestry, read_location_and_delta
 
@@ -71,15 +78,15 @@ class Placement(Ancestry):
             return x + dx, y + dy, z + dz
         position = self.local_position()
         if self._cells.flags[self._slot] & PINNED:
-            return placed(self.world_matrix(), 0.0, 0.0, 0.0)
-        return placed(self._frame(self._slot), *position)
+            return transform_point(self.world_matrix(), 0.0, 0.0, 0.0)
+        return transform_point(self._frame(self._slot), *position)
 
     def set_world_position(self, position: Sequence[float], is_local: bool = False) -> None:
         x, y, z = position
         if self._plain_in is not self._nodes.structure:
             self._prepare()
             if not is_local and (frame := self._frame(self._slot)) is not IDENTITY:
-                x, y, z = placed(inverted(frame), x, y, z)
+                x, y, z = transform_point(inverted(frame), x, y, z)
         if not hypot(x, y, z) < _LARGEST:
             self._require_finite("position", (x, y, z))
         channels = self._cells.channels
@@ -94,30 +101,30 @@ class Placement(Ancestry):
             step = rotated(self.local_turn() if frame is IDENTITY else self.world_turn(), step)
         if frame is not IDENTITY:
             a, b, c, _, e, f, g, _, i, j, k, _ = inverted(frame)
-            step = placed((a, b, c, 0.0, e, f, g, 0.0, i, j, k, 0.0), *step)
+            step = transform_point((a, b, c, 0.0, e, f, g, 0.0, i, j, k, 0.0), *step)
         self.set_world_position((x + step[0], y + step[1], z + step[2]), True)
 
-    def local_turn(self) -> Turn:
+    def local_turn(self) -> Quat:
         self._prepare()
-        return read_turn(self._cells.channels, self._at, self._cells.rotation_mode[self._slot])
+        return read_rotation(self._cells.channels, self._at, self._cells.rotation_mode[self._slot])
 
-    def set_local_turn(self, turn: Turn) -> None:
+    def set_local_turn(self, turn: Quat) -> None:
         self._prepare()
-        write_turn(self._cells.channels, self._at, self._cells.rotation_mode[self._slot], turn)
+        write_rotation(self._cells.channels, self._at, self._cells.rotation_mode[self._slot], turn)
         self._graph.schedule_one(self._slot)
 
-    def world_turn(self) -> Turn:
+    def world_turn(self) -> Quat:
         turn = self.local_turn()
         if self._cells.flags[self._slot] & PINNED:
             world = self.world_matrix()
-            return scalar_matrix.nearest_turn(world, signs_for(world, self.local_scale()))
+            return scalar_matrix.nearest_rotation(world, scale_signs(world, self.local_scale()))
         above = self._frame_turn()
-        return product(above, turn) if above else turn
+        return quaternion_product(above, turn) if above else turn
 
-    def set_world_turn(self, turn: Turn) -> None:
+    def set_world_turn(self, turn: Quat) -> None:
         self._prepare()
         above = self._frame_turn()
-        self.set_local_turn(product(inverse(above), turn) if above else turn)
+        self.set_local_turn(quaternion_product(conjugate(above), turn) if above else turn)
 
     def turn(self, angles: Sequence[float], about_own_axes: bool) -> None:
         """By XYZ Euler angles."""
@@ -125,11 +132,11 @@ class Placement(Ancestry):
         channels, mode = self._cells.channels, self._cells.rotation_mode[self._slot]
         above = None if about_own_axes else self._frame_turn()
         if above or not add_to_euler(channels, self._at, mode, angles, about_own_axes):
-            by, turn = from_euler(angles), read_turn(channels, self._at, mode)
+            by, turn = from_euler(angles), read_rotation(channels, self._at, mode)
             if above:
-                by = product(inverse(above), product(by, above))
-            turn = product(turn, by) if about_own_axes else product(by, turn)
-            write_turn(channels, self._at, mode, turn)
+                by = quaternion_product(conjugate(above), quaternion_product(by, above))
+            turn = quaternion_product(turn, by) if about_own_axes else quaternion_product(by, turn)
+            write_rotation(channels, self._at, mode, turn)
         self._graph.schedule_one(self._slot)
 
     def local_scale(self) -> Triple:
@@ -151,7 +158,7 @@ class Placement(Ancestry):
         scale = self.local_scale()
         if self._cells.flags[self._slot] & PINNED:
             world = self.world_matrix()
-            scale, (a, b, c) = scalar_matrix.lengths(world), signs_for(world, scale)
+            scale, (a, b, c) = scalar_matrix.axis_lengths(world), scale_signs(world, scale)
         else:
             a, b, c = self._stretch()
         return scale[0] * a, scale[1] * b, scale[2] * c
@@ -167,11 +174,11 @@ class Placement(Ancestry):
 
     def set_local_matrix(self, matrix: Affine) -> None:
         """The scale keeps its signs if it can."""
-        signs = signs_for(matrix, self.local_scale())
+        signs = scale_signs(matrix, self.local_scale())
         self._require_finite("transform", matrix)
-        if turn := scalar_matrix.square_turn(matrix, signs):
+        if turn := scalar_matrix.unsheared_rotation(matrix, signs):
             _write_three(self._cells.channels, 8 * (self._at + SHEAR), 0.0, 0.0, 0.0)
-            x, y, z = scalar_matrix.lengths(matrix)
+            x, y, z = scalar_matrix.axis_lengths(matrix)
             self.set_local_scale((x * signs[0], y * signs[1], z * signs[2]))
             self.set_local_turn(turn)
             self.set_local_position(matrix[3::4])
@@ -185,12 +192,14 @@ class Placement(Ancestry):
         if self._cells.flags[self._slot] & PINNED:
             return self._solved_world()
         frame, basis = self._frame(self._slot), self._basis(self._slot)
-        return basis if frame is IDENTITY else times(frame, basis)
+        return basis if frame is IDENTITY else affine_product(frame, basis)
 
     def set_world_matrix(self, matrix: Affine) -> None:
         self._prepare()
         frame = self._frame(self._slot)
-        self.set_local_matrix(matrix if frame is IDENTITY else times(inverted(frame), matrix))
+        self.set_local_matrix(
+            matrix if frame is IDENTITY else affine_product(inverted(frame), matrix)
+        )
 
     def slow_offset(self) -> float:
         self._prepare()
@@ -222,15 +231,21 @@ class Placement(Ancestry):
         if not hypot(*numbers) < _LARGEST:
             raise InvalidValueError(f'"{self._obj.name}": its {what} must not be NaN or infinite')
 
-    def _frame_turn(self) -> Turn | None:
+    def _frame_turn(self) -> Quat | None:
         frame = self._frame(self._slot)
-        return None if frame is IDENTITY else scalar_matrix.nearest_turn(frame, self._mirror(frame))
+        return (
+            None
+            if frame is IDENTITY
+            else scalar_matrix.nearest_rotation(frame, self._mirror(frame))
+        )
 
     def _stretch(self) -> Triple:
         """What the frame makes of a unit along each of its axes."""
         frame = self._frame(self._slot)
         if frame is IDENTITY:
             return 1.0, 1.0, 1.0
-        x, y, z = scalar_matrix.lengths(times(frame, self._basis(self._slot, (1.0, 1.0, 1.0))))
+        x, y, z = scalar_matrix.axis_lengths(
+            affine_product(frame, self._basis(self._slot, (1.0, 1.0, 1.0)))
+        )
         a, b, c = self._mirror(frame)
         return x * a, y * b, z * c

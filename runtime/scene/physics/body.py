@@ -14,7 +14,7 @@ from ...blend.settings import BODY_TYPE_NAMES, GROUP_COUNT, SHAPE_NAMES
 from ...blend.settings.physics_properties import CENTRE_OF_MASS_NAMES
 from ...core.checks import checked_bits, checked_choice, checked_number, checked_numbers
 from ...core.errors import InvalidValueError
-from ...core.maths.scalar_rotation import Triple, inverse, rotated
+from ...core.maths.scalar_rotation import Triple, conjugate, rotated
 from ..objects import GameObject, object_at
 from ..objects.write_through import bound
 from ..queries.arguments import entity_of
@@ -247,7 +247,7 @@ class Body(_OfObject):
         velocity = entry.rigid.velocity(is_angular)
         if entry.character and entry.mode == "walking" and not is_angular:
             velocity = tuple(entry.character.velocity.tolist())
-        return rotated(inverse(entry.placement.world_turn()), velocity) if is_local else velocity
+        return rotated(conjugate(entry.placement.world_turn()), velocity) if is_local else velocity
 
     def _set_velocity(self, velocity: Any, is_angular: bool, is_local: bool) -> None:
         entry = self._free("a velocity")

@@ -6,7 +6,7 @@ from ...core.arrays import Bools, Floats
 from ...core.maths.channels import CHANNELS, SHEAR
 from ...core.maths.matrices import safe_inverse, transform_points
 from ...core.maths.rotations import lengths, quaternions_of
-from ...core.maths.scalar_rotation import rows_of
+from ...core.maths.scalar_rotation import rotation_rows
 
 _ROUNDING = 1e-6  # Of a float32 parent inverse, which is no reason to change a scale or a shear.
 
@@ -19,7 +19,7 @@ def into_frames(
     Those two change where a frame is scaled unevenly, so that what `turns` keeps its shape.
     """
     inverses = safe_inverse(frames)
-    rotations = np.array(rows_of(tuple(poses[:, 3:].T))).transpose(2, 0, 1)
+    rotations = np.array(rotation_rows(tuple(poses[:, 3:].T))).transpose(2, 0, 1)
     bases = inverses[:, :3, :3] @ rotations @ stretches
     deltas = channels[:, CHANNELS["delta_scale"]]
     before = channels[:, CHANNELS["scale"]] * deltas

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ...blend.convert.channel import Channel
 from ...core.checks import checked_choice, checked_number
 from ...core.errors import DestroyedError, InvalidValueError
-from ...core.maths.rotations import product
+from ...core.maths.rotations import quaternion_product
 from ..entities.table import Entity
 from ..objects import object_at
 from ..objects.transform import Placement
@@ -200,7 +200,7 @@ class Joints:
             )
             return
         (position, turn), _ = split(Placement(object_at(runtime, entity.slot)))
-        turn = product(turn, _X_TO_Z) if kind == "HINGE" else turn
+        turn = quaternion_product(turn, _X_TO_Z) if kind == "HINGE" else turn
         collides = not constraint.disable_collisions
         joint = self.add(first, second, (position, turn), KINDS.get(kind, ()), collides)
         joint._owner = entity

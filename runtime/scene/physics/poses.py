@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.maths.rotations import product
-from ...core.maths.scalar_matrix import signs_for, square_turn
-from ...core.maths.scalar_rotation import Triple, inverse, rotated, rows_of
+from ...core.maths.rotations import quaternion_product
+from ...core.maths.scalar_matrix import scale_signs, unsheared_rotation
+from ...core.maths.scalar_rotation import Triple, conjugate, rotated, rotation_rows
 from ..objects.transform import Placement
 from .rapier import Pose
 
@@ -18,12 +18,12 @@ def split(placement: Placement) -> tuple[Pose, Floats]:
     """Its pose, and the scale, mirror and shear (3, 3) that are left for its shape."""
     world, turn = placement.world_matrix(), placement.world_turn()
     axes = np.reshape(world, (3, 4))[:, :3]
-    stretch = np.array(rows_of(turn)).T @ axes
+    stretch = np.array(rotation_rows(turn)).T @ axes
     (_, a, b), (c, _, d), (e, f, _) = stretch.tolist()
     # Under a mirrored or unevenly scaled parent, an object's axes are not those of its rotation.
     if math.hypot(a, b, c, d, e, f) > _ALIGNED:
-        turn = square_turn(world, signs_for(world, placement.world_scale())) or turn
-        stretch = np.array(rows_of(turn)).T @ axes
+        turn = unsheared_rotation(world, scale_signs(world, placement.world_scale())) or turn
+        stretch = np.array(rotation_rows(turn)).T @ axes
     return ((world[3], world[7], world[11]), turn), stretch
 
 
@@ -33,12 +33,12 @@ def placed(pose: Pose, point: Triple) -> Triple:
 
 
 def chained(outer: Pose, inner: Pose) -> Pose:
-    return placed(outer, inner[0]), product(outer[1], inner[1])
+    return placed(outer, inner[0]), quaternion_product(outer[1], inner[1])
 
 
 def relative(pose: Pose, to: Pose) -> Pose:
-    back, (x, y, z), (u, v, w) = inverse(to[1]), pose[0], to[0]
-    return rotated(back, (x - u, y - v, z - w)), product(back, pose[1])
+    back, (x, y, z), (u, v, w) = conjugate(to[1]), pose[0], to[0]
+    return rotated(back, (x - u, y - v, z - w)), quaternion_product(back, pose[1])
 
 
 def gap_between(first: Pose, second: Pose) -> float:

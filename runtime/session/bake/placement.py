@@ -7,7 +7,12 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints
 from ...core.maths.matrices import split_rotation
-from ...core.maths.rotations import gaps, lengths, quaternions_of, turned
+from ...core.maths.rotations import (
+    apply_rotation_vectors,
+    lengths,
+    quaternions_of,
+    rotation_differences,
+)
 from .timing import Keys, Timing, find_jumps, spread
 
 # Well above float32's noise, and well below the 1e-4 to which play agrees with Blender.
@@ -40,7 +45,7 @@ def place(
     first, rows = spread(ticks, last_tick)
     quaternions = continuous(quaternions_of(rotations))[rows]
     locations, stretches = matrices[rows, :, 3], stretches[rows]
-    turns = gaps(quaternions[:-1], quaternions[1:])
+    turns = rotation_differences(quaternions[:-1], quaternions[1:])
     angles = lengths(turns)
     jumps = find_jumps(lengths(np.diff(locations, axis=0)))
     jumps |= find_jumps(lengths(np.diff(matrices[rows, :, :3].reshape(-1, 9), axis=0)))
@@ -54,7 +59,11 @@ def place(
         halves = extra[np.append(np.where(jumps, 0.0, angles), 0.0)[extra] > _MOST_TURN] + 0.5
         blend = timing.blend(first, jumps, first + np.concatenate((extra, halves)))
     left = np.concatenate((np.zeros((1, 3)), turns))[blend.after] * (blend.share - 1.0)[:, None]
-    rotation = Keys(blend.frames, continuous(turned(quaternions[blend.after], left)), blend.holds)
+    rotation = Keys(
+        blend.frames,
+        continuous(apply_rotation_vectors(quaternions[blend.after], left)),
+        blend.holds,
+    )
     return Placement(blend.keys(locations), rotation, blend.keys(stretches))
 
 

@@ -10,8 +10,8 @@ from mathutils import Euler, Matrix, Quaternion
 import build
 import oracle
 from playgraph import Game
-from playgraph.runtime.core.maths.scalar_matrix import array_of, flat
-from playgraph.runtime.core.maths.scalar_rotation import from_euler, rows_of
+from playgraph.runtime.core.maths.scalar_matrix import affine_of, array_of
+from playgraph.runtime.core.maths.scalar_rotation import from_euler, rotation_rows
 from playgraph.runtime.scene.objects.transform import Placement
 from random_scene import MODES, RandomScene
 
@@ -65,12 +65,12 @@ def test_each_write_reads_back_and_leaves_the_rest(scene, kernels, seed):
             assert place.local_scale() == authored
             place.set_world_scale(scale)
             assert_same(place.world_position(), position)
-            assert_same(rows_of(place.world_turn()), rows_of(turn))
+            assert_same(rotation_rows(place.world_turn()), rotation_rows(turn))
             assert_same(place.world_scale(), scale)
             other = dice.random.choice(objects)
             ours = array_of(Placement(other).world_matrix())
             assert_same(ours, other.node.world)
-            place.set_world_matrix(flat(ours))
+            place.set_world_matrix(affine_of(ours))
             assert_same(array_of(place.world_matrix()), ours, 1e-4)
             assert_same(array_of(place.world_matrix()), obj.node.world)
 
@@ -85,7 +85,7 @@ def test_a_rotation_is_stored_as_blender_means_it(scene, mode, pitch):
             angles = [0.3, -1.1, 2.0]
             angles["XYZ".index(order[1])] = pitch
             place.set_local_turn(turn := from_euler(angles, number))
-            assert_same(rows_of(place.local_turn()), rows_of(turn), 1e-12)
+            assert_same(rotation_rows(place.local_turn()), rotation_rows(turn), 1e-12)
             for name in ("rotation_euler", "rotation_quaternion", "rotation_axis_angle"):
                 setattr(obj, name, getattr(game.objects["A"], name)[:])
             wanted = Matrix.LocRotScale(None, Euler(angles, order), (-1, 2, 3))
@@ -100,7 +100,7 @@ def test_many_small_turns_do_not_drift(scene, mode):
         place = Placement(game.objects["A"])
         for number in range(count):
             place.turn(step, number % 2 == 0)
-        wanted = np.linalg.matrix_power(rows_of(from_euler(step)), count) * (-1, 1, 1)
+        wanted = np.linalg.matrix_power(rotation_rows(from_euler(step)), count) * (-1, 1, 1)
         assert_same(game.objects["A"].node.world[:3, :3], wanted, 1e-10)
 
 
@@ -172,7 +172,9 @@ def test_constraints_and_drivers_show_at_once(scene):
             places["Lead"].set_world_turn(from_euler(lead.rotation_euler))
             (world,) = oracle.blender_worlds(scene)[name]
             oracle.assert_close(places[name].world_position(), world[:3, 3])
-            rebuilt = np.array(rows_of(places[name].world_turn())) * places[name].world_scale()
+            rebuilt = (
+                np.array(rotation_rows(places[name].world_turn())) * places[name].world_scale()
+            )
             oracle.assert_close(rebuilt, world[:3, :3])
 
 
@@ -183,4 +185,4 @@ def test_under_a_parent_scaled_to_nothing(scene):
         place.move((1, 0, 0), True)
         place.turn((0, 0, 1), False)
         assert place.world_position() == (1, 2, 3) and place.world_scale() == (0, 0, 0)
-        assert_same(rows_of(place.world_turn()), rows_of(from_euler((0, 0, 1))))
+        assert_same(rotation_rows(place.world_turn()), rotation_rows(from_euler((0, 0, 1))))

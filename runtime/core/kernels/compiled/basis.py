@@ -21,7 +21,7 @@ from ...maths.channels import (
 )
 from ..spatial import Vector3
 from .trigonometry import sine_and_cosine
-from .vectors import Quaternion, plus_scaled, product, scaled
+from .vectors import Quaternion, plus_scaled, quaternion_product, scaled
 
 
 @njit(cache=True, forceinline=True, error_model="numpy", fastmath={"contract"})
@@ -62,10 +62,10 @@ def _rotation(turn: Quaternion, delta: Quaternion, mode: int) -> Quaternion:
         sine, cosine = sine_and_cosine(0.5 * angle)
         return cosine, x * sine / length, y * sine / length, z * sine / length
     if mode == QUATERNION_MODE:
-        return product(_not_zero(delta), _not_zero(turn))
+        return quaternion_product(_not_zero(delta), _not_zero(turn))
     rotation = _from_euler(turn, mode)
     if delta[0] or delta[1] or delta[2]:
-        return product(_from_euler(delta, mode), rotation)
+        return quaternion_product(_from_euler(delta, mode), rotation)
     return rotation
 
 

@@ -21,7 +21,7 @@ from ..follow import SETTLED
 from ..spatial import Vector3
 from ..transforms import NodeArrays
 from .trigonometry import arctangent, sine_and_cosine
-from .vectors import Quaternion, cross, dot, product, scaled
+from .vectors import Quaternion, cross, dot, quaternion_product, scaled
 
 
 def goal_points(matrices: Floats, index: Ints, points: Floats) -> Floats:
@@ -142,14 +142,14 @@ def _close_rotations(
     # Three loops, since one would be a chain too long for the processor to overlap rows.
     for row in range(len(slots)):
         inverse = goals[row, 0], -goals[row, 1], -goals[row, 2], -goals[row, 3]
-        gap = _logarithm(product(_quaternion(before, row), inverse))
+        gap = _logarithm(quaternion_product(_quaternion(before, row), inverse))
         for axis in range(3):
             after[row, axis], after[row, 4 + axis] = _respond(
                 gap[axis], before[row, 4 + axis], responses, row
             )
     for row in range(len(slots)):
         turn = _exponential((after[row, 0], after[row, 1], after[row, 2]))
-        after[row, 0], after[row, 1], after[row, 2], after[row, 3] = product(
+        after[row, 0], after[row, 1], after[row, 2], after[row, 3] = quaternion_product(
             turn, _quaternion(goals, row)
         )
     any_moved = False

@@ -28,7 +28,7 @@ def cross(a: Vector3, b: Vector3) -> Vector3:
 
 
 @njit(cache=True, forceinline=True)
-def product(left: Quaternion, right: Quaternion) -> Quaternion:
+def quaternion_product(left: Quaternion, right: Quaternion) -> Quaternion:
     (a, b, c, d), (w, x, y, z) = left, right
     return (
         a * w - b * x - c * y - d * z,

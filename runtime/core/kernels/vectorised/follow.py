@@ -3,7 +3,12 @@
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
-from ...maths.rotations import gaps, quaternions_of, store_rotations, turned
+from ...maths.rotations import (
+    apply_rotation_vectors,
+    quaternions_of,
+    rotation_differences,
+    store_rotations,
+)
 from ..follow import SETTLED
 from ..transforms import NodeArrays
 
@@ -48,7 +53,9 @@ def close_vectors(
 def close_rotations(
     nodes: NodeArrays, slots: Ints, goals: Floats, responses: Floats, before: Floats, after: Floats
 ) -> bool:
-    after[:, :4] = turned(goals, _respond(gaps(goals, before[:, :4]), responses, before, after))
+    after[:, :4] = apply_rotation_vectors(
+        goals, _respond(rotation_differences(goals, before[:, :4]), responses, before, after)
+    )
     present = nodes.channels.take(slots, 0)
     wanted = present.copy()
     store_rotations(wanted, nodes.rotation_mode[slots], after[:, :4])

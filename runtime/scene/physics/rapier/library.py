@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....core.arrays import Floats, Floats32, Ints
-from ....core.maths.scalar_rotation import UNTURNED, Triple, Turn
+from ....core.maths.scalar_rotation import NO_ROTATION, Quat, Triple
 from .cores import core_of_hull, core_of_round
 from .faces import Faces, Planes
 
@@ -23,8 +23,8 @@ except ImportError as error:
     _library, MISSING = None, str(error) or type(error).__name__
 rapier: Any = _library
 
-Pose = tuple[Triple, Turn]
-STILL: Pose = (0.0, 0.0, 0.0), UNTURNED
+Pose = tuple[Triple, Quat]
+STILL: Pose = (0.0, 0.0, 0.0), NO_ROTATION
 _THIN = 0.2  # Metres, on average: what a body that has fallen 7 m covers in a tick.
 # Metres that a moving mesh keeps from others. Between triangles that touch exactly, Rapier's normal
 # may point anywhere.
