@@ -5,7 +5,7 @@ import bmesh
 from mathutils import Matrix
 
 from playgraph.runtime.blend import settings
-from playgraph.runtime.blend.convert.versions import action_curves
+from playgraph.runtime.blend.versions import action_curves
 
 
 def add(name, data=None, parent=None, into=None, **values):

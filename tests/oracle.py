@@ -97,7 +97,7 @@ def assert_rays_match(scene, game, origins, directions):
 def user_data():
     """Every data-block's name and user count, and each value that animation or play could write."""
     from playgraph.runtime.blend.convert.parts import animated_parts
-    from playgraph.runtime.blend.convert.versions import action_curves
+    from playgraph.runtime.blend.versions import action_curves
 
     state = {}
     for kind in bpy.data.bl_rna.properties:
@@ -134,7 +134,7 @@ def _resolved(block, path):
 
 def animated_paths(block):
     """The path from an object or a world to each property with keys, strips or a driver."""
-    from playgraph.runtime.blend.convert.versions import action_curves
+    from playgraph.runtime.blend.versions import action_curves
 
     ways = ["", "node_tree.", "data.", "data.shape_keys.", "data.node_tree."]
     for index in range(len(getattr(block, "material_slots", ()))):

@@ -9,7 +9,7 @@ from bpy.props import EnumProperty, StringProperty
 from ...runtime.blend import settings
 from ...runtime.blend.convert.object_def import custom_properties
 from ...runtime.blend.convert.temporary_ids import TAG
-from ...runtime.blend.convert.versions import action_curves
+from ...runtime.blend.versions import action_curves
 from .editing import INHERITED, ObjectOperator
 
 _TYPES = (

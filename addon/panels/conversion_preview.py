@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...runtime.blend.convert.versions import action_curves
+from ...runtime.blend.versions import action_curves
 from ...runtime.core.graph import Relation
 
 _RELATIONS = {"VERTEX": Relation.VERTEX, "VERTEX_3": Relation.TRIANGLE, "BONE": Relation.BONE}

@@ -10,6 +10,8 @@ from typing import Any
 
 import bpy
 
+from ...runtime.blend.versions import HAS_AUTOSAVE_OPERATOR
+
 # Offsets in FileGlobal, the struct of the GLOB block. They are the same from Blender 4.2 to 5.1.
 _FLAGS_AT, _PATH_AT = 48, 80
 _AUTOPACK, _COMPRESS = 1, 2
@@ -27,7 +29,7 @@ def autosave_path() -> Path:
 
 def write_autosave() -> None:
     operators: Any = bpy.ops
-    if bpy.app.version >= (5, 2):
+    if HAS_AUTOSAVE_OPERATOR:
         operators.wm.save_auto_save()
         return
     # Earlier versions have no such operator, so a copy is saved and made into an autosave.

@@ -11,6 +11,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, PointerProperty, StringProperty
 
 from ...runtime.blend.convert.file_scripts import components_in_file
+from ...runtime.blend.versions import RELATIVE_PATH_OPTIONS
 from ...runtime.core.checks import SEEDS
 from ...runtime.core.errors import InvalidValueError
 from ...runtime.session.replay.recording import read_recording
@@ -22,8 +23,6 @@ _MODES = (
     ("RECORD", "Record", "Write each play's input to a new file"),
     ("REPLAY", "Replay", "Take the input from a recording"),
 )
-# Blender 4.5 warns of a path with // in a field that does not say that it takes one.
-_PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
 
 class PlaygraphDeck(bpy.types.PropertyGroup):
@@ -32,7 +31,7 @@ class PlaygraphDeck(bpy.types.PropertyGroup):
         name="Recording",
         description="The file to replay. A new one gets a number if this is taken",
         subtype="FILE_PATH",
-        options=_PATH_OPTIONS,
+        options=RELATIVE_PATH_OPTIONS,
         **accessors("filepath", ""),
     )
     bake: BoolProperty(  # type: ignore[valid-type]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import bpy
 
+from ...blend.versions import SAVES_LARGE_BLOCKS
 from ...core.outputs import OutputError, check_writable
 from .console import blender_silenced, say
 
@@ -45,5 +46,5 @@ def save_copy(path: Path) -> None:
     except RuntimeError as error:
         cause = str(error).rpartition(": ")[2].strip()
         raise OutputError(f"Cannot write {path}: {cause}") from None
-    if bpy.app.version >= (5, 0) and not bpy.app.binary_path:
+    if SAVES_LARGE_BLOCKS and not bpy.app.binary_path:
         say("Only Blender 4.5 and later open what bpy 5 saves. For an older one, install bpy 4.2.")

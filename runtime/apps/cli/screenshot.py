@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from ...blend.versions import HAS_MEDIA_TYPE
 from ...core.outputs import OutputError, check_replaceable
 from .console import blender_silenced
 from .default_camera_light import add_camera, add_light, is_dark
@@ -61,7 +62,7 @@ def _set_output(render: Any, file_format: str) -> None:
     render.use_border = render.use_render_cache = render.use_persistent_data = False
     render.use_motion_blur = render.use_stamp = False
     settings = render.image_settings
-    if hasattr(settings, "media_type"):
+    if HAS_MEDIA_TYPE:
         settings.media_type = "IMAGE"
     settings.file_format, settings.color_management = file_format, "FOLLOW_SCENE"
     has_alpha = render.film_transparent and file_format not in ("JPEG", "BMP")

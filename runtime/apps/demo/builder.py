@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import bmesh
 
-from ...blend.convert.versions import action_curves
+from ...blend.versions import action_curves
 
 LOOP = 96  # Frames.
 

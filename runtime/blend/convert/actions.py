@@ -5,11 +5,11 @@ from typing import Any
 import bpy
 
 from ...core.errors import InvalidValueError, NotFoundError
+from ..versions import Slot, action_slots, slot_handle
 from .animation import Animation, AnimationReader
 from .linked_library import LinkedLibrary, find_block
 from .object_def import ObjectDef
 from .parts import all_parts
-from .versions import Slot, action_slots, slot_handle
 
 
 def find_action(owner: ObjectDef, wanted: Any, libraries: list[LinkedLibrary]) -> Any:

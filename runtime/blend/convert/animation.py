@@ -10,12 +10,12 @@ import bpy
 from ...core.animation.curve_table import CurveTable
 from ...core.errors import DestroyedError, InvalidValueError, LoadError
 from ...core.maths.channels import CHANNELS
+from ..versions import action_curves, slot_curves, slot_handle, stashed_curves
 from .channel import Channel, keyed_channels
 from .drivers import SkippedDrivers, is_python
 from .keyframes import read_keyframes
 from .parts import Part, animated, shaping_parts
 from .temporary_ids import TemporaryIds, is_valid
-from .versions import action_curves, slot_curves, slot_handle
 
 Key = int | Channel  # An int is a column of the graph's channels.
 
@@ -205,5 +205,4 @@ def _layered_curves(data: Any, animation: Animation) -> Iterator[Any]:
             if strip.action:
                 animation.name = animation.name or strip.action.name
                 yield from action_curves(strip.action, strip)
-    if stashed := getattr(data, "action_tweak_storage", None):
-        yield from slot_curves(stashed, getattr(data, "action_slot_handle_tweak_storage", None))
+    yield from stashed_curves(data)

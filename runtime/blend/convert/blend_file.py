@@ -13,6 +13,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ...core.errors import InternalError, LoadError, PlaygraphError
+from ..versions import blender_version, can_open, is_newer
 from .drivers import disable_python_drivers
 from .temporary_ids import sweep
 
@@ -109,9 +110,7 @@ def _check(path: Path) -> tuple[int, int]:
         raise LoadError(f"{path} is not a .blend file")
     if header:
         major, minor = (int(number) for number in header.groups() if number)
-        ours = bpy.app.version
-        # The last release of a major version is made to read the next one's files.
-        if major > ours[0] + (ours[1] >= 5):
+        if not can_open((major, minor)):
             raise _too_new(path, (major, minor))
     if header is None or _END_MARK not in tail:
         raise LoadError(f"{path} is truncated or damaged; a .blend1 beside it may be whole")
@@ -147,14 +146,14 @@ def _ends(path: Path) -> tuple[bytes, bytes]:
 
 
 def _refused(path: Path, version: tuple[int, int], error: Exception) -> LoadError:
-    if version > bpy.app.version[:2]:
+    if is_newer(version):
         return _too_new(path, version)
     cause = str(error).strip().splitlines()[-1].removeprefix("Error: ")
     return LoadError(f"{path} is damaged: {cause}")
 
 
 def _too_new(path: Path, version: tuple[int, int]) -> LoadError:
-    ours = "{}.{}".format(*bpy.app.version)
+    ours = blender_version()
     return LoadError(
         f"{path} is too new: Blender {version[0]}.{version[1]} saved it, and this is Blender {ours}"
     )

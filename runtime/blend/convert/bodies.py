@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ..settings import PhysicsSettings, as_bits
+from ..versions import action_curves
 from .animation import COLUMNS
 from .channel import Channel
 from .object_def import ObjectDef
-from .versions import action_curves
 
 FORCE_DRIVEN = ("DYNAMIC", "RIGID_BODY")
 SIMULATED = (*FORCE_DRIVEN, "CHARACTER")

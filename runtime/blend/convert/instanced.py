@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Floats, grouped
+from ..versions import geometry_set
 from .geometry import (
     BOXED_TYPES,
     Geometry,
@@ -18,7 +19,6 @@ from .geometry import (
     own_geometry,
 )
 from .surface import joined
-from .versions import geometry_set
 
 # One mesh is quickest for rays and smoothest to slide on, but this many triangles take about 200 MB
 # with their tree. Beyond that, instances share their shapes.

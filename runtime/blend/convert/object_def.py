@@ -11,6 +11,7 @@ import bpy
 
 from ...core.graph import Relation
 from .. import settings
+from ..versions import mount_options
 from .animation import Animation, AnimationReader
 from .blend_file import note_object
 from .channel import Channel
@@ -19,7 +20,6 @@ from .geometry import BOXED_TYPES, MESH_TYPES
 from .references import Role, constraints_of
 from .temporary_ids import TAG
 from .text import TEXT, first_value
-from .versions import mount_options
 
 HIDE = Channel((), "", "hide_viewport")
 SIMULATIONS = {"CLOTH", "SOFT_BODY", "FLUID", "DYNAMIC_PAINT"}

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from ..versions import action_curves, all_modifiers, node_inputs, property_groups
 from .parts import animated_parts
-from .versions import action_curves, node_inputs, property_groups
 
 
 class Role(Enum):
@@ -95,7 +95,7 @@ def _of_object(obj: Any) -> Iterator[Reference]:
     yield from _at(obj, "data", Role.DATA)
     for constraint in constraints_of(obj):
         yield from _in_struct(constraint, Role.CONSTRAINT)
-    for modifier in (*obj.modifiers, *getattr(obj, "grease_pencil_modifiers", ())):
+    for modifier in all_modifiers(obj):
         yield from _in_struct(modifier, Role.SHAPE)
         for holder, key, is_item in node_inputs(modifier) if modifier.type == "NODES" else ():
             yield from _at(holder, key, Role.SHAPE, is_item)

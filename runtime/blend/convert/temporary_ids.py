@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from ..settings import drop_components
+from ..versions import GREASE_PENCILS
 from .rigid_bodies import BodyCopier, is_in_simulation
 
 # Marks them, so that any which outlive their game (in a crash file, or another script's undo
@@ -14,8 +15,8 @@ TAG = "playgraph_temporary"
 _KINDS = (
     "scenes", "objects", "collections", "actions", "meshes", "curves", "metaballs", "lattices",
     "armatures", "cameras", "lights", "lightprobes", "speakers", "materials", "worlds", "textures",
-    "node_groups", "particles", "volumes", "pointclouds", "hair_curves", "grease_pencils",
-    "grease_pencils_v3", "libraries",
+    "node_groups", "particles", "volumes", "pointclouds", "hair_curves", *GREASE_PENCILS,
+    "libraries",
 )  # fmt: skip
 
 
@@ -74,7 +75,7 @@ def is_temporary(block: Any) -> bool:
 def sweep() -> None:
     """Remove every temporary data-block. Only for when no game is open."""
     if any(is_temporary(scene) for scene in bpy.data.scenes):
-        blocks = [block for kind in _KINDS for block in getattr(bpy.data, kind, ())]
+        blocks = [block for kind in _KINDS for block in getattr(bpy.data, kind)]
         remove_blocks([block for block in blocks if is_temporary(block)])
 
 

@@ -8,6 +8,7 @@ import bpy
 from ..settings import FORMAT_VERSION, SceneSettings
 from ..settings.logic_tree.faults import faults_of
 from ..settings.logic_tree.reading import logic_tree
+from ..versions import is_newer
 from .dependencies import Dependencies
 from .drivers import driver_omissions
 from .layers import background_scenes
@@ -31,7 +32,7 @@ def of_scene(scene: Any, settings: SceneSettings) -> Iterator[Omission]:
         for block in (each, *each.collection.children_recursive):
             if block.is_missing:
                 yield _missing(block)
-    if bpy.data.filepath and tuple(bpy.data.version[:2]) > tuple(bpy.app.version_file[:2]):
+    if bpy.data.filepath and is_newer(tuple(bpy.data.version)):
         saved = ".".join(map(str, bpy.data.version[:2]))
         yield f"it was saved by Blender {saved}, and this one may miss parts", "Use that version"
 

@@ -64,7 +64,7 @@ class Bge:
         self.logic, self.constraints = Logic(self), Constraints(self)
         numbers = {name: value for name, value in vars(constants).items() if name.isupper()}
         events = {each.__name__: each for each in (keys.EventToCharacter, keys.EventToString)}
-        version = {"version": bpy.app.version, "version_string": bpy.app.version_string}
+        version = {"version": bpy.app.version, "version_string": bpy.app.version_string}  # noqa: TID251
         types = {each.__name__: each for each in _TYPES} | _OLDER_TYPES | brick_types
         parts = {
             "logic": self._module("bge.logic", numbers | STATUSES | brick_constants, self.logic),

@@ -8,7 +8,7 @@ import bpy
 
 from ...blend.convert.drivers import without_skipped_drivers
 from ...blend.convert.temporary_ids import TAG, TemporaryIds
-from ...blend.convert.versions import assign_action
+from ...blend.versions import HAS_MEDIA_TYPE, assign_action
 
 LAST_FRAME = 1_048_574  # Blender's timeline ends here.
 _TIMING = (
@@ -47,8 +47,8 @@ def display_scene(temp_ids: TemporaryIds, like: Any, view_layer: Any) -> Any:
 def copy_output_settings(like: Any, scene: Any) -> None:
     """The file format of renders. In Blender 5, which formats there are depends on the medium."""
     theirs, ours = like.render.image_settings, scene.render.image_settings
-    for name in ("media_type", "file_format"):
-        with contextlib.suppress(AttributeError, TypeError):
+    for name in ("media_type", "file_format") if HAS_MEDIA_TYPE else ("file_format",):
+        with contextlib.suppress(TypeError):
             setattr(ours, name, getattr(theirs, name))
     _copy_settings(theirs, ours)
     if like.render.is_movie_format and like.render.ffmpeg:

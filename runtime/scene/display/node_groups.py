@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ...blend.convert.temporary_ids import TemporaryIds
-from ...blend.convert.versions import set_node_input
+from ...blend.versions import set_node_input
 
 # Point attributes. COUNT has a row for each prototype; the next three, one for each instance.
 COUNT, MATRIX, IDENTITY, RANDOM = "count", "matrix", "identity", "playgraph_random"

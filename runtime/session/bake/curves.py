@@ -9,7 +9,7 @@ import numpy as np
 
 from ...blend.convert.channel import Channel
 from ...blend.convert.parts import Part, part_of
-from ...blend.convert.versions import new_curves
+from ...blend.versions import new_curves
 from ...core.arrays import Bools, Floats
 from ...core.kernels.curves import CONSTANT, LINEAR
 from .placement import continuous

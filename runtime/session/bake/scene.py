@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from ...blend.convert.temporary_ids import TAG, TemporaryIds, is_valid, remove_blocks
+from ...blend.versions import compositor_tree, sequencer_strips
 from ...core.errors import DestroyedError, InvalidValueError
 from ...scene.copies.temporary_scenes import LAST_FRAME, copy_output_settings, display_scene
 from ...scene.display.materials import Materials, materials_of
@@ -89,10 +90,9 @@ def _cut_between_cameras(bench: BakeContext, acts: dict[Act, BakedObjects]) -> N
 def _report_omissions(bench: BakeContext, acts: dict[Act, BakedObjects]) -> None:
     take, blocks, materials = bench.take, bench.originals.blocks, Materials()
     first = blocks[take.acts[0].scene]
-    has_tree = getattr(first, "compositing_node_group", None) or getattr(first, "node_tree", None)
-    if take.last_tick and has_tree and first.render.use_compositing:
+    if take.last_tick and compositor_tree(first) and first.render.use_compositing:
         take.report.add(first, "its compositor is not baked", "Copy its nodes to the new scene")
-    if take.last_tick and first.sequence_editor and _strips(first.sequence_editor):
+    if take.last_tick and first.sequence_editor and sequencer_strips(first.sequence_editor):
         take.report.add(first, "its sequencer is not baked", "Copy its strips to the new scene")
     if first.render.use_freestyle:
         take.report.add(first, "its Freestyle line sets are not baked", "Make them again")
@@ -115,10 +115,6 @@ def _main_settings(scene: Any) -> list[Any]:
     render = "engine", "fps", "fps_base", "resolution_x", "resolution_y", "film_transparent"
     view = "view_transform", "look", "exposure", "gamma"
     return [*attrgetter(*render)(scene.render), *attrgetter(*view)(scene.view_settings)]
-
-
-def _strips(editor: Any) -> Any:
-    return editor.strips if hasattr(editor, "strips") else editor.sequences  # Renamed in 4.4.
 
 
 def _keep_only_what_is_used(scene: Any, before: set[Any]) -> None:

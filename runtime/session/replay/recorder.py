@@ -69,6 +69,6 @@ def header_of(session: Session) -> Header:
         seed=session.rng.seed,
         scripts=session.allows_scripts,
         kernels=session.kernels.name,
-        blender=".".join(map(str, bpy.app.version)) + " as a module" * (not bpy.app.binary_path),
+        blender=".".join(map(str, bpy.app.version)) + " as a module" * (not bpy.app.binary_path),  # noqa: TID251
         hash=state_hash(session),
     )

@@ -7,9 +7,9 @@ from every_setting import RENAMED, fill
 
 import build
 import playgraph
-from playgraph.runtime.blend.convert.versions import property_groups
 from playgraph.runtime.blend.settings import read_object
 from playgraph.runtime.blend.settings.logic_tree.storing import give_own_tree
+from playgraph.runtime.blend.versions import property_groups
 from playgraph.runtime.session.scripts.reading import Reader
 
 

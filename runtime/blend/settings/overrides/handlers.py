@@ -7,6 +7,7 @@ from typing import Any
 
 import bpy
 
+from ...versions import HAS_IMPORT_HANDLERS, SIGNALS_END_OF_RELOAD
 from . import backup
 from .curves import note_curve, restore_curve
 from .groups import match_groups, reference_of
@@ -72,9 +73,9 @@ def _is_reload(context: Any) -> bool:
 
 
 def _before_import(context: Any, *_: Any) -> None:
-    if _is_reload(context) and bpy.app.version >= (5, 0, 0):
+    if _is_reload(context) and SIGNALS_END_OF_RELOAD:
         _before_save()
-    elif _is_reload(context):  # Blender 4.3 does not tell of its end, so a backup would be left.
+    elif _is_reload(context):  # Nothing would discard a backup.
         keep(bpy.data.objects)
 
 
@@ -91,7 +92,7 @@ _HANDLERS = {
     "save_post_fail": _after_save,
     "load_post": _after_load,
 }
-if bpy.app.version >= (4, 3, 0):
+if HAS_IMPORT_HANDLERS:
     _HANDLERS |= {"blend_import_pre": _before_import, "blend_import_post": _after_import}
 
 

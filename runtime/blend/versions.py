@@ -1,17 +1,48 @@
-"""Where the supported versions of Blender differ."""
+"""Every difference between the supported versions of Blender. No other module asks which it is."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import bpy
+
+_VERSION = bpy.app.version[:2]  # noqa: TID251
+
+HAS_IMPORT_HANDLERS = _VERSION >= (4, 3)  # `blend_import_pre` and `blend_import_post`.
+SIGNALS_END_OF_RELOAD = _VERSION >= (5, 0)  # Of a library, by `blend_import_post`.
+SAVES_LARGE_BLOCKS = _VERSION >= (5, 0)  # A file format that only 4.5 and later open.
+HAS_MEDIA_TYPE = _VERSION >= (5, 0)  # Of a render's output. It decides which formats there are.
+HAS_AUTOSAVE_OPERATOR = _VERSION >= (5, 2)
+# Blender 4.5 warns of a path with // in a property that does not say that it takes one.
+RELATIVE_PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if _VERSION >= (4, 5) else set()
+# The collections of `bpy.data` that hold Grease Pencil data.
+GREASE_PENCILS = ("grease_pencils", *["grease_pencils_v3"] * ((4, 3) <= _VERSION < (5, 0)))
+
+
+def blender_version() -> str:
+    """As "4.2", for messages."""
+    return "{}.{}".format(*_VERSION)
+
+
+def is_newer(saved_by: tuple[int, ...]) -> bool:
+    """Whether a later Blender than this one saved a file."""
+    return saved_by[:2] > _VERSION
+
+
+def can_open(saved_by: tuple[int, ...]) -> bool:
+    """Whether a file may open here. A major version's last release reads the next one's files."""
+    return saved_by[0] <= _VERSION[0] + (_VERSION[1] >= 5)
+
 
 class Slot(NamedTuple):
+    """An action slot: the part of an action that animates one data-block."""
+
     handle: int | None
     name: str
     id_type: str
 
 
 def action_slots(action: Any) -> list[Slot]:
-    """Slots came in 4.4. Before that, an action is like one with a single slot."""
+    """An action's slots. Before 4.4, an action is like one with a single slot."""
     if _is_slotted(action):
         return [Slot(each.handle, each.name_display, each.target_id_type) for each in action.slots]
     has_type = action.bl_rna.properties.get("id_root") and len(action.fcurves)
@@ -19,12 +50,19 @@ def action_slots(action: Any) -> list[Slot]:
 
 
 def slot_handle(user: Any) -> int | None:
-    """Of an AnimData or an NLA strip."""
+    """The handle of the slot that an AnimData or an NLA strip plays. None before 4.4."""
     return getattr(user, "action_slot_handle", None)
 
 
 def action_curves(action: Any, user: Any) -> list[Any]:
     return slot_curves(action, slot_handle(user))
+
+
+def stashed_curves(animation_data: Any) -> list[Any]:
+    """The F-curves of the action that is set aside while an NLA strip is tweaked."""
+    action = getattr(animation_data, "action_tweak_storage", None)
+    handle = getattr(animation_data, "action_slot_handle_tweak_storage", None)
+    return slot_curves(action, handle) if action else []
 
 
 def slot_curves(action: Any, handle: int | None) -> list[Any]:
@@ -45,7 +83,7 @@ def _is_slotted(action: Any) -> bool:
 
 
 def _legacy_type(action: Any) -> str:
-    """An action that was never assigned has no type, which bpy cannot put a name to."""
+    """The ID type of an action without slots. bpy has no name for that of an unassigned one."""
     return str(action.id_root or "UNSPECIFIED")
 
 
@@ -86,6 +124,11 @@ def set_node_input(modifier: Any, identifier: str, value: Any) -> None:
         modifier[identifier] = value
 
 
+def all_modifiers(obj: Any) -> tuple[Any, ...]:
+    """An object's modifiers, with those of Grease Pencil, which 4.2 lists apart."""
+    return *obj.modifiers, *getattr(obj, "grease_pencil_modifiers", ())
+
+
 def mount_options(obj: Any) -> tuple[tuple[str, Any], ...]:
     """The settings of a bone or vertex parent that only later versions have."""
     name = (
@@ -95,7 +138,7 @@ def mount_options(obj: Any) -> tuple[tuple[str, Any], ...]:
 
 
 def property_groups(block: Any) -> list[Any]:
-    """From 5.0, add-ons' settings are kept apart from custom properties."""
+    """Where a block keeps its properties. From 5.0, add-ons' are apart from the custom ones."""
     system = getattr(block, "bl_system_properties_get", lambda: None)()
     return [block] if system is None else [block, system]
 
@@ -103,3 +146,12 @@ def property_groups(block: Any) -> list[Any]:
 def geometry_set(evaluated: Any) -> Any:
     """An evaluated object's meshes and instances, which can be read in bulk. None before 4.5."""
     return evaluated.evaluated_geometry() if hasattr(evaluated, "evaluated_geometry") else None
+
+
+def compositor_tree(scene: Any) -> Any:
+    """A scene's compositing nodes, or None. From 5.0 they are a node group."""
+    return getattr(scene, "compositing_node_group", None) or getattr(scene, "node_tree", None)
+
+
+def sequencer_strips(editor: Any) -> Any:
+    return editor.strips if hasattr(editor, "strips") else editor.sequences  # Renamed in 4.4.
