@@ -14,6 +14,7 @@ import numpy as np
 from mathutils import Matrix
 
 import playgraph
+from playgraph.runtime.game import main_scene_of
 
 BACK_ENDS = ("numba", "numpy")
 SPREAD = 100.0
@@ -74,7 +75,7 @@ class Drift(playgraph.Controller):
     """Moves and turns each of the objects on its own, as a batch."""
 
     def __init__(self, game: Any, names: list[str]) -> None:
-        self._graph = game._runtime.graph
+        self._graph = main_scene_of(game).graph
         self._slots = np.array([game.objects[name]._slot() for name in names])
         self._rows = slice(len(names)) if len(names) == len(game.objects) else self._slots
         self._steps = np.random.default_rng(1).normal(0.0, 0.02, (len(names), 6))
@@ -90,7 +91,7 @@ def our_frame(movers: list[Any], back_end: str, camera_y: float, frames: int) ->
     scene.camera.location.y = camera_y
     with playgraph.Game(scene, kernels=back_end) as game:
         game.add_controller(Drift(game, [obj.name for obj in movers]))
-        runtime = game._runtime
+        runtime = main_scene_of(game)
         display, views = runtime.show(), [runtime.cameras.view(runtime.cameras.current())]
         layer = display.scene.view_layers[0]
 
@@ -131,7 +132,7 @@ def start_and_stop(count: int, meshes: int) -> None:
 
     def cycle() -> None:
         with playgraph.Game(bpy.context.scene) as game:
-            game._runtime.show().scene.view_layers[0].update()
+            main_scene_of(game).show().scene.view_layers[0].update()
         bpy.context.view_layer.update()
 
     seconds = mean_seconds(cycle, 1, 3)

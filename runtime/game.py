@@ -15,13 +15,18 @@ from .blend.convert.report import ReportLine
 from .core.arrays import Floats, Floats32, read_only
 from .core.checks import SEEDS, checked_choice, is_within
 from .core.errors import InvalidValueError
-from .core.graph import STAGES, Controller
+from .core.graph import STAGES, Controller, Rank
 from .core.kernels import load_kernels
 from .core.time.clock import RATES
 from .logic.bricks import Bricks, bge_with_bricks
-from .scene.objects import GameObject, Objects, World, object_at
+from .scene.objects import GameObject, Objects, World, find_entity, object_at
+from .scene.objects.joint import join
 from .scene.objects.write_through import bound
-from .scene.queries import Queries
+from .scene.queries.rays import RayQueries
+from .scene.queries.regions import RegionQueries
+from .scene.queries.screen import ScreenQueries
+from .scene.runtime_scene import RuntimeScene
+from .session import schedule
 from .session.bake.baker import Baker, check_name
 from .session.input import Input
 from .session.replay.recorder import Recorder
@@ -34,7 +39,7 @@ from .session.session import Message, Session
 FileName = str | os.PathLike[str]
 
 
-class Game(Queries):
+class Game(RayQueries, RegionQueries, ScreenQueries):
     """Converts a scene and plays it, without ever writing to it. `close` removes all it made.
 
     `rate` is in ticks per second, by default the scene's own setting. `kernels` is "numba",
@@ -83,9 +88,8 @@ class Game(Queries):
             self._session.close()
             raise
         self._session.on_levels_changed.append(self._follow_main_scene)
-        self._runtime = self._session.main._runtime
+        self._runtime = self._session.main.runtime
         self._objects = Objects(self._runtime)
-        self._controllers: list[Controller] = []
 
     def __enter__(self) -> Game:
         return self
@@ -95,7 +99,7 @@ class Game(Queries):
 
     def close(self) -> None:
         self._session.close()
-        self._session.faults.raise_pending()
+        self._session.errors.raise_pending()
 
     @property
     def objects(self) -> Objects:
@@ -159,12 +163,14 @@ class Game(Queries):
 
     @camera.setter
     def camera(self, camera: GameObject | str | None) -> None:
-        self._runtime.cameras.chosen = None if camera is None else self._entity(camera)
+        self._runtime.cameras.chosen = (
+            None if camera is None else find_entity(self._runtime, camera)
+        )
 
     def step(self, ticks: int = 1) -> None:
         if not isinstance(ticks, int | np.integer) or ticks < 0:
             raise InvalidValueError(f"ticks must be a whole number from 0, not {ticks!r}")
-        self._session.step(int(ticks))
+        schedule.step(self._session, int(ticks))
 
     def bake(self, ticks: int, *, name: str | None = None) -> Any:
         """Step, and return a new `bpy.types.Scene` that shows those ticks with plain keyframes.
@@ -187,16 +193,17 @@ class Game(Queries):
 
         The copy has no parent, is where the template is, and plays its animation from the start.
         """
-        return self._session.main.spawn(self._entity(template))
+        copy = self._runtime.spawner.spawn(find_entity(self._runtime, template))
+        return object_at(self._runtime, copy.slot)
 
     @property
     def gravity(self) -> Any:
-        physics = self._session.main.physics
+        physics = self._runtime.physics
         return bound(Vector, lambda: physics.gravity, lambda new: setattr(physics, "gravity", new))
 
     @gravity.setter
     def gravity(self, gravity: Any) -> None:
-        self._session.main.physics.gravity = gravity
+        self._runtime.physics.gravity = gravity
 
     def add_joint(
         self,
@@ -209,12 +216,12 @@ class Game(Queries):
         collide: bool = False,
     ) -> Any:
         """Join two bodies as they are, or one to the world. `pivot` and `axis` are in the world."""
-        joined = object_at(self._runtime, self._entity(obj).slot)
-        base = None if to is None else object_at(self._runtime, self._entity(to).slot)
-        return self._session.main.physics.join(kind, joined, base, pivot, axis, collide)
+        joined = object_at(self._runtime, find_entity(self._runtime, obj).slot)
+        base = None if to is None else object_at(self._runtime, find_entity(self._runtime, to).slot)
+        return join(kind, joined, base, pivot, axis, collide)
 
     def add_controller(self, controller: Controller) -> None:
-        """Within a stage, controllers run in the order in which they were added."""
+        """It runs after its stage's built-in systems, and after controllers added before it."""
         self._runtime.check_open()
         name = type(controller).__name__
         if not isinstance(controller, Controller):
@@ -224,12 +231,10 @@ class Game(Queries):
             raise InvalidValueError(
                 f"{name}.stage must be one of {known}, not {controller.stage!r}"
             )
-        self._runtime.graph.callbacks.add(controller)
-        self._controllers.append(controller)
+        self._runtime.graph.callbacks.add(controller, Rank.USER)
 
     def remove_controller(self, controller: Controller) -> None:
         self._runtime.graph.callbacks.remove(controller)
-        self._controllers = [each for each in self._controllers if each is not controller]
 
     def world_matrices(self) -> Floats:
         """(N, 4, 4), read-only, in the order of `objects`. Later ticks do not change it."""
@@ -250,8 +255,25 @@ class Game(Queries):
         return state_hash(self._session)
 
     def _follow_main_scene(self) -> None:
-        if self._runtime is not (runtime := self._session.main._runtime):
-            self._runtime, self._objects, self._controllers = runtime, Objects(runtime), []
+        if self._runtime is not (runtime := self._session.main.runtime):
+            self._runtime, self._objects = runtime, Objects(runtime)
+
+
+def session_of(game: Game) -> Session:
+    """The runtime's own way in. `Game` shows users only what the manual describes."""
+    return game._session
+
+
+def main_scene_of(game: Game) -> RuntimeScene:
+    return game._runtime
+
+
+def recorder_of(game: Game) -> Recorder | None:
+    return game._recorder
+
+
+def replayer_of(game: Game) -> Replayer | None:
+    return game._replayer
 
 
 def _kernels_for(recording: Recording | None, choice: str) -> str:

@@ -16,7 +16,7 @@ from .blend.legacy.importing import import_for_play
 from .blend.settings import ensure_registered
 from .core.errors import InvalidValueError, NotFoundError, ScriptsRefusedError
 from .core.kernels import load_kernels
-from .game import FileName, Game, check_options
+from .game import FileName, Game, check_options, main_scene_of
 from .session.replay.recording import read_recording
 from .session.session import TRUST_IT
 
@@ -85,7 +85,7 @@ def _game_of(
         scene = next((each.name for each in bpy.data.scenes if each.name == name), None)
     played = bpy.context.scene if scene is None else bpy.data.scenes[scene]
     game = Game(played, scripts="run" if scripts == "run" else "skip", **options)
-    report = game._runtime.converted.report
+    report = main_scene_of(game).converted.report
     report.absorb(not_imported)
     if scripts == "skip":
         for script in named_attached_scripts() + ([] if ran_texts else named_registered_texts()):

@@ -118,7 +118,7 @@ class CollisionShapes:
         if (outfit := self._outfits.get(entry)) and outfit.solids is entry.solids:
             return outfit
         # A solid has its object's scale built in, and so has the matrix that will place it.
-        unstretch = np.linalg.pinv(split(entry.placement)[1])
+        unstretch = np.linalg.pinv(split(entry.transform)[1])
         merged, large = [np.empty((0, 3), np.float32)], []
         for solid, pose in entry.solids:
             lines, place = self._outline(solid), _matrix(pose)

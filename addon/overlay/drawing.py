@@ -10,6 +10,8 @@ import gpu
 import numpy as np
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
+from ...runtime.game import main_scene_of
+from ...runtime.scene.objects import slot_of
 from .drawing_only import drawing_only
 from .lines import Lines, lines_of, script_lines
 from .offscreen import Offscreens
@@ -51,7 +53,7 @@ class Overlay:
         """Returns whether it may look different."""
         play, before = self._play, self._summary()
         self._scene, picked, session = play.display.scene, play.selected, play.session
-        if self._watched is None or self._watched.runtime is not play.game._runtime:
+        if self._watched is None or self._watched.runtime is not main_scene_of(play.game):
             self._watched = Watched(play)
         self._other_lines = {level: script_lines(level) for level in session.levels}
         self.lines = [each for each in lines_of(play) if len(each.ends)]
@@ -62,7 +64,7 @@ class Overlay:
             self.tables.append(table)
         self.errors, self._label = divergence_table(play) + error_table(play.faults), None
         if picked and picked.alive:
-            place = play.display.matrices(np.array([picked._slot()]))[0, :3, 3]
+            place = play.display.matrices(np.array([slot_of(picked)]))[0, :3, 3]
             self._label = picked.name, place.tolist()
         if play.layers.all:
             self._offscreens.camera.prepare(play.area.spaces.active)
@@ -73,7 +75,7 @@ class Overlay:
 
     def _add_collision_shapes(self) -> None:
         play, shapes = self._play, self._collision_shapes
-        physics, self._collision_shapes = play.session.main.physics.running, None
+        physics, self._collision_shapes = play.session.main.runtime.physics.running, None
         if not play.settings.show_collision_shapes:
             return
         if physics is None:

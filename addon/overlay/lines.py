@@ -11,6 +11,8 @@ import numpy as np
 from ...runtime.core.arrays import Floats, Ints
 from ...runtime.core.graph import Relation
 from ...runtime.core.kernels.transforms import NONE
+from ...runtime.game import main_scene_of
+from ...runtime.scene.objects import entity_of, slot_of
 
 if TYPE_CHECKING:
     from ...runtime.session.level import Level
@@ -46,14 +48,14 @@ class Lines(NamedTuple):
 
 
 def lines_of(play: Play) -> Iterator[Lines]:
-    settings, runtime = play.settings, play.game._runtime
+    settings, runtime = play.settings, main_scene_of(play.game)
     if settings.show_bounds:
-        runtime.shapes.index()  # The bounds of what deforms.
+        runtime.bvh.index()  # The bounds of what deforms.
         drawn = runtime.table.drawn() & play.display.has_shape
         yield Lines(_boxes(play, np.flatnonzero(drawn & play.display.wanted)), _DRAWN)
         yield Lines(_boxes(play, np.flatnonzero(drawn & ~play.display.wanted)), _CULLED)
     if settings.show_bvh:
-        for level, boxes in enumerate(runtime.shapes.index().levels()[: settings.bvh_levels]):
+        for level, boxes in enumerate(runtime.bvh.index().levels()[: settings.bvh_levels]):
             colour = colorsys.hsv_to_rgb((0.55 + 0.15 * level) % 1.0, 0.7, 1.0)
             yield Lines(_corners(boxes)[:, _EDGES], (*colour, 0.8), max(1.0, 2.5 - level / 2))
     if settings.show_links:
@@ -65,9 +67,9 @@ def lines_of(play: Play) -> Iterator[Lines]:
     if settings.show_ray and runtime.last_ray:
         yield from _ray(*runtime.last_ray)
     if play.selected and play.selected.alive:
-        if play.selected._entity.definition.deforms:
-            runtime.shapes.index()
-        yield Lines(_boxes(play, np.array([play.selected._slot()]), 0.15), PICKED, 2.0, True)
+        if entity_of(play.selected).definition.deforms:
+            runtime.bvh.index()
+        yield Lines(_boxes(play, np.array([slot_of(play.selected)]), 0.15), PICKED, 2.0, True)
 
 
 def script_lines(level: Level) -> list[Lines]:
@@ -84,7 +86,7 @@ def _corners(boxes: Any) -> Floats:
 
 def _boxes(play: Play, slots: Ints, smallest: float = 0.0) -> Floats:
     """`smallest` is half the side of the box of an object that has none."""
-    bounds = play.game._runtime.graph.nodes.bounds[slots]
+    bounds = main_scene_of(play.game).graph.nodes.bounds[slots]
     bounds[~bounds.any(axis=(1, 2))] = [[-smallest], [smallest]]
     matrices = play.display.matrices(slots)
     corners = _corners(bounds) @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
@@ -92,7 +94,7 @@ def _boxes(play: Play, slots: Ints, smallest: float = 0.0) -> Floats:
 
 
 def _links(play: Play) -> Iterator[Lines]:
-    runtime = play.game._runtime
+    runtime = main_scene_of(play.game)
     graph, slots = runtime.graph, runtime.table.active_slots()
     slots = slots[graph.nodes.parent[slots] != NONE]
     pairs = np.column_stack((slots, graph.nodes.parent[slots]))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from ...runtime.game import main_scene_of, replayer_of
 from ...runtime.scene.objects import GameObject, object_at
 from ..panels.physics_preview import why_physics_is_off
 
@@ -22,7 +23,10 @@ def profile_table(play: Play) -> Table:
     profile, counts = play.profile, play.display.counts
     table = [
         ("Profile", "ms a frame"),
-        *((row.title(), f"{ms:.2f}") for row, ms in profile.milliseconds.items()),
+        *(
+            ("BVH" if row == "bvh" else row.title(), f"{ms:.2f}")
+            for row, ms in profile.milliseconds.items()
+        ),
         ("Frames a second", f"{profile.frame_rate:.0f}"),
         ("Ticks a second", f"{profile.tick_rate:.0f}"),
         ("Updated", f"{profile.updated:,}"),
@@ -30,7 +34,7 @@ def profile_table(play: Play) -> Table:
         ("Culled", f"{counts.culled:,}"),
         ("Real objects", f"{counts.real:,}"),
     ]
-    if physics := play.session.main.physics.running:
+    if physics := play.session.main.runtime.physics.running:
         bodies = (each for each in physics.entries.values() if each.mode == "dynamic")
         table.append(("Awake bodies", f"{sum(not each.rigid.is_asleep for each in bodies):,}"))
     return table
@@ -42,7 +46,7 @@ def no_physics_table() -> Table:
 
 
 def divergence_table(play: Play) -> Table:
-    error = play.game._replayer and play.game._replayer.divergence
+    error = (replayer := replayer_of(play.game)) and replayer.divergence
     return [("Replay", str(error))] if error else []
 
 
@@ -61,7 +65,7 @@ class Watched:
     """Of one game."""
 
     def __init__(self, play: Play) -> None:
-        self.runtime = runtime = play.game._runtime
+        self.runtime = runtime = main_scene_of(play.game)
         self._definitions = [
             each for each in runtime.converted.definitions.values() if each.settings.watched
         ]
@@ -80,7 +84,7 @@ class Watched:
         for level in levels:
             for entity, names in level.watched.items():
                 if len(pairs) <= _MOST_WATCHED and entity.alive:
-                    obj = object_at(level._runtime, entity.slot)
+                    obj = object_at(level.runtime, entity.slot)
                     pairs += [(obj, key) for key in names if key in obj and (obj, key) not in pairs]
         rows = [(_short(f"{obj.name}: {key}"), _short(_text(obj[key]))) for obj, key in pairs]
         if len(rows) > _MOST_WATCHED:

@@ -11,8 +11,9 @@ from ...runtime.blend.convert.bodies import SIMULATED, read_body
 from ...runtime.blend.convert.temporary_ids import is_valid
 from ...runtime.core.graph import STAGES
 from ...runtime.core.kernels.transforms import NONE
-from ...runtime.game import Game
+from ...runtime.game import Game, main_scene_of, session_of
 from ...runtime.scene.entities.table import Entity
+from ...runtime.scene.objects import entity_of
 from . import tree_details
 from .scene_tree import key_of
 from .tree_rows import TOP, Detail, Entry, Link, Outline
@@ -23,8 +24,14 @@ Siblings = dict[tuple[Any, int, int], dict[int, list[int]]]
 
 class GameTree:
     def __init__(self, game: Game, selected: Any, siblings: Siblings) -> None:
-        self._game, self._runtime, self._graph = game, game._runtime, game._runtime.graph
-        self._selected = selected._entity.slot if selected is not None and selected.alive else None
+        self._game, self._runtime, self._graph = (
+            game,
+            main_scene_of(game),
+            main_scene_of(game).graph,
+        )
+        self._selected = (
+            entity_of(selected).slot if selected is not None and selected.alive else None
+        )
         state = self._graph, self._graph.population_serial, self._graph.link_serial
         if state not in siblings:
             siblings.clear()
@@ -70,7 +77,9 @@ class GameTree:
 
     def added_controllers(self) -> list[str]:
         """Stage by stage. Those of one class share a row, since there may be one per object."""
-        ordered = sorted(self._game._controllers, key=lambda each: STAGES.index(each.stage))
+        ordered = sorted(
+            self._runtime.graph.callbacks.added, key=lambda each: STAGES.index(each.stage)
+        )
         counts = Counter(f"{each.stage.title()}: {type(each).__name__}" for each in ordered)
         return [text if count == 1 else f"{text} ({count})" for text, count in counts.items()]
 
@@ -101,7 +110,10 @@ class GameTree:
         return Link(hanging.relation, hanging.is_identity, hanging.slow_offset, hanging.bone)
 
     def _controllers(self, entity: Entity) -> list[Detail]:
-        obj, attached = entity.definition.object, self._runtime.components.of.get(entity, ())
+        obj, attached = (
+            entity.definition.object,
+            session_of(self._game).main.components.of.get(entity, ()),
+        )
         controllers = [tree_details.component(each.name, each.is_stopped) for each in attached]
         controllers += tree_details.bricks(entity.definition.settings.logic is not None)
         if entity.player:
@@ -117,7 +129,10 @@ class GameTree:
         return controllers
 
     def _physics(self, entity: Entity) -> list[Detail]:
-        physics, scene = self._game._session.main.physics.running, self._runtime.converted.scene
+        physics, scene = (
+            session_of(self._game).main.runtime.physics.running,
+            self._runtime.converted.scene,
+        )
         if (entry := physics.entries.get(entity.slot) if physics else None) is None:
             is_there = is_valid(entity.definition.object) and is_valid(scene)
             return tree_details.physics(read_body(entity.definition, scene)) if is_there else []

@@ -6,6 +6,7 @@ import bpy
 from bpy.props import IntProperty
 
 from ...runtime.blend.convert.report import ReportLine
+from ...runtime.game import main_scene_of
 from ...runtime.scene.objects import object_at
 from ..play import last_play
 from .layout import redraw_sidebars
@@ -85,7 +86,7 @@ class PLAYGRAPH_OT_report_select_in_game(_FromLine, bpy.types.Operator):
 
     def select(self, context: Any, obj: Any) -> Outcome:
         assert last_play.running
-        runtime = last_play.running.game._runtime
+        runtime = main_scene_of(last_play.running.game)
         definition = runtime.converted.definitions.get(obj)
         named = runtime.table.named(definition.name) if definition else ()
         slots = [entity.slot for entity in named if entity.definition is definition]

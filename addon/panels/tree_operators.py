@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, IntProperty, StringProperty
 
+from ...runtime.game import main_scene_of
 from ...runtime.scene.objects import object_at
 from ..play import last_play
 from .game_tree import GameTree, Siblings
@@ -29,7 +30,7 @@ def shown_tree(context: Any) -> tuple[Tree, Outline]:
         return SceneTree(context.scene, context.view_layer), _outline_of(context.scene)
     outlines, siblings = _plays.setdefault(play, ({}, {}))
     if (name := play.game.scene_name) not in outlines:
-        authored = _outline_of(play.game._runtime.converted.scene)
+        authored = _outline_of(main_scene_of(play.game).converted.scene)
         outlines[name] = GameTree(play.game, None, {}).outline_like(authored)
     return GameTree(play.game, play.selected, siblings), outlines[name]
 
@@ -86,7 +87,7 @@ class PLAYGRAPH_OT_tree_select_in_game(_OnNode, bpy.types.Operator):
 
     def apply(self, context: Any, tree: Tree, outline: Outline, node: Any) -> Outcome:
         assert last_play.running
-        last_play.running.selected = object_at(last_play.running.game._runtime, node)
+        last_play.running.selected = object_at(main_scene_of(last_play.running.game), node)
         return Outcome(True)
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ...runtime.game import replayer_of
 from .game_input import BUTTONS
 from .play import Play
 from .regions import main_regions
@@ -79,7 +80,7 @@ class Controls:
         elif play.input.owes_warp and not pointer.is_captured:
             play.input.warp(context.window)
         is_shown = play.session.tick_input.shows_pointer or play.accumulator.is_paused
-        is_users = play.input.is_refused or play.game._replayer
+        is_users = play.input.is_refused or replayer_of(play.game)
         is_hidden = not (is_shown or is_users) and self._is_over_game(x, y)
         pointer.hide(pointer.is_captured or is_hidden)
 

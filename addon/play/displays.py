@@ -3,12 +3,11 @@
 from ...runtime.scene.display import Display
 from ...runtime.session.level import Level
 from ...runtime.session.session import Session
-from .profile import Profile
 
 
 class Displays:
-    def __init__(self, session: Session, all_real: bool, profile: Profile) -> None:
-        self._session, self._all_real, self._profile = session, all_real, profile
+    def __init__(self, session: Session, all_real: bool) -> None:
+        self._session, self._all_real = session, all_real
         self.of: dict[Level, Display] = {}
         self._held_at: dict[Level, int] = {}
         self.open()
@@ -16,19 +15,17 @@ class Displays:
     def open(self) -> None:
         """For the scenes that are in play now."""
         levels = self._session.levels
-        self.of = {level: level._runtime.show(self._all_real) for level in levels}
-        for level in levels:
-            level._runtime.graph.lap = self._profile.lap
+        self.of = {level: level.runtime.show(self._all_real) for level in levels}
 
     def hold(self) -> None:
         """Before the last tick of a frame."""
-        self._held_at = {level: level._runtime.clock.tick for level in self.of}
+        self._held_at = {level: level.runtime.clock.tick for level in self.of}
         for display in self.of.values():
             display.hold()
 
     def blend(self, level: Level, blend: float) -> float:
         """One that took no part in the last tick, being new or suspended, stands still."""
-        tick = level._runtime.clock.tick
+        tick = level.runtime.clock.tick
         return 1.0 if self._held_at.get(level, tick) == tick else blend
 
     def present_others(self, blend: float) -> None:

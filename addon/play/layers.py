@@ -35,7 +35,7 @@ class Layers:
     def plan(self, space: Any, blend: float) -> None:
         session, layers = self._session, list[Layer]()
         main, self.covers_view = session.main, False
-        is_split = self._picture.is_framed and main._runtime.cameras.current() in main.viewports
+        is_split = self._picture.is_framed and main.runtime.cameras.current() in main.viewports
         for level in session.levels:
             is_first = not layers and (level is main or self._is_behind_main(level))
             is_blenders = level is main and is_first and not is_split
@@ -56,7 +56,7 @@ class Layers:
 
     def _cameras(self, level: Level, is_blenders: bool) -> Iterator[tuple[Entity | None, Box]]:
         """The active one fills the picture, unless it has a viewport. None is the user's view."""
-        picture, active = self._picture, level._runtime.cameras.current()
+        picture, active = self._picture, level.runtime.cameras.current()
         if level is self._session.main and not picture.is_framed:
             if not is_blenders:
                 yield None, picture.region
@@ -94,7 +94,7 @@ class Layers:
         size: Any = box.width, box.height
         x, y = shown.left - box.left, box.top - shown.top
         try:
-            view = level._runtime.cameras.view(camera, size, world, square_pixels=True)
+            view = level.runtime.cameras.view(camera, size, world, square_pixels=True)
             view = view.cropped(x, y, x + shown.width - 1, y + shown.height - 1)
             matrices = np.linalg.inv(view.pose()), view.projection()
             return Layer(level, shown, view, matrices, is_opaque)

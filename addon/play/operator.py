@@ -8,6 +8,7 @@ import bpy
 from bpy.props import EnumProperty
 
 from ...runtime.core.errors import PlaygraphError
+from ...runtime.game import replayer_of
 from ..old_game import opened
 from ..preferences import chosen_kernels
 from .autosave import autosave
@@ -121,7 +122,7 @@ class PLAYGRAPH_OT_play(bpy.types.Operator):
             return
         finish_bake()
         if last_play.outcomes:
-            replayer = self._play.game._replayer
+            replayer = replayer_of(self._play.game)
             level: Any = {"WARNING" if replayer and replayer.divergence else "INFO"}
             self.report(level, ". ".join(last_play.outcomes))
         if self._play.faults:  # The last may be from `dispose`, too late for the overlay.

@@ -12,8 +12,8 @@ from ...runtime.blend.settings import copy_viewport_settings
 from ...runtime.core.arrays import Floats
 from ...runtime.core.errors import DivergenceError
 from ...runtime.core.time.accumulator import MOST_CATCH_UP, TickAccumulator
-from ...runtime.game import Game
-from ...runtime.scene.objects import GameObject
+from ...runtime.game import Game, recorder_of, replayer_of, session_of
+from ...runtime.scene.objects import GameObject, slot_of
 from ...runtime.session.bake.baker import Baker
 from ...runtime.session.scripts.errors import Fault
 from ..overlay import Overlay
@@ -59,7 +59,8 @@ class Play:
         self._start_game()
         self.pointer, self._overlay, self.status = Pointer(window), Overlay(self), Status(window)
         self._timer = self._manager.event_timer_add(_FRAME_INTERVAL, window=window)
-        self.session.before_close, last_play.running = self._put_back, self
+        self.session.before_close.append(self._put_back)
+        last_play.running = self
         try:
             self._show_main()
             self._present(0.0)
@@ -105,7 +106,7 @@ class Play:
             return
         now, graph = time.perf_counter(), self._runtime.graph
         seconds, self._last_time, serial = now - self._last_time, now, graph.nodes.serial
-        self.profile.begin_frame()
+        self.session.profiler.is_on = self.settings.show_profile
         self._shared.exchange()
         if not self.accumulator.is_paused:
             self.session.sounds.pause(False)
@@ -119,10 +120,10 @@ class Play:
         if ticks and self.settings.show_profile and not graph.closed:
             self.profile.updated = len(graph.moved_since(serial))
         self._shared.exchange()
-        if not self.game._replayer:
+        if not replayer_of(self.game):
             self.input.follow_warps(self.accumulator.is_paused)
         self._present(min(seconds, MOST_CATCH_UP), has_changed=bool(ticks))
-        self.profile.end_frame(ticks)
+        self.profile.end_frame(self.session.profiler, ticks)
         self.session.frame_rate = self.profile.frame_rate or None
 
     def pick(self, x: int, y: int) -> None:
@@ -141,13 +142,17 @@ class Play:
         with bpy.context.temp_override(scene=scene, view_layer=self._saved.layer_of(self._window)):
             game = Game(scene, kernels=self._kernels, **game_options(self._scripts))
         try:
-            baker = Baker(game._session) if deck().bake else None
-            self.displays = Displays(game._session, self._all_real, self.profile)
+            baker = Baker(session_of(game)) if deck().bake else None
+            self.displays = Displays(session_of(game), self._all_real)
         except BaseException:
             game.close()
             raise
-        self.game, self.session, self.accumulator = game, game._session, TickAccumulator(game.rate)
-        self.session.faults.listener = self._on_fault
+        self.game, self.session, self.accumulator = (
+            game,
+            session_of(game),
+            TickAccumulator(game.rate),
+        )
+        self.session.errors.listener = self._on_fault
         self.session.on_levels_changed.append(self._on_levels_changed)
         self.input = GameInput(self.session, self.picture, self.settings)
         self._shared = SharedSettings(self.session, self.settings)
@@ -155,11 +160,11 @@ class Play:
         self.faults: list[Fault] = []
         last_play.scene, last_play.faults, last_play.fault_page = scene.name, self.faults, 1
         last_play.baker, last_play.outcomes = baker, []
-        if game._recorder:
-            offer_for_replay(game._recorder.path)
+        if recorder := recorder_of(game):
+            offer_for_replay(recorder.path)
 
     def _show_main(self) -> None:
-        self._runtime = runtime = self.session.main._runtime
+        self._runtime = runtime = self.session.main.runtime
         self.display = self.displays.of[self.session.main]
         self.frusta, self.selected = Frusta(runtime, self.viewpoint), None
         self._window.scene = self.display.scene
@@ -183,7 +188,7 @@ class Play:
         self._has_new_levels = True
         try:
             self.displays.open()
-            if self._runtime is not self.session.main._runtime:
+            if self._runtime is not self.session.main.runtime:
                 self._show_main()
         except BaseException:
             self.stop()
@@ -200,7 +205,7 @@ class Play:
         self.input.let_go()
         self._autosave.write()  # An edited script is about to run.
         self._start_game()
-        self.session.before_close, before.before_close = self._put_back, lambda: None
+        self.session.before_close, before.before_close = before.before_close, []
         self.accumulator.pause(was_paused)
         self._has_new_levels = True
         try:
@@ -216,8 +221,8 @@ class Play:
         for ticks in range(1, owed + 1):
             is_last = ticks == owed or time.perf_counter() - started > _TICK_BUDGET
             if is_last:
+                self.session.profiler.switch("write")
                 self.displays.hold()
-                self.profile.lap("write")
             try:
                 self.game.step()
             except DivergenceError as error:  # Paused there, so that it can be looked at.
@@ -230,7 +235,8 @@ class Play:
 
     def _present(self, seconds: float, has_changed: bool = False) -> None:
         display, settings, blend = self.display, self.settings, self.blend
-        areas = areas_showing(display.scene)
+        areas, profiler = areas_showing(display.scene), self.session.profiler
+        profiler.switch("write")
         if self._has_new_levels:
             self._has_new_levels = False
             self.displays.tidy_names()
@@ -252,13 +258,13 @@ class Play:
             for obj in display.newly_linked if space.local_view else ():
                 obj.local_view_set(space, True)
         display.newly_linked.clear()
-        self.profile.lap("write")
+        profiler.switch("depsgraph")
         self.displays.evaluate()
-        self.profile.lap("depsgraph")
+        profiler.switch("overlays")
         if not self.is_over:  # One of the user's depsgraph handlers may have saved.
             has_changed |= self._overlay.update()
-            self.profile.lap("overlays")
             self.status.redraw(self, areas, has_changed or bool(display.counts.written))
+        profiler.switch("")
 
     def _move_view(self, seconds: float) -> bool:
         viewpoint, mode = self.viewpoint, self.settings.view
@@ -278,7 +284,7 @@ class Play:
     def _place_of(self, obj: GameObject | None) -> Floats | None:
         if obj is None or not obj.alive:
             return None
-        drawn = self.display.matrices(np.array([obj._slot()]), self.blend)
+        drawn = self.display.matrices(np.array([slot_of(obj)]), self.blend)
         return drawn[0, :3, 3].astype(np.float64)
 
     def _is_still_shown(self) -> bool:
@@ -295,9 +301,9 @@ class Play:
     def _put_back(self) -> None:
         last_play.running = None
         last_play.record(self.game)
-        if recorder := self.game._recorder:
+        if recorder := recorder_of(self.game):
             last_play.outcomes.append(f"Recorded {self.game.tick} ticks to {recorder.path}")
-        elif replayer := self.game._replayer:
+        elif replayer := replayer_of(self.game):
             last_play.outcomes.append(replayer.outcome())
         self._overlay.close()
         self.pointer.close()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING, Any
 
+from ...runtime.game import recorder_of, replayer_of
 from .state import last_play
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ class Status:
 def _header(play: Play) -> str:
     scale, is_paused = play.settings.time_scale, play.accumulator.is_paused
     game = play.game
-    doing = "Recording" if game._recorder else "Replaying" if game._replayer else "Playing"
+    doing = "Recording" if recorder_of(game) else "Replaying" if replayer_of(game) else "Playing"
     state = f"Paused at tick {game.tick}" if is_paused else doing
     state += f" at {scale:.3g} times the speed" * (scale != 1 and not is_paused)
     return state + (f"    Picked: {play.selected.name}" if play.selected else "")

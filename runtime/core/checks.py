@@ -12,6 +12,7 @@ from .errors import InvalidValueError
 # float32's range: beyond it, mathutils and the viewport would hold infinity.
 LARGEST = 3.4e38
 SEEDS = range(2**32)  # As many as NumPy takes.
+_LARGEST_FORCE = 1e12  # Or speed: their squares must fit float32.
 
 
 def is_within(value: Any, low: float, high: float) -> bool:
@@ -75,3 +76,11 @@ def checked_choice(owner: str, name: str, value: Any, choices: Any) -> str:
         known = ", ".join(choices)
         raise InvalidValueError(f'"{owner}": {name} must be one of {known}, not {value!r}')
     return value
+
+
+def checked_triple(owner: str, name: str, value: Any) -> tuple[float, float, float]:
+    """A force, a velocity or a point, small enough for the physics solver."""
+    x, y, z = checked_numbers(owner, name, value, (3,)).tolist()
+    if math.hypot(x, y, z) > _LARGEST_FORCE:
+        raise InvalidValueError(f'"{owner}": {name} must be smaller than {_LARGEST_FORCE:g}')
+    return x, y, z

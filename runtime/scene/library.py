@@ -47,12 +47,12 @@ class Library:
             self.entities = runtime.merge(library.objects, library.in_view, group)
         except BaseException:
             for entity in self._living():
-                if entity.alive:  # Nothing has heard of it, and its transform may be the fault.
-                    editing.destroy(runtime.graph, entity.slot)
+                if entity.alive:
+                    runtime.spawner.discard(entity)
             self.free()
             raise
         if self.entities:
-            runtime.on_merged(self.entities)
+            runtime.admit(self.entities)
 
     @property
     def texts(self) -> dict[str, Any]:
@@ -79,12 +79,8 @@ class Library:
         while self._library in runtime.libraries and (living := self._living()):
             self._let_go_of_others(living)
             for entity in living:
-                if (
-                    not runtime.graph.closed
-                    and runtime.graph.nodes.alive[entity.slot]
-                    and entity.alive
-                ):
-                    runtime.destroy(entity)
+                if runtime.table.is_alive(entity):
+                    runtime.spawner.destroy(entity)
         self.entities = []
         if self._library in runtime.libraries:
             runtime.libraries.remove(self._library)

@@ -1,5 +1,6 @@
-"""The parts of one running scene, put together. `Game` is the public face of this."""
+"""One running scene, which owns the scene graph, the entity table and the systems."""
 
+import weakref
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -16,20 +17,23 @@ from ..core.animation.timeline import Timeline
 from ..core.arrays import Floats
 from ..core.errors import DestroyedError
 from ..core.follow.followers import Followers
-from ..core.graph import SceneGraph, editing, links
-from ..core.graph.relations import space_frames
+from ..core.graph import Rank, SceneGraph
 from ..core.kernels import Kernels
 from ..core.kernels.transforms import NONE
 from ..core.spatial import InstancingIndex
 from ..core.time.clock import Clock
+from ..core.time.profiler import Profiler
 from .display import Display
-from .entities.context import Context
+from .entities.context import Context, SceneOwner
 from .entities.instantiate import dormant_slots, populate
-from .entities.table import Entity, EntityTable, Group, Remains, borrow_inputs
+from .entities.table import Entity, EntityTable, Group, borrow_inputs
 from .entities.templates import Templates
 from .evaluation.mesh_evaluator import MeshEvaluator
 from .evaluation.solver import DepsgraphSolver
 from .evaluation.static_geometry import StaticGeometry, evaluate_static
+from .physics.context import PhysicsContext
+from .physics.lazy_physics import LazyPhysics
+from .spawner import Spawner
 from .systems.animated_values import AnimatedValues
 from .systems.animation import AnimationSystem
 from .systems.bvh_sync import BvhSync
@@ -44,16 +48,23 @@ from .systems.visibility import Visibility
 
 
 class RuntimeScene:
-    def __init__(self, scene: Any, rate: float | None, kernels: Kernels) -> None:
-        self.kernels = kernels
-        self.graph = SceneGraph(kernels)
+    """Converts a Blender scene, and wires its systems together. The schedule ticks them."""
+
+    def __init__(
+        self,
+        scene: Any,
+        rate: float | None,
+        kernels: Kernels,
+        profiler: Profiler,
+        owner: SceneOwner,
+        handle: Callable[["RuntimeScene", Entity], object],
+    ) -> None:
+        """`handle` is the class through which users see an entity."""
+        self.kernels, self._handle = kernels, handle
+        # Weak, since a stored value can lead here through mathutils, where no cycle is collected.
+        self.owner: SceneOwner = weakref.proxy(owner)
+        self.graph = SceneGraph(kernels, self, profiler)
         self.display: Display | None = None
-        self.components: Any = None  # Filled in from above, as are the next four.
-        self.physics: Any = None
-        self.before_destroy: Callable[[Entity], None] = lambda root: None
-        self.on_merged: Callable[[list[Entity]], None] = lambda entities: None
-        # After a change to which properties it has, to its shape, or to whether it is solid.
-        self.on_altered: Callable[[Entity], None] = lambda entity: None
         self.libraries: list[
             LinkedLibrary
         ] = []  # One for each library that is loaded, the oldest first.
@@ -78,51 +89,66 @@ class RuntimeScene:
         )
         self.table = table = EntityTable(graph, clock)
         self.main = Group()
-        self._context = Context(converted, graph, clock, curve_table, table, self.main)
+        self._context = Context(converted, graph, clock, curve_table, table, self.main, self.owner)
         entities = populate(self._context, converted.blueprint, [self.main])
-        self.world = scene.world and Entity(NONE, converted.world(), self.main, NONE, False)
+        self.world = scene.world and Entity(NONE, converted.world(), self.main, NONE, 0, False)
         static_geometry = evaluate_static(converted, converted.definitions.values())
         self._assemble()
         self._start(entities, converted.definitions.values(), static_geometry)
         self.following.start_stored(entities, is_first=True)
-        entities += self._instancing.unfold(entities)
+        entities += self.mesh_instancing.unfold(entities)
         graph.start()
-        self._zones.update(0.0)
+        self.simulation_zones.update(0.0)
         graph.callbacks.skip_updated()
         self._rest_hidden(entities)
 
     def _assemble(self) -> None:
-        context = self._context
-        graph, curve_table, clock = context.graph, context.curve_table, context.clock
-        self._timeline = timeline = Timeline(graph, curve_table, clock)
-        players = AnimationPlayers(graph, curve_table, clock, timeline)
-        self.depsgraph_solver = depsgraph_solver = DepsgraphSolver(context)
-        self.values = values = AnimatedValues(context, depsgraph_solver)
-        self.animator = AnimationSystem(context, players, values, self._on_new_keys)
+        context, table, kernels = self._context, self.table, self.kernels
+        converted, graph, clock = self.converted, self.graph, self.clock
+        self.timeline = Timeline(graph, context.curve_table, clock)
+        self.players = players = AnimationPlayers(graph, context.curve_table, clock, self.timeline)
+        self.values = values = AnimatedValues(context)
+        self.depsgraph_solver = solver = values.depsgraph_solver
+        self.animator = animator = AnimationSystem(context, players, values, self._on_new_keys)
         self.cameras = Cameras(context, values)
-        index = InstancingIndex(self.kernels)
+        index = InstancingIndex(kernels)
         self.visibility = Visibility(context, values, players)
-        self.shapes = BvhSync(context, depsgraph_solver, self.visibility, players, index)
-        self._temporary += [depsgraph_solver, self.animator, self.shapes.store.mesh_evaluator]
+        self.bvh = bvh = BvhSync(context, solver, self.visibility, players, index)
+        self._temporary += [solver, animator, bvh.store.mesh_evaluator]
         self.mesh_swap = MeshSwap(context, values, self._on_reshaped)
-        self.invisible_index = InvisibleIndex(self.kernels, graph, self.table, self.shapes)
-        self.tags = QueryMasks(self.table, graph, index)
-        self.following = FollowSystem(
-            context, depsgraph_solver, self.animator, Followers(graph, self.kernels)
-        )
+        self.invisible_index = InvisibleIndex(kernels, graph, table, bvh)
+        self.masks = masks = QueryMasks(table, graph, index)
+        self.following = FollowSystem(context, solver, animator, Followers(graph, kernels))
         self.templates = Templates(context, self.libraries, self._load_templates)
-        self._instancing = MeshInstancing(
-            context, depsgraph_solver, values, self._start_instances, self._admit, self.destroy
+        systems = values, animator, self.following, bvh, masks
+        self.physics = LazyPhysics(
+            PhysicsContext(converted, graph, clock, table, self.main, *systems)
         )
-        self._zones = SimulationZones(context, depsgraph_solver)
-        graph.refresh_bounds = self.shapes.index
+        self.spawner = Spawner(context, values, self.physics)
+        self.mesh_instancing = MeshInstancing(
+            context,
+            solver,
+            values,
+            self._start_instances,
+            self._add_instances,
+            self.spawner.destroy,
+        )
+        self.simulation_zones = zones = SimulationZones(context, solver)
         # In the order in which they must hear of a change.
-        self._watchers = (
-            depsgraph_solver, self.visibility, self.shapes, self.tags, self.animator,
-            self.mesh_swap, self._zones,
-        )  # fmt: skip
-        for controller in (self.table, timeline, players, *self._watchers, self._instancing):
-            graph.callbacks.add(controller)
+        self._systems = solver, self.visibility, bvh, masks, animator, self.mesh_swap, zones
+        for controller in (table, self.timeline, players, *self._systems, self.mesh_instancing):
+            graph.callbacks.add(controller, Rank.SCENE)
+
+    def make_client(self, slot: int) -> object:
+        return self._handle(self, self.table.by_slot[slot])
+
+    def refresh_bounds(self) -> None:
+        self.bvh.index()
+
+    def admit(self, entities: list[Entity]) -> None:
+        """Give new entities their logic and their physics."""
+        self.owner.on_added(entities)
+        self.physics.admit(entities)
 
     def _start(
         self,
@@ -131,13 +157,13 @@ class RuntimeScene:
         static_geometry: StaticGeometry,
     ) -> None:
         self.cameras.add(definitions)
-        self.shapes.store.add_static(static_geometry.geometry)
+        self.bvh.store.add_static(static_geometry.geometry)
         self._anchors |= static_geometry.anchors
         self._enter(entities)
 
     def _enter(self, entities: list[Entity]) -> None:
-        for watcher in self._watchers:
-            watcher.enter(entities)
+        for system in self._systems:
+            system.enter(entities)
         self._mount(
             [each for each in entities if each.definition.mount and not each.group.is_on_mesh]
         )
@@ -148,11 +174,11 @@ class RuntimeScene:
         members = [entity for entity in entities if not entity.group.is_on_mesh]
         self.following.start_stored(members, is_first=False)
 
-    def _admit(self, entities: list[Entity]) -> None:
+    def _add_instances(self, entities: list[Entity]) -> None:
         """For the instances that a changed mesh has added."""
         if self.display:
             self.display.enter(entities)
-        self.on_merged(entities)
+        self.admit(entities)
 
     def merge(self, objects: list[Any], in_view: set[Any], group: Group) -> list[Entity]:
         """Bring a library's objects into play. Their animation starts now."""
@@ -169,21 +195,21 @@ class RuntimeScene:
             borrow_inputs(group, self.main)
             self._start(entities, fresh, static_geometry)
             self.following.start_stored(entities, is_first=False)
-            entities += self._instancing.unfold(entities)
+            entities += self.mesh_instancing.unfold(entities)
             self._rest_hidden(entities)
         if self.display:
             self.display.merge(entities, fresh)
         return entities
 
     def _load_templates(self, objects: list[Any], group: Group) -> None:
-        self.on_merged(self.merge(objects, set(), group))
+        self.admit(self.merge(objects, set(), group))
 
     def forget(self, blocks: set[Any]) -> None:
         """Let go of a library's data-blocks. No entity may be left of its objects."""
-        for part in (self.mesh_swap, self.animator, self.values, self.cameras, self.shapes.store):
+        for part in (self.mesh_swap, self.animator, self.values, self.cameras, self.bvh.store):
             part.forget(blocks)
         self.templates.forget(blocks)
-        self._instancing.forget(blocks)
+        self.mesh_instancing.forget(blocks)
         self._anchors = {s: each for s, each in self._anchors.items() if s.object not in blocks}
         self.converted.forget(blocks)
         if any(getattr(block, "id_type", "") not in ("ACTION", "LIBRARY") for block in blocks):
@@ -194,7 +220,7 @@ class RuntimeScene:
     def _rest_hidden(self, entities: list[Entity]) -> None:
         """They were evaluated once, so that a spawn starts where its template is."""
         dormant = dormant_slots(self._context, entities)
-        self._timeline.remove(dormant)
+        self.timeline.remove(dormant)
         for slot in dormant.tolist():
             self.depsgraph_solver.rest(self.table.by_slot[slot])
             self.animator.stop(self.table.by_slot[slot])
@@ -206,25 +232,25 @@ class RuntimeScene:
         """Logic can animate what conversion took to be still."""
         channels = [key for key in keys if isinstance(key, Channel) and entity.slot != NONE]
         if not entity.definition.deforms and any(map(shapes_geometry, channels)):
-            self.shapes.watch_shape(entity)
+            self.bvh.watch_shape(entity)
             self.depsgraph_solver.remount_children(entity)
         for channel in channels if entity.on_property else ():
             if channel.is_custom and entity.on_property:
                 entity.on_property(entity, channel.key)
-        self._instancing.on_new_keys(entity, channels)
+        self.mesh_instancing.on_new_keys(entity, channels)
         if HIDE in channels:
             self.visibility.watch(entity)
         if self.display:
             self.display.on_new_keys(entity)
 
     def _on_reshaped(self, entity: Entity) -> None:
-        self.shapes.on_reshaped(entity)
-        self.on_altered(entity)
+        self.bvh.on_reshaped(entity)
+        self.owner.on_altered(entity)
         self.depsgraph_solver.remount_children(entity)
         self.graph.request_solve()
         if self.display:
             self.display.on_reshaped(entity)
-        self._instancing.on_reshaped(entity)
+        self.mesh_instancing.on_reshaped(entity)
 
     def free_proxies(self) -> None:
         """Remove the proxies, which are made again when they are next needed."""
@@ -245,26 +271,6 @@ class RuntimeScene:
         if self.graph.closed:
             raise DestroyedError("This game is closed: by close(), an undo or loading another file")
 
-    def step(self) -> None:
-        self.clock.tick += 1
-        self.graph.tick(1.0 / self.clock.rate)
-
-    def destroy(self, root: Entity) -> None:
-        """Constraints and drivers that read what is destroyed go on seeing it as it last was."""
-        self.before_destroy(root)
-        if not root.alive or self.graph.closed:
-            return
-        nodes = self.graph.nodes
-        for slot in links.subtree(nodes, root.slot).tolist():
-            if (entity := self.table.by_slot[slot]).definition.is_read:
-                self.graph.update()
-                space = space_frames(nodes, np.array([slot]))[0]
-                if nodes.space[slot] != NONE:
-                    space = space @ entity.group.offset
-                world, channels = nodes.world[slot].copy(), nodes.channels[slot].copy()
-                entity.remains = Remains(world, space, channels, self.values.supplied(entity))
-        editing.destroy(self.graph, root.slot)
-
     def note_ray(self, *ray: Any) -> None:
         """Its origin, direction and length, and the position and normal of its hit or None."""
         self.last_ray = np.fromiter(ray[0], float), np.fromiter(ray[1], float), *ray[2:]
@@ -274,9 +280,9 @@ class RuntimeScene:
         self.check_open()
         if self.display is None:
             self.display = Display(
-                self._context, self.values, self.visibility, self.shapes, self.cameras
+                self._context, self.values, self.visibility, self.bvh, self.cameras
             )
-            self.graph.callbacks.add(self.display)
+            self.graph.callbacks.add(self.display, Rank.DISPLAY)
             self.display.open(self.world, all_real)
         return self.display
 
@@ -292,3 +298,5 @@ class RuntimeScene:
         self._temp_ids.clear()
         while self.libraries:
             self.libraries.pop().end()
+        if hasattr(self, "physics"):
+            self.physics.close()

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..core.errors import InvalidValueError, PlaygraphError
-from ..core.graph import Nodes, links
+from ..core.graph import Nodes, Rank, links
 from ..scene.entities.table import Entity, EntityController
-from ..scene.objects import GameObject, object_at
+from ..scene.objects import object_at
 from .scripts import component_arguments, unfit_arguments
 from .scripts.consent import ASK_FOR_CONSENT
 from .scripts.errors import as_error, describe
@@ -42,11 +42,12 @@ class Attached:
 
 class Components(EntityController):
     def __init__(self, level: Level) -> None:
-        super().__init__(level._runtime.table)
-        self._level, self._runtime, self._session = level, level._runtime, level.session
+        super().__init__(level.runtime.table)
+        self._level, self._runtime, self._session = level, level.runtime, level.session
         self.of: dict[Entity, list[Attached]] = {}
         self._waiting: dict[Attached, None] = {}
         self._running: dict[Attached, None] = {}
+        self._is_listening = False
 
     def attach_stored(self, entities: list[Entity]) -> None:
         for entity in entities:
@@ -60,33 +61,33 @@ class Components(EntityController):
                         ASK_FOR_CONSENT,
                     )
 
-    def add(self, obj: GameObject, name: Any, args: Any) -> Any:
+    def add(self, entity: Entity, name: Any, args: Any) -> Any:
         """A script that cannot be loaded is the caller's error, and nothing is added."""
+        owner = entity.definition.name
         if not (isinstance(name, str) and isinstance(args, dict)):
             raise InvalidValueError(
-                f'"{obj.name}": a component needs a name such as "module.Class" and a dict of '
+                f'"{owner}": a component needs a name such as "module.Class" and a dict of '
                 f"arguments, not {name!r} and {args!r}"
             )
-        runner, attached = self._session.runner(), Attached(obj._entity, name, dict(args))
+        runner, attached = self._session.runner(), Attached(entity, name, dict(args))
         with runner.running(self._level):
             try:
                 self._make(attached)
             except FAILURES as error:
                 place = runner.modules.place_of(error)
                 if place is None and isinstance(error, PlaygraphError):
-                    raise type(error)(f'"{obj.name}": {error}') from None
-                raise as_error(describe(obj.name, name, place, error), error) from error
+                    raise type(error)(f'"{owner}": {error}') from None
+                raise as_error(describe(owner, name, place, error), error) from error
         known = getattr(type(attached.instance), "args", {})
         if unknown := [key for key in args if key not in known]:
             raise InvalidValueError(
-                f'"{obj.name}": {name} has no argument {unknown[0]!r}; '
+                f'"{owner}": {name} has no argument {unknown[0]!r}; '
                 f"it has {', '.join(map(repr, known)) or 'none'}"
             )
         for key in unfit_arguments(known, args):
             if not _is_finer(args[key], known[key]):
                 raise InvalidValueError(
-                    f'"{obj.name}": {key!r} of {name} must be like {known[key]!r}, '
-                    f"not {args[key]!r}"
+                    f'"{owner}": {key!r} of {name} must be like {known[key]!r}, not {args[key]!r}'
                 )
         self._attach(attached)
         return attached.instance
@@ -139,10 +140,9 @@ class Components(EntityController):
         self.leave(list(self.of))
 
     def _attach(self, attached: Attached) -> None:
-        callbacks = self._runtime.graph.callbacks
-        if self not in callbacks.controllers:
-            callbacks.add(self)
-            self._runtime.before_destroy = self.before_destroy
+        if not self._is_listening:  # Until now a spawn has paid nothing for components.
+            self._is_listening = True
+            self._runtime.graph.callbacks.add(self, Rank.COMPONENTS)
         self.of.setdefault(attached.entity, []).append(attached)
         if self.table.active[attached.entity.slot]:
             self._waiting[attached] = None

@@ -7,19 +7,19 @@ import functools
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import bpy
 
 from ..blend.convert.drivers import SkippedDrivers
 from ..blend.convert.file_scripts import named_drivers, python_drivers_in_file
 from ..blend.convert.report import Report, ReportLine
-from ..core.errors import PlaygraphError
 from ..core.kernels import Kernels
+from ..core.time.profiler import Profiler
 from . import file_handlers
 from .audio import Sounds
 from .input import Input, TickInput
-from .level import Level
+from .level import Level, LevelBricks
 from .rng import Rng
 from .save_game import SaveInMemory, SaveOnDisk
 from .scripts.errors import Faults
@@ -35,7 +35,21 @@ class Message(NamedTuple):
     sender: str
 
 
+class InputLog(Protocol):
+    """A recorder or a replayer: all that reaches a game from outside passes through it."""
+
+    def before_tick(self) -> None: ...
+
+    def after_tick(self) -> None: ...
+
+    def read_save(self, path: Path) -> bytes | None: ...
+
+    def close(self) -> None: ...
+
+
 class Session:
+    """Owns the levels of a game, and its input, sounds, messages, saves and scripts."""
+
     def __init__(
         self,
         scene: Any,
@@ -45,16 +59,16 @@ class Session:
         skips_drivers: bool,
         seed: int,
         make_api: Callable[[Session], Api],
-        make_bricks: Callable[[Level], Any],
+        make_bricks: Callable[[Level], LevelBricks],
     ) -> None:
         self.make_bricks = make_bricks
         self.kernels, self.allows_scripts, self._make_api = kernels, allows_scripts, make_api
         self.tick, self.has_ended, self.is_closed = 0, False, False
         self.real_time, self.time_scale = 0.0, 1.0
-        self.faults, self.sounds, self.rng = Faults(), Sounds(), Rng(seed)
+        self.errors, self.sounds, self.rng = Faults(), Sounds(), Rng(seed)
         self.save: SaveOnDisk | SaveInMemory = SaveOnDisk()
-        # A recorder listens in on this, and a replayer answers it.
-        self.read_save: Callable[[Path], bytes | None] = self._read_save
+        self.input_log: InputLog | None = None
+        self.profiler = Profiler()
         self.global_dict: dict[Any, Any] = {}
         self.sent: list[Message] = []  # In this tick.
         self.received: list[Message] = []  # Sent in the one before.
@@ -62,17 +76,15 @@ class Session:
         self.exit_key: str | None = "ESC"
         self.overlay_requests: dict[str, bool] = {}
         self.frame_rate: float | None = None
-        self.before_close: Callable[[], None] = lambda: None
+        self.before_close: list[Callable[[], None]] = []  # While its scenes are still there.
         # Each is called once new levels are built, and before the old ones close.
         self.on_levels_changed: list[Callable[[], None]] = []
-        self.before_tick: list[Callable[[], None]] = []
         self.after_tick: list[Callable[[], None]] = []  # Once its scenes have come and gone.
-        self.on_closed: list[Callable[[], None]] = []
         self.levels: list[Level] = []  # From the back to the front.
         self._runner: Runner | None = None
         self._changes: list[Callable[[], None]] = []
         self._report = Report()
-        self._is_stepping = False
+        self.is_stepping = False
         self._skipped = self._skip_drivers(scene) if skips_drivers else None
         file_handlers.watch(self)
         try:
@@ -80,7 +92,7 @@ class Session:
         except BaseException:
             self._release()
             raise
-        runtime = self.main._runtime
+        runtime = self.main.runtime
         self.levels, self.rate = [self.main], runtime.clock.rate
         self._first = scene, runtime.converted.view_layer
         self.input = Input(runtime.cameras.size)
@@ -93,12 +105,12 @@ class Session:
 
     def runner(self) -> Runner:
         if self._runner is None:
-            self._runner = Runner(self._make_api(self), self.faults, self.rng, self.end_game)
+            self._runner = Runner(self._make_api(self), self.errors, self.rng, self.end_game)
         return self._runner
 
     def report(self) -> tuple[ReportLine, ...]:
         for level in self.levels:
-            self._report.absorb(level._runtime.converted.report)
+            self._report.absorb(level.runtime.converted.report)
         return self._report.lines()
 
     def warn(self, member: str, why: str) -> None:
@@ -108,25 +120,35 @@ class Session:
         if len(self._report.lines()) > count:
             warnings.warn(f"{member}: {why}", stacklevel=3)
 
-    def step(self, ticks: int) -> None:
-        self.main._runtime.check_open()
-        if self._is_stepping:
-            raise PlaygraphError("step() cannot be called from a controller, inside another step")
-        self._is_stepping = True
-        try:
-            for _ in range(ticks):
-                if self.has_ended or self.is_closed:
-                    break
-                self._tell(self.before_tick)
-                try:
-                    self._tick()
-                except Exception:  # The tick has been counted, and the game can go on.
-                    self._tell(self.after_tick)
-                    raise
-                self._tell(self.after_tick)
-                self.faults.raise_pending()
-        finally:
-            self._is_stepping = False
+    def read_save(self, path: Path) -> bytes | None:
+        return self.input_log.read_save(path) if self.input_log else self.save.read(path)
+
+    def begin_tick(self) -> None:
+        self.tick += 1
+        self.real_time += 1.0 / (self.rate * self.time_scale)
+        self.tick_input.advance()
+        self.received, self.sent = self.sent, []
+
+    def finish_scripts(self) -> None:
+        for level in self.levels if self._runner else ():
+            if self._runner and level.is_open:
+                level.begin_drawing("tick")
+                self._runner.api.after_tick(level)
+                if level.bricks:
+                    level.bricks.place_sounds()
+
+    def change_levels(self) -> None:
+        changes, self._changes = self._changes, []
+        for change in changes:
+            if not (self.has_ended or self.is_closed):
+                change()
+
+    def end_tick(self) -> None:
+        if self.input_log and not self.is_closed:
+            self.input_log.after_tick()
+        for listener in tuple(self.after_tick):
+            if not self.is_closed:
+                listener()
 
     def after_draw(self, level: Level) -> None:
         if self._runner and level.is_open:
@@ -151,11 +173,11 @@ class Session:
 
     def before_save(self) -> None:
         """A game with no window goes on, and makes its proxies again when it needs them."""
-        if any(level._runtime.display for level in self.levels):
+        if any(level.runtime.display for level in self.levels):
             self.close()
         else:
             for level in self.levels:
-                level._runtime.free_proxies()
+                level.runtime.free_proxies()
 
     def dismiss_scripts(self) -> None:
         self._let_go(self.levels)
@@ -166,19 +188,16 @@ class Session:
         try:
             if not was_closed:
                 self.dismiss_scripts()
-            before_close, self.before_close = self.before_close, lambda: None
-            before_close()
+            while self.before_close:
+                self.before_close.pop()()
         finally:
             for level in self.levels:
                 level.close()
             self._close_scripts()
             self._release()
-            self.before_tick, self.after_tick = [], []
-            while self.on_closed:
-                self.on_closed.pop(0)()
-
-    def _read_save(self, path: Path) -> bytes | None:
-        return self.save.read(path)
+            log, self.input_log, self.after_tick = self.input_log, None, []
+            if log:
+                log.close()
 
     def _skip_drivers(self, scene: Any) -> SkippedDrivers:
         found = list(python_drivers_in_file())
@@ -194,29 +213,6 @@ class Session:
         if self._skipped:
             self._skipped.close()
         file_handlers.release(self)
-
-    def _tell(self, listeners: list[Callable[[], None]]) -> None:
-        for listener in tuple(listeners):
-            if not self.is_closed:
-                listener()
-
-    def _tick(self) -> None:
-        self.tick += 1
-        self.real_time += 1.0 / (self.rate * self.time_scale)
-        self.tick_input.advance()
-        self.received, self.sent = self.sent, []
-        for level in self.levels:
-            if level.is_open and not level.is_suspended:
-                level.step()
-        for level in self.levels if self._runner else ():
-            if self._runner and level.is_open:
-                level.begin_drawing("tick")
-                self._runner.api.after_tick(level)
-        if self._changes:
-            changes, self._changes = self._changes, []
-            for change in changes:
-                if not (self.has_ended or self.is_closed):
-                    change()
 
     def _add(self, scene: Any, is_in_front: bool) -> None:
         if all(level.name != scene.name for level in self.levels):
@@ -256,7 +252,7 @@ class Session:
                 listener()
         finally:
             for level in gone + levels * self.is_closed:
-                self._report.absorb(level._runtime.converted.report)
+                self._report.absorb(level.runtime.converted.report)
                 level.close()
 
     def _let_go(self, levels: list[Level]) -> None:

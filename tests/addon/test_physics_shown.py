@@ -34,7 +34,7 @@ def entries(game):
 
 
 def physics(game):
-    return game._session.main.physics.running
+    return game._session.main.runtime.physics.running
 
 
 def shapes_of(game):

@@ -101,7 +101,7 @@ def test_merged_objects_play_as_in_blender(scene, tmp_path, seed):
             assert set(game.objects) == own
             assert drawn_vertices(presented(game)) == []
             assert not bpy.data.libraries
-            game._runtime.shapes.index().validate()
+            game._runtime.bvh.index().validate()
         Library(game._runtime, file, "Scene")
     assert user_data() == before
 
@@ -111,7 +111,7 @@ def test_objects_keep_their_names_and_go_with_their_copies(level, shown):
     scene, heard = bpy.context.scene, []
     with playgraph.Game(scene) as game:
         runtime, own = game._runtime, game.objects["Crate"]
-        runtime.on_merged = heard.append
+        runtime.admit = heard.append
         drawn = (lambda: len(drawn_vertices(presented(game)))) if shown else lambda: None
         drawn()
         game.step(30)

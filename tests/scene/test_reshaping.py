@@ -46,7 +46,7 @@ def test_rays_and_bounds_match_blender(scene, case, directed):
         seen(game)
         game.step(5)
         actual = seen(game)
-        game._runtime.shapes.index().validate()
+        game._runtime.bvh.index().validate()
     assert user_data() == before
     reshaped.change_in_blender(changes)
     with playgraph.Game(scene) as game:
@@ -107,7 +107,7 @@ def test_a_text_is_evaluated_only_for_a_query_and_rebuilds_nothing(scene):
                 game.step()
                 assert game.visible_objects() == [score] * (length > 3)
         assert rebuilds.count == 0
-        assert len(game._runtime.shapes.store.geometries) <= 3
+        assert len(game._runtime.bvh.store.geometries) <= 3
 
 
 def test_a_game_with_changed_shapes_goes_on_after_a_save(scene, tmp_path):

@@ -82,7 +82,10 @@ def test_rigid_bodies_of_every_shape(window):
         blender.evaluate(NAMES + SET_UP)
         play(blender)
         assert "Nothing to simulate, so there are none" in blender.evaluate("result = tables()")
-        assert blender.evaluate("result = last_play.running.session.main.physics.running") is None
+        assert (
+            blender.evaluate("result = last_play.running.session.main.runtime.physics.running")
+            is None
+        )
         screenshot(blender, "nothing to simulate")
         stop(blender)
         blender.evaluate("with in_3d_view(): add_bodies()")

@@ -8,7 +8,7 @@ from ...core.kernels import load_kernels
 from ...core.kernels.transforms import NONE
 from ...core.kernels.vectorised.forest import Forest
 from ...core.maths.channels import CHANNELS
-from ...game import Game
+from ...game import Game, main_scene_of
 from .agreement import check_matrices
 from .layouts import Layout, translations
 from .scenes import numbers_by_row
@@ -56,11 +56,11 @@ def write_locations(graph: SceneGraph, slots: Ints, locations: Floats) -> None:
 
 
 def slots_in(game: Game) -> Ints:
-    return game._runtime.table.active_slots()[np.argsort(numbers_by_row(game))]
+    return main_scene_of(game).table.active_slots()[np.argsort(numbers_by_row(game))]
 
 
 def motion_in(game: Game, layout: Layout, percent: int) -> Motion:
-    return Motion(game._runtime.graph, slots_in(game), layout, percent)
+    return Motion(main_scene_of(game).graph, slots_in(game), layout, percent)
 
 
 def bare_graph(layout: Layout, kernels: str) -> tuple[SceneGraph, Ints]:

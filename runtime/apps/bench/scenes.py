@@ -7,7 +7,7 @@ import bmesh
 import numpy as np
 
 from ...core.arrays import Floats, Floats32, Ints
-from ...game import Game
+from ...game import Game, main_scene_of
 from .layouts import Layout
 
 _DIGITS = 7
@@ -52,7 +52,7 @@ def number_of(obj: Any) -> int:
 
 def numbers_by_row(game: Game) -> Ints:
     """Without making a handle for each object, which a game seldom does."""
-    names, slots = game._runtime.graph.names, game._runtime.table.active_slots()
+    names, slots = main_scene_of(game).graph.names, main_scene_of(game).table.active_slots()
     return np.array([int(names[slot][-_DIGITS:]) for slot in slots.tolist()])
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ...game import Game
+from ...game import Game, session_of
 from ...session.bake import Baker
 from ...session.bake.scene import discard_scene
 from .console import blender_silenced, say, say_list
@@ -27,10 +27,10 @@ class RunOutputs:
         check_distinct({"trace": arguments.trace, "screenshot": self._screenshot})
 
     def at_first_tick(self, game: Game) -> None:
-        self._whole = Baker(game._session) if self._bake else None
+        self._whole = Baker(session_of(game)) if self._bake else None
 
     def at_last_tick(self, game: Game) -> None:
-        self._last = Baker(game._session) if self._screenshot else None
+        self._last = Baker(session_of(game)) if self._screenshot else None
 
     def write(self) -> None:
         """Once the game is closed."""

@@ -13,7 +13,7 @@ from ...blend.convert.blend_file import reading_contents
 from ...blend.convert.drivers import disable_python_drivers
 from ...blend.convert.file_scripts import scripts_in_file
 from ...core.errors import LoadError
-from ...game import Game
+from ...game import Game, main_scene_of, replayer_of
 from ...loading import game_of_open_file, load
 from ...session.scripts.consent import blender_trusts_file
 from .console import Progress, blender_silenced, say, say_list
@@ -51,9 +51,9 @@ def play(
     at_last_tick: Callable[[Game], None] = lambda game: None,
 ) -> None:
     """Close the game afterwards, and say how it went."""
-    scene, clock = game._runtime.converted.scene, game._runtime.clock
-    if ticks is None and game._replayer:
-        ticks = len(game._replayer.recording.ticks)
+    scene, clock = main_scene_of(game).converted.scene, main_scene_of(game).clock
+    if ticks is None and (replayer := replayer_of(game)):
+        ticks = len(replayer.recording.ticks)
     elif ticks is None:
         ticks = math.ceil((scene.frame_end - scene.frame_start) * game.rate / clock.fps - 1e-6)
     progress, started = Progress(ticks), time.perf_counter()
@@ -78,8 +78,8 @@ def play(
         f"in {seconds:.2f} s: {_count(count, 'object')}, {game.kernels} kernels, "
         f"{_count(len(game.report), 'report line')}."
     )
-    if game._replayer:
-        say(f"{game._replayer.outcome()}.")
+    if replayer := replayer_of(game):
+        say(f"{replayer.outcome()}.")
     if trace_path:
         say(f"Wrote the trace to {trace_path}")
 

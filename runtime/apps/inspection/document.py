@@ -11,6 +11,7 @@ from ...blend.convert.blend_file import reading_contents
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.temporary_ids import is_temporary
 from ...core.kernels.transforms import NONE
+from ...game import main_scene_of
 from ...loading import load
 from ...scene.entities.table import Entity
 from ...scene.runtime_scene import RuntimeScene
@@ -28,7 +29,7 @@ def inspect_file(path: Path, scene: str | None) -> dict[str, Any]:
     # Numba would compile for nothing.
     with reading_contents(path), load(path, "skip", scene=scene, kernels="numpy") as game:
         reader = Reader()
-        game._runtime.templates.load_all()
+        main_scene_of(game).templates.load_all()
         return {
             "format": FORMAT,
             "version": VERSION,
@@ -37,7 +38,7 @@ def inspect_file(path: Path, scene: str | None) -> dict[str, Any]:
             "scenes": [each.name for each in bpy.data.scenes if not is_temporary(each)],
             "rate": game.rate,
             "camera": game.camera and game.camera.id,
-            "objects": list(_objects(game._runtime, reader)),
+            "objects": list(_objects(main_scene_of(game), reader)),
             "scripts": list(all_scripts(reader)),
             # That scripts were skipped is no fault of the file's.
             "report": [

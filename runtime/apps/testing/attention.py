@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...scene.entities.table import Entity
-from ...scene.objects import GameObject, Objects
+from ...scene.objects import GameObject, Objects, entity_of, runtime_of
 from ...scene.runtime_scene import RuntimeScene
 
 _STILL = 1e-6  # Less than this is rounding.
@@ -28,9 +28,9 @@ class Attention:
         self._worlds = runtime.graph.nodes.world[slots]
 
     def note(self, obj: GameObject) -> GameObject:
-        if obj._runtime is self.runtime:
-            self._used.pop(obj._entity, None)
-            self._used[obj._entity] = None
+        if runtime_of(obj) is self.runtime:
+            self._used.pop(entity_of(obj), None)
+            self._used[entity_of(obj)] = None
         return obj
 
     @contextlib.contextmanager

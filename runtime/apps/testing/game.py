@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from ...core.errors import InvalidValueError
-from ...game import Game
+from ...game import Game, session_of
 from ...scene.objects import GameObject, Objects
 from ...session.save_game import SaveInMemory, data_of
 from .attention import Attention
@@ -84,7 +84,7 @@ def under_test(loaded: Game, save: SaveInMemory) -> GameUnderTest:
     loaded.__class__ = GameUnderTest
     game = cast(GameUnderTest, loaded)
     game._last_state = None
-    game._save = game._session.save = save  # No script runs before the first tick.
+    game._save = session_of(game).save = save  # No script runs before the first tick.
     game._attend()
-    game._session.on_levels_changed.append(game._attend)
+    session_of(game).on_levels_changed.append(game._attend)
     return game

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from ...game import Game
+from ...game import Game, session_of
 from ...scene.entities.table import Entity
 from ...scene.objects import object_at
 from .attention import Attention, is_as_stored
@@ -27,7 +27,7 @@ def state_text(game: Game, attention: Attention) -> str:
 
 
 def _lines(game: Game, attention: Attention) -> Iterator[str]:
-    session, ended = game._session, ", ended" * game.ended
+    session, ended = session_of(game), ", ended" * game.ended
     yield f'Scene "{game.scene_name}", tick {game.tick} ({game.time:.2f} s){ended}'
     if others := [f'"{each.name}"' for each in session.levels if each is not session.main]:
         yield f"Other scenes: {_listed(others)}"
@@ -41,7 +41,7 @@ def _lines(game: Game, attention: Attention) -> Iterator[str]:
         yield "Objects: gone, since an undo or another file closed the game"
     else:
         yield from _objects(game, attention)
-    if faults := session.faults.all:
+    if faults := session.errors.all:
         yield from _section("Script errors", faults)
     yield from _section("Report", game.report)
 

@@ -19,8 +19,6 @@ from .timeline import Timeline
 class AnimationPlayers(Controller):
     """A lone layer at full weight stays in the timeline's batch; only mixing is done one by one."""
 
-    stage = "animation"
-
     def __init__(
         self, graph: SceneGraph, curve_table: CurveTable, clock: Clock, timeline: Timeline
     ) -> None:

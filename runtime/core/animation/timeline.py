@@ -27,8 +27,6 @@ class _Batch:
 class Timeline(Controller):
     """One playhead per slot, and one row per keyed channel. Rows come and go at the next tick."""
 
-    stage = "animation"
-
     def __init__(self, graph: SceneGraph, curve_table: CurveTable, clock: Clock) -> None:
         self._graph, self._curve_table, self._clock = graph, curve_table, clock
         self._playheads = np.empty((0, len(Playhead._fields)))

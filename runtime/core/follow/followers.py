@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Ints, grown
-from ..graph import Nodes, SceneGraph, Solver, editing, slots_of
+from ..graph import Nodes, Rank, SceneGraph, Solver, editing, slots_of
 from ..graph.channels import change_rotation_mode
 from ..kernels import Kernels
 from ..kernels.transforms import NONE
@@ -53,7 +53,7 @@ class Followers(Solver):
         self._packed_at = None
         if not self._is_listening:  # Until now a game has paid nothing for followers.
             self._is_listening = True
-            self._graph.callbacks.add(self)
+            self._graph.callbacks.add(self, Rank.FOLLOWERS)
 
     def remove(self, slot: int) -> None:
         if follow := self.follows.pop(slot, None):

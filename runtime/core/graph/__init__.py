@@ -1,5 +1,6 @@
 """The scene graph: nodes in arrays, their parent relations, dirty tracking and callbacks."""
 
+from .callbacks import Rank
 from .controller import STAGES, Controller, Solver
 from .graph import SceneGraph
 from .node import Node, Nodes, place_of, slots_of
@@ -10,6 +11,7 @@ __all__ = [
     "Controller",
     "Node",
     "Nodes",
+    "Rank",
     "Relation",
     "SceneGraph",
     "Solver",

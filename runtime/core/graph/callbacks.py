@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from enum import IntEnum
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,18 +15,21 @@ from .node import Nodes
 if TYPE_CHECKING:
     from .graph import SceneGraph
 
-_HOOKS = (
-    "update", "on_transform_updated", "on_scheduled", "on_rescheduled",
-    "on_replicated", "on_destroyed",
-)  # fmt: skip
+_HOOKS = "on_transform_updated", "on_scheduled", "on_rescheduled", "on_replicated", "on_destroyed"
+
+# The order in which controllers hear of a change. Many are made only when first needed, and that
+# must not decide it.
+Rank = IntEnum("Rank", "SCENE FOLLOWERS BRICKS COMPONENTS PHYSICS BGE DISPLAY USER")
 
 
 class Callbacks:
-    """A destroyed node's slot is reused only after a tick's removals, so slots stay unambiguous."""
+    """A graph's controllers, and what each of them listens to."""
 
     def __init__(self, graph: SceneGraph) -> None:
         self._graph = graph
-        self.controllers: tuple[Controller, ...] = ()
+        self._ranked: list[tuple[Rank, Controller]] = []
+        self.added: tuple[Controller, ...] = ()  # By the user.
+        self.updating: tuple[Controller, ...] = ()  # Those of them that have an `update`.
         self.solvers: tuple[Solver, ...] = ()
         # Tuples, so that adding or removing a controller cannot disturb a delivery under way.
         self.listeners: dict[str, tuple[Controller, ...]] = dict.fromkeys(_HOOKS, ())
@@ -34,22 +38,22 @@ class Callbacks:
         self._announcing = False
         self._reported_serial = 0
 
-    def add(self, controller: Controller) -> None:
-        self._set((*self.controllers, controller))
+    def add(self, controller: Controller, rank: Rank) -> None:
+        self._set(sorted([*self._ranked, (rank, controller)], key=lambda each: each[0]))
 
     def remove(self, controller: Controller) -> None:
-        self._set(tuple(other for other in self.controllers if other is not controller))
+        self._set([each for each in self._ranked if each[1] is not controller])
 
-    def _set(self, controllers: tuple[Controller, ...]) -> None:
-        self.controllers = controllers
+    def clear(self) -> None:
+        self._set([])
+
+    def _set(self, ranked: list[tuple[Rank, Controller]]) -> None:
+        self._ranked, controllers = ranked, [each for _, each in ranked]
+        self.added = tuple(each for rank, each in ranked if rank is Rank.USER)
         self.solvers = tuple(each for each in controllers if isinstance(each, Solver))
         for hook in _HOOKS:
-            unheard = getattr(Controller, hook)
-            self.listeners[hook] = tuple(
-                each
-                for each in controllers
-                if getattr(getattr(each, hook), "__func__", None) is not unheard
-            )
+            self.listeners[hook] = tuple(each for each in controllers if _overrides(each, hook))
+        self.updating = tuple(each for each in self.added if _overrides(each, "update"))
 
     def note_scheduled(self, slots: Ints | int) -> None:
         if self.listeners["on_scheduled"]:
@@ -115,3 +119,7 @@ class Callbacks:
             living = slots[self._graph.nodes.alive[slots]]
             if len(living):
                 getattr(controller, hook)(Nodes(self._graph, living))
+
+
+def _overrides(controller: Controller, hook: str) -> bool:
+    return getattr(getattr(controller, hook), "__func__", None) is not getattr(Controller, hook)

@@ -134,10 +134,7 @@ def refuse_cycle(
     waiting = list(reached_from)
     while waiting and slot not in reached_from:
         node = waiting.pop()
-        inputs = [graph.nodes.parent.item(node)]
-        for solver in graph.callbacks.solvers:
-            inputs += solver._depends_on(node)
-        for other in inputs:
+        for other in (graph.nodes.parent.item(node), *graph.solver_inputs(node)):
             if other != NONE and other not in reached_from:
                 reached_from[other] = node
                 waiting.append(other)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -13,9 +13,9 @@ from ..errors import InvalidValueError
 from ..kernels import Kernels
 from ..kernels.transforms import NONE, PINNED, POINT, NodeArrays
 from ..maths.basis import basis_matrices
+from ..time.profiler import Profiler
 from . import links
 from .callbacks import Callbacks
-from .controller import STAGES
 from .node import Node
 from .relations import Anchor, Relation
 from .slow import SlowParents
@@ -25,21 +25,31 @@ from .slow import SlowParents
 _MOST_PASSES = 1000
 
 
-class SceneGraph:
-    """Works on slots. `editing` changes its structure; `Node` is the handle that users get."""
+class GraphHost(Protocol):
+    """The scene that a graph belongs to. A bare graph has none."""
 
-    def __init__(self, kernels: Kernels) -> None:
+    def make_client(self, slot: int) -> Any:
+        """Make the handle that users get for the object in that slot."""
+
+    def refresh_bounds(self) -> None:
+        """Bring `nodes.bounds` up to date."""
+
+
+class SceneGraph:
+    """A tree of transforms, addressed by slot. `editing` restructures it; users get a `Node`."""
+
+    def __init__(
+        self, kernels: Kernels, host: GraphHost | None = None, profiler: Profiler | None = None
+    ) -> None:
+        self.host, self.profiler = host, profiler or Profiler()
         self._propagate = kernels.transforms.propagate
         self.nodes = NodeArrays()
         self.names: list[str] = []
         self._clients: list[Any] = []
-        self.make_client: Callable[[int], Any] = lambda slot: None
         self.client_infos: dict[int, Any] = {}
         self.anchors: dict[int, Anchor] = {}
         self.slow = SlowParents(self)
         self.callbacks = Callbacks(self)
-        self.refresh_bounds: Callable[[], object] = lambda: None
-        self.lap: Callable[[str], None] = lambda stage: None  # Called as each stage ends.
         self.closed = False
         self.count = 0  # Of living nodes.
         self.most_nodes = sys.maxsize  # Beyond which nothing is replicated.
@@ -55,8 +65,8 @@ class SceneGraph:
 
     def client(self, slot: int) -> Any:
         """Made when first asked for: most objects of a large scene are never looked at."""
-        if self._clients[slot] is None:
-            self._clients[slot] = self.make_client(slot)
+        if self._clients[slot] is None and self.host:
+            self._clients[slot] = self.host.make_client(slot)
         return self._clients[slot]
 
     def clients(self, slots: Ints) -> list[Any]:
@@ -67,8 +77,7 @@ class SceneGraph:
     def close(self) -> None:
         self.closed = True
         self.nodes.restructured()
-        for controller in self.callbacks.controllers:
-            self.callbacks.remove(controller)
+        self.callbacks.clear()
 
     def add(self, names: Sequence[str], parents: Ints) -> Ints:
         """New nodes, `parents` being indices into `names`. The caller fills in their transforms."""
@@ -196,10 +205,11 @@ class SceneGraph:
             return
         self._solving = True
         try:
-            for _ in range(_MOST_PASSES):
-                if not (changed := self._solve_once()):
-                    self._unsolved = False
-                    return
+            with self.profiler.section("transforms"):
+                for _ in range(_MOST_PASSES):
+                    if not (changed := self._solve_once()):
+                        self._unsolved = False
+                        return
         finally:
             self._solving = False
         names = ", ".join(f'"{self.names[slot]}"' for slot in np.unique(changed[0])[:10].tolist())
@@ -224,26 +234,8 @@ class SceneGraph:
             self.slow.hold()
             self.update()
 
-    def tick(self, dt: float) -> None:
-        callbacks = self.callbacks
-        for stage in STAGES:
-            callbacks.deliver_scheduled()
-            if stage == "transforms":
-                self._advance_relations(dt)
-            for controller in callbacks.listeners["update"]:
-                if controller.stage == stage and not self.closed:
-                    controller.update(dt)
-            self.lap(stage)
-        callbacks.deliver_scheduled()
-        self._reuse_destroyed()
-        self.update()
-        self.lap("removals")
-        callbacks.deliver_updated()
-        if callbacks.listeners["on_rescheduled"]:
-            callbacks.deliver_rescheduled(np.union1d(self._bone_children(), self.slow.lagging()))
-        self.lap("callbacks")
-
-    def _advance_relations(self, dt: float) -> None:
+    def advance(self, dt: float) -> None:
+        """Move followers and slow parents on by one tick, and make every world matrix right."""
         if self.anchors and len(on_bones := self._bone_children()):
             self.invalidate(on_bones)
         if advancing := [each for each in (*self.callbacks.solvers, self.slow) if each._begin(dt)]:
@@ -255,13 +247,9 @@ class SceneGraph:
                     solver._end()
         self.start()
 
-    def _bone_children(self) -> Ints:
-        if self._on_bones is None:
-            slots = [slot for slot, each in self.anchors.items() if each.relation is Relation.BONE]
-            self._on_bones = np.array(slots, np.intp)
-        return self._on_bones
-
-    def _reuse_destroyed(self) -> None:
+    def reuse_destroyed(self) -> None:
+        """Free the slots of the nodes destroyed in this tick."""
+        self.callbacks.deliver_scheduled()
         if not self._destroyed:
             return
         self.callbacks.flush_destroyed()
@@ -270,3 +258,21 @@ class SceneGraph:
         for slot in slots.tolist():
             self.client_infos.pop(slot, None)
         self._free += sorted(slots.tolist(), reverse=True)
+
+    def announce_updates(self) -> None:
+        """Call `on_transform_updated` and `on_rescheduled`, at the end of a tick."""
+        callbacks = self.callbacks
+        self.update()
+        callbacks.deliver_updated()
+        if callbacks.listeners["on_rescheduled"]:
+            callbacks.deliver_rescheduled(np.union1d(self._bone_children(), self.slow.lagging()))
+
+    def solver_inputs(self, slot: int) -> list[int]:
+        """The slots that constraints, followers and the like read to place this one."""
+        return [each for solver in self.callbacks.solvers for each in solver._depends_on(slot)]
+
+    def _bone_children(self) -> Ints:
+        if self._on_bones is None:
+            slots = [slot for slot, each in self.anchors.items() if each.relation is Relation.BONE]
+            self._on_bones = np.array(slots, np.intp)
+        return self._on_bones

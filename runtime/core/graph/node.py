@@ -113,7 +113,8 @@ class Node:
         slot = self._checked()
         if self._is_parent_inverse:
             return read_only(np.zeros((2, 3)))
-        self._graph.refresh_bounds()
+        if self._graph.host:
+            self._graph.host.refresh_bounds()
         return read_only(self._graph.nodes.bounds[slot].copy())
 
     @property

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ...core.animation.playback import Playback
 from ...core.checks import checked_number
+from ...scene.objects import entity_of, runtime_of, slot_of
 from .arguments import as_whole_number
 from .constants import KX_ACTION_BLEND_ADD, KX_ACTION_BLEND_BLEND, KX_ACTION_MODE_PLAY
 from .rays import Rays
@@ -50,14 +51,14 @@ class Actions(Rays):
             self._played[layer] = last._replace(priority=min(priority, last.priority))
             return
         mode = _MODES[as_whole_number(owner, "play_mode", play_mode, 0, len(_MODES) - 1)]
-        seconds = checked_number(owner, "blendin", blendin, 0.0) / obj._runtime.clock.fps
+        seconds = checked_number(owner, "blendin", blendin, 0.0) / runtime_of(obj).clock.fps
         kept = checked_number(owner, "layer_weight", layer_weight, 0.0, 1.0)
         if as_whole_number(owner, "blend_mode", blend_mode, 0, 1) == KX_ACTION_BLEND_ADD:
             self._warn("playAction", "KX_ACTION_BLEND_ADD is not offered; it covers lower layers")
             kept = 0.0
         if ipo_flags:
             self._warn("playAction", "ipo_flags are not offered; the keys are played as they are")
-        player = obj._entity.player
+        player = entity_of(obj).player
         weight = 1.0 - kept if player and min(player.layers, default=layer) < layer else 1.0
         playback = obj.play(
             name, mode=mode, start=start_frame, end=end_frame, speed=speed, layer=layer,
@@ -94,7 +95,7 @@ class Actions(Rays):
             self._warn("setActionFrame", f"no action is playing on layer {layer}")
 
     def _checked_layer(self, layer: Any) -> int:
-        self._obj._slot()
+        slot_of(self._obj)
         return as_whole_number(self._obj.name, "layer", layer, 0, _LAST_LAYER)
 
     def _layers(self) -> dict[int, _Played]:
@@ -103,7 +104,7 @@ class Actions(Rays):
         return self._played
 
     def _playback(self, layer: Any) -> Playback | None:
-        layer, player = self._checked_layer(layer), self._obj._entity.player
+        layer, player = self._checked_layer(layer), entity_of(self._obj).player
         playing = player.layers.get(layer) if player else None
         if playing and playing.mode != "timeline":
             return playing

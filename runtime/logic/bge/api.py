@@ -104,8 +104,6 @@ class Bge:
             scene._once = [each for each in scene._once if each not in due]
             scene._call_back("pre_draw_setup", lambda: scene.active_camera)
             scene._call_back("pre_draw", lambda: scene.active_camera)
-        if level.bricks and level.bricks.sounding:
-            level.bricks.place_sounds()
 
     def after_draw(self, level: Level) -> None:
         if scene := self._scenes.get(level):

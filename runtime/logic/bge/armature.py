@@ -8,6 +8,7 @@ import bpy
 from mathutils import Vector
 
 from ...core.maths.channels import AXIS_ANGLE_MODE, ROTATION_MODES
+from ...scene.objects import entity_of, runtime_of, slot_of
 from . import constants
 from .game_object import KX_GameObject
 from .lists import EXP_ListValue
@@ -50,11 +51,11 @@ class BL_ArmatureObject(KX_GameObject):
 
     def update(self) -> None:
         """Scripts call it to have their changes count. Here they count at once."""
-        self._obj._slot()
+        slot_of(self._obj)
 
     def _pose_bones(self) -> Any:
-        self._obj._slot()
-        return self._obj._entity.definition.object.pose.bones
+        slot_of(self._obj)
+        return entity_of(self._obj).definition.object.pose.bones
 
 
 class _OfArmature(Part):
@@ -73,8 +74,8 @@ class _OfArmature(Part):
         return self._name
 
     def _authored(self) -> Any:
-        self._obj._slot()
-        return self._obj._entity.definition.object.path_resolve(self._path)
+        slot_of(self._obj)
+        return entity_of(self._obj).definition.object.path_resolve(self._path)
 
 
 def _posed(name: str) -> property:
@@ -158,8 +159,8 @@ class BL_ArmatureBone(_OfArmature):
 def _target(member: str, name: str) -> property:
     def read(constraint: BL_ArmatureConstraint) -> Any:
         obj, target = constraint._obj, getattr(constraint._authored(), name, None)
-        entity = target and obj._entity.group.entities.get(
-            obj._runtime.converted.definitions[target]
+        entity = target and entity_of(obj).group.entities.get(
+            runtime_of(obj).converted.definitions[target]
         )
         return constraint._armature._scene._wrap_entity(entity) if entity and entity.alive else None
 

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from ...blend.convert.bodies import read_body
 from ...scene.entities.table import Entity
-from ...scene.objects import GameObject
+from ...scene.objects import GameObject, entity_of, runtime_of, slot_of
+from ...scene.objects.body import physics_of, record_of, set_velocity
 from ...session.scripts.runner import FAILURES
 from .arguments import parameters_of
 from .contacts import KX_CollisionContactPoint
 
 if TYPE_CHECKING:
-    from ...scene.physics.body import Collision
+    from ...scene.objects.body import Collision
     from ...scene.physics.physics import Physics
     from .scene import KX_Scene
 
@@ -40,13 +41,13 @@ class BodyNotes:
         self._refreshed_at = -1
 
     def note(self, obj: GameObject) -> BodyNote:
-        obj._slot()
-        if obj._entity not in self.of:
-            self.of[obj._entity] = BodyNote(self._scene, obj)
-        return self.of[obj._entity]
+        slot_of(obj)
+        if entity_of(obj) not in self.of:
+            self.of[entity_of(obj)] = BodyNote(self._scene, obj)
+        return self.of[entity_of(obj)]
 
     def catch_up(self) -> None:
-        if self._physics is None and (physics := self._level.physics.running):
+        if self._physics is None and (physics := self._level.runtime.physics.running):
             self._physics = physics
             physics.before_step.append(self._limit_speeds)
             for note in list(self.of.values()):
@@ -65,21 +66,25 @@ class BodyNotes:
         """Or restore: whichever the note now says."""
         if self.is_simulated(note.obj):
             body, is_out = note.obj.body, note.is_suspended or note.is_absent
-            entry = body._entry()
+            entry = record_of(body)
             if entry.is_ghost_as_child != note.is_ghost_as_child:
                 entry.is_ghost_as_child = note.is_ghost_as_child
-                body._physics.changed(entry)
-            body._set_suspended(is_out, note.is_suspended and note.is_ghost, note.is_absent)
+                physics_of(body).changed(entry)
+            physics_of(body).suspend(
+                entry, is_out, note.is_suspended and note.is_ghost, note.is_absent
+            )
 
     def is_simulated(self, obj: GameObject) -> bool:
-        return bool(self._level.physics.running and obj._runtime.table.active[obj._slot()])
+        return bool(
+            self._level.runtime.physics.running and runtime_of(obj).table.active[slot_of(obj)]
+        )
 
     def lets_rays_through(self, entity: Entity) -> bool:
         """Whether it is drawn but does not collide."""
         if (note := self.of.get(entity)) and note.is_absent:
             return True
-        if (physics := self._level.physics.running) is None:
-            plan = read_body(entity.definition, self._level._runtime.converted.scene)
+        if (physics := self._level.runtime.physics.running) is None:
+            plan = read_body(entity.definition, self._level.runtime.converted.scene)
             return plan.settings.type in NOT_SOLID
         if (entry := physics.find(entity)) is None or entry.settings.type in NOT_SOLID:
             return True
@@ -89,7 +94,7 @@ class BodyNotes:
 
     def tell(self, note: BodyNote, collision: Collision) -> None:
         scene, runner = self._scene, self._level.session.runner()
-        if self._refreshed_at != (tick := self._level._runtime.clock.tick):
+        if self._refreshed_at != (tick := self._level.runtime.clock.tick):
             self._refreshed_at = tick
             scene._watched.refresh()
         other, point = scene._wrap(collision.object), KX_CollisionContactPoint(note.obj, collision)
@@ -109,7 +114,7 @@ class BodyNotes:
                     speed = velocity.length
                     wanted = most if 0.0 < most < speed else max(speed, least)
                     if speed > 1e-6 and wanted != speed:
-                        body._set_velocity(velocity * (wanted / speed), bool(is_angular), False)
+                        set_velocity(body, velocity * (wanted / speed), bool(is_angular), False)
 
 
 class _Listener:

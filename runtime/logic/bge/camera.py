@@ -12,6 +12,7 @@ from ...core.arrays import Floats
 from ...core.checks import checked_number, checked_numbers
 from ...core.errors import InvalidValueError
 from ...core.spatial import View
+from ...scene.objects import entity_of, runtime_of, slot_of
 from .arguments import as_triple
 from .game_object import KX_GameObject
 from .values import Switch, Value
@@ -103,15 +104,15 @@ class KX_Camera(KX_GameObject):
 
     @property
     def useViewport(self) -> bool:
-        return self._obj._entity in self._viewports()
+        return entity_of(self._obj) in self._viewports()
 
     @useViewport.setter
     def useViewport(self, is_used: bool) -> None:
         if is_used:
             whole = 0, 0, *self._scene._level.session.input.size
-            self._viewports()[self._obj._entity] = getattr(self, "_viewport", whole)
+            self._viewports()[entity_of(self._obj)] = getattr(self, "_viewport", whole)
         else:
-            self._viewports().pop(self._obj._entity, None)
+            self._viewports().pop(entity_of(self._obj), None)
 
     def setViewport(self, left: int, bottom: int, right: int, top: int) -> None:
         """In pixels from the bottom left."""
@@ -127,19 +128,19 @@ class KX_Camera(KX_GameObject):
 
     def setOnTop(self) -> None:
         """A viewport that is turned on later is on top in any case."""
-        viewports, entity = self._viewports(), self._obj._entity
+        viewports, entity = self._viewports(), entity_of(self._obj)
         if entity in viewports:
             viewports[entity] = viewports.pop(entity)
 
     def _viewports(self) -> dict[Any, Any]:
-        self._obj._slot()
+        slot_of(self._obj)
         return self._scene._level.viewports
 
     def _view(self) -> View:
-        self._obj._slot()
-        cameras, size = self._obj._runtime.cameras, self._scene._level.session.input.size
+        slot_of(self._obj)
+        cameras, size = runtime_of(self._obj).cameras, self._scene._level.session.input.size
         try:
-            return cameras.view(self._obj._entity, size, square_pixels=True)
+            return cameras.view(entity_of(self._obj), size, square_pixels=True)
         except InvalidValueError as error:
             raise InvalidValueError(f'"{self.name}": {error}') from None
 

@@ -9,10 +9,11 @@ import numpy as np
 from mathutils import Vector
 
 from ...core.checks import checked_number
+from ...scene.objects.body import controller_of, in_world, physics_of
 from .arguments import as_triple
 
 if TYPE_CHECKING:
-    from ...scene.physics.body import Character
+    from ...scene.objects.body import Character
     from .game_object import KX_GameObject
 
 
@@ -53,13 +54,13 @@ class KX_CharacterWrapper:
     @property
     def walkDirection(self) -> Vector:
         """In metres a tick."""
-        return Vector((self._character._character().walk * self._tick()).tolist())
+        return Vector((controller_of(self._character).walk * self._tick()).tolist())
 
     @walkDirection.setter
     def walkDirection(self, step: Any) -> None:
         step = as_triple(self._owner.name, "walkDirection", step)
         self._character.walk = [each / self._tick() for each in step]
-        self._character._character().thrown_seconds = 0.0
+        controller_of(self._character).thrown_seconds = 0.0
 
     def jump(self) -> None:
         self._character.jump()
@@ -67,15 +68,15 @@ class KX_CharacterWrapper:
     def setVelocity(self, velocity: Any, time: float, local: bool = False) -> None:
         """In metres a second, in place of `walkDirection` until that is set again."""
         seconds = checked_number(self._owner.name, "time", time, 0.0)
-        wanted = self._owner._obj.body._in_world("velocity", velocity, local)
-        character = self._character._character()
+        wanted = in_world(self._owner._obj.body, "velocity", velocity, local)
+        character = controller_of(self._character)
         # Less half a tick, so that rounding cannot add one.
         character.thrown_seconds = max(seconds - self._tick() / 2, min(seconds, self._tick() / 2))
         character.walk, character.thrown = np.zeros(3), np.array(wanted)
 
     def reset(self) -> None:
         self.walkDirection = Vector()
-        self._character._character().rise = 0.0
+        controller_of(self._character).rise = 0.0
 
     def _tick(self) -> float:
-        return self._character._physics.simulation.dt
+        return physics_of(self._character).simulation.dt

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from ...core.errors import InvalidValueError
+from ...scene.objects import entity_of
 from .game_object import KX_GameObject
 
 _DEFERRED = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
@@ -54,7 +55,7 @@ class KX_PythonComponent:
 def new_component(kind: Any, owner: KX_GameObject) -> KX_PythonComponent:
     _check(kind)
     component: Any = kind.__new__(kind)
-    component.object, component._bge_hash = owner, owner._obj._entity.id
+    component.object, component._bge_hash = owner, entity_of(owner._obj).id
     if kind.__init__ is not KX_PythonComponent.__init__:
         # Releases of UPBGE differ in whether it is given the object.
         takes_owner = len(inspect.signature(component.__init__).parameters) > 0

@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 
 from ...core.errors import InvalidValueError, NotFoundError
 from ...core.maths.scalar_rotation import from_euler
+from ...scene.objects.body import physics_of, record_of
 from . import joint
 from .arguments import as_triple
 from .body_overrides import BodyNote
@@ -75,10 +76,10 @@ class Constraints:
             raise InvalidValueError(f'"{first.name}": flag must be 0 or 128, not {flag!r}')
         pivot = as_triple(first.name, "the pivot", (pivot_x, pivot_y, pivot_z))
         angles = map(math.radians, as_triple(first.name, "the axis", (axis_x, axis_y, axis_z)))
-        entry = first.body._entry()
-        frame = chained(split(entry.placement)[0], (pivot, from_euler(list(angles))))
-        base, held = (None, entry) if second is None else (entry, second.body._entry())
-        made = first.body._physics.joints.add(
+        entry = record_of(first.body)
+        frame = chained(split(entry.transform)[0], (pivot, from_euler(list(angles))))
+        base, held = (None, entry) if second is None else (entry, record_of(second.body))
+        made = physics_of(first.body).joints.add(
             base, held, frame, joint.LOCKED_AXES[constraint_type], not flag & _NO_COLLISION_BETWEEN
         )
         wrapper = KX_ConstraintWrapper(self._api.session, made, self._new_id(), constraint_type)
@@ -87,7 +88,7 @@ class Constraints:
 
     def createVehicle(self, physicsid: int) -> KX_VehicleWrapper:
         chassis = self._body(physicsid)
-        vehicle = chassis.scene._level.physics.vehicle_on(chassis.obj)
+        vehicle = chassis.scene._level.runtime.physics.vehicle_on(record_of(chassis.obj.body))
         wrapper = KX_VehicleWrapper(chassis, vehicle, self._new_id())
         self._made[wrapper.constraint_id] = wrapper
         return wrapper

@@ -8,9 +8,10 @@ from mathutils import Vector
 
 from ...core.maths.scalar_rotation import conjugate, rotated
 from ...scene.objects import GameObject
+from ...scene.objects.body import record_of
 
 if TYPE_CHECKING:
-    from ...scene.physics.body import Collision
+    from ...scene.objects.body import Collision
 
 
 class KX_CollisionContactPoint:
@@ -49,6 +50,6 @@ class KX_CollisionContactPoint:
         return float(self._obj.body.bounce * self._collision.object.body.bounce)
 
     def _seen_from(self, obj: GameObject) -> Vector:
-        placement = obj.body._entry().placement
+        placement = record_of(obj.body).transform
         offset = self._collision.position - Vector(placement.world_position())
         return Vector(rotated(conjugate(placement.world_turn()), offset[:]))

@@ -8,6 +8,8 @@ from ...blend.convert.bodies import FORCE_DRIVEN, SIMULATED, read_body
 from ...blend.settings import PhysicsSettings
 from ...core.checks import checked_number
 from ...core.errors import InvalidValueError
+from ...scene.objects import entity_of, runtime_of
+from ...scene.objects.body import physics_of, record_of
 from .arguments import as_triple
 from .body_overrides import NOT_SOLID, BodyNote
 from .contacts import KX_CollisionContactPoint
@@ -76,14 +78,14 @@ class Dynamics(Motion):
 
     @property
     def isSuspendDynamics(self) -> bool:
-        note, body = self._scene._bodies.of.get(self._obj._entity), self._running_body()
+        note, body = self._scene._bodies.of.get(entity_of(self._obj)), self._running_body()
         if note and note.is_suspended:
             return True
         if body and body.suspended and not (note and note.is_absent):
             return True
         if not (body and body.type in SIMULATED):
             return False
-        return body._physics.builder.grouping.is_held_by_parent(body._entry())
+        return physics_of(body).builder.grouping.is_held_by_parent(record_of(body))
 
     def suspendDynamics(self, ghost: bool = False) -> None:
         if self._settings().type not in NOT_SOLID and not self._note().is_suspended:
@@ -95,7 +97,7 @@ class Dynamics(Motion):
     def suspendPhysics(self, freeConstraints: bool = False) -> None:
         self._suspend(is_absent=True)
         if freeConstraints and (body := self._running_body()):
-            body._physics.joints.leave([self._obj._entity])
+            physics_of(body).joints.leave([entity_of(self._obj)])
 
     def restorePhysics(self) -> None:
         self._suspend(is_absent=False)
@@ -117,8 +119,8 @@ class Dynamics(Motion):
         mesh = KX_Mesh(scene, meshObject) if isinstance(meshObject, str) else meshObject
         geometry = None if mesh is None else mesh._geometry
         if body := self._running_body():
-            entry, physics = body._entry(), body._physics
-            entry.geometry = geometry or physics.builder.present_geometry(definition._entity)
+            entry, physics = record_of(body), physics_of(body)
+            entry.geometry = geometry or physics.builder.present_geometry(entity_of(definition))
             entry.has_other_mesh = geometry is not None or definition is not self._obj
             physics.replacements.forget(entry)
             physics.changed(entry)
@@ -126,7 +128,7 @@ class Dynamics(Motion):
 
     def replacePhysicsShape(self, gameObject: Any) -> bool:
         model = self._scene._find(gameObject)
-        if self._scene._level.physics.is_off:
+        if self._scene._level.runtime.physics.is_off:
             self._warn("replacePhysicsShape", "physics is off, so this does nothing")
             return False
         is_replaced = bool(self._obj.body.replace_shape(model))
@@ -158,7 +160,7 @@ class Dynamics(Motion):
         """Whether they touched in the last tick, and where."""
         other, body = self._scene._find(obj), self._running_body()
         if body:
-            body._physics.listen(body._entry())
+            physics_of(body).listen(record_of(body))
         for collision in body.collisions if body else ():
             if collision.object is other:
                 return True, [KX_CollisionContactPoint(self._obj, collision)]
@@ -169,18 +171,20 @@ class Dynamics(Motion):
 
     def _settings(self) -> PhysicsSettings:
         if body := self._running_body():
-            return body._entry().settings
-        return read_body(self._obj._entity.definition, self._obj._runtime.converted.scene).settings
+            return record_of(body).settings
+        return read_body(
+            entity_of(self._obj).definition, runtime_of(self._obj).converted.scene
+        ).settings
 
     def _suspend(self, **states: bool) -> None:
         vars(note := self._note()).update(states)
         self._scene._bodies.suspend(note)
-        self._obj._runtime.on_altered(self._obj._entity)
+        runtime_of(self._obj).owner.on_altered(entity_of(self._obj))
         refresh_held(self._linked().all)
 
     def _gravity(self) -> Any:
-        body, scenes = self._running_body(), self._scene._level.physics.gravity
-        return body._entry().pull(scenes) if body else scenes
+        body, scenes = self._running_body(), self._scene._level.runtime.physics.gravity
+        return record_of(body).pull(scenes) if body else scenes
 
     def _set_gravity(self, gravity: Any) -> None:
         self._tune("gravity", "gravity", as_triple(self._obj.name, "gravity", gravity))
@@ -193,13 +197,13 @@ class Dynamics(Motion):
             self._tune(member, "type", kind)
 
     def _after_parenting(self, ghost: bool) -> None:
-        own = self._obj._entity.definition
+        own = entity_of(self._obj).definition
         if (own.is_drawn or own.settings.physics) and self._settings().type not in NOT_SOLID:
             self._suspend(is_ghost_as_child=ghost)
 
     def _after_unparenting(self, root: Motion) -> None:
         """It goes on as it moved while it was carried."""
-        if self._obj._entity in self._scene._bodies.of:
+        if entity_of(self._obj) in self._scene._bodies.of:
             self._suspend(is_ghost_as_child=False, is_suspended=False)
         if (body := self._running_body()) and body.dynamic and (carrier := root._running_body()):
             self.setLinearVelocity(carrier.velocity_at(self._beside((0.0, 0.0, 0.0))))

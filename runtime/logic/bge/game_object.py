@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from ...core.errors import InvalidValueError
 from ...core.graph import editing, links
-from ...scene.objects import GameObject
+from ...scene.objects import GameObject, entity_of, runtime_of, slot_of
+from ...scene.objects.body import record_of
 from .lists import ComponentList, EXP_ListValue
 from .mesh import KX_Mesh
 from .with_bricks import WithBricks
@@ -51,7 +52,7 @@ class KX_GameObject(WithBricks):
         return isinstance(other, KX_GameObject) and other._obj is self._obj
 
     def __hash__(self) -> int:
-        return self._obj._entity.id  # No address, so that a set has the same order in a replay.
+        return entity_of(self._obj).id  # No address, so that a set has the same order in a replay.
 
     def __reduce__(self) -> Any:
         raise InvalidValueError(f'"{self.name}" cannot be copied or pickled; use scene.addObject')
@@ -66,13 +67,13 @@ class KX_GameObject(WithBricks):
 
     @property
     def scene(self) -> KX_Scene:
-        self._obj._slot()
+        slot_of(self._obj)
         return self._scene
 
     @property
     def components(self) -> EXP_ListValue:
-        self._obj._slot()
-        return ComponentList(self._scene._level.components.instances(self._obj._entity))
+        slot_of(self._obj)
+        return ComponentList(self._scene._level.components.instances(entity_of(self._obj)))
 
     def __getitem__(self, key: str) -> Any:
         return self._obj[key]
@@ -93,8 +94,8 @@ class KX_GameObject(WithBricks):
         return self._obj.keys()
 
     def addDebugProperty(self, name: str, debug: bool = True) -> None:
-        self._obj._slot()
-        watched = self._scene._level.watched.setdefault(self._obj._entity, {})
+        slot_of(self._obj)
+        watched = self._scene._level.watched.setdefault(entity_of(self._obj), {})
         if debug:
             watched[name] = None
         else:
@@ -102,7 +103,7 @@ class KX_GameObject(WithBricks):
 
     @property
     def debug(self) -> bool:
-        return bool(self._scene._level.watched.get(self._obj._entity))
+        return bool(self._scene._level.watched.get(entity_of(self._obj)))
 
     @debug.setter
     def debug(self, debug: bool) -> None:
@@ -116,22 +117,22 @@ class KX_GameObject(WithBricks):
 
     @property
     def children(self) -> EXP_ListValue:
-        return self._listed(links.children(self._obj._runtime.graph.nodes, self._obj._slot()))
+        return self._listed(links.children(runtime_of(self._obj).graph.nodes, slot_of(self._obj)))
 
     @property
     def childrenRecursive(self) -> EXP_ListValue:
-        below = links.subtree(self._obj._runtime.graph.nodes, self._obj._slot())
+        below = links.subtree(runtime_of(self._obj).graph.nodes, slot_of(self._obj))
         return self._listed(below[1:].tolist())
 
     @property
     def groupObject(self) -> KX_GameObject | None:
-        self._obj._slot()
-        instancer = self._obj._entity.group.instancer
+        slot_of(self._obj)
+        instancer = entity_of(self._obj).group.instancer
         return self._scene._wrap_entity(instancer) if instancer and instancer.alive else None
 
     @property
     def groupMembers(self) -> EXP_ListValue | None:
-        if self._obj._entity.definition.collection is None:
+        if entity_of(self._obj).definition.collection is None:
             return None
         return EXP_ListValue(each for each in self.childrenRecursive if each.groupObject == self)
 
@@ -141,7 +142,7 @@ class KX_GameObject(WithBricks):
         if obj.parent is not above:
             world = obj.node.world.copy()
             obj.set_parent(above, keep_transform=False)
-            editing.set_world(obj._runtime.graph, obj._slot(), world)
+            editing.set_world(runtime_of(obj).graph, slot_of(obj), world)
             self._after_parenting(bool(ghost))
 
     def removeParent(self) -> None:
@@ -154,12 +155,12 @@ class KX_GameObject(WithBricks):
     def endObject(self) -> None:
         """At the end of the tick. Ending it again does nothing."""
         if self._obj.alive:
-            self._scene._level.end_later(self._obj._entity)
+            self._scene._level.runtime.spawner.destroy_later(entity_of(self._obj))
 
     @property
     def life(self) -> float | None:
-        self._obj._slot()
-        seconds = self._scene._level.seconds_left(self._obj._entity)
+        slot_of(self._obj)
+        seconds = self._scene._level.runtime.spawner.seconds_left(entity_of(self._obj))
         return None if seconds is None else seconds * FRAMES_A_SECOND
 
     @property
@@ -209,7 +210,7 @@ class KX_GameObject(WithBricks):
         self, mesh: Any, useDisplayMesh: bool = True, usePhysicsMesh: bool = False
     ) -> None:
         if body := self._running_body():
-            body._entry()  # One that was just added takes its shape now, from the mesh it had.
+            record_of(body)  # One that was just added takes its shape now, from the mesh it had.
         if useDisplayMesh:
             self._obj.replace_mesh(mesh.name if isinstance(mesh, KX_Mesh) else mesh)
         if usePhysicsMesh:
@@ -223,7 +224,7 @@ class KX_GameObject(WithBricks):
 
     def _listed(self, slots: list[int]) -> EXP_ListValue:
         """Oldest first. A hidden template's hidden parts count; an active object's do not."""
-        table = self._obj._runtime.table
-        is_template = not table.active[self._obj._slot()]
+        table = runtime_of(self._obj).table
+        is_template = not table.active[slot_of(self._obj)]
         entities = [table.by_slot[slot] for slot in slots if is_template or table.active[slot]]
         return EXP_ListValue(map(self._scene._wrap_entity, sorted(entities, key=lambda a: a.id)))

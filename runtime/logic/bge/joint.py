@@ -11,7 +11,7 @@ from ...core.checks import checked_number
 from .arguments import as_whole_number
 
 if TYPE_CHECKING:
-    from ...scene.physics.joints import Joint
+    from ...scene.physics.joints import JointRecord
     from ...session.session import Session
 
 POINT, HINGE, ANGULAR, CONE_TWIST, VEHICLE, GENERIC = 1, 2, 3, 4, 11, 12
@@ -25,12 +25,15 @@ _PARAMETERS = {POINT: (), HINGE: (3,), ANGULAR: (3,), CONE_TWIST: (3, 4, 5), GEN
 class KX_ConstraintWrapper:
     """Distances are of the second object from the first; angles and motors, of the first."""
 
-    __slots__ = ("_id", "_joint", "_kind", "_session", "_sign")
+    __slots__ = ("_id", "_joint", "_kind", "_record", "_session", "_sign")
 
-    def __init__(self, session: Session, joint: Joint, number: int, kind: int) -> None:
-        self._session, self._joint, self._id, self._kind = session, joint, number, kind
+    def __init__(self, session: Session, record: JointRecord, number: int, kind: int) -> None:
+        from ...scene.physics.joints import Joint  # It loads Rapier.
+
+        self._session, self._id, self._kind = session, number, kind
+        self._record, self._joint = record, Joint(record)
         # The world is a joint's first end, where it was the old engine's second.
-        self._sign = 1.0 if joint._ends[0] else -1.0
+        self._sign = 1.0 if record.ends[0] else -1.0
 
     @property
     def constraint_id(self) -> int:
@@ -51,24 +54,24 @@ class KX_ConstraintWrapper:
     @breakingThreshold.setter
     def breakingThreshold(self, impulse: float) -> None:
         if impulse != math.inf:
-            impulse = checked_number(self._joint._name, "breakingThreshold", impulse, 0.0)
+            impulse = checked_number(self._record.name, "breakingThreshold", impulse, 0.0)
         self._joint.breaking_force = math.inf if impulse > 1e30 else impulse / self._tick()
 
     @property
     def enabled(self) -> bool:
-        return self._joint.alive and self._joint._is_enabled
+        return self._joint.alive and self._record.is_enabled
 
     @enabled.setter
     def enabled(self, is_enabled: bool) -> None:
         if bool(is_enabled) != self.enabled:
-            self._joint._living()
-            self._joint._joints._enable(self._joint, bool(is_enabled))
+            self._record.living_link()
+            self._record.enable(bool(is_enabled))
 
     def setParam(self, axis: int, value0: float, value1: float) -> None:
         """0 to 5 are limits, 6 to 11 motors (speed, force), 12 to 17 springs."""
         from ...scene.physics.joints import AXES
 
-        joint, name = self._joint, self._joint._name
+        joint, name = self._joint, self._record.name
         axis = as_whole_number(name, "axis", axis, 0, 17)
         first = checked_number(name, "value0", value0)
         second = checked_number(name, "value1", value1)
@@ -81,7 +84,7 @@ class KX_ConstraintWrapper:
         elif axis < 6:
             is_reversed = (self._sign < 0.0) == (axis < 3)
             joint.limit(along, *((-second, -first) if is_reversed else (first, second)))
-        elif joint._is_locked(along):
+        elif self._record.living_link().is_locked(axis % 6):
             why = f'"{name}": axis {axis % 6} is locked, so free it first, with setParam'
             self._session.warn("KX_ConstraintWrapper.setParam", why)
         elif axis < 12:
@@ -90,8 +93,8 @@ class KX_ConstraintWrapper:
             joint.spring(along, first, second if first else 0.0)
 
     def getParam(self, axis: int) -> float:
-        axis = as_whole_number(self._joint._name, "axis", axis, 0, 5)
-        position, turn = self._joint._offset()
+        axis = as_whole_number(self._record.name, "axis", axis, 0, 5)
+        position, turn = self._record.offset()
         if axis < 3:
             return position[axis] * self._sign
         rotation: Any = Quaternion(turn)
@@ -107,4 +110,4 @@ class KX_ConstraintWrapper:
         return self._joint.force * self._tick() if self.enabled else 0.0
 
     def _tick(self) -> float:
-        return self._joint._joints.physics.simulation.dt
+        return self._record.joints.physics.simulation.dt

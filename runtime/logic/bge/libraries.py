@@ -61,7 +61,7 @@ class Libraries:
         if path in self.LibList():
             raise InvalidValueError(f"LibLoad: {path} is already loaded; LibFree it first")
         load_scripts = load_scripts and self._session.allows_scripts
-        library = Library(level._runtime, path, type, load_actions, load_scripts)
+        library = Library(level.runtime, path, type, load_actions, load_scripts)
         self._loaded[path] = level, library
         if load_scripts:
             self._session.runner().modules.add_library(path, library.texts, library.files)

@@ -14,6 +14,8 @@ from mathutils import Vector
 from ...blend.convert.geometry import Geometry, mesh_geometry
 from ...core.arrays import Floats, Ints
 from ...core.errors import NotFoundError
+from ...scene.objects import entity_of
+from ...scene.queries.hits import triangle_of
 from .arguments import as_whole_number
 from .hashing import steady_hash
 from .lists import EXP_ListValue
@@ -256,7 +258,7 @@ class KX_VertexProxy(_ReadOnly):
 
 def polygon_at(scene: KX_Scene, hit: Hit) -> KX_PolyProxy:
     """Of the shape that the ray met, with its modifiers and its pose."""
-    geometry, triangle, _ = hit._on
+    geometry, triangle = triangle_of(hit)
     mesh = KX_Mesh(scene, hit.object.mesh or hit.object.name)
-    vars(mesh).update(_geometry=geometry, _user=hit.object._entity.definition.object)
+    vars(mesh).update(_geometry=geometry, _user=entity_of(hit.object).definition.object)
     return KX_PolyProxy(mesh, triangle)

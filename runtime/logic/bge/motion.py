@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 from mathutils import Vector
 
 from ...core.checks import checked_number
+from ...scene.objects import entity_of
+from ...scene.objects.body import record_of, set_velocity
 from .actions import Actions
 from .arguments import as_triple
 from .live_math import refresh_held
 
 if TYPE_CHECKING:
-    from ...scene.physics.body import Body
+    from ...scene.objects.body import Body
 
 _STILL = 0.0, 0.0, 0.0
 _SAME_POINT = 1e-6  # As a share of its distance from the world's origin: float32's rounding.
@@ -39,7 +41,7 @@ def _speed_limit(name: str, index: int) -> Any:
     def write(self: Motion, speed: Any) -> None:
         note = self._scene._bodies.note(self._obj)
         note.speeds[index] = checked_number(self._obj.name, name, speed, 0.0, 1e9)
-        self._scene._bodies.limited[self._obj._entity] = note
+        self._scene._bodies.limited[entity_of(self._obj)] = note
         self._scene._bodies.catch_up()
 
     return property(read, write)
@@ -103,14 +105,14 @@ class Motion(Actions):
         return self._obj.body if self._scene._bodies.is_simulated(self._obj) else None
 
     def _tune(self, member: str, setting: str, value: Any) -> None:
-        if self._scene._level.physics.is_off:
+        if self._scene._level.runtime.physics.is_off:
             self._warn(member, "physics is off, so this does nothing")
         else:
             setattr(self._obj.body, setting, value)
 
     def _heeding(self, member: str, vector: Any, is_angular: bool = False) -> Body | None:
         body = self._running_body()
-        if body is None and self._scene._level.physics.is_off:
+        if body is None and self._scene._level.runtime.physics.is_off:
             why = "physics is off"
         elif not (body and body.dynamic):
             why = "it is not a dynamic body, or is suspended, parented or animated"
@@ -124,14 +126,14 @@ class Motion(Actions):
 
     def _velocity(self, is_angular: bool, is_local: bool) -> Any:
         body = self._running_body()
-        return body._velocity(is_angular, is_local) if body else _STILL
+        return record_of(body).velocity(is_angular, is_local) if body else _STILL
 
     def _set_velocity(self, member: str, is_angular: bool, is_local: bool, velocity: Any) -> None:
         velocity = as_triple(self._obj.name, member, velocity)
         if body := self._heeding(member, velocity, is_angular):
-            body._set_velocity(velocity, is_angular, is_local)
+            set_velocity(body, velocity, is_angular, is_local)
             refresh_held(self._linked().all)
 
     def _beside(self, offset: Any) -> list[float]:
-        position = self._linked().placement.world_position()
+        position = self._linked().transform.world_position()
         return [a + b for a, b in zip(position, offset, strict=True)]

@@ -10,7 +10,9 @@ from ...blend.settings import EVERY_GROUP
 from ...core.checks import checked_number
 from ...core.errors import InvalidValueError
 from ...scene.entities.table import Entity
-from ...scene.queries.hits import Hit
+from ...scene.objects import entity_of, slot_of
+from ...scene.queries.filters import filter_for
+from ...scene.queries.hits import Hit, hit_from
 from .arguments import as_whole_number
 from .mesh import polygon_at
 from .transforms import Transforms
@@ -69,21 +71,23 @@ class Rays(Transforms):
         if not isinstance(prop, str | None):
             raise InvalidValueError(f'"{obj.name}": prop must be a property\'s name, not {prop!r}')
         # An empty or a camera casts for the body that it hangs from.
-        ignored = [obj] if obj._entity.definition.is_drawn or not obj.parent else [obj, obj.parent]
+        ignored = (
+            [obj] if entity_of(obj).definition.is_drawn or not obj.parent else [obj, obj.parent]
+        )
         groups, key = None if mask == EVERY_GROUP else mask, prop or None
         query_filter = (
-            level._query_filter(groups, key, ignored)
+            filter_for(level.runtime, groups, key, ignored)
             if xray
-            else level._query_filter(None, None, ignored)
+            else filter_for(level.runtime, None, None, ignored)
         )
-        obj._slot()
+        slot_of(obj)
         if not any(direction):
             return None
         if length < 0.0:
             direction, length = [-each for each in direction], -length
-        runtime, passes = level._runtime, self._scene._bodies.lets_rays_through
+        runtime, passes = level.runtime, self._scene._bodies.lets_rays_through
         while True:
-            found = runtime.shapes.index().ray_cast(origin, direction, length, query_filter)
+            found = runtime.bvh.index().ray_cast(origin, direction, length, query_filter)
             invisible_index = runtime.invisible_index.ray_cast(
                 origin, direction, found[1] if found else length, query_filter
             )
@@ -97,7 +101,7 @@ class Rays(Transforms):
             query_filter = query_filter._replace(ignored=(*query_filter.ignored, found[0]))
         if runtime.display:
             runtime.note_ray(origin, direction, length, found and found[3:5])
-        hit = found and level._hit(found)
+        hit = found and hit_from(runtime, found)
         if hit and ((key and key not in hit.object) or (groups and not groups & hit.object.groups)):
             return None
         return hit

@@ -12,9 +12,9 @@ from mathutils import Vector
 from ...blend.convert.temporary_ids import is_temporary
 from ...core.checks import checked_number
 from ...core.errors import DestroyedError, InvalidValueError, NotFoundError
-from ...core.graph import Controller, Nodes
+from ...core.graph import Controller, Nodes, Rank
 from ...scene.entities.table import Entity
-from ...scene.objects import GameObject, object_at
+from ...scene.objects import GameObject, entity_of, find_entity, object_at, slot_of
 from ...scene.runtime_scene import RuntimeScene
 from ...session.level import Level
 from ...session.scripts.runner import FAILURES
@@ -46,7 +46,7 @@ class _Forgetter(Controller):
 
     def on_destroyed(self, nodes: Nodes) -> None:
         level = self._level
-        for entity in level._runtime.table.of(nodes):
+        for entity in level.runtime.table.of(nodes):
             for known in (*self._by_entity, level.viewports, level.watched):
                 known.pop(entity, None)
 
@@ -85,8 +85,8 @@ class KX_Scene:
         self._geometries: dict[str, Any] = {}  # Of the meshes that scripts have read.
         self._once: list[Callable[[], Any]] = []  # Called at the end of this tick.
         self.pre_draw_setup, self.pre_draw, self.post_draw, self.onRemove = [], [], [], []
-        level._runtime.graph.callbacks.add(
-            _Forgetter(level, self._proxies, bodies.of, bodies.limited)
+        level.runtime.graph.callbacks.add(
+            _Forgetter(level, self._proxies, bodies.of, bodies.limited), Rank.BGE
         )
 
     def __repr__(self) -> str:
@@ -133,16 +133,16 @@ class KX_Scene:
         found = self._find(camera)
         if found.type != "CAMERA":
             raise InvalidValueError(f'"{found.name}" is not a camera')
-        self._open_runtime().cameras.chosen = found._entity
+        self._open_runtime().cameras.chosen = entity_of(found)
 
     @property
     def gravity(self) -> Vector:
-        return Vector(self._level.physics.gravity)
+        return Vector(self._level.runtime.physics.gravity)
 
     @gravity.setter
     def gravity(self, gravity: Any) -> None:
         self._open_runtime()
-        self._level.physics.gravity = gravity
+        self._level.runtime.physics.gravity = gravity
 
     def __getitem__(self, key: Any) -> Any:
         if key not in self._properties:
@@ -169,7 +169,7 @@ class KX_Scene:
         template = self._find(object, prefers_active=False)
         life = checked_number(template.name, "time", time) / FRAMES_A_SECOND
         place: Any = None if reference is None else self._wrap(self._find(reference))
-        copy: Any = self._wrap(self._level.spawn(template._entity))
+        copy: Any = self._wrap_entity(self._level.runtime.spawner.spawn(entity_of(template)))
         if place is not None:
             copy.worldPosition, copy.worldOrientation = place.worldPosition, place.worldOrientation
             while place.parent is not None:
@@ -178,7 +178,7 @@ class KX_Scene:
                 a * b for a, b in zip(copy.localScale, place.localScale, strict=True)
             ]
         if life > 0.0:
-            self._level.end_later(copy._obj._entity, life)
+            self._level.runtime.spawner.destroy_later(entity_of(copy._obj), life)
         return copy  # type: ignore[no-any-return]
 
     def end(self) -> None:
@@ -208,21 +208,21 @@ class KX_Scene:
     def _open_runtime(self) -> RuntimeScene:
         if not self._level.is_open:
             raise DestroyedError(f'The scene "{self.name}" has ended')
-        return self._level._runtime
+        return self._level.runtime
 
     def _wrap(self, obj: GameObject) -> KX_GameObject:
-        return self._wrap_entity(obj._entity)
+        return self._wrap_entity(entity_of(obj))
 
     def _wrap_entity(self, entity: Entity) -> KX_GameObject:
         if (proxy := self._proxies.get(entity)) is None:
             kind = _KINDS.get(entity.definition.type, KX_GameObject)
-            proxy = kind._of(self, object_at(self._level._runtime, entity.slot))
+            proxy = kind._of(self, object_at(self._level.runtime, entity.slot))
             self._proxies[entity] = proxy
         return proxy
 
     def _replace_proxy(self, proxy: KX_GameObject) -> None:
-        proxy._obj._slot()
-        entity = proxy._obj._entity
+        slot_of(proxy._obj)
+        entity = entity_of(proxy._obj)
         self._proxies[entity] = proxy
         for listed in self._lists:
             listed._forget()
@@ -233,7 +233,7 @@ class KX_Scene:
     def _find(self, given: Any, prefers_active: bool = True) -> GameObject:
         """From a game object, a name, or a Blender object such as a component's argument."""
         if isinstance(given, bpy.types.Object):
-            given = self._wrap_entity(self._level._entity(given))
+            given = self._wrap_entity(find_entity(self._level.runtime, given))
         elif isinstance(given, str):
             candidates = (each.get(given) for each in self._lists[:: 1 if prefers_active else -1])
             if (found := next((each for each in candidates if each is not None), None)) is None:
@@ -241,7 +241,7 @@ class KX_Scene:
             given = found
         if not isinstance(given, KX_GameObject):
             raise InvalidValueError(f"Expected a game object or its name, not {given!r}")
-        given._obj._slot()
+        slot_of(given._obj)
         if given._scene is not self:
             raise InvalidValueError(
                 f'"{given.name}" is in the scene "{given._scene.name}", not in "{self.name}"'

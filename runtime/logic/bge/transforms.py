@@ -12,7 +12,7 @@ from mathutils import Vector
 from ...core.checks import checked_number
 from ...core.maths.scalar_matrix import Affine
 from ...core.maths.scalar_rotation import Triple, conjugate, from_axes, rotated, rotation_rows
-from ...scene.objects.transform import Placement
+from ...scene.objects import runtime_of, slot_of, transform_of
 from .arguments import as_transform, as_triple, as_turn, as_whole_number
 from .live_math import LiveLink, MatrixLink, refresh_held
 from .proxy import ObjectProxy
@@ -24,7 +24,7 @@ _PARALLEL = 1e-6
 
 
 class _Form(NamedTuple):
-    """How a value differs between scripts and `Placement`."""
+    """How a value differs between scripts and `Transform`."""
 
     parse: Callable[[str, str, Any], Any]
     rows: Callable[[Any], Any] | None = None
@@ -38,7 +38,7 @@ def _four_rows(matrix: Affine) -> Any:
 _TRIPLE = _Form(as_triple)
 _TURN = _Form(as_turn, rotation_rows)
 _TRANSFORM = _Form(as_transform, _four_rows)
-# By attribute: the method of `Placement` that reads it, and its form.
+# By attribute: the method of `Transform` that reads it, and its form.
 _ATTRIBUTES = {
     "worldPosition": ("world_position", _TRIPLE),
     "localPosition": ("local_position", _TRIPLE),
@@ -54,16 +54,16 @@ _ATTRIBUTES = {
 class _Links(dict[str, LiveLink]):
     """Of one object, each made when it is first used."""
 
-    __slots__ = ("all", "name", "placement", "watched")
+    __slots__ = ("all", "name", "transform", "watched")
 
     def __init__(self, proxy: ObjectProxy) -> None:
-        self.placement, self.name = Placement(proxy._obj), proxy._obj.name
+        self.transform, self.name = transform_of(proxy._obj), proxy._obj.name
         self.all: list[LiveLink] = []
         self.watched = proxy._scene._watched
 
     def __missing__(self, name: str) -> LiveLink:
         method, (parse, rows) = _ATTRIBUTES[name]
-        read, write = getattr(self.placement, method), getattr(self.placement, f"set_{method}")
+        read, write = getattr(self.transform, method), getattr(self.transform, f"set_{method}")
         if rows:
             parsed = partial(parse, self.name, name)
             link: LiveLink = MatrixLink(
@@ -125,14 +125,14 @@ class Transforms(ObjectProxy):
 
     @property
     def timeOffset(self) -> float:
-        return self._linked().placement.slow_offset()
+        return self._linked().transform.slow_offset()
 
     @timeOffset.setter
     def timeOffset(self, offset: float) -> None:
         offset = checked_number(self._obj.name, "timeOffset", offset, 0.0)
         if offset and self._obj.parent is None:
             self._warn("timeOffset", "it has no parent to lag behind")
-        self._linked().placement.set_slow_offset(offset)
+        self._linked().transform.set_slow_offset(offset)
 
     def applyMovement(self, movement: Any, local: bool = False) -> None:
         self._move(as_triple(self._linked().name, "movement", movement), local)
@@ -141,17 +141,17 @@ class Transforms(ObjectProxy):
         self._turn(as_triple(self._linked().name, "rotation", rotation), local)
 
     def _move(self, step: Triple, local: bool) -> None:
-        links, physics = self._linked(), self._obj._runtime.physics
-        entry = physics.running and physics.running.entries.get(self._obj._slot())
+        links, physics = self._linked(), runtime_of(self._obj).physics
+        entry = physics.running and physics.running.entries.get(slot_of(self._obj))
         if entry and entry.mode in ("dynamic", "walking"):
-            step = rotated(links.placement.world_turn(), step) if local else step
+            step = rotated(links.transform.world_turn(), step) if local else step
             step, local = physics.nudge(entry, step), False
-        links.placement.move(step, local)
+        links.transform.move(step, local)
         refresh_held(links.all)
 
     def _turn(self, angles: Triple, local: bool) -> None:
         links = self._linked()
-        links.placement.turn(angles, local)
+        links.transform.turn(angles, local)
         refresh_held(links.all)
 
     def alignAxisToVect(self, vect: Any, axis: int = 2, factor: float = 1.0) -> None:
@@ -160,7 +160,7 @@ class Transforms(ObjectProxy):
         goal = _direction(as_triple(name, "vect", vect))
         axis = as_whole_number(name, "axis", axis, 0, 2)
         share = min(checked_number(name, "factor", factor), 1.0)
-        axes: list[Any] = list(rotation_rows(conjugate(links.placement.world_turn())))
+        axes: list[Any] = list(rotation_rows(conjugate(links.transform.world_turn())))
         if goal is None:
             self._warn("alignAxisToVect", "it was given a zero vector, and stays as it is")
         elif share > 0.0:
@@ -169,19 +169,19 @@ class Transforms(ObjectProxy):
             second = _direction(_cross(axes[axis - 1], aim), _PARALLEL)
             axes[axis - 2] = second = second or _direction(_cross(axes[axis - 2], aim))
             axes[axis - 1] = _cross(aim, second)
-            links.placement.set_world_turn(from_axes(*axes))
+            links.transform.set_world_turn(from_axes(*axes))
             refresh_held(links.all)
 
     def getAxisVect(self, vect: Any) -> Vector:
         links = self._linked()
-        return Vector(rotated(links.placement.world_turn(), as_triple(links.name, "vect", vect)))
+        return Vector(rotated(links.transform.world_turn(), as_triple(links.name, "vect", vect)))
 
     def getDistanceTo(self, other: Any) -> float:
-        return dist(self._linked().placement.world_position(), self._point("other", other))
+        return dist(self._linked().transform.world_position(), self._point("other", other))
 
     def getVectTo(self, other: Any) -> tuple[float, Vector, Vector]:
         """The distance, and the direction in the world and in its own axes."""
-        placement = self._linked().placement
+        placement = self._linked().transform
         (x, y, z), (u, v, w) = placement.world_position(), self._point("other", other)
         if (direction := _direction(gap := (u - x, v - y, w - z))) is None:
             return 0.0, Vector(), Vector()
@@ -221,7 +221,7 @@ class Transforms(ObjectProxy):
         if isinstance(given, str):
             given = self._scene._wrap(self._scene._find(given))
         if isinstance(given, Transforms):
-            return given._linked().placement.world_position()
+            return given._linked().transform.world_position()
         return as_triple(self._obj.name, name, given)
 
     def _warn(self, member: str, why: str) -> None:

@@ -10,6 +10,7 @@ from mathutils import Matrix, Quaternion, Vector
 from ...blend.settings import EVERY_GROUP
 from ...core.checks import checked_number
 from ...core.errors import DestroyedError, InvalidValueError
+from ...scene.objects import entity_of
 from .arguments import as_triple, as_whole_number
 from .body_overrides import BodyNote
 from .joint import VEHICLE
@@ -69,13 +70,13 @@ class KX_VehicleWrapper:
         axle: Any = -Vector(as_triple(name, "axleDir", axleDir)).normalized()
         if down.cross(axle).length < 1e-3:
             raise InvalidValueError(f'"{name}": downDir and axleDir must be two different ways')
-        if not self._scene._bodies.is_simulated(obj) or vehicle.rides_on(obj):
+        if not self._scene._bodies.is_simulated(obj) or vehicle.rides_on(entity_of(obj)):
             raise InvalidValueError(
                 f'"{obj.name}" cannot be a wheel of "{name}": it is hidden, or holds the chassis'
             )
         length = self._number("suspensionRestLength", suspensionRestLength, 0.0)
         radius = self._number("wheelRadius", wheelRadius, 1e-6)
-        vehicle.add_wheel(obj, Mount((x, y, z), down[:], axle[:], length, radius))
+        vehicle.add_wheel(entity_of(obj), Mount((x, y, z), down[:], axle[:], length, radius))
 
     def getNumWheels(self) -> int:
         return len(self._living().wheels)

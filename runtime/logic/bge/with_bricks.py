@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...scene.objects import entity_of, slot_of
 from .dynamics import Dynamics
 from .lists import EXP_ListValue
 
@@ -24,5 +25,5 @@ class WithBricks(Dynamics):
         self._board().set_state(state)
 
     def _board(self) -> Any:
-        self._obj._slot()
-        return self._scene._level.needed_bricks().board_of(self._obj._entity)
+        slot_of(self._obj)
+        return self._scene._level.needed_bricks().board_of(entity_of(self._obj))

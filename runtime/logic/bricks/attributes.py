@@ -12,6 +12,7 @@ from ...blend.convert.linked_library import find_block
 from ...blend.settings.bricks.fields import STATE_COUNT
 from ...core.checks import checked_bits, checked_number
 from ...core.errors import InvalidValueError, NotFoundError
+from ...scene.objects import slot_of
 from ...scene.objects.write_through import bound
 from ..bge.arguments import as_triple, as_whole_number
 from ..bge.keys import EVENTS
@@ -37,7 +38,7 @@ class Setting:
         return self if brick is None else self._shown(brick, getattr(brick._set, self._field))
 
     def __set__(self, brick: SCA_ILogicBrick, value: Any) -> None:
-        brick._board.obj._slot()
+        slot_of(brick._board.obj)
         label = f"{self._name} of {brick.name}"
         setattr(brick._set, self._field, self._stored(brick, brick._board.obj.name, label, value))
         brick._on_changed()
@@ -128,7 +129,7 @@ class Named(Setting):
         if value is None or value == "":
             return None
         name, user = getattr(value, "name", value), brick._board.entity.definition.object
-        libraries = brick._bricks.level._runtime.libraries
+        libraries = brick._bricks.level.runtime.libraries
         if not (
             found := isinstance(name, str) and find_block(libraries, self._collection, name, user)
         ):

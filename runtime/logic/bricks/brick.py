@@ -98,6 +98,6 @@ class SCA_ILogicBrick:
         self, problem: str, advice: str = "Correct it in the Logic Bricks editor"
     ) -> None:
         what = f'its {self._stored.category.lower()} "{self.name}" {problem}'
-        self._bricks.level._runtime.converted.report.add(
+        self._bricks.level.runtime.converted.report.add(
             self._board.entity.definition.object, what, advice
         )

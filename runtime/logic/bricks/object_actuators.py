@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...scene.entities.table import Entity
+from ...scene.objects import entity_of
 from ..bge.mesh import KX_Mesh
 from .actuator import SCA_IActuator
 from .attributes import Named, Numbered, Other, Setting
@@ -30,7 +31,7 @@ class SCA_AddObjectActuator(SCA_IActuator):
             return
         own = self._set
         copy = self._bricks.scene.addObject(template, self.owner, own.time)
-        self._last = copy._obj._entity
+        self._last = entity_of(copy._obj)
         if any(own.linear_velocity):
             copy.setLinearVelocity(own.linear_velocity, own.local_linear_velocity)
         if any(own.angular_velocity):
@@ -41,7 +42,7 @@ class SCA_AddObjectActuator(SCA_IActuator):
 
     def _find(self, obj: Any) -> Entity | None:
         """Never a fellow copy, which may end. One that is in no scene is loaded as a template."""
-        templates = self._bricks.level._runtime.templates
+        templates = self._bricks.level.runtime.templates
         found = self._board.find(obj, prefers_fellow=False)
         return templates.whole(found) if found else templates.load(obj)
 

@@ -22,7 +22,7 @@ class ObjectBricks:
     ) -> None:
         """A copy has its `original`'s settings as they now are, and the state that is stored."""
         self.bricks, self.entity = bricks, entity
-        self.obj = object_at(bricks.level._runtime, entity.slot)
+        self.obj = object_at(bricks.level.runtime, entity.slot)
         logic = entity.definition.settings.logic or Logic()
         self.state = logic.state
         inherited = original._groups[-1:] if original else ()
@@ -43,7 +43,7 @@ class ObjectBricks:
 
     def find(self, obj: Any, prefers_fellow: bool = True) -> Entity | None:
         """What a Blender object stands for here. It may have ended."""
-        runtime = self.bricks.level._runtime
+        runtime = self.bricks.level.runtime
         definition, groups = runtime.converted.definitions.get(obj), (*self._groups, runtime.main)
         found = [each.entities[definition] for each in groups if definition in each.entities]
         return found[0 if prefers_fellow else -1] if found else None

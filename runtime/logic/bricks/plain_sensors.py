@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
+from ...scene.objects.properties import changes_by_itself
 from ...session.session import Message
 from .attributes import Numbered, Setting
 from .constants import PROPERTY_TESTS
@@ -111,7 +112,7 @@ class SCA_PropertySensor(SCA_ISensor):
         own, obj = self._set, self._board.obj
         if (value := obj.get(own.property, MISSING)) is MISSING:
             return bool(own.mode == "NOT_EQUAL")
-        if not isinstance(value, int | float | str) or obj._changes_by_itself(own.property):
+        if not isinstance(value, int | float | str) or changes_by_itself(obj, own.property):
             self._wake()
         if own.mode == "CHANGED":
             last, self._last = self._last, _fingerprint(value)

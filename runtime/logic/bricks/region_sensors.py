@@ -31,8 +31,8 @@ def survey(due: Iterable[SCA_ISensor]) -> None:
 
 def _survey_alike(sensors: list[_OfRegion]) -> None:
     first = sensors[0]
-    lookout, runtime = first._bricks.lookout, first._bricks.level._runtime
-    runtime.graph.refresh_bounds()
+    lookout, runtime = first._bricks.lookout, first._bricks.level.runtime
+    runtime.bvh.index()
     owners = np.array([each._board.entity.slot for each in sensors])
     reaches = np.array([each._reach() for each in sensors])
     rows, slots = lookout.pairs(owners, reaches, lookout.slots_of(first._kind_sought()))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ...blend.convert.temporary_ids import is_valid
 from ...blend.settings.bricks import End
 from ...core.errors import PlaygraphError
-from ...core.graph import Nodes
+from ...core.graph import Nodes, Rank
 from ...scene.entities.table import Entity, EntityController
 from ...session.level import Level
 from ...session.scripts.consent import ASK_FOR_CONSENT
@@ -36,13 +36,10 @@ _BY_RANK = attrgetter("_rank")
 
 class Bricks(EntityController):
     def __init__(self, level: Level) -> None:
-        super().__init__(level._runtime.table)
-        self.level, self._clock = level, level._runtime.clock
-        self.alarms, self.lookout, self.pointer = (
-            WakeQueue(level),
-            SensorBroadphase(level),
-            Pointer(self),
-        )
+        super().__init__(level.runtime.table)
+        self.level, self._clock = level, level.runtime.clock
+        self.alarms = WakeQueue(level)
+        self.lookout, self.pointer = SensorBroadphase(level, self.alarms), Pointer(self)
         # By object and controller: the sensors and actuators, each with its object.
         self.links: dict[tuple[Any, str], dict[End, None]] = {}
         self.due_controllers: dict[SCA_IController, None] = {}
@@ -51,13 +48,12 @@ class Bricks(EntityController):
         self.orphans: dict[SCA_IActuator, None] = {}  # Their last controller has gone off.
         self.sounding: dict[SCA_SoundActuator, None] = {}  # Those that are heard from a place.
         self._in_order: list[SCA_IActuator | MotionBatch] | None = []
-        self._convoys = MotionBatches(level._runtime.graph)
+        self._convoys = MotionBatches(level.runtime.graph)
         self._boards: dict[Entity, ObjectBricks] = {}
         self._waiting: list[Entity] = []
         self._rng: dict[tuple[Any, ...], random.Random] = {}
         self._scripts: contextlib.ExitStack | None = None
-        level._runtime.graph.callbacks.add(self)
-        level._runtime.on_altered = self._on_altered
+        level.runtime.graph.callbacks.add(self, Rank.BRICKS)
 
     @property
     def tick(self) -> int:
@@ -96,7 +92,7 @@ class Bricks(EntityController):
 
     def leave(self, entities: list[Entity]) -> None:
         for entity in entities:
-            self._on_altered(entity)
+            self.on_altered(entity)
             if board := self._boards.pop(entity, None):
                 board.remove()
                 for actuator in board.of["ACTUATOR"].values():
@@ -149,7 +145,8 @@ class Bricks(EntityController):
                 actuator._on_orphaned()
 
     def place_sounds(self) -> None:
-        self.sounding = {each: None for each in self.sounding if each._follow()}
+        if self.sounding:
+            self.sounding = {each: None for each in self.sounding if each._follow()}
 
     def _run_sensors(self) -> None:
         self.lookout.wake_sensors()
@@ -200,7 +197,7 @@ class Bricks(EntityController):
                     actuator._complain(f"did nothing: {error}")
             self._stop(actuator)
 
-    def _on_altered(self, entity: Entity) -> None:
+    def on_altered(self, entity: Entity) -> None:
         self.lookout.on_altered(entity)
         self.alarms.announce(entity)
         if board := self._boards.get(entity):
@@ -220,5 +217,5 @@ class Bricks(EntityController):
         for brick in logic.bricks if not self.level.session.allows_scripts else ():
             if (brick.category, brick.kind) == ("CONTROLLER", "PYTHON"):
                 problem = f'its Python controller "{brick.name}" was skipped'
-                report = self.level._runtime.converted.report
+                report = self.level.runtime.converted.report
                 report.add(obj, problem, ASK_FOR_CONSENT)

@@ -12,6 +12,7 @@ from ...core.arrays import Floats, Ints, grown
 from ...scene.entities.table import Entity
 from ...session.level import Level
 from .sensor_filter import has_property
+from .wake_queue import WakeQueue
 
 if TYPE_CHECKING:
     from .sensor_filter import Reaching
@@ -38,8 +39,9 @@ class _Listed:
 
 
 class SensorBroadphase:
-    def __init__(self, level: Level) -> None:
-        self._level, self._runtime = level, level._runtime
+    def __init__(self, level: Level, wake_queue: WakeQueue) -> None:
+        self._wake_queue = wake_queue
+        self._level, self._runtime = level, level.runtime
         self._sensors: dict[str | None, _Listed] = {}  # By the kind of object that they seek.
         self._sought: dict[str, _Listed] = {}
         self._seen: dict[Reaching, tuple[int, ...]] = {}  # Slots, which may leave in one jump.
@@ -90,13 +92,13 @@ class SensorBroadphase:
         stirred += self._hidden_or_shown()
         if graph.nodes.serial == self._serial and not stirred:
             return
-        graph.refresh_bounds()
+        self._runtime.bvh.index()
         has_moved = graph.nodes.stamp > self._serial
         has_moved[stirred] = True
         self._serial, self._altered = graph.nodes.serial, {}
         seen = np.fromiter(self._seen_by, np.intp, len(self._seen_by))
         for slot in seen[has_moved[seen]].tolist():
-            self._level.bricks.alarms.woken |= self._seen_by[slot]
+            self._wake_queue.woken.update(self._seen_by[slot])  # type: ignore[arg-type]
         for kind, listed in self._sensors.items():
             self._wake_reached(kind, listed, has_moved)
 
@@ -151,7 +153,7 @@ class SensorBroadphase:
             return False
         if kind:
             return has_property(entity, kind)
-        physics = self._level.physics.running
+        physics = self._level.runtime.physics.running
         entry = physics.entries.get(entity.slot) if physics else None
         body = entry or read_body(entity.definition, self._runtime.converted.scene)
         return body.settings.type in SIMULATED

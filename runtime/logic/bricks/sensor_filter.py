@@ -9,6 +9,7 @@ from mathutils import Vector
 from ...core.errors import InvalidValueError
 from ...core.maths.scalar_rotation import Triple, rotated
 from ...scene.entities.table import Entity
+from ...scene.objects import entity_of
 from ...scene.queries.hits import Hit
 from ..bge.lists import EXP_ListValue
 from .attributes import Setting
@@ -41,7 +42,7 @@ class Sighting(NamedTuple):
 
     @property
     def entity(self) -> Entity | None:
-        return self.hit.object._entity if self.hit else None
+        return entity_of(self.hit.object) if self.hit else None
 
 
 def has_property(entity: Entity, key: str) -> bool:
@@ -59,8 +60,8 @@ def look(caster: Rays, origin: Any, direction: Any, length: float, wanted: Wante
     key = wanted.property if wanted.xray else None
     stops_at = wanted.fits if wanted.xray and wanted.material else None
     hit = caster._cast(origin, direction, length, key, wanted.xray, stops_at=stops_at)
-    if hit and not wanted.fits(hit.object._entity):
-        return Sighting(origin, direction, length, None, hit.object._entity)
+    if hit and not wanted.fits(entity_of(hit.object)):
+        return Sighting(origin, direction, length, None, entity_of(hit.object))
     return Sighting(origin, direction, length, hit)
 
 
@@ -153,7 +154,7 @@ class Reaching(Selective):
         return str(self._set.property)
 
     def _placement(self) -> Any:
-        return self._bricks.scene._wrap_entity(self._board.entity)._linked().placement
+        return self._bricks.scene._wrap_entity(self._board.entity)._linked().transform
 
     def _pose(self) -> tuple[Triple, Triple]:
         """Where it is, and where its axis points."""

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 from ...scene.entities.table import Entity
+from ...scene.objects.body import record_of
 from .attributes import Numbered, Setting
 from .constants import RAY_AXES
 from .sensor_filter import OfObjects, Reaching, Sighted, Sighting, look
@@ -22,7 +23,7 @@ class SCA_CollisionSensor(OfObjects):
     _entry: Any = None  # Its body's, while it watches that.
 
     def _topics(self) -> Iterable[Hashable]:
-        return self._touching if self._bricks.level.physics.running else [PHYSICS]
+        return self._touching if self._bricks.level.runtime.physics.running else [PHYSICS]
 
     def _on_changed(self) -> None:
         if self._entry and not self._controllers:
@@ -42,12 +43,12 @@ class SCA_CollisionSensor(OfObjects):
         return bool(self._found)
 
     def _watch(self) -> None:
-        obj, physics = self._board.obj, self._bricks.level.physics.running
+        obj, physics = self._board.obj, self._bricks.level.runtime.physics.running
         if physics is None:
             advice = "Make one of the two a body, a character or a sensor"
             self._complain("feels nothing, since static objects do not collide", advice)
         elif self._bricks.scene._bodies.is_simulated(obj):
-            self._entry = entry = obj.body._entry()
+            self._entry = entry = record_of(obj.body)
             if entry.settings.type == "NO_COLLISION":
                 self._complain("is on an object with no collision", "Give it a physics type")
             entry.watchers.append(self._on_touches)
@@ -56,7 +57,7 @@ class SCA_CollisionSensor(OfObjects):
 
     def _on_touches(self, entities: list[Entity]) -> None:
         """In the old engine, what logic had ended was gone before physics ran."""
-        lives = self._bricks.level.seconds_left
+        lives = self._bricks.level.runtime.spawner.seconds_left
         staying = tuple(each for each in entities if lives(each) != 0.0)
         self._arrived, self._touching = frozenset(staying).difference(self._touching), staying
         self._on_changed()

@@ -69,5 +69,5 @@ class WakeQueue:
         if session.received:
             for subject in {"": None} | {each.subject: None for each in session.received}:
                 self.announce(("message", subject))
-        if PHYSICS in self._by_topic and self._level.physics.running:
+        if PHYSICS in self._by_topic and self._level.runtime.physics.running:
             self.woken |= self._by_topic.pop(PHYSICS)

@@ -174,16 +174,15 @@ class Display(EntityController):
         drawn = self.wanted = self.table.drawn()
         wild |= drawn & ~self._drawn  # The BVH did not have them when it was last asked.
         self._drawn = drawn
-        self._context.graph.lap("write")
         if views is None:
             self._culling.forget()
         else:
-            if exact:
-                kept = self._culling.exact(views, len(drawn))
-            else:
-                kept = self._culling.kept(views, wild, motion.reach, motion.travel)
+            with self._context.graph.profiler.section("cull"):
+                if exact:
+                    kept = self._culling.exact(views, len(drawn))
+                else:
+                    kept = self._culling.kept(views, wild, motion.reach, motion.travel)
             self.wanted = drawn & (kept | (reals.is_real & ~reals.can_shrink))
-            self._context.graph.lap("cull")
         written = self._instances.write(self.wanted, self._moving, changed)
         written += reals.place(drawn, self.wanted, changed)
         if self._has_new_data:

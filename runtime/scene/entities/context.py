@@ -1,12 +1,30 @@
-"""What all the parts of the stage share."""
+"""What all the systems of a running scene share."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from ...blend.convert.scene import ConvertedScene
 from ...core.animation.curve_table import CurveTable
 from ...core.graph import SceneGraph
 from ...core.time.clock import Clock
-from .table import EntityTable, Group
+from .table import Entity, EntityTable, Group
+
+
+class SceneOwner(Protocol):
+    """The level that runs a scene's logic, as the scene sees it."""
+
+    def on_added(self, entities: list[Entity]) -> None:
+        """Take on entities that a library, a template or a changed mesh has brought."""
+
+    def on_altered(self, entity: Entity) -> None:
+        """Hear of a change to which properties it has, to its shape, or to whether it is solid."""
+
+    def before_destroy(self, root: Entity) -> None:
+        """Hear of a subtree that is about to be destroyed, while it can still be read."""
+
+    def add_component(self, entity: Entity, name: str, args: dict[str, Any]) -> Any:
+        """Attach a component, and return the script's instance."""
+
+    def components_of(self, entity: Entity) -> list[Any]: ...
 
 
 class Context(NamedTuple):
@@ -16,3 +34,4 @@ class Context(NamedTuple):
     curve_table: CurveTable
     table: EntityTable
     main: Group  # The scene's own objects.
+    owner: SceneOwner

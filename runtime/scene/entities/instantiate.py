@@ -124,7 +124,7 @@ def _read_from_outside(graph: SceneGraph, table: EntityTable, hidden: list[int])
 
 
 def _inputs(graph: SceneGraph, entity: Entity) -> list[int]:
-    solved = [slot for each in graph.callbacks.solvers for slot in each._depends_on(entity.slot)]
+    solved = graph.solver_inputs(entity.slot)
     if entity.group.is_on_mesh:
         return [entity.original.slot] if entity.original else []
     return [

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...blend.convert.blueprint import with_inputs
+from ...blend.convert.blueprint import Blueprint, with_inputs
+from ...blend.convert.linked_library import LinkedLibrary
 from ...blend.convert.object_def import ObjectDef, is_time
 from ...core.animation.player import AnimationPlayer
 from ...core.arrays import Floats, Ints, grown
+from ...core.errors import DestroyedError
 from ...core.graph import Controller, Nodes, SceneGraph, slots_of
 from ...core.time.clock import Clock
 from .property_copies import copied
@@ -29,10 +31,10 @@ class Group:
     # Includes entities of other groups that a spawn's constraints or modifiers point to.
     entities: dict[ObjectDef, Entity] = field(default_factory=dict)
     living: int = 0
-    library: Any = None  # Of the library that it came from, or that its template did.
+    library: LinkedLibrary | None = None  # That it came from, or that its template did.
     is_on_demand: bool = False  # Of templates that were loaded when something asked for them.
     is_on_mesh: bool = False  # What its instancer puts on one vertex or face.
-    blueprint: Any = None  # What it was made from, or its template was.
+    blueprint: Blueprint | None = None  # What it was made from, or its template was.
 
     @property
     def host(self) -> Group:
@@ -73,6 +75,7 @@ class Entity:
     definition: ObjectDef
     group: Group
     slot: int
+    generation: int  # Of its slot, which is reused.
     can_show: bool  # False for one that is there only because others hang from it or read it.
     alive: bool = True
     remains: Remains | None = None
@@ -104,8 +107,10 @@ class EntityTable(Controller):
     """The first controller to hear of copies and the first to hear of destruction."""
 
     def __init__(self, graph: SceneGraph, clock: Clock) -> None:
-        self._graph, self._clock = graph, clock
-        self.by_slot: list[Any] = []  # By slot; a destroyed entity stays until its slot is reused.
+        self.graph, self._clock = graph, clock
+        self.by_slot: list[
+            Entity
+        ] = []  # By slot; a destroyed entity stays until its slot is reused.
         self.active = np.empty(0, bool)
         self.visible = np.empty(0, bool)
         self.keyed_hidden = np.empty(0, bool)
@@ -117,14 +122,15 @@ class EntityTable(Controller):
         self._active_slots: tuple[int, Ints] = (-1, np.empty(0, np.intp))
 
     def enrol(self, definition: ObjectDef, group: Group, slot: int, can_show: bool) -> Entity:
+        generation = self.graph.nodes.cells.generation[slot]
         entity = group.entities[definition] = Entity(
-            self._next_id, definition, group, slot, can_show
+            self._next_id, definition, group, slot, generation, can_show
         )
         self._next_id += 1
         group.living += 1
         if slot >= len(self.by_slot):
-            capacity = len(self._graph.nodes.alive)
-            self.by_slot += [None] * (capacity - len(self.by_slot))
+            capacity = len(self.graph.nodes.alive)
+            self.by_slot += [None] * (capacity - len(self.by_slot))  # type: ignore[list-item]
             self.active, self.visible = grown(self.active, capacity), grown(self.visible, capacity)
             self.keyed_hidden = grown(self.keyed_hidden, capacity)
             self.directed = grown(self.directed, capacity)
@@ -134,22 +140,35 @@ class EntityTable(Controller):
         self.serial += 1
         return entity
 
+    def is_alive(self, entity: Entity) -> bool:
+        """False from the moment of its destruction, before any callback has been told."""
+        is_same = self.graph.nodes.cells.generation[entity.slot] == entity.generation
+        return is_same and not self.graph.closed
+
+    def slot_of(self, entity: Entity) -> int:
+        """Its slot, or an error if it has been destroyed."""
+        graph = self.graph
+        if graph.nodes.cells.generation[entity.slot] != entity.generation or graph.closed:
+            cause = ": its game is closed" if graph.closed else ""
+            raise DestroyedError(f'"{entity.definition.name}" was destroyed{cause}')
+        return entity.slot
+
     def named(self, name: str) -> Iterable[Entity]:
         """The living ones, oldest first, so that the scene's own object leads."""
-        alive, entities = self._graph.nodes.alive, self._by_name.get(name, ())
+        alive, entities = self.graph.nodes.alive, self._by_name.get(name, ())
         return (entity for entity in entities if alive[entity.slot] and entity.is_listed)
 
     def of(self, nodes: Nodes) -> list[Entity]:
         return [self.by_slot[slot] for slot in slots_of(nodes).tolist()]
 
     def active_slots(self) -> Ints:
-        if self._active_slots[0] != self._graph.population_serial:
-            living = self.active & self._graph.nodes.alive[: len(self.active)]
-            self._active_slots = self._graph.population_serial, np.flatnonzero(living)
+        if self._active_slots[0] != self.graph.population_serial:
+            living = self.active & self.graph.nodes.alive[: len(self.active)]
+            self._active_slots = self.graph.population_serial, np.flatnonzero(living)
         return self._active_slots[1]
 
     def drawn(self) -> Any:
-        living = self._graph.nodes.alive[: len(self.active)]
+        living = self.graph.nodes.alive[: len(self.active)]
         return self.active & self.visible & ~self.keyed_hidden & living
 
     def set_visible(self, slot: int, visible: bool) -> None:

@@ -19,13 +19,11 @@ from .proxy_sync import Supply
 class DepsgraphSolver(EntityController, Solver):
     """Gives each group a cast when it first needs one. A scene of plain keys never has any."""
 
-    stage = "animation"
-
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, supply: Supply) -> None:
+        """`supply` gives the values of an entity whose animation logic has taken over."""
         super().__init__(context.table)
         self._context, self._graph = context, context.graph
-        self.supply: Supply  # Set by `Values`, which is made later since it needs this.
-        self._pool = EvaluatorPool(context, lambda entity: self.supply(entity))
+        self._pool = EvaluatorPool(context, supply)
         self._batches: dict[EvaluationBatch, None] = {}
         self._batch_of: dict[Group, EvaluationBatch] = {}
         self._shared: dict[tuple[Any, int], EvaluationBatch] = {}
@@ -95,8 +93,9 @@ class DepsgraphSolver(EntityController, Solver):
         self, group: Group, blocks: Collection[Any], mount: Mount | None = None
     ) -> EvaluationBatch:
         """The group's cast, with those data-blocks evaluated for the present state of the game."""
-        batch = self.push(group, blocks, mount)
-        batch.evaluator.evaluate(batch.frame)
+        with self._graph.profiler.section("animation"):
+            batch = self.push(group, blocks, mount)
+            batch.evaluator.evaluate(batch.frame)
         return batch
 
     def push(
@@ -127,9 +126,10 @@ class DepsgraphSolver(EntityController, Solver):
     def _solve(self) -> Ints | None:
         if not self._batches:
             return None
-        for batch in list(self._batches):
-            self._part_diverged(batch)
-        changed = [slots for batch in list(self._batches) for slots in batch.solve()]
+        with self._graph.profiler.section("animation"):
+            for batch in list(self._batches):
+                self._part_diverged(batch)
+            changed = [slots for batch in list(self._batches) for slots in batch.solve()]
         return np.concatenate(changed) if changed else None
 
     def _depends_on(self, slot: int) -> list[int]:

@@ -2,35 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 from ...blend.convert.actions import find_action
-from ...blend.convert.animation import TRANSFORM_RULES
-from ...blend.convert.channel import Channel, channels_at, resolve
-from ...blend.convert.parts import all_parts, owned_parts
 from ...core.animation.playback import Playback
 from ...core.animation.playhead import MODES, Playhead
-from ...core.checks import checked_choice, checked_number, checked_numbers
+from ...core.checks import checked_choice, checked_number
 from ...core.errors import InvalidValueError, NotFoundError
-from ...core.maths.channels import CHANNELS
-from ..entities.table import Entity
-from ..runtime_scene import RuntimeScene
-
-_MATERIAL_SLOT = re.compile(r"material_slots\[(\d+)\]")
+from . import values
+from .handle import Handle
 
 
-class Animated:
-    __slots__ = ("_entity", "_runtime")
+class Animated(Handle):
+    """The part of a handle that plays actions, and reads and sets animatable values."""
 
-    def __init__(self, runtime: RuntimeScene, entity: Entity) -> None:
-        self._runtime, self._entity = runtime, entity
-
-    @property
-    def name(self) -> str:
-        """The name in Blender, which an object's instances and spawned copies share."""
-        return self._entity.definition.name
+    __slots__ = ()
 
     def play(
         self,
@@ -93,80 +80,21 @@ class Animated:
 
     def value(self, path: str) -> Any:
         """The present value of a property, by its path in bpy, such as "data.energy"."""
-        holder, channels, is_own = self._find(path)
-        values, entity, block = self._runtime.values, self._entity, holder.id_data
-        if is_own:
-            found = [values.value(entity, each, each.read(holder)) for each in channels]
-        else:  # A node group or a texture, which everything shares.
-            animation = self._runtime.converted.animations.read(block, owned_parts(block))
-            found = [
-                values.value_on_timeline(
-                    block, animation, self._runtime.main, each, each.read(holder)
-                )
-                for each in channels
-            ]
-        return found[0] if channels[0].index < 0 else tuple(found)
+        return values.get_value(self, path)
 
     def set_value(self, path: str, value: Any) -> None:
         """Give a property that value, on this one alone and over any action, until `release`."""
-        channels = self._settable(path)
-        if (items := channels[0].items) is not None:
-            numbers = [
-                channels[0].number_of(checked_choice(self.name, path, value, items.values()))
-            ]
-        else:
-            shape = () if channels[0].index < 0 else (len(channels),)
-            numbers = checked_numbers(self.name, path, value, shape).ravel().tolist()
-        self._runtime.animator.player(self._entity).override(
-            dict(zip(channels, numbers, strict=True))
-        )
+        values.set_value(self, path, value)
 
     def release(self, path: str | None = None) -> None:
         """Give a value that was set, by default every one, back to animation."""
-        self._check()
-        channels = None if path is None else self._find(path)[1]
-        if player := self._entity.player:
-            player.release(channels or list(player.overrides))
-
-    def _settable(self, path: str) -> list[Channel]:
-        holder, channels, is_own = self._find(path)
-        animation = self._runtime.values.whole_animation(self._entity.definition)
-        if not is_own:
-            cause = f'it belongs to "{holder.id_data.name}", which others share'
-        elif animation and any(each in animation.driven for each in channels):
-            cause = "it has a driver"
-        else:
-            return channels
-        raise InvalidValueError(f'"{self.name}": {path} cannot be set, because {cause}')
-
-    def _find(self, path: str) -> tuple[Any, list[Channel], bool]:
-        """The struct that holds the property, its channels, and whether they are this one's own."""
-        self._check()
-        definition = self._entity.definition
-        if isinstance(path, str) and path in definition.paths:
-            return definition.paths[path]
-        if isinstance(path, str) and (path in CHANNELS or path.startswith(TRANSFORM_RULES)):
-            raise InvalidValueError(f'"{self.name}": {path} is part of its transform, not a value')
-        # Merely resolving a path into our own settings would add them to the user's object.
-        is_path = isinstance(path, str) and not path.startswith("playgraph")
-        if is_path and (found := resolve(definition.object, path)):
-            owner, slot = found[0].id_data, _MATERIAL_SLOT.match(path)
-            ways = [way for way, part in all_parts(definition.object).items() if part == owner]
-            wanted = (
-                int(slot[1]) if slot else getattr(definition.object, "active_material_index", 0)
-            )
-            way = min(ways, key=lambda each: wanted not in each, default=())
-            channels = channels_at(way, *found)
-            if channels and channels[0].holder(owner) == found[0]:
-                definition.paths[path] = found[0], channels, bool(ways)
-                return definition.paths[path]
-        raise NotFoundError(f'"{self.name}" has no animatable value at {path!r}')
-
-    def _check(self) -> None:
-        self._runtime.check_open()
+        values.release(self, path)
 
 
 class World(Animated):
     """The scene's world: its colour and its nodes."""
 
     __slots__ = ()
+
+    def _check(self) -> None:
+        self._runtime.check_open()

@@ -5,8 +5,10 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
+import bpy
 from mathutils import Euler, Matrix, Quaternion, Vector
 
+from ...blend.convert.linked_library import find_block
 from ...blend.convert.object_def import bone_mount
 from ...blend.settings import DEFAULT_HALF_LIFE, GROUP_COUNT, FollowSettings
 from ...core.checks import (
@@ -16,15 +18,16 @@ from ...core.checks import (
     checked_numbers,
     checked_vector,
 )
-from ...core.errors import DestroyedError, InvalidValueError, NotFoundError
+from ...core.errors import InvalidValueError, NotFoundError
 from ...core.graph import Node, editing, links
 from ...core.graph.channels import change_rotation_mode
 from ...core.kernels.transforms import NONE
 from ...core.maths.channels import CHANNELS, MODE_NAMES, ROTATION_MODES
-from ..entities.table import Entity
-from ..runtime_scene import RuntimeScene
+from .animated import Animated
+from .body import Body, body_of
 from .bones import Bones
-from .meshes import WithMesh
+from .handle import object_at
+from .properties import Properties
 from .write_through import bound, rows_of_matrix
 
 
@@ -57,20 +60,16 @@ class _Channels:
         return obj._runtime.graph.nodes.channels[slot, self._columns].tolist()
 
 
-class GameObject(WithMesh):
+class GameObject(Animated, Properties):
     """A handle to an object in play. Once destroyed, only `name`, `id` and `alive` answer."""
 
-    __slots__ = ("_generation",)
+    __slots__ = ()
 
     location = _Channels(Vector)
     rotation_euler = _Channels(Euler)
     rotation_quaternion = _Channels(Quaternion)
     rotation_axis_angle = _Channels(Vector)
     scale = _Channels(Vector)
-
-    def __init__(self, runtime: RuntimeScene, entity: Entity) -> None:
-        super().__init__(runtime, entity)
-        self._generation = runtime.graph.nodes.generation.item(entity.slot)
 
     def __repr__(self) -> str:
         return f"<GameObject {self.name!r} #{self.id}{'' if self.alive else ', destroyed'}>"
@@ -85,9 +84,7 @@ class GameObject(WithMesh):
 
     @property
     def alive(self) -> bool:
-        graph = self._runtime.graph
-        is_same = graph.nodes.generation.item(self._entity.slot) == self._generation
-        return is_same and self._entity.alive and not graph.closed
+        return self._runtime.table.is_alive(self._entity)
 
     @property
     def type(self) -> str:
@@ -132,20 +129,41 @@ class GameObject(WithMesh):
     def groups(self) -> int:
         """A bit for each of the 16 groups. A query with a `mask` finds it if they share one."""
         self._slot()
-        return self._runtime.tags.groups_of(self._entity)
+        return self._runtime.masks.groups_of(self._entity)
 
     @groups.setter
     def groups(self, groups: int) -> None:
         self._slot()
         bits = checked_bits(self.name, "groups", groups, GROUP_COUNT)
-        self._runtime.tags.set_groups(self._entity, bits)
+        self._runtime.masks.set_groups(self._entity, bits)
         self._runtime.physics.on_groups(self._entity)
 
     @property
-    def body(self) -> Any:
+    def body(self) -> Body:
         """Its physics. Asking starts the simulation, if the scene had nothing to simulate."""
-        self._slot()
-        return self._runtime.physics.body_of(self)
+        return body_of(self)
+
+    @property
+    def mesh(self) -> str | None:
+        """The name of its mesh; None if it is not a mesh object."""
+        entity = self._entity
+        is_mesh = self.type == "MESH"
+        return str((entity.shape or entity.definition.object.data).name) if is_mesh else None
+
+    def replace_mesh(self, mesh: Any) -> None:
+        """Give this one object any mesh of the file, or its name. Its modifiers go on applying."""
+        if self.type != "MESH":
+            raise InvalidValueError(
+                f'"{self.name}" has no mesh to replace: its type is {self.type}'
+            )
+        if not isinstance(mesh, str | bpy.types.Mesh):
+            raise InvalidValueError(
+                f'"{self.name}": a mesh must be a bpy.types.Mesh or its name, not {mesh!r:.80}'
+            )
+        found = find_block(self._runtime.libraries, "meshes", mesh, self._entity.definition.object)
+        if found is None:
+            raise NotFoundError(f'"{self.name}" cannot take {mesh!r}: the file has no such mesh')
+        self._runtime.mesh_swap.set_mesh(self._entity, found)
 
     @property
     def rotation_mode(self) -> str:
@@ -264,17 +282,17 @@ class GameObject(WithMesh):
         Naming a script here is consent to run it.
         """
         self._slot()
-        return self._runtime.components.add(self, name, {} if args is None else args)
+        return self._runtime.owner.add_component(self._entity, name, {} if args is None else args)
 
     @property
     def components(self) -> list[Any]:
         self._slot()
-        return self._runtime.components.instances(self._entity)  # type: ignore[no-any-return]
+        return self._runtime.owner.components_of(self._entity)
 
     def destroy(self) -> None:
         """Remove it and all that hangs from it. Destroying it again does nothing."""
         if self.alive:
-            self._runtime.destroy(self._entity)
+            self._runtime.spawner.destroy(self._entity)
 
     def _other(self, role: str, other: Any, bone: str | None) -> int:
         """The slot of an object that this one is to depend on."""
@@ -286,16 +304,5 @@ class GameObject(WithMesh):
             raise NotFoundError(f'"{self.name}": its {role} "{other.name}" has no bone "{bone}"')
         return other._slot()
 
-    def _check(self) -> None:
-        self._slot()
-
     def _slot(self) -> int:
-        if not self.alive:
-            cause = ": its game is closed" if self._runtime.graph.closed else ""
-            raise DestroyedError(f'"{self.name}" was destroyed{cause}')
-        return self._entity.slot
-
-
-def object_at(runtime: RuntimeScene, slot: int) -> GameObject:
-    client: GameObject = runtime.graph.client(slot)
-    return client
+        return self._runtime.table.slot_of(self._entity)

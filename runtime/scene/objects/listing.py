@@ -7,7 +7,8 @@ import numpy as np
 
 from ...core.errors import NotFoundError
 from ..runtime_scene import RuntimeScene
-from .game_object import GameObject, object_at
+from .game_object import GameObject
+from .handle import missing, object_at
 
 
 class Objects:
@@ -51,9 +52,3 @@ class Objects:
     def _slots(self) -> Any:
         self._runtime.check_open()
         return self._runtime.table.active_slots()
-
-
-def missing(runtime: RuntimeScene, name: str) -> NotFoundError:
-    if any(definition.name == name for definition in runtime.converted.definitions.values()):
-        return NotFoundError(f'"{name}" was destroyed')
-    return NotFoundError(f'The scene "{runtime.converted.name}" has no object "{name}"')

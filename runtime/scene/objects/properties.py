@@ -8,10 +8,13 @@ import numpy as np
 from ...blend.convert.channel import Channel
 from ...blend.convert.text import TEXT, as_body
 from ...core.errors import InvalidValueError, NotFoundError
-from .animated import Animated
+from .handle import Handle
+from .values import find_channels, get_value, release, set_value
 
 
-class WithProperties(Animated):
+class Properties(Handle):
+    """The part of a game object that acts as a dictionary of its custom properties."""
+
     __slots__ = ()
 
     def __getitem__(self, key: str) -> Any:
@@ -20,7 +23,7 @@ class WithProperties(Animated):
         if key not in properties:
             raise NotFoundError(f'"{self.name}" has no property {key!r}')
         if (entity.definition.animation or entity.player) and self._is_animated(key):
-            value = self.value(_path_of(key))
+            value = get_value(self, _path_of(key))
             return list(value) if isinstance(value, tuple) else value
         if key in entity.definition.timers:
             return self._runtime.table.timer(entity, key)
@@ -38,8 +41,8 @@ class WithProperties(Animated):
             self._override(key, value)
         is_new, properties[key] = key not in properties, value
         if is_new:
-            self._runtime.tags.on_property(entity, key)
-            self._runtime.on_altered(entity)
+            self._runtime.masks.on_property(entity, key)
+            self._runtime.owner.on_altered(entity)
         if entity.on_property:
             entity.on_property(entity, key)
         if key in definition.timers:
@@ -50,8 +53,8 @@ class WithProperties(Animated):
     def __delitem__(self, key: str) -> None:
         self[key]  # Raises if there is none.
         del self._properties()[key]
-        self._runtime.tags.on_property(entity := self._entity, key)
-        self._runtime.on_altered(entity)
+        self._runtime.masks.on_property(entity := self._entity, key)
+        self._runtime.owner.on_altered(entity)
         if entity.on_property:
             entity.on_property(entity, key)
 
@@ -68,30 +71,21 @@ class WithProperties(Animated):
         self._check()
         return self._entity.properties
 
-    def _changes_by_itself(self, key: str) -> bool:
-        entity = self._entity
-        if key in entity.definition.timers:
-            return True
-        is_numeric = _numeric_shape(entity.definition.properties.get(key)) is not None
-        if not (is_numeric and (entity.definition.animation or entity.player)):
-            return False
-        return self._is_animated(key) or self._is_keyed(self._find(_path_of(key))[1])
-
     def _override(self, key: str, value: Any) -> None:
         if (shape := _numeric_shape(self._entity.definition.properties[key])) is None:
             return
         if shape == _numeric_shape(value):
-            self.set_value(_path_of(key), value)
-        elif self._is_keyed(self._find(_path_of(key))[1]):
+            set_value(self, _path_of(key), value)
+        elif self._is_keyed(find_channels(self, _path_of(key))[1]):
             raise InvalidValueError(f'"{self.name}": {key!r} is animated, and cannot be {value!r}')
         else:
-            self.release(_path_of(key))
+            release(self, _path_of(key))
 
     def _is_animated(self, key: str) -> bool:
         """False while the stored value counts, which Blender's types and limits never alter."""
         if _numeric_shape(self._entity.definition.properties.get(key)) is None:
             return False
-        channels, player = self._find(_path_of(key))[1], self._entity.player
+        channels, player = find_channels(self, _path_of(key))[1], self._entity.player
         if player and channels[0] in player.overrides:
             numbers = [player.overrides[each] for each in channels]
             return not np.array_equal(numbers, np.ravel(self._properties()[key]))
@@ -101,6 +95,17 @@ class WithProperties(Animated):
         player, animation = self._entity.player, self._entity.definition.animation
         keys = {*(player.played if player else ()), *(animation.channels if animation else ())}
         return not keys.isdisjoint(channels)
+
+
+def changes_by_itself(obj: Properties, key: str) -> bool:
+    """Whether the property is a timer, or is animated."""
+    entity = obj._entity
+    if key in entity.definition.timers:
+        return True
+    is_numeric = _numeric_shape(entity.definition.properties.get(key)) is not None
+    if not (is_numeric and (entity.definition.animation or entity.player)):
+        return False
+    return obj._is_animated(key) or obj._is_keyed(find_channels(obj, _path_of(key))[1])
 
 
 def _path_of(key: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -9,9 +10,9 @@ from ...blend.convert.bodies import BodyPlan
 from ...blend.convert.geometry import Geometry
 from ...blend.settings import PhysicsSettings
 from ...core.arrays import Floats
-from ...core.maths.scalar_rotation import Triple
+from ...core.maths.scalar_rotation import Triple, conjugate, rotated
 from ..entities.table import Entity
-from ..objects.transform import Placement
+from ..entities.transform import Transform
 from .rapier import Link, Pose, Rigid, Solid, Touch
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 @dataclass(eq=False, slots=True)
 class BodyRecord:
     entity: Entity
-    placement: Placement
+    transform: Transform
     plan: BodyPlan
     settings: PhysicsSettings  # As logic has changed them.
     rigid: Rigid
@@ -54,7 +55,8 @@ class BodyRecord:
     trail: Floats | None = None  # From it to the start of a move by logic that is to be swept.
     crossings: dict[BodyRecord, Touch] = field(default_factory=dict)  # Those of the last step.
     is_heard: bool = False
-    is_listened_to: bool = False  # Its list has been handed out, and can be filled at any time.
+    # Calls the listeners. Set once their list has been handed out, and can be filled at any time.
+    on_contact: Callable[[BodyRecord, BodyRecord, Touch], None] | None = None
     listeners: list[Any] = field(default_factory=list)  # Called for each touch, in every tick.
     watchers: list[Any] = field(default_factory=list)  # Called with all, when they are others.
 
@@ -62,6 +64,12 @@ class BodyRecord:
     def is_permeable(self) -> bool:
         """Whether what touches it passes through."""
         return self.is_ghost or self.settings.type == "SENSOR"
+
+    def velocity(self, is_angular: bool, is_local: bool) -> Triple:
+        velocity = self.rigid.velocity(is_angular)
+        if self.character and self.mode == "walking" and not is_angular:
+            velocity = tuple(self.character.velocity.tolist())
+        return rotated(conjugate(self.transform.world_turn()), velocity) if is_local else velocity
 
     def pull(self, scenes: Triple) -> Triple:
         """The gravity that acts on it."""

@@ -15,8 +15,8 @@ from ...core.graph import links
 from ...core.kernels.transforms import NONE
 from ...core.maths.channels import CHANNEL_COUNT
 from ..entities.table import Entity
-from ..runtime_scene import RuntimeScene
 from .body_record import BodyRecord
+from .context import PhysicsContext
 from .grouping import Grouping, is_animated
 from .poses import chained, relative, split
 from .rapier import STILL, Link, Pose, Rigid, Solid
@@ -31,13 +31,13 @@ Placed = list[tuple[Solid, Pose]]
 
 
 class Builder:
-    def __init__(self, runtime: RuntimeScene, entries: dict[int, BodyRecord]) -> None:
-        self._runtime, self._entries, self._shapes = runtime, entries, Shapes()
+    def __init__(self, context: PhysicsContext, entries: dict[int, BodyRecord]) -> None:
+        self._context, self._entries, self._shapes = context, entries, Shapes()
         self._boxes: dict[float, Geometry] = {}
-        self.grouping = Grouping(runtime)
+        self.grouping = Grouping(context)
 
     def report(self, entry: BodyRecord, problem: str, advice: str) -> None:
-        self._runtime.converted.report.add(entry.entity.definition.object, problem, advice)
+        self._context.converted.report.add(entry.entity.definition.object, problem, advice)
 
     def relate(self, entry: BodyRecord, carriers: dict[int, BodyRecord | None]) -> bool:
         """Note what it hangs from. Returns whether its shape must be made again.
@@ -46,7 +46,7 @@ class Builder:
         """
         carrier = self._carrier(self._leader(entry.entity), carriers)
         carrier = None if carrier is entry else carrier  # Constraints can make a ring.
-        parent = self._entries.get(self._runtime.graph.nodes.parent.item(entry.entity.slot))
+        parent = self._entries.get(self._context.graph.nodes.parent.item(entry.entity.slot))
         entry.whole = None
         if parent and parent.settings.shape == "COMPOUND" and self._can_be_part(entry, parent):
             entry.whole = parent
@@ -114,7 +114,7 @@ class Builder:
             each for each in entries if each.geometry is None and (each.is_solid or each.whole)
         ]
         drawn = [each for each in needy if each.entity.definition.is_drawn]
-        found = self._runtime.shapes.present([each.entity for each in drawn])
+        found = self._context.bvh.present([each.entity for each in drawn])
         for entry, geometry in zip(drawn, found, strict=True):
             entry.geometry = geometry
 
@@ -125,7 +125,7 @@ class Builder:
     def present_geometry(self, entity: Entity) -> Geometry:
         definition = entity.definition
         if definition.is_drawn:
-            return self._runtime.shapes.present([entity])[0]
+            return self._context.bvh.present([entity])[0]
         return self._cube(
             definition.object.empty_display_size if definition.type == "EMPTY" else 0.5
         )
@@ -144,7 +144,7 @@ class Builder:
 
     def groups(self, entry: BodyRecord) -> tuple[int, int]:
         """Those that it is in, and those that it meets."""
-        own, mask = self._runtime.tags.groups_of(entry.entity), entry.settings.mask
+        own, mask = self._context.masks.groups_of(entry.entity), entry.settings.mask
         if (collections := entry.plan.collections) != 1:  # Bodies meet if they share one.
             return collections if own == 1 else own, collections & (mask | _BEYOND_THE_GROUPS)
         return own, mask
@@ -164,7 +164,7 @@ class Builder:
         chain: dict[int, None] = {}
         while slot != NONE and slot not in known and slot not in chain:
             chain[slot] = None
-            slot = self._leader(self._runtime.table.by_slot[slot])
+            slot = self._leader(self._context.table.by_slot[slot])
         carrier = known.get(slot)
         for each in reversed(chain):
             entry = self._entries.get(each)
@@ -175,8 +175,8 @@ class Builder:
 
     def _leader(self, entity: Entity) -> int:
         """The slot of what it takes its position from, by following or else as a child."""
-        runtime = self._runtime
-        if (follow := runtime.following.followers.follows.get(entity.slot)) and any(
+        context = self._context
+        if (follow := context.following.followers.follows.get(entity.slot)) and any(
             follow.position
         ):
             return follow.target
@@ -185,22 +185,22 @@ class Builder:
         ):
             if each.type in _CARRYING and each.enabled and each.influence:
                 target = entity.group.find(
-                    runtime.converted.definitions.get(each.target), runtime.main
+                    context.converted.definitions.get(each.target), context.main
                 )
                 if target and target.alive:
                     return target.slot
-        return int(runtime.graph.nodes.parent.item(entity.slot))
+        return int(context.graph.nodes.parent.item(entity.slot))
 
     def _is_held(self, entry: BodyRecord) -> bool:
         if entry.is_suspended or entry.carrier or self.grouping.is_held_by_parent(entry):
             return True
         entity = entry.entity
         if switches := entry.plan.switches:
-            value = self._runtime.values.value
+            value = self._context.values.value
             is_held = any(value(entity, each, was) == (each == KINEMATIC) for each, was in switches)
             if entry.is_released == is_held:
                 entry.is_released = not is_held
-                self._runtime.animator.leave_alone(entity, frozenset() if is_held else _ALL_COLUMNS)
+                self._context.animator.leave_alone(entity, frozenset() if is_held else _ALL_COLUMNS)
             return is_held
         return is_animated(entity)
 
@@ -217,9 +217,9 @@ class Builder:
         filled: Placed = []
         definition, kind = entry.entity.definition, entry.settings.shape
         if kind == "COMPOUND":
-            for slot in sorted(links.children(self._runtime.graph.nodes, entry.entity.slot)):
+            for slot in sorted(links.children(self._context.graph.nodes, entry.entity.slot)):
                 if (part := self._entries.get(slot)) and part.whole is entry:
-                    place, its_stretch = split(part.placement)
+                    place, its_stretch = split(part.transform)
                     found = self._solids(part, place, its_stretch, root)
                     for into, more in zip((solids, filled), found, strict=True):
                         into += [(each, chained(relative(place, pose), at)) for each, at in more]

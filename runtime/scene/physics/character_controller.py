@@ -69,7 +69,7 @@ class CharacterController:
         gravity = np.array(entry.pull(physics.gravity))
         if pull := float(np.linalg.norm(gravity)):
             self._up = -gravity / pull
-        origin, turn = split(entry.placement)[0]
+        origin, turn = split(entry.transform)[0]
         start = here = self._prepare((origin, turn))
         here = self._leave_overlaps(self._ride(here))
 
@@ -92,7 +92,7 @@ class CharacterController:
         if np.abs(step).max() < _UNMOVED:
             return False
         x, y, z = (origin + step).tolist()
-        entry.placement.set_world_position((x, y, z))
+        entry.transform.set_world_position((x, y, z))
         entry.rigid.teleport(((x, y, z), turn))
         return True
 

@@ -58,7 +58,7 @@ class ContactEvents:
                 self._touched[entry] = list(touched)
                 for watcher in tuple(entry.watchers):
                     watcher([each.entity for each in touched])
-            if touched and entry.is_listened_to:
+            if touched and entry.on_contact:
                 heard += [(entry, other, touch) for other, touch in touched.items()]
                 self._due.add(entry)
             elif neighbours := {each for rigid in entry.rigids() for each in rigid.neighbours()}:

@@ -6,15 +6,15 @@ from ...blend.convert.bodies import can_be_grouped, has_changing_keys
 from ...blend.convert.object_def import ObjectDef
 from ...core.kernels.transforms import NONE
 from ..entities.table import Entity
-from ..runtime_scene import RuntimeScene
 from .body_record import BodyRecord
+from .context import PhysicsContext
 
 
 class Grouping:
     """A Blender rigid body falls from the parent that it has in the file, while that is still."""
 
-    def __init__(self, runtime: RuntimeScene) -> None:
-        self._runtime, self._graph = runtime, runtime.graph
+    def __init__(self, context: PhysicsContext) -> None:
+        self._context, self._graph = context, context.graph
         self._keys_change: dict[ObjectDef, bool] = {}
 
     def is_parented(self, entity: Entity) -> bool:
@@ -26,13 +26,13 @@ class Grouping:
         entity, nodes = entry.entity, self._graph.nodes
         if not self.is_parented(entity):
             return False
-        is_carried = self._runtime.clock.tick <= entry.carried_until
+        is_carried = self._context.clock.tick <= entry.carried_until
         if is_carried or entry.carrier or not can_be_grouped(entity.definition):
             return True
         while self.is_parented(entity):
             if nodes.relinked[entity.slot] or entity.definition.mount:
                 return True
-            entity = self._runtime.table.by_slot[nodes.parent[entity.slot]]
+            entity = self._context.table.by_slot[nodes.parent[entity.slot]]
             if is_animated(entity) and self._can_move(entity):
                 return True
         return False
@@ -40,7 +40,7 @@ class Grouping:
     def note_moved(self, entry: BodyRecord) -> None:
         """A parent that logic moves in two ticks running carries it. One move only places it."""
         if self.is_parented(entry.entity) and can_be_grouped(entry.entity.definition):
-            nodes, tick = self._graph.nodes, self._runtime.clock.tick
+            nodes, tick = self._graph.nodes, self._context.clock.tick
             world = nodes.world[nodes.parent[entry.entity.slot]].tobytes()
             seen_at, before = entry.parent_seen
             if seen_at == tick - 1 and world != before:
@@ -52,7 +52,7 @@ class Grouping:
         if entity.player or entity.followed:
             return True
         if _is_steered(entity):
-            return self._runtime.converted.dependencies.is_timed(entity.definition.object)
+            return self._context.converted.dependencies.is_timed(entity.definition.object)
         if entity.definition not in self._keys_change:
             self._keys_change[entity.definition] = has_changing_keys(entity.definition.object)
         return self._keys_change[entity.definition]

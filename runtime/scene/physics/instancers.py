@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 class Instancers:
     def __init__(self, physics: Physics) -> None:
-        self._physics, self._runtime = physics, physics.runtime
+        self._physics, self._context = physics, physics.context
         self._watched: dict[Entity, BodyRecord] = {}
         self._split: dict[BodyRecord, PieceBodies] = {}
         self._neighbourhoods: Neighbourhoods | None = None
@@ -62,7 +62,7 @@ class Instancers:
         if not self._split:
             self._neighbourhoods = None
             return
-        around = self._neighbourhoods or Neighbourhoods(self._runtime.graph, physics.entries)
+        around = self._neighbourhoods or Neighbourhoods(self._context.graph, physics.entries)
         moving = [*physics.simulation.awake(), *(each.entity.slot for each in walking)]
         self._neighbourhoods, renewed = around, around.update(moving, physics.simulation.dt)
         for entry in fresh:  # As they last were, so that their first move is a move too.
@@ -76,7 +76,7 @@ class Instancers:
             bodies.rest_the_still()
 
     def _changes(self) -> dict[BodyRecord, Geometry]:
-        shapes = self._runtime.shapes
+        shapes = self._context.bvh
         if not self._watched:
             return {}
         entities = sorted(self._watched.keys() & shapes.deforming, key=lambda each: each.id)

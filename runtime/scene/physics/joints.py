@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ...blend.convert.channel import Channel
@@ -11,8 +12,7 @@ from ...core.checks import checked_choice, checked_number
 from ...core.errors import DestroyedError, InvalidValueError
 from ...core.maths.rotations import quaternion_product
 from ..entities.table import Entity
-from ..objects import object_at
-from ..objects.transform import Placement
+from ..entities.transform import Transform
 from .poses import chained, relative, split
 from .rapier import STILL, Link, Pose
 
@@ -33,97 +33,124 @@ _ENABLED = Channel((), "rigid_body_constraint", "enabled")
 _STIFF, _STRONG = 1e9, 1e30
 
 
-class Joint:
-    """Distances and angles are the second body's, in the joint's axes, from where it was made."""
+@dataclass(eq=False, slots=True)
+class JointRecord:
+    """What physics keeps for one joint."""
 
-    __slots__ = (
-        "_breaking_force", "_ends", "_frames", "_is_enabled", "_joints", "_link", "_name", "_owner",
-    )  # fmt: skip
+    joints: Joints
+    ends: tuple[BodyRecord | None, BodyRecord]  # None is the world.
+    link: Link
+    frames: list[Pose]  # In the space of each end.
+    owner: Entity | None = None  # The object with the rigid body constraint.
+    breaking_force: float = math.inf
+    is_enabled: bool = True
 
-    def __init__(
-        self, joints: Joints, ends: tuple[BodyRecord | None, BodyRecord], link: Link
-    ) -> None:
-        self._joints, self._ends, self._link = joints, ends, link
-        self._name = ends[1].entity.definition.name
-        self._owner: Entity | None = None
-        self._breaking_force = math.inf
-        self._is_enabled = True
-        self._frames = STILL, STILL  # In the space of each end.
+    @property
+    def name(self) -> str:
+        return self.ends[1].entity.definition.name
 
     @property
     def alive(self) -> bool:
-        return self in self._joints.all and not self._joints.physics.runtime.graph.closed
+        return self in self.joints.all and not self.joints.physics.context.graph.closed
+
+    def living_link(self) -> Link:
+        if not self.alive:
+            raise DestroyedError(f'The joint of "{self.name}" was removed, or has broken')
+        return self.link
+
+    def enable(self, is_enabled: bool) -> None:
+        if is_enabled != self.is_enabled:
+            self.is_enabled = is_enabled
+            self.link.set_enabled(is_enabled)
+
+    def offset(self) -> Pose:
+        """The second end's frame, in the first's."""
+        self.living_link()
+        first, second = (
+            chained(split(end.transform)[0], frame) if end else frame
+            for end, frame in zip(self.ends, self.frames, strict=True)
+        )
+        return relative(second, first)
+
+    def remove(self) -> None:
+        if self.alive:
+            del self.joints.all[self]
+            self.link.remove()
+
+
+class Joint:
+    """A user's handle to a joint.
+
+    Distances and angles are the second body's, in the joint's axes, from where it was made.
+    """
+
+    __slots__ = ("_record",)
+
+    def __init__(self, record: JointRecord) -> None:
+        self._record = record
+
+    @property
+    def alive(self) -> bool:
+        return self._record.alive
 
     @property
     def force(self) -> float:
         """The greatest force or torque with which it held in the last tick."""
-        return self._living().force()
+        return self._record.living_link().force()
 
     @property
     def breaking_force(self) -> float:
-        return self._breaking_force
+        return self._record.breaking_force
 
     @breaking_force.setter
     def breaking_force(self, force: float) -> None:
         is_endless = isinstance(force, float) and force == math.inf
-        self._breaking_force = force if is_endless else self._number("breaking_force", force, 0)
+        self._record.breaking_force = (
+            force if is_endless else self._number("breaking_force", force, 0)
+        )
 
     def limit(self, axis: str, low: float, high: float) -> None:
         """A `low` above `high` frees the axis."""
         ends = self._number("low", low), self._number("high", high)
-        self._living().set_range(self._axis(axis), *ends)
+        self._record.living_link().set_range(self._axis(axis), *ends)
 
     def motor(self, axis: str, speed: float, force: float) -> None:
         """Drive the axis at that speed, with at most that force."""
         speed, force = self._number("speed", speed), self._number("force", force, 0)
-        self._living().set_drive(self._free_axis(axis), speed, 0.0, _STIFF, force)
+        self._record.living_link().set_drive(self._free_axis(axis), speed, 0.0, _STIFF, force)
 
     def spring(self, axis: str, stiffness: float, damping: float = 0.0) -> None:
         numbers = self._number("stiffness", stiffness, 0), self._number("damping", damping, 0)
-        self._living().set_drive(self._free_axis(axis), 0.0, *numbers, _STRONG * any(numbers))
+        self._record.living_link().set_drive(
+            self._free_axis(axis), 0.0, *numbers, _STRONG * any(numbers)
+        )
 
     def remove(self) -> None:
-        if self.alive:
-            del self._joints.all[self]
-            self._link.remove()
-
-    def _offset(self) -> Pose:
-        """Of the second end's frame, in the first's."""
-        self._living()
-        first, second = (
-            chained(split(end.placement)[0], frame) if end else frame
-            for end, frame in zip(self._ends, self._frames, strict=True)
-        )
-        return relative(second, first)
-
-    def _living(self) -> Link:
-        if not self.alive:
-            raise DestroyedError(f'The joint of "{self._name}" was removed, or has broken')
-        return self._link
+        self._record.remove()
 
     def _axis(self, axis: str) -> int:
-        return AXES.index(checked_choice(self._name, "axis", axis, AXES))
+        return AXES.index(checked_choice(self._record.name, "axis", axis, AXES))
 
     def _free_axis(self, axis: str) -> int:
         if self._is_locked(axis):
             free = ", ".join(each for each in AXES if not self._is_locked(each)) or "none"
             raise InvalidValueError(
-                f'"{self._name}": its joint is locked on {axis}. Its free axes are: {free}'
+                f'"{self._record.name}": its joint is locked on {axis}. Its free axes are: {free}'
             )
         return self._axis(axis)
 
     def _is_locked(self, axis: str) -> bool:
-        return self._living().is_locked(self._axis(axis))
+        return self._record.living_link().is_locked(self._axis(axis))
 
     def _number(self, name: str, value: Any, low: float = -math.inf) -> float:
-        return checked_number(self._name, name, value, low)
+        return checked_number(self._record.name, name, value, low)
 
 
 class Joints:
     def __init__(self, physics: Physics) -> None:
         self.physics = physics
-        self.all: dict[Joint, None] = {}
-        self._keyed: list[Joint] = []
+        self.all: dict[JointRecord, None] = {}
+        self._keyed: list[JointRecord] = []
         self._expected: list[Entity] = []
 
     def add(
@@ -133,11 +160,11 @@ class Joints:
         frame: Pose,
         locked: Collection[int],
         collides: bool,
-    ) -> Joint:
+    ) -> JointRecord:
         """`frame` is in the world. With no `first`, the joint holds to the world."""
         frames = []
         for end in (first, second):
-            pose = split(end.placement)[0] if end else STILL
+            pose = split(end.transform)[0] if end else STILL
             frames.append(relative(frame, pose))
             if end:
                 end.rigid.teleport(pose)
@@ -145,12 +172,11 @@ class Joints:
         base = first.rigid if first else self.physics.simulation.ground
         link = Link(base, second.rigid, (frames[0], frames[1]), locked)
         link.set_collides(collides)
-        self.all[joint := Joint(self, (first, second), link)] = None
-        joint._frames = frames[0], frames[1]
+        self.all[joint := JointRecord(self, (first, second), link, frames)] = None
         return joint
 
     def holds(self, entry: BodyRecord) -> bool:
-        return any(entry in joint._ends for joint in self.all)
+        return any(entry in joint.ends for joint in self.all)
 
     def expect(self, entities: list[Entity]) -> None:
         self._expected += [
@@ -167,26 +193,21 @@ class Joints:
     def leave(self, entities: list[Entity]) -> None:
         gone = set(entities)
         for joint in list(self.all):
-            if joint._owner in gone or any(end and end.entity in gone for end in joint._ends):
+            if joint.owner in gone or any(end and end.entity in gone for end in joint.ends):
                 joint.remove()
 
     def before_step(self) -> None:
         for joint in self._keyed:
-            if joint.alive and joint._owner:
-                self._enable(joint, self.physics.runtime.values.value(joint._owner, _ENABLED))
+            if joint.alive and joint.owner:
+                joint.enable(self.physics.context.values.value(joint.owner, _ENABLED))
 
     def after_step(self) -> None:
-        for joint in [each for each in self.all if each._breaking_force < math.inf]:
-            if joint.force > joint._breaking_force:
+        for joint in [each for each in self.all if each.breaking_force < math.inf]:
+            if joint.link.force() > joint.breaking_force:
                 joint.remove()
 
-    def _enable(self, joint: Joint, is_enabled: bool) -> None:
-        if is_enabled != joint._is_enabled:
-            joint._is_enabled = is_enabled
-            joint._link.set_enabled(is_enabled)
-
     def _convert(self, entity: Entity, constraint: Any) -> None:
-        runtime, kind = self.physics.runtime, constraint.type
+        context, kind = self.physics.context, constraint.type
         ends = [self._end(entity, each) for each in (constraint.object1, constraint.object2)]
         is_needed = any(end and end.slot in self.physics.entries for end in ends)
         is_template = any(end and not self._can_hold(end) for end in ends) or not is_needed
@@ -195,29 +216,29 @@ class Joints:
         first, second = (self._entry(end) if end and self._can_hold(end) else None for end in ends)
         if first is None or second is None or first is second:
             problem = "its rigid body constraint does not join two bodies that are in play"
-            runtime.converted.report.add(
+            context.converted.report.add(
                 entity.definition.object, problem, "Choose both of its objects"
             )
             return
-        (position, turn), _ = split(Placement(object_at(runtime, entity.slot)))
+        (position, turn), _ = split(Transform(context.table, entity))
         turn = quaternion_product(turn, _X_TO_Z) if kind == "HINGE" else turn
         collides = not constraint.disable_collisions
         joint = self.add(first, second, (position, turn), KINDS.get(kind, ()), collides)
-        joint._owner = entity
+        joint.owner = entity
         # Blender's threshold is an impulse, for one of its own substeps.
-        world = runtime.converted.scene.rigidbody_world
-        rate = runtime.clock.fps * (world.substeps_per_frame if world else 10)
+        world = context.converted.scene.rigidbody_world
+        rate = context.clock.fps * (world.substeps_per_frame if world else 10)
         if constraint.use_breaking and kind != "MOTOR":
-            joint.breaking_force = constraint.breaking_threshold * rate
-        _copy_axes(joint, constraint)
-        self._enable(joint, constraint.enabled)
+            Joint(joint).breaking_force = constraint.breaking_threshold * rate
+        _copy_axes(Joint(joint), constraint)
+        joint.enable(constraint.enabled)
         if entity.definition.animation and _ENABLED in entity.definition.animation.channels:
             self._keyed = [*(each for each in self._keyed if each.alive), joint]
 
     def _end(self, owner: Entity, obj: Any) -> Entity | None:
         """A copy of the constraint joins the copies that came with it."""
-        runtime = self.physics.runtime
-        entity = owner.group.find(runtime.converted.definitions.get(obj), runtime.main)
+        context = self.physics.context
+        entity = owner.group.find(context.converted.definitions.get(obj), context.main)
         return entity if entity and entity.alive else None
 
     def _can_hold(self, entity: Entity) -> bool:

@@ -63,7 +63,7 @@ class Neighbourhoods:
         if entry and self.has_one[slot]:
             points = np.array([*bounds_of_solids(entry.solids), *entry.wheel_reach])
             self._bounds[slot] = points.min(axis=0), points.max(axis=0)
-            self._unstretch[slot] = np.linalg.pinv(split(entry.placement)[1])
+            self._unstretch[slot] = np.linalg.pinv(split(entry.transform)[1])
             self.boxes[slot] = -_OUTWARD * np.inf
 
 
@@ -83,4 +83,4 @@ def _step(entry: BodyRecord, dt: float) -> Any:
     if entry.mode == "dynamic":
         x, y, z = entry.rigid.velocity(False)
         return x * dt, y * dt, z * dt
-    return np.subtract(entry.rigid.pose()[0], entry.placement.world_position())
+    return np.subtract(entry.rigid.pose()[0], entry.transform.world_position())

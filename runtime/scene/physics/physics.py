@@ -13,14 +13,13 @@ from ...core.graph import Nodes, links
 from ...core.graph.relations import has_frame
 from ...core.maths.scalar_rotation import Triple
 from ..entities.table import Entity, EntityController
-from ..objects import object_at
-from ..objects.transform import Placement
-from ..runtime_scene import RuntimeScene
+from ..entities.transform import Transform
 from .body_record import BodyRecord
 from .builder import Builder
 from .character_controller import CharacterController
 from .contact_events import ContactEvents
 from .contacts import touches
+from .context import PhysicsContext
 from .instancers import Instancers
 from .joints import Joints
 from .modes import Modes, is_held, keep
@@ -36,18 +35,10 @@ _NO_PULL = 0.0, 0.0, 0.0
 
 
 class Physics(EntityController):
-    stage = "physics"
-
-    def __init__(
-        self,
-        runtime: RuntimeScene,
-        tell: Callable[[BodyRecord, BodyRecord, Touch], None],
-        gravity: Triple,
-    ) -> None:
-        """`tell` is called in each tick for everything that a body with listeners touches."""
-        super().__init__(runtime.table)
-        self.runtime, self._graph, self._tell = runtime, runtime.graph, tell
-        scene, clock = runtime.converted.scene, runtime.clock
+    def __init__(self, context: PhysicsContext, gravity: Triple) -> None:
+        super().__init__(context.table)
+        self.context, self._graph = context, context.graph
+        scene, clock = context.converted.scene, context.clock
         world = scene.rigidbody_world
         self._time_scale = world.time_scale if world else 1.0
         substeps = round(world.substeps_per_frame * clock.fps / clock.rate) if world else 0
@@ -55,8 +46,8 @@ class Physics(EntityController):
             (self._time_scale or 1.0) / clock.rate, max(substeps, _FEWEST_SUBSTEPS)
         )
         self.entries: dict[int, BodyRecord] = {}  # By slot.
-        self.builder = Builder(runtime, self.entries)
-        self._pose_sync = PoseSync(runtime.graph, self.entries)
+        self.builder = Builder(context, self.entries)
+        self._pose_sync = PoseSync(context.graph, self.entries)
         self._contact_events = ContactEvents(self.simulation, self.entries)
         self._modes = Modes(
             self.builder,
@@ -75,9 +66,9 @@ class Physics(EntityController):
         self._own_gravity: dict[BodyRecord, None] = {}
         self._moment = 0.0  # The `when` of the touch that is being told.
         self._ended_at: dict[Entity, float] = {}
-        self._link_serial = runtime.graph.link_serial
+        self._link_serial = context.graph.link_serial
         self.set_gravity(gravity)
-        self.enter([self.table.by_slot[slot] for slot in np.flatnonzero(runtime.graph.nodes.alive)])
+        self.enter([self.table.by_slot[slot] for slot in np.flatnonzero(context.graph.nodes.alive)])
 
     def set_gravity(self, gravity: Triple) -> None:
         self.gravity = gravity
@@ -141,13 +132,22 @@ class Physics(EntityController):
         self._relate([*self.entries_from(entry.entity.slot), *entry.riders])
         self._rebuild_stale()
 
+    def suspend(
+        self, entry: BodyRecord, is_suspended: bool, is_ghost: bool, is_absent: bool = False
+    ) -> None:
+        """Suspend a body, or restore it. An absent one has no shape meanwhile."""
+        state = is_suspended, is_ghost, is_absent
+        if (entry.is_suspended, entry.is_ghost_while_suspended, entry.is_absent) != state:
+            entry.is_suspended, entry.is_ghost_while_suspended, entry.is_absent = state
+            self.changed(entry)
+
     def place(self, entry: BodyRecord) -> None:
         """Tell Rapier where one body is, since logic may have moved it after the last step."""
-        placement = entry.placement
+        transform = entry.transform
         if has_frame(self._graph.nodes, entry.entity.slot):
             entry.rigid.teleport(self._pose_sync.pose_of(entry))
         else:
-            entry.rigid.teleport((placement.world_position(), placement.world_turn()))
+            entry.rigid.teleport((transform.world_position(), transform.world_turn()))
 
     def on_follows(self, entity: Entity) -> None:
         self._relate(self.entries_from(entity.slot))
@@ -182,7 +182,7 @@ class Physics(EntityController):
         if self._link_serial != graph.link_serial:
             self._link_serial = graph.link_serial
             self._relate(map(self.entries.__getitem__, recomputed.tolist()))
-        for entry, pose, has_jumped in self._pose_sync.moves(recomputed, self.runtime.clock.tick):
+        for entry, pose, has_jumped in self._pose_sync.moves(recomputed, self.context.clock.tick):
             self._move(entry, pose, has_jumped)
         self._rebuild_stale()
         self._modes.decide_the_undecided()
@@ -193,7 +193,7 @@ class Physics(EntityController):
     def update(self, dt: float) -> None:
         self.catch_up()
         self.replacements.retry()
-        self._modes.rest_the_still(self.runtime.clock.tick)
+        self._modes.rest_the_still(self.context.clock.tick)
         if not self._time_scale:
             return
         for entry in self._own_gravity:
@@ -224,8 +224,8 @@ class Physics(EntityController):
             self._moment = when = touch.when
             if ended_at and any(ended_at.get(each.entity, when) < when for each in (entry, other)):
                 continue
-            if entry.entity.alive and other.entity.alive and not self._graph.closed:
-                self._tell(entry, other, touch)
+            if entry.on_contact and not self._graph.closed:
+                entry.on_contact(entry, other, touch)
 
     def entries_from(self, top: int) -> list[BodyRecord]:
         """Of that slot and all below it."""
@@ -251,10 +251,10 @@ class Physics(EntityController):
             return bool(active[entity.slot])
         if active[links.subtree(self._graph.nodes, entity.slot)].any():
             return True
-        if rigid.type == "PASSIVE" and entity.group is self.runtime.main:
+        if rigid.type == "PASSIVE" and entity.group is self.context.main:
             problem = "it is hidden, so nothing collides with it until it is spawned"
             advice = "For a wall that is not seen, show it and tick Invisible"
-            self.runtime.converted.report.add(entity.definition.object, problem, advice)
+            self.context.converted.report.add(entity.definition.object, problem, advice)
         return False
 
     def _admit(self) -> list[BodyRecord]:
@@ -269,22 +269,22 @@ class Physics(EntityController):
 
     def plan(self, definition: ObjectDef) -> BodyPlan:
         if definition not in self._plans:
-            self._plans[definition] = read_body(definition, self.runtime.converted.scene)
+            self._plans[definition] = read_body(definition, self.context.converted.scene)
             for problem, advice in physics_omissions(definition):
-                self.runtime.converted.report.add(definition.object, problem, advice)
+                self.context.converted.report.add(definition.object, problem, advice)
         return self._plans[definition]
 
     def _add(self, entity: Entity, like: BodyRecord | None) -> BodyRecord:
-        plan, placement = (
+        plan, transform = (
             self.plan(entity.definition),
-            Placement(object_at(self.runtime, entity.slot)),
+            Transform(self.context.table, entity),
         )
         own, is_implied = (
             (like.settings, like.is_implied) if like else (plan.settings, plan.is_implied)
         )
         rigid = Rigid(self.simulation, entity.slot)
         entry = self.entries[entity.slot] = BodyRecord(
-            entity, placement, plan, own, rigid, is_implied
+            entity, transform, plan, own, rigid, is_implied
         )
         if like and like.has_other_mesh:
             entry.geometry, entry.has_other_mesh = like.geometry, True
@@ -318,7 +318,7 @@ class Physics(EntityController):
         if pose and entry.carrier and gap_between(pose, entry.rigid.pose()) < _TREMOR:
             return
         self.builder.grouping.note_moved(entry)
-        self._modes.note_moved(entry, self.runtime.clock.tick)
+        self._modes.note_moved(entry, self.context.clock.tick)
         if pose is None:
             self._stale[entry] = None
         elif entry.mode == "kinematic" and not has_jumped:
@@ -334,7 +334,7 @@ class Physics(EntityController):
             del self._stale[entry]
             if entry.whole:
                 self._stale[entry.whole] = None
-            pose, stretch = split(entry.placement)
+            pose, stretch = split(entry.transform)
             entry.rigid.teleport(pose)
             self.instancers.note(entry)
             self.builder.reshape(entry, pose, stretch)

@@ -57,7 +57,7 @@ class PieceBodies:
         self, around: Neighbourhoods, renewed: list[int], pieces: Pieces | None = None
     ) -> None:
         """Follow the object, those neighbourhoods, and new `pieces`."""
-        world = self._physics.runtime.graph.nodes.world[self._entry.entity.slot]
+        world = self._physics.context.graph.nodes.world[self._entry.entity.slot]
         if has_moved := bool(pieces) or not np.array_equal(world, self._world):
             self._world, self._near, renewed = world.copy(), {}, around.slots()
         before, self.pieces = self.pieces, pieces or self.pieces
@@ -190,7 +190,7 @@ class PieceBodies:
         self.moved_at[body] = self._tick()
 
     def _tick(self) -> int:
-        return self._physics.runtime.clock.tick
+        return self._physics.context.clock.tick
 
     def _remove(self, body: PieceBody) -> None:
         self.moved_at.pop(body, None)

@@ -78,7 +78,7 @@ class PoseSync:
 
     def pose_of(self, entry: BodyRecord) -> Pose:
         """Where its object is now, for the shape that Rapier has."""
-        world = np.reshape(entry.placement.world_matrix(), (3, 4))
+        world = np.reshape(entry.transform.world_matrix(), (3, 4))
         turn = quaternions_of((world[:, :3] @ self._unstretch[entry.entity.slot])[None])[0]
         return world[:, 3].tolist(), turn.tolist()
 
@@ -139,8 +139,8 @@ class PoseSync:
         nodes.channels[slots] = channels
         self._graph.schedule(slots)
         for row in np.flatnonzero(turns & has_delta).tolist():
-            placement = self._entries[slots.item(row)].placement
-            placement.set_local_turn(tuple(quaternions[row].tolist()))
+            transform = self._entries[slots.item(row)].transform
+            transform.set_local_turn(tuple(quaternions[row].tolist()))
         return slots
 
     def settle(self, slots: Ints) -> None:

@@ -8,21 +8,21 @@ from ...core.arrays import Floats
 from ...core.maths.rotations import quaternion_product
 from ...core.maths.scalar_matrix import scale_signs, unsheared_rotation
 from ...core.maths.scalar_rotation import Triple, conjugate, rotated, rotation_rows
-from ..objects.transform import Placement
+from ..entities.transform import Transform
 from .rapier import Pose
 
 _ALIGNED = 1e-6
 
 
-def split(placement: Placement) -> tuple[Pose, Floats]:
+def split(transform: Transform) -> tuple[Pose, Floats]:
     """Its pose, and the scale, mirror and shear (3, 3) that are left for its shape."""
-    world, turn = placement.world_matrix(), placement.world_turn()
+    world, turn = transform.world_matrix(), transform.world_turn()
     axes = np.reshape(world, (3, 4))[:, :3]
     stretch = np.array(rotation_rows(turn)).T @ axes
     (_, a, b), (c, _, d), (e, f, _) = stretch.tolist()
     # Under a mirrored or unevenly scaled parent, an object's axes are not those of its rotation.
     if math.hypot(a, b, c, d, e, f) > _ALIGNED:
-        turn = unsheared_rotation(world, scale_signs(world, placement.world_scale())) or turn
+        turn = unsheared_rotation(world, scale_signs(world, transform.world_scale())) or turn
         stretch = np.array(rotation_rows(turn)).T @ axes
     return ((world[3], world[7], world[11]), turn), stretch
 

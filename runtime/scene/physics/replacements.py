@@ -74,8 +74,8 @@ class Replacements:
             if (lift := self._lift(entry, shape)) is None:
                 return False
             if lift.length:
-                x, y, z = np.add(entry.placement.world_position(), lift[:]).tolist()
-                entry.placement.set_world_position((x, y, z))
+                x, y, z = np.add(entry.transform.world_position(), lift[:]).tolist()
+                entry.transform.set_world_position((x, y, z))
         entry.settings, entry.geometry = shape.within(entry.settings), shape.geometry
         entry.has_other_mesh = True
         self._physics.changed(entry)
@@ -84,7 +84,7 @@ class Replacements:
 
     def _lift(self, entry: BodyRecord, shape: _Shape) -> Vector | None:
         """The move that keeps its sole on the ground. None if it would hit its head."""
-        pose, stretch = split(entry.placement)
+        pose, stretch = split(entry.transform)
         changed = dataclasses.replace(
             entry, settings=shape.within(entry.settings), geometry=shape.geometry
         )

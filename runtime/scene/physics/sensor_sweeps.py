@@ -44,7 +44,7 @@ class Crossings:
         if self._motions:
             self._motions.note([entry])
         elif self._permeable:
-            self._motions = Motions(self._physics.runtime.graph, self._entries)
+            self._motions = Motions(self._physics.context.graph, self._entries)
             self._motions.note(self._entries.values())
 
     def forget(self, entry: BodyRecord) -> None:

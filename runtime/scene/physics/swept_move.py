@@ -49,8 +49,8 @@ def _along_walls(physics: Physics, entry: BodyRecord, step: Triple) -> Triple:
     if not 0.0 < way.length < _LONGEST:
         return step
     up = -Vector(physics.gravity if entry.gravity is None else entry.gravity).normalized()
-    back, turn = way.normalized() * _CLEARANCE, split(entry.placement)[0][1]
-    start = Vector(entry.placement.world_position()) + up * _CLEARANCE - back
+    back, turn = way.normalized() * _CLEARANCE, split(entry.transform)[0][1]
+    start = Vector(entry.transform.world_position()) + up * _CLEARANCE - back
     groups, wanted = physics.builder.groups(entry), way / physics.simulation.dt
     up = up if up.length else Vector((0.0, 0.0, 1.0))
     for solid, offset in entry.solids:

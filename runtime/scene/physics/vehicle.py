@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any
 from mathutils import Vector
 
 from ...blend.settings import EVERY_GROUP
-from ...core.graph import Controller
 from ...core.maths.scalar_rotation import from_axes, from_euler
-from ..objects import GameObject
-from ..objects.transform import Placement
+from ..entities.table import Entity
+from ..entities.transform import Transform
 from .poses import chained
 from .rapier import Mount, Pose, Suspension, Wheel
 
@@ -24,71 +23,68 @@ class Vehicle:
     def __init__(self, physics: Physics, chassis: BodyRecord) -> None:
         self._physics, self._chassis = physics, chassis
         self._suspension = Suspension(chassis.rigid)
-        self._shown: list[tuple[GameObject, Placement]] = []
+        self._shown: list[tuple[Entity, Transform]] = []
         self.wheels: list[Wheel] = []
         self.mask = EVERY_GROUP  # The groups that it drives on.
         self.is_removed = False
 
     @property
     def alive(self) -> bool:
-        is_open = not self._physics.runtime.graph.closed
+        is_open = not self._physics.context.graph.closed
         return is_open and self._chassis.entity.alive and not self.is_removed
 
-    def rides_on(self, obj: GameObject) -> bool:
+    def rides_on(self, entity: Entity) -> bool:
         """Whether the chassis is that object, or hangs from it."""
-        return self._chassis in self._physics.entries_from(obj._slot())
+        return self._chassis in self._physics.entries_from(entity.slot)
 
-    def add_wheel(self, obj: GameObject, mount: Mount) -> None:
+    def add_wheel(self, entity: Entity, mount: Mount) -> None:
         """The object and what hangs from it stop colliding: they would throw the chassis off."""
         physics = self._physics
-        physics.entry_of(obj._entity)
-        for entry in self._physics.entries_from(obj._slot()):
+        physics.entry_of(entity)
+        for entry in self._physics.entries_from(entity.slot):
             entry.settings = entry.settings._replace(type="NO_COLLISION")
             entry.is_implied = False
             physics.changed(entry)
         self.wheels.append(Wheel(mount, mount.rest_length))
-        self._shown.append((obj, Placement(obj)))
+        self._shown.append((entity, Transform(physics.table, entity)))
         end = Vector(mount.point) + Vector(mount.down) * (mount.rest_length + mount.radius)
         self._chassis.wheel_reach += mount.point, (end.x, end.y, end.z)
         physics.instancers.on_reach_changed(self._chassis)
 
     def pose_of(self, wheel: Wheel) -> Pose:
         """Its X is the axle, and unless it has rolled its Z is up."""
-        mount, placement = wheel.mount, self._chassis.placement
+        mount, transform = wheel.mount, self._chassis.transform
         up: Any = -Vector(mount.down)
         ahead = up.cross(mount.axle).normalized()
         x, y, z = (Vector(mount.point) - up * wheel.length)[:]
         rest = (x, y, z), from_axes(ahead.cross(up)[:], ahead[:], up[:])
         turned = (0.0, 0.0, 0.0), from_euler((-wheel.rotation % math.tau, 0.0, wheel.steering))
-        return chained((placement.world_position(), placement.world_turn()), chained(rest, turned))
+        return chained((transform.world_position(), transform.world_turn()), chained(rest, turned))
 
     def push(self, dt: float) -> None:
         if self.wheels and self._chassis.mode == "dynamic":
             self._suspension.push(self.wheels, dt, self.mask, self._chassis.solid_riders())
 
     def show(self) -> None:
-        for wheel, (obj, placement) in zip(self.wheels, self._shown, strict=True):
-            if obj.alive:
+        for wheel, (entity, transform) in zip(self.wheels, self._shown, strict=True):
+            if self._physics.table.is_alive(entity):
                 position, turn = self.pose_of(wheel)
-                placement.set_world_position(position)
-                placement.set_world_turn(turn)
+                transform.set_world_position(position)
+                transform.set_world_turn(turn)
 
 
-class Vehicles(Controller):
-    """It is added after physics itself, so the wheels go where the chassis has just gone."""
-
-    stage = "physics"
+class Vehicles:
+    """The vehicles of a scene: their springs push before each step, and their wheels follow it."""
 
     def __init__(self, physics: Physics) -> None:
         self._physics, self._all = physics, list[Vehicle]()
         physics.before_step.append(self._push)
-        physics.runtime.graph.callbacks.add(self)
 
     def add(self, chassis: BodyRecord) -> Vehicle:
         self._all.append(vehicle := Vehicle(self._physics, chassis))
         return vehicle
 
-    def update(self, dt: float) -> None:
+    def place_wheels(self) -> None:
         for vehicle in self._living():
             vehicle.show()
 

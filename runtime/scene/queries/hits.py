@@ -7,7 +7,10 @@ from mathutils import Vector
 
 from ...blend.convert.geometry import Geometry
 from ...core.arrays import Bools, Floats, Ints
-from ..objects import GameObject
+from ...core.kernels import spatial
+from ...core.spatial.instancing import TRIANGLES_PER_INSTANCE
+from ..objects import GameObject, entity_of
+from ..runtime_scene import RuntimeScene
 
 
 class _Fields(NamedTuple):
@@ -40,7 +43,7 @@ class Hit(_Fields):
     def material(self) -> str | None:
         """The name of the face's material; None if it has none."""
         geometry, triangle, _ = self._on
-        return geometry.surface.material_of(triangle, self.object._entity.definition.object)
+        return geometry.surface.material_of(triangle, entity_of(self.object).definition.object)
 
 
 class Hits(NamedTuple):
@@ -52,3 +55,20 @@ class Hits(NamedTuple):
     normal: Floats
     face_index: Ints
     object_index: Ints  # Into `game.objects`, until the next spawn or destruction.
+
+
+def hit_from(runtime: RuntimeScene, found: spatial.Hit) -> Hit:
+    """The user's form of what the BVH has found."""
+    slot, distance, face, position, normal, triangle, point = found
+    fields = runtime.graph.client(slot), Vector(position), Vector(normal), distance, face
+    hit = tuple.__new__(Hit, fields)  # A named tuple's own constructor is a Python function.
+    geometry = runtime.bvh.geometry_of(slot)
+    if triangle >= TRIANGLES_PER_INSTANCE and (instances := geometry.instances):
+        row, triangle = divmod(triangle - TRIANGLES_PER_INSTANCE, TRIANGLES_PER_INSTANCE)
+        geometry = instances.shapes[instances.which[row]]
+    hit._on = geometry, triangle, point
+    return hit
+
+
+def triangle_of(hit: Hit) -> tuple[Geometry, int]:
+    return hit._on[:2]

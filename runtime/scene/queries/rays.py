@@ -4,16 +4,18 @@ import math
 from typing import Any
 
 import numpy as np
-from mathutils import Vector
 
 from ...core.errors import InvalidValueError
 from ...core.kernels import spatial
-from ...core.spatial.instancing import TRIANGLES_PER_INSTANCE
-from .arguments import WithRuntime
-from .hits import Hit, Hits
+from ..runtime_scene import RuntimeScene
+from .filters import filter_for
+from .hits import Hit, Hits, hit_from
+from .screen import view_of
 
 
-class RayQueries(WithRuntime):
+class RayQueries:
+    _runtime: RuntimeScene
+
     def ray_cast(
         self,
         origin: Any,
@@ -25,11 +27,11 @@ class RayQueries(WithRuntime):
         ignore: Any = None,
     ) -> Hit | None:
         """The nearest hit within `distance`."""
-        runtime, query_filter = self._runtime, self._query_filter(mask, prop, ignore)
-        found = runtime.shapes.index().ray_cast(origin, direction, distance, query_filter)
+        runtime, query_filter = self._runtime, filter_for(self._runtime, mask, prop, ignore)
+        found = runtime.bvh.index().ray_cast(origin, direction, distance, query_filter)
         if runtime.display:
             runtime.note_ray(origin, direction, distance, found and found[3:5])
-        return found and self._hit(found)
+        return found and hit_from(runtime, found)
 
     def ray_cast_any(
         self,
@@ -42,10 +44,8 @@ class RayQueries(WithRuntime):
         ignore: Any = None,
     ) -> bool:
         """Whether anything is in the way. It stops at the first hit that it comes across."""
-        runtime, query_filter = self._runtime, self._query_filter(mask, prop, ignore)
-        found = runtime.shapes.index().ray_cast(
-            origin, direction, distance, query_filter, spatial.ANY
-        )
+        runtime, query_filter = self._runtime, filter_for(self._runtime, mask, prop, ignore)
+        found = runtime.bvh.index().ray_cast(origin, direction, distance, query_filter, spatial.ANY)
         if runtime.display:
             runtime.note_ray(origin, direction, distance, found and found[3:5])
         return found is not None
@@ -61,11 +61,11 @@ class RayQueries(WithRuntime):
         ignore: Any = None,
     ) -> list[Hit]:
         """Every surface that it crosses, nearest first."""
-        runtime, query_filter = self._runtime, self._query_filter(mask, prop, ignore)
-        found = runtime.shapes.index().ray_cast_all(origin, direction, distance, query_filter)
+        runtime, query_filter = self._runtime, filter_for(self._runtime, mask, prop, ignore)
+        found = runtime.bvh.index().ray_cast_all(origin, direction, distance, query_filter)
         if runtime.display:
             runtime.note_ray(origin, direction, distance, found[-1][3:5] if found else None)
-        return [self._hit(each) for each in found]
+        return [hit_from(runtime, each) for each in found]
 
     def ray_cast_many(
         self,
@@ -82,10 +82,10 @@ class RayQueries(WithRuntime):
 
         A large batch is shared among `threads`, by default one for each core.
         """
-        runtime, query_filter = self._runtime, self._query_filter(mask, prop, ignore)
+        runtime, query_filter = self._runtime, filter_for(self._runtime, mask, prop, ignore)
         if not (threads is None or (isinstance(threads, int | np.integer) and threads > 0)):
             raise InvalidValueError(f"threads must be a whole number from 1, not {threads!r}")
-        found = runtime.shapes.index().ray_cast_many(
+        found = runtime.bvh.index().ray_cast_many(
             origins, directions, distance, query_filter, threads
         )
         if runtime.display and len(found.hit):
@@ -97,14 +97,21 @@ class RayQueries(WithRuntime):
             rows = np.where(found.hit, np.searchsorted(slots, found.id), -1)
         return Hits(found.hit, found.distance, found.position, found.normal, found.face_index, rows)
 
-    def _hit(self, found: spatial.Hit) -> Hit:
-        slot, distance, face, position, normal, triangle, point = found
-        runtime = self._runtime
-        fields = runtime.graph.client(slot), Vector(position), Vector(normal), distance, face
-        hit = tuple.__new__(Hit, fields)  # A named tuple's own constructor is a Python function.
-        geometry = runtime.shapes.geometry_of(slot)
-        if triangle >= TRIANGLES_PER_INSTANCE and (instances := geometry.instances):
-            row, triangle = divmod(triangle - TRIANGLES_PER_INSTANCE, TRIANGLES_PER_INSTANCE)
-            geometry = instances.shapes[instances.which[row]]
-        hit._on = geometry, triangle, point
-        return hit
+    def pick(
+        self,
+        x: float,
+        y: float,
+        camera: Any = None,
+        size: tuple[int, int] | None = None,
+        *,
+        mask: int | None = None,
+        prop: str | None = None,
+        ignore: Any = None,
+    ) -> Hit | None:
+        """What shows at a pixel.
+
+        The ray runs from the near plane to the far plane, and the distance is along it.
+        """
+        if (view := view_of(self._runtime, camera, size)) is None:
+            return None
+        return self.ray_cast(*view.pixel_ray(x, y), mask=mask, prop=prop, ignore=ignore)

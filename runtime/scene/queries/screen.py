@@ -11,30 +11,13 @@ from ...core.arrays import Floats
 from ...core.checks import checked_distance, checked_numbers
 from ...core.errors import InvalidValueError, PlaygraphError
 from ...core.spatial import View, oriented_boxes, overlaps
-from ..objects import GameObject
-from .hits import Hit
-from .rays import RayQueries
+from ..objects import GameObject, find_entity
+from ..runtime_scene import RuntimeScene
+from .filters import filter_for
 
 
-class ScreenQueries(RayQueries):
-    def pick(
-        self,
-        x: float,
-        y: float,
-        camera: Any = None,
-        size: tuple[int, int] | None = None,
-        *,
-        mask: int | None = None,
-        prop: str | None = None,
-        ignore: Any = None,
-    ) -> Hit | None:
-        """What shows at a pixel.
-
-        The ray runs from the near plane to the far plane, and the distance is along it.
-        """
-        if (view := self._view(camera, size)) is None:
-            return None
-        return self.ray_cast(*view.pixel_ray(x, y), mask=mask, prop=prop, ignore=ignore)
+class ScreenQueries:
+    _runtime: RuntimeScene
 
     def visible_objects(
         self,
@@ -50,11 +33,14 @@ class ScreenQueries(RayQueries):
 
         With a list of cameras, those that any of them sees.
         """
-        query_filter, index = self._query_filter(mask, prop, ignore), self._runtime.shapes.index()
+        query_filter, index = (
+            filter_for(self._runtime, mask, prop, ignore),
+            self._runtime.bvh.index(),
+        )
         distance = checked_distance(self._runtime.converted.name, distance)
         found = []
         for each in camera if isinstance(camera, list | tuple) else [camera]:
-            if view := self._view(each, size):
+            if view := view_of(self._runtime, each, size):
                 slots = index.cull(view.clipped(distance).planes(), query_filter)
                 if distance < math.inf:
                     slots = slots[
@@ -63,7 +49,7 @@ class ScreenQueries(RayQueries):
                 found.append(slots)
         if len(found) != 1:
             found = [np.unique(np.concatenate([np.empty(0, np.int64), *found]))]
-        return self._objects_at(found[0])
+        return self._runtime.graph.clients(found[0])
 
     def objects_in_rectangle(
         self,
@@ -77,12 +63,17 @@ class ScreenQueries(RayQueries):
         ignore: Any = None,
     ) -> list[GameObject]:
         """Those whose box shows between the two pixels, whether or not others hide it."""
-        query_filter, scene = self._query_filter(mask, prop, ignore), self._runtime.converted.name
+        query_filter, scene = (
+            filter_for(self._runtime, mask, prop, ignore),
+            self._runtime.converted.name,
+        )
         corners = [checked_numbers(scene, "a corner", each, (2,)) for each in (corner, opposite)]
-        if (view := self._view(camera, size)) is None:
+        if (view := view_of(self._runtime, camera, size)) is None:
             return []
         part = view.cropped(*np.sort(corners, axis=0).ravel().tolist())
-        return self._objects_at(overlaps.in_view(self._runtime.shapes.index(), part, query_filter))
+        return self._runtime.graph.clients(
+            overlaps.in_view(self._runtime.bvh.index(), part, query_filter)
+        )
 
     def world_to_screen(
         self, points: Any, camera: Any = None, size: tuple[int, int] | None = None
@@ -102,27 +93,27 @@ class ScreenQueries(RayQueries):
         given = given.reshape(0, 3) if given.shape == (0,) else given
         if given.ndim > 2 or given.shape[-1:] != (3,) or not np.isfinite(given).all():
             raise InvalidValueError("points must be 3 finite numbers, or rows of them")
-        view = self._view(camera, size)
+        view = view_of(self._runtime, camera, size)
         assert view
         return view.pixels_of(given)
 
-    def _view(self, camera: Any, size: tuple[int, int] | None) -> View | None:
-        runtime = self._runtime
-        runtime.check_open()
-        entity = runtime.cameras.current() if camera is None else self._entity(camera)
-        if entity is None:
-            name = runtime.converted.name
-            warnings.warn(f'The scene "{name}" has no camera, so nothing is in view', stacklevel=3)
-            return None
-        try:
-            if size is not None:
-                width, height = map(operator.index, size)
-                size = width, height
-        except (TypeError, ValueError):
-            raise InvalidValueError(
-                f"size must be a width and a height in pixels, not {size!r}"
-            ) from None
-        try:
-            return runtime.cameras.view(entity, size)
-        except InvalidValueError as error:
-            raise InvalidValueError(f'"{entity.definition.name}": {error}') from None
+
+def view_of(runtime: RuntimeScene, camera: Any, size: tuple[int, int] | None) -> View | None:
+    runtime.check_open()
+    entity = runtime.cameras.current() if camera is None else find_entity(runtime, camera)
+    if entity is None:
+        name = runtime.converted.name
+        warnings.warn(f'The scene "{name}" has no camera, so nothing is in view', stacklevel=3)
+        return None
+    try:
+        if size is not None:
+            width, height = map(operator.index, size)
+            size = width, height
+    except (TypeError, ValueError):
+        raise InvalidValueError(
+            f"size must be a width and a height in pixels, not {size!r}"
+        ) from None
+    try:
+        return runtime.cameras.view(entity, size)
+    except InvalidValueError as error:
+        raise InvalidValueError(f'"{entity.definition.name}": {error}') from None

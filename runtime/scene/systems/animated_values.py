@@ -20,10 +20,9 @@ _NOTHING = Sample([], np.empty(0))
 class AnimatedValues:
     """An entity with a player gets its values from that, apart from the driven ones."""
 
-    def __init__(self, context: Context, depsgraph_solver: DepsgraphSolver) -> None:
-        self._context, self._depsgraph_solver = context, depsgraph_solver
+    def __init__(self, context: Context) -> None:
+        self._context, self.depsgraph_solver = context, DepsgraphSolver(context, self.supplied)
         self._with_materials: dict[ObjectDef, Animation | None] = {}
-        depsgraph_solver.supply = self.supplied
 
     def whole_animation(self, definition: ObjectDef) -> Animation | None:
         """With its materials', which most objects share and so leave to the game's own clock."""
@@ -103,7 +102,7 @@ class AnimatedValues:
 
     def _from_blender(self, block: Any, group: Group, keys: list[Any]) -> Floats:
         owners = {split_material(block, getattr(key, "part", ()))[0]: None for key in keys}
-        return self._depsgraph_solver.evaluate(group, owners).evaluator.read(block, keys)
+        return self.depsgraph_solver.evaluate(group, owners).evaluator.read(block, keys)
 
 
 def _described(known: list[Any], channel: Channel, number: float) -> Any:

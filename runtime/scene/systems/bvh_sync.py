@@ -109,12 +109,13 @@ class BvhSync(EntityController):
         graph.update()
         self._visibility.refresh()
         if self._synced_at != self._state():
-            self.refresh_rigid("MESH")
-            self.refresh_rigid("FONT")
-            if self._deforming or self._poses:
-                self._refresh_poses()
-                graph.update()
-            self._refit()
+            with graph.profiler.section("bvh"):
+                self.refresh_rigid("MESH")
+                self.refresh_rigid("FONT")
+                if self._deforming or self._poses:
+                    self._refresh_poses()
+                    graph.update()
+                self._refit()
             self._synced_at, self.syncs = self._state(), self.syncs + 1
         return self._index
 
@@ -131,7 +132,8 @@ class BvhSync(EntityController):
 
         Unlike `index`, this has Blender evaluate no others.
         """
-        poses = self._evaluate([entity for entity in entities if entity in self._deforming])
+        with self._graph.profiler.section("animation"):
+            poses = self._evaluate([entity for entity in entities if entity in self._deforming])
         found = []
         for entity in entities:
             if entity in self._deforming:
@@ -205,7 +207,9 @@ class BvhSync(EntityController):
             self.store.remove_retired()
 
     def _refresh_poses(self) -> None:
-        for poses in self._evaluate(None).values():
+        with self._graph.profiler.section("animation"):
+            evaluated = self._evaluate(None)
+        for poses in evaluated.values():
             for pose in poses.values():
                 if pose.geometry and pose.indexed is not pose.geometry:
                     if pose.indexed is None:

@@ -29,8 +29,6 @@ _IDENTITY = np.eye(4)
 class MeshInstancing(EntityController, Solver):
     """Instances that keep their place under their instancer cost this nothing in a tick."""
 
-    stage = "animation"
-
     def __init__(
         self,
         context: Context,
@@ -244,5 +242,6 @@ def _is_only_instanced(entity: Entity) -> bool:
 
 def _blueprint_around(entity: Entity) -> Blueprint:
     """Of the scene, library or collection that its original is in."""
-    blueprint: Blueprint = entity.group.host.blueprint
+    blueprint = entity.group.host.blueprint
+    assert blueprint
     return blueprint

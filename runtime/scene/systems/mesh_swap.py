@@ -17,8 +17,6 @@ _TEXT_CHANNEL = Channel((), "", TEXT, is_custom=True)
 class MeshSwap(EntityController):
     """It only notes the change. The BVH, the backstage and the display catch up when asked."""
 
-    stage = "transforms"
-
     def __init__(
         self, context: Context, values: AnimatedValues, on_reshaped: Callable[[Entity], None]
     ) -> None:

@@ -6,8 +6,6 @@ from ..evaluation.solver import DepsgraphSolver
 
 
 class SimulationZones(EntityController):
-    stage = "animation"
-
     def __init__(self, context: Context, depsgraph_solver: DepsgraphSolver) -> None:
         super().__init__(context.table)
         self._depsgraph_solver = depsgraph_solver

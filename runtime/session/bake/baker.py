@@ -14,10 +14,10 @@ class Baker:
     """Notes the main scene of a session, from the present tick on, without changing the game."""
 
     def __init__(self, session: Session) -> None:
-        session.main._runtime.check_open()
+        session.main.runtime.check_open()
         self._session: Session | None = session
         self._first_tick = session.tick
-        self._take = Take(session.main._runtime.clock)
+        self._take = Take(session.main.runtime.clock)
         self._capture: Capture | None = None
         self._sample()
         session.after_tick.append(self._sample)

@@ -30,7 +30,7 @@ _BY_SLOT = ("_places", "_generations", "_is_known", "_drawn", "_reshaped", "_wor
 
 class Capture:
     def __init__(self, take: Take, level: Level, tick: int) -> None:
-        self.level, self._take, self._runtime = level, take, level._runtime
+        self.level, self._take, self._runtime = level, take, level.runtime
         runtime, converted = self._runtime, self._runtime.converted
         world = self._ref(runtime.world.definition.object) if runtime.world else None
         self._act = Act(self._ref(converted.scene), converted.view_layer.name, world, tick)

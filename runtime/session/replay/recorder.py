@@ -23,29 +23,26 @@ class Recorder:
         with writing(path, "recording"):
             self._file = path.open("w", encoding="ascii", newline="\n", buffering=1)
             self._file.write(header_line(header))
-        self._read_save, session.read_save = session.read_save, self._note_save
-        session.before_tick.append(self._before_tick)
-        session.after_tick.append(self._after_tick)
-        session.on_closed.append(self._close)
+        session.input_log = self
 
-    def _before_tick(self) -> None:
+    def before_tick(self) -> None:
         before, self._standing = self._standing, input_frame.standing(self._session)
         self._news |= {k: v for k, v in self._standing.items() if before.get(k) != v}
         self._news |= input_frame.passing(self._session)
 
-    def _note_save(self, path: Path) -> bytes | None:
+    def read_save(self, path: Path) -> bytes | None:
         """The game may save over it before it is replayed."""
-        content = self._read_save(path)
+        content = self._session.save.read(path)
         text = None if content is None else content.decode("utf-8", "surrogateescape")
         self._news.setdefault("saves", []).append(text)
         return content
 
-    def _after_tick(self) -> None:
+    def after_tick(self) -> None:
         news, self._news = self._news, {}
         self._ticks += 1
         self._write(tick_line(Tick(state_hash(self._session), news)))
 
-    def _close(self) -> None:
+    def close(self) -> None:
         self._write(last_line(self._ticks))
         self._file.close()
 
@@ -58,7 +55,7 @@ class Recorder:
         except OutputError as error:
             with contextlib.suppress(OSError):
                 self._file.close()
-            self._session.faults.raise_later(error)
+            self._session.errors.raise_later(error)
 
 
 def header_of(session: Session) -> Header:

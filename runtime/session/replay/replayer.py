@@ -44,9 +44,7 @@ class Replayer:
         self._standing = input_frame.standing(session)
         self._saves: list[str | None] = []
         self._viewers_scale = self._games_scale = session.time_scale
-        session.save, session.read_save = SaveInMemory(), self._next_save
-        session.before_tick.append(self._before_tick)
-        session.after_tick.append(self._after_tick)
+        session.save, session.input_log = SaveInMemory(), self
         session.has_ended = not recording.ticks
 
     @property
@@ -67,21 +65,21 @@ class Replayer:
             "so the game was not checked against it and may differ"
         )
 
-    def _before_tick(self) -> None:
+    def before_tick(self) -> None:
         session = self._session
         news = self.recording.ticks[session.tick].news
         self._standing |= {name: news[name] for name in self._standing if name in news}
         self._saves, self._viewers_scale = list(news.get("saves", ())), session.time_scale
         input_frame.impose(session, self._standing, news)
 
-    def _next_save(self, path: Path) -> bytes | None:
+    def read_save(self, path: Path) -> bytes | None:
         text = self._saves.pop(0) if self._saves else None
         try:
             return None if text is None else text.encode("utf-8", "surrogateescape")
         except UnicodeError:
             raise LoadError(f"{self.recording.path} holds a damaged saved game") from None
 
-    def _after_tick(self) -> None:
+    def after_tick(self) -> None:
         session = self._session
         # Whoever watches can choose the speed, until the game next changes it.
         before, self._games_scale = self._games_scale, session.time_scale
@@ -93,8 +91,11 @@ class Replayer:
                 f"{cause}{self._suspects()}",
                 session.tick,
             )
-            session.faults.raise_later(self.divergence)
+            session.errors.raise_later(self.divergence)
         session.has_ended |= self.is_over
+
+    def close(self) -> None:
+        """It has read its file whole, so holds nothing open."""
 
     def _difference(self) -> str:
         session = self._session

@@ -27,7 +27,7 @@ def state_hash(session: Session) -> str:
     ]
     stored: list[Any] = [_plain(session.global_dict, 0)]
     for level in session.levels:
-        runtime = level._runtime
+        runtime = level.runtime
         runtime.check_open()
         runtime.graph.update()
         table, nodes = runtime.table, runtime.graph.nodes

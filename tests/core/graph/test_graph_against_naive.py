@@ -28,6 +28,11 @@ def naive_world(graph, slot):
     return world
 
 
+def tick(graph):
+    graph.advance(1 / 60)
+    graph.reuse_destroyed()
+
+
 def make_graph(kernels, parents, dice):
     graph = SceneGraph(kernels)
     slots = graph.add([str(n) for n in range(len(parents))], np.array(parents))
@@ -74,7 +79,7 @@ def test_random_edits(kernels, seed, shape):
         elif action < 0.9 and size < len(living) - 5:
             editing.destroy(graph, slot)
         else:
-            graph.tick(1 / 60)
+            tick(graph)
         validate(graph)
         for each in choose.sample(np.flatnonzero(graph.nodes.alive).tolist(), 4):
             assert np.allclose(graph.node(each).world, naive_world(graph, each))
@@ -88,11 +93,11 @@ def test_only_scheduled_nodes_and_what_hangs_from_them_are_recomputed(kernels, c
     for moved in (1, 1, 2, 4):
         serial, slots = graph.nodes.serial, dice.choice(count, moved)
         graph.schedule(slots)
-        graph.tick(1 / 60)
+        tick(graph)
         below = {each for slot in slots for each in links.subtree(graph.nodes, slot).tolist()}
         assert set(graph.moved_since(serial).tolist()) == below
     serial = graph.nodes.serial
-    graph.tick(1 / 60)
+    tick(graph)
     assert graph.nodes.serial == serial
 
 
@@ -124,5 +129,5 @@ def test_slots_are_reused_and_old_handles_stay_stale(kernels):
         assert not any(handle.alive for handle in handles)
         handles.append(graph.node(copy))
         editing.destroy(graph, copy)
-        graph.tick(1 / 60)
+        tick(graph)
     assert len(graph.names) == 4

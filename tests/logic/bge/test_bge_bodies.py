@@ -94,7 +94,7 @@ def test_a_scene_with_nothing_to_simulate_is_read_without_starting_physics(begin
     ground.collisionCallbacks.append(print)
     ground.suspendPhysics()
     game.step()
-    assert game._session.main.physics.running is None
+    assert game._session.main.runtime.physics.running is None
     assert game.objects["Floor"].body.type == "STATIC"
     game.step()
     assert game.objects["Floor"].body.suspended

@@ -175,7 +175,7 @@ def test_only_a_failed_start_stops_a_component(script, play, method):
     game.step()
     later = ["update"] * 3 + ["dispose"] if method == "update" else []
     assert game.global_dict["calls"] == ["start", *later]
-    (fault,) = game._session.faults.all
+    (fault,) = game._session.errors.all
     assert str(fault).endswith("AssertionError (3 times)" if later else "AssertionError")
 
 
@@ -184,7 +184,7 @@ def test_a_listener_hears_once_of_copies_that_fail_alike(script, play):
     store_component(build.add("Cube"), "faulty.Failing")
     game, _ = play()
     heard = []
-    game._session.faults.listener = lambda fault, error: heard.append(fault)
+    game._session.errors.listener = lambda fault, error: heard.append(fault)
     game.spawn("Cube")
     game.step(10)
     assert [(fault.object, fault.place.line, fault.count) for fault in heard] == [("Cube", 5, 2)]

@@ -46,7 +46,7 @@ def test_add_object_takes_the_place_of_its_reference(play):
     game, scene = started(play)
     game.step()
     scene.addObject("Shot", "Muzzle")
-    scene._level._runtime.converted.view_layer.update()
+    scene._level.runtime.converted.view_layer.update()
     wanted = np.array(muzzle.matrix_world) @ np.diag((1, 3, 1, 1))
     for _ in range(2):  # The slow child starts in place.
         assert np.allclose(game.objects["Shot"].node.world, wanted, atol=1e-5)
@@ -66,7 +66,7 @@ def test_a_life_is_in_sixtieths_of_a_second(play, rate, ticks):
     assert not spark.invalid
     game.step()
     assert spark.invalid
-    assert not scene._level._last_ticks
+    assert not scene._level.runtime.spawner._last_ticks
 
 
 def test_ending_a_parent_and_then_its_child_in_one_tick(script, play):

@@ -12,7 +12,7 @@ import oracle
 from playgraph import Game
 from playgraph.runtime.core.maths.scalar_matrix import affine_of, array_of
 from playgraph.runtime.core.maths.scalar_rotation import from_euler, rotation_rows
-from playgraph.runtime.scene.objects.transform import Placement
+from playgraph.runtime.scene.objects import transform_of
 from random_scene import MODES, RandomScene
 
 
@@ -38,7 +38,7 @@ def test_reads_between_writes_match_blender(scene, seed):
                     obj.scale = game.objects[obj.name].scale = dice.scale()
             worlds = oracle.blender_worlds(scene)
             for obj in dice.random.sample(made, 4):
-                place, (world,) = Placement(game.objects[obj.name]), worlds[obj.name]
+                place, (world,) = transform_of(game.objects[obj.name]), worlds[obj.name]
                 oracle.assert_close(array_of(place.world_matrix()), world)
                 oracle.assert_close(place.world_position(), world[:3, 3])
                 oracle.assert_close(array_of(place.local_matrix()), obj.matrix_basis)
@@ -57,7 +57,7 @@ def test_each_write_reads_back_and_leaves_the_rest(scene, kernels, seed):
         for _ in range(60):
             if dice.random.random() < 0.1:
                 game.step()
-            place = Placement(obj := dice.random.choice(objects))
+            place = transform_of(obj := dice.random.choice(objects))
             position, turn, scale = dice.vector(5), some_turn(dice.random), dice.scale()
             authored = place.local_scale()
             place.set_world_position(position)
@@ -68,7 +68,7 @@ def test_each_write_reads_back_and_leaves_the_rest(scene, kernels, seed):
             assert_same(rotation_rows(place.world_turn()), rotation_rows(turn))
             assert_same(place.world_scale(), scale)
             other = dice.random.choice(objects)
-            ours = array_of(Placement(other).world_matrix())
+            ours = array_of(transform_of(other).world_matrix())
             assert_same(ours, other.node.world)
             place.set_world_matrix(affine_of(ours))
             assert_same(array_of(place.world_matrix()), ours, 1e-4)
@@ -80,7 +80,7 @@ def test_each_write_reads_back_and_leaves_the_rest(scene, kernels, seed):
 def test_a_rotation_is_stored_as_blender_means_it(scene, mode, pitch):
     obj = build.add("A", rotation_mode=mode, scale=(-1, 2, 3))
     with Game(scene, kernels="numpy") as game:
-        place = Placement(game.objects["A"])
+        place = transform_of(game.objects["A"])
         for number, order in enumerate(MODES[2:], 1):
             angles = [0.3, -1.1, 2.0]
             angles["XYZ".index(order[1])] = pitch
@@ -97,7 +97,7 @@ def test_many_small_turns_do_not_drift(scene, mode):
     build.add("A", rotation_mode=mode, scale=(-1, 1, 1))
     count, step = 5000, (0.01, 0.02, -0.03)
     with Game(scene, kernels="numpy") as game:
-        place = Placement(game.objects["A"])
+        place = transform_of(game.objects["A"])
         for number in range(count):
             place.turn(step, number % 2 == 0)
         wanted = np.linalg.matrix_power(rotation_rows(from_euler(step)), count) * (-1, 1, 1)
@@ -111,7 +111,7 @@ def test_turns_about_one_axis(scene, start, delta):
     with Game(scene, kernels="numpy") as game:
         for axis, is_local in np.ndindex(3, 2):
             copy, by = game.spawn("A"), Matrix.Rotation(0.7, 3, "XYZ"[axis])
-            Placement(copy).turn((0.7 * np.eye(3)[axis]).tolist(), is_local)
+            transform_of(copy).turn((0.7 * np.eye(3)[axis]).tolist(), is_local)
             oracle.assert_close(copy.node.world[:3, :3], before @ by if is_local else by @ before)
 
 
@@ -119,7 +119,7 @@ def test_euler_angles_go_on_past_a_half_turn(scene):
     build.add("A")
     with Game(scene, kernels="numpy") as game:
         for _ in range(40):
-            Placement(game.objects["A"]).turn((0, 0.21, 0), True)
+            transform_of(game.objects["A"]).turn((0, 0.21, 0), True)
         assert_same(game.objects["A"].rotation_euler, (0, 8.4, 0), 1e-5)
 
 
@@ -128,7 +128,7 @@ def test_a_parent_s_scale_does_not_turn_its_child(scene, scale):
     parent = build.add("Parent", rotation_euler=(0.3, 0.5, 0.7), scale=scale)
     child = build.add("Child", parent=parent, rotation_euler=(0, 0, 0.8))
     with Game(scene, kernels="numpy") as game:
-        ours = Quaternion(Placement(game.objects["Child"]).world_turn()).to_matrix()
+        ours = Quaternion(transform_of(game.objects["Child"]).world_turn()).to_matrix()
     oracle.assert_close(ours, parent.rotation_euler.to_matrix() @ child.rotation_euler.to_matrix())
 
 
@@ -137,7 +137,7 @@ def test_plain_nodes_are_read_without_updating_the_graph(scene):
     for number in range(5):
         leaf = build.add(f"Link {number}", parent=leaf, location=(1, 0, 0))
     with Game(scene, kernels="numpy") as game:
-        root, tip = (Placement(game.objects[name]) for name in ("Link 0", "Link 4"))
+        root, tip = (transform_of(game.objects[name]) for name in ("Link 0", "Link 4"))
         serial = game._runtime.graph.nodes.serial
         root.set_world_turn(from_euler((0, 0, math.pi / 2)))
         assert_same(tip.world_position(), (1, 4, 0))
@@ -149,7 +149,7 @@ def test_a_long_chain_and_arrays_that_grow(scene):
     for number in range(60):
         leaf = build.add(f"Link {number}", parent=leaf, location=(1, 0, 0))
     with Game(scene, kernels="numpy") as game:
-        root, tip = (Placement(game.objects[name]) for name in ("Link 0", "Link 59"))
+        root, tip = (transform_of(game.objects[name]) for name in ("Link 0", "Link 59"))
         for height in range(8):
             game.spawn("Link 0")
             root.set_world_position((1, 0, height))
@@ -164,7 +164,7 @@ def test_constraints_and_drivers_show_at_once(scene):
     build.add("On copy", parent=copy, location=(0, 0, 1))
     build.add("On driven", parent=driven, location=(0, 0, 1))
     with Game(scene, kernels="numpy") as game:
-        places = {obj.name: Placement(obj) for obj in game.objects}
+        places = {obj.name: transform_of(obj) for obj in game.objects}
         dice = random.Random(1)
         for name in places:
             lead.location, lead.rotation_euler.z = (dice.random(), 2, 3), dice.random()
@@ -181,7 +181,7 @@ def test_constraints_and_drivers_show_at_once(scene):
 def test_under_a_parent_scaled_to_nothing(scene):
     build.add("Child", parent=build.add("Parent", scale=(0, 0, 0), location=(1, 2, 3)))
     with Game(scene, kernels="numpy") as game:
-        place = Placement(game.objects["Child"])
+        place = transform_of(game.objects["Child"])
         place.move((1, 0, 0), True)
         place.turn((0, 0, 1), False)
         assert place.world_position() == (1, 2, 3) and place.world_scale() == (0, 0, 0)

@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
+from ....game import main_scene_of
 from .. import boxes
 from ..layouts import scattered
 from ..rows import Row, faster
@@ -32,7 +33,7 @@ def measure(run: Run) -> Iterator[Row]:
     peer.check(peer.cull_plainly(planes).tolist(), planes, boxes.PLAIN)
     with run.games(scene) as games:
         for name, game in games.items():
-            to_ids = functools.partial(game._runtime.shapes.index().cull, planes)
+            to_ids = functools.partial(main_scene_of(game).bvh.index().cull, planes)
             peer.check(to_ids().tolist(), planes, name)  # With no parents, a slot is a number.
             peer.check(map(number_of, game.visible_objects()), planes, name)
             contenders[name, "to ids"] = Timed(to_ids)

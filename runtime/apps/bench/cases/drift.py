@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ....core.arrays import Floats
-from ....game import Game
+from ....game import Game, main_scene_of
 from .. import boxes
 from ..agreement import check, check_hits
 from ..casting import batch_answers, cast_batch
@@ -42,7 +42,7 @@ def measure(run: Run) -> Iterator[Row]:
         for name, game in games.items():
             ticks, places = _drift(run, game, layout)
             fresh = fresh_games[name]
-            write_locations(fresh._runtime.graph, slots_in(fresh), places)
+            write_locations(main_scene_of(fresh).graph, slots_in(fresh), places)
             pair = game, fresh
             ours, theirs = (batch_answers(each, cast_batch(each, rays)) for each in pair)
             check_hits(ours, theirs, name, _FRESH)
@@ -72,7 +72,7 @@ def _drift(run: Run, game: Game, layout: Layout) -> tuple[list[float], Floats]:
         places += steps
         steps[np.abs(places) > layout.reach] *= -1
         started = _clock()
-        write_locations(game._runtime.graph, slots, places)
+        write_locations(main_scene_of(game).graph, slots, places)
         game.step()
         game.ray_cast(places[0], (0, 0, 1))
         ticks.append(_clock() - started)

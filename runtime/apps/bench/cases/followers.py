@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ....game import Game
+from ....game import Game, main_scene_of
 from ..agreement import check_matrices
 from ..layouts import scattered
 from ..rows import Row
@@ -53,7 +53,7 @@ def _times(run: Run, game: Game, family: Game, options: dict[str, Any]) -> dict[
     *others, leader = game.objects
     for obj in others:
         obj.follow(leader, offset=obj.location, rotation_offset=obj.rotation_euler, **options)
-    graph, slots = family._runtime.graph, np.arange(len(others))
+    graph, slots = main_scene_of(family).graph, np.arange(len(others))
 
     def rewrite() -> None:
         graph.schedule(slots)

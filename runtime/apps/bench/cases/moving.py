@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterator
 
-from ....game import Game
+from ....game import Game, main_scene_of
 from ..layouts import scattered
 from ..motion import Motion, motion_in
 from ..rows import Row, under
@@ -48,4 +48,4 @@ def _tick(game: Game, motion: Motion | None, refits: bool) -> None:
         motion.write()
     game.step()
     if refits:
-        game._runtime.shapes.index()
+        main_scene_of(game).bvh.index()

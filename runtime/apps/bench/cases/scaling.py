@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import bpy
 
 from ....core.arrays import Floats
-from ....game import Game
+from ....core.graph import SceneGraph
+from ....game import Game, main_scene_of
 from .. import boxes
 from ..agreement import check_hits
 from ..casting import as_pairs, batch_answers, cast_batch, one_by_one, single_answers
@@ -34,7 +35,7 @@ _METHOD = (
     "game.ray_cast, the cull game.visible_objects() with 5% in view, and convert Game(scene). "
     "The objects are equally dense at every size. The ratio is between the last two sizes."
 )
-_BARE_METHOD = f"{_MOVING} graph.tick()."
+_BARE_METHOD = f"{_MOVING} the graph's part of a tick."
 
 
 class _Level(NamedTuple):
@@ -120,7 +121,7 @@ def _costs(level: _Level) -> dict[str, Timed]:
         motion.check(name)
         tick = functools.partial(_tick, motion, game.step)
         costs[f"tick, {percent}%"] = Timed(tick)
-        costs[f"refit, {percent}%"] = Timed(game._runtime.shapes.index, tick)
+        costs[f"refit, {percent}%"] = Timed(main_scene_of(game).bvh.index, tick)
     costs["ray"] = one_by_one(game.ray_cast, pairs, _RAYS_IN_A_CALL)
     costs["cull"] = Timed(game.visible_objects)
     return costs
@@ -135,10 +136,16 @@ def _bare_graphs(run: Run) -> Iterator[Row]:
         for percent in _PERCENTS:
             motion, case = Motion(graph, slots, layout, percent), f"{shape}, tick, {percent}%"
             motion.check(name)
-            tick = Timed(functools.partial(_tick, motion, functools.partial(graph.tick, 1 / 60)))
+            tick = Timed(functools.partial(_tick, motion, functools.partial(_bare_tick, graph)))
             yield Row(title, _BARE_METHOD, name, case, run.medians({case: tick}, slow=True)[case])
 
 
 def _tick(motion: Motion, step: Callable[[], None]) -> None:
     motion.write()
     step()
+
+
+def _bare_tick(graph: SceneGraph) -> None:
+    graph.advance(1 / 60)
+    graph.reuse_destroyed()
+    graph.announce_updates()

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import hypot
 from struct import Struct
-from typing import TYPE_CHECKING
 
 from ...core.errors import InvalidValueError
 from ...core.graph import editing
@@ -36,17 +35,15 @@ from ...core.maths.scalar_rotation import (
     rotated,
     write_rotation,
 )
-from .parent_space import Ancestry, read_location_and_delta
-
-if TYPE_CHECKING:
-    from .game_object import GameObject
+from .parent_space import ParentSpace, read_location_and_delta
+from .table import Entity, EntityTable
 
 _write_three = Struct("3d").pack_into
 _read_delta = Struct(f"{8 * DELTA_LOCATION}x3d").unpack_from
 _LARGEST = 3.4e38  # Of a float32.
 
 
-class Placement(Ancestry):
+class Transform(ParentSpace):
     """Local values are the channels with their deltas.
 
     The world rotation is the frame's times the local one, so no rotation ever touches the scale.
@@ -54,9 +51,9 @@ class Placement(Ancestry):
 
     __slots__ = ("_at", "_bytes", "_generation", "_is_driven", "_nodes", "_plain_in")
 
-    def __init__(self, obj: GameObject) -> None:
-        super().__init__(obj)
-        self._generation = obj._generation
+    def __init__(self, table: EntityTable, entity: Entity) -> None:
+        super().__init__(table, entity)
+        self._generation = entity.generation
         self._at = self._slot * CHANNEL_COUNT  # Where its channels start.
         self._bytes = 8 * self._at
         self._is_driven = self._has_driver(self._slot)
@@ -221,7 +218,7 @@ class Placement(Ancestry):
             return
         cells, slot = self._cells, self._slot
         if cells.generation[slot] != self._generation or self._graph.closed:
-            self._obj._slot()  # Raises.
+            self._table.slot_of(self._entity)  # Raises.
         if self._is_driven:
             self._graph.update()
         elif cells.parent[slot] == NONE and not cells.flags[slot]:
@@ -229,7 +226,8 @@ class Placement(Ancestry):
 
     def _require_finite(self, what: str, numbers: Sequence[float]) -> None:
         if not hypot(*numbers) < _LARGEST:
-            raise InvalidValueError(f'"{self._obj.name}": its {what} must not be NaN or infinite')
+            name = self._entity.definition.name
+            raise InvalidValueError(f'"{name}": its {what} must not be NaN or infinite')
 
     def _frame_turn(self) -> Quat | None:
         frame = self._frame(self._slot)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from mathutils import Vector
@@ -12,18 +13,25 @@ from mathutils import Vector
 from ...blend.convert.bodies import FORCE_DRIVEN
 from ...blend.settings import BODY_TYPE_NAMES, GROUP_COUNT, SHAPE_NAMES
 from ...blend.settings.physics_properties import CENTRE_OF_MASS_NAMES
-from ...core.checks import checked_bits, checked_choice, checked_number, checked_numbers
+from ...core.checks import (
+    checked_bits,
+    checked_choice,
+    checked_number,
+    checked_numbers,
+    checked_triple,
+)
 from ...core.errors import InvalidValueError
-from ...core.maths.scalar_rotation import Triple, conjugate, rotated
-from ..objects import GameObject, object_at
-from ..objects.write_through import bound
-from ..queries.arguments import entity_of
-from .body_record import BodyRecord
-from .character_controller import CharacterController
-from .physics import Physics
-from .rapier import Touch
+from ...core.maths.scalar_rotation import Triple, rotated
+from ..runtime_scene import RuntimeScene
+from .handle import find_entity, object_at
+from .write_through import bound
 
-_LARGEST = 1e12  # Of a force or speed: their squares must fit float32.
+if TYPE_CHECKING:  # These load Rapier.
+    from ..physics.body_record import BodyRecord
+    from ..physics.character_controller import CharacterController
+    from ..physics.physics import Physics
+    from ..physics.rapier import Touch
+    from .game_object import GameObject
 
 
 class Collision(NamedTuple):
@@ -33,16 +41,22 @@ class Collision(NamedTuple):
     impulse: float
 
 
-def collision_with(physics: Physics, other: BodyRecord, touch: Touch) -> Collision:
-    obj = object_at(physics.runtime, other.entity.slot)
+def _collision(runtime: RuntimeScene, other: BodyRecord, touch: Touch) -> Collision:
+    obj = object_at(runtime, other.entity.slot)
     return Collision(obj, Vector(touch.point), Vector(touch.normal), touch.impulse)
 
 
-def checked_triple(owner: str, name: str, value: Any) -> Triple:
-    x, y, z = checked_numbers(owner, name, value, (3,)).tolist()
-    if math.hypot(x, y, z) > _LARGEST:
-        raise InvalidValueError(f'"{owner}": {name} must be smaller than {_LARGEST:g}')
-    return x, y, z
+def _call_listeners(
+    runtime: RuntimeScene, entry: BodyRecord, other: BodyRecord, touch: Touch
+) -> None:
+    for listener in tuple(entry.listeners):
+        if not (entry.entity.alive and other.entity.alive) or runtime.graph.closed:
+            return
+        if not callable(listener):
+            name = entry.entity.definition.name
+            raise InvalidValueError(f'"{name}": {listener!r} in on_collision is not a function')
+        with runtime.graph.profiler.section("logic"):
+            listener(_collision(runtime, other, touch))
 
 
 def _number(high: float) -> Callable[[str, str, Any], Any]:
@@ -78,10 +92,12 @@ class _Setting:
             (physics.changed if self._rebuilds else physics.builder.tune)(entry)
             entry.rigid.wake()
             if self._name == "type":
-                physics.runtime.on_altered(entry.entity)
+                holder._obj._runtime.owner.on_altered(entry.entity)
 
 
 class _OfObject:
+    """A handle to an object's physics."""
+
     __slots__ = ("_obj", "_physics")
 
     def __init__(self, physics: Physics, obj: GameObject) -> None:
@@ -94,10 +110,12 @@ class _OfObject:
 
 def _velocity(is_angular: bool, is_local: bool) -> Any:
     def read(body: Body) -> Any:
-        return bound(Vector, lambda: body._velocity(is_angular, is_local), lambda v: write(body, v))
+        return bound(
+            Vector, lambda: body._entry().velocity(is_angular, is_local), lambda v: write(body, v)
+        )
 
     def write(body: Body, velocity: Any) -> None:
-        body._set_velocity(velocity, is_angular, is_local)
+        set_velocity(body, velocity, is_angular, is_local)
 
     return property(read, write)
 
@@ -154,13 +172,13 @@ class Body(_OfObject):
     def collisions(self) -> list[Collision]:
         """What it touched in the last tick, one for each object."""
         touches = self._physics.touches(self._entry())
-        return [collision_with(self._physics, other, touch) for other, touch in touches.items()]
+        return [_collision(self._obj._runtime, other, touch) for other, touch in touches.items()]
 
     @property
     def on_collision(self) -> list[Callable[[Collision], Any]]:
         """Each function in this list is called in every tick, for each of `collisions`."""
         self._physics.listen(entry := self._entry())
-        entry.is_listened_to = True
+        entry.on_contact = partial(_call_listeners, self._obj._runtime)
         return entry.listeners
 
     @on_collision.setter
@@ -172,33 +190,33 @@ class Body(_OfObject):
     def apply_force(self, force: Any, point: Any = None, *, local: bool = False) -> None:
         """For the next step. `point` is in the world, by default its centre of mass."""
         entry = self._free("a force")
-        entry.rigid.add_force(self._in_world("force", force, local), self._point(entry, point))
+        entry.rigid.add_force(in_world(self, "force", force, local), self._point(entry, point))
         self._physics.pushed[entry] = None
 
     def apply_torque(self, torque: Any, *, local: bool = False) -> None:
         entry = self._free("a torque")
-        entry.rigid.add_torque(self._in_world("torque", torque, local))
+        entry.rigid.add_torque(in_world(self, "torque", torque, local))
         self._physics.pushed[entry] = None
 
     def apply_impulse(self, impulse: Any, point: Any = None, *, local: bool = False) -> None:
         entry = self._free("an impulse")
         entry.rigid.add_impulse(
-            self._in_world("impulse", impulse, local), self._point(entry, point)
+            in_world(self, "impulse", impulse, local), self._point(entry, point)
         )
 
     def velocity_at(self, point: Any) -> Vector:
         entry = self._entry()
         if entry.mode == "walking":
-            return Vector(self._velocity(False, False))
+            return Vector(entry.velocity(False, False))
         where = self._point(entry, checked_triple(self._obj.name, "point", point))
         return Vector(entry.rigid.velocity_at(where or (0.0, 0.0, 0.0)))
 
     def suspend(self, ghost: bool = False) -> None:
         """It keeps its velocity for `restore`. A `ghost` stops nothing, but is still touched."""
-        self._set_suspended(True, bool(ghost))
+        self._physics.suspend(self._entry(), True, bool(ghost))
 
     def restore(self) -> None:
-        self._set_suspended(False, False)
+        self._physics.suspend(self._entry(), False, False)
 
     def refresh_shape(self) -> None:
         """Fit its shape again, to the mesh and the pose that it has now."""
@@ -213,14 +231,8 @@ class Body(_OfObject):
         A character keeps its feet on the ground, and waits until there is room to stand up.
         False, with nothing changed, for a compound, and for a mesh that is given to a character.
         """
-        entity = entity_of(self._physics.runtime, model)
+        entity = find_entity(self._obj._runtime, model)
         return self._physics.replacements.replace(self._entry(), entity)
-
-    def _set_suspended(self, is_suspended: bool, is_ghost: bool, is_absent: bool = False) -> None:
-        entry, state = self._entry(), (is_suspended, is_ghost, is_absent)
-        if (entry.is_suspended, entry.is_ghost_while_suspended, entry.is_absent) != state:
-            entry.is_suspended, entry.is_ghost_while_suspended, entry.is_absent = state
-            self._physics.changed(entry)
 
     def _free(self, what: str) -> BodyRecord:
         entry = self._entry()
@@ -231,28 +243,12 @@ class Body(_OfObject):
             raise InvalidValueError(f'"{self._obj.name}" cannot be given {what}: its body {cause}')
         return entry
 
-    def _in_world(self, name: str, vector: Any, is_local: bool) -> Triple:
-        checked = checked_triple(self._obj.name, name, vector)
-        return rotated(self._entry().placement.world_turn(), checked) if is_local else checked
-
     def _point(self, entry: BodyRecord, point: Any) -> Triple | None:
         if point is None:
             return None
         if entry.mode == "dynamic":
             self._physics.place(entry)
         return checked_triple(self._obj.name, "point", point)
-
-    def _velocity(self, is_angular: bool, is_local: bool) -> Triple:
-        entry = self._entry()
-        velocity = entry.rigid.velocity(is_angular)
-        if entry.character and entry.mode == "walking" and not is_angular:
-            velocity = tuple(entry.character.velocity.tolist())
-        return rotated(conjugate(entry.placement.world_turn()), velocity) if is_local else velocity
-
-    def _set_velocity(self, velocity: Any, is_angular: bool, is_local: bool) -> None:
-        entry = self._free("a velocity")
-        entry.rigid.set_velocity(self._in_world("velocity", velocity, is_local), is_angular)
-        entry.rigid.wake()
 
 
 class Character(_OfObject):
@@ -291,3 +287,33 @@ class Character(_OfObject):
         if (character := self._entry().character) is None:
             raise InvalidValueError(f'"{self._obj.name}" is no longer a character')
         return character
+
+
+def body_of(obj: GameObject) -> Body:
+    if not obj._runtime.table.active[obj._slot()]:
+        raise InvalidValueError(f'"{obj.name}" is hidden, so it has no body; its copies do')
+    return Body(obj._runtime.physics.start(), obj)
+
+
+def record_of(handle: Body | Character) -> BodyRecord:
+    return handle._entry()
+
+
+def physics_of(handle: Body | Character) -> Physics:
+    return handle._physics
+
+
+def controller_of(character: Character) -> CharacterController:
+    return character._character()
+
+
+def in_world(body: Body, name: str, vector: Any, is_local: bool) -> Triple:
+    """A checked vector in the world's axes. `name` is what an error calls it."""
+    checked = checked_triple(body._obj.name, name, vector)
+    return rotated(body._entry().transform.world_turn(), checked) if is_local else checked
+
+
+def set_velocity(body: Body, velocity: Any, is_angular: bool, is_local: bool) -> None:
+    entry = body._free("a velocity")
+    entry.rigid.set_velocity(in_world(body, "velocity", velocity, is_local), is_angular)
+    entry.rigid.wake()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from struct import Struct
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,9 +20,7 @@ from ...core.maths.scalar_matrix import (
     transform_point,
 )
 from ...core.maths.scalar_rotation import Triple, read_rotation, rotation_rows
-
-if TYPE_CHECKING:
-    from .game_object import GameObject
+from .table import Entity, EntityTable
 
 read_location_and_delta = Struct(f"3d{8 * (DELTA_LOCATION - 3)}x3d").unpack_from
 _read_scale_and_delta = Struct(f"3d{8 * (DELTA_SCALE - SCALE - 3)}x3d").unpack_from
@@ -33,14 +30,14 @@ _MATRIX_BYTES = 128
 _MOST_ANCESTORS = 24
 
 
-class Ancestry:
+class ParentSpace:
     """A node's *frame* is the space that its channels are in."""
 
-    __slots__ = ("_cells", "_graph", "_obj", "_slot")
+    __slots__ = ("_cells", "_entity", "_graph", "_slot", "_table")
 
-    def __init__(self, obj: GameObject) -> None:
-        self._obj, self._graph, self._slot = obj, obj._runtime.graph, obj._slot()
-        self._cells = self._graph.nodes.cells
+    def __init__(self, table: EntityTable, entity: Entity) -> None:
+        self._table, self._entity, self._slot = table, entity, table.slot_of(entity)
+        self._graph, self._cells = table.graph, table.graph.nodes.cells
 
     def _solved_world(self) -> Affine:
         self._graph.update()
@@ -48,7 +45,7 @@ class Ancestry:
 
     def _has_driver(self, slot: int) -> bool:
         """Whether Blender supplies some of its channels."""
-        animation = self._obj._runtime.table.by_slot[slot].definition.animation
+        animation = self._table.by_slot[slot].definition.animation
         return bool(animation and animation.blender_columns)
 
     def _scale_of(self, slot: int) -> Triple:

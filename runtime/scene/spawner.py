@@ -1,0 +1,74 @@
+"""Spawning and destroying entities."""
+
+import math
+
+import numpy as np
+
+from ..core.graph import editing, links
+from ..core.graph.relations import space_frames
+from ..core.kernels.transforms import NONE
+from ..core.maths.channels import LOCATION
+from .entities.context import Context
+from .entities.table import Entity, Remains
+from .physics.lazy_physics import LazyPhysics
+from .systems.animated_values import AnimatedValues
+
+
+class Spawner:
+    """Copies and destroys subtrees. Each system hears of it through the graph's callbacks."""
+
+    def __init__(self, context: Context, values: AnimatedValues, physics: LazyPhysics) -> None:
+        self._graph, self._table, self._clock = context.graph, context.table, context.clock
+        self._owner, self._values, self._physics = context.owner, values, physics
+        self._last_ticks: dict[Entity, int] = {}
+        self._due: dict[int, dict[Entity, None]] = {}  # The same, by tick.
+
+    def spawn(self, template: Entity) -> Entity:
+        """Copy an entity and its descendants, and return the copy's root."""
+        animation = template.definition.animation
+        columns = {*animation.columns, *animation.blender_columns} if animation else set()
+        keys_location = not columns.isdisjoint(range(LOCATION, LOCATION + 3))
+        return self._table.by_slot[editing.replicate(self._graph, template.slot, keys_location)]
+
+    def destroy(self, root: Entity) -> None:
+        """Destroy it and its descendants. Constraints and drivers still see their last state."""
+        self._owner.before_destroy(root)
+        if not root.alive or self._graph.closed:
+            return
+        nodes = self._graph.nodes
+        for slot in links.subtree(nodes, root.slot).tolist():
+            if (entity := self._table.by_slot[slot]).definition.is_read:
+                self._graph.update()
+                space = space_frames(nodes, np.array([slot]))[0]
+                if nodes.space[slot] != NONE:
+                    space = space @ entity.group.offset
+                world, channels = nodes.world[slot].copy(), nodes.channels[slot].copy()
+                entity.remains = Remains(world, space, channels, self._values.supplied(entity))
+        editing.destroy(self._graph, root.slot)
+
+    def discard(self, root: Entity) -> None:
+        """Destroy one that failed to load: no script knows it, and its transform may be invalid."""
+        editing.destroy(self._graph, root.slot)
+
+    def destroy_later(self, entity: Entity, seconds: float = 0.0) -> None:
+        """Destroy it at the end of a tick: with no `seconds`, of this one."""
+        tick = self._clock.tick + math.ceil(seconds * self._clock.rate - 1e-6)
+        if not seconds and self._physics.running:
+            self._physics.running.on_ending(entity)
+        if tick < self._last_ticks.get(entity, math.inf):
+            if entity in self._last_ticks:
+                del self._due[self._last_ticks[entity]][entity]
+            self._last_ticks[entity] = tick
+            self._due.setdefault(tick, {})[entity] = None
+
+    def seconds_left(self, entity: Entity) -> float | None:
+        last = self._last_ticks.get(entity)
+        return None if last is None else (last - self._clock.tick) / self._clock.rate
+
+    def destroy_due(self) -> None:
+        tick = self._clock.tick
+        while tick in self._due and not self._graph.closed:  # A `dispose` may end more.
+            for entity in self._due.pop(tick):
+                del self._last_ticks[entity]
+                if entity.alive and not self._graph.closed:
+                    self.destroy(entity)

@@ -1,0 +1,92 @@
+"""The schedule: all that happens in a tick, in order. A new system gets its place here."""
+
+from collections.abc import Callable
+
+from ..core.errors import PlaygraphError
+from .level import Level
+from .session import Session
+
+System = Callable[[float], None]  # Takes the length of a tick, in seconds.
+
+
+def step(session: Session, ticks: int) -> None:
+    """Run that many ticks, or until the game ends."""
+    session.main.runtime.check_open()
+    if session.is_stepping:
+        raise PlaygraphError("step() cannot be called from a controller, inside another step")
+    session.is_stepping = True
+    try:
+        for _ in range(ticks):
+            if session.has_ended or session.is_closed:
+                break
+            _tick(session)
+    finally:
+        session.is_stepping = False
+
+
+def _tick(session: Session) -> None:
+    session.profiler.switch("logic")
+    if session.input_log:
+        session.input_log.before_tick()  # Records the input, or replays it.
+    try:
+        session.begin_tick()  # Takes in the input, and delivers the last tick's messages.
+        for level in session.levels:
+            if level.is_open and not level.is_suspended:
+                _tick_level(level)
+        session.profiler.switch("logic")
+        session.finish_scripts()  # Their `pre_draw` callbacks; sounds go to their objects.
+        session.change_levels()  # Scenes are added, replaced and ended.
+    except Exception:  # The tick has been counted, and the game can go on.
+        session.end_tick()
+        raise
+    session.end_tick()  # The state is hashed for a recording, and sampled for a bake.
+    session.errors.raise_pending()
+
+
+def _stages(level: Level) -> dict[str, tuple[System, ...]]:
+    """The built-in systems of each stage. The controllers that a user adds run after them."""
+    runtime = level.runtime
+    return {
+        "logic": (
+            level.update_bricks,  # Sensors, then controllers, then actuators.
+            level.components.update,
+        ),
+        "animation": (
+            runtime.timeline.update,  # Keyed transforms.
+            runtime.players.update,  # Actions that logic plays.
+            runtime.depsgraph_solver.update,  # Poses, constraints and drivers fall due.
+            runtime.simulation_zones.update,
+            runtime.mesh_instancing.update,  # Instances on vertices and faces come and go.
+        ),
+        "physics": (
+            runtime.physics.update,  # Bodies, characters, collision callbacks, then wheels.
+        ),
+        "transforms": (
+            runtime.graph.advance,  # World matrices, with followers and slow parents.
+            runtime.mesh_swap.update,  # Texts that show an animated property.
+        ),
+    }
+
+
+def _tick_level(level: Level) -> None:
+    runtime, profiler = level.runtime, level.session.profiler
+    graph, dt = runtime.graph, 1.0 / runtime.clock.rate
+    level.clear_lines()
+    runtime.spawner.destroy_due()  # What was ended between two ticks.
+    runtime.clock.tick += 1
+    for stage, systems in _stages(level).items():
+        profiler.switch(stage)
+        graph.callbacks.deliver_scheduled()
+        users = graph.callbacks.updating
+        for update in systems:
+            if not graph.closed:
+                update(dt)
+        for controller in users:
+            if controller.stage == stage and not graph.closed:
+                controller.update(dt)
+    profiler.switch("removals")
+    graph.reuse_destroyed()
+    profiler.switch("callbacks")
+    graph.announce_updates()
+    profiler.switch("removals")
+    runtime.spawner.destroy_due()  # What was ended in this tick, or has run out of time.
