@@ -1,7 +1,7 @@
 """The wheels that travel in the extension: Rapier, the reader of old files, and perhaps Numba.
 
 Their other dependencies stay out. Blender brings NumPy and `zstandard`, and the reader lists
-`requests` only to upload.
+`requests` only to upload. A wheel of `zstandard` would also tie the plain zip to one Python.
 """
 
 import os

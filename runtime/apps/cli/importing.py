@@ -7,7 +7,6 @@ from pathlib import Path
 import bpy
 
 from ...blend.convert.blend_file import open_blend, reading_contents
-from ...blend.convert.compression import check_readable
 from ...blend.convert.file_scripts import attached_scripts, scripts_in_file
 from ...blend.convert.report import Report
 from ...blend.legacy.importing import OldGame, import_for_saving, is_imported
@@ -25,7 +24,6 @@ def import_file(arguments: Namespace) -> None:
     with blender_silenced(), reading_contents(source):
         ensure_registered()  # Or Blender warns of the bricks in a file that was imported before.
         open_blend(source, run_scripts=False)
-        check_readable(source)
         game = OldGame.read(source)
         report = import_for_saving(game) if game else Report()
         has_scripts = bool(scripts_in_file())

@@ -1,10 +1,8 @@
 """Opening a .blend. It is checked first, because a failed open has already ended any open game."""
 
 import contextlib
-import gzip
 import re
 import traceback
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,14 +12,13 @@ from bpy.app.handlers import persistent
 
 from ...core.errors import InternalError, LoadError, PlaygraphError
 from ..versions import blender_version, can_open, is_newer
+from .compression import read_ends
 from .drivers import disable_python_drivers
 from .temporary_ids import sweep
 
 _HEADER = re.compile(rb"BLENDER(?:[-_][vV](\d)(\d\d)|\d\d-\d\d[vV](\d\d)(\d\d))")
-_LONGEST_HEADER = 17
-_GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 # The last block, which is empty. Blender stops reading there, so padding may follow it.
-_END_MARK, _END_WITHIN = b"ENDB\0\0\0\0", 1 << 20
+_END_MARK = b"ENDB\0\0\0\0"
 
 
 def open_blend(path: Path, run_scripts: bool) -> None:
@@ -102,7 +99,7 @@ def _place_of(error: Exception) -> str:
 def _check(path: Path) -> tuple[int, int]:
     """The version of Blender that saved it."""
     try:
-        head, tail = _ends(path)
+        head, tail = read_ends(path)
     except OSError as error:
         raise LoadError(f"Cannot open {path}: {error.strerror or error}") from None
     header = _HEADER.match(head)
@@ -115,34 +112,6 @@ def _check(path: Path) -> tuple[int, int]:
     if header is None or _END_MARK not in tail:
         raise LoadError(f"{path} is truncated or damaged; a .blend1 beside it may be whole")
     return major, minor
-
-
-def _ends(path: Path) -> tuple[bytes, bytes]:
-    """The first and last bytes of the file, once decompressed."""
-    with path.open("rb") as file:
-        head = file.read(_LONGEST_HEADER)
-        if not head.startswith((_GZIP, _ZSTD)):
-            file.seek(max(0, path.stat().st_size - _END_WITHIN))
-            return head, file.read()
-        file.seek(0)
-        stream: Any
-        if head.startswith(_GZIP):
-            stream, faults = gzip.GzipFile(fileobj=file), (EOFError, zlib.error, gzip.BadGzipFile)
-        else:
-            try:
-                import zstandard
-            except ImportError:  # Some distributions' Blenders lack it; Blender will judge alone.
-                return b"BLENDER-v000", _END_MARK
-            stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
-            faults = (zstandard.ZstdError,)  # type: ignore[assignment]
-        head = b""
-        try:
-            head = tail = stream.read(_LONGEST_HEADER)
-            while chunk := stream.read(_END_WITHIN):
-                tail = (tail + chunk)[-_END_WITHIN:]
-        except faults:
-            tail = b""
-        return head, tail
 
 
 def _refused(path: Path, version: tuple[int, int], error: Exception) -> LoadError:

@@ -13,7 +13,6 @@ from typing import Any
 
 from ...core.errors import LoadError
 from ..convert.blend_file import reading_contents
-from ..convert.compression import NoZstdError, UnpackingError, unpacked
 from ..settings.stored_numbers import as_typed
 from .model import Ref
 
@@ -141,11 +140,11 @@ def opened(path: Path) -> Iterator[Records]:
         ) from None
     with reading_contents(path):
         try:
-            with unpacked(path) as plain, blendfile.BlendFile(plain) as file:
+            with blendfile.BlendFile(path) as file:
                 file.strict_pointer_mode = False
                 yield Records(file)
-        except (OSError, NoZstdError) as error:
-            cause = getattr(error, "strerror", None) or error
+        except OSError as error:
+            cause = error.strerror or error
             raise LoadError(f"Cannot read the game data of {path}: {cause}") from None
         except Exception as error:
             if _is_damage(error):
@@ -158,7 +157,7 @@ def _is_damage(error: Exception) -> bool:
     frames = traceback.walk_tb(error.__traceback__)
     modules = (frame.f_globals.get("__name__", "") for frame, _ in frames)
     is_the_librarys = any(each.startswith("blender_asset_tracer") for each in modules)
-    return is_the_librarys or isinstance(error, UnpackingError | struct.error)
+    return is_the_librarys or isinstance(error, struct.error)
 
 
 def file_name(path: str) -> str:

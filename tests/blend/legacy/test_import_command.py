@@ -14,6 +14,7 @@ import build
 import playgraph
 from command_process import COMMAND
 from playgraph.runtime.apps.cli import main
+from playgraph.runtime.blend.legacy.backup import back_up
 
 
 def turning():
@@ -60,15 +61,19 @@ def as_zstd(data):
     return b"".join(packed for packed, _ in frames) + table
 
 
-@pytest.mark.parametrize("packing", ["gzip", "zstd", "zstd without the module"])
-def test_compression_makes_no_difference(old, run, packing, monkeypatch):
+@pytest.mark.parametrize("packing", ["gzip", "zstd"])
+def test_compression_makes_no_difference(old, run, packing):
     plain = trace_of(run, old)
     old.write_bytes((gzip.compress if packing == "gzip" else as_zstd)(old.read_bytes()))
-    if packing.endswith("module"):
-        if sys.platform != "linux":
-            pytest.skip("only Linux has the library")
-        monkeypatch.setitem(sys.modules, "zstandard", None)
     assert trace_of(run, old) == plain
+
+
+def test_a_missing_zstandard_is_named_and_the_game_is_still_backed_up(old, run, monkeypatch):
+    old.write_bytes(original := as_zstd(old.read_bytes()))
+    monkeypatch.setitem(sys.modules, "zstandard", None)
+    code, _, err = run("run", old)
+    assert (code, "zstandard is not installed" in err) == (3, True)
+    assert back_up(old).copy.read_bytes() == original
 
 
 def test_the_new_file_gives_the_same_trace_and_keeps_the_report(old, run):
