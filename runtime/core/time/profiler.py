@@ -1,9 +1,9 @@
 """Where the time goes."""
 
 import contextlib
-import time
 from collections import defaultdict
 from collections.abc import Iterator
+from time import perf_counter
 
 _UNTIMED = contextlib.nullcontext()
 
@@ -19,7 +19,7 @@ class Profiler:
     def switch(self, row: str) -> None:
         """Charge what follows to `row`, or with "" to none."""
         if self.is_on:
-            now = time.perf_counter()
+            now = perf_counter()
             if self._row:
                 self.seconds[self._row] += now - self._since
             self._row, self._since = row, now
