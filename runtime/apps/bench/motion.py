@@ -6,8 +6,8 @@ from ...core.arrays import Floats, Ints
 from ...core.graph import SceneGraph
 from ...core.kernels import load_kernels
 from ...core.kernels.transforms import NONE
-from ...core.kernels.vectorised.forest import Forest
 from ...core.maths.channels import CHANNELS
+from ...core.maths.forest import Forest
 from ...game import Game, main_scene_of
 from .agreement import check_matrices
 from .layouts import Layout, translations

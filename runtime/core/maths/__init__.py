@@ -1,1 +1,1 @@
-"""Matrices, rotations and boxes: in arrays, and one at a time in plain floats."""
+"""Vectors, matrices, rotations, boxes and tree order, in arrays or in plain floats."""

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from .basis import quaternion_matrices
 from .channels import AXIS_ANGLE_MODE, CHANNELS, EULER_AXES, QUATERNION_MODE
+from .vectors import lengths
 
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
 
@@ -99,7 +100,3 @@ def store_rotations(channels: Floats, modes: Ints, quaternions: Floats) -> None:
             columns = CHANNELS["rotation_euler"]
             matrices = quaternion_matrices(wanted)
             channels[rows, columns] = nearest_eulers(matrices, mode, channels[rows, columns])
-
-
-def lengths(vectors: Floats) -> Floats:
-    return np.asarray(np.sqrt(np.einsum("ni,ni->n", vectors, vectors)))

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Bools, Floats
 from ..errors import InvalidValueError
+from ..maths.vectors import dot
 
 # Outside this range a squared length has lost digits or overflowed, so it is rescaled first.
 SMALLEST_SQUARE, LARGEST_SQUARE = 1e-200, 1e200
@@ -101,6 +102,5 @@ def _normalised(vectors: Floats) -> Floats:
 
 
 def _squared_lengths(vectors: Floats) -> Floats:
-    x, y, z = vectors.T
     with np.errstate(over="ignore", under="ignore"):
-        return np.asarray(x * x + y * y + z * z)
+        return np.asarray(dot(vectors.T, vectors.T))

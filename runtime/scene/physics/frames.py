@@ -5,8 +5,9 @@ import numpy as np
 from ...core.arrays import Bools, Floats
 from ...core.maths.channels import CHANNELS, SHEAR
 from ...core.maths.matrices import safe_inverse, transform_points
-from ...core.maths.rotations import lengths, quaternions_of
+from ...core.maths.rotations import quaternions_of
 from ...core.maths.scalar_rotation import rotation_rows
+from ...core.maths.vectors import lengths
 
 _ROUNDING = 1e-6  # Of a float32 parent inverse, which is no reason to change a scale or a shear.
 

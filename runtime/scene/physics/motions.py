@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints, grown
 from ...core.graph import SceneGraph
-from ...core.maths.rotations import lengths
+from ...core.maths.vectors import lengths
 from .body_record import BodyRecord
 from .pose_sync import is_jump
 from .poses import chained

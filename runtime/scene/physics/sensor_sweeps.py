@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints
-from ...core.maths.rotations import lengths
+from ...core.maths.vectors import lengths
 from .body_record import BodyRecord
 from .modes import keep
 from .motions import Motions, Paths

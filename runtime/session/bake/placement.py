@@ -7,12 +7,8 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints
 from ...core.maths.matrices import split_rotation
-from ...core.maths.rotations import (
-    apply_rotation_vectors,
-    lengths,
-    quaternions_of,
-    rotation_differences,
-)
+from ...core.maths.rotations import apply_rotation_vectors, quaternions_of, rotation_differences
+from ...core.maths.vectors import lengths
 from .timing import Keys, Timing, find_jumps, spread
 
 # Well above float32's noise, and well below the 1e-4 to which play agrees with Blender.

@@ -2,9 +2,13 @@
 
 from numba import njit
 
+from ...maths import rotations, vectors
 from ..spatial import Vector3
 
 Quaternion = tuple[float, float, float, float]
+
+dot, cross = njit(cache=True)(vectors.dot), njit(cache=True)(vectors.cross)
+quaternion_product = njit(cache=True, forceinline=True)(rotations.quaternion_product)
 
 
 @njit(cache=True)
@@ -15,24 +19,3 @@ def scaled(a: Vector3, factor: float) -> Vector3:
 @njit(cache=True)
 def plus_scaled(a: Vector3, factor: float, b: Vector3) -> Vector3:
     return a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2]
-
-
-@njit(cache=True)
-def dot(a: Vector3, b: Vector3) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@njit(cache=True)
-def cross(a: Vector3, b: Vector3) -> Vector3:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-@njit(cache=True, forceinline=True)
-def quaternion_product(left: Quaternion, right: Quaternion) -> Quaternion:
-    (a, b, c, d), (w, x, y, z) = left, right
-    return (
-        a * w - b * x - c * y - d * z,
-        a * x + b * w + c * z - d * y,
-        a * y - b * z + c * w + d * x,
-        a * z + b * y - c * x + d * w,
-    )

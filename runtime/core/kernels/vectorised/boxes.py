@@ -7,6 +7,7 @@ spelt out in the order of the compiled kernels, so that both round alike.
 import numpy as np
 
 from ...arrays import Floats, Floats32, Ints
+from ...maths.vectors import cross, dot
 from ..spatial import (
     BOX_MARGIN,
     BOX_MARGIN_FLOOR,
@@ -42,20 +43,9 @@ def triangle_boxes(corners: Floats32) -> Floats32:
         for start in range(0, len(corners), _CHUNK):
             points = corners[start : start + _CHUNK].transpose(1, 2, 0).astype(float, order="C")
             chunk = _padded(points.min(0), points.max(0))
-            chunk[~cross(points[1] - points[0], points[2] - points[0]).any(0)] = EMPTY_BOX
+            chunk[~np.any(cross(points[1] - points[0], points[2] - points[0]), 0)] = EMPTY_BOX
             boxes[start : start + _CHUNK] = chunk
     return boxes
-
-
-def dot(a: Floats, b: Floats) -> Floats:
-    total: Floats = a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-    return total
-
-
-def cross(a: Floats, b: Floats) -> Floats:
-    return np.array(
-        [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
-    )
 
 
 def _padded(low: Floats, high: Floats) -> Floats32:
@@ -91,4 +81,4 @@ def _cofactors(columns: Floats) -> Floats:
 
 def _norm(columns: Floats) -> Floats:
     x, y, z = columns
-    return np.sqrt(dot(x, x) + dot(y, y) + dot(z, z))
+    return np.asarray(np.sqrt(dot(x, x) + dot(y, y) + dot(z, z)))

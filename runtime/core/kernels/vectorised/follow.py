@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
+from ...maths.matrices import transform_points
 from ...maths.rotations import (
     apply_rotation_vectors,
     quaternions_of,
@@ -14,9 +15,7 @@ from ..transforms import NodeArrays
 
 
 def goal_points(matrices: Floats, index: Ints, points: Floats) -> Floats:
-    above = matrices.take(index, 0)[:, :3]
-    carried = np.einsum("nij,nj->ni", above[:, :, :3], points[:, 0]) + above[:, :, 3]
-    return np.asarray(carried + points[:, 1])
+    return transform_points(matrices.take(index, 0), points[:, 0]) + points[:, 1]
 
 
 def goal_rotations(matrices: Floats, index: Ints, turns: Floats, flat: Floats) -> Floats:

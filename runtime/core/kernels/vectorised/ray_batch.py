@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...arrays import Floats, Floats32, Ints
+from ...maths.vectors import cross, dot
 from ..spatial import (
     EXIT_STRETCH,
     FACE,
@@ -30,7 +31,6 @@ from ..spatial import (
     RayHits,
     RayScene,
 )
-from .boxes import cross, dot
 
 # Rays per pass and pairs per step. More would hide NumPy's call cost better, but leave the cache.
 # The second also bounds memory when every ray meets thousands of boxes.
@@ -194,7 +194,7 @@ def _triangle_distances(corners: Floats, origins: Floats, directions: Floats) ->
     pairs = np.arange(directions.shape[1])
     dx, dy, dz = directions[axes, pairs]
     x, y, z = (corners - origins).transpose(1, 2, 0)[axes, pairs].transpose(0, 2, 1)
-    weights = cross(y - (dy / dz) * z, x - (dx / dz) * z)
+    weights = np.array(cross(y - (dy / dz) * z, x - (dx / dz) * z))
     total = weights[0] + weights[1] + weights[2]
     within = ((weights >= 0.0).all(0) | (weights <= 0.0).all(0)) & (total * dz != 0.0)
     return np.where(within, dot(weights, z) / (total * dz), np.nan)

@@ -6,8 +6,9 @@ import numpy as np
 
 from ...arrays import Ints, grouped
 from ...maths.basis import basis_matrices
+from ...maths.forest import Forest
+from ...maths.matrices import transform_points
 from ..transforms import HELD, NONE, PINNED, POINT, NodeArrays
-from .forest import Forest
 
 # A level costs about as much to start as this many matrix products.
 _LEVEL_OVERHEAD = 100
@@ -94,8 +95,7 @@ def _place_others(nodes: NodeArrays, slots: Ints) -> None:
     placed[inside] = nodes.world[space[inside]] @ placed[inside]
     point = flags == POINT
     above = nodes.world[nodes.parent[slots[point]]]
-    turned = np.einsum("nij,nj->ni", above[:, :3, :3], nodes.vertex[slots[point]])
-    placed[point, :3, 3] += turned + above[:, :3, 3]
+    placed[point, :3, 3] += transform_points(above, nodes.vertex[slots[point]])
     placed[point & inside, :3, 3] -= nodes.world[space[point & inside], :3, 3]
     nodes.world[slots] = placed
 

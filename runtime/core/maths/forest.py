@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...arrays import Bools, Ints
+from ..arrays import Bools, Ints
 
 
 class Forest:
