@@ -32,7 +32,7 @@ def checked_number(
 
 
 def checked_distance(owner: str, value: Any) -> float:
-    """It may be infinite."""
+    """A distance of zero or more, which may be infinite."""
     is_endless = isinstance(value, Real) and value == math.inf
     return math.inf if is_endless else checked_number(owner, "distance", value, 0.0)
 
@@ -62,7 +62,7 @@ def checked_numbers(owner: str, name: str, value: Any, shape: tuple[int, ...]) -
 
 
 def checked_vector(owner: str, name: str, value: Any, length: int) -> Any:
-    """As `checked_numbers`, but lets a plain sequence through as it is, in a tenth of the time."""
+    """A checked vector. A plain sequence is returned as it is, ten times faster than an array."""
     try:
         if len(value) == length and math.hypot(*(plain := value[:])) < LARGEST:
             return plain

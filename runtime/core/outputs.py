@@ -18,7 +18,7 @@ class OutputError(PlaygraphError):
 
 
 def check_replaceable(path: Path, what: str, is_earlier: Callable[[Path], bool]) -> None:
-    """A link counts as what it leads to. A pipe or a terminal has nothing to lose."""
+    """Raise unless an output may go there. A link counts as its target; a pipe loses nothing."""
     with writing(path, what):
         target = Path(os.path.realpath(path))
         if _BLEND_SUFFIX.fullmatch(target.suffix):
@@ -34,7 +34,7 @@ def check_replaceable(path: Path, what: str, is_earlier: Callable[[Path], bool])
 
 
 def check_writable(path: Path, what: str) -> None:
-    """Before anything slow is done, and without changing a file that is already there."""
+    """Raise if it cannot be written, before any slow work and without changing a file there."""
     with writing(path, what):
         if not path.exists():
             path.touch()
@@ -53,12 +53,12 @@ def writing(path: Path, what: str) -> Iterator[None]:
 
 
 def start_of_json(path: Path) -> str:
-    """In whichever encoding an editor left it. Only the start, since the file may be huge."""
+    """The start of a JSON file, which may be huge, in whichever encoding an editor left it."""
     with path.open("rb") as file:
         start = file.read(400)
     return start.decode(json.detect_encoding(start), "replace").lstrip()
 
 
 def _is_another(file: Path, is_earlier: Callable[[Path], bool]) -> bool:
-    """An empty file is what `mktemp` or a crash leaves, but an empty module makes a package."""
+    """Whether it is not ours. `mktemp` or a crash leaves an empty file; an empty .py matters."""
     return not is_earlier(file) if file.stat().st_size else file.suffix.lower() == ".py"

@@ -15,13 +15,13 @@ from .kernels.curves import CURVE, CYCLES, KEY, PIECE
 from .kernels.spatial import NEAREST, WIDTH, RayHits, RayScene
 from .kernels.transforms import NodeArrays
 from .maths.channels import LOCATION
-from .spatial.tree import clear
+from .spatial.tree import empty_tree
 
 _done: set[str] = set()
 
 
 def pending_steps(kernels: Kernels) -> list[Callable[[], None]]:
-    """One for each kernel that no step has yet compiled, or loaded from Numba's cache."""
+    """A step for each kernel that none has yet compiled, or loaded from Numba's cache."""
     if kernels.name == "numpy":
         return []
     calls = _calls(kernels)
@@ -34,24 +34,22 @@ def _run(name: str, call: Callable[[], object]) -> None:
 
 
 def _calls(kernels: Kernels) -> dict[str, Callable[[], object]]:
-    """By the kernel's name. A family is imported by its first call, which is slow too."""
+    """An empty call of each kernel, by name. The first of a family imports it, which is slow."""
     nodes, slots, scene = NodeArrays(), _none(dtype=np.intp), _empty_scene()
     numbers, rows, matrices, blocks = _none(), _none(3), _none(4, 4), _none(3, 3)
     tree, boxes = scene.object_nodes, _none(6, dtype=np.float32)
     ray = 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0
-    tables = [_none(dtype=dtype) for dtype in (CURVE, PIECE, KEY, CYCLES)]
+    curves, pieces, keys, cycles = (_none(dtype=each) for each in (CURVE, PIECE, KEY, CYCLES))
     return {
         "propagate": lambda: kernels.transforms.propagate(nodes, slots),
-        "evaluate": lambda: kernels.curves.evaluate(
-            tables[0], tables[1], tables[2], tables[3], slots, numbers
-        ),
+        "evaluate": lambda: kernels.curves.evaluate(curves, pieces, keys, cycles, slots, numbers),
         "goal_points": lambda: kernels.follow.goal_points(matrices, slots, blocks),
         "goal_rotations": lambda: kernels.follow.goal_rotations(matrices, slots, blocks, rows),
         "goal_scales": lambda: kernels.follow.goal_scales(matrices, slots, blocks),
-        "close_vectors": lambda: kernels.follow.close_vectors(
+        "smooth_vectors": lambda: kernels.follow.smooth_vectors(
             nodes, slots, LOCATION, rows, _none(3, dtype=bool), rows, rows, rows
         ),
-        "close_rotations": lambda: kernels.follow.close_rotations(
+        "smooth_rotations": lambda: kernels.follow.smooth_rotations(
             nodes, slots, rows, rows, rows, rows
         ),
         "place_objects": lambda: kernels.spatial.place_objects(slots, matrices, blocks, blocks),
@@ -61,8 +59,10 @@ def _calls(kernels: Kernels) -> dict[str, Callable[[], object]]:
         "copy_tree": lambda: kernels.spatial.copy_tree(
             tree, 0, np.zeros(WIDTH, np.int32), tree.copy(), 0
         ),
-        "strays": lambda: kernels.spatial.strays(tree, 0, slots, boxes),
-        "nearby_holes": lambda: kernels.spatial.nearby_holes(tree, 0, scene.occupants, 0, boxes),
+        "outliers": lambda: kernels.spatial.outliers(tree, 0, slots, boxes),
+        "nearby_free_slots": lambda: kernels.spatial.nearby_free_slots(
+            tree, 0, scene.occupants, 0, boxes
+        ),
         "ray_caster": lambda: kernels.spatial.ray_caster(scene)(*ray, -1, 0, NEAREST),
         "cast_rays": lambda: kernels.spatial.cast_rays(
             scene, rows, rows, numbers, -1, 0, RayHits.unset(0)
@@ -77,8 +77,7 @@ def _none(*row_shape: int, dtype: Any = np.float64) -> Any:
 
 
 def _empty_scene() -> RayScene:
-    tree = np.empty((1, 6, WIDTH), np.float32)
-    clear(tree)
+    tree = empty_tree(1)
     return RayScene(
         object_nodes=tree,
         first_leaf=0,

@@ -91,9 +91,9 @@ class Track:
         state = self._responses[span], before, self._after[span]
         goals = self._goals(span, before[:, :-3])
         if self.kind is Kind.ROTATION:
-            return self._kernels.close_rotations(nodes, slots, goals, *state)
+            return self._kernels.smooth_rotations(nodes, slots, goals, *state)
         column, axes = self.kind.value, rows["axes"][span]
-        return self._kernels.close_vectors(nodes, slots, column, goals, axes, *state)
+        return self._kernels.smooth_vectors(nodes, slots, column, goals, axes, *state)
 
     def end(self) -> None:
         rows = self._rows

@@ -70,17 +70,17 @@ def load_kernels(choice: str = "auto") -> Kernels:
         raise InvalidValueError(f"{origin} must be one of {', '.join(CHOICES)}, not {choice!r}")
     if choice == "numpy":
         return Kernels("numpy")
-    fault = _numba_fault()
-    if fault and choice == "numba":
-        raise PlaygraphError(f"The Numba kernels were asked for, but Numba fails here: {fault}")
-    return Kernels("numpy" if fault else "numba")
+    error = _numba_error()
+    if error and choice == "numba":
+        raise PlaygraphError(f"The Numba kernels were asked for, but Numba fails here: {error}")
+    return Kernels("numpy" if error else "numba")
 
 
 def numba_untried(choice: str) -> bool:
     """Whether `load_kernels(choice)` would now import and test Numba, which takes seconds."""
     return (
         _resolved(choice) in ("auto", "numba")
-        and not _numba_fault.cache_info().currsize
+        and not _numba_error.cache_info().currsize
         and importlib.util.find_spec("numba") is not None
     )
 
@@ -92,7 +92,7 @@ def _resolved(choice: str) -> str:
 
 
 @functools.cache
-def _numba_fault() -> str:
+def _numba_error() -> str:
     try:
         Kernels("numba")._family("self_test").run()
     except Exception as error:  # A clash of LLVM or NumPy versions can raise anything.

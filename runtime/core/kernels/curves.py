@@ -83,6 +83,8 @@ CYCLES = np.dtype(
 
 
 class CurveKernels(Protocol):
+    """What each back end provides for F-curves."""
+
     def evaluate(
         self,
         curves: Records,

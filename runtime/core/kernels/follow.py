@@ -16,15 +16,17 @@ SETTLED = 1e-12
 
 class FollowKernels(Protocol):
     def goal_points(self, matrices: Floats, index: Ints, points: Floats) -> Floats:
-        """(N, 3): `points[:, 0]` carried by `matrices[index]`, plus `points[:, 1]`."""
+        """(N, 3): `points[:, 0]` transformed by `matrices[index]`, plus `points[:, 1]`."""
 
-    def goal_rotations(self, matrices: Floats, index: Ints, turns: Floats, flat: Floats) -> Floats:
-        """(N, 4): the rotation of `matrices[index] @ turns`, or `flat` where that has none."""
+    def goal_rotations(
+        self, matrices: Floats, index: Ints, offsets: Floats, flat: Floats
+    ) -> Floats:
+        """(N, 4): the rotation of `matrices[index] @ offsets`, or `flat` where that has none."""
 
-    def goal_scales(self, matrices: Floats, index: Ints, turns: Floats) -> Floats:
-        """(N, 3): the lengths of the axes of `matrices[index] @ turns`."""
+    def goal_scales(self, matrices: Floats, index: Ints, offsets: Floats) -> Floats:
+        """(N, 3): the lengths of the axes of `matrices[index] @ offsets`."""
 
-    def close_vectors(
+    def smooth_vectors(
         self,
         nodes: NodeArrays,
         slots: Ints,
@@ -40,7 +42,7 @@ class FollowKernels(Protocol):
         Schedules the nodes that this changed, and returns whether there were any.
         """
 
-    def close_rotations(
+    def smooth_rotations(
         self,
         nodes: NodeArrays,
         slots: Ints,
@@ -49,4 +51,4 @@ class FollowKernels(Protocol):
         before: Floats,
         after: Floats,
     ) -> bool:
-        """The same for whole rotations, each stored in its node's own mode. States are (N, 7)."""
+        """Move rotations towards their goals, each stored in its node's mode. States are (N, 7)."""

@@ -49,9 +49,9 @@ FLAT_RATIO = 1e-8
 # Narrower than this share of its length, an object is a line or a point, and rays miss it.
 COLLAPSED_RATIO = 1e-13
 
-# Subtrees that a search for a hole follows on each level. More would find one more often, at a cost
-# in proportion.
-HOLE_SEARCH_WIDTH = 6
+# Subtrees that the beam search for a free slot follows on each level. More would find one more
+# often, at a cost in proportion.
+BEAM_WIDTH = 6
 
 # The planes that a subtree still straddles are the bits of one integer.
 MAX_PLANES = 62
@@ -96,7 +96,7 @@ class RayScene(NamedTuple):
 
 
 class RayHits(NamedTuple):
-    """One row per ray. A miss has id and face -1, an infinite distance and zero vectors."""
+    """The hits of many rays. A miss has id and face -1, an infinite distance and zero vectors."""
 
     hit: Bools
     id: Ints
@@ -115,7 +115,7 @@ class RayHits(NamedTuple):
 
 
 class SpatialKernels(Protocol):
-    """Index arguments are int64, and a list of boxes is float32 (N, 6)."""
+    """What each back end provides for the BVH. Indices are int64, and boxes float32 (N, 6)."""
 
     def place_objects(self, ids: Ints, world: Floats, bounds: Floats, frames: Floats) -> Floats32:
         """Write `frames[ids]` and return the world boxes, empty where they are not finite."""
@@ -140,13 +140,13 @@ class SpatialKernels(Protocol):
         `sources` is int32, with an entry for every slot.
         """
 
-    def strays(self, nodes: Floats32, first_leaf: int, slots: Ints, boxes: Floats32) -> Ints:
-        """The rows whose box has strayed from its slot, in a tree of three levels or more.
+    def outliers(self, nodes: Floats32, first_leaf: int, slots: Ints, boxes: Floats32) -> Ints:
+        """The rows whose box has moved far from its slot, in a tree of three levels or more.
 
         Such a box is not empty, and its gap to the leaf's parent is over that node's longest side.
         """
 
-    def nearby_holes(
+    def nearby_free_slots(
         self, nodes: Floats32, first_leaf: int, occupants: Ints, end: int, boxes: Floats32
     ) -> Ints:
         """For each box a different free slot in a leaf before slot `end`, or NOTHING.
@@ -176,7 +176,7 @@ class SpatialKernels(Protocol):
     def crossings(
         self, scene: RayScene, ray: Sequence[float], any_of: int, all_of: int
     ) -> list[Hit] | None:
-        """Of a ray, given as to a caster, with every triangle, in any order. None means RETRY."""
+        """Every hit of a ray, which is given as to a caster, in any order. None means RETRY."""
 
     def cull(
         self,

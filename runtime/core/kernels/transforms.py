@@ -9,54 +9,39 @@ An object and its parent-inverse node share one slot, the latter folded into `of
 Matrices are row-major float64, with the translation in the last column, as in mathutils.
 """
 
-from typing import Any, Protocol
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple, Protocol
 
 import numpy as np
 
 from ..arrays import Ints, grown
-from ..maths.channels import CHANNEL_COUNT, REST_CHANNELS
+from ..maths.channels import REST_CHANNELS
 
 # Flags for nodes that do not simply multiply. Of the first three, the highest counts.
 POINT = 1  # Takes only the position of `vertex` from its parent, and its axes from `space`.
-HELD = 2  # Hangs from a frame in `held` and not from its parent: a slow child between ticks.
+HELD = 2  # Relative to a frame in `held` and not to its parent: a slow child between ticks.
 PINNED = 4  # `local` is supplied from outside, and is relative to `space`: a constrained object.
 FRAMED = 8  # A root with an `offset`: a copy whose keys are in the space of its template's parent.
 
 NONE = -1
 
-# Name: the shape of a row, its type, and its value in an unused slot.
-_COLUMNS: dict[str, tuple[tuple[int, ...], Any, Any]] = {
-    "alive": ((), np.bool_, False),
-    "generation": ((), np.int32, 0),
-    "parent": ((), np.int32, NONE),
-    "first_child": ((), np.int32, NONE),
-    "next_sibling": ((), np.int32, NONE),
-    "previous_sibling": ((), np.int32, NONE),
-    "relinked": ((), np.bool_, False),
-    "flags": ((), np.uint8, 0),
-    "space": ((), np.int32, NONE),
-    "held_row": ((), np.int32, NONE),
-    "channels": ((CHANNEL_COUNT,), np.float64, REST_CHANNELS),
-    "rotation_mode": ((), np.int8, 1),
-    "offset": ((4, 4), np.float64, np.eye(4)),
-    "local": ((4, 4), np.float64, np.eye(4)),
-    "world": ((4, 4), np.float64, np.eye(4)),
-    "bounds": ((2, 3), np.float64, 0.0),
-    "scheduled": ((), np.bool_, False),
-    "recompose": ((), np.bool_, False),
-    "unannounced": ((), np.bool_, False),
-    "stamp": ((), np.int64, 0),
-    "searched": ((), np.int64, 0),
-}
+
+class _Column(NamedTuple):
+    """How an array of `NodeArrays` is made."""
+
+    dtype: Any
+    unused: Any  # The row of an unused slot, which gives the shape too.
 
 
+_Flag = Annotated[Any, _Column(np.bool_, False)]
+_Index = Annotated[Any, _Column(np.int32, NONE)]
+_Serial = Annotated[Any, _Column(np.int64, 0)]
+_Matrix = Annotated[Any, _Column(np.float64, np.eye(4))]
+
+
+@dataclass(slots=True, init=False, repr=False, eq=False)
 class Cells:
     """Flat views of some arrays, for code that handles one node. NumPy takes thrice as long."""
-
-    __slots__ = (
-        "channels", "flags", "generation", "offset", "parent", "recompose", "rotation_mode",
-        "scheduled", "world",
-    )  # fmt: skip
 
     channels: Any
     flags: Any
@@ -74,33 +59,33 @@ class Cells:
 
 
 class NodeArrays:
-    """One row per slot in each array. Growing replaces the arrays, so nobody keeps them."""
+    """The graph's data, a row for each slot. Growing replaces the arrays, so nobody keeps them."""
 
-    alive: Any
-    generation: Any  # Raised when the node is destroyed, which makes its handles stale.
-    parent: Any
-    first_child: Any
-    next_sibling: Any
-    previous_sibling: Any
-    relinked: Any  # Its parent is no longer the one it was created with.
-    flags: Any
-    space: Any  # The ancestor that stands for the world: the empty that instances its collection.
-    held_row: Any
-    channels: Any
-    rotation_mode: Any
-    offset: Any
-    local: Any
-    world: Any
-    bounds: Any  # The lowest and highest corner, in the node's own space.
-    scheduled: Any
-    recompose: Any  # Scheduled, and `local` too is out of date.
-    unannounced: Any  # Written to since `on_scheduled` was last delivered.
-    stamp: Any  # The `serial` of the last propagation that wrote `world`.
-    searched: Any  # Scratch for the kernel.
+    alive: _Flag
+    generation: Annotated[Any, _Column(np.int32, 0)]  # Raised to make handles stale.
+    parent: _Index
+    first_child: _Index
+    next_sibling: _Index
+    previous_sibling: _Index
+    relinked: _Flag  # Its parent is no longer the one it was created with.
+    flags: Annotated[Any, _Column(np.uint8, 0)]
+    space: _Index  # The ancestor that stands for the world: the empty instancing its collection.
+    held_row: _Index
+    channels: Annotated[Any, _Column(np.float64, REST_CHANNELS)]
+    rotation_mode: Annotated[Any, _Column(np.int8, 1)]
+    offset: _Matrix
+    local: _Matrix
+    world: _Matrix
+    bounds: Annotated[Any, _Column(np.float64, np.zeros((2, 3)))]  # Local lowest, highest corner.
+    scheduled: _Flag
+    recompose: _Flag  # Scheduled, and `local` too is out of date.
+    unannounced: _Flag  # Written to since `on_scheduled` was last delivered.
+    stamp: _Serial  # The `serial` of the last propagation that wrote `world`.
+    searched: _Serial  # Scratch for the kernel.
 
     def __init__(self) -> None:
-        for name, (shape, dtype, _) in _COLUMNS.items():
-            setattr(self, name, np.empty((0, *shape), dtype))
+        for name, column in _COLUMNS.items():
+            setattr(self, name, np.empty((0, *np.shape(column.unused)), column.dtype))
         self.held = np.empty((0, 4, 4))
         # By slot, but only for POINT nodes. Most scenes have none, and are spared its memory.
         self.vertex: Any = np.empty((0, 3))
@@ -124,12 +109,17 @@ class NodeArrays:
             # A small scene grows by a quarter. A large one grows by a 32nd: more would copy less
             # often, but take the graph and the BVH past 1 KB an object.
             rows = max(rows, had + max(had // 32, min(had // 4 + 16, 256)))
-            for name, (_, _, fill) in _COLUMNS.items():
-                setattr(self, name, grown(getattr(self, name), rows, fill))
+            for name, column in _COLUMNS.items():
+                setattr(self, name, grown(getattr(self, name), rows, column.unused))
             self.cells.view(self)
 
 
+_COLUMNS = {name: each.__metadata__[0] for name, each in NodeArrays.__annotations__.items()}
+
+
 class TransformKernels(Protocol):
+    """What each back end provides for the scene graph."""
+
     def propagate(self, nodes: NodeArrays, scheduled: Ints) -> None:
         """Recompute `world` of the scheduled slots and all below, and first `local` if need be.
 

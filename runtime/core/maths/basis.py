@@ -43,7 +43,7 @@ def quaternion_matrices(quaternions: Floats) -> Floats:
     """(N, 3, 3) from (N, 4) in the order W, X, Y, Z, of any length."""
     w, x, y, z = quaternions.T
     norm = w * w + x * x + y * y + z * z
-    zero = norm == 0.0  # Blender normalises a zero quaternion to half a turn about X.
+    zero = norm == 0.0  # Blender normalises a zero quaternion to 180 degrees about X.
     x = x + zero
     s = 2.0 / (norm + zero)
     out = _by_element(len(quaternions), 3)
@@ -56,7 +56,7 @@ def quaternion_matrices(quaternions: Floats) -> Floats:
 
 
 def axis_angle_quaternions(rows: Floats) -> Floats:
-    """(N, 4) from rows of angle, X, Y, Z. A zero axis does not turn."""
+    """(N, 4) from rows of angle, X, Y, Z. A zero axis gives no rotation."""
     length = np.linalg.norm(rows[:, 1:], axis=1)
     half = np.where(length > 0.0, 0.5 * rows[:, 0], 0.0)
     quaternions: Floats = rows * (np.sin(half) / np.where(length > 0.0, length, 1.0))[:, None]

@@ -1,4 +1,4 @@
-"""A forest in depth-first order, in which a subtree is one run. Found with no loop over depth."""
+"""A forest in depth-first order, where a subtree is one run, found with no loop over depth."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Rotations, for slow parents and followers alike. Quaternions are (N, 4), W first."""
+"""Many rotations at a time. Quaternions are (N, 4), W first."""
 
 from typing import Any
 
@@ -30,7 +30,7 @@ def quaternions_of(rotations: Floats) -> Floats:
 
 
 def quaternion_product(left: Any, right: Any) -> tuple[Any, Any, Any, Any]:
-    """By components, each a number or an array."""
+    """The Hamilton product, by components that are each a number or an array."""
     (a, b, c, d), (w, x, y, z) = left, right
     return (
         a * w - b * x - c * y - d * z,
@@ -45,17 +45,17 @@ def quaternion_products(left: Floats, right: Floats) -> Floats:
 
 
 def rotation_differences(goals: Floats, rotations: Floats) -> Floats:
-    """(N, 3): the shorter turn from each goal to each rotation, as its axis times its angle."""
-    turns = quaternion_products(rotations, goals * _CONJUGATE)
-    sine, cosine = lengths(turns[:, 1:]), turns[:, 0]
+    """(N, 3): the shorter arc from each goal to each rotation, as its axis times its angle."""
+    arcs = quaternion_products(rotations, goals * _CONJUGATE)
+    sine, cosine = lengths(arcs[:, 1:]), arcs[:, 0]
     angle = np.copysign(2.0 * np.arctan2(sine, np.abs(cosine)), cosine)
-    return np.asarray(turns[:, 1:] * (angle / np.where(sine > 0.0, sine, 1.0))[:, None])
+    return np.asarray(arcs[:, 1:] * (angle / np.where(sine > 0.0, sine, 1.0))[:, None])
 
 
-def apply_rotation_vectors(rotations: Floats, turns: Floats) -> Floats:
-    """The inverse of `gaps`. Turning by a share of a gap is slerp."""
-    half = 0.5 * lengths(turns)
-    vectors = turns * (0.5 * np.sinc(half / np.pi))[:, None]  # sinc is finite at 0.
+def apply_rotation_vectors(rotations: Floats, arcs: Floats) -> Floats:
+    """Rotate each by an axis times an angle. By a share of `rotation_differences`, it is slerp."""
+    half = 0.5 * lengths(arcs)
+    vectors = arcs * (0.5 * np.sinc(half / np.pi))[:, None]  # sinc is finite at 0.
     return quaternion_products(np.column_stack((np.cos(half), vectors)), rotations)
 
 
@@ -81,7 +81,7 @@ def nearest_eulers(rotations: Floats, mode: int, near: Floats) -> Floats:
 
 
 def store_rotations(channels: Floats, modes: Ints, quaternions: Floats) -> None:
-    """Into the channel that each row's mode uses, near the value that is there."""
+    """Write rotations to the channel that each row's mode uses, near the value that is there."""
     kinds = set(modes.tolist())
     for mode in kinds:
         rows = np.flatnonzero(modes == mode) if len(kinds) > 1 else slice(None)

@@ -14,7 +14,7 @@ Affine: TypeAlias = Sequence[float]
 
 IDENTITY: Affine = (1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0)
 # Axes whose cosines are below this are at right angles, but for the rounding of float32.
-_SQUARE = 1e-6
+_RIGHT_ANGLE_COSINE = 1e-6
 
 
 def affine_of(matrix: Floats) -> Affine:
@@ -55,7 +55,7 @@ def axis_lengths(matrix: Affine) -> Triple:
 
 
 def inverted(matrix: Affine) -> Affine:
-    """As `safe_inverse`."""
+    """The inverse, with an axis that was scaled to nothing treated as in `safe_inverse`."""
     a, b, c, x, e, f, g, y, i, j, k, z = matrix
     volume = determinant(matrix)
     if abs(volume) <= 1e-12 * hypot(a, b, c, e, f, g, i, j, k) ** 3:
@@ -71,7 +71,7 @@ def inverted(matrix: Affine) -> Affine:
 
 
 def scale_signs(matrix: Affine, preferred: Sequence[float]) -> Triple:
-    """Signs for its scale that account for any mirror: those of `preferred`, or with one turned."""
+    """Signs for its scale that account for any mirror: those of `preferred`, or one flipped."""
     x, y, z = preferred
     signs = [-1.0 if x < 0.0 else 1.0, -1.0 if y < 0.0 else 1.0, -1.0 if z < 0.0 else 1.0]
     if determinant(matrix) * signs[0] * signs[1] * signs[2] < 0.0:
@@ -86,15 +86,18 @@ def unsheared_rotation(matrix: Affine, signs: Triple) -> Quat | None:
     if not (x and y and z):
         return None
     a, e, i, b, f, j, c, g, k = a / x, e / x, i / x, b / y, f / y, j / y, c / z, g / z, k / z
-    if hypot(a * b + e * f + i * j, a * c + e * g + i * k, b * c + f * g + j * k) > _SQUARE:
+    if (
+        hypot(a * b + e * f + i * j, a * c + e * g + i * k, b * c + f * g + j * k)
+        > _RIGHT_ANGLE_COSINE
+    ):
         return None
     return from_axes((a, e, i), (b, f, j), (c, g, k))
 
 
 def nearest_rotation(matrix: Affine, signs: Triple) -> Quat:
-    """By polar decomposition, on which an uneven scale between two turns has no effect."""
-    if turn := unsheared_rotation(matrix, signs):
-        return turn
+    """Its rotation by polar decomposition, which ignores an uneven scale between two rotations."""
+    if rotation := unsheared_rotation(matrix, signs):
+        return rotation
     u, _, vt = np.linalg.svd(np.reshape(matrix, (3, 4))[:, :3] * signs)
     u[:, 2] *= np.sign(np.linalg.det(u @ vt))
     return from_axes(*(u @ vt).T.tolist())

@@ -27,24 +27,25 @@ _EULER_AXES = EULER_AXES.tolist()
 
 
 def unit_quaternion(w: float, x: float, y: float, z: float) -> Quat:
-    """Blender normalises a zero quaternion to half a turn about X."""
+    """Normalise a quaternion. As in Blender, a zero one becomes 180 degrees about X."""
     length = hypot(w, x, y, z)
     return (w / length, x / length, y / length, z / length) if length else (0.0, 1.0, 0.0, 0.0)
 
 
-def conjugate(turn: Quat) -> Quat:
-    w, x, y, z = turn
+def conjugate(rotation: Quat) -> Quat:
+    w, x, y, z = rotation
     return w, -x, -y, -z
 
 
-def rotated(turn: Quat, vector: Sequence[float]) -> Triple:
-    (w, x, y, z), (a, b, c) = turn, vector
+def rotated(rotation: Quat, vector: Sequence[float]) -> Triple:
+    (w, x, y, z), (a, b, c) = rotation, vector
     u, v, t = 2.0 * (y * c - z * b), 2.0 * (z * a - x * c), 2.0 * (x * b - y * a)
     return a + w * u + y * t - z * v, b + w * v + z * u - x * t, c + w * t + x * v - y * u
 
 
-def rotation_rows(turn: Quat) -> Rows:
-    w, x, y, z = turn
+def rotation_rows(rotation: Quat) -> Rows:
+    """Its 3 by 3 matrix. Arrays of components work too."""
+    w, x, y, z = rotation
     return (
         (1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y - w * z), 2.0 * (x * z + w * y)),
         (2.0 * (x * y + w * z), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z - w * x)),
@@ -53,7 +54,7 @@ def rotation_rows(turn: Quat) -> Rows:
 
 
 def from_axes(first: Sequence[float], second: Sequence[float], third: Sequence[float]) -> Quat:
-    """From the columns of a rotation matrix, by whichever formula loses least precision."""
+    """The quaternion of a rotation matrix's columns, by the formula that loses least precision."""
     (xx, yx, zx), (xy, yy, zy), (xz, yz, zz) = first, second, third
     if xx + yy + zz > 0.0:
         return unit_quaternion(1.0 + xx + yy + zz, zy - yz, xz - zx, yx - xy)
@@ -85,21 +86,21 @@ def read_rotation(channels: Any, at: int, mode: int) -> Quat:
         share = sin(0.5 * angle) / length
         return cos(0.5 * angle), x * share, y * share, z * share
     if mode == QUATERNION_MODE:
-        turn = unit_quaternion(*channels[at + QUATERNION : at + QUATERNION + 4].tolist())
+        rotation = unit_quaternion(*channels[at + QUATERNION : at + QUATERNION + 4].tolist())
     else:
-        turn = from_euler(channels, mode, at + EULER)
+        rotation = from_euler(channels, mode, at + EULER)
     delta = _delta(channels, at, mode)
-    return quaternion_product(delta, turn) if delta else turn
+    return quaternion_product(delta, rotation) if delta else rotation
 
 
-def write_rotation(channels: Any, at: int, mode: int, turn: Quat) -> None:
-    """Of all the values that give it, the nearest to what is there. The delta stays."""
+def write_rotation(channels: Any, at: int, mode: int, rotation: Quat) -> None:
+    """Store a rotation in a row, as the values nearest to those that are there. The delta stays."""
     if mode != AXIS_ANGLE_MODE and (delta := _delta(channels, at, mode)):
-        turn = quaternion_product(conjugate(delta), turn)
+        rotation = quaternion_product(conjugate(delta), rotation)
     if mode > QUATERNION_MODE:
-        _write_euler(channels, at + EULER, mode, turn)
+        _write_euler(channels, at + EULER, mode, rotation)
         return
-    w, x, y, z = turn
+    w, x, y, z = rotation
     if mode == QUATERNION_MODE:
         at += QUATERNION
         a, b, c, d = channels[at : at + 4].tolist()
@@ -116,7 +117,7 @@ def write_rotation(channels: Any, at: int, mode: int, turn: Quat) -> None:
 def add_to_euler(
     channels: Any, at: int, mode: int, angles: Sequence[float], about_own_axes: bool
 ) -> bool:
-    """Most turns are about one axis, and just add to one angle. Returns whether this one did."""
+    """Rotate by adding to one Euler angle, as most rotations allow. Returns whether this did."""
     if mode != _XYZ or _delta(channels, at, mode):
         return False
     (x, y, z), at = angles, at + EULER
@@ -134,14 +135,14 @@ def _delta(channels: Any, at: int, mode: int) -> Quat | None:
         w, x, y, z = channels[at + DELTA_QUATERNION : at + DELTA_QUATERNION + 4].tolist()
         return unit_quaternion(w, x, y, z) if x or y or z or not w else None
     at += DELTA_EULER
-    is_turned = channels[at] or channels[at + 1] or channels[at + 2]
-    return from_euler(channels, mode, at) if is_turned else None
+    is_rotated = channels[at] or channels[at + 1] or channels[at + 2]
+    return from_euler(channels, mode, at) if is_rotated else None
 
 
-def _write_euler(channels: Any, at: int, mode: int, turn: Quat) -> None:
-    """Bernardes and Viollet (2022): half the sum and half the difference of the outer angles."""
+def _write_euler(channels: Any, at: int, mode: int, rotation: Quat) -> None:
+    """Store Euler angles, from half sums and differences (Bernardes and Viollet, 2022)."""
     i, j, k, parity = _EULER_AXES[mode]
-    w, x, y, z = turn[0], turn[i + 1], parity * turn[j + 1], turn[k + 1]
+    w, x, y, z = rotation[0], rotation[i + 1], parity * rotation[j + 1], rotation[k + 1]
     was_first, was_middle, was_last = channels[at + i], channels[at + j], channels[at + k]
     below, above = hypot(w - y, x + z), hypot(w + y, z - x)
     # In gimbal lock one of the two means nothing, and stays as it was.

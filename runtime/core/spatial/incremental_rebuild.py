@@ -20,16 +20,16 @@ SidesOf = Callable[[Ints, range], Floats32]
 
 
 class IncrementalRebuild:
-    """Halves long runs and orders short ones, each by where its objects are at the time.
+    """A rebuild under way. It halves long runs and orders short ones, as their objects then lie.
 
-    With a `hole_spacing`, one id in that many is listed twice. The twin is ordered beside its
-    original and then becomes a hole, so there is room for newcomers wherever there are objects.
+    With a `spacing`, one id in that many is listed twice. The duplicate is ordered beside its
+    original and then becomes a free slot, so there is room to insert wherever there are objects.
     """
 
-    def __init__(self, kernels: SpatialKernels, ids: Ints, hole_spacing: int) -> None:
+    def __init__(self, kernels: SpatialKernels, ids: Ints, spacing: int) -> None:
         self._kernels = kernels
-        twins = ~ids[hole_spacing - 1 :: hole_spacing] if hole_spacing else ids[:0]
-        self.ids: Ints = np.concatenate([ids, twins])  # When done: by slot, NOTHING for a hole.
+        duplicates = ~ids[spacing - 1 :: spacing] if spacing else ids[:0]
+        self.ids: Ints = np.concatenate([ids, duplicates])  # When done: by slot, NOTHING if free.
         self._runs = [(0, len(self.ids))]
 
     @property
@@ -59,7 +59,7 @@ def _originals(ids: Ints) -> Ints:
 
 
 def _halve(run: Ints, half: int, sides_of: SidesOf) -> None:
-    """As `slot_orders` splits a run. Empty boxes have NaN centres, which go last."""
+    """Split a run as `slot_orders` does. Empty boxes have NaN centres, which go last."""
     ids = _originals(run)
     with np.errstate(invalid="ignore"):
         sides = sides_of(ids[:: len(ids) // _AXIS_SAMPLE + 1], range(6))

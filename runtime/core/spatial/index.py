@@ -1,7 +1,5 @@
 """The two-level BVH: a tree of objects, over one tree of triangles for each mesh."""
 
-from __future__ import annotations
-
 import contextlib
 import math
 from collections.abc import Iterator
@@ -78,7 +76,7 @@ class SpatialIndex:
         self._reserve_tags(self.objects.id_limit)
 
     def set_tags(self, ids: Ints, tags: Ints) -> None:
-        """The bits that a `Sieve` goes by. They start as all set, and none may be zero."""
+        """Set the bits that a `QueryFilter` goes by. All start as set, and no tag may be zero."""
         self._reserve_tags(int(ids.max()) + 1)
         self._tags[ids] = tags
 
@@ -124,14 +122,8 @@ class SpatialIndex:
         try:
             ox, oy, oz = origin
             dx, dy, dz = direction
-            ox, oy, oz, dx, dy, dz = (
-                float(ox),
-                float(oy),
-                float(oz),
-                float(dx),
-                float(dy),
-                float(dz),
-            )
+            ox, oy, oz = float(ox), float(oy), float(oz)
+            dx, dy, dz = float(dx), float(dy), float(dz)
             limit = float(max_distance)
             square = dx * dx + dy * dy + dz * dz
             ordinary = SMALLEST_SQUARE < square < LARGEST_SQUARE and limit >= 0.0
@@ -239,7 +231,7 @@ class SpatialIndex:
         self._meshes.prepare_wanted()
 
     def _new_caster(self) -> RayCaster:
-        """Most changes replace no array, and leave the last one good."""
+        """The caster for the present arrays. Most changes replace none, and the last one serves."""
         scene, last = self._scene(), self._last_caster
         if not (last and all(map(_is_same, scene, last[0]))):
             last = self._last_caster = scene, self._kernels.ray_caster(scene)
@@ -281,7 +273,7 @@ class SpatialIndex:
 
 
 def distinct_crossings(found: list[Hit]) -> list[Hit]:
-    """Nearest first. Where triangles of one object meet, only one of them counts."""
+    """Sort hits, nearest first. Where triangles of one object meet, only one of them counts."""
     found.sort(key=lambda hit: (hit[1], hit[0], hit[5]))
     hits: list[Hit] = []
     last: dict[int, float] = {}

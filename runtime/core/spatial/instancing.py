@@ -4,8 +4,6 @@ Such a mesh has an index of its own, in which every instance is an object. A ray
 of an object with that mesh is taken into the object's space, and cast there.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -27,7 +25,7 @@ _BOX_SLACK = 1e-5
 
 
 class InstanceTree:
-    """Built, or refitted, by the first ray that needs it."""
+    """The index of one mesh's instances, built or refitted by the first ray that needs it."""
 
     def __init__(self, kernels: Kernels) -> None:
         self._kernels, self._index = kernels, SpatialIndex(kernels)
@@ -36,7 +34,7 @@ class InstanceTree:
         self._due: tuple[Sequence[Any], Ints, Floats] | None = None
 
     def place(self, shapes: Sequence[Any], which: Ints, matrices: Floats) -> None:
-        """Each shape starts with its vertices, triangles, faces and bounds."""
+        """Set the instances. Each shape starts with its vertices, triangles, faces and bounds."""
         self._due = shapes, which, matrices
 
     def index(self) -> SpatialIndex:
@@ -62,7 +60,7 @@ class InstancingIndex(SpatialIndex):
         self._instancers: tuple[Ints, list[InstanceTree], Floats] | None = None
 
     def set_instances(self, mesh: int, *instances: Any) -> None:
-        """As `InstanceTree.place` takes them; or none. The objects' bounds must hold them."""
+        """Give a mesh instances as for `InstanceTree.place`, or none, within its users' bounds."""
         self._instancers = None
         if not instances:
             self._trees.pop(mesh, None)
@@ -126,9 +124,9 @@ class InstancingIndex(SpatialIndex):
             if not (len(rows) and (inverse := self.objects.frames[ids[place], :3]).any()):
                 continue
             starts = (origins[rows] - self.objects.frames[ids[place], 3]) @ inverse.T
-            scales = np.linalg.norm(courses := directions[rows] @ inverse.T, axis=1)
+            scales = np.linalg.norm(headings := directions[rows] @ inverse.T, axis=1)
             index, reach = trees[place].index(), limits[rows] * scales
-            found = index.ray_cast_many(starts, courses, reach, threads=threads)
+            found = index.ray_cast_many(starts, headings, reach, threads=threads)
             distances = found.distance / scales
             is_tied = (distances == hits.distance[rows]) & (ids[place] < hits.id[rows])
             wins = found.hit & ((distances < hits.distance[rows]) | is_tied)
@@ -147,16 +145,16 @@ class InstancingIndex(SpatialIndex):
         places = np.flatnonzero(_meet(origin, direction, limit, boxes))
         for place in places[self.passes(ids[places], query_filter)].tolist():
             frame, index = self.objects.frames[ids[place]], trees[place].index()
-            start, course = frame[:3] @ (origin - frame[3]), frame[:3] @ direction
-            if not (scale := math.hypot(*course)):
+            start, heading = frame[:3] @ (origin - frame[3]), frame[:3] @ direction
+            if not (scale := math.hypot(*heading)):
                 continue
-            local = start.tolist(), course.tolist(), limit * scale
+            local = start.tolist(), heading.tolist(), limit * scale
             found = (
                 index.ray_cast_all(*local) if goal == ALL else [index.ray_cast(*local, goal=goal)]
             )
             for row, distance, face, _, normal, triangle, point in filter(None, found):
                 x, y, z = (origin + distance / scale * direction).tolist()
-                u, v, w = ((turned := normal @ frame[:3]) / math.hypot(*turned)).tolist()
+                u, v, w = ((in_world := normal @ frame[:3]) / math.hypot(*in_world)).tolist()
                 triangle += (row + 1) * TRIANGLES_PER_INSTANCE
                 yield ids.item(place), distance / scale, face, (x, y, z), (u, v, w), triangle, point
 

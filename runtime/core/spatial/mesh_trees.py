@@ -1,7 +1,5 @@
 """The lower level: a tree of triangles for each mesh, built or refitted when a ray reaches it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,7 +22,7 @@ from ..kernels.spatial import (
     WIDTH,
     SpatialKernels,
 )
-from .tree import clear, crowding, decay, slot_boxes, tree_shape, validate_tree
+from .tree import crowding, crowding_rise, empty_tree, slot_boxes, tree_shape, validate_tree
 
 # The pools are repacked into this many times what they hold, when they are full or mostly free.
 # More wastes memory; less repacks more often.
@@ -37,6 +35,8 @@ _CROWDING_ALLOWANCE = 0.2
 
 @dataclass
 class _Mesh:
+    """A mesh as it was given, from which its tree is built."""
+
     vertices: Floats32
     triangles: Ints
     faces: Ints
@@ -45,7 +45,7 @@ class _Mesh:
 
 
 class MeshTrees:
-    """All meshes share three pools, so that a kernel reaches any of them through one table."""
+    """The meshes' trees, in three pools, so that a kernel reaches any through one table."""
 
     def __init__(self, kernels: SpatialKernels) -> None:
         self._kernels = kernels
@@ -102,9 +102,9 @@ class MeshTrees:
         """Bring every mesh that a ray has asked for up to date."""
         wanted: list[int] = np.flatnonzero(self.table[:, STATE] == WANTED).tolist()
         new = [row for row in wanted if not self._meshes[row].node_count]
-        decayed = [row for row in wanted if self._meshes[row].node_count and not self._refit(row)]
+        degraded = [row for row in wanted if self._meshes[row].node_count and not self._refit(row)]
         self._allocate(new)
-        self._build(new + decayed)
+        self._build(new + degraded)
         self.table[wanted, STATE] = READY
 
     def validate(self) -> None:
@@ -159,7 +159,7 @@ class MeshTrees:
             nodes, first_leaf, span = self._storage(row)
             self.corners[span] = points.take(order, 0)
             self.labels[span, TRIANGLE], self.labels[span, FACE] = order, mesh.faces[order]
-            clear(nodes)
+            nodes[:] = empty_tree(1)
             self._kernels.refit_tree(nodes, first_leaf, np.arange(len(order)), boxes.take(order, 0))
             mesh.built_crowding = None
 
@@ -174,7 +174,7 @@ class MeshTrees:
         self.labels[span, FACE] = mesh.faces[order]
         boxes = self._kernels.triangle_boxes(self.corners[span])
         self._kernels.refit_tree(nodes, first_leaf, np.arange(len(order)), boxes)
-        return decay(nodes, first_leaf, mesh.built_crowding) <= _CROWDING_ALLOWANCE
+        return crowding_rise(nodes, first_leaf, mesh.built_crowding) <= _CROWDING_ALLOWANCE
 
     def _allocate(self, rows: list[int]) -> None:
         counts = [len(self._meshes[row].triangles) for row in rows]
@@ -226,7 +226,7 @@ def _checked_vertices(vertices: ArrayLike) -> Floats32:
 
 
 def _checked_mesh(vertices: ArrayLike, triangles: ArrayLike, faces: ArrayLike) -> _Mesh:
-    """Copies, as the caller may reuse its arrays long before the tree is built."""
+    """A checked copy, as the caller may reuse its arrays long before the tree is built."""
     points = _checked_vertices(vertices)
     indices, labels = np.array(triangles, np.int32, order="C"), np.array(faces, np.int32)
     if indices.size and indices.shape[1:] != (3,):

@@ -34,7 +34,7 @@ class Boxes(NamedTuple):
 
     @classmethod
     def placed(cls, world: Floats, bounds: Floats, origin: Any = 0.0) -> Boxes:
-        """Relative to `origin`, which keeps the digits that matter far from the world's own."""
+        """Objects' boxes, relative to `origin`: that keeps their digits far from the world's."""
         axes = world[:, :3, :3].transpose(0, 2, 1).copy()
         centres = world[:, :3, 3] - origin + (bounds.mean(axis=1)[:, None] @ axes)[:, 0]
         halves = axes * (0.5 * (bounds[:, 1] - bounds[:, 0]))[:, :, None]
@@ -55,7 +55,7 @@ def transformed_boxes(matrices: Floats, boxes: Floats) -> Floats:
 
 
 def nearest_points(boxes: Boxes) -> Floats:
-    """(N, 3): of each box, to the origin."""
+    """(N, 3): the point of each box that is nearest to the origin."""
     gram = boxes.halves @ boxes.halves.transpose(0, 2, 1)
     pull, squares = -_dots(boxes.halves, boxes.centres[:, None]), np.einsum("nii->ni", gram)
     shares = _share(pull, squares)
@@ -68,13 +68,13 @@ def nearest_points(boxes: Boxes) -> Floats:
 
 
 def distances(boxes: Boxes) -> Floats:
-    """From the origin; zero for a box that holds it."""
+    """Each box's distance from the origin; zero for one that holds it."""
     lengths = np.linalg.norm(nearest_points(boxes), axis=1)
     return np.where(lengths > _TOUCHING * np.abs(boxes.halves).sum(axis=(1, 2)), lengths, 0.0)
 
 
 def boxes_overlap(ones: Boxes, others: Boxes) -> Bools:
-    """Row by row; `others` may be a single box."""
+    """Whether the boxes overlap, row by row; `others` may be a single box."""
     axes = _separating_axes(ones, _normals(others.axes), others.axes)
     gaps = np.abs(_dots(axes, (ones.centres - others.centres)[:, None]))
     return np.asarray(
@@ -83,7 +83,7 @@ def boxes_overlap(ones: Boxes, others: Boxes) -> Bools:
 
 
 def overlap_frustum(boxes: Boxes, corners: Floats, normals: Floats) -> Bools:
-    """`corners` (8, 3) are in the order of `View.corners`, and `normals` are of its planes."""
+    """Whether each box overlaps a frustum, given by `View.corners` and its planes' normals."""
     edges = np.concatenate((corners[4:] - corners[:4], corners[[5, 7]] - corners[4]))
     axes = _separating_axes(boxes, normals[None], edges[None])
     heights = (
@@ -94,7 +94,7 @@ def overlap_frustum(boxes: Boxes, corners: Floats, normals: Floats) -> Bools:
 
 
 def overlap_cone(boxes: Boxes, axis: Floats, half_angle: float, length: float) -> Bools:
-    """The cone is what lies within `half_angle` of the unit `axis` and `length` of the origin.
+    """Whether each box comes within `half_angle` of the unit `axis` and `length` of the origin.
 
     Of what a box has inside that angle, the point nearest the apex is the box's nearest point, or
     else is on the cone's surface: where an edge crosses it, or where a face is met soonest.
@@ -167,7 +167,7 @@ def _share(above: Floats, below: Floats) -> Floats:
 
 
 def _separating_axes(boxes: Boxes, normals: Floats, edges: Floats) -> Floats:
-    """If two convex shapes are apart, one of these shows it (Gottschalk's theorem)."""
+    """Axes of which one separates two convex shapes, if they are apart (Gottschalk's theorem)."""
     count = len(boxes.axes)
     crosses = np.cross(boxes.axes[:, :, None], edges[:, None]).reshape(count, 3 * edges.shape[1], 3)
     theirs = np.broadcast_to(normals, (count, *normals.shape[1:]))

@@ -1,4 +1,4 @@
-"""What is in a region, near a point or in touch: the BVH narrows it down, and `solids` decides."""
+"""Overlap queries. The BVH is the broad phase, and `oriented_boxes` the narrow phase."""
 
 import math
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ MOST_PAIRS = 5_000_000
 # Pairs that are looked at in one go. More would hide NumPy's call cost better, but leave the cache.
 _CHUNK = 4096
 _CUBE_NORMALS = np.concatenate((np.eye(3), -np.eye(3)))
-_SLACK = 1e-8  # The BVH must not lose what `solids` would find to be just touching.
+_SLACK = 1e-8  # The BVH must not lose what the narrow phase would find to be just touching.
 
 
 def in_sphere(
@@ -49,7 +49,7 @@ def in_cone(
     length: float,
     query_filter: QueryFilter = EVERYTHING,
 ) -> Ints:
-    """`axis` is a unit vector, and `half_angle` at most a right angle."""
+    """The ids in a cone. `axis` is a unit vector, and `half_angle` at most a right angle."""
     across = np.cross(axis, np.eye(3)[np.abs(axis).argmin()])
     across /= np.linalg.norm(across)
     sides = np.array([across, np.cross(axis, across)])
@@ -60,7 +60,7 @@ def in_cone(
 
 
 def in_view(index: SpatialIndex, view: View, query_filter: QueryFilter = EVERYTHING) -> Ints:
-    """Unlike culling, this leaves out a large box that passes by a corner of the frustum."""
+    """The ids in a frustum. Unlike culling, this leaves out a large box that passes by a corner."""
     planes = view.planes()
     ids = index.cull(planes, query_filter)
     boxes = index.boxes(ids, view.eye)
@@ -96,7 +96,7 @@ def nearest(
 
 
 def pairs(index: SpatialIndex, query_filter: QueryFilter = EVERYTHING) -> Ints:
-    """(N, 2), sorted, with the lower id first."""
+    """(N, 2): the ids whose boxes overlap, sorted, with the lower id first."""
     tree, found, count = index.objects, [np.empty((0, 2), np.int64)], 0
     for slots in _slot_pairs(tree.nodes, tree.first_leaf):
         ids = tree.occupants[slots, OBJECT].astype(np.int64)
@@ -118,7 +118,7 @@ def pairs(index: SpatialIndex, query_filter: QueryFilter = EVERYTHING) -> Ints:
 
 
 def _slot_pairs(nodes: Floats32, first_leaf: int) -> Iterator[Ints]:
-    """Those whose boxes overlap: the tree is walked against itself."""
+    """The pairs of slots whose boxes overlap: the tree is walked against itself."""
     lanes = np.arange(WIDTH)
     waiting: list[Ints] = [np.zeros((1, 2), np.int64)]
     while waiting:
@@ -126,9 +126,8 @@ def _slot_pairs(nodes: Floats32, first_leaf: int) -> Iterator[Ints]:
             waiting += np.array_split(both, 2)
             continue
         one, other = (nodes.take(side, 0).transpose(1, 2, 0).copy() for side in both.T)
-        meet = ((one[:3, :, None] <= other[3:, None]) & (other[:3, None] <= one[3:, :, None])).all(
-            0
-        )
+        on_axes = (one[:3, :, None] <= other[3:, None]) & (other[:3, None] <= one[3:, :, None])
+        meet = on_axes.all(0)
         is_leaf = both[0, 0] >= first_leaf
         # Of a node with itself, each pair of lanes once; and an item is no pair with itself.
         meet &= (lanes[:, None] + is_leaf <= lanes)[:, :, None] | (both[:, 0] != both[:, 1])
@@ -149,6 +148,6 @@ def _near(
 
 
 def _planes(normals: Floats, heights: Floats, origin: Floats) -> Floats:
-    """Inside is where `normal . (x - origin) + height >= 0`."""
+    """Planes for `cull`. Inside is where `normal . (x - origin) + height >= 0`."""
     shift = normals @ origin
     return np.column_stack((normals, heights - shift + _SLACK * (np.abs(heights) + np.abs(shift))))

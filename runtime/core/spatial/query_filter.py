@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class QueryFilter(NamedTuple):
-    """An object passes if its tags have one of the bits of `any_of` and all of `all_of`."""
+    """A filter that passes an object if its tags have a bit of `any_of` and all of `all_of`."""
 
     any_of: int = -1
     all_of: int = 0

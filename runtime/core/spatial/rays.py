@@ -1,7 +1,5 @@
 """Checking the rays that a caller gives, and putting them in the form that the kernels take."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -17,13 +15,13 @@ MOST_RAYS = 20_000_000
 
 def checked_ray(origin: ArrayLike, direction: ArrayLike, max_distance: ArrayLike) -> list[float]:
     """Origin, unit direction and greatest distance, as seven numbers."""
-    start, course = _numbers(origin, "origin"), _numbers(direction, "direction")
-    for name, vector in (("origin", start), ("direction", course)):
+    start, heading = _numbers(origin, "origin"), _numbers(direction, "direction")
+    for name, vector in (("origin", start), ("direction", heading)):
         if vector.shape != (3,):
             raise InvalidValueError(f"A ray's {name} must be 3 numbers, not shape {vector.shape}")
     if _numbers(max_distance, "distance").ndim:
         raise InvalidValueError("A ray's distance must be one number")
-    origins, directions, limits = checked_rays(start, course, max_distance)
+    origins, directions, limits = checked_rays(start, heading, max_distance)
     return [*origins[0].tolist(), *directions[0].tolist(), limits.item()]
 
 
@@ -31,31 +29,31 @@ def checked_rays(
     origins: ArrayLike, directions: ArrayLike, max_distance: ArrayLike
 ) -> tuple[Floats, Floats, Floats]:
     """Arrays of origins (N, 3), unit directions (N, 3) and greatest distances (N,)."""
-    starts, courses = _vectors(origins, "origin"), _vectors(directions, "direction")
+    starts, headings = _vectors(origins, "origin"), _vectors(directions, "direction")
     limits = _numbers(max_distance, "distance")
     try:
-        (count,) = np.broadcast_shapes(starts.shape[:-1], courses.shape[:-1], limits.shape, (1,))
+        (count,) = np.broadcast_shapes(starts.shape[:-1], headings.shape[:-1], limits.shape, (1,))
     except ValueError:
         raise InvalidValueError(
             f"Rays need as many origins, directions and distances, or one for all, "
-            f"not shapes {starts.shape}, {courses.shape} and {limits.shape}"
+            f"not shapes {starts.shape}, {headings.shape} and {limits.shape}"
         ) from None
     if count > MOST_RAYS:
         raise InvalidValueError(
             f"A batch of {count:,} rays is over the limit of {MOST_RAYS:,}: cast it in parts"
         )
     _require_finite(starts, "origin")
-    _require_finite(courses, "direction")
+    _require_finite(headings, "direction")
     _require(limits >= 0.0, limits, "distance must be zero or more")
     return (
         _spread(starts, (count, 3)),
-        _spread(_normalised(courses), (count, 3)),
+        _spread(_normalised(headings), (count, 3)),
         _spread(limits, (count,)),
     )
 
 
 def _spread(values: Floats, shape: tuple[int, ...]) -> Floats:
-    """Numba would compile again for an array that is read-only or laid out otherwise."""
+    """Broadcast to a plain array: Numba would compile again for a read-only or strided one."""
     is_plain = values.shape == shape and values.base is None and values.flags.carray
     return values if is_plain else np.broadcast_to(values, shape).copy()
 

@@ -8,7 +8,7 @@ from .instancing import InstancingIndex
 
 
 class SecondaryIndex(InstancingIndex):
-    """Uses the meshes and tags of another index, and answers only `ray_cast`."""
+    """An index that shares the meshes and tags of another, and answers only `ray_cast`."""
 
     def __init__(self, kernels: Kernels, first: InstancingIndex) -> None:
         super().__init__(kernels)

@@ -17,8 +17,8 @@ def tree_shape(slots: int) -> tuple[int, int]:
     return first_leaf, first_leaf + leaves
 
 
-def clear(nodes: Floats32) -> None:
-    nodes[:] = np.repeat(EMPTY_BOX[:, None], WIDTH, 1)
+def empty_tree(node_count: int) -> Floats32:
+    return np.tile(EMPTY_BOX[:, None], (node_count, 1, WIDTH))
 
 
 def slot_boxes(nodes: Floats32, first_leaf: int, slots: Ints) -> Floats32:
@@ -45,7 +45,7 @@ def level_boxes(nodes: Floats32) -> list[Floats32]:
 
 
 def children_met(sides: Floats32) -> Floats:
-    """Of nodes (6, WIDTH, N), by a ray through each. Zero for an empty node."""
+    """How many children a ray through each node (6, WIDTH, N) can expect to meet; 0 if empty."""
     whole = areas(np.concatenate([sides[:3].min(1), sides[3:].max(1)]))
     met: Floats = areas(sides).sum(0) / np.where(whole > 0.0, whole, 1.0)
     return met
@@ -55,7 +55,7 @@ def crowding(nodes: Floats32, first_leaf: int) -> Floats:
     """For each level above the leaves, how many children a ray through a node can expect to meet.
 
     Unlike a total of surface areas, this ignores scale, and one huge or distant item cannot mask
-    the decay of the rest.
+    the worsening of the rest.
     """
     used = np.flatnonzero(np.isfinite(nodes[:first_leaf, 0]).any(1))
     if not len(used):
@@ -65,7 +65,7 @@ def crowding(nodes: Floats32, first_leaf: int) -> Floats:
     return np.asarray(np.bincount(level, met) / np.bincount(level), np.float64)
 
 
-def decay(nodes: Floats32, first_leaf: int, built_crowding: Floats) -> float:
+def crowding_rise(nodes: Floats32, first_leaf: int, built_crowding: Floats) -> float:
     """The mean rise in crowding since a build. A fall on one level excuses no rise on another."""
     now = crowding(nodes, first_leaf)
     if not len(now):

@@ -1,4 +1,4 @@
-"""Judging from a sample of its nodes how far a tree of objects has worn since it was ordered."""
+"""Judging from a sample of its nodes how far a tree of objects has degraded since a rebuild."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from .tree import children_met
 # About this many nodes are looked at on each level. More would steady the verdict, and cost more.
 _SAMPLE = 128
 # How far the mean crowding of the levels may rise. At this, rays among drifting objects open about
-# a fifth more nodes than in a fresh tree, which leaves time to reorder. Less would cost more.
+# a fifth more nodes than in a fresh tree, which leaves time to rebuild. Less would cost more.
 _CROWDING_ALLOWANCE = 0.025
 # The same trade for the area of the leaves after the ordered ones, as a share of theirs.
 _TAIL_ALLOWANCE = 0.15
@@ -21,8 +21,8 @@ _STRETCH_ALLOWANCE = 0.12
 _GIANT = 16.0
 
 
-class Wear:
-    """Wear is 0 in a fresh tree, and 1 when reordering is due."""
+class TreeQuality:
+    """Samples of a freshly built tree, against which its later states are measured."""
 
     def __init__(self, nodes: Floats32, first_leaf: int, ordered: int, inherited: float) -> None:
         """Take as the standard a tree whose first `ordered` slots have just been ordered."""
@@ -41,10 +41,11 @@ class Wear:
         self._left_out = np.hstack([np.zeros((WIDTH, 0), bool), *reach_tail]).nonzero()
         self._inherited = inherited
         self._built_crowding, leaf_areas = self._measure(nodes, first_leaf)
-        self._ordinary = (leaf_areas > 0.0) & (leaf_areas < _GIANT * _usual(leaf_areas))
+        self._ordinary = (leaf_areas > 0.0) & (leaf_areas < _GIANT * _median_area(leaf_areas))
         self._built_stretch = self._stretch(leaf_areas)
 
-    def of_order(self, nodes: Floats32, first_leaf: int) -> float:
+    def degradation(self, nodes: Floats32, first_leaf: int) -> float:
+        """How much worse the order has become: 0 in a fresh tree, and 1 when a rebuild is due."""
         crowding, leaf_areas = self._measure(nodes, first_leaf)
         # A fall on one level excuses no rise on another.
         rise = float(np.maximum(crowding - self._built_crowding, 0.0).sum()) / max(len(crowding), 1)
@@ -63,23 +64,25 @@ class Wear:
         return crowding, areas(sides[..., : self._levels.searchsorted(1)]).ravel()
 
     def _stretch(self, leaf_areas: Floats) -> float:
-        """The mean area over the median. This sees a few far travellers, which crowding misses."""
+        """The mean area over the median. This sees a few outliers, which crowding misses."""
         ordinary = leaf_areas[self._ordinary & (leaf_areas > 0.0)]
-        return float(ordinary.sum()) / len(ordinary) / _usual(ordinary) if len(ordinary) else 1.0
+        return (
+            float(ordinary.sum()) / len(ordinary) / _median_area(ordinary) if len(ordinary) else 1.0
+        )
 
 
-def tail_wear(nodes: Floats32, first_leaf: int, ordered: int, end: int) -> float:
-    """What the objects in slots `ordered` to `end` add."""
+def tail_degradation(nodes: Floats32, first_leaf: int, ordered: int, end: int) -> float:
+    """The degradation that the objects in slots `ordered` to `end` add."""
     leaves, tail_leaves = ordered // WIDTH, (end - ordered) // WIDTH
     if not (leaves and tail_leaves):
         return 0.0
     tail = _leaf_areas(nodes, first_leaf + leaves, tail_leaves).mean() * tail_leaves
-    if usual := _usual(_leaf_areas(nodes, first_leaf, leaves)):
+    if usual := _median_area(_leaf_areas(nodes, first_leaf, leaves)):
         return float(tail) / (usual * leaves) / _TAIL_ALLOWANCE
     return np.inf if tail else 0.0
 
 
-def _usual(leaf_areas: Floats) -> float:
+def _median_area(leaf_areas: Floats) -> float:
     """The median of those that are not empty, which one huge object cannot sway."""
     used = np.sort(leaf_areas[leaf_areas > 0.0])
     return float(used[len(used) // 2]) if len(used) else 0.0

@@ -20,7 +20,7 @@ _ENDLESS = 1e30
 
 @dataclass(frozen=True)
 class Lens:
-    """Named and meant as on `bpy.types.Camera`, whose defaults these are."""
+    """A camera's settings, named and meant as on `bpy.types.Camera`, whose defaults these are."""
 
     orthographic: bool = False
     lens: float = 50.0
@@ -36,7 +36,7 @@ class Lens:
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """Looks down its -Z axis with Y up.
+    """A camera's pose, frustum and image size. It looks down its -Z axis with Y up.
 
     The frustum is kept as its sides, not as a projection matrix: inverting one loses the far plane
     when the clip range is wide, and the direction of a ray when the eye is far from the origin.
@@ -68,7 +68,7 @@ class View:
         height: int,
         pixel_aspect: tuple[float, float] = (1.0, 1.0),
     ) -> View:
-        """As Blender renders it: the object's scale is dropped, its mirroring and shear kept."""
+        """The view that Blender renders: the object's scale is dropped, mirror and shear kept."""
         _require_positive(width=width, height=height)
         _require_positive(pixel_aspect_x=pixel_aspect[0], pixel_aspect_y=pixel_aspect[1])
         if lens.sensor_fit not in ("AUTO", "HORIZONTAL", "VERTICAL"):
@@ -100,7 +100,7 @@ class View:
     def from_matrices(
         cls, view_matrix: ArrayLike, projection_matrix: ArrayLike, width: int, height: int
     ) -> View:
-        """From a viewport's `RegionView3D.view_matrix` and `window_matrix`."""
+        """A viewport's view, from its `RegionView3D.view_matrix` and `window_matrix`."""
         _require_positive(width=width, height=height)
         view = _checked_matrix(view_matrix, "The view matrix")
         _unit_axes(view, "The view matrix")
@@ -132,7 +132,7 @@ class View:
         return matrix
 
     def projection(self) -> Floats:
-        """(4, 4), as OpenGL has it."""
+        """The (4, 4) projection matrix, as OpenGL has it."""
         (left, right, bottom, top), near, far = self.window, self.near, self.far
         if near == far:
             raise InvalidValueError("near and far are the same")
@@ -171,14 +171,14 @@ class View:
         return np.asarray(np.array(local) @ self.axes.T + self.eye)
 
     def cropped(self, x: float, y: float, last_x: float, last_y: float) -> View:
-        """Down to those pixels, both ends included."""
+        """The view of just those pixels, both ends included."""
         left, right, bottom, top = self.window
         across, down = (right - left) / self.width, (top - bottom) / self.height
         sides = left + x * across, left + (last_x + 1) * across
         return replace(self, window=(*sides, top - (last_y + 1) * down, top - y * down))
 
     def clipped(self, distance: float) -> View:
-        """With a far plane no farther than it takes to hold all within `distance` of the eye."""
+        """The view with its far plane just far enough to hold all within `distance` of the eye."""
         if distance == math.inf:
             return self
         depth = distance * float(np.linalg.norm(np.linalg.inv(self.axes)[2]))

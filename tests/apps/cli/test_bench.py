@@ -74,7 +74,7 @@ def test_a_missing_peer_gives_rows_that_say_so(bench, monkeypatch):
 
 @pytest.mark.parametrize("flags", [(), ("--kernels", "numba")])
 def test_a_missing_back_end_gives_a_row_that_says_so(bench, monkeypatch, flags):
-    monkeypatch.setattr(back_ends, "_numba_fault", lambda: "No module named 'numba'")
+    monkeypatch.setattr(back_ends, "_numba_error", lambda: "No module named 'numba'")
     code, out, _ = bench("--only", "propagation", "--json", *flags)
     *measured, missing = json.loads(out)["rows"]
     assert (code, missing["kernels"], missing["met"]) == (0, "numba", None)

@@ -16,7 +16,7 @@ class CountingKernels:
 
     def __init__(self, kernels):
         self._kernels, self.work = kernels, Counter()
-        self.strays = kernels.strays
+        self.outliers = kernels.outliers
 
     def place_objects(self, ids, *rest):
         self.work["placed"] += len(ids)
@@ -30,9 +30,9 @@ class CountingKernels:
         self.work["fitted"] += len(slots)
         self._kernels.refit_tree(nodes, first_leaf, slots, boxes)
 
-    def nearby_holes(self, *arguments):
+    def nearby_free_slots(self, *arguments):
         self.work["searched"] += len(arguments[-1])
-        return self._kernels.nearby_holes(*arguments)
+        return self._kernels.nearby_free_slots(*arguments)
 
     def copy_tree(self, old, old_first_leaf, sources, *rest):
         self.work["copied"] += len(sources)

@@ -41,6 +41,6 @@ def test_graph_and_tree_take_under_1_kb_an_object_as_they_grow_seed1(kernels, st
         nodes.world[slots, :3, 3] = rng.uniform(-100, 100, (arrivals, 3))
         tree.insert(slots, np.full(arrivals, -1))
         tree.refit(slots[:0], nodes.world, nodes.bounds)
-        seen_reordering |= tree._reordering is not None
+        seen_reordering |= tree._rebuild is not None
         assert (graph_bytes(graph) + held_bytes(tree)) / count < 1024, count
     assert seen_reordering

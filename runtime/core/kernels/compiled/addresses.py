@@ -10,10 +10,12 @@ from ...arrays import Floats, Ints
 from ..spatial import STACK_DEPTH, WIDTH, RayScene
 
 _ANY_LENGTH = 1 << 40  # No kernel asks for the length of these arrays.
+_F32, _F64, _I32, _I64 = np.float32, np.float64, np.int32, np.int64
+_DTYPES = _F32, None, _I32, _F64, _I64, _I64, _F32, _F32, _I32  # Of a RayScene's fields.
 
 
 class Workspace(NamedTuple):
-    """Of one thread. It keeps the arrays alive, and so must outlast every use of `address`."""
+    """One thread's table of addresses. It keeps their arrays alive, so it must outlast its use."""
 
     address: int
     held: tuple[Any, ...]
@@ -22,18 +24,7 @@ class Workspace(NamedTuple):
 def workspace_for(scene: RayScene) -> Workspace:
     # The waiting nodes of both levels, the distances at which the ray enters them, and of a node's.
     arrays = *scene, np.empty(2 * STACK_DEPTH, np.int64), np.empty(2 * STACK_DEPTH), np.empty(WIDTH)
-    kinds = (
-        np.float32,
-        None,
-        np.int32,
-        np.float64,
-        np.int64,
-        np.int64,
-        np.float32,
-        np.float32,
-        np.int32,
-    )
-    for array, kind in zip(scene, kinds, strict=True):
+    for array, kind in zip(scene, _DTYPES, strict=True):
         if kind and not (array.dtype == kind and array.flags.c_contiguous):  # type: ignore[attr-defined]
             raise TypeError(f"A ray kernel cannot read an array of {array!r}")
     table = np.array([_address(each) if isinstance(each, np.ndarray) else each for each in arrays])

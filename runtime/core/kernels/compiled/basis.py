@@ -30,12 +30,12 @@ def basis_axes(channels: Floats, slot: Any, mode: int) -> tuple[Vector3, Vector3
     # with atomic instructions.
     is_euler = mode > QUATERNION_MODE
     own = EULER if is_euler else QUATERNION if mode == QUATERNION_MODE else AXIS_ANGLE
-    turn = _four(channels, slot, own)
+    values = _four(channels, slot, own)
     delta = _four(channels, slot, DELTA_EULER if is_euler else DELTA_QUATERNION)
     xy, xz, yz = channels[slot, SHEAR], channels[slot, SHEAR + 1], channels[slot, SHEAR + 2]
     scale, delta_scale = _four(channels, slot, SCALE), _four(channels, slot, DELTA_SCALE)
 
-    w, x, y, z = _rotation(turn, delta, mode)
+    w, x, y, z = _rotation(values, delta, mode)
     s = 2.0 / (w * w + x * x + y * y + z * z)
     first = 1.0 - s * (y * y + z * z), s * (x * y + w * z), s * (x * z - w * y)
     second = s * (x * y - w * z), 1.0 - s * (x * x + z * z), s * (y * z + w * x)
@@ -52,18 +52,18 @@ def basis_axes(channels: Floats, slot: Any, mode: int) -> tuple[Vector3, Vector3
 
 
 @njit(cache=True, forceinline=True, error_model="numpy")
-def _rotation(turn: Quaternion, delta: Quaternion, mode: int) -> Quaternion:
-    """Of any length but zero."""
+def _rotation(values: Quaternion, delta: Quaternion, mode: int) -> Quaternion:
+    """The quaternion of a rotation channel and its delta, of any length but zero."""
     if mode == AXIS_ANGLE_MODE:
-        angle, x, y, z = turn
+        angle, x, y, z = values
         length = math.sqrt(x * x + y * y + z * z)
         if length == 0.0:
             return 1.0, 0.0, 0.0, 0.0
         sine, cosine = sine_and_cosine(0.5 * angle)
         return cosine, x * sine / length, y * sine / length, z * sine / length
     if mode == QUATERNION_MODE:
-        return quaternion_product(_not_zero(delta), _not_zero(turn))
-    rotation = _from_euler(turn, mode)
+        return quaternion_product(_not_zero(delta), _not_zero(values))
+    rotation = _from_euler(values, mode)
     if delta[0] or delta[1] or delta[2]:
         return quaternion_product(_from_euler(delta, mode), rotation)
     return rotation
@@ -103,7 +103,7 @@ def _four(channels: Floats, slot: Any, at: int) -> Quaternion:
 
 
 @njit(cache=True, forceinline=True)
-def _not_zero(turn: Quaternion) -> Quaternion:
-    """Blender normalises a zero quaternion to half a turn about X."""
-    w, x, y, z = turn
-    return turn if w * w + x * x + y * y + z * z else (0.0, 1.0, 0.0, 0.0)
+def _not_zero(rotation: Quaternion) -> Quaternion:
+    """Replace a zero quaternion by 180 degrees about X, as Blender does."""
+    w, x, y, z = rotation
+    return rotation if w * w + x * x + y * y + z * z else (0.0, 1.0, 0.0, 0.0)

@@ -131,7 +131,7 @@ def _bezier_parameter(piece: Any, elapsed: np.float32) -> float:
 
 @njit(cache=True, error_model="numpy")
 def _eased(piece: Any, key: Any, elapsed: np.float32) -> float:
-    """The change in value since the key. Easing out is easing in, turned about its middle."""
+    """The change in value since the key. Easing out is easing in, mirrored in its middle."""
     change: float = piece["y1"]
     progress, one = elapsed / piece["x1"], np.float32(1)
     if key["easing"] == EASE_IN:

@@ -30,32 +30,32 @@ def goal_points(matrices: Floats, index: Ints, points: Floats) -> Floats:
     return goals
 
 
-def goal_rotations(matrices: Floats, index: Ints, turns: Floats, flat: Floats) -> Floats:
+def goal_rotations(matrices: Floats, index: Ints, offsets: Floats, flat: Floats) -> Floats:
     goals = flat.copy()
-    _goal_rotations(matrices, index, turns, goals)
+    _goal_rotations(matrices, index, offsets, goals)
     return goals
 
 
-def goal_scales(matrices: Floats, index: Ints, turns: Floats) -> Floats:
+def goal_scales(matrices: Floats, index: Ints, offsets: Floats) -> Floats:
     goals = np.empty((len(index), 3))
-    _goal_scales(matrices, index, turns, goals)
+    _goal_scales(matrices, index, offsets, goals)
     return goals
 
 
-def close_vectors(
+def smooth_vectors(
     nodes: NodeArrays, slots: Ints, column: int, goals: Floats,
     axes: Bools, responses: Floats, before: Floats, after: Floats,
 ) -> bool:  # fmt: skip
-    return _close_vectors(
+    return _smooth_vectors(
         nodes.channels, nodes.local, nodes.parent, nodes.flags, nodes.scheduled, nodes.recompose,
         slots, column, goals, axes, responses, before, after,
     )  # fmt: skip
 
 
-def close_rotations(
+def smooth_rotations(
     nodes: NodeArrays, slots: Ints, goals: Floats, responses: Floats, before: Floats, after: Floats
 ) -> bool:
-    return _close_rotations(
+    return _smooth_rotations(
         nodes.channels, nodes.rotation_mode, nodes.scheduled, nodes.recompose,
         slots, goals, responses, before, after,
     )  # fmt: skip
@@ -65,23 +65,21 @@ def close_rotations(
 def _goal_points(matrices: Floats, index: Ints, points: Floats, goals: Floats) -> None:
     for row in range(len(index)):
         at = np.uint32(index[row])
-        x, y, z = points[row, 0, 0], points[row, 0, 1], points[row, 0, 2]
+        point = points[row, 0, 0], points[row, 0, 1], points[row, 0, 2]
         for axis in range(3):
-            turned = (
-                matrices[at, axis, 0] * x + matrices[at, axis, 1] * y + matrices[at, axis, 2] * z
-            )
-            goals[row, axis] = turned + matrices[at, axis, 3] + points[row, 1, axis]
+            weights = matrices[at, axis, 0], matrices[at, axis, 1], matrices[at, axis, 2]
+            goals[row, axis] = dot(weights, point) + matrices[at, axis, 3] + points[row, 1, axis]
 
 
 @njit(cache=True, error_model="numpy")
-def _goal_rotations(matrices: Floats, index: Ints, turns: Floats, goals: Floats) -> None:
+def _goal_rotations(matrices: Floats, index: Ints, offsets: Floats, goals: Floats) -> None:
     for row in range(len(index)):
         at = np.uint32(index[row])
-        x, y = _column(matrices, at, turns, row, 0), _column(matrices, at, turns, row, 1)
+        x, y = _column(matrices, at, offsets, row, 0), _column(matrices, at, offsets, row, 1)
         normal = cross(x, y)
         if not (dot(x, x) > 0.0 and dot(normal, normal) > 0.0):
             continue
-        sign = -1.0 if dot(normal, _column(matrices, at, turns, row, 2)) < 0.0 else 1.0
+        sign = -1.0 if dot(normal, _column(matrices, at, offsets, row, 2)) < 0.0 else 1.0
         x = scaled(x, sign / math.sqrt(dot(x, x)))
         z = scaled(normal, sign / math.sqrt(dot(normal, normal)))
         y = cross(z, x)
@@ -101,15 +99,15 @@ def _goal_rotations(matrices: Floats, index: Ints, turns: Floats, goals: Floats)
 
 
 @njit(cache=True)
-def _goal_scales(matrices: Floats, index: Ints, turns: Floats, goals: Floats) -> None:
+def _goal_scales(matrices: Floats, index: Ints, offsets: Floats, goals: Floats) -> None:
     for row in range(len(index)):
         for axis in range(3):
-            column = _column(matrices, np.uint32(index[row]), turns, row, axis)
+            column = _column(matrices, np.uint32(index[row]), offsets, row, axis)
             goals[row, axis] = math.sqrt(dot(column, column))
 
 
 @njit(cache=True)
-def _close_vectors(
+def _smooth_vectors(
     channels: Floats, local: Floats, parent: Ints, flags: Ints, scheduled: Any, recompose: Any,
     slots: Ints, column: int, goals: Floats,
     axes: Bools, responses: Floats, before: Floats, after: Floats,
@@ -135,7 +133,7 @@ def _close_vectors(
 
 
 @njit(cache=True, error_model="numpy")
-def _close_rotations(
+def _smooth_rotations(
     channels: Floats, modes: Ints, scheduled: Any, recompose: Any,
     slots: Ints, goals: Floats, responses: Floats, before: Floats, after: Floats,
 ) -> bool:  # fmt: skip
@@ -148,9 +146,9 @@ def _close_rotations(
                 gap[axis], before[row, 4 + axis], responses, row
             )
     for row in range(len(slots)):
-        turn = _exponential((after[row, 0], after[row, 1], after[row, 2]))
+        rotation = _exponential((after[row, 0], after[row, 1], after[row, 2]))
         after[row, 0], after[row, 1], after[row, 2], after[row, 3] = quaternion_product(
-            turn, _quaternion(goals, row)
+            rotation, _quaternion(goals, row)
         )
     any_moved = False
     for row in range(len(slots)):
@@ -173,19 +171,19 @@ def _respond(gap: float, velocity: float, responses: Floats, row: int) -> tuple[
 
 
 @njit(cache=True, forceinline=True, error_model="numpy")
-def _store(channels: Floats, slot: Any, mode: int, turn: Quaternion) -> bool:
-    w, x, y, z = turn
+def _store(channels: Floats, slot: Any, mode: int, rotation: Quaternion) -> bool:
+    w, x, y, z = rotation
     if mode == QUATERNION_MODE:
         column, count, agreement = QUATERNION, 4, 0.0
         for part in range(4):
-            agreement += turn[part] * channels[slot, QUATERNION + part]
-        wanted = (-w, -x, -y, -z) if agreement < 0.0 else turn
+            agreement += rotation[part] * channels[slot, QUATERNION + part]
+        wanted = (-w, -x, -y, -z) if agreement < 0.0 else rotation
     elif mode == AXIS_ANGLE_MODE:
         column, sine = AXIS_ANGLE, math.sqrt(x * x + y * y + z * z)
         count, wanted = 4 if sine else 1, (2.0 * arctangent(sine, w), x / sine, y / sine, z / sine)
     else:
         near = channels[slot, EULER], channels[slot, EULER + 1], channels[slot, EULER + 2]
-        column, count, wanted = EULER, 3, _nearest_euler(turn, mode, near)
+        column, count, wanted = EULER, 3, _nearest_euler(rotation, mode, near)
     differs = False
     for part in range(count):
         differs |= abs(channels[slot, column + part] - wanted[part]) > SETTLED
@@ -195,11 +193,12 @@ def _store(channels: Floats, slot: Any, mode: int, turn: Quaternion) -> bool:
 
 
 @njit(cache=True, forceinline=True, error_model="numpy")
-def _nearest_euler(turn: Quaternion, mode: int, near: Vector3) -> Quaternion:
-    """By half sums and differences of the outer angles (Bernardes and Viollet, 2022)."""
+def _nearest_euler(rotation: Quaternion, mode: int, near: Vector3) -> Quaternion:
+    """The Euler angles nearest to `near`, by half sums (Bernardes and Viollet, 2022)."""
     i, j, k = EULER_AXES[mode, 0], EULER_AXES[mode, 1], EULER_AXES[mode, 2]
     parity = EULER_AXES[mode, 3]
-    w, x, y, z = turn[0], parity * turn[1 + i], parity * turn[1 + j], parity * turn[1 + k]
+    w = rotation[0]
+    x, y, z = parity * rotation[1 + i], parity * rotation[1 + j], parity * rotation[1 + k]
     rising = math.sqrt((w + y) ** 2 + (z - x) ** 2)
     falling = math.sqrt((w - y) ** 2 + (z + x) ** 2)
     half_sum, half_difference = arctangent(z + x, w - y), arctangent(z - x, w + y)
@@ -227,26 +226,26 @@ def _wrap(angle: float) -> float:
 
 
 @njit(cache=True, forceinline=True, error_model="numpy")
-def _logarithm(turn: Quaternion) -> Vector3:
-    vector = turn[1], turn[2], turn[3]
+def _logarithm(rotation: Quaternion) -> Vector3:
+    vector = rotation[1], rotation[2], rotation[3]
     sine = math.sqrt(dot(vector, vector))
-    ratio = arctangent(sine, abs(turn[0])) / sine if sine else 1.0
-    return scaled(vector, math.copysign(2.0 * ratio, turn[0]))
+    ratio = arctangent(sine, abs(rotation[0])) / sine if sine else 1.0
+    return scaled(vector, math.copysign(2.0 * ratio, rotation[0]))
 
 
 @njit(cache=True, forceinline=True, error_model="numpy")
-def _exponential(turn: Vector3) -> Quaternion:
-    half = 0.5 * math.sqrt(dot(turn, turn))
+def _exponential(arc: Vector3) -> Quaternion:
+    half = 0.5 * math.sqrt(dot(arc, arc))
     sine, cosine = sine_and_cosine(half)
-    x, y, z = scaled(turn, 0.5 * sine / half if half else 0.5)
+    x, y, z = scaled(arc, 0.5 * sine / half if half else 0.5)
     return cosine, x, y, z
 
 
 @njit(cache=True, forceinline=True)
-def _column(matrices: Floats, at: Any, turns: Floats, row: int, column: int) -> Vector3:
-    turn = turns[row, 0, column], turns[row, 1, column], turns[row, 2, column]
+def _column(matrices: Floats, at: Any, offsets: Floats, row: int, column: int) -> Vector3:
+    axis = offsets[row, 0, column], offsets[row, 1, column], offsets[row, 2, column]
     return (
-        dot((matrices[at, 0, 0], matrices[at, 0, 1], matrices[at, 0, 2]), turn),
-        dot((matrices[at, 1, 0], matrices[at, 1, 1], matrices[at, 1, 2]), turn),
-        dot((matrices[at, 2, 0], matrices[at, 2, 1], matrices[at, 2, 2]), turn),
+        dot((matrices[at, 0, 0], matrices[at, 0, 1], matrices[at, 0, 2]), axis),
+        dot((matrices[at, 1, 0], matrices[at, 1, 1], matrices[at, 1, 2]), axis),
+        dot((matrices[at, 2, 0], matrices[at, 2, 1], matrices[at, 2, 2]), axis),
     )

@@ -70,7 +70,7 @@ def crossings(scene: RayScene, ray: Sequence[float], any_of: int, all_of: int) -
     workspace, met = workspace_for(scene), np.empty((_USUAL_CROSSINGS, 3))
     while (count := _collect(workspace.address, tuple(ray), any_of, all_of, met)) > len(met):
         met = np.empty((count, 3))
-    return None if count == RETRY else _all_described(workspace.address, tuple(ray), met[:count])
+    return None if count == RETRY else _hit_records(workspace.address, tuple(ray), met[:count])
 
 
 @njit(cache=True, error_model="numpy")
@@ -126,7 +126,7 @@ def _next_item(
 
 @njit(cache=True, error_model="numpy", forceinline=True)
 def _triangle_distance(corners: Floats32, row: int, origin: Vector3, direction: Vector3) -> float:
-    """Negative for a miss. After Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection"."""
+    """The distance, negative for a miss (Woop et al., "Watertight Ray/Triangle Intersection")."""
     p, q, r = abs(direction[0]), abs(direction[1]), abs(direction[2])
     x, y, z = (1, 2, 0) if p >= q and p >= r else (2, 0, 1) if q >= r else (0, 1, 2)
     ox, oy, oz, dz = origin[x], origin[y], origin[z], direction[z]
@@ -230,13 +230,13 @@ def _trace(
 
 @njit(cache=True, forceinline=True)
 def _in_object(frames: Floats, i: int, ray: _Ray) -> tuple[Vector3, Vector3]:
-    """The direction keeps its new length, so distances along it stay in world units."""
+    """A ray in an object's space. It is not normalised, so distances stay in world units."""
     x, y, z = ray[0] - frames[i, 3, 0], ray[1] - frames[i, 3, 1], ray[2] - frames[i, 3, 2]
     return _to_local(frames, i, x, y, z), _to_local(frames, i, ray[3], ray[4], ray[5])
 
 
 @njit(cache=True, error_model="numpy", forceinline=True)
-def _described(address: int, ray: _Ray, i: int, row: int, t: float) -> Hit:
+def _hit_record(address: int, ray: _Ray, i: int, row: int, t: float) -> Hit:
     zero = 0.0, 0.0, 0.0
     if i < 0:
         return i, np.inf, np.int64(NOTHING).item(), zero, zero, np.int64(NOTHING).item(), zero
@@ -255,7 +255,7 @@ def _cast_ray(
 ) -> Hit:  # fmt: skip
     ray, no_room = (ox, oy, oz, dx, dy, dz, limit), stack_at(address)[2][:0].reshape(0, 3)
     i, row, distance = _trace(address, ray, any_of, all_of, goal, no_room)
-    return _described(address, ray, i, row, distance)
+    return _hit_record(address, ray, i, row, distance)
 
 
 @njit(cache=True, nogil=True)
@@ -280,5 +280,5 @@ def _collect(address: int, ray: _Ray, any_of: int, all_of: int, met: Floats) -> 
 
 
 @njit(cache=True)
-def _all_described(address: int, ray: _Ray, met: Floats) -> list[Hit]:
-    return [_described(address, ray, int(each[0]), int(each[1]), each[2]) for each in met]
+def _hit_records(address: int, ray: _Ray, met: Floats) -> list[Hit]:
+    return [_hit_record(address, ray, int(each[0]), int(each[1]), each[2]) for each in met]

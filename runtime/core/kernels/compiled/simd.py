@@ -94,7 +94,7 @@ def _define_boxes_above(_typing: Any, nodes: Any, node: Any, plane: Any) -> Any:
 
 
 def _define_lowest_bit(_typing: Any, bits: Any) -> Any:
-    """Its place. There must be one."""
+    """The place of the lowest bit that is set. There must be one."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.true_bit)

@@ -130,7 +130,7 @@ def _fit_all(nodes: Floats32, first_leaf: int) -> None:
 
 @njit(cache=True, forceinline=True)
 def _fit_in_parent(nodes: Floats32, node: int) -> bool:
-    """Whether the node's box changed."""
+    """Write a node's box in its parent, and say whether that changed it."""
     parent, lane = (node - 1) // WIDTH, (node - 1) % WIDTH
     changed = False
     for axis in range(3):

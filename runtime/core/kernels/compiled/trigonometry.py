@@ -21,7 +21,7 @@ _ARCTANGENTS = np.arctan(np.arange(_STEPS + 1) / _STEPS)
 
 @njit(cache=True, forceinline=True, fastmath={"contract"})
 def _polynomial(terms: tuple[float, ...], x: float) -> float:
-    """Estrin's scheme, whose products do not wait for one another as Horner's do."""
+    """Evaluate by Estrin's scheme, whose products do not wait for one another as Horner's do."""
     a, b, c, d, e, f, g, h, i = terms
     x2 = x * x
     x4 = x2 * x2

@@ -23,12 +23,12 @@ from ..curves import (
 
 
 def eased(pieces: Records, keys: Records, elapsed: Floats32) -> Floats:
-    """The change in value since each key. Easing out is easing in, turned about its middle."""
+    """The change in value since each key. Easing out is easing in, mirrored in its middle."""
     progress = elapsed / pieces["x1"]
     both_ways = keys["easing"] == EASE_IN_OUT
-    turned = (keys["easing"] == EASE_OUT) | (both_ways & (progress >= 0.5))
+    mirrored = (keys["easing"] == EASE_OUT) | (both_ways & (progress >= 0.5))
     parts = both_ways + 1.0
-    t = np.where(turned, 1 - progress, progress) * parts
+    t = np.where(mirrored, 1 - progress, progress) * parts
     change = np.empty(len(t))
     for kind in np.flatnonzero(np.bincount(pieces["kind"])):
         rows = np.flatnonzero(pieces["kind"] == kind)
@@ -39,7 +39,7 @@ def eased(pieces: Records, keys: Records, elapsed: Floats32) -> Floats:
         else:
             change[rows] = pieces["y1"][rows] * _SHARE_EASED_IN[int(kind)](t[rows])
     change /= parts
-    return np.where(turned, pieces["y1"] - change, change)
+    return np.where(mirrored, pieces["y1"] - change, change)
 
 
 def _back_in(keys: Records, t: Floats) -> Floats:

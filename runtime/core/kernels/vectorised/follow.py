@@ -18,8 +18,8 @@ def goal_points(matrices: Floats, index: Ints, points: Floats) -> Floats:
     return transform_points(matrices.take(index, 0), points[:, 0]) + points[:, 1]
 
 
-def goal_rotations(matrices: Floats, index: Ints, turns: Floats, flat: Floats) -> Floats:
-    x, y, z = (matrices.take(index, 0)[:, :3, :3] @ turns).transpose(2, 0, 1)
+def goal_rotations(matrices: Floats, index: Ints, offsets: Floats, flat: Floats) -> Floats:
+    x, y, z = (matrices.take(index, 0)[:, :3, :3] @ offsets).transpose(2, 0, 1)
     normal = np.cross(x, y)
     sign = np.where(np.einsum("ni,ni->n", normal, z) < 0.0, -1.0, 1.0)[:, None]
     lengths = np.linalg.norm((x, normal), axis=2, keepdims=True)
@@ -28,11 +28,11 @@ def goal_rotations(matrices: Floats, index: Ints, turns: Floats, flat: Floats) -
     return np.where(is_flat, flat, quaternions_of(np.stack((x, np.cross(z, x), z), axis=2)))
 
 
-def goal_scales(matrices: Floats, index: Ints, turns: Floats) -> Floats:
-    return np.asarray(np.linalg.norm(matrices.take(index, 0)[:, :3, :3] @ turns, axis=1))
+def goal_scales(matrices: Floats, index: Ints, offsets: Floats) -> Floats:
+    return np.asarray(np.linalg.norm(matrices.take(index, 0)[:, :3, :3] @ offsets, axis=1))
 
 
-def close_vectors(
+def smooth_vectors(
     nodes: NodeArrays,
     slots: Ints,
     column: int,
@@ -49,7 +49,7 @@ def close_vectors(
     return _schedule(nodes, slots[(wanted != present).any(axis=1)])
 
 
-def close_rotations(
+def smooth_rotations(
     nodes: NodeArrays, slots: Ints, goals: Floats, responses: Floats, before: Floats, after: Floats
 ) -> bool:
     after[:, :4] = apply_rotation_vectors(

@@ -3,8 +3,6 @@
 Vectors are (3, N), so that NumPy's inner loop runs over the rays.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np
@@ -189,7 +187,7 @@ def _corners(scene: RayScene, rows: Ints) -> Floats:
 
 
 def _triangle_distances(corners: Floats, origins: Floats, directions: Floats) -> Floats:
-    """NaN for a miss. After Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection"."""
+    """Distances, NaN for a miss (Woop et al., "Watertight Ray/Triangle Intersection")."""
     axes = (np.abs(directions).argmax(0) + 1 + _AXES) % 3
     pairs = np.arange(directions.shape[1])
     dx, dy, dz = directions[axes, pairs]

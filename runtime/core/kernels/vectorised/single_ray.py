@@ -1,7 +1,5 @@
 """One ray in plain Python: for so little work, calls into NumPy would cost more than they save."""
 
-from __future__ import annotations
-
 import functools
 import math
 import struct
@@ -50,7 +48,7 @@ def ray_caster(scene: RayScene) -> RayCaster:
 
 def crossings(scene: RayScene, ray: Sequence[float], any_of: int, all_of: int) -> list[Hit] | None:
     found = list(_triangles_met(scene, ray, [ray[6]], any_of, all_of))
-    return None if None in found else [_described(scene, ray, each) for each in found if each]
+    return None if None in found else [_hit_record(scene, ray, each) for each in found if each]
 
 
 def _cast_ray(scene: RayScene, *arguments: Any) -> Hit:
@@ -60,18 +58,18 @@ def _cast_ray(scene: RayScene, *arguments: Any) -> Hit:
         if met is None:
             retry = True
         elif goal == ANY:
-            return _described(scene, ray, met)
+            return _hit_record(scene, ray, met)
         elif nearest is None or met < nearest:
             nearest, reach[0] = met, met[0]
     if retry or nearest is None:
         return (RETRY if retry else NOTHING), math.inf, NOTHING, _ZERO, _ZERO, NOTHING, _ZERO
-    return _described(scene, ray, nearest)
+    return _hit_record(scene, ray, nearest)
 
 
 def _triangles_met(
     scene: RayScene, ray: Sequence[float], reach: list[float], any_of: int, all_of: int
 ) -> Iterator[_Met | None]:
-    """None for a mesh that is not ready. `reach[0]` may shrink meanwhile."""
+    """Each triangle hit, or None for a mesh that is not ready. `reach[0]` may shrink meanwhile."""
     nodes, object_leaf, occupants, frames, tags, mesh_table, mesh_nodes, corners, labels = scene
     ox, oy, oz, dx, dy, dz, _ = ray
     for slot in _items_met(nodes.data, 0, object_leaf, (ox, oy, oz), (dx, dy, dz), reach):
@@ -102,7 +100,7 @@ def _triangles_met(
                 yield distance, object_id, labels.item(row, TRIANGLE), row, origin, direction
 
 
-def _described(scene: RayScene, ray: Sequence[float], met: _Met) -> Hit:
+def _hit_record(scene: RayScene, ray: Sequence[float], met: _Met) -> Hit:
     distance, object_id, triangle, row, (x, y, z), (u, v, w) = met
     normal = _world_normal(
         _CORNERS.unpack_from(scene.corners.data, _CORNERS.size * row),
@@ -171,7 +169,7 @@ def _items_met(
 
 
 def _triangle_distance(points: tuple[float, ...], origin: Vector3, direction: Vector3) -> float:
-    """Negative for a miss. After Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection"."""
+    """The distance, negative for a miss (Woop et al., "Watertight Ray/Triangle Intersection")."""
     x, y, z = abs(direction[0]), abs(direction[1]), abs(direction[2])
     if x >= y and x >= z:
         (oz, ox, oy), (dz, dx, dy) = origin, direction

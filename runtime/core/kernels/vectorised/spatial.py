@@ -1,22 +1,8 @@
 """The spatial kernels in NumPy; `SpatialKernels` says what each does."""
 
 from .boxes import place_objects, triangle_boxes
-from .free_leaves import nearby_holes, strays
+from .free_slots import nearby_free_slots, outliers
 from .frustum import cull
 from .ray_batch import cast_rays
 from .single_ray import crossings, ray_caster
 from .tree_build import copy_tree, refit_tree, slot_orders
-
-__all__ = [
-    "cast_rays",
-    "copy_tree",
-    "crossings",
-    "cull",
-    "nearby_holes",
-    "place_objects",
-    "ray_caster",
-    "refit_tree",
-    "slot_orders",
-    "strays",
-    "triangle_boxes",
-]

@@ -77,13 +77,13 @@ def _compose(nodes: NodeArrays, slots: Ints) -> None:
 
 
 def _as_slice(slots: Ints) -> Ints | slice:
-    """If they are an unbroken run, which then needs no gathering."""
+    """The slots as a slice if they are an unbroken run, which then needs no gathering."""
     is_run = slots[-1] - slots[0] == len(slots) - 1 and (slots[1:] > slots[:-1]).all()
     return slice(slots[0], slots[-1] + 1) if is_run else slots
 
 
 def _place_others(nodes: NodeArrays, slots: Ints) -> None:
-    """Roots and flagged nodes."""
+    """Write the world matrices of roots and flagged nodes."""
     flags = nodes.flags[slots]
     if not flags.any():
         rows = _as_slice(slots)
@@ -142,7 +142,7 @@ def _plan(nodes: NodeArrays, scheduled: Ints) -> tuple[Ints | slice, list[_Step]
 
 
 def _level(nodes: NodeArrays, slots: Ints) -> list[_Step]:
-    """For nodes whose parents are up to date."""
+    """The steps for nodes whose parents are up to date."""
     parents = nodes.parent[slots]
     plain = (parents >= 0) & (nodes.flags[slots] == 0)
     others: list[_Step] = [] if plain.all() else [slots[~plain]]

@@ -9,7 +9,7 @@ from ..spatial import EMPTY_BOX, NOTHING, WIDTH
 
 # Once the changed nodes fill 1 / this of their span, fitting it all beats picking them out.
 _DENSE_SPAN = 3
-# Runs up to this long are turned on their side, as NumPy reduces short rows slowly.
+# Runs up to this long are transposed, as NumPy reduces short rows slowly.
 _SHORT_RUN = 32
 # Up to this many changed nodes, plain Python climbs from each sooner than NumPy fits a level.
 _FEW_NODES = 6

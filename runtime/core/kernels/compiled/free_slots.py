@@ -4,18 +4,18 @@ import numpy as np
 from numba import njit
 
 from ...arrays import Floats, Floats32, Ints
-from ..spatial import HOLE_SEARCH_WIDTH, NOTHING, OBJECT, WIDTH
+from ..spatial import BEAM_WIDTH, NOTHING, OBJECT, WIDTH
 
-_CANDIDATES = WIDTH * HOLE_SEARCH_WIDTH
+_CANDIDATES = WIDTH * BEAM_WIDTH
 
 
-def strays(nodes: Floats32, first_leaf: int, slots: Ints, boxes: Floats32) -> Ints:
+def outliers(nodes: Floats32, first_leaf: int, slots: Ints, boxes: Floats32) -> Ints:
     rows = np.empty(len(slots), np.int64)
-    return rows[: _strays(nodes, first_leaf, slots, boxes, rows)]
+    return rows[: _outliers(nodes, first_leaf, slots, boxes, rows)]
 
 
 @njit(cache=True)
-def _strays(nodes: Floats32, first_leaf: int, slots: Ints, boxes: Floats32, rows: Ints) -> int:
+def _outliers(nodes: Floats32, first_leaf: int, slots: Ints, boxes: Floats32, rows: Ints) -> int:
     count = 0
     for row in range(len(slots)):
         parent = (first_leaf + slots[row] // WIDTH - 1) // WIDTH
@@ -31,17 +31,17 @@ def _strays(nodes: Floats32, first_leaf: int, slots: Ints, boxes: Floats32, rows
     return count
 
 
-def nearby_holes(
+def nearby_free_slots(
     nodes: Floats32, first_leaf: int, occupants: Ints, end: int, boxes: Floats32
 ) -> Ints:
     found = np.full(len(boxes), NOTHING, np.int64)
     beam, costs = np.empty(_CANDIDATES, np.int64), np.empty(_CANDIDATES)
-    _nearby_holes(nodes, first_leaf, occupants, end // WIDTH, boxes, beam, costs, found)
+    _nearby_free_slots(nodes, first_leaf, occupants, end // WIDTH, boxes, beam, costs, found)
     return found
 
 
 @njit(cache=True)
-def _nearby_holes(
+def _nearby_free_slots(
     nodes: Floats32,
     first_leaf: int,
     occupants: Ints,
@@ -82,8 +82,8 @@ def _nearby_holes(
 
 @njit(cache=True, forceinline=True)
 def _keep_cheapest(beam: Ints, costs: Floats, count: int) -> int:
-    """Move them to the front, and say how many there are."""
-    kept = min(count, HOLE_SEARCH_WIDTH)
+    """Move the cheapest entries to the front, and say how many they are."""
+    kept = min(count, BEAM_WIDTH)
     for place in range(kept):
         best = place
         for entry in range(place + 1, count):
@@ -95,7 +95,7 @@ def _keep_cheapest(beam: Ints, costs: Floats, count: int) -> int:
 
 @njit(cache=True, forceinline=True)
 def _areas(nodes: Floats32, node: int, lane: int, boxes: Floats32, row: int) -> tuple[float, float]:
-    """Of a lane's box, without and with a new one."""
+    """Half the surface of a lane's box, without and with a new one."""
     before = after = sum_before = sum_after = 0.0
     for axis in range(3):
         low, high = nodes[node, axis, lane], nodes[node, axis + 3, lane]

@@ -4,23 +4,23 @@ import numpy as np
 
 from ...arrays import Floats, Floats32, Ints
 from ...maths.boxes import areas
-from ..spatial import HOLE_SEARCH_WIDTH, NOTHING, OBJECT, WIDTH
+from ..spatial import BEAM_WIDTH, NOTHING, OBJECT, WIDTH
 
-# Newcomers that want the same hole try again this often before they give up.
+# Boxes that want the same free slot try again this often before they give up.
 _ROUNDS = 4
 # Boxes per pass: enough to hide the cost of a NumPy call, few enough to stay in cache.
 _CHUNK = 256
 _LANES = np.arange(WIDTH)
 
 
-def strays(nodes: Floats32, first_leaf: int, slots: Ints, boxes: Floats32) -> Ints:
+def outliers(nodes: Floats32, first_leaf: int, slots: Ints, boxes: Floats32) -> Ints:
     above, lanes = np.divmod(first_leaf // WIDTH - 1 + slots // WIDTH**2, WIDTH)
     homes, own = nodes[above, :, lanes].T.copy(), boxes.T
     gaps = np.maximum(own[:3] - homes[3:], homes[:3] - own[3:], order="C").max(0)
     return np.flatnonzero((gaps > (homes[3:] - homes[:3]).max(0)) & (gaps < np.inf))
 
 
-def nearby_holes(
+def nearby_free_slots(
     nodes: Floats32, first_leaf: int, occupants: Ints, end: int, boxes: Floats32
 ) -> Ints:
     leaf_count = end // WIDTH
@@ -31,7 +31,7 @@ def nearby_holes(
     leaves, costs = map(np.concatenate, zip(*found, strict=True))
     slots = (WIDTH * leaves[..., None] + _LANES).reshape(len(boxes), -1)
     free = occupants.reshape(-1).take(occupants.shape[1] * slots + OBJECT) == NOTHING
-    return _share_out(slots, np.where(free, costs.repeat(WIDTH, 1), np.inf))
+    return _assign(slots, np.where(free, costs.repeat(WIDTH, 1), np.inf))
 
 
 def _nearby_leaves(
@@ -43,8 +43,8 @@ def _nearby_leaves(
     beam, costs = np.zeros((len(boxes), 1), np.int64), np.zeros((len(boxes), 1))
     first, span = 0, ((WIDTH - 1) * first_leaf + 1)  # A level's first node, and leaves to a node.
     while first < first_leaf:
-        if beam.shape[1] > HOLE_SEARCH_WIDTH:
-            best = np.argpartition(costs, HOLE_SEARCH_WIDTH, axis=1)[:, :HOLE_SEARCH_WIDTH]
+        if beam.shape[1] > BEAM_WIDTH:
+            best = np.argpartition(costs, BEAM_WIDTH, axis=1)[:, :BEAM_WIDTH]
             beam, costs = beam[rows, best], costs[rows, best]
         sides = nodes.take(beam, 0).transpose(2, 0, 1, 3).reshape(6, len(boxes), -1)
         before = areas(sides)
@@ -59,7 +59,7 @@ def _nearby_leaves(
     return np.minimum(beam - first_leaf, leaf_count - 1), costs
 
 
-def _share_out(slots: Ints, costs: Floats) -> Ints:
+def _assign(slots: Ints, costs: Floats) -> Ints:
     """The cheapest slot of each row that no other row takes."""
     found = np.full(len(slots), NOTHING, np.int64)
     seeking = np.arange(len(slots))
