@@ -7,10 +7,11 @@ import tomllib
 import zipfile
 
 import pytest
+from packaging.requirements import Requirement
 
 from blender_programs import ROOT, extension_tool_of_executable, extension_tool_of_module
 from real_blender import ENVIRONMENT, EXTENSION_MODULE, PATIENCE, build_extension, run_build
-from wheels import PLATFORMS, has_rapier, this_platform, wheels_for
+from wheels import PLATFORMS, has_rapier, requirement, this_platform, wheels_for
 
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text("utf-8"))
@@ -99,6 +100,13 @@ def test_pip_installs_every_package_of_the_tree():
 def test_the_manifest_agrees_with_pyproject():
     assert MANIFEST["version"] == PYPROJECT["project"]["version"]
     assert MANIFEST["license"] == [f"SPDX:{PYPROJECT['project']['license']}"]
+
+
+def test_pip_takes_the_numba_of_every_zip_and_none_newer():
+    allowed = Requirement(requirement("numba")).specifier
+    minors = {int(each.numba[0].split(".")[1]) for each in PLATFORMS.values()}
+    assert all(f"0.{minor}.1" in allowed for minor in minors)
+    assert f"0.{max(minors) + 1}.0" not in allowed
 
 
 @pytest.mark.bpy_module

@@ -25,7 +25,7 @@ class Platform(NamedTuple):
     has_rapier: bool = True
     # Blender 4.2 to 5.0 come with the first, and later ones with the second.
     pythons: tuple[str, ...] = ("3.11", "3.13")
-    # A pair that takes any Blender's NumPy, from 1.24 up.
+    # A pair that takes any Blender's NumPy, from 1.24 up, within the bounds in pyproject.toml.
     numba: tuple[str, ...] = ("numba==0.68.*", "llvmlite==0.50.*")
 
 
