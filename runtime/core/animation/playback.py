@@ -132,3 +132,22 @@ class Playback:
     def _blended_in(self) -> float:
         elapsed = max(0, self._player.clock.animated_tick - self._started)
         return 1.0 if elapsed >= self._blend_ticks - 1e-9 else elapsed / self._blend_ticks
+
+
+# The internal API. These are functions because every public member of a Playback is for users.
+
+
+def clip_of(playback: Playback) -> Clip:
+    return playback._clip
+
+
+def player_of(playback: Playback) -> AnimationPlayer:
+    return playback._player
+
+
+def playhead_of(playback: Playback) -> Playhead:
+    return playback._playhead
+
+
+def start_tick_of(playback: Playback) -> int:
+    return playback._started

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from ...core.animation.playback import Playback
+from ...core.animation.playback import Playback, clip_of, player_of, playhead_of
 from ...core.checks import checked_number
 from ...scene.objects import entity_of, runtime_of, slot_of
 from .arguments import as_whole_number
@@ -64,7 +64,8 @@ class Actions(Rays):
             name, mode=mode, start=start_frame, end=end_frame, speed=speed, layer=layer,
             weight=weight, blend_in=seconds,
         )  # fmt: skip
-        playback._player.release(playback._clip.keys)  # It takes over from what scripts have set.
+        # It takes over from what scripts have set.
+        player_of(playback).release(clip_of(playback).keys)
         self._played[layer] = _Played(playback, priority, request)
 
     def stopAction(self, layer: int = 0) -> None:
@@ -89,7 +90,7 @@ class Actions(Rays):
         frame = checked_number(self._obj.name, "frame", frame)
         playback = self._playback(layer)
         if playback and playback.playing:
-            head = playback._playhead
+            head = playhead_of(playback)
             playback.seek(min(max(frame, head.low), head.high))
         else:
             self._warn("setActionFrame", f"no action is playing on layer {layer}")

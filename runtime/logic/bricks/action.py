@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...core.animation.playback import Playback
+from ...core.animation.playback import Playback, playhead_of, start_tick_of
 from ..bge.constants import KX_ACTION_MODE_LOOP, KX_ACTION_MODE_PING_PONG, KX_ACTION_MODE_PLAY
 from .actuator import SCA_IActuator
 from .attributes import Named, Numbered, Setting
@@ -59,7 +59,7 @@ class SCA_ActionActuator(SCA_IActuator):
     def _on_orphaned(self) -> None:
         """Leaving its state stops it, unless it has only just begun to play once."""
         self._is_on = False
-        is_new = self._playback and self._playback._started == self._bricks.tick
+        is_new = self._playback and start_tick_of(self._playback) == self._bricks.tick
         if self._plays() and (self._set.mode in _ENDLESS or not is_new):
             self._stop()
 
@@ -122,4 +122,4 @@ class SCA_ActionActuator(SCA_IActuator):
     def _frame_now(self) -> float:
         """The one that this tick will show."""
         assert self._playback
-        return self._playback._playhead.frame(self._bricks.tick)
+        return playhead_of(self._playback).frame(self._bricks.tick)

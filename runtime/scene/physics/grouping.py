@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ...blend.convert.bodies import can_be_grouped, has_changing_keys
 from ...blend.convert.object_def import ObjectDef
+from ...core.animation.playback import clip_of
 from ...core.kernels.transforms import NONE
 from ..entities.table import Entity
 from .body_record import BodyRecord
@@ -63,7 +64,7 @@ def is_animated(entity: Entity) -> bool:
     if _is_steered(entity):
         return True
     if entity.player:
-        return any(each._clip.columns for each in entity.player.layers.values())
+        return any(clip_of(each).columns for each in entity.player.layers.values())
     return bool(entity.definition.animation and entity.definition.animation.columns)
 
 

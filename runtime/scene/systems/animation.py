@@ -10,7 +10,7 @@ from ...blend.convert.animation import COLUMNS, Animation, Key
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.parts import part_of, split_material
 from ...core.animation.clip import Clip
-from ...core.animation.playback import Playback
+from ...core.animation.playback import Playback, clip_of
 from ...core.animation.player import AnimationPlayer, AnimationPlayers
 from ...core.animation.playhead import MODES, Playhead
 from ...core.arrays import Floats
@@ -132,7 +132,7 @@ class AnimationSystem(EntityController):
         keys = [key for key in self._clips if key[0].object in blocks or key[1] in blocks]
         clips = {id(clip): clip for clip in map(self._clips.pop, keys)}
         for player in [entity.player for entity in self.directed if entity.player]:
-            for playback in [each for each in player.layers.values() if id(each._clip) in clips]:
+            for playback in [each for each in player.layers.values() if id(clip_of(each)) in clips]:
                 playback.stop()
 
     def free_proxies(self) -> None:
