@@ -11,15 +11,15 @@ import numpy as np
 
 from ...runtime.core.arrays import Floats32, Ints
 from ...runtime.core.maths.scalar_rotation import rotation_rows
-from ...runtime.scene.physics.poses import chained, split
+from ...runtime.scene.physics.poses import compose, decompose
 from .lines import Colour, Lines
 from .outlines import outline_of
 
 if TYPE_CHECKING:
     from ...runtime.scene.physics.body_record import BodyRecord
     from ...runtime.scene.physics.physics import Physics
-    from ...runtime.scene.physics.piece_bodies import PieceBodies
-    from ...runtime.scene.physics.rapier import Pose, Solid
+    from ...runtime.scene.physics.rapier import Pose, Shape
+    from ...runtime.scene.physics.sub_shape_bodies import SubShapeBodies
 
 COLOURS: dict[str, Colour] = {
     "fixed": (1.0, 1.0, 1.0, 0.8),
@@ -27,7 +27,7 @@ COLOURS: dict[str, Colour] = {
     "dynamic": (0.1, 1.0, 0.2, 1.0),
     "asleep": (0.1, 0.35, 1.0, 1.0),
     "sensor": (1.0, 0.85, 0.1, 1.0),
-    "walking": (1.0, 0.2, 0.1, 1.0),
+    "character": (1.0, 0.2, 0.1, 1.0),
 }
 # An outline with more ends than this stays on the GPU, and costs a draw call but no transform.
 _MOST_MERGED = 512
@@ -35,19 +35,19 @@ _WIDTH = 1.5
 
 
 class _Outfit(NamedTuple):
-    """One entry's outlines, in the space of its object."""
+    """One record's outlines, in the space of its object."""
 
-    solids: Any  # The list that they were made from, which physics replaces and never changes.
+    colliders: Any  # The list that they were made from, which physics replaces and never changes.
     merged: Floats32
     large: list[tuple[Lines, Any]]  # Each with the matrix that places it.
 
 
 class _Crowd:
-    """The entries of one colour."""
+    """The records of one colour."""
 
-    def __init__(self, entries: list[BodyRecord], outfits: list[_Outfit], colour: Colour) -> None:
-        self.solids, self._colour = [each.solids for each in outfits], colour
-        self.slots = np.array([each.entity.slot for each in entries])
+    def __init__(self, records: list[BodyRecord], outfits: list[_Outfit], colour: Colour) -> None:
+        self.colliders, self._colour = [each.colliders for each in outfits], colour
+        self.slots = np.array([each.entity.slot for each in records])
         by_length: dict[int, list[int]] = {}
         for row, outfit in enumerate(outfits):
             by_length.setdefault(len(outfit.merged), []).append(row)
@@ -76,65 +76,65 @@ class CollisionShapes:
 
     def __init__(self, physics: Physics) -> None:
         self.physics = physics
-        self._outlines: WeakKeyDictionary[Solid, Lines] = WeakKeyDictionary()
+        self._outlines: WeakKeyDictionary[Shape, Lines] = WeakKeyDictionary()
         self._outfits: dict[BodyRecord, _Outfit] = {}
         self._crowds: dict[str, _Crowd] = {}
 
     def lines(self, matrices_of: Callable[[Ints], Floats32]) -> Iterator[Lines]:
         """`matrices_of` says where objects are drawn."""
         by_state: dict[str, list[BodyRecord]] = {}
-        for entry in self.physics.entries.values():
-            if entry.solids:
-                by_state.setdefault(_state(entry), []).append(entry)
-            elif entry.pieces:
-                yield from self._pieces(entry, entry.pieces)
-        if len(self._outfits) > 2 * len(self.physics.entries):
+        for record in self.physics.records.values():
+            if record.colliders:
+                by_state.setdefault(_state(record), []).append(record)
+            elif record.sub_shapes:
+                yield from self._pieces(record, record.sub_shapes)
+        if len(self._outfits) > 2 * len(self.physics.records):
             self._outfits = {key: each for key, each in self._outfits.items() if key.entity.alive}
         self._crowds = {state: self._crowd(state, each) for state, each in by_state.items()}
         for crowd in self._crowds.values():
             yield from crowd.lines(matrices_of(crowd.slots))
 
-    def _pieces(self, entry: BodyRecord, pieces: PieceBodies) -> Iterator[Lines]:
+    def _pieces(self, record: BodyRecord, pieces: SubShapeBodies) -> Iterator[Lines]:
         for body in pieces.bodies.values():
-            is_moving = body in pieces.moved_at and entry.settings.type != "SENSOR"
-            colour = COLOURS["kinematic" if is_moving else _state(entry)]
-            for solid, offset in body.solids:
-                place = _matrix(chained(body.rigid.pose(), offset))
-                yield self._outline(solid)._replace(colour=colour, matrix=place)
+            is_moving = body in pieces.moved_at and record.settings.type != "SENSOR"
+            colour = COLOURS["kinematic" if is_moving else _state(record)]
+            for shape, offset in body.colliders:
+                place = _matrix(compose(body.body.pose(), offset))
+                yield self._outline(shape)._replace(colour=colour, matrix=place)
 
-    def _outline(self, solid: Solid) -> Lines:
-        if solid not in self._outlines:
-            self._outlines[solid] = _on_surface(outline_of(solid), COLOURS["fixed"])
-        return self._outlines[solid]
+    def _outline(self, shape: Shape) -> Lines:
+        if shape not in self._outlines:
+            self._outlines[shape] = _on_surface(outline_of(shape), COLOURS["fixed"])
+        return self._outlines[shape]
 
-    def _crowd(self, state: str, entries: list[BodyRecord]) -> _Crowd:
-        crowd, solids = self._crowds.get(state), [each.solids for each in entries]
-        is_as_long = crowd is not None and len(crowd.solids) == len(solids)
-        if crowd and is_as_long and all(map(operator.is_, crowd.solids, solids)):
+    def _crowd(self, state: str, records: list[BodyRecord]) -> _Crowd:
+        crowd, colliders = self._crowds.get(state), [each.colliders for each in records]
+        is_as_long = crowd is not None and len(crowd.colliders) == len(colliders)
+        if crowd and is_as_long and all(map(operator.is_, crowd.colliders, colliders)):
             return crowd
-        return _Crowd(entries, [self._outfit(each) for each in entries], COLOURS[state])
+        return _Crowd(records, [self._outfit(each) for each in records], COLOURS[state])
 
-    def _outfit(self, entry: BodyRecord) -> _Outfit:
-        if (outfit := self._outfits.get(entry)) and outfit.solids is entry.solids:
+    def _outfit(self, record: BodyRecord) -> _Outfit:
+        if (outfit := self._outfits.get(record)) and outfit.colliders is record.colliders:
             return outfit
-        # A solid has its object's scale built in, and so has the matrix that will place it.
-        unstretch = np.linalg.pinv(split(entry.transform)[1])
+        # A shape has its object's scale built in, and so has the matrix that will place it.
+        unstretch = np.linalg.pinv(decompose(record.transform)[1])
         merged, large = [np.empty((0, 3), np.float32)], []
-        for solid, pose in entry.solids:
-            lines, place = self._outline(solid), _matrix(pose)
+        for shape, pose in record.colliders:
+            lines, place = self._outline(shape), _matrix(pose)
             place[:3] = unstretch @ place[:3]
             if len(lines.ends) > _MOST_MERGED:
                 large.append((lines, place))
             else:
                 merged.append(_moved(lines.ends[None], place[None]))
-        self._outfits[entry] = _Outfit(entry.solids, np.concatenate(merged), large)
-        return self._outfits[entry]
+        self._outfits[record] = _Outfit(record.colliders, np.concatenate(merged), large)
+        return self._outfits[record]
 
 
-def _state(entry: BodyRecord) -> str:
-    if entry.is_permeable:
+def _state(record: BodyRecord) -> str:
+    if record.is_trigger:
         return "sensor"
-    return "asleep" if entry.mode == "dynamic" and entry.rigid.is_asleep else entry.mode
+    return "asleep" if record.mode == "dynamic" and record.body.is_asleep else record.mode
 
 
 def _matrix(pose: Pose) -> Floats32:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...runtime.core.arrays import Floats, Floats32
-from ...runtime.scene.physics.rapier import Solid
+from ...runtime.scene.physics.rapier import Shape
 
 _SEGMENTS = 24  # Of a circle. A multiple of four, so that the lines along a side meet it.
 _FLAT = 1.0 - 1e-5  # The cosine between two triangles of one face of a hull.
@@ -17,8 +17,8 @@ _ALONG_X = np.array([(x, y, z) for y in (-1, 1) for z in (-1, 1) for x in (-1, 1
 _CUBE = np.concatenate([np.roll(_ALONG_X, axis, axis=1) for axis in range(3)])
 
 
-def outline_of(solid: Solid) -> Floats32:
-    kind, size = solid.part.kind, solid.part.size
+def outline_of(shape: Shape) -> Floats32:
+    kind, size = shape.desc.kind, shape.desc.size
     if kind == "cuboid":
         pieces = [_CUBE * size]
     elif kind == "ball":
@@ -31,7 +31,7 @@ def outline_of(solid: Solid) -> Floats32:
     elif kind.endswith(("cylinder", "cone")):
         pieces = _round(kind.endswith("cone"), *size)
     elif kind == "convex_hull":
-        pieces = [_creases(*map(np.asarray, solid.hull()))]
+        pieces = [_creases(*map(np.asarray, shape.hull()))]
     else:
         points, triangles = size
         pieces = [points[np.column_stack(np.divmod(np.unique(_edges(triangles)), 2**32)).ravel()]]

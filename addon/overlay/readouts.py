@@ -35,8 +35,8 @@ def profile_table(play: Play) -> Table:
         ("Real objects", f"{counts.real:,}"),
     ]
     if physics := play.session.main.runtime.physics.running:
-        bodies = (each for each in physics.entries.values() if each.mode == "dynamic")
-        table.append(("Awake bodies", f"{sum(not each.rigid.is_asleep for each in bodies):,}"))
+        bodies = (each for each in physics.records.values() if each.mode == "dynamic")
+        table.append(("Awake bodies", f"{sum(not each.body.is_asleep for each in bodies):,}"))
     return table
 
 

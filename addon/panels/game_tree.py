@@ -133,15 +133,15 @@ class GameTree:
             session_of(self._game).main.runtime.physics.running,
             self._runtime.converted.scene,
         )
-        if (entry := physics.entries.get(entity.slot) if physics else None) is None:
+        if (entry := physics.records.get(entity.slot) if physics else None) is None:
             is_there = is_valid(entity.definition.object) and is_valid(scene)
             return tree_details.physics(read_body(entity.definition, scene)) if is_there else []
         state = ""
         if entry.is_suspended:
             state = "suspended"
         elif entry.mode == "dynamic":
-            state = "asleep" if entry.rigid.is_asleep else ""
-        elif entry.settings.type in SIMULATED and entry.mode != "walking":
+            state = "asleep" if entry.body.is_asleep else ""
+        elif entry.settings.type in SIMULATED and entry.mode != "character":
             state = "kinematic"
         plan = entry.plan._replace(settings=entry.settings, is_implied=entry.is_implied)
         return tree_details.physics(plan, state)

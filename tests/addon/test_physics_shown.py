@@ -30,7 +30,7 @@ def blenders(name, **values):
 
 
 def entries(game):
-    return {each.entity.definition.name: each for each in physics(game).entries.values()}
+    return {each.entity.definition.name: each for each in physics(game).records.values()}
 
 
 def physics(game):
@@ -79,8 +79,8 @@ def test_the_panel_foretells_the_type_and_what_will_not_fall(scene, start_play):
         for name, entry in entries(game).items():
             obj = scene.objects[name]
             assert plan_of(obj, scene).settings == entry.settings, name
-            is_free = entry.mode in ("dynamic", "walking")
-            is_as_typed = entry.is_solid and (is_free or entry.settings.type == "STATIC")
+            is_free = entry.mode in ("dynamic", "character")
+            is_as_typed = entry.is_collidable and (is_free or entry.settings.type == "STATIC")
             assert bool(caveat(obj, scene)) != bool(is_as_typed), name
     assert caveat(scene.objects["Child"], scene).startswith("Kinematic, as it has a parent")
     assert not caveat(scene.objects["Grouped"], scene) + caveat(scene.objects["On Shelf"], scene)
@@ -131,7 +131,7 @@ def test_the_tree_and_the_colours_follow_each_bodys_state(scene, start_play):
 
         game.objects["Hero"].destroy(), game.step()
         again = {each.colour: each for each in lines()}
-        assert COLOURS["walking"] not in again
+        assert COLOURS["character"] not in again
         assert again[COLOURS["asleep"]] is drawn[COLOURS["asleep"]]  # So it is not sent again.
         game.objects["Falling"].body.suspend()
         assert listed()["Falling"] == "Rigid Body (suspended)"
@@ -151,7 +151,7 @@ def test_outlines_lie_on_the_surface_that_rapier_has(scene, start_play, shape, s
             game.objects["Body"].scale = [factor * each for each in scale]
             game.step(3)
             ends = np.concatenate([in_world(each) for each in lines()])
-            queries = physics(game).simulation._world.query_pipeline
+            queries = physics(game).simulation.world.query_pipeline
             for end in np.unique(ends, axis=0)[:: 1 + len(ends) // 300].tolist():
                 nearest = queries.project_point(tuple(end), False)[1].point
                 assert (nearest.x, nearest.y, nearest.z) == pytest.approx(end, abs=2e-3)

@@ -74,7 +74,7 @@ def assert_every_frame_matches(scene):
     """Only simulated rigid bodies may differ, and what hangs from them."""
     with playgraph.Game(scene, rate=scene.render.fps / scene.render.fps_base) as game:
         physics = game._runtime.physics.running
-        entries = physics.entries.values() if physics else ()
+        entries = physics.records.values() if physics else ()
         simulated = {each.entity.definition.name for each in entries if each.mode == "dynamic"}
         simulated |= {
             c.name for name in simulated for c in bpy.data.objects[name].children_recursive

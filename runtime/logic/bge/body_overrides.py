@@ -89,7 +89,7 @@ class BodyNotes:
         if (entry := physics.find(entity)) is None or entry.settings.type in NOT_SOLID:
             return True
         # Rays meet triangles, so a body that has none is met through the meshes that it carries.
-        carrier = entry.carrier if entry.is_implied and not entry.whole else None
+        carrier = entry.root_body if entry.is_implied and not entry.compound else None
         return carrier is not None and carrier.entity.definition.is_drawn
 
     def tell(self, note: BodyNote, collision: Collision) -> None:

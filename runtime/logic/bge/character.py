@@ -60,7 +60,7 @@ class KX_CharacterWrapper:
     def walkDirection(self, step: Any) -> None:
         step = as_triple(self._owner.name, "walkDirection", step)
         self._character.walk = [each / self._tick() for each in step]
-        controller_of(self._character).thrown_seconds = 0.0
+        controller_of(self._character).timed_seconds = 0.0
 
     def jump(self) -> None:
         self._character.jump()
@@ -71,12 +71,12 @@ class KX_CharacterWrapper:
         wanted = in_world(self._owner._obj.body, "velocity", velocity, local)
         character = controller_of(self._character)
         # Less half a tick, so that rounding cannot add one.
-        character.thrown_seconds = max(seconds - self._tick() / 2, min(seconds, self._tick() / 2))
-        character.walk, character.thrown = np.zeros(3), np.array(wanted)
+        character.timed_seconds = max(seconds - self._tick() / 2, min(seconds, self._tick() / 2))
+        character.walk, character.timed_velocity = np.zeros(3), np.array(wanted)
 
     def reset(self) -> None:
         self.walkDirection = Vector()
-        controller_of(self._character).rise = 0.0
+        controller_of(self._character).vertical_speed = 0.0
 
     def _tick(self) -> float:
         return physics_of(self._character).simulation.dt

@@ -62,7 +62,7 @@ class Constraints:
         flag: int = 0,
     ) -> KX_ConstraintWrapper | KX_VehicleWrapper:
         """The pivot and the Euler degrees are in the first object's axes. Id 0 is the world."""
-        from ...scene.physics.poses import chained, split
+        from ...scene.physics.poses import compose, decompose
 
         if constraint_type == joint.VEHICLE:
             return self.createVehicle(physicsid_1)
@@ -77,7 +77,7 @@ class Constraints:
         pivot = as_triple(first.name, "the pivot", (pivot_x, pivot_y, pivot_z))
         angles = map(math.radians, as_triple(first.name, "the axis", (axis_x, axis_y, axis_z)))
         entry = record_of(first.body)
-        frame = chained(split(entry.transform)[0], (pivot, from_euler(list(angles))))
+        frame = compose(decompose(entry.transform)[0], (pivot, from_euler(list(angles))))
         base, held = (None, entry) if second is None else (entry, record_of(second.body))
         made = physics_of(first.body).joints.add(
             base, held, frame, joint.LOCKED_AXES[constraint_type], not flag & _NO_COLLISION_BETWEEN

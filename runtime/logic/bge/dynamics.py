@@ -85,7 +85,7 @@ class Dynamics(Motion):
             return True
         if not (body and body.type in SIMULATED):
             return False
-        return physics_of(body).builder.grouping.is_held_by_parent(record_of(body))
+        return physics_of(body).builder.parenting.is_held_by_parent(record_of(body))
 
     def suspendDynamics(self, ghost: bool = False) -> None:
         if self._settings().type not in NOT_SOLID and not self._note().is_suspended:
@@ -120,7 +120,7 @@ class Dynamics(Motion):
         geometry = None if mesh is None else mesh._geometry
         if body := self._running_body():
             entry, physics = record_of(body), physics_of(body)
-            entry.geometry = geometry or physics.builder.present_geometry(entity_of(definition))
+            entry.geometry = geometry or physics.builder.current_geometry(entity_of(definition))
             entry.has_other_mesh = geometry is not None or definition is not self._obj
             physics.replacements.forget(entry)
             physics.changed(entry)
@@ -160,7 +160,7 @@ class Dynamics(Motion):
         """Whether they touched in the last tick, and where."""
         other, body = self._scene._find(obj), self._running_body()
         if body:
-            physics_of(body).listen(record_of(body))
+            physics_of(body).report_contacts(record_of(body))
         for collision in body.collisions if body else ():
             if collision.object is other:
                 return True, [KX_CollisionContactPoint(self._obj, collision)]
@@ -184,7 +184,7 @@ class Dynamics(Motion):
 
     def _gravity(self) -> Any:
         body, scenes = self._running_body(), self._scene._level.runtime.physics.gravity
-        return record_of(body).pull(scenes) if body else scenes
+        return record_of(body).effective_gravity(scenes) if body else scenes
 
     def _set_gravity(self, gravity: Any) -> None:
         self._tune("gravity", "gravity", as_triple(self._obj.name, "gravity", gravity))

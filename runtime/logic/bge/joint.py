@@ -64,7 +64,7 @@ class KX_ConstraintWrapper:
     @enabled.setter
     def enabled(self, is_enabled: bool) -> None:
         if bool(is_enabled) != self.enabled:
-            self._record.living_link()
+            self._record.live_joint()
             self._record.enable(bool(is_enabled))
 
     def setParam(self, axis: int, value0: float, value1: float) -> None:
@@ -84,7 +84,7 @@ class KX_ConstraintWrapper:
         elif axis < 6:
             is_reversed = (self._sign < 0.0) == (axis < 3)
             joint.limit(along, *((-second, -first) if is_reversed else (first, second)))
-        elif self._record.living_link().is_locked(axis % 6):
+        elif self._record.live_joint().is_locked(axis % 6):
             why = f'"{name}": axis {axis % 6} is locked, so free it first, with setParam'
             self._session.warn("KX_ConstraintWrapper.setParam", why)
         elif axis < 12:

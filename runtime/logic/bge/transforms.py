@@ -142,10 +142,10 @@ class Transforms(ObjectProxy):
 
     def _move(self, step: Triple, local: bool) -> None:
         links, physics = self._linked(), runtime_of(self._obj).physics
-        entry = physics.running and physics.running.entries.get(slot_of(self._obj))
-        if entry and entry.mode in ("dynamic", "walking"):
+        entry = physics.running and physics.running.records.get(slot_of(self._obj))
+        if entry and entry.mode in ("dynamic", "character"):
             step = rotated(links.transform.world_turn(), step) if local else step
-            step, local = physics.nudge(entry, step), False
+            step, local = physics.sweep_move(entry, step), False
         links.transform.move(step, local)
         refresh_held(links.all)
 

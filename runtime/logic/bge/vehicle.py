@@ -62,7 +62,7 @@ class KX_VehicleWrapper:
         hasSteering: bool,
     ) -> None:
         """Any wheel can be steered, as it could."""
-        from ...scene.physics.rapier import Mount
+        from ...scene.physics.rapier import WheelSettings
 
         vehicle, name, obj = self._living(), self._name, self._scene._find(wheel)
         x, y, z = map(float, as_triple(name, "attachPos", attachPos))
@@ -70,13 +70,15 @@ class KX_VehicleWrapper:
         axle: Any = -Vector(as_triple(name, "axleDir", axleDir)).normalized()
         if down.cross(axle).length < 1e-3:
             raise InvalidValueError(f'"{name}": downDir and axleDir must be two different ways')
-        if not self._scene._bodies.is_simulated(obj) or vehicle.rides_on(entity_of(obj)):
+        if not self._scene._bodies.is_simulated(obj) or vehicle.has_chassis_under(entity_of(obj)):
             raise InvalidValueError(
                 f'"{obj.name}" cannot be a wheel of "{name}": it is hidden, or holds the chassis'
             )
         length = self._number("suspensionRestLength", suspensionRestLength, 0.0)
         radius = self._number("wheelRadius", wheelRadius, 1e-6)
-        vehicle.add_wheel(entity_of(obj), Mount((x, y, z), down[:], axle[:], length, radius))
+        vehicle.add_wheel(
+            entity_of(obj), WheelSettings((x, y, z), down[:], axle[:], length, radius)
+        )
 
     def getNumWheels(self) -> int:
         return len(self._living().wheels)
@@ -118,7 +120,7 @@ class KX_VehicleWrapper:
 
     def _tune(self, index: int, name: str, value: Any) -> None:
         wheel, number = self._wheel(index), self._number(name, value, 0.0)
-        wheel.mount = wheel.mount._replace(**{name: number})
+        wheel.settings = wheel.settings._replace(**{name: number})
 
     def _number(self, name: str, value: Any, low: float = -_LARGEST) -> Any:
         return checked_number(self._name, name, value, low, _LARGEST)

@@ -154,7 +154,7 @@ class SensorBroadphase:
         if kind:
             return has_property(entity, kind)
         physics = self._level.runtime.physics.running
-        entry = physics.entries.get(entity.slot) if physics else None
+        entry = physics.records.get(entity.slot) if physics else None
         body = entry or read_body(entity.definition, self._runtime.converted.scene)
         return body.settings.type in SIMULATED
 

@@ -52,8 +52,8 @@ class SCA_CollisionSensor(OfObjects):
             if entry.settings.type == "NO_COLLISION":
                 self._complain("is on an object with no collision", "Give it a physics type")
             entry.watchers.append(self._on_touches)
-            physics.listen(entry)
-            self._on_touches([each.entity for each in physics.touches(entry)])
+            physics.report_contacts(entry)
+            self._on_touches([each.entity for each in physics.contacts_of(entry)])
 
     def _on_touches(self, entities: list[Entity]) -> None:
         """In the old engine, what logic had ended was gone before physics ran."""

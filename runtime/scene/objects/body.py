@@ -30,7 +30,7 @@ if TYPE_CHECKING:  # These load Rapier.
     from ..physics.body_record import BodyRecord
     from ..physics.character_controller import CharacterController
     from ..physics.physics import Physics
-    from ..physics.rapier import Touch
+    from ..physics.rapier import Contact
     from .game_object import GameObject
 
 
@@ -41,19 +41,19 @@ class Collision(NamedTuple):
     impulse: float
 
 
-def _collision(runtime: RuntimeScene, other: BodyRecord, touch: Touch) -> Collision:
+def _collision(runtime: RuntimeScene, other: BodyRecord, touch: Contact) -> Collision:
     obj = object_at(runtime, other.entity.slot)
     return Collision(obj, Vector(touch.point), Vector(touch.normal), touch.impulse)
 
 
 def _call_listeners(
-    runtime: RuntimeScene, entry: BodyRecord, other: BodyRecord, touch: Touch
+    runtime: RuntimeScene, record: BodyRecord, other: BodyRecord, touch: Contact
 ) -> None:
-    for listener in tuple(entry.listeners):
-        if not (entry.entity.alive and other.entity.alive) or runtime.graph.closed:
+    for listener in tuple(record.listeners):
+        if not (record.entity.alive and other.entity.alive) or runtime.graph.closed:
             return
         if not callable(listener):
-            name = entry.entity.definition.name
+            name = record.entity.definition.name
             raise InvalidValueError(f'"{name}": {listener!r} in on_collision is not a function')
         with runtime.graph.profiler.section("logic"):
             listener(_collision(runtime, other, touch))
@@ -81,18 +81,18 @@ class _Setting:
         self._name = name
 
     def __get__(self, holder: _OfObject | None, owner: type) -> Any:
-        return self if holder is None else getattr(holder._entry().settings, self._name)
+        return self if holder is None else getattr(holder._record().settings, self._name)
 
     def __set__(self, holder: _OfObject, value: Any) -> None:
-        entry, physics = holder._entry(), holder._physics
+        record, physics = holder._record(), holder._physics
         value = self._check(holder._obj.name, self._name, value)
-        if value != getattr(entry.settings, self._name) or self._name == "type":
-            entry.settings = entry.settings._replace(**{self._name: value})
-            entry.is_implied &= self._name != "type"
-            (physics.changed if self._rebuilds else physics.builder.tune)(entry)
-            entry.rigid.wake()
+        if value != getattr(record.settings, self._name) or self._name == "type":
+            record.settings = record.settings._replace(**{self._name: value})
+            record.is_implied &= self._name != "type"
+            (physics.changed if self._rebuilds else physics.builder.apply_settings)(record)
+            record.body.wake()
             if self._name == "type":
-                holder._obj._runtime.owner.on_altered(entry.entity)
+                holder._obj._runtime.owner.on_altered(record.entity)
 
 
 class _OfObject:
@@ -103,15 +103,15 @@ class _OfObject:
     def __init__(self, physics: Physics, obj: GameObject) -> None:
         self._physics, self._obj = physics, obj
 
-    def _entry(self) -> BodyRecord:
+    def _record(self) -> BodyRecord:
         self._obj._slot()
-        return self._physics.entry_of(self._obj._entity)
+        return self._physics.record_of(self._obj._entity)
 
 
 def _velocity(is_angular: bool, is_local: bool) -> Any:
     def read(body: Body) -> Any:
         return bound(
-            Vector, lambda: body._entry().velocity(is_angular, is_local), lambda v: write(body, v)
+            Vector, lambda: body._record().velocity(is_angular, is_local), lambda v: write(body, v)
         )
 
     def write(body: Body, velocity: Any) -> None:
@@ -143,43 +143,43 @@ class Body(_OfObject):
     @property
     def dynamic(self) -> bool:
         """False while it is suspended, held by a parent or animated, whatever its type."""
-        return self._entry().mode == "dynamic"
+        return self._record().mode == "dynamic"
 
     @property
     def sleeping(self) -> bool:
-        return self.dynamic and self._entry().rigid.is_asleep
+        return self.dynamic and self._record().body.is_asleep
 
     @property
     def suspended(self) -> bool:
-        return self._entry().is_suspended
+        return self._record().is_suspended
 
     @property
     def gravity(self) -> Vector | None:
         """Its own, or None for the game's."""
-        gravity = self._entry().gravity
+        gravity = self._record().gravity
         return None if gravity is None else Vector(gravity).freeze()
 
     @gravity.setter
     def gravity(self, gravity: Any) -> None:
         own = None if gravity is None else checked_triple(self._obj.name, "gravity", gravity)
-        self._physics.set_own_gravity(self._entry(), own)
+        self._physics.set_own_gravity(self._record(), own)
 
     @property
     def character(self) -> Character | None:
-        return Character(self._physics, self._obj) if self._entry().character else None
+        return Character(self._physics, self._obj) if self._record().character else None
 
     @property
     def collisions(self) -> list[Collision]:
         """What it touched in the last tick, one for each object."""
-        touches = self._physics.touches(self._entry())
+        touches = self._physics.contacts_of(self._record())
         return [_collision(self._obj._runtime, other, touch) for other, touch in touches.items()]
 
     @property
     def on_collision(self) -> list[Callable[[Collision], Any]]:
         """Each function in this list is called in every tick, for each of `collisions`."""
-        self._physics.listen(entry := self._entry())
-        entry.on_contact = partial(_call_listeners, self._obj._runtime)
-        return entry.listeners
+        self._physics.report_contacts(record := self._record())
+        record.on_contact = partial(_call_listeners, self._obj._runtime)
+        return record.listeners
 
     @on_collision.setter
     def on_collision(self, listeners: Any) -> None:
@@ -189,41 +189,41 @@ class Body(_OfObject):
 
     def apply_force(self, force: Any, point: Any = None, *, local: bool = False) -> None:
         """For the next step. `point` is in the world, by default its centre of mass."""
-        entry = self._free("a force")
-        entry.rigid.add_force(in_world(self, "force", force, local), self._point(entry, point))
-        self._physics.pushed[entry] = None
+        record = self._free("a force")
+        record.body.add_force(in_world(self, "force", force, local), self._point(record, point))
+        self._physics.pushed[record] = None
 
     def apply_torque(self, torque: Any, *, local: bool = False) -> None:
-        entry = self._free("a torque")
-        entry.rigid.add_torque(in_world(self, "torque", torque, local))
-        self._physics.pushed[entry] = None
+        record = self._free("a torque")
+        record.body.add_torque(in_world(self, "torque", torque, local))
+        self._physics.pushed[record] = None
 
     def apply_impulse(self, impulse: Any, point: Any = None, *, local: bool = False) -> None:
-        entry = self._free("an impulse")
-        entry.rigid.add_impulse(
-            in_world(self, "impulse", impulse, local), self._point(entry, point)
+        record = self._free("an impulse")
+        record.body.add_impulse(
+            in_world(self, "impulse", impulse, local), self._point(record, point)
         )
 
     def velocity_at(self, point: Any) -> Vector:
-        entry = self._entry()
-        if entry.mode == "walking":
-            return Vector(entry.velocity(False, False))
-        where = self._point(entry, checked_triple(self._obj.name, "point", point))
-        return Vector(entry.rigid.velocity_at(where or (0.0, 0.0, 0.0)))
+        record = self._record()
+        if record.mode == "character":
+            return Vector(record.velocity(False, False))
+        where = self._point(record, checked_triple(self._obj.name, "point", point))
+        return Vector(record.body.velocity_at(where or (0.0, 0.0, 0.0)))
 
     def suspend(self, ghost: bool = False) -> None:
         """It keeps its velocity for `restore`. A `ghost` stops nothing, but is still touched."""
-        self._physics.suspend(self._entry(), True, bool(ghost))
+        self._physics.suspend(self._record(), True, bool(ghost))
 
     def restore(self) -> None:
-        self._physics.suspend(self._entry(), False, False)
+        self._physics.suspend(self._record(), False, False)
 
     def refresh_shape(self) -> None:
         """Fit its shape again, to the mesh and the pose that it has now."""
-        entry = self._entry()
-        entry.geometry, entry.has_other_mesh = None, False
-        self._physics.replacements.forget(entry)
-        self._physics.changed(entry)
+        record = self._record()
+        record.geometry, record.has_other_mesh = None, False
+        self._physics.replacements.forget(record)
+        self._physics.changed(record)
 
     def replace_shape(self, model: GameObject | str) -> bool:
         """Take the collision shape of another object, hidden or not, at this one's own scale.
@@ -232,22 +232,22 @@ class Body(_OfObject):
         False, with nothing changed, for a compound, and for a mesh that is given to a character.
         """
         entity = find_entity(self._obj._runtime, model)
-        return self._physics.replacements.replace(self._entry(), entity)
+        return self._physics.replacements.replace(self._record(), entity)
 
     def _free(self, what: str) -> BodyRecord:
-        entry = self._entry()
-        if entry.mode != "dynamic":
-            kind = entry.settings.type
+        record = self._record()
+        if record.mode != "dynamic":
+            kind = record.settings.type
             can_be = kind in FORCE_DRIVEN
             cause = "is suspended, parented, animated or has no shape" if can_be else f"is {kind}"
             raise InvalidValueError(f'"{self._obj.name}" cannot be given {what}: its body {cause}')
-        return entry
+        return record
 
-    def _point(self, entry: BodyRecord, point: Any) -> Triple | None:
+    def _point(self, record: BodyRecord, point: Any) -> Triple | None:
         if point is None:
             return None
-        if entry.mode == "dynamic":
-            self._physics.place(entry)
+        if record.mode == "dynamic":
+            self._physics.place(record)
         return checked_triple(self._obj.name, "point", point)
 
 
@@ -284,7 +284,7 @@ class Character(_OfObject):
         self._character().walk = np.array(checked_triple(self._obj.name, "walk", velocity))
 
     def _character(self) -> CharacterController:
-        if (character := self._entry().character) is None:
+        if (character := self._record().character) is None:
             raise InvalidValueError(f'"{self._obj.name}" is no longer a character')
         return character
 
@@ -296,7 +296,7 @@ def body_of(obj: GameObject) -> Body:
 
 
 def record_of(handle: Body | Character) -> BodyRecord:
-    return handle._entry()
+    return handle._record()
 
 
 def physics_of(handle: Body | Character) -> Physics:
@@ -310,10 +310,10 @@ def controller_of(character: Character) -> CharacterController:
 def in_world(body: Body, name: str, vector: Any, is_local: bool) -> Triple:
     """A checked vector in the world's axes. `name` is what an error calls it."""
     checked = checked_triple(body._obj.name, name, vector)
-    return rotated(body._entry().transform.world_turn(), checked) if is_local else checked
+    return rotated(body._record().transform.world_turn(), checked) if is_local else checked
 
 
 def set_velocity(body: Body, velocity: Any, is_angular: bool, is_local: bool) -> None:
-    entry = body._free("a velocity")
-    entry.rigid.set_velocity(in_world(body, "velocity", velocity, is_local), is_angular)
-    entry.rigid.wake()
+    record = body._free("a velocity")
+    record.body.set_velocity(in_world(body, "velocity", velocity, is_local), is_angular)
+    record.body.wake()

@@ -10,8 +10,8 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.maths.scalar_rotation import Triple
-from .poses import chained, placed, relative, split
-from .rapier import Pose, Sweeper, Touch
+from .poses import compose, decompose, placed, relative
+from .rapier import Contact, Pose, Sweeper
 
 if TYPE_CHECKING:
     from .body_record import BodyRecord
@@ -33,75 +33,85 @@ _GLANCING, _HEAD_ON = 0.25, 0.9
 
 
 class CharacterController:
-    def __init__(self, physics: Physics, entry: BodyRecord) -> None:
-        self._physics, self._entry = physics, entry
+    def __init__(self, physics: Physics, record: BodyRecord) -> None:
+        self._physics, self._record = physics, record
         self.walk: Floats = np.zeros(3)  # Metres a second.
-        self.thrown: Floats = np.zeros(3)  # The same, for `thrown_seconds` or until it lands.
-        self.thrown_seconds = 0.0
-        self.rise = 0.0  # Its speed upwards.
+        self.timed_velocity: Floats = np.zeros(
+            3
+        )  # The same, for `timed_seconds` or until it lands.
+        self.timed_seconds = 0.0
+        self.vertical_speed = 0.0  # Its speed upwards.
         self.jumps = 0
         self.velocity: Floats = np.zeros(3)  # As it last moved.
-        self.touches: list[Touch] = []
+        self.touches: list[Contact] = []
         self.ground: BodyRecord | None = None
         self._ground_body: Any = None
         self._ground_pose: Pose | None = None
         self._landed: Floats = np.zeros(3)  # Where its last tick ended.
         self._sweeper: Any = None
-        self._pose: Pose = entry.rigid.pose()  # Of its solid, but for the position.
+        self._pose: Pose = record.body.pose()  # Of its solid, but for the position.
         self._up: Floats = np.array([0.0, 0.0, 1.0])
         self._footing = self._up  # The normal of its ground.
 
     def jump(self) -> bool:
         """Walking off an edge uses up the first jump."""
         used = self.jumps if self.ground else max(self.jumps, 1)
-        if used >= self._entry.settings.max_jumps:
+        if used >= self._record.settings.max_jumps:
             return False
-        self.jumps, self.rise, self.ground = used + 1, self._entry.settings.jump_speed, None
+        self.jumps, self.vertical_speed, self.ground = (
+            used + 1,
+            self._record.settings.jump_speed,
+            None,
+        )
         return True
 
     def intent(self) -> Floats:
         """The velocity with which it is likely to move next."""
-        return self.walk + self.thrown * (self.thrown_seconds > 0.0) + self.rise * self._up
+        return (
+            self.walk
+            + self.timed_velocity * (self.timed_seconds > 0.0)
+            + self.vertical_speed * self._up
+        )
 
     def advance(self) -> bool:
         """After the step, when platforms are where they will be seen. Returns whether it moved."""
-        entry, physics, dt = self._entry, self._physics, self._physics.simulation.dt
-        gravity = np.array(entry.pull(physics.gravity))
+        record, physics, dt = self._record, self._physics, self._physics.simulation.dt
+        gravity = np.array(record.effective_gravity(physics.gravity))
         if pull := float(np.linalg.norm(gravity)):
             self._up = -gravity / pull
-        origin, turn = split(entry.transform)[0]
+        origin, turn = decompose(record.transform)[0]
         start = here = self._prepare((origin, turn))
         here = self._leave_overlaps(self._ride(here))
 
-        wish = self.walk + self.thrown * (self.thrown_seconds > 0.0)
-        self.thrown_seconds -= dt
+        wish = self.walk + self.timed_velocity * (self.timed_seconds > 0.0)
+        self.timed_seconds -= dt
         lift = float(wish @ self._up)
-        was_grounded = self.ground is not None and self.rise <= 0.0 and lift <= 0.0
+        was_grounded = self.ground is not None and self.vertical_speed <= 0.0 and lift <= 0.0
         level = (wish - lift * self._up) * dt
         if level.any():
             here = self._walk(self._clear_of_ground(here), level, was_grounded)
         # Only what is in the air is pulled down: pressed to the ground, it would catch on steps.
-        drop = entry.settings.step_height if was_grounded and level.any() else 0.0
+        drop = record.settings.step_height if was_grounded and level.any() else 0.0
         if not (was_grounded and (landed := self._land(here, drop)) is not None):
             landed = self._fly(here, lift, pull, dt)
         self._ground_pose = physics.simulation.pose(self._ground_body) if self.ground else None
         self._landed = landed
 
-        step = (landed - start) * np.logical_not(entry.settings.lock_location)
+        step = (landed - start) * np.logical_not(record.settings.lock_location)
         self.velocity = step / dt
         if np.abs(step).max() < _UNMOVED:
             return False
         x, y, z = (origin + step).tolist()
-        entry.transform.set_world_position((x, y, z))
-        entry.rigid.teleport(((x, y, z), turn))
+        record.transform.set_world_position((x, y, z))
+        record.body.teleport(((x, y, z), turn))
         return True
 
     def _prepare(self, pose: Pose) -> Floats:
-        entry, physics = self._entry, self._physics
-        solid, offset = entry.solids[0]
-        groups = physics.builder.groups(entry)
-        self._sweeper = Sweeper(entry.rigid, solid, groups, entry.solid_riders())
-        self._pose, self.touches = chained(pose, offset), []
+        record, physics = self._record, self._physics
+        solid, offset = record.colliders[0]
+        groups = physics.builder.groups(record)
+        self._sweeper = Sweeper(record.body, solid, groups, record.solid_riders())
+        self._pose, self.touches = compose(pose, offset), []
         return np.array(self._pose[0])
 
     def _ride(self, here: Floats) -> Floats:
@@ -111,7 +121,7 @@ class CharacterController:
             self.ground = None
             return here
         now = self._physics.simulation.pose(self._ground_body)
-        if now and now != before and (ground.mode != "fixed" or ground.pieces):
+        if now and now != before and (ground.mode != "fixed" or ground.sub_shapes):
             carried = placed(now, relative(self._at(here), before)[0]) - here
             return self._sweep(here, carried, ground.entity.slot)[0]
         return here
@@ -131,13 +141,13 @@ class CharacterController:
 
     def _clear_of_ground(self, here: Floats) -> Floats:
         """Ground that bends or grows can rise into the gap, where a slide gets stuck."""
-        if not (self.ground and (self.ground.mode != "fixed" or self.ground.pieces)):
+        if not (self.ground and (self.ground.mode != "fixed" or self.ground.sub_shapes)):
             return here
         there = self._sweep(here, -self._up * _GAP)[0]
         return there if (there - here) @ self._up > _GAP / 5 else here
 
     def _walk(self, here: Floats, level: Floats, is_grounded: bool) -> Floats:
-        up, height = self._up, self._entry.settings.step_height
+        up, height = self._up, self._record.settings.step_height
         # Along the ground, so that a slope does not slow it.
         climb = -(level @ self._footing) / (up @ self._footing) if is_grounded else 0.0
         plain, met = self._slide(here, level + up * max(climb, 0.0))
@@ -159,7 +169,7 @@ class CharacterController:
         return plain
 
     def _step_up(self, here: Floats, level: Floats, plain: Floats) -> Floats | None:
-        up, height, length = self._up, self._entry.settings.step_height, np.linalg.norm(level)
+        up, height, length = self._up, self._record.settings.step_height, np.linalg.norm(level)
         raised = self._sweep(here, up * height)[0]
         # However slowly it walks, it must get across the gap.
         over = self._slide(raised, level * max(1.0, _GAP / float(length)))[0]
@@ -170,26 +180,26 @@ class CharacterController:
                 return stepped
         return None
 
-    def _push(self, touches: Iterable[Touch], level: Floats) -> None:
+    def _push(self, touches: Iterable[Contact], level: Floats) -> None:
         """As a body of its mass would, that walked into the other and did not bounce.
 
         It is a force in the next step, so that a velocity is only ever what the solver has allowed.
         """
         physics, dt = self._physics, self._physics.simulation.dt
         for touch in {each.other: each for each in touches}.values():
-            other, outward = physics.entries.get(touch.other), self._outward(touch.normal)
+            other, outward = physics.records.get(touch.other), self._outward(touch.normal)
             if not (other and other.mode == "dynamic" and outward is not None):
                 continue
             point = self._point_of_push(other, touch)
-            if (closing := (other.rigid.velocity_at(point) - level / dt) @ outward) <= 0.0:
+            if (closing := (other.body.velocity_at(point) - level / dt) @ outward) <= 0.0:
                 continue
-            own, theirs = self._entry.settings.mass, other.settings.mass
+            own, theirs = self._record.settings.mass, other.settings.mass
             force = float(closing) / dt * own * theirs / (own + theirs)
             force = min(force, self._blocked_mass(other, outward) * _HARDEST_BLOCKED_PUSH)
-            other.rigid.add_force(_plain(-outward * force), point)
+            other.body.add_force(_plain(-outward * force), point)
             physics.pushed[other] = None
 
-    def _point_of_push(self, other: BodyRecord, touch: Touch) -> Triple:
+    def _point_of_push(self, other: BodyRecord, touch: Contact) -> Triple:
         """Two upright sides touch along a line, of which a sweep gives either end.
 
         A push at the top would tip a crate, which the rest of the line does not allow.
@@ -198,7 +208,7 @@ class CharacterController:
         if abs(up @ touch.normal) > _UPRIGHT:
             return touch.point
         middle, half = self._sweeper.extent(self._pose, _plain(up))
-        height = np.clip(up @ other.rigid.centre_of_mass(), up @ middle - half, up @ middle + half)
+        height = np.clip(up @ other.body.centre_of_mass(), up @ middle - half, up @ middle + half)
         return _plain(touch.point + up * (height - up @ touch.point))
 
     def _blocked_mass(self, first: BodyRecord, outward: Floats) -> float:
@@ -206,10 +216,10 @@ class CharacterController:
 
         A row that meets the wall head on cannot slide along it, so only its first body counts.
         """
-        entries, masses = self._physics.entries, {first: first.settings.mass}
+        records, masses = self._physics.records, {first: first.settings.mass}
         for body in (row := [first]):
-            for touch in body.rigid.touches():
-                other = entries.get(touch.other)
+            for touch in body.body.touches():
+                other = records.get(touch.other)
                 is_in_the_way = outward @ touch.normal > _GLANCING
                 if other and other not in masses and is_in_the_way:
                     if other.mode == "dynamic":
@@ -231,15 +241,15 @@ class CharacterController:
         return np.array(touch.point) if touch else here
 
     def _fly(self, here: Floats, lift: float, pull: float, dt: float) -> Floats:
-        before, self.ground = self.rise, None
-        self.rise = max(before - pull * dt, -self._entry.settings.fall_speed)
-        climb = ((before + self.rise) / 2 + lift) * dt
+        before, self.ground = self.vertical_speed, None
+        self.vertical_speed = max(before - pull * dt, -self._record.settings.fall_speed)
+        climb = ((before + self.vertical_speed) / 2 + lift) * dt
         if climb <= 0.0 and (landed := self._land(here, -climb)) is not None:
             return landed
         there, met = self._slide(here, self._up * climb)
         self.touches += met
-        if met and self.rise > 0.0 and (there - here) @ self._up < climb / 2:
-            self.rise = 0.0  # A ceiling.
+        if met and self.vertical_speed > 0.0 and (there - here) @ self._up < climb / 2:
+            self.vertical_speed = 0.0  # A ceiling.
         elif met and climb < 0.0 and np.abs(there - here).max() < _UNMOVED:
             self._stand_on(met[-1])  # Wedged between steep faces, from where it can only jump.
         return there
@@ -259,15 +269,19 @@ class CharacterController:
         # Sweeps are not exact, and it must not tremble as it stands.
         return here if np.abs(there - here).max() < _GAP / 5 else there
 
-    def _stand_on(self, touch: Touch) -> None:
-        self.ground, self.rise, self.jumps = self._physics.entries.get(touch.other), 0.0, 0
+    def _stand_on(self, touch: Contact) -> None:
+        self.ground, self.vertical_speed, self.jumps = (
+            self._physics.records.get(touch.other),
+            0.0,
+            0,
+        )
         self.touches.append(touch)
         self._ground_body = touch.body
         self._footing = np.array(touch.normal) if self._is_level(touch.normal) else self._up
-        if self.thrown_seconds == math.inf:
-            self.thrown_seconds = 0.0
+        if self.timed_seconds == math.inf:
+            self.timed_seconds = 0.0
 
-    def _can_stand(self, touch: Touch) -> bool:
+    def _can_stand(self, touch: Contact) -> bool:
         """On the edge of a step a round foot meets a steep normal, so the top itself is asked."""
         if self._is_level(touch.normal):
             return True
@@ -279,7 +293,7 @@ class CharacterController:
         return normal is not None and self._is_level(normal)
 
     def _is_level(self, normal: Any) -> bool:
-        return bool(self._up @ normal >= math.cos(self._entry.settings.max_slope) - _LEVEL_SLACK)
+        return bool(self._up @ normal >= math.cos(self._record.settings.max_slope) - _LEVEL_SLACK)
 
     def _sweep(self, here: Floats, way: Floats, past: int | None = None) -> tuple[Floats, Any]:
         """Straight on until it is a gap from something, and what that is."""
@@ -288,8 +302,8 @@ class CharacterController:
             return here + way, None
         return here + way * (found[0] - _GAP / length), found[1]
 
-    def _slide(self, here: Floats, way: Floats) -> tuple[Floats, list[Touch]]:
-        slope = self._entry.settings.max_slope + _LEVEL_SLACK
+    def _slide(self, here: Floats, way: Floats) -> tuple[Floats, list[Contact]]:
+        slope = self._record.settings.max_slope + _LEVEL_SLACK
         moved, met = self._sweeper.slide(
             self._at(here), _plain(way), _plain(self._up), _GAP / 2, slope
         )

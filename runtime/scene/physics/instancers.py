@@ -14,8 +14,8 @@ from ...blend.convert.instanced import MOST_MERGED
 from ..entities.table import Entity
 from .body_record import BodyRecord
 from .neighbourhoods import Neighbourhoods
-from .piece_bodies import PieceBodies
-from .pieces import Pieces
+from .sub_shape_bodies import SubShapeBodies
+from .sub_shapes import Pieces
 
 if TYPE_CHECKING:
     from .physics import Physics
@@ -25,53 +25,55 @@ class Instancers:
     def __init__(self, physics: Physics) -> None:
         self._physics, self._context = physics, physics.context
         self._watched: dict[Entity, BodyRecord] = {}
-        self._split: dict[BodyRecord, PieceBodies] = {}
+        self._split: dict[BodyRecord, SubShapeBodies] = {}
         self._neighbourhoods: Neighbourhoods | None = None
 
-    def forget(self, entry: BodyRecord) -> None:
-        self.on_reach_changed(entry)
-        self._watched.pop(entry.entity, None)
-        if bodies := self._split.pop(entry, None):
+    def forget(self, record: BodyRecord) -> None:
+        self.on_reach_changed(record)
+        self._watched.pop(record.entity, None)
+        if bodies := self._split.pop(record, None):
             bodies.clear()
-            entry.pieces = None
+            record.sub_shapes = None
 
-    def note(self, entry: BodyRecord) -> None:
+    def note(self, record: BodyRecord) -> None:
         """Before its shape is made again."""
-        self.forget(entry)
-        entity = entry.entity
-        is_static = entry.is_solid and entry.settings.type in ("STATIC", "SENSOR")
-        if is_static and _is_fitted_to_instancer(entry):
-            instances = (geometry := self._physics.builder.geometry(entry)).instances
-            if not entry.has_other_mesh and (instances or not _is_skinned(entity)):
-                self._watched[entity] = entry
+        self.forget(record)
+        entity = record.entity
+        is_static = record.is_collidable and record.settings.type in ("STATIC", "SENSOR")
+        if is_static and _is_fitted_to_instancer(record):
+            instances = (geometry := self._physics.builder.geometry(record)).instances
+            if not record.has_other_mesh and (instances or not _is_skinned(entity)):
+                self._watched[entity] = record
             is_large = instances and instances.triangle_counts().sum() > MOST_MERGED
-            if is_large and not self._is_one_shape(entry):
-                self._take_apart(entry, geometry)
+            if is_large and not self._is_one_shape(record):
+                self._take_apart(record, geometry)
 
-    def on_reach_changed(self, entry: BodyRecord) -> None:
+    def on_reach_changed(self, record: BodyRecord) -> None:
         if self._neighbourhoods:
-            self._neighbourhoods.note(entry.entity.slot)
+            self._neighbourhoods.note(record.entity.slot)
 
     def update(self, walking: Collection[BodyRecord]) -> None:
         """Just before the step."""
         physics, changes = self._physics, self._changes()
-        fresh = [entry for entry in changes if entry not in self._split]
-        fresh += [entry for entry, each in self._split.items() if each.carrier is not entry.carrier]
-        for entry in fresh:
-            self._take_apart(entry, physics.builder.geometry(entry))
+        fresh = [record for record in changes if record not in self._split]
+        fresh += [
+            record for record, each in self._split.items() if each.root_body is not record.root_body
+        ]
+        for record in fresh:
+            self._take_apart(record, physics.builder.geometry(record))
         if not self._split:
             self._neighbourhoods = None
             return
-        around = self._neighbourhoods or Neighbourhoods(self._context.graph, physics.entries)
+        around = self._neighbourhoods or Neighbourhoods(self._context.graph, physics.records)
         moving = [*physics.simulation.awake(), *(each.entity.slot for each in walking)]
         self._neighbourhoods, renewed = around, around.update(moving, physics.simulation.dt)
-        for entry in fresh:  # As they last were, so that their first move is a move too.
-            self._split[entry].update(around, [])
-        for entry, bodies in self._split.items():
+        for record in fresh:  # As they last were, so that their first move is a move too.
+            self._split[record].update(around, [])
+        for record, bodies in self._split.items():
             pieces = None
-            if entry in changes:
-                entry.geometry = changes[entry]
-                pieces = Pieces(entry.geometry, self._is_one_shape(entry), bodies.pieces)
+            if record in changes:
+                record.geometry = changes[record]
+                pieces = Pieces(record.geometry, self._is_one_shape(record), bodies.sub_shapes)
             bodies.update(around, renewed, pieces)
             bodies.rest_the_still()
 
@@ -81,23 +83,23 @@ class Instancers:
             return {}
         entities = sorted(self._watched.keys() & shapes.deforming, key=lambda each: each.id)
         pairs = zip(map(self._watched.__getitem__, entities), shapes.present(entities), strict=True)
-        return {entry: now for entry, now in pairs if now is not entry.geometry}
+        return {record: now for record, now in pairs if now is not record.geometry}
 
-    def _take_apart(self, entry: BodyRecord, geometry: Geometry) -> None:
-        if entry.pieces:
-            entry.pieces.clear()
-        pieces = Pieces(geometry, self._is_one_shape(entry), None)
-        self._split[entry] = entry.pieces = PieceBodies(self._physics, entry, pieces)
-        entry.solids = []
-        entry.rigid.set_solids([])
-        self._physics.crossings.note(entry)
+    def _take_apart(self, record: BodyRecord, geometry: Geometry) -> None:
+        if record.sub_shapes:
+            record.sub_shapes.clear()
+        pieces = Pieces(geometry, self._is_one_shape(record), None)
+        self._split[record] = record.sub_shapes = SubShapeBodies(self._physics, record, pieces)
+        record.colliders = []
+        record.body.set_solids([])
+        self._physics.crossings.note(record)
 
-    def _is_one_shape(self, entry: BodyRecord) -> bool:
-        return self._physics.builder.kind_of_shape(entry) != "MESH"
+    def _is_one_shape(self, record: BodyRecord) -> bool:
+        return self._physics.builder.kind_of_shape(record) != "MESH"
 
 
-def _is_fitted_to_instancer(entry: BodyRecord) -> bool:
-    own, definition = entry.settings, entry.entity.definition
+def _is_fitted_to_instancer(record: BodyRecord) -> bool:
+    own, definition = record.settings, record.entity.definition
     is_fitted = own.shape != "COMPOUND" and not (own.shape == "SPHERE" and own.radius)
     return is_fitted and definition.is_drawn and makes_instances(definition.object)
 

@@ -13,8 +13,8 @@ from ...core.errors import DestroyedError, InvalidValueError
 from ...core.maths.rotations import quaternion_product
 from ..entities.table import Entity
 from ..entities.transform import Transform
-from .poses import chained, relative, split
-from .rapier import STILL, Link, Pose
+from .poses import compose, decompose, relative
+from .rapier import IDENTITY, ImpulseJoint, Pose
 
 if TYPE_CHECKING:
     from .body_record import BodyRecord
@@ -39,7 +39,7 @@ class JointRecord:
 
     joints: Joints
     ends: tuple[BodyRecord | None, BodyRecord]  # None is the world.
-    link: Link
+    link: ImpulseJoint
     frames: list[Pose]  # In the space of each end.
     owner: Entity | None = None  # The object with the rigid body constraint.
     breaking_force: float = math.inf
@@ -53,7 +53,7 @@ class JointRecord:
     def alive(self) -> bool:
         return self in self.joints.all and not self.joints.physics.context.graph.closed
 
-    def living_link(self) -> Link:
+    def live_joint(self) -> ImpulseJoint:
         if not self.alive:
             raise DestroyedError(f'The joint of "{self.name}" was removed, or has broken')
         return self.link
@@ -65,9 +65,9 @@ class JointRecord:
 
     def offset(self) -> Pose:
         """The second end's frame, in the first's."""
-        self.living_link()
+        self.live_joint()
         first, second = (
-            chained(split(end.transform)[0], frame) if end else frame
+            compose(decompose(end.transform)[0], frame) if end else frame
             for end, frame in zip(self.ends, self.frames, strict=True)
         )
         return relative(second, first)
@@ -96,7 +96,7 @@ class Joint:
     @property
     def force(self) -> float:
         """The greatest force or torque with which it held in the last tick."""
-        return self._record.living_link().force()
+        return self._record.live_joint().force()
 
     @property
     def breaking_force(self) -> float:
@@ -112,16 +112,16 @@ class Joint:
     def limit(self, axis: str, low: float, high: float) -> None:
         """A `low` above `high` frees the axis."""
         ends = self._number("low", low), self._number("high", high)
-        self._record.living_link().set_range(self._axis(axis), *ends)
+        self._record.live_joint().set_range(self._axis(axis), *ends)
 
     def motor(self, axis: str, speed: float, force: float) -> None:
         """Drive the axis at that speed, with at most that force."""
         speed, force = self._number("speed", speed), self._number("force", force, 0)
-        self._record.living_link().set_drive(self._free_axis(axis), speed, 0.0, _STIFF, force)
+        self._record.live_joint().set_drive(self._free_axis(axis), speed, 0.0, _STIFF, force)
 
     def spring(self, axis: str, stiffness: float, damping: float = 0.0) -> None:
         numbers = self._number("stiffness", stiffness, 0), self._number("damping", damping, 0)
-        self._record.living_link().set_drive(
+        self._record.live_joint().set_drive(
             self._free_axis(axis), 0.0, *numbers, _STRONG * any(numbers)
         )
 
@@ -140,7 +140,7 @@ class Joint:
         return self._axis(axis)
 
     def _is_locked(self, axis: str) -> bool:
-        return self._record.living_link().is_locked(self._axis(axis))
+        return self._record.live_joint().is_locked(self._axis(axis))
 
     def _number(self, name: str, value: Any, low: float = -math.inf) -> float:
         return checked_number(self._record.name, name, value, low)
@@ -164,19 +164,19 @@ class Joints:
         """`frame` is in the world. With no `first`, the joint holds to the world."""
         frames = []
         for end in (first, second):
-            pose = split(end.transform)[0] if end else STILL
+            pose = decompose(end.transform)[0] if end else IDENTITY
             frames.append(relative(frame, pose))
             if end:
-                end.rigid.teleport(pose)
+                end.body.teleport(pose)
                 self.physics.follow(end)
-        base = first.rigid if first else self.physics.simulation.ground
-        link = Link(base, second.rigid, (frames[0], frames[1]), locked)
+        base = first.body if first else self.physics.simulation.ground
+        link = ImpulseJoint(base, second.body, (frames[0], frames[1]), locked)
         link.set_collides(collides)
         self.all[joint := JointRecord(self, (first, second), link, frames)] = None
         return joint
 
-    def holds(self, entry: BodyRecord) -> bool:
-        return any(entry in joint.ends for joint in self.all)
+    def holds(self, record: BodyRecord) -> bool:
+        return any(record in joint.ends for joint in self.all)
 
     def expect(self, entities: list[Entity]) -> None:
         self._expected += [
@@ -209,18 +209,18 @@ class Joints:
     def _convert(self, entity: Entity, constraint: Any) -> None:
         context, kind = self.physics.context, constraint.type
         ends = [self._end(entity, each) for each in (constraint.object1, constraint.object2)]
-        is_needed = any(end and end.slot in self.physics.entries for end in ends)
+        is_needed = any(end and end.slot in self.physics.records for end in ends)
         is_template = any(end and not self._can_hold(end) for end in ends) or not is_needed
         if is_template and not self.physics.table.active[entity.slot]:
             return
-        first, second = (self._entry(end) if end and self._can_hold(end) else None for end in ends)
+        first, second = (self._record(end) if end and self._can_hold(end) else None for end in ends)
         if first is None or second is None or first is second:
             problem = "its rigid body constraint does not join two bodies that are in play"
             context.converted.report.add(
                 entity.definition.object, problem, "Choose both of its objects"
             )
             return
-        (position, turn), _ = split(Transform(context.table, entity))
+        (position, turn), _ = decompose(Transform(context.table, entity))
         turn = quaternion_product(turn, _X_TO_Z) if kind == "HINGE" else turn
         collides = not constraint.disable_collisions
         joint = self.add(first, second, (position, turn), KINDS.get(kind, ()), collides)
@@ -244,13 +244,13 @@ class Joints:
     def _can_hold(self, entity: Entity) -> bool:
         """As in Blender, a passive rigid body is an anchor even if it is hidden."""
         rigid = entity.definition.object.rigid_body
-        return entity.slot in self.physics.entries or bool(rigid and rigid.type == "PASSIVE")
+        return entity.slot in self.physics.records or bool(rigid and rigid.type == "PASSIVE")
 
-    def _entry(self, entity: Entity) -> BodyRecord:
-        entry = self.physics.entries.get(entity.slot) or self.physics.anchor(entity)
-        while entry.whole:
-            entry = entry.whole
-        return entry
+    def _record(self, entity: Entity) -> BodyRecord:
+        record = self.physics.records.get(entity.slot) or self.physics.anchor(entity)
+        while record.compound:
+            record = record.compound
+        return record
 
 
 def _copy_axes(joint: Joint, constraint: Any) -> None:

@@ -88,13 +88,13 @@ class LazyPhysics:
         if self.running:
             self.running.on_follows(entity)
 
-    def nudge(self, entry: BodyRecord, step: Triple) -> Triple:
+    def sweep_move(self, record: BodyRecord, step: Triple) -> Triple:
         """How far a body that logic is about to move by `step`, in the world, may go."""
         if self._nudges is None:
             from .swept_move import Nudges
 
             self._nudges = Nudges(self.start())
-        return self._nudges.allowed(entry, step)
+        return self._nudges.allowed(record, step)
 
     def vehicle_on(self, chassis: BodyRecord) -> Vehicle:
         from .vehicle import Vehicles
@@ -107,7 +107,7 @@ class LazyPhysics:
 
     def close(self) -> None:
         if self.running:
-            for entry in self.running.entries.values():
-                entry.listeners.clear()
-                entry.watchers.clear()
+            for record in self.running.records.values():
+                record.listeners.clear()
+                record.watchers.clear()
         self.running = self._nudges = self._vehicles = None

@@ -39,63 +39,63 @@ class Modes:
         """After a change of type, which decides whether a body turns."""
         self._crowd = None
 
-    def decide(self, entry: BodyRecord) -> None:
-        mode, rigid = self._builder.mode(entry), entry.rigid
-        can_wake = is_held(entry, mode) and not entry.carrier
-        keep(self._undecided, entry, can_wake or bool(entry.plan.switches))
-        if mode != entry.mode:
-            if entry.mode == "dynamic" and entry.is_suspended:
-                entry.kept_velocities = rigid.velocity(False), rigid.velocity(True)
-            self._set(entry, mode)
-            self._on_change(entry)
-            rigid.set_mode("kinematic" if mode == "walking" else mode)
-            if mode == "dynamic" and entry.kept_velocities:
-                rigid.set_velocity(entry.kept_velocities[0], False)
-                rigid.set_velocity(entry.kept_velocities[1], True)
-                entry.kept_velocities = None
-        if entry.settings.type != "CHARACTER":
-            entry.character = None
-        elif entry.character is None:
-            entry.character = self._new_character(entry)
+    def decide(self, record: BodyRecord) -> None:
+        mode, rigid = self._builder.mode(record), record.body
+        can_wake = is_held(record, mode) and not record.root_body
+        keep(self._undecided, record, can_wake or bool(record.plan.switches))
+        if mode != record.mode:
+            if record.mode == "dynamic" and record.is_suspended:
+                record.kept_velocities = rigid.velocity(False), rigid.velocity(True)
+            self._set(record, mode)
+            self._on_change(record)
+            rigid.set_mode("kinematic" if mode == "character" else mode)
+            if mode == "dynamic" and record.kept_velocities:
+                rigid.set_velocity(record.kept_velocities[0], False)
+                rigid.set_velocity(record.kept_velocities[1], True)
+                record.kept_velocities = None
+        if record.settings.type != "CHARACTER":
+            record.character = None
+        elif record.character is None:
+            record.character = self._new_character(record)
 
     def decide_the_undecided(self) -> None:
-        for entry in tuple(self._undecided):
-            self.decide(entry)
+        for record in tuple(self._undecided):
+            self.decide(record)
 
-    def note_moved(self, entry: BodyRecord, tick: int) -> None:
-        self._moved_at[entry], entry.has_moved = tick, True
-        if entry.mode != "kinematic":
-            self.decide(entry)
+    def note_moved(self, record: BodyRecord, tick: int) -> None:
+        self._moved_at[record], record.has_moved = tick, True
+        if record.mode != "kinematic":
+            self.decide(record)
 
     def rest_the_still(self, tick: int) -> None:
         """Rounding leaves a kinematic body some speed, which keeps all that touches it awake."""
         if tick % TICKS_TO_REST:
             return
-        for entry in [each for each, at in self._moved_at.items() if at < tick - TICKS_TO_REST]:
-            del self._moved_at[entry]
-            entry.has_moved = False
-            if entry.entity.alive:
-                self.decide(entry)
+        for record in [each for each, at in self._moved_at.items() if at < tick - TICKS_TO_REST]:
+            del self._moved_at[record]
+            record.has_moved = False
+            if record.entity.alive:
+                self.decide(record)
 
-    def remove(self, entry: BodyRecord) -> None:
-        self._set(entry, "fixed")
-        self._undecided.pop(entry, None)
+    def remove(self, record: BodyRecord) -> None:
+        self._set(record, "fixed")
+        self._undecided.pop(record, None)
 
-    def _set(self, entry: BodyRecord, mode: str) -> None:
-        keep(self._dynamic, entry, mode == "dynamic")
-        keep(self.walking, entry, mode == "walking")
-        if "dynamic" in (mode, entry.mode):
+    def _set(self, record: BodyRecord, mode: str) -> None:
+        keep(self._dynamic, record, mode == "dynamic")
+        keep(self.walking, record, mode == "character")
+        if "dynamic" in (mode, record.mode):
             self._crowd = None
-        entry.mode = mode
+        record.mode = mode
 
 
-def is_held(entry: BodyRecord, mode: str) -> bool:
+def is_held(record: BodyRecord, mode: str) -> bool:
     """Whether physics would move an object of its type, but does not in that mode."""
-    return mode in ("fixed", "kinematic") and entry.settings.type in SIMULATED
+    return mode in ("fixed", "kinematic") and record.settings.type in SIMULATED
 
 
-def keep(listed: dict[BodyRecord, None], entry: BodyRecord, is_in: bool) -> None:
+def keep(listed: dict[BodyRecord, None], record: BodyRecord, is_in: bool) -> None:
     if is_in:
-        listed[entry] = None
+        listed[record] = None
     else:
-        listed.pop(entry, None)
+        listed.pop(record, None)

@@ -12,8 +12,8 @@ from ...core.graph import SceneGraph
 from ...core.maths.vectors import lengths
 from .body_record import BodyRecord
 from .pose_sync import is_jump
-from .poses import chained
-from .rapier import bounds_of_solids
+from .poses import compose
+from .rapier import bounds_of_colliders
 
 _SHORTEST = 0.02  # Metres. A shorter step is not swept, however thin the shape.
 _ALIKE = 0.25  # The share of their length by which the first two steps of a flight may differ.
@@ -41,8 +41,8 @@ class Motions:
     next is like it: then it was the first of a flight, and is swept a tick late.
     """
 
-    def __init__(self, graph: SceneGraph, entries: Mapping[int, BodyRecord]) -> None:
-        self._graph, self._entries, self._serial, self._tick = graph, entries, 0, 0
+    def __init__(self, graph: SceneGraph, records: Mapping[int, BodyRecord]) -> None:
+        self._graph, self._records, self._serial, self._tick = graph, records, 0, 0
         self.fast: dict[int, None] = {}  # The slots that went far enough to skip over something.
         self.arrived: set[int] = set()  # By a teleport or a spawn.
         self.late: dict[int, Floats] = {}  # The steps of the last tick that proved to be moves.
@@ -60,23 +60,25 @@ class Motions:
         self._stepped_at: Ints = np.empty(0, np.int64)
         self._was_swept = np.empty(0, bool)
 
-    def note(self, entries: Iterable[BodyRecord]) -> None:
+    def note(self, records: Iterable[BodyRecord]) -> None:
         """They have new shapes."""
         nodes = self._graph.nodes
         if len(self._is_tracked) < len(nodes.alive):
             for name in _ARRAYS:
                 setattr(self, name, grown(getattr(self, name), len(nodes.alive)))
-        for entry in entries:
-            slot, solids = entry.entity.slot, entry.solids
-            if solids and not self._is_tracked[slot]:
-                middle = entry.geometry.bounds.mean(axis=0) if entry.geometry else np.zeros(3)
+        for record in records:
+            slot, colliders = record.entity.slot, record.colliders
+            if colliders and not self._is_tracked[slot]:
+                middle = record.geometry.bounds.mean(axis=0) if record.geometry else np.zeros(3)
                 self._middles[slot] = *middle, 1.0
                 self._places[slot] = nodes.world[slot, :3] @ self._middles[slot]
                 self._seen_at[slot], self._moved_at[slot] = self._tick + 1, -1
                 self._stepped_at[slot] = -1
-            self._is_tracked[slot], self._radii[slot] = bool(solids), np.nan
-            if solids:
-                self._clearances[slot] = max(min(each.half_width for each, _ in solids), _SHORTEST)
+            self._is_tracked[slot], self._radii[slot] = bool(colliders), np.nan
+            if colliders:
+                self._clearances[slot] = max(
+                    min(each.half_width for each, _ in colliders), _SHORTEST
+                )
 
     def forget(self, slot: int) -> None:
         if slot < len(self._is_tracked):
@@ -124,7 +126,7 @@ class Motions:
         # A body that is set somewhere is teleported, and so is a spawn that is put in place.
         is_new = self._seen_at[slots] == self._tick
         for row in np.flatnonzero(~(is_move | is_new | is_jump(length, 0.0))).tolist():
-            is_move[row] = self._entries[slots.item(row)].mode == "kinematic"
+            is_move[row] = self._records[slots.item(row)].mode == "kinematic"
         self._steps[slots], self._stepped_at[slots] = steps, self._tick
         self._was_swept[slots] = is_move
         self._ways[slots[is_move]], self._moved_at[slots[is_move]] = steps[is_move], self._tick
@@ -144,10 +146,10 @@ class Motions:
         self.fast |= dict.fromkeys(slots[lengths(ways) > self._clearances[slots]].tolist())
 
     def _measure(self, slot: int) -> None:
-        entry, halves = self._entries[slot], np.full(3, np.inf)  # Its pieces can be anywhere.
-        if entry.solids:
-            pose = entry.rigid.pose()
-            box = bounds_of_solids((solid, chained(pose, at)) for solid, at in entry.solids)
+        record, halves = self._records[slot], np.full(3, np.inf)  # Its pieces can be anywhere.
+        if record.colliders:
+            pose = record.body.pose()
+            box = bounds_of_colliders((solid, compose(pose, at)) for solid, at in record.colliders)
             halves = np.abs(box - self._places[slot]).max(axis=0)
         self._halves[slot], self._radii[slot] = halves, np.linalg.norm(halves)
 

@@ -9,8 +9,8 @@ from ...core.arrays import Floats, grown
 from ...core.graph import SceneGraph
 from ...core.spatial.oriented_boxes import transformed_boxes
 from .body_record import BodyRecord
-from .poses import split
-from .rapier import bounds_of_solids
+from .poses import decompose
+from .rapier import bounds_of_colliders
 
 # Metres. The margin holds what is not foreseen: a step down, a small move by logic, a
 # sudden push. With more slack a box is renewed less often, but holds more.
@@ -19,12 +19,14 @@ _OUTWARD = np.array([[-1.0], [1.0]])
 
 
 class Neighbourhoods:
-    def __init__(self, graph: SceneGraph, entries: dict[int, BodyRecord]) -> None:
-        self._graph, self._entries, self._serial = graph, entries, 0
-        self._changed = dict.fromkeys(entries)
+    def __init__(self, graph: SceneGraph, records: dict[int, BodyRecord]) -> None:
+        self._graph, self._records, self._serial = graph, records, 0
+        self._changed = dict.fromkeys(records)
         # By slot.
         self.has_one = np.empty(0, bool)
-        self._bounds: Floats = np.empty((0, 2, 3))  # Of its solids, which have its scale built in.
+        self._bounds: Floats = np.empty(
+            (0, 2, 3)
+        )  # Of its colliders, which have its scale built in.
         self._unstretch: Floats = np.empty((0, 3, 3))
         self.boxes: Floats = np.empty((0, 2, 3))  # In the world.
 
@@ -51,36 +53,36 @@ class Neighbourhoods:
         matrices = nodes.world[slots]
         matrices[:, :3, :3] = matrices[:, :3, :3] @ self._unstretch[slots]
         needed = transformed_boxes(matrices, self._bounds[slots]) + _OUTWARD * _MARGIN
-        steps = np.reshape([_step(self._entries[slot], dt) for slot in slots.tolist()], (-1, 3))
+        steps = np.reshape([_step(self._records[slot], dt) for slot in slots.tolist()], (-1, 3))
         needed += np.stack((steps.clip(max=0.0), steps.clip(min=0.0)), axis=1)
         is_new = ((needed - self.boxes[slots]) * _OUTWARD > 0.0).any(axis=(1, 2))
         self.boxes[slots[is_new]] = needed[is_new] + _OUTWARD * _SLACK
         return [*slots[is_new].tolist(), *(slot for slot in gone if not self.has_one[slot])]
 
     def _fit(self, slot: int) -> None:
-        entry = self._entries.get(slot)
-        self.has_one[slot] = bool(entry and entry.solids and _meets_static(entry))
-        if entry and self.has_one[slot]:
-            points = np.array([*bounds_of_solids(entry.solids), *entry.wheel_reach])
+        record = self._records.get(slot)
+        self.has_one[slot] = bool(record and record.colliders and _meets_static(record))
+        if record and self.has_one[slot]:
+            points = np.array([*bounds_of_colliders(record.colliders), *record.wheel_reach])
             self._bounds[slot] = points.min(axis=0), points.max(axis=0)
-            self._unstretch[slot] = np.linalg.pinv(split(entry.transform)[1])
+            self._unstretch[slot] = np.linalg.pinv(decompose(record.transform)[1])
             self.boxes[slot] = -_OUTWARD * np.inf
 
 
-def _meets_static(entry: BodyRecord) -> bool:
-    own = entry.settings
-    if entry.is_ghost:
-        return entry.mode == "dynamic"
-    return own.senses_static if own.type == "SENSOR" else own.type != "STATIC" or entry.is_heard
+def _meets_static(record: BodyRecord) -> bool:
+    own = record.settings
+    if record.is_ghost:
+        return record.mode == "dynamic"
+    return own.senses_static if own.type == "SENSOR" else own.type != "STATIC" or record.is_heard
 
 
-def _step(entry: BodyRecord, dt: float) -> Any:
+def _step(record: BodyRecord, dt: float) -> Any:
     """From where its object is to the other end of this tick's move."""
-    if entry.trail is not None and entry.is_permeable:
-        return entry.trail
-    if entry.mode == "walking" and entry.character:
-        return entry.character.intent() * dt
-    if entry.mode == "dynamic":
-        x, y, z = entry.rigid.velocity(False)
+    if record.trail is not None and record.is_trigger:
+        return record.trail
+    if record.mode == "character" and record.character:
+        return record.character.intent() * dt
+    if record.mode == "dynamic":
+        x, y, z = record.body.velocity(False)
         return x * dt, y * dt, z * dt
-    return np.subtract(entry.rigid.pose()[0], entry.transform.world_position())
+    return np.subtract(record.body.pose()[0], record.transform.world_position())

@@ -18,14 +18,14 @@ from .body_record import BodyRecord
 from .builder import Builder
 from .character_controller import CharacterController
 from .contact_events import ContactEvents
-from .contacts import touches
+from .contacts import contacts_of
 from .context import PhysicsContext
 from .instancers import Instancers
 from .joints import Joints
 from .modes import Modes, is_held, keep
 from .pose_sync import PoseSync
-from .poses import gap_between, split
-from .rapier import Pose, Rigid, Simulation, Touch
+from .poses import decompose, gap_between
+from .rapier import Contact, Pose, RigidBody, Simulation
 from .replacements import Replacements
 from .sensor_sweeps import Crossings
 
@@ -45,13 +45,13 @@ class Physics(EntityController):
         self.simulation = Simulation(
             (self._time_scale or 1.0) / clock.rate, max(substeps, _FEWEST_SUBSTEPS)
         )
-        self.entries: dict[int, BodyRecord] = {}  # By slot.
-        self.builder = Builder(context, self.entries)
-        self._pose_sync = PoseSync(context.graph, self.entries)
-        self._contact_events = ContactEvents(self.simulation, self.entries)
+        self.records: dict[int, BodyRecord] = {}  # By slot.
+        self.builder = Builder(context, self.records)
+        self._pose_sync = PoseSync(context.graph, self.records)
+        self._contact_events = ContactEvents(self.simulation, self.records)
         self._modes = Modes(
             self.builder,
-            lambda entry: CharacterController(self, entry),
+            lambda record: CharacterController(self, record),
             self._contact_events.on_mode,
         )
         self.instancers, self.crossings = Instancers(self), Crossings(self)
@@ -61,7 +61,7 @@ class Physics(EntityController):
         self._plans: dict[ObjectDef, BodyPlan] = {}
         self._waiting: dict[
             Entity, BodyRecord | None
-        ] = {}  # With the entry that each is a copy of.
+        ] = {}  # With the record that each is a copy of.
         self._stale: dict[BodyRecord, None] = {}
         self._own_gravity: dict[BodyRecord, None] = {}
         self._moment = 0.0  # The `when` of the touch that is being told.
@@ -74,10 +74,10 @@ class Physics(EntityController):
         self.gravity = gravity
         self.simulation.set_gravity(gravity)
 
-    def set_own_gravity(self, entry: BodyRecord, gravity: Triple | None) -> None:
-        entry.gravity = gravity
-        entry.rigid.set_gravity_share(entry.gravity_share())
-        keep(self._own_gravity, entry, gravity is not None and any(gravity))
+    def set_own_gravity(self, record: BodyRecord, gravity: Triple | None) -> None:
+        record.gravity = gravity
+        record.body.set_gravity_share(record.gravity_share())
+        keep(self._own_gravity, record, gravity is not None and any(gravity))
 
     def enter(self, entities: list[Entity]) -> None:
         """They get their bodies when those are first needed, by when logic has placed them."""
@@ -87,91 +87,91 @@ class Physics(EntityController):
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
         for original, copy in zip(self.table.of(originals), self.table.of(copies), strict=True):
             if self.table.active[copy.slot]:
-                self._waiting[copy] = self.entries.get(original.slot) or self._waiting.get(original)
+                self._waiting[copy] = self.records.get(original.slot) or self._waiting.get(original)
         self.joints.expect(self.table.of(copies))
 
     def leave(self, entities: list[Entity]) -> None:
-        gone = [self.entries.pop(entity.slot) for entity in entities if entity.slot in self.entries]
+        gone = [self.records.pop(entity.slot) for entity in entities if entity.slot in self.records]
         self.joints.leave(entities)
         for entity in entities:
             self._waiting.pop(entity, None)
-        self._relate([rider for entry in gone for rider in entry.riders if rider.entity.alive])
-        for entry in gone:
-            if entry.carrier:
-                del entry.carrier.riders[entry]
-            self._pose_sync.forget(entry.entity.slot)
-            self._modes.remove(entry)
-            self._contact_events.remove(entry)
-            self.instancers.forget(entry)
-            self.crossings.forget(entry)
-            self.replacements.forget(entry)
+        self._relate([rider for record in gone for rider in record.riders if rider.entity.alive])
+        for record in gone:
+            if record.root_body:
+                del record.root_body.riders[record]
+            self._pose_sync.forget(record.entity.slot)
+            self._modes.remove(record)
+            self._contact_events.remove(record)
+            self.instancers.forget(record)
+            self.crossings.forget(record)
+            self.replacements.forget(record)
             for listed in (self._stale, self._own_gravity, self.pushed):
-                listed.pop(entry, None)
-            if entry.whole and entry.whole.entity.alive:
-                self._stale[entry.whole] = None
-            entry.listeners.clear()
-            entry.rigid.remove()
+                listed.pop(record, None)
+            if record.compound and record.compound.entity.alive:
+                self._stale[record.compound] = None
+            record.listeners.clear()
+            record.body.remove()
 
     def find(self, entity: Entity) -> BodyRecord | None:
         """Up to date with what logic has just done to it. What has never collided has none."""
         if self._waiting or self._link_serial != self._graph.link_serial:
             self.catch_up()
-        return self.entries.get(entity.slot)
+        return self.records.get(entity.slot)
 
-    def entry_of(self, entity: Entity) -> BodyRecord:
+    def record_of(self, entity: Entity) -> BodyRecord:
         """Any active object can have one."""
         if self.find(entity) is None:
             self.changed(self._add(entity, None))
-        return self.entries[entity.slot]
+        return self.records[entity.slot]
 
-    def changed(self, entry: BodyRecord) -> None:
+    def changed(self, record: BodyRecord) -> None:
         """After a change to its type, shape, mass or suspension, which affects what it carries."""
         self._graph.update()
-        self._stale[entry] = None
+        self._stale[record] = None
         self._modes.forget_crowd()
-        self._relate([*self.entries_from(entry.entity.slot), *entry.riders])
+        self._relate([*self.records_under(record.entity.slot), *record.riders])
         self._rebuild_stale()
 
     def suspend(
-        self, entry: BodyRecord, is_suspended: bool, is_ghost: bool, is_absent: bool = False
+        self, record: BodyRecord, is_suspended: bool, is_ghost: bool, is_absent: bool = False
     ) -> None:
         """Suspend a body, or restore it. An absent one has no shape meanwhile."""
         state = is_suspended, is_ghost, is_absent
-        if (entry.is_suspended, entry.is_ghost_while_suspended, entry.is_absent) != state:
-            entry.is_suspended, entry.is_ghost_while_suspended, entry.is_absent = state
-            self.changed(entry)
+        if (record.is_suspended, record.is_ghost_while_suspended, record.is_absent) != state:
+            record.is_suspended, record.is_ghost_while_suspended, record.is_absent = state
+            self.changed(record)
 
-    def place(self, entry: BodyRecord) -> None:
+    def place(self, record: BodyRecord) -> None:
         """Tell Rapier where one body is, since logic may have moved it after the last step."""
-        transform = entry.transform
-        if has_frame(self._graph.nodes, entry.entity.slot):
-            entry.rigid.teleport(self._pose_sync.pose_of(entry))
+        transform = record.transform
+        if has_frame(self._graph.nodes, record.entity.slot):
+            record.body.teleport(self._pose_sync.pose_of(record))
         else:
-            entry.rigid.teleport((transform.world_position(), transform.world_turn()))
+            record.body.teleport((transform.world_position(), transform.world_turn()))
 
     def on_follows(self, entity: Entity) -> None:
-        self._relate(self.entries_from(entity.slot))
+        self._relate(self.records_under(entity.slot))
 
     def anchor(self, entity: Entity) -> BodyRecord:
         """For a hidden object that a joint holds to: a body with no shape."""
-        entry = self._add(entity, None)
-        entry.is_suspended = entry.is_absent = not self.table.active[entity.slot]
+        record = self._add(entity, None)
+        record.is_suspended = record.is_absent = not self.table.active[entity.slot]
         self._rebuild_stale()
-        return entry
+        return record
 
-    def listen(self, entry: BodyRecord) -> None:
-        self._contact_events.add(entry)
-        if not entry.is_heard:
-            entry.is_heard = True
-            self.instancers.on_reach_changed(entry)
-            self.builder.tune(entry)
+    def report_contacts(self, record: BodyRecord) -> None:
+        self._contact_events.add(record)
+        if not record.is_heard:
+            record.is_heard = True
+            self.instancers.on_reach_changed(record)
+            self.builder.apply_settings(record)
 
     def on_groups(self, entity: Entity) -> None:
-        if entry := self.entries.get(entity.slot):
-            self.builder.tune(entry)
+        if record := self.records.get(entity.slot):
+            self.builder.apply_settings(record)
 
-    def touches(self, entry: BodyRecord) -> dict[BodyRecord, Touch]:
-        return touches(entry, self.entries, self._modes.walking)
+    def contacts_of(self, record: BodyRecord) -> dict[BodyRecord, Contact]:
+        return contacts_of(record, self.records, self._modes.walking)
 
     def catch_up(self) -> None:
         """Tell Rapier of all that has happened in the graph."""
@@ -181,14 +181,14 @@ class Physics(EntityController):
         fresh = self._admit()
         if self._link_serial != graph.link_serial:
             self._link_serial = graph.link_serial
-            self._relate(map(self.entries.__getitem__, recomputed.tolist()))
-        for entry, pose, has_jumped in self._pose_sync.moves(recomputed, self.context.clock.tick):
-            self._move(entry, pose, has_jumped)
+            self._relate(map(self.records.__getitem__, recomputed.tolist()))
+        for record, pose, has_jumped in self._pose_sync.moves(recomputed, self.context.clock.tick):
+            self._move(record, pose, has_jumped)
         self._rebuild_stale()
         self._modes.decide_the_undecided()
         self.joints.enter()
-        for entry in fresh:
-            self._begin(entry)
+        for record in fresh:
+            self._begin(record)
 
     def update(self, dt: float) -> None:
         self.catch_up()
@@ -196,19 +196,19 @@ class Physics(EntityController):
         self._modes.rest_the_still(self.context.clock.tick)
         if not self._time_scale:
             return
-        for entry in self._own_gravity:
-            x, y, z = (each * entry.settings.mass for each in entry.gravity or _NO_PULL)
-            entry.rigid.add_weight((x, y, z))
-            self.pushed[entry] = None
+        for record in self._own_gravity:
+            x, y, z = (each * record.settings.mass for each in record.gravity or _NO_PULL)
+            record.body.add_weight((x, y, z))
+            self.pushed[record] = None
         for prepare in self.before_step:
             prepare(self.simulation.dt)
         self.crossings.before_step()
         self.instancers.update(self._modes.walking)
         self.joints.before_step()
         for slot in self.simulation.step():
-            self._rescue(self.entries[slot])
+            self._rescue(self.records[slot])
         while self.pushed:
-            self.pushed.popitem()[0].rigid.end_forces()
+            self.pushed.popitem()[0].body.end_forces()
         self.joints.after_step()
         self.crossings.after_step(self._write_back())
         self._tell_all(self._contact_events.after_step(self._modes.walking, self.crossings.crossed))
@@ -217,20 +217,20 @@ class Physics(EntityController):
         """It lives until the tick is over. If a touch has ended it, it has no later one."""
         self._ended_at.setdefault(entity, self._moment)
 
-    def _tell_all(self, heard: list[tuple[BodyRecord, BodyRecord, Touch]]) -> None:
+    def _tell_all(self, heard: list[tuple[BodyRecord, BodyRecord, Contact]]) -> None:
         ended_at = self._ended_at
         ended_at.clear()
-        for entry, other, touch in heard:
+        for record, other, touch in heard:
             self._moment = when = touch.when
-            if ended_at and any(ended_at.get(each.entity, when) < when for each in (entry, other)):
+            if ended_at and any(ended_at.get(each.entity, when) < when for each in (record, other)):
                 continue
-            if entry.on_contact and not self._graph.closed:
-                entry.on_contact(entry, other, touch)
+            if record.on_contact and not self._graph.closed:
+                record.on_contact(record, other, touch)
 
-    def entries_from(self, top: int) -> list[BodyRecord]:
+    def records_under(self, top: int) -> list[BodyRecord]:
         """Of that slot and all below it."""
         below = links.subtree(self._graph.nodes, top).tolist()
-        return [self.entries[slot] for slot in below if slot in self.entries]
+        return [self.records[slot] for slot in below if slot in self.records]
 
     def _write_back(self) -> Ints:
         """Returns the slots that physics has moved."""
@@ -282,73 +282,78 @@ class Physics(EntityController):
         own, is_implied = (
             (like.settings, like.is_implied) if like else (plan.settings, plan.is_implied)
         )
-        rigid = Rigid(self.simulation, entity.slot)
-        entry = self.entries[entity.slot] = BodyRecord(
+        rigid = RigidBody(self.simulation, entity.slot)
+        record = self.records[entity.slot] = BodyRecord(
             entity, transform, plan, own, rigid, is_implied
         )
         if like and like.has_other_mesh:
-            entry.geometry, entry.has_other_mesh = like.geometry, True
-        self._stale[entry] = None
-        return entry
+            record.geometry, record.has_other_mesh = like.geometry, True
+        self._stale[record] = None
+        return record
 
-    def _begin(self, entry: BodyRecord) -> None:
-        if entry.mode == "dynamic" and entry.plan.starts_asleep:
-            entry.rigid.sleep()
-        is_blenders = can_be_grouped(entry.entity.definition)
-        if is_blenders and is_held(entry, entry.mode) and entry.solids and not entry.plan.switches:
+    def _begin(self, record: BodyRecord) -> None:
+        if record.mode == "dynamic" and record.plan.starts_asleep:
+            record.body.sleep()
+        is_blenders = can_be_grouped(record.entity.definition)
+        if (
+            is_blenders
+            and is_held(record, record.mode)
+            and record.colliders
+            and not record.plan.switches
+        ):
             problem = (
                 "its rigid body is animated or its parent can move it, so it pushes others and "
                 "does not fall"
             )
-            self.builder.report(entry, problem, "Clear its parent or keys, or tick Animated")
+            self.builder.report(record, problem, "Clear its parent or keys, or tick Animated")
 
-    def _relate(self, entries: Iterable[BodyRecord]) -> None:
+    def _relate(self, records: Iterable[BodyRecord]) -> None:
         carriers: dict[int, BodyRecord | None] = {}
-        for entry in entries:
-            before = entry.whole
-            if self.builder.relate(entry, carriers):
-                self._stale[entry] = None
-            if before is not entry.whole or entry in self._stale:
-                wholes = (each for each in (before, entry.whole) if each and each.entity.alive)
+        for record in records:
+            before = record.compound
+            if self.builder.relate(record, carriers):
+                self._stale[record] = None
+            if before is not record.compound or record in self._stale:
+                wholes = (each for each in (before, record.compound) if each and each.entity.alive)
                 self._stale |= dict.fromkeys(wholes)
-            if entry not in self._stale:
-                self._modes.decide(entry)
+            if record not in self._stale:
+                self._modes.decide(record)
 
-    def _move(self, entry: BodyRecord, pose: Pose | None, has_jumped: bool) -> None:
-        if pose and entry.carrier and gap_between(pose, entry.rigid.pose()) < _TREMOR:
+    def _move(self, record: BodyRecord, pose: Pose | None, has_jumped: bool) -> None:
+        if pose and record.root_body and gap_between(pose, record.body.pose()) < _TREMOR:
             return
-        self.builder.grouping.note_moved(entry)
-        self._modes.note_moved(entry, self.context.clock.tick)
+        self.builder.parenting.note_moved(record)
+        self._modes.note_moved(record, self.context.clock.tick)
         if pose is None:
-            self._stale[entry] = None
-        elif entry.mode == "kinematic" and not has_jumped:
-            entry.rigid.glide_to(pose)
+            self._stale[record] = None
+        elif record.mode == "kinematic" and not has_jumped:
+            record.body.glide_to(pose)
         else:
-            entry.rigid.teleport(pose)
+            record.body.teleport(pose)
 
     def _rebuild_stale(self) -> None:
         if self._stale:
             self.builder.read_geometry(self._stale)
         while self._stale:
-            entry = next(iter(self._stale))
-            del self._stale[entry]
-            if entry.whole:
-                self._stale[entry.whole] = None
-            pose, stretch = split(entry.transform)
-            entry.rigid.teleport(pose)
-            self.instancers.note(entry)
-            self.builder.reshape(entry, pose, stretch)
-            self._pose_sync.note(entry.entity.slot, stretch)
-            self.crossings.note(entry)
-            self.follow(entry, entry.is_solid or self.joints.holds(entry))
-            self._modes.decide(entry)
+            record = next(iter(self._stale))
+            del self._stale[record]
+            if record.compound:
+                self._stale[record.compound] = None
+            pose, stretch = decompose(record.transform)
+            record.body.teleport(pose)
+            self.instancers.note(record)
+            self.builder.reshape(record, pose, stretch)
+            self._pose_sync.note(record.entity.slot, stretch)
+            self.crossings.note(record)
+            self.follow(record, record.is_collidable or self.joints.holds(record))
+            self._modes.decide(record)
 
-    def follow(self, entry: BodyRecord, is_followed: bool = True) -> None:
-        self._pose_sync.is_followed[entry.entity.slot] = is_followed
+    def follow(self, record: BodyRecord, is_followed: bool = True) -> None:
+        self._pose_sync.is_followed[record.entity.slot] = is_followed
 
-    def _rescue(self, entry: BodyRecord) -> None:
+    def _rescue(self, record: BodyRecord) -> None:
         problem = "its motion became infinite, so it was stopped where it last was"
-        self.builder.report(entry, problem, "Use smaller forces and less extreme masses")
-        entry.is_suspended = True
-        self.changed(entry)
-        entry.kept_velocities = None
+        self.builder.report(record, problem, "Use smaller forces and less extreme masses")
+        record.is_suspended = True
+        self.changed(record)
+        record.kept_velocities = None

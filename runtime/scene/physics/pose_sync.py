@@ -30,15 +30,15 @@ def is_jump(stride: Any, before: Any) -> Any:
 class Crowd:
     """The dynamic bodies, listed for as long as they stay the same."""
 
-    def __init__(self, entries: Collection[BodyRecord]) -> None:
-        self.poses = PoseReader([each.rigid for each in entries])
-        self.slots = np.array([each.entity.slot for each in entries], np.intp)
-        self.turns = np.array([each.settings.type == "RIGID_BODY" for each in entries], bool)
+    def __init__(self, records: Collection[BodyRecord]) -> None:
+        self.poses = PoseReader([each.body for each in records])
+        self.slots = np.array([each.entity.slot for each in records], np.intp)
+        self.turns = np.array([each.settings.type == "RIGID_BODY" for each in records], bool)
 
 
 class PoseSync:
-    def __init__(self, graph: SceneGraph, entries: dict[int, BodyRecord]) -> None:
-        self._graph, self._entries, self._serial = graph, entries, 0
+    def __init__(self, graph: SceneGraph, records: dict[int, BodyRecord]) -> None:
+        self._graph, self._records, self._serial = graph, records, 0
         # By slot.
         self.is_known = np.empty(0, bool)
         self.is_followed = np.empty(0, bool)  # Rapier has a use for its pose.
@@ -76,10 +76,10 @@ class PoseSync:
         if slot < len(self.is_known):
             self.is_known[slot] = self.is_followed[slot] = False
 
-    def pose_of(self, entry: BodyRecord) -> Pose:
+    def pose_of(self, record: BodyRecord) -> Pose:
         """Where its object is now, for the shape that Rapier has."""
-        world = np.reshape(entry.transform.world_matrix(), (3, 4))
-        turn = quaternions_of((world[:, :3] @ self._unstretch[entry.entity.slot])[None])[0]
+        world = np.reshape(record.transform.world_matrix(), (3, 4))
+        turn = quaternions_of((world[:, :3] @ self._unstretch[record.entity.slot])[None])[0]
         return world[:, 3].tolist(), turn.tolist()
 
     def recomputed(self) -> Ints:
@@ -110,7 +110,7 @@ class PoseSync:
         poses = zip(worlds[:, :, 3].tolist(), quaternions_of(turns).tolist(), strict=True)
         rows = zip(slots.tolist(), poses, is_rigid.tolist(), jumps.tolist(), strict=True)
         for slot, pose, is_same_shape, has_jumped in rows:
-            yield self._entries[slot], pose if is_same_shape else None, has_jumped
+            yield self._records[slot], pose if is_same_shape else None, has_jumped
 
     def write(self, crowd: Crowd) -> Ints:
         """Give the objects of those that are awake their poses. `settle` must follow."""
@@ -139,7 +139,7 @@ class PoseSync:
         nodes.channels[slots] = channels
         self._graph.schedule(slots)
         for row in np.flatnonzero(turns & has_delta).tolist():
-            transform = self._entries[slots.item(row)].transform
+            transform = self._records[slots.item(row)].transform
             transform.set_local_turn(tuple(quaternions[row].tolist()))
         return slots
 

@@ -14,7 +14,7 @@ from .rapier import Pose
 _ALIGNED = 1e-6
 
 
-def split(transform: Transform) -> tuple[Pose, Floats]:
+def decompose(transform: Transform) -> tuple[Pose, Floats]:
     """Its pose, and the scale, mirror and shear (3, 3) that are left for its shape."""
     world, turn = transform.world_matrix(), transform.world_turn()
     axes = np.reshape(world, (3, 4))[:, :3]
@@ -32,7 +32,7 @@ def placed(pose: Pose, point: Triple) -> Triple:
     return x + u, y + v, z + w
 
 
-def chained(outer: Pose, inner: Pose) -> Pose:
+def compose(outer: Pose, inner: Pose) -> Pose:
     return placed(outer, inner[0]), quaternion_product(outer[1], inner[1])
 
 

@@ -12,7 +12,7 @@ from ...core.maths.vectors import lengths
 from .body_record import BodyRecord
 from .modes import keep
 from .motions import Motions, Paths
-from .rapier import Caster, Touch
+from .rapier import Caster, Contact
 
 if TYPE_CHECKING:
     from .physics import Physics
@@ -32,25 +32,25 @@ class Crossings:
     """A scene with no sensor or ghost pays nothing."""
 
     def __init__(self, physics: Physics) -> None:
-        self._physics, self._entries = physics, physics.entries
+        self._physics, self._records = physics, physics.records
         self._permeable: dict[BodyRecord, None] = {}
         self._motions: Motions | None = None
         self._trailing: list[BodyRecord] = []
         self.crossed: dict[BodyRecord, None] = {}  # Those that have crossings from the last step.
 
-    def note(self, entry: BodyRecord) -> None:
+    def note(self, record: BodyRecord) -> None:
         """After its shape has been made again."""
-        keep(self._permeable, entry, entry.is_permeable and entry.is_solid)
+        keep(self._permeable, record, record.is_trigger and record.is_collidable)
         if self._motions:
-            self._motions.note([entry])
+            self._motions.note([record])
         elif self._permeable:
-            self._motions = Motions(self._physics.context.graph, self._entries)
-            self._motions.note(self._entries.values())
+            self._motions = Motions(self._physics.context.graph, self._records)
+            self._motions.note(self._records.values())
 
-    def forget(self, entry: BodyRecord) -> None:
-        self._permeable.pop(entry, None)
+    def forget(self, record: BodyRecord) -> None:
+        self._permeable.pop(record, None)
         if self._motions:
-            self._motions.forget(entry.entity.slot)
+            self._motions.forget(record.entity.slot)
 
     def before_step(self) -> None:
         if not (motions := self._motions):
@@ -59,8 +59,8 @@ class Crossings:
             self._trailing.pop().trail = None
         motions.before_step()
         for slot in motions.fast:
-            self._trailing.append(entry := self._entries[slot])
-            entry.trail = self._legs(motions, slot)[0].start
+            self._trailing.append(record := self._records[slot])
+            record.trail = self._legs(motions, slot)[0].start
 
     def after_step(self, moved: Ints) -> None:
         while self.crossed:
@@ -83,14 +83,14 @@ class Crossings:
             if slot != sensor:
                 near[sensor].append(int(slot))
         for slot, others in near.items():
-            entry = self._entries[slot]
-            for touch in self._sweep(motions, entry, others):
-                self._add(entry, self._entries[touch.other], touch)
+            record = self._records[slot]
+            for touch in self._sweep(motions, record, others):
+                self._add(record, self._records[touch.other], touch)
 
-    def _sweep(self, motions: Motions, entry: BodyRecord, near: list[int]) -> Iterator[Touch]:
+    def _sweep(self, motions: Motions, record: BodyRecord, near: list[int]) -> Iterator[Contact]:
         """`near` are the slots of other fast things that it may have met."""
-        slot, groups = entry.entity.slot, self._physics.builder.groups(entry)
-        caster = Caster(entry.rigid, entry.solids, groups, entry.is_permeable)
+        slot, groups = record.entity.slot, self._physics.builder.groups(record)
+        caster = Caster(record.body, record.colliders, groups, record.is_trigger)
         for leg in self._legs(motions, slot):
             moving = list(near)
             found = []
@@ -106,11 +106,11 @@ class Crossings:
                     found = [each for each in found if each.when]
             yield from (each._replace(when=leg.begins + each.when) for each in found)
 
-    def _meet(self, motions: Motions, caster: Caster, leg: _Leg, slot: int) -> Touch | None:
+    def _meet(self, motions: Motions, caster: Caster, leg: _Leg, slot: int) -> Contact | None:
         """With something that moved too, as that saw it."""
-        way, other = _way_of(motions, slot), self._entries[slot]
+        way, other = _way_of(motions, slot), self._records[slot]
         # Rapier's queries have a character where it was before it walked.
-        lag = other.rigid.lag() if other.mode == "walking" else _NO_WAY
+        lag = other.body.lag() if other.mode == "character" else _NO_WAY
         start = leg.start - way * leg.begins - lag
         if touch := caster.one(start.tolist(), (leg.way - way).tolist(), slot):
             x, y, z = (way * (leg.begins + touch.when) + touch.point + lag).tolist()
@@ -124,13 +124,13 @@ class Crossings:
             legs.insert(0, _Leg(-way - late, late, -2.0))
         return legs
 
-    def _add(self, entry: BodyRecord, other: BodyRecord, touch: Touch) -> None:
-        if other in entry.crossings and entry.crossings[other].when <= touch.when:
+    def _add(self, record: BodyRecord, other: BodyRecord, touch: Contact) -> None:
+        if other in record.crossings and record.crossings[other].when <= touch.when:
             return
         x, y, z = touch.normal
-        entry.crossings[other] = touch
-        other.crossings[entry] = touch._replace(other=entry.entity.slot, normal=(-x, -y, -z))
-        self.crossed[entry] = self.crossed[other] = None
+        record.crossings[other] = touch
+        other.crossings[record] = touch._replace(other=record.entity.slot, normal=(-x, -y, -z))
+        self.crossed[record] = self.crossed[other] = None
 
 
 def _way_of(motions: Motions, slot: int) -> Floats:

@@ -10,9 +10,9 @@ import numpy as np
 from ...blend.convert.bodies import SIMULATED
 from ...blend.convert.geometry import Geometry
 from ...core.arrays import Floats, Ints
-from .pieces import as_one_mesh
-from .poses import chained
-from .rapier import STILL, Part, Solid
+from .poses import compose
+from .rapier import IDENTITY, Shape, ShapeDesc
+from .sub_shapes import as_one_mesh
 
 # Half the thickness that is given to something flat, in metres.
 _THINNEST = 0.001
@@ -32,8 +32,8 @@ _ROUND = ("SPHERE", "CAPSULE", "CYLINDER", "CONE")
 
 
 class Fitted(NamedTuple):
-    solid: Solid | None
-    filled: Solid | None = None  # What holds its mass, if `solid` does not.
+    solid: Shape | None
+    filled: Shape | None = None  # What holds its mass, if `solid` does not.
     problem: str = ""
 
 
@@ -85,9 +85,9 @@ def _fit_body(kind: str, geometry: Geometry, stretch: Floats) -> Fitted:
     return _fit(kind, geometry, stretch, _HAIR)._replace(filled=whole.solid)
 
 
-def _fills(geometry: Geometry, stretch: Floats, hull: Solid) -> bool:
+def _fills(geometry: Geometry, stretch: Floats, hull: Shape) -> bool:
     """Whether its mesh is the surface of that hull, with no dent and no opening."""
-    if hull.part.kind != "convex_hull" or not len(geometry.triangles):
+    if hull.desc.kind != "convex_hull" or not len(geometry.triangles):
         return False
     own = _area_and_volume(geometry.vertices @ stretch.T, geometry.triangles)
     return bool(np.allclose(own, _area_and_volume(*hull.hull()), rtol=_SAME_SIZE, atol=0.0))
@@ -124,53 +124,53 @@ def _fit(kind: str, geometry: Geometry, stretch: Floats, inset: float = 0.0) -> 
     if kind == "MESH" and has_mesh and not is_flat:  # Parallel triangles pass through each other.
         triangles = geometry.triangles[:, :: -1 if np.linalg.det(stretch) < 0.0 else 1]
         size = points.astype(np.float32), np.ascontiguousarray(triangles, np.uint32)
-        return Fitted(Solid(Part("trimesh", size)), problem=problem)
+        return Fitted(Shape(ShapeDesc("trimesh", size)), problem=problem)
 
     half = extent * lengths / 2
     is_square = np.abs(stretch - np.diag(np.diag(stretch))).max() <= 1e-5 * lengths.max()
     if kind == "BOX" and not is_square:
         return Fitted(_hull(corners)[0], problem=problem)
     if kind == "BOX" or (kind in _ROUND and half.min() > _NO_SIZE):
-        return Fitted(Solid(_primitive(kind, half, centre, stretch[2, 2] < 0.0)), problem=problem)
+        return Fitted(Shape(_primitive(kind, half, centre, stretch[2, 2] < 0.0)), problem=problem)
     solid, is_flat = _hull(points)
     flat = f"it is flat, so its {kind.lower().replace('_', ' ')} is a thin plate" * is_flat
     return Fitted(solid, problem=problem or flat)
 
 
-def _primitive(kind: str, half: Floats, centre: Floats, is_upside_down: bool) -> Part:
+def _primitive(kind: str, half: Floats, centre: Floats, is_upside_down: bool) -> ShapeDesc:
     """As Blender sizes them, but about the middle of the bounds and not about the origin."""
     (x, y, z), (u, v, w) = np.maximum(half, _THINNEST).tolist(), centre.tolist()
-    radius, place = max(x, y), ((u, v, w), STILL[1])
+    radius, place = max(x, y), ((u, v, w), IDENTITY[1])
     if kind == "BOX":
-        return Part("cuboid", (x, y, z), place)
+        return ShapeDesc("cuboid", (x, y, z), place)
     if kind == "SPHERE" or (kind == "CAPSULE" and z <= radius):
-        return Part("ball", (max(radius, z),), place)
+        return ShapeDesc("ball", (max(radius, z),), place)
     if kind == "CAPSULE":
-        return Part("capsule_z", (z - radius, radius), place)
+        return ShapeDesc("capsule_z", (z - radius, radius), place)
     root = math.sqrt(0.5)
     upright = root, -root if is_upside_down else root, 0.0, 0.0
-    return Part(kind.lower(), (z, radius), (place[0], upright))
+    return ShapeDesc(kind.lower(), (z, radius), (place[0], upright))
 
 
-def _rounded(solid: Solid) -> Solid:
+def _rounded(solid: Shape) -> Shape:
     """A cylinder or a cone of the same size, as a smaller one with a margin."""
-    if (kind := solid.part.kind) not in ("cylinder", "cone"):
+    if (kind := solid.desc.kind) not in ("cylinder", "cone"):
         return solid
-    (half, radius), pose = solid.part.size, solid.part.pose
+    (half, radius), pose = solid.desc.size, solid.desc.pose
     margin = min(_MARGIN * radius, half / 2, _WIDEST_MARGIN)
     if kind == "cylinder":
-        return Solid(Part("round_cylinder", (half - margin, radius - margin, margin), pose))
+        return Shape(ShapeDesc("round_cylinder", (half - margin, radius - margin, margin), pose))
     inradius = 2.0 * half * radius / (radius + math.hypot(radius, 2.0 * half))
     scale = 1.0 - margin / inradius
-    pose = chained(pose, ((0.0, margin - half * (1.0 - scale), 0.0), STILL[1]))
-    return Solid(Part("round_cone", (half * scale, radius * scale, margin), pose))
+    pose = compose(pose, ((0.0, margin - half * (1.0 - scale), 0.0), IDENTITY[1]))
+    return Shape(ShapeDesc("round_cone", (half * scale, radius * scale, margin), pose))
 
 
-def _hull(points: Floats) -> tuple[Solid, bool]:
+def _hull(points: Floats) -> tuple[Shape, bool]:
     """And whether it had to be thickened."""
     centred = points - points.mean(axis=0)
     directions = np.linalg.eigh(centred.T @ centred)[1].T
     thin = directions[np.ptp(centred @ directions.T, axis=0) < _THINNEST / 10]
     for direction in thin * _THINNEST:
         points = np.concatenate((points - direction, points + direction))
-    return Solid(Part("convex_hull", (points.astype(np.float32),))), len(thin) > 0
+    return Shape(ShapeDesc("convex_hull", (points.astype(np.float32),))), len(thin) > 0

@@ -11,8 +11,8 @@ from ...blend.settings import EVERY_GROUP
 from ...core.maths.scalar_rotation import from_axes, from_euler
 from ..entities.table import Entity
 from ..entities.transform import Transform
-from .poses import chained
-from .rapier import Mount, Pose, Suspension, Wheel
+from .poses import compose
+from .rapier import Pose, Suspension, Wheel, WheelSettings
 
 if TYPE_CHECKING:
     from .body_record import BodyRecord
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class Vehicle:
     def __init__(self, physics: Physics, chassis: BodyRecord) -> None:
         self._physics, self._chassis = physics, chassis
-        self._suspension = Suspension(chassis.rigid)
+        self._suspension = Suspension(chassis.body)
         self._shown: list[tuple[Entity, Transform]] = []
         self.wheels: list[Wheel] = []
         self.mask = EVERY_GROUP  # The groups that it drives on.
@@ -33,18 +33,18 @@ class Vehicle:
         is_open = not self._physics.context.graph.closed
         return is_open and self._chassis.entity.alive and not self.is_removed
 
-    def rides_on(self, entity: Entity) -> bool:
+    def has_chassis_under(self, entity: Entity) -> bool:
         """Whether the chassis is that object, or hangs from it."""
-        return self._chassis in self._physics.entries_from(entity.slot)
+        return self._chassis in self._physics.records_under(entity.slot)
 
-    def add_wheel(self, entity: Entity, mount: Mount) -> None:
+    def add_wheel(self, entity: Entity, mount: WheelSettings) -> None:
         """The object and what hangs from it stop colliding: they would throw the chassis off."""
         physics = self._physics
-        physics.entry_of(entity)
-        for entry in self._physics.entries_from(entity.slot):
-            entry.settings = entry.settings._replace(type="NO_COLLISION")
-            entry.is_implied = False
-            physics.changed(entry)
+        physics.record_of(entity)
+        for record in self._physics.records_under(entity.slot):
+            record.settings = record.settings._replace(type="NO_COLLISION")
+            record.is_implied = False
+            physics.changed(record)
         self.wheels.append(Wheel(mount, mount.rest_length))
         self._shown.append((entity, Transform(physics.table, entity)))
         end = Vector(mount.point) + Vector(mount.down) * (mount.rest_length + mount.radius)
@@ -53,13 +53,13 @@ class Vehicle:
 
     def pose_of(self, wheel: Wheel) -> Pose:
         """Its X is the axle, and unless it has rolled its Z is up."""
-        mount, transform = wheel.mount, self._chassis.transform
+        mount, transform = wheel.settings, self._chassis.transform
         up: Any = -Vector(mount.down)
         ahead = up.cross(mount.axle).normalized()
         x, y, z = (Vector(mount.point) - up * wheel.length)[:]
         rest = (x, y, z), from_axes(ahead.cross(up)[:], ahead[:], up[:])
         turned = (0.0, 0.0, 0.0), from_euler((-wheel.rotation % math.tau, 0.0, wheel.steering))
-        return chained((transform.world_position(), transform.world_turn()), chained(rest, turned))
+        return compose((transform.world_position(), transform.world_turn()), compose(rest, turned))
 
     def push(self, dt: float) -> None:
         if self.wheels and self._chassis.mode == "dynamic":

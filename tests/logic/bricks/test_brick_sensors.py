@@ -433,7 +433,7 @@ def test_idle_bricks_are_not_looked_at(begin, monkeypatch):
     assert all(objects["Own"].sensors[name].positive for name in ("Near", "Ray", "Collision"))
     looked_at = []
     monkeypatch.setattr(SCA_ISensor, "_evaluate", lambda self, tick: looked_at.append(self))
-    monkeypatch.setattr(contact_events, "touches", lambda entry, *_: looked_at.append(entry))
+    monkeypatch.setattr(contact_events, "contacts_of", lambda entry, *_: looked_at.append(entry))
     game.input.press("Q")
     bge.logic.sendMessage("other")
     objects["Own"]["m"] = 1

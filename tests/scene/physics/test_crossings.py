@@ -290,7 +290,7 @@ def test_one_of_very_many_instances_is_crossed(start, kinds, x):
     game = start()
     log = log_of(game.objects["Bullet"])
     game.step()
-    assert game.objects["Rocks"].body._entry().pieces
+    assert game.objects["Rocks"].body._record().sub_shapes
     fly(game, game.objects["Bullet"], (10, 0, 0), 3)
     assert [each.position.x for each in log] == pytest.approx([x - 0.15], abs=0.03)
 

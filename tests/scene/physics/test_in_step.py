@@ -199,7 +199,7 @@ def test_spawning_and_destroying_add_and_remove_bodies(start):
         copy.destroy()
     game.step()
     assert place(game.objects["Member"]) == pytest.approx((9, 0, 1), abs=0.02)
-    assert len(game._runtime.physics.running.simulation._world.colliders) == 2
+    assert len(game._runtime.physics.running.simulation.world.colliders) == 2
     with pytest.raises(playgraph.DestroyedError):
         _ = copy.body.mass
 

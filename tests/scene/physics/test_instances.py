@@ -231,11 +231,11 @@ def test_ground_that_nodes_bend_is_solid_wherever_things_go(start, seconds):
 
 
 def test_ground_that_nodes_bend_has_only_the_triangles_near_things_and_keeps_no_old_shape(start):
-    from playgraph.runtime.scene.physics.rapier import Solid
+    from playgraph.runtime.scene.physics.rapier import Shape
 
     def solids():
         gc.collect()
-        return sum(type(each) is Solid for each in gc.get_objects())
+        return sum(type(each) is Shape for each in gc.get_objects())
 
     swelling_ground(9)
     crate("Crate", (10, 30, 0.5))
@@ -244,8 +244,8 @@ def test_ground_that_nodes_bend_has_only_the_triangles_near_things_and_keeps_no_
     before = solids()
     game.step(50)
     assert solids() == before
-    (body,) = game.objects["Ground"].body._entry().pieces.bodies.values()
-    assert 0 < len(body.solids[0][0].part.size[1]) < 50
+    (body,) = game.objects["Ground"].body._record().sub_shapes.bodies.values()
+    assert 0 < len(body.colliders[0][0].desc.size[1]) < 50
 
 
 def test_a_character_keeps_its_speed_on_ground_that_grows_under_it(start):
@@ -289,8 +289,8 @@ def test_many_instances_share_one_shape_and_go_with_their_object(start):
     game.step(60)
     crates = [game.objects[f"Crate{n}"] for n in range(5)]
     assert [place(each)[2] for each in crates] == pytest.approx([2.5] * 5, abs=0.01)
-    bodies = game.objects["Blocks"].body._entry().pieces.bodies.values()
-    assert len(bodies) < 100 and len({solid for each in bodies for solid, _ in each.solids}) == 1
+    bodies = game.objects["Blocks"].body._record().sub_shapes.bodies.values()
+    assert len(bodies) < 100 and len({solid for each in bodies for solid, _ in each.colliders}) == 1
     for _ in range(100):
         game.objects["Blocks"].location.z += 0.01
         game.step()

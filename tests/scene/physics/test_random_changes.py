@@ -64,8 +64,8 @@ def test_listeners_and_watchers_hear_all_that_their_body_touches(start, seed):
             heard[other] = []
             other.body.on_collision.append(heard[other].append)
         elif other.alive and other not in watched:
-            other.body._entry().watchers.append(partial(watched.__setitem__, other))
-            other.body._physics.listen(other.body._entry())
+            other.body._record().watchers.append(partial(watched.__setitem__, other))
+            other.body._physics.report_contacts(other.body._record())
         for _ in range(chance.choice([3] * 19 + [150])):  # Now and then, until they sleep.
             game.step()
             for obj, entities in watched.items():

@@ -9,8 +9,8 @@ from bodies import block, crate, ours, place, rigid
 from mathutils import Euler, Vector
 from test_character import hero, started
 
-from playgraph.runtime.scene.physics.rapier import Part, Solid
-from playgraph.runtime.scene.physics.rapier.library import STILL, bounds_of_solids
+from playgraph.runtime.scene.physics.rapier import Shape, ShapeDesc
+from playgraph.runtime.scene.physics.rapier.library import IDENTITY, bounds_of_colliders
 
 GAP = 0.01
 
@@ -66,21 +66,21 @@ def test_it_slides_along_a_long_wall_and_over_a_step(start, shape, reach):
 @pytest.mark.parametrize(
     "part",
     [
-        Part("cuboid", (1, 2, 3)),
-        Part("ball", (2,)),
-        Part("capsule_z", (2, 0.5)),
-        Part("cylinder", (2, 0.5)),
-        Part("cone", (1, 2)),
-        Part("round_cylinder", (2, 0.5, 0.1)),
-        Part("round_cone", (1, 2, 0.1)),
-        Part("convex_hull", (np.random.default_rng(0).normal(size=(20, 3)).astype("f"),)),
+        ShapeDesc("cuboid", (1, 2, 3)),
+        ShapeDesc("ball", (2,)),
+        ShapeDesc("capsule_z", (2, 0.5)),
+        ShapeDesc("cylinder", (2, 0.5)),
+        ShapeDesc("cone", (1, 2)),
+        ShapeDesc("round_cylinder", (2, 0.5, 0.1)),
+        ShapeDesc("round_cone", (1, 2, 0.1)),
+        ShapeDesc("convex_hull", (np.random.default_rng(0).normal(size=(20, 3)).astype("f"),)),
     ],
     ids=lambda part: part.kind,
 )
 def test_the_farthest_point_is_as_far_as_rapier_has_the_solid_reach(part):
-    solid = Solid(part)
+    solid = Shape(part)
     for way in np.random.default_rng(1).normal(size=(30, 3)):
         way = Vector(way).normalized()
-        pose = STILL[0], way.rotation_difference((0, 0, 1))[:]
-        reach = bounds_of_solids([(solid, pose)])[1, 2]
+        pose = IDENTITY[0], way.rotation_difference((0, 0, 1))[:]
+        reach = bounds_of_colliders([(solid, pose)])[1, 2]
         assert way.dot(solid.farthest(way[:])) == pytest.approx(reach, abs=1e-4)

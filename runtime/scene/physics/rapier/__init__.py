@@ -1,14 +1,28 @@
 """All that touches Rapier, whose Python interface is still changing. Quaternions are W first."""
 
 from .casts import Caster
-from .library import MISSING, STILL, Part, Pose, Solid, Touch, bounds_of_solids
-from .link import Link
+from .library import IDENTITY, MISSING, Contact, Pose, Shape, ShapeDesc, bounds_of_colliders
+from .link import ImpulseJoint
 from .poses import PoseReader
 from .sweeper import Sweeper
-from .wheels import Mount, Suspension, Wheel
-from .world import Rigid, Simulation
+from .wheels import Suspension, Wheel, WheelSettings
+from .world import RigidBody, Simulation
 
 __all__ = [
-    "MISSING", "STILL", "Caster", "Link", "Mount", "Part", "Pose", "PoseReader", "Rigid",
-    "Simulation", "Solid", "Suspension", "Sweeper", "Touch", "Wheel", "bounds_of_solids",
+    "IDENTITY",
+    "MISSING",
+    "Caster",
+    "Contact",
+    "ImpulseJoint",
+    "Pose",
+    "PoseReader",
+    "RigidBody",
+    "Shape",
+    "ShapeDesc",
+    "Simulation",
+    "Suspension",
+    "Sweeper",
+    "Wheel",
+    "WheelSettings",
+    "bounds_of_colliders",
 ]  # fmt: skip

@@ -24,7 +24,7 @@ except ImportError as error:
 rapier: Any = _library
 
 Pose = tuple[Triple, Quat]
-STILL: Pose = (0.0, 0.0, 0.0), NO_ROTATION
+IDENTITY: Pose = (0.0, 0.0, 0.0), NO_ROTATION
 _THIN = 0.2  # Metres, on average: what a body that has fallen 7 m covers in a tick.
 # Metres that a moving mesh keeps from others. Between triangles that touch exactly, Rapier's normal
 # may point anywhere.
@@ -34,15 +34,15 @@ _WIDEST_HULL = 400.0
 _SLAB, _PLATE = 1e-3, 0.005  # Thicknesses: as a share of the width, and in metres.
 
 
-class Part(NamedTuple):
+class ShapeDesc(NamedTuple):
     """`size` holds the arguments of that kind of shape. Cylinders and cones stand on Y."""
 
     kind: str
     size: tuple[Any, ...]
-    pose: Pose = STILL
+    pose: Pose = IDENTITY
 
 
-class Touch(NamedTuple):
+class Contact(NamedTuple):
     other: int  # Its key.
     point: Triple
     normal: Triple  # From the other towards this one.
@@ -51,12 +51,12 @@ class Touch(NamedTuple):
     when: float = 0.0  # Of a crossing: in ticks from the end of the step.
 
 
-class Solid:
+class Shape:
     """A part, made ready. Any number of bodies can share it."""
 
-    def __init__(self, part: Part) -> None:
+    def __init__(self, part: ShapeDesc) -> None:
         """Raises ValueError if Rapier can make nothing of it."""
-        self.part, size = part, part.size
+        self.desc, size = part, part.size
         self.core: Any = None
         self.skin = 0.0
         try:
@@ -69,29 +69,29 @@ class Solid:
         except rapier.RapierError as error:
             raise ValueError(str(error)) from None
 
-    def as_body(self) -> Solid:
+    def as_body(self) -> Shape:
         """Itself, with a core or a skin if it needs one."""
-        self.skin = _MESH_SKIN * (self.part.kind == "trimesh")
+        self.skin = _MESH_SKIN * (self.desc.kind == "trimesh")
         if (corners := self._core_corners()) is not None:
             with contextlib.suppress(rapier.RapierError):  # Too small to matter.
                 self.core = rapier.SharedShape.convex_hull(corners.astype(np.float32))
         return self
 
-    def as_ground(self) -> Solid:
+    def as_ground(self) -> Shape:
         """Some hulls become triangles.
 
         A core would leave most of a round table unsteady, and rays miss a hull that is very wide.
         """
-        is_hull = self.part.kind == "convex_hull"
+        is_hull = self.desc.kind == "convex_hull"
         if is_hull and (self._halves[2] > _WIDEST_HULL or self._core_corners() is not None):
             vertices, triangles = self.hull()
-            return Solid(Part("trimesh", (np.float32(vertices), np.uint32(triangles))))
+            return Shape(ShapeDesc("trimesh", (np.float32(vertices), np.uint32(triangles))))
         return self
 
     @cached_property
     def _halves(self) -> list[float]:
         """Of its size along its own axes, the least first."""
-        return sorted(self.shape.compute_aabb(isometry(STILL)).half_extents.to_tuple())
+        return sorted(self.shape.compute_aabb(isometry(IDENTITY)).half_extents.to_tuple())
 
     @property
     def half_width(self) -> float:
@@ -104,7 +104,7 @@ class Solid:
 
     def farthest(self, direction: Triple) -> Triple:
         """Its point that is farthest in that direction, of length 1. A mesh counts as its hull."""
-        (x, y, z), kind, size = direction, self.part.kind, self.part.size
+        (x, y, z), kind, size = direction, self.desc.kind, self.desc.size
         if kind == "cuboid":
             return copysign(size[0], x), copysign(size[1], y), copysign(size[2], z)
         if kind in ("ball", "capsule_z"):
@@ -124,18 +124,18 @@ class Solid:
     @cached_property
     def faces(self) -> Faces | None:
         """Of a convex solid, if it has flat ones."""
-        if (kind := self.part.kind) == "convex_hull":
+        if (kind := self.desc.kind) == "convex_hull":
             return Faces.of_hull(*self.hull())
         if kind in ("cylinder", "round_cylinder"):
-            return Faces.of_cylinder(*self.part.size)
-        return Faces.of_box(self.part.size) if kind == "cuboid" else None
+            return Faces.of_cylinder(*self.desc.size)
+        return Faces.of_box(self.desc.size) if kind == "cuboid" else None
 
     @cached_property
     def planes(self) -> Planes | None:
         """Of a mesh."""
-        if self.part.kind != "trimesh":
+        if self.desc.kind != "trimesh":
             return None
-        vertices, triangles = self.part.size
+        vertices, triangles = self.desc.size
         return Planes(vertices.astype(float), triangles.astype(np.intp))
 
     def hull(self) -> tuple[Floats, Ints]:
@@ -144,10 +144,10 @@ class Solid:
         return np.array(hull.points, float), np.array(hull.indices, np.intp)
 
     def _core_corners(self) -> Floats | None:
-        if (kind := self.part.kind) == "convex_hull":
+        if (kind := self.desc.kind) == "convex_hull":
             return core_of_hull(*self.hull())
         if kind.endswith(("cylinder", "cone")) and self.is_thin():
-            half_height, radius, *margin = self.part.size
+            half_height, radius, *margin = self.desc.size
             return core_of_round(half_height + sum(margin), radius, kind.endswith("cone"))
         return None
 
@@ -170,9 +170,9 @@ def isometry(pose: Pose) -> Any:
     return rapier.Isometry3(tuple(pose[0]), rapier.Rotation3(*pose[1]))
 
 
-def bounds_of_solids(solids: Iterable[tuple[Solid, Pose]]) -> Floats:
+def bounds_of_colliders(colliders: Iterable[tuple[Shape, Pose]]) -> Floats:
     """The lowest and the highest corner."""
-    boxes = [solid.shape.compute_aabb(isometry(pose)) for solid, pose in solids]
+    boxes = [solid.shape.compute_aabb(isometry(pose)) for solid, pose in colliders]
     corners = np.array([triple(corner) for each in boxes for corner in (each.mins, each.maxs)])
     return np.array([corners.min(axis=0), corners.max(axis=0)])
 

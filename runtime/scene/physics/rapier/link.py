@@ -6,16 +6,20 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from .library import Pose, isometry, rapier
-from .world import Rigid
+from .world import RigidBody
 
 _AXES = ("LIN_X", "LIN_Y", "LIN_Z", "ANG_X", "ANG_Y", "ANG_Z")
 
 
-class Link:
+class ImpulseJoint:
     """A joint. Its axes are numbered: along X, Y and Z of its frames, then about them."""
 
     def __init__(
-        self, first: Rigid, second: Rigid, frames: tuple[Pose, Pose], locked: Collection[int]
+        self,
+        first: RigidBody,
+        second: RigidBody,
+        frames: tuple[Pose, Pose],
+        locked: Collection[int],
     ) -> None:
         self._joints, self._ends = first._world.impulse_joints, (first, second)
         joint = rapier.GenericJoint(rapier.JointAxesMask(sum(1 << axis for axis in locked)))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....core.arrays import Floats, Ints
 from .library import rapier
-from .world import Rigid
+from .world import RigidBody
 
 # A serialised pose as float32: two of header, X, Y, Z and W, then the position. Reading it so
 # takes a quarter of the time.
@@ -18,8 +18,8 @@ _position = attrgetter("position")
 
 
 class PoseReader:
-    def __init__(self, rigids: Sequence[Rigid]) -> None:
-        self._bodies = [each.body for each in rigids]
+    def __init__(self, rigids: Sequence[RigidBody]) -> None:
+        self._bodies = [each.native for each in rigids]
         self._mixed = np.full(len(rigids), np.nan)
         self._is_still = np.ones(len(rigids), bool)
 

@@ -14,7 +14,7 @@ from typing import Any
 from mathutils import Quaternion, Vector
 
 from .faces import Faces, Planes
-from .library import Solid, pose_of, rapier
+from .library import Shape, pose_of, rapier
 
 _ROLLERS = ("round_cylinder", "round_cone", "capsule_z")
 # Cosines between normal and axis, from which Rapier uses a cylinder's end, and an end is level.
@@ -37,15 +37,15 @@ class Rolling:
     """
 
     def __init__(self) -> None:
-        self._solids: dict[Any, Solid] = {}  # By collider.
+        self._solids: dict[Any, Shape] = {}  # By collider.
         self._rollers: dict[Any, _Roller] = {}
         self._called: dict[_Roller | None, None] = {}  # In this step.
         self._pauses: deque[list[_Roller]] = deque([] for _ in range(_PAUSE))  # By their end.
 
-    def note(self, colliders: Any, handle: Any, solid: Solid, can_turn: bool) -> None:
+    def note(self, colliders: Any, handle: Any, solid: Shape, can_turn: bool) -> None:
         """It is new, or has changed."""
         self._solids[handle] = solid
-        if can_turn and solid.part.kind in _ROLLERS:
+        if can_turn and solid.desc.kind in _ROLLERS:
             self._rollers[handle] = _Roller(handle, colliders[handle].parent, solid)
             self.resume(colliders, handle)
         elif self._rollers.pop(handle, None):
@@ -116,8 +116,8 @@ class Rolling:
 class _Roller:
     """A cylinder, a cone or a line in the world, and a margin. A `normal` points towards it."""
 
-    def __init__(self, handle: Any, body: Any, solid: Solid) -> None:
-        kind, size = solid.part.kind, solid.part.size
+    def __init__(self, handle: Any, body: Any, solid: Shape) -> None:
+        kind, size = solid.desc.kind, solid.desc.size
         self.handle, self._body = handle, body
         self._is_line, self._is_cone = kind == "capsule_z", kind == "round_cone"
         self._half, self._margin = size[0], size[-1]

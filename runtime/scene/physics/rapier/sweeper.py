@@ -10,9 +10,9 @@ from mathutils import Quaternion, Vector
 
 from ....core.maths.scalar_rotation import Triple
 from .library import (
+    Contact,
     Pose,
-    Solid,
-    Touch,
+    Shape,
     interaction,
     isometry,
     key_of,
@@ -20,7 +20,7 @@ from .library import (
     solids_filter,
     triple,
 )
-from .world import Rigid
+from .world import RigidBody
 
 _IN_FACE, _PARALLEL = 0.002, 0.9999  # Metres, and a cosine.
 _SIGHT = 20.0  # In radii: far enough ahead to see a face that is met at a glancing angle.
@@ -31,13 +31,15 @@ class Sweeper:
     """Moves one solid through the world, against what its groups meet, but for `ignored` keys."""
 
     def __init__(
-        self, rigid: Rigid, solid: Solid, groups: tuple[int, int], ignored: Collection[int]
+        self, rigid: RigidBody, solid: Shape, groups: tuple[int, int], ignored: Collection[int]
     ) -> None:
         self._world, self._shape = rigid._world, solid.shape
         self._solid, self._wide = solid, rigid._simulation.wide
         self._groups, self._ignored, self._own = interaction(groups), ignored, rigid.handle
 
-    def cast(self, pose: Pose, way: Triple, also: int | None = None) -> tuple[float, Touch] | None:
+    def cast(
+        self, pose: Pose, way: Triple, also: int | None = None
+    ) -> tuple[float, Contact] | None:
         """The share of `way` that is free, and what ends it. It passes what it is leaving."""
         options, place = rapier.ShapeCastOptions(1.0, 0.0, False), isometry(pose)
         only = self._filter(also)
@@ -51,7 +53,7 @@ class Sweeper:
                 return swept
         return exact
 
-    def _cast_at_face(self, pose: Pose, way: Triple, only: Any) -> tuple[float, Touch] | None:
+    def _cast_at_face(self, pose: Pose, way: Triple, only: Any) -> tuple[float, Contact] | None:
         """As `cast`, for a flat face of a wide solid, straight ahead of its middle.
 
         A sweep is found by iteration, and can miss a wide face altogether. Rays are exact.
@@ -72,9 +74,9 @@ class Sweeper:
             return None
         other, point = self._world.colliders[met[0]], start + ahead * met[1].time_of_impact
         share = max(met[1].time_of_impact - _RUN_UP, 0.0) / length
-        return share, Touch(key_of(other), triple(point), triple(normal), 0.0, other.parent)
+        return share, Contact(key_of(other), triple(point), triple(normal), 0.0, other.parent)
 
-    def overlap(self, pose: Pose) -> tuple[float, Touch] | None:
+    def overlap(self, pose: Pose) -> tuple[float, Contact] | None:
         """How deep it is in something."""
         place = isometry(pose)
         found = self._world.query_pipeline.cast_shape(
@@ -109,7 +111,7 @@ class Sweeper:
 
     def slide(
         self, pose: Pose, way: Triple, up: Triple, gap: float, slope: float
-    ) -> tuple[Triple, list[Touch]]:
+    ) -> tuple[Triple, list[Contact]]:
         """How far it gets, along what it meets."""
         controller = rapier.KinematicCharacterController(
             up=up, offset=rapier.CharacterLength.absolute(gap), autostep=None, snap_to_ground=None,
@@ -131,6 +133,8 @@ class Sweeper:
         ignored = self._ignored if also is None else {*self._ignored, also}
         return solids_filter(self._groups, ignored, self._own)
 
-    def _touch(self, handle: Any, hit: Any) -> Touch:
+    def _touch(self, handle: Any, hit: Any) -> Contact:
         other = self._world.colliders[handle]
-        return Touch(key_of(other), triple(hit.witness1), hit.normal1.to_tuple(), 0.0, other.parent)
+        return Contact(
+            key_of(other), triple(hit.witness1), hit.normal1.to_tuple(), 0.0, other.parent
+        )

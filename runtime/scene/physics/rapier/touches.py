@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from ....core.maths.scalar_rotation import Triple
-from .library import Touch, key_of, rapier, triple
+from .library import Contact, key_of, rapier, triple
 
 _NEAR = 0.1  # Metres that two may have parted by, beyond what their velocities explain.
 
 
-def touches_of(world: Any, own: Any, ghosts: Collection[Any]) -> Iterator[Touch]:
+def touches_of(world: Any, own: Any, ghosts: Collection[Any]) -> Iterator[Contact]:
     """Rapier's pairs still name the colliders that have gone since."""
     colliders, narrow = world.colliders, world.narrow_phase
     for pair in narrow.contact_pairs_with(own):
@@ -31,7 +31,7 @@ def neighbours_of(world: Any, own: Any) -> Iterator[int]:
             yield key_of(world.colliders[other])
 
 
-def _touch(world: Any, pair: Any, own: Any) -> Touch | None:
+def _touch(world: Any, pair: Any, own: Any) -> Contact | None:
     """Rapier also lists contacts that are only near."""
     found = [(each, sheet) for sheet in pair.manifolds for each in sheet.points]
     if not found:
@@ -47,10 +47,10 @@ def _touch(world: Any, pair: Any, own: Any) -> Touch | None:
     # The step has since turned and moved a dynamic body's point.
     point = on_second if world.rigid_bodies[first.parent].is_dynamic else on_first
     other, outward = (second, -normal) if pair.collider1 == own else (first, normal)
-    return Touch(key_of(other), point, outward.to_tuple(), impulse)
+    return Contact(key_of(other), point, outward.to_tuple(), impulse)
 
 
-def _contact(world: Any, own: Any, other: Any) -> Touch | None:
+def _contact(world: Any, own: Any, other: Any) -> Contact | None:
     """A point that is in both: the smaller one's deepest, or where it crosses a larger mesh."""
     colliders, dt = world.colliders, world.integration_parameters.dt
     small, large = sorted((own, other), key=lambda each: (_size(colliders[each]), each.index))
@@ -68,14 +68,14 @@ def _contact(world: Any, own: Any, other: Any) -> Touch | None:
     normal = hit.normal1 if own == small else -hit.normal1
     is_hollow = colliders[large].shape.shape_type == rapier.ShapeType.TRIMESH
     point = triple(hit.witness1 if is_hollow else place.transform_point(hit.witness2))
-    return Touch(key_of(colliders[other]), point, normal.to_tuple())
+    return Contact(key_of(colliders[other]), point, normal.to_tuple())
 
 
 def _size(collider: Any) -> float:
     return float(collider.compute_aabb().half_extents.norm())
 
 
-def _overlap(world: Any, own_handle: Any, handle: Any) -> Touch:
+def _overlap(world: Any, own_handle: Any, handle: Any) -> Contact:
     """Sensors have no contacts, so this is the other's nearest point to the middle of this."""
     own, other = world.colliders[own_handle], world.colliders[handle]
     centre = own.translation
@@ -85,7 +85,7 @@ def _overlap(world: Any, own_handle: Any, handle: Any) -> Touch:
         point = _nearest(world, own_handle, point) if speeds[1] > speeds[0] else point
     away = centre - point if (centre - point).norm() > 1e-6 else centre - other.translation
     normal = away.normalize().to_tuple() if away.norm() > 1e-6 else (0.0, 0.0, 1.0)
-    return Touch(key_of(other), point, normal)
+    return Contact(key_of(other), point, normal)
 
 
 def _nearest(world: Any, handle: Any, point: Triple) -> Triple:

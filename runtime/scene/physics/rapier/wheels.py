@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from ....core.maths.scalar_rotation import Triple
 from .library import interaction, rapier, solids_filter, triple
-from .world import Rigid
+from .world import RigidBody
 
 _ANY_GROUP = 0xFFFFFFFF
 _RAPIERS_ROLL = 0.1  # It has no setting for this.
 
 
-class Mount(NamedTuple):
+class WheelSettings(NamedTuple):
     """In the space of the chassis. The spring's numbers are for each kilogram of that."""
 
     point: Triple
@@ -30,7 +30,7 @@ class Mount(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Wheel:
-    mount: Mount
+    settings: WheelSettings
     length: float  # Of its spring, now.
     rotation: float = 0.0
     steering: float = 0.0
@@ -42,14 +42,14 @@ class Wheel:
 class Suspension:
     """Z is up, and Y is along the chassis."""
 
-    def __init__(self, chassis: Rigid) -> None:
+    def __init__(self, chassis: RigidBody) -> None:
         self._chassis, self._world = chassis, chassis._world
-        self._mounts: list[Mount] = []
+        self._mounts: list[WheelSettings] = []
         self._controller: Any = None
 
     def push(self, wheels: list[Wheel], dt: float, mask: int, ignored: Collection[int]) -> None:
         """Give the chassis one step's impulses, and bring the wheels up to date."""
-        if (mounts := [wheel.mount for wheel in wheels]) != self._mounts or not self._controller:
+        if (mounts := [wheel.settings for wheel in wheels]) != self._mounts or not self._controller:
             self._mounts, self._controller = mounts, self._made(mounts)
         controller, world = self._controller, self._world
         for index, wheel in enumerate(wheels):
@@ -67,7 +67,7 @@ class Suspension:
             if wheel.roll != _RAPIERS_ROLL and new.raycast_info.is_in_contact:
                 self._tip(new, wheel.roll - _RAPIERS_ROLL)
 
-    def _made(self, mounts: list[Mount]) -> Any:
+    def _made(self, mounts: list[WheelSettings]) -> Any:
         """Rapier's wheels cannot be tuned once they are added."""
         controller = rapier.DynamicRayCastVehicleController(self._chassis.handle)
         controller.index_up_axis, controller.index_forward_axis = 2, 1
@@ -81,7 +81,7 @@ class Suspension:
         return controller
 
     def _tip(self, wheel: Any, share: float) -> None:
-        body = self._chassis.body
+        body = self._chassis.native
         up = body.position.transform_vector((0.0, 0.0, 1.0))
         height = up.dot(wheel.raycast_info.contact_point_ws) - up.dot(triple(body.center_of_mass))
         body.apply_torque_impulse(up.cross(wheel.axle) * (height * share * wheel.side_impulse))

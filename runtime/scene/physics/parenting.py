@@ -23,12 +23,12 @@ class Grouping:
         nodes = self._graph.nodes
         return nodes.parent.item(entity.slot) not in (NONE, nodes.space.item(entity.slot))
 
-    def is_held_by_parent(self, entry: BodyRecord) -> bool:
-        entity, nodes = entry.entity, self._graph.nodes
+    def is_held_by_parent(self, record: BodyRecord) -> bool:
+        entity, nodes = record.entity, self._graph.nodes
         if not self.is_parented(entity):
             return False
-        is_carried = self._context.clock.tick <= entry.carried_until
-        if is_carried or entry.carrier or not can_be_grouped(entity.definition):
+        is_carried = self._context.clock.tick <= record.carried_until
+        if is_carried or record.root_body or not can_be_grouped(entity.definition):
             return True
         while self.is_parented(entity):
             if nodes.relinked[entity.slot] or entity.definition.mount:
@@ -38,15 +38,15 @@ class Grouping:
                 return True
         return False
 
-    def note_moved(self, entry: BodyRecord) -> None:
+    def note_moved(self, record: BodyRecord) -> None:
         """A parent that logic moves in two ticks running carries it. One move only places it."""
-        if self.is_parented(entry.entity) and can_be_grouped(entry.entity.definition):
+        if self.is_parented(record.entity) and can_be_grouped(record.entity.definition):
             nodes, tick = self._graph.nodes, self._context.clock.tick
-            world = nodes.world[nodes.parent[entry.entity.slot]].tobytes()
-            seen_at, before = entry.parent_seen
+            world = nodes.world[nodes.parent[record.entity.slot]].tobytes()
+            seen_at, before = record.parent_seen
             if seen_at == tick - 1 and world != before:
-                entry.carried_until = tick + 1  # One still tick, so that it is not thrown.
-            entry.parent_seen = tick, world
+                record.carried_until = tick + 1  # One still tick, so that it is not thrown.
+            record.parent_seen = tick, world
 
     def _can_move(self, entity: Entity) -> bool:
         """Of one that is animated, perhaps only by flat keys or a constraint to still things."""

@@ -17,7 +17,7 @@ _UNBENT = 1e-5
 
 
 class _Parts(NamedTuple):
-    """Part n has the rows from `ends[n]` to `ends[n + 1]`."""
+    """ShapeDesc n has the rows from `ends[n]` to `ends[n + 1]`."""
 
     vertices: Ints  # Of the mesh.
     vertex_ends: Ints
@@ -72,10 +72,10 @@ class Pieces:
 
     def _sort(self) -> None:
         """Along the longest side, so that a search looks at one slice: sweep and prune."""
-        is_solid = np.asarray(np.isfinite(self.boxes).all(axis=(1, 2)))
+        is_collidable = np.asarray(np.isfinite(self.boxes).all(axis=(1, 2)))
         if self._instances:
-            is_solid[: self._first_part] &= self._instances.triangle_counts() > 0
-        rows = np.flatnonzero(is_solid)
+            is_collidable[: self._first_part] &= self._instances.triangle_counts() > 0
+        rows = np.flatnonzero(is_collidable)
         self._axis = int(np.argmax(self.geometry.bounds[1] - self.geometry.bounds[0]))
         self._order = rows[np.argsort(self.boxes[rows, 0, self._axis], kind="stable")]
         self._lows = self.boxes[self._order, 0, self._axis]

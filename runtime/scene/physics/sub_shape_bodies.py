@@ -15,9 +15,9 @@ from ...core.spatial.oriented_boxes import transformed_boxes
 from .body_record import BodyRecord
 from .modes import TICKS_TO_REST
 from .neighbourhoods import Neighbourhoods
-from .pieces import Pieces, cropped, triangles_near
 from .pose_sync import is_jump
-from .rapier import STILL, Link, Pose, Rigid, Solid
+from .rapier import IDENTITY, ImpulseJoint, Pose, RigidBody, Shape
+from .sub_shapes import Pieces, cropped, triangles_near
 
 if TYPE_CHECKING:
     from .physics import Physics
@@ -34,20 +34,20 @@ _DIGITS = 4
 
 @dataclass(eq=False, slots=True)
 class PieceBody:
-    rigid: Rigid
+    body: RigidBody
     world: Floats
     stride: float = 0.0  # The length of its last step, and that step's tick.
     stepped_at: int = 0
     shape: Geometry | None = None
     stretch: Any = 0.0
     triangles: Ints | None = None  # Those of its shape that it has, if it is cropped.
-    solids: list[tuple[Solid, Pose]] = field(default_factory=list)
+    colliders: list[tuple[Shape, Pose]] = field(default_factory=list)
 
 
-class PieceBodies:
-    def __init__(self, physics: Physics, entry: BodyRecord, pieces: Pieces) -> None:
-        self._physics, self._entry, self.pieces = physics, entry, pieces
-        self.carrier = entry.carrier  # With which they do not collide.
+class SubShapeBodies:
+    def __init__(self, physics: Physics, record: BodyRecord, pieces: Pieces) -> None:
+        self._physics, self._record, self.sub_shapes = physics, record, pieces
+        self.root_body = record.root_body  # With which they do not collide.
         self.bodies: dict[int, PieceBody] = {}  # By row.
         self.moved_at: dict[PieceBody, int] = {}  # Those that are kinematic.
         self._world: Floats = np.full((4, 4), np.nan)  # The object's matrix, as they have it.
@@ -57,10 +57,10 @@ class PieceBodies:
         self, around: Neighbourhoods, renewed: list[int], pieces: Pieces | None = None
     ) -> None:
         """Follow the object, those neighbourhoods, and new `pieces`."""
-        world = self._physics.context.graph.nodes.world[self._entry.entity.slot]
+        world = self._physics.context.graph.nodes.world[self._record.entity.slot]
         if has_moved := bool(pieces) or not np.array_equal(world, self._world):
             self._world, self._near, renewed = world.copy(), {}, around.slots()
-        before, self.pieces = self.pieces, pieces or self.pieces
+        before, self.sub_shapes = self.sub_shapes, pieces or self.sub_shapes
         if (renewed and self._look(around, renewed)) or has_moved:
             rows = np.unique(np.concatenate([np.empty(0, np.intp), *self._near.values()])).tolist()
             if pieces:
@@ -71,7 +71,7 @@ class PieceBodies:
         long_ago = self._tick() - TICKS_TO_REST
         for body in [each for each, at in self.moved_at.items() if at < long_ago]:
             del self.moved_at[body]
-            body.rigid.set_mode("fixed")
+            body.body.set_mode("fixed")
 
     def clear(self) -> None:
         while self.bodies:
@@ -80,16 +80,20 @@ class PieceBodies:
     def _look(self, around: Neighbourhoods, slots: list[int]) -> bool:
         """Find the pieces near those slots. Says whether there are or were any."""
         had = [self._near.pop(slot) for slot in slots if slot in self._near]
-        pieces, count, (low, high) = self.pieces, len(self._near), self.pieces.geometry.bounds
+        pieces, count, (low, high) = (
+            self.sub_shapes,
+            len(self._near),
+            self.sub_shapes.geometry.bounds,
+        )
         slots = [slot for slot in slots if around.has_one[slot]]
         boxes = transformed_boxes(np.linalg.pinv(self._world).astype(float), around.boxes[slots])
         for place in np.flatnonzero(((boxes[:, 0] <= high) & (boxes[:, 1] >= low)).all(axis=1)):
             slot, rows = slots[place], pieces.near(box := boxes[place])
-            entry = self._physics.entries[slot]
-            if len(rows) > _MOST_SENSED and entry.settings.type == "SENSOR":
+            record = self._physics.records[slot]
+            if len(rows) > _MOST_SENSED and record.settings.type == "SENSOR":
                 gaps = pieces.boxes[rows].sum(axis=1) - box.sum(axis=0)
-                if entry.trail is not None:  # Then it is those nearest its path.
-                    way = np.linalg.pinv(self._world)[:3, :3] @ entry.trail
+                if record.trail is not None:  # Then it is those nearest its path.
+                    way = np.linalg.pinv(self._world)[:3, :3] @ record.trail
                     gaps = gaps - np.outer(gaps @ way, way) / max(way @ way, _UNMOVED)
                 shares = (np.abs(gaps) / np.maximum(box[1] - box[0], _UNMOVED)).max(axis=1)
                 rows = rows[np.argsort(shares, kind="stable")[:_MOST_SENSED]]
@@ -102,7 +106,7 @@ class PieceBodies:
         So a body goes to the piece that is where it is. Failing that it keeps its number, or if
         the count has changed, it goes to the nearest piece.
         """
-        left, self.bodies, boxes = self.bodies, {}, self.pieces.boxes
+        left, self.bodies, boxes = self.bodies, {}, self.sub_shapes.boxes
         places = {before.boxes[row].tobytes(): row for row in left}
         for row in rows:
             if (old := places.pop(boxes[row].tobytes(), None)) is not None:
@@ -129,7 +133,7 @@ class PieceBodies:
         if not (due := rows if have_moved else list(lacking)):
             return
         found = [
-            self.pieces.piece(row, bodies[row].shape if row in bodies else None) for row in due
+            self.sub_shapes.piece(row, bodies[row].shape if row in bodies else None) for row in due
         ]
         worlds = self._world @ np.array([matrix for _, matrix in found])
         for row, (shape, _), world, pose, stretch in zip(
@@ -145,17 +149,17 @@ class PieceBodies:
         """The triangles of a large piece that has bent. None stands for all."""
         body = self.bodies[row]
         has_bent = body.triangles is not None or (body.shape and body.shape is not shape)
-        if not has_bent or self.pieces.is_one_shape or len(shape.triangles) <= _MOST_UNCROPPED:
+        if not has_bent or self.sub_shapes.is_one_shape or len(shape.triangles) <= _MOST_UNCROPPED:
             return None
         boxes = around.boxes[[slot for slot, rows in self._near.items() if row in rows]]
         inverse = np.linalg.pinv(body.world).astype(float)
         return triangles_near(shape, transformed_boxes(inverse, boxes))
 
-    def _new_rigid(self, pose: Pose) -> Rigid:
-        rigid = Rigid(self._physics.simulation, self._entry.entity.slot)
+    def _new_rigid(self, pose: Pose) -> RigidBody:
+        rigid = RigidBody(self._physics.simulation, self._record.entity.slot)
         rigid.teleport(pose)
-        if self.carrier:
-            Link(self.carrier.rigid, rigid, (STILL, STILL), ()).set_collides(False)
+        if self.root_body:
+            ImpulseJoint(self.root_body.body, rigid, (IDENTITY, IDENTITY), ()).set_collides(False)
         return rigid
 
     def _shape(
@@ -166,13 +170,13 @@ class PieceBodies:
             triangles is None or np.array_equal(triangles, np.asarray(body.triangles))
         )
         if not is_same or change > 10.0**-_DIGITS * np.abs(stretch).max():
-            builder, entry = self._physics.builder, self._entry
+            builder, record = self._physics.builder, self._record
             needed = shape if triangles is None else cropped(shape, triangles)
-            solid = builder.fit(entry, needed, stretch).solid
+            solid = builder.fit(record, needed, stretch).solid
             body.shape, body.stretch, body.triangles = shape, stretch, triangles
-            body.solids = [(solid, solid.part.pose)] if solid else []
-            body.rigid.set_solids(body.solids)
-            builder.tune_surface(entry, body.rigid)
+            body.colliders = [(solid, solid.desc.pose)] if solid else []
+            body.body.set_solids(body.colliders)
+            builder.tune_surface(record, body.body)
 
     def _move(self, body: PieceBody, world: Floats, pose: Pose) -> None:
         if np.abs(world - body.world).max() <= _UNMOVED:
@@ -182,11 +186,11 @@ class PieceBodies:
         body.stepped_at = self._tick()
         if is_jump(body.stride, before):  # As another body, so that it takes nothing along.
             self._remove(body)
-            body.rigid, body.shape = self._new_rigid(pose), None
+            body.body, body.shape = self._new_rigid(pose), None
             return
         if body not in self.moved_at:
-            body.rigid.set_mode("kinematic")
-        body.rigid.glide_to(pose)
+            body.body.set_mode("kinematic")
+        body.body.glide_to(pose)
         self.moved_at[body] = self._tick()
 
     def _tick(self) -> int:
@@ -194,7 +198,7 @@ class PieceBodies:
 
     def _remove(self, body: PieceBody) -> None:
         self.moved_at.pop(body, None)
-        body.rigid.remove()
+        body.body.remove()
 
 
 def _split(worlds: Floats) -> tuple[list[Pose], Floats]:
