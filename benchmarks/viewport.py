@@ -96,7 +96,7 @@ def our_frame(movers: list[Any], back_end: str, camera_y: float, frames: int) ->
         layer = display.scene.view_layers[0]
 
         def frame() -> None:
-            display.hold()
+            display.store_previous()
             game.step()
             display.present(0.5, views)
             layer.update()

@@ -21,7 +21,7 @@ class Displays:
         """Before the last tick of a frame."""
         self._held_at = {level: level.runtime.clock.tick for level in self.of}
         for display in self.of.values():
-            display.hold()
+            display.store_previous()
 
     def blend(self, level: Level, blend: float) -> float:
         """One that took no part in the last tick, being new or suspended, stands still."""

@@ -52,7 +52,7 @@ class Library:
             self.free()
             raise
         if self.entities:
-            runtime.admit(self.entities)
+            runtime.begin_play(self.entities)
 
     @property
     def texts(self) -> dict[str, Any]:
@@ -102,4 +102,4 @@ class Library:
         for slot in [each for a in living for each in links.children(runtime.graph.nodes, a.slot)]:
             if (child := runtime.table.by_slot[slot]).group.library is not self._library:
                 editing.set_parent(runtime.graph, slot, NONE)
-                runtime.depsgraph_solver.mount(child, None)
+                runtime.depsgraph_solver.attach(child, None)

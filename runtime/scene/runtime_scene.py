@@ -114,7 +114,7 @@ class RuntimeScene:
         index = InstancingIndex(kernels)
         self.visibility = Visibility(context, values, players)
         self.bvh = bvh = BvhSync(context, solver, self.visibility, players, index)
-        self._temporary += [solver, animator, bvh.store.mesh_evaluator]
+        self._temporary += [solver, animator, bvh.mesh_cache.mesh_evaluator]
         self.mesh_swap = MeshSwap(context, values, self._on_reshaped)
         self.invisible_index = InvisibleIndex(kernels, graph, table, bvh)
         self.masks = masks = QueryMasks(table, graph, index)
@@ -145,7 +145,7 @@ class RuntimeScene:
     def refresh_bounds(self) -> None:
         self.bvh.index()
 
-    def admit(self, entities: list[Entity]) -> None:
+    def begin_play(self, entities: list[Entity]) -> None:
         """Give new entities their logic and their physics."""
         self.owner.on_added(entities)
         self.physics.admit(entities)
@@ -157,7 +157,7 @@ class RuntimeScene:
         static_geometry: StaticGeometry,
     ) -> None:
         self.cameras.add(definitions)
-        self.bvh.store.add_static(static_geometry.geometry)
+        self.bvh.mesh_cache.add_static(static_geometry.geometry)
         self._anchors |= static_geometry.anchors
         self._enter(entities)
 
@@ -178,7 +178,7 @@ class RuntimeScene:
         """For the instances that a changed mesh has added."""
         if self.display:
             self.display.enter(entities)
-        self.admit(entities)
+        self.begin_play(entities)
 
     def merge(self, objects: list[Any], in_view: set[Any], group: Group) -> list[Entity]:
         """Bring a library's objects into play. Their animation starts now."""
@@ -202,11 +202,11 @@ class RuntimeScene:
         return entities
 
     def _load_templates(self, objects: list[Any], group: Group) -> None:
-        self.admit(self.merge(objects, set(), group))
+        self.begin_play(self.merge(objects, set(), group))
 
     def forget(self, blocks: set[Any]) -> None:
         """Let go of a library's data-blocks. No entity may be left of its objects."""
-        for part in (self.mesh_swap, self.animator, self.values, self.cameras, self.bvh.store):
+        for part in (self.mesh_swap, self.animator, self.values, self.cameras, self.bvh.mesh_cache):
             part.forget(blocks)
         self.templates.forget(blocks)
         self.mesh_instancing.forget(blocks)
@@ -265,13 +265,13 @@ class RuntimeScene:
             self.graph.move_anchors(np.array([entity.slot for entity in still]), matrices)
         for entity in entities:
             if entity.definition not in anchors:
-                self.depsgraph_solver.mount(entity, entity.definition.mount)
+                self.depsgraph_solver.attach(entity, entity.definition.mount)
 
     def check_open(self) -> None:
         if self.graph.closed:
             raise DestroyedError("This game is closed: by close(), an undo or loading another file")
 
-    def note_ray(self, *ray: Any) -> None:
+    def record_ray(self, *ray: Any) -> None:
         """Its origin, direction and length, and the position and normal of its hit or None."""
         self.last_ray = np.fromiter(ray[0], float), np.fromiter(ray[1], float), *ray[2:]
 

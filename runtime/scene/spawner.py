@@ -9,7 +9,7 @@ from ..core.graph.relations import space_frames
 from ..core.kernels.transforms import NONE
 from ..core.maths.channels import LOCATION
 from .entities.context import Context
-from .entities.table import Entity, Remains
+from .entities.table import Entity, FinalState
 from .physics.lazy_physics import LazyPhysics
 from .systems.animated_values import AnimatedValues
 
@@ -43,7 +43,9 @@ class Spawner:
                 if nodes.space[slot] != NONE:
                     space = space @ entity.group.offset
                 world, channels = nodes.world[slot].copy(), nodes.channels[slot].copy()
-                entity.remains = Remains(world, space, channels, self._values.supplied(entity))
+                entity.final_state = FinalState(
+                    world, space, channels, self._values.supplied(entity)
+                )
         editing.destroy(self._graph, root.slot)
 
     def discard(self, root: Entity) -> None:

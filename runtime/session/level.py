@@ -49,7 +49,7 @@ class Level:
         self.watched: dict[Entity, dict[str, None]] = {}  # Properties that scripts ask to show.
         self.components = Components(self)
         try:
-            self.runtime.admit([each for each in self.runtime.table.by_slot if each])
+            self.runtime.begin_play([each for each in self.runtime.table.by_slot if each])
         except BaseException:
             self.runtime.close()
             raise

@@ -107,7 +107,7 @@ def test_a_text_is_evaluated_only_for_a_query_and_rebuilds_nothing(scene):
                 game.step()
                 assert game.visible_objects() == [score] * (length > 3)
         assert rebuilds.count == 0
-        assert len(game._runtime.bvh.store.geometries) <= 3
+        assert len(game._runtime.bvh.mesh_cache.geometries) <= 3
 
 
 def test_a_game_with_changed_shapes_goes_on_after_a_save(scene, tmp_path):

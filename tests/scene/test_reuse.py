@@ -141,13 +141,13 @@ def test_reused_stand_ins_give_the_results_of_new_ones(scene, seed, monkeypatch)
     reused = random_game(scene, seed)
     assert user_data() == before
     with monkeypatch.context() as patch:
-        patch.setattr(EvaluatorPool, "spare", lambda pool, groups: None)
+        patch.setattr(EvaluatorPool, "acquire_idle", lambda pool, groups: None)
         for actual, expected in zip(reused, random_game(scene, seed), strict=True):
             assert np.array_equal(actual, expected)
 
     monkeypatch.setattr(batch, "_MOST_TO_REMAKE", 0)  # As for a large group, which is rewired.
     large = random_game(scene, seed)
-    monkeypatch.setattr(EvaluatorPool, "spare", lambda pool, groups: None)
+    monkeypatch.setattr(EvaluatorPool, "acquire_idle", lambda pool, groups: None)
     for *actuals, expected in zip(reused, large, random_game(scene, seed), strict=True):
         for actual in actuals:
             assert_close(actual, expected)

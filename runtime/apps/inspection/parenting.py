@@ -34,8 +34,7 @@ def hanging_of(runtime: RuntimeScene, entity: Entity) -> Hanging:
         return Hanging(INSTANCED, parent_inverse)
     relation = graph.relation_of(slot)
     hanging = Hanging(relation, parent_inverse, graph.slow.offset_of(slot))
-    mounted = runtime.depsgraph_solver._mounts.get(entity)
-    if (mount := mounted[1] if mounted else entity.definition.mount) is None:
+    if (mount := runtime.depsgraph_solver.attachment_of(entity)) is None:
         return hanging
     place = dict(mount.settings)
     count = {Relation.VERTEX: 1, Relation.TRIANGLE: 3}.get(relation, 0)

@@ -52,4 +52,4 @@ class KX_CollisionContactPoint:
     def _seen_from(self, obj: GameObject) -> Vector:
         placement = record_of(obj.body).transform
         offset = self._collision.position - Vector(placement.world_position())
-        return Vector(rotated(conjugate(placement.world_turn()), offset[:]))
+        return Vector(rotated(conjugate(placement.world_rotation()), offset[:]))

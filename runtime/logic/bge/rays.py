@@ -100,7 +100,7 @@ class Rays(Transforms):
                 break
             query_filter = query_filter._replace(ignored=(*query_filter.ignored, found[0]))
         if runtime.display:
-            runtime.note_ray(origin, direction, length, found and found[3:5])
+            runtime.record_ray(origin, direction, length, found and found[3:5])
         hit = found and hit_from(runtime, found)
         if hit and ((key and key not in hit.object) or (groups and not groups & hit.object.groups)):
             return None

@@ -44,8 +44,8 @@ _ATTRIBUTES = {
     "localPosition": ("local_position", _TRIPLE),
     "worldScale": ("world_scale", _TRIPLE),
     "localScale": ("local_scale", _TRIPLE),
-    "worldOrientation": ("world_turn", _TURN),
-    "localOrientation": ("local_turn", _TURN),
+    "worldOrientation": ("world_rotation", _TURN),
+    "localOrientation": ("local_rotation", _TURN),
     "worldTransform": ("world_matrix", _TRANSFORM),
     "localTransform": ("local_matrix", _TRANSFORM),
 }
@@ -144,14 +144,14 @@ class Transforms(ObjectProxy):
         links, physics = self._linked(), runtime_of(self._obj).physics
         entry = physics.running and physics.running.records.get(slot_of(self._obj))
         if entry and entry.mode in ("dynamic", "character"):
-            step = rotated(links.transform.world_turn(), step) if local else step
+            step = rotated(links.transform.world_rotation(), step) if local else step
             step, local = physics.sweep_move(entry, step), False
         links.transform.move(step, local)
         refresh_held(links.all)
 
     def _turn(self, angles: Triple, local: bool) -> None:
         links = self._linked()
-        links.transform.turn(angles, local)
+        links.transform.rotate(angles, local)
         refresh_held(links.all)
 
     def alignAxisToVect(self, vect: Any, axis: int = 2, factor: float = 1.0) -> None:
@@ -160,7 +160,7 @@ class Transforms(ObjectProxy):
         goal = _direction(as_triple(name, "vect", vect))
         axis = as_whole_number(name, "axis", axis, 0, 2)
         share = min(checked_number(name, "factor", factor), 1.0)
-        axes: list[Any] = list(rotation_rows(conjugate(links.transform.world_turn())))
+        axes: list[Any] = list(rotation_rows(conjugate(links.transform.world_rotation())))
         if goal is None:
             self._warn("alignAxisToVect", "it was given a zero vector, and stays as it is")
         elif share > 0.0:
@@ -169,12 +169,14 @@ class Transforms(ObjectProxy):
             second = _direction(_cross(axes[axis - 1], aim), _PARALLEL)
             axes[axis - 2] = second = second or _direction(_cross(axes[axis - 2], aim))
             axes[axis - 1] = _cross(aim, second)
-            links.transform.set_world_turn(from_axes(*axes))
+            links.transform.set_world_rotation(from_axes(*axes))
             refresh_held(links.all)
 
     def getAxisVect(self, vect: Any) -> Vector:
         links = self._linked()
-        return Vector(rotated(links.transform.world_turn(), as_triple(links.name, "vect", vect)))
+        return Vector(
+            rotated(links.transform.world_rotation(), as_triple(links.name, "vect", vect))
+        )
 
     def getDistanceTo(self, other: Any) -> float:
         return dist(self._linked().transform.world_position(), self._point("other", other))
@@ -185,7 +187,7 @@ class Transforms(ObjectProxy):
         (x, y, z), (u, v, w) = placement.world_position(), self._point("other", other)
         if (direction := _direction(gap := (u - x, v - y, w - z))) is None:
             return 0.0, Vector(), Vector()
-        local = rotated(conjugate(placement.world_turn()), direction)
+        local = rotated(conjugate(placement.world_rotation()), direction)
         return hypot(*gap), Vector(direction), Vector(local)
 
     def _linked(self) -> _Links:

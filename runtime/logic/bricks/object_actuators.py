@@ -44,7 +44,7 @@ class SCA_AddObjectActuator(SCA_IActuator):
         """Never a fellow copy, which may end. One that is in no scene is loaded as a template."""
         templates = self._bricks.level.runtime.templates
         found = self._board.find(obj, prefers_fellow=False)
-        return templates.whole(found) if found else templates.load(obj)
+        return templates.complete(found) if found else templates.load(obj)
 
 
 class SCA_EndObjectActuator(SCA_IActuator):

@@ -105,7 +105,9 @@ class SCA_RadarSensor(_OfRegion):
 
     def _are_ahead(self, sensors: list[Any], rows: Any, boxes: oriented_boxes.Boxes) -> Any:
         """In each sensor's own axes, where their cones are all the same."""
-        turns = np.array([rotation_rows(each._placement().world_turn()) for each in sensors])[rows]
+        turns = np.array([rotation_rows(each._placement().world_rotation()) for each in sensors])[
+            rows
+        ]
         centres = np.einsum("ni,nij->nj", boxes.centres, turns)
         boxes = oriented_boxes.Boxes(centres, boxes.halves @ turns, boxes.axes @ turns)
         ahead = np.array(DIRECTIONS[self._set.axis])

@@ -51,8 +51,8 @@ def has_property(entity: Entity, key: str) -> bool:
 
 
 def materials_of(entity: Entity) -> list[str]:
-    if entity.definition.type == "MESH" and entity.shape is not None:
-        return [each.name for each in entity.shape.materials if each]
+    if entity.definition.type == "MESH" and entity.swapped_data is not None:
+        return [each.name for each in entity.swapped_data.materials if each]
     return [slot.material.name for slot in entity.definition.object.material_slots if slot.material]
 
 
@@ -159,5 +159,5 @@ class Reaching(Selective):
     def _pose(self) -> tuple[Triple, Triple]:
         """Where it is, and where its axis points."""
         placement = self._placement()
-        axis = rotated(placement.world_turn(), DIRECTIONS[self._set.axis])
+        axis = rotated(placement.world_rotation(), DIRECTIONS[self._set.axis])
         return placement.world_position(), axis

@@ -9,7 +9,7 @@ from ...blend.convert.dependencies import Dependencies
 from ...blend.convert.references import Role, driver_targets, references
 from ...blend.convert.temporary_ids import TemporaryIds, is_temporary
 from ...blend.convert.unsupported import is_simulation
-from .parenting import spell_out_deforming_parent
+from .parenting import parent_deform_to_modifier
 
 ObjectFor = Callable[[Any], Any]
 
@@ -22,14 +22,14 @@ class Origin(Protocol):
     dependencies: Dependencies
 
 
-def give_mesh(copy: Any, mesh: Any) -> None:
+def assign_mesh(copy: Any, mesh: Any) -> None:
     """Blender drops the slots that the mesh lacks, but goes on counting their materials' users."""
     for slot in copy.material_slots[len(mesh.materials) :]:
         slot.link, slot.material = "OBJECT", None
     copy.data = mesh
 
 
-class Copies:
+class IdCopies:
     """Copies only what can change in play. A still mesh or material is shared with the user."""
 
     def __init__(
@@ -53,7 +53,7 @@ class Copies:
         for modifier in [each for each in copy.modifiers if is_simulation(each)]:
             copy.modifiers.remove(modifier)
         # Blender may apply a lattice parent before it has placed the child; a modifier waits.
-        spell_out_deforming_parent(copy, "LATTICE")
+        parent_deform_to_modifier(copy, "LATTICE")
         return copy
 
     def redirect(self, copy: Any, object_for: ObjectFor) -> None:

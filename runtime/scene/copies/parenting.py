@@ -5,7 +5,7 @@ from typing import Any
 from ...blend.convert.temporary_ids import TemporaryIds
 
 
-def spell_out_deforming_parent(copy: Any, kind: str) -> None:
+def parent_deform_to_modifier(copy: Any, kind: str) -> None:
     """An armature or lattice parent can deform its child, by a modifier that Blender hides."""
     parent = copy.parent
     if parent and parent.type == kind and copy.parent_type in ("ARMATURE", "LATTICE"):

@@ -19,12 +19,12 @@ from ..systems.bvh_sync import BvhSync
 from ..systems.cameras import Cameras
 from ..systems.visibility import Visibility
 from .culling import Culling
-from .draw_settings import Looks, outermost, shows
+from .draw_settings import Looks, affects_drawing, outermost
 from .frames import is_sealed, reads_frame
 from .instances import Instances
 from .interpolation import Motion
 from .prototypes import Libraries
-from .proxy_objects import RealObjects, is_seen
+from .real_objects import RealObjects, is_seen
 from .viewports import look_through, looking_through
 
 # What has not moved for this many frames rejoins the still objects, which are not written.
@@ -151,7 +151,7 @@ class Display(EntityController):
     def on_reshaped(self, entity: Entity) -> None:
         self._reshaped[entity] = None
 
-    def hold(self) -> None:
+    def store_previous(self) -> None:
         """Call it before the last tick of a frame, to have `present` blend over that tick."""
         self._admit()
         self._motion.hold()
@@ -277,11 +277,14 @@ class Display(EntityController):
         reals, keys = self._reals, self._reals.keys_of(entity)
         if entity.slot != NONE and self.table.active[entity.slot]:
             definition = entity.definition
-            showing = (self._libraries.shows(definition, key, entity.shape) for key in keys)
+            showing = (
+                self._libraries.needs_real_object(definition, key, entity.swapped_data)
+                for key in keys
+            )
             if is_seen(definition) and any(showing):
                 reals.of(entity)
             is_instancer = definition.collection or definition.instancing
-            if is_instancer and any(shows(key) and key.key == "color" for key in keys):
+            if is_instancer and any(affects_drawing(key) and key.key == "color" for key in keys):
                 self._tint_members(entity)
         reals.animate(entity, keys)
 

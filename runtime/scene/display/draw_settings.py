@@ -60,7 +60,7 @@ class Looks:
         self._styles: dict[Any, bytes] = {}  # By object.
         self._colours: dict[Any, bytes] = {}
         self.add([*converted.definitions, plain])
-        self._by_layers = dict(changes_by_layers(converted.view_layer))
+        self._by_layers = dict(layer_overrides(converted.view_layer))
         self._known: dict[Any, Look] = {}
         self.materials = Materials()
         self.plain_style = self._style(plain)
@@ -92,11 +92,11 @@ class Looks:
     def _own(self, definition: ObjectDef, changes: tuple[tuple[str, Any], ...]) -> Look:
         key = self._styles[definition.object], self._colours[definition.object], changes
         if key not in self._known:
-            self._known[key] = look_of(definition.object)._replace(**dict(changes))
+            self._known[key] = draw_settings_of(definition.object)._replace(**dict(changes))
         return self._known[key]
 
 
-def look_of(obj: Any) -> Look:
+def draw_settings_of(obj: Any) -> Look:
     return Look(*(_setting(obj, name) for name in Look._fields))
 
 
@@ -124,7 +124,7 @@ def is_unrendered(entity: Entity, by_layers: dict[Any, Any]) -> bool:
     return bool(parent and parent.group is entity.group)  # Not for a copy of the child alone.
 
 
-def shape_lender(entity: Entity) -> Entity | None:
+def shape_source(entity: Entity) -> Entity | None:
     """The original of a deforming instance on a vertex or face, whose shape that one shows."""
     can_borrow = entity.definition.deforms and entity.definition.type in (
         "MESH",
@@ -135,7 +135,7 @@ def shape_lender(entity: Entity) -> Entity | None:
     return entity.original if can_borrow else None
 
 
-def shows(key: Any) -> bool:
+def affects_drawing(key: Any) -> bool:
     """Whether an animated value may change the object's picture. Hiding is dealt with apart."""
     if not isinstance(key, Channel) or key == HIDE:
         return False
@@ -169,7 +169,7 @@ def _style_columns(objects: Any) -> Any:
     return np.column_stack(columns).astype(np.float32)
 
 
-def changes_by_layers(view_layer: Any) -> Iterator[tuple[Any, tuple[tuple[str, Any], ...]]]:
+def layer_overrides(view_layer: Any) -> Iterator[tuple[Any, tuple[tuple[str, Any], ...]]]:
     """What the user's collections do to their objects. The display has none of them."""
     yield from _changes_by_layer(view_layer)
     for layer in list(with_backgrounds(view_layer))[1:]:

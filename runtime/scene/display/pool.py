@@ -7,8 +7,8 @@ from typing import Any
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.temporary_ids import TemporaryIds
 from ..entities.table import Group
-from .draw_settings import shape_lender
-from .proxy_object import RealObject
+from .draw_settings import shape_source
+from .real_object import RealObject
 
 
 @dataclass(eq=False)
@@ -66,6 +66,6 @@ def _key(group: Group) -> Any:
     borrowed = [entity for entity in group.entities.values() if entity.group is not group]
     if not group.start_tick or any(entity.group.start_tick for entity in borrowed):
         return None
-    if any(shape_lender(each) or each.definition.simulates for each in group.entities.values()):
+    if any(shape_source(each) or each.definition.simulates for each in group.entities.values()):
         return None
     return tuple(group.entities), tuple(borrowed)

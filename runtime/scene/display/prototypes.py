@@ -10,15 +10,15 @@ from ...blend.convert.geometry import makes_instances
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.scene import ConvertedScene
 from ...blend.convert.temporary_ids import TemporaryIds
-from ..copies.id_copies import give_mesh
+from ..copies.id_copies import assign_mesh
 from ..entities.table import Entity
 from ..evaluation.static_geometry import shape_key
-from .draw_settings import Looks, shows
+from .display_copies import DisplayCopies
+from .draw_settings import Looks, affects_drawing
 from .materials import materials_of
 from .node_groups import NodeGroups
 from .packing import fill_pack, packing_key
 from .randomness import read_random_from_instancer
-from .still_copies import StillCopies
 
 # An instancer takes time for the square of the prototypes that it uses, and each instancer that is
 # written takes about as long as 100 of them.
@@ -36,7 +36,7 @@ class Library(NamedTuple):
 
 class Libraries:
     def __init__(
-        self, converted: ConvertedScene, temp_ids: TemporaryIds, copies: StillCopies, looks: Looks
+        self, converted: ConvertedScene, temp_ids: TemporaryIds, copies: DisplayCopies, looks: Looks
     ) -> None:
         self._converted, self._temp_ids, self._copies = converted, temp_ids, copies
         self._looks, self._materials = looks, looks.materials
@@ -51,7 +51,7 @@ class Libraries:
 
     def place_of(self, entity: Entity) -> Place | None:
         """None if it needs a real object."""
-        definition, mesh = entity.definition, entity.shape
+        definition, mesh = entity.definition, entity.swapped_data
         if mesh is None or definition not in self._places:
             return self._places.get(definition)
         if (definition, mesh) not in self._replaced:
@@ -63,11 +63,11 @@ class Libraries:
             self._replaced[definition, mesh] = self._alike.get(key)
         return self._replaced[definition, mesh]
 
-    def shows(self, definition: ObjectDef, key: Any, mesh: Any = None) -> bool:
+    def needs_real_object(self, definition: ObjectDef, key: Any, mesh: Any = None) -> bool:
         """Whether an object on which that is animated needs a real object."""
-        if shows(key) and key.is_custom and not (key.part or key.path):
+        if affects_drawing(key) and key.is_custom and not (key.part or key.path):
             return self._materials.reads(materials_of(definition.object, mesh)).properties
-        return shows(key)
+        return affects_drawing(key)
 
     def build(self, wanted: Iterable[ObjectDef]) -> None:
         alike: dict[Any, list[ObjectDef]] = {}
@@ -99,7 +99,9 @@ class Libraries:
         )
         if definition.deforms or self._converted.dependencies.is_moving_mesh(mesh):
             return None
-        if (mesh or obj.data).is_editmode or any(self.shows(definition, c, mesh) for c in channels):
+        if (mesh or obj.data).is_editmode or any(
+            self.needs_real_object(definition, c, mesh) for c in channels
+        ):
             return None
         reads = self._materials.reads(materials := materials_of(obj, mesh))
         has_extras = obj.show_name or obj.show_axis or obj.show_bounds or obj.show_texture_space
@@ -155,7 +157,7 @@ class Libraries:
     def _add_prototype(self, collection: Any, number: int, obj: Any, mesh: Any = None) -> None:
         prototype = self._copies.of_object(obj)
         if mesh:
-            give_mesh(prototype, mesh)
+            assign_mesh(prototype, mesh)
         # Blender lists a collection by name. Should this one be taken, it only gets an ending.
         prototype.name = f"~Playgraph {collection.session_uid} {number:03}"
         collection.objects.link(prototype)

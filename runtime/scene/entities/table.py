@@ -60,7 +60,7 @@ class Group:
         )
 
 
-class Remains(NamedTuple):
+class FinalState(NamedTuple):
     """The last state of a destroyed entity, for constraints, drivers and modifiers that read it."""
 
     world: Floats
@@ -78,11 +78,13 @@ class Entity:
     generation: int  # Of its slot, which is reused.
     can_show: bool  # False for one that is there only because others hang from it or read it.
     alive: bool = True
-    remains: Remains | None = None
-    followed: frozenset[int] = frozenset()  # The columns that a follower, not animation, moves.
+    final_state: FinalState | None = None
+    masked_columns: frozenset[int] = (
+        frozenset()
+    )  # The columns that a follower, not animation, moves.
     own_properties: dict[str, Any] | None = None
     player: AnimationPlayer | None = None  # Once its animation is anything but the timeline's.
-    shape: Any = None  # The mesh or the text that it has in place of its own.
+    swapped_data: Any = None  # The mesh or the text that it has in place of its own.
     timer_starts: dict[str, int] | None = None  # Ticks, where they are not its group's.
     on_property: Callable[[Entity, str], None] | None = None  # After one is set or deleted.
 
@@ -115,8 +117,8 @@ class EntityTable(Controller):
         self.visible = np.empty(0, bool)
         self.keyed_hidden = np.empty(0, bool)
         self.serial = 0  # Raised whenever one of the three changes.
-        self.directed = np.empty(0, bool)  # Has a player.
-        self.reshaped = np.empty(0, bool)  # Has another mesh or text.
+        self.has_player = np.empty(0, bool)  # Has a player.
+        self.is_swapped = np.empty(0, bool)  # Has another mesh or text.
         self._by_name: dict[str, dict[Entity, None]] = {}
         self._next_id = 0
         self._active_slots: tuple[int, Ints] = (-1, np.empty(0, np.intp))
@@ -133,8 +135,8 @@ class EntityTable(Controller):
             self.by_slot += [None] * (capacity - len(self.by_slot))  # type: ignore[list-item]
             self.active, self.visible = grown(self.active, capacity), grown(self.visible, capacity)
             self.keyed_hidden = grown(self.keyed_hidden, capacity)
-            self.directed = grown(self.directed, capacity)
-            self.reshaped = grown(self.reshaped, capacity)
+            self.has_player = grown(self.has_player, capacity)
+            self.is_swapped = grown(self.is_swapped, capacity)
         self.by_slot[slot] = entity
         self._by_name.setdefault(definition.name, {})[entity] = None
         self.serial += 1
@@ -200,8 +202,8 @@ class EntityTable(Controller):
         if timers := original.definition.timers:
             now = self._clock.tick
             twin.timer_starts = {key: now - self._ticks_counted(original, key) for key in timers}
-        if original.shape is not None:
-            twin.shape, self.reshaped[twin.slot] = original.shape, True
+        if original.swapped_data is not None:
+            twin.swapped_data, self.is_swapped[twin.slot] = original.swapped_data, True
 
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
         twins: dict[Entity, Entity] = {}
@@ -230,7 +232,7 @@ class EntityTable(Controller):
         self.active[after] = showing if is_template else self.active[before]
 
     def on_destroyed(self, nodes: Nodes) -> None:
-        self.active[slots_of(nodes)] = self.reshaped[slots_of(nodes)] = False
+        self.active[slots_of(nodes)] = self.is_swapped[slots_of(nodes)] = False
         self.serial += 1
         for entity in self.of(nodes):
             entity.alive, entity.own_properties = False, None  # See `close`.

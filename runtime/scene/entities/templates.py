@@ -30,19 +30,19 @@ class Templates:
         self._children: dict[Any, list[Any]] | None = None
         self._listed_at: Any = None
 
-    def offers(self, name: str) -> bool:
+    def has(self, name: str) -> bool:
         self._list()
         return name in self._by_name and self._is_wanting(self._by_name[name])
 
     def find(self, wanted: Any, entities: Iterable[Entity]) -> Entity | None:
         """By name or Blender object: the first of `entities`, or else the template."""
         if entity := next(iter(entities), None):
-            return self.whole(entity)
+            return self.complete(entity)
         self._list()
         obj = self._by_name.get(wanted) if isinstance(wanted, str) else wanted
         return self.load(obj) if obj in self._offered and self._is_wanting(obj) else None
 
-    def whole(self, entity: Entity) -> Entity:
+    def complete(self, entity: Entity) -> Entity:
         """An instance has a hidden member only if others need it, and then without its parts."""
         if entity.can_show or not self._lacks_parts(entity):
             return entity

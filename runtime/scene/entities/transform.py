@@ -95,35 +95,37 @@ class Transform(ParentSpace):
         """In world units, whatever the scale of it or its parents."""
         (x, y, z), frame = self.local_position(), self._frame(self._slot)
         if along_own_axes:
-            step = rotated(self.local_turn() if frame is IDENTITY else self.world_turn(), step)
+            step = rotated(
+                self.local_rotation() if frame is IDENTITY else self.world_rotation(), step
+            )
         if frame is not IDENTITY:
             a, b, c, _, e, f, g, _, i, j, k, _ = inverted(frame)
             step = transform_point((a, b, c, 0.0, e, f, g, 0.0, i, j, k, 0.0), *step)
         self.set_world_position((x + step[0], y + step[1], z + step[2]), True)
 
-    def local_turn(self) -> Quat:
+    def local_rotation(self) -> Quat:
         self._prepare()
         return read_rotation(self._cells.channels, self._at, self._cells.rotation_mode[self._slot])
 
-    def set_local_turn(self, turn: Quat) -> None:
+    def set_local_rotation(self, turn: Quat) -> None:
         self._prepare()
         write_rotation(self._cells.channels, self._at, self._cells.rotation_mode[self._slot], turn)
         self._graph.schedule_one(self._slot)
 
-    def world_turn(self) -> Quat:
-        turn = self.local_turn()
+    def world_rotation(self) -> Quat:
+        turn = self.local_rotation()
         if self._cells.flags[self._slot] & PINNED:
             world = self.world_matrix()
             return scalar_matrix.nearest_rotation(world, scale_signs(world, self.local_scale()))
         above = self._frame_turn()
         return quaternion_product(above, turn) if above else turn
 
-    def set_world_turn(self, turn: Quat) -> None:
+    def set_world_rotation(self, turn: Quat) -> None:
         self._prepare()
         above = self._frame_turn()
-        self.set_local_turn(quaternion_product(conjugate(above), turn) if above else turn)
+        self.set_local_rotation(quaternion_product(conjugate(above), turn) if above else turn)
 
-    def turn(self, angles: Sequence[float], about_own_axes: bool) -> None:
+    def rotate(self, angles: Sequence[float], about_own_axes: bool) -> None:
         """By XYZ Euler angles."""
         self._prepare()
         channels, mode = self._cells.channels, self._cells.rotation_mode[self._slot]
@@ -177,7 +179,7 @@ class Transform(ParentSpace):
             _write_three(self._cells.channels, 8 * (self._at + SHEAR), 0.0, 0.0, 0.0)
             x, y, z = scalar_matrix.axis_lengths(matrix)
             self.set_local_scale((x * signs[0], y * signs[1], z * signs[2]))
-            self.set_local_turn(turn)
+            self.set_local_rotation(turn)
             self.set_local_position(matrix[3::4])
         else:
             row, mode = self._graph.nodes.channels[self._slot], self._cells.rotation_mode

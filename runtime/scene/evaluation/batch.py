@@ -138,7 +138,7 @@ class EvaluationBatch:
         if self._groups is None:
             self._groups = list(self.wants)
         groups = self._groups
-        sync = self._held or self._hold(self._pool.spare(groups) or self._pool.new(groups))
+        sync = self._held or self._hold(self._pool.acquire_idle(groups) or self._pool.new(groups))
         sync.serve(groups)
         return sync
 
@@ -151,7 +151,7 @@ class EvaluationBatch:
         sync, groups = self._sync(), list(self.wants)
         if sync.keeps_remains() or sync.evaluator.simulates:
             return
-        other = self._pool.spare(groups)
+        other = self._pool.acquire_idle(groups)
         if other or len(sync.rows) <= _MOST_TO_REMAKE:
             before = self._plan()
             self._pool.give_back(sync)
@@ -212,7 +212,7 @@ class EvaluationBatch:
     def _set_columns(self, reading: _Reading) -> bool:
         definition, slots = reading.definition, reading.slots
         columns = definition.animation.blender_columns if definition.animation else []
-        if self._context.table.directed[slots[0]]:  # Its player supplies what is not driven.
+        if self._context.table.has_player[slots[0]]:  # Its player supplies what is not driven.
             columns = driven_columns(definition.animation)
         if not columns:
             return False

@@ -6,7 +6,7 @@ from ...blend.convert.elements import Elements, evaluated_elements, mesh_element
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.scene import ConvertedScene
 from ...blend.convert.temporary_ids import TemporaryIds
-from ..copies.id_copies import give_mesh
+from ..copies.id_copies import assign_mesh
 from ..copies.temporary_scenes import evaluation_scene, set_frame
 from ..entities.table import Entity
 from .solver import DepsgraphSolver
@@ -23,7 +23,7 @@ class ElementReader:
 
     def of(self, instancer: Entity, deforms: bool) -> Elements:
         definition = instancer.definition
-        if deforms or self._converted.dependencies.is_moving_mesh(instancer.shape):
+        if deforms or self._converted.dependencies.is_moving_mesh(instancer.swapped_data):
             batch = self._depsgraph_solver.evaluate(instancer.group, [definition.object])
             version = batch, batch.version(definition)
             if definition not in self._deformed or self._deformed[definition][0] != version:
@@ -37,12 +37,12 @@ class ElementReader:
                 )
             return self._deformed[definition][1]
         self.read_rigid([instancer])
-        return self._rigid[definition, instancer.shape]
+        return self._rigid[definition, instancer.swapped_data]
 
     def read_rigid(self, instancers: list[Entity]) -> None:
         """Together, since each scene that is made or removed has Blender go through the file."""
         alike: dict[Any, list[tuple[ObjectDef, Any]]] = {}
-        for pair in dict.fromkeys((each.definition, each.shape) for each in instancers):
+        for pair in dict.fromkeys((each.definition, each.swapped_data) for each in instancers):
             definition, mesh = pair
             if pair in self._rigid:
                 continue
@@ -70,7 +70,7 @@ class ElementReader:
             for definition, mesh in pairs:
                 copies.append((definition, copy := loose_copy(temp_ids, definition.object)))
                 if mesh:
-                    give_mesh(copy, mesh)
+                    assign_mesh(copy, mesh)
                 scene.collection.objects.link(copy)
             set_frame(scene, self._converted.scene.frame_start)
             return [evaluated_elements(*pair, scene.view_layers[0].depsgraph) for pair in copies]

@@ -14,13 +14,13 @@ from ...blend.convert.temporary_ids import TemporaryIds
 from ...blend.convert.text import write_body
 from ...core.arrays import Floats, Floats32
 from ...core.maths.channels import CHANNELS
-from ..copies.id_copies import Copies, give_mesh
+from ..copies.id_copies import IdCopies, assign_mesh
 from ..copies.parenting import (
     hang_from,
     mounted_probe,
     name_in_order,
+    parent_deform_to_modifier,
     set_parent,
-    spell_out_deforming_parent,
 )
 from ..copies.temporary_scenes import evaluation_scene, set_frame, start_simulations
 
@@ -37,7 +37,9 @@ class Evaluator:
         self._converted = converted
         self.temp_ids = TemporaryIds()
         self._scene = evaluation_scene(self.temp_ids, converted.scene)
-        self._copies = Copies(converted, self.temp_ids, self._scene, FOR_EVALUATION, self._prepare)
+        self._copies = IdCopies(
+            converted, self.temp_ids, self._scene, FOR_EVALUATION, self._prepare
+        )
         self._root = self.temp_ids.empty("Playgraph Root")
         self.proxies: dict[Any, Any] = {}
         self._unfinished: list[Any] = []
@@ -86,7 +88,7 @@ class Evaluator:
     def hang(self, obj: Any, frame: Any) -> None:
         """Put a proxy's parent-inverse node at `frame`, in place of its own parent."""
         proxy = self.proxies[obj]
-        spell_out_deforming_parent(proxy, "ARMATURE")  # It goes on deforming, as it is shown.
+        parent_deform_to_modifier(proxy, "ARMATURE")  # It goes on deforming, as it is shown.
         hang_from(proxy, self._root)
         proxy.matrix_parent_inverse = frame.T.tolist()
         self.touch()
@@ -130,10 +132,10 @@ class Evaluator:
         if obj.type == "FONT":
             write_body(self.own_part(obj, ("data",)), shape, obj.data)
         elif shape is None:
-            give_mesh(proxy, self._set_aside.pop(obj))
+            assign_mesh(proxy, self._set_aside.pop(obj))
         else:
             self._set_aside.setdefault(obj, proxy.data)
-            give_mesh(proxy, self._copies.shared(shape, self._proxy))
+            assign_mesh(proxy, self._copies.shared(shape, self._proxy))
             self._finish()
         self.shapes[obj] = shape
         if shape is None:

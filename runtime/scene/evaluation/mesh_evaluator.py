@@ -8,7 +8,7 @@ from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.scene import ConvertedScene
 from ...blend.convert.temporary_ids import TemporaryIds
 from ...blend.convert.text import write_body
-from ..copies.id_copies import give_mesh
+from ..copies.id_copies import assign_mesh
 from ..copies.temporary_scenes import evaluation_scene, set_frame
 from .static_geometry import is_bare_mesh, loose_copy
 
@@ -29,7 +29,7 @@ class MeshEvaluator:
         if definition.type == "FONT":
             write_body(copy.data, shape, definition.object.data)
         else:
-            give_mesh(copy, shape)
+            assign_mesh(copy, shape)
         set_frame(self._scene, self._converted.scene.frame_start)
         return evaluated_geometry([copy], self._scene.view_layers[0].depsgraph)[copy]
 

@@ -30,7 +30,7 @@ class EvaluatorPool:
         self._idle: dict[ProxySync, list[ProxySync]] = {}  # Each one's shelf; the idlest first.
         self._peak = 0
 
-    def spare(self, groups: list[Group]) -> ProxySync | None:
+    def acquire_idle(self, groups: list[Group]) -> ProxySync | None:
         """One that is wired as `groups` need, with as many of their proxies as can be had."""
         definitions = frozenset(groups[0].entities)
         shelves = [shelf for shelf in self._shelves.get(definitions, {}).values() if shelf]

@@ -97,7 +97,7 @@ class ProxySync:
     def keeps_remains(self) -> bool:
         """Whether a proxy is all that is left of a destroyed entity that others read."""
         entities = (self._groups[0].entities.get(definition) for definition in self.rows)
-        return any(entity and entity.remains for entity in entities)
+        return any(entity and entity.final_state for entity in entities)
 
     def reset(self) -> bool:
         """Undo all but the wiring, for other groups. False if that cannot be done."""
@@ -152,9 +152,9 @@ class ProxySync:
         return True
 
     def _freeze(self, row: int, entity: Entity) -> None:
-        if entity.remains is None:
+        if entity.final_state is None:
             return
-        obj, (world, space, channels, values) = entity.definition.object, entity.remains
+        obj, (world, space, channels, values) = entity.definition.object, entity.final_state
         world = safe_inverse(space[None])[0] @ world
         self._has_frozen = True
         self.evaluator.freeze(obj)
@@ -192,10 +192,10 @@ class ProxySync:
         nodes, slots = self._graph.nodes, self._slots
         present, channels = slots != NONE, nodes.channels[slots]
         living = present & (nodes.generation[slots] == self._generations)
-        directed = self._guests | self._table.directed[slots]
+        directed = self._guests | self._table.has_player[slots]
         hung = nodes.relinked[slots] | (nodes.held_row[slots] != NONE)
         hung |= channels[:, :, SHEAR:].any(axis=2)
-        reshaped, dead = living & self._table.reshaped[slots], present & ~living
+        reshaped, dead = living & self._table.is_swapped[slots], present & ~living
         return _Survey(channels, living, dead, living & directed, living & hung, reshaped)
 
     def _rewritten(self, survey: _Survey) -> Bools:
@@ -252,7 +252,7 @@ class ProxySync:
         definitions, evaluator = list(self.rows), self.evaluator
         others = [self.rows[self._converted.definitions[obj]] for obj in evaluator.shapes]
         for row in {*rows.tolist(), *others}:
-            obj, shape = definitions[row].object, group.entities[definitions[row]].shape
+            obj, shape = definitions[row].object, group.entities[definitions[row]].swapped_data
             if shape != evaluator.shapes.get(obj):
                 if row in self._writers:  # It has to look for its values' holders again.
                     self._writers[row].restore()

@@ -42,7 +42,7 @@ class DepsgraphSolver(EntityController, Solver):
         pairs = zip(self.table.of(originals), self.table.of(copies), strict=True)
         for original, copy in list(pairs)[1:]:
             if original in self._mounts:
-                self.mount(copy, self._mounts[original][1])
+                self.attach(copy, self._mounts[original][1])
 
     def leave(self, entities: list[Entity]) -> None:
         for entity in entities:
@@ -66,9 +66,9 @@ class DepsgraphSolver(EntityController, Solver):
             child = self.table.by_slot[slot]
             is_as_authored = not (nodes.relinked[slot] or child.group.is_on_mesh)
             if child.definition.mount and is_as_authored and child not in self._mounts:
-                self.mount(child, child.definition.mount)
+                self.attach(child, child.definition.mount)
 
-    def mount(self, entity: Entity, mount: Mount | None) -> None:
+    def attach(self, entity: Entity, mount: Mount | None) -> None:
         """Have an entity's anchor follow that place on its present parent."""
         self._dismount(entity)
         self._mounts.pop(entity, None)
@@ -76,6 +76,10 @@ class DepsgraphSolver(EntityController, Solver):
             parent = self.table.by_slot[self._graph.nodes.parent[entity.slot]]
             self._mounts[entity] = parent, mount
             self._edit(parent.group).riders[entity] = parent.definition, mount
+
+    def attachment_of(self, entity: Entity) -> Mount | None:
+        """The bone or vertices that it is attached to: those given in play, or else as authored."""
+        return self._mounts[entity][1] if entity in self._mounts else entity.definition.mount
 
     def anchor(self, parent: Entity, mount: Mount) -> Floats:
         """Where that place is now, in the parent's space."""
@@ -136,10 +140,10 @@ class DepsgraphSolver(EntityController, Solver):
         entity = self.table.by_slot[slot]
         inputs = _living(entity.group, entity.definition.placed_by)
         if entity in self._mounts:
-            inputs += self.mount_inputs(self._mounts[entity][0])
+            inputs += self.attachment_inputs(self._mounts[entity][0])
         return inputs
 
-    def mount_inputs(self, parent: Entity) -> list[int]:
+    def attachment_inputs(self, parent: Entity) -> list[int]:
         """The slots that can move a bone or vertex of `parent`."""
         return _living(parent.group, parent.definition.needs)
 

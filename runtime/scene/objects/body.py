@@ -310,7 +310,7 @@ def controller_of(character: Character) -> CharacterController:
 def in_world(body: Body, name: str, vector: Any, is_local: bool) -> Triple:
     """A checked vector in the world's axes. `name` is what an error calls it."""
     checked = checked_triple(body._obj.name, name, vector)
-    return rotated(body._record().transform.world_turn(), checked) if is_local else checked
+    return rotated(body._record().transform.world_rotation(), checked) if is_local else checked
 
 
 def set_velocity(body: Body, velocity: Any, is_angular: bool, is_local: bool) -> None:

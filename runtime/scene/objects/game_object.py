@@ -148,7 +148,7 @@ class GameObject(Animated, Properties):
         """The name of its mesh; None if it is not a mesh object."""
         entity = self._entity
         is_mesh = self.type == "MESH"
-        return str((entity.shape or entity.definition.object.data).name) if is_mesh else None
+        return str((entity.swapped_data or entity.definition.object.data).name) if is_mesh else None
 
     def replace_mesh(self, mesh: Any) -> None:
         """Give this one object any mesh of the file, or its name. Its modifiers go on applying."""
@@ -217,10 +217,10 @@ class GameObject(Animated, Properties):
             raise InvalidValueError(f'"{self.name}": the bone "{bone}" needs a parent to be in')
         else:
             anchor = runtime.depsgraph_solver.anchor(parent._entity, mount)
-            readers = runtime.depsgraph_solver.mount_inputs(parent._entity)
+            readers = runtime.depsgraph_solver.attachment_inputs(parent._entity)
             editing.refuse_cycle(runtime.graph, slot, above, "parent", also=readers)
             editing.set_parent(runtime.graph, slot, above, keep_transform, mount.relation, anchor)
-        runtime.depsgraph_solver.mount(self._entity, mount)
+        runtime.depsgraph_solver.attach(self._entity, mount)
         editing.make_slow(runtime.graph, slot, slow)
 
     def follow(

@@ -35,7 +35,7 @@ class Objects:
             return object_at(self._runtime, int(self._slots()[key]))
         if found := self.get(key):
             return found
-        if next(iter(self._runtime.table.named(key)), None) or self._runtime.templates.offers(key):
+        if next(iter(self._runtime.table.named(key)), None) or self._runtime.templates.has(key):
             raise NotFoundError(
                 f'"{key}" is hidden, so it is not active; spawn("{key}") makes a copy'
             )

@@ -71,7 +71,9 @@ class BodyRecord:
         velocity = self.body.velocity(is_angular)
         if self.character and self.mode == "character" and not is_angular:
             velocity = tuple(self.character.velocity.tolist())
-        return rotated(conjugate(self.transform.world_turn()), velocity) if is_local else velocity
+        return (
+            rotated(conjugate(self.transform.world_rotation()), velocity) if is_local else velocity
+        )
 
     def effective_gravity(self, scenes: Triple) -> Triple:
         """The gravity that acts on it."""

@@ -116,7 +116,7 @@ class Builder:
             if each.geometry is None and (each.is_collidable or each.compound)
         ]
         drawn = [each for each in needy if each.entity.definition.is_drawn]
-        found = self._context.bvh.present([each.entity for each in drawn])
+        found = self._context.bvh.geometries_of([each.entity for each in drawn])
         for record, geometry in zip(drawn, found, strict=True):
             record.geometry = geometry
 
@@ -127,7 +127,7 @@ class Builder:
     def current_geometry(self, entity: Entity) -> Geometry:
         definition = entity.definition
         if definition.is_drawn:
-            return self._context.bvh.present([entity])[0]
+            return self._context.bvh.geometries_of([entity])[0]
         return self._cube(
             definition.object.empty_display_size if definition.type == "EMPTY" else 0.5
         )
@@ -206,7 +206,9 @@ class Builder:
             is_held = any(value(entity, each, was) == (each == KINEMATIC) for each, was in switches)
             if record.is_released == is_held:
                 record.is_released = not is_held
-                self._context.animator.leave_alone(entity, frozenset() if is_held else _ALL_COLUMNS)
+                self._context.animator.mask_columns(
+                    entity, frozenset() if is_held else _ALL_COLUMNS
+                )
             return is_held
         return is_animated(entity)
 

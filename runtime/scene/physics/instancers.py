@@ -82,7 +82,9 @@ class Instancers:
         if not self._watched:
             return {}
         entities = sorted(self._watched.keys() & shapes.deforming, key=lambda each: each.id)
-        pairs = zip(map(self._watched.__getitem__, entities), shapes.present(entities), strict=True)
+        pairs = zip(
+            map(self._watched.__getitem__, entities), shapes.geometries_of(entities), strict=True
+        )
         return {record: now for record, now in pairs if now is not record.geometry}
 
     def _take_apart(self, record: BodyRecord, geometry: Geometry) -> None:

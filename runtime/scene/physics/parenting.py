@@ -50,7 +50,7 @@ class Grouping:
 
     def _can_move(self, entity: Entity) -> bool:
         """Of one that is animated, perhaps only by flat keys or a constraint to still things."""
-        if entity.player or entity.followed:
+        if entity.player or entity.masked_columns:
             return True
         if _is_steered(entity):
             return self._context.converted.dependencies.is_timed(entity.definition.object)
@@ -71,5 +71,7 @@ def is_animated(entity: Entity) -> bool:
 def _is_steered(entity: Entity) -> bool:
     definition, animation = entity.definition, entity.definition.animation
     return bool(
-        entity.followed or definition.is_constrained or (animation and animation.blender_columns)
+        entity.masked_columns
+        or definition.is_constrained
+        or (animation and animation.blender_columns)
     )

@@ -147,7 +147,7 @@ class Physics(EntityController):
         if has_frame(self._graph.nodes, record.entity.slot):
             record.body.teleport(self._pose_sync.pose_of(record))
         else:
-            record.body.teleport((transform.world_position(), transform.world_turn()))
+            record.body.teleport((transform.world_position(), transform.world_rotation()))
 
     def on_follows(self, entity: Entity) -> None:
         self._relate(self.records_under(entity.slot))

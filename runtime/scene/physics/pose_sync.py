@@ -140,7 +140,7 @@ class PoseSync:
         self._graph.schedule(slots)
         for row in np.flatnonzero(turns & has_delta).tolist():
             transform = self._records[slots.item(row)].transform
-            transform.set_local_turn(tuple(quaternions[row].tolist()))
+            transform.set_local_rotation(tuple(quaternions[row].tolist()))
         return slots
 
     def settle(self, slots: Ints) -> None:

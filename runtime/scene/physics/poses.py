@@ -16,7 +16,7 @@ _ALIGNED = 1e-6
 
 def decompose(transform: Transform) -> tuple[Pose, Floats]:
     """Its pose, and the scale, mirror and shear (3, 3) that are left for its shape."""
-    world, turn = transform.world_matrix(), transform.world_turn()
+    world, turn = transform.world_matrix(), transform.world_rotation()
     axes = np.reshape(world, (3, 4))[:, :3]
     stretch = np.array(rotation_rows(turn)).T @ axes
     (_, a, b), (c, _, d), (e, f, _) = stretch.tolist()

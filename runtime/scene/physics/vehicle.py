@@ -59,7 +59,9 @@ class Vehicle:
         x, y, z = (Vector(mount.point) - up * wheel.length)[:]
         rest = (x, y, z), from_axes(ahead.cross(up)[:], ahead[:], up[:])
         turned = (0.0, 0.0, 0.0), from_euler((-wheel.rotation % math.tau, 0.0, wheel.steering))
-        return compose((transform.world_position(), transform.world_turn()), compose(rest, turned))
+        return compose(
+            (transform.world_position(), transform.world_rotation()), compose(rest, turned)
+        )
 
     def push(self, dt: float) -> None:
         if self.wheels and self._chassis.mode == "dynamic":
@@ -70,7 +72,7 @@ class Vehicle:
             if self._physics.table.is_alive(entity):
                 position, turn = self.pose_of(wheel)
                 transform.set_world_position(position)
-                transform.set_world_turn(turn)
+                transform.set_world_rotation(turn)
 
 
 class Vehicles:

@@ -30,7 +30,7 @@ class RayQueries:
         runtime, query_filter = self._runtime, filter_for(self._runtime, mask, prop, ignore)
         found = runtime.bvh.index().ray_cast(origin, direction, distance, query_filter)
         if runtime.display:
-            runtime.note_ray(origin, direction, distance, found and found[3:5])
+            runtime.record_ray(origin, direction, distance, found and found[3:5])
         return found and hit_from(runtime, found)
 
     def ray_cast_any(
@@ -47,7 +47,7 @@ class RayQueries:
         runtime, query_filter = self._runtime, filter_for(self._runtime, mask, prop, ignore)
         found = runtime.bvh.index().ray_cast(origin, direction, distance, query_filter, spatial.ANY)
         if runtime.display:
-            runtime.note_ray(origin, direction, distance, found and found[3:5])
+            runtime.record_ray(origin, direction, distance, found and found[3:5])
         return found is not None
 
     def ray_cast_all(
@@ -64,7 +64,7 @@ class RayQueries:
         runtime, query_filter = self._runtime, filter_for(self._runtime, mask, prop, ignore)
         found = runtime.bvh.index().ray_cast_all(origin, direction, distance, query_filter)
         if runtime.display:
-            runtime.note_ray(origin, direction, distance, found[-1][3:5] if found else None)
+            runtime.record_ray(origin, direction, distance, found[-1][3:5] if found else None)
         return [hit_from(runtime, each) for each in found]
 
     def ray_cast_many(
@@ -91,7 +91,7 @@ class RayQueries:
         if runtime.display and len(found.hit):
             ray = (np.reshape(each, (-1, 3))[-1] for each in (origins, directions))
             place = (found.position[-1], found.normal[-1]) if found.hit[-1] else None
-            runtime.note_ray(*ray, np.ravel(distance)[-1], place)
+            runtime.record_ray(*ray, np.ravel(distance)[-1], place)
         slots, rows = runtime.table.active_slots(), found.id
         if len(slots) and slots[-1] != len(slots) - 1:
             rows = np.where(found.hit, np.searchsorted(slots, found.id), -1)

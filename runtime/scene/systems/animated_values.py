@@ -50,7 +50,7 @@ class AnimatedValues:
             return Sample(entity.player.keys, entity.player.numbers())
         return self.on_timeline(entity.definition.object, entity.definition.animation, entity.group)
 
-    def shown(self, entity: Entity) -> list[Sample]:
+    def for_display(self, entity: Entity) -> list[Sample]:
         """Always two, so that each has a writer of its own."""
         block, group = entity.definition.object, entity.group
         if not (entity.player or group.start_tick):

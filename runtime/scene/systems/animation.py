@@ -38,7 +38,7 @@ class AnimationSystem(EntityController):
         self._on_new_keys = on_new_keys
         self._clips: dict[tuple[ObjectDef, Any, str | None], Clip | None] = {}
         self._samplers: dict[ObjectDef, Evaluator] = {}
-        self.directed: dict[Entity, None] = {}
+        self.with_player: dict[Entity, None] = {}
 
     def enter(self, entities: list[Entity]) -> None:
         """Most objects play the timeline, in one batch and with no player."""
@@ -60,30 +60,34 @@ class AnimationSystem(EntityController):
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
         channels = self._context.graph.nodes.channels
         pairs = list(zip(self.table.of(originals), self.table.of(copies), strict=True))
-        placed = {copy: channels[copy.slot].copy() for original, copy in pairs if original.followed}
+        placed = {
+            copy: channels[copy.slot].copy() for original, copy in pairs if original.masked_columns
+        }
         super().on_replicated(originals, copies)
         for original, copy in pairs:
-            if original.followed:
-                self.leave_alone(copy, original.followed)
-                columns = list(original.followed)  # Its own animation has just written them too.
+            if original.masked_columns:
+                self.mask_columns(copy, original.masked_columns)
+                columns = list(
+                    original.masked_columns
+                )  # Its own animation has just written them too.
                 channels[copy.slot, columns] = placed[copy][columns]
             if original.player and original.player.overrides:
                 self.player(copy).override(original.player.overrides)
 
     def leave(self, entities: list[Entity]) -> None:
         for entity in entities:
-            self.directed.pop(entity, None)
+            self.with_player.pop(entity, None)
             if entity.player:
                 entity.player.close()
-                self.table.directed[entity.slot] = False
+                self.table.has_player[entity.slot] = False
 
     def stop(self, entity: Entity) -> None:
         if entity.player:
             entity.player.stop_all()
 
-    def leave_alone(self, entity: Entity, columns: frozenset[int]) -> None:
+    def mask_columns(self, entity: Entity, columns: frozenset[int]) -> None:
         """Keep every action, its own and any played later, off those columns."""
-        entity.followed, animation = columns, entity.definition.animation
+        entity.masked_columns, animation = columns, entity.definition.animation
         keyed = {*animation.keyed, *animation.layered} if animation else set()
         if entity.player or not keyed.isdisjoint(columns):
             self.player(entity).leave_alone(columns)
@@ -98,12 +102,12 @@ class AnimationSystem(EntityController):
                 lambda key: self._authored(entity, key),
                 lambda keys: self._on_new_keys(entity, keys),
             )
-            self.directed[entity] = None
+            self.with_player[entity] = None
             if entity.slot != NONE:
-                self.table.directed[entity.slot] = True
+                self.table.has_player[entity.slot] = True
                 self._players.timeline.remove(np.array([entity.slot]))
-            if entity.followed:
-                entity.player.leave_alone(entity.followed)
+            if entity.masked_columns:
+                entity.player.leave_alone(entity.masked_columns)
             if clip := self.own_clip(entity.definition):
                 self._start_own(entity, entity.player, clip)
         return entity.player
@@ -131,7 +135,7 @@ class AnimationSystem(EntityController):
         """What plays one of those actions stops where it is."""
         keys = [key for key in self._clips if key[0].object in blocks or key[1] in blocks]
         clips = {id(clip): clip for clip in map(self._clips.pop, keys)}
-        for player in [entity.player for entity in self.directed if entity.player]:
+        for player in [entity.player for entity in self.with_player if entity.player]:
             for playback in [each for each in player.layers.values() if id(clip_of(each)) in clips]:
                 playback.stop()
 

@@ -51,8 +51,8 @@ class BvhSync(EntityController):
             players,
         )
         self._index = index
-        self.store = MeshCache(context.converted, index)
-        self._geometries = self.store.geometries
+        self.mesh_cache = MeshCache(context.converted, index)
+        self._geometries = self.mesh_cache.geometries
         self._outdated: dict[str, dict[Entity, None]] = {"MESH": {}, "FONT": {}}  # Rigid ones.
         self._meshes: Ints = np.empty(0, np.intp)  # By slot: what it has, and what the index has.
         self._indexed: Ints = np.empty(0, np.intp)
@@ -72,18 +72,20 @@ class BvhSync(EntityController):
             self._indexed = grown(self._indexed, capacity, ABSENT)
             self._stale = grown(self._stale, capacity)
         if entities:
-            self._give(entities, [self.store.authored(entity.definition) for entity in entities])
+            self._give(
+                entities, [self.mesh_cache.authored(entity.definition) for entity in entities]
+            )
         for entity in entities:
             if entity.definition.deforms:
                 self.watch_shape(entity)
-            elif entity.shape is not None:
+            elif entity.swapped_data is not None:
                 self.on_reshaped(entity)
 
     def on_reshaped(self, entity: Entity) -> None:
         self._reshapes += 1
         if entity.definition.deforms or self._deforming.get(entity) is False:
             return  # The backstage's copy is given the new shape.
-        if self._dependencies.is_moving_mesh(entity.shape):
+        if self._dependencies.is_moving_mesh(entity.swapped_data):
             self.watch_shape(entity, for_now=True)
         else:
             if self._deforming.pop(entity, False):
@@ -99,7 +101,7 @@ class BvhSync(EntityController):
         for entity in entities:
             if entity.definition.type in self._outdated:
                 self._outdated[entity.definition.type].pop(entity, None)
-                self.store.release(entity)
+                self.mesh_cache.release(entity)
             if entity in self._deforming:
                 del self._deforming[entity]
                 self._planned_for = None
@@ -127,7 +129,7 @@ class BvhSync(EntityController):
     def deforming(self) -> KeysView[Entity]:
         return self._deforming.keys()
 
-    def present(self, entities: Collection[Entity]) -> list[Geometry]:
+    def geometries_of(self, entities: Collection[Entity]) -> list[Geometry]:
         """The shapes that they have now. Each is the same object for as long as it is unchanged.
 
         Unlike `index`, this has Blender evaluate no others.
@@ -164,7 +166,7 @@ class BvhSync(EntityController):
         """Give the rigid objects of that type the bounds and triangles of their new shapes."""
         if outdated := self._outdated[kind]:
             if entities := [entity for entity in outdated if entity not in self._deforming]:
-                self._give(entities, [self.store.present(entity) for entity in entities])
+                self._give(entities, [self.mesh_cache.present(entity) for entity in entities])
                 slots = np.array([entity.slot for entity in entities])
                 self._stale[slots], self._listed_at = True, -1
             outdated.clear()
@@ -204,7 +206,7 @@ class BvhSync(EntityController):
                 added = changed[wanted[changed] != ABSENT]
                 self._index.insert(added, wanted[added])
                 self._indexed, self._stale[changed] = wanted, False
-            self.store.remove_retired()
+            self.mesh_cache.remove_retired()
 
     def _refresh_poses(self) -> None:
         with self._graph.profiler.section("animation"):
@@ -214,7 +216,7 @@ class BvhSync(EntityController):
                 if pose.geometry and pose.indexed is not pose.geometry:
                     if pose.indexed is None:
                         self._listed_at = -1
-                    pose.mesh = self.store.put(pose.mesh, pose.geometry)
+                    pose.mesh = self.mesh_cache.put(pose.mesh, pose.geometry)
                     pose.indexed = pose.geometry
                     self._assign(pose)
 
@@ -277,7 +279,7 @@ class BvhSync(EntityController):
             self._poses.setdefault(batch, {})[definition] = pose
             self._assign(pose)
         for pose in (pose for poses in before.values() for pose in poses.values()):
-            self.store.retire(pose.mesh)
+            self.mesh_cache.retire(pose.mesh)
         self._listed_at = -1
         self._refresh_members()
         self._planned_for, self._synced_at = self._depsgraph_solver.serial, None

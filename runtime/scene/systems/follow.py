@@ -64,13 +64,13 @@ class FollowSystem:
 
     def start(self, entity: Entity, target: Entity, settings: FollowSettings) -> None:
         follow = self._follow(entity, target, settings)
-        readers = self._depsgraph_solver.mount_inputs(target) if follow.bone else []
+        readers = self._depsgraph_solver.attachment_inputs(target) if follow.bone else []
         editing.refuse_cycle(self._context.graph, entity.slot, target.slot, "target", also=readers)
         self._add(entity, follow)
 
     def stop(self, entity: Entity) -> None:
         self.followers.remove(entity.slot)
-        self._animator.leave_alone(entity, frozenset())
+        self._animator.mask_columns(entity, frozenset())
 
     def _add(self, entity: Entity, follow: Follow) -> None:
         columns = {
@@ -78,7 +78,7 @@ class FollowSystem:
             *_columns("scale", follow.scale),
             *_columns("rotation_euler", follow.rotation),
         }
-        self._animator.leave_alone(
+        self._animator.mask_columns(
             entity, frozenset(columns | (_FOUR_PART_ROTATIONS if any(follow.rotation) else set()))
         )
         self.followers.add(entity.slot, follow)

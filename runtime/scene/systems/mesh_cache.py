@@ -55,7 +55,7 @@ class MeshCache:
     def present(self, entity: Entity) -> Shape:
         """Of a rigid entity, with the mesh or text that it has now."""
         self.release(entity)
-        definition, shape = entity.definition, entity.shape
+        definition, shape = entity.definition, entity.swapped_data
         if shape is None:
             return self.authored(definition)
         if definition.type == "FONT":

@@ -145,7 +145,7 @@ class MeshInstancing(EntityController, Solver):
         entity = table.instancer
         keys = entity.definition.animation.channels if entity.definition.animation else ()
         is_keyed = entity.player or any(each in keys for each in _OPTIONS)
-        has_moving_mesh = self._context.converted.dependencies.is_moving_mesh(entity.shape)
+        has_moving_mesh = self._context.converted.dependencies.is_moving_mesh(entity.swapped_data)
         is_changing = table.deforms or is_keyed or has_moving_mesh or table.moves_with_children()
         if table.is_active and table.blueprint.definitions and is_changing:
             self._changing[table] = None

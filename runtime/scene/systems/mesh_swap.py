@@ -32,8 +32,8 @@ class MeshSwap(EntityController):
 
     def forget(self, blocks: set[Any]) -> None:
         """What has one of those meshes gets its own back."""
-        for slot in np.flatnonzero(self.table.reshaped).tolist():
-            if (entity := self.table.by_slot[slot]).shape in blocks:
+        for slot in np.flatnonzero(self.table.is_swapped).tolist():
+            if (entity := self.table.by_slot[slot]).swapped_data in blocks:
                 self._set(entity, None)
 
     def enter(self, entities: list[Entity]) -> None:
@@ -64,6 +64,6 @@ class MeshSwap(EntityController):
             self.set_text(entity, as_body(value))
 
     def _set(self, entity: Entity, shape: Any) -> None:
-        if shape != entity.shape:
-            entity.shape, self.table.reshaped[entity.slot] = shape, shape is not None
+        if shape != entity.swapped_data:
+            entity.swapped_data, self.table.is_swapped[entity.slot] = shape, shape is not None
             self._on_reshaped(entity)

@@ -12,14 +12,14 @@ from ...blend.convert.parts import owned_parts
 from ...blend.convert.references import constraints_of
 from ...core.arrays import Bools, Floats32, Ints, grown
 from ...core.maths.channels import CHANNELS
+from ...scene.display.display_copies import keeps_collection
 from ...scene.display.draw_settings import (
-    changes_by_layers,
+    affects_drawing,
     is_unrendered,
+    layer_overrides,
     outermost,
-    shape_lender,
-    shows,
+    shape_source,
 )
-from ...scene.display.still_copies import lends_instances
 from ...scene.entities.table import Entity, Group
 from ..level import Level
 from .originals import SHARED_KINDS, ref_of
@@ -44,7 +44,7 @@ class Capture:
         self._posed: dict[Entity, None] = {}
         self._shared: dict[Ref, tuple[Any, Animation]] = {}
         self._meshes: dict[Ref, Animation | None] = {}
-        self._by_layers = dict(changes_by_layers(converted.view_layer))
+        self._by_layers = dict(layer_overrides(converted.view_layer))
         self._libraries = list(runtime.libraries)
         self._serial = self._population = -1
         self._places: Ints = np.empty(0, np.intp)
@@ -138,7 +138,7 @@ class Capture:
                     if has_own_clock
                     else definition.animation
                 )
-                if own and any(map(shows, own.channels)):
+                if own and any(map(affects_drawing, own.channels)):
                     self._animated[entity] = None
                 pose = definition.object.pose if definition.type == "ARMATURE" else None
                 if pose and any(map(constraints_of, pose.bones)):
@@ -158,22 +158,22 @@ class Capture:
             track.batch = self._batches[entity.group]
             track.instancer = None if owner is entity else self._tracks.get(owner)
             track.is_unrendered = is_unrendered(entity, self._by_layers)
-            if lender := shape_lender(entity):
-                track.shape_lender = self._tracks.get(lender)
+            if lender := shape_source(entity):
+                track.shape_source = self._tracks.get(lender)
 
     def _start(self, tick: int, entity: Entity, is_active: bool, channels: Any) -> Track:
         definition = entity.definition
         if definition not in self._definitions:
             self._definitions[definition] = self._ref(definition.object)
         signs = tuple(-1.0 if each < 0.0 else 1.0 for each in channels[CHANNELS["scale"]])
-        ref, lends = self._definitions[definition], lends_instances(definition)
+        ref, lends = self._definitions[definition], keeps_collection(definition)
         track = self._tracks[entity] = Track(ref, self._act, tick, is_active, signs, lends)
         self._take.tracks.append(track)
         return track
 
     def _start_remains(self, tick: int, entity: Entity) -> None:
         """It was destroyed before it could be noted, but a modifier goes on reading it."""
-        if remains := entity.remains:
+        if remains := entity.final_state:
             place = np.array([len(self._take.tracks)])
             self._start(tick, entity, False, remains.channels).values.add(tick, [remains.values])
             self._take.moves.append((tick, place, remains.world[None, :3].astype(np.float32)))
@@ -191,10 +191,10 @@ class Capture:
             self._take.moves.append((tick, self._places[slots[moved]], worlds[moved]))
 
     def _note_shapes(self, tick: int) -> None:
-        runtime, reshaped = self._runtime, self._runtime.table.reshaped
+        runtime, reshaped = self._runtime, self._runtime.table.is_swapped
         for slot in np.flatnonzero((reshaped | self._reshaped) & self._is_known).tolist():
             entity = self._living[slot]
-            track, shape = self._tracks[entity], entity.shape
+            track, shape = self._tracks[entity], entity.swapped_data
             if isinstance(shape, bpy.types.Mesh):
                 mesh, shape = shape, self._ref(shape)
                 if shape not in self._meshes:
@@ -209,19 +209,21 @@ class Capture:
 
     def _note_values(self, tick: int) -> None:
         runtime, values, shared = self._runtime, self._runtime.values, self._take.shared
-        for entity in runtime.animator.directed:
+        for entity in runtime.animator.with_player:
             keys = entity.player.keys if entity.player else []
             if self._key_counts.get(entity, len(keys)) != len(keys):
                 self._key_counts[entity] = len(keys)
-                if any(map(shows, keys)):
+                if any(map(affects_drawing, keys)):
                     self._animated[entity] = None
         for entity in self._animated:
-            self._tracks[entity].values.add(tick, values.shown(entity))
+            self._tracks[entity].values.add(tick, values.for_display(entity))
         for ref, (block, animation) in self._shared.items():
             if ref != self._act.world:
                 shared[ref].add(tick, [values.on_timeline(block, animation, runtime.main)])
         if runtime.world and self._act.world:
-            shared.setdefault(self._act.world, Numbers()).add(tick, values.shown(runtime.world))
+            shared.setdefault(self._act.world, Numbers()).add(
+                tick, values.for_display(runtime.world)
+            )
 
     def _note_pose(self, tick: int, entity: Entity) -> None:
         obj, poses = entity.definition.object, self._tracks[entity].poses

@@ -10,8 +10,8 @@ from ...blend.convert.channel import Channel
 from ...blend.convert.object_def import shapes_geometry
 from ...blend.convert.parts import MATERIALS
 from ...blend.convert.text import write_body
-from ...scene.copies.id_copies import ObjectFor, give_mesh
-from ...scene.display.draw_settings import changes_by_layers, look_of
+from ...scene.copies.id_copies import ObjectFor, assign_mesh
+from ...scene.display.draw_settings import draw_settings_of, layer_overrides
 from ...scene.display.materials import Materials, materials_of
 from ...scene.display.node_groups import NodeGroups
 from .context import BakeContext
@@ -36,7 +36,7 @@ class BakedObjects:
         self.copies = PlainCopies(
             bench.take, bench.originals, bench.temp_ids, bench.curves, played, bench.scene
         )
-        self._by_layers = dict(changes_by_layers(played[1]))
+        self._by_layers = dict(layer_overrides(played[1]))
         self._materials, self._names = Materials(), Names(bench.take.report)
         self._of: dict[Track, dict[Shape, Any]] = {}
         self._node_groups = NodeGroups(bench.temp_ids)
@@ -96,7 +96,7 @@ class BakedObjects:
         bench, original = self._bench, self._blocks[track.original]
         first, last = bench.take.span(track)
         columns = track.values.columns(first, last) | self._inherited(track)
-        if track.shape_lender:
+        if track.shape_source:
             columns = {key: each for key, each in columns.items() if not shapes_geometry(key)}
         unrendered = columns.pop(_HIDE_RENDER, None)
         placement, shapes = self._placement(track), self._shapes(track)
@@ -117,8 +117,8 @@ class BakedObjects:
             self._show(track, copy, shown, unrendered)
             frames = bench.timing.frames[[spans[shape][0][0], spans[shape][-1][1] - 1]]
             self._place(copy, placement.within(*frames) if number else placement)
-            if track.shape_lender:
-                self._node_groups.borrow_shape(copy, self.of(track.shape_lender))
+            if track.shape_source:
+                self._node_groups.borrow_shape(copy, self.of(track.shape_source))
             self.copies.redirect(copy, self.finder(track))
             bench.objects.append(copy)
 
@@ -157,7 +157,7 @@ class BakedObjects:
         ticks = self._bench.timing.ticks
         changes = [(-1, False), *track.drawn]
         changes += [] if track.end_tick is None else [(track.end_tick, False)]
-        states = np.array([state and not track.lends_instances for _, state in changes])
+        states = np.array([state and not track.keeps_collection for _, state in changes])
         return states[np.searchsorted([tick for tick, _ in changes], ticks, "right") - 1]
 
     def _show(self, track: Track, copy: Any, shown: Any, unrendered: Any) -> None:
@@ -185,13 +185,13 @@ class BakedObjects:
         owner = self._blocks.get((track.instancer or track).original)
         changes = dict(self._by_layers.get(owner, ()))
         if owner and (changes or track.instancer):
-            look = look_of(owner)._replace(**changes)
-            (look_of(copy).within(look) if track.instancer else look).apply(copy)
+            look = draw_settings_of(owner)._replace(**changes)
+            (draw_settings_of(copy).within(look) if track.instancer else look).apply(copy)
         if owner and track.instancer:
             for name in self._materials.reads(materials_of(copy)).instancer_properties:
                 if name in owner:
                     copy[name] = owner[name]
-        if track.lends_instances:
+        if track.keeps_collection:
             collection = self.copies.shared(copy.instance_collection, self.finder(track))
             copy.instance_collection = collection
         elif copy.instance_type != "NONE" or copy.instance_collection:
@@ -227,7 +227,7 @@ class BakedObjects:
         elif own or data != original.data:
             given = self.copies.private(data, first, own, find, track.batch) if own else data
             if copy.type == "MESH":
-                give_mesh(copy, given)
+                assign_mesh(copy, given)
             else:
                 copy.data = given
         worn = materials_of(original, data if isinstance(data, bpy.types.Mesh) else None)

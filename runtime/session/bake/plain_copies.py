@@ -10,8 +10,8 @@ from ...blend.convert.dependencies import FOR_DISPLAY, Dependencies
 from ...blend.convert.parts import animated_parts
 from ...blend.convert.rigid_bodies import is_in_simulation
 from ...blend.convert.temporary_ids import TemporaryIds
-from ...scene.copies.id_copies import Copies, ObjectFor
-from ...scene.copies.parenting import reset_basis, spell_out_deforming_parent
+from ...scene.copies.id_copies import IdCopies, ObjectFor
+from ...scene.copies.parenting import parent_deform_to_modifier, reset_basis
 from .curves import Columns, Curves
 from .originals import Originals
 from .take import Take
@@ -43,7 +43,7 @@ class PlainCopies:
         self._curves = curves
         self.dependencies = Dependencies(played[0])
         origin = _Origin(*played, self.dependencies)
-        self._copies = Copies(origin, temp_ids, baked, FOR_DISPLAY, self._prepare)
+        self._copies = IdCopies(origin, temp_ids, baked, FOR_DISPLAY, self._prepare)
         self._patterns: dict[Any, Any] = {}
         self._aside: Any = None
         self._private: dict[Any, Any] = {}
@@ -104,7 +104,7 @@ class PlainCopies:
         _end_override(copy)
         copy.animation_data_clear()
         copy.constraints.clear()
-        spell_out_deforming_parent(copy, "ARMATURE")
+        parent_deform_to_modifier(copy, "ARMATURE")
         copy.parent_type, copy.parent = "OBJECT", None
         reset_basis(copy)
         copy.rotation_mode = "QUATERNION"

@@ -15,7 +15,7 @@ from ...blend.convert.channel import Channel
 from ...blend.convert.report import Report
 from ...core.arrays import Floats, Floats32, Ints
 from ...core.time.clock import Clock
-from ...scene.display.draw_settings import shows
+from ...scene.display.draw_settings import affects_drawing
 from ...scene.entities.value_writer import Sample
 
 
@@ -56,7 +56,7 @@ class Numbers:
                 continue
             dense = np.array(rows)[np.searchsorted(ticks, span, "right") - 1]
             for key, numbers in zip(keys, dense.T, strict=True):
-                if shows(key):
+                if affects_drawing(key):
                     if key not in columns:
                         columns[key] = np.full(last + 1 - first, np.nan)
                     columns[key][span - first] = numbers
@@ -84,13 +84,13 @@ class Track:
     first_tick: int
     is_active: bool
     signs: tuple[float, ...]  # Of its scale, which a matrix does not tell.
-    lends_instances: bool
+    keeps_collection: bool
     batch: EvaluationBatch = field(
         default_factory=dict
     )  # Those that it means when it points to an object.
     instancer: Track | None = None  # The outermost.
     is_unrendered: bool = False  # Because of instancing.
-    shape_lender: Track | None = None
+    shape_source: Track | None = None
     end_tick: int | None = None  # The first without it.
     drawn: list[tuple[int, bool]] = field(default_factory=list)
     shapes: list[tuple[int, Ref | str | None]] = field(default_factory=list)

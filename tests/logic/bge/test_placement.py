@@ -61,11 +61,11 @@ def test_each_write_reads_back_and_leaves_the_rest(scene, kernels, seed):
             position, turn, scale = dice.vector(5), some_turn(dice.random), dice.scale()
             authored = place.local_scale()
             place.set_world_position(position)
-            place.set_world_turn(turn)
+            place.set_world_rotation(turn)
             assert place.local_scale() == authored
             place.set_world_scale(scale)
             assert_same(place.world_position(), position)
-            assert_same(rotation_rows(place.world_turn()), rotation_rows(turn))
+            assert_same(rotation_rows(place.world_rotation()), rotation_rows(turn))
             assert_same(place.world_scale(), scale)
             other = dice.random.choice(objects)
             ours = array_of(transform_of(other).world_matrix())
@@ -84,8 +84,8 @@ def test_a_rotation_is_stored_as_blender_means_it(scene, mode, pitch):
         for number, order in enumerate(MODES[2:], 1):
             angles = [0.3, -1.1, 2.0]
             angles["XYZ".index(order[1])] = pitch
-            place.set_local_turn(turn := from_euler(angles, number))
-            assert_same(rotation_rows(place.local_turn()), rotation_rows(turn), 1e-12)
+            place.set_local_rotation(turn := from_euler(angles, number))
+            assert_same(rotation_rows(place.local_rotation()), rotation_rows(turn), 1e-12)
             for name in ("rotation_euler", "rotation_quaternion", "rotation_axis_angle"):
                 setattr(obj, name, getattr(game.objects["A"], name)[:])
             wanted = Matrix.LocRotScale(None, Euler(angles, order), (-1, 2, 3))
@@ -99,7 +99,7 @@ def test_many_small_turns_do_not_drift(scene, mode):
     with Game(scene, kernels="numpy") as game:
         place = transform_of(game.objects["A"])
         for number in range(count):
-            place.turn(step, number % 2 == 0)
+            place.rotate(step, number % 2 == 0)
         wanted = np.linalg.matrix_power(rotation_rows(from_euler(step)), count) * (-1, 1, 1)
         assert_same(game.objects["A"].node.world[:3, :3], wanted, 1e-10)
 
@@ -111,7 +111,7 @@ def test_turns_about_one_axis(scene, start, delta):
     with Game(scene, kernels="numpy") as game:
         for axis, is_local in np.ndindex(3, 2):
             copy, by = game.spawn("A"), Matrix.Rotation(0.7, 3, "XYZ"[axis])
-            transform_of(copy).turn((0.7 * np.eye(3)[axis]).tolist(), is_local)
+            transform_of(copy).rotate((0.7 * np.eye(3)[axis]).tolist(), is_local)
             oracle.assert_close(copy.node.world[:3, :3], before @ by if is_local else by @ before)
 
 
@@ -119,7 +119,7 @@ def test_euler_angles_go_on_past_a_half_turn(scene):
     build.add("A")
     with Game(scene, kernels="numpy") as game:
         for _ in range(40):
-            transform_of(game.objects["A"]).turn((0, 0.21, 0), True)
+            transform_of(game.objects["A"]).rotate((0, 0.21, 0), True)
         assert_same(game.objects["A"].rotation_euler, (0, 8.4, 0), 1e-5)
 
 
@@ -128,7 +128,7 @@ def test_a_parent_s_scale_does_not_turn_its_child(scene, scale):
     parent = build.add("Parent", rotation_euler=(0.3, 0.5, 0.7), scale=scale)
     child = build.add("Child", parent=parent, rotation_euler=(0, 0, 0.8))
     with Game(scene, kernels="numpy") as game:
-        ours = Quaternion(transform_of(game.objects["Child"]).world_turn()).to_matrix()
+        ours = Quaternion(transform_of(game.objects["Child"]).world_rotation()).to_matrix()
     oracle.assert_close(ours, parent.rotation_euler.to_matrix() @ child.rotation_euler.to_matrix())
 
 
@@ -139,7 +139,7 @@ def test_plain_nodes_are_read_without_updating_the_graph(scene):
     with Game(scene, kernels="numpy") as game:
         root, tip = (transform_of(game.objects[name]) for name in ("Link 0", "Link 4"))
         serial = game._runtime.graph.nodes.serial
-        root.set_world_turn(from_euler((0, 0, math.pi / 2)))
+        root.set_world_rotation(from_euler((0, 0, math.pi / 2)))
         assert_same(tip.world_position(), (1, 4, 0))
         assert game._runtime.graph.nodes.serial == serial
 
@@ -169,11 +169,11 @@ def test_constraints_and_drivers_show_at_once(scene):
         for name in places:
             lead.location, lead.rotation_euler.z = (dice.random(), 2, 3), dice.random()
             places["Lead"].set_world_position(lead.location[:])
-            places["Lead"].set_world_turn(from_euler(lead.rotation_euler))
+            places["Lead"].set_world_rotation(from_euler(lead.rotation_euler))
             (world,) = oracle.blender_worlds(scene)[name]
             oracle.assert_close(places[name].world_position(), world[:3, 3])
             rebuilt = (
-                np.array(rotation_rows(places[name].world_turn())) * places[name].world_scale()
+                np.array(rotation_rows(places[name].world_rotation())) * places[name].world_scale()
             )
             oracle.assert_close(rebuilt, world[:3, :3])
 
@@ -183,6 +183,6 @@ def test_under_a_parent_scaled_to_nothing(scene):
     with Game(scene, kernels="numpy") as game:
         place = transform_of(game.objects["Child"])
         place.move((1, 0, 0), True)
-        place.turn((0, 0, 1), False)
+        place.rotate((0, 0, 1), False)
         assert place.world_position() == (1, 2, 3) and place.world_scale() == (0, 0, 0)
-        assert_same(rotation_rows(place.world_turn()), rotation_rows(from_euler((0, 0, 1))))
+        assert_same(rotation_rows(place.world_rotation()), rotation_rows(from_euler((0, 0, 1))))

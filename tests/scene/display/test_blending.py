@@ -14,7 +14,7 @@ from playgraph.runtime.core.time.accumulator import TickAccumulator
 
 def frame(game, blend, change=lambda: None):
     """The matrices that are drawn that far through one more tick."""
-    game._runtime.show().hold()
+    game._runtime.show().store_previous()
     change()
     game.step()
     return redrawn(game, blend)

@@ -46,7 +46,7 @@ def test_all_that_is_in_view_is_drawn_as_without_culling(scene, kernels, kind, s
         movers = [game.objects[f"Crate {number}"] for number in range(0, 200, 3)]
         steps = random.normal(0, 0.15, (len(movers), 2, 3))
         for _ in range(40):
-            display.hold()
+            display.store_previous()
             camera.rotation_euler.z += random.choice((0.0, 0.03, 1.0), p=(0.4, 0.5, 0.1))
             camera.location.x += 0.3
             for obj, (step, turn) in zip(movers, steps, strict=True):

@@ -6,7 +6,7 @@ import pytest
 import build
 import playgraph
 from oracle import assert_close, assert_same_meshes, drawn_vertices, go_to, presented
-from playgraph.runtime.scene.display import still_copies
+from playgraph.runtime.scene.display import display_copies
 from random_scene import RandomScene
 
 
@@ -53,7 +53,7 @@ def test_spawned_and_destroyed_objects_come_and_go(scene):
 
 def test_the_frame_stands_still_if_an_animated_data_block_has_no_copy(scene, monkeypatch):
     """As it would if a later Blender had a kind of reference that we do not follow."""
-    monkeypatch.setattr(still_copies, "FOR_DISPLAY", frozenset())
+    monkeypatch.setattr(display_copies, "FOR_DISPLAY", frozenset())
     build.cube("Crate").data.materials.append(paint := bpy.data.materials.new("Paint"))
     build.key(paint, "metallic", {1: 0, 9: 1})
     scene.frame_set(3)

@@ -89,7 +89,7 @@ def test_steady_spawning_and_destroying_rebuild_no_relations(scene):
 
         def frames(count):
             for _ in range(count):
-                display.hold()
+                display.store_previous()
                 game.step()
                 living.append([game.spawn(name) for name in (*names, "Crate")])
                 living[-1][-1].set_value("color", RED)

@@ -7,10 +7,10 @@ from ...blend.convert.animation import Animation
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.parts import MATERIALS, Part, is_material, part_of
 from ...blend.convert.text import write_body
-from ..copies.id_copies import give_mesh
+from ..copies.id_copies import assign_mesh
 from ..entities.table import Group
+from .display_copies import DisplayCopies
 from .materials import materials_of
-from .still_copies import StillCopies
 from .value_interpolation import BlendedWriter
 
 
@@ -25,7 +25,9 @@ class State(IntEnum):
 class RealObject:
     """The scene's world is one too, with the scene in place of the object."""
 
-    def __init__(self, copies: StillCopies, definition: ObjectDef, group: Group, obj: Any) -> None:
+    def __init__(
+        self, copies: DisplayCopies, definition: ObjectDef, group: Group, obj: Any
+    ) -> None:
         self._copies, self._definition, self.group = copies, definition, group
         self.object = obj
         self.private: dict[Part, Any] = {}
@@ -51,7 +53,9 @@ class RealObject:
         way: Part = ("data",) if shape is None else ("mesh", shape.session_uid)
         if animation and way not in self.private:
             self.private[way] = self._copies.private(shape, self.group)
-        give_mesh(self.object, self.private.get(way) or self._copies.shared(shape or original.data))
+        assign_mesh(
+            self.object, self.private.get(way) or self._copies.shared(shape or original.data)
+        )
         self._fill_slots()
 
     def _fill_slots(self) -> None:

@@ -9,8 +9,8 @@ from ...blend.convert.dependencies import FOR_DISPLAY
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.parts import animated_parts, owned_parts, part_of
 from ...blend.convert.temporary_ids import TemporaryIds
-from ..copies.id_copies import Copies
-from ..copies.parenting import hang_from, reset_basis, spell_out_deforming_parent
+from ..copies.id_copies import IdCopies
+from ..copies.parenting import hang_from, parent_deform_to_modifier, reset_basis
 from ..entities.context import Context
 from ..entities.table import Entity, Group
 from .value_interpolation import BlendedWriter
@@ -19,10 +19,10 @@ from .value_interpolation import BlendedWriter
 Lender = Callable[[Entity, Group], Any]
 
 
-class StillCopies:
+class DisplayCopies:
     def __init__(self, context: Context, temp_ids: TemporaryIds, scene: Any, lend: Lender) -> None:
         self._converted, self._main, self._lend = context.converted, context.main, lend
-        self._copies = Copies(self._converted, temp_ids, scene, FOR_DISPLAY, self._still)
+        self._copies = IdCopies(self._converted, temp_ids, scene, FOR_DISPLAY, self._still)
         self._root = temp_ids.empty("Playgraph Root")
         self._root.hide_viewport = self._root.hide_render = True
         self._strays: dict[Any, Any] = {}
@@ -37,13 +37,13 @@ class StillCopies:
         copy.animation_data_clear()
         copy.constraints.clear()
         copy.use_simulation_cache = False  # A cache would grow, and end at the scene's last frame.
-        if not lends_instances(
+        if not keeps_collection(
             self._converted.definitions.get(obj)
         ):  # Members are entities themselves.
             copy.instance_type = "NONE"
             if copy.instance_collection:
                 copy.instance_collection = None
-        spell_out_deforming_parent(copy, "ARMATURE")
+        parent_deform_to_modifier(copy, "ARMATURE")
         hang_from(copy, self._root)
         reset_basis(copy)
         self._unfinished.append((copy, group or self._main))
@@ -89,6 +89,6 @@ class StillCopies:
             self.on_timeline[copy] = writer, original, animation
 
 
-def lends_instances(definition: ObjectDef | None) -> bool:
+def keeps_collection(definition: ObjectDef | None) -> bool:
     """Such an empty keeps its collection for Geometry Nodes to read, and so must not be shown."""
     return bool(definition and definition.collection and definition.is_read_by_nodes)

@@ -18,14 +18,14 @@ from ..entities.context import Context
 from ..entities.table import Entity, Group
 from ..entities.value_writer import Sample
 from ..systems.animated_values import AnimatedValues
-from .draw_settings import Looks, outermost, shape_lender, shows
+from .display_copies import DisplayCopies, keeps_collection
+from .draw_settings import Looks, affects_drawing, outermost, shape_source
 from .interpolation import Motion
 from .materials import materials_of
 from .node_groups import NodeGroups
 from .pool import Pool
-from .proxy_object import RealObject, State
 from .randomness import name_with_same_random
-from .still_copies import StillCopies, lends_instances
+from .real_object import RealObject, State
 from .value_interpolation import BlendedWriter
 
 _UNSEEN_TYPES = {"EMPTY", "ARMATURE", "LATTICE", "SPEAKER"}
@@ -46,7 +46,7 @@ class RealObjects:
     ) -> None:
         self._context, self._values, self._scene = context, values, scene
         self._looks, self._motion, self._link, self._on_real = looks, motion, link, on_real
-        self.copies = StillCopies(context, temp_ids, scene, self._lend)
+        self.copies = DisplayCopies(context, temp_ids, scene, self._lend)
         self._pool, self._node_groups = Pool(temp_ids), NodeGroups(temp_ids)
         self._of: dict[Entity, RealObject] = {}
         self._animated: dict[Entity, RealObject] = {}
@@ -77,7 +77,7 @@ class RealObjects:
                     definition.name, f"~Playgraph {copy.session_uid} "
                 )
             real = RealObject(self.copies, definition, group, copy)
-            if lender := shape_lender(entity):
+            if lender := shape_source(entity):
                 self._node_groups.borrow_shape(copy, self._lend(lender, group))
                 real.has_own_shape = False
             self._pool.worn[group].objects[definition] = real
@@ -93,14 +93,16 @@ class RealObjects:
         """Have its values written, if it is real."""
         if entity.slot == NONE and entity not in self._of:
             self._of[entity] = RealObject(self.copies, entity.definition, entity.group, self._scene)
-        if entity in self._of and entity.alive and any(map(shows, keys)):
+        if entity in self._of and entity.alive and any(map(affects_drawing, keys)):
             self._animated[entity] = self._of[entity]
-            if entity.slot != NONE and any(shows(key) and shapes_geometry(key) for key in keys):
+            if entity.slot != NONE and any(
+                affects_drawing(key) and shapes_geometry(key) for key in keys
+            ):
                 self.can_shrink[entity.slot] = False
 
     def reshape(self, entity: Entity) -> None:
         """Give a real one the entity's present mesh or text."""
-        real, shape, converted = self._of[entity], entity.shape, self._context.converted
+        real, shape, converted = self._of[entity], entity.swapped_data, self._context.converted
         is_moving = converted.dependencies.is_moving_mesh(shape)
         animation = converted.animations.read(shape, owned_parts(shape)) if is_moving else None
         real.reshape(shape, animation)
@@ -177,7 +179,9 @@ class RealObjects:
                 break
             done.update(waiting)
             for entity in waiting:
-                yield from zip(self._of[entity].writers, self._values.shown(entity), strict=True)
+                yield from zip(
+                    self._of[entity].writers, self._values.for_display(entity), strict=True
+                )
         for entity, (writer, mesh, animation) in self._moving_meshes.items():
             yield writer, self._values.on_timeline(mesh, animation, entity.group)
         for writer, original, animation in list(self.copies.on_timeline.values()):
@@ -196,11 +200,11 @@ class RealObjects:
 
     def _show_remains(self, entity: Entity, real: RealObject) -> None:
         """What points at a destroyed entity goes on seeing it as it last was."""
-        if entity.remains and real.is_pointed_at:
+        if entity.final_state and real.is_pointed_at:
             self._set_state(entity, real, State.HIDDEN)
             self.reshape(entity)
-            real.object.matrix_parent_inverse = entity.remains.world.T.tolist()
-            real.writers[0].write(entity.remains.values, 1.0)
+            real.object.matrix_parent_inverse = entity.final_state.world.T.tolist()
+            real.writers[0].write(entity.final_state.values, 1.0)
 
     def _adopt(self, entity: Entity, real: RealObject) -> None:
         self._of[entity], definition, slot = real, entity.definition, entity.slot
@@ -267,5 +271,5 @@ class RealObjects:
 def is_seen(definition: ObjectDef) -> bool:
     """An empty or an armature is only Blender's sign for one, and play leaves those out."""
     if definition.type == "EMPTY" and definition.object.empty_display_type == "IMAGE":
-        return not lends_instances(definition)
+        return not keeps_collection(definition)
     return definition.type not in _UNSEEN_TYPES
