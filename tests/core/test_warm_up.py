@@ -41,7 +41,7 @@ def test_numpy_needs_no_warm_up(monkeypatch):
 @pytest.mark.bpy_module
 @pytest.mark.parametrize("kernels", ["numba"], indirect=True)
 def test_a_busy_game_compiles_nothing_after_the_warm_up(kernels):
-    script = Path(__file__).with_name("busy_game.py")
+    script = Path(__file__).parents[1] / "busy_game.py"
     run = subprocess.run([sys.executable, script], capture_output=True, text=True, check=False)
     assert "RESULT" in run.stdout, run.stderr
     result = json.loads(run.stdout.partition("RESULT")[2].splitlines()[0])
