@@ -40,7 +40,7 @@ def _draw_header(layout: Any, index: int, component: Any, description: Descripti
     name = row.row(align=True)
     name.alert = bool(description.problem)
     name.prop(component, "name", text="")
-    if place := description.place:
+    if place := description.location:
         show = row.operator("playgraph.show_script", text="", icon="TEXT")
         show.file, show.line, show.is_text = place
     row.menu("PLAYGRAPH_MT_component", text="", icon="DOWNARROW_HLT")

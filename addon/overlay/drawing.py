@@ -62,7 +62,7 @@ class Overlay:
         self._add_collision_shapes()
         if play.settings.show_watched and (table := self._watched.table(picked, session.levels)):
             self.tables.append(table)
-        self.errors, self._label = divergence_table(play) + error_table(play.faults), None
+        self.errors, self._label = divergence_table(play) + error_table(play.errors), None
         if picked and picked.alive:
             place = play.display.matrices(np.array([slot_of(picked)]))[0, :3, 3]
             self._label = picked.name, place.tolist()

@@ -99,7 +99,7 @@ def _links(play: Play) -> Iterator[Lines]:
     slots = slots[graph.nodes.parent[slots] != NONE]
     pairs = np.column_stack((slots, graph.nodes.parent[slots]))
     ends = play.display.matrices(pairs.ravel())[:, :3, 3].reshape(-1, 2, 3)
-    is_slow = graph.nodes.held_row[slots] != NONE
+    is_slow = graph.nodes.slow_row[slots] != NONE
     is_normal = ~is_slow
     for relation, colour in _LINKS.items():
         related = [slot for slot, anchor in graph.anchors.items() if anchor.relation is relation]

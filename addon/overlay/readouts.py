@@ -10,7 +10,7 @@ from ..panels.physics_preview import why_physics_is_off
 
 if TYPE_CHECKING:
     from ...runtime.session.level import Level
-    from ...runtime.session.scripts.errors import Fault
+    from ...runtime.session.scripts.errors import ErrorRecord
     from ..play.play import Play
 
 Table = list[tuple[str, str]]  # The first row is its heading.
@@ -50,14 +50,14 @@ def divergence_table(play: Play) -> Table:
     return [("Replay", str(error))] if error else []
 
 
-def error_table(faults: list[Fault]) -> Table:
+def error_table(errors: list[ErrorRecord]) -> Table:
     """The first few, which often cause the rest: where each was, and what."""
     rows = [
         (", ".join(filter(None, (f'"{each.object}"', each.component, each.where))), each.cause)
-        for each in faults[:_MOST_ERRORS]
+        for each in errors[:_MOST_ERRORS]
     ]
-    if len(faults) > _MOST_ERRORS:
-        rows.append((f"And {len(faults) - _MOST_ERRORS} more in the sidebar's Playgraph tab", ""))
+    if len(errors) > _MOST_ERRORS:
+        rows.append((f"And {len(errors) - _MOST_ERRORS} more in the sidebar's Playgraph tab", ""))
     return [(place, cause[:_LONGEST_CAUSE]) for place, cause in rows]
 
 

@@ -19,22 +19,22 @@ class PLAYGRAPH_PT_errors(Sidebar, bpy.types.Panel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return bool(last_play.faults)
+        return bool(last_play.errors)
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        page = Page.nearest(last_play.fault_page, _PAGE_SIZE, len(last_play.faults))
+        page = Page.nearest(last_play.error_page, _PAGE_SIZE, len(last_play.errors))
         if page.last > 1:
             draw_pager(layout, page, "playgraph.error_page")
         for place in page.span:
-            fault, box = last_play.faults[place], layout.box()
+            record, box = last_play.errors[place], layout.box()
             names = box.column(align=True)
-            names.label(text=fault.object + fault.repeats, icon="ERROR", translate=False)
-            names.label(text=fault.component, icon="SCRIPT", translate=False)
-            cut = "…" * (len(fault.cause) > _LONGEST_CAUSE)
-            paragraph(box, context, fault.cause[:_LONGEST_CAUSE] + cut)
-            if fault.place:
-                look = {"text": fault.where, "icon": "TEXT", "translate": False}
+            names.label(text=record.object + record.repeats, icon="ERROR", translate=False)
+            names.label(text=record.component, icon="SCRIPT", translate=False)
+            cut = "…" * (len(record.cause) > _LONGEST_CAUSE)
+            paragraph(box, context, record.cause[:_LONGEST_CAUSE] + cut)
+            if record.location:
+                look = {"text": record.where, "icon": "TEXT", "translate": False}
                 box.operator("playgraph.show_error", **look).index = place
 
 
@@ -48,8 +48,8 @@ class PLAYGRAPH_OT_show_error(bpy.types.Operator):
     index: IntProperty(min=0, options={"HIDDEN"})  # type: ignore[valid-type]
 
     def execute(self, context: Any) -> set[Any]:
-        faults, operators = last_play.faults, bpy.ops.playgraph  # type: ignore[attr-defined]
-        if self.index >= len(faults) or (place := faults[self.index].place) is None:
+        errors, operators = last_play.errors, bpy.ops.playgraph  # type: ignore[attr-defined]
+        if self.index >= len(errors) or (place := errors[self.index].location) is None:
             self.report({"WARNING"}, "That error is no longer in the list")
             return {"CANCELLED"}
         if last_play.running:
@@ -66,7 +66,7 @@ class PLAYGRAPH_OT_error_page(TurnPage, bpy.types.Operator):
     bl_property = "page"  # Ready for typing. Blender does not look for this in a base class.
 
     def turn_to(self, page: int) -> None:
-        last_play.fault_page = page
+        last_play.error_page = page
 
 
 CLASSES = (PLAYGRAPH_OT_show_error, PLAYGRAPH_OT_error_page, PLAYGRAPH_PT_errors)

@@ -112,7 +112,7 @@ class GameTree:
     def _controllers(self, entity: Entity) -> list[Detail]:
         obj, attached = (
             entity.definition.object,
-            session_of(self._game).main.components.of.get(entity, ()),
+            session_of(self._game).main.components.records.get(entity, ()),
         )
         controllers = [tree_details.component(each.name, each.is_stopped) for each in attached]
         controllers += tree_details.bricks(entity.definition.settings.logic is not None)

@@ -79,7 +79,7 @@ class Controls:
             self._capture(context, x, y)
         elif play.input.owes_warp and not pointer.is_captured:
             play.input.warp(context.window)
-        is_shown = play.session.tick_input.shows_pointer or play.accumulator.is_paused
+        is_shown = play.session.tick_input.shows_mouse or play.accumulator.is_paused
         is_users = play.input.is_refused or replayer_of(play.game)
         is_hidden = not (is_shown or is_users) and self._is_over_game(x, y)
         pointer.hide(pointer.is_captured or is_hidden)

@@ -29,7 +29,7 @@ class GameInput:
         return self._session.tick < self._gripped_until
 
     def claims(self, kind: str) -> bool:
-        return kind in self._session.tick_input.asked
+        return kind in self._session.tick_input.polled
 
     def press(self, event: Any, is_paused: bool) -> None:
         kind = event.type

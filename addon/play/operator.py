@@ -125,8 +125,8 @@ class PLAYGRAPH_OT_play(bpy.types.Operator):
             replayer = replayer_of(self._play.game)
             level: Any = {"WARNING" if replayer and replayer.divergence else "INFO"}
             self.report(level, ". ".join(last_play.outcomes))
-        if self._play.faults:  # The last may be from `dispose`, too late for the overlay.
-            self.report({"WARNING"}, f"Script error in {self._play.faults[-1]}")
+        if self._play.errors:  # The last may be from `dispose`, too late for the overlay.
+            self.report({"WARNING"}, f"Script error in {self._play.errors[-1]}")
 
     def _is_over(self) -> bool:
         part = self._play or self._preparation

@@ -11,11 +11,11 @@ from ...runtime.blend.convert.temporary_ids import is_valid
 from ...runtime.blend.settings import copy_viewport_settings
 from ...runtime.core.arrays import Floats
 from ...runtime.core.errors import DivergenceError
-from ...runtime.core.time.accumulator import MOST_CATCH_UP, TickAccumulator
+from ...runtime.core.time.accumulator import MAX_CATCH_UP, TickAccumulator
 from ...runtime.game import Game, recorder_of, replayer_of, session_of
 from ...runtime.scene.objects import GameObject, slot_of
 from ...runtime.session.bake.baker import Baker
-from ...runtime.session.scripts.errors import Fault
+from ...runtime.session.scripts.errors import ErrorRecord
 from ..overlay import Overlay
 from .autosave import AutosaveInPlay
 from .displays import Displays
@@ -91,7 +91,7 @@ class Play:
         self._stop_timer()
         self._overlay.close()
         bpy.app.timers.register(self.stop)
-        self.session.dismiss_scripts()  # If Blender is quitting, that timer never comes.
+        self.session.dispose_scripts()  # If Blender is quitting, that timer never comes.
 
     def advance(self) -> None:
         """Run the ticks that wall time has paid for, and write the frame."""
@@ -109,20 +109,20 @@ class Play:
         self.session.profiler.is_on = self.settings.show_profile
         self._shared.exchange()
         if not self.accumulator.is_paused:
-            self.session.sounds.pause(False)
+            self.session.audio.pause(False)
         ticks = self._run(self.accumulator.ticks_for(seconds, self.settings.time_scale), now)
         if self.session.has_ended:
             self.stop()
         if self.is_over:
             return
         if self.accumulator.is_paused:  # Each time, since a single step can start a sound.
-            self.session.sounds.pause(True)
+            self.session.audio.pause(True)
         if ticks and self.settings.show_profile and not graph.closed:
             self.profile.updated = len(graph.moved_since(serial))
         self._shared.exchange()
         if not replayer_of(self.game):
             self.input.follow_warps(self.accumulator.is_paused)
-        self._present(min(seconds, MOST_CATCH_UP), has_changed=bool(ticks))
+        self._present(min(seconds, MAX_CATCH_UP), has_changed=bool(ticks))
         self.profile.end_frame(self.session.profiler, ticks)
         self.session.frame_rate = self.profile.frame_rate or None
 
@@ -152,13 +152,13 @@ class Play:
             session_of(game),
             TickAccumulator(game.rate),
         )
-        self.session.errors.listener = self._on_fault
+        self.session.errors.listener = self._on_error
         self.session.on_levels_changed.append(self._on_levels_changed)
         self.input = GameInput(self.session, self.picture, self.settings)
         self._shared = SharedSettings(self.session, self.settings)
         self.layers = Layers(self.session, self.displays, self.picture)
-        self.faults: list[Fault] = []
-        last_play.scene, last_play.faults, last_play.fault_page = scene.name, self.faults, 1
+        self.errors: list[ErrorRecord] = []
+        last_play.scene, last_play.errors, last_play.error_page = scene.name, self.errors, 1
         last_play.baker, last_play.outcomes = baker, []
         if recorder := recorder_of(game):
             offer_for_replay(recorder.path)
@@ -194,9 +194,9 @@ class Play:
             self.stop()
             raise
 
-    def _on_fault(self, fault: Fault, error: BaseException) -> None:
-        self.faults.append(fault)
-        print(f"Playgraph: {fault}", flush=True)
+    def _on_error(self, record: ErrorRecord, error: BaseException) -> None:
+        self.errors.append(record)
+        print(f"Playgraph: {record}", flush=True)
         traceback.print_exception(error)
 
     def _restart(self) -> None:
@@ -268,7 +268,7 @@ class Play:
 
     def _move_view(self, seconds: float) -> bool:
         viewpoint, mode = self.viewpoint, self.settings.view
-        self._has_scripts |= bool(self.session.main.components.of or self.session.main.bricks)
+        self._has_scripts |= bool(self.session.main.components.records or self.session.main.bricks)
         if mode == "AUTO":
             mode = "CAMERA" if self._has_scripts else "CURRENT"
         if mode == "CAMERA" and self.display.scene.camera is None:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ...runtime.blend.convert.report import ReportLine
     from ...runtime.game import Game
     from ...runtime.session.bake.baker import Baker
-    from ...runtime.session.scripts.errors import Fault
+    from ...runtime.session.scripts.errors import ErrorRecord
     from .play import Play
 
 
@@ -24,8 +24,8 @@ class LastPlay:
     scene: str = ""
     summary: str = ""
     report: tuple[ReportLine, ...] = ()
-    faults: list[Fault] = field(default_factory=list)
-    fault_page: int = 1
+    errors: list[ErrorRecord] = field(default_factory=list)
+    error_page: int = 1
     baker: Baker | None = None
     outcomes: list[str] = field(default_factory=list)  # Of its recording, replay and bake.
 
@@ -33,7 +33,7 @@ class LastPlay:
         self.summary, self.report = f"{game.rate:g} Hz, {game.kernels} kernels", game.report
 
     def clear(self) -> None:
-        self.scene, self.summary, self.report, self.faults = "", "", (), []
+        self.scene, self.summary, self.report, self.errors = "", "", (), []
         self.baker, self.outcomes = None, []
         session_values.values.clear()
 

@@ -67,7 +67,7 @@ def _header(play: Play) -> str:
 def _help(play: Play) -> str:
     """It leaves out the keys that the game has taken."""
     exit_key = play.session.exit_key
-    taken = {exit_key, *play.session.tick_input.asked}
+    taken = {exit_key, *play.session.tick_input.polled}
     stops = [exit_key.replace("_", " ").title()] if exit_key else []
     stops += ["Shift+Esc"] * (exit_key != "ESC")
     parts = [f"{' or '.join(stops)}: stop"]

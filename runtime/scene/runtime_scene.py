@@ -224,7 +224,7 @@ class RuntimeScene:
         for slot in dormant.tolist():
             self.depsgraph_solver.rest(self.table.by_slot[slot])
             self.animator.stop(self.table.by_slot[slot])
-            self.following.followers.rest(slot)
+            self.following.followers.suspend(slot)
         if len(dormant):
             self.free_proxies()
 

@@ -10,10 +10,10 @@ from typing import Any
 import bpy
 
 from ..core.errors import NotFoundError
-from .null_audio import SilentHandle, device_settings, is_silent, kept
+from .null_audio import NullHandle, device_settings, is_null_device, snapshot
 
 
-class Sounds:
+class Audio:
     def __init__(self) -> None:
         self._aud: Any = None
         self._handles: list[Any] = []
@@ -41,7 +41,7 @@ class Sounds:
         vars(module).update(members, device=members["Device"], Factory=aud.Sound)
         return module
 
-    def of_block(self, block: Any) -> Any:
+    def sound_of(self, block: Any) -> Any:
         """The `aud.Sound` of a sound data-block. Blender has one only for those that it plays."""
         if block not in self._of_blocks:
             self._of_blocks[block] = None  # A file that cannot be read is tried only once.
@@ -58,6 +58,11 @@ class Sounds:
         with tempfile.TemporaryDirectory() as folder:
             (path := Path(folder) / "packed").write_bytes(block.packed_file.data)
             return self._aud.Sound.file(str(path)).cache()
+
+    @property
+    def has_handles(self) -> bool:
+        """Whether anything has been played, and not yet found to have ended."""
+        return bool(self._handles or self._music)
 
     def pause(self, is_paused: bool) -> None:
         if is_paused:
@@ -93,10 +98,10 @@ class _Player:
 
     __slots__ = ("_is_silent", "_owner", "_real")
     _is_silent: bool
-    _owner: Sounds
+    _owner: Audio
     _real: Any
 
-    def __init__(self, owner: Sounds, real: Any, is_silent: bool) -> None:
+    def __init__(self, owner: Audio, real: Any, is_silent: bool) -> None:
         object.__setattr__(self, "_is_silent", is_silent)
         object.__setattr__(self, "_owner", owner)
         object.__setattr__(self, "_real", real)
@@ -107,18 +112,18 @@ class _Player:
     def play(self, *args: Any, **kwargs: Any) -> Any:
         handle = self._real.play(*args, **kwargs)
         self._owner._live().append(handle)
-        return SilentHandle(handle) if self._is_silent else handle
+        return NullHandle(handle) if self._is_silent else handle
 
 
 class _Device(_Player):
     """Blender shares its device with the sequencer, so the game stops only its own sounds."""
 
     __slots__ = ()
-    _sounds: Sounds
+    _sounds: Audio
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         real = self._sounds._aud.Device(*args, **kwargs)
-        super().__init__(self._sounds, real, is_silent(real))
+        super().__init__(self._sounds, real, is_null_device(real))
 
     def __getattr__(self, name: str) -> Any:
         if self._is_silent and name in self._owner._unheard:
@@ -127,7 +132,7 @@ class _Device(_Player):
 
     def __setattr__(self, name: str, value: Any) -> None:
         if self._is_silent and name in self._owner._unheard:
-            self._owner._unheard[name] = kept(value)
+            self._owner._unheard[name] = snapshot(value)
             return
         settings, before = self._owner._settings, getattr(self._real, name)
         setattr(self._real, name, value)

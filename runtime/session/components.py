@@ -13,7 +13,7 @@ from ..scene.objects import object_at
 from .scripts import component_arguments, unfit_arguments
 from .scripts.consent import ASK_FOR_CONSENT
 from .scripts.errors import as_error, describe
-from .scripts.runner import FAILURES
+from .scripts.runner import SCRIPT_EXCEPTIONS
 
 if TYPE_CHECKING:
     from .level import Level
@@ -29,7 +29,7 @@ def _is_finer(value: Any, default: Any) -> bool:
 
 
 @dataclass(eq=False, slots=True)
-class Attached:
+class ComponentRecord:
     entity: Entity
     name: str
     args: dict[str, Any]  # Only those that differ from the script's.
@@ -44,16 +44,16 @@ class Components(EntityController):
     def __init__(self, level: Level) -> None:
         super().__init__(level.runtime.table)
         self._level, self._runtime, self._session = level, level.runtime, level.session
-        self.of: dict[Entity, list[Attached]] = {}
-        self._waiting: dict[Attached, None] = {}
-        self._running: dict[Attached, None] = {}
+        self.records: dict[Entity, list[ComponentRecord]] = {}
+        self._waiting: dict[ComponentRecord, None] = {}
+        self._running: dict[ComponentRecord, None] = {}
         self._is_listening = False
 
     def attach_stored(self, entities: list[Entity]) -> None:
         for entity in entities:
             for name, args in entity.definition.settings.components:
                 if self._session.allows_scripts:
-                    self._attach(Attached(entity, name, args))
+                    self._attach(ComponentRecord(entity, name, args))
                 else:
                     self._runtime.converted.report.add(
                         entity.definition.object,
@@ -69,15 +69,15 @@ class Components(EntityController):
                 f'"{owner}": a component needs a name such as "module.Class" and a dict of '
                 f"arguments, not {name!r} and {args!r}"
             )
-        runner, attached = self._session.runner(), Attached(entity, name, dict(args))
+        runner, attached = self._session.runner(), ComponentRecord(entity, name, dict(args))
         with runner.running(self._level):
             try:
                 self._make(attached)
-            except FAILURES as error:
-                place = runner.modules.place_of(error)
-                if place is None and isinstance(error, PlaygraphError):
+            except SCRIPT_EXCEPTIONS as error:
+                location = runner.modules.location_of(error)
+                if location is None and isinstance(error, PlaygraphError):
                     raise type(error)(f'"{owner}": {error}') from None
-                raise as_error(describe(owner, name, place, error), error) from error
+                raise as_error(describe(owner, name, location, error), error) from error
         known = getattr(type(attached.instance), "args", {})
         if unknown := [key for key in args if key not in known]:
             raise InvalidValueError(
@@ -94,10 +94,10 @@ class Components(EntityController):
 
     def instances(self, entity: Entity) -> list[Any]:
         """Made now if they have not started yet, so that a spawner can set them up."""
-        for attached in self.of.get(entity, ()):
+        for attached in self.records.get(entity, ()):
             if not (attached.is_made or attached.is_stopped):
                 self._try(attached, self._make)
-        return [each.instance for each in self.of.get(entity, ()) if each.instance is not None]
+        return [each.instance for each in self.records.get(entity, ()) if each.instance is not None]
 
     def update(self, dt: float) -> None:
         if not (self._running or self._waiting):
@@ -109,21 +109,21 @@ class Components(EntityController):
             for attached in tuple(self._running):
                 try:
                     attached.update()
-                except FAILURES as error:
+                except SCRIPT_EXCEPTIONS as error:
                     self._report(attached, error)
             self._start_waiting()
 
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
         for original, copy in zip(self.table.of(originals), self.table.of(copies), strict=True):
-            for each in self.of.get(original, ()):
-                self._attach(Attached(copy, each.name, each.args))
+            for each in self.records.get(original, ()):
+                self._attach(ComponentRecord(copy, each.name, each.args))
 
     def before_destroy(self, root: Entity) -> None:
         """While their objects can still be read. What one of them unparents is spared."""
         nodes = self._runtime.graph.nodes
         for slot in links.subtree(nodes, root.slot).tolist():
             entity = self.table.by_slot[slot]
-            if entity in self.of and root.slot in (
+            if entity in self.records and root.slot in (
                 entity.slot,
                 *links.ancestors(nodes, entity.slot),
             ):
@@ -131,23 +131,23 @@ class Components(EntityController):
 
     def leave(self, entities: list[Entity]) -> None:
         for entity in entities:
-            for attached in self.of.pop(entity, ()):
+            for attached in self.records.pop(entity, ()):
                 self._stop(attached)
 
     def close(self) -> None:
-        for entity in list(self.of):
+        for entity in list(self.records):
             self._dispose(entity)
-        self.leave(list(self.of))
+        self.leave(list(self.records))
 
-    def _attach(self, attached: Attached) -> None:
+    def _attach(self, attached: ComponentRecord) -> None:
         if not self._is_listening:  # Until now a spawn has paid nothing for components.
             self._is_listening = True
             self._runtime.graph.callbacks.add(self, Rank.COMPONENTS)
-        self.of.setdefault(attached.entity, []).append(attached)
+        self.records.setdefault(attached.entity, []).append(attached)
         if self.table.active[attached.entity.slot]:
             self._waiting[attached] = None
 
-    def _make(self, attached: Attached) -> None:
+    def _make(self, attached: ComponentRecord) -> None:
         runner, obj = self._session.runner(), object_at(self._runtime, attached.entity.slot)
         attached.is_made = True
         attached.instance = runner.api.new_component(runner.modules.load_class(attached.name), obj)
@@ -159,7 +159,7 @@ class Components(EntityController):
                 del self._waiting[attached]
                 self._try(attached, self._start)
 
-    def _start(self, attached: Attached) -> None:
+    def _start(self, attached: ComponentRecord) -> None:
         if attached.instance is None:
             self._make(attached)
         instance, attached.has_started = attached.instance, True
@@ -169,7 +169,7 @@ class Components(EntityController):
             attached.update = lambda: instance.update()
             self._running[attached] = None
 
-    def _arguments(self, attached: Attached, defaults: Any) -> Any:
+    def _arguments(self, attached: ComponentRecord, defaults: Any) -> Any:
         arguments = component_arguments(defaults, attached.args)
         for key in unfit_arguments(defaults, attached.args):
             if _is_finer(attached.args[key], defaults[key]):
@@ -183,26 +183,26 @@ class Components(EntityController):
         return arguments
 
     def _dispose(self, entity: Entity) -> None:
-        for attached in self.of.get(entity, ()):
+        for attached in self.records.get(entity, ()):
             was_running = attached.has_started and not attached.is_stopped
             self._stop(attached)
             if was_running:
                 self._try(attached, lambda each: each.instance.dispose())
 
-    def _try(self, attached: Attached, action: Callable[[Attached], Any]) -> None:
+    def _try(self, attached: ComponentRecord, action: Callable[[ComponentRecord], Any]) -> None:
         """A failure here stops it, since it is then only half made."""
         with self._session.runner().running(self._level):
             try:
                 action(attached)
-            except FAILURES as error:
+            except SCRIPT_EXCEPTIONS as error:
                 self._stop(attached)
                 self._report(attached, error)
 
-    def _report(self, attached: Attached, error: BaseException) -> None:
+    def _report(self, attached: ComponentRecord, error: BaseException) -> None:
         kind = None if attached.instance is None else type(attached.instance)
-        self._session.runner().fail(attached.entity.definition.name, attached.name, error, kind)
+        self._session.runner().report(attached.entity.definition.name, attached.name, error, kind)
 
-    def _stop(self, attached: Attached) -> None:
+    def _stop(self, attached: ComponentRecord) -> None:
         attached.is_stopped, attached.update = True, _nothing
         self._waiting.pop(attached, None)
         self._running.pop(attached, None)

@@ -14,113 +14,126 @@ _WHEEL = ("WHEELUPMOUSE", "WHEELDOWNMOUSE")
 
 
 class Joystick(NamedTuple):
+    """The state of a joystick: its six axes, and the buttons that are down."""
+
     axes: tuple[float, ...]
     buttons: tuple[int, ...]
 
 
-class Input:
-    """`game.input`: what the player does. Keys and buttons have the names of Blender's events."""
+class PendingInput:
+    """The devices as they are now, and the events that the next tick will take in."""
 
     def __init__(self, size: tuple[int, int]) -> None:
         self.size = size
-        self._waiting: list[tuple[str, bool]] = []
-        self._down: set[str] = set()
-        self._pointer = size[0] / 2, size[1] / 2
-        self._typed = ""
-        self._pads: dict[int, Joystick] = {}
-        self._is_settled = False
+        self.events: list[tuple[str, bool]] = []  # A key, and true for a press.
+        self.down: set[str] = set()
+        self.mouse = size[0] / 2, size[1] / 2
+        self.text = ""
+        self.joysticks: dict[int, Joystick] = {}
+        self.is_dirty = True  # Whether the next tick's input may differ from the last one's.
+
+    def move_mouse(self, x: float, y: float) -> None:
+        self.mouse = checked_number("Mouse", "x", x), checked_number("Mouse", "y", y)
+        self.is_dirty = True
+
+
+class Input:
+    """`game.input`: feeds input to the game. Keys and buttons are named as Blender's events are."""
+
+    def __init__(self, pending: PendingInput) -> None:
+        self._pending = pending
 
     @property
     def size(self) -> tuple[int, int]:
         """The window's width and height, in pixels."""
-        return self._size
+        return self._pending.size
 
     @size.setter
     def size(self, size: tuple[int, int]) -> None:
         width, height = checked_numbers("Window", "size", size, (2,)).tolist()
         if min(width, height) < 1:
             raise InvalidValueError(f'"Window": size must be at least 1 by 1, not {size!r}')
-        self._size = round(width), round(height)
+        self._pending.size = round(width), round(height)
 
     def press(self, key: str) -> None:
-        """It stays down until `release`, except that the wheel turns one notch."""
+        """Press a key or a button until `release`. For the wheel, scroll by one notch."""
         if _checked(key) in _WHEEL:
-            self._waiting += (key, True), (key, False)
-        elif key not in self._down:
-            self._down.add(key)
-            self._waiting.append((key, True))
-        self._is_settled = False
+            self._pending.events += (key, True), (key, False)
+        elif key not in self._pending.down:
+            self._pending.down.add(key)
+            self._pending.events.append((key, True))
+        self._pending.is_dirty = True
 
     def release(self, key: str) -> None:
-        if _checked(key) in self._down:
-            self._down.remove(key)
-            self._waiting.append((key, False))
-            self._is_settled = False
+        if _checked(key) in self._pending.down:
+            self._pending.down.remove(key)
+            self._pending.events.append((key, False))
+            self._pending.is_dirty = True
 
     def move_mouse(self, x: float, y: float) -> None:
-        """To a pixel of the window, counted from the top left."""
-        self._pointer = checked_number("Mouse", "x", x), checked_number("Mouse", "y", y)
-        self._is_settled = False
+        """Move the mouse to a pixel of the window, counted from the top left."""
+        self._pending.move_mouse(x, y)
 
     def type_text(self, text: str) -> None:
-        """What `bge.logic.keyboard.text` gives. It presses no keys."""
+        """Type text for `bge.logic.keyboard.text` to give. It presses no keys."""
         if not isinstance(text, str):
             raise InvalidValueError(f"Typed text must be a string, not {text!r}")
-        self._typed += text
-        self._is_settled = False
+        self._pending.text += text
+        self._pending.is_dirty = True
 
     def set_joystick(self, index: int, axes: Any = (0.0,) * 6, buttons: Iterable[int] = ()) -> None:
-        """Plug one in, or change it. `buttons` are the numbers of those that are down."""
+        """Plug in a joystick, or change it. `buttons` are the numbers of those that are down."""
         if index not in range(JOYSTICK_COUNT):
             raise InvalidValueError(f"A joystick is from 0 to {JOYSTICK_COUNT - 1}, not {index!r}")
         owner = f"Joystick {index}"
         values = checked_numbers(owner, "axes", axes, (6,)).clip(-1.0, 1.0)
         down = sorted({int(checked_number(owner, "a button", each, 0)) for each in buttons})
-        self._pads = self._pads | {index: Joystick(tuple(values.tolist()), tuple(down))}
-        self._is_settled = False
+        joystick = Joystick(tuple(values.tolist()), tuple(down))
+        self._pending.joysticks = self._pending.joysticks | {index: joystick}
+        self._pending.is_dirty = True
 
 
 class TickInput:
-    """The input as it stands for one whole tick, and what scripts ask of the pointer."""
+    """A snapshot of the input for one whole tick, and what scripts ask of the mouse."""
 
-    def __init__(self, source: Input) -> None:
-        self._source = source
+    def __init__(self, pending: PendingInput) -> None:
+        self.pending = pending
         self.held: frozenset[str] = frozenset()
         self.changes: dict[str, list[bool]] = {}  # By key: true for a press.
         self.tapped_before: frozenset[str] = frozenset()  # Pressed and let go in the last tick.
-        self.mouse = self.mouse_before = source._pointer
+        self.mouse = self.mouse_before = pending.mouse
         self.mouse_from = self.mouse  # Where the player's own movement began: after any warp.
         self._warped_to: tuple[float, float] | None = None
         self.text = ""
         self.joysticks: dict[int, Joystick] = {}
-        self.asked: set[str] = set()  # The keys that a script has looked at.
-        self.shows_pointer = True
-        self.warps = 0  # How often a script has moved the pointer.
+        self.polled: set[str] = set()  # The keys that a script has looked at.
+        self.shows_mouse = True
+        self.warps = 0  # How often a script has moved the mouse.
 
     def advance(self) -> None:
-        source = self._source
-        if source._is_settled:
+        pending = self.pending
+        if not pending.is_dirty:
             return
         pressed = (key for key, changes in self.changes.items() if True in changes)
         self.tapped_before, self.changes = frozenset(pressed) - self.held, {}
-        for key, is_down in source._waiting:
+        for key, is_down in pending.events:
             self.changes.setdefault(key, []).append(is_down)
-        self.held, self.joysticks = frozenset(source._down), source._pads
-        self.mouse_before, self.mouse = self.mouse, source._pointer
+        self.held, self.joysticks = frozenset(pending.down), pending.joysticks
+        self.mouse_before, self.mouse = self.mouse, pending.mouse
         self.mouse_from, self._warped_to = self._warped_to or self.mouse_before, None
-        self.text, source._typed, source._waiting = source._typed, "", []
-        has_news = self.changes or self.tapped_before or self.text
-        source._is_settled = not has_news and self.mouse == self.mouse_before == self.mouse_from
+        self.text, pending.text, pending.events = pending.text, "", []
+        is_still = self.mouse == self.mouse_before == self.mouse_from
+        pending.is_dirty = bool(self.changes or self.tapped_before or self.text or not is_still)
 
     def warp(self, x: float, y: float) -> None:
-        """From the next tick on, so that two scripts can each read the mouse and recentre it."""
-        self._source.move_mouse(x, y)
-        self._warped_to = self._source._pointer
+        """Move the mouse from the next tick on, so two scripts can each read and recentre it."""
+        self.pending.move_mouse(x, y)
+        self._warped_to = self.pending.mouse
         self.warps += 1
 
     def move_by(self, right: float, down: float) -> None:
-        x, y = self._source._pointer
-        self._source.move_mouse(x + right, y + down)
+        x, y = self.pending.mouse
+        self.pending.move_mouse(x + right, y + down)
 
 
 @functools.cache

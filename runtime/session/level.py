@@ -58,7 +58,7 @@ class Level:
     def is_open(self) -> bool:
         return not self.runtime.graph.closed
 
-    def needed_bricks(self) -> LevelBricks:
+    def ensure_bricks(self) -> LevelBricks:
         self.bricks = self.bricks or self.session.make_bricks(self)
         return self.bricks
 
@@ -68,7 +68,7 @@ class Level:
 
     def on_added(self, entities: list[Entity]) -> None:
         if self.bricks or any(each.definition.settings.logic for each in entities):
-            self.needed_bricks().admit(entities)
+            self.ensure_bricks().admit(entities)
         self.components.attach_stored(entities)
 
     def on_altered(self, entity: Entity) -> None:
@@ -76,7 +76,7 @@ class Level:
             self.bricks.on_altered(entity)
 
     def before_destroy(self, root: Entity) -> None:
-        if self.components.of:
+        if self.components.records:
             self.components.before_destroy(root)
 
     def add_component(self, entity: Entity, name: str, args: dict[str, Any]) -> Any:

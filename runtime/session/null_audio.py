@@ -18,7 +18,7 @@ _HANDLE = {
 }  # fmt: skip
 
 
-def is_silent(device: Any) -> bool:
+def is_null_device(device: Any) -> bool:
     return getattr(device, "rate", None) == 0
 
 
@@ -26,12 +26,12 @@ def device_settings() -> dict[str, Any]:
     return dict(_DEVICE)
 
 
-def kept(value: Any) -> Any:
+def snapshot(value: Any) -> Any:
     """A copy, since a script's `worldPosition` goes on changing."""
     return tuple(value) if hasattr(value, "__len__") else value
 
 
-class SilentHandle:
+class NullHandle:
     __slots__ = ("_real", "_settings")
     _real: Any
     _settings: dict[str, Any]
@@ -50,6 +50,6 @@ class SilentHandle:
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in self._settings:
-            self._settings[name] = kept(value)
+            self._settings[name] = snapshot(value)
         else:
             setattr(self._real, name, value)

@@ -14,11 +14,11 @@ class Rng:
 
     def __init__(self, seed: int) -> None:
         self.seed = seed
-        self.of_bge = self.named("bge")
+        self.bge_stream = self.stream("bge")
         self._put_aside: tuple[Any, Any] | None = None  # The streams that are not in use.
         self._depth = 0
 
-    def named(self, name: str) -> random.Random:
+    def stream(self, name: str) -> random.Random:
         return random.Random(f"{self.seed} {name}")
 
     def __enter__(self) -> None:
@@ -32,19 +32,19 @@ class Rng:
             self._swap()
 
     @contextlib.contextmanager
-    def spared(self) -> Iterator[None]:
+    def unseeded(self) -> Iterator[None]:
         """For what runs once a frame, and so more or less often in a replay."""
-        own, self.of_bge = self.of_bge, random.Random()
+        own, self.bge_stream = self.bge_stream, random.Random()
         self._depth += 1
         try:
             yield
         finally:
             self._depth -= 1
-            self.of_bge = own
+            self.bge_stream = own
 
     def _swap(self) -> None:
         if self._put_aside is None:
-            self._put_aside = self.named("random").getstate(), np.random.MT19937(self.seed)
+            self._put_aside = self.stream("random").getstate(), np.random.MT19937(self.seed)
             noise.seed_set(self.seed % (2**31 - 1) + 1)  # Zero would mean the time of day.
         state, generator = self._put_aside
         self._put_aside = random.getstate(), np.random.get_bit_generator()  # type: ignore[attr-defined]

@@ -17,13 +17,13 @@ from ..blend.convert.report import Report, ReportLine
 from ..core.kernels import Kernels
 from ..core.time.profiler import Profiler
 from . import file_handlers
-from .audio import Sounds
-from .input import Input, TickInput
+from .audio import Audio
+from .input import Input, PendingInput, TickInput
 from .level import Level, LevelBricks
 from .rng import Rng
 from .save_game import SaveInMemory, SaveOnDisk
-from .scripts.errors import Faults
-from .scripts.runner import Api, Runner
+from .scripts.errors import ErrorLog
+from .scripts.runner import ScriptApi, ScriptRunner
 
 TRUST_IT = "Run it if you trust it"
 
@@ -58,14 +58,14 @@ class Session:
         allows_scripts: bool,
         skips_drivers: bool,
         seed: int,
-        make_api: Callable[[Session], Api],
+        make_api: Callable[[Session], ScriptApi],
         make_bricks: Callable[[Level], LevelBricks],
     ) -> None:
         self.make_bricks = make_bricks
         self.kernels, self.allows_scripts, self._make_api = kernels, allows_scripts, make_api
         self.tick, self.has_ended, self.is_closed = 0, False, False
         self.real_time, self.time_scale = 0.0, 1.0
-        self.errors, self.sounds, self.rng = Faults(), Sounds(), Rng(seed)
+        self.errors, self.audio, self.rng = ErrorLog(), Audio(), Rng(seed)
         self.save: SaveOnDisk | SaveInMemory = SaveOnDisk()
         self.input_log: InputLog | None = None
         self.profiler = Profiler()
@@ -81,7 +81,7 @@ class Session:
         self.on_levels_changed: list[Callable[[], None]] = []
         self.after_tick: list[Callable[[], None]] = []  # Once its scenes have come and gone.
         self.levels: list[Level] = []  # From the back to the front.
-        self._runner: Runner | None = None
+        self._runner: ScriptRunner | None = None
         self._changes: list[Callable[[], None]] = []
         self._report = Report()
         self.is_stepping = False
@@ -95,17 +95,17 @@ class Session:
         runtime = self.main.runtime
         self.levels, self.rate = [self.main], runtime.clock.rate
         self._first = scene, runtime.converted.view_layer
-        self.input = Input(runtime.cameras.size)
-        self.tick_input = TickInput(self.input)
+        self.tick_input = TickInput(PendingInput(runtime.cameras.size))
+        self.input = Input(self.tick_input.pending)
 
     @property
     def current(self) -> Level:
         """The one whose script is running."""
         return (self._runner and self._runner.level) or self.main
 
-    def runner(self) -> Runner:
+    def runner(self) -> ScriptRunner:
         if self._runner is None:
-            self._runner = Runner(self._make_api(self), self.errors, self.rng, self.end_game)
+            self._runner = ScriptRunner(self._make_api(self), self.errors, self.rng, self.end_game)
         return self._runner
 
     def report(self) -> tuple[ReportLine, ...]:
@@ -153,7 +153,7 @@ class Session:
     def after_draw(self, level: Level) -> None:
         if self._runner and level.is_open:
             level.begin_drawing("frame")
-            with self.rng.spared():
+            with self.rng.unseeded():
                 self._runner.api.after_draw(level)
 
     # These four take effect at the end of the tick.
@@ -179,7 +179,7 @@ class Session:
             for level in self.levels:
                 level.runtime.free_proxies()
 
-    def dismiss_scripts(self) -> None:
+    def dispose_scripts(self) -> None:
         self._let_go(self.levels)
 
     def close(self) -> None:
@@ -187,7 +187,7 @@ class Session:
         was_closed, self.is_closed = self.is_closed, True
         try:
             if not was_closed:
-                self.dismiss_scripts()
+                self.dispose_scripts()
             while self.before_close:
                 self.before_close.pop()()
         finally:
@@ -235,7 +235,7 @@ class Session:
         self._switch([level], level)
         self._close_scripts()
         self.time_scale, self.exit_key, self.sent = 1.0, "ESC", []
-        self.tick_input.shows_pointer = True
+        self.tick_input.shows_mouse = True
 
     def _build(self, scene: Any) -> Level:
         # The window no longer shows the user's scene, nor so which of its layers they chose.
@@ -263,7 +263,7 @@ class Session:
                 self._runner.api.before_close(level)
 
     def _close_scripts(self) -> None:
-        self.sounds.stop()
+        self.audio.stop()
         if self._runner:
             self._runner.modules.close()
             self._runner = None

@@ -130,7 +130,7 @@ def edit_in_the_panel(blender):
 
 def save_while_drawing(blender):
     blender.evaluate(SAVES_AS_IT_DRAWS)
-    blender.wait_until("last_play.running and last_play.faults")
-    assert "cannot be used in post_draw" in blender.evaluate("result = last_play.faults[0].cause")
+    blender.wait_until("last_play.running and last_play.errors")
+    assert "cannot be used in post_draw" in blender.evaluate("result = last_play.errors[0].cause")
     blender.evaluate("bpy.ops.wm.save_as_mainfile(filepath=bpy.app.tempdir + 'later.blend')")
     blender.wait_until("not last_play.running")

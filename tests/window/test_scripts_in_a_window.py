@@ -43,7 +43,7 @@ def blender(shared_blender):
     yield blender
     print(output := blender.output[start:])
     assert output.count("Traceback") == output.count("Playgraph: ")
-    assert output.count("Traceback") == blender.evaluate("result = len(last_play.faults)")
+    assert output.count("Traceback") == blender.evaluate("result = len(last_play.errors)")
 
 
 def reopen(blender, file):
@@ -127,7 +127,10 @@ def test_errors_and_the_way_to_their_line(blender):
     click(blender, *panel_pixel(blender, 120, 330))
     blender.wait_until("not playing()")
     assert blender.evaluate("result = bpy.data.texts['game.py'].current_line_index") == 20
-    assert blender.evaluate("result = [each.place.line for each in last_play.faults]") == [21, 13]
+    assert blender.evaluate("result = [each.location.line for each in last_play.errors]") == [
+        21,
+        13,
+    ]
     blender.evaluate("""
         with bpy.context.temp_override(window=bpy.context.window_manager.windows[1]):
             bpy.ops.wm.window_close()
@@ -216,7 +219,7 @@ def test_the_pointer(blender):
     in_tick(blender, "bge.logic.mouse.visible = False; bge.logic.mouse.position = 0.5, 0.5")
     blender.wait_until("not (live().capture_mouse or playing().input.owes_warp)")
     blender.xdotool("mousemove_relative", 20, 0)
-    blender.wait_until("abs(game().input._pointer[0] - game().input.size[0] / 2 - 20) < 1.5")
+    blender.wait_until("abs(game().input._pending.mouse[0] - game().input.size[0] / 2 - 20) < 1.5")
     assert blender.evaluate("result = playing().pointer.is_hidden")
 
     blender.evaluate("""
@@ -373,4 +376,4 @@ def test_the_demo_game(blender):
     blender.xdotool("keyup", "space", "key", "r")
     blender.wait_until("game().objects['Player'].location.x == 0")
     stop(blender)
-    assert blender.evaluate("result = last_play.faults, last_play.report") == [[], []]
+    assert blender.evaluate("result = last_play.errors, last_play.report") == [[], []]

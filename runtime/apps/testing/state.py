@@ -31,7 +31,7 @@ def _lines(game: Game, attention: Attention) -> Iterator[str]:
     yield f'Scene "{game.scene_name}", tick {game.tick} ({game.time:.2f} s){ended}'
     if others := [f'"{each.name}"' for each in session.levels if each is not session.main]:
         yield f"Other scenes: {_listed(others)}"
-    yield f"Held keys: {_listed(sorted(game.input._down)) or 'none'}"
+    yield f"Held keys: {_listed(sorted(session.tick_input.pending.down)) or 'none'}"
     if game.global_dict:
         pairs = [f"{_key(key)}={_brief(value)}" for key, value in game.global_dict.items()]
         yield f"globalDict: {_listed(pairs)}"
@@ -41,8 +41,8 @@ def _lines(game: Game, attention: Attention) -> Iterator[str]:
         yield "Objects: gone, since an undo or another file closed the game"
     else:
         yield from _objects(game, attention)
-    if faults := session.errors.all:
-        yield from _section("Script errors", faults)
+    if errors := session.errors.all:
+        yield from _section("Script errors", errors)
     yield from _section("Report", game.report)
 
 

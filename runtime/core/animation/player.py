@@ -105,7 +105,7 @@ class AnimationPlayer:
         self._held = held
         self.refresh()
 
-    def leave_alone(self, columns: frozenset[int]) -> None:
+    def exclude_columns(self, columns: frozenset[int]) -> None:
         """From now on, write none of these: a follower moves them."""
         self._claimed, self._batched = columns, None
         self._players.timeline.remove(np.array([self._slot]))

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Floats, Ints, read_only
 from ..checks import checked_number, checked_numbers
 from ..errors import InvalidValueError
-from ..graph import Controller, Node, Solver, editing, place_of
+from ..graph import Controller, Node, Solver, editing, graph_and_slot
 from ..graph.relations import has_frame
 from ..maths.basis import quaternion_matrices
 from ..maths.channels import CHANNELS, DELTA_LOCATION, REST_CHANNELS
@@ -42,7 +42,7 @@ def _node_of(obj: Any) -> Node:
 
 
 def _place(node: Node, quaternion: Floats, position: Floats) -> None:
-    graph, slot = place_of(node)
+    graph, slot = graph_and_slot(node)
     nodes, row = graph.nodes, slice(slot, slot + 1)
     channels = nodes.channels[slot]
     if (
@@ -120,7 +120,10 @@ class OrbitCamera(Solver):
     @target.setter
     def target(self, target: Any) -> None:
         if hasattr(target, "node"):
-            (graph, slot), (other, followed) = place_of(self._node), place_of(target.node)
+            (graph, slot), (other, followed) = (
+                graph_and_slot(self._node),
+                graph_and_slot(target.node),
+            )
             if graph is not other:
                 raise InvalidValueError(f'"{self._node.name}": its target is of another game')
             editing.refuse_cycle(graph, slot, followed, "target")
@@ -151,19 +154,19 @@ class OrbitCamera(Solver):
         if not self._node.alive or self._placed_for == self._inputs():
             return None
         self._place()
-        return np.array([place_of(self._node)[1]])
+        return np.array([graph_and_slot(self._node)[1]])
 
     def _depends_on(self, slot: int) -> list[int]:
-        is_ours = self._node.alive and slot == place_of(self._node)[1]
+        is_ours = self._node.alive and slot == graph_and_slot(self._node)[1]
         return (
-            [place_of(self._followed)[1]]
+            [graph_and_slot(self._followed)[1]]
             if is_ours and self._followed and self._followed.alive
             else []
         )
 
     def _inputs(self) -> bytes:
         above = self._node.parent
-        graph, slot = place_of(self._node)
+        graph, slot = graph_and_slot(self._node)
         own: bytes = graph.nodes.channels[slot].tobytes()  # Its own keys may have moved it.
         return self.target.tobytes() + own + (above.world.tobytes() if above else b"")
 

@@ -13,7 +13,7 @@ from ..arrays import Floats
 from ..errors import InvalidValueError
 
 # Ample for a formula, and too short to nest deeply enough to strain Python's parser or our stack.
-MOST_CHARACTERS = 256
+MAX_CHARACTERS = 256
 
 _CONSTANTS = {"pi": math.pi, "tau": math.tau, "e": math.e}
 _FUNCTIONS: dict[str, tuple[Callable[..., Any], int]] = {
@@ -45,8 +45,8 @@ def evaluate(text: str, times: Floats) -> Floats:
     text = " ".join(text.translate(_TYPOGRAPHY).split())
     if not text:
         raise InvalidValueError("it is empty")
-    if len(text) > MOST_CHARACTERS:
-        raise InvalidValueError(f"it is longer than {MOST_CHARACTERS} characters")
+    if len(text) > MAX_CHARACTERS:
+        raise InvalidValueError(f"it is longer than {MAX_CHARACTERS} characters")
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text, mode="eval")

@@ -61,7 +61,7 @@ class Followers(Solver):
             self._tickets[slot] += 1
             self._targets[slot], self._packed_at = NONE, None
 
-    def rest(self, slot: int) -> None:
+    def suspend(self, slot: int) -> None:
         """Stop moving a hidden follower. Its copies follow as it would have."""
         if slot in self.follows:
             self._tickets[slot] += 1

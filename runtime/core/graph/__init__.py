@@ -3,7 +3,7 @@
 from .callbacks import Rank
 from .controller import STAGES, Controller, Solver
 from .graph import SceneGraph
-from .node import Node, Nodes, place_of, slots_of
+from .node import Node, Nodes, graph_and_slot, slots_of
 from .relations import Relation
 
 __all__ = [
@@ -15,6 +15,6 @@ __all__ = [
     "Relation",
     "SceneGraph",
     "Solver",
-    "place_of",
+    "graph_and_slot",
     "slots_of",
 ]

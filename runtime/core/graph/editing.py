@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import InvalidValueError
-from ..kernels.transforms import FRAMED, HELD, NONE, POINT
+from ..kernels.transforms import FRAMED, NONE, POINT, SLOW
 from ..maths.matrices import safe_inverse
 from . import links
 from .channels import fit_channels
@@ -78,12 +78,12 @@ def replicate(graph: SceneGraph, root: int, keep_frame: bool = False) -> int:
     Its channels become world values, unless `keep_frame` leaves them relative to where the
     original's parent is now.
     """
-    nodes, room = graph.nodes, graph.most_nodes - graph.count
+    nodes, room = graph.nodes, graph.max_nodes - graph.count
     originals = links.subtree(nodes, root, most=room + 1)
     if len(originals) > room:
         raise InvalidValueError(
             f'"{graph.names[root]}" cannot be spawned: the game has {graph.count:,} objects, and '
-            f"the copy would take it past the limit of {graph.most_nodes:,}"
+            f"the copy would take it past the limit of {graph.max_nodes:,}"
         )
     graph.update()
     listed = originals.tolist()
@@ -93,7 +93,7 @@ def replicate(graph: SceneGraph, root: int, keep_frame: bool = False) -> int:
     for column in _COPIED:
         array = getattr(nodes, column)
         array[copies] = array[originals]
-    nodes.flags[copies] &= ~np.uint8(HELD)
+    nodes.flags[copies] &= ~np.uint8(SLOW)
     nodes.space[copies] = nodes.space[originals]
     for original, copy in zip(listed, copies.tolist(), strict=True):
         if (space := nodes.space.item(original)) in index:

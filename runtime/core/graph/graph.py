@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..errors import InvalidValueError
 from ..kernels import Kernels
-from ..kernels.transforms import NONE, PINNED, POINT, NodeArrays
+from ..kernels.transforms import NONE, POINT, SOLVED, NodeArrays
 from ..maths.basis import basis_matrices
 from ..time.profiler import Profiler
 from . import links
@@ -52,7 +52,7 @@ class SceneGraph:
         self.callbacks = Callbacks(self)
         self.closed = False
         self.count = 0  # Of living nodes.
-        self.most_nodes = sys.maxsize  # Beyond which nothing is replicated.
+        self.max_nodes = sys.maxsize  # Beyond which nothing is replicated.
         self.link_serial = 0  # Raised whenever a node is given another parent.
         self.population_serial = 0  # Raised whenever nodes are added or destroyed.
         self._free: list[int] = []
@@ -102,7 +102,7 @@ class SceneGraph:
         nodes.alive[slots] = nodes.scheduled[slots] = nodes.unannounced[slots] = False
         nodes.generation[slots] += 1
         nodes.parent[slots] = nodes.first_child[slots] = NONE
-        for slot in slots[nodes.held_row[slots] != NONE].tolist():
+        for slot in slots[nodes.slow_row[slots] != NONE].tolist():
             self.slow.remove(slot)
         if self.anchors:
             for slot in slots.tolist():
@@ -154,11 +154,11 @@ class SceneGraph:
             self.nodes.offset[slots[~point]] = anchors[~point] @ np.array(inverses)
         self.invalidate(slots)
 
-    def pin(self, slots: Ints, matrices: Floats) -> None:
+    def set_solved(self, slots: Ints, matrices: Floats) -> None:
         """Give nodes their matrices outright, relative to their `space`."""
         nodes = self.nodes
-        if not (nodes.flags[slots] & PINNED).all():
-            nodes.flags[slots] |= PINNED
+        if not (nodes.flags[slots] & SOLVED).all():
+            nodes.flags[slots] |= SOLVED
             nodes.restructured()
         nodes.local[slots] = matrices
         self.invalidate(slots)

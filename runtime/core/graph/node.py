@@ -162,5 +162,5 @@ def slots_of(nodes: Nodes) -> Ints:
     return nodes._slots
 
 
-def place_of(node: Node) -> tuple[SceneGraph, int]:
+def graph_and_slot(node: Node) -> tuple[SceneGraph, int]:
     return node._graph, node._checked()

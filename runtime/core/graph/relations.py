@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..kernels.transforms import FRAMED, HELD, NONE, POINT, NodeArrays
+from ..kernels.transforms import FRAMED, NONE, POINT, SLOW, NodeArrays
 from ..maths.matrices import transform_points
 
 
@@ -47,8 +47,8 @@ def relation_frames(nodes: NodeArrays, slots: Ints) -> Floats:
 def frames(nodes: NodeArrays, slots: Ints) -> Floats:
     """(N, 4, 4): the world matrices of the parent-inverse nodes of `slots`."""
     result = relation_frames(nodes, slots)
-    held = nodes.flags[slots] & HELD != 0
-    result[held] = nodes.held[nodes.held_row[slots[held]]]
+    held = nodes.flags[slots] & SLOW != 0
+    result[held] = nodes.slow_frames[nodes.slow_row[slots[held]]]
     return result
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..arrays import Floats, Ints, grouped, grown
-from ..kernels.transforms import HELD, NONE
+from ..kernels.transforms import NONE, SLOW
 from ..maths.basis import quaternion_matrices
 from ..maths.channels import CHANNELS
 from ..maths.matrices import split_rotation, transform_points
@@ -71,12 +71,12 @@ class SlowParents(Solver):
         self._dt = 0.0
 
     def offset_of(self, slot: int) -> float:
-        row = self._graph.nodes.held_row[slot]
+        row = self._graph.nodes.slow_row[slot]
         return 0.0 if row == NONE else float(self._offsets[row, 0])
 
     def set_offset(self, slot: int, offset: float) -> None:
         """Of a node that is slow already."""
-        self._offsets[self._graph.nodes.held_row[slot]] = offset, half_life_of(offset)
+        self._offsets[self._graph.nodes.slow_row[slot]] = offset, half_life_of(offset)
 
     def add(self, slot: int, offset: float) -> None:
         """The node follows rigidly until `hold`, so it starts wherever it is then."""
@@ -84,26 +84,26 @@ class SlowParents(Solver):
         if row == len(self._slots):
             for name in ("_slots", "_offsets", "_before", "_goals", "_lagging"):
                 setattr(self, name, grown(getattr(self, name), 2 * row + 4))
-            nodes.held = grown(nodes.held, 2 * row + 4)
+            nodes.slow_frames = grown(nodes.slow_frames, 2 * row + 4)
         self.count += 1
         self._slots[row], self._lagging[row] = slot, False
         self._offsets[row] = offset, half_life_of(offset)
-        nodes.held_row[slot] = row
+        nodes.slow_row[slot] = row
         self.reorder()
 
     def remove(self, slot: int) -> None:
         nodes = self._graph.nodes
-        row, last = nodes.held_row[slot], self.count - 1
+        row, last = nodes.slow_row[slot], self.count - 1
         if row == NONE:
             return
         for column in (
-            self._slots, self._offsets, self._before, self._goals, self._lagging, nodes.held,
+            self._slots, self._offsets, self._before, self._goals, self._lagging, nodes.slow_frames,
         ):  # fmt: skip
             column[row] = column[last]
         self.count = last
-        nodes.held_row[self._slots[row]] = row
-        nodes.held_row[slot] = NONE
-        nodes.flags[slot] &= ~np.uint8(HELD)
+        nodes.slow_row[self._slots[row]] = row
+        nodes.slow_row[slot] = NONE
+        nodes.flags[slot] &= ~np.uint8(SLOW)
         nodes.restructured()
         self.reorder()
 
@@ -114,13 +114,13 @@ class SlowParents(Solver):
         """From now on these lag; by default, all that do not yet. The graph must be up to date."""
         nodes = self._graph.nodes
         slots = self._slots[: self.count] if slots is None else slots
-        slots = slots[nodes.flags[slots] & HELD == 0]
+        slots = slots[nodes.flags[slots] & SLOW == 0]
         if len(slots):
-            rows = nodes.held_row[slots]
-            nodes.held[rows] = self._before[rows] = self._goals[rows] = relation_frames(
+            rows = nodes.slow_row[slots]
+            nodes.slow_frames[rows] = self._before[rows] = self._goals[rows] = relation_frames(
                 nodes, slots
             )
-            nodes.flags[slots] |= HELD
+            nodes.flags[slots] |= SLOW
             nodes.restructured()
             self._graph.invalidate(slots)
 
@@ -128,7 +128,7 @@ class SlowParents(Solver):
         if not self.count:
             return False
         self._dt = dt
-        self._before[: self.count] = self._graph.nodes.held[: self.count]
+        self._before[: self.count] = self._graph.nodes.slow_frames[: self.count]
         # No goal equals NaN, so whatever still lags is advanced even if its parent is at rest.
         self._goals[: self.count][self._lagging[: self.count]] = np.nan
         return True
@@ -145,7 +145,7 @@ class SlowParents(Solver):
             return None
         graph, nodes, changed = self._graph, self._graph.nodes, []
         for rows in self._in_order():
-            rows = rows[nodes.flags[self._slots[rows]] & HELD != 0]
+            rows = rows[nodes.flags[self._slots[rows]] & SLOW != 0]
             goals = relation_frames(nodes, self._slots[rows])
             moved = np.asarray((goals != self._goals[rows]).any(axis=(1, 2)))
             if moved.any():
@@ -161,7 +161,7 @@ class SlowParents(Solver):
         held = approach(self._before[rows], goals, kept, pivots)
         lagging = (np.abs(held - goals) > _SETTLED * (1.0 + np.abs(goals))).any(axis=(1, 2))
         held[~lagging] = goals[~lagging]
-        nodes.held[rows] = held
+        nodes.slow_frames[rows] = held
         self._goals[rows], self._lagging[rows] = goals, lagging
         self._graph.invalidate(slots)
         return slots
@@ -177,7 +177,7 @@ class SlowParents(Solver):
                     path.append(slot)
                     slot = nodes.parent.item(slot)
                 for below in reversed(path):
-                    counts[below] = counts[slot] + (nodes.held_row.item(below) != NONE)
+                    counts[below] = counts[slot] + (nodes.slow_row.item(below) != NONE)
                     slot = below
             ranks = np.array([counts[slot] for slot in self._slots[: self.count].tolist()])
             self._ranks = grouped(np.arange(self.count), ranks)

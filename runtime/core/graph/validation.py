@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernels.transforms import HELD, NONE, POINT
+from ..kernels.transforms import NONE, POINT, SLOW
 from . import links
 from .graph import SceneGraph
 from .relations import Relation
@@ -24,6 +24,6 @@ def validate(graph: SceneGraph) -> None:
         assert nodes.space[slot] in (NONE, *links.ancestors(nodes, slot)), "a space is an ancestor"
         is_vertex = graph.relation_of(slot) is Relation.VERTEX
         assert bool(nodes.flags[slot] & POINT) == is_vertex, "flag and relation disagree"
-        assert not nodes.flags[slot] & HELD or graph.slow.offset_of(slot), "held but not slow"
-    rows = nodes.held_row[nodes.held_row != NONE]
+        assert not nodes.flags[slot] & SLOW or graph.slow.offset_of(slot), "held but not slow"
+    rows = nodes.slow_row[nodes.slow_row != NONE]
     assert sorted(rows.tolist()) == list(range(graph.slow.count)), "one row for each slow node"

@@ -19,8 +19,8 @@ from ..maths.channels import REST_CHANNELS
 
 # Flags for nodes that do not simply multiply. Of the first three, the highest counts.
 POINT = 1  # Takes only the position of `vertex` from its parent, and its axes from `space`.
-HELD = 2  # Relative to a frame in `held` and not to its parent: a slow child between ticks.
-PINNED = 4  # `local` is supplied from outside, and is relative to `space`: a constrained object.
+SLOW = 2  # Relative to a frame in `slow_frames` and not to its parent: a slow child between ticks.
+SOLVED = 4  # `local` is supplied from outside, and is relative to `space`: a constrained object.
 FRAMED = 8  # A root with an `offset`: a copy whose keys are in the space of its template's parent.
 
 NONE = -1
@@ -70,7 +70,7 @@ class NodeArrays:
     relinked: _Flag  # Its parent is no longer the one it was created with.
     flags: Annotated[Any, _Column(np.uint8, 0)]
     space: _Index  # The ancestor that stands for the world: the empty instancing its collection.
-    held_row: _Index
+    slow_row: _Index
     channels: Annotated[Any, _Column(np.float64, REST_CHANNELS)]
     rotation_mode: Annotated[Any, _Column(np.int8, 1)]
     offset: _Matrix
@@ -86,7 +86,7 @@ class NodeArrays:
     def __init__(self) -> None:
         for name, column in _COLUMNS.items():
             setattr(self, name, np.empty((0, *np.shape(column.unused)), column.dtype))
-        self.held = np.empty((0, 4, 4))
+        self.slow_frames = np.empty((0, 4, 4))
         # By slot, but only for POINT nodes. Most scenes have none, and are spared its memory.
         self.vertex: Any = np.empty((0, 3))
         self.cells = Cells()  # This may be kept, but not its views.

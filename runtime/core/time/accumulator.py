@@ -2,7 +2,7 @@
 
 # A slow frame is made up for by at most this much wall time. Beyond it the game slows down, since
 # running ever more ticks per frame would only make the next frame slower still.
-MOST_CATCH_UP = 0.25
+MAX_CATCH_UP = 0.25
 
 
 class TickAccumulator:
@@ -30,6 +30,6 @@ class TickAccumulator:
         if self._is_paused:
             ticks, self._steps = self._steps, 0
             return ticks
-        owed = self.blend + min(seconds, MOST_CATCH_UP) * time_scale * self._rate
+        owed = self.blend + min(seconds, MAX_CATCH_UP) * time_scale * self._rate
         self.blend = owed % 1.0
         return int(owed)

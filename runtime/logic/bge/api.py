@@ -79,7 +79,7 @@ class Bge:
         self.modules["bge"] = self._module("bge", parts)
         self.modules["bge"].__path__ = []
         self.modules |= {old: parts[new] for old, new in _OLDER_MODULES.items()}
-        if aud := session.sounds.module():
+        if aud := session.audio.module():
             self.modules["aud"] = aud
 
     def scene_of(self, level: Level) -> KX_Scene:

@@ -8,7 +8,7 @@ from ...blend.convert.bodies import read_body
 from ...scene.entities.table import Entity
 from ...scene.objects import GameObject, entity_of, runtime_of, slot_of
 from ...scene.objects.body import physics_of, record_of, set_velocity
-from ...session.scripts.runner import FAILURES
+from ...session.scripts.runner import SCRIPT_EXCEPTIONS
 from .arguments import parameters_of
 from .contacts import KX_CollisionContactPoint
 
@@ -103,8 +103,8 @@ class BodyNotes:
                 given = other, point.worldPoint, point.normal, [point]
                 try:
                     callback(*given[: _count_of_arguments(callback)])
-                except FAILURES as error:
-                    runner.fail(note.obj.name, "collisionCallbacks", error)
+                except SCRIPT_EXCEPTIONS as error:
+                    runner.report(note.obj.name, "collisionCallbacks", error)
 
     def _limit_speeds(self, _dt: float = 0.0) -> None:
         for note in self.limited.values():

@@ -94,7 +94,7 @@ class _ByKey(Mapping[int, Any]):
     def __getitem__(self, code: int) -> Any:
         if (event := self._events.get(code)) is None:
             raise NotFoundError(f"{code!r} is not a key of bge.events that this device has")
-        event._input.asked.add(event._name)
+        event._input.polled.add(event._name)
         return self._read(event)
 
     def __iter__(self) -> Iterator[int]:
@@ -158,11 +158,11 @@ class SCA_PythonMouse(_Device):
 
     @property
     def visible(self) -> bool:
-        return self._session.tick_input.shows_pointer
+        return self._session.tick_input.shows_mouse
 
     @visible.setter
     def visible(self, visible: bool) -> None:
-        self._session.tick_input.shows_pointer = bool(visible)
+        self._session.tick_input.shows_mouse = bool(visible)
 
 
 def _share(pixel: float, size: int) -> float:

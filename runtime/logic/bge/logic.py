@@ -162,4 +162,4 @@ class Logic(Libraries):
         self._session.exit_key = KEYBOARD.get(key)
 
     def getRandomFloat(self) -> float:
-        return self._session.rng.of_bge.random()
+        return self._session.rng.bge_stream.random()

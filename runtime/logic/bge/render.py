@@ -31,7 +31,7 @@ class Render:
         self._session.tick_input.warp(x, y)
 
     def showMouse(self, visible: bool) -> None:
-        self._session.tick_input.shows_pointer = bool(visible)
+        self._session.tick_input.shows_mouse = bool(visible)
 
     def showProfile(self, enable: bool) -> None:
         self._session.overlay_requests["show_profile"] = bool(enable)

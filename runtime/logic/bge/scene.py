@@ -17,7 +17,7 @@ from ...scene.entities.table import Entity
 from ...scene.objects import GameObject, entity_of, find_entity, object_at, slot_of
 from ...scene.runtime_scene import RuntimeScene
 from ...session.level import Level
-from ...session.scripts.runner import FAILURES
+from ...session.scripts.runner import SCRIPT_EXCEPTIONS
 from .arguments import parameters_of
 from .armature import BL_ArmatureObject
 from .body_overrides import BodyNotes
@@ -226,7 +226,7 @@ class KX_Scene:
         self._proxies[entity] = proxy
         for listed in self._lists:
             listed._forget()
-        for attached in self._level.components.of.get(entity, ()):
+        for attached in self._level.components.records.get(entity, ()):
             if attached.instance is not None:
                 attached.instance.object = proxy
 
@@ -265,8 +265,8 @@ class KX_Scene:
             for callback in list(getattr(self, name)):
                 try:
                     callback(*[argument()] * _needs_argument(callback))
-                except FAILURES as error:
-                    runner.fail(self.name, "onFinish" if name == "_once" else name, error)
+                except SCRIPT_EXCEPTIONS as error:
+                    runner.report(self.name, "onFinish" if name == "_once" else name, error)
 
 
 def users_scenes() -> dict[str, Any]:

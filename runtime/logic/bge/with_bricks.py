@@ -26,4 +26,4 @@ class WithBricks(Dynamics):
 
     def _board(self) -> Any:
         slot_of(self._obj)
-        return self._scene._level.needed_bricks().board_of(entity_of(self._obj))
+        return self._scene._level.ensure_bricks().board_of(entity_of(self._obj))

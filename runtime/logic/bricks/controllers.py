@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from ...core.errors import InvalidValueError, NotFoundError, PlaygraphError
-from ...session.scripts.runner import FAILURES
+from ...session.scripts.runner import SCRIPT_EXCEPTIONS
 from ..bge.arguments import parameters_of
 from ..bge.lists import EXP_ListValue
 from .attributes import Numbered, Setting
@@ -199,8 +199,8 @@ class SCA_PythonController(SCA_IController):
                 self._call = _nothing  # So that one that cannot be loaded is tried only once.
                 self._call = self._load(runner.modules)
             self._call()
-        except FAILURES as error:
-            runner.fail(self._board.entity.definition.name, self.name, error)
+        except SCRIPT_EXCEPTIONS as error:
+            runner.report(self._board.entity.definition.name, self.name, error)
         finally:
             bricks.api.controller = None
 

@@ -25,7 +25,7 @@ class _OfInput(SCA_ISensor):
 
     def _claim(self, keys: Iterable[str]) -> list[Hashable]:
         """The viewport leaves to the game the keys that it asks about."""
-        self._input.asked.update(keys := [each for each in keys if each != "NONE"])
+        self._input.polled.update(keys := [each for each in keys if each != "NONE"])
         return [("key", each) for each in keys]
 
     def _sense_keys(self, keys: Iterable[str], modifiers: Iterable[str] = ()) -> bool:

@@ -15,7 +15,7 @@ from ...core.graph import Nodes, Rank
 from ...scene.entities.table import Entity, EntityController
 from ...session.level import Level
 from ...session.scripts.consent import ASK_FOR_CONSENT
-from ...session.scripts.runner import Runner
+from ...session.scripts.runner import ScriptRunner
 from .motion_batch import MotionBatch, MotionBatches
 from .object_bricks import ObjectBricks
 from .pointer import Pointer
@@ -114,10 +114,10 @@ class Bricks(EntityController):
         if (key := (name, brick._stored.category, brick.name, seed)) not in self._rng:
             session = self.level.session
             began = session.tick - self._clock.tick  # So that a restarted scene plays differently.
-            self._rng[key] = random.Random(seed) if seed else session.rng.named(f"{began} {key}")
+            self._rng[key] = random.Random(seed) if seed else session.rng.stream(f"{began} {key}")
         return self._rng[key]
 
-    def enter_scripts(self) -> Runner:
+    def enter_scripts(self) -> ScriptRunner:
         """Once for all the Python controllers of a tick, and not at all in a tick with none."""
         runner = self.level.session.runner()
         if self._scripts is None:

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from ...session.null_audio import is_null_device
 from .actuator import SCA_IActuator
 from .attributes import Numbered, Setting
 from .constants import SOUND_MODES
@@ -38,8 +39,8 @@ class SCA_SoundActuator(SCA_IActuator):
     @property
     def sound(self) -> Any:
         """As an `aud.Sound`."""
-        given, sounds = self._set.sound, self._bricks.level.session.sounds
-        return sounds.of_block(given) if hasattr(given, "packed_file") else given
+        given, sounds = self._set.sound, self._bricks.level.session.audio
+        return sounds.sound_of(given) if hasattr(given, "packed_file") else given
 
     @sound.setter
     def sound(self, sound: Any) -> None:
@@ -124,7 +125,7 @@ class SCA_SoundActuator(SCA_IActuator):
         sound = sound.pingpong() if own.mode.startswith("PING_PONG") else sound
         # Only a sound of one channel can come from a place.
         self._handle = device.play(sound.rechannel(1) if own.use_3d else sound)
-        self._is_silent = device._is_silent
+        self._is_silent = is_null_device(device)
         if not own.mode.startswith("PLAY"):
             self._handle.loop_count = -1
         self._on_changed()

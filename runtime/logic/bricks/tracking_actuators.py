@@ -110,7 +110,7 @@ class SCA_MouseActuator(SCA_IActuator):
         session, own = self._bricks.level.session, vars(self._set)
         given = session.tick_input
         if own["mode"] == "VISIBILITY":
-            given.shows_pointer = own["visible"]
+            given.shows_mouse = own["visible"]
             return
         back = list(given.mouse)
         for index, (way, size) in enumerate(zip("xy", session.input.size, strict=True)):

@@ -39,7 +39,7 @@ def populate(
                 waiting.append((members, instance, first + place, depth + 1))
 
     definitions = [definition for blueprint, *_ in parts for definition in blueprint.definitions]
-    graph.most_nodes = converted.most_objects
+    graph.max_nodes = converted.most_objects
     slots = graph.add([definition.name for definition in definitions], np.array(parents, np.intp))
     nodes, authored = graph.nodes, converted.transforms
     rows = np.array([definition.row for definition in definitions], np.intp)

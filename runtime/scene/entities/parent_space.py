@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.graph import links
 from ...core.graph.relations import frames
-from ...core.kernels.transforms import HELD, NONE, PINNED, POINT
+from ...core.kernels.transforms import NONE, POINT, SLOW, SOLVED
 from ...core.maths import scalar_matrix
 from ...core.maths.channels import CHANNEL_COUNT, DELTA_LOCATION, DELTA_SCALE, SCALE, SHEAR
 from ...core.maths.scalar_matrix import (
@@ -69,11 +69,11 @@ class ParentSpace:
     def _frame(self, slot: int) -> Affine:
         cells, graph = self._cells, self._graph
         flags, parent = cells.flags[slot], cells.parent[slot]
-        if flags & HELD:
-            return affine_of(graph.nodes.held[graph.nodes.held_row[slot]])
+        if flags & SLOW:
+            return affine_of(graph.nodes.slow_frames[graph.nodes.slow_row[slot]])
         if parent == NONE and not flags:
             return IDENTITY
-        if flags & (POINT | PINNED) or slot in graph.anchors:
+        if flags & (POINT | SOLVED) or slot in graph.anchors:
             graph.update()
             return affine_of(frames(graph.nodes, np.array([slot]))[0])
         offset = _read_matrix(cells.offset, _MATRIX_BYTES * slot)
@@ -109,14 +109,14 @@ class ParentSpace:
         stale = 0
         while slot != NONE:
             flags = cells.flags[slot]
-            is_solved = flags & (POINT | PINNED) or slot in graph.anchors or self._has_driver(slot)
+            is_solved = flags & (POINT | SOLVED) or slot in graph.anchors or self._has_driver(slot)
             if is_solved or len(path) == _MOST_ANCESTORS:
                 graph.update()
                 return []
             path.append(slot)
             if cells.scheduled[slot]:
                 stale = len(path)
-            slot = NONE if flags & HELD else cells.parent[slot]
+            slot = NONE if flags & SLOW else cells.parent[slot]
         return path[:stale]
 
     def _mirror(self, frame: Affine) -> Triple:

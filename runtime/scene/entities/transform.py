@@ -13,7 +13,7 @@ from struct import Struct
 from ...core.errors import InvalidValueError
 from ...core.graph import editing
 from ...core.graph.channels import fit_channels
-from ...core.kernels.transforms import NONE, PINNED
+from ...core.kernels.transforms import NONE, SOLVED
 from ...core.maths import scalar_matrix
 from ...core.maths.channels import CHANNEL_COUNT, DELTA_LOCATION, DELTA_SCALE, SCALE, SHEAR
 from ...core.maths.rotations import quaternion_product
@@ -74,7 +74,7 @@ class Transform(ParentSpace):
             x, y, z, dx, dy, dz = read_location_and_delta(self._cells.channels, self._bytes)
             return x + dx, y + dy, z + dz
         position = self.local_position()
-        if self._cells.flags[self._slot] & PINNED:
+        if self._cells.flags[self._slot] & SOLVED:
             return transform_point(self.world_matrix(), 0.0, 0.0, 0.0)
         return transform_point(self._frame(self._slot), *position)
 
@@ -114,7 +114,7 @@ class Transform(ParentSpace):
 
     def world_rotation(self) -> Quat:
         turn = self.local_rotation()
-        if self._cells.flags[self._slot] & PINNED:
+        if self._cells.flags[self._slot] & SOLVED:
             world = self.world_matrix()
             return scalar_matrix.nearest_rotation(world, scale_signs(world, self.local_scale()))
         above = self._frame_turn()
@@ -155,7 +155,7 @@ class Transform(ParentSpace):
     def world_scale(self) -> Triple:
         """The lengths of its axes, with the signs of its own scale and of a mirrored frame."""
         scale = self.local_scale()
-        if self._cells.flags[self._slot] & PINNED:
+        if self._cells.flags[self._slot] & SOLVED:
             world = self.world_matrix()
             scale, (a, b, c) = scalar_matrix.axis_lengths(world), scale_signs(world, scale)
         else:
@@ -188,7 +188,7 @@ class Transform(ParentSpace):
 
     def world_matrix(self) -> Affine:
         self._prepare()
-        if self._cells.flags[self._slot] & PINNED:
+        if self._cells.flags[self._slot] & SOLVED:
             return self._solved_world()
         frame, basis = self._frame(self._slot), self._basis(self._slot)
         return basis if frame is IDENTITY else affine_product(frame, basis)

@@ -206,7 +206,7 @@ class EvaluationBatch:
         if (offset := next(iter(self.wants)).offset) is not None:
             inside = self._graph.nodes.space[slots] != NONE
             matrices[inside] = offset @ matrices[inside]
-        self._graph.pin(slots, matrices)
+        self._graph.set_solved(slots, matrices)
         return [slots]
 
     def _set_columns(self, reading: _Reading) -> bool:

@@ -193,7 +193,7 @@ class ProxySync:
         present, channels = slots != NONE, nodes.channels[slots]
         living = present & (nodes.generation[slots] == self._generations)
         directed = self._guests | self._table.has_player[slots]
-        hung = nodes.relinked[slots] | (nodes.held_row[slots] != NONE)
+        hung = nodes.relinked[slots] | (nodes.slow_row[slots] != NONE)
         hung |= channels[:, :, SHEAR:].any(axis=2)
         reshaped, dead = living & self._table.is_swapped[slots], present & ~living
         return _Survey(channels, living, dead, living & directed, living & hung, reshaped)

@@ -90,7 +90,7 @@ class AnimationSystem(EntityController):
         entity.masked_columns, animation = columns, entity.definition.animation
         keyed = {*animation.keyed, *animation.layered} if animation else set()
         if entity.player or not keyed.isdisjoint(columns):
-            self.player(entity).leave_alone(columns)
+            self.player(entity).exclude_columns(columns)
 
     def player(self, entity: Entity) -> AnimationPlayer:
         """Its own animation goes on as it was, on layer 0."""
@@ -107,7 +107,7 @@ class AnimationSystem(EntityController):
                 self.table.has_player[entity.slot] = True
                 self._players.timeline.remove(np.array([entity.slot]))
             if entity.masked_columns:
-                entity.player.leave_alone(entity.masked_columns)
+                entity.player.exclude_columns(entity.masked_columns)
             if clip := self.own_clip(entity.definition):
                 self._start_own(entity, entity.player, clip)
         return entity.player

@@ -60,7 +60,7 @@ class Baker:
         if main.viewports:
             problem = "its split views are left out, and only its camera is in the picture"
             report.add(main.name, problem, "Render once with each camera")
-        if self._take.last_tick and (session.sounds._handles or session.sounds._music):
+        if self._take.last_tick and session.audio.has_handles:
             report.add(main.name, "the sounds that it plays are left out", "Add them as strips")
         if main.lines:
             report.add(main.name, "the lines that scripts draw are left out", "Use objects")

@@ -1,4 +1,4 @@
-"""All that reaches a game from outside between two ticks, as plain JSON values."""
+"""A tick's input frame: all that reaches a game from outside, as plain JSON values."""
 
 from typing import Any
 
@@ -6,32 +6,32 @@ from ..input import Joystick
 from ..session import Session
 
 
-def standing(session: Session) -> dict[str, Any]:
-    """What holds until it is changed."""
-    source = session.input
+def read_state(session: Session) -> dict[str, Any]:
+    """The input that holds until it is changed."""
+    pending = session.tick_input.pending
     return {
-        "size": list(source.size),
-        "mouse": list(source._pointer),
-        "joysticks": [[int(at), [*pad.axes], [*pad.buttons]] for at, pad in source._pads.items()],
+        "size": list(pending.size),
+        "mouse": list(pending.mouse),
+        "joysticks": [[int(at), *map(list, pad)] for at, pad in pending.joysticks.items()],
         "time_scale": session.time_scale,
         "frame_rate": session.frame_rate,
     }
 
 
-def passing(session: Session) -> dict[str, Any]:
-    """What counts for one tick."""
-    events = {"keys": list(session.input._waiting), "text": session.input._typed}
+def read_events(session: Session) -> dict[str, Any]:
+    """The input that counts for one tick."""
+    pending = session.tick_input.pending
+    events = {"keys": list(pending.events), "text": pending.text}
     return {name: value for name, value in events.items() if value}
 
 
-def impose(session: Session, values: dict[str, Any], news: dict[str, Any]) -> None:
-    """In place of whatever has come from the window since the last tick."""
-    source = session.input
-    source.size = tuple(values["size"])
-    source._pointer = float(values["mouse"][0]), float(values["mouse"][1])
-    source._pads = {at: Joystick((*axes,), (*down,)) for at, axes, down in values["joysticks"]}
-    session.time_scale, session.frame_rate = values["time_scale"], values["frame_rate"]
-    source._waiting, source._typed = [*map(tuple, news.get("keys", ()))], news.get("text", "")
-    last = dict(source._waiting)
-    source._down = {key for key in (*session.tick_input.held, *last) if last.get(key, True)}
-    source._is_settled = False
+def apply(session: Session, state: dict[str, Any], events: dict[str, Any]) -> None:
+    """Replace whatever has come from the window since the last tick."""
+    pending = session.tick_input.pending
+    session.input.size = tuple(state["size"])
+    pending.mouse, pending.is_dirty = (float(state["mouse"][0]), float(state["mouse"][1])), True
+    pending.joysticks = {at: Joystick((*axes,), (*down,)) for at, axes, down in state["joysticks"]}
+    session.time_scale, session.frame_rate = state["time_scale"], state["frame_rate"]
+    pending.events, pending.text = [*map(tuple, events.get("keys", ()))], events.get("text", "")
+    last = dict(pending.events)
+    pending.down = {key for key in (*session.tick_input.held, *last) if last.get(key, True)}

@@ -16,8 +16,8 @@ from .state_hash import state_hash
 class Recorder:
     def __init__(self, session: Session, path: Path) -> None:
         self._session, self.path = session, path
-        self._standing: dict[str, Any] = {}
-        self._news: dict[str, Any] = {}
+        self._state: dict[str, Any] = {}
+        self._inputs: dict[str, Any] = {}
         self._ticks = 0
         header = header_of(session)
         with writing(path, "recording"):
@@ -26,21 +26,21 @@ class Recorder:
         session.input_log = self
 
     def before_tick(self) -> None:
-        before, self._standing = self._standing, input_frame.standing(self._session)
-        self._news |= {k: v for k, v in self._standing.items() if before.get(k) != v}
-        self._news |= input_frame.passing(self._session)
+        before, self._state = self._state, input_frame.read_state(self._session)
+        self._inputs |= {k: v for k, v in self._state.items() if before.get(k) != v}
+        self._inputs |= input_frame.read_events(self._session)
 
     def read_save(self, path: Path) -> bytes | None:
         """The game may save over it before it is replayed."""
         content = self._session.save.read(path)
         text = None if content is None else content.decode("utf-8", "surrogateescape")
-        self._news.setdefault("saves", []).append(text)
+        self._inputs.setdefault("saves", []).append(text)
         return content
 
     def after_tick(self) -> None:
-        news, self._news = self._news, {}
+        inputs, self._inputs = self._inputs, {}
         self._ticks += 1
-        self._write(tick_line(Tick(state_hash(self._session), news)))
+        self._write(tick_line(Tick(state_hash(self._session), inputs)))
 
     def close(self) -> None:
         self._write(last_line(self._ticks))

@@ -34,7 +34,7 @@ class Header(NamedTuple):
 
 class Tick(NamedTuple):
     hash: str  # At its end.
-    news: dict[str, Any]  # What came from outside, as far as it differs from the tick before.
+    inputs: dict[str, Any]  # What came from outside, as far as it differs from the tick before.
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Recording:
     path: Path
     header: Header
     ticks: list[Tick]
-    is_cut: bool
+    is_truncated: bool
     version: int
 
     @property
@@ -56,7 +56,7 @@ def header_line(header: Header) -> str:
 
 
 def tick_line(tick: Tick) -> str:
-    return _line(tick if tick.news else [tick.hash])
+    return _line(tick if tick.inputs else [tick.hash])
 
 
 def last_line(ticks: int) -> str:
@@ -108,7 +108,7 @@ def read_recording(path: Path) -> Recording:
         except ValueError as error:
             raise LoadError(f"{path} is damaged in line {number}: {error}") from None
     assert header
-    return Recording(path, header, ticks, is_cut=count is None, version=version)
+    return Recording(path, header, ticks, is_truncated=count is None, version=version)
 
 
 def _header(value: Any, path: Path) -> Header:
@@ -124,9 +124,9 @@ def _tick(value: Any) -> Tick:
     match value:
         case [str(digest)] if _HASH.fullmatch(digest):
             return Tick(digest, {})
-        case [str(digest), dict(news)] if _HASH.fullmatch(digest):
-            _check(news, _NEWS)
-            return Tick(digest, news)
+        case [str(digest), dict(inputs)] if _HASH.fullmatch(digest):
+            _check(inputs, _INPUTS)
+            return Tick(digest, inputs)
     raise ValueError("a tick is a list of its hash and its input")
 
 
@@ -179,7 +179,7 @@ _HEADER: dict[str, Test] = {
 _JOYSTICK = _row(
     _within(0, JOYSTICK_COUNT - 1, int), _row(*[_within(-1, 1)] * 6), _list_of(_of_type(int))
 )
-_NEWS: dict[str, Test] = {
+_INPUTS: dict[str, Test] = {
     "keys": _list_of(_row(_is_key, _of_type(bool))),
     "text": _of_type(str),
     "mouse": _row(*[_within(-LARGEST, LARGEST)] * 2),

@@ -41,7 +41,7 @@ class Replayer:
                 f"{recording.path} is a recording of {_origin(recording)}. This is another scene, "
                 f"or it has changed: at the start it has other {_listed(parts)}{self._suspects()}"
             )
-        self._standing = input_frame.standing(session)
+        self._state = input_frame.read_state(session)
         self._saves: list[str | None] = []
         self._viewers_scale = self._games_scale = session.time_scale
         session.save, session.input_log = SaveInMemory(), self
@@ -56,7 +56,7 @@ class Replayer:
         if self.divergence:
             return str(self.divergence)
         extent = f"all {total}" if done == total else f"the first {done} of {total}"
-        cut = ", where it was cut off" * (self.recording.is_cut and done == total)
+        cut = ", where it was cut off" * (self.recording.is_truncated and done == total)
         name = self.recording.path.name
         if self.recording.is_checked:
             return f"The same as {name} in {extent} ticks{cut}"
@@ -67,10 +67,10 @@ class Replayer:
 
     def before_tick(self) -> None:
         session = self._session
-        news = self.recording.ticks[session.tick].news
-        self._standing |= {name: news[name] for name in self._standing if name in news}
-        self._saves, self._viewers_scale = list(news.get("saves", ())), session.time_scale
-        input_frame.impose(session, self._standing, news)
+        inputs = self.recording.ticks[session.tick].inputs
+        self._state |= {name: inputs[name] for name in self._state if name in inputs}
+        self._saves, self._viewers_scale = list(inputs.get("saves", ())), session.time_scale
+        input_frame.apply(session, self._state, inputs)
 
     def read_save(self, path: Path) -> bytes | None:
         text = self._saves.pop(0) if self._saves else None

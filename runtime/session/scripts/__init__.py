@@ -5,13 +5,13 @@ from .fields import reload_fields
 from .game_folder import converted_copy, keep_game_folder
 from .modules import Modules
 from .reading import Description, Reader
-from .sources import Place, expand_path
+from .sources import SourceLine, expand_path
 
 __all__ = [
     "Description",
     "Modules",
-    "Place",
     "Reader",
+    "SourceLine",
     "component_arguments",
     "converted_copy",
     "expand_path",

@@ -5,56 +5,58 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import PlaygraphError, ScriptError
-from . import Place
+from . import SourceLine
 
 
 @dataclass(eq=False)
-class Fault:
+class ErrorRecord:
     object: str
     component: str
-    place: Place | None
+    location: SourceLine | None
     cause: str
     count: int = 1  # How often it has happened, to this object or its copies.
 
     @property
     def where(self) -> str:
-        if self.place is None:
+        if self.location is None:
             return ""
-        file = self.place.file if self.place.is_text else Path(self.place.file).name
-        return f"{file}, line {self.place.line}"
+        file = self.location.file if self.location.is_text else Path(self.location.file).name
+        return f"{file}, line {self.location.line}"
 
     @property
     def repeats(self) -> str:
         return f" ({self.count:,} times)" * (self.count > 1)
 
     def __str__(self) -> str:
-        where = f", in {self.where}" if self.place else ""
+        where = f", in {self.where}" if self.location else ""
         return f'"{self.object}", {self.component}{where}: {self.cause}{self.repeats}'
 
 
-class Faults:
+class ErrorLog:
     """The `listener` hears of each once. With none, a tick's first is raised when it is whole."""
 
     def __init__(self) -> None:
-        self.listener: Callable[[Fault, BaseException], None] | None = None
-        self._known: dict[tuple[str, str, Place | None, type], Fault] = {}
+        self.listener: Callable[[ErrorRecord, BaseException], None] | None = None
+        self._known: dict[tuple[str, str, SourceLine | None, type], ErrorRecord] = {}
         self._pending: PlaygraphError | None = None
 
     @property
-    def all(self) -> list[Fault]:
+    def all(self) -> list[ErrorRecord]:
         return list(self._known.values())
 
-    def add(self, owner: str, component: str, place: Place | None, error: BaseException) -> None:
-        key = owner, component, place, type(error)
-        fault = describe(owner, component, place, error)
+    def add(
+        self, owner: str, component: str, location: SourceLine | None, error: BaseException
+    ) -> None:
+        key = owner, component, location, type(error)
+        record = describe(owner, component, location, error)
         if self.listener is None and self._pending is None:
-            self._pending = as_error(fault, error)
+            self._pending = as_error(record, error)
         if key in self._known:
             self._known[key].count += 1
         else:
-            self._known[key] = fault
+            self._known[key] = record
             if self.listener:
-                self.listener(fault, error)
+                self.listener(record, error)
 
     def raise_later(self, error: PlaygraphError) -> None:
         """With or without a listener. A script's error goes first, as the likely cause."""
@@ -66,15 +68,17 @@ class Faults:
             raise error
 
 
-def describe(owner: str, component: str, place: Place | None, error: BaseException) -> Fault:
+def describe(
+    owner: str, component: str, location: SourceLine | None, error: BaseException
+) -> ErrorRecord:
     try:
         text = " ".join(str(error.msg if isinstance(error, SyntaxError) else error).split())
     except Exception:  # The script's own class, with a faulty __str__.
         text = ""
-    return Fault(owner, component, place, type(error).__name__ + f": {text}" * bool(text))
+    return ErrorRecord(owner, component, location, type(error).__name__ + f": {text}" * bool(text))
 
 
-def as_error(fault: Fault, cause: BaseException) -> ScriptError:
-    error = ScriptError(str(fault))
+def as_error(record: ErrorRecord, cause: BaseException) -> ScriptError:
+    error = ScriptError(str(record))
     error.__cause__ = cause
     return error

@@ -17,7 +17,7 @@ from .finder import Finder, compiled
 from .game_folder import game_folders
 from .names import RESERVED, split_name, top_of
 from .search_path import SearchPath
-from .sources import Place, Script, Sources, folder_of, names_in, script_of
+from .sources import Script, SourceLine, Sources, folder_of, names_in, script_of
 
 # Innermost last. Only that one is installed, so a game that steps another shares nothing with it.
 _running: list["Modules"] = []
@@ -36,10 +36,6 @@ class Modules:
         self._foreign_count = 0
         self._wrote_no_bytecode = False
         self._is_closed = False
-
-    def running(self) -> "Modules":
-        """A context manager, which may be nested."""
-        return self
 
     def __enter__(self) -> None:
         if not _running or _running[-1] is not self:
@@ -87,14 +83,14 @@ class Modules:
                 module = importlib.import_module(module_name)
             except ModuleNotFoundError as error:
                 is_this = f"{module_name}.".startswith(f"{error.name}.")
-                if is_this and self.place_of(error) is None:
+                if is_this and self.location_of(error) is None:
                     raise self._sources.missing(module_name) from None
                 raise
             return getattr(module, member, None)
 
     def _file_of(self, module_name: str) -> str:
         script = self._finder.by_module.get(module_name)
-        return script.place(1).file if script else module_name
+        return script.location(1).file if script else module_name
 
     def add_library(self, path: str, texts: Mapping[str, Any], linked: Iterable[Any]) -> None:
         """The scripts in and beside a .blend that was loaded in play, after all others.
@@ -109,7 +105,7 @@ class Modules:
             sources.add_texts(texts.values())
             self._hide_namesakes(set(sources.texts).union(*map(names_in, folders)))
 
-    def place_of(self, error: BaseException) -> Place | None:
+    def location_of(self, error: BaseException) -> SourceLine | None:
         """The innermost line of the game's own scripts that the error passed through."""
         scripts = self._finder.scripts
         lines: list[tuple[Any, int | None]] = [
@@ -118,10 +114,10 @@ class Modules:
         ]
         if isinstance(error, SyntaxError):
             lines.append((error.filename, error.lineno))
-        places = (scripts[file].place(line) for file, line in reversed(lines) if file in scripts)
+        places = (scripts[file].location(line) for file, line in reversed(lines) if file in scripts)
         return next(places, None)
 
-    def place_of_class(self, cls: type) -> Place | None:
+    def location_of_class(self, cls: type) -> SourceLine | None:
         script = self._finder.by_module.get(cls.__module__)
         if script is None:
             return None
@@ -131,7 +127,7 @@ class Modules:
                 if isinstance(node, ast.ClassDef) and node.name == cls.__name__:
                     line = node.lineno
                     break
-        return script.place(line)
+        return script.location(line)
 
     def close(self) -> None:
         """Errors can still be placed afterwards."""

@@ -12,7 +12,7 @@ from ...core.errors import NotFoundError
 from .evaluation import Class, Evaluator, Outside, TooMuchWorkError, Unreadable
 from .names import RESERVED, split_name, top_of
 from .scopes import Scope
-from .sources import Place, Script, Sources, names_in
+from .sources import Script, SourceLine, Sources, names_in
 
 # These keep the interface alive beside a generated script, or in a folder full of other projects.
 _LARGEST_SCRIPT, _MOST_BYTES = 500_000, 2_000_000
@@ -23,7 +23,7 @@ _TOO_DEEP = (TooMuchWorkError, RecursionError, MemoryError)
 
 class Description(NamedTuple):
     args: dict[str, Any]  # The defaults, of which any may be Unreadable.
-    place: Place | None = None  # Of the class, or of its script's syntax error.
+    location: SourceLine | None = None  # Of the class, or of its script's syntax error.
     problem: str = ""  # Why play would fail.
     is_complete: bool = False  # Whether `args` has every key.
 
@@ -80,33 +80,33 @@ class Reader:
             raise self._sources.missing(module)
         file = script.text or Path(script.path).name or module
         if error:
-            fault = script.place(error.lineno)
+            fault = script.location(error.lineno)
             return Description({}, fault, f'"{file}", line {fault.line}: {error.msg}')
-        place = script.place(1) if script.path else None
+        location = script.location(1) if script.path else None
         if scope is None:
-            return Description({}, place)
+            return Description({}, location)
         evaluator = Evaluator(self._scope)
         try:
             found = evaluator.member(Outside(module), name)
             if not isinstance(found, Class):
                 is_absent = name not in scope.bindings and not scope.starred
-                return Description({}, place, f'"{file}" has no class {name}' * is_absent)
-            place = self._place_of(found)
+                return Description({}, location, f'"{file}" has no class {name}' * is_absent)
+            location = self._location_of(found)
             if found.is_known and not found.is_component:
-                return Description({}, place, f"{name} is not a bge.types.KX_PythonComponent")
+                return Description({}, location, f"{name} is not a bge.types.KX_PythonComponent")
             args = evaluator.member(found, "args")
             if not isinstance(args, dict):
-                return Description({}, place, is_complete=evaluator.is_plain(args))
+                return Description({}, location, is_complete=evaluator.is_plain(args))
             keys = [key for key in args if isinstance(key, str)][:_MOST_ARGUMENTS]
             values = {key: _known(evaluator, args[key]) for key in keys}
-            return Description(values, place, is_complete=len(keys) == len(args))
+            return Description(values, location, is_complete=len(keys) == len(args))
         except _TOO_DEEP:
-            return Description({}, place)
+            return Description({}, location)
 
-    def _place_of(self, found: Class) -> Place | None:
+    def _location_of(self, found: Class) -> SourceLine | None:
         for script, _, scope, _ in self._modules.values():
             if script and scope and scope.lines is found.scope.lines:
-                return script.place(found.line)
+                return script.location(found.line)
         return None
 
     def _scope(self, module: str) -> Scope | None:

@@ -9,13 +9,13 @@ from typing import Any, Protocol
 from ...scene.objects import GameObject
 from ..rng import Rng
 from . import Modules
-from .errors import Faults
+from .errors import ErrorLog
 
 # What a script may raise. An interrupt is the user's, and ends the run.
-FAILURES = (Exception, SystemExit, GeneratorExit, CancelledError)
+SCRIPT_EXCEPTIONS = (Exception, SystemExit, GeneratorExit, CancelledError)
 
 
-class Api(Protocol):
+class ScriptApi(Protocol):
     """`bge`, as the parts below it see it."""
 
     modules: dict[str, ModuleType]
@@ -31,11 +31,13 @@ class Api(Protocol):
     def before_close(self, level: Any) -> None: ...
 
 
-class Runner:
+class ScriptRunner:
     """Made when the first script is needed, so that a game with none pays nothing."""
 
-    def __init__(self, api: Api, faults: Faults, rng: Rng, end_game: Callable[[], None]) -> None:
-        self.api, self._faults, self._rng, self._end_game = api, faults, rng, end_game
+    def __init__(
+        self, api: ScriptApi, errors: ErrorLog, rng: Rng, end_game: Callable[[], None]
+    ) -> None:
+        self.api, self._errors, self._rng, self._end_game = api, errors, rng, end_game
         self.modules = Modules(api.modules)
         self.level: Any = None  # Whose script is running.
 
@@ -43,15 +45,17 @@ class Runner:
     def running(self, level: Any) -> Iterator[None]:
         before, self.level = self.level, level
         try:
-            with self.modules.running(), self._rng:
+            with self.modules, self._rng:
                 yield
         finally:
             self.level = before
 
-    def fail(self, owner: str, what: str, error: BaseException, kind: type | None = None) -> None:
-        """`kind` gives the place of an error that arose in no line of a script."""
+    def report(self, owner: str, what: str, error: BaseException, kind: type | None = None) -> None:
+        """`kind` gives the location of an error that arose in no line of a script."""
         if isinstance(error, SystemExit) and not error.code:
             self._end_game()
             return
-        place = self.modules.place_of(error) or (kind and self.modules.place_of_class(kind))
-        self._faults.add(owner, what, place or None, error)
+        location = self.modules.location_of(error) or (
+            kind and self.modules.location_of_class(kind)
+        )
+        self._errors.add(owner, what, location or None, error)

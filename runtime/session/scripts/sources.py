@@ -19,7 +19,7 @@ from .names import RESERVED, top_of
 _MOST_FOLDERS = 200
 
 
-class Place(NamedTuple):
+class SourceLine(NamedTuple):
     file: str  # The name of a text, or an absolute path.
     line: int
     is_text: bool
@@ -31,8 +31,8 @@ class Script(NamedTuple):
     content: str | None = None  # Unless it is to be read from the disk.
     folders: tuple[str, ...] = ()  # Where its submodules are, if it is a package.
 
-    def place(self, line: int | None) -> Place:
-        return Place(self.text or self.path, max(line or 1, 1), bool(self.text))
+    def location(self, line: int | None) -> SourceLine:
+        return SourceLine(self.text or self.path, max(line or 1, 1), bool(self.text))
 
     def source(self) -> str | bytes:
         """A file stays bytes, since it may declare its own encoding."""

@@ -187,7 +187,7 @@ def test_a_listener_hears_once_of_copies_that_fail_alike(script, play):
     game._session.errors.listener = lambda fault, error: heard.append(fault)
     game.spawn("Cube")
     game.step(10)
-    assert [(fault.object, fault.place.line, fault.count) for fault in heard] == [("Cube", 5, 2)]
+    assert [(fault.object, fault.location.line, fault.count) for fault in heard] == [("Cube", 5, 2)]
 
 
 @pytest.mark.parametrize(

@@ -64,9 +64,9 @@ def test_sounds_pause_and_stop_with_the_game_and_the_device_is_as_it_was(play, m
     device.volume = 0.2
     music, held = device.play(None), device.play(None)
     held.pause()
-    game._session.sounds.pause(True)
+    game._session.audio.pause(True)
     assert music.is_paused
-    game._session.sounds.pause(False)
+    game._session.audio.pause(False)
     assert (music.is_paused, held.is_paused, card.volume) == (False, True, 0.2)
     game.close()
     assert (music.status, held.status, card.volume) == (False, False, 1.0)

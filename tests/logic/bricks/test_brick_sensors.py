@@ -121,7 +121,7 @@ def test_modifiers_quick_taps_and_any_key(begin, logged):
         game.step()
     assert fired(game) == [(2, True), (3, False), (4, True), (5, False)]
     assert fired(game, "Any") == [(1, True), (2, True), (3, True), (4, True), (6, False)]
-    assert {"S", "LEFT_CTRL"} <= game._session.tick_input.asked
+    assert {"S", "LEFT_CTRL"} <= game._session.tick_input.polled
 
 
 def test_typing_is_logged_as_it_is_typed(begin):

@@ -80,7 +80,7 @@ def test_a_cut_anywhere_keeps_the_whole_ticks_before_it(tape):
                 read_recording(tape)
         else:
             cut = read_recording(tape)
-            assert cut.is_cut and cut.ticks == whole[: CONTENT[: length + 1].count(b"\n") - 1]
+            assert cut.is_truncated and cut.ticks == whole[: CONTENT[: length + 1].count(b"\n") - 1]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -88,7 +88,7 @@ def test_a_cut_anywhere_keeps_the_whole_ticks_before_it(tape):
 def test_it_can_pass_through_an_editor(tape, encoding, ending):
     tape.write_bytes(CONTENT.decode().replace("\n", ending).encode(encoding))
     again, first = read_recording(tape), read_recording(FORMAT_1)
-    assert (again.header, again.ticks, again.is_cut) == (first.header, first.ticks, False)
+    assert (again.header, again.ticks, again.is_truncated) == (first.header, first.ticks, False)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ import bpy
 import pytest
 
 from playgraph.runtime.core.errors import DestroyedError, NotFoundError
-from playgraph.runtime.session.scripts import Modules, Place, expand_path
+from playgraph.runtime.session.scripts import Modules, SourceLine, expand_path
 
 
 def play():
@@ -65,19 +65,19 @@ def test_unsaved_changes_to_a_file_that_is_open_in_blender_are_played(project):
 def test_two_plays_share_no_state_even_when_nested(project):
     project.text("state.py", "seen = []")
     first, second = play(), play()
-    with first.running():
+    with first:
         importlib.import_module("state").seen.append(1)
-        with second.running():
+        with second:
             importlib.import_module("state").seen.append(2)
-            with first.running(), first.running():
+            with first, first:
                 assert importlib.import_module("state").seen == [1]
             assert sys.modules["state"].seen == [2]
         assert sys.modules["state"].seen == [1]
     assert not {"state", "bge", "bge.logic"} & set(sys.modules)
-    with second.running():
+    with second:
         assert sys.modules["state"].seen == [2]
         second.close()
-    with pytest.raises(DestroyedError), second.running():
+    with pytest.raises(DestroyedError), second:
         pass
 
 
@@ -104,7 +104,7 @@ def test_packages_lazy_and_relative_imports_dataclasses_and_pickling(project):
     )
     modules = play()
     save = modules.load_class("pack.Save")()
-    with modules.running():
+    with modules:
         assert save.fill() == "read"
         assert pickle.loads(pickle.dumps(save)) == type(save)(8)
     assert not {"pack", "pack.deep", "loose"} & set(sys.modules)
@@ -139,7 +139,7 @@ def test_a_folder_that_a_script_adds_is_the_games_too(project, monkeypatch, addi
         modules = play()
         assert modules.load_class("player.Player").value == number
         assert sys.modules["helper"] is theirs
-        with modules.running():
+        with modules:
             assert number == importlib.import_module("helper").VALUE
             importlib.import_module("late")
     assert sys.modules["colorsys"].ONE_THIRD == 1 / 3
@@ -176,7 +176,7 @@ def test_a_script_wins_over_an_imported_namesake_only_while_it_runs(project, mon
     project.file("art/wall.png", "")
     modules = play()
     for _ in range(2):
-        with modules.running():
+        with modules:
             assert modules.load_class("utils.inner.Player").value == 1
             assert sys.modules["bge"].logic
             assert "bge.old" not in sys.modules
@@ -231,8 +231,8 @@ def test_encodings_load_and_errors_show_their_line(project, source, as_text):
     assert player.value == "é"
     error = failure(modules, "héros.Player")
     modules.close()
-    assert modules.place_of(error) == Place(file, 5, as_text)
-    assert modules.place_of_class(player) == Place(file, 2, as_text)
+    assert modules.location_of(error) == SourceLine(file, 5, as_text)
+    assert modules.location_of_class(player) == SourceLine(file, 2, as_text)
     assert "1 / 0  # là" in "".join(traceback.format_exception(error))
 
 
@@ -248,8 +248,8 @@ def test_an_error_is_placed_in_the_innermost_script(project):
         path, modules = project.file("inner.py", source), play()
         error = failure(modules, "player.Player")
         assert isinstance(error, kind)
-        assert modules.place_of(error) == Place(str(path), line, False)
-    assert modules.place_of(ValueError()) is modules.place_of_class(dict) is None
+        assert modules.location_of(error) == SourceLine(str(path), line, False)
+    assert modules.location_of(ValueError()) is modules.location_of_class(dict) is None
 
 
 @pytest.mark.parametrize("path", ["a.b", "a/b", "a/b.py", "a\\b", "//a/b.py", " ./a\\b.py"])

@@ -6,7 +6,7 @@ from types import ModuleType
 import bpy
 import pytest
 
-from playgraph.runtime.session.scripts import Modules, Place, Reader
+from playgraph.runtime.session.scripts import Modules, Reader, SourceLine
 from playgraph.runtime.session.scripts.evaluation import Unreadable
 
 HEAD = """\
@@ -80,7 +80,7 @@ def typed(args):
 )
 def test_what_is_read_is_what_running_gives(player, body):
     description = player(body)
-    assert description[1:] == (Place("player.py", 10, True), "", True)
+    assert description[1:] == (SourceLine("player.py", 10, True), "", True)
     assert typed(description.args) == typed(when_run())
 
 
@@ -112,12 +112,12 @@ def test_what_only_running_would_tell_is_kept_as_such_and_nothing_runs(player, p
         ("args = {'A': 1}\nargs.pop('A')", "Base", {}),
         ("pass", "absent.Base", {}),
     ):
-        assert player(body, bases)._replace(place=None) == (args, None, "", False)
+        assert player(body, bases)._replace(location=None) == (args, None, "", False)
 
 
 def test_problems_are_named_and_placed(player, project):
     assert player("pass", "object").problem == "Player is not a bge.types.KX_PythonComponent"
-    assert player("args = (]")[1] == Place("player.py", 11, True)
+    assert player("args = (]")[1] == SourceLine("player.py", 11, True)
     project.file("wave.py", "")
     project.file("wide.py", "x = 1".encode("utf-16"))
     project.file("coded.py", "# coding: absent")

@@ -9,7 +9,7 @@ from numba.extending import intrinsic
 
 from ...arrays import Floats, Ints
 from ...maths.channels import DELTA_LOCATION, LOCATION
-from ..transforms import HELD, PINNED, POINT, NodeArrays
+from ..transforms import POINT, SLOW, SOLVED, NodeArrays
 from .basis import basis_axes
 
 # Composed together, so that the second pass over them finds them in the nearest cache.
@@ -22,7 +22,7 @@ _MATRIX = ir.ArrayType(ir.VectorType(ir.DoubleType(), 4), 4)
 def propagate(nodes: NodeArrays, scheduled: Ints) -> None:
     _compose(
         scheduled, nodes.recompose, nodes.channels, nodes.rotation_mode, nodes.flags,
-        nodes.parent, nodes.offset, nodes.held_row, nodes.held, nodes.local,
+        nodes.parent, nodes.offset, nodes.slow_row, nodes.slow_frames, nodes.local,
     )  # fmt: skip
     _descend(
         scheduled, nodes.scheduled, nodes.parent, nodes.first_child, nodes.next_sibling,
@@ -69,13 +69,13 @@ def _copy(source: Floats, out: Floats, slot: Any) -> None:
 @njit(cache=True, error_model="numpy", fastmath={"contract"})
 def _compose(
     slots: Ints, recompose: Any, channels: Floats, modes: Ints, flags: Ints, parent: Ints,
-    offset: Floats, held_row: Ints, held: Floats, local: Floats,
+    offset: Floats, slow_row: Ints, slow_frames: Floats, local: Floats,
 ) -> None:  # fmt: skip
     for first in range(0, len(slots), _ROWS_IN_CACHE):
         last = min(first + _ROWS_IN_CACHE, len(slots))
         for place in range(first, last):
             slot = np.uint32(slots[place])
-            if flags[slot] & PINNED or not recompose[slot]:
+            if flags[slot] & SOLVED or not recompose[slot]:
                 continue
             x, y, z = basis_axes(channels, slot, modes[slot])
             for row in range(3):
@@ -88,10 +88,10 @@ def _compose(
         for place in range(first, last):
             slot = np.uint32(slots[place])
             is_stale, recompose[slot] = recompose[slot], False
-            if flags[slot] & PINNED or not is_stale:
+            if flags[slot] & SOLVED or not is_stale:
                 continue
-            if flags[slot] & HELD:
-                _multiply(held, held_row[slot], local, slot, local, slot)
+            if flags[slot] & SLOW:
+                _multiply(slow_frames, slow_row[slot], local, slot, local, slot)
             elif flags[slot] or parent[slot] >= 0:  # Else it has no parent inverse.
                 _multiply(offset, slot, local, slot, local, slot)
 
@@ -100,8 +100,8 @@ def _compose(
 def _place_flagged(
     slot: int, parent: Ints, flags: Ints, space: Ints, vertex: Floats, local: Floats, world: Floats
 ) -> None:
-    is_held = flags[slot] & (HELD | PINNED) == HELD
-    if is_held or space[slot] < 0:
+    is_slow = flags[slot] & (SLOW | SOLVED) == SLOW
+    if is_slow or space[slot] < 0:
         _copy(local, world, slot)
     else:
         _multiply(world, space[slot], local, slot, world, slot)
@@ -127,7 +127,7 @@ def _descend(
             continue
         # Climb to the topmost scheduled ancestor. Marking the path keeps all climbs linear in sum.
         top = node = start
-        while len(slots) > 1 and flags[node] & (HELD | PINNED) != HELD:
+        while len(slots) > 1 and flags[node] & (SLOW | SOLVED) != SLOW:
             node = parent[node]
             if node < 0 or searched[node] == serial:
                 break
@@ -143,10 +143,10 @@ def _descend(
                 _multiply(world, np.uint32(parent[at]), local, at, world, at)
             elif flags[at] == 0:
                 _copy(local, world, at)
-            elif node == top or flags[at] & (HELD | PINNED) != HELD:
+            elif node == top or flags[at] & (SLOW | SOLVED) != SLOW:
                 _place_flagged(node, parent, flags, space, vertex, local, world)
             else:
-                below = -2  # A held node does not move with its parent.
+                below = -2  # A slow child does not move with its parent.
             if below == -1:
                 stamp[at] = serial
                 scheduled[at] = False

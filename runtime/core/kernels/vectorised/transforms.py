@@ -8,7 +8,7 @@ from ...arrays import Ints, grouped
 from ...maths.basis import basis_matrices
 from ...maths.forest import Forest
 from ...maths.matrices import transform_points
-from ..transforms import HELD, NONE, PINNED, POINT, NodeArrays
+from ..transforms import NONE, POINT, SLOW, SOLVED, NodeArrays
 
 # A level costs about as much to start as this many matrix products.
 _LEVEL_OVERHEAD = 100
@@ -39,7 +39,7 @@ class _Layout:
     """
 
     def __init__(self, nodes: NodeArrays) -> None:
-        self.forest = Forest(np.where(nodes.flags & (HELD | PINNED) == HELD, NONE, nodes.parent))
+        self.forest = Forest(np.where(nodes.flags & (SLOW | SOLVED) == SLOW, NONE, nodes.parent))
         self.scheduled: Ints = np.empty(0, np.int32)
         self.moved: Ints | slice = self.scheduled
         self.steps: list[_Step] = []
@@ -63,15 +63,15 @@ def propagate(nodes: NodeArrays, scheduled: Ints) -> None:
 def _compose(nodes: NodeArrays, slots: Ints) -> None:
     flags = nodes.flags[slots]
     if flags.any():
-        slots, flags = slots[flags & PINNED == 0], flags[flags & PINNED == 0]
+        slots, flags = slots[flags & SOLVED == 0], flags[flags & SOLVED == 0]
     # A few at a time, so that the many passes over their channels find them in the cache.
     for start in range(0, len(slots), _ROWS_IN_CACHE):
         some, own = slots[start : start + _ROWS_IN_CACHE], flags[start : start + _ROWS_IN_CACHE]
         rows = _as_slice(some)
         basis = basis_matrices(nodes.channels[rows], nodes.rotation_mode[rows])
         if own.any() or nodes.parent[rows].max() != NONE:  # Else none has a parent inverse.
-            offsets, held = nodes.offset.take(some, 0), own & HELD != 0
-            offsets[held] = nodes.held[nodes.held_row[some[held]]]
+            offsets, slow = nodes.offset.take(some, 0), own & SLOW != 0
+            offsets[slow] = nodes.slow_frames[nodes.slow_row[some[slow]]]
             basis = offsets @ basis
         nodes.local[rows] = basis
 
@@ -91,7 +91,7 @@ def _place_others(nodes: NodeArrays, slots: Ints) -> None:
         return
     placed = nodes.local.take(slots, 0)
     space = nodes.space[slots]
-    inside = (space >= 0) & ((flags == POINT) | (flags & PINNED != 0))
+    inside = (space >= 0) & ((flags == POINT) | (flags & SOLVED != 0))
     placed[inside] = nodes.world[space[inside]] @ placed[inside]
     point = flags == POINT
     above = nodes.world[nodes.parent[slots[point]]]
@@ -112,7 +112,7 @@ def _plan_small(nodes: NodeArrays, scheduled: Ints) -> tuple[Ints, list[_Step]] 
                 count += 1
                 if count > _SMALL_SUBTREE:
                     return None
-                if nodes.flags[child] & (HELD | PINNED) != HELD:
+                if nodes.flags[child] & (SLOW | SOLVED) != SLOW:
                     level.append(child)
                 child = nodes.next_sibling[child]
         levels.append(level)
