@@ -3,8 +3,8 @@
 from typing import Any
 
 from ...runtime.blend.settings.bricks import Field
-from ...runtime.blend.settings.bricks.fields import STATE_COUNT
 from ...runtime.blend.settings.bricks.sensors import PULSES
+from ...runtime.blend.settings.fields import STATE_COUNT
 from ...runtime.blend.settings.logic_tree.node_types import attribute, shown_fields
 from . import faulty_links
 from .key_picker import draw_key

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...runtime.blend import settings
-from ...runtime.blend.settings.follow_properties import RESPONSE_SETTINGS
+from ...runtime.blend.settings.follow import RESPONSE_SETTINGS
 from ...runtime.core.errors import PlaygraphError
 from ...runtime.scene.systems.follow import response_of
 from .layout import ObjectPanel, alert, draw_axes, split, users_object

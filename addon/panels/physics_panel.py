@@ -4,11 +4,13 @@ from typing import Any
 
 import bpy
 
-from ...runtime.blend.convert.bodies import SIMULATED, BodyPlan
+from ...runtime.blend.convert.bodies import RIGID_BODY_SETTINGS, SIMULATED, BodyPlan
+from ...runtime.blend.settings import PHYSICS_FIELDS
 from .layout import ObjectPanel, alert, draw_axes, labelled, paragraph, split
 from .physics_preview import caveat, plan_of, why_physics_is_off
 from .tree_details import BODY_TYPE_LABELS
 
+# The settings that each type of body shows, in order.
 _FREE = "shape", "mass", "friction", "bounce", "linear_damping", "gravity_factor"
 _SETTINGS = {
     "NO_COLLISION": (),
@@ -24,18 +26,11 @@ _SETTINGS = {
         "max_jumps", "gravity_factor",
     ),
 }  # fmt: skip
-# Our name for each, and the rigid body's.
-_BLENDERS = {
-    "shape": "collision_shape",
-    "mass": "mass",
-    "friction": "friction",
-    "bounce": "restitution",
-    "linear_damping": "linear_damping",
-    "angular_damping": "angular_damping",
-}
 
 
 class PLAYGRAPH_PT_physics(ObjectPanel, bpy.types.Panel):
+    """An object's physics settings."""
+
     bl_label = "Physics"
     bl_order = 33
 
@@ -55,14 +50,14 @@ class PLAYGRAPH_PT_physics(ObjectPanel, bpy.types.Panel):
         if obj.rigid_body and names:
             column = layout.box().column()
             column.label(text="Blender's Rigid Body", icon="RIGID_BODY")
-            for each in filter(_BLENDERS.__contains__, names):
-                label = own.bl_rna.properties[each].name
-                column.prop(obj.rigid_body, _BLENDERS[each], text=label)
-            names = tuple(each for each in names if each not in _BLENDERS)
+            for each in filter(RIGID_BODY_SETTINGS.__contains__, names):
+                label = PHYSICS_FIELDS[each].label
+                column.prop(obj.rigid_body, RIGID_BODY_SETTINGS[each], text=label)
+            names = tuple(each for each in names if each not in RIGID_BODY_SETTINGS)
         column = layout.column()
         for each in names:
-            if each.startswith("lock_"):
-                draw_axes(column, own, each, own.bl_rna.properties[each].name)
+            if PHYSICS_FIELDS[each].type == "AXES":
+                draw_axes(column, own, each, PHYSICS_FIELDS[each].label)
             else:
                 column.prop(own, each)
         if kind != "NO_COLLISION":
@@ -73,7 +68,7 @@ class PLAYGRAPH_PT_physics(ObjectPanel, bpy.types.Panel):
 
 
 def shown_settings(plan: BodyPlan) -> tuple[str, ...]:
-    """A plain mesh has no friction or bounce of its own."""
+    """The settings that the panel shows. A plain mesh has no friction or bounce of its own."""
     names = _SETTINGS[plan.settings.type]
     if names and plan.settings.shape == "SPHERE":
         names = names[0], "radius", *names[1:]

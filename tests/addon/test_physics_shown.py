@@ -91,7 +91,7 @@ def test_every_setting_is_shown_for_some_type_and_looking_stores_nothing(scene):
     assert shown_settings(plan_of(plain, scene)) == ("shape",)
     assert not caveat(plain, scene)
     assert not plain.is_property_set("playgraph", ghost=False)
-    bodies = [body(kind, kind) for kind in settings.BODY_TYPE_NAMES]
+    bodies = [body(kind, kind) for kind in settings.PHYSICS_FIELDS["type"].choices]
     bodies[-1].playgraph.physics.shape = "SPHERE"
     plans = (plan_of(each, scene) for each in bodies)
     shown = {name for plan in plans for name in shown_settings(plan)}
@@ -138,7 +138,7 @@ def test_the_tree_and_the_colours_follow_each_bodys_state(scene, start_play):
 
 
 @pytest.mark.parametrize("scale", [(1, 1, 1), (0.5, -2, -3), (-1, -1, -2)])
-@pytest.mark.parametrize("shape", settings.SHAPE_NAMES)
+@pytest.mark.parametrize("shape", settings.PHYSICS_FIELDS["shape"].choices)
 def test_outlines_lie_on_the_surface_that_rapier_has(scene, start_play, shape, scale):
     obj = build.add("Body", build.monkey_mesh(), location=(1, 2, 3), scale=scale)
     obj.data.transform(build.translation(1, -2, 0.5))

@@ -14,8 +14,8 @@ from ...blend.settings import (
     Logic,
     PhysicsSettings,
 )
-from ...blend.settings.bricks.fields import STATE_COUNT
-from ...blend.settings.follow_properties import RESPONSE_SETTINGS
+from ...blend.settings.fields import STATE_COUNT
+from ...blend.settings.follow import RESPONSE_SETTINGS
 from ...session.scripts import Reader, component_arguments
 from ...session.scripts.evaluation import Unreadable
 from . import movers

@@ -12,6 +12,15 @@ from .object_def import ObjectDef
 FORCE_DRIVEN = ("DYNAMIC", "RIGID_BODY")
 SIMULATED = (*FORCE_DRIVEN, "CHARACTER")
 KINEMATIC, ENABLED = (Channel((), "rigid_body", name) for name in ("kinematic", "enabled"))
+# The settings that Blender's rigid body has too: our name for each, and its.
+RIGID_BODY_SETTINGS = {
+    "shape": "collision_shape",
+    "mass": "mass",
+    "friction": "friction",
+    "bounce": "restitution",
+    "linear_damping": "linear_damping",
+    "angular_damping": "angular_damping",
+}
 _PLAIN = PhysicsSettings()
 
 
@@ -46,12 +55,7 @@ def read_body(definition: ObjectDef, scene: Any) -> BodyPlan:
     is_active = rigid.type == "ACTIVE" and is_free and (world is None or world.enabled)
     settings = own._replace(
         type=own.type if own.type != "AUTO" else "RIGID_BODY" if is_active else "STATIC",
-        shape=rigid.collision_shape,
-        mass=rigid.mass,
-        friction=rigid.friction,
-        bounce=rigid.restitution,
-        linear_damping=rigid.linear_damping,
-        angular_damping=rigid.angular_damping,
+        **{ours: getattr(rigid, its) for ours, its in RIGID_BODY_SETTINGS.items()},
     )
     speeds = rigid.deactivate_linear_velocity, rigid.deactivate_angular_velocity
     return BodyPlan(

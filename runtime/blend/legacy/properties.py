@@ -2,7 +2,7 @@
 
 import struct
 
-from ..settings.stored_numbers import as_typed
+from ..settings.fields import as_typed
 from .model import OldObject, Property
 from .records import Record
 

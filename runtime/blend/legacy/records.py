@@ -13,7 +13,7 @@ from typing import Any
 
 from ...core.errors import LoadError
 from ..convert.blend_file import reading_contents
-from ..settings.stored_numbers import as_typed
+from ..settings.fields import as_typed
 from .model import Ref
 
 _UNSIGNED = {b"ushort": "H", b"uint": "I"}  # It has no reader for these.

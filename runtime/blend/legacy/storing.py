@@ -8,8 +8,9 @@ from ...core.errors import InvalidValueError
 from ..convert.bodies import SIMULATED
 from ..convert.references import constraints_of
 from ..convert.report import Report
-from ..settings import GROUP_COUNT, End, Logic, set_listed, store_component, store_logic
+from ..settings import PHYSICS_FIELDS, End, Logic, set_listed, store_component, store_logic
 from ..settings.logic_tree.reading import logic_tree
+from ..settings.properties import OBJECT_FIELDS
 from .blocks import Blocks
 from .joints import add_joint
 from .model import OWN_ACTION, OldObject, OldScene, Ref
@@ -36,7 +37,7 @@ class ObjectWriter:
             self._note(*note)
         obj.playgraph.animation_start = "STOPPED"
         obj.playgraph.invisible |= old.invisible
-        obj.playgraph.groups = _flags(old.groups)
+        obj.playgraph.groups = OBJECT_FIELDS["groups"].to_stored(old.groups)
         if old.ignores_eye:
             obj.hide_viewport = False
         self._properties()
@@ -102,7 +103,7 @@ class ObjectWriter:
     def _physics(self) -> None:
         obj, old = self._obj, self._old
         for name, value in old.physics.items():
-            setattr(obj.playgraph.physics, name, _flags(value) if name == "mask" else value)
+            setattr(obj.playgraph.physics, name, PHYSICS_FIELDS[name].to_stored(value))
         if obj.rigid_body and old.physics["type"] != "NO_COLLISION":
             problem = "its shape, mass and friction are those of its rigid body in Blender"
             self._note(problem, "Remove that rigid body to play with the game's")
@@ -142,7 +143,3 @@ class ObjectWriter:
             return end
         other = self._found(end.object, f'a link to the {end.category.lower()} "{end.name}"')
         return end._replace(object=other) if other else None
-
-
-def _flags(bits: int) -> list[bool]:
-    return [bool(bits >> place & 1) for place in range(GROUP_COUNT)]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..settings.bricks.fields import STATE_COUNT
+from ..settings.fields import STATE_COUNT
 from .records import Record
 
 ALL_STATES = (1 << STATE_COUNT) - 1

@@ -1,36 +1,33 @@
 """What a user stores in the .blend: `Scene.playgraph` and `Object.playgraph`."""
 
 from .bricks import KINDS, Brick, End, Logic
-from .components import ComponentSettings, drop_components, store_component
-from .follow_properties import DEFAULT_HALF_LIFE, FORWARD_AXES
-from .logic_tree.storing import store_logic
-from .physics_properties import BODY_TYPE_NAMES, BODY_TYPES, EVERY_GROUP, GROUP_COUNT, SHAPE_NAMES
-from .properties import ensure_registered, set_listed, unregister
-from .response_curves import add_response_curve, response_curve
-from .script_links import modules_of
-from .stored import (
+from .component_properties import ComponentSettings
+from .components import drop_components, store_component
+from .fields import GROUP_COUNT, as_bits
+from .follow import (
+    DEFAULT_HALF_LIFE,
+    FORWARD_AXES,
     FollowSettings,
-    ObjectSettings,
-    PhysicsSettings,
-    SceneSettings,
-    read_object,
-    read_scene,
-    read_without_bricks,
+    add_response_curve,
+    response_curve,
 )
-from .stored_numbers import as_bits
+from .logic_tree.storing import store_logic
+from .physics import BODY_TYPES, EVERY_GROUP, PHYSICS_FIELDS, PhysicsSettings
+from .properties import ObjectSettings, SceneSettings, ensure_registered, set_listed, unregister
+from .script_links import modules_of
+from .stored import read_object, read_scene, read_without_bricks
 from .updates import FORMAT_VERSION
-from .viewport_properties import copy_viewport_settings
+from .viewport import copy_viewport_settings
 
 __all__ = [
     "BODY_TYPES",
-    "BODY_TYPE_NAMES",
     "DEFAULT_HALF_LIFE",
     "EVERY_GROUP",
     "FORMAT_VERSION",
     "FORWARD_AXES",
     "GROUP_COUNT",
     "KINDS",
-    "SHAPE_NAMES",
+    "PHYSICS_FIELDS",
     "Brick",
     "ComponentSettings",
     "End",

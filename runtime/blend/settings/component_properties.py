@@ -1,19 +1,11 @@
 """`Object.playgraph.components`. The names are the stored format: never rename one."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
-from bpy.props import (
-    BoolProperty,
-    CollectionProperty,
-    EnumProperty,
-    FloatProperty,
-    FloatVectorProperty,
-    IntProperty,
-    PointerProperty,
-    StringProperty,
-)
+from bpy import props
 
+from .fields import OVERRIDABLE
 from .script_links import on_component_named
 from .updates import mark_edited
 
@@ -32,7 +24,14 @@ FIELDS = {
     "LITERAL": "text",  # Python's notation, for what no other field can hold.
 }
 EXTENSIBLE: Any = {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
-_STORED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
+_STORED: dict[str, Any] = {"options": set(), **OVERRIDABLE}
+
+
+class ComponentSettings(NamedTuple):
+    """A component as an object stores it."""
+
+    name: str
+    args: dict[str, Any]  # Only those that were edited.
 
 
 def _field(kind: Any, **more: Any) -> Any:
@@ -44,37 +43,37 @@ class PlaygraphComponentArgument(bpy.types.PropertyGroup):
     """Its `name` is a key of the class's `args`."""
 
     __annotations__ = {
-        "kind": EnumProperty(
+        "kind": props.EnumProperty(
             items=[(kind, kind.title(), "", number) for number, kind in enumerate(FIELDS)],
             **_STORED,
         ),
-        "is_edited": BoolProperty(
+        "is_edited": props.BoolProperty(
             name="Edited", description="Use this value, not the script's default", **_STORED
         ),
-        "text": _field(StringProperty),
-        "flag": _field(BoolProperty),
-        "integer": _field(IntProperty),
-        "number": _field(FloatProperty, precision=3),
-        "vector_2": _field(FloatVectorProperty, size=2, precision=3),
-        "vector_3": _field(FloatVectorProperty, size=3, precision=3),
-        "vector_4": _field(FloatVectorProperty, size=4, precision=3),
-        "color": _field(FloatVectorProperty, subtype="COLOR", soft_min=0.0, soft_max=1.0),
-        "block": _field(PointerProperty, type=bpy.types.ID),
+        "text": _field(props.StringProperty),
+        "flag": _field(props.BoolProperty),
+        "integer": _field(props.IntProperty),
+        "number": _field(props.FloatProperty, precision=3),
+        "vector_2": _field(props.FloatVectorProperty, size=2, precision=3),
+        "vector_3": _field(props.FloatVectorProperty, size=3, precision=3),
+        "vector_4": _field(props.FloatVectorProperty, size=4, precision=3),
+        "color": _field(props.FloatVectorProperty, subtype="COLOR", soft_min=0.0, soft_max=1.0),
+        "block": _field(props.PointerProperty, type=bpy.types.ID),
     }
 
 
 class PlaygraphComponent(bpy.types.PropertyGroup):
     __annotations__ = {
         # An override finds its components by this, so cannot change it.
-        "name": StringProperty(
+        "name": props.StringProperty(
             name="Component",
             description="The class, as module.Class",
             update=on_component_named,
             options=set(),
         ),
-        "script": PointerProperty(type=bpy.types.Text, options={"HIDDEN"}),
-        "args": CollectionProperty(type=PlaygraphComponentArgument, override=EXTENSIBLE),
-        "show_expanded": BoolProperty(
+        "script": props.PointerProperty(type=bpy.types.Text, options={"HIDDEN"}),
+        "args": props.CollectionProperty(type=PlaygraphComponentArgument, override=EXTENSIBLE),
+        "show_expanded": props.BoolProperty(
             name="Expand", description="Show the component's arguments", default=True, **_STORED
         ),
     }

@@ -3,25 +3,20 @@
 import ast
 import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 from mathutils import Color, Vector
 
 from ...core.checks import LARGEST
 from ...core.errors import InvalidValueError
-from .component_properties import FIELDS
+from .component_properties import FIELDS, ComponentSettings
+from .fields import as_typed
 from .pointers import pointed_to
 from .properties import ensure_registered
-from .stored_numbers import as_typed
 
 _INTEGERS = range(-(2**31), 2**31)
 _NOT_LITERAL = (ValueError, SyntaxError, TypeError, MemoryError, RecursionError, OverflowError)
-
-
-class ComponentSettings(NamedTuple):
-    name: str
-    args: dict[str, Any]  # Only those that were edited.
 
 
 def read_components(stored: Any) -> tuple[ComponentSettings, ...]:

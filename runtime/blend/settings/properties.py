@@ -1,127 +1,162 @@
-"""The settings as Blender properties. Their names are the stored format: never rename one."""
+"""The settings of scenes and objects, and the property groups that store every setting."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 from bpy.props import (
-    BoolProperty,
-    BoolVectorProperty,
     CollectionProperty,
-    EnumProperty,
     FloatProperty,
     IntProperty,
     PointerProperty,
+    StringProperty,
 )
 
-from .component_properties import EXTENSIBLE, PlaygraphComponent, PlaygraphComponentArgument
-from .follow_properties import PlaygraphFollowSettings
+from .bricks import Logic
+from .component_properties import (
+    EXTENSIBLE,
+    ComponentSettings,
+    PlaygraphComponent,
+    PlaygraphComponentArgument,
+)
+from .fields import OVERRIDABLE, amount, blender_properties, field, field_table, menu, switch
+from .follow import FOLLOW_FIELDS, FollowSettings
 from .logic_tree import callbacks, node_types
 from .logic_tree.counterparts import on_tree_chosen
 from .overrides import handlers
-from .physics_properties import GROUP_COUNT, PlaygraphPhysicsSettings
-from .updates import stamp
-from .viewport_properties import PlaygraphViewportSettings
+from .physics import PHYSICS_FIELDS, PhysicsSettings
+from .updates import FORMAT_VERSION, stamp
+from .viewport import VIEWPORT_FIELDS
 
-DEFAULT_RATE = 60
+_ANIMATION_STARTS = (
+    ("TIMELINE", "Timeline", "As on Blender's timeline, which does not wrap", 0),
+    ("LOOP", "Loop", "From its first key to its last, over and over", 1),
+    ("PING_PONG", "Ping-Pong", "From its first key to its last and back, over and over", 2),
+    ("STOPPED", "Stopped", "Hold the start frame until logic plays it", 3),
+)
+
+
+class SceneSettings(NamedTuple):
+    """`Scene.playgraph` as plain values."""
+
+    format_version: int = FORMAT_VERSION
+    tick_rate: int = amount(
+        60, "Tick Rate", "How many times a second the game advances", min=1, max=1000, soft_max=240
+    )
+
+
+class ObjectSettings(NamedTuple):
+    """`Object.playgraph` as plain values."""
+
+    format_version: int = FORMAT_VERSION
+    slow_offset: float = amount(
+        0.0,
+        "Slow Offset",
+        "How far the object lags behind its parent in play, in sixtieths of a second. "
+        "0 follows rigidly",
+        max=1e6,
+        soft_max=100.0,
+        step=10,
+    )
+    invisible: bool = switch(
+        "Invisible", "Keep the object active in play, but do not draw or pick it"
+    )
+    animation_start: str = menu(
+        _ANIMATION_STARTS, "Animation", "How the object's own animation starts in play"
+    )
+    groups: int = field(
+        "GROUPS",
+        1,
+        "Groups",
+        "The groups that the object is in. A ray or another query with a mask finds "
+        "only objects in one of the mask's groups",
+    )
+    watched: tuple[str, ...] = ()
+    timers: tuple[str, ...] = ()
+    components: tuple[ComponentSettings, ...] = ()
+    follow: FollowSettings | None = None
+    physics: PhysicsSettings | None = None
+    logic: Logic | None = None
+
+
+SCENE_FIELDS, OBJECT_FIELDS = field_table(SceneSettings), field_table(ObjectSettings)
+
+
+class PlaygraphViewportSettings(bpy.types.PropertyGroup):
+    """`Scene.playgraph.viewport`, and the copy that is edited in play."""
+
+    __annotations__ = blender_properties(VIEWPORT_FIELDS)
 
 
 class PlaygraphSceneSettings(bpy.types.PropertyGroup):
-    format_version: IntProperty(options={"HIDDEN"})  # type: ignore[valid-type]
-    tick_rate: IntProperty(  # type: ignore[valid-type]
-        name="Tick Rate",
-        description="How many times a second the game advances",
-        default=DEFAULT_RATE,
-        min=1,
-        max=1000,
-        soft_max=240,
-        options=set(),
-        update=stamp,
-    )
-    viewport: PointerProperty(type=PlaygraphViewportSettings)  # type: ignore[valid-type]
+    """`Scene.playgraph`."""
+
+    __annotations__ = {
+        "format_version": IntProperty(options={"HIDDEN"}),
+        **blender_properties(SCENE_FIELDS),
+        "viewport": PointerProperty(type=PlaygraphViewportSettings),
+    }
+
+
+class PlaygraphPhysicsSettings(bpy.types.PropertyGroup):
+    """`Object.playgraph.physics`."""
+
+    __annotations__ = blender_properties(PHYSICS_FIELDS, **OVERRIDABLE)
+
+
+class PlaygraphFollowSettings(bpy.types.PropertyGroup):
+    """`Object.playgraph.follow`."""
+
+    __annotations__ = {
+        **blender_properties(FOLLOW_FIELDS, **OVERRIDABLE),
+        # Only carries the curve, as its driver: that belongs to the object, not to an action.
+        "progress": FloatProperty(
+            name="Follow Response", description="How much of a gap is closed"
+        ),
+        # A library override's copy of that curve: see `overrides.curves`.
+        "own_curve": StringProperty(options={"HIDDEN"}, **OVERRIDABLE),
+    }
 
 
 class PlaygraphWatchedProperty(bpy.types.PropertyGroup):
-    """Its `name` is the key of a custom property."""
+    """A custom property that the overlay lists. Its `name` is the key."""
 
 
 class PlaygraphTimer(bpy.types.PropertyGroup):
-    """Its `name` is the key of a custom property."""
+    """A custom property that counts seconds. Its `name` is the key."""
 
 
 class PlaygraphCounterpart(bpy.types.PropertyGroup):
-    """Its `name` is the `object_key` of a brick's node."""
+    """The object that a brick points to. Its `name` is the `object_key` of the brick's node."""
 
-    object: PointerProperty(type=bpy.types.Object, override={"LIBRARY_OVERRIDABLE"})  # type: ignore[valid-type]
+    object: PointerProperty(type=bpy.types.Object, **OVERRIDABLE)  # type: ignore[valid-type]
 
 
 class PlaygraphModule(bpy.types.PropertyGroup):
-    """Its `name` is that of a Python module."""
+    """A module name under which scripts know a text."""
 
 
 class PlaygraphTextSettings(bpy.types.PropertyGroup):
+    """`Text.playgraph`."""
+
     modules: CollectionProperty(type=PlaygraphModule)  # type: ignore[valid-type]
 
 
 class PlaygraphObjectSettings(bpy.types.PropertyGroup):
-    format_version: IntProperty(options={"HIDDEN"})  # type: ignore[valid-type]
-    slow_offset: FloatProperty(  # type: ignore[valid-type]
-        name="Slow Offset",
-        description="How far the object lags behind its parent in play, in sixtieths of a second. "
-        "0 follows rigidly",
-        min=0.0,
-        max=1e6,
-        soft_max=100.0,
-        step=10,
-        options=set(),
-        override={"LIBRARY_OVERRIDABLE"},
-        update=stamp,
-    )
-    animation_start: EnumProperty(  # type: ignore[valid-type]
-        name="Animation",
-        description="How the object's own animation starts in play",
-        items=(
-            ("TIMELINE", "Timeline", "As on Blender's timeline, which does not wrap", 0),
-            ("LOOP", "Loop", "From its first key to its last, over and over", 1),
-            ("PING_PONG", "Ping-Pong", "From its first key to its last and back, over and over", 2),
-            ("STOPPED", "Stopped", "Hold the start frame until logic plays it", 3),
-        ),
-        options=set(),
-        override={"LIBRARY_OVERRIDABLE"},
-        update=stamp,
-    )
-    follow: PointerProperty(type=PlaygraphFollowSettings, override={"LIBRARY_OVERRIDABLE"})  # type: ignore[valid-type]
-    physics: PointerProperty(type=PlaygraphPhysicsSettings, override={"LIBRARY_OVERRIDABLE"})  # type: ignore[valid-type]
-    invisible: BoolProperty(  # type: ignore[valid-type]
-        name="Invisible",
-        description="Keep the object active in play, but do not draw or pick it",
-        options=set(),
-        override={"LIBRARY_OVERRIDABLE"},
-        update=stamp,
-    )
-    groups: BoolVectorProperty(  # type: ignore[valid-type]
-        name="Groups",
-        description="The groups that the object is in. A ray or another query with a mask finds "
-        "only objects in one of the mask's groups",
-        size=GROUP_COUNT,
-        default=[group == 0 for group in range(GROUP_COUNT)],
-        subtype="LAYER_MEMBER",
-        options=set(),
-        override={"LIBRARY_OVERRIDABLE"},
-        update=stamp,
-    )
-    watched: CollectionProperty(type=PlaygraphWatchedProperty, override=EXTENSIBLE)  # type: ignore[valid-type]
-    timers: CollectionProperty(type=PlaygraphTimer, override=EXTENSIBLE)  # type: ignore[valid-type]
-    components: CollectionProperty(type=PlaygraphComponent, override=EXTENSIBLE)  # type: ignore[valid-type]
-    logic: PointerProperty(  # type: ignore[valid-type]
-        type=bpy.types.NodeTree,
-        name="Logic Bricks",
-        description="The object's sensors, controllers and actuators",
-        poll=callbacks.is_logic_tree,
-        options=set(),
-        override={"LIBRARY_OVERRIDABLE"},
-        update=on_tree_chosen,
-    )
-    counterparts: CollectionProperty(type=PlaygraphCounterpart, override=EXTENSIBLE)  # type: ignore[valid-type]
+    """`Object.playgraph`."""
+
+    __annotations__ = {
+        "format_version": IntProperty(options={"HIDDEN"}),
+        **blender_properties(OBJECT_FIELDS, **OVERRIDABLE),
+        "follow": PointerProperty(type=PlaygraphFollowSettings, **OVERRIDABLE),
+        "physics": PointerProperty(type=PlaygraphPhysicsSettings, **OVERRIDABLE),
+        "watched": CollectionProperty(type=PlaygraphWatchedProperty, override=EXTENSIBLE),
+        "timers": CollectionProperty(type=PlaygraphTimer, override=EXTENSIBLE),
+        "components": CollectionProperty(type=PlaygraphComponent, override=EXTENSIBLE),
+        "logic": field(
+            "NodeTree", None, "Logic Bricks", "The object's sensors, controllers and actuators"
+        ).blender_property(poll=callbacks.is_logic_tree, update=on_tree_chosen, **OVERRIDABLE),
+        "counterparts": CollectionProperty(type=PlaygraphCounterpart, override=EXTENSIBLE),
+    }
 
 
 _CLASSES: tuple[Any, ...] = (
@@ -147,13 +182,13 @@ _POINTERS: tuple[tuple[Any, str, Any], ...] = (
 
 
 def ensure_registered() -> None:
-    """The pip package and the extension can be in one Blender; the first to ask registers."""
+    """Register the settings, unless the pip package or the extension already has."""
     if "playgraph" not in bpy.types.Object.bl_rna.properties:
         node_types.register()
         for each in _CLASSES:
             bpy.utils.register_class(each)
         for owner, name, group in _POINTERS:
-            setattr(owner, name, PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"}))
+            setattr(owner, name, PointerProperty(type=group, **OVERRIDABLE))
         handlers.register()
 
 

@@ -1,96 +1,30 @@
 """Reading the settings without writing: merely touching `.playgraph` would add it to the file."""
 
-import math
-from typing import Any, NamedTuple
+from typing import Any
 
 from .bricks import Logic
-from .components import ComponentSettings, read_components
+from .components import read_components
+from .fields import read_fields
+from .follow import FOLLOW_FIELDS, FollowSettings, response_curve
 from .logic_tree.counterparts import counterparts_of
 from .logic_tree.reading import logic_tree, read_tree
-from .physics_properties import EVERY_GROUP
+from .physics import PHYSICS_FIELDS, PhysicsSettings
 from .pointers import pointed_to
-from .properties import DEFAULT_RATE
-from .response_curves import response_curve
-from .stored_numbers import as_bits
+from .properties import OBJECT_FIELDS, SCENE_FIELDS, ObjectSettings, SceneSettings
 from .updates import FORMAT_VERSION
-
-
-class SceneSettings(NamedTuple):
-    format_version: int = FORMAT_VERSION
-    tick_rate: int = DEFAULT_RATE
-
-
-class FollowSettings(NamedTuple):
-    """Axes are True, False or letters such as "XY"."""
-
-    target: Any
-    bone: str | None
-    position: Any
-    rotation: Any
-    scale: Any
-    look_at: bool
-    forward: str
-    offset: Any
-    offset_space: str
-    rotation_offset: Any
-    scale_offset: Any
-    snap: bool
-    response: str
-    half_life: float
-    frequency: float
-    damping: float
-    expression: str
-    duration: float
-    curve: Any
-
-
-class PhysicsSettings(NamedTuple):
-    type: str = "AUTO"
-    shape: str = "AUTO"
-    mass: float = 1.0
-    friction: float = 0.5
-    bounce: float = 0.0
-    linear_damping: float = 0.04
-    angular_damping: float = 0.1
-    lock_location: tuple[bool, ...] = (False,) * 3
-    lock_rotation: tuple[bool, ...] = (False,) * 3
-    mask: int = EVERY_GROUP  # A bit for each group.
-    is_fast: bool = False
-    step_height: float = 0.3
-    max_slope: float = math.pi / 4
-    jump_speed: float = 5.0
-    fall_speed: float = 55.0
-    max_jumps: int = 1
-    gravity_factor: float = 1.0
-    radius: float = 0.0  # Of a sphere about the origin; with 0 it is fitted.
-    senses_static: bool = True
-    centre_of_mass: str = "AUTO"
-    is_ghost: bool = False
-
-
-class ObjectSettings(NamedTuple):
-    format_version: int = FORMAT_VERSION
-    slow_offset: float = 0.0
-    invisible: bool = False
-    animation_start: str = "TIMELINE"
-    groups: int = 1  # A bit for each.
-    watched: tuple[str, ...] = ()
-    timers: tuple[str, ...] = ()
-    components: tuple[ComponentSettings, ...] = ()
-    follow: FollowSettings | None = None
-    physics: PhysicsSettings | None = None
-    logic: Logic | None = None
-
 
 _DEFAULTS = ObjectSettings()
 
 
 def read_scene(scene: Any) -> SceneSettings:
-    return SceneSettings(*_values(scene, SceneSettings._fields))
+    if (stored := pointed_to(scene, "playgraph")) is None:
+        return SceneSettings()
+    is_readable = (version := stored.format_version) <= FORMAT_VERSION
+    return SceneSettings(version, **read_fields(stored, SCENE_FIELDS) if is_readable else {})
 
 
 def read_object(obj: Any, logics: dict[Any, Logic | None] | None = None) -> ObjectSettings:
-    """`logics` keeps what was read of each node tree, for the other objects that share it."""
+    """An object's settings. `logics` caches each node tree, for the objects that share it."""
     stored = read_without_bricks(obj)
     is_readable = stored is not _DEFAULTS and stored.format_version <= FORMAT_VERSION
     if not is_readable or (tree := logic_tree(obj)) is None:
@@ -103,51 +37,37 @@ def read_object(obj: Any, logics: dict[Any, Logic | None] | None = None) -> Obje
 
 
 def read_without_bricks(obj: Any) -> ObjectSettings:
-    """Quick enough for every redraw."""
-    values = _values(obj, ObjectSettings._fields[:-3])
-    if len(values) <= 1:
-        return ObjectSettings(*values) if values else _DEFAULTS
-    *plain, groups, watched, timers, components = values
-    plain += (
-        as_bits(groups),
-        tuple(watched.keys()),
-        tuple(timers.keys()),
-        read_components(components) if components else (),
-        _read_follow(obj) if obj.playgraph.is_property_set("follow", ghost=False) else None,
-        _read_physics(obj) if obj.playgraph.is_property_set("physics", ghost=False) else None,
+    """An object's settings but for its bricks, which is quick enough for every redraw."""
+    if (stored := pointed_to(obj, "playgraph")) is None:
+        return _DEFAULTS
+    if (version := stored.format_version) > FORMAT_VERSION:
+        return ObjectSettings(version)  # Its other values may mean something else.
+    is_set, components = stored.is_property_set, stored.components
+    return ObjectSettings(
+        version,
+        **read_fields(stored, OBJECT_FIELDS),
+        watched=tuple(stored.watched.keys()),
+        timers=tuple(stored.timers.keys()),
+        components=read_components(components) if components else (),
+        follow=_read_follow(obj, stored.follow) if is_set("follow", ghost=False) else None,
+        physics=_read_physics(stored.physics) if is_set("physics", ghost=False) else None,
     )
-    return ObjectSettings(*plain)
 
 
-def _read_physics(obj: Any) -> PhysicsSettings | None:
-    """None if the panel has only been shown."""
-    stored = obj.playgraph.physics
-    names = [name for name in PhysicsSettings._fields if stored.is_property_set(name, ghost=False)]
-    values = {name: getattr(stored, name) for name in names}
-    for name, plain in (("lock_location", tuple), ("lock_rotation", tuple), ("mask", as_bits)):
-        values |= {name: plain(values[name])} if name in values else {}
-    return PhysicsSettings(**values) if values else None
+def _read_physics(stored: Any) -> PhysicsSettings | None:
+    """The physics settings, or None if their panel has only been shown."""
+    is_set = stored.is_property_set
+    fields = {name: each for name, each in PHYSICS_FIELDS.items() if is_set(name, ghost=False)}
+    return PhysicsSettings(**read_fields(stored, fields)) if fields else None
 
 
-def _read_follow(obj: Any) -> FollowSettings | None:
-    stored = obj.playgraph.follow
+def _read_follow(obj: Any, stored: Any) -> FollowSettings | None:
     if pointed_to(stored, "target") is None:
         return None
-    values = {name: getattr(stored, name) for name in FollowSettings._fields[:-1]}
+    values = read_fields(stored, FOLLOW_FIELDS)
     for name in ("position", "rotation", "scale"):
         values[name] = "".join(axis for axis, on in zip("XYZ", values[name], strict=True) if on)
-    for name in ("offset", "rotation_offset", "scale_offset"):
-        values[name] = tuple(values[name])
     values["offset_space"] = values["offset_space"].lower()
     # The panel shows a bone only for an armature, so one left from another target is not meant.
     values["bone"] = values["bone"] if stored.target.type == "ARMATURE" else None
     return FollowSettings(**values, curve=response_curve(obj))
-
-
-def _values(owner: Any, fields: tuple[str, ...]) -> list[Any]:
-    """Of a newer format, only the version: its other values may mean something else."""
-    if (stored := pointed_to(owner, "playgraph")) is None:
-        return []
-    if stored.format_version > FORMAT_VERSION:
-        return [stored.format_version]
-    return [getattr(stored, field) for field in fields]

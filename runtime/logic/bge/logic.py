@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...core.checks import checked_number
+from ...blend.settings.viewport import VIEWPORT_FIELDS
 from ...core.errors import InvalidValueError, NotFoundError, PlaygraphError
 from ...session import save_game
 from ...session.input import JOYSTICK_COUNT
@@ -130,7 +130,9 @@ class Logic(Libraries):
         return self._session.time_scale
 
     def setTimeScale(self, time_scale: float) -> None:
-        self._session.time_scale = checked_number("setTimeScale", "it", time_scale, 0.01, 100.0)
+        self._session.time_scale = VIEWPORT_FIELDS["time_scale"].checked(
+            "setTimeScale", "it", time_scale
+        )
 
     def getAverageFrameRate(self) -> float:
         return self._session.frame_rate or self._session.rate

@@ -9,7 +9,7 @@ from weakref import ref
 from mathutils import Vector
 
 from ...blend.convert.linked_library import find_block
-from ...blend.settings.bricks.fields import STATE_COUNT
+from ...blend.settings.fields import STATE_COUNT
 from ...core.checks import checked_bits, checked_number
 from ...core.errors import InvalidValueError, NotFoundError
 from ...scene.objects import slot_of
@@ -65,7 +65,7 @@ class Setting:
 
     def _stored(self, brick: SCA_ILogicBrick, owner: str, label: str, value: Any) -> Any:
         field = brick._field(self._field)
-        least = -math.inf if field.least is None else field.least
+        least = field.keywords.get("min", -math.inf)
         match field.type:
             case "BOOL":
                 return bool(value)

@@ -1,6 +1,6 @@
 """The old engine's numbers for the choices of bricks, and their names in `bge.logic`."""
 
-from ...blend.settings.bricks.fields import STATE_COUNT
+from ...blend.settings.fields import STATE_COUNT
 from ..bge.keys import CODES
 
 CONSTANTS = {

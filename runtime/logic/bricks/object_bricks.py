@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ...blend.settings.bricks import KINDS, Logic
-from ...blend.settings.bricks.fields import STATE_COUNT
+from ...blend.settings.fields import STATE_COUNT
 from ...core.checks import checked_bits
 from ...scene.entities.table import Entity, Group
 from ...scene.objects import object_at

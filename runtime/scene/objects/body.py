@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,15 +10,8 @@ import numpy as np
 from mathutils import Vector
 
 from ...blend.convert.bodies import FORCE_DRIVEN
-from ...blend.settings import BODY_TYPE_NAMES, GROUP_COUNT, SHAPE_NAMES
-from ...blend.settings.physics_properties import CENTRE_OF_MASS_NAMES
-from ...core.checks import (
-    checked_bits,
-    checked_choice,
-    checked_number,
-    checked_numbers,
-    checked_triple,
-)
+from ...blend.settings import BODY_TYPES, PHYSICS_FIELDS
+from ...core.checks import checked_triple
 from ...core.errors import InvalidValueError
 from ...core.maths.scalar_rotation import Triple, rotated
 from ..runtime_scene import RuntimeScene
@@ -59,33 +51,23 @@ def _call_listeners(
             listener(_collision(runtime, other, touch))
 
 
-def _number(high: float) -> Callable[[str, str, Any], Any]:
-    return lambda owner, name, value: checked_number(owner, name, value, 0.0, high)
-
-
-def _choice(names: tuple[str, ...]) -> Callable[[str, str, Any], Any]:
-    return lambda owner, name, value: checked_choice(owner, name, value, names)
-
-
-def _flags(owner: str, name: str, value: Any) -> tuple[bool, ...]:
-    return tuple(map(bool, checked_numbers(owner, name, value, (3,))))
-
-
 class _Setting:
     """One of the object's physics settings, which copies spawned later inherit."""
 
-    def __init__(self, check: Callable[[str, str, Any], Any], rebuilds: bool = False) -> None:
-        self._check, self._rebuilds = check, rebuilds
+    def __init__(self, rebuilds: bool = False) -> None:
+        self._rebuilds = rebuilds
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
+        self._name, self._field = name, PHYSICS_FIELDS[name]
+        if name == "type":  # "AUTO" is settled as the scene is converted.
+            self._field = self._field._replace(keywords={"items": BODY_TYPES[1:]})
 
     def __get__(self, holder: _OfObject | None, owner: type) -> Any:
         return self if holder is None else getattr(holder._record().settings, self._name)
 
     def __set__(self, holder: _OfObject, value: Any) -> None:
         record, physics = holder._record(), holder._physics
-        value = self._check(holder._obj.name, self._name, value)
+        value = self._field.checked(holder._obj.name, self._name, value)
         if value != getattr(record.settings, self._name) or self._name == "type":
             record.settings = record.settings._replace(**{self._name: value})
             record.is_implied &= self._name != "type"
@@ -125,14 +107,11 @@ class Body(_OfObject):
 
     __slots__ = ()
 
-    type = _Setting(_choice(BODY_TYPE_NAMES[1:]), rebuilds=True)
-    shape = _Setting(_choice(SHAPE_NAMES), rebuilds=True)
-    mass = _Setting(_number(1e9), rebuilds=True)
-    centre_of_mass = _Setting(_choice(CENTRE_OF_MASS_NAMES), rebuilds=True)
-    friction, bounce = _Setting(_number(100.0)), _Setting(_number(1.0))
-    linear_damping, angular_damping = _Setting(_number(1.0)), _Setting(_number(1.0))
-    lock_location, lock_rotation = _Setting(_flags), _Setting(_flags)
-    mask = _Setting(lambda owner, name, value: checked_bits(owner, name, value, GROUP_COUNT))
+    type, shape = _Setting(rebuilds=True), _Setting(rebuilds=True)
+    mass, centre_of_mass = _Setting(rebuilds=True), _Setting(rebuilds=True)
+    friction, bounce = _Setting(), _Setting()
+    linear_damping, angular_damping = _Setting(), _Setting()
+    lock_location, lock_rotation, mask = _Setting(), _Setting(), _Setting()
 
     linear_velocity, local_linear_velocity = _velocity(False, False), _velocity(False, True)
     angular_velocity, local_angular_velocity = _velocity(True, False), _velocity(True, True)
@@ -254,9 +233,8 @@ class Body(_OfObject):
 class Character(_OfObject):
     __slots__ = ()
 
-    step_height, max_slope = _Setting(_number(100.0)), _Setting(_number(math.pi / 2))
-    jump_speed, fall_speed = _Setting(_number(1000.0)), _Setting(_number(1000.0))
-    max_jumps = _Setting(lambda owner, name, value: checked_bits(owner, name, value, 8))
+    step_height, max_slope = _Setting(), _Setting()
+    jump_speed, fall_speed, max_jumps = _Setting(), _Setting(), _Setting()
 
     @property
     def walk(self) -> Any:

@@ -10,7 +10,7 @@ import bpy
 from mathutils import Color, Euler, Matrix, Quaternion, Vector
 
 from ...blend.convert.temporary_ids import is_valid
-from ...blend.settings.stored_numbers import as_typed
+from ...blend.settings.fields import as_typed
 
 UNFIT: Any = object()
 _SCALARS = (bool, int, float, str)

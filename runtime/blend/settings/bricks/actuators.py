@@ -1,6 +1,7 @@
 """The kinds of actuator."""
 
-from .fields import Field, Kind, amount, choice, field, switch
+from ..fields import Field, amount, choice, field, switch
+from .model import Kind
 
 _ZERO = 0.0, 0.0, 0.0
 

@@ -1,11 +1,12 @@
 """The kinds of controller."""
 
-from .fields import STATE_COUNT, Field, Kind, choice, field, switch
+from ..fields import STATE_COUNT, Field, amount, choice, field, switch
+from .model import Kind
 
 # Every controller has these.
 STATE = {
-    "state": Field(
-        "INT", 1, "State", f"The state, from 1 to {STATE_COUNT}, in which it works", least=1
+    "state": amount(
+        1, "State", f"The state, from 1 to {STATE_COUNT}, in which it works", min=1, max=STATE_COUNT
     ),
     "priority": switch("Priority", "Run before the controllers that do not have this"),
 }

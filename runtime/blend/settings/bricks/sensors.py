@@ -1,6 +1,7 @@
 """The kinds of sensor."""
 
-from .fields import Field, Kind, amount, choice, field, switch
+from ..fields import Field, amount, choice, field, switch
+from .model import Kind
 
 # Every sensor has these.
 PULSES = {
@@ -65,7 +66,7 @@ SENSORS = {
         "True while an object with the property is in a cone. With none, a body or character",
         property=_WITH,
         axis=choice(_AXES, "Axis", "Its own axis along which the cone opens"),
-        angle=field("ANGLE", 0.8, "Angle", "The whole opening of the cone")._replace(least=0),
+        angle=field("ANGLE", 0.8, "Angle", "The whole opening of the cone", min=0),
         distance=amount(5.0, "Distance", "The length of the cone"),
     ),
     "RAY": _sensor(

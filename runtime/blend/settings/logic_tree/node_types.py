@@ -5,14 +5,25 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ..bricks import KINDS, Field
-from ..bricks.fields import STATE_COUNT
+from ..bricks import KINDS
+from ..fields import Field, field
 from ..script_links import on_function_named
 from . import callbacks
 from .counterparts import on_object_chosen
 
 _STORED: dict[str, Any] = {"options": set()}  # Not to be animated.
 _HIDDEN: dict[str, Any] = {"options": {"HIDDEN"}}
+# What a brick's properties add to their fields', by type. For a string, also by name.
+_KEYWORDS: dict[str, dict[str, Any]] = {
+    "FLOAT": {"precision": 3},
+    "VECTOR": {"precision": 2, "step": 1},
+    "EULER": {"step": 100},
+    "PROPERTY": {"search": callbacks.suggest_properties},
+    "Object": {"update": on_object_chosen},
+    "material": {"search": callbacks.suggest_materials},
+    "function": {"update": on_function_named},
+}
+INITIAL_STATES = field("STATES", 1, "Initial States", "The states that the object starts in")
 _SOCKET_COLORS = {"SENSOR": (0.95, 0.75, 0.25, 1.0), "ACTUATOR": (0.35, 0.7, 0.95, 1.0)}
 
 
@@ -21,13 +32,9 @@ def node_type(category: str, kind: str | None) -> str:
     return f"Playgraph{category.title()}{(kind or 'ELSEWHERE').title().replace('_', '')}"
 
 
-def attribute(field: str) -> str:
+def attribute(name: str) -> str:
     """A node has a `location` and a `height` of its own."""
-    return f"field_{field}"
-
-
-def as_flags(states: int) -> list[bool]:
-    return [bool(states >> bit & 1) for bit in range(STATE_COUNT)]
+    return f"field_{name}"
 
 
 def shown_fields(node: Any) -> dict[str, Field]:
@@ -56,45 +63,9 @@ def unregister() -> None:
             bpy.utils.unregister_class(each)
 
 
-def _choice_label(choice: str) -> str:
-    return choice.replace("NEGATIVE_", "-").replace("_", " ").title()
-
-
-def _property(name: str, field: Field) -> Any:
-    named = {"name": field.label, "description": field.description, **_STORED}
-    plain = {"default": field.default, **named}
-    limits: dict[str, Any] = {} if field.least is None else {"min": field.least}
-    match field.type:
-        case "BOOL":
-            return props.BoolProperty(**plain)
-        case "INT":
-            limits |= {"max": STATE_COUNT} if name == "state" else {}
-            return props.IntProperty(**plain, **limits)
-        case "FLOAT":
-            return props.FloatProperty(precision=3, **plain, **limits)
-        case "ANGLE":
-            return props.FloatProperty(subtype="ANGLE", **plain, **limits)
-        case "VECTOR":
-            return props.FloatVectorProperty(subtype="XYZ", precision=2, step=1, **plain)
-        case "EULER":
-            return props.FloatVectorProperty(subtype="EULER", step=100, **plain)
-        case "PROPERTY":
-            return props.StringProperty(search=callbacks.suggest_properties, **plain)
-        case "STRING" if name == "material":
-            return props.StringProperty(search=callbacks.suggest_materials, **plain)
-        case "STRING" if name == "function":
-            return props.StringProperty(update=on_function_named, **plain)
-        case "STRING" | "KEY":  # A key by its name, since Blender may renumber its events.
-            return props.StringProperty(**plain)
-        case "CHOICE":
-            items = [(each, _choice_label(each), "", at) for at, each in enumerate(field.choices)]
-            return props.EnumProperty(items=items, **plain)
-        case "STATES":
-            default = as_flags(field.default)
-            return props.BoolVectorProperty(size=STATE_COUNT, default=default, **named)
-        case "Object":
-            return props.PointerProperty(type=bpy.types.Object, update=on_object_chosen, **named)
-    return props.PointerProperty(type=getattr(bpy.types, field.type), **named)
+def _property(name: str, of: Field) -> Any:
+    by_name = _KEYWORDS.get(name, {}) if of.type == "STRING" else {}
+    return of.blender_property(**_KEYWORDS.get(of.type, {}), **by_name)
 
 
 def _type(name: str, bases: tuple[type, ...], label: str, about: str, **members: Any) -> Any:
@@ -114,7 +85,7 @@ def _node(category: str, kind: str | None, label: str, about: str, stored: dict[
 
 def _brick(category: str, kind: str) -> Any:
     label, description, fields = KINDS[category][kind]
-    stored = {attribute(name): _property(name, field) for name, field in fields.items()}
+    stored = {attribute(name): _property(name, each) for name, each in fields.items()}
     stored["brick_name"] = props.StringProperty(
         name="Name",
         description="What expressions, scripts and other objects call this brick",
@@ -126,7 +97,7 @@ def _brick(category: str, kind: str) -> Any:
 
 def _elsewhere(category: str) -> Any:
     stored = {
-        "object": _property("object", Field("Object", None, "Object", "Whose brick it is")),
+        "object": _property("object", field("Object", None, "Object", "Whose brick it is")),
         "brick_name": props.StringProperty(
             name=category.title(),
             description="The name of that object's brick",
@@ -145,7 +116,6 @@ def _socket(category: str) -> Any:
 
 
 def _tree() -> Any:
-    states = Field("STATES", 1, "Initial States", "The states that the object starts in")
     return _type(
         callbacks.TREE,
         (callbacks.Tree, bpy.types.NodeTree),
@@ -154,7 +124,7 @@ def _tree() -> Any:
         bl_icon="PLAY",
         __annotations__={
             "format_version": props.IntProperty(**_HIDDEN),
-            "initial_states": _property("initial_states", states),
+            "initial_states": INITIAL_STATES.blender_property(),
         },
     )
 

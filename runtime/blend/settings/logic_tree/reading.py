@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..bricks import KINDS, Brick, End, Field, Logic
+from ..fields import as_bits, as_typed
 from ..pointers import pointed_to
-from ..stored_numbers import as_bits, as_typed
 from ..updates import FORMAT_VERSION
 from .callbacks import TREE, free_name
 from .counterparts import Counterparts, object_of

@@ -10,7 +10,7 @@ from ..properties import ensure_registered
 from ..updates import FORMAT_VERSION
 from .arranging import arrange
 from .callbacks import TREE
-from .node_types import as_flags, attribute, node_type
+from .node_types import INITIAL_STATES, attribute, node_type
 from .reading import logic_tree
 from .wiring import FOLLOWED_BY
 
@@ -49,7 +49,7 @@ def _tree_name(obj: Any) -> str:
 
 
 def _fill(tree: Any, obj: Any, logic: Logic) -> None:
-    tree.initial_states = as_flags(logic.state)
+    tree.initial_states = INITIAL_STATES.to_stored(logic.state)
     nodes: dict[End, Any] = {}
     for brick in logic.bricks:
         end = End(brick.category, brick.name)
@@ -78,8 +78,7 @@ def _add_brick(tree: Any, brick: Brick) -> Any:
         if name not in kind.fields:
             raise InvalidValueError(f"the {_named(brick)} has no field {name!r}")
         try:
-            stored = as_flags(value) if kind.fields[name].type == "STATES" else value
-            setattr(node, attribute(name), stored)
+            setattr(node, attribute(name), kind.fields[name].to_stored(value))
         except (TypeError, ValueError, OverflowError, RuntimeError):
             cause = f"the {_named(brick)} cannot store {value!r} as its {name}"
             raise InvalidValueError(cause) from None

@@ -8,9 +8,8 @@ import ctypes
 import json
 from typing import Any
 
-from ..follow_properties import CURVE_PATH
+from ..follow import CURVE_PATH, add_response_curve, response_curve
 from ..pointers import pointed_to
-from ..response_curves import add_response_curve, response_curve
 from .groups import reference_of, share_groups
 from .modifiers import plain_name
 

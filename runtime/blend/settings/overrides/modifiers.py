@@ -10,7 +10,7 @@ So the reference's modifiers get other names. Those stay in memory: linked data 
 
 from typing import Any
 
-from ..response_curves import response_curve
+from ..follow import response_curve
 from .groups import reference_of
 
 _PREFIX = "~"

@@ -1,0 +1,75 @@
+"""`Scene.playgraph.viewport`: how a scene plays in the viewport."""
+
+from typing import Any
+
+from .fields import Field, amount, menu, switch
+from .pointers import pointed_to
+from .updates import FORMAT_VERSION
+
+_VIEWS = (
+    ("AUTO", "Automatic", "The scene's camera if components run, else the current view", 4),
+    ("CURRENT", "Current View", "The view as it is, which you move as usual", 0),
+    ("CAMERA", "Scene Camera", "The scene's camera, or the one that the game chooses", 1),
+    ("ORBIT", "Orbit", "Circle the active object as it moves: drag, and scroll to zoom", 2),
+    ("FLY", "Fly", "Move with W, A, S, D, Q and E, and drag to look around", 3),
+)
+VIEWPORT_FIELDS: dict[str, Field] = {
+    "view": menu(_VIEWS, "View", "What the viewport looks through in play"),
+    "capture_mouse": switch(
+        "Capture Mouse",
+        "Hide the pointer and hold it in the view, so that moving the mouse looks around and a "
+        "click picks at the centre. F8 lets go",
+    ),
+    "time_scale": amount(
+        1.0,
+        "Time Scale",
+        "How fast the game runs against the clock. The length of a tick stays the same",
+        min=0.01,
+        max=100.0,
+        soft_max=4.0,
+        step=10,
+    ),
+    "show_bounds": switch(
+        "Bounds", "Draw each object's bounding box: green if it is drawn, red if it is culled"
+    ),
+    "show_bvh": switch(
+        "BVH", "Draw the boxes of the tree that culling and rays search, a colour for each level"
+    ),
+    "bvh_levels": amount(
+        2, "Levels", "How many levels of the BVH to draw, from the top", min=1, max=12
+    ),
+    "show_links": switch(
+        "Parent Links", "Draw a line from each object to its parent, coloured by their relation"
+    ),
+    "show_collision_shapes": switch(
+        "Collision Shapes",
+        "Draw the shapes that physics uses: white if static, purple if kinematic, green if awake, "
+        "blue if asleep, yellow for a sensor and red for a character",
+    ),
+    "show_frustum": switch("Frustum", "Draw the volume that the game's camera sees"),
+    "freeze_frustum": switch(
+        "Freeze", "Hold the frustum where it is and cull by it, to see from outside what is drawn"
+    ),
+    "show_ray": switch(
+        "Last Ray", "Draw the last ray that a click or the game cast, and the normal where it hit"
+    ),
+    "show_watched": switch(
+        "Watched Properties",
+        "List the custom properties that are marked as watched, and those of the picked object",
+        default=True,
+    ),
+    "show_profile": switch(
+        "Profile", "List the milliseconds of each stage, and how many objects it dealt with"
+    ),
+}
+
+
+def copy_viewport_settings(scene: Any, into: Any) -> None:
+    """Copy the scene's viewport settings. Touching unset ones would add them to the file."""
+    own = pointed_to(scene, "playgraph")
+    stored = own and own.format_version <= FORMAT_VERSION and pointed_to(own, "viewport")
+    for name in VIEWPORT_FIELDS:
+        if stored:
+            setattr(into, name, getattr(stored, name))
+        else:
+            into.property_unset(name)
