@@ -7,7 +7,7 @@ from bpy.app.handlers import persistent
 
 from ..runtime.blend.convert.temporary_ids import sweep
 from ..runtime.session import file_handlers
-from .play import last_play
+from .state import last_play
 
 
 @persistent  # type: ignore[untyped-decorator]

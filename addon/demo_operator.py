@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 
 from ..runtime.apps.demo import DEMOS, build_demo
-from .play import last_play
-from .play.regions import camera_frame_scale, camera_zoom_for
+from .state import last_play
+from .viewport.regions import camera_frame_scale, camera_zoom_for
 
 
 class PLAYGRAPH_OT_add_demo(bpy.types.Operator):
@@ -83,6 +83,3 @@ def register() -> None:
 
 def unregister() -> None:
     bpy.types.VIEW3D_MT_add.remove(_draw_in_add_menu)
-
-
-CLASSES = (PLAYGRAPH_OT_add_demo,)

@@ -78,6 +78,3 @@ def _is_default(item: Any) -> bool:
     has_modifier = any((item.any, item.shift, item.ctrl, item.alt, item.oskey))
     is_plain = item.active and not has_modifier and item.key_modifier == "NONE"
     return bool(is_plain and (item.idname, item.type, item.value) == _BINDING)
-
-
-CLASSES = (PLAYGRAPH_OT_restore_key,)

@@ -60,6 +60,3 @@ def unregister() -> None:
     backup.listeners.clear()
     if bpy.app.timers.is_registered(_show_notice):
         bpy.app.timers.unregister(_show_notice)
-
-
-CLASSES = (PLAYGRAPH_OT_backup_notice,)

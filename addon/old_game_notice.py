@@ -9,8 +9,8 @@ from ..runtime.blend.convert.file_scripts import components_in_file
 from ..runtime.blend.legacy.importing import REPORT_TEXT, import_for_saving, is_imported
 from .old_game import opened
 from .panels.layout import DIALOG_WIDTH, Sidebar, dialog_paragraph, open_areas, paragraph
-from .play import last_play
-from .play.consent import consent
+from .state import last_play
+from .state.consent import consent
 
 _MOST_LINES = 5  # Of the report, in the panel.
 _FOR_ONE_CALL: Any = {"options": {"HIDDEN", "SKIP_SAVE"}}
@@ -165,11 +165,3 @@ def register() -> None:
 
 def unregister() -> None:
     bpy.types.TOPBAR_MT_editor_menus.remove(_draw_in_top_bar)
-
-
-CLASSES = (
-    PLAYGRAPH_OT_import_old_game,
-    PLAYGRAPH_OT_play_without_import,
-    PLAYGRAPH_OT_old_game_notice,
-    PLAYGRAPH_PT_old_game,
-)

@@ -1,5 +1,1 @@
-"""What is drawn over the game: lines in the scene, and text on the picture."""
-
-from .drawing import Overlay
-
-__all__ = ["Overlay"]
+"""What is drawn over the game: lines in the scene, and text on the screen."""

@@ -10,8 +10,10 @@ import gpu
 import numpy as np
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
-from ...runtime.game import main_scene_of
 from ...runtime.scene.objects import slot_of
+from ...runtime.session.level import Level
+from ...runtime.session.scripts.errors import ErrorRecord
+from ..viewport.game_view import GameView
 from .drawing_only import drawing_only
 from .lines import Lines, lines_of, script_lines
 from .offscreen import Offscreens
@@ -20,8 +22,6 @@ from .shapes import draw_lines, fill, matrices_kept, stroke
 from .text import FONT_SIZE, MARGIN, PADDING, TEXT, draw_errors, draw_table
 
 if TYPE_CHECKING:
-    from ...runtime.session.level import Level
-    from ..play.play import Play
     from .collision_shapes import CollisionShapes
 
 _CROSS = 7  # In pixels at a scale of 1.
@@ -29,8 +29,8 @@ _BLACK = 0.0, 0.0, 0.0, 1.0
 
 
 class Overlay:
-    def __init__(self, play: Play) -> None:
-        self._play = play
+    def __init__(self, view: GameView) -> None:
+        self._view = view
         self._scene: Any = None
         self._watched: Watched | None = None
         self._collision_shapes: CollisionShapes | None = None
@@ -46,37 +46,36 @@ class Overlay:
         add = bpy.types.SpaceView3D.draw_handler_add
         self._handlers = [
             add(self._draw_in_scene, (), "WINDOW", "POST_VIEW"),
-            add(self._draw_on_picture, (), "WINDOW", "POST_PIXEL"),
+            add(self._draw_on_screen, (), "WINDOW", "POST_PIXEL"),
         ]
 
-    def update(self) -> bool:
-        """Returns whether it may look different."""
-        play, before = self._play, self._summary()
-        self._scene, picked, session = play.display.scene, play.selected, play.session
-        if self._watched is None or self._watched.runtime is not main_scene_of(play.game):
-            self._watched = Watched(play)
+    def update(self, errors: list[ErrorRecord], is_aiming: bool) -> bool:
+        """Work out what to draw over this frame. Returns whether it may look different."""
+        view, before = self._view, self._summary()
+        self._scene, picked, session = view.display.scene, view.selected, view.loop.session
+        if self._watched is None or self._watched.runtime is not view.runtime:
+            self._watched = Watched(view.runtime)
         self._other_lines = {level: script_lines(level) for level in session.levels}
-        self.lines = [each for each in lines_of(play) if len(each.ends)]
+        self.lines = [each for each in lines_of(view) if len(each.ends)]
         self.lines += self._other_lines.pop(session.main)
-        self.tables = [profile_table(play)] if play.settings.show_profile else []
+        self.tables = [profile_table(view)] if view.settings.show_profile else []
         self._add_collision_shapes()
-        if play.settings.show_watched and (table := self._watched.table(picked, session.levels)):
+        if view.settings.show_watched and (table := self._watched.table(picked, session.levels)):
             self.tables.append(table)
-        self.errors, self._label = divergence_table(play) + error_table(play.errors), None
+        self.errors, self._label = divergence_table(view) + error_table(errors), None
         if picked and picked.alive:
-            place = play.display.matrices(np.array([slot_of(picked)]))[0, :3, 3]
+            place = view.display.matrices(np.array([slot_of(picked)]))[0, :3, 3]
             self._label = picked.name, place.tolist()
-        if play.layers.all:
-            self._offscreens.camera.prepare(play.area.spaces.active)
-        self._region = play.viewpoint.region
-        self._is_aiming = play.pointer.is_captured and not play.input.has_captured
-        self._boxes = play.picture.box, play.picture.visible
+        if view.layers.all:
+            self._offscreens.camera.prepare(view.area.spaces.active)
+        self._region, self._is_aiming = view.viewpoint.region, is_aiming
+        self._boxes = view.rect.box, view.rect.visible
         return bool(self._summary() != before)
 
     def _add_collision_shapes(self) -> None:
-        play, shapes = self._play, self._collision_shapes
-        physics, self._collision_shapes = play.session.main.runtime.physics.running, None
-        if not play.settings.show_collision_shapes:
+        view, shapes = self._view, self._collision_shapes
+        physics, self._collision_shapes = view.runtime.physics.running, None
+        if not view.settings.show_collision_shapes:
             return
         if physics is None:
             self.tables.append(no_physics_table())
@@ -86,7 +85,7 @@ class Overlay:
         if shapes is None or shapes.physics is not physics:
             shapes = CollisionShapes(physics)
         self._collision_shapes = shapes
-        self.lines += shapes.lines(play.display.matrices)
+        self.lines += shapes.lines(view.display.matrices)
 
     def _summary(self) -> Any:
         lines = [
@@ -105,7 +104,7 @@ class Overlay:
         if context.scene == self._scene:
             draw_lines(self.lines, (context.region.width, context.region.height))
 
-    def _draw_on_picture(self) -> None:
+    def _draw_on_screen(self) -> None:
         context: Any = bpy.context
         if context.scene != self._scene:
             return
@@ -120,39 +119,39 @@ class Overlay:
 
     def _draw_game(self) -> None:
         """Each scene's layers and then its `post_draw`, from the back to the front."""
-        play = self._play
-        session, layers, picture = play.session, play.layers, play.picture
+        view = self._view
+        session, layers, rect = view.loop.session, view.layers, view.rect
         self._offscreens.keep(len(layers.all))
         if layers.covers_view:
-            fill(picture.region, _BLACK)
+            fill(rect.region, _BLACK)
         for level in session.levels:
             lines = self.lines if level is session.main else self._other_lines.get(level, [])
             for number, layer in enumerate(layers.all):
                 if layer.level is level:
-                    self._offscreens.draw(number, layer, play.displays.of[level].scene, lines)
+                    self._offscreens.draw(number, layer, view.loop.displays[level].scene, lines)
             with matrices_kept(), drawing_only():
-                gpu.matrix.translate([round(side) for side in picture.box[:2]])
+                gpu.matrix.translate([round(side) for side in rect.box[:2]])
                 session.after_draw(level)
             gpu.state.blend_set("NONE")
             gpu.state.depth_test_set("NONE")
-        if play.hides_editor and picture.is_framed:  # Then nothing else marks the frame.
-            (left, bottom, right, top), (_, _, width, height) = picture.box, picture.region
+        if view.hides_editor and rect.is_framed:  # Then nothing else marks the frame.
+            (left, bottom, right, top), (_, _, width, height) = rect.box, rect.region
             fill((0, 0, left, height), _BLACK)
             fill((right, 0, width, height), _BLACK)
             fill((0, 0, width, bottom), _BLACK)
             fill((0, top, width, height), _BLACK)
 
     def _draw_readouts(self, scale: float) -> None:
-        picture = self._play.picture
-        x, y = picture.visible[:2]
-        for each in self._play.area.regions:  # Beside the panel of the last operator.
+        rect = self._view.rect
+        x, y = rect.visible[:2]
+        for each in self._view.area.regions:  # Beside the panel of the last operator.
             if each.type == "HUD" and min(each.width, each.height) > 1:
                 x = max(x, each.x + each.width - self._region.x)
         for table in self.tables:
             x += draw_table(table, x + MARGIN * scale, y + MARGIN * scale, scale)
         if self.errors:
-            draw_errors(self.errors, picture.visible, scale)
+            draw_errors(self.errors, rect.visible, scale)
         if self._is_aiming:
             arms = _CROSS * scale * np.array([(-1, 0, 0), (1, 0, 0), (0, -1, 0), (0, 1, 0)])
-            centre = np.floor([*picture.in_region(*picture.centre_in_window()), 0])
-            stroke(arms + centre, TEXT, 1.5, picture.region[2:])
+            centre = np.floor([*rect.in_region(*rect.centre_in_window()), 0])
+            stroke(arms + centre, TEXT, 1.5, rect.region[2:])

@@ -1,22 +1,17 @@
 """The overlay's lines."""
 
-from __future__ import annotations
-
 import colorsys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...runtime.core.arrays import Floats, Ints
 from ...runtime.core.graph import Relation
 from ...runtime.core.kernels.transforms import NONE
-from ...runtime.game import main_scene_of
 from ...runtime.scene.objects import entity_of, slot_of
-
-if TYPE_CHECKING:
-    from ...runtime.session.level import Level
-    from ..play.play import Play
+from ...runtime.session.level import Level
+from ..viewport.game_view import GameView
 
 Colour = tuple[float, float, float, float]
 
@@ -47,29 +42,29 @@ class Lines(NamedTuple):
     batch: list[Any] | None = None  # Of `ends` that last: where their copy on the GPU is kept.
 
 
-def lines_of(play: Play) -> Iterator[Lines]:
-    settings, runtime = play.settings, main_scene_of(play.game)
+def lines_of(view: GameView) -> Iterator[Lines]:
+    settings, runtime = view.settings, view.runtime
     if settings.show_bounds:
         runtime.bvh.index()  # The bounds of what deforms.
-        drawn = runtime.table.drawn() & play.display.has_shape
-        yield Lines(_boxes(play, np.flatnonzero(drawn & play.display.wanted)), _DRAWN)
-        yield Lines(_boxes(play, np.flatnonzero(drawn & ~play.display.wanted)), _CULLED)
+        drawn = runtime.table.drawn() & view.display.has_shape
+        yield Lines(_boxes(view, np.flatnonzero(drawn & view.display.wanted)), _DRAWN)
+        yield Lines(_boxes(view, np.flatnonzero(drawn & ~view.display.wanted)), _CULLED)
     if settings.show_bvh:
         for level, boxes in enumerate(runtime.bvh.index().levels()[: settings.bvh_levels]):
             colour = colorsys.hsv_to_rgb((0.55 + 0.15 * level) % 1.0, 0.7, 1.0)
             yield Lines(_corners(boxes)[:, _EDGES], (*colour, 0.8), max(1.0, 2.5 - level / 2))
     if settings.show_links:
-        yield from _links(play)
-    if frozen := play.frusta.frozen:
+        yield from _links(view)
+    if frozen := view.frusta.frozen:
         yield Lines(frozen.corners()[_EDGES], _FROZEN, 2.0)
-    elif settings.show_frustum and (view := play.frusta.of_game(play.blend)):
-        yield Lines(view.corners()[_EDGES], _FRUSTUM, 2.0)
+    elif settings.show_frustum and (camera := view.frusta.of_game(view.blend)):
+        yield Lines(camera.corners()[_EDGES], _FRUSTUM, 2.0)
     if settings.show_ray and runtime.last_ray:
         yield from _ray(*runtime.last_ray)
-    if play.selected and play.selected.alive:
-        if entity_of(play.selected).definition.deforms:
+    if view.selected and view.selected.alive:
+        if entity_of(view.selected).definition.deforms:
             runtime.bvh.index()
-        yield Lines(_boxes(play, np.array([slot_of(play.selected)]), 0.15), PICKED, 2.0, True)
+        yield Lines(_boxes(view, np.array([slot_of(view.selected)]), 0.15), PICKED, 2.0, True)
 
 
 def script_lines(level: Level) -> list[Lines]:
@@ -84,21 +79,21 @@ def _corners(boxes: Any) -> Floats:
     return np.asarray(np.where(_CORNERS, boxes[:, None, 1], boxes[:, None, 0]))
 
 
-def _boxes(play: Play, slots: Ints, smallest: float = 0.0) -> Floats:
+def _boxes(view: GameView, slots: Ints, smallest: float = 0.0) -> Floats:
     """`smallest` is half the side of the box of an object that has none."""
-    bounds = main_scene_of(play.game).graph.nodes.bounds[slots]
+    bounds = view.runtime.graph.nodes.bounds[slots]
     bounds[~bounds.any(axis=(1, 2))] = [[-smallest], [smallest]]
-    matrices = play.display.matrices(slots)
+    matrices = view.display.matrices(slots)
     corners = _corners(bounds) @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
     return np.asarray(corners[:, _EDGES])
 
 
-def _links(play: Play) -> Iterator[Lines]:
-    runtime = main_scene_of(play.game)
+def _links(view: GameView) -> Iterator[Lines]:
+    runtime = view.runtime
     graph, slots = runtime.graph, runtime.table.active_slots()
     slots = slots[graph.nodes.parent[slots] != NONE]
     pairs = np.column_stack((slots, graph.nodes.parent[slots]))
-    ends = play.display.matrices(pairs.ravel())[:, :3, 3].reshape(-1, 2, 3)
+    ends = view.display.matrices(pairs.ravel())[:, :3, 3].reshape(-1, 2, 3)
     is_slow = graph.nodes.slow_row[slots] != NONE
     is_normal = ~is_slow
     for relation, colour in _LINKS.items():

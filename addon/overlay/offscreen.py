@@ -1,20 +1,16 @@
 """Drawing a scene off screen, and laying that picture on the region."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 import gpu
 from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
 
+from ..viewport.layers import Layer
 from .lines import Lines
+from .proxy_camera import ProxyCamera
 from .shapes import draw_lines, matrices_kept
-from .stand_in_camera import ProxyCamera
-
-if TYPE_CHECKING:
-    from ..play.layers import Layer
 
 _gpu: Any = gpu  # For what its stubs get wrong.
 _VERTEX = """

@@ -1,17 +1,14 @@
 """The overlay's tables of names and values."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
-from ...runtime.game import main_scene_of, replayer_of
+from ...runtime.game import replayer_of
 from ...runtime.scene.objects import GameObject, object_at
+from ...runtime.scene.runtime_scene import RuntimeScene
+from ...runtime.session.level import Level
+from ...runtime.session.scripts.errors import ErrorRecord
 from ..panels.physics_preview import why_physics_is_off
-
-if TYPE_CHECKING:
-    from ...runtime.session.level import Level
-    from ...runtime.session.scripts.errors import ErrorRecord
-    from ..play.play import Play
+from ..viewport.game_view import GameView
 
 Table = list[tuple[str, str]]  # The first row is its heading.
 
@@ -19,14 +16,12 @@ _MOST_WATCHED, _LONGEST_TEXT = 16, 40
 _MOST_ERRORS, _LONGEST_CAUSE = 3, 300
 
 
-def profile_table(play: Play) -> Table:
-    profile, counts = play.profile, play.display.counts
+def profile_table(view: GameView) -> Table:
+    profile, counts = view.loop.profile, view.display.counts
+    times = profile.milliseconds.items()
     table = [
         ("Profile", "ms a frame"),
-        *(
-            ("BVH" if row == "bvh" else row.title(), f"{ms:.2f}")
-            for row, ms in profile.milliseconds.items()
-        ),
+        *(("BVH" if row == "bvh" else row.title(), f"{ms:.2f}") for row, ms in times),
         ("Frames a second", f"{profile.frame_rate:.0f}"),
         ("Ticks a second", f"{profile.tick_rate:.0f}"),
         ("Updated", f"{profile.updated:,}"),
@@ -34,7 +29,7 @@ def profile_table(play: Play) -> Table:
         ("Culled", f"{counts.culled:,}"),
         ("Real objects", f"{counts.real:,}"),
     ]
-    if physics := play.session.main.runtime.physics.running:
+    if physics := view.runtime.physics.running:
         bodies = (each for each in physics.records.values() if each.mode == "dynamic")
         table.append(("Awake bodies", f"{sum(not each.body.is_asleep for each in bodies):,}"))
     return table
@@ -45,8 +40,8 @@ def no_physics_table() -> Table:
     return [("Collision Shapes", ""), (f"{cause}, so there are none", "")]
 
 
-def divergence_table(play: Play) -> Table:
-    error = (replayer := replayer_of(play.game)) and replayer.divergence
+def divergence_table(view: GameView) -> Table:
+    error = (replayer := replayer_of(view.game)) and replayer.divergence
     return [("Replay", str(error))] if error else []
 
 
@@ -64,8 +59,8 @@ def error_table(errors: list[ErrorRecord]) -> Table:
 class Watched:
     """Of one game."""
 
-    def __init__(self, play: Play) -> None:
-        self.runtime = runtime = main_scene_of(play.game)
+    def __init__(self, runtime: RuntimeScene) -> None:
+        self.runtime = runtime
         self._definitions = [
             each for each in runtime.converted.definitions.values() if each.settings.watched
         ]

@@ -1,17 +1,11 @@
 """Text on the picture: tables of names and values, and the errors of scripts."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import blf
 
+from ..viewport.game_rect import Box
 from .lines import PICKED
 from .readouts import Table
 from .shapes import fill
-
-if TYPE_CHECKING:
-    from ..play.game_rect import Box
 
 # In pixels at a scale of 1.
 FONT_SIZE, PADDING, MARGIN, _ROW, _GAP = 11, 7, 12, 15, 16

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty
 
-from ..play import last_play
+from ..state import last_play
 from .layout import Sidebar, paragraph
 from .paging import Page, TurnPage, draw_pager
 

@@ -99,6 +99,3 @@ class PLAYGRAPH_OT_edit_follow_curve(bpy.types.Operator):
                 with context.temp_override(window=window, area=area, region=region):
                     bpy.ops.graph.view_all()
         return {"FINISHED"}
-
-
-CLASSES = (PLAYGRAPH_OT_slow_parent_to_follower, PLAYGRAPH_OT_edit_follow_curve)

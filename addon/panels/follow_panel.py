@@ -69,6 +69,3 @@ def _problem(obj: Any) -> str:
     except PlaygraphError as error:
         return str(error).removeprefix(f'"{obj.name}"').lstrip(": ").replace("cannot", "Cannot", 1)
     return ""
-
-
-CLASSES = (PLAYGRAPH_PT_follow, PLAYGRAPH_PT_follow_offset)

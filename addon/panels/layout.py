@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ...runtime.blend.convert.temporary_ids import is_temporary
-from ..play import last_play
+from ..state import last_play
+from ..viewport.regions import SIDEBAR_TAB
 
 _CHARACTER_WIDTH = 6.1  # Pixels at a scale of 1, a little above the average so that lines fit.
 DIALOG_WIDTH, _DIALOG_COLUMNS = 440, 72  # In pixels, and in characters.
@@ -14,7 +15,7 @@ DIALOG_WIDTH, _DIALOG_COLUMNS = 440, 72  # In pixels, and in characters.
 class Sidebar:
     bl_space_type: Any = "VIEW_3D"
     bl_region_type: Any = "UI"
-    bl_category = "Playgraph"
+    bl_category = SIDEBAR_TAB
 
 
 class ObjectPanel(Sidebar):
@@ -37,7 +38,7 @@ def users_object(context: Any) -> Any:
 
 def _users_context(context: Any) -> dict[str, Any]:
     play = last_play.running
-    return play.users_context if play and is_temporary(context.scene) else {}
+    return play.saved.users_context() if play and is_temporary(context.scene) else {}
 
 
 def _greyed_in_play(draw: Callable[[Any, Any], None]) -> Callable[[Any, Any], None]:

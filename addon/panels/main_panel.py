@@ -5,10 +5,9 @@ from typing import Any
 import bpy
 
 from ...runtime.session.scripts.consent import blender_trusts_file
-from ..play import last_play
-from ..play.consent import consent
-from ..play.record_options import deck
-from . import follow_panel
+from ..state import last_play
+from ..state.consent import consent
+from ..state.record_options import record_settings
 from .conversion_preview import relation_of
 from .layout import ObjectPanel, Sidebar, labelled, split
 from .overlay_panel import viewport_settings
@@ -24,7 +23,7 @@ class PLAYGRAPH_PT_game(Sidebar, bpy.types.Panel):
         row = layout.row(align=True)
         row.scale_y = 1.5
         if play:
-            is_paused = play.accumulator.is_paused
+            is_paused = play.loop.accumulator.is_paused
             row.operator("playgraph.stop", icon="SNAP_FACE")
             row.scale_x = 1.5
             row.operator("playgraph.pause", text="", icon="PAUSE", depress=is_paused)
@@ -32,10 +31,10 @@ class PLAYGRAPH_PT_game(Sidebar, bpy.types.Panel):
             row.operator("playgraph.restart", text="", icon="FILE_REFRESH")
             layout.label(text=last_play.summary)
         else:
-            mode = deck().mode
+            mode = record_settings().mode
             row.operator("playgraph.play", text=mode.title(), icon=_MODE_ICONS[mode])
-            if last_play.preparing:
-                layout.label(text=last_play.preparing, icon="TIME")
+            if last_play.warming_up:
+                layout.label(text=last_play.warming_up, icon="TIME")
             layout.prop(context.scene.playgraph, "tick_rate")
         for name in ("time_scale", "view", "capture_mouse"):
             layout.prop(viewport_settings(context), name)
@@ -76,6 +75,3 @@ def _relation(obj: Any) -> str:
         return "None"
     name = relation_of(obj).title()
     return f"{name}, Slow" if obj.playgraph.slow_offset else name
-
-
-CLASSES = (PLAYGRAPH_PT_game, PLAYGRAPH_PT_object, *follow_panel.CLASSES)

@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..play import last_play
-from ..play.state import live_settings
+from ..state import last_play
+from ..state.playing import live_settings
 from .layout import Sidebar
 
 
@@ -33,6 +33,3 @@ class PLAYGRAPH_PT_overlays(Sidebar, bpy.types.Panel):
         row.prop(settings, "freeze_frustum", toggle=True, icon="FREEZE")
         for name in ("show_ray", "show_watched", "show_profile"):
             column.prop(settings, name)
-
-
-CLASSES = (PLAYGRAPH_PT_overlays,)

@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..play import last_play
-from ..play.record_options import deck
+from ..state import last_play
+from ..state.record_options import record_settings
 from .layout import Sidebar, paragraph
 
 
@@ -18,12 +18,9 @@ class PLAYGRAPH_PT_deck(Sidebar, bpy.types.Panel):
         layout: Any = self.layout
         column = layout.column()
         column.enabled = last_play.running is None
-        column.row().prop(deck(), "mode", expand=True)
-        if deck().mode != "PLAY":
-            column.prop(deck(), "filepath", text="")
-        column.prop(deck(), "bake")
+        column.row().prop(record_settings(), "mode", expand=True)
+        if record_settings().mode != "PLAY":
+            column.prop(record_settings(), "filepath", text="")
+        column.prop(record_settings(), "bake")
         for outcome in last_play.outcomes:
             paragraph(layout, context, outcome)
-
-
-CLASSES = (PLAYGRAPH_PT_deck,)

@@ -8,7 +8,7 @@ from bpy.props import IntProperty
 from ...runtime.blend.convert.report import ReportLine
 from ...runtime.game import main_scene_of
 from ...runtime.scene.objects import object_at
-from ..play import last_play
+from ..state import last_play
 from .layout import redraw_sidebars
 from .paging import Page, TurnPage
 from .selection import Outcome, select
@@ -93,7 +93,7 @@ class PLAYGRAPH_OT_report_select_in_game(_FromLine, bpy.types.Operator):
         if not slots:
             return Outcome(False, f'"{obj.name}" is no longer in the game')
         active = [slot for slot in slots if runtime.table.active[slot]]
-        last_play.running.selected = object_at(runtime, (active or slots)[0])
+        last_play.running.view.selected = object_at(runtime, (active or slots)[0])
         redraw_sidebars(context)
         return Outcome(True, "" if active else f'"{obj.name}" is hidden')
 
@@ -104,6 +104,3 @@ class PLAYGRAPH_OT_report_page(TurnPage, bpy.types.Operator):
 
     def turn_to(self, page: int) -> None:
         _page_numbers[last_play.scene] = page
-
-
-CLASSES = (PLAYGRAPH_OT_report_select, PLAYGRAPH_OT_report_select_in_game, PLAYGRAPH_OT_report_page)

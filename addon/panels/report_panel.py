@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..play import last_play
+from ..state import last_play
 from .layout import Sidebar, paragraph
 from .paging import draw_pager
 from .report_operators import report_page
@@ -31,6 +31,3 @@ class PLAYGRAPH_PT_report(Sidebar, bpy.types.Panel):
             line, box = last_play.report[place], layout.box()
             box.operator(select, text=line.object, icon="ERROR", translate=False).line = place
             paragraph(box, context, f"{line.problem[0].upper()}{line.problem[1:]}. {line.advice}.")
-
-
-CLASSES = (PLAYGRAPH_PT_report,)

@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 
 from ...runtime.game import main_scene_of
 from ...runtime.scene.objects import object_at
-from ..play import last_play
+from ..state import last_play
 from .game_tree import GameTree, Siblings
 from .layout import redraw_sidebars
 from .paging import TurnPage
@@ -32,7 +32,7 @@ def shown_tree(context: Any) -> tuple[Tree, Outline]:
     if (name := play.game.scene_name) not in outlines:
         authored = _outline_of(main_scene_of(play.game).converted.scene)
         outlines[name] = GameTree(play.game, None, {}).outline_like(authored)
-    return GameTree(play.game, play.selected, siblings), outlines[name]
+    return GameTree(play.game, play.view.selected, siblings), outlines[name]
 
 
 def _outline_of(scene: Any) -> Outline:
@@ -87,7 +87,7 @@ class PLAYGRAPH_OT_tree_select_in_game(_OnNode, bpy.types.Operator):
 
     def apply(self, context: Any, tree: Tree, outline: Outline, node: Any) -> Outcome:
         assert last_play.running
-        last_play.running.selected = object_at(main_scene_of(last_play.running.game), node)
+        last_play.running.view.selected = object_at(main_scene_of(last_play.running.game), node)
         return Outcome(True)
 
 
@@ -165,14 +165,3 @@ class PLAYGRAPH_OT_tree_collapse(bpy.types.Operator):
         outline.unfolded, outline.pages, outline.top = set(), {}, TOP
         redraw_sidebars(context)
         return {"FINISHED"}
-
-
-CLASSES = (
-    PLAYGRAPH_OT_tree_select,
-    PLAYGRAPH_OT_tree_select_in_game,
-    PLAYGRAPH_OT_tree_toggle,
-    PLAYGRAPH_OT_tree_page,
-    PLAYGRAPH_OT_tree_up,
-    PLAYGRAPH_OT_tree_show_active,
-    PLAYGRAPH_OT_tree_collapse,
-)

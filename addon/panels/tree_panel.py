@@ -6,7 +6,7 @@ import bpy
 
 from ...runtime.apps.inspection.parenting import INSTANCED
 from ...runtime.core.graph import Relation
-from ..play import last_play
+from ..state import last_play
 from .game_tree import GameTree
 from .layout import Sidebar, paragraph
 from .paging import draw_pager
@@ -126,6 +126,3 @@ def _indented(column: Any, depth: int) -> Any:
     for _ in range(depth):
         line.label(icon="BLANK1")
     return line
-
-
-CLASSES = (PLAYGRAPH_PT_tree,)

@@ -1,5 +1,1 @@
-"""Playing in a window."""
-
-from .state import last_play
-
-__all__ = ["last_play"]
+"""The editor as the host of a game: the Play operator, its input, and its autosaves."""

@@ -10,9 +10,9 @@ import bpy
 
 from ...runtime.blend.convert.temporary_ids import is_temporary
 from ...runtime.blend.settings.overrides.handlers import prepared_for_saving
+from ..viewport.regions import window_manager
+from ..viewport.saved_windows import SavedWindows
 from .autosave_file import write_autosave
-from .saved_windows import SavedWindows
-from .state import window_manager
 
 # Bytes. A smaller file is written too fast to notice, and so even if it seems to be saved:
 # an edit by a script does not make it dirty.

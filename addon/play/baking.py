@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...runtime.core.errors import PlaygraphError
-from .state import last_play
+from ..state.playing import last_play
 
 
 class PLAYGRAPH_OT_finish_bake(bpy.types.Operator):

@@ -6,7 +6,7 @@ import bpy
 
 from ...runtime.blend.convert.file_scripts import components_in_file
 from ..panels.layout import redraw_sidebars
-from .consent import consent
+from ..state.consent import consent
 
 _WIDTH, _MOST_NAMED = 440, 10
 
@@ -56,6 +56,3 @@ class PLAYGRAPH_OT_forget_consent(bpy.types.Operator):
         consent.give(None)
         redraw_sidebars(context)
         return {"FINISHED"}
-
-
-CLASSES = (PLAYGRAPH_OT_ask_consent, PLAYGRAPH_OT_forget_consent)

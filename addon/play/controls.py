@@ -5,10 +5,10 @@ from typing import Any
 import bpy
 
 from ...runtime.game import replayer_of
+from ..viewport.regions import main_regions
+from ..viewport.viewpoint import FLY_KEYS
 from .game_input import BUTTONS
 from .play import Play
-from .regions import main_regions
-from .viewpoint import FLY_KEYS
 
 _NAVIGATION = {
     "MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "MOUSEROTATE",
@@ -29,7 +29,7 @@ class Controls:
     def handle(self, context: Any, event: Any) -> bool:
         """Returns whether Blender may have the event too."""
         play, kind = self._play, event.type
-        play.hurries = event.shift
+        play.view.viewpoint.is_fast = event.shift
         if kind.startswith("TIMER"):
             self._make_frame(context, event.mouse_x, event.mouse_y)
             return True
@@ -40,7 +40,7 @@ class Controls:
             return self._move(event)
         is_press = event.value in ("PRESS", "DOUBLE_CLICK")
         if event.value == "RELEASE":
-            play.held.discard(kind)
+            play.view.viewpoint.held_keys.discard(kind)
             play.input.release(kind)
             self._dragging.discard(kind)
         if is_press and self._is_exit(event):
@@ -54,7 +54,7 @@ class Controls:
     def _share(self, context: Any, event: Any, is_press: bool) -> bool:
         """Among the panels, the game, our own keys and Blender, in that order."""
         play, kind = self._play, event.type
-        if kind in _FOR_PANELS and play.pointer.is_over_controls(context, event):
+        if kind in _FOR_PANELS and play.mouse.is_over_controls(context, event):
             return True
         frees_mouse = kind == "F8" and play.settings.capture_mouse  # Even if the game reads F8.
         # Or a game that waits for any key would get the one that resumes it.
@@ -63,26 +63,26 @@ class Controls:
             self._press(event)
             return False
         if is_press and (kind not in BUTTONS or self._is_over_game(event.mouse_x, event.mouse_y)):
-            play.input.press(event, play.accumulator.is_paused)
+            play.input.press(event, play.loop.accumulator.is_paused)
         if play.input.claims(kind) or (is_press and self._press(event)):
             return False
         return self._is_for_blender(context, event)
 
     def _make_frame(self, context: Any, x: int, y: int) -> None:
-        play, pointer = self._play, self._play.pointer
-        if not pointer.is_captured:
+        play, mouse = self._play, self._play.mouse
+        if not mouse.is_captured:
             play.input.point_at(x, y)
         play.advance()
         if play.is_over:  # If a script has loaded a file, the event and the window are gone.
             return
-        if play.settings.capture_mouse and not pointer.is_captured:
+        if play.settings.capture_mouse and not mouse.is_captured:
             self._capture(context, x, y)
-        elif play.input.owes_warp and not pointer.is_captured:
+        elif play.input.owes_warp and not mouse.is_captured:
             play.input.warp(context.window)
-        is_shown = play.session.tick_input.shows_mouse or play.accumulator.is_paused
+        is_shown = play.session.tick_input.shows_mouse or play.loop.accumulator.is_paused
         is_users = play.input.is_refused or replayer_of(play.game)
         is_hidden = not (is_shown or is_users) and self._is_over_game(x, y)
-        pointer.hide(pointer.is_captured or is_hidden)
+        mouse.hide(mouse.is_captured or is_hidden)
 
     def _is_exit(self, event: Any) -> bool:
         is_exit = event.type == self._play.session.exit_key or (event.type == "ESC" and event.shift)
@@ -90,13 +90,13 @@ class Controls:
 
     def _is_over_game(self, x: int, y: int) -> bool:
         """The view shows through below the sidebar's panels."""
-        picture, pointer = self._play.picture, self._play.pointer
-        below_headers = picture.visible._replace(left=0, right=picture.region.right)
-        is_inside = below_headers.holds(*picture.in_region(x, y))
-        return pointer.is_captured or (is_inside and pointer.sidebar is None)
+        rect, mouse = self._play.view.rect, self._play.mouse
+        below_headers = rect.visible._replace(left=0, right=rect.region.right)
+        is_inside = below_headers.holds(*rect.in_region(x, y))
+        return mouse.is_captured or (is_inside and mouse.sidebar is None)
 
     def _release_all(self) -> None:
-        self._play.held.clear()
+        self._play.view.viewpoint.held_keys.clear()
         self._play.input.release_all()
         self._dragging.clear()
 
@@ -104,59 +104,59 @@ class Controls:
         """Returns whether it meant something."""
         play, kind, settings = self._play, event.type, self._play.settings
         if kind == "F7":
-            play.accumulator.step()
+            play.loop.accumulator.step()
         elif event.is_repeat:
             return False
         elif kind == "F5":
             play.wants_restart = True
         elif kind in ("F6", "PAUSE"):
-            play.accumulator.pause(not play.accumulator.is_paused)
+            play.loop.accumulator.pause(not play.loop.accumulator.is_paused)
         elif kind == "F8":
             settings.capture_mouse = not settings.capture_mouse
         elif kind in _TIME_FACTORS:
             settings.time_scale *= _TIME_FACTORS[kind]
         elif kind == "LEFTMOUSE":
             at = event.mouse_x, event.mouse_y
-            play.pick(*(play.picture.centre_in_window() if play.pointer.is_captured else at))
+            play.view.pick(*(play.view.rect.centre_in_window() if play.mouse.is_captured else at))
         else:
-            return play.viewpoint.rig is not None and self._steer(kind)
+            return play.view.viewpoint.rig is not None and self._steer(kind)
         return True
 
     def _steer(self, kind: str) -> bool:
         if kind in FLY_KEYS:
-            self._play.held.add(kind)
+            self._play.view.viewpoint.held_keys.add(kind)
         elif kind in ("RIGHTMOUSE", "MIDDLEMOUSE"):
             self._dragging.add(kind)
         elif kind in _NOTCHES:
-            self._play.viewpoint.scroll(_NOTCHES[kind])
+            self._play.view.viewpoint.scroll(_NOTCHES[kind])
         else:
             return False
         return True
 
     def _move(self, event: Any) -> bool:
-        play, pointer = self._play, self._play.pointer
+        play, mouse = self._play, self._play.mouse
         last, self._last = self._last, (event.mouse_x, event.mouse_y)
-        pointer.sidebar = None  # Until Blender says otherwise, as it handles this event.
-        if not (pointer.is_captured or self._dragging):
+        mouse.sidebar = None  # Until Blender says otherwise, as it handles this event.
+        if not (mouse.is_captured or self._dragging):
             return True
         if last:
             right, up = event.mouse_x - last[0], event.mouse_y - last[1]
-            if pointer.is_captured:
+            if mouse.is_captured:
                 play.input.move_by(right, up)
             if self._dragging or not play.input.has_captured:
-                play.viewpoint.drag(right, up, event.shift and bool(self._dragging))
+                play.view.viewpoint.drag(right, up, event.shift and bool(self._dragging))
         return False
 
     def _capture(self, context: Any, x: int, y: int) -> None:
-        play, picture = self._play, self._play.picture
-        play.pointer.sidebar, self._last = None, (x, y)
-        if not picture.visible.holds(*picture.in_region(x, y)):  # It is held where it is.
-            context.window.cursor_warp(*picture.centre_in_window())
+        play, rect = self._play, self._play.view.rect
+        play.mouse.sidebar, self._last = None, (x, y)
+        if not rect.visible.holds(*rect.in_region(x, y)):  # It is held where it is.
+            context.window.cursor_warp(*rect.centre_in_window())
             self._last = None
         if play.input.has_captured and not context.preferences.inputs.use_mouse_continuous:
             why = "the pointer stops at the edge of the screen, since Continuous Grab is off"
             play.session.warn("bge.render.setMousePosition", why)
-        with context.temp_override(area=play.area, region=play.viewpoint.region):
+        with context.temp_override(area=play.view.area, region=play.view.viewpoint.region):
             operators: Any = bpy.ops
             operators.playgraph.capture_mouse("INVOKE_DEFAULT")
 
@@ -169,16 +169,16 @@ class Controls:
             if 0 <= event.mouse_x - region.x < region.width
             and 0 <= event.mouse_y - region.y < region.height
         ]
-        if self._play.pointer.is_captured or not under:
+        if self._play.mouse.is_captured or not under:
             return False
         if event.type == "N":
-            self._play.pointer.sidebar = None
+            self._play.mouse.sidebar = None
             return not (event.ctrl or event.alt or event.shift or event.oskey)
         # With Ctrl, the number pad sets the scene's camera.
         is_navigation = event.type in _NAVIGATION and not (event.ctrl and event.type == "NUMPAD_0")
         area, region = under[-1]
-        is_free = region in main_regions(area) and not self._play.viewpoint.steers(region)
+        is_free = region in main_regions(area) and not self._play.view.viewpoint.steers(region)
         if is_navigation and is_free and all(each.type in ("WINDOW", "UI") for _, each in under):
-            self._play.frusta.disturb()
+            self._play.view.frusta.disturb()
             return True
         return False

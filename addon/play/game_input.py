@@ -4,7 +4,7 @@ from typing import Any
 
 from ...runtime.logic.bge.keys import KEYBOARD, MOUSE
 from ...runtime.session.session import Session
-from .game_rect import Picture
+from ..viewport.game_rect import GameRect
 
 BUTTONS = frozenset(MOUSE.values())
 _KEYS = frozenset(KEYBOARD.values())
@@ -13,8 +13,8 @@ _GRIP = 0.25
 
 
 class GameInput:
-    def __init__(self, session: Session, picture: Picture, settings: Any) -> None:
-        self._session, self._picture, self._settings = session, picture, settings
+    def __init__(self, session: Session, rect: GameRect, settings: Any) -> None:
+        self._session, self._rect, self._settings = session, rect, settings
         self._down: set[str] = set()
         self._in_pause: dict[str, None] = {}  # Pressed in a pause, and still down.
         self._placed: Any = None
@@ -59,7 +59,7 @@ class GameInput:
 
     def point_at(self, x: int, y: int) -> None:
         """A pixel of the window. It is also told when only the picture has moved."""
-        place = self._picture.from_window(x, y)
+        place = self._rect.from_window(x, y)
         # Mouse-look would take the way to the sidebar for one great turn after another.
         if place != self._placed and not (self.is_gripped or self.owes_warp):
             self._session.input.move_mouse(*place)
@@ -85,16 +85,16 @@ class GameInput:
             self.has_captured, self.is_refused = True, False
         if not self.is_gripped or is_paused:
             self.owes_warp |= self.has_captured
-            self.let_go()
+            self.release_capture()
         elif not (settings.capture_mouse or self.is_refused):
             settings.capture_mouse = self.has_captured = True
 
-    def let_go(self) -> None:
+    def release_capture(self) -> None:
         if self.has_captured:
             self._settings.capture_mouse = self.has_captured = False
 
     def warp(self, window: Any) -> None:
         """Once the pointer is free again, it appears where the game has it."""
-        pixel = self._picture.to_window(*self._session.tick_input.mouse)
+        pixel = self._rect.to_window(*self._session.tick_input.mouse)
         window.cursor_warp(*pixel)
-        self._placed, self.owes_warp = self._picture.from_window(*pixel), False
+        self._placed, self.owes_warp = self._rect.from_window(*pixel), False

@@ -6,18 +6,18 @@ from typing import Any
 from ...runtime.core.kernels import load_kernels, numba_untried
 from ...runtime.core.warm_up import pending_steps
 from ...runtime.session import file_handlers
-from .regions import areas_showing
-from .state import last_play, window_manager
+from ..state.playing import last_play
+from ..viewport.regions import areas_showing, window_manager
 
 # Long enough for Blender to draw the message between two steps.
 _PAUSE = 0.05
 
 
-def needs_preparation(choice: str) -> bool:
+def needs_warm_up(choice: str) -> bool:
     return numba_untried(choice) or bool(pending_steps(load_kernels(choice)))
 
 
-class Preparation:
+class WarmUp:
     def __init__(self, window: Any, choice: str) -> None:
         self._window, self._choice, self._scene = window, choice, window.scene
         self._steps: list[Callable[[], None]] | None = None
@@ -53,7 +53,7 @@ class Preparation:
         pass
 
     def _say(self, text: str) -> None:
-        last_play.preparing = text
+        last_play.warming_up = text
         for area in areas_showing(self._scene):
             area.header_text_set(
                 f"{text}. Only the first time is slow. Esc: cancel" if text else None

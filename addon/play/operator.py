@@ -11,13 +11,13 @@ from ...runtime.core.errors import PlaygraphError
 from ...runtime.game import replayer_of
 from ..old_game import opened
 from ..preferences import chosen_kernels
+from ..state.consent import consent
+from ..state.playing import last_play
 from .autosave import autosave
 from .baking import finish_bake
-from .consent import consent
 from .controls import Controls
-from .kernel_warm_up import Preparation, needs_preparation
+from .kernel_warm_up import WarmUp, needs_warm_up
 from .play import Play
-from .state import last_play
 
 _NO_CONSENT = (
     "The file's components do not run, since nobody has allowed them: "
@@ -53,7 +53,7 @@ class PLAYGRAPH_OT_play(bpy.types.Operator):
         elif _area_of(context) is None:
             cls.poll_message_set("Playing needs a 3D view")
         else:
-            return last_play.running is None and not last_play.preparing
+            return last_play.running is None and not last_play.warming_up
         return False
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
@@ -70,11 +70,11 @@ class PLAYGRAPH_OT_play(bpy.types.Operator):
         if self.scripts != "ask":
             consent.give(self.scripts)
         self._play: Play | None = None
-        self._preparation: Preparation | None = None
+        self._warm_up: WarmUp | None = None
         self._autosave_warning = autosave()
         try:
-            if needs_preparation(choice := chosen_kernels(context)):
-                self._preparation = Preparation(context.window, choice)
+            if needs_warm_up(choice := chosen_kernels(context)):
+                self._warm_up = WarmUp(context.window, choice)
             else:
                 self._start(context)
         except PlaygraphError as error:
@@ -114,8 +114,8 @@ class PLAYGRAPH_OT_play(bpy.types.Operator):
     def _end(self) -> None:
         if self._play:
             self._play.stop()
-        if self._preparation:
-            self._preparation.close()
+        if self._warm_up:
+            self._warm_up.close()
 
     def _conclude(self) -> None:
         if not self._play:
@@ -129,17 +129,17 @@ class PLAYGRAPH_OT_play(bpy.types.Operator):
             self.report({"WARNING"}, f"Script error in {self._play.errors[-1]}")
 
     def _is_over(self) -> bool:
-        part = self._play or self._preparation
+        part = self._play or self._warm_up
         return part is None or part.is_over
 
     def _handle(self, context: Any, event: Any) -> bool:
         if self._play:
             return self._controls.handle(context, event)
-        assert self._preparation
+        assert self._warm_up
         if event.type == "ESC":
-            self._preparation.close()
-        elif event.type == "TIMER" and self._preparation.advance():
-            self._preparation.close()
+            self._warm_up.close()
+        elif event.type == "TIMER" and self._warm_up.advance():
+            self._warm_up.close()
             self._start(context)
         return bool(event.type.startswith("TIMER"))
 

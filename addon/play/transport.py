@@ -4,8 +4,7 @@ from typing import Any
 
 import bpy
 
-from .play import Play
-from .state import last_play
+from ..state.playing import RunningPlay, last_play
 
 
 class _InPlay:
@@ -18,7 +17,7 @@ class _InPlay:
         self.press(last_play.running)
         return {"FINISHED"}
 
-    def press(self, play: Play) -> None:
+    def press(self, play: RunningPlay) -> None:
         raise NotImplementedError
 
 
@@ -28,7 +27,7 @@ class PLAYGRAPH_OT_stop(_InPlay, bpy.types.Operator):
     bl_idname = "playgraph.stop"
     bl_label = "Stop"
 
-    def press(self, play: Play) -> None:
+    def press(self, play: RunningPlay) -> None:
         play.stop()
 
 
@@ -38,8 +37,8 @@ class PLAYGRAPH_OT_pause(_InPlay, bpy.types.Operator):
     bl_idname = "playgraph.pause"
     bl_label = "Pause"
 
-    def press(self, play: Play) -> None:
-        play.accumulator.pause(not play.accumulator.is_paused)
+    def press(self, play: RunningPlay) -> None:
+        play.loop.accumulator.pause(not play.loop.accumulator.is_paused)
 
 
 class PLAYGRAPH_OT_step(_InPlay, bpy.types.Operator):
@@ -48,8 +47,8 @@ class PLAYGRAPH_OT_step(_InPlay, bpy.types.Operator):
     bl_idname = "playgraph.step"
     bl_label = "Step"
 
-    def press(self, play: Play) -> None:
-        play.accumulator.step()
+    def press(self, play: RunningPlay) -> None:
+        play.loop.accumulator.step()
 
 
 class PLAYGRAPH_OT_restart(_InPlay, bpy.types.Operator):
@@ -58,8 +57,5 @@ class PLAYGRAPH_OT_restart(_InPlay, bpy.types.Operator):
     bl_idname = "playgraph.restart"
     bl_label = "Restart"
 
-    def press(self, play: Play) -> None:
+    def press(self, play: RunningPlay) -> None:
         play.wants_restart = True
-
-
-CLASSES = (PLAYGRAPH_OT_stop, PLAYGRAPH_OT_pause, PLAYGRAPH_OT_step, PLAYGRAPH_OT_restart)

@@ -15,7 +15,7 @@ class PlayWithoutWindow(SimpleNamespace):
 
 @pytest.fixture(autouse=True)
 def last_play(scene):
-    from playgraph.addon.play import last_play
+    from playgraph.addon.state import last_play
 
     playgraph.register()
     yield last_play
@@ -28,7 +28,7 @@ def last_play(scene):
 def start_play(scene, last_play):
     def start_play(**options):
         game = playgraph.Game(scene, kernels="numpy", **options)
-        last_play.running = PlayWithoutWindow(game=game, selected=None)
+        last_play.running = PlayWithoutWindow(game=game, view=SimpleNamespace(selected=None))
         last_play.scene, last_play.report = scene.name, game.report
         return game
 

@@ -4,8 +4,8 @@ import bpy
 
 import build
 import playgraph
-from playgraph.addon.bricks.faulty_links import faults_at, forget
-from playgraph.addon.bricks.suggestions import suggestions
+from playgraph.addon.brick_editor.invalid_links import faults_at, forget
+from playgraph.addon.brick_editor.suggestions import suggestions
 from playgraph.runtime.blend.settings import read_object
 
 

@@ -5,8 +5,8 @@ import pytest
 
 import build
 import playgraph
-from playgraph.addon.play.consent import consent
-from playgraph.addon.play.record_options import deck, game_options
+from playgraph.addon.state.consent import consent
+from playgraph.addon.state.record_options import game_options, record_settings
 from playgraph.runtime.blend.settings import store_component
 
 SCRIPT = """
@@ -29,14 +29,14 @@ def mover(project):
 
 def play(mode):
     """Where the mover is at frame 4, whether its component ran, and the report."""
-    deck().mode = mode
+    record_settings().mode = mode
     options = game_options(consent.scripts())
     with playgraph.Game(bpy.context.scene, 24, kernels="numpy", **options) as game:
         game.step(3)
         mover = game.objects["Mover"]
         result = mover.matrix_world.translation.x, mover.get("started", False), len(game.report)
     if mode == "RECORD":
-        deck().filepath = str(options["record"])
+        record_settings().filepath = str(options["record"])
     return result
 
 

@@ -9,7 +9,7 @@ import pytest
 from mathutils import Color, Vector
 
 import playgraph
-from playgraph.addon.logic.descriptions import descriptions
+from playgraph.addon.logic_panels.descriptions import descriptions
 from playgraph.runtime.blend import settings
 from playgraph.runtime.blend.convert.temporary_ids import TemporaryIds
 from playgraph.runtime.session.scripts import Reader
@@ -130,7 +130,7 @@ def test_nothing_is_edited_during_play(hero, start_play):
 
 
 def test_redrawing_parses_only_what_has_changed(hero, project, monkeypatch):
-    monkeypatch.setattr("playgraph.addon.logic.descriptions._LOOK_EVERY", -1)
+    monkeypatch.setattr("playgraph.addon.logic_panels.descriptions._LOOK_EVERY", -1)
     add(project, "{'A': 1}")
     with mock.patch("ast.parse", wraps=ast.parse) as parse:
         assert descriptions.recent("player.Player").args == {"A": 1}

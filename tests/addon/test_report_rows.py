@@ -109,7 +109,7 @@ def test_in_play_a_line_leads_to_the_game_object(start_play, last_play, click):
     faulty("Tree")
     game = start_play()
     assert click(operator=ops.report_select_in_game) == (True, "")
-    assert last_play.running.selected is game.objects["Tree"]
+    assert last_play.running.view.selected is game.objects["Tree"]
     assert not bpy.context.selected_objects
     game.objects["Tree"].destroy()
     assert "no longer in the game" in click(operator=ops.report_select_in_game)[1]

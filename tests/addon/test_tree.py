@@ -176,7 +176,7 @@ def test_the_live_tree_follows_the_game(level, start_play, last_play):
 
     assert ops.tree_select_in_game(key=doomed) == {"CANCELLED"}  # Though its slot is in use again.
     ops.tree_select_in_game(key=row_of("Point").key)
-    assert last_play.running.selected is game.objects["Point"]
+    assert last_play.running.view.selected is game.objects["Point"]
     assert row_of("Point").entry.is_selected
     assert not bpy.context.selected_objects
     assert not ops.tree_select.poll()
@@ -242,7 +242,7 @@ def test_a_deep_chain_is_shown_a_few_levels_at_a_time(start_play, last_play, is_
     bpy.context.view_layer.objects.active = last
     if is_live:
         game = start_play()
-        last_play.running.selected = game.objects[last.name]
+        last_play.running.view.selected = game.objects[last.name]
     for number in range(10):
         toggle(str(number))
     assert names() == ["9", "10"]

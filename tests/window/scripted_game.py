@@ -68,7 +68,7 @@ NAMES = """
 shared = bpy.app.driver_namespace.setdefault("test", {})
 shared.clear()
 shared.update(once=[], each=lambda: None, last=lambda: None)
-consent = module("addon.play.consent").consent
+consent = module("addon.state.consent").consent
 
 def playing():
     return last_play.running

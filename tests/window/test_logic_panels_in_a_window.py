@@ -4,7 +4,7 @@ from driving import NAMES, click, open_sidebar, screenshot, settle
 
 SET_UP = '''
 for each in module("addon")._CLASSES[::-1]:  # So that the buttons are at known places.
-    if each.__name__.startswith("PLAYGRAPH_PT") and ".addon.logic." not in each.__module__:
+    if each.__name__.startswith("PLAYGRAPH_PT") and ".addon.logic_panels." not in each.__module__:
         bpy.utils.unregister_class(each)
 bpy.data.texts.new("player.py").from_string("""import bge, bpy
 class Player(bge.types.KX_PythonComponent):

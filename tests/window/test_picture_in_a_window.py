@@ -54,7 +54,7 @@ def test_the_viewport_shows_what_it_shows_of_the_scene_itself(blender, tmp_path)
     blender.evaluate(VARIETY)
     play(blender)
     blender.key("F6")
-    blender.wait_until("last_play.running.accumulator.is_paused")
+    blender.wait_until("last_play.running.loop.accumulator.is_paused")
     blender.evaluate("game().step(-game().tick % 5); frame = 1 + game().tick * 24 // 60")
     blender.evaluate("game().objects['Follower'].destroy(); game().objects['Straggler'].destroy()")
     shadings = (
@@ -65,10 +65,10 @@ def test_the_viewport_shows_what_it_shows_of_the_scene_itself(blender, tmp_path)
     for shading in shadings:
         blender.evaluate(shading)
         blender.wait_until(
-            "bool(last_play.running.display.counts.culled) != space.shading.show_shadows"
+            "bool(last_play.running.view.display.counts.culled) != space.shading.show_shadows"
         )
         played.append(picture(blender, tmp_path / "played.png"))
-        culled.append(blender.evaluate("result = last_play.running.display.counts.culled"))
+        culled.append(blender.evaluate("result = last_play.running.view.display.counts.culled"))
         screenshot(blender, f"workbench {len(played)}")
     assert culled == [1, 0]
     stop(blender)
@@ -89,8 +89,8 @@ def test_culling_goes_by_what_the_region_really_shows(blender):
     blender.evaluate("""
         import numpy as np
         def error():
-            play, drawn = last_play.running, module("addon.play.regions").as_drawn(region())
-            views = play.frusta.of_areas([area()], play.display.scene, 1.0)
+            play, drawn = last_play.running, module("addon.viewport.regions").as_drawn(region())
+            views = play.view.frusta.of_areas([area()], play.view.display.scene, 1.0)
             return views and np.abs(views[0].planes() - drawn.planes())[:5].max()
     """)
     for change in (
@@ -129,7 +129,7 @@ def test_each_overlay(blender, tmp_path):
     """)
     play(blender)
     blender.key("F6")
-    blender.wait_until("last_play.running.accumulator.is_paused")
+    blender.wait_until("last_play.running.loop.accumulator.is_paused")
     blender.evaluate("""
         game().objects["Leader"]["lives"] -= 1
         game().ray_cast((0, -9, 9), (0, 1, -1))
@@ -149,7 +149,7 @@ def test_each_overlay(blender, tmp_path):
     blender.evaluate("""
         live().freeze_frustum = live().show_bounds = live().show_profile = True
         inside = {obj.name for obj in game().visible_objects()}
-        last_play.running.selected = game().objects["Hand"]
+        last_play.running.view.selected = game().objects["Hand"]
     """)
     blender.wait_until("tables()[0].get('Visible') == str(len(inside))")
     blender.evaluate("game().camera.location.x += 30; game().step()")
@@ -168,15 +168,15 @@ def test_compiling_shows_a_message_and_can_be_cancelled(window, demo, blender_wi
         blender.evaluate("""
             seen = []
             bpy.types.SpaceView3D.draw_handler_add(
-                lambda: seen.append(last_play.preparing), (), "HEADER", "POST_PIXEL"
+                lambda: seen.append(last_play.warming_up), (), "HEADER", "POST_PIXEL"
             )
         """)
         blender.key("p")
-        blender.wait_until("last_play.preparing.startswith('Compiling')", 180)
+        blender.wait_until("last_play.warming_up.startswith('Compiling')", 180)
         screenshot(blender, "compiling")
         assert blender.evaluate("result = next(filter(None, seen))") == "Loading Numba"
         blender.key("Escape")
-        blender.wait_until("not last_play.preparing", 180)
+        blender.wait_until("not last_play.warming_up", 180)
         assert not blender.evaluate("result = last_play.running or len(bpy.data.scenes) > 1")
         blender.key("p")
         blender.wait_until("last_play.running and game().tick > 5", 600)

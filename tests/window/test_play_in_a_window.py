@@ -42,11 +42,11 @@ def test_press_p_click_and_press_escape(blender):
         blender.wait_until(f"(drawn()[{name!r}] - first).length > 0.2")
 
     blender.click(*blender.evaluate("result = pixel_of((-7.5, -0.3, 0.3))"))
-    blender.wait_until("last_play.running.selected")
-    picked = blender.evaluate("result = last_play.running.selected.name")
+    blender.wait_until("last_play.running.view.selected")
+    picked = blender.evaluate("result = last_play.running.view.selected.name")
     assert picked in ("Turntable", "Arm", "Hand")
     blender.click(*blender.evaluate(SHEET))
-    blender.wait_until("last_play.running.selected.name == 'Sheet'")
+    blender.wait_until("last_play.running.view.selected.name == 'Sheet'")
     screenshot(blender, "playing")
 
     for key in ("x", "Return", "ctrl+z", "ctrl+s", "Tab", "p"):  # None of them may get through.
@@ -84,7 +84,7 @@ def test_pause_step_time_scale_and_restart_by_key_and_by_button(blender):
     for use in (lambda name: blender.key(keys[name]), lambda name: press(blender, name)):
         play(blender)
         use("pause")
-        blender.wait_until("last_play.running.accumulator.is_paused")
+        blender.wait_until("last_play.running.loop.accumulator.is_paused")
         paused_at = tick(blender)
         assert tick(blender) == paused_at
         screenshot(blender, "paused")
@@ -202,14 +202,14 @@ def test_the_scene_camera_the_orbit_and_the_fly_camera(blender):
     blender.xdotool("keydown", "w")
     blender.wait_until("(heading.inverted() @ (eye() - first)).z < -2")
     blender.xdotool("keyup", "w")
-    blender.wait_until("not last_play.running.held")
+    blender.wait_until("not last_play.running.view.viewpoint.held_keys")
     assert blender.evaluate("result = (heading.inverted() @ (eye() - first)).xy.length") < 1e-3
     drag(blender, (40, 0), (40, 0))
     turned = "heading.rotation_difference(region().data.view_rotation).angle"
     blender.wait_until(f"abs({turned} - 0.349) < 0.01")  # A quarter of a degree for each pixel.
 
     blender.key("F8")
-    blender.wait_until("last_play.running.pointer.is_captured")
+    blender.wait_until("last_play.running.mouse.is_captured")
     blender.xdotool("mousemove_relative", 1, 0)
     settle(blender)
     blender.evaluate("heading = region().data.view_rotation.copy()")
@@ -221,9 +221,9 @@ def test_the_scene_camera_the_orbit_and_the_fly_camera(blender):
     blender.evaluate("live().view = 'CAMERA'")
     settle(blender)
     blender.xdotool("click", 1)
-    blender.wait_until("last_play.running.selected")
+    blender.wait_until("last_play.running.view.selected")
     picked = blender.evaluate(
-        "result = last_play.running.selected.name, game().pick(959, 539)[0].name"
+        "result = last_play.running.view.selected.name, game().pick(959, 539)[0].name"
     )
     assert picked[0] == picked[1]
     screenshot(blender, "captured")

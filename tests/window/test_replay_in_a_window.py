@@ -27,7 +27,7 @@ def test_a_play_is_recorded_and_then_replayed_and_baked(installed_blender, windo
     installed_blender.run(*command, "demo", "physics", "-o", blend, "--ticks", 1)
     with window(blend) as blender:
         blender.evaluate(NAMES + SET_UP)
-        blender.evaluate("module('addon.play.consent').consent.give('run'); deck.mode = 'RECORD'")
+        blender.evaluate("module('addon.state.consent').consent.give('run'); deck.mode = 'RECORD'")
         blender.evaluate("window().scene.render.fps = 60; bpy.ops.wm.save_mainfile()")
         blender.move(500, 360)
         open_sidebar(blender)
@@ -40,7 +40,7 @@ def test_a_play_is_recorded_and_then_replayed_and_baked(installed_blender, windo
             settle(blender)
         blender.xdotool("keyup", "w")
         blender.key("F6")
-        blender.wait_until("last_play.running.accumulator.is_paused")
+        blender.wait_until("last_play.running.loop.accumulator.is_paused")
         ticks, place = blender.evaluate(
             "result = game().tick, game().camera.matrix_world.translation[:]"
         )
@@ -66,7 +66,7 @@ def test_a_play_is_recorded_and_then_replayed_and_baked(installed_blender, windo
         (other := tmp_path / "other.replay").write_text("".join(lines))
         blender.evaluate(f"deck.filepath, deck.bake = {str(other)!r}, False")
         play(blender)
-        blender.wait_until("last_play.running.accumulator.is_paused and game().tick == 9")
+        blender.wait_until("last_play.running.loop.accumulator.is_paused and game().tick == 9")
         screenshot(blender, "divergence")
         stop(blender)
         assert "diverges at tick 9" in blender.evaluate("result = last_play.outcomes[0]")

@@ -24,7 +24,7 @@ FAILURES = [
         ("logic", "on_transform_updated", "ValueError"),
     )
 ] + [
-    "last_play.running.display.present = fail",
+    "last_play.running.view.display.present = fail",
     "last_play.running._overlay.update = fail",
     """
     class Spoil(module("runtime.core.graph").Controller):

@@ -152,7 +152,7 @@ def test_keys_and_buttons(blender):
         ''')
         def untouched():
             zoom = region().data.view_camera_zoom
-            return region("UI").width, zoom, id(game()), playing().selected
+            return region("UI").width, zoom, id(game()), playing().view.selected
     """)
     ticked(blender)
     assert not blender.evaluate("result = list(tick_input.held) or ''.join(typed)")
@@ -177,7 +177,7 @@ def test_keys_and_buttons(blender):
     blender.xdotool("mouseup", 3)
     blender.wait_until("tick_input.held == {'W'}")
     blender.xdotool("click", 1)
-    blender.wait_until("playing().accumulator.is_paused")
+    blender.wait_until("playing().loop.accumulator.is_paused")
     blender.xdotool("keyup", "w", "key", "x", "keydown", "y", "keydown", "F6")
     blender.wait_until("tick_input.held == {'Y'}")
     blender.xdotool("keyup", "y", "keyup", "F6")
@@ -203,7 +203,9 @@ def test_the_pointer(blender):
         under = [None]
         each_tick('''under[0] = str(scene.active_camera.getScreenRay(*bge.logic.mouse.position))''')
     """)
-    frame, visible = blender.evaluate("result = playing().picture.box, playing().picture.visible")
+    frame, visible = blender.evaluate(
+        "result = playing().view.rect.box, playing().view.rect.visible"
+    )
     assert frame[::2] == pytest.approx(visible[::2], abs=0.1)
     assert visible[2] == blender.evaluate("result = region('UI').x - region().x")
     blender.evaluate(
@@ -220,7 +222,7 @@ def test_the_pointer(blender):
     blender.wait_until("not (live().capture_mouse or playing().input.owes_warp)")
     blender.xdotool("mousemove_relative", 20, 0)
     blender.wait_until("abs(game().input._pending.mouse[0] - game().input.size[0] / 2 - 20) < 1.5")
-    assert blender.evaluate("result = playing().pointer.is_hidden")
+    assert blender.evaluate("result = playing().mouse.is_hidden")
 
     blender.evaluate("""
         turned = [0]
@@ -230,7 +232,7 @@ def test_the_pointer(blender):
         bge.render.setMousePosition(width // 2, height // 2)
         ''')
     """)
-    blender.wait_until("playing().pointer.is_captured")
+    blender.wait_until("playing().mouse.is_captured")
     ticked(blender)
     blender.evaluate("turned[0] = 0")
     for _ in range(7):  # Farther than the screen is wide.
@@ -239,7 +241,7 @@ def test_the_pointer(blender):
     ticked(blender)
     assert blender.evaluate("result = turned[0]") == pytest.approx(1400)
     blender.key("F8")
-    blender.wait_until("not (playing().pointer.is_captured or playing().pointer.is_hidden)")
+    blender.wait_until("not (playing().mouse.is_captured or playing().mouse.is_hidden)")
     point_at(blender, *MIDDLE)
     ticked(blender)
     assert blender.evaluate("result = turned[0], live().capture_mouse") == [
@@ -247,7 +249,7 @@ def test_the_pointer(blender):
         False,
     ]
     blender.xdotool("click", 1)
-    blender.wait_until("playing().pointer.is_captured")
+    blender.wait_until("playing().mouse.is_captured")
     stop(blender)
 
 
@@ -315,7 +317,7 @@ def test_what_scripts_draw(blender, tmp_path):
         screenshot(blender, name)
         at = blender.evaluate(f"""
             width, height = game().input.size
-            result = [playing().picture.to_window(x * width, y * height) for x, y in {places}]
+            result = [playing().view.rect.to_window(x * width, y * height) for x, y in {places}]
         """)
         found = [picture[HEIGHT - 1 - y, x] for x, y in at]
         return ["".join(np.array([*"RGB"])[each > each.min() + 50]) for each in found], picture

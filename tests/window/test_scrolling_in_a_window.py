@@ -26,7 +26,7 @@ def test_the_sidebar_stays_where_it_was(blender):
         rig.playgraph.follow.target = bpy.data.objects["Floor"]
         rig["hp"] = 3
         module("runtime.blend.settings").store_component(rig, "missing.Component")
-        module("addon.play.consent").consent.give("skip")
+        module("addon.state.consent").consent.give("skip")
     """)
     for pixels in (300, 5000):  # The second is to the very end.
         settle(blender)

@@ -117,14 +117,14 @@ def select_during_play(blender):
         game.spawn("Hand").set_parent(game.objects["Rig"], bone="Upper", slow=4)
         with in_3d_view():
             bpy.ops.playgraph.report_select_in_game(line=0)
-            assert last_play.running.selected.name == "Leaf 00"
+            assert last_play.running.view.selected.name == "Leaf 00"
             tree, outline = module("addon.panels.tree_operators").shown_tree(bpy.context)
             bpy.ops.playgraph.tree_collapse()
             key = tree.key(game.objects["Rig"]._slot())
             bpy.ops.playgraph.tree_toggle(key=key)
             bpy.ops.playgraph.tree_select_in_game("EXEC_DEFAULT", True, key=key)
     """)
-    assert blender.evaluate("result = last_play.running.selected.name") == "Rig"
+    assert blender.evaluate("result = last_play.running.view.selected.name") == "Rig"
     screenshot(blender, "live")
     stop(blender)
     assert blender.evaluate("result = active().name, bpy.data.is_dirty") == ["Leaf 20", False]

@@ -46,7 +46,7 @@ def test_a_second_press_adds_nothing_and_undo_brings_the_notice_back(opened):
 
 
 def test_it_can_be_imported_after_edits_and_a_save_over_it(opened):
-    from playgraph.addon.play.consent import consent
+    from playgraph.addon.state.consent import consent
 
     hero, target = bpy.data.objects["Hero"], bpy.data.objects["Target"]
     hero.name, target.name = "Knight", "Hero"

@@ -1,0 +1,1 @@
+"""The node editor for logic bricks."""

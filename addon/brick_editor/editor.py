@@ -1,0 +1,29 @@
+"""Lends the stored node types, which the runtime registers, all that needs a window."""
+
+from typing import Any
+
+from ...runtime.blend.settings.logic_tree.callbacks import TREE
+from ...runtime.blend.settings.logic_tree.node_types import registered_tree_type
+from . import active_object, invalid_links, node_layout, suggestions
+
+
+class _Editor:
+    shown_tree = staticmethod(active_object.shown_tree)
+    on_change = staticmethod(invalid_links.forget)
+    draw_node = staticmethod(node_layout.draw_node)
+    suggestions = staticmethod(suggestions.suggestions)
+
+
+def is_brick_editor(space: Any) -> bool:
+    return getattr(space, "tree_type", None) == TREE
+
+
+def attach() -> None:
+    registered_tree_type().editor = _Editor
+
+
+def detach() -> None:
+    if tree_type := registered_tree_type():
+        tree_type.editor = None
+    active_object.stop()
+    invalid_links.stop()

@@ -1,0 +1,72 @@
+"""Choosing a key by pressing it."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+
+from ...runtime.logic.bge.keys import KEYBOARD
+
+_KEYS = frozenset(KEYBOARD.values())
+
+
+class PLAYGRAPH_OT_pick_key(bpy.types.Operator):
+    bl_idname = "playgraph.pick_key"
+    bl_label = "Choose Key"
+    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
+
+    field: StringProperty(options={"SKIP_SAVE"})  # type: ignore[valid-type]
+    clear: BoolProperty(options={"SKIP_SAVE"})  # type: ignore[valid-type]
+
+    waiting: tuple[int, str] | None = None  # The node's address, and its field.
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return "Use no key" if properties.clear else "Click, and then press the key"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        node = getattr(context, "node", None)
+        return node is not None and node.id_data.library is None
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        self._node, self._area = context.node, context.area
+        if self.clear:
+            return self._finish("NONE")
+        PLAYGRAPH_OT_pick_key.waiting = self._node.as_pointer(), self.field
+        context.window_manager.modal_handler_add(self)
+        self._area.tag_redraw()
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> set[Any]:
+        if event.value == "PRESS" and event.type in _KEYS:
+            return self._finish(event.type)
+        if event.value == "PRESS" and event.type.endswith("MOUSE"):
+            return self._finish(None)
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Any) -> None:
+        PLAYGRAPH_OT_pick_key.waiting = None
+
+    def _finish(self, key: str | None) -> set[Any]:
+        PLAYGRAPH_OT_pick_key.waiting = None
+        self._area.tag_redraw()
+        if key is None:
+            return {"CANCELLED"}
+        setattr(self._node, self.field, key)
+        return {"FINISHED"}
+
+
+def draw_key(layout: Any, node: Any, field: str) -> None:
+    key, row = getattr(node, field), layout.row(align=True)
+    is_waiting = PLAYGRAPH_OT_pick_key.waiting == (node.as_pointer(), field)
+    text = "Press a key" if is_waiting else _label(key)
+    row.operator("playgraph.pick_key", text=text, depress=is_waiting).field = field
+    if key != "NONE":
+        clear = row.operator("playgraph.pick_key", text="", icon="X")
+        clear.field, clear.clear = field, True
+
+
+def _label(key: str) -> str:
+    types: Any = bpy.types.Event.bl_rna.properties["type"]
+    return getattr(types.enum_items.get(key), "name", key) or "None"

@@ -1,0 +1,92 @@
+"""The Logic Bricks panel of the 3D view, and the editor's own sidebar and header."""
+
+from typing import Any
+
+import bpy
+
+from ...runtime.blend.settings.logic_tree.reading import logic_tree
+from ..logic_panels.property_panel import draw_properties
+from ..panels.layout import ObjectPanel, paragraph, users_object
+from ..state import last_play
+from . import editor
+from .add_menu import draw_in_add_menu
+from .node_layout import draw_states
+from .suggestions import owners
+
+_counted: dict[int, int] = {}  # The sharers of each tree. Counting them in play would drop frames.
+
+
+class PLAYGRAPH_PT_bricks(ObjectPanel, bpy.types.Panel):
+    bl_label = "Logic Bricks"
+    bl_order = 33
+
+    @classmethod
+    def register(cls) -> None:
+        editor.attach()
+        bpy.types.NODE_MT_add.append(draw_in_add_menu)
+        bpy.types.NODE_HT_header.append(_draw_in_header)
+
+    @classmethod
+    def unregister(cls) -> None:
+        bpy.types.NODE_HT_header.remove(_draw_in_header)
+        bpy.types.NODE_MT_add.remove(draw_in_add_menu)
+        editor.detach()
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        _draw_choice(layout, context)
+        layout.operator("playgraph.show_bricks", icon="NODETREE")
+
+
+class _EditorPanel(ObjectPanel):
+    bl_space_type: Any = "NODE_EDITOR"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        space = context.space_data
+        is_pinned_elsewhere = space.pin and space.id != users_object(context)
+        return super().poll(context) and editor.is_brick_editor(space) and not is_pinned_elsewhere
+
+
+class PLAYGRAPH_PT_editor_bricks(_EditorPanel, bpy.types.Panel):
+    bl_label = "Logic Bricks"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.label(text=context.object.name, icon="OBJECT_DATA", translate=False)
+        _draw_choice(layout, context)
+        if tree := context.space_data.edit_tree:
+            layout.label(text="Initial States")
+            draw_states(layout, tree, "initial_states")
+            layout.operator("playgraph.arrange_bricks", icon="ALIGN_JUSTIFY")
+
+
+class PLAYGRAPH_PT_editor_properties(_EditorPanel, bpy.types.Panel):
+    bl_label = "Game Properties"
+
+    def draw(self, context: Any) -> None:
+        draw_properties(self.layout, context.object)
+
+
+def _draw_choice(layout: Any, context: Any) -> None:
+    layout.template_ID(context.object.playgraph, "logic", new="playgraph.new_bricks")
+    tree = logic_tree(context.object)
+    if tree and tree.library:
+        paragraph(layout, context, "These bricks are linked from another file.")
+        layout.operator("playgraph.new_bricks", text="Make a Local Copy", icon="DUPLICATE")
+    elif tree and (count := _sharers(tree)) > 1:
+        paragraph(layout, context, f"{count} objects share these bricks: a change is for all.")
+        layout.operator("playgraph.new_bricks", text="Make Single User", icon="DUPLICATE")
+
+
+def _draw_in_header(header: Any, context: Any) -> None:
+    space = context.space_data
+    if editor.is_brick_editor(space) and space.edit_tree and _sharers(space.edit_tree) > 1:
+        header.layout.label(text=f"Shared by {_sharers(space.edit_tree)} objects", icon="INFO")
+
+
+def _sharers(tree: Any) -> int:
+    """Blender 5 counts each user twice in a file from Blender 4."""
+    if last_play.running is None or tree.session_uid not in _counted:
+        _counted[tree.session_uid] = len(owners(tree)) if tree.users > 1 else int(tree.users)
+    return _counted[tree.session_uid]

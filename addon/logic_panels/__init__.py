@@ -1,0 +1,1 @@
+"""The Components and Game Properties panels, and their operators."""
