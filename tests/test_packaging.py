@@ -20,6 +20,7 @@ SOURCES = [
     for pattern in ("__init__.py", "testing.py", "addon/**/*.py", "runtime/**/*.py")
     for path in ROOT.glob(pattern)
 ]
+BENCHMARKS = re.compile(r"runtime/apps/(bench/.*|cli/bench(_table)?\.py)")
 HERE = this_platform() if has_rapier(this_platform()) else "no-physics"
 # A body falls, on the extension's own wheels, before and after it is disabled and enabled.
 FALLS = f"""
@@ -81,6 +82,7 @@ def assert_valid_and_complete(archive, extension_tool, name):
     assert manifest.pop("platforms", None) == ([platform] if platform in PLATFORMS else None)
     assert manifest == MANIFEST
     sources = {path.as_posix() for path in SOURCES}
+    sources -= set(filter(BENCHMARKS.fullmatch, sources))
     assert files == sources | {"blender_manifest.toml", "LICENSE", "README.md"}
 
     (machine, expected), (reader, *native) = ZIPS[name], (each.split("-") for each in wheels)

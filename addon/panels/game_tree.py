@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...runtime.apps.inspection.movers import assigned_actions
-from ...runtime.apps.inspection.parenting import hanging_of
+from ...runtime.apps.inspection.parenting import parenting_of
 from ...runtime.blend.convert.bodies import SIMULATED, read_body
 from ...runtime.blend.convert.temporary_ids import is_valid
 from ...runtime.core.graph import STAGES
@@ -106,8 +106,10 @@ class GameTree:
         return key_of(tuple(path)) if is_authored else TOP
 
     def _link(self, entity: Entity) -> Link:
-        hanging = hanging_of(self._runtime, entity)
-        return Link(hanging.relation, hanging.is_identity, hanging.slow_offset, hanging.bone)
+        parenting = parenting_of(self._runtime, entity)
+        return Link(
+            parenting.relation, parenting.is_identity, parenting.slow_offset, parenting.bone
+        )
 
     def _controllers(self, entity: Entity) -> list[Detail]:
         obj, attached = (

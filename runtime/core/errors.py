@@ -36,6 +36,10 @@ class InternalError(PlaygraphError):
     """An exception in Playgraph's own code while it loaded a file, which is its `__cause__`."""
 
 
+class DisagreementError(PlaygraphError):
+    """In a benchmark, Playgraph and a peer gave different answers."""
+
+
 class DivergenceError(PlaygraphError):
     """A replay has come out unlike its recording, first in `tick`."""
 

@@ -11,7 +11,7 @@ NAME = "Rapier's bare step"
 
 class BareRapier:
     def __init__(self, places: Floats, gravity: Any, floor_reach: float) -> None:
-        """Unit cubes, above a floor with no friction whose top is at 0."""
+        """Make unit cubes, above a floor with no friction whose top is at 0."""
         import rapier3d
 
         rapier: Any = rapier3d

@@ -46,7 +46,7 @@ class Boxes:
 
 
 def add_camera(scene: Any, layout: Layout, boxes: Boxes) -> Floats:
-    """In the middle of the cube, and not among the game's objects. Returns its planes."""
+    """Add a camera in the middle of the cube, not among the game's objects. Returns its planes."""
     camera, far = bpy.data.cameras.new("Camera"), 2 * layout.reach
     size = scene.render.resolution_x, scene.render.resolution_y
     wide, narrow = 1.0, 1000.0

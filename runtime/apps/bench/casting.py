@@ -32,7 +32,7 @@ def as_pairs(rays: tuple[Floats, Floats]) -> list[tuple[Any, Any]]:
 
 
 def one_by_one(cast: Callable[[Any, Any], Any], pairs: Sequence[Any], count: int) -> Timed:
-    """Each call casts the next `count`, since the same ones again would find a warm cache."""
+    """Time single rays. A call casts the next `count`: the same again would find a warm cache."""
     count = min(count, len(pairs))
     starts = range(0, len(pairs) - count + 1, count)
     batches = itertools.cycle([pairs[start : start + count] for start in starts])

@@ -1,24 +1,19 @@
 """Embree, through embreex, which has no instances: every triangle is in one flat mesh."""
 
+import functools
 import importlib
 
 import numpy as np
 
 from ...core.arrays import Floats, Floats32, Ints
+from .machine import can_import
 
 NAME = "Embree"
-
-
-def is_installed() -> bool:
-    try:
-        importlib.import_module("embreex.mesh_construction")
-    except ImportError:
-        return False
-    return True
+is_installed = functools.partial(can_import, "embreex.mesh_construction")
 
 
 class Embree:
-    """Its tree is built by the first cast."""
+    """An Embree scene and its rays. The tree is built by the first cast."""
 
     def __init__(self, flat: tuple[Floats32, Ints], rays: tuple[Floats, Floats]) -> None:
         self._scene = importlib.import_module("embreex.rtcore_scene").EmbreeScene(robust=False)
@@ -27,7 +22,7 @@ class Embree:
         self._rays = [each.astype(np.float32) for each in rays]
 
     def cast(self) -> None:
-        """Its fastest query, which gives only the triangles."""
+        """Run its fastest query, which gives only the triangles."""
         self._scene.run(*self._rays)
 
     def answers(self, object_count: int) -> tuple[Ints, Floats]:

@@ -1,4 +1,4 @@
-"""Where the objects of a workload are and what they hang from, as plain arrays."""
+"""Where the objects of a workload are and what their parents are, as plain arrays."""
 
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ class Layout(NamedTuple):
         return places - np.where(self.parents[:, None] == NONE, 0.0, places[self.parents])
 
     def movers(self, percent: int) -> Ints:
-        """That share of the objects, such that no other hangs from them."""
+        """That share of the objects, such that none is the parent of a still one."""
         count = len(self.parents)
         wanted = -(-count * percent // 100)
         leaves = np.setdiff1d(np.arange(count), self.parents)
@@ -32,7 +32,7 @@ class Layout(NamedTuple):
 
 
 def scattered(count: int, shape: str = "flat") -> Layout:
-    """At random in a cube, always as densely as 10,000 in one of 200 m."""
+    """A layout at random in a cube, always as densely as 10,000 in one of 200 m."""
     reach = 100 * (count / 10_000) ** (1 / 3)
     places = np.random.default_rng(0).uniform(-reach, reach, (count, 3))
     before = np.arange(count) - 1
@@ -41,7 +41,7 @@ def scattered(count: int, shape: str = "flat") -> Layout:
 
 
 def random_rays(count: int, reach: float) -> tuple[Floats, Floats]:
-    """From within the cube, of unit length. Exact in float32, which is all that the peers take."""
+    """Unit rays from within the cube. Exact in float32, which is all that the peers take."""
     random = np.random.default_rng(2)
     origins, directions = random.uniform(-reach, reach, (count, 3)), random.normal(size=(count, 3))
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)

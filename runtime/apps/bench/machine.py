@@ -2,7 +2,6 @@
 
 import contextlib
 import importlib.metadata
-import os
 import platform
 from pathlib import Path
 from typing import Any
@@ -10,9 +9,11 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...core.spatial.threads import core_count
+
 
 def versions() -> dict[str, str | None]:
-    """None for what pip has not installed."""
+    """The version of each package that matters, or None if pip has not installed it."""
     found: dict[str, str | None] = {
         "python": platform.python_version(),
         "blender": bpy.app.version_string,
@@ -26,9 +27,16 @@ def versions() -> dict[str, str | None]:
     return found
 
 
+def can_import(module: str) -> bool:
+    try:
+        importlib.import_module(module)
+    except ImportError:
+        return False
+    return True
+
+
 def hardware() -> dict[str, Any]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return {"processor": _processor(), "cores": cores, "system": platform.platform()}
+    return {"processor": _processor(), "cores": core_count(), "system": platform.platform()}
 
 
 def _processor() -> str:

@@ -31,22 +31,25 @@ class Motion:
         self.places = layout.places, away
         self._slots = slots[movers]
         self._locations = [layout.locations(places)[movers] for places in self.places]
-        self.turn = 0
+        self.phase = 0
 
     def write(self) -> None:
-        self.turn = 1 - self.turn
-        write_locations(self._graph, self._slots, self._locations[self.turn])
+        self.phase = 1 - self.phase
+        write_locations(self._graph, self._slots, self._locations[self.phase])
 
-    def go_to(self, turn: int) -> None:
-        self.turn = 1 - turn
+    def go_to(self, phase: int) -> None:
+        self.phase = 1 - phase
         self.write()
 
     def check(self, kernels: str) -> None:
-        """Nothing else may have the objects away; they are left where they started."""
-        for turn in (1, 0):
-            self.go_to(turn)
+        """Check both positions, ending at the start. No other Motion may have objects away."""
+        for phase in (1, 0):
+            self.go_to(phase)
             self._graph.update()
-            ours, wanted = self._graph.nodes.world[self._all_slots], translations(self.places[turn])
+            ours, wanted = (
+                self._graph.nodes.world[self._all_slots],
+                translations(self.places[phase]),
+            )
             check_matrices(ours, wanted, kernels, "the places written", _CHAIN_ERROR)
 
 
@@ -64,7 +67,7 @@ def motion_in(game: Game, layout: Layout, percent: int) -> Motion:
 
 
 def bare_graph(layout: Layout, kernels: str) -> tuple[SceneGraph, Ints]:
-    """With no game around it, and its slots, which are depth first as conversion makes them."""
+    """A graph with no game around it, and its slots: depth first, as conversion makes them."""
     slots = Forest(layout.parents).position.astype(np.intp)
     parents = np.empty_like(slots)
     parents[slots] = np.where(layout.parents == NONE, NONE, slots[layout.parents])

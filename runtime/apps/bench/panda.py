@@ -1,5 +1,6 @@
 """Panda3D's scene graph."""
 
+import functools
 import importlib
 from typing import Any
 
@@ -7,16 +8,10 @@ import numpy as np
 
 from ...core.arrays import Floats
 from .layouts import Layout
+from .machine import can_import
 
 NAME = "Panda3D"
-
-
-def is_installed() -> bool:
-    try:
-        importlib.import_module("panda3d.core")
-    except ImportError:
-        return False
-    return True
+is_installed = functools.partial(can_import, "panda3d.core")
 
 
 class Panda:

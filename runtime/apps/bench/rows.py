@@ -7,6 +7,8 @@ Style = Literal["speed", "share", "factor"]
 
 
 class Target(NamedTuple):
+    """The limit that a row must keep to, and how the table words it."""
+
     text: str
     limit: float  # On ours over theirs; with nothing to compare with, on ours itself.
 
@@ -28,6 +30,8 @@ NO_SLOWER = Target("no slower", 1.0)
 
 @dataclass(frozen=True)
 class Row:
+    """One measurement of one back end, perhaps beside a peer's."""
+
     title: str
     method: str  # Exactly what is measured.
     kernels: str

@@ -1,4 +1,4 @@
-"""One run of the benchmark: its back ends, its sizes and what every work does with them."""
+"""One run of the benchmark: its back ends, its sizes and what every case does with them."""
 
 import contextlib
 import dataclasses
@@ -19,23 +19,23 @@ class Run:
     def __init__(self, wanted: Sequence[str], sizes: Sizes, note: Callable[[str], None]) -> None:
         self.sizes = sizes
         self.note = note  # Says what is being done.
-        self._faults: dict[str, str] = {}
+        self._unavailable: dict[str, str] = {}
         for name in wanted:
             try:
                 for step in pending_steps(load_kernels(name)):
                     step()
             except PlaygraphError as error:
-                self._faults[name] = str(error)
-        self.back_ends = [name for name in wanted if name not in self._faults]
+                self._unavailable[name] = str(error)
+        self.back_ends = [name for name in wanted if name not in self._unavailable]
 
-    def rows(self, work: str) -> list[Row]:
-        """Replaces the open file."""
+    def rows(self, case: str) -> list[Row]:
+        """Measure a case. This replaces the open file."""
         missing = [
-            Row(work.capitalize(), "", name, skipped=why) for name, why in self._faults.items()
+            Row(case.capitalize(), "", name, skipped=why) for name, why in self._unavailable.items()
         ]
         if not self.back_ends:
             return missing
-        return [*importlib.import_module(f".cases.{work}", __package__).measure(self), *missing]
+        return [*importlib.import_module(f".cases.{case}", __package__).measure(self), *missing]
 
     def medians(
         self, contenders: Mapping[Key, Timed], slow: bool = False, once_a_round: bool = False
@@ -45,7 +45,7 @@ class Run:
 
     @contextlib.contextmanager
     def games(self, scene: Any, rate: float | None = None) -> Iterator[dict[str, Game]]:
-        """One for each back end."""
+        """A game of the scene for each back end."""
         with contextlib.ExitStack() as stack:
             yield {
                 name: stack.enter_context(Game(scene, rate, kernels=name))

@@ -1,4 +1,4 @@
-"""The Blender scenes of the workloads: objects that share one sphere of 320 triangles."""
+"""The Blender scenes of the workloads. Most are objects that share one sphere of 320 triangles."""
 
 from typing import Any
 
@@ -18,16 +18,29 @@ def new_file() -> Any:
     return bpy.context.scene
 
 
-def add_spheres(scene: Any, layout: Layout) -> list[Any]:
-    """Each is named for its place in the layout."""
-    editable, mesh = bmesh.new(), bpy.data.meshes.new("Sphere")
-    bmesh.ops.create_icosphere(editable, subdivisions=3, radius=1)
+def new_mesh(create: Any, **options: Any) -> Any:
+    """A mesh made by one of `bmesh.ops`."""
+    editable, mesh = bmesh.new(), bpy.data.meshes.new(f"Mesh {len(bpy.data.meshes):05}")
+    create(editable, **options)
     editable.to_mesh(mesh)
     editable.free()
+    return mesh
+
+
+def new_sphere(subdivisions: int) -> Any:
+    return new_mesh(bmesh.ops.create_icosphere, subdivisions=subdivisions, radius=1)
+
+
+def add_spheres(scene: Any, layout: Layout) -> list[Any]:
+    return add_objects(scene, layout, [new_sphere(3)])
+
+
+def add_objects(scene: Any, layout: Layout, meshes: list[Any]) -> list[Any]:
+    """Add objects that take the meshes in turn, each named for its place in the layout."""
     # Blender inserts a name quickly only if it sorts last.
     prefix = f"{len(bpy.data.meshes)}-"
     objects = [
-        bpy.data.objects.new(f"{prefix}{number:0{_DIGITS}}", mesh)
+        bpy.data.objects.new(f"{prefix}{number:0{_DIGITS}}", meshes[number % len(meshes)])
         for number in range(len(layout.parents))
     ]
     for obj in objects:
@@ -46,12 +59,12 @@ def arrange(objects: list[Any], layout: Layout) -> None:
 
 
 def number_of(obj: Any) -> int:
-    """Of a Blender object or a game object; -1 for None."""
+    """The place in the layout of a Blender object or a game object; -1 for None."""
     return -1 if obj is None else int(obj.name[-_DIGITS:])
 
 
 def numbers_by_row(game: Game) -> Ints:
-    """Without making a handle for each object, which a game seldom does."""
+    """`number_of` each active object, without making handles, which a game seldom does."""
     names, slots = main_scene_of(game).graph.names, main_scene_of(game).table.active_slots()
     return np.array([int(names[slot][-_DIGITS:]) for slot in slots.tolist()])
 
@@ -72,7 +85,7 @@ def flattened(mesh: Any, places: Floats) -> tuple[Floats32, Ints]:
 
 
 def blender_matrices() -> Floats32:
-    """Of every object, by name."""
+    """Every object's world matrix, in order of name."""
     columns = np.empty((len(bpy.data.objects), 4, 4), np.float32)
     bpy.data.objects.foreach_get("matrix_world", columns.ravel())
     return columns.transpose(0, 2, 1)

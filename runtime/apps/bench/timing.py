@@ -14,6 +14,11 @@ class Timed(NamedTuple):
     items: int = 1  # How many things one call does; the result is for one of them.
 
 
+def repeated(call: Callable[[], Any], times: int) -> Timed:
+    """Time the mean of several calls, so that work which is done only now and then counts."""
+    return Timed(lambda: [call() for _ in range(times)], items=times)
+
+
 def medians(contenders: Mapping[Key, Timed], rounds: int, turn: float) -> dict[Key, float]:
     """Seconds per item. In each round, each is called for `turn` seconds, and at least once."""
     for contender in contenders.values():

@@ -1,11 +1,13 @@
 """The `playgraph` command: from pip, or inside Blender as `blender -b --command playgraph`."""
 
 import contextlib
+import importlib.util
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 
 from ...core.errors import (
+    DisagreementError,
     DivergenceError,
     InternalError,
     LoadError,
@@ -15,10 +17,23 @@ from ...core.errors import (
     ScriptsRefusedError,
 )
 from ...core.outputs import OutputError
-from ..bench.agreement import DisagreementError
 from .arguments import parse
 from .console import Exit, UsageError, blender_silenced, say
-from .crashes import run_in_child, settle_as_child
+from .crashes import enter_child, run_in_child
+
+# The first that an error is an instance of counts.
+_EXIT_OF_ERROR = {
+    ScriptsRefusedError: Exit.SCRIPTS_REFUSED,
+    ScriptError: Exit.SCRIPT_FAILED,
+    DivergenceError: Exit.DIVERGED,
+    DisagreementError: Exit.ANSWERS_DIFFER,
+    InternalError: Exit.INTERNAL_ERROR,
+    UsageError: Exit.BAD_ARGUMENTS,
+    LoadError: Exit.CANNOT_LOAD,
+    NotFoundError: Exit.CANNOT_LOAD,
+    OutputError: Exit.CANNOT_WRITE,
+    PlaygraphError: Exit.CANNOT_PLAY,
+}
 
 
 def main(argv: Sequence[str] | None = None, inside_blender: bool = False) -> int:
@@ -28,7 +43,7 @@ def main(argv: Sequence[str] | None = None, inside_blender: bool = False) -> int
     except SystemExit as stop:
         return int(stop.code or 0)
     is_whole_process = argv is None or inside_blender
-    note = settle_as_child() if is_whole_process else None
+    note = enter_child() if is_whole_process else None
     if is_whole_process and not note and getattr(arguments, "file", None):
         return run_in_child(words, arguments, inside_blender)
     code = _outcome(arguments)
@@ -43,7 +58,7 @@ def _outcome(arguments: Namespace) -> Exit:
         _command(arguments.command)(arguments)
     except PlaygraphError as error:
         say(f"playgraph: {error}", error=True)
-        return _exit_code(error)
+        return next(code for kind, code in _EXIT_OF_ERROR.items() if isinstance(error, kind))
     except KeyboardInterrupt:
         say("playgraph: interrupted", error=True)
         return Exit.INTERRUPTED
@@ -51,34 +66,17 @@ def _outcome(arguments: Namespace) -> Exit:
 
 
 def _command(name: str) -> Callable[[Namespace], None]:
-    """Imported late, since that starts Blender, which --help can do without."""
+    """The command's function, imported late: that starts Blender, which --help can do without."""
     if name == "inspect":
         with blender_silenced():  # Nothing may come before its JSON.
             from .inspecting import inspect
         return inspect
-    from . import bench, demo, importing, running
+    if name == "bench":
+        if not importlib.util.find_spec(".bench", __package__):
+            raise UsageError("bench is not in the extension: it comes with the pip package")
+        from .bench import bench
 
-    return {
-        "run": running.run,
-        "import": importing.import_file,
-        "demo": demo.demo,
-        "bench": bench.bench,
-    }[name]
+        return bench
+    from . import demo, importing, running
 
-
-def _exit_code(error: PlaygraphError) -> Exit:
-    if isinstance(error, ScriptsRefusedError):
-        return Exit.SCRIPTS_REFUSED
-    if isinstance(error, ScriptError):
-        return Exit.SCRIPT_FAILED
-    if isinstance(error, DivergenceError):
-        return Exit.DIVERGED
-    if isinstance(error, DisagreementError):
-        return Exit.ANSWERS_DIFFER
-    if isinstance(error, InternalError):
-        return Exit.INTERNAL_ERROR
-    if isinstance(error, UsageError):
-        return Exit.BAD_ARGUMENTS
-    if isinstance(error, LoadError | NotFoundError):
-        return Exit.CANNOT_LOAD
-    return Exit.CANNOT_WRITE if isinstance(error, OutputError) else Exit.CANNOT_PLAY
+    return {"run": running.run, "import": importing.import_file, "demo": demo.demo}[name]

@@ -7,17 +7,23 @@ from pathlib import Path
 from typing import NoReturn
 
 from ...core.checks import SEEDS
-from ...core.kernels import CHOICES
+from ...core.kernels import BACK_ENDS, CHOICES
 from ...core.time.clock import RATES
-from ..bench import BACK_ENDS, WORKS
 from .console import Exit, say
 
+# The modules of `bench.cases`. The extension has none of them, and --help must not start Blender.
+CASES = (
+    "tick", "propagation", "moving", "rays", "cull", "convert", "animation", "followers",
+    "components", "bricks", "spawning", "physics", "viewport", "memory", "drift", "scaling",
+)  # fmt: skip
 _EXIT_CODES = "exit codes: " + ", ".join(
     f"{code.value} {code.name.lower().replace('_', ' ')}" for code in Exit
 )
 
 
 class _Parser(argparse.ArgumentParser):
+    """A parser whose errors are one line."""
+
     def error(self, message: str) -> NoReturn:
         say(f"{self.prog}: {message}; see {self.prog} --help", error=True)
         raise SystemExit(Exit.BAD_ARGUMENTS)
@@ -80,9 +86,9 @@ def parse(argv: Sequence[str], inside_blender: bool) -> argparse.Namespace:
     bench.add_argument(
         "--only",
         action="append",
-        choices=WORKS,
+        choices=CASES,
         metavar="NAME",
-        help=f"one of {', '.join(WORKS)}; may be repeated (default: all)",
+        help=f"one of {', '.join(CASES)}; may be repeated (default: all)",
     )
     bench.add_argument("--kernels", choices=BACK_ENDS, help="default: both")
     bench.add_argument("--json", action="store_true", help="print JSON in place of the tables")

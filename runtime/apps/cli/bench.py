@@ -7,10 +7,12 @@ from typing import Any
 
 import bpy
 
-from ..bench import BACK_ENDS, WORKS, machine
+from ...core.kernels import BACK_ENDS
+from ..bench import machine
 from ..bench.rows import Row
 from ..bench.run import Run
 from ..bench.sizes import Sizes
+from .arguments import CASES
 from .bench_table import table
 from .console import UsageError, say
 
@@ -22,7 +24,7 @@ def bench(arguments: Namespace) -> None:
         raise UsageError(
             f"bench makes its own scenes and would discard {bpy.data.filepath}: open no file"
         )
-    works = [work for work in WORKS if work in (arguments.only or WORKS)]
+    cases = [case for case in CASES if case in (arguments.only or CASES)]
     versions, hardware, started = machine.versions(), machine.hardware(), time.monotonic()
     if not arguments.json:
         say(", ".join(f"{name} {version}" for name, version in versions.items() if version))
@@ -30,33 +32,33 @@ def bench(arguments: Namespace) -> None:
 
     def note(detail: str = "") -> None:
         minutes, seconds = divmod(round(time.monotonic() - started), 60)
-        place = f"[{works.index(work) + 1}/{len(works)}, {minutes}:{seconds:02}] {work}"
+        place = f"[{cases.index(case) + 1}/{len(cases)}, {minutes}:{seconds:02}] {case}"
         say(f"{place}: {detail}" if detail else place, error=True)
 
     run = Run([arguments.kernels] if arguments.kernels else BACK_ENDS, SIZES, note)
     found: dict[str, list[Row]] = {}
-    for work in works:
+    for case in cases:
         note()
-        found[work] = run.rows(work)
-        for line in () if arguments.json else table(found[work]):
+        found[case] = run.rows(case)
+        for line in () if arguments.json else table(found[case]):
             say(line)
     if arguments.json:
-        rows = [_as_json(work, row) for work in works for row in found[work]]
+        rows = [_as_json(case, row) for case in cases for row in found[case]]
         document = {"versions": versions, "hardware": hardware, "rows": rows}
         for line in json.dumps(document, indent=1).splitlines():
             say(line)
     else:
-        verdicts = [row.met for work in works for row in found[work]]
-        skipped = sum(bool(row.skipped) for work in works for row in found[work])
+        verdicts = [row.met for case in cases for row in found[case]]
+        skipped = sum(bool(row.skipped) for case in cases for row in found[case])
         say("")
         say(f"Targets: {verdicts.count(True)} met, {verdicts.count(False)} missed.")
         if skipped:
             say(f"Rows skipped: {skipped}.")
 
 
-def _as_json(work: str, row: Row) -> dict[str, Any]:
+def _as_json(case: str, row: Row) -> dict[str, Any]:
     return {
-        "work": work,
+        "work": case,
         "title": row.title,
         "case": row.case or None,
         "kernels": row.kernels,

@@ -11,9 +11,12 @@ from enum import IntEnum
 
 from ...core.errors import PlaygraphError
 from ...core.outputs import OutputError
+from ...core.wording import printable
 
 
 class Exit(IntEnum):
+    """The command's exit codes."""
+
     PLAYED = 0
     CANNOT_PLAY = 1
     BAD_ARGUMENTS = 2
@@ -32,19 +35,17 @@ class UsageError(PlaygraphError):
 
 
 def say(line: str, error: bool = False) -> None:
-    """One line, whatever the names in it hold and whatever the terminal can encode."""
+    """Print one line, whatever the names in it hold and whatever the terminal can encode."""
     stream = sys.stderr if error else sys.stdout
-    if not line.isprintable():
-        line = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
-    encoding = stream.encoding or "utf-8"
+    line, encoding = line if line.isprintable() else printable(line), stream.encoding or "utf-8"
     try:
         print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
-    except OSError as fault:
+    except OSError as failure:
         # Or Python would try what is left again as it exits, and complain.
         os.dup2(nowhere := os.open(os.devnull, os.O_WRONLY), stream.fileno())
         os.close(nowhere)
-        if not (error or isinstance(fault, BrokenPipeError)):  # As when `head` has had enough.
-            raise OutputError(f"Cannot write the output: {fault.strerror}") from None
+        if not (error or isinstance(failure, BrokenPipeError)):  # As when `head` has had enough.
+            raise OutputError(f"Cannot write the output: {failure.strerror}") from None
 
 
 def say_list(heading: str, lines: Sequence[object]) -> None:
@@ -56,7 +57,7 @@ def say_list(heading: str, lines: Sequence[object]) -> None:
 
 @contextlib.contextmanager
 def blender_silenced() -> Iterator[None]:
-    """Blender logs from C as it reads and writes files; our own lines say what matters."""
+    """Discard all output. Blender logs from C as it reads and writes; our lines say enough."""
     _flush()
     saved = {number: os.dup(number) for number in (1, 2)}
     nowhere = os.open(os.devnull, os.O_WRONLY)

@@ -1,4 +1,4 @@
-"""Some old or damaged files crash Blender. The command works in a child, so that it can say so."""
+"""Running the command in a child process, to report a file that crashes Blender."""
 
 import contextlib
 import ctypes
@@ -24,7 +24,7 @@ _GRACE = 1.0  # Seconds for the child to act on an interrupt, if it came from th
 _PR_SET_PDEATHSIG = 1
 
 
-def settle_as_child() -> Path | None:
+def enter_child() -> Path | None:
     """If this process is the child, the file in which to note its exit code."""
     note = os.environ.pop(_IN_CHILD, None)
     if note and sys.platform == "linux":  # A parent that is killed cannot pass that on.

@@ -12,13 +12,13 @@ from ...session.bake.worlds import plain_channels
 
 _VIEW = math.radians(64), 0.0, math.radians(47)  # As in Blender's startup scene.
 _MARGIN = 1.15
-_SUN_TURN = -0.5, 0.4, 0.0  # From the camera's direction, so that shapes have shading.
+_SUN_ROTATION = -0.5, 0.4, 0.0  # From the camera's direction, so that shapes have shading.
 _SUN_STRENGTH = 3.0
 _DIM = 0.1  # Blender's default world gives half of this, which shows next to nothing.
 
 
 def add_camera(scene: Any) -> None:
-    """It sees the bounds of all that is drawn."""
+    """Add a camera that sees the bounds of all that is drawn."""
     layer, corners = scene.view_layers[0], []
     scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
     for each in layer.depsgraph.object_instances:
@@ -52,7 +52,7 @@ def is_dark(scene: Any) -> bool:
 def add_light(scene: Any) -> None:
     data: Any = bpy.data.lights.new("Sun", "SUN")
     data.energy, sun = _SUN_STRENGTH, _add(scene, data)
-    sun.parent, sun.rotation_euler = scene.camera, _SUN_TURN
+    sun.parent, sun.rotation_euler = scene.camera, _SUN_ROTATION
 
 
 def _add(scene: Any, data: Any) -> Any:

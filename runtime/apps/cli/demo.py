@@ -36,7 +36,7 @@ def demo(arguments: Namespace) -> None:
 
 
 def _demo_path(wanted: Path | None, stem: str) -> Path:
-    """Never an existing file: the user may have built on an earlier demo."""
+    """Where to save it. Never an existing file: the user may have built on an earlier demo."""
     if wanted is None:
         suffixes = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
         paths = (Path(f"{stem}{suffix}.blend") for suffix in suffixes)

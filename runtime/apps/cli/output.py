@@ -12,7 +12,7 @@ from .console import blender_silenced, say
 
 
 def new_blend_path(wanted: Path, flag: str = "--output") -> Path:
-    """Never one that is taken, so no link to a file nor other spelling of it gets through."""
+    """The path for a new .blend. A taken one is refused, so no link or other spelling gets by."""
     if not wanted.name.strip("."):
         raise OutputError(f"{wanted} is a folder: give {flag} the name of a new file")
     path = wanted if wanted.suffix.lower() == ".blend" else Path(f"{wanted}.blend")
@@ -25,12 +25,12 @@ def new_blend_path(wanted: Path, flag: str = "--output") -> Path:
 
 
 def taken_name(blend: Path) -> str | None:
-    """Blender writes to the name with an @ after it, and then renames that."""
+    """Its name if that is taken, or the one with an @ that Blender writes to first."""
     return next(filter(os.path.lexists, (str(blend), f"{blend}@")), None)
 
 
 def check_distinct(outputs: dict[str, Path | None]) -> None:
-    """By what each is to hold."""
+    """Raise if two outputs are one file. The keys say what each is to hold."""
     given = [(what, path) for what, path in outputs.items() if path]
     for (one, path), (other, second) in itertools.combinations(given, 2):
         is_linked = path.is_file() and second.is_file() and path.samefile(second)

@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 
 from ...core.errors import PlaygraphError
+from ...core.wording import counted
 
 # Enough to see what happened, in seconds. Cycles' own defaults would take hours on a CPU.
 _MOST_SAMPLES, _MOST_BOUNCES = 16, 4
@@ -26,7 +27,7 @@ print("\\nGraphics:", gpu.platform.device_type_get(), flush=True)
 
 
 def choose_engine(scene: Any, pixels: int) -> str:
-    """The scene's own if it can be, else Cycles. Returns which, in words."""
+    """Keep the scene's render engine if it works here, else set Cycles. Returns which, in words."""
     engine, why = scene.render.engine, ""
     if engine == _WORKBENCH:
         if graphics():
@@ -40,19 +41,13 @@ def choose_engine(scene: Any, pixels: int) -> str:
     elif engine != "CYCLES":
         why = f", in place of {engine}"
     samples = _use_cycles(scene, pixels)
-    return f"Cycles on the CPU with {samples} sample{'s' * (samples > 1)}{why}"
+    return f"Cycles on the CPU with {counted(samples, 'sample')}{why}"
 
 
 def graphics() -> str | None:
     """The kind of device that draws, found by a child that may crash. None if there is none."""
     if bpy.app.binary_path:
-        command = [
-            bpy.app.binary_path,
-            "--background",
-            "--factory-startup",
-            "--python-expr",
-            _PROBE,
-        ]
+        command = [bpy.app.binary_path, "-b", "--factory-startup", "--python-expr", _PROBE]
     else:
         # Starting has put Blender's own scripts on the path, where a `bpy` hides the real one.
         path = [each for each in sys.path if not Path(each, "bpy", "utils").is_dir()]

@@ -15,7 +15,7 @@ from .screenshot import check_screenshot_path, write_screenshot
 
 
 class RunOutputs:
-    """Making it checks the paths, so that no run is wasted. The files are written after the run."""
+    """A run's bake and screenshot. The paths are checked at once, so that no run is wasted."""
 
     def __init__(self, arguments: Namespace) -> None:
         self._bake: Path | None = arguments.bake and new_blend_path(arguments.bake, "--bake")
@@ -33,7 +33,7 @@ class RunOutputs:
         self._last = Baker(session_of(game)) if self._screenshot else None
 
     def write(self) -> None:
-        """Once the game is closed."""
+        """Write the files, once the game is closed."""
         if self._whole and self._bake:
             with blender_silenced():
                 scene = self._whole.finish()

@@ -13,6 +13,7 @@ from ...blend.convert.blend_file import reading_contents
 from ...blend.convert.drivers import disable_python_drivers
 from ...blend.convert.file_scripts import scripts_in_file
 from ...core.errors import LoadError
+from ...core.wording import counted
 from ...game import Game, main_scene_of, replayer_of
 from ...loading import game_of_open_file, load
 from ...session.scripts.consent import blender_trusts_file
@@ -50,7 +51,7 @@ def play(
     trace_path: Path | None,
     at_last_tick: Callable[[Game], None] = lambda game: None,
 ) -> None:
-    """Close the game afterwards, and say how it went."""
+    """Play a game for some ticks, close it, and say how it went."""
     scene, clock = main_scene_of(game).converted.scene, main_scene_of(game).clock
     if ticks is None and (replayer := replayer_of(game)):
         ticks = len(replayer.recording.ticks)
@@ -73,16 +74,12 @@ def play(
     seconds = time.perf_counter() - started
     say_list("Not honoured:", game.report)
     say(
-        f'Played "{scene.name}"{" to its end," * game.ended} for {_count(game.tick, "tick")} '
+        f'Played "{scene.name}"{" to its end," * game.ended} for {counted(game.tick, "tick")} '
         f"({game.time:.2f} s at {game.rate:g} Hz) "
-        f"in {seconds:.2f} s: {_count(count, 'object')}, {game.kernels} kernels, "
-        f"{_count(len(game.report), 'report line')}."
+        f"in {seconds:.2f} s: {counted(count, 'object')}, {game.kernels} kernels, "
+        f"{counted(len(game.report), 'report line')}."
     )
     if replayer := replayer_of(game):
         say(f"{replayer.outcome()}.")
     if trace_path:
         say(f"Wrote the trace to {trace_path}")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

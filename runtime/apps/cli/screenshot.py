@@ -29,7 +29,7 @@ def check_screenshot_path(path: Path) -> None:
 
 
 def write_screenshot(scene: Any, path: Path) -> list[str]:
-    """Returns what there is to say of how it was made."""
+    """Render the scene to the path. Returns notes on how it was made."""
     render = scene.render
     width, height = (
         max(1, each * render.resolution_percentage // 100)

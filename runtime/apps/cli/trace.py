@@ -1,7 +1,5 @@
 """The trace: one JSON line per tick, from tick 0."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -29,7 +27,7 @@ def check_trace_path(path: Path) -> None:
 
 
 def _descriptor(path: Path) -> int | None:
-    """Opening it again by its name would empty a file that the shell is adding to."""
+    """The open descriptor that a path names. Reopening would empty a file being added to."""
     numbered = _DESCRIPTOR.fullmatch(str(path))
     return int(numbered[1]) if numbered else _STREAMS.get(str(path))
 

@@ -27,13 +27,13 @@ def player() -> Logic:
     return _logic(
         *walks,
         _when(caught, _send("lost"), _end_play()),
-        _when(_hear("won"), _end_play()),
+        _when(_receive("won"), _end_play()),
     )
 
 
 def gem(spark: Any) -> Logic:
     return _logic(
-        _when(_sensor("ALWAYS", "Always"), _turn("Spin", 0.04)),
+        _when(_sensor("ALWAYS", "Always"), _rotate("Spin", 0.04)),
         _when(
             _sensor("NEAR", "Reached", property="player", distance=0.6),
             _send("gem"),
@@ -45,21 +45,21 @@ def gem(spark: Any) -> Logic:
 
 def spark() -> Logic:
     rise = _actuator("MOTION", "Rise", location=(0, 0, 0.1), local_location=False)
-    return _logic(_when(_sensor("ALWAYS", "Always"), rise, _turn("Spin", 0.3)))
+    return _logic(_when(_sensor("ALWAYS", "Always"), rise, _rotate("Spin", 0.3)))
 
 
 def guard() -> Logic:
     at_the_end = _sensor("DELAY", "Across", delay=199, duration=1, repeat=True)
     return _logic(
         _when(_sensor("ALWAYS", "Always"), _actuator("MOTION", "March", location=(0, 0.07, 0))),
-        _when(at_the_end, _turn("Turn Round", math.pi)),
+        _when(at_the_end, _rotate("Turn Round", math.pi)),
     )
 
 
 def score(goal: int) -> Logic:
     return _logic(
         _when(
-            _hear("gem", pulse_true=True),
+            _receive("gem", pulse_true=True),
             _actuator("PROPERTY", "Count", mode="ADD", property="gems", value="1"),
             _say('"Gems: " + gems'),
         ),
@@ -69,8 +69,8 @@ def score(goal: int) -> Logic:
 
 def banner() -> Logic:
     return _logic(
-        _when(_hear("won"), _say('"You win! R plays again"', "Cheer")),
-        _when(_hear("lost"), _say('"Caught! R tries again"', "Groan")),
+        _when(_receive("won"), _say('"You win! R plays again"', "Cheer")),
+        _when(_receive("lost"), _say('"Caught! R tries again"', "Groan")),
         _when(_sensor("KEYBOARD", "Again", key="R"), _actuator("SCENE", "Restart", mode="RESTART")),
     )
 
@@ -83,7 +83,7 @@ def _actuator(kind: str, name: str, **values: Any) -> Brick:
     return Brick("ACTUATOR", kind, name, values)
 
 
-def _hear(subject: str, **values: Any) -> Brick:
+def _receive(subject: str, **values: Any) -> Brick:
     return _sensor("MESSAGE", subject.title(), subject=subject, **values)
 
 
@@ -95,7 +95,7 @@ def _say(expression: str, name: str = "Show") -> Brick:
     return _actuator("PROPERTY", name, property="Text", value=expression)
 
 
-def _turn(name: str, angle: float) -> Brick:
+def _rotate(name: str, angle: float) -> Brick:
     return _actuator("MOTION", name, rotation=(0, 0, angle), local_rotation=False)
 
 

@@ -49,10 +49,9 @@ class Builder:
         return self.add(name, text, location, parent)
 
     def camera(self, location: Any, tilt: float, lens: float, parent: Any = None) -> Any:
-        """The scene's. `tilt` is in degrees from straight down."""
-        camera = self.scene.camera = self.add(
-            "Camera", bpy.data.cameras.new("Camera"), location, parent
-        )
+        """Add the scene's camera. `tilt` is in degrees from straight down."""
+        camera = self.add("Camera", bpy.data.cameras.new("Camera"), location, parent)
+        self.scene.camera = camera
         camera.rotation_euler.x, camera.data.lens = math.radians(tilt), lens
         return camera
 

@@ -43,10 +43,12 @@ def build_physics(scene: Any) -> None:
         _add_rigid_body(crate, "ACTIVE").mass, crate["standing"] = 4.0, True
         attach(crate, f"{module}.Crate")
 
-    player = _unseen(builder.box("Player", (0.35, 0.35, 0.9), "white", (0, -6, 0.91)), "CHARACTER")
+    player = _invisible(
+        builder.box("Player", (0.35, 0.35, 0.9), "white", (0, -6, 0.91)), "CHARACTER"
+    )
     player.playgraph.physics.mass, player["player"] = 70.0, True
     attach(player, f"{module}.Player")
-    goal = _unseen(builder.box("Goal", (1.2, 0.4, 1.4), "gold", (0, 22, _TOP + 1.5)), "SENSOR")
+    goal = _invisible(builder.box("Goal", (1.2, 0.4, 1.4), "gold", (0, 22, _TOP + 1.5)), "SENSOR")
     goal["status"] = _screen(builder, player).name
     attach(goal, f"{module}.Goal")
 
@@ -120,6 +122,6 @@ def _add_rigid_body(obj: Any, kind: Any) -> Any:
     return obj.rigid_body
 
 
-def _unseen(obj: Any, kind: str) -> Any:
+def _invisible(obj: Any, kind: str) -> Any:
     obj.playgraph.physics.type, obj.playgraph.invisible, obj.display_type = kind, True, "WIRE"
     return obj

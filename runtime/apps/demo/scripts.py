@@ -14,7 +14,7 @@ def attach(obj: Any, name: str, args: dict[str, Any] | None = None) -> None:
 
 
 def add_script(stem: str) -> str:
-    """The name of its module, which no text of the file had."""
+    """Add a demo's script as a text. Returns its module's name, which no text of the file had."""
     name, number = stem, 1
     while name in bpy.data.texts or f"{name}.py" in bpy.data.texts:
         number += 1

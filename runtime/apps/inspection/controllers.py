@@ -51,7 +51,7 @@ def controllers_of(definition: ObjectDef, scene: Any, reader: Reader) -> Iterato
 
 
 def _component(stored: ComponentSettings, reader: Reader) -> Described:
-    """With what `start` would get, as far as reading the script can tell."""
+    """A component, with what `start` would get, as far as reading the script can tell."""
     defaults = reader.describe(stored.name).args
     known = {key: each for key, each in defaults.items() if not isinstance(each, Unreadable)}
     args = {key: None if key in known else each for key, each in defaults.items()}
@@ -105,5 +105,5 @@ def _follower(follow: FollowSettings) -> Described:
 
 
 def _is_alike(value: Any, default: Any) -> bool:
-    """Blender stores single precision."""
+    """Whether a value is the default, given that Blender stores single precision."""
     return bool(abs(value - default) < 1e-6 if isinstance(value, float) else value == default)

@@ -17,7 +17,7 @@ from ...scene.entities.table import Entity
 from ...scene.runtime_scene import RuntimeScene
 from ...session.scripts import Reader
 from .controllers import controllers_of
-from .parenting import hanging_of
+from .parenting import parenting_of
 from .scripts import all_scripts
 from .values import plain
 
@@ -25,7 +25,7 @@ FORMAT, VERSION = "playgraph-inspect", 1
 
 
 def inspect_file(path: Path, scene: str | None) -> dict[str, Any]:
-    """It is opened in place of the current file."""
+    """Describe a file, which is opened in place of the current one."""
     # Numba would compile for nothing.
     with reading_contents(path), load(path, "skip", scene=scene, kernels="numpy") as game:
         reader = Reader()
@@ -72,27 +72,26 @@ def _objects(runtime: RuntimeScene, reader: Reader) -> Iterator[dict[str, Any]]:
 
 
 def _parent_inverse(runtime: RuntimeScene, entity: Entity) -> dict[str, Any]:
-    hanging = hanging_of(runtime, entity)
+    parenting = parenting_of(runtime, entity)
     return {
-        "relation": str(hanging.relation),
-        "bone": hanging.bone or None,
-        "vertices": list(hanging.vertices),
-        "slow": plain(hanging.slow_offset),
-        "matrix": plain(hanging.parent_inverse.tolist()),
+        "relation": str(parenting.relation),
+        "bone": parenting.bone or None,
+        "vertices": list(parenting.vertices),
+        "slow": plain(parenting.slow_offset),
+        "matrix": plain(parenting.parent_inverse.tolist()),
     }
 
 
 def _depth_first(runtime: RuntimeScene) -> Iterator[tuple[Entity, Entity | None]]:
-    """Each with its parent. Siblings come by name, as in the sidebar."""
+    """Each entity with its parent. Siblings come by name, as in the sidebar."""
     children: dict[Entity | None, list[Entity]] = {}
     entities = sorted(
         filter(None, runtime.table.by_slot), key=lambda each: each.definition.name.casefold()
     )
     for entity in reversed(entities):
         slot = runtime.graph.nodes.parent.item(entity.slot)
-        children.setdefault(None if slot == NONE else runtime.table.by_slot[slot], []).append(
-            entity
-        )
+        parent = None if slot == NONE else runtime.table.by_slot[slot]
+        children.setdefault(parent, []).append(entity)
     waiting: list[tuple[Entity, Entity | None]] = [(root, None) for root in children.get(None, ())]
     while waiting:
         entity, parent = waiting.pop()

@@ -7,7 +7,7 @@ from ...blend.convert.references import constraints_of
 
 
 def assigned_actions(obj: Any) -> list[str]:
-    """Like the rest, these include those of its data, materials and bones."""
+    """Its actions' names. As with the rest, those of its data, materials and bones count."""
     return list(dict.fromkeys(data.action.name for data in _animation_data(obj) if data.action))
 
 

@@ -1,4 +1,4 @@
-"""How an object in play hangs from its parent."""
+"""How an object in play is attached to its parent."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from ...scene.runtime_scene import RuntimeScene
 INSTANCED = "instanced"  # In place of a relation, from an instancer to the roots of an instance.
 
 
-class Hanging(NamedTuple):
+class Parenting(NamedTuple):
     relation: str
     parent_inverse: Floats
     slow_offset: float = 0.0
@@ -24,21 +24,21 @@ class Hanging(NamedTuple):
         return np.array_equal(self.parent_inverse, np.eye(4))
 
 
-def hanging_of(runtime: RuntimeScene, entity: Entity) -> Hanging:
-    """Of one that has a parent."""
+def parenting_of(runtime: RuntimeScene, entity: Entity) -> Parenting:
+    """Describe the link from an entity to its parent, which it must have."""
     graph, slot = runtime.graph, entity.slot
     parent_inverse = graph.parent_inverse_of(slot)
     instancer = entity.group.instancer
     is_root = instancer is not None and instancer.slot == graph.nodes.parent[slot]
     if is_root and not graph.nodes.relinked[slot]:
-        return Hanging(INSTANCED, parent_inverse)
+        return Parenting(INSTANCED, parent_inverse)
     relation = graph.relation_of(slot)
-    hanging = Hanging(relation, parent_inverse, graph.slow.offset_of(slot))
+    parenting = Parenting(relation, parent_inverse, graph.slow.offset_of(slot))
     if (mount := runtime.depsgraph_solver.attachment_of(entity)) is None:
-        return hanging
+        return parenting
     place = dict(mount.settings)
     count = {Relation.VERTEX: 1, Relation.TRIANGLE: 3}.get(relation, 0)
-    return hanging._replace(
+    return parenting._replace(
         bone=place.get("parent_bone", "") if relation is Relation.BONE else "",
         vertices=place.get("parent_vertices", ())[:count],
     )

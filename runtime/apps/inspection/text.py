@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...blend.convert.report import ReportLine
+from ...core.wording import counted
 
 _INDENT = "    "
 _DEEPEST_INDENT = 8  # Below this, levels are numbered, or a long chain would be mostly spaces.
@@ -17,7 +18,7 @@ def text_lines(document: dict[str, Any]) -> Iterator[str]:
     objects, scene = document["objects"], document["scene"]
     hidden = sum(each["hidden"] for each in objects)
     yield (
-        f"Scene {_value(scene)} of {document['file']}: {_count(len(objects), 'object')}, "
+        f"Scene {_value(scene)} of {document['file']}: {counted(len(objects), 'object')}, "
         f"{hidden} hidden, at {document['rate']:g} Hz"
     )
     if others := [name for name in document["scenes"] if name != scene]:
@@ -74,7 +75,7 @@ def _details(obj: dict[str, Any]) -> Iterator[str]:
 
 
 def _bricks(logic: dict[str, Any]) -> Iterator[str]:
-    """A link is shown at its start, or at its end if it starts on another object."""
+    """The bricks' lines. A link is shown at its start, or its end if the start is elsewhere."""
     yield _with("bricks", {"states": logic["states"]})
     ends: dict[tuple[str, str, str], list[str]] = {}
     for link in logic["links"]:
@@ -96,7 +97,7 @@ def _script(script: dict[str, Any]) -> str:
     kind, name = script["kind"], _value(script["name"])
     if kind == "text":
         registered = ", registered to run as the file opens" * script["registered"]
-        return f"text {name}: {_count(script['lines'], 'line')}{registered}"
+        return f"text {name}: {counted(script['lines'], 'line')}{registered}"
     if kind == "driver":
         where = f"{name}[{script['index']}] on {_value(script['owner'])}"
         return f"Python driver of {where}: {json.dumps(script['expression'], ensure_ascii=False)}"
@@ -138,7 +139,3 @@ def _items(values: list[Any]) -> str:
 
 def _more(count: int) -> str:
     return f" and {count - _MOST_ITEMS} more" * (count > _MOST_ITEMS)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -16,7 +16,7 @@ _NOT_FINITE = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
 
 
 def plain(value: Any, depth: int = 0) -> Any:
-    """What JSON cannot hold becomes text."""
+    """The value in JSON's types. What JSON cannot hold becomes text."""
     if isinstance(value, float):
         return value if math.isfinite(value) else _NOT_FINITE[str(value)]
     if isinstance(value, int):

@@ -1,7 +1,5 @@
 """The game that the `play` fixture gives."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from numbers import Integral
 from pathlib import Path
@@ -11,14 +9,14 @@ from ...core.errors import InvalidValueError
 from ...game import Game, session_of
 from ...scene.objects import GameObject, Objects
 from ...session.save_game import SaveInMemory, data_of
-from .attention import Attention
+from .relevance import Relevance
 from .state import state_text
 
 T = TypeVar("T")
 
 
 class GameUnderTest(Game):
-    _attention: Attention
+    _relevance: Relevance
     _save: SaveInMemory
     _last_state: str | None  # As it was closed.
 
@@ -42,7 +40,7 @@ class GameUnderTest(Game):
             if result := condition():
                 return result
             self.step()
-        with self._attention.noting_reads():
+        with self._relevance.noting_reads():
             if result := condition():
                 return result
         if self.ended:
@@ -51,7 +49,7 @@ class GameUnderTest(Game):
 
     @property
     def objects(self) -> Objects:
-        return self._attention.objects
+        return self._relevance.objects
 
     @property
     def saved(self) -> dict[Any, Any] | None:
@@ -60,7 +58,7 @@ class GameUnderTest(Game):
         return None if content is None else data_of(content, Path("The test's saved game"))
 
     def spawn(self, template: GameObject | str) -> GameObject:
-        return self._attention.note(super().spawn(template))
+        return self._relevance.note(super().spawn(template))
 
     def close(self) -> None:
         self._last_state = self._state()
@@ -70,21 +68,21 @@ class GameUnderTest(Game):
         if self._last_state is not None:
             return self._last_state
         try:
-            return state_text(self, self._attention)
+            return state_text(self, self._relevance)
         except Exception as error:  # What broke the game must not hide the test's own result.
             return f"The state cannot be read: {error!r}"
 
-    def _attend(self) -> None:
-        if not hasattr(self, "_attention") or self._attention.runtime is not self._runtime:
-            self._attention = Attention(self._runtime)
+    def _track_main_scene(self) -> None:
+        if not hasattr(self, "_relevance") or self._relevance.runtime is not self._runtime:
+            self._relevance = Relevance(self._runtime)
 
 
 def under_test(loaded: Game, save: SaveInMemory) -> GameUnderTest:
-    """The same game, so that there is one way to load a file."""
+    """Turn a loaded game into a GameUnderTest in place, so that there is one way to load a file."""
     loaded.__class__ = GameUnderTest
     game = cast(GameUnderTest, loaded)
     game._last_state = None
     game._save = session_of(game).save = save  # No script runs before the first tick.
-    game._attend()
-    session_of(game).on_levels_changed.append(game._attend)
+    game._track_main_scene()
+    session_of(game).on_levels_changed.append(game._track_main_scene)
     return game

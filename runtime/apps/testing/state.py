@@ -5,15 +5,18 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from ...core.wording import printable
 from ...game import Game, session_of
 from ...scene.entities.table import Entity
 from ...scene.objects import object_at
-from .attention import Attention, is_as_stored
+from .relevance import Relevance, is_as_stored
 
 _MOST_OBJECTS, _MOST_ITEMS, _LONGEST_VALUE, _LONGEST_LINE = 20, 10, 100, 400
 
 
 class _Brief(reprlib.Repr):
+    """A `repr` that cuts long values short and rounds floats."""
+
     def __init__(self) -> None:
         super().__init__()
         self.maxlevel, self.maxstring, self.maxother, self.maxdict = 3, 70, 70, 6
@@ -22,11 +25,11 @@ class _Brief(reprlib.Repr):
         return repr(float(f"{number:.6g}"))
 
 
-def state_text(game: Game, attention: Attention) -> str:
-    return "\n".join(_cut(_printable(line), _LONGEST_LINE) for line in _lines(game, attention))
+def state_text(game: Game, relevance: Relevance) -> str:
+    return "\n".join(_cut(printable(line), _LONGEST_LINE) for line in _lines(game, relevance))
 
 
-def _lines(game: Game, attention: Attention) -> Iterator[str]:
+def _lines(game: Game, relevance: Relevance) -> Iterator[str]:
     session, ended = session_of(game), ", ended" * game.ended
     yield f'Scene "{game.scene_name}", tick {game.tick} ({game.time:.2f} s){ended}'
     if others := [f'"{each.name}"' for each in session.levels if each is not session.main]:
@@ -40,29 +43,29 @@ def _lines(game: Game, attention: Attention) -> Iterator[str]:
     if session.is_closed:
         yield "Objects: gone, since an undo or another file closed the game"
     else:
-        yield from _objects(game, attention)
+        yield from _objects(game, relevance)
     if errors := session.errors.all:
         yield from _section("Script errors", errors)
     yield from _section("Report", game.report)
 
 
-def _objects(game: Game, attention: Attention) -> Iterator[str]:
-    entities = attention.ranked()
+def _objects(game: Game, relevance: Relevance) -> Iterator[str]:
+    entities = relevance.ranked()
     yield f"Objects ({len(game.objects)} active), first those that the test used or that changed:"
     for entity in entities[:_MOST_OBJECTS]:
-        yield f'  "{entity.definition.name}" {_object(entity, attention)}'
+        yield f'  "{entity.definition.name}" {_object(entity, relevance)}'
     if len(entities) > _MOST_OBJECTS:
         yield f"  and {len(entities) - _MOST_OBJECTS} more"
-    if gone := Counter(entity.definition.name for entity in attention.destroyed()):
+    if gone := Counter(entity.definition.name for entity in relevance.destroyed()):
         names = [f'"{name}"' + f" ({count})" * (count > 1) for name, count in gone.items()]
         yield f"Destroyed since the scene began: {_listed(names)}"
 
 
-def _object(entity: Entity, attention: Attention) -> str:
+def _object(entity: Entity, relevance: Relevance) -> str:
     if not entity.alive:
         return "was destroyed"
-    runtime = attention.runtime
-    obj, first = object_at(runtime, entity.slot), attention.first_position(entity)
+    runtime = relevance.runtime
+    obj, first = object_at(runtime, entity.slot), relevance.first_position(entity)
     now = _point(runtime.graph.nodes.world[entity.slot, :3, 3].tolist())
     if not runtime.table.active[entity.slot]:
         history = ", hidden"
@@ -104,10 +107,6 @@ def _key(key: Any) -> str:
 
 def _brief(value: Any) -> str:
     return _cut(_Brief().repr(value), _LONGEST_VALUE)
-
-
-def _printable(line: str) -> str:
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
 
 
 def _cut(text: str, length: int) -> str:

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from .spatial import SpatialKernels
     from .transforms import TransformKernels
 
-CHOICES = ("auto", "numba", "numpy")
+BACK_ENDS = ("numba", "numpy")
+CHOICES = ("auto", *BACK_ENDS)
 ENVIRONMENT_VARIABLE = "PLAYGRAPH_KERNELS"
 _PACKAGES = {"numba": "compiled", "numpy": "vectorised"}
 _cache_folder: str | None = None

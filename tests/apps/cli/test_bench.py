@@ -9,12 +9,13 @@ import bpy
 import pytest
 
 import build
-from playgraph.runtime.apps.bench import WORKS, embree, panda
+from playgraph.runtime.apps.bench import embree, panda
 from playgraph.runtime.apps.bench.rows import NO_SLOWER, Row, Target, faster, under, within
 from playgraph.runtime.apps.bench.sizes import Sizes
 from playgraph.runtime.apps.bench.timing import Timed, medians
 from playgraph.runtime.apps.cli import bench as command
 from playgraph.runtime.apps.cli import main
+from playgraph.runtime.apps.cli.arguments import CASES
 from playgraph.runtime.core import kernels as back_ends
 from playgraph.runtime.core.graph import SceneGraph
 from playgraph.runtime.core.spatial import SpatialIndex
@@ -31,12 +32,12 @@ def bench(scene, capfd, monkeypatch):
         capfd.readouterr()
         return main(["bench", *arguments]), *capfd.readouterr()
 
-    gc.freeze()  # The works collect often, and would go through all of pytest and Numba each time.
+    gc.freeze()  # The cases collect often, and would go through all of pytest and Numba each time.
     yield bench
     gc.unfreeze()
 
 
-@pytest.mark.parametrize("work", WORKS)
+@pytest.mark.parametrize("work", CASES)
 def test_each_work_gives_complete_rows(bench, kernels, work):
     code, out, err = bench("--only", work, "--kernels", kernels.name, "--json")
     assert code == 0, err
@@ -105,6 +106,13 @@ def test_a_wrong_answer_is_an_error(bench, monkeypatch, work, owner, method, spo
     assert "disagree" in err.splitlines()[-1]
 
 
+def test_a_viewport_that_shows_other_places_is_an_error(bench, monkeypatch):
+    right = Game.world_matrices
+    monkeypatch.setattr(Game, "world_matrices", lambda game: right(game) + 0.01)
+    code, _, err = bench("--only", "viewport", "--kernels", "numpy")
+    assert code == 6 and "what Blender would draw" in err
+
+
 @pytest.mark.parametrize("work", ["propagation", "moving", "scaling"])
 def test_work_that_is_left_undone_is_an_error(bench, monkeypatch, work):
     monkeypatch.setattr(SceneGraph, "schedule", lambda graph, slots: None)
@@ -122,7 +130,7 @@ def test_an_open_file_is_not_discarded(bench, tmp_path):
 
 def test_an_unknown_work_is_refused_with_the_known_ones(bench):
     code, _, err = bench("--only", "everything")
-    assert code == 2 and all(work in err for work in WORKS)
+    assert code == 2 and all(work in err for work in CASES)
 
 
 @pytest.mark.parametrize(
@@ -152,12 +160,11 @@ def test_help_does_not_start_blender():
     assert "--only NAME" in done.stdout
 
 
-def test_inside_blender(installed_blender, tmp_path):
-    blend = tmp_path / "mine.blend"
-    save = f"import bpy; bpy.ops.wm.save_as_mainfile(filepath={str(blend)!r})"
-    assert installed_blender.run("-b", "--python-expr", save).returncode == 0
-    flags = "--command", "playgraph", "bench", "--only", "tick", "--kernels", "numpy"
-    done = installed_blender.run("-b", blend, *flags)
-    assert (done.returncode, "would discard" in done.stderr) == (2, True)
-    done = installed_blender.run("-b", *flags)
-    assert (done.returncode, "Targets: " in done.stdout) == (0, True), done.stderr
+def test_the_extension_points_to_the_pip_package(installed_blender):
+    flags = "-b", "--command", "playgraph", "bench"
+    done = installed_blender.run(*flags, "--only", "tick")
+    said = [line for line in done.stderr.splitlines() if "playgraph" in line.lower()]
+    assert said == ["playgraph: bench is not in the extension: it comes with the pip package"]
+    assert done.returncode == 2
+    done = installed_blender.run(*flags, "--help")
+    assert (done.returncode, "--only NAME" in done.stdout) == (0, True), done.stderr

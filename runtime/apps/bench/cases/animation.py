@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..agreement import check_matrices
+from ..agreement import check_against_blender
 from ..layouts import scattered
 from ..rows import Row
 from ..run import Run, beside
-from ..scenes import add_spheres, blender_matrices, new_file, numbers_by_row
+from ..scenes import add_spheres, new_file
 from ..timing import Timed
 
 _FRAME_SET = "frame_set"
@@ -33,10 +33,9 @@ def measure(run: Run) -> Iterator[Row]:
     with run.games(scene, scene.render.fps) as games:
         ours = {name: Timed(game.step) for name, game in games.items()}
         times = run.medians({_FRAME_SET: Timed(lambda: scene.frame_set(next(frames))), **ours})
-        for name, game in games.items():
+        for game in games.values():
             scene.frame_set(1 + game.tick)
-            theirs = blender_matrices()[numbers_by_row(game)]
-            check_matrices(game.world_matrices(), theirs, name, "Blender", 1e-4)
+            check_against_blender(game, "Blender", 1e-4)
     title = f"A tick with {run.sizes.objects:,} keyed objects"
     for name in run.back_ends:
         yield beside(Row(title, _METHOD, name, ours=times[name]), _FRAME_SET, times)

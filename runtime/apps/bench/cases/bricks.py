@@ -72,7 +72,7 @@ def _scene(count: int, sensors: list[Brick]) -> Any:
 
 
 def _times(run: Run, scene: Any, other: Any, component: str = "") -> dict[str, tuple[float, float]]:
-    """With a `component` for the other's objects, both must end up alike."""
+    """Both scenes' times by back end. With a `component` for the other, they must end up alike."""
     with run.games(scene) as games, run.games(other) as peers:
         for game in peers.values() if component else ():
             for obj in game.objects:

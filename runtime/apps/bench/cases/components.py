@@ -7,12 +7,11 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
-from ....game import Game
-from ..agreement import check_matrices
+from ..agreement import check_against_blender
 from ..layouts import scattered
 from ..rows import Row, faster
 from ..run import Run, beside
-from ..scenes import add_spheres, blender_matrices, new_file, numbers_by_row
+from ..scenes import add_spheres, new_file
 from ..timing import Timed
 
 _PEER = "bpy and depsgraph"
@@ -78,10 +77,5 @@ def _times(run: Run, ours: str, theirs: str) -> dict[str, float]:
             for _ in range(game.tick - done):
                 names["tick"]()
             done = game.tick
-            _check(game)
+            check_against_blender(game, _PEER)
     return times
-
-
-def _check(game: Game) -> None:
-    theirs = blender_matrices()[numbers_by_row(game)]
-    check_matrices(game.world_matrices(), theirs, game.kernels, _PEER)

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ....game import Game
-from ..agreement import check_matrices
+from ..agreement import check_against_blender
 from ..layouts import scattered
 from ..rows import NO_SLOWER, Row
 from ..run import Run, beside
-from ..scenes import add_spheres, blender_matrices, new_file, numbers_by_row
+from ..scenes import add_spheres, new_file
 from ..timing import Timed
 
 _DEPSGRAPH = "depsgraph"
@@ -46,9 +46,8 @@ def _measure_shape(run: Run, shape: str) -> Iterator[Row]:
         contenders[name, case] = Timed(functools.partial(_convert, scene, name, casts), gc.collect)
     times = run.medians(contenders, slow=True)
     with run.games(scene) as games:
-        for name, game in games.items():
-            theirs = blender_matrices()[numbers_by_row(game)]
-            check_matrices(game.world_matrices(), theirs, name, _DEPSGRAPH)
+        for game in games.values():
+            check_against_blender(game, _DEPSGRAPH)
     title = f"Convert {run.sizes.objects:,} objects"
     for case, name in itertools.product(cases, run.back_ends):
         row = Row(title, _METHOD, name, case, times[name, case], target=NO_SLOWER)

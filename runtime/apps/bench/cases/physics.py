@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -16,8 +16,8 @@ from ..agreement import check
 from ..bare_rapier import NAME, BareRapier
 from ..rows import Row, within
 from ..run import Run, beside
-from ..scenes import new_file
-from ..timing import Timed
+from ..scenes import new_file, new_mesh
+from ..timing import repeated
 
 _BLENDER = "Blender's rigid bodies"
 _GRAVITY, _FLOOR_REACH, _SPACING = (0.5, 0.0, -9.81), 500.0, 2.0
@@ -58,7 +58,8 @@ def _times(run: Run, places: Floats) -> dict[str, float]:
     with run.games(scene) as games:
         steps: dict[str, Any] = {name: game.step for name, game in games.items()}
         steps |= {NAME: bare.step, _BLENDER: lambda: scene.frame_set(next(frames))}
-        times = run.medians({key: _timed(step) for key, step in steps.items()}, once_a_round=True)
+        contenders = {key: repeated(step, _TICKS) for key, step in steps.items()}
+        times = run.medians(contenders, once_a_round=True)
         answers = {NAME: bare.places()}
         answers[_BLENDER] = np.array([box.matrix_world.translation for box in boxes])
         for name, game in games.items():
@@ -70,15 +71,8 @@ def _times(run: Run, places: Floats) -> dict[str, float]:
     return times
 
 
-def _timed(step: Callable[[], Any]) -> Timed:
-    return Timed(lambda: [step() for _ in range(_TICKS)], items=_TICKS)
-
-
 def _fill(scene: Any, places: Floats) -> list[Any]:
-    editable, mesh = bmesh.new(), bpy.data.meshes.new("Box")
-    bmesh.ops.create_cube(editable, size=1.0)
-    editable.to_mesh(mesh)
-    editable.free()
+    mesh = new_mesh(bmesh.ops.create_cube, size=1.0)
     scene.render.fps, scene.gravity, scene.frame_end = 60, _GRAVITY, 10_000
     with bpy.context.temp_override(scene=scene):
         bpy.ops.rigidbody.world_add()

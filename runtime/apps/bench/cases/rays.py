@@ -144,8 +144,8 @@ def _writer(game: Game, motion: Motion) -> Any:
     locations = [places.tolist() for places in motion.places]
 
     def write() -> None:
-        motion.turn = 1 - motion.turn
-        for obj, location in zip(objects, locations[motion.turn], strict=True):
+        motion.phase = 1 - motion.phase
+        for obj, location in zip(objects, locations[motion.phase], strict=True):
             obj.location = location
 
     return write

@@ -39,6 +39,8 @@ _BARE_METHOD = f"{_MOVING} the graph's part of a tick."
 
 
 class _Level(NamedTuple):
+    """A game of one size and shape, with what it takes to check it."""
+
     game: Game
     layout: Layout
     peer: boxes.Boxes

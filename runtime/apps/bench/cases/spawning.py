@@ -75,7 +75,7 @@ def measure(run: Run) -> Iterator[Row]:
 
 
 class _Round:
-    """With no `template`, the game's own component does the work."""
+    """One spawn and destroy. With no `template`, the game's own component does the work."""
 
     def __init__(self, game: Game, template: str = "", casts: bool = False) -> None:
         self._game, self._template, self.casts = game, template, casts

@@ -60,7 +60,7 @@ def measure(run: Run) -> Iterator[Row]:
 
 
 def _moving(tick: Callable[[Any], Any]) -> Timed:
-    """Never to the same place twice, which a cache could answer."""
+    """Time a tick that moves the root, never to the same place twice: a cache could answer."""
     steps = itertools.count()
     return Timed(lambda: tick((0.001 * next(steps), 0.0, 0.0)))
 

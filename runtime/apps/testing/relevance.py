@@ -15,8 +15,8 @@ from ...scene.runtime_scene import RuntimeScene
 _STILL = 1e-6  # Less than this is rounding.
 
 
-class Attention:
-    """Made as the scene starts, which is what later states are compared with."""
+class Relevance:
+    """Ranks a scene's objects for a failure report, against their state as the scene started."""
 
     def __init__(self, runtime: RuntimeScene) -> None:
         self.runtime = runtime
@@ -35,7 +35,7 @@ class Attention:
 
     @contextlib.contextmanager
     def noting_reads(self) -> Iterator[None]:
-        """However an object was come by. It is slow, so it is for a condition's last try."""
+        """Note every object whose methods are called. Slow, so for a condition's last try."""
 
         def on_call(frame: FrameType, event: str, _: Any) -> None:
             is_method = event == "call" and frame.f_code.co_varnames[:1] == ("self",)
@@ -53,7 +53,7 @@ class Attention:
             sys.setprofile(None)
 
     def ranked(self) -> list[Entity]:
-        """Those used, destroyed or not; then the active, by how much has happened to them."""
+        """The entities used, destroyed or not; then the active, by how much they have changed."""
         table, slots = self.runtime.table, self.runtime.table.active_slots()
         entities: list[Entity] = [table.by_slot[slot] for slot in slots.tolist()]
         rows = np.array([self._rows.get(entity, -1) for entity in entities], np.intp)
@@ -69,7 +69,7 @@ class Attention:
         return list(dict.fromkeys([*reversed(self._used), *sorted(ranks, key=ranks.__getitem__)]))
 
     def first_position(self, entity: Entity) -> list[float] | None:
-        """None if it came later."""
+        """Where it was as the scene started, or None if it came later."""
         row = self._rows.get(entity)
         return None if row is None else self._worlds[row, :3, 3].tolist()
 
@@ -78,6 +78,8 @@ class Attention:
 
 
 class _NotedObjects(Objects):
+    """`game.objects`, noting each object that is looked up."""
+
     def __init__(self, runtime: RuntimeScene, note: Callable[[GameObject], GameObject]) -> None:
         super().__init__(runtime)
         self._note = note
