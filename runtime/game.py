@@ -30,10 +30,9 @@ from .session import schedule
 from .session.bake.baker import Baker, check_name
 from .session.input import Input
 from .session.replay.recorder import Recorder
-from .session.replay.recording import Recording, check_recording_path, read_recording
+from .session.replay.recording import check_recording_path, read_recording
 from .session.replay.replayer import Replayer, check_scene, recorded
 from .session.replay.state_hash import state_hash
-from .session.scripts.consent import blender_trusts_file
 from .session.session import Message, Session
 
 FileName = str | os.PathLike[str]
@@ -66,21 +65,13 @@ class Game(RayQueries, RegionQueries, ScreenQueries):
             raise InvalidValueError(f"A game needs a bpy.types.Scene, not {scene!r}")
         check_options(rate, seed, record, replay)
         checked_choice(scene.name, "scripts", scripts, ("auto", "run", "skip"))
-        allows_scripts = blender_trusts_file() if scripts == "auto" else scripts == "run"
         if recording := None if replay is None else read_recording(Path(replay)):
             check_scene(recording, scene.name)
             rate, seed = recorded(recording, "rate", rate), recorded(recording, "seed", seed)
-        chosen = load_kernels(_kernels_for(recording, kernels))
-        self._session = Session(
-            scene,
-            rate,
-            chosen,
-            allows_scripts,
-            scripts == "skip",
-            int(seed or 0),
-            bge_with_bricks,
-            Bricks,
-        )
+            if kernels == "auto" and recording.header.kernels == "numpy":
+                kernels = "numpy"  # The back ends can differ in the last digit, and so in hashes.
+        chosen, seed = load_kernels(kernels), int(seed or 0)
+        self._session = Session(scene, rate, chosen, scripts, seed, bge_with_bricks, Bricks)
         try:
             self._replayer = Replayer(self._session, recording) if recording else None
             self._recorder = None if record is None else Recorder(self._session, Path(record))
@@ -274,12 +265,6 @@ def recorder_of(game: Game) -> Recorder | None:
 
 def replayer_of(game: Game) -> Replayer | None:
     return game._replayer
-
-
-def _kernels_for(recording: Recording | None, choice: str) -> str:
-    """The two back ends can differ in the last digit, and so in their hashes."""
-    is_plain = recording and choice == "auto" and recording.header.kernels == "numpy"
-    return "numpy" if is_plain else choice
 
 
 def check_options(rate: Any, seed: Any, record: Any, replay: Any) -> None:

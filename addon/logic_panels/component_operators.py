@@ -9,8 +9,7 @@ from bpy.props import EnumProperty, IntProperty, StringProperty
 
 from ...runtime.blend import settings
 from ...runtime.core.errors import InvalidValueError, NotFoundError
-from ...runtime.session.scripts import reload_fields
-from ...runtime.session.scripts.fields import is_in_step, reset_field
+from ...runtime.session.scripts.fields import is_in_step, reload_fields, reset_field
 from ...runtime.session.scripts.names import split_name
 from .descriptions import descriptions
 from .editing import INHERITED, ObjectOperator

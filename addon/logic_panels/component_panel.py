@@ -5,10 +5,10 @@ from typing import Any
 import bpy
 
 from ...runtime.blend.settings.component_properties import FIELDS
-from ...runtime.session.scripts import Description, Reader
 from ...runtime.session.scripts.arguments import choices_of, is_block_type
 from ...runtime.session.scripts.evaluation import Unreadable
 from ...runtime.session.scripts.fields import is_in_step
+from ...runtime.session.scripts.reading import Description, Reader
 from ..panels.layout import ObjectPanel, alert, labelled, paragraph
 from .descriptions import descriptions
 

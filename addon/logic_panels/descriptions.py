@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ...runtime.session.scripts import Description, Reader
+from ...runtime.session.scripts.reading import Description, Reader
 
 _LOOK_EVERY = 0.5  # Seconds. A drag redraws all the time, and a folder may be on a slow drive.
 

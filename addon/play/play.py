@@ -65,7 +65,8 @@ class Play:
         self._stop_timer()
         self._overlay.close()
         bpy.app.timers.register(self.stop)
-        self.session.dispose_scripts()  # If Blender is quitting, that timer never comes.
+        # If Blender is quitting, that timer never comes.
+        self.session.dispose_scripts(self.session.levels)
 
     def advance(self) -> None:
         """Make a frame: run the ticks that are due, and show the result."""

@@ -10,7 +10,7 @@ from ..core.errors import InvalidValueError, PlaygraphError
 from ..core.graph import Nodes, Rank, links
 from ..scene.entities.table import Entity, EntityController
 from ..scene.objects import object_at
-from .scripts import component_arguments, unfit_arguments
+from .scripts.arguments import component_arguments, unfit_arguments
 from .scripts.consent import ASK_FOR_CONSENT
 from .scripts.errors import as_error, describe
 from .scripts.runner import SCRIPT_EXCEPTIONS

@@ -1,9 +1,8 @@
-"""What lasts for a whole game, while its scenes come and go."""
+"""The session: what lasts for a whole game, while its levels come and go."""
 
 from __future__ import annotations
 
 import contextlib
-import functools
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -22,6 +21,7 @@ from .input import Input, PendingInput, TickInput
 from .level import Level, LevelBricks
 from .rng import Rng
 from .save_game import SaveInMemory, SaveOnDisk
+from .scripts.consent import blender_trusts_file
 from .scripts.errors import ErrorLog
 from .scripts.runner import ScriptApi, ScriptRunner
 
@@ -29,6 +29,8 @@ TRUST_IT = "Run it if you trust it"
 
 
 class Message(NamedTuple):
+    """A message that a script or a brick has sent."""
+
     subject: str
     body: str
     to: str  # The name of an object, or "" for all.
@@ -36,7 +38,7 @@ class Message(NamedTuple):
 
 
 class InputLog(Protocol):
-    """A recorder or a replayer: all that reaches a game from outside passes through it."""
+    """A recorder or a replayer. All that reaches a game from outside passes through it."""
 
     def before_tick(self) -> None: ...
 
@@ -55,52 +57,50 @@ class Session:
         scene: Any,
         rate: float | None,
         kernels: Kernels,
-        allows_scripts: bool,
-        skips_drivers: bool,
+        scripts: str,
         seed: int,
         make_api: Callable[[Session], ScriptApi],
         make_bricks: Callable[[Level], LevelBricks],
     ) -> None:
-        self.make_bricks = make_bricks
-        self.kernels, self.allows_scripts, self._make_api = kernels, allows_scripts, make_api
-        self.tick, self.has_ended, self.is_closed = 0, False, False
-        self.real_time, self.time_scale = 0.0, 1.0
+        self.kernels, self._make_api, self.make_bricks = kernels, make_api, make_bricks
+        self.allows_scripts = blender_trusts_file() if scripts == "auto" else scripts == "run"
+        self.is_stepping = self.has_ended = self.is_closed = False
+        self.tick, self.real_time, self.time_scale = 0, 0.0, 1.0
         self.errors, self.audio, self.rng = ErrorLog(), Audio(), Rng(seed)
         self.save: SaveOnDisk | SaveInMemory = SaveOnDisk()
         self.input_log: InputLog | None = None
         self.profiler = Profiler()
         self.global_dict: dict[Any, Any] = {}
         self.sent: list[Message] = []  # In this tick.
-        self.received: list[Message] = []  # Sent in the one before.
-        # For the viewport to obey and to fill in.
+        self.received: list[Message] = []  # Sent in the last one.
+        # Scripts set the first two for the viewport, which fills in the third.
         self.exit_key: str | None = "ESC"
         self.overlay_requests: dict[str, bool] = {}
         self.frame_rate: float | None = None
         self.before_close: list[Callable[[], None]] = []  # While its scenes are still there.
         # Each is called once new levels are built, and before the old ones close.
         self.on_levels_changed: list[Callable[[], None]] = []
-        self.after_tick: list[Callable[[], None]] = []  # Once its scenes have come and gone.
+        self.after_tick: list[Callable[[], None]] = []  # After the level changes.
         self.levels: list[Level] = []  # From the back to the front.
         self._runner: ScriptRunner | None = None
-        self._changes: list[Callable[[], None]] = []
+        self.level_changes: list[Callable[[], None]] = []  # Due at the end of the tick.
         self._report = Report()
-        self.is_stepping = False
-        self._skipped = self._skip_drivers(scene) if skips_drivers else None
+        self._skipped = self._skip_drivers(scene) if scripts == "skip" else None
         file_handlers.watch(self)
         try:
-            self.main = self._level(scene, rate)
+            self.main = self._convert(scene, rate)
         except BaseException:
             self._release()
             raise
         runtime = self.main.runtime
         self.levels, self.rate = [self.main], runtime.clock.rate
-        self._first = scene, runtime.converted.view_layer
+        self.first_scene, self._first_layer = scene, runtime.converted.view_layer
         self.tick_input = TickInput(PendingInput(runtime.cameras.size))
         self.input = Input(self.tick_input.pending)
 
     @property
     def current(self) -> Level:
-        """The one whose script is running."""
+        """The level whose script is running, or else the main one."""
         return (self._runner and self._runner.level) or self.main
 
     def runner(self) -> ScriptRunner:
@@ -114,7 +114,7 @@ class Session:
         return self._report.lines()
 
     def warn(self, member: str, why: str) -> None:
-        """For what a script asks in vain, and can do without. Once for each."""
+        """Report, once, something that a script has asked for in vain and can do without."""
         count = len(self._report.lines())
         self._report.add(member, why, "See the bge compatibility page of the manual")
         if len(self._report.lines()) > count:
@@ -138,7 +138,7 @@ class Session:
                     level.bricks.place_sounds()
 
     def change_levels(self) -> None:
-        changes, self._changes = self._changes, []
+        changes, self.level_changes = self.level_changes, []
         for change in changes:
             if not (self.has_ended or self.is_closed):
                 change()
@@ -156,44 +156,62 @@ class Session:
             with self.rng.unseeded():
                 self._runner.api.after_draw(level)
 
-    # These four take effect at the end of the tick.
+    def build_level(self, scene: Any) -> Level:
+        """Convert a scene in the middle of a game. `set_levels` puts the result in play."""
+        # The window no longer shows the user's scene, nor so which of its layers they chose.
+        layer = self._first_layer if scene == self.first_scene else scene.view_layers[0]
+        with bpy.context.temp_override(scene=scene, view_layer=layer):
+            return self._convert(scene, self.rate)
 
-    def add_level(self, scene: Any, is_in_front: bool) -> None:
-        self._changes.append(functools.partial(self._add, scene, is_in_front))
-
-    def replace_level(self, level: Level, scene: Any) -> None:
-        """With no `scene`, it just ends."""
-        self._changes.append(functools.partial(self._replace, level, scene))
-
-    def restart_game(self) -> None:
-        self._changes.append(self._restart)
+    def set_levels(self, levels: list[Level], main: Level) -> None:
+        """Put these levels in play, and close all others."""
+        gone = [level for level in self.levels if level not in levels]
+        try:
+            self.dispose_scripts(gone)
+            self.levels, self.main = levels, main
+            for listener in self.on_levels_changed:
+                listener()
+        finally:
+            for level in gone + levels * self.is_closed:
+                self._report.absorb(level.runtime.converted.report)
+                level.close()
 
     def end_game(self) -> None:
         self.has_ended = True
 
     def before_save(self) -> None:
-        """A game with no window goes on, and makes its proxies again when it needs them."""
+        """Keep the game out of a saved file. With no window it goes on, and remakes its proxies."""
         if any(level.runtime.display for level in self.levels):
             self.close()
         else:
             for level in self.levels:
                 level.runtime.free_proxies()
 
-    def dispose_scripts(self) -> None:
-        self._let_go(self.levels)
+    def dispose_scripts(self, levels: list[Level]) -> None:
+        """Run the last callbacks of those levels' scripts, while their objects are still there."""
+        for level in levels:
+            level.components.close()
+            if self._runner:
+                self._runner.api.before_close(level)
+
+    def close_scripts(self) -> None:
+        self.audio.stop()
+        if self._runner:
+            self._runner.modules.close()
+            self._runner = None
 
     def close(self) -> None:
-        """A `dispose` that saves or loads comes here again, and must find the job done after."""
+        """Close the game. A `dispose` that saves or loads re-enters this, which must finish too."""
         was_closed, self.is_closed = self.is_closed, True
         try:
             if not was_closed:
-                self.dispose_scripts()
+                self.dispose_scripts(self.levels)
             while self.before_close:
                 self.before_close.pop()()
         finally:
             for level in self.levels:
                 level.close()
-            self._close_scripts()
+            self.close_scripts()
             self._release()
             log, self.input_log, self.after_tick = self.input_log, None, []
             if log:
@@ -205,7 +223,7 @@ class Session:
             self._report.add(Path(bpy.data.filepath).name or scene, f"{name} was skipped", TRUST_IT)
         return SkippedDrivers(block for block, _ in found)
 
-    def _level(self, scene: Any, rate: float | None) -> Level:
+    def _convert(self, scene: Any, rate: float | None) -> Level:
         with self._skipped.converting() if self._skipped else contextlib.nullcontext():
             return Level(self, scene, rate)
 
@@ -213,57 +231,3 @@ class Session:
         if self._skipped:
             self._skipped.close()
         file_handlers.release(self)
-
-    def _add(self, scene: Any, is_in_front: bool) -> None:
-        if all(level.name != scene.name for level in self.levels):
-            added = [self._build(scene)]
-            self._switch(self.levels + added if is_in_front else added + self.levels, self.main)
-
-    def _replace(self, old: Level, scene: Any) -> None:
-        if old not in self.levels:
-            return
-        if scene is None and len(self.levels) == 1:
-            self.end_game()  # Left open, so that its last state can be read.
-            return
-        place, new = self.levels.index(old), [self._build(scene)] if scene else []
-        levels = self.levels[:place] + new + self.levels[place + 1 :]
-        self._switch(levels, (new or levels)[0] if old is self.main else self.main)
-
-    def _restart(self) -> None:
-        """Scripts are imported afresh, and only the global dictionary is kept."""
-        level = self._build(self._first[0])
-        self._switch([level], level)
-        self._close_scripts()
-        self.time_scale, self.exit_key, self.sent = 1.0, "ESC", []
-        self.tick_input.shows_mouse = True
-
-    def _build(self, scene: Any) -> Level:
-        # The window no longer shows the user's scene, nor so which of its layers they chose.
-        layer = self._first[1] if scene == self._first[0] else scene.view_layers[0]
-        with bpy.context.temp_override(scene=scene, view_layer=layer):
-            return self._level(scene, self.rate)
-
-    def _switch(self, levels: list[Level], main: Level) -> None:
-        gone = [level for level in self.levels if level not in levels]
-        try:
-            self._let_go(gone)
-            self.levels, self.main = levels, main
-            for listener in self.on_levels_changed:
-                listener()
-        finally:
-            for level in gone + levels * self.is_closed:
-                self._report.absorb(level.runtime.converted.report)
-                level.close()
-
-    def _let_go(self, levels: list[Level]) -> None:
-        """The last that their scripts hear, while all their objects are still there."""
-        for level in levels:
-            level.components.close()
-            if self._runner:
-                self._runner.api.before_close(level)
-
-    def _close_scripts(self) -> None:
-        self.audio.stop()
-        if self._runner:
-            self._runner.modules.close()
-            self._runner = None

@@ -12,8 +12,8 @@ import playgraph
 from playgraph.addon.logic_panels.descriptions import descriptions
 from playgraph.runtime.blend import settings
 from playgraph.runtime.blend.convert.temporary_ids import TemporaryIds
-from playgraph.runtime.session.scripts import Reader
 from playgraph.runtime.session.scripts.fields import is_in_step
+from playgraph.runtime.session.scripts.reading import Reader
 
 ops = bpy.ops.playgraph
 EVERY_KIND = """{

@@ -6,8 +6,8 @@ from fuzzing import damaged, only_clear_errors, sentences
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from playgraph.runtime.session.scripts import Reader
 from playgraph.runtime.session.scripts.evaluation import Unreadable
+from playgraph.runtime.session.scripts.reading import Reader
 
 HEAD = "import bge, bpy, math, fuzzed\nfrom mathutils import *\n"
 COMPONENT = "\nclass Thing(bge.types.KX_PythonComponent):\n    args = "

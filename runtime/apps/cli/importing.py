@@ -12,7 +12,7 @@ from ...blend.convert.report import Report
 from ...blend.legacy.importing import OldGame, import_for_saving, is_imported
 from ...blend.settings import ensure_registered
 from ...core.errors import LoadError
-from ...session.scripts import keep_game_folder
+from ...session.scripts.game_folder import keep_game_folder
 from .console import blender_silenced, say, say_list
 from .output import new_blend_path, save_copy
 

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ...game import Game, session_of
-from ...session.bake import Baker
+from ...session.bake.baker import Baker
 from ...session.bake.scene import discard_scene
 from .console import blender_silenced, say, say_list
 from .output import check_distinct, new_blend_path, save_copy

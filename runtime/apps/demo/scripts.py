@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 
 from ...blend.settings import store_component
-from ...session.scripts import Reader, reload_fields
+from ...session.scripts.fields import reload_fields
+from ...session.scripts.reading import Reader
 
 
 def attach(obj: Any, name: str, args: dict[str, Any] | None = None) -> None:

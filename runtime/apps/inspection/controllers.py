@@ -16,8 +16,9 @@ from ...blend.settings import (
 )
 from ...blend.settings.fields import STATE_COUNT
 from ...blend.settings.follow import RESPONSE_SETTINGS
-from ...session.scripts import Reader, component_arguments
+from ...session.scripts.arguments import component_arguments
 from ...session.scripts.evaluation import Unreadable
+from ...session.scripts.reading import Reader
 from . import movers
 
 Described = dict[str, Any]

@@ -15,7 +15,7 @@ from ...game import main_scene_of
 from ...loading import load
 from ...scene.entities.table import Entity
 from ...scene.runtime_scene import RuntimeScene
-from ...session.scripts import Reader
+from ...session.scripts.reading import Reader
 from .controllers import controllers_of
 from .parenting import parenting_of
 from .scripts import all_scripts

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ...blend.convert.file_scripts import COMPONENT, attached_scripts, python_drivers_in_file
-from ...session.scripts import Reader
+from ...session.scripts.reading import Reader
 
 
 def all_scripts(reader: Reader) -> Iterator[dict[str, Any]]:

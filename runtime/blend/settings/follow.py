@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from ...core.follow.response import LONGEST_DURATION
+from ...core.follow.response import MAX_DURATION
 from .fields import amount, axes, field, field_table, menu, switch
 from .updates import turn_on_rotation
 
@@ -68,7 +68,7 @@ class FollowSettings(NamedTuple):
     )
     duration: float = amount(
         1.0, "Duration", "The time after which a gap is closed altogether",
-        max=LONGEST_DURATION, **_SECONDS,
+        max=MAX_DURATION, **_SECONDS,
     )  # fmt: skip
     curve: Any = None
 

@@ -128,7 +128,7 @@ class AnimationPlayer:
         self.layers = {}
         self._players.mixing.pop(self, None)
 
-    def numbers(self) -> Floats:
+    def values(self) -> Floats:
         """The present value of each of `keys`."""
         if self._cache is None or self._cache[0] != self.clock.animated_tick:
             numbers = self._mix()[0]
@@ -136,8 +136,8 @@ class AnimationPlayer:
             self._cache = self.clock.animated_tick, numbers
         return self._cache[1]
 
-    def number(self, key: Any) -> float | None:
-        return float(self.numbers()[self._places[key]]) if key in self._places else None
+    def value(self, key: Any) -> float | None:
+        return float(self.values()[self._places[key]]) if key in self._places else None
 
     def refresh(self) -> None:
         """After a change to any layer."""

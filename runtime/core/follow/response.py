@@ -13,7 +13,7 @@ from ..graph.slow import kept_share
 from . import expression
 
 # A follower keeps one gap for each tick of its duration.
-LONGEST_DURATION = 60.0
+MAX_DURATION = 60.0
 # Beyond this a spring is as stiff or as thick as can be told, and its squares could overflow.
 _EXTREME = 1e9
 # A response that overshoots this many gaps is a mistake, and could overflow in a chain.
@@ -49,7 +49,7 @@ def spring(frequency: float, damping: float, dt: float) -> Response:
     return Response((cosine + drag, sine, -rate * rate * sine, cosine - drag))
 
 
-def drawn(progress: Callable[[Floats], Floats], duration: float, dt: float) -> Response:
+def from_curve(progress: Callable[[Floats], Floats], duration: float, dt: float) -> Response:
     """`progress` says how much of a sudden gap is closed after so many seconds; in the end, all.
 
     A target that keeps moving opens a small gap each tick, and each of those closes in this way.
@@ -64,5 +64,5 @@ def drawn(progress: Callable[[Floats], Floats], duration: float, dt: float) -> R
 
 
 @functools.lru_cache(maxsize=64)
-def written(text: str, duration: float, dt: float) -> Response:
-    return drawn(lambda times: expression.evaluate(text, times), duration, dt)
+def from_expression(text: str, duration: float, dt: float) -> Response:
+    return from_curve(lambda times: expression.evaluate(text, times), duration, dt)

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from ...core.errors import InvalidValueError, NotFoundError
 from ...scene.library import Library
 from ...session.level import Level
-from ...session.scripts import converted_copy, expand_path
+from ...session.scripts.game_folder import converted_copy
+from ...session.scripts.sources import expand_path
 from .scene import KX_Scene
 from .unsupported import NotOfferedError
 

@@ -9,7 +9,8 @@ from ...blend.settings.viewport import VIEWPORT_FIELDS
 from ...core.errors import InvalidValueError, NotFoundError, PlaygraphError
 from ...session import save_game
 from ...session.input import JOYSTICK_COUNT
-from ...session.scripts import expand_path
+from ...session.level_changes import add_level, restart_game
+from ...session.scripts.sources import expand_path
 from ...session.session import Message
 from .devices import SCA_PythonJoystick, SCA_PythonKeyboard, SCA_PythonMouse
 from .game_object import KX_GameObject
@@ -84,13 +85,13 @@ class Logic(Libraries):
     def addScene(self, name: str, overlay: int = 1) -> None:
         if name not in (scenes := users_scenes()):
             raise NotFoundError(f"addScene: the file has no scene {name!r}")
-        self._session.add_level(scenes[name], bool(overlay))
+        add_level(self._session, scenes[name], bool(overlay))
 
     def endGame(self) -> None:
         self._session.end_game()
 
     def restartGame(self) -> None:
-        self._session.restart_game()
+        restart_game(self._session)
 
     def sendMessage(
         self, subject: str, body: str = "", to: str = "", message_from: Any = ""

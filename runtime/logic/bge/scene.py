@@ -17,6 +17,7 @@ from ...scene.entities.table import Entity
 from ...scene.objects import GameObject, entity_of, find_entity, object_at, slot_of
 from ...scene.runtime_scene import RuntimeScene
 from ...session.level import Level
+from ...session.level_changes import replace_level
 from ...session.scripts.runner import SCRIPT_EXCEPTIONS
 from .arguments import parameters_of
 from .armature import BL_ArmatureObject
@@ -182,17 +183,17 @@ class KX_Scene:
         return copy  # type: ignore[no-any-return]
 
     def end(self) -> None:
-        self._level.session.replace_level(self._level, None)
+        replace_level(self._level, None)
 
     def restart(self) -> None:
-        self._level.session.replace_level(self._level, self._open_runtime().converted.scene)
+        replace_level(self._level, self._open_runtime().converted.scene)
 
     def replace(self, scene: str) -> bool:
         session, found = self._level.session, users_scenes().get(scene)
         if found is None:
             session.warn("KX_Scene.replace", f"the file has no scene {scene!r}")
         else:
-            session.replace_level(self._level, found)
+            replace_level(self._level, found)
         return found is not None
 
     @property

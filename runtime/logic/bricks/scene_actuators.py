@@ -1,5 +1,6 @@
 """The actuators that change the scenes in play, or the whole game."""
 
+from ...session.level_changes import add_level, replace_level
 from .actuator import SCA_IActuator
 from .attributes import Named, Numbered, Other
 from .constants import GAME_MODES, SCENE_MODES
@@ -23,9 +24,9 @@ class SCA_SceneActuator(SCA_IActuator):
         elif own.scene is None:
             self._complain("has no scene")
         elif own.mode == "SET":
-            session.replace_level(self._bricks.level, own.scene)
+            replace_level(self._bricks.level, own.scene)
         elif own.mode.startswith("ADD"):
-            session.add_level(own.scene, own.mode == "ADD_OVERLAY")
+            add_level(session, own.scene, own.mode == "ADD_OVERLAY")
         elif playing := self._bricks.api.logic.getSceneList().get(own.scene.name):
             ways = {"REMOVE": playing.end, "SUSPEND": playing.suspend, "RESUME": playing.resume}
             ways[own.mode]()

@@ -47,7 +47,7 @@ class AnimatedValues:
     def supplied(self, entity: Entity) -> Sample:
         """What a proxy whose own actions have been stopped must be given."""
         if entity.player:
-            return Sample(entity.player.keys, entity.player.numbers())
+            return Sample(entity.player.keys, entity.player.values())
         return self.on_timeline(entity.definition.object, entity.definition.animation, entity.group)
 
     def for_display(self, entity: Entity) -> list[Sample]:
@@ -69,7 +69,7 @@ class AnimatedValues:
             self.whole_animation(definition) if is_material(channel.part) else definition.animation
         )
         if entity.player and not (animation and channel in animation.driven):
-            number = entity.player.number(channel)
+            number = entity.player.value(channel)
             return otherwise if number is None else _described(entity.player.keys, channel, number)
         return self.value_on_timeline(
             definition.object, animation, entity.group, channel, otherwise

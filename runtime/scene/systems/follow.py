@@ -137,14 +137,14 @@ def response_of(name: str, settings: FollowSettings, dt: float) -> response.Resp
         return response.spring(
             frequency, checked_number(name, "damping", settings.damping, 0.0), dt
         )
-    duration = checked_number(name, "duration", settings.duration, 0.0, response.LONGEST_DURATION)
+    duration = checked_number(name, "duration", settings.duration, 0.0, response.MAX_DURATION)
     is_curve = settings.response == "CURVE"
     try:
         if is_curve:
-            return response.drawn(_progress_of(settings.curve, duration), duration, dt)
+            return response.from_curve(_progress_of(settings.curve, duration), duration, dt)
         if not isinstance(settings.expression, str):
             raise InvalidValueError("it is not text")
-        return response.written(settings.expression, duration, dt)
+        return response.from_expression(settings.expression, duration, dt)
     except InvalidValueError as error:
         what = "curve" if is_curve else f"expression {settings.expression!r:.80}"
         raise InvalidValueError(f'"{name}" cannot follow by its {what}: {error}') from None

@@ -1,5 +1,1 @@
-"""Turning a play into ordinary keyframes, in a scene of its own."""
-
-from .baker import Baker
-
-__all__ = ["Baker"]
+"""Baking: turning a play into ordinary keyframes, in a scene of its own."""

@@ -17,7 +17,7 @@ class Baker:
         session.main.runtime.check_open()
         self._session: Session | None = session
         self._first_tick = session.tick
-        self._take = Take(session.main.runtime.clock)
+        self._samples = Take(session.main.runtime.clock)
         self._capture: Capture | None = None
         self._sample()
         session.after_tick.append(self._sample)
@@ -25,7 +25,7 @@ class Baker:
     @property
     def report(self) -> tuple[ReportLine, ...]:
         """What could not be baked. It is complete after `finish`."""
-        return self._take.report.lines()
+        return self._samples.report.lines()
 
     def stop(self) -> None:
         """Note no more ticks."""
@@ -37,12 +37,12 @@ class Baker:
         """Stop, and return the new scene. The session may be open or closed."""
         check_name(name)
         self.stop()
-        return build_scene(self._take, name)
+        return build_scene(self._samples, name)
 
     def _sample(self) -> None:
         if (session := self._session) is None:
             return
-        take, tick = self._take, session.tick - self._first_tick
+        take, tick = self._samples, session.tick - self._first_tick
         if self._capture is None or self._capture.level is not session.main:
             if self._capture:
                 self._capture.end(tick)
@@ -52,7 +52,7 @@ class Baker:
         self._note_omissions(session)
 
     def _note_omissions(self, session: Session) -> None:
-        report, main = self._take.report, session.main
+        report, main = self._samples.report, session.main
         for level in session.levels:
             if level is not main:
                 problem = f'it is shown with "{main.name}", and only that scene is in the picture'
@@ -60,7 +60,7 @@ class Baker:
         if main.viewports:
             problem = "its split views are left out, and only its camera is in the picture"
             report.add(main.name, problem, "Render once with each camera")
-        if self._take.last_tick and session.audio.has_handles:
+        if self._samples.last_tick and session.audio.has_handles:
             report.add(main.name, "the sounds that it plays are left out", "Add them as strips")
         if main.lines:
             report.add(main.name, "the lines that scripts draw are left out", "Use objects")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import PlaygraphError, ScriptError
-from . import SourceLine
+from .sources import SourceLine
 
 
 @dataclass(eq=False)

@@ -8,8 +8,8 @@ from typing import Any, Protocol
 
 from ...scene.objects import GameObject
 from ..rng import Rng
-from . import Modules
 from .errors import ErrorLog
+from .modules import Modules
 
 # What a script may raise. An interrupt is the user's, and ends the run.
 SCRIPT_EXCEPTIONS = (Exception, SystemExit, GeneratorExit, CancelledError)

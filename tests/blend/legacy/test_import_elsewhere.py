@@ -10,7 +10,7 @@ from old_files import controller, save_old, sensor
 import build
 import playgraph
 from playgraph.runtime.apps.cli import main
-from playgraph.runtime.session.scripts import Reader
+from playgraph.runtime.session.scripts.reading import Reader
 
 HERO = """
     import sys

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 import oracle
-from playgraph.runtime.session.bake import Baker
+from playgraph.runtime.session.bake.baker import Baker
 
 
 def source_name(obj):
@@ -50,7 +50,7 @@ def bake_and_watch(game, ticks, each_tick=lambda tick: None, shapes=True):
             game.step()
         if game.ended:
             break
-        frame = tick / baker._take.ticks_per_frame
+        frame = tick / baker._samples.ticks_per_frame
         if abs(frame - round(frame)) < 1e-6:
             shown[round(frame)] = game_matrices(game), shapes and picture(oracle.presented(game))
     return baker, shown

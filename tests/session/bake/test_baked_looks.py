@@ -21,7 +21,7 @@ from baked_scenes import (
 import build
 import playgraph
 from oracle import assert_close
-from playgraph.runtime.session.bake import Baker
+from playgraph.runtime.session.bake.baker import Baker
 
 RED, GREEN, BLUE = (1, 0, 0, 1), (0, 1, 0, 1), (0, 0, 1, 1)
 

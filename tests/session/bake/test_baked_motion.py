@@ -11,7 +11,7 @@ import build
 import playgraph
 from oracle import assert_close, user_data
 from playgraph.runtime.apps.demo import build_demo
-from playgraph.runtime.session.bake import Baker
+from playgraph.runtime.session.bake.baker import Baker
 from random_scene import RandomScene
 
 

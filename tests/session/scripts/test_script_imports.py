@@ -12,7 +12,8 @@ import bpy
 import pytest
 
 from playgraph.runtime.core.errors import DestroyedError, NotFoundError
-from playgraph.runtime.session.scripts import Modules, SourceLine, expand_path
+from playgraph.runtime.session.scripts.modules import Modules
+from playgraph.runtime.session.scripts.sources import SourceLine, expand_path
 
 
 def play():

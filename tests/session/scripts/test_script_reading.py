@@ -6,8 +6,10 @@ from types import ModuleType
 import bpy
 import pytest
 
-from playgraph.runtime.session.scripts import Modules, Reader, SourceLine
 from playgraph.runtime.session.scripts.evaluation import Unreadable
+from playgraph.runtime.session.scripts.modules import Modules
+from playgraph.runtime.session.scripts.reading import Reader
+from playgraph.runtime.session.scripts.sources import SourceLine
 
 HEAD = """\
 import bge, bpy, collections, copy, math, mathutils

@@ -9,7 +9,7 @@ from playgraph.runtime.blend import settings
 from playgraph.runtime.blend.convert.file_scripts import scripts_in_file
 from playgraph.runtime.blend.convert.temporary_ids import TemporaryIds
 from playgraph.runtime.core.errors import InvalidValueError, ScriptsRefusedError
-from playgraph.runtime.session.scripts import component_arguments, unfit_arguments
+from playgraph.runtime.session.scripts.arguments import component_arguments, unfit_arguments
 
 
 def empty(name):
