@@ -33,8 +33,8 @@ def stop() -> None:
 def _faults(tree: Any) -> dict[str, set[str]]:
     faults: dict[str, set[str]] = {}
     for wire in wires(tree):
-        if wire.fault:
-            faults.setdefault(wire.end.name, set()).add(wire.fault)
+        if wire.error:
+            faults.setdefault(wire.end.name, set()).add(wire.error)
             # Blender makes it valid again after each change, and forbids a write while it draws.
             if wire.last_link.is_valid and not bpy.app.timers.is_registered(_redden_shown):
                 bpy.app.timers.register(_redden_shown)
@@ -46,6 +46,6 @@ def _redden_shown() -> None:
     for area in (area for window in windows for area in window.screen.areas):
         tree = getattr(area.spaces.active, "edit_tree", None)
         for wire in wires(tree) if tree and tree.bl_idname == TREE else ():
-            if wire.fault and wire.last_link.is_valid:
+            if wire.error and wire.last_link.is_valid:
                 wire.last_link.is_valid = False
                 area.tag_redraw()

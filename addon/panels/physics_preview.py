@@ -51,7 +51,7 @@ def caveat(obj: Any, scene: Any) -> str:
 
 
 def why_physics_is_off() -> str:
-    """Empty if it is not. Rapier is loaded only when this is first asked."""
+    """Why Rapier is missing, or empty if it is not. It is loaded only when this is first asked."""
     from ...runtime.scene.physics.rapier import MISSING
 
     return MISSING

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty
 
-from ...runtime.blend.convert.report import ReportLine
+from ...runtime.blend.convert.report import ReportLine, uid_of
 from ...runtime.game import main_scene_of
 from ...runtime.scene.objects import object_at
 from ..state import last_play
@@ -26,8 +26,8 @@ def subject_of(line: ReportLine) -> Any:
     kinds = [each.identifier for each in bpy.data.bl_rna.properties if each.type == "COLLECTION"]
     for kind in ("objects", "scenes", *kinds):
         blocks = getattr(bpy.data, kind)
-        if line._uid:
-            found = [each for each in blocks if each.session_uid == line._uid]
+        if uid_of(line):
+            found = [each for each in blocks if each.session_uid == uid_of(line)]
         else:
             found = [each for each in blocks if each.name == line.object]
         if found:
@@ -50,7 +50,7 @@ class _FromLine:
         if subject is not None:
             what = f'the {subject.bl_rna.name.lower()} "{subject.name}"'
             message = f"This is about {what}, so there is no object to select"
-        elif line._uid:
+        elif uid_of(line):
             message = f'"{line.object}" has been deleted since the last play'
         else:
             message = f'No object is named "{line.object}": it is a file, or was renamed or deleted'

@@ -9,8 +9,8 @@ from mathutils import Matrix
 from ...runtime.apps.inspection.movers import assigned_actions
 from ...runtime.apps.inspection.parenting import INSTANCED
 from ...runtime.blend import settings
-from ...runtime.blend.convert.blueprint import instanced_objects, objects_in_view
-from ...runtime.blend.convert.layers import scene_objects
+from ...runtime.blend.convert.blueprint import instanced_objects
+from ...runtime.blend.convert.layers import read_layers, scene_objects
 from ...runtime.blend.convert.scene import DEEPEST_INSTANCE
 from ...runtime.blend.settings.logic_tree.reading import logic_tree
 from . import tree_details
@@ -100,7 +100,7 @@ class SceneTree:
 
     @functools.cached_property
     def _in_view(self) -> set[Any]:
-        return objects_in_view(self._view_layer)
+        return read_layers(self._view_layer).in_view
 
     def _is_hidden(self, node: Path) -> bool:
         if node[0] not in self._in_view:

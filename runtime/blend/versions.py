@@ -46,7 +46,8 @@ def action_slots(action: Any) -> list[Slot]:
     if _is_slotted(action):
         return [Slot(each.handle, each.name_display, each.target_id_type) for each in action.slots]
     has_type = action.bl_rna.properties.get("id_root") and len(action.fcurves)
-    return [Slot(None, "", _legacy_type(action))] if has_type else []
+    # An action that was never assigned has no type, which bpy cannot put a name to.
+    return [Slot(None, "", action.id_root or "UNSPECIFIED")] if has_type else []
 
 
 def slot_handle(user: Any) -> int | None:
@@ -80,11 +81,6 @@ def slot_curves(action: Any, handle: int | None) -> list[Any]:
 
 def _is_slotted(action: Any) -> bool:
     return bool(getattr(action, "layers", None) or getattr(action, "slots", None))
-
-
-def _legacy_type(action: Any) -> str:
-    """The ID type of an action without slots. bpy has no name for that of an unassigned one."""
-    return str(action.id_root or "UNSPECIFIED")
 
 
 def assign_action(animation_data: Any, like: Any) -> None:

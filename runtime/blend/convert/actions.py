@@ -20,30 +20,30 @@ def find_action(owner: ObjectDef, wanted: Any, libraries: list[LinkedLibrary]) -
 
 
 def bind_action(reader: AnimationReader, block: Any, action: Any, slot: str | None) -> Animation:
-    """Each part takes the slot named `slot`, else its own, else the only one of its kind."""
+    """Bind an action. Each part takes `slot`, else its own slot, else the only one of its kind."""
     slots = [each for each in action_slots(action) if slot in (None, each.name)]
     refusal = f'"{block.name}" cannot play "{action.name}"'
     if not slots and slot is not None:
         raise NotFoundError(f'{refusal}: it has no slot "{slot}"')
     fitting = {
-        way: (part, [each for each in slots if each.id_type in (part.id_type, "UNSPECIFIED")])
-        for way, part in all_parts(block).items()
+        path: (part, [each for each in slots if each.id_type in (part.id_type, "UNSPECIFIED")])
+        for path, part in all_parts(block).items()
     }
     chosen = {
-        way: own for way, (part, fit) in fitting.items() if (own := _own_slot(part, action, fit))
+        path: own for path, (part, fit) in fitting.items() if (own := _own_slot(part, action, fit))
     }
     # In an action that animates several objects, there is no telling whose a data slot is.
     is_shared = sum(each.id_type == "OBJECT" for each in slots) > 1
-    for way, (_, fit) in fitting.items():
+    for path, (_, fit) in fitting.items():
         if len(fit) > 1 and not chosen:
             names = ", ".join(f'"{each.name}"' for each in fit)
             raise InvalidValueError(f"{refusal}: pass one of its slots, {names}")
         is_free = len(fit) == 1 and (
             fit[0].id_type == "UNSPECIFIED" or fit[0] not in chosen.values()
         )
-        if is_free and way not in chosen and not is_shared:
-            chosen[way] = fit[0]
-    bound = [(way, fitting[way][0], each.handle) for way, each in chosen.items()]
+        if is_free and path not in chosen and not is_shared:
+            chosen[path] = fit[0]
+    bound = [(path, fitting[path][0], each.handle) for path, each in chosen.items()]
     animation = reader.read_action(block, action, bound)
     if animation is None or not animation.keyed:
         raise InvalidValueError(f"{refusal}: it animates nothing that this has")
@@ -51,7 +51,7 @@ def bind_action(reader: AnimationReader, block: Any, action: Any, slot: str | No
 
 
 def _own_slot(part: Any, action: Any, slots: list[Slot]) -> Slot | None:
-    """The one that it is assigned, else the one with its name."""
+    """The slot that a part is assigned, else the one with its name."""
     data = getattr(part, "animation_data", None)
     is_assigned = data is not None and data.action == action
     assigned = [each for each in slots if is_assigned and each.handle == slot_handle(data)]

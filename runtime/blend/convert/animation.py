@@ -30,9 +30,9 @@ TRANSFORM_RULES = ("rotation_mode", "matrix_", "parent_", "track_axis", "up_axis
 
 @dataclass
 class Animation:
-    """Each key is in one of the first three. The numbers are curves in the bank."""
+    """What animates an object. Each key is in one of `keyed`, `layered` and `driven`."""
 
-    keyed: dict[Key, int] = field(default_factory=dict)
+    keyed: dict[Key, int] = field(default_factory=dict)  # To rows of the curve table.
     layered: list[Key] = field(default_factory=list)  # In NLA strips.
     driven: list[Key] = field(default_factory=list)
     changes_rules: bool = False
@@ -56,6 +56,8 @@ class Animation:
 
 
 class AnimationReader:
+    """Reads actions, NLA strips and drivers, and adds each F-curve to the curve table once."""
+
     def __init__(self, curve_table: CurveTable, temp_ids: TemporaryIds) -> None:
         self._curve_table, self._temp_ids = curve_table, temp_ids
         self._curves: dict[Any, dict[tuple[int, bool], int]] = {}  # By action.
@@ -63,21 +65,21 @@ class AnimationReader:
         self.skips_python = SkippedDrivers.is_converting  # Then a Python driver counts as muted.
 
     def read(self, block: Any, parts: dict[Part, Any] | None = None) -> Animation | None:
-        """What is assigned to a data-block's parts, by default all but its materials."""
+        """The animation assigned to a data-block's parts, by default all but its materials."""
         parts = animated(shaping_parts(block) if parts is None else parts)
         if not parts:
             return None
         animation = Animation()
-        for way, part in parts.items():
+        for part_path, part in parts.items():
             data = part.animation_data
-            keys = _KeyFinder(animation, part, way)
+            keys = _KeyFinder(animation, part, part_path)
             driven = keys.of([curve for curve in data.drivers if self._drives(curve)])
             animation.driven += driven
             if _is_layered(data):
                 layered = keys.of(list(_layered_curves(data, animation)))
                 animation.layered += [key for key in layered if key not in driven]
             elif data.action:
-                self._add(block, animation, keys, data.action, slot_handle(data), driven, True)
+                self._add(block, keys, data.action, slot_handle(data), driven)
         return animation._finish()
 
     def read_action(
@@ -85,12 +87,12 @@ class AnimationReader:
     ) -> Animation | None:
         """An action as it would animate those parts of `block`, each by the slot of its handle."""
         animation = Animation()
-        for way, part, handle in slots:
-            self._add(block, animation, _KeyFinder(animation, part, way), action, handle, {}, False)
+        for part_path, part, handle in slots:
+            self._add(block, _KeyFinder(animation, part, part_path), action, handle, None)
         return animation._finish()
 
     def forget(self, blocks: set[Any]) -> None:
-        """Before they are removed: other curves may then take the addresses of theirs."""
+        """Drop actions before they are removed, as other curves may then take their addresses."""
         for action in blocks.intersection(self._curves):
             del self._curves[action]
         self._temp_ids.remove(
@@ -101,19 +103,14 @@ class AnimationReader:
         return not (curve.mute or (self.skips_python and is_python(curve)))
 
     def _add(
-        self,
-        block: Any,
-        animation: Animation,
-        keys: "_KeyFinder",
-        action: Any,
-        handle: int | None,
-        driven: dict[Key, int],
-        is_assigned: bool,
+        self, block: Any, keys: "_KeyFinder", action: Any, handle: int | None, driven: Any
     ) -> None:
+        """Add an action's curves. `driven` has the driven keys; None if it is not assigned."""
+        animation, is_assigned = keys.animation, driven is not None
         curves, known = slot_curves(action, handle), self._curves.setdefault(action, {})
         for key, place in keys.of(curves).items():
             curve = curves[place]
-            if key in driven or curve.mute or curve.is_empty:
+            if (is_assigned and key in driven) or curve.mute or curve.is_empty:
                 continue
             if curve.group and curve.group.mute:
                 # Whether muting a group silences its curves depends on Blender's version.
@@ -136,7 +133,7 @@ class AnimationReader:
             animation.name = animation.name or action.name
 
     def _evaluator(self, original: Any, handle: int | None, place: int) -> Callable[[float], float]:
-        """From a copy of the action: an F-curve that the user removed would be a wild pointer."""
+        """A function that evaluates a copy of the curve: a removed one would be a wild pointer."""
         if original not in self._copies:
             self._copies[original] = self._temp_ids.copy(original)
         action, name = self._copies[original], original.name
@@ -151,9 +148,11 @@ class AnimationReader:
 
 
 class _KeyFinder:
-    def __init__(self, animation: Animation, part: Any, way: Part) -> None:
-        self._animation, self._part, self._way = animation, part, way
-        self._has_transform = not way and isinstance(part, bpy.types.Object)
+    """Resolves the paths of F-curves to the keys of one part."""
+
+    def __init__(self, animation: Animation, part: Any, part_path: Part) -> None:
+        self.animation, self._part, self._part_path = animation, part, part_path
+        self._has_transform = not part_path and isinstance(part, bpy.types.Object)
         self._channels: dict[str, list[Channel]] = {}
 
     def of(self, curves: list[Any]) -> dict[Key, int]:
@@ -169,12 +168,12 @@ class _KeyFinder:
         if self._has_transform and path in CHANNELS:
             return COLUMNS.get((path, index))
         if self._has_transform and path.startswith(TRANSFORM_RULES):
-            self._animation.changes_rules = True
+            self.animation.changes_rules = True
             return None
         if path.startswith("playgraph."):  # A follower's response curve.
             return None
         if path not in self._channels:
-            self._channels[path] = keyed_channels(self._part, self._way, path)
+            self._channels[path] = keyed_channels(self._part, self._part_path, path)
         return next((each for each in self._channels[path] if each.index in (-1, index)), None)
 
 
@@ -190,7 +189,7 @@ def _is_layered(data: Any) -> bool:
 
 
 def _layered_curves(data: Any, animation: Animation) -> Iterator[Any]:
-    """All that the NLA might play. Its frames are noted in `animation` on the way."""
+    """Every F-curve that the NLA might play. Their frame range is noted in `animation`."""
     if data.action:
         animation._cover(*data.action.frame_range)
         animation.name = animation.name or data.action.name

@@ -22,7 +22,7 @@ _END_MARK = b"ENDB\0\0\0\0"
 
 
 def open_blend(path: Path, run_scripts: bool) -> None:
-    """Without `run_scripts` none of its Python runs, not even a driver's, now or later."""
+    """Open a file. Without `run_scripts` none of its Python runs, now or later, nor a driver's."""
     version = _check(path)
     if bpy.data.is_dirty and not bpy.app.background:
         raise LoadError(
@@ -44,7 +44,7 @@ def open_blend(path: Path, run_scripts: bool) -> None:
 
 
 def link_from(path: Path, kinds: tuple[str, ...]) -> dict[str, list[Any]]:
-    """All its data-blocks of those kinds, which are names in `bpy.data`. Nothing is evaluated."""
+    """Link all of a file's data-blocks of those kinds, names in `bpy.data`. None is evaluated."""
     version = _check(path)
     if bpy.data.filepath and path.resolve() == Path(bpy.data.filepath).resolve():
         raise LoadError(f"Cannot load {path} as a library: it is the file that is open")
@@ -60,8 +60,9 @@ def link_from(path: Path, kinds: tuple[str, ...]) -> dict[str, list[Any]]:
 
 @contextlib.contextmanager
 def reading_contents(file: Path | str) -> Iterator[None]:
-    """Blender opens some damaged files. Whatever reads one has to name the damage that it meets.
+    """Turn an unexpected error in reading a file into a `LoadError` or an `InternalError`.
 
+    Blender opens some damaged files, and whatever reads one has to name the damage that it meets.
     Only a broken string is named here, since bpy raises on reading any. The rest are our own bugs.
     """
     try:
@@ -80,7 +81,7 @@ def reading_contents(file: Path | str) -> Iterator[None]:
 
 
 def note_object(error: Exception, obj: Any) -> None:
-    """For `reading_contents` to tell."""
+    """Note on an error the object that was being read, for `reading_contents` to tell."""
     error.add_note(f'(in the object "{obj.name}")')
 
 
@@ -89,7 +90,7 @@ def _with_notes(text: str, error: Exception) -> str:
 
 
 def _place_of(error: Exception) -> str:
-    """The innermost line of ours that it passed through."""
+    """The innermost line of ours that an error passed through."""
     runtime = Path(__file__).parents[2]
     frames = traceback.extract_tb(error.__traceback__)
     last = [each for each in frames if Path(each.filename).is_relative_to(runtime)][-1]
@@ -97,7 +98,7 @@ def _place_of(error: Exception) -> str:
 
 
 def _check(path: Path) -> tuple[int, int]:
-    """The version of Blender that saved it."""
+    """Refuse a file that cannot be opened, or return the version of Blender that saved it."""
     try:
         head, tail = read_ends(path)
     except OSError as error:
@@ -122,7 +123,5 @@ def _refused(path: Path, version: tuple[int, int], error: Exception) -> LoadErro
 
 
 def _too_new(path: Path, version: tuple[int, int]) -> LoadError:
-    ours = blender_version()
-    return LoadError(
-        f"{path} is too new: Blender {version[0]}.{version[1]} saved it, and this is Blender {ours}"
-    )
+    saved, ours = "{}.{}".format(*version), blender_version()
+    return LoadError(f"{path} is too new: Blender {saved} saved it, and this is Blender {ours}")

@@ -11,40 +11,36 @@ from .object_def import ObjectDef, ObjectDefs
 
 
 class Blueprint(NamedTuple):
+    """A hierarchy of definitions, from which entities are instantiated."""
+
     definitions: list[ObjectDef]  # Depth first, so that propagation runs through memory in order.
     parents: list[int]
-    members: set[ObjectDef]  # The rest are there only because members hang from them or read them.
+    members: set[ObjectDef]  # The rest are only their ancestors, or are read by them.
     shown: set[ObjectDef]
-    enabled: set[
-        ObjectDef
-    ]  # Shown, or hidden by no more than an eye. Their parents instance these.
+    enabled: set[ObjectDef]  # Shown, or hidden only by an eye. Their parents instance these.
     only_instanced: set[ObjectDef]  # Those of `shown` that appear only on vertices or faces.
     children: dict[tuple[ObjectDef, bool], "Blueprint"]  # A cache of `instanced_children`.
 
 
 def scene_blueprint(view_layer: Any, scene: Any, definitions: ObjectDefs) -> Blueprint:
-    layered = read_layers(view_layer)
-    members = definitions.read(list(layered.homes))
-    for definition, layer in zip(members, layered.homes.values(), strict=True):
+    visibility = read_layers(view_layer)
+    members = definitions.read(list(visibility.homes))
+    for definition, layer in zip(members, visibility.homes.values(), strict=True):
         definition.scene = None if layer is view_layer else layer.id_data
     everything = with_inputs(members + definitions.read(scene_cameras(scene)))
-    enabled = {each for each in members if each.object in layered.enabled and _is_enabled(each)}
-    shown = {each for each in enabled if each.object in layered.in_view}
+    enabled = {each for each in members if each.object in visibility.enabled and _is_enabled(each)}
+    shown = {each for each in enabled if each.object in visibility.in_view}
     return _arranged(everything, set(members), shown, enabled)
 
 
 def merged_blueprint(
-    objects: list[Any], in_view: set[Any], definitions: ObjectDefs, borrowed: Container[ObjectDef]
+    objects: list[Any], in_view: set[Any], definitions: ObjectDefs, shared: Container[ObjectDef]
 ) -> Blueprint:
-    """What they read of the `borrowed` is left out, since the game has that already."""
+    """The blueprint of a library's objects. It leaves out the `shared`, which the game has."""
     members = definitions.read(objects)
-    shown = {
-        definition
-        for definition in members
-        if definition.object in in_view and _is_enabled(definition)
-    }
+    shown = {each for each in members if each.object in in_view and _is_enabled(each)}
     enabled = shown | {each for each in members if each not in shown and _is_evaluated(each)}
-    return _arranged(with_inputs(members, borrowed), set(members), shown, enabled)
+    return _arranged(with_inputs(members, shared), set(members), shown, enabled)
 
 
 def collection_blueprint(collection: Any, definitions: ObjectDefs) -> Blueprint:
@@ -56,12 +52,11 @@ def collection_blueprint(collection: Any, definitions: ObjectDefs) -> Blueprint:
 
 
 def instanced_children(around: Blueprint, instancer: ObjectDef, whole: bool) -> Blueprint:
-    """What it puts on each vertex or face. `whole` is for a template, which hides no part."""
+    """What an instancer puts on each vertex or face. With `whole`, hidden parts too."""
     if (instancer, whole) not in around.children:
         below = {instancer: None}
-        for definition in itertools.islice(
-            around.definitions, around.definitions.index(instancer) + 1, None
-        ):
+        start = around.definitions.index(instancer) + 1
+        for definition in itertools.islice(around.definitions, start, None):
             if definition.parent not in below:
                 break
             below[definition] = None
@@ -80,12 +75,8 @@ def instanced_children(around: Blueprint, instancer: ObjectDef, whole: bool) -> 
     return around.children[instancer, whole]
 
 
-def objects_in_view(view_layer: Any) -> set[Any]:
-    return read_layers(view_layer).in_view
-
-
 def instanced_objects(collection: Any) -> list[Any]:
-    """In an instance, only the monitor icon hides; the eye and the checkbox do not."""
+    """The objects that an instance of a collection shows. Only the monitor icon hides there."""
     objects: dict[Any, None] = {}
     waiting, seen = [collection], set()
     while waiting:
@@ -98,7 +89,7 @@ def instanced_objects(collection: Any) -> list[Any]:
 
 
 def scene_cameras(scene: Any) -> list[Any]:
-    """They need not be visible, nor even in the scene."""
+    """The cameras of a scene and its markers. They need not be visible, nor in the scene."""
     cameras = (scene.camera, *(marker.camera for marker in scene.timeline_markers))
     return [camera for camera in cameras if camera]
 
@@ -110,10 +101,8 @@ def with_inputs(
     found, waiting = dict.fromkeys(definitions), list(definitions)
     while waiting:
         definition = waiting.pop()
-        for other in (
-            definition.parent,
-            *(each for each in definition.needs if each not in left_out),
-        ):
+        needs = (each for each in definition.needs if each not in left_out)
+        for other in (definition.parent, *needs):
             if other is not None and other not in found:
                 found[other] = None
                 waiting.append(other)
@@ -121,12 +110,12 @@ def with_inputs(
 
 
 def _is_enabled(definition: ObjectDef) -> bool:
-    """An object with keyed visibility is active, whatever the frame that was saved."""
+    """Whether its monitor icon is on. With keyed visibility it is, whatever frame was saved."""
     return definition.keys_visibility or not definition.object.hide_viewport
 
 
 def _is_evaluated(definition: ObjectDef) -> bool:
-    """Of an instancer's hidden descendant in a loaded library, whose view layers are gone."""
+    """Whether a library's hidden object is instanced by an ancestor. Its view layers are gone."""
     ancestor = definition.parent
     while ancestor and not ancestor.instancing:
         ancestor = ancestor.parent
@@ -154,9 +143,7 @@ def _arranged(
         ordered.append(definition)
         waiting += reversed(children.get(definition, ()))
     if len(ordered) < len(everything):
-        names = ", ".join(
-            f'"{definition.name}"' for definition in everything if definition not in places
-        )
+        names = ", ".join(f'"{each.name}"' for each in everything if each not in places)
         raise InvalidValueError(f"A parent cycle holds {names}: clear one of their parents")
     parents = [places[definition.parent] for definition in ordered]
     return Blueprint(ordered, parents, members, shown, enabled, set(), {})

@@ -25,6 +25,8 @@ _PLAIN = PhysicsSettings()
 
 
 class BodyPlan(NamedTuple):
+    """The body that physics is to make of an object."""
+
     settings: PhysicsSettings  # Its `type` is never "AUTO".
     is_implied: bool = False  # A mesh that nobody has given any physics.
     collections: int = 1  # Blender's collision collections, a bit for each.
@@ -105,7 +107,7 @@ def gravity_of(scene: Any) -> tuple[float, float, float]:
 
 
 def physics_omissions(definition: ObjectDef) -> Iterator[tuple[str, str]]:
-    """For a scene that has something to simulate."""
+    """What physics does not honour of an object, in a scene that has something to simulate."""
     obj = definition.object
     if obj.field and obj.field.type != "NONE":
         yield "its force field does not act on bodies", "Apply a force from a component"

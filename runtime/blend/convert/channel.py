@@ -1,4 +1,4 @@
-"""One animatable number of a data-block, other than an object's transform."""
+"""Animation channels, and finding them by their data paths."""
 
 import contextlib
 import math
@@ -16,6 +16,8 @@ _TRUE_ABOVE = 1.0 - 2.0**-23  # Where Blender's animation turns a float into Tru
 
 @dataclass(frozen=True)
 class Channel:
+    """One animatable number of a data-block, other than an object's transform."""
+
     part: Part
     path: str  # From the part to the struct that holds the property.
     key: str
@@ -39,7 +41,7 @@ class Channel:
         return next((number for number, name in self.items.items() if name == value), 0)
 
     def holder(self, part: Any) -> Any:
-        """None if this copy of the part lacks it, as a shown copy lacks its constraints."""
+        """The struct with the property. None if a copy lacks it, as proxies lack constraints."""
         try:
             return part.path_resolve(self.path) if self.path else part
         except ValueError:
@@ -76,7 +78,7 @@ def resolve(block: Any, path: str) -> tuple[Any, str, bool] | None:
 def channels_at(
     part: Part, holder: Any, key: str, is_custom: bool, path: str = ""
 ) -> list[Channel]:
-    """One for each number of a property; none if it is missing or cannot be animated."""
+    """A channel for each number of a property; none if it is missing or cannot be animated."""
     try:
         value = holder[key] if is_custom else getattr(holder, key)
         rules = _custom_rules(holder, key) if is_custom else _rules(holder, key)
@@ -96,7 +98,7 @@ def channels_at(
 
 
 def keyed_channels(block: Any, part: Part, path: str) -> list[Channel]:
-    """What an F-curve's path names. Blender ignores a curve that names nothing."""
+    """The channels that an F-curve's path names. Blender ignores a curve that names nothing."""
     found = resolve(block, path)
     if found is None or found[0].id_data != block:
         return []

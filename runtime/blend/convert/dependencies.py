@@ -23,7 +23,7 @@ _PLACED_NODES = {"GeometryNodeSelfObject", "GeometryNodeInputActiveCamera"}
 
 
 class Dependencies:
-    """Each data-block is walked once, and nothing recurses: chains may be any length."""
+    """The graph of references. Each block is walked once, with no recursion on long chains."""
 
     def __init__(self, scene: Any) -> None:
         self._scene = scene
@@ -33,7 +33,7 @@ class Dependencies:
         self._timed: dict[Any, bool] = {}
 
     def forget(self) -> None:
-        """Before data-blocks are removed."""
+        """Clear the caches, before data-blocks are removed."""
         self._targets, self._varies, self._timed = {}, {}, {}
 
     def targets(self, block: Any, roles: frozenset[Role]) -> list[Any]:
@@ -64,7 +64,7 @@ class Dependencies:
         return self._owners.get(block.user if isinstance(block, bpy.types.Key) else block)
 
     def reach(self, starts: Iterable[Any], roles: frozenset[Role]) -> list[Any]:
-        """The starts and all that they lead to, not going on through objects."""
+        """The starts and all that they lead to, stopping at objects."""
         found = dict.fromkeys(starts)
         waiting = list(found)
         while waiting:
@@ -117,7 +117,7 @@ class Dependencies:
         )
 
     def simulation_zones(self, obj: Any) -> list[Any]:
-        """The modifiers that have one."""
+        """The object's modifiers that have a simulation zone."""
         return [
             each
             for each in obj.modifiers
@@ -133,9 +133,7 @@ class Dependencies:
                 each = waiting.pop()
                 timed = self._timed.get(each) or _reads_frame(each)
                 if not timed and each not in self._timed:
-                    inputs = {
-                        getattr(each, name, None) for name in ("parent", "instance_collection")
-                    }
+                    inputs = {getattr(each, n, None) for n in ("parent", "instance_collection")}
                     inputs.update(self.targets(each, FOR_EVALUATION), _hair_inputs(each))
                     waiting += inputs - seen - {None}
                     seen |= inputs - {None}
@@ -177,12 +175,12 @@ def _shape_reads_frame(obj: Any, with_still_hair: bool = True) -> bool:
 
 
 def _hair_inputs(block: Any) -> list[Any]:
-    """Without dynamics, hair changes only as these and its object do."""
+    """An object's particle settings. Without dynamics, hair changes only with these and it."""
     return [each.settings for each in getattr(block, "particle_systems", ())]
 
 
 def _reads_camera(block: Any) -> Role | None:
-    """The scene's camera can be read without being pointed to."""
+    """The role in which a block reads the scene's camera, which needs no pointer to it."""
     for variable, target in driver_targets(block):
         is_scene = variable.type == "CONTEXT_PROP" or isinstance(target.id, bpy.types.Scene)
         if is_scene and target.data_path.startswith("camera"):

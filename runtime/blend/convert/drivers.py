@@ -27,21 +27,21 @@ def is_python(curve: Any) -> bool:
 
 
 def python_drivers(block: Any) -> Iterator[Any]:
-    """The F-curves of those that are not muted."""
+    """The F-curves of a block's Python drivers that are not muted."""
     for part in animated_parts(block).values():
         drivers = part.animation_data.drivers
         yield from (curve for curve in drivers if not curve.mute and is_python(curve))
 
 
 def all_blocks() -> Iterator[Any]:
-    """Those of the open file, linked or not. Shape keys and embedded trees go with their owners."""
+    """Every data-block of the file, linked or not, but for shape keys and embedded trees."""
     for kind in bpy.data.bl_rna.properties:
         if kind.type == "COLLECTION" and kind.identifier not in ("shape_keys", "all_ids"):
             yield from getattr(bpy.data, kind.identifier)
 
 
 def disable_python_drivers() -> None:
-    """All those of the open file, until it is opened again."""
+    """Disable every Python driver of the open file, until it is opened again."""
     for block in all_blocks():
         for curve in python_drivers(block):
             curve.driver.is_valid = False
@@ -73,14 +73,14 @@ class SkippedDrivers:
             SkippedDrivers.is_converting = False
 
     def drivers(self) -> Iterator[Any]:
-        """Looked up each time, since Blender may have freed any of them."""
+        """The Python drivers, looked up each time, since Blender may have freed any of them."""
         for block, known in self._is_python.items():
             with contextlib.suppress(ReferenceError):
-                for way, part in animated_parts(block).items():
+                for path, part in animated_parts(block).items():
                     curves = part.animation_data.drivers
-                    if way not in known or len(known[way]) != len(curves):
-                        known[way] = [*map(is_python, curves)]
-                    yield from (each.driver for each in itertools.compress(curves, known[way]))
+                    if path not in known or len(known[path]) != len(curves):
+                        known[path] = [*map(is_python, curves)]
+                    yield from (each.driver for each in itertools.compress(curves, known[path]))
 
 
 _open: list[SkippedDrivers] = []
@@ -88,7 +88,7 @@ _open: list[SkippedDrivers] = []
 
 @contextlib.contextmanager
 def without_skipped_drivers() -> Iterator[None]:
-    """For each evaluation of a temporary scene."""
+    """Disable the skipped drivers for the length of one evaluation of a temporary scene."""
     valid = {each.as_pointer() for each in _skipped() if each.is_valid}
     try:
         _mark(valid, False)
@@ -113,7 +113,5 @@ def driver_omissions(obj: Any) -> Iterator[tuple[str, str]]:
     for block in (obj, obj.data) if obj.data else (obj,):
         for curve in python_drivers(block):
             if bpy.app.autoexec_fail or not curve.driver.is_valid:
-                yield (
-                    f"the Python driver of {curve.data_path} may not run",
-                    "Allow the file's scripts, or make it a simple expression",
-                )
+                advice = "Allow the file's scripts, or make it a simple expression"
+                yield f"the Python driver of {curve.data_path} may not run", advice

@@ -1,4 +1,4 @@
-"""The vertices or faces of a mesh that instances its children, and how each turns a child."""
+"""The vertices or faces of a mesh that instances its children, and how each orients a child."""
 
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from .object_def import ObjectDef
 
 
 class Elements(NamedTuple):
-    """In the instancer's space. The last three are None where they do not apply."""
+    """The vertices or faces, in the instancer's space. What does not apply is None."""
 
     points: Floats
     normals: Floats | None = None  # Of vertices.
@@ -37,7 +37,7 @@ NO_ELEMENTS = Elements(np.empty((0, 3)))
 
 
 def evaluated_elements(definition: ObjectDef, copy: Any, depsgraph: Any) -> Elements:
-    """Blender instances no children on an object whose modifiers make instances of their own."""
+    """The elements after modifiers. As in Blender, none if those make instances of their own."""
     if makes_instances(copy) and any(
         each.is_instance and each.parent.original == copy for each in depsgraph.object_instances
     ):
@@ -64,10 +64,10 @@ def mesh_elements(definition: ObjectDef, mesh: Any) -> Elements:
     return _faces(positions[_read(mesh.loops, "vertex_index", np.int32, 1)[:, 0]], starts)
 
 
-def turns(
+def element_matrices(
     elements: Elements, options: Options, child: Any, parent_inverse: Floats
 ) -> Floats | None:
-    """(N, 4, 4): what Blender applies to each instance before the child's own matrix, if any."""
+    """The rotation and scale (N, 4, 4) of each instance before the child's own matrix, if any."""
     linear: Any
     if elements.axes is not None and elements.sizes is not None:
         linear = parent_inverse[:3, :3] @ elements.axes
@@ -100,7 +100,7 @@ def _faces(corners: Floats, starts: Any) -> Elements:
 
 
 def _tracking(normals: Floats, track_axis: str, up_axis: str) -> Floats:
-    """By Blender's own function, whose rounding decides the twist where a normal is upright."""
+    """Rotations that track the normals, by Blender's function: its rounding decides the twist."""
     track, sign = track_axis[-1], -1.0 if track_axis.startswith("NEG") else 1.0
     # It refuses to track the up axis, but not the opposite one the opposite way.
     rows = [

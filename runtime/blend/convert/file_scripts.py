@@ -14,7 +14,7 @@ COMPONENT, CONTROLLER = "component", "Python controller"
 
 
 def scripts_in_file() -> list[str]:
-    """What Blender and play would run, if they were allowed to."""
+    """A phrase for each script that Blender or play would run, if it were allowed to."""
     drivers = named_drivers(python_drivers_in_file())
     return [*named_attached_scripts(), *named_registered_texts(), *drivers]
 
@@ -38,7 +38,7 @@ def components_in_file() -> list[str]:
 
 
 def attached_scripts() -> dict[tuple[str, str], list[Any]]:
-    """What each is and its name, components first, with the objects that have it."""
+    """The objects that have each script, by its kind and name. Components come first."""
     ensure_registered()
     components: dict[tuple[str, str], list[Any]] = {}
     controllers: dict[tuple[str, str], list[Any]] = {}
@@ -60,6 +60,6 @@ def attached_scripts() -> dict[tuple[str, str], list[Any]]:
 
 
 def python_drivers_in_file() -> Iterator[tuple[Any, Any]]:
-    """Each F-curve, after its data-block."""
+    """Each Python driver of the file, as (data-block, F-curve)."""
     for block in all_blocks():
         yield from ((block, curve) for curve in python_drivers(block) if not is_temporary(block))

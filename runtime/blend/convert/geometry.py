@@ -17,6 +17,8 @@ BOXED_TYPES = {"CURVES", "POINTCLOUD", "VOLUME", "GPENCIL", "GREASEPENCIL"}
 
 
 class Geometry(NamedTuple):
+    """A shape: its triangles, bounds and surface, in the object's space."""
+
     vertices: Floats32
     triangles: Ints
     faces: Ints  # The polygon that each triangle is part of.
@@ -32,7 +34,7 @@ class Geometry(NamedTuple):
 
     @property
     def unmerged(self) -> Instances | None:
-        """Its instances, unless they are among its triangles."""
+        """Its instances, unless they have been merged into its triangles."""
         instances = self.instances
         return instances if instances and self.triangles is instances.own.triangles else None
 
@@ -49,7 +51,7 @@ class Instances(NamedTuple):
         return np.array([len(each.triangles) for each in self.shapes])[self.which]
 
     def boxes(self) -> Floats:
-        """(N, 2, 3), in the object's space."""
+        """The instances' bounding boxes (N, 2, 3), in the object's space."""
         bounds = np.array([each.bounds for each in self.shapes])
         return transformed_boxes(self.matrices, bounds[self.which])
 
@@ -76,7 +78,7 @@ def makes_instances(obj: Any) -> bool:
 
 
 def own_geometry(evaluated: Any) -> Geometry:
-    """With its modifiers applied, but without what those instance."""
+    """An object's shape with its modifiers applied, but without what those instance."""
     if evaluated.type not in MESH_TYPES:
         return box_geometry(np.array(evaluated.bound_box, np.float32))
     mesh = evaluated.to_mesh()

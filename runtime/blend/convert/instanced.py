@@ -29,7 +29,7 @@ Batch = tuple[Geometry, Floats]  # A shape, and the matrices (N, 4, 4) of its in
 
 
 def evaluated_geometry(objects: Collection[Any], depsgraph: Any) -> dict[Any, Geometry]:
-    """With modifiers applied. The instances are not yet `merged`."""
+    """The objects' shapes, with modifiers applied. The instances are not yet `merged`."""
     found = {obj: own_geometry(obj.evaluated_get(depsgraph)) for obj in objects}
     instancers = [obj for obj in objects if makes_instances(obj)]
     batches = {obj: _in_bulk(_meshes_of(obj.evaluated_get(depsgraph))) for obj in instancers}
@@ -38,7 +38,7 @@ def evaluated_geometry(objects: Collection[Any], depsgraph: Any) -> dict[Any, Ge
 
 
 def merged(geometry: Geometry, most: float = MOST_MERGED) -> Geometry:
-    """With its instances among its own triangles, unless they have more than `most`."""
+    """The shape with its instances among its own triangles, unless they have more than `most`."""
     if not (instances := geometry.unmerged) or instances.triangle_counts().sum() > most:
         return geometry
     own, matrices = instances.own, instances.matrices
@@ -64,7 +64,7 @@ def merged(geometry: Geometry, most: float = MOST_MERGED) -> Geometry:
 
 
 def reusing(geometry: Geometry, before: Geometry | None) -> Geometry:
-    """The same, but whatever part of it has not changed is the very object that `before` has."""
+    """The same shape, in which each unchanged part is the very object that `before` has."""
     if not (before and before.instances and geometry.instances):
         return before if before and before.fingerprint() == geometry.fingerprint() else geometry
     old, new = before.instances, geometry.instances
@@ -96,7 +96,7 @@ def _with_instances(own: Geometry, batches: list[Batch]) -> Geometry:
 
 
 def _meshes_of(evaluated: Any) -> Any:
-    """Its geometry set, if that holds all that it draws."""
+    """An object's geometry set, if that holds all that it draws."""
     is_plain = evaluated.type == "MESH" and evaluated.instance_type == "NONE"
     if is_plain and not evaluated.particle_systems and evaluated.mode != "EDIT":
         return geometry_set(evaluated)
@@ -128,7 +128,7 @@ def _in_bulk(geometry: Any, depth: int = 0) -> list[Batch] | None:
 
 
 def _one_by_one(instancers: set[Any], depsgraph: Any) -> dict[Any, list[Batch]]:
-    """This knows every kind of instance, but visits each one in the scene, at about 5 µs."""
+    """The instances of any kind, by visiting each one in the scene, at about 5 µs."""
     numbers: dict[Any, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     shapes, seen = dict[int, Geometry](), set[int]()
     for instance in depsgraph.object_instances if instancers else ():

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 
-class Layered(NamedTuple):
-    """What the collections and eyes make of the objects. Their own monitors are not looked at."""
+class LayerVisibility(NamedTuple):
+    """Visibility by collections and eye icons. The objects' own monitor icons are not counted."""
 
     homes: dict[Any, Any]  # By object: the view layer that decides about it.
     enabled: set[Any]  # In a collection that is neither disabled nor excluded.
     in_view: set[Any]  # Not hidden by an eye either.
 
 
-def read_layers(view_layer: Any) -> Layered:
-    """As in Blender, the nearest scene that enables an object decides whether it is in view."""
-    found = Layered({}, set(), set())
+def read_layers(view_layer: Any) -> LayerVisibility:
+    """The visibility in a view layer. As in Blender, an object's nearest enabling scene decides."""
+    found = LayerVisibility({}, set(), set())
     for layer in with_backgrounds(view_layer):
         enabled, in_view = _in_collections(layer)
         enabled -= found.enabled
@@ -27,14 +27,14 @@ def read_layers(view_layer: Any) -> Layered:
 
 
 def with_backgrounds(view_layer: Any) -> Iterator[Any]:
-    """Itself, and then of each background scene the first one that is used for rendering."""
+    """The view layer, and then of each background scene the first that is used for rendering."""
     yield view_layer
     for scene in background_scenes(view_layer.id_data):
         yield next((each for each in scene.view_layers if each.use), scene.view_layers[0])
 
 
 def background_scenes(scene: Any) -> list[Any]:
-    """The nearest first. Blender refuses a ring of them, but a changed library can make one."""
+    """Its backgrounds, nearest first. Blender refuses a cycle, but a library can make one."""
     chain = [scene]
     while (scene := scene.background_set) and scene not in chain:
         chain.append(scene)
@@ -42,13 +42,13 @@ def background_scenes(scene: Any) -> list[Any]:
 
 
 def scene_objects(scene: Any) -> list[Any]:
-    """Its own, and then those that only its background scenes have."""
+    """A scene's own objects, and then those that only its background scenes have."""
     scenes = (scene, *background_scenes(scene))
     return list(dict.fromkeys(obj for each in scenes for obj in each.objects))
 
 
 def _in_collections(view_layer: Any) -> tuple[set[Any], set[Any]]:
-    """Those in an enabled collection, and those in one whose eye is open too."""
+    """The objects in an enabled collection, and those in one whose eye is open too."""
     enabled: set[Any] = set()
     in_view: set[Any] = set()
     # Blender 5.2 leaves the layers of a scene that a script made stale until this is read.

@@ -1,4 +1,4 @@
-"""Data that a game borrows from another .blend.
+"""Data that a game loads from another .blend.
 
 It is linked, not appended: so it keeps its names beside the user's, and Blender leaves it out of a
 saved file, since nothing of the user's points to it.
@@ -13,18 +13,18 @@ import bpy
 
 from ...core.errors import LoadError
 from .blend_file import link_from
-from .blueprint import objects_in_view
 from .drivers import python_drivers
+from .layers import read_layers
 from .references import driver_targets
 from .report import Report
 from .temporary_ids import TAG, is_temporary, is_valid, remove_blocks
 
-# Blender links a data-block once, however many loans ask for it. The user's own links are not here.
+# Blender links a data-block once, however many libraries ask. The user's own links are not here.
 _holders: Counter[Any] = Counter()
 
 
 class LinkedLibrary:
-    """`kinds` are names in `bpy.data`. The first is its purpose, and wins a clash of names."""
+    """The data-blocks of `kinds`, names in `bpy.data`. Its first kind wins a clash of names."""
 
     def __init__(self, path: Path, kinds: tuple[str, ...], report: Report) -> None:
         self.purpose = kinds[0]
@@ -62,13 +62,11 @@ class LinkedLibrary:
 
 
 def find_block(libraries: list[LinkedLibrary], kind: str, wanted: Any, user: Any) -> Any:
-    """Of a data-block or its name, for the object `user`. None if the game has no such one."""
+    """The data-block that `user` means by a block or a name. None if the game has no such one."""
     if not isinstance(wanted, str):
-        is_lent = is_valid(wanted) and wanted in _holders
-        is_ours = (
-            any(wanted in library.blocks for library in libraries) if is_lent else _is_users(wanted)
-        )
-        return wanted if is_ours else None
+        if is_valid(wanted) and wanted in _holders:
+            return wanted if any(wanted in library.blocks for library in libraries) else None
+        return wanted if _is_users(wanted) else None
     offers = [library for library in reversed(libraries) if wanted in library.named.get(kind, ())]
     leading = [library for library in offers if library.purpose == kind]
     leading += [library for library in offers if user in library.blocks]
@@ -89,7 +87,8 @@ def _linked() -> Iterator[Any]:
 
 
 def _unhidden(view_layer: Any) -> list[Any]:
-    return [obj for obj in objects_in_view(view_layer) if not obj.hide_get(view_layer=view_layer)]
+    in_view = read_layers(view_layer).in_view
+    return [obj for obj in in_view if not obj.hide_get(view_layer=view_layer)]
 
 
 def _prepare(block: Any, scenes: list[Any], report: Report) -> None:
@@ -103,11 +102,13 @@ def _prepare(block: Any, scenes: list[Any], report: Report) -> None:
             report.add(block, problem, "Make it a simple expression")
         for variable, target in list(driver_targets(block)):
             if variable.type == "SINGLE_PROP" and target.id in scenes:
-                variable.type = "CONTEXT_PROP"  # The scene that is played stands in for its own.
+                variable.type = (
+                    "CONTEXT_PROP"  # The scene that is played takes the place of its own.
+                )
 
 
 def _shared(wanted: list[Any]) -> set[Any]:
-    """What other loans brought in first, of these and of all that they use."""
+    """Of these blocks and all that they use, those that another library linked first."""
     if not _holders:
         return set()
     uses = defaultdict(list)
@@ -123,5 +124,5 @@ def _shared(wanted: list[Any]) -> set[Any]:
 
 
 def _removable(blocks: Iterable[Any]) -> list[Any]:
-    """Shape keys go with their owner."""
+    """The blocks that need removing. Shape keys go with their owner."""
     return [each for each in blocks if is_valid(each) and not isinstance(each, bpy.types.Key)]

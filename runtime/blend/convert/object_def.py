@@ -1,4 +1,4 @@
-"""What conversion learns about one Blender object. All its instances and copies share this."""
+"""Object definitions: what conversion learns about each Blender object."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _SHAPING_PATHS = ("modifiers", "grease_pencil_modifiers")
 
 
 class Mount(NamedTuple):
-    """A place on a parent, as the object settings that put a child there."""
+    """A bone, vertex or path of a parent, as the object settings that attach a child to it."""
 
     relation: Relation
     settings: tuple[tuple[str, Any], ...]
@@ -40,6 +40,8 @@ def bone_mount(bone: str, options: tuple[tuple[str, Any], ...] = ()) -> Mount:
 
 @dataclass(eq=False, slots=True)
 class ObjectDef:
+    """What is known of one Blender object. All its instances and spawned copies share this."""
+
     object: Any
     name: str
     type: str
@@ -77,8 +79,8 @@ class ObjectDef:
         instance, shows it."""
         return bool(self.parent and self.parent.instancing) and self.type != "META"
 
-    def rides(self, mount: Mount) -> bool:
-        """Whether that place on this object can move."""
+    def moves_mount(self, mount: Mount) -> bool:
+        """Whether that attachment point on this object can move."""
         return self.deforms or mount.relation is Relation.BONE
 
 
@@ -168,14 +170,12 @@ def _read_game_properties(definition: ObjectDef) -> None:
     if definition.type == "FONT":
         definition.body = body = definition.object.data.body
         properties[TEXT] = first_value(body, properties.get(TEXT))
-    if timers := definition.settings.timers:
-        definition.timers = tuple(
-            key for key in dict.fromkeys(timers) if is_time(properties.get(key))
-        )
+    if timers := dict.fromkeys(definition.settings.timers):
+        definition.timers = tuple(key for key in timers if is_time(properties.get(key)))
 
 
 def _read_instancing(definition: ObjectDef) -> None:
-    """One that Blender does not show collides only if it was given physics."""
+    """Note that it instances its children. If hidden, it collides only when given physics."""
     obj, own = definition.object, definition.settings
     definition.instancing = obj.instance_type
     if not obj.show_instancer_for_viewport:
@@ -186,7 +186,7 @@ def _read_instancing(definition: ObjectDef) -> None:
 
 
 def is_time(value: Any) -> bool:
-    """Whether a timer can count on from it."""
+    """Whether a timer property can count from this value."""
     return isinstance(value, Real) and not isinstance(value, bool)
 
 
@@ -195,7 +195,7 @@ def shapes_geometry(channel: Channel) -> bool:
 
 
 def custom_properties(block: Any) -> dict[str, Any]:
-    """As plain Python values. Up to 4.5, add-ons' settings are stored among them."""
+    """A block's custom properties as plain values, without the add-ons' settings among them."""
     return {
         key: _plain(value)
         for key, value in block.items()
@@ -229,8 +229,8 @@ def _mount(obj: Any, parent: ObjectDef) -> Mount | None:
 
 
 def _join_metaballs(balls: list[ObjectDef]) -> None:
-    """Metaballs whose names differ only in their number make one surface."""
-    families: dict[str, list[ObjectDef]] = {}
+    """Make metaballs of one family depend on each other: they form one surface."""
+    families: dict[str, list[ObjectDef]] = {}  # By name, without the number.
     for ball in balls:
         stem, _, number = ball.name.rpartition(".")
         families.setdefault(stem if stem and number.isdigit() else ball.name, []).append(ball)

@@ -1,4 +1,4 @@
-"""The data-blocks that are animated as parts of an object, each named by the way to it."""
+"""The data-blocks that are animated as parts of an object, each named by its path from it."""
 
 from typing import Any
 
@@ -12,35 +12,31 @@ def part_of(block: Any, part: Part) -> Any:
     return block
 
 
-def owned_parts(block: Any, way: Part = ()) -> dict[Part, Any]:
-    """The block, and what is copied with it."""
-    parts = {way: block}
+def owned_parts(block: Any, path: Part = ()) -> dict[Part, Any]:
+    """The block and the embedded data-blocks that are copied with it, by path."""
+    parts = {path: block}
     for name in ("shape_keys", "node_tree"):
         if (part := getattr(block, name, None)) is not None:
-            parts[*way, name] = part
+            parts[*path, name] = part
     return parts
 
 
 def shaping_parts(block: Any) -> dict[Part, Any]:
-    """With an object's data too."""
+    """The owned parts of a block and, for an object, those of its data."""
     data = getattr(block, "data", None)
     return owned_parts(block) | (owned_parts(data, ("data",)) if data else {})
 
 
-def _material_parts(block: Any) -> dict[Part, Any]:
-    parts: dict[Part, Any] = {}
+def all_parts(block: Any) -> dict[Part, Any]:
+    parts = shaping_parts(block)
     for index, slot in enumerate(getattr(block, MATERIALS, ())):
         if slot.material:
             parts |= owned_parts(slot.material, (MATERIALS, index, "material"))
     return parts
 
 
-def all_parts(block: Any) -> dict[Part, Any]:
-    return shaping_parts(block) | _material_parts(block)
-
-
 def animated(parts: dict[Part, Any]) -> dict[Part, Any]:
-    return {way: part for way, part in parts.items() if getattr(part, "animation_data", None)}
+    return {path: part for path, part in parts.items() if getattr(part, "animation_data", None)}
 
 
 def animated_parts(block: Any) -> dict[Part, Any]:
@@ -48,7 +44,7 @@ def animated_parts(block: Any) -> dict[Part, Any]:
 
 
 def split_material(block: Any, part: Part) -> tuple[Any, Part]:
-    """A material is shared, and so is evaluated by itself: it, and the rest of the way."""
+    """The block that evaluates a part, and the path from it. A material evaluates its own."""
     return (part_of(block, part[:3]), part[3:]) if is_material(part) else (block, part)
 
 

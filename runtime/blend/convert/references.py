@@ -11,6 +11,8 @@ from .parts import animated_parts
 
 
 class Role(Enum):
+    """What a reference is for."""
+
     DATA = auto()  # An object's own data.
     CONSTRAINT = auto()  # Places the object.
     SHAPE = auto()  # Poses or deforms it.
@@ -19,6 +21,8 @@ class Role(Enum):
 
 
 class Reference(NamedTuple):
+    """A pointer from a struct to a data-block, which can be redirected."""
+
     holder: Any
     key: Any
     is_item: bool
@@ -48,7 +52,7 @@ _pointer_names: dict[type, tuple[str, ...]] = {}
 
 
 def references(block: Any) -> Iterator[Reference]:
-    """Apart from an object's parent and instanced collection, and a collection's members."""
+    """A block's references, but for a parent, an instanced collection and collection members."""
     if isinstance(block, bpy.types.Object):
         yield from _of_object(block)
     elif not isinstance(block, bpy.types.Scene | bpy.types.Collection):
@@ -77,7 +81,7 @@ def _changes_with_time(scene: Any, path: str) -> bool:
 
 
 def _may_change(target: Any) -> bool:
-    """What cannot change is best read from the original, since a copy may differ in it."""
+    """Whether a driver's target can change. If not, the original is read: a copy may differ."""
     block, path = target.id, target.data_path
     if isinstance(block, bpy.types.Scene):
         return _changes_with_time(block, path)
@@ -87,7 +91,7 @@ def _may_change(target: Any) -> bool:
 
 
 def constraints_of(holder: Any) -> list[Any]:
-    """Old files hold constraints of kinds that are gone, which have no properties at all."""
+    """An object's or bone's constraints, but for old files' obsolete ones, which are empty."""
     return [each for each in holder.constraints if isinstance(each, bpy.types.Constraint)]
 
 
@@ -126,7 +130,7 @@ def _of_data(block: Any) -> Iterator[Reference]:
 
 
 def _in_properties(group: Any) -> Iterator[Reference]:
-    """Blender evaluates whatever a custom property or an add-on's setting points to."""
+    """The references in custom properties and add-ons' settings, which Blender evaluates too."""
     for key, value in group.items():
         if isinstance(value, bpy.types.ID):
             yield from _at(group, key, Role.LOOK, is_item=True)

@@ -15,11 +15,11 @@ def is_in_simulation(block: Any) -> bool:
 
 
 class BodyCopier:
-    """Blender adds the copy of a simulation's member to it, and marks its cache as outdated.
+    """Copies an object that is in a rigid body simulation, by way of a depsgraph's own copy.
 
-    A depsgraph's own copy of the object is no member, so that is copied instead. Being in a hidden
-    collection, it has the original's data and values. Only if its visibility is animated are its
-    keys evaluated, and play writes over those values anyway.
+    Blender would add a plain copy to the simulation, and mark its cache as outdated. In a hidden
+    collection, the depsgraph's copy has the original's data and values. Only if its visibility is
+    animated are its keys evaluated, and play writes over those values anyway.
     """
 
     def __init__(self, own: Callable[[Any], Any]) -> None:

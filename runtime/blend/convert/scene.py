@@ -25,6 +25,8 @@ MOST_OBJECTS = 2_000_000
 
 
 class ConvertedScene:
+    """A Blender scene as the runtime takes it: definitions, blueprints, transforms and report."""
+
     def __init__(self, scene: Any, curve_table: CurveTable, temp_ids: TemporaryIds) -> None:
         settings.ensure_registered()
         self.scene = scene
@@ -44,44 +46,43 @@ class ConvertedScene:
         self.transforms = read_transforms(list(self.definitions))
         for problem, advice in unsupported.of_scene(scene, self.settings):
             self.report.add(scene, problem, advice)
-        self._enlist(list(self.definitions.values()), 0)
+        self._add_definitions(list(self.definitions.values()), 0)
 
     def merge(
-        self, objects: list[Any], in_view: set[Any], present: int, borrowed: Container[ObjectDef]
+        self, objects: list[Any], in_view: set[Any], present: int, shared: Container[ObjectDef]
     ) -> tuple[Blueprint, list[ObjectDef]]:
-        """Read more objects, for a game that has `present`. The sources are the new ones."""
+        """Read more objects, for a game that has `present`. Also returns the new definitions."""
         known, collections = len(self.definitions), set(self.collections)
         try:
-            blueprint = merged_blueprint(objects, in_view, self._definitions, borrowed)
+            blueprint = merged_blueprint(objects, in_view, self._definitions, shared)
             self._check_size(blueprint, present)
             transforms = read_transforms(list(self.definitions)[known:])
         except BaseException:
             self.forget({*list(self.definitions)[known:], *self.collections.keys() - collections})
             raise
         fresh = list(self.definitions.values())[known:]
-        self._enlist(fresh, len(self.transforms.channels))
+        self._add_definitions(fresh, len(self.transforms.channels))
         pairs = zip(self.transforms, transforms, strict=True)
         self.transforms = Transforms._make(map(np.concatenate, pairs))
         return blueprint, fresh
 
     def forget(self, blocks: set[Any]) -> None:
-        """For data-blocks that are about to be removed, and that nothing in play uses."""
+        """Drop data-blocks that are about to be removed, and that nothing in play uses."""
         self._definitions.forget(blocks)
         self.dependencies.forget()
         self.animations.forget(blocks)
-        self.collections = {
-            key: each for key, each in self.collections.items() if key not in blocks
-        }
+        for collection in blocks & self.collections.keys():
+            del self.collections[collection]
         self._sizes = {}
 
     def world(self) -> ObjectDef:
-        """The scene's world is animated like an object, though it has no node."""
+        """A definition for the world, which is animated like an object but has no node."""
         world = self.scene.world
         return ObjectDef(
             world, world.name, "WORLD", settings.ObjectSettings(), {}, self.animations.read(world)
         )
 
-    def _enlist(self, definitions: list[ObjectDef], first_row: int) -> None:
+    def _add_definitions(self, definitions: list[ObjectDef], first_row: int) -> None:
         for row, definition in enumerate(definitions, first_row):
             definition.row = row
             for problem, advice in unsupported.of_object(definition, self.dependencies):
@@ -128,7 +129,7 @@ def instancers(blueprint: Blueprint) -> list[ObjectDef]:
 
 
 def _view_layer(scene: Any) -> Any:
-    """The one that the user is looking at, if any."""
+    """The view layer that the user is looking at, or else the scene's first."""
     if bpy.context.scene == scene and bpy.context.view_layer:
         return bpy.context.view_layer
     return scene.view_layers[0]

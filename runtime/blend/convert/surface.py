@@ -1,4 +1,4 @@
-"""The UVs and materials of a shape's triangles."""
+"""Reading and joining the surfaces of shapes."""
 
 from typing import Any, NamedTuple
 
@@ -8,10 +8,12 @@ from ...core.arrays import Floats32, Ints
 
 
 class Surface(NamedTuple):
+    """The UVs and materials of a shape's triangles."""
+
     uvs: Floats32 | None = None  # (T, 3, 2); NaN where only some triangles have none.
     slots: Ints | None = None  # By triangle, into `materials`; None if all are 0.
     materials: tuple[str | None, ...] = (None,)
-    own_slots: int = 0  # How many of the materials an object's slots can stand in for.
+    own_slots: int = 0  # How many of the materials an object's slots can override.
 
     def material_of(self, triangle: int, obj: Any) -> str | None:
         index = 0 if self.slots is None else int(self.slots[triangle])
@@ -21,7 +23,7 @@ class Surface(NamedTuple):
         return self.materials[index]
 
     def repeated(self, count: int, corners: slice) -> "Surface":
-        """For that many copies of its triangles, with their corners in that order."""
+        """The surface of that many copies of its triangles, with their corners in that order."""
         uvs = None if self.uvs is None else np.tile(self.uvs[:, corners], (count, 1, 1))
         slots = None if self.slots is None else np.tile(self.slots, count)
         return self._replace(uvs=uvs, slots=slots)
@@ -32,7 +34,7 @@ class Surface(NamedTuple):
 
 
 def surface_of(mesh: Any, faces: Ints) -> Surface:
-    """`faces` has the polygon of each of the mesh's triangles."""
+    """A mesh's surface. `faces` has the polygon of each of its triangles."""
     materials = tuple(each and each.original.name for each in mesh.materials) or (None,)
     uvs = slots = None
     if layer := next((each for each in mesh.uv_layers if each.active_render), None):
@@ -46,7 +48,7 @@ def surface_of(mesh: Any, faces: Ints) -> Surface:
 
 
 def joined(surfaces: list[Surface], counts: list[int]) -> Surface:
-    """Of shapes with that many triangles each. The first is the object's own."""
+    """One surface for shapes with that many triangles each. The first is the object's own."""
     materials: list[str | None] = []
     slots, uvs = [], []
     has_uvs = any(surface.uvs is not None for surface in surfaces)
@@ -62,7 +64,7 @@ def joined(surfaces: list[Surface], counts: list[int]) -> Surface:
 
 
 def _read(mesh: Any, name: str, field: str, shape: tuple[int, ...], dtype: Any) -> Any:
-    """A mesh in edit mode lists its attributes as empty, and then gives zeros."""
+    """An attribute's values. A mesh in edit mode lists its attributes as empty, so gives zeros."""
     values, data = np.zeros(shape, dtype), mesh.attributes[name].data
     if len(data) == shape[0]:
         data.foreach_get(field, values.ravel())

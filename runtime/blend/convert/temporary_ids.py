@@ -21,6 +21,8 @@ _KINDS = (
 
 
 class TemporaryIds:
+    """Owns temporary data-blocks, and removes them together."""
+
     def __init__(self) -> None:
         self._blocks: dict[int, Any] = {}
         self._bodies: BodyCopier | None = None
@@ -55,13 +57,13 @@ class TemporaryIds:
         return blocks
 
 
-def clear_together(scratches: Iterable[TemporaryIds]) -> None:
-    """Each removal walks the whole file, however little it removes."""
-    remove_blocks([block for temp_ids in scratches for block in temp_ids._disown()])
+def clear_together(owners: Iterable[TemporaryIds]) -> None:
+    """Clear several owners at once: each removal walks the whole file, however small."""
+    remove_blocks([block for temp_ids in owners for block in temp_ids._disown()])
 
 
 def is_valid(block: Any) -> bool:
-    """False once Blender has freed the data-block."""
+    """Whether a data-block still exists: Blender may have freed it."""
     try:
         return bool(block.name_full)
     except ReferenceError:

@@ -10,18 +10,11 @@ _LEADING_NUMBER = {
 }
 # Blender would end the text at a null, and refuse a surrogate.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_FORMATS = (
-    "use_bold",
-    "use_italic",
-    "use_underline",
-    "use_small_caps",
-    "material_index",
-    "kerning",
-)
+_FORMATS = "use_bold", "use_italic", "use_underline", "use_small_caps", "material_index", "kerning"
 
 
 def first_value(body: str, stored: Any) -> Any:
-    """As in the old engine, a stored property gives only the type, and the body gives the value."""
+    """The property's first value: the body, in the type of the stored one, as in the old engine."""
     if not isinstance(stored, int | float):
         return body
     kind = float if isinstance(stored, float) else int
@@ -34,7 +27,7 @@ def as_body(value: Any) -> str:
 
 
 def write_body(copy: Any, text: str | None, original: Any) -> None:
-    """None brings back the original's, with the styles of its letters, which any write clears."""
+    """Set a copy's text. None restores the original's with its styles, which any write clears."""
     copy.body = original.body if text is None else text
     if text is None:
         for ours, theirs in zip(copy.body_format, original.body_format, strict=False):

@@ -11,6 +11,8 @@ from ...core.maths.channels import CHANNEL_COUNT, CHANNELS
 
 
 class Transforms(NamedTuple):
+    """The authored transforms, a row for each object."""
+
     channels: Floats
     rotation_modes: Ints
     parent_inverses: Floats

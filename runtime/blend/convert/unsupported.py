@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ..settings import FORMAT_VERSION, SceneSettings
-from ..settings.logic_tree.faults import faults_of
+from ..settings.logic_tree.omissions import tree_omissions
 from ..settings.logic_tree.reading import logic_tree
 from ..versions import is_newer
 from .dependencies import Dependencies
@@ -44,9 +44,9 @@ def of_object(definition: ObjectDef, dependencies: Dependencies) -> Iterator[Omi
     if definition.settings.format_version > FORMAT_VERSION:
         yield f"its settings are of the newer format {definition.settings.format_version}", _UPDATE
     elif (tree := logic_tree(obj)) is not None:
-        yield from [_missing(tree)] if tree.is_missing else faults_of(tree, obj)
-    if definition.mount:
-        yield from _of_mount(obj)
+        yield from [_missing(tree)] if tree.is_missing else tree_omissions(tree, obj)
+    if definition.mount and obj.parent_type == "BONE":
+        yield from _of_parent_bone(obj)
     if definition.type == "FONT" and obj.instance_type == "VERTS" and obj.data.family:
         yield "its letters are not replaced by objects", "Apply > Make Instances Real"
     if definition.type == "META" and definition.parent and definition.parent.instancing:
@@ -80,15 +80,10 @@ def _missing(block: Any) -> Omission:
     return f'the linked {block.bl_rna.name.lower()} "{block.name}" is not in {library}', _RELINK
 
 
-def _of_mount(obj: Any) -> Iterator[Omission]:
-    parent = obj.parent
-    if obj.parent_type == "BONE" and not (
-        parent.type == "ARMATURE" and obj.parent_bone in parent.data.bones
-    ):
-        yield (
-            f'its parent "{parent.name}" has no bone "{obj.parent_bone}"',
-            "Choose a bone under Relations; until then it follows the object, as in Blender",
-        )
+def _of_parent_bone(obj: Any) -> Iterator[Omission]:
+    if obj.parent.type != "ARMATURE" or obj.parent_bone not in obj.parent.data.bones:
+        advice = "Choose a bone under Relations; until then it follows the object, as in Blender"
+        yield f'its parent "{obj.parent.name}" has no bone "{obj.parent_bone}"', advice
 
 
 def _of_modifiers(obj: Any, dependencies: Dependencies) -> Iterator[Omission]:

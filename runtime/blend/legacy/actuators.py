@@ -3,7 +3,7 @@
 import math
 
 from .model import OWN_ACTION
-from .translation import ALL_STATES, AXES, Old, Translation, Unsupported, Values, chosen
+from .translation import ALL_STATES, AXES, OldBrick, Translation, Unsupported, Values, chosen
 
 # In the order of their bits in `flag`, each of which makes one local.
 _MOTIONS = {
@@ -28,7 +28,7 @@ _CAMERA_AXES = dict(enumerate(AXES)) | {ord("x"): "X", ord("y"): "Y"}  # Letters
 _AN_INSTANT = 0.001  # In frames.
 
 
-def _motion(old: Old) -> Values:
+def _motion(old: OldBrick) -> Values:
     data = old.data
     if data.whole("type") == 1:
         raise Unsupported("there is no Servo Control")
@@ -42,7 +42,7 @@ def _motion(old: Old) -> Values:
     return values
 
 
-def _edit_object(old: Old) -> Values:
+def _edit_object(old: OldBrick) -> Values:
     data = old.data
     mode = chosen(data.whole("type"), _EDITS)
     values: Values = {"mode": mode}
@@ -70,7 +70,7 @@ def _edit_object(old: Old) -> Values:
     return values
 
 
-def _action(old: Old) -> Values:
+def _action(old: OldBrick) -> Values:
     data = old.data
     mode = chosen(data.whole("type"), _PLAYBACKS, "playback")
     if mode == "PING_PONG" and data.is_upbge_02:
@@ -96,19 +96,18 @@ def _action(old: Old) -> Values:
     }
 
 
-def _property(old: Old) -> Values:
+def _property(old: OldBrick) -> Values:
     data = old.data
     mode = chosen(data.whole("type"), ("ASSIGN", "ADD", "COPY", "TOGGLE", "LEVEL"))
-    source = data.ref("ob") if mode == "COPY" else None
     return {
         "mode": mode,
         "property": data.text("name"),
         "value": data.text("value"),
-        "object": source,
+        "object": data.ref("ob") if mode == "COPY" else None,
     }
 
 
-def _message(old: Old) -> Values:
+def _message(old: OldBrick) -> Values:
     data, to = old.data, old.data.text("toPropName")
     return {
         "mode": chosen(data.whole("bodyType"), ("TEXT", "PROPERTY"), "body type"),
@@ -118,7 +117,7 @@ def _message(old: Old) -> Values:
     }
 
 
-def _mouse(old: Old) -> Values:
+def _mouse(old: OldBrick) -> Values:
     data = old.data
     mode = chosen(data.whole("type"), ("VISIBILITY", "LOOK"))
     values: Values = {"mode": mode, "visible": data.bit("flag", 1)}
@@ -132,7 +131,7 @@ def _mouse(old: Old) -> Values:
     return values
 
 
-def _camera(old: Old) -> Values:
+def _camera(old: OldBrick) -> Values:
     data = old.data
     axis = chosen(data.whole("axis"), _CAMERA_AXES, "axis")
     if axis.endswith("Z"):
@@ -147,7 +146,7 @@ def _camera(old: Old) -> Values:
     }
 
 
-def _parent(old: Old) -> Values:
+def _parent(old: OldBrick) -> Values:
     data = old.data
     if chosen(data.whole("type"), ("SET", "REMOVE")) == "REMOVE":
         return {"mode": "REMOVE"}
@@ -157,17 +156,17 @@ def _parent(old: Old) -> Values:
     return {"mode": "SET", "object": data.ref("ob"), "ghost": not data.bit("flag", 2)}
 
 
-def _state(old: Old) -> Values:
+def _state(old: OldBrick) -> Values:
     mode = chosen(old.data.whole("type"), ("SET", "ADD", "REMOVE", "CHANGE"), "operation")
     return {"mode": mode, "states": old.data.whole("mask") & ALL_STATES}
 
 
-def _visibility(old: Old) -> Values:
+def _visibility(old: OldBrick) -> Values:
     old.lose(old.data.bit("flag", 4), "its Occlusion")
     return {"visible": not old.data.bit("flag", 1), "children": old.data.bit("flag", 2)}
 
 
-def _sound(old: Old) -> Values:
+def _sound(old: OldBrick) -> Values:
     data = old.data
     tuning, use_3d = data, data.bit("flag", 1)
     if data.version < (250, 0) and (sound := data.follow("sound")):
@@ -185,7 +184,7 @@ def _sound(old: Old) -> Values:
     }
 
 
-def _random(old: Old) -> Values:
+def _random(old: OldBrick) -> Values:
     data = old.data
     mode = chosen(data.whole("distribution"), _DISTRIBUTIONS, "distribution")
     kind = "int" if mode in ("BOOL_CONSTANT", "INT_CONSTANT", "INT_UNIFORM") else "float"
@@ -198,14 +197,14 @@ def _random(old: Old) -> Values:
     }
 
 
-def _scene(old: Old) -> Values:
+def _scene(old: OldBrick) -> Values:
     mode = chosen(old.data.whole("type"), _SCENES)
     if mode == "CAMERA":
         return {"mode": mode, "object": old.data.ref("camera")}
     return {"mode": mode, "scene": None if mode == "RESTART" else old.data.ref("scene")}
 
 
-def _game(old: Old) -> Values:
+def _game(old: OldBrick) -> Values:
     number = old.data.whole("type")
     if number in (0, 1):
         raise Unsupported(f'it cannot start another file ("{old.data.text("filename")}")')

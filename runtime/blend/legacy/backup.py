@@ -19,6 +19,8 @@ from .reading import read_old_file
 
 
 class Backup(NamedTuple):
+    """A copy of an old game, or the failure to make one."""
+
     file: Path  # That is being saved over.
     copy: Path
     error: str = ""  # Why the copy could not be written.
@@ -38,7 +40,7 @@ _blockers: list[Path] = []
 
 
 def back_up(file: Path) -> Backup | None:
-    """None if a save over that file destroys no game data, or its copy was announced before."""
+    """Copy the game data that a save over `file` would destroy. None if none, or told before."""
     source = file if _has_game_data(file) else _endangered_version(file)
     if source is None:
         return None
@@ -60,7 +62,7 @@ def _has_game_data(file: Path) -> bool:
 
 
 def _endangered_version(file: Path) -> Path | None:
-    """After a save without Playgraph, the game is in a .blend1, which this save may push out."""
+    """The numbered version, such as .blend1, with a game that this save may push out."""
     context: Any = bpy.context
     count = context.preferences.filepaths.save_version
     versions = [Path(f"{file}{number}") for number in range(1, count + 1)]
@@ -70,14 +72,14 @@ def _endangered_version(file: Path) -> Path | None:
 
 
 def _copies_of(file: Path) -> list[Path]:
-    """A symbolic link is no copy: it may lead to the file itself."""
+    """The earlier copies. A symbolic link is none: it may lead to the file itself."""
     name = re.compile(rf"{re.escape(file.stem)}\.original(-\d+)?\.blend")
     found = (each for each in file.parent.glob("*.original*.blend") if name.fullmatch(each.name))
     return sorted(each for each in found if not each.is_symlink() and os.access(each, os.R_OK))
 
 
 def _unused_name(file: Path) -> Path:
-    """Beside the file, so that the copy's relative paths hold."""
+    """A free name beside the file, so that the copy's relative paths hold."""
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     paths = (file.with_name(f"{file.stem}.original{ending}.blend") for ending in endings)
     return next(itertools.filterfalse(os.path.lexists, paths))
@@ -99,7 +101,7 @@ def _copy(source: Path, target: Path) -> Path:
 
 
 def _block_save(file: Path) -> None:
-    """A handler cannot cancel a save. But Blender first writes "NAME@", and fails at a folder."""
+    """Make the save fail, which a handler cannot cancel: put a folder at its draft, NAME@."""
     blocker = Path(f"{file}@")
     with contextlib.suppress(OSError):  # Where this cannot be made, neither can Blender's file.
         blocker.unlink(missing_ok=True)
@@ -127,7 +129,7 @@ _HANDLERS = {"save_pre": _before_save, "save_post_fail": _after_failed_save}
 
 
 def register() -> None:
-    """From now on, every save is preceded by `back_up`."""
+    """Call `back_up` before every save from now on."""
     for name, handler in _HANDLERS.items():
         if handler not in getattr(bpy.app.handlers, name):
             getattr(bpy.app.handlers, name).append(handler)

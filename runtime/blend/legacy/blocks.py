@@ -20,7 +20,7 @@ LOOSE = ("actions", "meshes", "sounds", "texts")
 
 
 class Names:
-    """What each data-block is called now. It can then be found after renaming, and after undo."""
+    """The data-blocks' names at one moment, by which they are found after renaming or undo."""
 
     def __init__(self) -> None:
         self._ids = {_ref(code, each): each.session_uid for code, each in _everything()}
@@ -31,7 +31,7 @@ class Names:
 
 
 class Blocks:
-    """For the references of the open file, or of one of its libraries."""
+    """Resolves the references of the open file, or of one of its libraries."""
 
     def __init__(self, names: Names, library: Any = None) -> None:
         self._blocks, self.library = names.current(), library
@@ -41,7 +41,7 @@ class Blocks:
         return self._blocks.get(ref._replace(library=ref.library or self._home))
 
     def find(self, ref: Ref) -> Any:
-        """Blender links only what it sees a use for, so the rest is linked here."""
+        """The data-block, linked now if need be: Blender links only what it sees a use for."""
         kind = _LISTS.get(ref.code)
         if self.present(ref) is None and self.library and not ref.library and kind in LOOSE:
             libraries: Any = bpy.data.libraries
@@ -53,7 +53,7 @@ class Blocks:
 
 
 def repair_names() -> None:
-    """Python cannot read a name in Latin-1, as Blender stored them until 2.49."""
+    """Convert names from Latin-1, which Blender used until 2.49 and Python cannot read."""
     for _, block in _everything():
         try:
             _ = block.name

@@ -22,7 +22,7 @@ _NO_PHYSICS_FACES = 128
 
 
 class Flag(enum.IntFlag):
-    """`gameflag`. The type is taken from here, since `body_type` is stale in many files."""
+    """The bits of `gameflag`. They give the type, since `body_type` is stale in many files."""
 
     DYNAMIC = 1
     COMPOUND = 1 << 1
@@ -53,7 +53,7 @@ _LOST_FLAGS = {
 
 
 def materials_of(record: Record) -> list[Record]:
-    """Those of its slots, whether they are the object's or its mesh's."""
+    """The materials of an object's slots, whether they are its own or its mesh's."""
     mesh = record.follow("data") if record.whole("type") == MESH else None
     shared = mesh.follow_all("mat", mesh.whole("totcol")) if mesh else []
     own = record.follow_all("mat", len(shared))
@@ -116,7 +116,7 @@ def _type(record: Record) -> str:
 
 
 def _shape(record: Record) -> str | None:
-    """None if the old engine gave it none."""
+    """The collision shape, or None if the old engine gave it none."""
     flags, is_mesh = _flags(record), record.whole("type") == MESH
     if flags & Flag.BOUNDS:
         shape = _SHAPES.get(record.whole("collision_boundtype", record.whole("boundtype")))

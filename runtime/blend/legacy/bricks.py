@@ -6,14 +6,16 @@ from typing import NamedTuple
 from ..settings import Brick, End
 from ..settings.logic_tree.callbacks import free_name
 from .actuators import ACTUATORS, OTHER_ACTUATORS
-from .controllers import CONTROLLERS, turn
+from .controllers import CONTROLLERS, state_and_priority
 from .model import OldObject
 from .records import Record
 from .sensors import OTHER_SENSORS, SENSORS, pulses
-from .translation import ALL_STATES, Old, Translation, Unsupported, Values
+from .translation import ALL_STATES, OldBrick, Translation, Unsupported, Values
 
 
 class _Category(NamedTuple):
+    """How to read the sensors, the controllers or the actuators."""
+
     kinds: dict[int, tuple[str, Translation | None]]
     others: dict[int, str]  # The names of the kinds that Playgraph lacks.
     common: Callable[[Record], Values]
@@ -26,12 +28,14 @@ class _Category(NamedTuple):
 
 _CATEGORIES = {
     "SENSOR": _Category(SENSORS, OTHER_SENSORS, pulses, 64, "KEYBOARD", "CONTROLLER"),
-    "CONTROLLER": _Category(CONTROLLERS, {}, turn, 32, "EXPRESSION", "ACTUATOR"),
+    "CONTROLLER": _Category(CONTROLLERS, {}, state_and_priority, 32, "EXPRESSION", "ACTUATOR"),
     "ACTUATOR": _Category(ACTUATORS, OTHER_ACTUATORS, lambda _: {}, 64, "MOTION"),
 }
 
 
 class _Found(NamedTuple):
+    """A brick that has been read, for links to refer to."""
+
     record: Record
     owner: OldObject
     end: End
@@ -72,7 +76,7 @@ def _brick(record: Record, end: End, obj: Record, owner: OldObject) -> Brick:
         (kind, translate), data = table.kinds[number], record.follow("data")
         if translate and data is None:
             raise Unsupported("its settings are missing from the file")
-        values = translate(Old(data, obj, lost)) if translate and data else {}
+        values = translate(OldBrick(data, obj, lost)) if translate and data else {}
     except Unsupported as cause:
         kind, values, lost = table.inert, {}, []
         problem = f'the {noun} "{end.name}" is not carried over: {cause}'
@@ -84,7 +88,7 @@ def _brick(record: Record, end: End, obj: Record, owner: OldObject) -> Brick:
 
 
 def _link(start: _Found, found: dict[int, _Found]) -> None:
-    """A link across objects is kept by the controller's object."""
+    """Read the links from a brick. One across objects is kept by the controller's object."""
     for target in start.record.follow_all("links", start.record.whole("totlinks")):
         end = found.get(target.address) if target else None
         if end is None or end.end.category != _CATEGORIES[start.end.category].leads_to:

@@ -1,16 +1,16 @@
 """Old controllers as Playgraph's. The numbers are those of Blender's DNA_controller_types.h."""
 
 from .records import Record
-from .translation import ALL_STATES, Old, Translation, Values
+from .translation import ALL_STATES, OldBrick, Translation, Values
 
 
-def turn(controller: Record) -> Values:
-    """When it runs. Before there were states, the mask is 0."""
+def state_and_priority(controller: Record) -> Values:
+    """The values that every controller has. Before there were states, the mask is 0."""
     mask = controller.whole("state_mask") & ALL_STATES or 1
     return {"state": (mask & -mask).bit_length(), "priority": controller.bit("flag", 16)}
 
 
-def _python(old: Old) -> Values:
+def _python(old: OldBrick) -> Values:
     if old.data.whole("mode"):
         return {"mode": "MODULE", "function": old.data.text("module")}
     return {"mode": "SCRIPT", "text": old.data.ref("text")}

@@ -23,7 +23,7 @@ _IMPORTED = "_playgraph_imported"
 
 
 class OldGame:
-    """Read as the file is opened, since the first save takes it out of the file."""
+    """The open file's game data, read on opening, since the first save takes it out of the file."""
 
     def __init__(self, old: OldFile) -> None:
         self._old, self._names = old, Names()
@@ -40,12 +40,12 @@ class OldGame:
 
     @classmethod
     def read(cls, path: Path) -> OldGame | None:
-        """Of the file that has just been opened. None if it has no game data."""
+        """Read the file that has just been opened. None if it has no game data."""
         old = read_old_file(path)
         return cls(old) if old and old.has_game_data else None
 
     def store(self) -> Report:
-        """Returns what is not carried over. A second call does nothing."""
+        """Store it as settings, once, and return what is not carried over."""
         report = Report()
         if is_imported():
             return report
@@ -66,7 +66,7 @@ def is_imported() -> bool:
 
 
 def import_for_play() -> Report:
-    """The open file's game data and its libraries'. What is written to those cannot be saved."""
+    """Import the game data of the open file and its libraries. The libraries' cannot be saved."""
     is_due = bpy.data.filepath and not is_imported()
     game = OldGame.read(Path(bpy.data.filepath)) if is_due else None
     if game:  # A script may go on to save it, with the extension off.
@@ -80,7 +80,7 @@ def import_for_play() -> Report:
 
 
 def import_for_saving(game: OldGame) -> Report:
-    """What is not carried over is also listed in a text, which is saved with the file."""
+    """Import a game, and list what is not carried over in a text that is saved with the file."""
     if is_imported():
         return Report()
     report = game.store()

@@ -24,17 +24,17 @@ def read_joints(record: Record, old: OldObject) -> None:
             problem = f'its joint "{name}" is not carried over'
             old.notes.append((problem, "Add a rigid body constraint between two bodies"))
             continue
-        pivot, turn = ([data.number(each + axis) for axis in "XYZ"] for each in ("piv", "ax"))
-        turn = list(map(math.radians, turn)) if record.version < (250, 0) else turn
+        pivot, rotation = ([data.number(each + axis) for axis in "XYZ"] for each in ("piv", "ax"))
+        rotation = list(map(math.radians, rotation)) if record.version < (250, 0) else rotation
         values["disable_collisions"] = data.bit("flag", _NO_COLLISION)
-        old.joints.append(Joint(name, target, tuple(pivot), tuple(turn), values))
+        old.joints.append(Joint(name, target, tuple(pivot), tuple(rotation), values))
 
 
 def add_joint(obj: Any, target: Any, joint: Joint) -> None:
-    """As the object's child, so that a copy of the object brings it along."""
+    """Add the joint as a child of the object, so that a copy of the object brings it along."""
     empty = bpy.data.objects.new(f"{obj.name} {joint.name}", None)
-    frame = Euler(joint.turn).to_matrix().to_4x4()
-    if joint.values["type"] == "HINGE":  # The old one turned about X, and Blender's does about Z.
+    frame = Euler(joint.rotation).to_matrix().to_4x4()
+    if joint.values["type"] == "HINGE":  # The old one rotated about X, and Blender's does about Z.
         frame @= Matrix.Rotation(math.pi / 2, 4, "Y")
     empty.parent, empty.empty_display_size = obj, 0.25
     empty.matrix_basis = Matrix.Translation(joint.pivot) @ frame

@@ -9,7 +9,7 @@ Note = tuple[str, str]  # What is not carried over, and what to do about it.
 
 
 class Ref(NamedTuple):
-    """A data-block."""
+    """A reference to a data-block, by name."""
 
     code: str  # Blender's two letters for its type.
     name: str
@@ -20,6 +20,8 @@ OWN_ACTION = Ref("AC", "")  # Whichever the object has once Blender has converte
 
 
 class Property(NamedTuple):
+    """A game property."""
+
     name: str
     value: bool | int | float | str
     is_timer: bool
@@ -27,15 +29,19 @@ class Property(NamedTuple):
 
 
 class Joint(NamedTuple):
+    """A Rigid Body Joint constraint."""
+
     name: str
     target: Ref
-    pivot: tuple[float, ...]  # With `turn`, an Euler, in its owner's space.
-    turn: tuple[float, ...]
+    pivot: tuple[float, ...]  # With `rotation`, an Euler, in its owner's space.
+    rotation: tuple[float, ...]
     values: dict[str, Any]  # Of Blender's rigid body constraint.
 
 
 @dataclass
 class OldObject:
+    """The game data of one object."""
+
     ref: Ref
     notes: list[Note] = field(default_factory=list)
     slow_offset: float = 0.0
@@ -53,6 +59,8 @@ class OldObject:
 
 
 class OldScene(NamedTuple):
+    """The game settings of one scene."""
+
     ref: Ref
     tick_rate: int
     gravity: float
@@ -61,6 +69,8 @@ class OldScene(NamedTuple):
 
 
 class OldFile(NamedTuple):
+    """The game data of one file."""
+
     is_game: bool  # If not, only its slow parents count.
     objects: list[OldObject]
     scenes: list[OldScene]

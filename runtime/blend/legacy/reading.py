@@ -22,7 +22,7 @@ _BITMAP_TEXT, _INVISIBLE_FACES = 64, 256
 
 
 def read_old_file(path: Path, is_library: bool = False) -> OldFile | None:
-    """None if no Blender with a game engine saved it. A library is read even if it is no game."""
+    """A file's game data, or None if no game engine saved it. A library need not be a game."""
     if not has_old_layout(path):
         return None
     with opened(path) as records:
@@ -53,7 +53,7 @@ def _read_game_objects(objects: list[tuple[Record, OldObject]]) -> None:
     for record, _ in objects:
         children.setdefault(record.whole("parent"), []).append(record)
     for record, old in objects:
-        _read_looks(record, old)
+        _read_visibility(record, old)
         read_properties(record, old)
         read_components(record, old)
         read_body(record, old, children.get(record.address, []))
@@ -61,18 +61,18 @@ def _read_game_objects(objects: list[tuple[Record, OldObject]]) -> None:
     read_actors(objects)
 
 
-def _read_looks(record: Record, old: OldObject) -> None:
+def _read_visibility(record: Record, old: OldObject) -> None:
     hidden = record.whole("restrictflag", record.whole("visibility_flag"))
     faces = [each.whole("game.flag") for each in materials_of(record)]
-    invisible_index = [each for each in faces if each & _INVISIBLE_FACES]
+    invisible_faces = [each for each in faces if each & _INVISIBLE_FACES]
     old.invisible = (
         bool(hidden & _NOT_RENDERED)
         or record.bit("gameflag", Flag.NAVIGATION)
-        or 0 < len(invisible_index) == len(faces)
+        or 0 < len(invisible_faces) == len(faces)
     )
     # Until 2.8, only layers kept an object out of the game.
     old.ignores_eye = record.version < (280, 0) and bool(hidden & _HIDDEN_IN_EDITOR)
-    if invisible_index and not old.invisible:
+    if invisible_faces and not old.invisible:
         old.notes.append(("its invisible material is drawn", "Make that material transparent"))
     if any(each & _BITMAP_TEXT for each in faces):
         old.notes.append(("its bitmap text is not carried over", "Use a text object"))

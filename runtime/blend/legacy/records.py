@@ -20,6 +20,8 @@ _UNSIGNED = {b"ushort": "H", b"uint": "I"}  # It has no reader for these.
 
 
 class Records:
+    """An open old file, and the structs in it."""
+
     def __init__(self, file: Any) -> None:
         self.file = file
         self.version: tuple[int, int] = file.header.version, file.file_subversion
@@ -37,22 +39,18 @@ class Records:
         return [Record(self, block) for block in self.file.find_blocks_from_code(code.encode())]
 
     def at(self, address: int) -> Record | None:
-        """As with strict pointers off, but with no warning: old files are full of stale ones."""
+        """The struct at an address, or None with no warning: old files are full of stale ones."""
         block = self.file.block_from_addr.get(address) if address else None
         return Record(self, block) if block else None
 
 
 class Record:
-    """A path is the name of a field, or names joined by dots."""
+    """One struct of the file. A path is the name of a field, or names joined by dots."""
 
     def __init__(self, records: Records, block: Any) -> None:
         self._records, self._block = records, block
         self.address: int = block.addr_old
-
-    @property
-    def version(self) -> tuple[int, int]:
-        """Of the Blender that saved it, as (279, 1)."""
-        return self._records.version
+        self.version = records.version  # Of the Blender that saved it, as (279, 1).
 
     @property
     def is_upbge_02(self) -> bool:
@@ -93,7 +91,7 @@ class Record:
         return self._records.at(self.whole(path))
 
     def follow_all(self, path: str, count: int) -> list[Record | None]:
-        """An array of pointers."""
+        """The structs that an array of pointers points to."""
         if (array := self.follow(path)) is None:
             return [None] * max(count, 0)
         header, data = self._records.file.header, array._block.raw_data()
@@ -153,7 +151,7 @@ def opened(path: Path) -> Iterator[Records]:
 
 
 def _is_damage(error: Exception) -> bool:
-    """Where sizes and indices are wrong, the library raises the same errors as a bug would."""
+    """Whether the reader raised it. On wrong sizes it raises the same errors as a bug would."""
     frames = traceback.walk_tb(error.__traceback__)
     modules = (frame.f_globals.get("__name__", "") for frame, _ in frames)
     is_the_librarys = any(each.startswith("blender_asset_tracer") for each in modules)
@@ -161,7 +159,7 @@ def _is_damage(error: Exception) -> bool:
 
 
 def file_name(path: str) -> str:
-    """Of a path from any system."""
+    """The last part of a path from any operating system."""
     return re.split(r"[/\\]", path)[-1]
 
 

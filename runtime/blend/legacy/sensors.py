@@ -8,7 +8,7 @@ import bpy
 
 from ..settings import EVERY_GROUP
 from .records import Record
-from .translation import AXES, Old, Translation, Unsupported, Values, chosen
+from .translation import AXES, OldBrick, Translation, Unsupported, Values, chosen
 
 _BY_MATERIAL = 1
 _CAPS_LOCK = 211
@@ -30,7 +30,7 @@ def pulses(sensor: Record) -> Values:
 
 @functools.cache
 def key_names() -> dict[int, str]:
-    """Files hold Blender's own numbers for keys, which have not changed since 2.4x."""
+    """Blender's names for keys, by the numbers that files hold, which are the same since 2.4x."""
     events: Any = bpy.types.Event.bl_rna.properties["type"]
     return {each.value: each.identifier for each in events.enum_items}
 
@@ -41,7 +41,7 @@ def _key(code: int) -> str:
     return chosen(code, key_names(), "key")
 
 
-def _keyboard(old: Old) -> Values:
+def _keyboard(old: OldBrick) -> Values:
     data = old.data
     values: Values = {"log_toggle": data.text("toggleName"), "log_target": data.text("targetName")}
     if data.whole("type") == 1:
@@ -50,8 +50,8 @@ def _keyboard(old: Old) -> Values:
     return values | {ours: _key(data.whole(theirs)) for ours, theirs in keys.items()}
 
 
-def _filter(old: Old, property: str, material: str) -> Values:
-    """Both names are kept in the file, but only one counts."""
+def _filter(old: OldBrick, property: str, material: str) -> Values:
+    """The property or the material that it looks for. The file has both, but only one counts."""
     mask = old.data.whole("mask", EVERY_GROUP) & EVERY_GROUP
     old.lose(mask != EVERY_GROUP, "its mask")
     if old.data.bit("mode", _BY_MATERIAL):
@@ -59,7 +59,7 @@ def _filter(old: Old, property: str, material: str) -> Values:
     return {"property": old.data.text(property)}
 
 
-def _mouse(old: Old) -> Values:
+def _mouse(old: OldBrick) -> Values:
     mode = chosen(old.data.whole("type"), _MOUSE_EVENTS, "event")
     if not mode.startswith("OVER"):
         return {"mode": mode}
@@ -67,24 +67,24 @@ def _mouse(old: Old) -> Values:
     return {"mode": mode, **flags, **_filter(old, "propname", "matname")}
 
 
-def _collision(old: Old) -> Values:
+def _collision(old: OldBrick) -> Values:
     return {"each_object": old.data.bit("mode", 2), **_filter(old, "name", "materialName")}
 
 
-def _touch(old: Old) -> Values:
+def _touch(old: OldBrick) -> Values:
     material = old.data.ref("ma")
     return {"material": material.name if material else ""}
 
 
-def _near(old: Old) -> Values:
-    distances = {
+def _near(old: OldBrick) -> Values:
+    return {
+        "property": old.data.text("name"),
         "distance": old.data.number("dist"),
         "reset_distance": old.data.number("resetdist"),
     }
-    return {"property": old.data.text("name"), **distances}
 
 
-def _radar(old: Old) -> Values:
+def _radar(old: OldBrick) -> Values:
     data, angle = old.data, old.data.number("angle")
     return {
         "property": data.text("name"),
@@ -94,7 +94,7 @@ def _radar(old: Old) -> Values:
     }
 
 
-def _ray(old: Old) -> Values:
+def _ray(old: OldBrick) -> Values:
     return {
         "xray": old.data.bit("mode", 2),
         "axis": chosen(old.data.whole("axisflag"), ("Y", "X", *AXES[2:]), "axis"),
@@ -103,12 +103,12 @@ def _ray(old: Old) -> Values:
     }
 
 
-def _delay(old: Old) -> Values:
+def _delay(old: OldBrick) -> Values:
     ticks = {name: old.data.whole(name) for name in ("delay", "duration")}
     return {"repeat": old.data.bit("flag", 1), **ticks}
 
 
-def _property(old: Old) -> Values:
+def _property(old: OldBrick) -> Values:
     data = old.data
     return {
         "mode": chosen(data.whole("type"), _TESTS, "test"),

@@ -28,6 +28,8 @@ def store_scene(scene: Any, old: OldScene) -> None:
 
 
 class ObjectWriter:
+    """Writes one old object's game data into a Blender object, and reports what is lost."""
+
     def __init__(self, obj: Any, old: OldObject, blocks: Blocks, report: Report) -> None:
         self._obj, self._old, self._blocks, self._report = obj, old, blocks, report
 
@@ -48,10 +50,8 @@ class ObjectWriter:
             self._logic()
         can_move = old.bricks or old.physics.get("type") in SIMULATED
         if can_move and tuple(bpy.data.version) < (2, 80):
-            for constraint in filter(lambda each: each.enabled, constraints_of(obj)):
-                problem = (
-                    f'its constraint "{constraint.name}" acts, though the old engine ignored it'
-                )
+            for each in filter(lambda each: each.enabled, constraints_of(obj)):
+                problem = f'its constraint "{each.name}" acts, though the old engine ignored it'
                 self._note(problem, "Disable it if it holds the object back")
         for joint in old.joints:
             if obj.library:
@@ -63,7 +63,7 @@ class ObjectWriter:
         self._report.add(self._obj, problem, advice)
 
     def _found(self, value: Any, user: str) -> Any:
-        """The data-block if it is a reference, and otherwise the value."""
+        """The data-block if the value is a reference, and otherwise the value."""
         if not isinstance(value, Ref):
             return value
         if value == OWN_ACTION:

@@ -12,11 +12,11 @@ Values = dict[str, Any]
 
 
 class Unsupported(Exception):
-    """No brick can stand for this one. The message says what it is."""
+    """No brick can replace this one. The message says what it is."""
 
 
-class Old(NamedTuple):
-    """A brick in the file."""
+class OldBrick(NamedTuple):
+    """A brick in the old file, as its translation gets it."""
 
     data: Record
     owner: Record
@@ -27,7 +27,7 @@ class Old(NamedTuple):
             self.lost.append(setting)
 
 
-Translation = Callable[[Old], Values]
+Translation = Callable[[OldBrick], Values]
 
 
 def chosen(number: int, names: Mapping[int, str] | Sequence[str], what: str = "mode") -> str:

@@ -40,7 +40,7 @@ def _field(kind: Any, **more: Any) -> Any:
 
 
 class PlaygraphComponentArgument(bpy.types.PropertyGroup):
-    """Its `name` is a key of the class's `args`."""
+    """One argument of a component. Its `name` is a key of the class's `args`."""
 
     __annotations__ = {
         "kind": props.EnumProperty(
@@ -63,6 +63,8 @@ class PlaygraphComponentArgument(bpy.types.PropertyGroup):
 
 
 class PlaygraphComponent(bpy.types.PropertyGroup):
+    """One component of an object."""
+
     __annotations__ = {
         # An override finds its components by this, so cannot change it.
         "name": props.StringProperty(

@@ -50,7 +50,7 @@ def store_component(obj: Any, name: str, args: Mapping[str, Any] | None = None) 
 
 
 def drop_components(copy: Any) -> Any:
-    """And bricks, from a temporary copy. Blender would evaluate whatever they point to."""
+    """Take components and bricks off a temporary copy: Blender would evaluate their targets."""
     if copy.id_type == "OBJECT" and copy.is_property_set("playgraph", ghost=False):
         # Blender 5 keeps an older file's settings a second time, as a custom property.
         old = copy.get("playgraph")
@@ -84,7 +84,7 @@ def kind_of(value: Any) -> str | None:
 
 
 def write_argument(argument: Any, kind: str, value: Any) -> None:
-    """This marks it as edited."""
+    """Store a value in an argument, which marks it as edited."""
     for field in set(FIELDS.values()):  # A hidden pointer would keep its data-block in the file.
         argument.property_unset(field)
     argument.kind = kind
@@ -92,7 +92,7 @@ def write_argument(argument: Any, kind: str, value: Any) -> None:
 
 
 def read_argument(argument: Any) -> Any:
-    """A literal that does not parse comes back as its text."""
+    """An argument's value. A literal that does not parse comes back as its text."""
     kind = argument.kind
     if kind == "DATA_BLOCK":
         return pointed_to(argument, FIELDS[kind])

@@ -4,5 +4,6 @@ from typing import Any
 
 
 def pointed_to(struct: Any, name: str) -> Any:
-    """None if it is not set: merely reading such a pointer would add it to the user's file."""
-    return getattr(struct, name) if struct.is_property_set(name, ghost=False) else None
+    """A pointer's value, or None if it is not set: reading that would add it to the file."""
+    is_set = struct is not None and struct.is_property_set(name, ghost=False)
+    return getattr(struct, name) if is_set else None

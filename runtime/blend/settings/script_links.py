@@ -20,7 +20,7 @@ def on_function_named(node: Any, context: Any) -> None:
 
 
 def modules_of(text: Any) -> list[str]:
-    """The names under which components and Python controllers were given it."""
+    """The module names under which components and Python controllers were given a text."""
     stored = pointed_to(text, "playgraph") if "playgraph" in text.bl_rna.properties else None
     return [] if stored is None else list(stored.modules.keys())
 

@@ -24,7 +24,7 @@ def mark_edited(argument: Any, context: Any) -> None:
 
 
 def turn_on_rotation(follow: Any, context: Any) -> None:
-    """Look At works through the rotation axes, so with none of them it would do nothing."""
+    """Turn the rotation axes on with Look At, which would do nothing without any."""
     if follow.look_at and not any(follow.rotation):
         follow.rotation = True, True, True
     stamp(follow, context)

@@ -43,7 +43,7 @@ def evaluate_static(
     mounts = {
         each: (each.parent, each.mount)
         for each in definitions
-        if each.parent and each.mount and not each.parent.rides(each.mount)
+        if each.parent and each.mount and not each.parent.moves_mount(each.mount)
     }
     anchors: dict[ObjectDef, Floats] = {}
     if modified or mounts:

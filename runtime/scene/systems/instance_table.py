@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...blend.convert.blueprint import Blueprint
-from ...blend.convert.elements import Elements, Options, turns
+from ...blend.convert.elements import Elements, Options, element_matrices
 from ...blend.convert.object_def import ObjectDef
 from ...core.arrays import Floats, Ints
 from ...core.kernels.transforms import NONE
@@ -105,7 +105,9 @@ class InstanceTable:
         if column not in self._turns:
             definition = self.blueprint.definitions[column]
             inverse = context.converted.transforms.parent_inverses[definition.row]
-            self._turns[column] = turns(self.elements, self.options, definition.object, inverse)
+            self._turns[column] = element_matrices(
+                self.elements, self.options, definition.object, inverse
+            )
         return self._turns[column]
 
     def _before(self, context: Context, column: int) -> Floats:

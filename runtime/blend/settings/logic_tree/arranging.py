@@ -18,7 +18,7 @@ _PULSE_ROWS = 2
 
 
 def arrange(tree: Any, nodes: list[Any]) -> None:
-    """Each controller starts a band, in which are its sensors and actuators if the order allows."""
+    """Lay the nodes out in bands: a controller with its sensors and actuators, if order allows."""
     linked = defaultdict(set)
     for start, end, _ in wires(tree):
         linked[start].add(end)
@@ -38,7 +38,7 @@ def _count_to_last(nodes: list[Any], wanted: set[Any]) -> int:
 
 
 def _place_band(columns: dict[str, list[Any]], top: float) -> float:
-    """Returns the top of the next."""
+    """Place a band's nodes, and return the top of the next band."""
     bottom = top
     for column, nodes in enumerate(columns.values()):
         y = top

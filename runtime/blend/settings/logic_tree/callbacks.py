@@ -17,6 +17,8 @@ _TINTS = {
 
 
 class Tree:
+    """The methods of a logic tree."""
+
     editor: Any = None  # The add-on's, while it is on. It does all that needs a window.
     bl_use_group_interface = False
 
@@ -34,6 +36,8 @@ class Tree:
 
 
 class Socket:
+    """The methods of a brick's socket."""
+
     color: tuple[float, ...]
 
     def draw(self, context: Any, layout: Any, node: Any, text: str) -> None:
@@ -45,6 +49,8 @@ class Socket:
 
 
 class Node:
+    """The methods of a brick's node."""
+
     category: str
     kind: str | None = None  # None if it stands for another object's brick.
     bl_width_default, bl_width_min = NODE_WIDTH, 160
@@ -88,7 +94,7 @@ class Node:
 
 
 def keep_name_unique(node: Any, _context: Any) -> None:
-    """Blender's own name for a node is unique in the whole tree, which is stricter."""
+    """Keep a brick's name unique in its category. Blender's node names are so in the whole tree."""
     others = (each for each in node.id_data.nodes if getattr(each, "kind", None) and each != node)
     taken = {each.brick_name for each in others if each.category == node.category}
     name = free_name(node.brick_name or node.bl_label, taken)
@@ -104,21 +110,14 @@ def free_name(wanted: str, taken: Container[str]) -> str:
     return name
 
 
-def _suggest(what: str, node: Any) -> list[str]:
-    editor = node.id_data.editor
-    return editor.suggestions(what, node) if editor else []
+def suggester(what: str) -> Any:
+    """A `search` callback for the names of "PROPERTY", "MATERIAL" or "BRICK"."""
 
+    def suggest(node: Any, _context: Any, _text: str) -> list[str]:
+        editor = node.id_data.editor
+        return editor.suggestions(what, node) if editor else []
 
-def suggest_properties(node: Any, _context: Any, _text: str) -> list[str]:
-    return _suggest("PROPERTY", node)
-
-
-def suggest_materials(node: Any, _context: Any, _text: str) -> list[str]:
-    return _suggest("MATERIAL", node)
-
-
-def suggest_bricks(node: Any, _context: Any, _text: str) -> list[str]:
-    return _suggest("BRICK", node)
+    return suggest
 
 
 def is_logic_tree(_settings: Any, tree: Any) -> bool:

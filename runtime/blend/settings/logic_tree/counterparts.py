@@ -30,11 +30,11 @@ def on_object_chosen(node: Any, context: Any) -> None:
     tree = node.id_data
     for obj in context.blend_data.objects if tree.users else ():
         if _has_tree(obj, tree):
-            _list_anew(obj)
+            _update_list(obj)
 
 
 def on_tree_chosen(settings: Any, context: Any) -> None:
-    """A tree that is the object's alone takes its counterparts, so that the editor shows them."""
+    """List the tree's objects. An unshared tree takes the counterparts, for the editor to show."""
     obj, tree = settings.id_data, pointed_to(settings, "logic")
     stamp(settings, context)
     if tree and tree.users - tree.use_fake_user == 1 and not tree.library:
@@ -42,11 +42,11 @@ def on_tree_chosen(settings: Any, context: Any) -> None:
         for node in _pointing(tree):
             if (own := object_of(node, counterparts)) != _chosen(node):
                 setattr(node, _pointer(node), own)
-    _list_anew(obj)
+    _update_list(obj)
 
 
 def draw_counterpart(node: Any, obj: Any, layout: Any) -> None:
-    """`obj` is the active one, whose bricks a pinned editor may not be showing."""
+    """Show the active object's counterpart if it differs. A pinned editor may show another tree."""
     if obj is not None and hasattr(node, "object_key") and _has_tree(obj, node.id_data):
         own = object_of(node, counterparts_of(obj))
         if own != _chosen(node):
@@ -55,11 +55,10 @@ def draw_counterpart(node: Any, obj: Any, layout: Any) -> None:
 
 
 def _has_tree(obj: Any, tree: Any) -> bool:
-    stored = pointed_to(obj, "playgraph")
-    return stored is not None and pointed_to(stored, "logic") == tree
+    return bool(pointed_to(pointed_to(obj, "playgraph"), "logic") == tree)
 
 
-def _list_anew(obj: Any) -> None:
+def _update_list(obj: Any) -> None:
     listed = obj.playgraph.counterparts
     wanted = {node.object_key: node for node in _pointing(pointed_to(obj.playgraph, "logic"))}
     if not obj.override_library:  # That cannot remove what its library has.

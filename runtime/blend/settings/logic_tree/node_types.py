@@ -18,9 +18,9 @@ _KEYWORDS: dict[str, dict[str, Any]] = {
     "FLOAT": {"precision": 3},
     "VECTOR": {"precision": 2, "step": 1},
     "EULER": {"step": 100},
-    "PROPERTY": {"search": callbacks.suggest_properties},
+    "PROPERTY": {"search": callbacks.suggester("PROPERTY")},
     "Object": {"update": on_object_chosen},
-    "material": {"search": callbacks.suggest_materials},
+    "material": {"search": callbacks.suggester("MATERIAL")},
     "function": {"update": on_function_named},
 }
 INITIAL_STATES = field("STATES", 1, "Initial States", "The states that the object starts in")
@@ -28,24 +28,24 @@ _SOCKET_COLORS = {"SENSOR": (0.95, 0.75, 0.25, 1.0), "ACTUATOR": (0.35, 0.7, 0.9
 
 
 def node_type(category: str, kind: str | None) -> str:
-    """With no kind, that of the node which stands for another object's brick."""
+    """The `bl_idname` of a kind of brick. With no kind, of the node for another object's brick."""
     return f"Playgraph{category.title()}{(kind or 'ELSEWHERE').title().replace('_', '')}"
 
 
 def attribute(name: str) -> str:
-    """A node has a `location` and a `height` of its own."""
+    """The node's property for a field, prefixed as a node has a `location` and a `height`."""
     return f"field_{name}"
 
 
 def shown_fields(node: Any) -> dict[str, Field]:
-    """Those that count in its mode."""
+    """The fields that count in a brick's mode."""
     mode = getattr(node, attribute("mode"), None)
     fields = KINDS[node.category][node.kind].fields
     return {name: each for name, each in fields.items() if not each.modes or mode in each.modes}
 
 
 def registered_tree_type() -> Any:
-    """It may be another copy's of this package, or left from before the extension was disabled."""
+    """The registered tree class: perhaps another copy's of this package, or a disabled one's."""
     return bpy.types.NodeTree.bl_rna_get_subclass_py(callbacks.TREE)
 
 
@@ -56,7 +56,7 @@ def register() -> None:
 
 
 def unregister() -> None:
-    """Not while a tree uses them: Blender would crash on the copies in its dependency graphs."""
+    """Unregister the types unless a tree uses them: Blender would crash on its evaluated copies."""
     is_used = any(tree.bl_idname == callbacks.TREE for tree in bpy.data.node_groups)
     if _CLASSES[0].is_registered and not is_used:
         for each in reversed(_CLASSES):
@@ -101,7 +101,7 @@ def _elsewhere(category: str) -> Any:
         "brick_name": props.StringProperty(
             name=category.title(),
             description="The name of that object's brick",
-            search=callbacks.suggest_bricks,
+            search=callbacks.suggester("BRICK"),
             **_STORED,
         ),
     }

@@ -20,7 +20,7 @@ def logic_tree(obj: Any) -> Any:
 
 
 def is_too_new(tree: Any) -> bool:
-    """An object of this format can be given a tree from a newer file."""
+    """Whether a tree is of a newer format, which an object of this one can be given."""
     return bool(getattr(tree, "format_version", 0) > FORMAT_VERSION)
 
 
@@ -37,8 +37,8 @@ def read_tree(tree: Any, counterparts: Counterparts) -> Logic | None:
             ends[node] = End(category, name)
         elif not node.kind and (other := object_of(node, counterparts)) is not None:
             ends[node] = End(category, node.brick_name, other)
-    sound = (wire for wire in wires(tree) if not wire.fault)
-    links = ((ends[start], ends[end]) for start, end, _ in sound if start in ends and end in ends)
+    valid = (wire for wire in wires(tree) if not wire.error)
+    links = ((ends[start], ends[end]) for start, end, _ in valid if start in ends and end in ends)
     own = tuple(brick for named in bricks.values() for brick in named.values())
     return Logic(own, tuple(dict.fromkeys(links)), as_bits(tree.initial_states)) if own else None
 

@@ -31,7 +31,7 @@ def store_logic(obj: Any, logic: Logic) -> None:
 
 
 def give_own_tree(obj: Any) -> None:
-    """A copy of the one that it has, or an empty one."""
+    """Give an object a copy of the tree that it has, or an empty one."""
     old = logic_tree(obj)
     tree = _new_tree(obj) if old is None or old.is_missing else old.copy()
     tree.name, obj.playgraph.logic = _tree_name(obj), tree

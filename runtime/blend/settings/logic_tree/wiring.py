@@ -7,14 +7,14 @@ FOLLOWED_BY = {"SENSOR": "CONTROLLER", "CONTROLLER": "ACTUATOR"}
 
 
 class Wire(NamedTuple):
-    """From one brick's node to another's, through any reroutes."""
+    """A link from one brick's node to another's, through any reroutes."""
 
     start: Any
     end: Any
     last_link: Any
 
     @property
-    def fault(self) -> str | None:
+    def error(self) -> str | None:
         if FOLLOWED_BY.get(self.start.category) != self.end.category:
             is_skipping = (self.start.category, self.end.category) == ("SENSOR", "ACTUATOR")
             return "Needs a controller between" if is_skipping else _EXPECTED[self.end.category]
@@ -25,7 +25,7 @@ _EXPECTED = {"CONTROLLER": "Takes only sensors", "ACTUATOR": "Takes only control
 
 
 def is_brick(node: Any) -> bool:
-    """The object's own or another's, but no frame or reroute."""
+    """Whether a node is a brick, the object's own or another's, and no frame or reroute."""
     return hasattr(node, "brick_name")
 
 
@@ -35,7 +35,7 @@ def in_running_order(tree: Any) -> list[Any]:
 
 
 def wires(tree: Any) -> Iterator[Wire]:
-    """In the order in which they were made. Whatever is muted breaks a wire."""
+    """The links between bricks, in the order in which they were made. Muting breaks one."""
     links = [each for each in tree.links if not (each.is_muted or each.from_node.mute)]
     feeding = {each.to_node: each for each in links if each.to_node.type == "REROUTE"}
     for link in links:
@@ -48,7 +48,7 @@ def wires(tree: Any) -> Iterator[Wire]:
 
 
 def _rank(node: Any) -> tuple[float, float, str]:
-    """Blender reorders `nodes` on a click, so a tie is broken by name."""
+    """A node's sort key. Blender reorders `nodes` on a click, so a tie is broken by name."""
     x, y, name = 0.0, 0.0, node.name
     while node is not None:  # A location is relative to the node's frame.
         x, y, node = x + node.location.x, y + node.location.y, node.parent

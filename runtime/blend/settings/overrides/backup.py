@@ -45,7 +45,7 @@ def restore() -> None:
 
 
 def discard() -> None:
-    """But for those of overrides whose library is missing, which wait for it."""
+    """Remove the copies, but for those of overrides whose library is missing, which wait for it."""
     for scene in _own_scenes():
         _store(scene, [each for each in _entries(scene) if _is_waiting(each["object"])])
 

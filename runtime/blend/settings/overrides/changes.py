@@ -16,7 +16,7 @@ _NO_SETTINGS = ("name", "format_version", "progress")
 
 
 def changes_of(own: Any, inherited: Any) -> Changes:
-    """Of two groups of settings, or items of a collection. `inherited` is None if there is none."""
+    """The differences of two groups or collection items. `inherited` is None if there is none."""
     changes: Changes = {}
     change: Any
     for key in {*own.keys(), *(() if inherited is None else inherited.keys())}:
@@ -28,7 +28,7 @@ def changes_of(own: Any, inherited: Any) -> Changes:
             change = items and {"items": items}
         elif _is_group(field):
             group = pointed_to(own, key)
-            inner = group is not None and changes_of(group, _group(inherited, key))
+            inner = group is not None and changes_of(group, pointed_to(inherited, key))
             change = inner and {"group": inner}
         elif _differs(own, inherited, field):
             change = {"value": own[key] if _is_set(own, field) else None}
@@ -40,14 +40,14 @@ def changes_of(own: Any, inherited: Any) -> Changes:
 
 
 def apply_changes(changes: Changes, own: Any, inherited: Any) -> None:
-    """Only those that are missing: a value that differs from the library's is left as it is."""
+    """Apply the changes that are missing. A value that differs from the library's is left."""
     for key, change in changes.items():
         if (field := own.bl_rna.properties.get(key)) is None:
             continue
         if "items" in change:
             _apply_to_items(change["items"], own, inherited, key)
         elif "group" in change:
-            apply_changes(change["group"], getattr(own, key), _group(inherited, key))
+            apply_changes(change["group"], getattr(own, key), pointed_to(inherited, key))
         elif not _differs(own, inherited, field):
             own.property_unset(key)
             if change["value"] is not None:
@@ -58,13 +58,9 @@ def _is_group(field: Any) -> bool:
     return field.type == "POINTER" and isinstance(field.fixed_type, bpy.types.PropertyGroup)
 
 
-def _group(holder: Any, key: str) -> Any:
-    return None if holder is None else pointed_to(holder, key)
-
-
 def _is_set(holder: Any, field: Any) -> bool:
     if field.type == "POINTER":
-        return _group(holder, field.identifier) is not None
+        return pointed_to(holder, field.identifier) is not None
     return bool(holder.is_property_set(field.identifier, ghost=False))
 
 
@@ -75,19 +71,18 @@ def _differs(own: Any, inherited: Any, field: Any) -> bool:
 
 def _value(holder: Any, field: Any) -> Any:
     if field.type == "POINTER":
-        return _group(holder, field.identifier)
+        return pointed_to(holder, field.identifier)
     if getattr(field, "is_array", False):
         return tuple(field.default_array if holder is None else getattr(holder, field.identifier))
     return field.default if holder is None else getattr(holder, field.identifier)
 
 
 def _items(holder: Any, key: str) -> dict[tuple[str, int], Any]:
-    is_set = holder is not None and holder.is_property_set(key, ghost=False)
-    return _by_name(getattr(holder, key)) if is_set else {}
+    return _by_name(pointed_to(holder, key) or ())
 
 
 def _by_name(collection: Any) -> dict[tuple[str, int], Any]:
-    """By name, and by how many of that name come before."""
+    """A collection's items by name, and by how many of that name come before."""
     items, seen = {}, Counter[str]()
     for item in collection:
         items[item.name, seen[item.name]] = item
@@ -112,7 +107,7 @@ def _item_changes(own: dict[Any, Any], inherited: dict[Any, Any]) -> list[Change
 
 def _apply_to_items(entries: list[Changes], own: Any, inherited: Any, key: str) -> None:
     theirs = _items(inherited, key)
-    if _has_strays(entries, _items(own, key), theirs):
+    if _has_wrong_items(entries, _items(own, key), theirs):
         own.property_unset(key)  # Blender would refuse to remove them one by one.
         if theirs:
             own[key] = inherited[key]
@@ -129,11 +124,11 @@ def _apply_to_items(entries: list[Changes], own: Any, inherited: Any, key: str) 
                 apply_changes(entry["changes"], items[name], theirs.get(name))
 
 
-def _has_strays(entries: list[Changes], ours: dict[Any, Any], theirs: dict[Any, Any]) -> bool:
-    """Blender adds an item after the one that it followed, and finds both by name.
+def _has_wrong_items(entries: list[Changes], ours: dict[Any, Any], theirs: dict[Any, Any]) -> bool:
+    """Whether Blender rebuilt a collection with a wrong item.
 
-    So if the library has removed that one, or now has the added name too, a wrong item comes in.
-    The same happens if the override has added one name twice.
+    It adds an item after the one that it followed, and finds both by name. That fails if the
+    library has removed that one or now has the added name, or the override added one name twice.
     """
     added = {(each["name"], 0) for each in entries if each["is_added"]}
     known = {each["name"] for each in entries}

@@ -48,13 +48,11 @@ def restore_curve(obj: Any) -> None:
 
 
 def _noted(obj: Any) -> str:
-    settings = pointed_to(obj, "playgraph")
-    follow = None if settings is None else pointed_to(settings, "follow")
-    return "" if follow is None else str(follow.own_curve)
+    return str(pointed_to(pointed_to(pointed_to(obj, "playgraph"), "follow"), "own_curve") or "")
 
 
 def _has_own(obj: Any) -> bool:
-    """An object that was made local keeps its text, out of date, and its overrides inherit that."""
+    """Whether the noted curve is an override's, and not a stale one of an object made local."""
     if not _noted(obj) or (reference := reference_of(obj)) is None:
         return False
     return _noted(obj) != _noted(reference) or _has_own(reference)
@@ -107,7 +105,7 @@ def _rebuild(obj: Any, noted: Any) -> None:
 
 
 def _add_points(points: Any, noted: list[dict[str, float]]) -> None:
-    """Written in place: Blender can crash on setattr, and `foreach_set` skips a linked override."""
+    """Add points in place: setattr can crash, and `foreach_set` skips a linked override."""
     for index in range(len(noted)):  # `add` sorts them, and refuses a frame that is taken.
         points.add(index)
     for point, values in zip(points, noted, strict=True):

@@ -14,7 +14,7 @@ _PATHS = {"playgraph", *(f"playgraph.{name}" for name in _GROUPS)}
 
 
 def reference_of(obj: Any) -> Any:
-    """None if it is no override, or its library is missing. Blender leaves such a one as it is."""
+    """An override's reference. None if it is no override, or its library is missing."""
     reference = obj.override_library and obj.override_library.reference
     return None if not reference or reference.is_missing else reference
 
@@ -29,7 +29,7 @@ def share_groups(source: Any, target: Any) -> None:
 
 
 def match_groups(overrides: list[Any]) -> None:
-    """And replace the operations that Blender noted while the groups did not match."""
+    """Share groups both ways, and replace the operations noted while they did not match."""
     for obj in overrides:
         share_groups(obj, reference_of(obj))
     for obj in overrides:  # Several can have one reference.

@@ -26,7 +26,7 @@ def keep(objects: Any) -> None:
 
 @contextlib.contextmanager
 def prepared_for_saving() -> Iterator[None]:
-    """For a save that calls no handler."""
+    """Do what the save handlers do, for a save that calls none."""
     try:
         _before_save()
         yield
@@ -39,7 +39,7 @@ def _overrides(objects: Any) -> list[Any]:
 
 
 def _own(overrides: list[Any]) -> list[Any]:
-    """An override can itself be linked from another file."""
+    """The overrides of this file: one can itself be linked from another."""
     return [each for each in overrides if not each.library]
 
 
@@ -68,7 +68,7 @@ def _after_load(*_: Any) -> None:
 
 
 def _is_reload(context: Any) -> bool:
-    """As opposed to linking or appending, which a game can do and which must write nothing."""
+    """Whether it is a reload, not a link or append, which a game can do and must write nothing."""
     return "USE_PLACEHOLDERS" in context.options
 
 

@@ -17,7 +17,7 @@ _PREFIX = "~"
 
 
 def unpair_modifiers(overrides: list[Any]) -> None:
-    """Of every driver, since removing the response curve moves the others to new places."""
+    """Rename the modifiers of every driver, since removing the response curve moves the others."""
     for obj in overrides:
         reference = reference_of(obj)
         if response_curve(obj) or response_curve(reference):

@@ -38,11 +38,10 @@ def is_remapped(obj: Any, ours: Any, theirs: Any) -> bool:
 
 
 def _pointers(obj: Any) -> Iterator[tuple[Any, str]]:
-    """Those that are set, each as its holder and its key."""
-    if (settings := pointed_to(obj, "playgraph")) is None:
-        return
+    """The object's pointers that are set, each as its holder and its key."""
+    settings = pointed_to(obj, "playgraph")
     found = [(pointed_to(settings, "follow"), "target")]
     found += [(each, "object") for each in pointed_to(settings, "counterparts") or ()]
     for component in pointed_to(settings, "components") or ():
         found += [(each, "block") for each in pointed_to(component, "args") or ()]
-    yield from ((each, key) for each, key in found if each is not None and pointed_to(each, key))
+    yield from ((each, key) for each, key in found if pointed_to(each, key))

@@ -15,7 +15,7 @@ _EDIT = "Change it in the Logic Bricks editor"
 _NAMES = {"to": "object", "material": "material"}
 
 
-def faults_of(tree: Any, obj: Any) -> Iterator[tuple[str, str]]:
+def tree_omissions(tree: Any, obj: Any) -> Iterator[tuple[str, str]]:
     if is_too_new(tree):
         yield f"its bricks are of the newer format {tree.format_version}", "Update Playgraph"
         return
@@ -27,8 +27,8 @@ def faults_of(tree: Any, obj: Any) -> Iterator[tuple[str, str]]:
             yield from _stale_names(node)
     for wire in wires(tree):
         link = f"its link from {_named(wire.start)} to {_named(wire.end)} is left out"
-        if wire.fault:
-            yield f"{link}: {wire.fault.lower()}", _EDIT
+        if wire.error:
+            yield f"{link}: {wire.error.lower()}", _EDIT
         elif any(not node.kind and object_of(node, counterparts) is None for node in wire[:2]):
             yield f"{link}: no other object is chosen", _EDIT
 
