@@ -1,7 +1,5 @@
 """Every F-curve of a game, packed into the tables that the curve kernels read."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -43,7 +41,7 @@ class Easings(NamedTuple):
 
 
 class Cycles(NamedTuple):
-    """A Cycles modifier. A count of 0 is for ever."""
+    """A Cycles modifier. A count of 0 is forever."""
 
     mode_before: int
     count_before: int
@@ -85,12 +83,12 @@ class CurveTable:
         return len(self._curves.rows) + len(self._pending)
 
     def add(self, keyframes: Keyframes) -> int:
-        """The new curve's id. Packing waits for the next evaluation, which does all at once."""
+        """Add a curve, and return its id. All new curves are packed at the next evaluation."""
         self._pending.append(keyframes)
         return len(self) - 1
 
     def add_function(self, function: Callable[[float], float]) -> int:
-        """The id of a curve that only `function` can evaluate, a frame at a time."""
+        """Add a curve that only `function` can evaluate, a frame at a time, and return its id."""
         curve = self.add(_ALWAYS_ZERO)
         self._functions[curve] = function
         return curve
@@ -129,7 +127,7 @@ class CurveTable:
 
 
 class _Table:
-    """Records with room to spare, so that adding a few does not copy them all."""
+    """A growable array of records, with spare capacity so that appending seldom copies."""
 
     def __init__(self, dtype: np.dtype[np.void]) -> None:
         self.rows: Records = np.empty(0, dtype)

@@ -1,4 +1,4 @@
-"""One clip playing on one layer of one object: the handle through which logic controls it."""
+"""The handle through which logic controls a playing clip."""
 
 from __future__ import annotations
 
@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 
 class Playback:
-    """Once it has ended, been stopped or been replaced, it can be read but changes nothing."""
+    """An action that is playing on one layer of one object, as `obj.play` returns it.
+
+    Once it has ended, been stopped or been replaced, it can be read but changes nothing.
+    """
 
     def __init__(
         self,
@@ -31,14 +34,14 @@ class Playback:
         blend_ticks: float = 0.0,
         on_end: Callable[[Playback], Any] | None = None,
     ) -> None:
-        """`playhead` is as it would be at speed 1."""
+        """Wrap a clip. `playhead` is as it would be at speed 1."""
         self._player, self._clip, self._layer = player, clip, layer
         self._natural_step, self._speed, self._weight = playhead.step, speed, weight
         self._playhead = playhead._replace(step=playhead.step * speed)
-        self._started, self._blend_ticks, self._on_end = playhead.origin_tick, blend_ticks, on_end
-        self._is_paused = False
-        # Set by the player: where the clip's keys are among its own, and what they held at first.
-        self._places: Ints = np.empty(0, np.intp)
+        self._start_tick, self._blend_ticks = playhead.origin_tick, blend_ticks
+        self._on_end, self._is_paused = on_end, False
+        # Set by the player: the clip's keys as indices into its own, and their starting values.
+        self._indices: Ints = np.empty(0, np.intp)
         self._blend_from = np.empty(0)
 
     def __repr__(self) -> str:
@@ -76,7 +79,7 @@ class Playback:
     @speed.setter
     def speed(self, speed: float) -> None:
         self._speed = checked_number(self._player.name, "speed", speed)
-        self._go_on()
+        self._rebase()
 
     @property
     def weight(self) -> float:
@@ -85,27 +88,27 @@ class Playback:
     @weight.setter
     def weight(self, weight: float) -> None:
         self._weight = checked_number(self._player.name, "weight", weight, 0.0, 1.0)
-        self._go_on()
+        self._rebase()
 
     def pause(self) -> None:
         self._is_paused = True
-        self._go_on()
+        self._rebase()
 
     def resume(self) -> None:
         self._is_paused = False
-        self._go_on()
+        self._rebase()
 
     def seek(self, frame: float) -> None:
-        """Show that frame in this tick, and go on from there."""
+        """Show that frame in this tick, and play on from there."""
         frame = checked_number(self._player.name, "frame", frame)
         self._move(frame, self._player.clock.tick)
 
     def stop(self) -> None:
-        """What it animated keeps its values, unless another layer animates that too."""
+        """Stop it. What it animated keeps its values, unless another layer animates that too."""
         if self.playing:
             self._player.stop(self)
 
-    def _go_on(self) -> None:
+    def _rebase(self) -> None:
         tick = max(self._player.clock.animated_tick, self._playhead.origin_tick)
         self._move(self._playhead.position(tick), tick)
 
@@ -123,14 +126,13 @@ class Playback:
         self._playhead = Playhead(self.frame, 0, 0.0, self.frame, self.frame, self._playhead.mode)
 
     def _end_tick(self) -> int | None:
-        """Not before it has blended in, or a short action would never reach its pose."""
-        end = self._playhead.end_tick()
-        return (
-            None if end is None else max(end, self._started + math.ceil(self._blend_ticks - 1e-9))
-        )
+        """When it ends: not before it has blended in, or a short action would miss its pose."""
+        if (end := self._playhead.end_tick()) is None:
+            return None
+        return max(end, self._start_tick + math.ceil(self._blend_ticks - 1e-9))
 
     def _blended_in(self) -> float:
-        elapsed = max(0, self._player.clock.animated_tick - self._started)
+        elapsed = max(0, self._player.clock.animated_tick - self._start_tick)
         return 1.0 if elapsed >= self._blend_ticks - 1e-9 else elapsed / self._blend_ticks
 
 
@@ -150,4 +152,4 @@ def playhead_of(playback: Playback) -> Playhead:
 
 
 def start_tick_of(playback: Playback) -> int:
-    return playback._started
+    return playback._start_tick

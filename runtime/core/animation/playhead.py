@@ -1,4 +1,4 @@
-"""Which frame of an animation shows at a given tick."""
+"""Playheads: which frame of an animation shows at a given tick."""
 
 import math
 from collections.abc import Callable
@@ -14,7 +14,7 @@ MODES = {"timeline": TIMELINE, "once": ONCE, "loop": LOOP, "ping_pong": PING_PON
 # Positions are rounded to this many decimals, or a loop would restart a tick late by chance.
 _DECIMALS = 9
 
-# From a position that runs on for ever to a frame; for numbers and for arrays alike.
+# From a position that grows without bound to a frame; for numbers and for arrays alike.
 _WRAPS: dict[int, Callable[[Any, Any, Any], Any]] = {
     ONCE: lambda at, low, high: np.minimum(np.maximum(at, low), high),
     LOOP: lambda at, low, high: low + (at - low) % (high - low),
@@ -23,7 +23,7 @@ _WRAPS: dict[int, Callable[[Any, Any, Any], Any]] = {
 
 
 class Playhead(NamedTuple):
-    """At `origin_tick` it is at `origin`, and moves `step` frames a tick: no error accumulates."""
+    """A frame as a function of the tick, so no error accumulates. `step` is in frames a tick."""
 
     origin: float
     origin_tick: int
@@ -48,7 +48,7 @@ class Playhead(NamedTuple):
         return float(_WRAPS[self.mode](self.position(tick), self.low, self.high))
 
     def end_tick(self) -> int | None:
-        """When it reaches the end for good, if it does."""
+        """The tick at which it reaches its end for good, or None."""
         if self.mode != ONCE or not self.step:
             return None
         ticks = ((self.high if self.step > 0 else self.low) - self.origin) / self.step

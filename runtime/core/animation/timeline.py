@@ -1,4 +1,4 @@
-"""Keyed transforms: every curve of every object in one kernel call."""
+"""The timeline: evaluates every keyed transform channel of every object in one kernel call."""
 
 from collections.abc import Iterable
 
@@ -11,11 +11,11 @@ from ..time.clock import Clock
 from .curve_table import CurveTable
 from .playhead import Playhead, frames_at
 
-_SLOT, _COLUMN, _CURVE, _TICKET = range(4)
+_SLOT, _COLUMN, _CURVE, _VERSION = range(4)
 
 
 class _Batch:
-    """Rows made ready to evaluate: each slot's playhead is worked out once, for all its rows."""
+    """Rows packed for evaluation. Each slot's playhead is evaluated once, for all its rows."""
 
     def __init__(self, rows: Ints, playheads: Floats) -> None:
         self.rows = rows
@@ -25,30 +25,30 @@ class _Batch:
 
 
 class Timeline(Controller):
-    """One playhead per slot, and one row per keyed channel. Rows come and go at the next tick."""
+    """Plays curves: a playhead per slot, a row per channel. Rows are repacked at the next tick."""
 
     def __init__(self, graph: SceneGraph, curve_table: CurveTable, clock: Clock) -> None:
         self._graph, self._curve_table, self._clock = graph, curve_table, clock
         self._playheads = np.empty((0, len(Playhead._fields)))
         self._batch = _Batch(np.empty((4, 0), np.intp), self._playheads)
         self._added: list[Ints] = []
-        # A row counts while it bears its slot's ticket, so taking a slot out touches no rows.
-        self._tickets: Ints = np.empty(0, np.intp)
+        # A row is valid while it has its slot's version, so removing a slot touches no rows.
+        self._versions: Ints = np.empty(0, np.intp)
         self._is_playing = np.empty(0, bool)
         self._is_packed = True
 
     def add(self, tracks: Iterable[tuple[int, dict[int, int]]], playhead: Playhead) -> None:
-        """Play curves, by column, on slots. Their present frame is applied at once."""
+        """Play curves, given by column, on slots. Their current frame is applied at once."""
         cells = [(slot, *cell) for slot, curves in tracks for cell in curves.items()]
         if not cells:
             return
-        if len(self._tickets) < (capacity := len(self._graph.nodes.alive)):
-            self._tickets = grown(self._tickets, capacity)
+        if len(self._versions) < (capacity := len(self._graph.nodes.alive)):
+            self._versions = grown(self._versions, capacity)
             self._is_playing = grown(self._is_playing, capacity)
             self._playheads = grown(self._playheads, capacity)
         rows = np.empty((4, len(cells)), np.intp)
-        rows[:_TICKET] = np.array(cells).T
-        rows[_TICKET] = self._tickets[rows[_SLOT]]
+        rows[:_VERSION] = np.array(cells).T
+        rows[_VERSION] = self._versions[rows[_SLOT]]
         self._is_playing[rows[_SLOT]], self._playheads[rows[_SLOT]] = True, playhead
         self._added.append(rows)
         self._is_packed = False
@@ -63,9 +63,9 @@ class Timeline(Controller):
             self._batch.playheads[:, np.searchsorted(self._batch.slots, slot)] = playhead
 
     def remove(self, slots: Ints) -> None:
-        slots = slots[slots < len(self._tickets)]
+        slots = slots[slots < len(self._versions)]
         if self._is_playing[slots].any():
-            self._tickets[slots] += 1
+            self._versions[slots] += 1
             self._is_playing[slots] = self._is_packed = False
 
     def on_destroyed(self, nodes: Nodes) -> None:
@@ -75,7 +75,7 @@ class Timeline(Controller):
         self._clock.animated_tick = self._clock.tick
         if not self._is_packed:
             rows = np.concatenate((self._batch.rows, *self._added), axis=1)
-            rows = rows.compress(rows[_TICKET] == self._tickets[rows[_SLOT]], axis=1)
+            rows = rows.compress(rows[_VERSION] == self._versions[rows[_SLOT]], axis=1)
             self._batch, self._added, self._is_packed = _Batch(rows, self._playheads), [], True
         batch = self._batch
         if len(batch.cells):

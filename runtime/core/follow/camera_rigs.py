@@ -18,13 +18,13 @@ from ..maths.matrices import split_rotation
 from ..maths.rotations import quaternion_product, quaternions_of, store_rotations
 
 # At a pitch of exactly 90 degrees the yaw could not be told from the picture.
-_STEEPEST = math.radians(89.9)
+_MAX_PITCH = math.radians(89.9)
 _NEAREST, _FARTHEST = 1e-6, 1e12
 _AXES = {"X": (1, 0, 0), "Y": (0, 1, 0), "Z": (0, 0, 1)}
 
 
 def _upright_frame(owner: str, up: Any) -> Floats:
-    """Columns right, up and back at no yaw. With Z up, that is Blender's front view."""
+    """The axes right, up and back at no yaw, as columns. With Z up, Blender's front view."""
     up = checked_numbers(owner, 'up, unless "X", "Y" or "Z",', _AXES.get(str(up), up), (3,))
     if not up.any():
         raise InvalidValueError(f'"{owner}": up must have a length')
@@ -45,10 +45,8 @@ def _place(node: Node, quaternion: Floats, position: Floats) -> None:
     graph, slot = graph_and_slot(node)
     nodes, row = graph.nodes, slice(slot, slot + 1)
     channels = nodes.channels[slot]
-    if (
-        has_frame(nodes, slot)
-        or (channels[DELTA_LOCATION:] != REST_CHANNELS[DELTA_LOCATION:]).any()
-    ):
+    has_deltas = (channels[DELTA_LOCATION:] != REST_CHANNELS[DELTA_LOCATION:]).any()
+    if has_deltas or has_frame(nodes, slot):
         world = np.eye(4)
         world[:3, :3] = quaternion_matrices(quaternion)[0] * np.abs(channels[CHANNELS["scale"]])
         world[:3, 3] = position
@@ -59,14 +57,10 @@ def _place(node: Node, quaternion: Floats, position: Floats) -> None:
         graph.schedule(slot)
 
 
-def _turned(quaternion: list[float], axis: Any, angle: float, is_own_axis: bool) -> list[float]:
-    """In plain floats: for one quaternion, NumPy is twenty times slower."""
-    turn = [math.cos(angle / 2), *(math.sin(angle / 2) * each for each in axis)]
-    return list(
-        quaternion_product(quaternion, turn)
-        if is_own_axis
-        else quaternion_product(turn, quaternion)
-    )
+def _rotated(quaternion: list[float], axis: Any, angle: float, is_local: bool) -> list[float]:
+    """Rotate a quaternion about an axis, in plain floats: NumPy is twenty times slower for one."""
+    delta = [math.cos(angle / 2), *(math.sin(angle / 2) * each for each in axis)]
+    return list(quaternion_product(*((quaternion, delta) if is_local else (delta, quaternion))))
 
 
 def _setting(name: str, low: float, high: float) -> Any:
@@ -85,7 +79,7 @@ class OrbitCamera(Solver):
     """
 
     yaw = _setting("yaw", -math.inf, math.inf)
-    pitch = _setting("pitch", -_STEEPEST, _STEEPEST)
+    pitch = _setting("pitch", -_MAX_PITCH, _MAX_PITCH)
     distance = _setting("distance", _NEAREST, _FARTHEST)
 
     def __init__(
@@ -102,7 +96,7 @@ class OrbitCamera(Solver):
         self._upright = _upright_frame(self._node.name, up)
         self._followed: Node | None = None
         self._shift: Floats = np.zeros(3)
-        self._placed_for = b""
+        self._last_inputs = b""
         for name, value in (("yaw", yaw), ("pitch", pitch)):
             checked_number(self._node.name, name, value)
         checked_number(self._node.name, "distance", distance, 0.0)
@@ -120,10 +114,8 @@ class OrbitCamera(Solver):
     @target.setter
     def target(self, target: Any) -> None:
         if hasattr(target, "node"):
-            (graph, slot), (other, followed) = (
-                graph_and_slot(self._node),
-                graph_and_slot(target.node),
-            )
+            graph, slot = graph_and_slot(self._node)
+            other, followed = graph_and_slot(target.node)
             if graph is not other:
                 raise InvalidValueError(f'"{self._node.name}": its target is of another game')
             editing.refuse_cycle(graph, slot, followed, "target")
@@ -141,28 +133,23 @@ class OrbitCamera(Solver):
 
     def pan(self, right: float = 0.0, up: float = 0.0) -> None:
         """Slide the point that it looks at across the picture, in world units."""
-        self._shift += self._rotation()[:, :2] @ checked_numbers(
-            self._node.name, "pan", (right, up), (2,)
-        )
+        step = checked_numbers(self._node.name, "pan", (right, up), (2,))
+        self._shift += self._rotation()[:, :2] @ step
         self._place()
 
     def zoom(self, factor: float) -> None:
-        """2 halves the distance."""
+        """Divide the distance by `factor`, so that 2 halves it."""
         self.distance /= checked_number(self._node.name, "factor", factor, 1e-12)
 
     def _solve(self) -> Ints | None:
-        if not self._node.alive or self._placed_for == self._inputs():
+        if not self._node.alive or self._last_inputs == self._inputs():
             return None
         self._place()
         return np.array([graph_and_slot(self._node)[1]])
 
     def _depends_on(self, slot: int) -> list[int]:
-        is_ours = self._node.alive and slot == graph_and_slot(self._node)[1]
-        return (
-            [graph_and_slot(self._followed)[1]]
-            if is_ours and self._followed and self._followed.alive
-            else []
-        )
+        is_ours, target = self._node.alive and slot == graph_and_slot(self._node)[1], self._followed
+        return [graph_and_slot(target)[1]] if is_ours and target and target.alive else []
 
     def _inputs(self) -> bytes:
         above = self._node.parent
@@ -171,25 +158,20 @@ class OrbitCamera(Solver):
         return self.target.tobytes() + own + (above.world.tobytes() if above else b"")
 
     def _rotation(self) -> Floats:
-        sy, cy, sp, cp = (
-            math.sin(self.yaw),
-            math.cos(self.yaw),
-            math.sin(self.pitch),
-            math.cos(self.pitch),
-        )
-        turn = np.array([[cy, -sy * sp, sy * cp], [0, cp, sp], [-sy, -cy * sp, cy * cp]])
-        return np.asarray(self._upright @ turn)
+        sy, cy = math.sin(self.yaw), math.cos(self.yaw)
+        sp, cp = math.sin(self.pitch), math.cos(self.pitch)
+        rotation = np.array([[cy, -sy * sp, sy * cp], [0, cp, sp], [-sy, -cy * sp, cy * cp]])
+        return np.asarray(self._upright @ rotation)
 
     def _place(self) -> None:
         rotation = self._rotation()
-        _place(
-            self._node, quaternions_of(rotation[None]), self.target + self.distance * rotation[:, 2]
-        )
-        self._placed_for = self._inputs()
+        position = self.target + self.distance * rotation[:, 2]
+        _place(self._node, quaternions_of(rotation[None]), position)
+        self._last_inputs = self._inputs()
 
 
 class FlyCamera(Controller):
-    """Turns and moves `camera` from where it is. Its heading is a quaternion, so nothing locks.
+    """Rotates and moves `camera` from where it is. It keeps a quaternion, so has no gimbal lock.
 
     Yaw is about `up`, which keeps the horizon level; with None, about the camera's own up.
     """
@@ -198,17 +180,17 @@ class FlyCamera(Controller):
         self._node = _node_of(camera)
         self._up = None if up is None else _upright_frame(self._node.name, up)[:, 1].tolist()
         self._velocity: Floats = np.zeros(3)
-        self._seen = b""
+        self._last_matrix = b""
         self._heading()
 
     @property
     def orientation(self) -> Floats:
-        """A unit quaternion, W first, in world space."""
+        """The camera's rotation in world space, as a unit quaternion with W first."""
         return read_only(self._heading()[0].copy())
 
     @property
     def velocity(self) -> Floats:
-        """Right, up and forward, per second. It applies once this is added to the game."""
+        """Units per second right, up and forward. It applies once this is added to the game."""
         return read_only(self._velocity.copy())
 
     @velocity.setter
@@ -216,29 +198,29 @@ class FlyCamera(Controller):
         self._velocity = checked_numbers(self._node.name, "velocity", velocity, (3,))
 
     def turn(self, yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0) -> None:
-        """Positive is to the left, upwards and anticlockwise."""
+        """Rotate the camera. Positive angles are to the left, upwards and anticlockwise."""
         angles = checked_numbers(self._node.name, "turn", (yaw, pitch, roll), (3,))
         yaw, pitch, roll = angles.tolist()
-        heading = _turned(self._heading()[0].tolist(), self._up or _AXES["Y"], yaw, not self._up)
-        heading = _turned(_turned(heading, _AXES["X"], pitch, True), _AXES["Z"], roll, True)
-        self._go(np.array([heading]) / math.hypot(*heading), np.zeros(3))
+        heading = _rotated(self._heading()[0].tolist(), self._up or _AXES["Y"], yaw, not self._up)
+        heading = _rotated(_rotated(heading, _AXES["X"], pitch, True), _AXES["Z"], roll, True)
+        self._move_to(np.array([heading]) / math.hypot(*heading), np.zeros(3))
 
     def move(self, right: float = 0.0, up: float = 0.0, forward: float = 0.0) -> None:
         step = checked_numbers(self._node.name, "move", (right, up, forward), (3,))
         heading = self._heading()
-        self._go(heading, quaternion_matrices(heading)[0] @ (step * (1, 1, -1)))
+        self._move_to(heading, quaternion_matrices(heading)[0] @ (step * (1, 1, -1)))
 
     def update(self, dt: float) -> None:
         if self._node.alive and self._velocity.any():
             self.move(*self._velocity * dt)
 
     def _heading(self) -> Floats:
-        """Read again only if something else has turned the camera."""
+        """The world rotation, decomposed again only if something else has rotated the camera."""
         linear = self._node.world[:3, :3]
-        if linear.tobytes() != self._seen:
+        if linear.tobytes() != self._last_matrix:
             self._quaternion = quaternions_of(split_rotation(linear[None])[0])
         return self._quaternion
 
-    def _go(self, heading: Floats, step: Floats) -> None:
+    def _move_to(self, heading: Floats, step: Floats) -> None:
         _place(self._node, heading, self._node.world[:3, 3] + step)
-        self._quaternion, self._seen = heading, self._node.world[:3, :3].tobytes()
+        self._quaternion, self._last_matrix = heading, self._node.world[:3, :3].tobytes()

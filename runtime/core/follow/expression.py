@@ -1,4 +1,4 @@
-"""A maths expression in `t`. It is parsed and walked here, and never handed to `eval`."""
+"""Evaluates a maths expression in `t` by walking its syntax tree. It is never handed to `eval`."""
 
 import ast
 import math
@@ -37,11 +37,11 @@ _TYPOGRAPHY = str.maketrans(
 
 
 class _NotAllowedError(Exception):
-    pass
+    """Carries the node of a syntax that a formula may not use."""
 
 
 def evaluate(text: str, times: Floats) -> Floats:
-    """Its value at each time. Raises, saying why, unless every one is a finite number."""
+    """The expression's value at each time. Raises, saying why, unless all are finite numbers."""
     text = " ".join(text.translate(_TYPOGRAPHY).split())
     if not text:
         raise InvalidValueError("it is empty")
@@ -59,14 +59,13 @@ def evaluate(text: str, times: Floats) -> Floats:
         part = ast.get_source_segment(text, error.args[0])
         raise InvalidValueError(f"{part} is not allowed in it") from None
     if not np.isfinite(values).all():
-        raise InvalidValueError(
-            f"it has no finite value at t = {times[np.isfinite(values).argmin()]:g}"
-        )
+        time = times[np.isfinite(values).argmin()]
+        raise InvalidValueError(f"it has no finite value at t = {time:g}")
     return values
 
 
 def _value(node: ast.expr, times: Floats) -> Any:
-    """Always float64, so that no power can grow into an integer that takes for ever."""
+    """A node's value: always float64, so that no power grows into an integer that takes forever."""
     match node:
         case ast.Constant(value=int() | float() as number):
             return np.float64(number)

@@ -1,4 +1,4 @@
-"""The controller that moves every follower, each after whatever it depends on."""
+"""The solver that moves every follower, each after whatever it depends on."""
 
 from dataclasses import replace
 
@@ -10,32 +10,32 @@ from ..graph.channels import change_rotation_mode
 from ..kernels import Kernels
 from ..kernels.transforms import NONE
 from ..maths.channels import QUATERNION_MODE, ROTATION_MODES
+from .batch import FollowBatch, Kind, kinds_of
 from .spec import Follow
-from .track import Kind, Track, kinds_of
 
 
 class Followers(Solver):
-    """Like a slow parent, a follower advances once a tick, however often it is read."""
+    """Moves all followers. Like a slow child, each advances once a tick, however often read."""
 
     def __init__(self, graph: SceneGraph, kernels: Kernels) -> None:
         self._graph, self._kernels = graph, kernels
         self.follows: dict[int, Follow] = {}
         self._followers_of: dict[int, set[int]] = {}
-        self._tracks: dict[tuple[Kind, bool, int], Track] = {}
-        # By slot. A row counts while it bears its slot's ticket.
-        self._tickets: Ints = np.empty(0, np.intp)
+        self._batches: dict[tuple[Kind, bool, int], FollowBatch] = {}
+        # By slot. A batch's row is valid while it has its slot's version.
+        self._versions: Ints = np.empty(0, np.intp)
         self._targets: Ints = np.empty(0, np.intp)
-        self._steps: list[list[tuple[Track, slice]]] = []
+        self._steps: list[list[tuple[FollowBatch, slice]]] = []
         self._packed_at: int | None = None
         self._solved_at: int | None = None
         self._is_advancing = self._is_listening = False
 
     def add(self, slot: int, follow: Follow) -> None:
-        """The caller has made sure that this makes no cycle."""
+        """Make a slot follow. The caller has checked that this makes no cycle."""
         self.remove(slot)
-        nodes = self._graph.nodes
-        if len(self._tickets) < len(nodes.alive):
-            self._tickets = grown(self._tickets, len(nodes.alive))
+        graph, nodes, kernels = self._graph, self._graph.nodes, self._kernels
+        if len(self._versions) < len(nodes.alive):
+            self._versions = grown(self._versions, len(nodes.alive))
             self._targets = grown(self._targets, len(nodes.alive), NONE)
         self.follows[slot], self._targets[slot] = follow, follow.target
         self._followers_of.setdefault(follow.target, set()).add(slot)
@@ -43,32 +43,30 @@ class Followers(Solver):
         for kind in kinds_of(follow):
             if kind is Kind.ANGLES and nodes.rotation_mode[slot] <= QUATERNION_MODE:
                 change_rotation_mode(nodes, slot, ROTATION_MODES["XYZ"])
-                self._graph.schedule(slot)
+                graph.schedule(slot)
             aims = follow.aim is not None and kind in (Kind.ROTATION, Kind.ANGLES)
-            if (kind, aims, memory) not in self._tracks:
-                self._tracks[kind, aims, memory] = Track(
-                    self._graph, self._kernels.follow, self.follows, kind, aims
-                )
-            self._tracks[kind, aims, memory].added.append((slot, follow, self._tickets.item(slot)))
+            if (key := (kind, aims, memory)) not in self._batches:
+                self._batches[key] = FollowBatch(graph, kernels, self.follows, kind, aims)
+            self._batches[key].added.append((slot, follow, self._versions.item(slot)))
         self._packed_at = None
         if not self._is_listening:  # Until now a game has paid nothing for followers.
             self._is_listening = True
-            self._graph.callbacks.add(self, Rank.FOLLOWERS)
+            graph.callbacks.add(self, Rank.FOLLOWERS)
 
     def remove(self, slot: int) -> None:
         if follow := self.follows.pop(slot, None):
             self._followers_of[follow.target].discard(slot)
-            self._tickets[slot] += 1
+            self._versions[slot] += 1
             self._targets[slot], self._packed_at = NONE, None
 
     def suspend(self, slot: int) -> None:
         """Stop moving a hidden follower. Its copies follow as it would have."""
         if slot in self.follows:
-            self._tickets[slot] += 1
+            self._versions[slot] += 1
             self._packed_at = None
 
     def refuse_cycles(self) -> None:
-        """For followers that were added all at once."""
+        """Raise if followers that were added all at once make a cycle."""
         # Without solvers of other kinds on the way, the ranks tell at once whether there is one.
         is_plain = not self._graph.nodes.flags.any() and not self._graph.anchors
         if not is_plain or self._ranks() is None:
@@ -76,28 +74,28 @@ class Followers(Solver):
                 editing.refuse_cycle(self._graph, slot, follow.target, "target")
 
     def snap(self) -> None:
-        """Advance them now, outside a tick."""
+        """Solve the followers now, outside a tick."""
         self._begin(0.0)
         self._graph.request_solve()
         self._graph.update()
         self._end()
 
     def on_scheduled(self, nodes: Nodes) -> None:
-        """A follower goes on from wherever logic puts it."""
+        """Restart followers from wherever logic has put them."""
         slots = slots_of(nodes)
         slots = slots[slots < len(self._targets)]
         if len(slots := slots[self._targets[slots] != NONE]):
             was_moved = np.zeros(len(self._targets), bool)
             was_moved[slots] = True
             self._pack()
-            for track in self._tracks.values():
-                track.measure(was_moved)
+            for batch in self._batches.values():
+                batch.measure(was_moved)
 
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
-        twins = dict(zip(slots_of(originals).tolist(), slots_of(copies).tolist(), strict=True))
-        for original, copy in twins.items():
+        copy_of = dict(zip(slots_of(originals).tolist(), slots_of(copies).tolist(), strict=True))
+        for original, copy in copy_of.items():
             if follow := self.follows.get(original):
-                self.add(copy, replace(follow, target=twins.get(follow.target, follow.target)))
+                self.add(copy, replace(follow, target=copy_of.get(follow.target, follow.target)))
 
     def on_destroyed(self, nodes: Nodes) -> None:
         for slot in slots_of(nodes).tolist():
@@ -111,15 +109,15 @@ class Followers(Solver):
 
     def _begin(self, dt: float) -> bool:
         self._pack()
-        for track in self._tracks.values():
-            track.begin()
-        self._is_advancing, self._solved_at = bool(self._tracks), None
+        for batch in self._batches.values():
+            batch.begin()
+        self._is_advancing, self._solved_at = bool(self._batches), None
         return self._is_advancing
 
     def _end(self) -> None:
         if self._solved_at is not None:
-            for track in self._tracks.values():
-                track.end()
+            for batch in self._batches.values():
+                batch.end()
         self._is_advancing = False
 
     def _solve(self) -> Ints | None:
@@ -128,7 +126,7 @@ class Followers(Solver):
             return None
         changed = None
         for step in self._steps:
-            if moved := [track.slots[span] for track, span in step if track.advance(span)]:
+            if moved := [batch.slots[span] for batch, span in step if batch.advance(span)]:
                 changed = moved[0]
                 graph.note_scheduled_by_kernel()
                 graph.propagate()
@@ -140,17 +138,15 @@ class Followers(Solver):
             return
         ranks = self._ranks()
         assert ranks is not None, "cycles are refused before they are made"
-        for track in self._tracks.values():
-            track.pack(self._tickets, ranks)
-        self._tracks = {key: track for key, track in self._tracks.items() if track.ranges}
-        steps: dict[int, list[tuple[Track, slice]]] = {}
-        for track in sorted(self._tracks.values(), key=lambda each: list(Kind).index(each.kind)):
-            for rank, span in track.ranges.items():
-                steps.setdefault(rank, []).append((track, span))
-        self._steps, self._packed_at = (
-            [steps[rank] for rank in sorted(steps)],
-            self._graph.link_serial,
-        )
+        for batch in self._batches.values():
+            batch.pack(self._versions, ranks)
+        self._batches = {key: batch for key, batch in self._batches.items() if batch.ranges}
+        steps: dict[int, list[tuple[FollowBatch, slice]]] = {}
+        for batch in sorted(self._batches.values(), key=lambda each: list(Kind).index(each.kind)):
+            for rank, span in batch.ranges.items():
+                steps.setdefault(rank, []).append((batch, span))
+        self._steps = [steps[rank] for rank in sorted(steps)]
+        self._packed_at = self._graph.link_serial
 
     def _ranks(self) -> Ints | None:
         """By slot, the longest chain of followers that it waits for; None if there is a cycle."""

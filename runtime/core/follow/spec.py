@@ -1,4 +1,4 @@
-"""What it means for one node to follow another."""
+"""The settings of one follower."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ Axes = tuple[bool, bool, bool]
 
 @dataclass(frozen=True, eq=False)
 class Follow:
-    """The goal is `target @ bone @ offset`, in the space of the follower's own location."""
+    """How a node follows. The goal is `target @ bone @ offset`, in the space of its location."""
 
     target: int
     response: Response
@@ -19,9 +19,9 @@ class Follow:
     rotation: Axes
     scale: Axes
     offset: Floats  # (4, 4)
-    shift: Floats  # Added to the goal's position, whichever way the target is turned.
-    # To look at the target, in place of turning as it does: from the follower's axes to a frame
-    # that looks down -Z with Y up.
+    shift: Floats  # Added to the goal's position, whatever the target's rotation.
+    # To look at the target, in place of copying its rotation: from the follower's axes to a
+    # frame that looks down -Z with Y up.
     aim: Floats | None = None
     bone: Callable[[int], Floats] | None = None  # Its matrix in a target's space.
     snaps: bool = False  # Starts at the goal.

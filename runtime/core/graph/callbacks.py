@@ -1,4 +1,4 @@
-"""Delivery of the five callbacks, such that a callback may change the graph."""
+"""Delivers the five node callbacks to controllers, such that a callback may change the graph."""
 
 from __future__ import annotations
 
@@ -23,37 +23,43 @@ Rank = IntEnum("Rank", "SCENE FOLLOWERS BRICKS COMPONENTS PHYSICS BGE DISPLAY US
 
 
 class Callbacks:
-    """A graph's controllers, and what each of them listens to."""
+    """A graph's controllers, and the callbacks that each of them listens to."""
 
     def __init__(self, graph: SceneGraph) -> None:
         self._graph = graph
         self._ranked: list[tuple[Rank, Controller]] = []
-        self.added: tuple[Controller, ...] = ()  # By the user.
+        self.added: tuple[Controller, ...] = ()  # Those that the user has added.
         self.updating: tuple[Controller, ...] = ()  # Those of them that have an `update`.
         self.solvers: tuple[Solver, ...] = ()
         # Tuples, so that adding or removing a controller cannot disturb a delivery under way.
         self.listeners: dict[str, tuple[Controller, ...]] = dict.fromkeys(_HOOKS, ())
         self._any_scheduled = False
         self._destroyed: deque[Ints] = deque()
-        self._announcing = False
+        self._is_delivering = False
         self._reported_serial = 0
 
     def add(self, controller: Controller, rank: Rank) -> None:
-        self._set(sorted([*self._ranked, (rank, controller)], key=lambda each: each[0]))
+        self._rebuild(sorted([*self._ranked, (rank, controller)], key=lambda each: each[0]))
 
     def remove(self, controller: Controller) -> None:
-        self._set([each for each in self._ranked if each[1] is not controller])
+        self._rebuild([each for each in self._ranked if each[1] is not controller])
 
     def clear(self) -> None:
-        self._set([])
+        self._rebuild([])
 
-    def _set(self, ranked: list[tuple[Rank, Controller]]) -> None:
+    def _rebuild(self, ranked: list[tuple[Rank, Controller]]) -> None:
         self._ranked, controllers = ranked, [each for _, each in ranked]
         self.added = tuple(each for rank, each in ranked if rank is Rank.USER)
         self.solvers = tuple(each for each in controllers if isinstance(each, Solver))
         for hook in _HOOKS:
             self.listeners[hook] = tuple(each for each in controllers if _overrides(each, hook))
         self.updating = tuple(each for each in self.added if _overrides(each, "update"))
+
+    def deliver(self, hook: str, slots: Ints) -> None:
+        for controller in self.listeners[hook]:
+            living = slots[self._graph.nodes.alive[slots]]
+            if len(living):
+                getattr(controller, hook)(Nodes(self._graph, living))
 
     def note_scheduled(self, slots: Ints | int) -> None:
         if self.listeners["on_scheduled"]:
@@ -63,20 +69,17 @@ class Callbacks:
         if self._any_scheduled:
             slots = np.flatnonzero(self._graph.nodes.unannounced)
             self._graph.nodes.unannounced[slots] = self._any_scheduled = False
-            self._deliver("on_scheduled", slots)
+            self.deliver("on_scheduled", slots)
 
     def skip_updated(self) -> None:
-        """What has been recomputed so far is no news."""
+        """Leave all that has been recomputed so far out of `on_transform_updated`."""
         self._reported_serial = self._graph.nodes.serial
 
     def deliver_updated(self) -> None:
         since = self._reported_serial
         self.skip_updated()
         if self.listeners["on_transform_updated"]:
-            self._deliver("on_transform_updated", self._graph.moved_since(since))
-
-    def deliver_rescheduled(self, slots: Ints) -> None:
-        self._deliver("on_rescheduled", slots)
+            self.deliver("on_transform_updated", self._graph.moved_since(since))
 
     def deliver_replicated(self, originals: Ints, copies: Ints) -> None:
         graph = self._graph
@@ -87,24 +90,24 @@ class Callbacks:
                 controller.on_replicated(*pairs)
 
     def deliver_destroyed(self, slots: Ints) -> None:
-        """What a callback destroys waits in a queue, so a chain of any length does not recurse."""
+        """Call `on_destroyed`. What a callback destroys is queued, so no chain of them recurses."""
         self._destroyed.append(slots)
-        if self._announcing:
+        if self._is_delivering:
             return
-        self._announcing = True
+        self._is_delivering = True
         try:
             while self._destroyed:
                 dead = Nodes(self._graph, self._destroyed.popleft(), destroyed=True)
-                self._tell_all_of_destruction(dead)
+                self._notify_destroyed(dead)
         finally:
-            self._announcing = False
+            self._is_delivering = False
 
-    def _tell_all_of_destruction(self, dead: Nodes) -> None:
+    def _notify_destroyed(self, dead: Nodes) -> None:
         failure = None
         for controller in self.listeners["on_destroyed"]:
             try:
                 controller.on_destroyed(dead)
-            except Exception as error:  # The others must still let go of these slots.
+            except Exception as error:  # The others must still release these slots.
                 failure = failure or error
         if failure:
             raise failure
@@ -113,12 +116,6 @@ class Callbacks:
         """Deliver what a failing callback left in the queue."""
         if self._destroyed:
             self.deliver_destroyed(self._destroyed.pop())
-
-    def _deliver(self, hook: str, slots: Ints) -> None:
-        for controller in self.listeners[hook]:
-            living = slots[self._graph.nodes.alive[slots]]
-            if len(living):
-                getattr(controller, hook)(Nodes(self._graph, living))
 
 
 def _overrides(controller: Controller, hook: str) -> bool:

@@ -1,4 +1,4 @@
-"""Writing a matrix into authored channels, the one place where they are recovered from one."""
+"""Decomposes a matrix into a node's channels: its authored location, rotation and scale."""
 
 import numpy as np
 
@@ -10,33 +10,32 @@ from ..maths.rotations import quaternions_of, store_rotations
 
 _ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 # Below this, shear is the rounding of a float32 matrix and not something that was meant.
-_LEAST_SHEAR = 1e-6
+_MIN_SHEAR = 1e-6
 
 
 def fit_channels(row: Floats, mode: int, basis: Floats) -> None:
-    """Make `row` give `basis`, keeping its deltas and, if it can, its scale's signs."""
-    delta_scale = row[CHANNELS["delta_scale"]]
+    """Set a row of channels to give `basis`, keeping its deltas and, if it can, its signs."""
+    delta_scale, modes = row[CHANNELS["delta_scale"]], np.array([mode])
     lengths = np.linalg.norm(basis[:3, :3], axis=0)
     delta_scale[(delta_scale == 0.0) & (lengths > 0.0)] = 1.0
     signs = np.where(row[CHANNELS["scale"]] * delta_scale < 0.0, -1.0, 1.0)
     if np.linalg.det(basis[:3, :3]) * signs.prod() < 0.0:
         signs[signs.argmin()] *= -1.0
-    current = rotation_matrices(row[None], np.array([mode]))[0]
     axes = basis[:3, :3] / np.where(lengths > 0.0, lengths * signs, 1.0)
-    rotation = _upright(axes, current)
+    rotation = _orthonormalised(axes, fallback=rotation_matrices(row[None], modes)[0])
 
     row[CHANNELS["location"]] = basis[:3, 3] - row[CHANNELS["delta_location"]]
     np.divide(lengths * signs, delta_scale, out=row[CHANNELS["scale"]], where=delta_scale != 0.0)
     shear = (rotation.T @ axes)[[0, 0, 1], [1, 2, 2]]
-    row[SHEAR:] = np.where(np.abs(shear) < _LEAST_SHEAR, 0.0, shear)
-    unturned = row.copy()
+    row[SHEAR:] = np.where(np.abs(shear) < _MIN_SHEAR, 0.0, shear)
+    deltas_only = row.copy()
     for name in _ROTATIONS:
-        unturned[CHANNELS[name]] = REST_CHANNELS[CHANNELS[name]]
-    fit_rotation(row, mode, rotation_matrices(unturned[None], np.array([mode]))[0].T @ rotation)
+        deltas_only[CHANNELS[name]] = REST_CHANNELS[CHANNELS[name]]
+    fit_rotation(row, mode, rotation_matrices(deltas_only[None], modes)[0].T @ rotation)
 
 
 def change_rotation_mode(nodes: NodeArrays, slot: int, mode: int) -> None:
-    """As Blender does: the rotation is converted, except from one Euler order to another."""
+    """Change the mode as Blender does: convert the rotation, except between Euler orders."""
     old = nodes.rotation_mode.item(slot)
     if old != mode and min(old, mode) <= QUATERNION_MODE:
         row = nodes.channels[slot]
@@ -48,7 +47,7 @@ def fit_rotation(row: Floats, mode: int, rotation: Floats) -> None:
     store_rotations(row[None], np.array([mode]), quaternions_of(rotation[None]))
 
 
-def _upright(axes: Floats, fallback: Floats) -> Floats:
+def _orthonormalised(axes: Floats, fallback: Floats) -> Floats:
     """Gram-Schmidt. An axis with no direction of its own is chosen at right angles to the rest."""
     found: dict[int, Floats] = {}
 

@@ -1,42 +1,37 @@
-"""The one interface through which anything moves nodes or hears that they changed."""
+"""Controllers: the one interface through which anything moves nodes or hears that they changed."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from ..arrays import Ints
-    from .node import Nodes
+from ..arrays import Ints
+from .node import Nodes
 
 STAGES = ("logic", "animation", "physics", "transforms")
 
 
 class Controller:
-    """Override what you need. One controller serves any number of nodes, as a batch.
+    """The base class of what moves nodes or listens to them. Override the methods that you need.
 
-    Every method may change the graph. A callback is never handed a node that an earlier callback
-    has destroyed.
+    One controller serves any number of nodes, as a batch. Every method may change the graph. A
+    callback is never handed a node that an earlier callback has destroyed.
     """
 
     stage = "logic"
 
     def update(self, dt: float) -> None:
-        """Once a tick, in the controller's `stage`; `dt` is in seconds."""
+        """Called once a tick, in the controller's `stage`. `dt` is in seconds."""
 
     def on_transform_updated(self, nodes: Nodes) -> None:
-        """At the end of a tick, with the nodes whose world matrix was recomputed."""
+        """Called at the end of a tick, with the nodes whose world matrix was recomputed."""
 
     def on_scheduled(self, nodes: Nodes) -> None:
-        """Before the next stage, with the nodes that were written to."""
+        """Called before the next stage, with the nodes that were written to."""
 
     def on_rescheduled(self, nodes: Nodes) -> None:
-        """At the end of a tick, with the nodes whose relation asks for the next tick too."""
+        """Called at the end of a tick, with the nodes whose relation needs the next tick too."""
 
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
-        """As soon as a subtree is copied, parents first."""
+        """Called as soon as a subtree is copied, with parents before their children."""
 
     def on_destroyed(self, nodes: Nodes) -> None:
-        """As soon as a subtree is destroyed. Only `name` and `client` can still be read."""
+        """Called as soon as a subtree is destroyed. Only `name` and `client` can still be read."""
 
 
 class Solver(Controller):
@@ -48,11 +43,11 @@ class Solver(Controller):
     stage = "transforms"
 
     def _begin(self, dt: float) -> bool:
-        """Before the transforms stage. Returns whether there is anything to advance in it."""
+        """Prepare for the transforms stage, and return whether there is anything to advance."""
         return False
 
     def _end(self) -> None:
-        """After it: what was last solved becomes the state that the next tick starts from."""
+        """Keep the last solution as the state that the next tick starts from."""
 
     def _solve(self) -> Ints | None:
         """Bring the results in line with the graph as it is; return the slots that this changed.

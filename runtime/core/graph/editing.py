@@ -24,10 +24,10 @@ def set_parent(
     relation: Relation = Relation.NORMAL,
     anchor: Floats | None = None,
 ) -> None:
-    """Hang `slot` from `parent`, or from nothing. `anchor` is a bone's frame in the parent's space.
+    """Reparent a node, or with NONE make it a root. `anchor` is a bone's frame in its parent.
 
     To keep the world matrix under a parent only the parent inverse changes, so the authored
-    channels stay as they are. With no parent there is none, and the channels take the difference.
+    channels stay as they are. A root has no parent inverse, so its channels take the difference.
     """
     nodes, one = graph.nodes, np.array([slot])
     if parent != NONE:
@@ -35,20 +35,20 @@ def set_parent(
     graph.update()
     frame = frames(nodes, one)[0]
     graph.slow.remove(slot)
-    graph.slow.reorder()
+    graph.slow.invalidate_order()
     links.relink(nodes, slot, parent)
     nodes.relinked[slot] = True
     nodes.flags[slot] &= ~np.uint8(FRAMED)
     graph.link_serial += 1
-    if (nodes.space[slot] != NONE) and nodes.space[slot] not in links.ancestors(nodes, slot):
+    if nodes.space[slot] != NONE and nodes.space[slot] not in links.ancestors(nodes, slot):
         _leave_spaces(graph, links.subtree(nodes, slot))
 
     parent_inverse = np.eye(4)
     if keep_transform and parent == NONE:
-        _absorb(graph, slot, frame)
+        _apply_frame(graph, slot, frame)
     elif keep_transform:
-        above = nodes.world[parent] if anchor is None else nodes.world[parent] @ anchor
-        parent_inverse = safe_inverse(above[None])[0] @ frame
+        parent_world = nodes.world[parent] if anchor is None else nodes.world[parent] @ anchor
+        parent_inverse = safe_inverse(parent_world[None])[0] @ frame
     graph.set_relation(slot, relation, parent_inverse)
     if anchor is not None:
         graph.move_anchors(one, anchor[None])
@@ -56,14 +56,15 @@ def set_parent(
 
 
 def make_slow(graph: SceneGraph, slot: int, offset: float) -> None:
-    """Have a node that was just given its parent lag from here on."""
+    """Make a node that was just given its parent a slow child, from where it is now."""
     if offset > 0.0 and graph.nodes.parent[slot] != NONE:
         graph.slow.add(slot, offset)
         graph.update()
-        graph.slow.hold(np.array([slot]))
+        graph.slow.start(np.array([slot]))
 
 
 def set_world(graph: SceneGraph, slot: int, matrix: Floats) -> None:
+    """Set a node's channels so that it has that world matrix."""
     graph.update()
     nodes = graph.nodes
     if has_frame(nodes, slot):
@@ -79,7 +80,7 @@ def replicate(graph: SceneGraph, root: int, keep_frame: bool = False) -> int:
     original's parent is now.
     """
     nodes, room = graph.nodes, graph.max_nodes - graph.count
-    originals = links.subtree(nodes, root, most=room + 1)
+    originals = links.subtree(nodes, root, limit=room + 1)
     if len(originals) > room:
         raise InvalidValueError(
             f'"{graph.names[root]}" cannot be spawned: the game has {graph.count:,} objects, and '
@@ -113,7 +114,7 @@ def replicate(graph: SceneGraph, root: int, keep_frame: bool = False) -> int:
         if keep_frame:
             nodes.flags[top] |= FRAMED
         else:
-            _absorb(graph, top, frame)
+            _apply_frame(graph, top, frame)
         nodes.relinked[top] = True
     graph.callbacks.deliver_replicated(originals, copies)
     return top
@@ -122,7 +123,7 @@ def replicate(graph: SceneGraph, root: int, keep_frame: bool = False) -> int:
 def destroy(graph: SceneGraph, root: int) -> None:
     slots = links.subtree(graph.nodes, root)
     links.relink(graph.nodes, root, NONE)
-    graph.retire(slots)
+    graph.remove(slots)
     graph.callbacks.deliver_destroyed(slots)
 
 
@@ -151,14 +152,14 @@ def refuse_cycle(
         )
 
 
-def _absorb(graph: SceneGraph, slot: int, frame: Floats) -> None:
+def _apply_frame(graph: SceneGraph, slot: int, frame: Floats) -> None:
     if not np.array_equal(frame, np.eye(4)):
         mode = int(graph.nodes.rotation_mode[slot])
         fit_channels(graph.nodes.channels[slot], mode, frame @ graph.basis_of(slot))
 
 
 def _leave_spaces(graph: SceneGraph, slots: Ints) -> None:
-    """A subtree that leaves its collection instance takes the instance's axes along."""
+    """Take a subtree out of its collection instance. Vertex children keep the instance's axes."""
     nodes = graph.nodes
     leaving = slots[(nodes.space[slots] != NONE) & ~np.isin(nodes.space[slots], slots)]
     for slot in leaving[nodes.flags[leaving] & POINT != 0].tolist():

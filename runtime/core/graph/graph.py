@@ -1,6 +1,4 @@
-"""The scene graph: owns the nodes, tracks what is scheduled and brings it up to date."""
-
-from __future__ import annotations
+"""The scene graph: a tree of transforms that recomputes only what has changed."""
 
 import sys
 from collections.abc import Sequence
@@ -21,8 +19,8 @@ from .relations import Anchor, Relation
 from .slow import SlowParents
 
 # Each pass settles one more hand-over between solvers, such as a slow child on a constrained
-# object. Real scenes need a few, and only a dependency cycle goes on for ever.
-_MOST_PASSES = 1000
+# object. Real scenes need a few, and only a dependency cycle goes on forever.
+_MAX_PASSES = 1000
 
 
 class GraphHost(Protocol):
@@ -36,7 +34,11 @@ class GraphHost(Protocol):
 
 
 class SceneGraph:
-    """A tree of transforms, addressed by slot. `editing` restructures it; users get a `Node`."""
+    """Owns the nodes, which are addressed by slot: their row in the arrays of `nodes`.
+
+    Whoever writes to a node calls `schedule`, and whoever reads a world matrix calls `update`
+    first. `editing` changes the tree's structure. Users never see a slot: they get a `Node`.
+    """
 
     def __init__(
         self, kernels: Kernels, host: GraphHost | None = None, profiler: Profiler | None = None
@@ -45,26 +47,26 @@ class SceneGraph:
         self._propagate = kernels.transforms.propagate
         self.nodes = NodeArrays()
         self.names: list[str] = []
-        self._clients: list[Any] = []
+        self._clients: list[Any] = []  # By slot: the handle that users get, or None until needed.
         self.client_infos: dict[int, Any] = {}
         self.anchors: dict[int, Anchor] = {}
         self.slow = SlowParents(self)
         self.callbacks = Callbacks(self)
         self.closed = False
-        self.count = 0  # Of living nodes.
-        self.max_nodes = sys.maxsize  # Beyond which nothing is replicated.
-        self.link_serial = 0  # Raised whenever a node is given another parent.
-        self.population_serial = 0  # Raised whenever nodes are added or destroyed.
+        self.count = 0  # How many nodes are alive.
+        self.max_nodes = sys.maxsize  # A spawn may not take `count` past this.
+        self.link_serial = 0  # Incremented whenever a node is given another parent.
+        self.population_serial = 0  # Incremented whenever nodes are added or destroyed.
         self._free: list[int] = []
-        self._destroyed: list[Ints] = []
-        self._on_bones: Ints | None = None
+        self._destroyed: list[Ints] = []  # In this tick, so not yet free.
+        self._bone_slots: Ints | None = None
         self._any_scheduled = self._unsolved = self._solving = False
 
     def node(self, slot: int, is_parent_inverse: bool = False) -> Node:
         return Node(self, slot, self.nodes.generation.item(slot), is_parent_inverse)
 
     def client(self, slot: int) -> Any:
-        """Made when first asked for: most objects of a large scene are never looked at."""
+        """The handle of a slot, made on demand: most objects of a large scene never need one."""
         if self._clients[slot] is None and self.host:
             self._clients[slot] = self.host.make_client(slot)
         return self._clients[slot]
@@ -80,7 +82,7 @@ class SceneGraph:
         self.callbacks.clear()
 
     def add(self, names: Sequence[str], parents: Ints) -> Ints:
-        """New nodes, `parents` being indices into `names`. The caller fills in their transforms."""
+        """Add nodes, whose transforms the caller fills in. `parents` are indices into `names`."""
         reused = [self._free.pop() for _ in range(min(len(names), len(self._free)))]
         used, total = len(self.names), len(self.names) + len(names) - len(reused)
         slots = np.concatenate((np.array(reused, np.intp), np.arange(used, total)))
@@ -96,8 +98,8 @@ class SceneGraph:
         self.schedule(slots)
         return slots
 
-    def retire(self, slots: Ints) -> None:
-        """End nodes that nothing living is linked to."""
+    def remove(self, slots: Ints) -> None:
+        """Remove nodes that no living node is linked to. Their slots are freed after the tick."""
         nodes = self.nodes
         nodes.alive[slots] = nodes.scheduled[slots] = nodes.unannounced[slots] = False
         nodes.generation[slots] += 1
@@ -125,10 +127,10 @@ class SceneGraph:
         return basis
 
     def set_relation(self, slot: int, relation: Relation, parent_inverse: Floats) -> None:
-        """The anchor starts at the parent's origin, until `move_anchors`."""
+        """Set how a node follows its parent. Its anchor is at the origin until `move_anchors`."""
         nodes = self.nodes
         if Relation.BONE in (relation, self.relation_of(slot)):
-            self._on_bones = None
+            self._bone_slots = None
         self.anchors.pop(slot, None)
         if relation is not Relation.NORMAL:
             self.anchors[slot] = Anchor(relation, parent_inverse.copy())
@@ -143,10 +145,10 @@ class SceneGraph:
         self.anchors[copy] = self.anchors[original]
         if self.relation_of(copy) is Relation.VERTEX:
             self.nodes.set_vertex(copy, self.nodes.vertex[original])
-        self._on_bones = None
+        self._bone_slots = None
 
     def move_anchors(self, slots: Ints, anchors: Floats) -> None:
-        """`anchors` (N, 4, 4): the vertex, triangle, bone or path point in the parent's space."""
+        """Set the (N, 4, 4) frames of the vertices, bones or path points, in the parents' space."""
         point = self.nodes.flags[slots] & POINT != 0
         self.nodes.vertex[slots[point]] = anchors[point, :3, 3]
         if not point.all():
@@ -155,7 +157,7 @@ class SceneGraph:
         self.invalidate(slots)
 
     def set_solved(self, slots: Ints, matrices: Floats) -> None:
-        """Give nodes their matrices outright, relative to their `space`."""
+        """Give nodes matrices from a solver in place of their channels, relative to `space`."""
         nodes = self.nodes
         if not (nodes.flags[slots] & SOLVED).all():
             nodes.flags[slots] |= SOLVED
@@ -164,19 +166,19 @@ class SceneGraph:
         self.invalidate(slots)
 
     def schedule(self, slots: Ints | int) -> None:
-        """Say that these were written to."""
+        """Mark nodes as written to, so that they are recomputed and reported to `on_scheduled`."""
         self.invalidate(slots)
         self.callbacks.note_scheduled(slots)
 
     def schedule_one(self, slot: int) -> None:
-        """The same, in a third of the time."""
+        """`schedule` for one slot, in a third of the time."""
         cells = self.nodes.cells
         cells.scheduled[slot] = cells.recompose[slot] = self._any_scheduled = self._unsolved = True
         if self.callbacks.listeners["on_scheduled"]:
             self.callbacks.note_scheduled(slot)
 
     def invalidate(self, slots: Ints | int) -> None:
-        """Have these recomputed, with no callback: for changes that follow from other changes."""
+        """Mark nodes for recomputing, with no callback: for changes that follow from others."""
         self.nodes.scheduled[slots] = self.nodes.recompose[slots] = True
         self.note_scheduled_by_kernel()
 
@@ -188,10 +190,11 @@ class SceneGraph:
 
     @property
     def is_current(self) -> bool:
-        """Whether every world matrix is right as it stands."""
+        """Whether every world matrix is up to date."""
         return not self._unsolved
 
     def propagate(self) -> None:
+        """Recompute the scheduled nodes and their descendants, without running any solver."""
         if self._any_scheduled:
             self._any_scheduled = False
             scheduled = np.flatnonzero(self.nodes.scheduled)
@@ -200,13 +203,13 @@ class SceneGraph:
                 self._propagate(self.nodes, scheduled)
 
     def update(self) -> None:
-        """Make every world matrix right. Costs nothing if nothing has changed."""
+        """Bring every world matrix up to date. Costs nothing if nothing has changed."""
         if not self._unsolved or self._solving:
             return
         self._solving = True
         try:
             with self.profiler.section("transforms"):
-                for _ in range(_MOST_PASSES):
+                for _ in range(_MAX_PASSES):
                     if not (changed := self._solve_once()):
                         self._unsolved = False
                         return
@@ -228,16 +231,16 @@ class SceneGraph:
         return np.flatnonzero(self.nodes.stamp > serial)
 
     def start(self) -> None:
-        """Fix the state as it is now as the one that the first tick starts from."""
+        """Update, and have new slow children lag from where they are now."""
         self.update()
         if self.slow.count:
-            self.slow.hold()
+            self.slow.start()
             self.update()
 
     def advance(self, dt: float) -> None:
-        """Move followers and slow parents on by one tick, and make every world matrix right."""
-        if self.anchors and len(on_bones := self._bone_children()):
-            self.invalidate(on_bones)
+        """Move followers and slow children on by one tick, and update every world matrix."""
+        if self.anchors and len(bone_slots := self._bone_children()):
+            self.invalidate(bone_slots)
         if advancing := [each for each in (*self.callbacks.solvers, self.slow) if each._begin(dt)]:
             self._unsolved = True
             try:
@@ -265,14 +268,15 @@ class SceneGraph:
         self.update()
         callbacks.deliver_updated()
         if callbacks.listeners["on_rescheduled"]:
-            callbacks.deliver_rescheduled(np.union1d(self._bone_children(), self.slow.lagging()))
+            slots = np.union1d(self._bone_children(), self.slow.lagging())
+            callbacks.deliver("on_rescheduled", slots)
 
     def solver_inputs(self, slot: int) -> list[int]:
         """The slots that constraints, followers and the like read to place this one."""
         return [each for solver in self.callbacks.solvers for each in solver._depends_on(slot)]
 
     def _bone_children(self) -> Ints:
-        if self._on_bones is None:
+        if self._bone_slots is None:
             slots = [slot for slot, each in self.anchors.items() if each.relation is Relation.BONE]
-            self._on_bones = np.array(slots, np.intp)
-        return self._on_bones
+            self._bone_slots = np.array(slots, np.intp)
+        return self._bone_slots

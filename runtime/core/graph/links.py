@@ -1,4 +1,4 @@
-"""The tree itself: each node's children as a doubly linked list, so an edit costs O(1)."""
+"""The tree's links: each node's children are a doubly linked list, so an edit costs O(1)."""
 
 import sys
 
@@ -17,12 +17,13 @@ def link_new(nodes: NodeArrays, slots: Ints, parents: Ints) -> None:
     siblings = (parents[:-1] == parents[1:]) & (parents[1:] != NONE)
     nodes.next_sibling[slots[:-1][siblings]] = slots[1:][siblings]
     nodes.previous_sibling[slots[1:][siblings]] = slots[:-1][siblings]
-    eldest = (nodes.previous_sibling[slots] == NONE) & (parents != NONE)
-    nodes.first_child[parents[eldest]] = slots[eldest]
+    is_first = (nodes.previous_sibling[slots] == NONE) & (parents != NONE)
+    nodes.first_child[parents[is_first]] = slots[is_first]
     nodes.restructured()
 
 
 def relink(nodes: NodeArrays, slot: int, parent: int) -> None:
+    """Make `slot` the first child of `parent`, or with NONE a root."""
     before, after = nodes.previous_sibling[slot], nodes.next_sibling[slot]
     if before != NONE:
         nodes.next_sibling[before] = after
@@ -49,18 +50,18 @@ def children(nodes: NodeArrays, slot: int) -> list[int]:
     return found
 
 
-def subtree(nodes: NodeArrays, root: int, most: int = sys.maxsize) -> Ints:
-    """`root` and all below it, depth first; or the first `most` of those."""
+def subtree(nodes: NodeArrays, root: int, limit: int = sys.maxsize) -> Ints:
+    """`root` and its descendants, depth first; or the first `limit` of those."""
     found: list[int] = []
     waiting = [root]
-    while waiting and len(found) < most:
+    while waiting and len(found) < limit:
         found.append(waiting.pop())
         waiting += reversed(children(nodes, found[-1]))
     return np.array(found, np.intp)
 
 
 def ancestors(nodes: NodeArrays, slot: int) -> list[int]:
-    """The parent first, the root last."""
+    """The ancestors of a slot, from its parent up to the root."""
     found = []
     while (slot := nodes.parent.item(slot)) != NONE:
         found.append(slot)

@@ -1,4 +1,4 @@
-"""Handles to nodes: a slot and a generation."""
+"""Handles to nodes. A handle is a slot and a generation, so it knows when its node is destroyed."""
 
 from __future__ import annotations
 
@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
 
 class Node:
-    """An object's node, or the parent-inverse node that it hangs from.
+    """A node of the scene graph: an object's own, or the parent-inverse node just above it.
 
-    Matrices are (4, 4) and read-only, and right straight after any write to the graph.
+    Matrices are (4, 4), read-only and always up to date, even just after a write.
     """
 
     __slots__ = ("_generation", "_graph", "_is_parent_inverse", "_slot", "client", "name")
@@ -52,7 +52,7 @@ class Node:
             return False
         return not self._is_parent_inverse or graph.nodes.parent.item(self._slot) != NONE
 
-    def _checked(self) -> int:
+    def _live_slot(self) -> int:
         if not self.alive:
             cause = ": its game is closed" if self._graph.closed else ""
             what = "The parent-inverse node of " if self._is_parent_inverse else ""
@@ -65,43 +65,41 @@ class Node:
 
     @property
     def parent(self) -> Node | None:
-        """An object's parent-inverse node; that node's parent is the parent object's node."""
-        slot = self._checked()
+        """The node above: for an object its parent-inverse node, and for that the parent's node."""
+        slot = self._live_slot()
         parent = self._graph.nodes.parent.item(slot)
         if parent == NONE:
             return None
-        if self._is_parent_inverse:
-            return self._graph.node(parent)
-        return self._graph.node(slot, is_parent_inverse=True)
+        return self._graph.node(parent) if self._is_parent_inverse else self._graph.node(slot, True)
 
     @property
     def children(self) -> list[Node]:
-        slot, graph = self._checked(), self._graph
+        slot, graph = self._live_slot(), self._graph
         if self._is_parent_inverse:
             return [graph.node(slot)]
         return [graph.node(child, True) for child in links.children(graph.nodes, slot)]
 
     @property
     def relation(self) -> str:
-        """How the object hangs from its parent: normal, vertex, three vertices, bone or path."""
-        return self._graph.relation_of(self._checked()).value
+        """How the object follows its parent: normal, vertex, three vertices, bone or path."""
+        return self._graph.relation_of(self._live_slot()).value
 
     @property
     def slow(self) -> float:
-        """The slow-parent offset; 0 follows rigidly."""
-        return self._graph.slow.offset_of(self._checked())
+        """The slow-parent offset. With 0 the object follows its parent rigidly."""
+        return self._graph.slow.offset_of(self._live_slot())
 
     @property
     def local(self) -> Floats:
         """Blender's `matrix_basis`, or for a parent-inverse node `matrix_parent_inverse`."""
-        slot, graph = self._checked(), self._graph
+        slot, graph = self._live_slot(), self._graph
         graph.update()
         matrix = graph.parent_inverse_of(slot) if self._is_parent_inverse else graph.basis_of(slot)
         return read_only(matrix)
 
     @property
     def world(self) -> Floats:
-        slot, graph = self._checked(), self._graph
+        slot, graph = self._live_slot(), self._graph
         graph.update()
         if self._is_parent_inverse:
             return read_only(frames(graph.nodes, np.array([slot]))[0])
@@ -109,8 +107,8 @@ class Node:
 
     @property
     def bounding_box(self) -> Floats:
-        """(2, 3): the lowest and the highest corner in the node's own space, as it is posed."""
-        slot = self._checked()
+        """The (2, 3) lowest and highest corner of the posed object, in the node's own space."""
+        slot = self._live_slot()
         if self._is_parent_inverse:
             return read_only(np.zeros((2, 3)))
         if self._graph.host:
@@ -119,26 +117,25 @@ class Node:
 
     @property
     def radius(self) -> float:
-        """In world units: the sphere about the node's origin that holds its bounding box."""
+        """The world-space radius of a sphere around the node's origin that holds its box."""
         corners = np.stack(np.meshgrid(*self.bounding_box.T), axis=-1).reshape(8, 3)
         return float(np.linalg.norm(corners @ self.world[:3, :3].T, axis=1).max())
 
     @property
     def client_info(self) -> Any:
         """Anything that a controller wants to keep with the object. Copies get the same value."""
-        return self._graph.client_infos.get(self._checked())
+        return self._graph.client_infos.get(self._live_slot())
 
     @client_info.setter
     def client_info(self, value: Any) -> None:
-        self._graph.client_infos[self._checked()] = value
+        self._graph.client_infos[self._live_slot()] = value
 
 
 class Nodes:
-    """The batch that a callback receives. Handles are made only for the nodes looked at."""
+    """The sequence of nodes that a callback receives. Handles are made only for those read."""
 
     def __init__(self, graph: SceneGraph, slots: Ints, destroyed: bool = False) -> None:
-        self._graph = graph
-        self._slots = slots
+        self._graph, self._slots = graph, slots
         self._generations = graph.nodes.generation[slots] - destroyed
 
     def __len__(self) -> int:
@@ -147,9 +144,8 @@ class Nodes:
     def __getitem__(self, index: int) -> Node:
         nodes = self._graph.nodes
         slot, generation = int(self._slots[index]), int(self._generations[index])
-        if (deaths := nodes.generation.item(slot) - generation) and (
-            deaths > 1 or nodes.alive[slot]
-        ):
+        deaths = nodes.generation.item(slot) - generation
+        if deaths and (deaths > 1 or nodes.alive[slot]):
             raise DestroyedError("A node of this batch is gone: read a batch during its callback")
         return Node(self._graph, slot, generation)
 
@@ -158,9 +154,9 @@ class Nodes:
 
 
 def slots_of(nodes: Nodes) -> Ints:
-    """For the runtime's own controllers, which work on the arrays."""
+    """The slots of a batch, for the runtime's own controllers, which work on the arrays."""
     return nodes._slots
 
 
 def graph_and_slot(node: Node) -> tuple[SceneGraph, int]:
-    return node._graph, node._checked()
+    return node._graph, node._live_slot()

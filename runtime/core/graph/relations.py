@@ -1,4 +1,4 @@
-"""How a parent-inverse node hangs from the parent."""
+"""Parent relations: how a parent-inverse node follows the parent. A frame is its world matrix."""
 
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from ..maths.matrices import transform_points
 
 
 class Relation(StrEnum):
-    """Slowness is apart from these: any of them can lag."""
+    """What part of its parent a child follows. Any of these can also be slow: see `slow.py`."""
 
     NORMAL = "normal"
     VERTEX = "vertex"
@@ -21,38 +21,39 @@ class Relation(StrEnum):
 
 
 class Anchor(NamedTuple):
-    """Kept for each relation but the normal one, whose `offset` is just the parent inverse."""
+    """A relation other than the normal one, whose `offset` is more than the parent inverse."""
 
     relation: Relation
     parent_inverse: Floats
 
 
 def has_frame(nodes: NodeArrays, slots: Ints | int) -> Any:
-    """Whether their channels are in any space but the world's."""
+    """Whether the channels of those slots are in any space but the world's."""
     return (nodes.parent[slots] != NONE) | (nodes.flags[slots] & FRAMED != 0)
 
 
 def relation_frames(nodes: NodeArrays, slots: Ints) -> Floats:
-    """(N, 4, 4): where the relations put the parent-inverse nodes of `slots`, before any lag."""
+    """The (N, 4, 4) frames where the relations put them, before any slow parent's lag."""
     parents, point = nodes.parent[slots], nodes.flags[slots] & POINT != 0
-    above: Floats = nodes.world[parents]
-    above[parents == NONE] = np.eye(4)
+    result: Floats = nodes.world[parents]
+    result[parents == NONE] = np.eye(4)
     if point.any():
-        positions = transform_points(above[point], nodes.vertex[slots[point]])
-        above[point] = space_frames(nodes, slots[point])
-        above[point, :3, 3] = positions
-    return np.asarray(above @ nodes.offset[slots])
+        positions = transform_points(result[point], nodes.vertex[slots[point]])
+        result[point] = space_frames(nodes, slots[point])
+        result[point, :3, 3] = positions
+    return np.asarray(result @ nodes.offset[slots])
 
 
 def frames(nodes: NodeArrays, slots: Ints) -> Floats:
-    """(N, 4, 4): the world matrices of the parent-inverse nodes of `slots`."""
+    """The (N, 4, 4) world matrices of the parent-inverse nodes of `slots`."""
     result = relation_frames(nodes, slots)
-    held = nodes.flags[slots] & SLOW != 0
-    result[held] = nodes.slow_frames[nodes.slow_row[slots[held]]]
+    slow = nodes.flags[slots] & SLOW != 0
+    result[slow] = nodes.slow_frames[nodes.slow_row[slots[slow]]]
     return result
 
 
 def space_frames(nodes: NodeArrays, slots: Ints) -> Floats:
+    """The (N, 4, 4) world matrices of the empties that instance `slots`, or the identity."""
     spaces = nodes.space[slots]
     result: Floats = nodes.world[spaces]
     result[spaces == NONE] = np.eye(4)

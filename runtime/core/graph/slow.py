@@ -1,4 +1,4 @@
-"""The slow relation: a parent-inverse node that closes part of its gap each tick."""
+"""Slow parenting: a parent-inverse node that closes part of the gap to its parent each tick."""
 
 from __future__ import annotations
 
@@ -23,10 +23,11 @@ if TYPE_CHECKING:
 REFERENCE_RATE = 60.0
 # A gap below this is closed at once, so that a follower of something at rest comes to rest.
 _SETTLED = 1e-9
+_COLUMNS = "_slots", "_offsets", "_before", "_goals", "_lagging"
 
 
 def half_life_of(offset: float) -> float:
-    """In seconds. An offset k keeps k / (k + 1) of the gap in each tick at the reference rate."""
+    """The half-life in seconds. An offset k keeps k / (k + 1) of the gap per reference tick."""
     return math.log(2.0) / (REFERENCE_RATE * math.log1p(1.0 / offset))
 
 
@@ -37,19 +38,18 @@ def kept_share(half_life: Floats, dt: float) -> Floats:
 
 
 def approach(start: Floats, goal: Floats, kept: Floats, pivots: Floats) -> Floats:
-    """Frames that keep the share `kept` of the way from `goal` back to `start`.
+    """Interpolate frames, keeping the share `kept` of the way from `goal` back to `start`.
 
     The point `pivots` of each frame moves in a straight line. That is the child's origin: the
-    frame's own origin may be far away, and would swing the child wide whenever the parent turns.
+    frame's own origin may be far away, and would swing the child wide whenever the parent rotates.
     """
     rotations, stretches = split_rotation(np.concatenate((goal, start))[:, :3, :3])
-    aim, was = np.split(quaternions_of(rotations), 2)
-    rotation = apply_rotation_vectors(aim, kept[:, None] * rotation_differences(aim, was))
-    wanted, had = np.split(stretches, 2)
+    target, origin = np.split(quaternions_of(rotations), 2)
+    rotation = apply_rotation_vectors(target, kept[:, None] * rotation_differences(target, origin))
+    goal_stretch, start_stretch = np.split(stretches, 2)
+    stretch = goal_stretch + kept[:, None, None] * (start_stretch - goal_stretch)
     result = goal.copy()
-    result[:, :3, :3] = quaternion_matrices(rotation) @ (
-        wanted + kept[:, None, None] * (had - wanted)
-    )
+    result[:, :3, :3] = quaternion_matrices(rotation) @ stretch
     ahead, behind = transform_points(goal, pivots), transform_points(start, pivots)
     position = ahead + kept[:, None] * (behind - ahead)
     result[:, :3, 3] += position - transform_points(result, pivots)
@@ -57,17 +57,16 @@ def approach(start: Floats, goal: Floats, kept: Floats, pivots: Floats) -> Float
 
 
 class SlowParents(Solver):
-    """One row per slow node. Between ticks its frame is held, so reading never advances it."""
+    """Moves all slow children, a row each. Frames are stored, so reading never advances one."""
 
     def __init__(self, graph: SceneGraph) -> None:
-        self._graph = graph
-        self.count = 0
+        self._graph, self.count = graph, 0
         self._slots: Ints = np.empty(0, np.intp)
         self._offsets = np.empty((0, 2))  # As given, and as a half-life.
-        self._before = np.empty((0, 4, 4))
-        self._goals = np.empty((0, 4, 4))
+        self._before = np.empty((0, 4, 4))  # The frames at the start of the tick.
+        self._goals = np.empty((0, 4, 4))  # Where the relation would put them with no lag.
         self._lagging = np.empty(0, bool)
-        self._ranks: list[Ints] | None = None
+        self._by_depth: list[Ints] | None = None
         self._dt = 0.0
 
     def offset_of(self, slot: int) -> float:
@@ -75,51 +74,46 @@ class SlowParents(Solver):
         return 0.0 if row == NONE else float(self._offsets[row, 0])
 
     def set_offset(self, slot: int, offset: float) -> None:
-        """Of a node that is slow already."""
+        """Change the offset of a node that is slow already."""
         self._offsets[self._graph.nodes.slow_row[slot]] = offset, half_life_of(offset)
 
     def add(self, slot: int, offset: float) -> None:
-        """The node follows rigidly until `hold`, so it starts wherever it is then."""
+        """Add a slow child. It follows rigidly until `start`, so it lags from where it is then."""
         nodes, row = self._graph.nodes, self.count
         if row == len(self._slots):
-            for name in ("_slots", "_offsets", "_before", "_goals", "_lagging"):
+            for name in _COLUMNS:
                 setattr(self, name, grown(getattr(self, name), 2 * row + 4))
             nodes.slow_frames = grown(nodes.slow_frames, 2 * row + 4)
         self.count += 1
-        self._slots[row], self._lagging[row] = slot, False
-        self._offsets[row] = offset, half_life_of(offset)
-        nodes.slow_row[slot] = row
-        self.reorder()
+        self._slots[row], self._lagging[row], nodes.slow_row[slot] = slot, False, row
+        self.set_offset(slot, offset)
+        self.invalidate_order()
 
     def remove(self, slot: int) -> None:
         nodes = self._graph.nodes
         row, last = nodes.slow_row[slot], self.count - 1
         if row == NONE:
             return
-        for column in (
-            self._slots, self._offsets, self._before, self._goals, self._lagging, nodes.slow_frames,
-        ):  # fmt: skip
+        for column in (*(getattr(self, name) for name in _COLUMNS), nodes.slow_frames):
             column[row] = column[last]
         self.count = last
         nodes.slow_row[self._slots[row]] = row
         nodes.slow_row[slot] = NONE
         nodes.flags[slot] &= ~np.uint8(SLOW)
         nodes.restructured()
-        self.reorder()
+        self.invalidate_order()
 
-    def reorder(self) -> None:
-        self._ranks = None
+    def invalidate_order(self) -> None:
+        self._by_depth = None
 
-    def hold(self, slots: Ints | None = None) -> None:
-        """From now on these lag; by default, all that do not yet. The graph must be up to date."""
+    def start(self, slots: Ints | None = None) -> None:
+        """Start those slots lagging, or all that do not yet. The graph must be up to date."""
         nodes = self._graph.nodes
         slots = self._slots[: self.count] if slots is None else slots
         slots = slots[nodes.flags[slots] & SLOW == 0]
         if len(slots):
-            rows = nodes.slow_row[slots]
-            nodes.slow_frames[rows] = self._before[rows] = self._goals[rows] = relation_frames(
-                nodes, slots
-            )
+            rows, frames = nodes.slow_row[slots], relation_frames(nodes, slots)
+            nodes.slow_frames[rows] = self._before[rows] = self._goals[rows] = frames
             nodes.flags[slots] |= SLOW
             nodes.restructured()
             self._graph.invalidate(slots)
@@ -140,11 +134,11 @@ class SlowParents(Solver):
         return self._slots[: self.count][self._lagging[: self.count]]
 
     def _solve(self) -> Ints | None:
-        """Advance from where the tick began, outer nodes before those that hang from them."""
+        """Advance from where the tick began, ancestors before their descendants."""
         if not (self._dt and self.count):
             return None
         graph, nodes, changed = self._graph, self._graph.nodes, []
-        for rows in self._in_order():
+        for rows in self._rows_by_depth():
             rows = rows[nodes.flags[self._slots[rows]] & SLOW != 0]
             goals = relation_frames(nodes, self._slots[rows])
             moved = np.asarray((goals != self._goals[rows]).any(axis=(1, 2)))
@@ -158,20 +152,19 @@ class SlowParents(Solver):
         channels = nodes.channels[slots]
         pivots = channels[:, CHANNELS["location"]] + channels[:, CHANNELS["delta_location"]]
         kept = kept_share(self._offsets[rows, 1], self._dt)
-        held = approach(self._before[rows], goals, kept, pivots)
-        lagging = (np.abs(held - goals) > _SETTLED * (1.0 + np.abs(goals))).any(axis=(1, 2))
-        held[~lagging] = goals[~lagging]
-        nodes.slow_frames[rows] = held
+        lagged = approach(self._before[rows], goals, kept, pivots)
+        lagging = (np.abs(lagged - goals) > _SETTLED * (1.0 + np.abs(goals))).any(axis=(1, 2))
+        lagged[~lagging] = goals[~lagging]
+        nodes.slow_frames[rows] = lagged
         self._goals[rows], self._lagging[rows] = goals, lagging
         self._graph.invalidate(slots)
         return slots
 
-    def _in_order(self) -> list[Ints]:
-        """Rows, grouped by how many slow nodes are above them."""
-        if self._ranks is None:
-            nodes = self._graph.nodes
-            counts = {NONE: 0}
-            for slot in self._slots[: self.count].tolist():
+    def _rows_by_depth(self) -> list[Ints]:
+        """The rows, grouped by how many slow nodes are above them."""
+        if self._by_depth is None:
+            nodes, slots, counts = self._graph.nodes, self._slots[: self.count].tolist(), {NONE: 0}
+            for slot in slots:
                 path = []
                 while slot not in counts:
                     path.append(slot)
@@ -179,6 +172,6 @@ class SlowParents(Solver):
                 for below in reversed(path):
                     counts[below] = counts[slot] + (nodes.slow_row.item(below) != NONE)
                     slot = below
-            ranks = np.array([counts[slot] for slot in self._slots[: self.count].tolist()])
-            self._ranks = grouped(np.arange(self.count), ranks)
-        return self._ranks
+            depths = np.array([counts[slot] for slot in slots])
+            self._by_depth = grouped(np.arange(self.count), depths)
+        return self._by_depth

@@ -1,4 +1,4 @@
-"""Game time, which is a whole number of ticks, and the frame that goes with it."""
+"""The game's clock: a whole number of ticks, and the scene frame that goes with it."""
 
 from dataclasses import dataclass
 

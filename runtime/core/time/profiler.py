@@ -1,4 +1,4 @@
-"""Where the time goes."""
+"""The profiler, which measures where the time of a tick or a frame goes."""
 
 import contextlib
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""One channel of many followers, as arrays in the order in which they must be moved."""
+"""A batch of followers that smooth the same channel."""
 
 from enum import Enum
 from typing import Any
@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..graph import SceneGraph
 from ..graph.relations import frames, has_frame
-from ..kernels.follow import FollowKernels
+from ..kernels import Kernels
 from ..kernels.transforms import NONE
 from ..maths.basis import quaternion_matrices, rotations_without_delta
 from ..maths.channels import CHANNELS, EULER, LOCATION, SCALE
@@ -18,7 +18,7 @@ from .spec import Follow
 
 
 class Kind(Enum):
-    """In the order in which they are moved: a follower looks from where it has just gone."""
+    """The channels, in the order of moving: a follower aims from where it has just gone."""
 
     POSITION = LOCATION
     ROTATION = NONE
@@ -27,22 +27,19 @@ class Kind(Enum):
 
 
 def kinds_of(follow: Follow) -> dict[Kind, tuple[bool, ...]]:
-    turning = Kind.ROTATION if all(follow.rotation) else Kind.ANGLES
-    axes = {Kind.POSITION: follow.position, turning: follow.rotation, Kind.SIZE: follow.scale}
+    rotating = Kind.ROTATION if all(follow.rotation) else Kind.ANGLES
+    axes = {Kind.POSITION: follow.position, rotating: follow.rotation, Kind.SIZE: follow.scale}
     return {kind: chosen for kind, chosen in axes.items() if any(chosen)}
 
 
-class Track:
+class FollowBatch:
+    """One channel of many followers, as arrays in the order in which they must be moved."""
+
     def __init__(
-        self,
-        graph: SceneGraph,
-        kernels: FollowKernels,
-        follows: dict[int, Follow],
-        kind: Kind,
-        aims: bool,
+        self, graph: SceneGraph, kernels: Kernels, specs: dict[int, Follow], kind: Kind, aims: bool
     ) -> None:
-        self._follows = follows
-        self._graph, self._kernels, self.kind, self._aims = graph, kernels, kind, aims
+        self._graph, self._kernels, self._specs = graph, kernels.follow, specs
+        self.kind, self._aims = kind, aims
         self.added: list[tuple[int, Follow, int]] = []
         self._rows: dict[str, Any] = {}
         self.ranges: dict[int, slice] = {}  # By rank.
@@ -53,27 +50,27 @@ class Track:
     def slots(self) -> Ints:
         return np.asarray(self._rows["slot"])
 
-    def pack(self, tickets: Ints, ranks: Ints) -> None:
-        """Take in what was added, drop the rows whose ticket is stale, and sort by rank."""
+    def pack(self, versions: Ints, ranks: Ints) -> None:
+        """Take in the added rows, drop those whose version is stale, and sort by rank."""
         rows = self._rows
         if self.added:
             new = self._new_rows()
             rows = {name: np.concatenate((rows[name], new[name])) for name in new} if rows else new
-        order = np.flatnonzero(rows["ticket"] == tickets[rows["slot"]])
+        order = np.flatnonzero(rows["version"] == versions[rows["slot"]])
         order = order[np.argsort(ranks[rows["slot"][order]], kind="stable")]
         self._rows = rows = {name: column[order] for name, column in rows.items()}
-        present, starts = np.unique(ranks[rows["slot"]], return_index=True)
+        used, starts = np.unique(ranks[rows["slot"]], return_index=True)
         ends = [*starts[1:].tolist(), len(order)]
-        self.ranges = dict(zip(present.tolist(), map(slice, starts.tolist(), ends), strict=False))
+        self.ranges = dict(zip(used.tolist(), map(slice, starts.tolist(), ends), strict=False))
         self._after = rows["state"].copy()
         has_parent = has_frame(self._graph.nodes, rows["slot"])
         self._is_direct = not (has_parent.any() or rows["on_bone"].any())
 
     def measure(self, is_chosen: Any) -> None:
-        """Start again from where the chosen slots are now."""
+        """Restart the chosen slots from where they are now."""
         rows = np.flatnonzero(is_chosen[self.slots])
         if len(rows):
-            self._rows["state"][rows, :-3] = self._present(self.slots[rows])
+            self._rows["state"][rows, :-3] = self._current(self.slots[rows])
 
     def begin(self) -> None:
         rows = self._rows
@@ -105,18 +102,18 @@ class Track:
         rows["state"], self._after = self._after, rows["state"]
 
     def _new_rows(self) -> dict[str, Any]:
-        slots, follows, tickets = (np.array(each) for each in zip(*self.added, strict=True))
+        slots, follows, versions = (np.array(each) for each in zip(*self.added, strict=True))
         self.added = []
         offsets = np.array([follow.offset for follow in follows])
         rows = {
             "slot": slots,
-            "ticket": tickets,
+            "version": versions,
             "target": np.array([follow.target for follow in follows]),
             "on_bone": np.array([follow.bone is not None for follow in follows]),
             "snaps": np.array([follow.snaps for follow in follows]),
             "axes": np.array([kinds_of(follow)[self.kind] for follow in follows]),
             "response": np.array([follow.response.matrix for follow in follows]),
-            "state": np.column_stack((self._present(slots), np.zeros((len(slots), 3)))),
+            "state": np.column_stack((self._current(slots), np.zeros((len(slots), 3)))),
         }
         signs = np.where(self._graph.nodes.channels[slots, CHANNELS["scale"]] < 0.0, -1.0, 1.0)
         if self.kind is Kind.POSITION:
@@ -127,25 +124,20 @@ class Track:
             rows["offset"], rows["signs"] = offsets[:, :3, :3] * signs[:, None, :], signs
         if follows[0].response.later is not None:
             rows["later"] = np.array([follow.response.later for follow in follows])
-            rows["jumps"], rows["gap"] = (
-                np.zeros((*rows["later"].shape, 3)),
-                np.zeros((len(slots), 3)),
-            )
+            rows["jumps"] = np.zeros((*rows["later"].shape, 3))
+            rows["gap"] = np.zeros((len(slots), 3))
         return rows
 
-    def _present(self, slots: Ints) -> Floats:
+    def _current(self, slots: Ints) -> Floats:
         channels = self._graph.nodes.channels[slots]
         if self.kind is not Kind.ROTATION:
             return np.asarray(channels[:, self.kind.value : self.kind.value + 3])
         modes = self._graph.nodes.rotation_mode[slots]
         return quaternions_of(rotations_without_delta(channels, modes))
 
-    def _goals(self, span: slice, present: Floats) -> Floats:
-        nodes, slots, offsets = (
-            self._graph.nodes,
-            self._rows["slot"][span],
-            self._rows["offset"][span],
-        )
+    def _goals(self, span: slice, current: Floats) -> Floats:
+        nodes = self._graph.nodes
+        slots, offsets = self._rows["slot"][span], self._rows["offset"][span]
         matrices, index = self._targets(span)
         if self.kind is Kind.POSITION:
             if not self._is_direct:  # The shift is in the world, so `_targets` has applied it.
@@ -157,28 +149,25 @@ class Track:
         if self._aims:
             channels = nodes.channels[slots]
             eyes = channels[:, CHANNELS["location"]] + channels[:, CHANNELS["delta_location"]]
-            matrices, index = _looking(matrices[index, :3, 3] - eyes), np.arange(len(slots))
+            matrices, index = _look_at(matrices[index, :3, 3] - eyes), np.arange(len(slots))
         if self.kind is Kind.ROTATION:
-            return self._kernels.goal_rotations(matrices, index, offsets, present)
+            return self._kernels.goal_rotations(matrices, index, offsets, current)
         wanted = self._kernels.goal_rotations(matrices, index, offsets, np.zeros((len(slots), 4)))
-        goals, modes = present.copy(), np.maximum(1, nodes.rotation_mode[slots])
+        goals, modes = current.copy(), np.maximum(1, nodes.rotation_mode[slots])
         for mode in set(modes.tolist()):
             rows = (modes == mode) & wanted.any(axis=1)
-            goals[rows] = nearest_eulers(quaternion_matrices(wanted[rows]), mode, present[rows])
+            goals[rows] = nearest_eulers(quaternion_matrices(wanted[rows]), mode, current[rows])
         return goals
 
     def _targets(self, span: slice) -> tuple[Floats, Ints]:
         """The targets' matrices, each in its follower's space, and the index of each row's."""
-        nodes, slots, targets = (
-            self._graph.nodes,
-            self._rows["slot"][span],
-            self._rows["target"][span],
-        )
+        nodes = self._graph.nodes
+        slots, targets = self._rows["slot"][span], self._rows["target"][span]
         if self._is_direct:
             return nodes.world, targets
         matrices = nodes.world[targets]
         for row in np.flatnonzero(self._rows["on_bone"][span]).tolist():
-            if bone := self._follows[slots[row]].bone:
+            if bone := self._specs[slots[row]].bone:
                 matrices[row] = matrices[row] @ bone(int(targets[row]))
         if self.kind is Kind.POSITION:
             matrices[:, :3, 3] += self._rows["offset"][span, 1]
@@ -187,8 +176,8 @@ class Track:
         return matrices, np.arange(len(slots))
 
 
-def _looking(directions: Floats) -> Floats:
-    """(N, 4, 4) that look down -Z along the directions, with Y as near to Z as it can be."""
+def _look_at(directions: Floats) -> Floats:
+    """The (N, 4, 4) frames that look down -Z along the directions, with Y as near Z as can be."""
     right = np.cross(directions, (0.0, 0.0, 1.0))
     right[~right.any(axis=1)] = (1.0, 0.0, 0.0)
     axes = np.stack((right, np.cross(right, directions), -directions), axis=2)
