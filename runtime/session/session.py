@@ -135,7 +135,7 @@ class Session:
                 level.begin_drawing("tick")
                 self._runner.api.after_tick(level)
                 if level.bricks:
-                    level.bricks.place_sounds()
+                    level.bricks.update_sound_positions()
 
     def change_levels(self) -> None:
         changes, self.level_changes = self.level_changes, []

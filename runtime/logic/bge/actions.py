@@ -1,32 +1,24 @@
-"""Playing actions on a game object."""
+"""The part of a game object that plays actions.
 
-from __future__ import annotations
+An object's own animation, while it just follows the timeline, is no action in this sense.
+"""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...core.animation.playback import Playback, clip_of, player_of, playhead_of
 from ...core.checks import checked_number
-from ...scene.objects import entity_of, runtime_of, slot_of
+from ...scene.objects import slot_of
 from .arguments import as_whole_number
 from .constants import KX_ACTION_BLEND_ADD, KX_ACTION_BLEND_BLEND, KX_ACTION_MODE_PLAY
-from .rays import Rays
+from .proxy import ObjectProxy, warn
+from .scene_adapter import PlayedAction
 
 _MODES = ("once", "loop", "ping_pong")
 _LAST_LAYER = _LOWEST_PRIORITY = 32767
 
 
-class _Played(NamedTuple):
-    playback: Playback
-    priority: int
-    request: tuple[Any, ...]
-
-
-class Actions(Rays):
-    """An object's own animation, while it just follows the timeline, is no action in this sense."""
-
-    __slots__ = ("_played",)
-
-    _played: dict[int, _Played]  # By layer; one that has ended stays, to be read.
+class Actions(ObjectProxy):
+    __slots__ = ()
 
     def playAction(
         self,
@@ -42,23 +34,24 @@ class Actions(Rays):
         speed: float = 1.0,
         blend_mode: int = KX_ACTION_BLEND_BLEND,
     ) -> None:
-        """Unless the layer plays just that already, or something with a lower `priority` number."""
+        """Play it, unless the layer plays just that already, or one with a lower `priority`."""
         obj, owner, layer = self._obj, self._obj.name, self._checked_layer(layer)
         priority = as_whole_number(owner, "priority", priority, -_LOWEST_PRIORITY, _LOWEST_PRIORITY)
-        request = name, start_frame, end_frame, speed
-        last = self._layers().get(layer)
+        runtime, request = self._adapter.runtime, (name, start_frame, end_frame, speed)
+        played = self._adapter.actions[self._entity]
+        last = played.get(layer)
         if last and last.playback.playing and (priority > last.priority or request == last.request):
-            self._played[layer] = last._replace(priority=min(priority, last.priority))
+            played[layer] = last._replace(priority=min(priority, last.priority))
             return
         mode = _MODES[as_whole_number(owner, "play_mode", play_mode, 0, len(_MODES) - 1)]
-        seconds = checked_number(owner, "blendin", blendin, 0.0) / runtime_of(obj).clock.fps
+        seconds = checked_number(owner, "blendin", blendin, 0.0) / runtime.clock.fps
         kept = checked_number(owner, "layer_weight", layer_weight, 0.0, 1.0)
         if as_whole_number(owner, "blend_mode", blend_mode, 0, 1) == KX_ACTION_BLEND_ADD:
-            self._warn("playAction", "KX_ACTION_BLEND_ADD is not offered; it covers lower layers")
+            warn(self, "playAction", "KX_ACTION_BLEND_ADD is not offered; it covers lower layers")
             kept = 0.0
         if ipo_flags:
-            self._warn("playAction", "ipo_flags are not offered; the keys are played as they are")
-        player = entity_of(obj).player
+            warn(self, "playAction", "ipo_flags are not offered; the keys are played as they are")
+        player = self._entity.player
         weight = 1.0 - kept if player and min(player.layers, default=layer) < layer else 1.0
         playback = obj.play(
             name, mode=mode, start=start_frame, end=end_frame, speed=speed, layer=layer,
@@ -66,12 +59,12 @@ class Actions(Rays):
         )  # fmt: skip
         # It takes over from what scripts have set.
         player_of(playback).release(clip_of(playback).keys)
-        self._played[layer] = _Played(playback, priority, request)
+        played[layer] = PlayedAction(playback, priority, request)
 
     def stopAction(self, layer: int = 0) -> None:
         if playback := self._obj.playback(self._checked_layer(layer)):
             playback.stop()
-        self._layers().pop(layer, None)
+        self._adapter.actions[self._entity].pop(layer, None)
 
     def isPlayingAction(self, layer: int = 0) -> bool:
         playback = self._playback(layer)
@@ -86,28 +79,23 @@ class Actions(Rays):
         return playback.frame if playback else 0.0
 
     def setActionFrame(self, frame: float, layer: int = 0) -> None:
-        """Kept within the range that is played."""
+        """Go to that frame, or to the nearest within the range that is played."""
         frame = checked_number(self._obj.name, "frame", frame)
         playback = self._playback(layer)
         if playback and playback.playing:
             head = playhead_of(playback)
             playback.seek(min(max(frame, head.low), head.high))
         else:
-            self._warn("setActionFrame", f"no action is playing on layer {layer}")
+            warn(self, "setActionFrame", f"no action is playing on layer {layer}")
 
     def _checked_layer(self, layer: Any) -> int:
         slot_of(self._obj)
         return as_whole_number(self._obj.name, "layer", layer, 0, _LAST_LAYER)
 
-    def _layers(self) -> dict[int, _Played]:
-        if not hasattr(self, "_played"):
-            self._played = {}
-        return self._played
-
     def _playback(self, layer: Any) -> Playback | None:
-        layer, player = self._checked_layer(layer), entity_of(self._obj).player
+        layer, player = self._checked_layer(layer), self._entity.player
         playing = player.layers.get(layer) if player else None
         if playing and playing.mode != "timeline":
             return playing
-        last = self._layers().get(layer)
+        last = self._adapter.actions[self._entity].get(layer)
         return last.playback if last else None

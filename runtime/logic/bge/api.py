@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ...scene.objects import GameObject
+from ...scene.objects import GameObject, entity_of
 from ...session.level import Level
 from ...session.session import Session
 from . import constants, keys
@@ -15,24 +15,19 @@ from .character import KX_CharacterWrapper
 from .component import KX_PythonComponent, new_component
 from .constraints import Constraints
 from .contacts import KX_CollisionContactPoint
-from .devices import (
-    STATUSES,
-    SCA_InputEvent,
-    SCA_PythonJoystick,
-    SCA_PythonKeyboard,
-    SCA_PythonMouse,
-)
+from .devices import SCA_InputEvent, SCA_PythonJoystick, SCA_PythonKeyboard, SCA_PythonMouse
 from .font import KX_FontObject
 from .game_object import KX_GameObject
 from .joint import KX_ConstraintWrapper
-from .libraries import KX_LibLoadStatus
+from .libraries import KX_LibLoadStatus, Libraries
 from .light import KX_LightObject
 from .lists import EXP_ListValue
 from .logic import Logic
 from .mesh import KX_BlenderMaterial, KX_Mesh, KX_PolyProxy, KX_VertexProxy
 from .render import Render
 from .scene import KX_Scene
-from .unsupported import gaps_of, refusal, refuse_gaps
+from .session_adapter import SessionAdapter
+from .unsupported import refusal, refuse_unsupported, unsupported_in
 from .vehicle import KX_VehicleWrapper
 
 _TYPES = (
@@ -50,24 +45,23 @@ _OLDER_MODULES = {
     "PhysicsConstraints": "constraints",
 }
 
-refuse_gaps(KX_GameObject)
-refuse_gaps(KX_Scene)
+refuse_unsupported(KX_GameObject)
+refuse_unsupported(KX_Scene)
 
 
 class Bge:
     def __init__(
         self, session: Session, brick_types: dict[str, Any], brick_constants: dict[str, Any]
     ) -> None:
-        self.session = session
-        self._scenes: dict[Level, KX_Scene] = {}
-        self.controller: Any = None  # The Python controller that is running.
-        self.logic, self.constraints = Logic(self), Constraints(self)
+        self.adapter = adapter = SessionAdapter(session)
+        self.logic, self.constraints = Logic(adapter), Constraints(adapter)
         numbers = {name: value for name, value in vars(constants).items() if name.isupper()}
+        numbers |= brick_constants
         events = {each.__name__: each for each in (keys.EventToCharacter, keys.EventToString)}
         version = {"version": bpy.app.version, "version_string": bpy.app.version_string}  # noqa: TID251
         types = {each.__name__: each for each in _TYPES} | _OLDER_TYPES | brick_types
         parts = {
-            "logic": self._module("bge.logic", numbers | STATUSES | brick_constants, self.logic),
+            "logic": self._module("bge.logic", numbers, self.logic, Libraries(adapter)),
             "render": self._module("bge.render", {}, Render(session)),
             "events": self._module("bge.events", keys.CODES | events),
             "types": self._module("bge.types", types),
@@ -82,52 +76,40 @@ class Bge:
         if aud := session.audio.module():
             self.modules["aud"] = aud
 
-    def scene_of(self, level: Level) -> KX_Scene:
-        if level not in self._scenes:
-            self._scenes[level] = KX_Scene(self, level)
-        return self._scenes[level]
-
     def new_component(self, kind: type, obj: GameObject) -> Any:
-        return new_component(kind, self.scene_of(self.session.current)._wrap(obj))
+        level = self.adapter.session.current
+        return new_component(kind, self.adapter.adapter_of(level).wrap(entity_of(obj)))
 
     def before_logic(self, level: Level) -> None:
-        for refresh in self.scene_of(level)._before_logic:
-            refresh()
+        self.adapter.adapter_of(level).links.refresh()
 
     def after_tick(self, level: Level) -> None:
-        if (scene := self._scenes.get(level)) and level.is_open:
-            scene._bodies.catch_up()
-        if scene and (scene._once or scene.pre_draw_setup or scene.pre_draw):
-            self.before_logic(level)
-            due = list(scene._once)
-            scene._call_back("_once", lambda: None)
-            scene._once = [each for each in scene._once if each not in due]
-            scene._call_back("pre_draw_setup", lambda: scene.active_camera)
-            scene._call_back("pre_draw", lambda: scene.active_camera)
+        if scene := self.adapter.scenes.get(level):
+            scene._adapter.after_tick()
 
     def after_draw(self, level: Level) -> None:
-        if scene := self._scenes.get(level):
-            scene._call_back("post_draw", lambda: scene.active_camera)
+        if scene := self.adapter.scenes.get(level):
+            scene._adapter.run_callbacks("post_draw", scene._adapter.active_camera)
 
     def before_close(self, level: Level) -> None:
-        if scene := self._scenes.get(level):
-            scene._call_back("onRemove", lambda: scene)
-            self._scenes.pop(level, None)
+        if scene := self.adapter.scenes.get(level):
+            scene._adapter.run_callbacks("onRemove", lambda: scene)
+            self.adapter.scenes.pop(level, None)
 
-    def _module(self, name: str, members: dict[str, Any], source: Any = None) -> ModuleType:
-        """With `members`, and with what is public in `source`, whose properties stay live."""
-        gaps, live, members = gaps_of(name), {}, dict(members)
-        for key in (each for each in dir(source) if not each.startswith("_")):
+    def _module(self, name: str, members: dict[str, Any], *sources: Any) -> ModuleType:
+        """A module of `members` and of what is public in `sources`, whose properties stay live."""
+        lacking, live, members = unsupported_in(name), {}, dict(members)
+        for source, key in ((s, key) for s in sources for key in dir(s) if key[0] != "_"):
             if isinstance(getattr(type(source), key), property):
                 live[key] = _forwarded(source, key)
             else:
                 members[key] = getattr(source, key)
-        for key, gap in gaps.items():
-            if gap.only_warns:
-                members[key] = self._warner(f"{name}.{key}", gap.why)
+        for key, entry in lacking.items():
+            if entry.only_warns:
+                members[key] = self._warner(f"{name}.{key}", entry.why)
 
         def missing(_: Any, key: str) -> Any:
-            raise refusal(name, key, gaps.get(key) or gaps.get("*"))
+            raise refusal(name, key, lacking.get(key) or lacking.get("*"))
 
         module: ModuleType = type("module", (ModuleType,), {**live, "__getattr__": missing})(name)
         # Merely reading `joysticks` warns, which a star import should not.
@@ -135,7 +117,7 @@ class Bge:
         return module
 
     def _warner(self, member: str, why: str) -> Any:
-        return lambda *_, **__: self.session.warn(member, why)
+        return lambda *_, **__: self.adapter.session.warn(member, why)
 
 
 def _forwarded(source: Any, name: str) -> property:

@@ -1,4 +1,4 @@
-"""From what a script passes, in any of the forms that the old engine took, to plain numbers."""
+"""Turns what a script passes, in any of the forms that BGE took, into plain numbers."""
 
 import inspect
 import math
@@ -22,8 +22,8 @@ def as_triple(owner: str, name: str, value: Any) -> Any:
     return checked_numbers(owner, name, value, (3,)).tolist()
 
 
-def as_turn(owner: str, name: str, value: Any) -> Quat:
-    """A 3 by 3 matrix, whose scale is dropped; Euler angles; or a quaternion, W first."""
+def as_rotation(owner: str, name: str, value: Any) -> Quat:
+    """The quaternion of a 3 by 3 matrix less its scale, Euler angles, or four numbers, W first."""
     if isinstance(value, Euler):
         return from_euler(as_triple(owner, name, value), ROTATION_MODES[value.order])
     try:

@@ -8,14 +8,14 @@ import bpy
 from mathutils import Vector
 
 from ...core.maths.channels import AXIS_ANGLE_MODE, ROTATION_MODES
-from ...scene.objects import entity_of, runtime_of, slot_of
+from ...scene.objects import entity_of, slot_of
 from . import constants
 from .game_object import KX_GameObject
 from .lists import EXP_ListValue
-from .unsupported import Gap, refusal
-from .values import Choice, Part, Switch, Value
+from .unsupported import Unsupported, refusal
+from .values import Part, Value, choice, read_only, switch
 
-_FIXED_TARGET = Gap("a constraint keeps its target; move that object instead", {})
+_FIXED_TARGET = Unsupported("a constraint keeps its target; move that object instead", {})
 _IK_FLAGS = {
     "use_tail": constants.CONSTRAINT_IK_FLAG_TIP,
     "use_rotation": constants.CONSTRAINT_IK_FLAG_ROT,
@@ -25,6 +25,8 @@ _IK_FLAGS = {
 
 
 class BL_ArmatureObject(KX_GameObject):
+    """A game object that is an armature."""
+
     __slots__ = ("_channels", "_constraints")
 
     _channels: EXP_ListValue
@@ -39,7 +41,7 @@ class BL_ArmatureObject(KX_GameObject):
 
     @property
     def constraints(self) -> EXP_ListValue:
-        """Those of its bones, each named "bone:constraint"."""
+        """The constraints of its bones, each named "bone:constraint"."""
         bones = self._pose_bones()
         if not hasattr(self, "_constraints"):
             self._constraints = EXP_ListValue(
@@ -50,27 +52,25 @@ class BL_ArmatureObject(KX_GameObject):
         return self._constraints
 
     def update(self) -> None:
-        """Scripts call it to have their changes count. Here they count at once."""
+        """Do nothing: scripts call it to have their changes count, and here they count at once."""
         slot_of(self._obj)
 
     def _pose_bones(self) -> Any:
         slot_of(self._obj)
-        return entity_of(self._obj).definition.object.pose.bones
+        return self._entity.definition.object.pose.bones
 
 
-class _OfArmature(Part):
-    """Keeps no reference into Blender's data, which a script could hold beyond its life."""
+class _ArmaturePart(Part):
+    """A part found by its path, since a script could hold Blender's own data beyond its life."""
 
     __slots__ = ("_armature", "_name")
+
+    name = read_only("_name")
 
     def __init__(self, armature: BL_ArmatureObject, name: str, path: str) -> None:
         self._armature, self._obj, self._name, self._path = armature, armature._obj, name, path
 
     def __repr__(self) -> str:
-        return self._name
-
-    @property
-    def name(self) -> str:
         return self._name
 
     def _authored(self) -> Any:
@@ -85,17 +85,17 @@ def _posed(name: str) -> property:
     )
 
 
-class BL_ArmatureChannel(_OfArmature):
-    """A value that is set stays, until an action that animates it is started."""
+class BL_ArmatureChannel(_ArmaturePart):
+    """A bone's pose. A value that is set stays, until an action that animates it is started."""
 
     __slots__ = ()
 
     location, scale = _posed("location"), _posed("scale")
     rotation_quaternion, rotation_euler = _posed("rotation_quaternion"), _posed("rotation_euler")
-    rotation_mode = Choice("rotation_mode", tuple(ROTATION_MODES), AXIS_ANGLE_MODE)
+    rotation_mode = choice("rotation_mode", tuple(ROTATION_MODES), AXIS_ANGLE_MODE)
 
-    ik_dof_x, ik_dof_y, ik_dof_z = (Switch(f"lock_ik_{axis}", False, True) for axis in "xyz")
-    ik_limit_x, ik_limit_y, ik_limit_z = (Switch(f"use_ik_limit_{axis}") for axis in "xyz")
+    ik_dof_x, ik_dof_y, ik_dof_z = (switch(f"lock_ik_{axis}", False, True) for axis in "xyz")
+    ik_limit_x, ik_limit_y, ik_limit_z = (switch(f"use_ik_limit_{axis}") for axis in "xyz")
     ik_min_x, ik_min_y, ik_min_z = (Value(f"ik_min_{axis}") for axis in "xyz")
     ik_max_x, ik_max_y, ik_max_z = (Value(f"ik_max_{axis}") for axis in "xyz")
     ik_stiffness_x, ik_stiffness_y, ik_stiffness_z = (Value(f"ik_stiffness_{a}") for a in "xyz")
@@ -115,7 +115,7 @@ class BL_ArmatureChannel(_OfArmature):
 
     @property
     def pose_matrix(self) -> Any:
-        """In the armature's space, as are the head and the tail."""
+        """The posed matrix, in the armature's space, as are the head and the tail."""
         return self._obj.bones[self.name].matrix
 
     @property
@@ -135,7 +135,9 @@ def _at_rest(name: str) -> property:
     return property(read)
 
 
-class BL_ArmatureBone(_OfArmature):
+class BL_ArmatureBone(_ArmaturePart):
+    """A bone in its rest pose."""
+
     __slots__ = ()
 
     head, tail, bone_mat = _at_rest("head"), _at_rest("tail"), _at_rest("matrix")
@@ -158,11 +160,10 @@ class BL_ArmatureBone(_OfArmature):
 
 def _target(member: str, name: str) -> property:
     def read(constraint: BL_ArmatureConstraint) -> Any:
-        obj, target = constraint._obj, getattr(constraint._authored(), name, None)
-        entity = target and entity_of(obj).group.entities.get(
-            runtime_of(obj).converted.definitions[target]
-        )
-        return constraint._armature._scene._wrap_entity(entity) if entity and entity.alive else None
+        armature, target = constraint._armature, getattr(constraint._authored(), name, None)
+        adapter, entities = armature._adapter, armature._entity.group.entities
+        entity = target and entities.get(adapter.runtime.converted.definitions[target])
+        return adapter.wrap(entity) if entity and entity.alive else None
 
     def refuse(*_: Any) -> None:
         raise refusal("BL_ArmatureConstraint", f"{member} = ...", _FIXED_TARGET)
@@ -170,15 +171,17 @@ def _target(member: str, name: str) -> property:
     return property(read, refuse)
 
 
-class BL_ArmatureConstraint(_OfArmature):
+class BL_ArmatureConstraint(_ArmaturePart):
+    """A constraint of a bone."""
+
     __slots__ = ()
 
     enforce, headtail = Value("influence"), Value("head_tail")
-    active = Switch("mute", False, True)
+    active = switch("mute", False, True)
     target, subtarget = _target("target", "target"), _target("subtarget", "pole_target")
     ik_weight, ik_dist = Value("weight"), Value("distance")
-    ik_type = Choice("ik_type", ("COPY_POSE", "DISTANCE"))
-    ik_mode = Choice("limit_mode", ("LIMITDIST_INSIDE", "LIMITDIST_OUTSIDE", "LIMITDIST_ONSURFACE"))
+    ik_type = choice("ik_type", ("COPY_POSE", "DISTANCE"))
+    ik_mode = choice("limit_mode", ("LIMITDIST_INSIDE", "LIMITDIST_OUTSIDE", "LIMITDIST_ONSURFACE"))
 
     def __init__(self, armature: BL_ArmatureObject, bone: Any, constraint: Any) -> None:
         super().__init__(armature, f"{bone.name}:{constraint.name}", constraint.path_from_id())

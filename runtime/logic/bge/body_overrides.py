@@ -1,28 +1,30 @@
 """What scripts have asked of a scene's bodies, beyond what physics itself keeps."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+import itertools
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+from weakref import WeakValueDictionary
 
 from ...blend.convert.bodies import read_body
+from ...core.errors import NotFoundError
 from ...scene.entities.table import Entity
-from ...scene.objects import GameObject, entity_of, runtime_of, slot_of
-from ...scene.objects.body import physics_of, record_of, set_velocity
+from ...scene.objects import GameObject, entity_of, slot_of
+from ...scene.objects.body import Collision, physics_of, record_of, set_velocity
+from ...session.level import Level
 from ...session.scripts.runner import SCRIPT_EXCEPTIONS
 from .arguments import parameters_of
 from .contacts import KX_CollisionContactPoint
-
-if TYPE_CHECKING:
-    from ...scene.objects.body import Collision
-    from ...scene.physics.physics import Physics
-    from .scene import KX_Scene
+from .live_math import SceneLinks
 
 NOT_SOLID = ("NO_COLLISION", "SENSOR")
 
 
-class BodyNote:
-    def __init__(self, scene: KX_Scene, obj: GameObject) -> None:
-        self.scene, self.obj = scene, obj
+class BodyOverride:
+    """What scripts have set on one body."""
+
+    def __init__(self, level: Level, obj: GameObject) -> None:
+        self.level, self.obj = level, obj
         self.id = 0
         self.callbacks: list[Any] | None = None
         self.is_suspended = self.is_ghost = self.is_ghost_as_child = False
@@ -30,86 +32,109 @@ class BodyNote:
         self.speeds = [0.0] * 4  # The least and the most, linear then angular; 0 for no limit.
 
 
-class BodyNotes:
-    """They wait until something else starts physics, since until then nothing can collide."""
+class PhysicsIds:
+    """The numbers by which scripts name bodies and constraints, which all scenes share."""
 
-    def __init__(self, scene: KX_Scene) -> None:
-        self._scene, self._level = scene, scene._level
-        self.of: dict[Entity, BodyNote] = {}
-        self.limited: dict[Entity, BodyNote] = {}
-        self._physics: Physics | None = None
-        self._refreshed_at = -1
+    def __init__(self) -> None:
+        self.numbers = itertools.count(1)
+        self._bodies = WeakValueDictionary[int, BodyOverride]()
 
-    def note(self, obj: GameObject) -> BodyNote:
+    def id_of(self, override: BodyOverride) -> int:
+        if not override.id:
+            override.id = next(self.numbers)
+            self._bodies[override.id] = override
+        return override.id
+
+    def body(self, number: Any) -> BodyOverride:
+        override = self._bodies.get(number) if isinstance(number, int) else None
+        if override is None or not override.obj.alive:
+            hint = ". That of a No Collision object is 0" * (number == 0)
+            problem = f"{number!r} is not the getPhysicsId() of an object that collides"
+            raise NotFoundError(problem + hint)
+        return override
+
+
+class BodyOverrides:
+    """A scene's overrides. They wait for physics to start, since until then nothing collides."""
+
+    def __init__(self, level: Level, links: SceneLinks, wrap: Callable[[Entity], Any]) -> None:
+        self._level, self._runtime, self._links, self._wrap = level, level.runtime, links, wrap
+        self.of: dict[Entity, BodyOverride] = {}
+        self.limited: dict[Entity, BodyOverride] = {}  # Those with a limit to their speed.
+        self._is_applied, self._refreshed_at = False, -1
+
+    def ensure(self, obj: GameObject) -> BodyOverride:
+        """The object's override, which is made if it has none."""
         slot_of(obj)
-        if entity_of(obj) not in self.of:
-            self.of[entity_of(obj)] = BodyNote(self._scene, obj)
-        return self.of[entity_of(obj)]
+        if (entity := entity_of(obj)) not in self.of:
+            self.of[entity] = BodyOverride(self._level, obj)
+        return self.of[entity]
 
     def catch_up(self) -> None:
-        if self._physics is None and (physics := self._level.runtime.physics.running):
-            self._physics = physics
+        """Apply what has waited for physics, if that has started, and limit the speeds."""
+        if not self._is_applied and (physics := self._runtime.physics.running):
+            self._is_applied = True
             physics.before_step.append(self._limit_speeds)
-            for note in list(self.of.values()):
-                self.listen(note)
-                if note.is_suspended or note.is_absent or note.is_ghost_as_child:
-                    self.suspend(note)
+            for override in list(self.of.values()):
+                self.listen(override)
+                if override.is_suspended or override.is_absent or override.is_ghost_as_child:
+                    self.apply_suspension(override)
         self._limit_speeds()
 
-    def listen(self, note: BodyNote) -> None:
-        if note.callbacks is not None and self.is_simulated(note.obj):
-            listeners = note.obj.body.on_collision
+    def listen(self, override: BodyOverride) -> None:
+        if override.callbacks is not None and self.is_simulated(override.obj):
+            listeners = override.obj.body.on_collision
             if not any(isinstance(each, _Listener) for each in listeners):
-                listeners.append(_Listener(self, note))
+                listeners.append(_Listener(self._run_callbacks, override))
 
-    def suspend(self, note: BodyNote) -> None:
-        """Or restore: whichever the note now says."""
-        if self.is_simulated(note.obj):
-            body, is_out = note.obj.body, note.is_suspended or note.is_absent
+    def apply_suspension(self, override: BodyOverride) -> None:
+        """Suspend the body or restore it, as the override now says."""
+        if self.is_simulated(override.obj):
+            body, is_out = override.obj.body, override.is_suspended or override.is_absent
             entry = record_of(body)
-            if entry.is_ghost_as_child != note.is_ghost_as_child:
-                entry.is_ghost_as_child = note.is_ghost_as_child
+            if entry.is_ghost_as_child != override.is_ghost_as_child:
+                entry.is_ghost_as_child = override.is_ghost_as_child
                 physics_of(body).changed(entry)
-            physics_of(body).suspend(
-                entry, is_out, note.is_suspended and note.is_ghost, note.is_absent
-            )
+            is_ghost = override.is_suspended and override.is_ghost
+            physics_of(body).suspend(entry, is_out, is_ghost, override.is_absent)
 
     def is_simulated(self, obj: GameObject) -> bool:
-        return bool(
-            self._level.runtime.physics.running and runtime_of(obj).table.active[slot_of(obj)]
-        )
+        return bool(self._runtime.physics.running and self._runtime.table.active[slot_of(obj)])
 
     def lets_rays_through(self, entity: Entity) -> bool:
         """Whether it is drawn but does not collide."""
-        if (note := self.of.get(entity)) and note.is_absent:
+        if (override := self.of.get(entity)) and override.is_absent:
             return True
-        if (physics := self._level.runtime.physics.running) is None:
-            plan = read_body(entity.definition, self._level.runtime.converted.scene)
+        if (physics := self._runtime.physics.running) is None:
+            plan = read_body(entity.definition, self._runtime.converted.scene)
             return plan.settings.type in NOT_SOLID
         if (entry := physics.find(entity)) is None or entry.settings.type in NOT_SOLID:
             return True
-        # Rays meet triangles, so a body that has none is met through the meshes that it carries.
+        # Rays hit triangles, so a body that has none is hit through its children's meshes.
         carrier = entry.root_body if entry.is_implied and not entry.compound else None
         return carrier is not None and carrier.entity.definition.is_drawn
 
-    def tell(self, note: BodyNote, collision: Collision) -> None:
-        scene, runner = self._scene, self._level.session.runner()
-        if self._refreshed_at != (tick := self._level.runtime.clock.tick):
+    def _run_callbacks(self, override: BodyOverride, collision: Collision) -> None:
+        if not override.callbacks:
+            return
+        if self._refreshed_at != (tick := self._runtime.clock.tick):
             self._refreshed_at = tick
-            scene._watched.refresh()
-        other, point = scene._wrap(collision.object), KX_CollisionContactPoint(note.obj, collision)
+            self._links.refresh()
+        other, runner = self._wrap(entity_of(collision.object)), self._level.session.runner()
+        point = KX_CollisionContactPoint(override.obj, collision)
         with runner.running(self._level):
-            for callback in list(note.callbacks or ()):
+            for callback in list(override.callbacks):
                 given = other, point.worldPoint, point.normal, [point]
                 try:
                     callback(*given[: _count_of_arguments(callback)])
                 except SCRIPT_EXCEPTIONS as error:
-                    runner.report(note.obj.name, "collisionCallbacks", error)
+                    runner.report(override.obj.name, "collisionCallbacks", error)
 
     def _limit_speeds(self, _dt: float = 0.0) -> None:
-        for note in self.limited.values():
-            if self.is_simulated(note.obj) and (body := note.obj.body).dynamic:
-                for is_angular, (least, most) in enumerate((note.speeds[:2], note.speeds[2:])):
+        for override in self.limited.values():
+            if self.is_simulated(override.obj) and (body := override.obj.body).dynamic:
+                limits = override.speeds[:2], override.speeds[2:]
+                for is_angular, (least, most) in enumerate(limits):
                     velocity = body.angular_velocity if is_angular else body.linear_velocity
                     speed = velocity.length
                     wanted = most if 0.0 < most < speed else max(speed, least)
@@ -117,15 +142,10 @@ class BodyNotes:
                         set_velocity(body, velocity * (wanted / speed), bool(is_angular), False)
 
 
-class _Listener:
-    def __init__(self, notes: BodyNotes, note: BodyNote) -> None:
-        self._notes, self._note = notes, note
-
-    def __call__(self, collision: Collision) -> None:
-        if self._note.callbacks:
-            self._notes.tell(self._note, collision)
+class _Listener(partial[None]):
+    """The entry in a body's `on_collision` that runs its `collisionCallbacks`."""
 
 
 def _count_of_arguments(callback: Any) -> int:
-    """As many as it names, and at least the object."""
+    """How many arguments it is given: as many as it names, and at least the object."""
     return max(sum(each.kind < each.VAR_POSITIONAL for each in parameters_of(callback)), 1)

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from ...core.errors import InvalidValueError
-from ...scene.objects import entity_of
 from .game_object import KX_GameObject
 
 _DEFERRED = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
@@ -24,6 +23,8 @@ class _Default:
 
 
 class KX_PythonComponent:
+    """A script that is attached to a game object."""
+
     args: ClassVar[Any] = OrderedDict()
     object: KX_GameObject
     _bge_hash = 0
@@ -43,19 +44,19 @@ class KX_PythonComponent:
         return self._bge_hash  # Its object's, so that a set has the same order in a replay.
 
     def start(self, args: Any) -> None:
-        """Once, before its first `update`."""
+        """Called once, before its first `update`."""
 
     def update(self) -> None:
-        """Once a tick."""
+        """Called once a tick."""
 
     def dispose(self) -> None:
-        """Once, just before its object or its scene ends."""
+        """Called once, just before its object or its scene ends."""
 
 
 def new_component(kind: Any, owner: KX_GameObject) -> KX_PythonComponent:
     _check(kind)
     component: Any = kind.__new__(kind)
-    component.object, component._bge_hash = owner, entity_of(owner._obj).id
+    component.object, component._bge_hash = owner, owner._entity.id
     if kind.__init__ is not KX_PythonComponent.__init__:
         # Releases of UPBGE differ in whether it is given the object.
         takes_owner = len(inspect.signature(component.__init__).parameters) > 0

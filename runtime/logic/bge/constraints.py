@@ -1,24 +1,20 @@
 """`bge.constraints`: each public member of this class is one of the module."""
 
-from __future__ import annotations
-
-import itertools
 import math
-from typing import TYPE_CHECKING, Any
-from weakref import WeakValueDictionary
+from typing import Any
 
-from ...core.errors import InvalidValueError, NotFoundError
+from ...core.errors import InvalidValueError
 from ...core.maths.scalar_rotation import from_euler
+from ...scene.objects import runtime_of
 from ...scene.objects.body import physics_of, record_of
 from . import joint
 from .arguments import as_triple
-from .body_overrides import BodyNote
+from .bodies import body_settings
 from .character import KX_CharacterWrapper
 from .joint import KX_ConstraintWrapper
+from .proxy import ObjectProxy, find_proxy
+from .session_adapter import SessionAdapter
 from .vehicle import KX_VehicleWrapper
-
-if TYPE_CHECKING:
-    from .api import Bge
 
 _NO_COLLISION_BETWEEN = 128
 
@@ -34,18 +30,19 @@ class Constraints:
     DBG_ENABLESATCOMPARISION, DBG_DISABLEBULLETLCP, DBG_ENABLECCD = 256, 512, 1024
     DBG_DRAWCONSTRAINTS, DBG_DRAWCONSTRAINTLIMITS, DBG_FASTWIREFRAME = 2048, 4096, 8192
 
-    def __init__(self, api: Bge) -> None:
-        self._api, self._numbers = api, itertools.count(1)
-        self._bodies = WeakValueDictionary[int, BodyNote]()
+    def __init__(self, adapter: SessionAdapter) -> None:
+        self._adapter, self._session, self._ids = adapter, adapter.session, adapter.physics_ids
         self._made: dict[int, KX_ConstraintWrapper | KX_VehicleWrapper] = {}
 
     def setGravity(self, x: float, y: float, z: float) -> None:
-        self._api.logic.setGravity((x, y, z))
+        self._adapter.scene_of(self._session.current).gravity = x, y, z
 
     def getCharacter(self, gameobj: Any) -> KX_CharacterWrapper | None:
-        scene = getattr(gameobj, "_scene", None) or self._api.logic.getCurrentScene()
-        owner = scene._wrap(scene._find(gameobj))
-        character = owner._settings().type == "CHARACTER" and owner._obj.body.character
+        if isinstance(gameobj, ObjectProxy):
+            owner = find_proxy(gameobj._adapter, gameobj)
+        else:
+            owner = find_proxy(self._adapter.adapter_of(self._session.current), gameobj)
+        character = body_settings(owner).type == "CHARACTER" and owner._obj.body.character
         return KX_CharacterWrapper(owner, character) if character else None
 
     def createConstraint(
@@ -61,16 +58,16 @@ class Constraints:
         axis_z: float = 0.0,
         flag: int = 0,
     ) -> KX_ConstraintWrapper | KX_VehicleWrapper:
-        """The pivot and the Euler degrees are in the first object's axes. Id 0 is the world."""
+        """Add a joint. Its pivot and Euler degrees are in the first's axes. Id 0 is the world."""
         from ...scene.physics.poses import compose, decompose
 
         if constraint_type == joint.VEHICLE:
             return self.createVehicle(physicsid_1)
-        first = self._body(physicsid_1).obj
-        second = None if physicsid_2 == 0 else self._body(physicsid_2).obj
+        first = self._ids.body(physicsid_1).obj
+        second = None if physicsid_2 == 0 else self._ids.body(physicsid_2).obj
         if not (isinstance(constraint_type, int) and constraint_type in joint.LOCKED_AXES):
             raise InvalidValueError(f'"{first.name}": {constraint_type!r} is no type of constraint')
-        if second is first or (second is not None and second._runtime is not first._runtime):
+        if second is first or (second is not None and runtime_of(second) is not runtime_of(first)):
             raise InvalidValueError(f'"{first.name}" can only be joined to another of its scene')
         if not isinstance(flag, int):
             raise InvalidValueError(f'"{first.name}": flag must be 0 or 128, not {flag!r}')
@@ -82,14 +79,15 @@ class Constraints:
         made = physics_of(first.body).joints.add(
             base, held, frame, joint.LOCKED_AXES[constraint_type], not flag & _NO_COLLISION_BETWEEN
         )
-        wrapper = KX_ConstraintWrapper(self._api.session, made, self._new_id(), constraint_type)
+        wrapper = KX_ConstraintWrapper(self._session, made, self._new_id(), constraint_type)
         self._made[wrapper.constraint_id] = wrapper
         return wrapper
 
     def createVehicle(self, physicsid: int) -> KX_VehicleWrapper:
-        chassis = self._body(physicsid)
-        vehicle = chassis.scene._level.runtime.physics.vehicle_on(record_of(chassis.obj.body))
-        wrapper = KX_VehicleWrapper(chassis, vehicle, self._new_id())
+        chassis = self._ids.body(physicsid)
+        vehicle = chassis.level.runtime.physics.vehicle_on(record_of(chassis.obj.body))
+        adapter = self._adapter.adapter_of(chassis.level)
+        wrapper = KX_VehicleWrapper(adapter, chassis.obj.name, vehicle, self._new_id())
         self._made[wrapper.constraint_id] = wrapper
         return wrapper
 
@@ -98,7 +96,7 @@ class Constraints:
         return made if isinstance(made, KX_VehicleWrapper) else None
 
     def removeConstraint(self, constraintId: int) -> None:
-        """Removing it again does nothing."""
+        """Remove a joint or a vehicle. Removing it again does nothing."""
         if made := self._constraint(constraintId):
             made._remove()
 
@@ -106,23 +104,9 @@ class Constraints:
         made = self._constraint(constraintId)
         return made._impulse() if made else 0.0
 
-    def _id_of(self, note: BodyNote) -> int:
-        if not note.id:
-            note.id = next(self._numbers)
-            self._bodies[note.id] = note
-        return note.id
-
     def _new_id(self) -> int:
         self._made = {number: each for number, each in self._made.items() if each._is_alive()}
-        return next(self._numbers)
-
-    def _body(self, number: Any) -> BodyNote:
-        note = self._bodies.get(number) if isinstance(number, int) else None
-        if note is None or not note.obj.alive:
-            hint = ". That of a No Collision object is 0" * (number == 0)
-            problem = f"{number!r} is not the getPhysicsId() of an object that collides"
-            raise NotFoundError(problem + hint)
-        return note
+        return next(self._ids.numbers)
 
     def _constraint(self, number: Any) -> KX_ConstraintWrapper | KX_VehicleWrapper | None:
         if not isinstance(number, int):

@@ -1,17 +1,10 @@
-"""Where two objects touch."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+"""A contact point of two objects, as collision callbacks are given it."""
 
 from mathutils import Vector
 
 from ...core.maths.scalar_rotation import conjugate, rotated
 from ...scene.objects import GameObject
-from ...scene.objects.body import record_of
-
-if TYPE_CHECKING:
-    from ...scene.objects.body import Collision
+from ...scene.objects.body import Collision, record_of
 
 
 class KX_CollisionContactPoint:
@@ -26,7 +19,7 @@ class KX_CollisionContactPoint:
 
     @property
     def normal(self) -> Vector:
-        """Into the other object."""
+        """The direction into the other object."""
         return -self._collision.normal
 
     @property
@@ -35,11 +28,11 @@ class KX_CollisionContactPoint:
 
     @property
     def localPointA(self) -> Vector:
-        return self._seen_from(self._obj)
+        return self._local_point(self._obj)
 
     @property
     def localPointB(self) -> Vector:
-        return self._seen_from(self._collision.object)
+        return self._local_point(self._collision.object)
 
     @property
     def combinedFriction(self) -> float:
@@ -49,7 +42,7 @@ class KX_CollisionContactPoint:
     def combinedRestitution(self) -> float:
         return float(self._obj.body.bounce * self._collision.object.body.bounce)
 
-    def _seen_from(self, obj: GameObject) -> Vector:
-        placement = record_of(obj.body).transform
-        offset = self._collision.position - Vector(placement.world_position())
-        return Vector(rotated(conjugate(placement.world_rotation()), offset[:]))
+    def _local_point(self, obj: GameObject) -> Vector:
+        transform = record_of(obj.body).transform
+        offset = self._collision.position - Vector(transform.world_position())
+        return Vector(rotated(conjugate(transform.world_rotation()), offset[:]))

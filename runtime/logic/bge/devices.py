@@ -8,15 +8,15 @@ import numpy as np
 from ...core.checks import checked_numbers
 from ...core.errors import NotFoundError
 from ...session.session import Session
+from .constants import (
+    KX_INPUT_ACTIVE,
+    KX_INPUT_JUST_ACTIVATED,
+    KX_INPUT_JUST_RELEASED,
+    KX_INPUT_NONE,
+)
 from .keys import KEYBOARD, MOUSE
+from .values import read_only
 
-NONE, JUST_ACTIVATED, ACTIVE, JUST_RELEASED = range(4)
-STATUSES = {
-    "KX_INPUT_NONE": NONE,
-    "KX_INPUT_JUST_ACTIVATED": JUST_ACTIVATED,
-    "KX_INPUT_ACTIVE": ACTIVE,
-    "KX_INPUT_JUST_RELEASED": JUST_RELEASED,
-}
 _AXES = {"MOUSEX": 0, "MOUSEY": 1}
 
 
@@ -33,17 +33,18 @@ class SCA_InputEvent:
 
     @property
     def status(self) -> list[int]:
-        return [ACTIVE if is_down else NONE for is_down in self._states()]
+        return [KX_INPUT_ACTIVE if is_down else KX_INPUT_NONE for is_down in self._states()]
 
     @property
     def queue(self) -> list[int]:
-        return [JUST_ACTIVATED if is_down else JUST_RELEASED for is_down in self._states()[1:]]
+        changes = self._states()[1:]
+        return [KX_INPUT_JUST_ACTIVATED if down else KX_INPUT_JUST_RELEASED for down in changes]
 
     @property
     def values(self) -> list[int]:
         if self._name not in _AXES:
             return [int(is_down) for is_down in self._states()]
-        before, now = self._places()
+        before, now = self._positions()
         return [round(now)] if before == now else [round(before), round(now)]
 
     @property
@@ -67,26 +68,26 @@ class SCA_InputEvent:
         if changes := self._input.changes.get(self._name):
             return [not changes[0], *changes]
         if self._name in _AXES:
-            before, now = self._places()
+            before, now = self._positions()
             return [False] if before == now else [False, True]
         return [self._name in self._input.held]
 
-    def _places(self) -> tuple[float, float]:
+    def _positions(self) -> tuple[float, float]:
         axis = _AXES[self._name]
         return self._input.mouse_before[axis], self._input.mouse[axis]
 
     def _single_status(self) -> int:
-        """There is room for one change a tick, so the release of a quick tap comes a tick late."""
+        """Its status as in 2.79: one change a tick, so a quick tap is released a tick late."""
         states = self._states()
         if True in states[1:]:
-            return JUST_ACTIVATED
+            return KX_INPUT_JUST_ACTIVATED
         if len(states) > 1 or self._name in self._input.tapped_before:
-            return JUST_RELEASED
-        return ACTIVE if states[0] else NONE
+            return KX_INPUT_JUST_RELEASED
+        return KX_INPUT_ACTIVE if states[0] else KX_INPUT_NONE
 
 
 class _ByKey(Mapping[int, Any]):
-    """Notes which keys a script asks about: the viewport leaves those to the game."""
+    """A device's keys by code. It records which are read: the viewport leaves those to the game."""
 
     def __init__(self, events: dict[int, SCA_InputEvent], read: Callable[[Any], Any]) -> None:
         self._events, self._read = events, read
@@ -114,6 +115,8 @@ class _ByKey(Mapping[int, Any]):
 
 
 class _Device:
+    """What the keyboard and the mouse have in common."""
+
     __slots__ = ("_events", "_session", "events", "inputs")
     _KEYS: ClassVar[dict[int, str]]
 
@@ -133,23 +136,24 @@ class _Device:
 
 
 class SCA_PythonKeyboard(_Device):
+    """`bge.logic.keyboard`."""
+
     __slots__ = ()
     _KEYS = KEYBOARD
-
-    @property
-    def text(self) -> str:
-        return self._session.tick_input.text
+    text = read_only("_session.tick_input.text")
 
 
 class SCA_PythonMouse(_Device):
+    """`bge.logic.mouse`."""
+
     __slots__ = ()
     _KEYS = MOUSE
 
     @property
     def position(self) -> tuple[float, float]:
-        """From 0 to 1, from the top left."""
+        """Its position from 0 to 1, from the top left."""
         (x, y), (width, height) = self._session.tick_input.mouse, self._session.input.size
-        return _share(x, width), _share(y, height)
+        return _fraction(x, width), _fraction(y, height)
 
     @position.setter
     def position(self, position: Any) -> None:
@@ -165,16 +169,20 @@ class SCA_PythonMouse(_Device):
         self._session.tick_input.shows_mouse = bool(visible)
 
 
-def _share(pixel: float, size: int) -> float:
-    """Rounded up to float32, so that `int(share * size)` is that pixel, in a Vector too.
+def _fraction(pixel: float, size: int) -> float:
+    """`pixel / size`, rounded up to float32 so that it gives that pixel back, in a Vector too.
 
-    Otherwise a mouse-look script finds a resting pointer one pixel off centre, and turns for ever.
+    Otherwise a mouse-look script finds a resting mouse one pixel off centre, and spins for ever.
     """
-    share = np.float32(pixel / size)
-    return float(np.nextafter(share, np.float32(np.inf)) if float(share) * size < pixel else share)
+    fraction = np.float32(pixel / size)
+    return float(
+        np.nextafter(fraction, np.float32(np.inf)) if float(fraction) * size < pixel else fraction
+    )
 
 
 class SCA_PythonJoystick:
+    """One of `bge.logic.joysticks`."""
+
     __slots__ = ("_index", "_input")
 
     numAxis, numButtons = 6, 15  # Of SDL's game controller, as in UPBGE.

@@ -1,39 +1,44 @@
-"""What kind of body a game object is, and what it touches."""
+"""The part of a game object that has its body's settings, its shape and its collisions."""
 
-from __future__ import annotations
-
+from functools import partial
 from typing import Any
 
-from ...blend.convert.bodies import FORCE_DRIVEN, SIMULATED, read_body
-from ...blend.settings import PhysicsSettings
+from ...blend.convert.bodies import FORCE_DRIVEN, SIMULATED
 from ...core.checks import checked_number
 from ...core.errors import InvalidValueError
-from ...scene.objects import entity_of, runtime_of
 from ...scene.objects.body import physics_of, record_of
-from .arguments import as_triple
-from .body_overrides import NOT_SOLID, BodyNote
+from .bodies import (
+    body_settings,
+    gravity_of,
+    override_of,
+    running_body,
+    set_body_setting,
+    set_gravity,
+    set_suspension,
+)
+from .body_overrides import NOT_SOLID
 from .contacts import KX_CollisionContactPoint
 from .live_math import refresh_held
 from .mesh import KX_Mesh
-from .motion import Motion
+from .proxy import ObjectProxy, find_proxy, links_of, warn
 
 
 def _setting(member: str, name: str) -> Any:
     return property(
-        lambda self: getattr(self._settings(), name),
-        lambda self, value: self._tune(member, name, value),
+        lambda self: getattr(body_settings(self), name),
+        lambda self, value: set_body_setting(self, member, name, value),
     )
 
 
 def _damping(member: str, name: str) -> Any:
-    def write(self: Dynamics, value: Any) -> None:
+    def write(self: ObjectProxy, value: Any) -> None:
         share = min(max(checked_number(self._obj.name, member, value), 0.0), 1.0)
-        self._tune(member, name, share)
+        set_body_setting(self, member, name, share)
 
     return _setting(member, name).setter(write)
 
 
-class Dynamics(Motion):
+class Dynamics(ObjectProxy):
     __slots__ = ()
 
     friction, collisionMask = _setting("friction", "friction"), _setting("collisionMask", "mask")
@@ -45,62 +50,60 @@ class Dynamics(Motion):
 
     @property
     def mass(self) -> float:
-        """0 for what is static or suspended, and for a character."""
-        own = self._settings()
+        """Its mass: 0 for what is static or suspended, and for a character."""
+        own = body_settings(self)
         has_mass = own.type in FORCE_DRIVEN and not self.isSuspendDynamics
         return own.mass if has_mass else 0.0
 
     @mass.setter
     def mass(self, mass: float) -> None:
         if checked_number(self._obj.name, "mass", mass, 0.0) and self.mass:
-            self._tune("mass", "mass", mass)
+            set_body_setting(self, "mass", "mass", mass)
         elif mass != self.mass:
-            self._warn("mass", "only a dynamic body's can be changed, and not to 0")
+            warn(self, "mass", "only a dynamic body's can be changed, and not to 0")
 
-    @property
-    def gravity(self) -> Any:
-        return self._live("gravity", self._gravity, self._set_gravity)
+    def _live_gravity(self) -> Any:
+        read, write = partial(gravity_of, self), partial(set_gravity, self)
+        return links_of(self).vector("gravity", read, write)
 
-    @gravity.setter
-    def gravity(self, gravity: Any) -> None:
-        self._set_gravity(gravity)
+    gravity = property(_live_gravity, set_gravity)
 
     def getPhysicsId(self) -> int:
-        if self._settings().type == "NO_COLLISION":
+        if body_settings(self).type == "NO_COLLISION":
             return 0
-        return self._scene._api.constraints._id_of(self._note())
+        return self._adapter.physics_ids.id_of(override_of(self))
 
     def enableRigidBody(self) -> None:
-        self._let_turn("enableRigidBody", "RIGID_BODY")
+        self._set_dynamic_type("enableRigidBody", "RIGID_BODY")
 
     def disableRigidBody(self) -> None:
-        self._let_turn("disableRigidBody", "DYNAMIC")
+        self._set_dynamic_type("disableRigidBody", "DYNAMIC")
 
     @property
     def isSuspendDynamics(self) -> bool:
-        note, body = self._scene._bodies.of.get(entity_of(self._obj)), self._running_body()
-        if note and note.is_suspended:
+        override, body = self._adapter.bodies.of.get(self._entity), running_body(self)
+        if override and override.is_suspended:
             return True
-        if body and body.suspended and not (note and note.is_absent):
+        if body and body.suspended and not (override and override.is_absent):
             return True
         if not (body and body.type in SIMULATED):
             return False
         return physics_of(body).builder.parenting.is_held_by_parent(record_of(body))
 
     def suspendDynamics(self, ghost: bool = False) -> None:
-        if self._settings().type not in NOT_SOLID and not self._note().is_suspended:
-            self._suspend(is_suspended=True, is_ghost=bool(ghost))
+        if body_settings(self).type not in NOT_SOLID and not override_of(self).is_suspended:
+            set_suspension(self, is_suspended=True, is_ghost=bool(ghost))
 
     def restoreDynamics(self) -> None:
-        self._suspend(is_suspended=False)
+        set_suspension(self, is_suspended=False)
 
     def suspendPhysics(self, freeConstraints: bool = False) -> None:
-        self._suspend(is_absent=True)
-        if freeConstraints and (body := self._running_body()):
-            physics_of(body).joints.leave([entity_of(self._obj)])
+        set_suspension(self, is_absent=True)
+        if freeConstraints and (body := running_body(self)):
+            physics_of(body).joints.leave([self._entity])
 
     def restorePhysics(self) -> None:
-        self._suspend(is_absent=False)
+        set_suspension(self, is_absent=False)
 
     def reinstancePhysicsMesh(
         self,
@@ -109,38 +112,37 @@ class Dynamics(Motion):
         dupli: bool = False,
         evaluated: bool = False,
     ) -> bool:
-        """Its shape is fitted to that mesh, or to that object's, by default its own."""
-        scene = self._scene
-        definition = self._obj if gameObject is None else scene._find(gameObject)
+        """Fit its collider to that mesh, or to that object's, by default its own."""
+        model = (self if gameObject is None else find_proxy(self._adapter, gameObject))._entity
         if not isinstance(meshObject, KX_Mesh | str | None):
             raise InvalidValueError(
                 f'"{self._obj.name}": meshObject must be a mesh or its name, not {meshObject!r}'
             )
-        mesh = KX_Mesh(scene, meshObject) if isinstance(meshObject, str) else meshObject
+        mesh = KX_Mesh(self._adapter, meshObject) if isinstance(meshObject, str) else meshObject
         geometry = None if mesh is None else mesh._geometry
-        if body := self._running_body():
+        if body := running_body(self):
             entry, physics = record_of(body), physics_of(body)
-            entry.geometry = geometry or physics.builder.current_geometry(entity_of(definition))
-            entry.has_other_mesh = geometry is not None or definition is not self._obj
+            entry.geometry = geometry or physics.builder.current_geometry(model)
+            entry.has_other_mesh = geometry is not None or model is not self._entity
             physics.replacements.forget(entry)
             physics.changed(entry)
-        return self._settings().type != "NO_COLLISION"
+        return body_settings(self).type != "NO_COLLISION"
 
     def replacePhysicsShape(self, gameObject: Any) -> bool:
-        model = self._scene._find(gameObject)
-        if self._scene._level.runtime.physics.is_off:
-            self._warn("replacePhysicsShape", "physics is off, so this does nothing")
+        model = find_proxy(self._adapter, gameObject)._obj
+        if self._adapter.runtime.physics.is_off:
+            warn(self, "replacePhysicsShape", "physics is off, so this does nothing")
             return False
         is_replaced = bool(self._obj.body.replace_shape(model))
         if not is_replaced:
             why = f'it cannot take the shape of "{model.name}"'
-            self._warn("replacePhysicsShape", f"{why}: give that a box, a round shape or a hull")
-        refresh_held(self._linked().all)
+            warn(self, "replacePhysicsShape", f"{why}: give that a box, a round shape or a hull")
+        refresh_held(links_of(self).all)
         return is_replaced
 
     @property
     def collisionCallbacks(self) -> list[Any]:
-        if (callbacks := self._note().callbacks) is None:
+        if (callbacks := override_of(self).callbacks) is None:
             self.collisionCallbacks = callbacks = []
         return callbacks
 
@@ -151,14 +153,14 @@ class Dynamics(Motion):
                 f'"{self._obj.name}": collisionCallbacks must be a list of functions, '
                 f"not {callbacks!r}"
             )
-        if self._settings().type == "NO_COLLISION":
-            self._warn("collisionCallbacks", "it has no collision, so they are never called")
-        self._note().callbacks = callbacks
-        self._scene._bodies.listen(self._note())
+        if body_settings(self).type == "NO_COLLISION":
+            warn(self, "collisionCallbacks", "it has no collision, so they are never called")
+        override_of(self).callbacks = callbacks
+        self._adapter.bodies.listen(override_of(self))
 
     def collide(self, obj: Any) -> tuple[bool, list[KX_CollisionContactPoint] | None]:
         """Whether they touched in the last tick, and where."""
-        other, body = self._scene._find(obj), self._running_body()
+        other, body = find_proxy(self._adapter, obj)._obj, running_body(self)
         if body:
             physics_of(body).report_contacts(record_of(body))
         for collision in body.collisions if body else ():
@@ -166,46 +168,8 @@ class Dynamics(Motion):
                 return True, [KX_CollisionContactPoint(self._obj, collision)]
         return False, None
 
-    def _note(self) -> BodyNote:
-        return self._scene._bodies.note(self._obj)
-
-    def _settings(self) -> PhysicsSettings:
-        if body := self._running_body():
-            return record_of(body).settings
-        return read_body(
-            entity_of(self._obj).definition, runtime_of(self._obj).converted.scene
-        ).settings
-
-    def _suspend(self, **states: bool) -> None:
-        vars(note := self._note()).update(states)
-        self._scene._bodies.suspend(note)
-        runtime_of(self._obj).owner.on_altered(entity_of(self._obj))
-        refresh_held(self._linked().all)
-
-    def _gravity(self) -> Any:
-        body, scenes = self._running_body(), self._scene._level.runtime.physics.gravity
-        return record_of(body).effective_gravity(scenes) if body else scenes
-
-    def _set_gravity(self, gravity: Any) -> None:
-        self._tune("gravity", "gravity", as_triple(self._obj.name, "gravity", gravity))
-        refresh_held(self._linked().all)
-
-    def _let_turn(self, member: str, kind: str) -> None:
-        if (now := self._settings().type) not in FORCE_DRIVEN:
-            self._warn(member, "it is not a dynamic body, so this does nothing")
+    def _set_dynamic_type(self, member: str, kind: str) -> None:
+        if (now := body_settings(self).type) not in FORCE_DRIVEN:
+            warn(self, member, "it is not a dynamic body, so this does nothing")
         elif now != kind:
-            self._tune(member, "type", kind)
-
-    def _after_parenting(self, ghost: bool) -> None:
-        own = entity_of(self._obj).definition
-        if (own.is_drawn or own.settings.physics) and self._settings().type not in NOT_SOLID:
-            self._suspend(is_ghost_as_child=ghost)
-
-    def _after_unparenting(self, root: Motion) -> None:
-        """It goes on as it moved while it was carried."""
-        if entity_of(self._obj) in self._scene._bodies.of:
-            self._suspend(is_ghost_as_child=False, is_suspended=False)
-        if (body := self._running_body()) and body.dynamic and (carrier := root._running_body()):
-            self.setLinearVelocity(carrier.velocity_at(self._beside((0.0, 0.0, 0.0))))
-            if body.type == "RIGID_BODY":
-                self.setAngularVelocity(root.getAngularVelocity())
+            set_body_setting(self, member, "type", kind)

@@ -1,4 +1,4 @@
-"""A text object."""
+"""A game object that is a text."""
 
 from typing import Any
 

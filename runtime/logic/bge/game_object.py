@@ -1,28 +1,43 @@
-"""A game object: its properties, its family and its looks."""
+"""A game object: its parts, and its own properties, logic, hierarchy and appearance."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...core.errors import InvalidValueError
 from ...core.graph import editing, links
-from ...scene.objects import GameObject, entity_of, runtime_of, slot_of
+from ...scene.objects import entity_of, slot_of
 from ...scene.objects.body import record_of
+from ...session.session import Message, Session
+from .actions import Actions
+from .bodies import body_settings, running_body, set_suspension
+from .body_overrides import NOT_SOLID
+from .dynamics import Dynamics
 from .lists import ComponentList, EXP_ListValue
 from .mesh import KX_Mesh
-from .with_bricks import WithBricks
-
-if TYPE_CHECKING:
-    from .scene import KX_Scene
+from .motion import Motion
+from .proxy import find_proxy, links_of
+from .rays import Rays
+from .transforms import Transforms
+from .values import forwarded, live_vector, read_only
 
 FRAMES_A_SECOND = 60  # The unit of lifetimes, whatever the tick rate.
 
 
-class KX_GameObject(WithBricks):
+def _bricks(category: str) -> Any:
+    return property(lambda self: EXP_ListValue(self._object_bricks().of[category].values()))
+
+
+class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics):
     __slots__ = ("_layer",)
 
+    _layer: int
+
+    name = read_only("_obj.name")
+    visible, collisionGroup = forwarded("_obj.visible"), forwarded("_obj.groups")
+    color = live_vector("color")
+    sensors, controllers, actuators = _bricks("SENSOR"), _bricks("CONTROLLER"), _bricks("ACTUATOR")
+
     def __new__(cls, old: Any = None, *_: Any, **__: Any) -> Any:
-        """A script's subclass takes over an object, and is what the scene gives from then on."""
+        """Take over `old` for a script's subclass, which is what the scene gives from then on."""
         if not isinstance(old, KX_GameObject):
             raise InvalidValueError(
                 f"{cls.__name__}() needs the game object to take over, not {old!r}"
@@ -32,48 +47,47 @@ class KX_GameObject(WithBricks):
             for name in vars(kind).get("__slots__", ()):
                 if name != "__weakref__" and hasattr(old, name) and hasattr(cls, name):
                     object.__setattr__(self, name, getattr(old, name))
-        self._scene._replace_proxy(self)
+        slot_of(self._obj)
+        self._adapter.replace_proxy(self._entity, self)
         return self
 
     def __init__(self, old: Any = None) -> None:
         pass
 
-    @classmethod
-    def _of(cls, scene: KX_Scene, obj: GameObject) -> KX_GameObject:
-        self = object.__new__(cls)
-        self._scene, self._obj, self._layer = scene, obj, 1
-        return self
-
     def __repr__(self) -> str:
         return self._obj.name
 
     def __eq__(self, other: object) -> bool:
-        """What a script kept from before a subclass took over is still the same object."""
+        """Compare by entity, so that one kept from before a subclass took over is the same."""
         return isinstance(other, KX_GameObject) and other._obj is self._obj
 
     def __hash__(self) -> int:
-        return entity_of(self._obj).id  # No address, so that a set has the same order in a replay.
+        return self._entity.id  # No address, so that a set has the same order in a replay.
 
     def __reduce__(self) -> Any:
         raise InvalidValueError(f'"{self.name}" cannot be copied or pickled; use scene.addObject')
-
-    @property
-    def name(self) -> str:
-        return self._obj.name
 
     @property
     def invalid(self) -> bool:
         return not self._obj.alive
 
     @property
-    def scene(self) -> KX_Scene:
+    def scene(self) -> object:
         slot_of(self._obj)
-        return self._scene
+        return self._adapter.handle
 
     @property
     def components(self) -> EXP_ListValue:
         slot_of(self._obj)
-        return ComponentList(self._scene._level.components.instances(entity_of(self._obj)))
+        return ComponentList(self._adapter.level.components.instances(self._entity))
+
+    @property
+    def state(self) -> int:
+        return int(self._object_bricks().state)
+
+    @state.setter
+    def state(self, state: int) -> None:
+        self._object_bricks().set_state(state)
 
     def __getitem__(self, key: str) -> Any:
         return self._obj[key]
@@ -95,7 +109,7 @@ class KX_GameObject(WithBricks):
 
     def addDebugProperty(self, name: str, debug: bool = True) -> None:
         slot_of(self._obj)
-        watched = self._scene._level.watched.setdefault(entity_of(self._obj), {})
+        watched = self._adapter.level.watched.setdefault(self._entity, {})
         if debug:
             watched[name] = None
         else:
@@ -103,7 +117,7 @@ class KX_GameObject(WithBricks):
 
     @property
     def debug(self) -> bool:
-        return bool(self._scene._level.watched.get(entity_of(self._obj)))
+        return bool(self._adapter.level.watched.get(self._entity))
 
     @debug.setter
     def debug(self, debug: bool) -> None:
@@ -111,77 +125,70 @@ class KX_GameObject(WithBricks):
             self.addDebugProperty(name, debug)
 
     @property
-    def parent(self) -> KX_GameObject | None:
+    def parent(self) -> Any:
         parent = self._obj.parent
-        return None if parent is None else self._scene._wrap(parent)
+        return None if parent is None else self._adapter.wrap(entity_of(parent))
 
     @property
     def children(self) -> EXP_ListValue:
-        return self._listed(links.children(runtime_of(self._obj).graph.nodes, slot_of(self._obj)))
+        return self._listed(links.children(self._adapter.runtime.graph.nodes, slot_of(self._obj)))
 
     @property
     def childrenRecursive(self) -> EXP_ListValue:
-        below = links.subtree(runtime_of(self._obj).graph.nodes, slot_of(self._obj))
+        below = links.subtree(self._adapter.runtime.graph.nodes, slot_of(self._obj))
         return self._listed(below[1:].tolist())
 
     @property
-    def groupObject(self) -> KX_GameObject | None:
+    def groupObject(self) -> Any:
         slot_of(self._obj)
-        instancer = entity_of(self._obj).group.instancer
-        return self._scene._wrap_entity(instancer) if instancer and instancer.alive else None
+        instancer = self._entity.group.instancer
+        return self._adapter.wrap(instancer) if instancer and instancer.alive else None
 
     @property
     def groupMembers(self) -> EXP_ListValue | None:
-        if entity_of(self._obj).definition.collection is None:
+        if self._entity.definition.collection is None:
             return None
         return EXP_ListValue(each for each in self.childrenRecursive if each.groupObject == self)
 
     def setParent(self, parent: Any, compound: bool = True, ghost: bool = True) -> None:
-        """It stays where it is, and its local transform becomes relative to the parent itself."""
-        obj, above = self._obj, self._scene._find(parent)
+        """Make it a child where it stands. Its local transform is then relative to the parent."""
+        obj, above = self._obj, find_proxy(self._adapter, parent)._obj
         if obj.parent is not above:
             world = obj.node.world.copy()
             obj.set_parent(above, keep_transform=False)
-            editing.set_world(runtime_of(obj).graph, slot_of(obj), world)
-            self._after_parenting(bool(ghost))
+            editing.set_world(self._adapter.runtime.graph, slot_of(obj), world)
+            own = self._entity.definition
+            if (own.is_drawn or own.settings.physics) and body_settings(self).type not in NOT_SOLID:
+                set_suspension(self, is_ghost_as_child=bool(ghost))
 
     def removeParent(self) -> None:
-        if (root := self.parent) is not None:
-            while root.parent is not None:
-                root = root.parent
-            self._obj.set_parent(None)
-            self._after_unparenting(root)
+        """Detach it. A dynamic body keeps the velocity that it had as a child."""
+        if (root := self.parent) is None:
+            return
+        while root.parent is not None:
+            root = root.parent
+        self._obj.set_parent(None)
+        if self._entity in self._adapter.bodies.of:
+            set_suspension(self, is_ghost_as_child=False, is_suspended=False)
+        if (body := running_body(self)) and body.dynamic and (root_body := running_body(root)):
+            self.setLinearVelocity(root_body.velocity_at(links_of(self).transform.world_position()))
+            if body.type == "RIGID_BODY":
+                self.setAngularVelocity(root.getAngularVelocity())
 
     def endObject(self) -> None:
-        """At the end of the tick. Ending it again does nothing."""
+        """Destroy it at the end of the tick. Ending it again does nothing."""
         if self._obj.alive:
-            self._scene._level.runtime.spawner.destroy_later(entity_of(self._obj))
+            self._adapter.runtime.spawner.destroy_later(self._entity)
 
     @property
     def life(self) -> float | None:
         slot_of(self._obj)
-        seconds = self._scene._level.runtime.spawner.seconds_left(entity_of(self._obj))
+        seconds = self._adapter.runtime.spawner.seconds_left(self._entity)
         return None if seconds is None else seconds * FRAMES_A_SECOND
-
-    @property
-    def visible(self) -> bool:
-        return self._obj.visible
-
-    @visible.setter
-    def visible(self, visible: bool) -> None:
-        self._obj.visible = visible
 
     def setVisible(self, visible: bool, recursive: bool = False) -> None:
         for each in (self, *(self.childrenRecursive if recursive else ())):
             each._obj.visible = visible
-
-    @property
-    def color(self) -> Any:
-        return self._live_value("color")
-
-    @color.setter
-    def color(self, color: Any) -> None:
-        self._set_live_value("color", color)
 
     @property
     def layer(self) -> int:
@@ -190,26 +197,18 @@ class KX_GameObject(WithBricks):
     @layer.setter
     def layer(self, layer: int) -> None:
         why = "it is kept, but Blender no longer lights or hides objects by layer"
-        self._scene._level.session.warn("KX_GameObject.layer", why)
+        self._adapter.level.session.warn("KX_GameObject.layer", why)
         self._layer = layer
-
-    @property
-    def collisionGroup(self) -> int:
-        return self._obj.groups
-
-    @collisionGroup.setter
-    def collisionGroup(self, groups: int) -> None:
-        self._obj.groups = groups
 
     @property
     def meshes(self) -> list[KX_Mesh]:
         name = self._obj.mesh
-        return [] if name is None else [KX_Mesh(self._scene, name)]
+        return [] if name is None else [KX_Mesh(self._adapter, name)]
 
     def replaceMesh(
         self, mesh: Any, useDisplayMesh: bool = True, usePhysicsMesh: bool = False
     ) -> None:
-        if body := self._running_body():
+        if body := running_body(self):
             record_of(body)  # One that was just added takes its shape now, from the mesh it had.
         if useDisplayMesh:
             self._obj.replace_mesh(mesh.name if isinstance(mesh, KX_Mesh) else mesh)
@@ -217,14 +216,25 @@ class KX_GameObject(WithBricks):
             self.reinstancePhysicsMesh(None, None if useDisplayMesh else mesh)
         if not useDisplayMesh:
             why = "rays always meet the mesh that is shown, even with useDisplayMesh=False"
-            self._scene._level.session.warn("KX_GameObject.replaceMesh", why)
+            self._adapter.level.session.warn("KX_GameObject.replaceMesh", why)
 
     def sendMessage(self, subject: str, body: str = "", to: str = "") -> None:
-        self._scene._api.logic.sendMessage(subject, body, to, self.name)
+        send_message(self._adapter.level.session, subject, body, to, self.name)
+
+    def _object_bricks(self) -> Any:
+        slot_of(self._obj)
+        return self._adapter.level.ensure_bricks().bricks_of(self._entity)
 
     def _listed(self, slots: list[int]) -> EXP_ListValue:
-        """Oldest first. A hidden template's hidden parts count; an active object's do not."""
-        table = runtime_of(self._obj).table
+        """Those objects, oldest first. Inactive ones count only below an inactive object."""
+        table = self._adapter.runtime.table
         is_template = not table.active[slot_of(self._obj)]
         entities = [table.by_slot[slot] for slot in slots if is_template or table.active[slot]]
-        return EXP_ListValue(map(self._scene._wrap_entity, sorted(entities, key=lambda a: a.id)))
+        return EXP_ListValue(self._adapter.wrap_all(entities))
+
+
+def send_message(session: Session, subject: str, body: str, to: str, sender: str) -> None:
+    message = Message(subject, body, to, sender or "")
+    if not all(isinstance(each, str) for each in message):
+        raise InvalidValueError(f"sendMessage takes strings, not {tuple(message)!r}")
+    session.sent.append(message)

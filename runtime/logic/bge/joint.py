@@ -1,4 +1,4 @@
-"""What `bge.constraints.createConstraint` gives."""
+"""A joint, as `bge.constraints.createConstraint` gives it."""
 
 from __future__ import annotations
 
@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 from mathutils import Quaternion
 
 from ...core.checks import checked_number
+from ...session.session import Session
 from .arguments import as_whole_number
+from .values import read_only
 
 if TYPE_CHECKING:
     from ...scene.physics.joints import JointRecord
-    from ...session.session import Session
 
 POINT, HINGE, ANGULAR, CONE_TWIST, VEHICLE, GENERIC = 1, 2, 3, 4, 11, 12
 LOCKED_AXES = {
@@ -22,40 +23,42 @@ LOCKED_AXES = {
 _PARAMETERS = {POINT: (), HINGE: (3,), ANGULAR: (3,), CONE_TWIST: (3, 4, 5), GENERIC: range(18)}
 
 
-class KX_ConstraintWrapper:
-    """Distances are of the second object from the first; angles and motors, of the first."""
+class ConstraintHandle:
+    """What joints and vehicles both have: an id and a type."""
 
-    __slots__ = ("_id", "_joint", "_kind", "_record", "_session", "_sign")
+    __slots__ = ("_id", "_kind")
+
+    _id: int
+    _kind: int
+    constraint_id, constraint_type = read_only("_id"), read_only("_kind")
+
+    def getConstraintId(self) -> int:
+        return self._id
+
+
+class KX_ConstraintWrapper(ConstraintHandle):
+    """A joint. Distances are of the second object; angles and motors, of the first."""
+
+    __slots__ = ("_joint", "_record", "_session", "_sign")
 
     def __init__(self, session: Session, record: JointRecord, number: int, kind: int) -> None:
         from ...scene.physics.joints import Joint  # It loads Rapier.
 
         self._session, self._id, self._kind = session, number, kind
         self._record, self._joint = record, Joint(record)
-        # The world is a joint's first end, where it was the old engine's second.
+        # The world is a joint's first end, where it was BGE's second.
         self._sign = 1.0 if record.ends[0] else -1.0
 
     @property
-    def constraint_id(self) -> int:
-        return self._id
-
-    @property
-    def constraint_type(self) -> int:
-        return self._kind
-
-    def getConstraintId(self) -> int:
-        return self._id
-
-    @property
     def breakingThreshold(self) -> float:
-        """An impulse."""
-        return self._joint.breaking_force * self._tick()
+        """The impulse that breaks it."""
+        return self._joint.breaking_force * self._dt()
 
     @breakingThreshold.setter
     def breakingThreshold(self, impulse: float) -> None:
         if impulse != math.inf:
             impulse = checked_number(self._record.name, "breakingThreshold", impulse, 0.0)
-        self._joint.breaking_force = math.inf if impulse > 1e30 else impulse / self._tick()
+        self._joint.breaking_force = math.inf if impulse > 1e30 else impulse / self._dt()
 
     @property
     def enabled(self) -> bool:
@@ -68,7 +71,7 @@ class KX_ConstraintWrapper:
             self._record.enable(bool(is_enabled))
 
     def setParam(self, axis: int, value0: float, value1: float) -> None:
-        """0 to 5 are limits, 6 to 11 motors (speed, force), 12 to 17 springs."""
+        """Set a limit (0 to 5), a motor's speed and force (6 to 11), or a spring (12 to 17)."""
         from ...scene.physics.joints import AXES
 
         joint, name = self._joint, self._record.name
@@ -94,10 +97,10 @@ class KX_ConstraintWrapper:
 
     def getParam(self, axis: int) -> float:
         axis = as_whole_number(self._record.name, "axis", axis, 0, 5)
-        position, turn = self._record.offset()
+        position, quaternion = self._record.offset()
         if axis < 3:
             return position[axis] * self._sign
-        rotation: Any = Quaternion(turn)
+        rotation: Any = Quaternion(quaternion)
         return float((rotation.inverted() if self._sign > 0.0 else rotation).to_euler()[axis - 3])
 
     def _is_alive(self) -> bool:
@@ -107,7 +110,7 @@ class KX_ConstraintWrapper:
         self._joint.remove()
 
     def _impulse(self) -> float:
-        return self._joint.force * self._tick() if self.enabled else 0.0
+        return self._joint.force * self._dt() if self.enabled else 0.0
 
-    def _tick(self) -> float:
+    def _dt(self) -> float:
         return self._record.joints.physics.simulation.dt

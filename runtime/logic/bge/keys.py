@@ -1,4 +1,4 @@
-"""`bge.events`: the old engine's keys, under UPBGE's numbers, and Blender's name for each."""
+"""`bge.events`: BGE's keys, under UPBGE's numbers, and Blender's name for each."""
 
 import string
 

@@ -1,9 +1,7 @@
 """The part of `bge.logic` that loads other .blend files into a scene."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...core.errors import InvalidValueError, NotFoundError
 from ...scene.library import Library
@@ -11,21 +9,20 @@ from ...session.level import Level
 from ...session.scripts.game_folder import converted_copy
 from ...session.scripts.sources import expand_path
 from .scene import KX_Scene
+from .scene_adapter import SceneAdapter
+from .session_adapter import SessionAdapter
 from .unsupported import NotOfferedError
-
-if TYPE_CHECKING:
-    from .api import Bge
 
 
 class KX_LibLoadStatus:
-    """Loading is never done in the background, so it is always finished, and within one tick."""
+    """The result of `LibLoad`. Nothing loads in the background, so it is always finished."""
 
-    __slots__ = ("_on_finish", "_scene", "libraryName")
+    __slots__ = ("_adapter", "_on_finish", "libraryName")
 
     finished, progress, timeTaken = True, 1.0, 0.0
 
-    def __init__(self, scene: KX_Scene, name: str) -> None:
-        self._scene, self.libraryName = scene, name
+    def __init__(self, adapter: SceneAdapter, name: str) -> None:
+        self._adapter, self.libraryName = adapter, name
         self._on_finish: Any = None
 
     @property
@@ -34,15 +31,17 @@ class KX_LibLoadStatus:
 
     @onFinish.setter
     def onFinish(self, callback: Any) -> None:
-        """It is called at the end of this tick."""
+        """Have it called at the end of this tick."""
         self._on_finish = callback
         if callback is not None:
-            self._scene._once.append(lambda: callback(self))
+            self._adapter.callbacks["onFinish"].append(lambda: callback(self))
 
 
 class Libraries:
-    def __init__(self, api: Bge) -> None:
-        self._api, self._session = api, api.session
+    """The libraries that are loaded. Each public member is one of `bge.logic`."""
+
+    def __init__(self, adapter: SessionAdapter) -> None:
+        self._adapter, self._session = adapter, adapter.session
         self._loaded: dict[str, tuple[Level, Library]] = {}
 
     def LibLoad(
@@ -58,7 +57,7 @@ class Libraries:
     ) -> KX_LibLoadStatus:
         if data is not None:
             raise NotOfferedError("bge.logic.LibLoad with data is not offered: give a file's path")
-        path, level = _whole(blend), self._level_of(scene)
+        path, level = _full_path(blend), self._level_of(scene)
         if path in self.LibList():
             raise InvalidValueError(f"LibLoad: {path} is already loaded; LibFree it first")
         load_scripts = load_scripts and self._session.allows_scripts
@@ -66,17 +65,17 @@ class Libraries:
         self._loaded[path] = level, library
         if load_scripts:
             self._session.runner().modules.add_library(path, library.texts, library.files)
-        return KX_LibLoadStatus(self._api.scene_of(level), path)
+        return KX_LibLoadStatus(self._adapter.adapter_of(level), path)
 
     def LibFree(self, name: str) -> bool:
-        """False if it was not loaded."""
-        if (path := _whole(name)) not in self.LibList():
+        """Unload it. False if it was not loaded."""
+        if (path := _full_path(name)) not in self.LibList():
             return False
         self._loaded.pop(path)[1].free()
         return True
 
     def LibList(self) -> list[str]:
-        """A library ends with the scene that it was loaded into."""
+        """The paths that are loaded. A library ends with the scene that it was loaded into."""
         self._loaded = {path: each for path, each in self._loaded.items() if each[0].is_open}
         return list(self._loaded)
 
@@ -90,7 +89,7 @@ class Libraries:
         raise NotFoundError(f"LibLoad: no scene {name!r} is playing")
 
 
-def _whole(path: Any) -> str:
+def _full_path(path: Any) -> str:
     if not isinstance(path, str | Path):
         raise InvalidValueError(f"A library is named by the path of its .blend, not by {path!r}")
     return converted_copy(expand_path(str(path)))

@@ -1,10 +1,10 @@
-"""A light."""
+"""A game object that is a light."""
 
 import math
 from typing import Any
 
 from .game_object import KX_GameObject
-from .values import Choice, Scaled, Switch, Value
+from .values import Value, choice, live_vector, scaled, switch
 
 
 class KX_LightObject(KX_GameObject):
@@ -13,24 +13,16 @@ class KX_LightObject(KX_GameObject):
     SPOT, SUN, NORMAL, HEMI = range(4)
 
     # Blender turns the hemi lights of old files into suns, so their number is free for area lights.
-    type = Choice("data.type", ("SPOT", "SUN", "POINT", "AREA"))
+    type = choice("data.type", ("SPOT", "SUN", "POINT", "AREA"))
     energy = Value("data.energy")  # In Blender's units: watts, but for a sun.
-    spotsize = Scaled("data.spot_size", math.degrees(1.0))
+    spotsize = scaled("data.spot_size", math.degrees(1.0))
     spotblend = Value("data.spot_blend")
-    useShadow = Switch("data.use_shadow")
-
-    @property
-    def color(self) -> Any:
-        """Of its light, with no alpha."""
-        return self._live_value("data.color")
-
-    @color.setter
-    def color(self, color: Any) -> None:
-        self._set_live_value("data.color", color)
+    useShadow = switch("data.use_shadow")
+    color = live_vector("data.color")  # Of its light, with no alpha.
 
     @property
     def distance(self) -> Any:
-        """Beyond which it gives no light, once that has been set here or in Blender."""
+        """Its range, which counts once it has been set here or in Blender."""
         return self._obj.value("data.cutoff_distance")
 
     @distance.setter

@@ -1,9 +1,7 @@
 """`bge.logic`: each public member of this class is one of the module."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...blend.settings.viewport import VIEWPORT_FIELDS
 from ...core.errors import InvalidValueError, NotFoundError, PlaygraphError
@@ -13,28 +11,21 @@ from ...session.level_changes import add_level, restart_game
 from ...session.scripts.sources import expand_path
 from ...session.session import Message
 from .devices import SCA_PythonJoystick, SCA_PythonKeyboard, SCA_PythonMouse
-from .game_object import KX_GameObject
+from .game_object import KX_GameObject, send_message
 from .keys import KEYBOARD
-from .libraries import Libraries
 from .lists import EXP_ListValue
 from .scene import KX_Scene, users_scenes
+from .session_adapter import SessionAdapter
+from .values import read_only
 
-if TYPE_CHECKING:
-    from .api import Bge
 
+class Logic:
+    keyboard, mouse = read_only("_keyboard"), read_only("_mouse")
 
-class Logic(Libraries):
-    def __init__(self, api: Bge) -> None:
-        super().__init__(api)
-        self._keyboard, self._mouse = SCA_PythonKeyboard(api.session), SCA_PythonMouse(api.session)
-
-    @property
-    def keyboard(self) -> SCA_PythonKeyboard:
-        return self._keyboard
-
-    @property
-    def mouse(self) -> SCA_PythonMouse:
-        return self._mouse
+    def __init__(self, adapter: SessionAdapter) -> None:
+        self._adapter, self._session = adapter, adapter.session
+        self._keyboard = SCA_PythonKeyboard(adapter.session)
+        self._mouse = SCA_PythonMouse(adapter.session)
 
     @property
     def joysticks(self) -> list[SCA_PythonJoystick | None]:
@@ -60,7 +51,7 @@ class Logic(Libraries):
         self._session.save.write(save_game.content_of(self.globalDict), path)
 
     def loadGlobalDict(self) -> bool:
-        """False, with the dictionary as it was, if nothing has been saved."""
+        """Read the saved dictionary. False, with it left as it was, if nothing has been saved."""
         if (content := self._session.read_save(path := save_game.save_path())) is not None:
             data = save_game.data_of(content, path)
             self.globalDict.clear()
@@ -68,15 +59,15 @@ class Logic(Libraries):
         return content is not None
 
     def getCurrentController(self) -> Any:
-        if self._api.controller is None:
+        if self._adapter.controller is None:
             raise PlaygraphError("getCurrentController: no Python controller is running")
-        return self._api.controller
+        return self._adapter.controller
 
     def getCurrentScene(self) -> KX_Scene:
-        return self._api.scene_of(self._session.current)
+        return self._adapter.scene_of(self._session.current)
 
     def getSceneList(self) -> EXP_ListValue:
-        return EXP_ListValue(map(self._api.scene_of, self._session.levels))
+        return EXP_ListValue(map(self._adapter.scene_of, self._session.levels))
 
     def getInactiveSceneNames(self) -> list[str]:
         playing = {level.name for level in self._session.levels}
@@ -97,13 +88,10 @@ class Logic(Libraries):
         self, subject: str, body: str = "", to: str = "", message_from: Any = ""
     ) -> None:
         sender = message_from.name if isinstance(message_from, KX_GameObject) else message_from
-        message = Message(subject, body, to, sender or "")
-        if not all(isinstance(each, str) for each in message):
-            raise InvalidValueError(f"sendMessage takes strings, not {tuple(message)!r}")
-        self._session.sent.append(message)
+        send_message(self._session, subject, body, to, sender)
 
     def getMessages(self, subject: str = "", to: Any = None) -> list[Message]:
-        """Those of the last tick. The old engine gave them only to its Message sensor."""
+        """The messages of the last tick. BGE gave them only to its Message sensor."""
         name = to.name if isinstance(to, KX_GameObject) else to
         return [
             each
@@ -124,7 +112,7 @@ class Logic(Libraries):
     getClockTime = getFrameTime
 
     def getRealTime(self) -> float:
-        """Counted in ticks too, so that a game plays the same on any machine and in a test."""
+        """Seconds of play, counted in ticks, so that a game plays the same on any machine."""
         return self._session.real_time
 
     def getTimeScale(self) -> float:
@@ -149,7 +137,7 @@ class Logic(Libraries):
     getPhysicsTicRate = getLogicTicRate
 
     def getMaxPhysicsFrame(self) -> int:
-        """Physics takes one step in each tick."""
+        """1, since physics takes one step in each tick."""
         return 1
 
     def setGravity(self, gravity: Any) -> None:
@@ -159,7 +147,7 @@ class Logic(Libraries):
         return next((code for code, name in KEYBOARD.items() if name == self._session.exit_key), 0)
 
     def setExitKey(self, key: int) -> None:
-        """A number that is no key leaves the game with none."""
+        """Choose the key that ends the game. A number that is no key leaves it with none."""
         if not hasattr(key, "__index__"):
             raise InvalidValueError(f"setExitKey takes a key of bge.events, not {key!r}")
         self._session.exit_key = KEYBOARD.get(key)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import zlib
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 import numpy as np
@@ -15,20 +16,18 @@ from ...blend.convert.geometry import Geometry, mesh_geometry
 from ...core.arrays import Floats, Ints
 from ...core.errors import NotFoundError
 from ...scene.objects import entity_of
-from ...scene.queries.hits import triangle_of
+from ...scene.queries.hits import Hit, triangle_of
 from .arguments import as_whole_number
-from .hashing import steady_hash
 from .lists import EXP_ListValue
-from .unsupported import Gap, refusal
+from .scene_adapter import SceneAdapter
+from .unsupported import Unsupported, refusal
 
-if TYPE_CHECKING:
-    from ...scene.queries.hits import Hit
-    from .scene import KX_Scene
-
-_READ_ONLY = Gap("meshes can be read and replaced, but not edited", {})
+_READ_ONLY = Unsupported("meshes can be read and replaced, but not edited", {})
 
 
 class _ReadOnly:
+    """Refuses every edit, and says why."""
+
     def __setattr__(self, name: str, value: Any) -> None:
         raise refusal(type(self).__name__, name, _READ_ONLY)
 
@@ -38,7 +37,7 @@ class _ReadOnly:
 
 
 class KX_BlenderMaterial(_ReadOnly):
-    """Its name starts with "MA", as it did in the old engine."""
+    """A material. Its name starts with "MA", as in BGE."""
 
     name: str
 
@@ -50,12 +49,12 @@ class KX_BlenderMaterial(_ReadOnly):
 
 
 class KX_Mesh(_ReadOnly):
-    """Each material has an array of the vertices that its polygons use, in Blender's order."""
+    """A mesh. Each material has an array of the vertices that it uses, in Blender's order."""
 
     name: str
 
-    def __init__(self, scene: KX_Scene, name: str) -> None:
-        vars(self).update(_scene=scene, name=name, _user=None, _arrays={})
+    def __init__(self, adapter: SceneAdapter, name: str) -> None:
+        vars(self).update(_adapter=adapter, name=name, _user=None, _arrays={})
 
     def __repr__(self) -> str:
         return self.name
@@ -64,7 +63,7 @@ class KX_Mesh(_ReadOnly):
         return isinstance(other, KX_Mesh) and other.name == self.name
 
     def __hash__(self) -> int:
-        return steady_hash(self.name)
+        return zlib.crc32(self.name.encode())  # The same in every process, for replays.
 
     @cached_property
     def materials(self) -> EXP_ListValue:
@@ -104,8 +103,8 @@ class KX_Mesh(_ReadOnly):
 
     @cached_property
     def _geometry(self) -> Geometry:
-        self._scene._open_runtime()
-        known: dict[str, Geometry] = self._scene._geometries
+        self._adapter.open_runtime()
+        known: dict[str, Geometry] = self._adapter.geometries
         if self.name not in known:
             if (mesh := bpy.data.meshes.get(self.name)) is None:
                 raise NotFoundError(f'The file has no mesh "{self.name}"')
@@ -118,7 +117,7 @@ class KX_Mesh(_ReadOnly):
 
     @cached_property
     def _normals(self) -> Floats:
-        """Of the faces at each vertex, weighted by their angles there, as in Blender."""
+        """Each vertex's normal, from its faces weighted by their angles there, as in Blender."""
         vertices, triangles = self._geometry[:2]
         corners = vertices[triangles].astype(np.float64)
         ahead, behind = corners[:, [1, 2, 0]] - corners, corners[:, [2, 0, 1]] - corners
@@ -131,7 +130,7 @@ class KX_Mesh(_ReadOnly):
 
     @cached_property
     def _uvs(self) -> Floats:
-        """On a seam, of the vertex's first corner."""
+        """Each vertex's UV: on a seam, that of its first corner."""
         geometry = self._geometry
         uvs = np.zeros((len(geometry.vertices), 2))
         if geometry.surface.uvs is not None:
@@ -152,6 +151,8 @@ class KX_Mesh(_ReadOnly):
 
 
 class _Polygons(Sequence[Any]):
+    """The polygons of a mesh, each made as it is read."""
+
     def __init__(self, mesh: KX_Mesh) -> None:
         self._mesh = mesh
 
@@ -169,6 +170,8 @@ def _corner(index: int) -> property:
 
 
 class KX_PolyProxy(_ReadOnly):
+    """A polygon, known by one of its triangles."""
+
     v1, v2, v3, v4 = map(_corner, range(4))
     visible = collide = True
     material_id: int
@@ -179,22 +182,16 @@ class KX_PolyProxy(_ReadOnly):
         vars(self).update(_mesh=mesh, _triangle=triangle, material_id=material_id)
 
     @property
-    def material(self) -> Any:
-        return self._mesh.materials[self.material_id]
-
-    @property
-    def material_name(self) -> str:
-        return str(self.material.name)
-
-    @property
     def vertices(self) -> list[KX_VertexProxy]:
         return [KX_VertexProxy(self._mesh, each) for each in self._outline]
 
     def getMaterial(self) -> Any:
-        return self.material
+        return self._mesh.materials[self.material_id]
 
     def getMaterialName(self) -> str:
-        return self.material_name
+        return str(self.material.name)
+
+    material, material_name = property(getMaterial), property(getMaterialName)
 
     def getMaterialIndex(self) -> int:
         return self.material_id
@@ -206,7 +203,7 @@ class KX_PolyProxy(_ReadOnly):
         return len(self._outline)
 
     def getVertexIndex(self, vertex: int) -> int:
-        """In the array of its material."""
+        """The index of that corner in the vertex array of its material."""
         at = as_whole_number(self._mesh.name, "vertex", vertex, 0, len(self._outline) - 1)
         return bisect_left(self._mesh._array(self.material_id), self._outline[at])
 
@@ -234,7 +231,7 @@ def _number(vector: str, index: int) -> property:
 
 
 class KX_VertexProxy(_ReadOnly):
-    """Its vectors are frozen, so that changing one in place fails too."""
+    """A vertex. Its vectors are frozen, so that changing one in place fails too."""
 
     x, y, z = (_number("XYZ", index) for index in range(3))
     u, v = (_number("UV", index) for index in range(2))
@@ -256,9 +253,9 @@ class KX_VertexProxy(_ReadOnly):
     normal = property(lambda self: self.getNormal().freeze())
 
 
-def polygon_at(scene: KX_Scene, hit: Hit) -> KX_PolyProxy:
-    """Of the shape that the ray met, with its modifiers and its pose."""
+def polygon_at(adapter: SceneAdapter, hit: Hit) -> KX_PolyProxy:
+    """The polygon that a ray hit, of the mesh with its modifiers and its pose."""
     geometry, triangle = triangle_of(hit)
-    mesh = KX_Mesh(scene, hit.object.mesh or hit.object.name)
+    mesh = KX_Mesh(adapter, hit.object.mesh or hit.object.name)
     vars(mesh).update(_geometry=geometry, _user=entity_of(hit.object).definition.object)
     return KX_PolyProxy(mesh, triangle)

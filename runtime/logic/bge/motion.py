@@ -1,53 +1,52 @@
-"""A game object's forces and velocities. Reading one never starts the simulation."""
-
-from __future__ import annotations
+"""The part of a game object that has its forces and velocities."""
 
 import math
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mathutils import Vector
 
 from ...core.checks import checked_number
-from ...scene.objects import entity_of
-from ...scene.objects.body import record_of, set_velocity
-from .actions import Actions
+from ...scene.objects.body import Body, record_of, set_velocity
 from .arguments import as_triple
+from .bodies import (
+    override_of,
+    running_body,
+)
 from .live_math import refresh_held
-
-if TYPE_CHECKING:
-    from ...scene.objects.body import Body
+from .proxy import ObjectProxy, links_of, warn
 
 _STILL = 0.0, 0.0, 0.0
 _SAME_POINT = 1e-6  # As a share of its distance from the world's origin: float32's rounding.
 
 
 def _velocity(name: str, is_angular: bool, reads_local: bool, writes_local: bool) -> Any:
-    def read(self: Motion) -> Any:
+    def read(self: "Motion") -> Any:
         get = partial(self._velocity, is_angular, reads_local)
-        return self._live(name, get, partial(self._set_velocity, name, is_angular, reads_local))
+        put = partial(self._set_velocity, name, is_angular, reads_local)
+        return links_of(self).vector(name, get, put)
 
-    def write(self: Motion, velocity: Any) -> None:
-        if (link := self._linked().get(name)) is None or velocity is not link.value:
+    def write(self: "Motion", velocity: Any) -> None:
+        if (link := links_of(self).get(name)) is None or velocity is not link.value:
             self._set_velocity(name, is_angular, writes_local, velocity)
 
     return property(read, write)
 
 
 def _speed_limit(name: str, index: int) -> Any:
-    def read(self: Motion) -> float:
-        return self._scene._bodies.note(self._obj).speeds[index]
+    def read(self: "Motion") -> float:
+        return override_of(self).speeds[index]
 
-    def write(self: Motion, speed: Any) -> None:
-        note = self._scene._bodies.note(self._obj)
-        note.speeds[index] = checked_number(self._obj.name, name, speed, 0.0, 1e9)
-        self._scene._bodies.limited[entity_of(self._obj)] = note
-        self._scene._bodies.catch_up()
+    def write(self: "Motion", speed: Any) -> None:
+        override = override_of(self)
+        override.speeds[index] = checked_number(self._obj.name, name, speed, 0.0, 1e9)
+        self._adapter.bodies.limited[self._entity] = override
+        self._adapter.bodies.catch_up()
 
     return property(read, write)
 
 
-class Motion(Actions):
+class Motion(ObjectProxy):
     __slots__ = ()
 
     worldLinearVelocity = _velocity("worldLinearVelocity", False, False, False)
@@ -75,44 +74,39 @@ class Motion(Actions):
         self._set_velocity("setAngularVelocity", True, local, velocity)
 
     def getVelocity(self, point: Any = _STILL) -> Vector:
-        """`point` is measured from the object, along the world's axes."""
+        """The velocity at a point, which is measured from the object along the world's axes."""
         offset = as_triple(self._obj.name, "point", point)
-        body = self._running_body()
-        return body.velocity_at(self._beside(offset)) if body else Vector()
+        body = running_body(self)
+        return body.velocity_at(self._offset_point(offset)) if body else Vector()
 
     def applyForce(self, force: Any, local: bool = False) -> None:
         force = as_triple(self._obj.name, "force", force)
-        if body := self._heeding("applyForce", force):
+        if body := self._dynamic_body("applyForce", force):
             body.apply_force(force, local=local)
 
     def applyTorque(self, torque: Any, local: bool = False) -> None:
         torque = as_triple(self._obj.name, "torque", torque)
-        if body := self._heeding("applyTorque", torque, is_angular=True):
+        if body := self._dynamic_body("applyTorque", torque, is_angular=True):
             body.apply_torque(torque, local=local)
 
     def applyImpulse(self, point: Any, impulse: Any, local: bool = False) -> None:
-        """A `local` point is measured from the object but, as it was, along the world's axes."""
+        """Push it. A `local` point is from the object but, as in BGE, along the world's axes."""
         point = as_triple(self._obj.name, "point", point)
         impulse = as_triple(self._obj.name, "impulse", impulse)
-        if body := self._heeding("applyImpulse", impulse):
-            origin, point = self._beside(_STILL), self._beside(point) if local else point
+        if body := self._dynamic_body("applyImpulse", impulse):
+            origin, point = (
+                self._offset_point(_STILL),
+                self._offset_point(point) if local else point,
+            )
             # The origin was the centre of mass, so scripts name it for a push with no spin.
             is_central = math.dist(point, origin) <= _SAME_POINT * (1.0 + math.hypot(*origin))
             body.apply_impulse(impulse, None if is_central else point, local=local)
-            refresh_held(self._linked().all)
+            refresh_held(links_of(self).all)
 
-    def _running_body(self) -> Body | None:
-        return self._obj.body if self._scene._bodies.is_simulated(self._obj) else None
-
-    def _tune(self, member: str, setting: str, value: Any) -> None:
-        if self._scene._level.runtime.physics.is_off:
-            self._warn(member, "physics is off, so this does nothing")
-        else:
-            setattr(self._obj.body, setting, value)
-
-    def _heeding(self, member: str, vector: Any, is_angular: bool = False) -> Body | None:
-        body = self._running_body()
-        if body is None and self._scene._level.runtime.physics.is_off:
+    def _dynamic_body(self, member: str, vector: Any, is_angular: bool = False) -> Body | None:
+        """Its body, if a force can move that. Otherwise it warns, unless the vector is zero."""
+        body = running_body(self)
+        if body is None and self._adapter.runtime.physics.is_off:
             why = "physics is off"
         elif not (body and body.dynamic):
             why = "it is not a dynamic body, or is suspended, parented or animated"
@@ -121,19 +115,19 @@ class Motion(Actions):
         else:
             return body
         if any(vector):
-            self._warn(member, f"{why}, so this does nothing")
+            warn(self, member, f"{why}, so this does nothing")
         return None
 
     def _velocity(self, is_angular: bool, is_local: bool) -> Any:
-        body = self._running_body()
+        body = running_body(self)
         return record_of(body).velocity(is_angular, is_local) if body else _STILL
 
     def _set_velocity(self, member: str, is_angular: bool, is_local: bool, velocity: Any) -> None:
         velocity = as_triple(self._obj.name, member, velocity)
-        if body := self._heeding(member, velocity, is_angular):
+        if body := self._dynamic_body(member, velocity, is_angular):
             set_velocity(body, velocity, is_angular, is_local)
-            refresh_held(self._linked().all)
+            refresh_held(links_of(self).all)
 
-    def _beside(self, offset: Any) -> list[float]:
-        position = self._linked().transform.world_position()
+    def _offset_point(self, offset: Any) -> list[float]:
+        position = links_of(self).transform.world_position()
         return [a + b for a, b in zip(position, offset, strict=True)]

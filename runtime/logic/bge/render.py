@@ -42,7 +42,7 @@ class Render:
         self._session.overlay_requests["show_watched"] = bool(enable)
 
     def drawLine(self, fromVec: Any, toVec: Any, color: Any) -> None:
-        """Until the scene's next tick."""
+        """Draw a line until the scene's next tick."""
         start = checked_vector("drawLine", "fromVec", fromVec, 3)
         end = checked_vector("drawLine", "toVec", toVec, 3)
         is_opaque = not (hasattr(color, "__len__") and len(color) == 4)

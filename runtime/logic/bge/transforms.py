@@ -1,21 +1,16 @@
-"""Where a game object is, how it is turned and how large it is."""
+"""The part of a game object that has its position, rotation and scale."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
-from functools import partial
 from math import dist, hypot
-from typing import Any, NamedTuple
+from typing import Any
 
 from mathutils import Vector
 
 from ...core.checks import checked_number
-from ...core.maths.scalar_matrix import Affine
 from ...core.maths.scalar_rotation import Triple, conjugate, from_axes, rotated, rotation_rows
-from ...scene.objects import runtime_of, slot_of, transform_of
-from .arguments import as_transform, as_triple, as_turn, as_whole_number
-from .live_math import LiveLink, MatrixLink, refresh_held
-from .proxy import ObjectProxy
+from ...scene.objects import slot_of
+from .arguments import as_triple, as_whole_number
+from .live_math import refresh_held
+from .proxy import ObjectProxy, as_point, links_of, warn
 
 # Shorter than this, a vector has no direction that was meant.
 _NO_LENGTH = 1e-10
@@ -23,79 +18,27 @@ _NO_LENGTH = 1e-10
 _PARALLEL = 1e-6
 
 
-class _Form(NamedTuple):
-    """How a value differs between scripts and `Transform`."""
-
-    parse: Callable[[str, str, Any], Any]
-    rows: Callable[[Any], Any] | None = None
-
-
-def _four_rows(matrix: Affine) -> Any:
-    numbers = tuple(matrix)
-    return numbers[:4], numbers[4:8], numbers[8:], (0.0, 0.0, 0.0, 1.0)
-
-
-_TRIPLE = _Form(as_triple)
-_TURN = _Form(as_turn, rotation_rows)
-_TRANSFORM = _Form(as_transform, _four_rows)
-# By attribute: the method of `Transform` that reads it, and its form.
-_ATTRIBUTES = {
-    "worldPosition": ("world_position", _TRIPLE),
-    "localPosition": ("local_position", _TRIPLE),
-    "worldScale": ("world_scale", _TRIPLE),
-    "localScale": ("local_scale", _TRIPLE),
-    "worldOrientation": ("world_rotation", _TURN),
-    "localOrientation": ("local_rotation", _TURN),
-    "worldTransform": ("world_matrix", _TRANSFORM),
-    "localTransform": ("local_matrix", _TRANSFORM),
-}
-
-
-class _Links(dict[str, LiveLink]):
-    """Of one object, each made when it is first used."""
-
-    __slots__ = ("all", "name", "transform", "watched")
-
-    def __init__(self, proxy: ObjectProxy) -> None:
-        self.transform, self.name = transform_of(proxy._obj), proxy._obj.name
-        self.all: list[LiveLink] = []
-        self.watched = proxy._scene._watched
-
-    def __missing__(self, name: str) -> LiveLink:
-        method, (parse, rows) = _ATTRIBUTES[name]
-        read, write = getattr(self.transform, method), getattr(self.transform, f"set_{method}")
-        if rows:
-            parsed = partial(parse, self.name, name)
-            link: LiveLink = MatrixLink(
-                lambda: rows(read()), lambda new: write(parsed(new)), self.all
-            )
-        else:
-            link = LiveLink(read, write, self.all)
-        self[name] = link
-        self.all.append(link)
-        return link
-
-
 def _attribute(name: str, written: str = "") -> Any:
+    """A live attribute that reads `name`, and writes the same or `written`."""
     written = written or name
-    is_triple = _ATTRIBUTES[name][1] is _TRIPLE
+    is_triple = name.endswith(("Position", "Scale"))
 
     # These two run for thousands of objects a tick, and so call as little as they can.
-    def read(self: Transforms) -> Any:
+    def read(self: ObjectProxy) -> Any:
         try:
             links = self._links
         except AttributeError:
-            links = self._linked()
+            links = links_of(self)
         link = links[name]
         link.refresh(link.value)
-        links.watched[link] = None
+        links.in_scene[link] = None
         return link.value
 
-    def write(self: Transforms, value: Any) -> None:
+    def write(self: ObjectProxy, value: Any) -> None:
         try:
             link = self._links[written]
         except AttributeError:
-            link = self._linked()[written]
+            link = links_of(self)[written]
         if value is link.value:  # The second half of `+=`.
             return
         if not is_triple:
@@ -110,9 +53,7 @@ def _attribute(name: str, written: str = "") -> Any:
 
 
 class Transforms(ObjectProxy):
-    __slots__ = ("_links",)
-
-    _links: _Links
+    __slots__ = ()
 
     worldPosition, localPosition = _attribute("worldPosition"), _attribute("localPosition")
     worldScale, localScale = _attribute("worldScale"), _attribute("localScale")
@@ -125,44 +66,30 @@ class Transforms(ObjectProxy):
 
     @property
     def timeOffset(self) -> float:
-        return self._linked().transform.slow_offset()
+        return links_of(self).transform.slow_offset()
 
     @timeOffset.setter
     def timeOffset(self, offset: float) -> None:
         offset = checked_number(self._obj.name, "timeOffset", offset, 0.0)
         if offset and self._obj.parent is None:
-            self._warn("timeOffset", "it has no parent to lag behind")
-        self._linked().transform.set_slow_offset(offset)
+            warn(self, "timeOffset", "it has no parent to lag behind")
+        links_of(self).transform.set_slow_offset(offset)
 
     def applyMovement(self, movement: Any, local: bool = False) -> None:
-        self._move(as_triple(self._linked().name, "movement", movement), local)
+        move(self, as_triple(links_of(self).name, "movement", movement), local)
 
     def applyRotation(self, rotation: Any, local: bool = False) -> None:
-        self._turn(as_triple(self._linked().name, "rotation", rotation), local)
-
-    def _move(self, step: Triple, local: bool) -> None:
-        links, physics = self._linked(), runtime_of(self._obj).physics
-        entry = physics.running and physics.running.records.get(slot_of(self._obj))
-        if entry and entry.mode in ("dynamic", "character"):
-            step = rotated(links.transform.world_rotation(), step) if local else step
-            step, local = physics.sweep_move(entry, step), False
-        links.transform.move(step, local)
-        refresh_held(links.all)
-
-    def _turn(self, angles: Triple, local: bool) -> None:
-        links = self._linked()
-        links.transform.rotate(angles, local)
-        refresh_held(links.all)
+        rotate(self, as_triple(links_of(self).name, "rotation", rotation), local)
 
     def alignAxisToVect(self, vect: Any, axis: int = 2, factor: float = 1.0) -> None:
-        """Turns about the axis before that one (Z for X, X for Y, Y for Z) as far as it can."""
-        links, name = self._linked(), self._obj.name
+        """Rotate about the axis before that one (Z for X, X for Y, Y for Z) as far as it can."""
+        links, name = links_of(self), self._obj.name
         goal = _direction(as_triple(name, "vect", vect))
         axis = as_whole_number(name, "axis", axis, 0, 2)
         share = min(checked_number(name, "factor", factor), 1.0)
         axes: list[Any] = list(rotation_rows(conjugate(links.transform.world_rotation())))
         if goal is None:
-            self._warn("alignAxisToVect", "it was given a zero vector, and stays as it is")
+            warn(self, "alignAxisToVect", "it was given a zero vector, and stays as it is")
         elif share > 0.0:
             between = [a + share * (b - a) for a, b in zip(axes[axis], goal, strict=True)]
             axes[axis] = aim = _direction(between) or goal
@@ -173,61 +100,40 @@ class Transforms(ObjectProxy):
             refresh_held(links.all)
 
     def getAxisVect(self, vect: Any) -> Vector:
-        links = self._linked()
+        links = links_of(self)
         return Vector(
             rotated(links.transform.world_rotation(), as_triple(links.name, "vect", vect))
         )
 
     def getDistanceTo(self, other: Any) -> float:
-        return dist(self._linked().transform.world_position(), self._point("other", other))
+        return dist(links_of(self).transform.world_position(), as_point(self, "other", other))
 
     def getVectTo(self, other: Any) -> tuple[float, Vector, Vector]:
         """The distance, and the direction in the world and in its own axes."""
-        placement = self._linked().transform
-        (x, y, z), (u, v, w) = placement.world_position(), self._point("other", other)
-        if (direction := _direction(gap := (u - x, v - y, w - z))) is None:
+        transform = links_of(self).transform
+        (x, y, z), (u, v, w) = transform.world_position(), as_point(self, "other", other)
+        if (direction := _direction(offset := (u - x, v - y, w - z))) is None:
             return 0.0, Vector(), Vector()
-        local = rotated(conjugate(placement.world_rotation()), direction)
-        return hypot(*gap), Vector(direction), Vector(local)
+        local = rotated(conjugate(transform.world_rotation()), direction)
+        return hypot(*offset), Vector(direction), Vector(local)
 
-    def _linked(self) -> _Links:
-        try:
-            return self._links
-        except AttributeError:
-            self._links = _Links(self)
-            return self._links
 
-    def _live(self, name: str, read: Any, write: Any, follows_transform: bool = True) -> Any:
-        """A vector that writes through, and is the same one at each read."""
-        links = self._linked()
-        if (link := links.get(name)) is None:
-            siblings = links.all if follows_transform else []
-            link = links[name] = LiveLink(read, write, siblings)
-            siblings.append(link)
-        link.refresh(link.value)
-        links.watched[link] = None
-        return link.value
+def move(proxy: ObjectProxy, step: Triple, local: bool) -> None:
+    """`applyMovement`, for a step that has been checked."""
+    links, physics = links_of(proxy), proxy._adapter.runtime.physics
+    entry = physics.running and physics.running.records.get(slot_of(proxy._obj))
+    if entry and entry.mode in ("dynamic", "character"):
+        step = rotated(links.transform.world_rotation(), step) if local else step
+        step, local = physics.sweep_move(entry, step), False
+    links.transform.move(step, local)
+    refresh_held(links.all)
 
-    def _live_value(self, path: str) -> Any:
-        """An animatable vector, such as a colour."""
-        obj = self._obj
-        return self._live(path, partial(obj.value, path), partial(obj.set_value, path), False)
 
-    def _set_live_value(self, path: str, value: Any) -> None:
-        if (link := self._linked().get(path)) is None or value is not link.value:
-            self._obj.set_value(path, value)
-            refresh_held([link] if link else [])
-
-    def _point(self, name: str, given: Any) -> Any:
-        """From a game object, its name or three numbers."""
-        if isinstance(given, str):
-            given = self._scene._wrap(self._scene._find(given))
-        if isinstance(given, Transforms):
-            return given._linked().transform.world_position()
-        return as_triple(self._obj.name, name, given)
-
-    def _warn(self, member: str, why: str) -> None:
-        self._scene._level.session.warn(f"KX_GameObject.{member}", f'"{self._obj.name}": {why}')
+def rotate(proxy: ObjectProxy, angles: Triple, local: bool) -> None:
+    """`applyRotation`, for angles that have been checked."""
+    links = links_of(proxy)
+    links.transform.rotate(angles, local)
+    refresh_held(links.all)
 
 
 def _direction(vector: Any, least: float = _NO_LENGTH) -> Triple | None:

@@ -1,4 +1,4 @@
-"""Members of the old engine that Playgraph lacks. Each raises or warns, and names itself."""
+"""Members of BGE that Playgraph lacks. Each raises or warns, and names itself."""
 
 from typing import Any, NamedTuple
 
@@ -6,21 +6,23 @@ from ...core.errors import PlaygraphError
 
 
 class NotOfferedError(PlaygraphError, AttributeError):
-    """An AttributeError, so that a script which asks with `hasattr` takes its other way."""
+    """For such a member. It is an AttributeError, so that `hasattr` says False."""
 
 
-class Gap(NamedTuple):
+class Unsupported(NamedTuple):
+    """Members that are missing for one reason."""
+
     why: str
     members: dict[str, str]  # By class or module; "*" is all that it has.
     only_warns: bool = False  # For functions whose result nothing depends on.
 
 
-GAPS = (
-    Gap(
+UNSUPPORTED = (
+    Unsupported(
         "the solver is Rapier, which has no counterpart",
         {"KX_GameObject": "getReactionForce localInertia setCollisionMargin"},
     ),
-    Gap(
+    Unsupported(
         "the solver is Rapier, which is not tuned from scripts",
         {
             "bge.constraints": "exportBulletFile setCFM setCcdMode setContactBreakingTreshold "
@@ -31,7 +33,7 @@ GAPS = (
         },
         only_warns=True,
     ),
-    Gap(
+    Unsupported(
         "Blender draws the picture, so there are no shaders, filters or video textures",
         {
             "KX_GameObject": "currentLodLevel lodManager occlusion setOcclusion",
@@ -40,11 +42,11 @@ GAPS = (
             "bge.texture": "*",
         },
     ),
-    Gap(
+    Unsupported(
         "play never changes or leaves the open file",
         {"KX_GameObject": "blenderObject", "bge.logic": "LibNew startGame"},
     ),
-    Gap(
+    Unsupported(
         "Playgraph keeps the time",
         {
             "bge.logic": "setClockTime setMaxLogicFrame setMaxPhysicsFrame setPhysicsTicRate "
@@ -52,7 +54,7 @@ GAPS = (
         },
         only_warns=True,
     ),
-    Gap(
+    Unsupported(
         "Blender owns the window and its drawing, so this does nothing",
         {
             "bge.render": "disableMotionBlur enableMotionBlur makeScreenshot "
@@ -64,27 +66,30 @@ GAPS = (
 )
 
 
-def gaps_of(owner: str) -> dict[str, Gap]:
-    return {name: gap for gap in GAPS for name in gap.members.get(owner, "").split()}
+def unsupported_in(owner: str) -> dict[str, Unsupported]:
+    return {name: entry for entry in UNSUPPORTED for name in entry.members.get(owner, "").split()}
 
 
-def refusal(owner: str, name: str, gap: Gap | None) -> NotOfferedError:
-    cause = f"is not offered: {gap.why}" if gap else "is not set, or is not offered by Playgraph"
+def refusal(owner: str, name: str, entry: Unsupported | None) -> NotOfferedError:
+    cause = (
+        f"is not offered: {entry.why}" if entry else "is not set, or is not offered by Playgraph"
+    )
     return NotOfferedError(f"{owner}.{name} {cause}")
 
 
 class _Refused:
-    def __init__(self, owner: str, name: str, gap: Gap) -> None:
-        self._what = owner, name, gap
+    """A class attribute that raises when it is read or set."""
 
-    def __get__(self, instance: Any, owner: type) -> Any:
+    def __init__(self, owner: str, name: str, entry: Unsupported) -> None:
+        self._what = owner, name, entry
+
+    def __get__(self, instance: Any, owner_or_value: Any) -> Any:
         raise refusal(*self._what)
 
-    def __set__(self, instance: Any, value: Any) -> None:
-        raise refusal(*self._what)
+    __set__ = __get__
 
 
-def refuse_gaps(kind: type) -> None:
-    """On the class, so that assigning one fails in a script's subclass too."""
-    for name, gap in gaps_of(kind.__name__).items():
-        setattr(kind, name, _Refused(kind.__name__, name, gap))
+def refuse_unsupported(kind: type) -> None:
+    """Make its missing members raise. They are on the class, so a script's subclass does too."""
+    for name, entry in unsupported_in(kind.__name__).items():
+        setattr(kind, name, _Refused(kind.__name__, name, entry))

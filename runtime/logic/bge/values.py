@@ -1,79 +1,88 @@
-"""Attributes that stand for one of Blender's animatable values."""
+"""Attributes that stand for another attribute, or for one of Blender's animatable values."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from ...core.checks import checked_number
 from .arguments import as_whole_number
+from .live_math import refresh_held
+from .proxy import ObjectProxy, links_of
+
+
+def read_only(path: str) -> Any:
+    """An attribute that gives the one at that dotted path from its holder."""
+    return property(attrgetter(path))
+
+
+def forwarded(path: str) -> Any:
+    """An attribute that reads and writes the one at that dotted path from its holder."""
+    start, _, name = path.rpartition(".")
+    target = attrgetter(start)
+    return property(attrgetter(path), lambda holder, value: setattr(target(holder), name, value))
+
+
+def live_vector(path: str) -> Any:
+    """A game object's attribute for an animatable vector, such as a colour."""
+
+    def read(proxy: ObjectProxy) -> Any:
+        get, put = partial(proxy._obj.value, path), partial(proxy._obj.set_value, path)
+        return links_of(proxy).vector(path, get, put, follows_transform=False)
+
+    def write(proxy: ObjectProxy, value: Any) -> None:
+        if (link := links_of(proxy).get(path)) is None or value is not link.value:
+            proxy._obj.set_value(path, value)
+            refresh_held([link] if link else [])
+
+    return property(read, write)
 
 
 class Value:
-    """`path` is from the object, or from the owner's `_path` if it has one."""
+    """An animatable value. `path` is from the object, or from the holder if that is a `Part`.
 
-    def __init__(self, path: str) -> None:
-        self._path = path
+    `shown` turns it into what scripts see, and `stored` checks what they give and turns it back.
+    """
+
+    def __init__(
+        self,
+        path: str,
+        shown: Callable[[Any], Any] = lambda value: value,
+        stored: Callable[[str, str, Any], Any] = checked_number,
+    ) -> None:
+        self._path, self._shown, self._stored = path, shown, stored
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
     def __get__(self, holder: Any, owner: type) -> Any:
-        if holder is None:
-            return self
-        return self._shown(holder._obj.value(self._whole_path(holder)))
+        return self if holder is None else self._shown(holder._obj.value(self._full_path(holder)))
 
     def __set__(self, holder: Any, value: Any) -> None:
-        holder._obj.set_value(self._whole_path(holder), self._stored(holder._obj.name, value))
+        stored = self._stored(holder._obj.name, self._name, value)
+        holder._obj.set_value(self._full_path(holder), stored)
 
-    def _whole_path(self, holder: Any) -> str:
+    def _full_path(self, holder: Any) -> str:
         return f"{holder._path}.{self._path}" if isinstance(holder, Part) else self._path
 
-    def _shown(self, value: Any) -> Any:
-        return value
 
-    def _stored(self, owner: str, value: Any) -> Any:
-        return checked_number(owner, self._name, value)
-
-
-class Scaled(Value):
-    """One that scripts give in other units."""
-
-    def __init__(self, path: str, factor: float) -> None:
-        super().__init__(path)
-        self._factor = factor
-
-    def _shown(self, value: Any) -> Any:
-        return value * self._factor
-
-    def _stored(self, owner: str, value: Any) -> Any:
-        return super()._stored(owner, value) / self._factor
+def scaled(path: str, factor: float) -> Value:
+    """A number that scripts give in other units."""
+    return Value(path, lambda value: value * factor, lambda *given: checked_number(*given) / factor)
 
 
-class Switch(Value):
-    def __init__(self, path: str, on: Any = True, off: Any = False) -> None:
-        super().__init__(path)
-        self._on, self._off = on, off
-
-    def _shown(self, value: Any) -> Any:
-        return value != self._off
-
-    def _stored(self, owner: str, value: Any) -> Any:
-        return self._on if value else self._off
+def switch(path: str, on: Any = True, off: Any = False) -> Value:
+    """A value that scripts see as true or false."""
+    return Value(path, lambda value: value != off, lambda owner, name, value: on if value else off)
 
 
-class Choice(Value):
-    """Scripts number the names, from `first`."""
+def choice(path: str, names: Sequence[str], first: int = 0) -> Value:
+    """An enum, whose names scripts know by number, counted from `first`."""
 
-    def __init__(self, path: str, names: Sequence[str], first: int = 0) -> None:
-        super().__init__(path)
-        self._names, self._first = names, first
+    def stored(owner: str, name: str, value: Any) -> str:
+        return names[as_whole_number(owner, name, value, first, first + len(names) - 1) - first]
 
-    def _shown(self, value: Any) -> Any:
-        return self._first + self._names.index(value)
-
-    def _stored(self, owner: str, value: Any) -> Any:
-        last = self._first + len(self._names) - 1
-        number = as_whole_number(owner, self._name, value, self._first, last)
-        return self._names[number - self._first]
+    return Value(path, lambda value: first + names.index(value), stored)
 
 
 class Part:

@@ -1,4 +1,4 @@
-"""What `bge.constraints.createVehicle` gives."""
+"""A raycast vehicle, as `bge.constraints.createVehicle` gives it."""
 
 from __future__ import annotations
 
@@ -12,8 +12,9 @@ from ...core.checks import checked_number
 from ...core.errors import DestroyedError, InvalidValueError
 from ...scene.objects import entity_of
 from .arguments import as_triple, as_whole_number
-from .body_overrides import BodyNote
-from .joint import VEHICLE
+from .joint import VEHICLE, ConstraintHandle
+from .proxy import find_proxy
+from .scene_adapter import SceneAdapter
 
 if TYPE_CHECKING:
     from ...scene.physics.rapier import Wheel
@@ -22,23 +23,12 @@ if TYPE_CHECKING:
 _LARGEST = 1e12
 
 
-class KX_VehicleWrapper:
-    __slots__ = ("_id", "_name", "_scene", "_vehicle")
+class KX_VehicleWrapper(ConstraintHandle):
+    __slots__ = ("_adapter", "_name", "_vehicle")
 
-    def __init__(self, chassis: BodyNote, vehicle: Vehicle, number: int) -> None:
-        self._scene, self._name = chassis.scene, chassis.obj.name
-        self._vehicle, self._id = vehicle, number
-
-    @property
-    def constraint_id(self) -> int:
-        return self._id
-
-    @property
-    def constraint_type(self) -> int:
-        return VEHICLE
-
-    def getConstraintId(self) -> int:
-        return self._id
+    def __init__(self, adapter: SceneAdapter, name: str, vehicle: Vehicle, number: int) -> None:
+        self._adapter, self._name, self._vehicle = adapter, name, vehicle
+        self._id, self._kind = number, VEHICLE
 
     def getConstraintType(self) -> int:
         return VEHICLE
@@ -61,16 +51,16 @@ class KX_VehicleWrapper:
         wheelRadius: float,
         hasSteering: bool,
     ) -> None:
-        """Any wheel can be steered, as it could."""
+        """Add a wheel. Any wheel can be steered, as in BGE."""
         from ...scene.physics.rapier import WheelSettings
 
-        vehicle, name, obj = self._living(), self._name, self._scene._find(wheel)
+        vehicle, name, obj = self._living(), self._name, find_proxy(self._adapter, wheel)._obj
         x, y, z = map(float, as_triple(name, "attachPos", attachPos))
         down: Any = Vector(as_triple(name, "downDir", downDir)).normalized()
         axle: Any = -Vector(as_triple(name, "axleDir", axleDir)).normalized()
         if down.cross(axle).length < 1e-3:
             raise InvalidValueError(f'"{name}": downDir and axleDir must be two different ways')
-        if not self._scene._bodies.is_simulated(obj) or vehicle.has_chassis_under(entity_of(obj)):
+        if not self._adapter.bodies.is_simulated(obj) or vehicle.has_chassis_under(entity_of(obj)):
             raise InvalidValueError(
                 f'"{obj.name}" cannot be a wheel of "{name}": it is hidden, or holds the chassis'
             )
@@ -87,14 +77,14 @@ class KX_VehicleWrapper:
         return Vector(self._vehicle.pose_of(self._wheel(wheelIndex))[0])
 
     def getWheelOrientationQuaternion(self, wheelIndex: int) -> Matrix:
-        """A matrix, as it was."""
+        """The wheel's rotation: a matrix, as in BGE."""
         return Quaternion(self._vehicle.pose_of(self._wheel(wheelIndex))[1]).to_matrix()
 
     def getWheelRotation(self, wheelIndex: int) -> float:
         return self._wheel(wheelIndex).rotation
 
     def applyEngineForce(self, force: float, wheelIndex: int) -> None:
-        """With the usual `axleDir` of -X, it drives towards -Y."""
+        """Drive the wheel: towards -Y, with the usual `axleDir` of -X."""
         self._wheel(wheelIndex).force = -self._number("force", force)
 
     def applyBraking(self, force: float, wheelIndex: int) -> None:
@@ -107,18 +97,18 @@ class KX_VehicleWrapper:
         self._wheel(wheelIndex).roll = self._number("the influence", rollInfluece)
 
     def setSuspensionCompression(self, compression: float, wheelIndex: int) -> None:
-        self._tune(wheelIndex, "compression", compression)
+        self._set_wheel(wheelIndex, "compression", compression)
 
     def setSuspensionDamping(self, damping: float, wheelIndex: int) -> None:
-        self._tune(wheelIndex, "damping", damping)
+        self._set_wheel(wheelIndex, "damping", damping)
 
     def setSuspensionStiffness(self, stiffness: float, wheelIndex: int) -> None:
-        self._tune(wheelIndex, "stiffness", stiffness)
+        self._set_wheel(wheelIndex, "stiffness", stiffness)
 
     def setTyreFriction(self, friction: float, wheelIndex: int) -> None:
-        self._tune(wheelIndex, "friction", friction)
+        self._set_wheel(wheelIndex, "friction", friction)
 
-    def _tune(self, index: int, name: str, value: Any) -> None:
+    def _set_wheel(self, index: int, name: str, value: Any) -> None:
         wheel, number = self._wheel(index), self._number(name, value, 0.0)
         wheel.settings = wheel.settings._replace(**{name: number})
 

@@ -1,4 +1,4 @@
-"""When an actuator works: in the tick of a signal, and then for as long as it asks to."""
+"""The base of actuators. One runs in the tick of a signal, and then for as long as it asks to."""
 
 from __future__ import annotations
 
@@ -11,9 +11,9 @@ if TYPE_CHECKING:
 
 
 class SCA_IActuator(SCA_ILogicBrick):
-    # Whether being turned on makes no difference while it is on.
+    # Whether being rotated on makes no difference while it is on.
     _IGNORES_REPEATS: ClassVar[bool] = False
-    _row: tuple[float, ...] | None = ()  # For a convoy; empty if it can join none, None if unknown.
+    _batch_row: tuple[float, ...] | None = ()  # Empty if it can join no batch, None if unknown.
     _controllers: tuple[SCA_IController, ...] = ()  # Those whose state is on.
 
     def _link(self, controller: SCA_IController) -> None:
@@ -28,24 +28,24 @@ class SCA_IActuator(SCA_ILogicBrick):
             self._bricks.orphans[self] = None
 
     def _signal(self, is_on: bool) -> None:
-        """Of several in one tick, on wins."""
+        """Turn it on or off. Of several signals in one tick, on wins."""
         signals = self._bricks.signals
         signals[self] = is_on or signals.get(self, False)
 
-    def _update(self, news: bool | None) -> bool:
-        """`news` is this tick's signal, if any. Returns whether it goes on in the next tick."""
-        if news:
+    def _update(self, signal: bool | None) -> bool:
+        """Run, with this tick's signal if it has one. Returns whether it runs in the next tick."""
+        if signal:
             self._act()
         return False
 
     def _act(self) -> None:
-        """For a kind that does one thing each time that it is turned on."""
+        """Do its job, for a kind that does one thing each time that it is turned on."""
         raise NotImplementedError
 
     def _on_owner_altered(self) -> None:
-        pass
+        """Called when its object's properties, shape or body have changed."""
 
     def _on_orphaned(self) -> None:
-        """No controller is left that could turn it off."""
-        if self in self._bricks.working:
+        """Called when no controller is left that could turn it off."""
+        if self in self._bricks.active:
             self._bricks.signals[self] = False

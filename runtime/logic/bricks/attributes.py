@@ -1,4 +1,4 @@
-"""A brick's settings as scripts read and write them, under the old engine's names and units."""
+"""A brick's settings as scripts read and write them, under BGE's names and units."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from ...scene.objects import slot_of
 from ...scene.objects.write_through import bound
 from ..bge.arguments import as_triple, as_whole_number
 from ..bge.keys import EVENTS
+from ..bge.proxy import entity_behind, find_proxy
 
 if TYPE_CHECKING:
     from .brick import SCA_ILogicBrick
@@ -26,7 +27,7 @@ _KEY_CODES = {name: code for code, name in EVENTS.items()}
 
 
 class Setting:
-    """Checked by the type of its field. Scripts see a number times `factor`."""
+    """One setting, checked by the type of its field. Scripts see a number times `factor`."""
 
     def __init__(self, field: str, factor: float = 1.0) -> None:
         self._field, self._factor, self._name = field, factor, field
@@ -35,12 +36,12 @@ class Setting:
         self._name = name
 
     def __get__(self, brick: SCA_ILogicBrick | None, owner: type) -> Any:
-        return self if brick is None else self._shown(brick, getattr(brick._set, self._field))
+        return self if brick is None else self._shown(brick, getattr(brick._settings, self._field))
 
     def __set__(self, brick: SCA_ILogicBrick, value: Any) -> None:
-        slot_of(brick._board.obj)
-        label = f"{self._name} of {brick.name}"
-        setattr(brick._set, self._field, self._stored(brick, brick._board.obj.name, label, value))
+        slot_of(brick._owner.obj)
+        stored = self._stored(brick, brick._owner.obj.name, f"{self._name} of {brick.name}", value)
+        setattr(brick._settings, self._field, stored)
         brick._on_changed()
 
     def _shown(self, brick: SCA_ILogicBrick, value: Any) -> Any:
@@ -52,10 +53,10 @@ class Setting:
         return value * self._factor if kind in ("FLOAT", "ANGLE") else value
 
     def _live_vector(self, brick: ref[SCA_ILogicBrick], first: Any) -> Any:
-        """Weakly, since Python never collects a cycle that goes through mathutils."""
+        """A vector that writes through. Weakly: a cycle through mathutils is never collected."""
 
         def read() -> Any:
-            return getattr(owner._set, self._field) if (owner := brick()) else first
+            return getattr(owner._settings, self._field) if (owner := brick()) else first
 
         def write(new: Any) -> None:
             if owner := brick():
@@ -86,6 +87,8 @@ class Setting:
 
 
 class Numbered(Setting):
+    """A choice, which scripts know by its number."""
+
     def __init__(self, field: str, choices: dict[int, str]) -> None:
         super().__init__(field)
         self._choices = choices
@@ -100,7 +103,7 @@ class Numbered(Setting):
         return self._choices[value]
 
 
-class Other(Setting):
+class Target(Setting):
     """A game object, which may be given by its name."""
 
     def __init__(self, prefers_active: bool = True) -> None:
@@ -108,11 +111,12 @@ class Other(Setting):
         self._prefers_active = prefers_active
 
     def _shown(self, brick: SCA_ILogicBrick, value: Any) -> Any:
-        return brick._other()
+        return brick._target()
 
     def _stored(self, brick: SCA_ILogicBrick, owner: str, label: str, value: Any) -> Any:
-        find = brick._bricks.scene._find
-        return None if value is None else find(value, self._prefers_active)._entity
+        if value is None:
+            return None
+        return entity_behind(find_proxy(brick._bricks.adapter, value, self._prefers_active))
 
 
 class Named(Setting):
@@ -128,11 +132,10 @@ class Named(Setting):
     def _stored(self, brick: SCA_ILogicBrick, owner: str, label: str, value: Any) -> Any:
         if value is None or value == "":
             return None
-        name, user = getattr(value, "name", value), brick._board.entity.definition.object
+        name, user = getattr(value, "name", value), brick._owner.entity.definition.object
         libraries = brick._bricks.level.runtime.libraries
-        if not (
-            found := isinstance(name, str) and find_block(libraries, self._collection, name, user)
-        ):
+        found = isinstance(name, str) and find_block(libraries, self._collection, name, user)
+        if not found:
             raise NotFoundError(f'"{owner}": {label} must name one of the file\'s, not {value!r}')
         return found
 
@@ -142,7 +145,7 @@ def pair(first: Setting, second: Setting) -> Any:
 
     def write(brick: SCA_ILogicBrick, values: Any) -> None:
         if not (hasattr(values, "__len__") and len(values) == 2):
-            raise InvalidValueError(f'"{brick._board.obj.name}": expected a pair, not {values!r}')
+            raise InvalidValueError(f'"{brick._owner.obj.name}": expected a pair, not {values!r}')
         first.__set__(brick, values[0])
         second.__set__(brick, values[1])
 

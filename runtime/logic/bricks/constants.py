@@ -1,4 +1,4 @@
-"""The old engine's numbers for the choices of bricks, and their names in `bge.logic`."""
+"""BGE's numbers for the choices of bricks, and their names in `bge.logic`."""
 
 from ...blend.settings.fields import STATE_COUNT
 from ..bge.keys import CODES

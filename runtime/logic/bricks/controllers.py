@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from ...core.errors import InvalidValueError, NotFoundError, PlaygraphError
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 
 class SCA_IController(SCA_ILogicBrick):
+    """The base of controllers."""
+
     useHighPriority = Setting("priority")
 
     _IS_GATE: ClassVar[bool] = True  # It goes by its sensors alone.
@@ -32,20 +35,20 @@ class SCA_IController(SCA_ILogicBrick):
 
     @property
     def state(self) -> int:
-        return int(1 << self._set.state - 1)
+        return int(1 << self._settings.state - 1)
 
     @property
     def sensors(self) -> EXP_ListValue:
-        self._board.wire()
+        self._owner.link()
         return EXP_ListValue(self._sensors)
 
     @property
     def actuators(self) -> EXP_ListValue:
-        self._board.wire()
+        self._owner.link()
         return EXP_ListValue(self._actuators)
 
     def _goes_first(self) -> bool:
-        return bool(self._set.priority)
+        return bool(self._settings.priority)
 
     def _on_changed(self) -> None:
         self._rerank()
@@ -58,22 +61,18 @@ class SCA_IController(SCA_ILogicBrick):
                 (brick._link if is_on else brick._unlink)(self)
 
     def _drop(self, brick: Any) -> None:
-        """A sensor or an actuator whose object has ended."""
+        """Unlink a sensor or an actuator whose object has ended."""
         for linked in (self._sensors, self._actuators):
             if brick in linked:
                 linked.remove(brick)
                 if self._is_on:
                     brick._unlink(self)
 
-    def _is_settled(self) -> bool:
+    def _is_idempotent(self) -> bool:
         """Whether running it again, with its one sensor as it is, would change nothing."""
-        return (
-            self._IS_GATE
-            and len(self._sensors) == 1
-            and all(
-                each._IGNORES_REPEATS and len(each._controllers) == 1 for each in self._actuators
-            )
-        )
+        if not (self._IS_GATE and len(self._sensors) == 1):
+            return False
+        return all(a._IGNORES_REPEATS and len(a._controllers) == 1 for a in self._actuators)
 
     def _run(self) -> None:
         is_on = self._decide()
@@ -83,11 +82,10 @@ class SCA_IController(SCA_ILogicBrick):
     def _decide(self) -> bool:
         raise NotImplementedError
 
-    def _count_true(self) -> int:
-        return sum(each._is_true for each in self._sensors)
-
 
 class SCA_ANDController(SCA_IController):
+    """On when all of its sensors are true."""
+
     def _decide(self) -> bool:
         for sensor in self._sensors:  # noqa: SIM110 (a third of the time of `all`)
             if not sensor._is_true:
@@ -95,41 +93,37 @@ class SCA_ANDController(SCA_IController):
         return True
 
 
-class SCA_ORController(SCA_IController):
-    def _decide(self) -> bool:
-        return self._count_true() > 0
+def _gate(kind: str, test: Callable[[int, int], bool]) -> type[SCA_IController]:
+    """The class of a logic gate. `test` takes how many sensors are true, and how many there are."""
+
+    def decide(self: SCA_IController) -> bool:
+        return test(sum(each._is_true for each in self._sensors), len(self._sensors))
+
+    return type(f"SCA_{kind}Controller", (SCA_IController,), {"_decide": decide})
 
 
-class SCA_NANDController(SCA_IController):
-    def _decide(self) -> bool:
-        return self._count_true() < len(self._sensors)
-
-
-class SCA_NORController(SCA_IController):
-    def _decide(self) -> bool:
-        return self._count_true() == 0
-
-
-class SCA_XORController(SCA_IController):
-    def _decide(self) -> bool:
-        return self._count_true() == 1
-
-
-class SCA_XNORController(SCA_IController):
-    def _decide(self) -> bool:
-        return self._count_true() != 1
+GATES: dict[str, type[SCA_IController]] = {
+    "AND": SCA_ANDController,
+    "OR": _gate("OR", lambda true, count: true > 0),
+    "NAND": _gate("NAND", lambda true, count: true < count),
+    "NOR": _gate("NOR", lambda true, count: true == 0),
+    "XOR": _gate("XOR", lambda true, count: true == 1),
+    "XNOR": _gate("XNOR", lambda true, count: true != 1),
+}
 
 
 class SCA_ExpressionController(SCA_IController):
+    """On when an expression of its sensors and its object's properties is true."""
+
     expression = Setting("expression")
 
     _IS_GATE = False
 
     def _decide(self) -> bool:
         try:
-            result = parse(self._set.expression)(self._value_of)
+            result = parse(self._settings.expression)(self._value_of)
         except PlaygraphError as error:
-            self._complain(f"is off, since its expression cannot be worked out: {error}")
+            self._report(f"is off, since its expression cannot be worked out: {error}")
             return False
         return isinstance(result, int | float | str) and bool(result)
 
@@ -137,13 +131,13 @@ class SCA_ExpressionController(SCA_IController):
         for sensor in self._sensors:
             if sensor.name == name:
                 return sensor._is_true
-        if name not in self._board.obj:
+        if name not in self._owner.obj:
             raise NotFoundError(f"{name} is neither one of its sensors nor a property")
-        return self._board.obj[name]
+        return self._owner.obj[name]
 
 
 class SCA_PythonController(SCA_IController):
-    """As it was, one whose script has raised an error runs again when it is next fired."""
+    """Runs a script. As in BGE, one that has raised an error runs again when it is next fired."""
 
     mode = Numbered("mode", PYTHON_MODES)
 
@@ -153,23 +147,22 @@ class SCA_PythonController(SCA_IController):
 
     @property
     def script(self) -> str:
-        own = self._set
+        own = self._settings
         if own.mode == "MODULE":
             return str(own.function)
-        return (
-            self._source if self._source is not None else own.text.as_string() if own.text else ""
-        )
+        if self._source is not None:
+            return self._source
+        return own.text.as_string() if own.text else ""
 
     @script.setter
     def script(self, script: str) -> None:
-        if self._set.mode == "MODULE":
+        if self._settings.mode == "MODULE":
             Setting("function").__set__(self, script)
         elif isinstance(script, str):
             self._source, self._call = script, None
         else:
-            raise InvalidValueError(
-                f'"{self._board.obj.name}": a script is a string, not {script!r}'
-            )
+            owner = self._owner.obj.name
+            raise InvalidValueError(f'"{owner}": a script is a string, not {script!r}')
 
     def activate(self, actuator: Any) -> None:
         self._linked(actuator)._signal(True)
@@ -181,7 +174,7 @@ class SCA_PythonController(SCA_IController):
         for actuator in self._actuators:
             if actuator is given or actuator.name == given:
                 return actuator
-        owner = self._board.obj.name
+        owner = self._owner.obj.name
         raise NotFoundError(f'"{owner}": the controller "{self.name}" has no actuator {given!r}')
 
     def _on_changed(self) -> None:
@@ -193,28 +186,26 @@ class SCA_PythonController(SCA_IController):
         if not bricks.level.session.allows_scripts:
             return
         runner = bricks.enter_scripts()
-        bricks.api.controller = self
+        bricks.api.adapter.controller = self
         try:
             if self._call is None:
                 self._call = _nothing  # So that one that cannot be loaded is tried only once.
                 self._call = self._load(runner.modules)
             self._call()
         except SCRIPT_EXCEPTIONS as error:
-            runner.report(self._board.entity.definition.name, self.name, error)
+            runner.report(self._owner.entity.definition.name, self.name, error)
         finally:
-            bricks.api.controller = None
+            bricks.api.adapter.controller = None
 
     def _load(self, modules: Any) -> Any:
-        own = self._set
+        own = self._settings
         if own.mode == "MODULE" and own.function.strip():
             function = modules.load_function(own.function)
-            takes_controller = any(
-                each.kind < each.VAR_POSITIONAL for each in parameters_of(function)
-            )
+            takes_controller = any(p.kind < p.VAR_POSITIONAL for p in parameters_of(function))
             return (lambda: function(self)) if takes_controller else function
         if own.mode == "SCRIPT" and (own.text or self._source is not None):
             return modules.load_script(own.text if self._source is None else self._source)
-        self._complain("has no script")
+        self._report("has no script")
         return _nothing
 
 

@@ -16,57 +16,61 @@ _LARGEST_COUNTED_MEAN = 500.0  # Beyond it, exp(-mean) nears zero and the normal
 
 
 class SCA_PropertyActuator(SCA_IActuator):
+    """Assigns, adds to, copies or toggles a property."""
+
     mode = Numbered("mode", PROPERTY_CHANGES)
     propName, value = Setting("property"), Setting("value")
 
-    def _update(self, news: bool | None) -> bool:
-        own, obj = self._set, self._board.obj
+    def _update(self, signal: bool | None) -> bool:
+        own, obj = self._settings, self._owner.obj
         if not own.property:
-            self._complain("has no property")
+            self._report("has no property")
         elif own.mode == "LEVEL":
-            assign(obj, own.property, bool(news))
-        elif news:
+            assign(obj, own.property, bool(signal))
+        elif signal:
             self._act()
         return False
 
     def _act(self) -> None:
-        own, obj = self._set, self._board.obj
+        own, obj = self._settings, self._owner.obj
         if own.mode == "TOGGLE":
             assign(obj, own.property, not as_number(obj.get(own.property, False)))
         elif own.mode == "ASSIGN":
             assign(obj, own.property, self._result())
         elif own.mode == "ADD":
             assign(obj, own.property, add(obj[own.property], self._result()))
-        elif (other := self._needed_other()) is not None:
+        elif (other := self._needed_target()) is not None:
             value = other[own.value]
             obj[own.property] = copy.copy(value) if isinstance(value, list | dict) else value
 
     def _result(self) -> Any:
-        """For a property that holds a text, what is no expression is taken as it is typed."""
-        own = self._set
+        """Its expression's value. For a text property, an invalid one is taken as it is typed."""
+        own = self._settings
         try:
             return parse(own.value)(self._value_of)
         except PlaygraphError as error:
-            if isinstance(self._board.obj.get(own.property), str):
+            if isinstance(self._owner.obj.get(own.property), str):
                 return own.value
             raise InvalidValueError(f"its value cannot be worked out: {error}") from None
 
     def _value_of(self, name: str) -> Any:
-        if name not in self._board.obj:
+        if name not in self._owner.obj:
             raise NotFoundError(f"{name} is not a property")
-        return self._board.obj[name]
+        return self._owner.obj[name]
 
 
 def _distribution(mode: str) -> Any:
     def choose(self: "SCA_RandomActuator", *parameters: float) -> None:
         for field, value in zip(("first", "second"), parameters, strict=False):
             Setting(field).__set__(self, float(value))
-        self._set.mode = mode
+        self._settings.mode = mode
 
     return choose
 
 
 class SCA_RandomActuator(SCA_IActuator):
+    """Puts a random value into a property."""
+
     seed, propName = Setting("seed"), Setting("property")
     para1, para2 = Setting("first"), Setting("second")
     distribution = Numbered("mode", DISTRIBUTIONS)
@@ -79,16 +83,16 @@ class SCA_RandomActuator(SCA_IActuator):
     setFloatNegativeExponential = _distribution("FLOAT_EXPONENTIAL")
 
     def _act(self) -> None:
-        own = self._set
+        own = self._settings
         if own.property:
             drawn = _draw(self._bricks.rng_of(self), own.mode, own.first, own.second)
-            assign(self._board.obj, own.property, drawn)
+            assign(self._owner.obj, own.property, drawn)
         else:
-            self._complain("has no property")
+            self._report("has no property")
 
 
 def _draw(rng: random.Random, mode: str, first: float, second: float) -> Any:
-    """All from `random()`, the one method whose numbers Python promises to keep."""
+    """A random value, from `random()` alone: Python promises to keep only that one's numbers."""
     chance = rng.random()
     match mode:
         case "BOOL_UNIFORM" | "BOOL_BERNOULLI":
@@ -114,17 +118,19 @@ def _draw(rng: random.Random, mode: str, first: float, second: float) -> Any:
 
 
 class SCA_NetworkMessageActuator(SCA_IActuator):
+    """Sends a message."""
+
     propName, subject, body = Setting("to"), Setting("subject"), Setting("body")
 
     @property
     def usePropBody(self) -> bool:
-        return bool(self._set.mode == "PROPERTY")
+        return bool(self._settings.mode == "PROPERTY")
 
     @usePropBody.setter
     def usePropBody(self, is_property: bool) -> None:
-        self._set.mode = "PROPERTY" if is_property else "TEXT"
+        self._settings.mode = "PROPERTY" if is_property else "TEXT"
 
     def _act(self) -> None:
-        own = self._set
-        body = as_text(self._board.obj.get(own.body, "")) if self.usePropBody else own.body
+        own = self._settings
+        body = as_text(self._owner.obj.get(own.body, "")) if self.usePropBody else own.body
         self.owner.sendMessage(own.subject, body, own.to)

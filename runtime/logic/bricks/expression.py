@@ -1,4 +1,4 @@
-"""The old engine's expressions. They are parsed into functions here, and never handed to `eval`."""
+"""BGE's expressions. They are parsed into functions here, and never handed to `eval`."""
 
 import functools
 import math
@@ -46,7 +46,7 @@ _END = "sign", ""
 
 @functools.lru_cache(1024)
 def parse(text: str) -> Expression:
-    """Raises, saying why, here or when the result is called."""
+    """The function that evaluates it. An error, which says why, comes here or from that."""
     parser = _Parser(_tokens(text))
     expression = parser.binary(_OR)
     parser.expect("")
@@ -85,6 +85,8 @@ def _tokens(text: str) -> list[tuple[str, Any]]:
 
 
 class _Parser:
+    """A parser by precedence climbing, whose methods give an `Expression`."""
+
     def __init__(self, tokens: list[tuple[str, Any]]) -> None:
         self._ahead = [_END, *reversed(tokens)]
 
@@ -97,7 +99,7 @@ class _Parser:
 
     def expect(self, sign: str) -> None:
         if not self._takes(sign):
-            raise self._surprise(self._ahead[-1], repr(sign) if sign else "the end")
+            raise self._unexpected(self._ahead[-1], repr(sign) if sign else "the end")
 
     def _takes(self, sign: str) -> bool:
         return self._ahead[-1] == ("sign", sign) and bool(self._ahead.pop())
@@ -116,7 +118,7 @@ class _Parser:
         if word == "if":
             return self._choice()
         if word != "(":
-            raise self._surprise(token, "a value")
+            raise self._unexpected(token, "a value")
         inner = self.binary(_OR)
         self.expect(")")
         return inner
@@ -130,7 +132,7 @@ class _Parser:
         self.expect(")")
         return lambda lookup: yes(lookup) if _plain(test(lookup)) else no(lookup)
 
-    def _surprise(self, token: tuple[str, Any], wanted: str) -> InvalidValueError:
+    def _unexpected(self, token: tuple[str, Any], wanted: str) -> InvalidValueError:
         found = "ends" if token == _END else f"has {token[1]!r:.40}"
         return InvalidValueError(f"it {found} where {wanted} should be")
 
@@ -166,7 +168,7 @@ def _compare(sign: str, left: Any, right: Any) -> bool:
 
 
 def _arithmetic(sign: str, left: Any, right: Any) -> Any:
-    """Whole numbers divide as in C, towards zero."""
+    """Apply an operator to two numbers. Whole numbers divide as in C, towards zero."""
     left, right = _plain(left), _plain(right)
     for each in (left, right):
         if isinstance(each, str):

@@ -18,13 +18,15 @@ _BUTTONS = {
 }  # fmt: skip
 
 
-class _OfInput(SCA_ISensor):
+class _InputSensor(SCA_ISensor):
+    """The base of the sensors of keys and buttons."""
+
     @property
     def _input(self) -> TickInput:
         return self._bricks.level.session.tick_input
 
     def _claim(self, keys: Iterable[str]) -> list[Hashable]:
-        """The viewport leaves to the game the keys that it asks about."""
+        """The topics of those keys, which the viewport then leaves to the game."""
         self._input.polled.update(keys := [each for each in keys if each != "NONE"])
         return [("key", each) for each in keys]
 
@@ -40,23 +42,26 @@ class _OfInput(SCA_ISensor):
         is_down = not down.isdisjoint(keys) and down.issuperset(modifiers)
         is_new = not pressed.isdisjoint((*keys, *modifiers))
         if is_down and is_new:
-            self._has_news = True
+            self._has_event = True
             self._wake()
-        elif is_down and not self._set.level:
+        elif is_down and not self._settings.level:
             self._was = True
         return is_down
 
 
-class SCA_KeyboardSensor(_OfInput):
+class SCA_KeyboardSensor(_InputSensor):
+    """True while its key is down. It can also log what is typed into a property."""
+
     key, hold1, hold2 = Setting("key"), Setting("modifier_1"), Setting("modifier_2")
     useAllKeys = Setting("all_keys")
     toggleProperty, targetProperty = Setting("log_toggle"), Setting("log_target")
 
     @property
     def inputs(self) -> dict[int, Any]:
-        """Of the keys that are down, or were until this tick."""
+        """The events of the keys that are down, or were until this tick."""
         keyboard = self._bricks.api.logic.keyboard
-        return {code: keyboard._events[code] for code in keyboard.active_events}
+        events = keyboard.inputs.copy()
+        return {code: events[code] for code in keyboard.active_events}
 
     @property
     def events(self) -> list[list[int]]:
@@ -66,23 +71,23 @@ class SCA_KeyboardSensor(_OfInput):
         return int(self._bricks.api.logic.keyboard.events[keycode])
 
     def _topics(self) -> Iterable[Hashable]:
-        own = self._set
+        own = self._settings
         topics = self._claim((own.key, own.modifier_1, own.modifier_2))
         return [*topics, ANY_KEY] if own.all_keys or own.log_target else topics
 
     def _sense(self, tick: int) -> bool:
-        own = self._set
-        if own.log_target and as_number(self._board.obj.get(own.log_toggle, False)):
+        own = self._settings
+        if own.log_target and as_number(self._owner.obj.get(own.log_toggle, False)):
             self._log()
         if not own.all_keys:
             modifiers = [each for each in (own.modifier_1, own.modifier_2) if each != "NONE"]
             return self._sense_keys((own.key,), modifiers)
         if not (own.tap or _KEYS.isdisjoint(self._input.changes)):
-            self._has_news = True  # Also for one of several that is let go.
+            self._has_event = True  # Also for one of several that is let go.
         return self._sense_keys(_KEYS)
 
     def _log(self) -> None:
-        obj, key, changes = self._board.obj, self._set.log_target, self._input.changes
+        obj, key, changes = self._owner.obj, self._settings.log_target, self._input.changes
         text = before = as_text(obj.get(key, ""))
         text += self._input.text + "\n" * changes.get("RET", []).count(True)
         erased = sum(changes.get(each, []).count(True) for each in ("BACK_SPACE", "DEL"))
@@ -90,7 +95,9 @@ class SCA_KeyboardSensor(_OfInput):
             obj[key] = text
 
 
-class SCA_MouseSensor(_OfInput):
+class SCA_MouseSensor(_InputSensor):
+    """True while a button is down, or as the wheel turns or the mouse moves."""
+
     mode = Numbered("mode", MOUSE_EVENTS)
 
     @property
@@ -101,13 +108,13 @@ class SCA_MouseSensor(_OfInput):
         return int(self._bricks.api.logic.mouse.events[button])
 
     def _topics(self) -> Iterable[Hashable]:
-        button = _BUTTONS.get(self._set.mode)
+        button = _BUTTONS.get(self._settings.mode)
         return self._claim([button]) if button else [MOVEMENT]
 
     def _sense(self, tick: int) -> bool:
-        if button := _BUTTONS.get(self._set.mode):
+        if button := _BUTTONS.get(self._settings.mode):
             return self._sense_keys((button,))
         if has_moved := self._input.mouse != self._input.mouse_from:
-            self._has_news = True
+            self._has_event = True
             self._wake()
         return has_moved

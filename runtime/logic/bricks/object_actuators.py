@@ -3,10 +3,10 @@
 from typing import Any
 
 from ...scene.entities.table import Entity
-from ...scene.objects import entity_of
 from ..bge.mesh import KX_Mesh
+from ..bge.proxy import entity_behind
 from .actuator import SCA_IActuator
-from .attributes import Named, Numbered, Other, Setting
+from .attributes import Named, Numbered, Setting, Target
 from .constants import DYNAMICS, PARENT_MODES, STATE_CHANGES
 
 _DYNAMICS = {
@@ -17,7 +17,9 @@ _DYNAMICS = {
 
 
 class SCA_AddObjectActuator(SCA_IActuator):
-    object, time = Other(prefers_active=False), Setting("time")
+    """Spawns a copy of an object, where its own object is."""
+
+    object, time = Target(prefers_active=False), Setting("time")
     linearVelocity, angularVelocity = Setting("linear_velocity"), Setting("angular_velocity")
 
     _last: Entity | None = None
@@ -27,89 +29,101 @@ class SCA_AddObjectActuator(SCA_IActuator):
         return self._proxy_of(self._last)
 
     def instantAddObject(self) -> None:
-        if (template := self._needed_other()) is None:
+        if (template := self._needed_target()) is None:
             return
-        own = self._set
+        own = self._settings
         copy = self._bricks.scene.addObject(template, self.owner, own.time)
-        self._last = entity_of(copy._obj)
+        self._last = entity_behind(copy)
         if any(own.linear_velocity):
             copy.setLinearVelocity(own.linear_velocity, own.local_linear_velocity)
         if any(own.angular_velocity):
             copy.setAngularVelocity(own.angular_velocity, own.local_angular_velocity)
 
-    def _act(self) -> None:
-        self.instantAddObject()
+    _act = instantAddObject
 
     def _find(self, obj: Any) -> Entity | None:
-        """Never a fellow copy, which may end. One that is in no scene is loaded as a template."""
+        """The template: never a spawned copy, which may end. One that is in no scene is loaded."""
         templates = self._bricks.level.runtime.templates
-        found = self._board.find(obj, prefers_fellow=False)
+        found = self._owner.find(obj, prefers_own_group=False)
         return templates.complete(found) if found else templates.load(obj)
 
 
 class SCA_EndObjectActuator(SCA_IActuator):
+    """Destroys its object."""
+
     def _act(self) -> None:
         self.owner.endObject()
 
 
 class _Mesh(Named):
+    """A mesh, which scripts see as a `KX_Mesh`."""
+
     def _shown(self, brick: Any, value: Any) -> Any:
-        return value and KX_Mesh(brick._bricks.scene, value.name)
+        return value and KX_Mesh(brick._bricks.adapter, value.name)
 
 
 class SCA_ReplaceMeshActuator(SCA_IActuator):
+    """Replaces the mesh that is drawn, the collider's, or both."""
+
     mesh = _Mesh("mesh", "meshes")
     useDisplayMesh, usePhysicsMesh = Setting("use_display_mesh"), Setting("use_physics_mesh")
 
     def instantReplaceMesh(self) -> None:
-        own = self._set
+        own = self._settings
         if own.mesh is None and own.use_physics_mesh:
             self.owner.reinstancePhysicsMesh()
         elif own.mesh is None:
-            self._complain("has no mesh")
+            self._report("has no mesh")
         else:
             mesh = own.mesh if own.use_display_mesh else own.mesh.name
             self.owner.replaceMesh(mesh, own.use_display_mesh, own.use_physics_mesh)
 
-    def _act(self) -> None:
-        self.instantReplaceMesh()
+    _act = instantReplaceMesh
 
 
 class SCA_DynamicActuator(SCA_IActuator):
+    """Suspends or restores its body, or changes its type or mass."""
+
     mode, mass = Numbered("operation", DYNAMICS), Setting("mass")
 
     def _act(self) -> None:
-        if self._set.operation == "SET_MASS":
-            self.owner.mass = self._set.mass
+        if self._settings.operation == "SET_MASS":
+            self.owner.mass = self._settings.mass
         else:
-            getattr(self.owner, _DYNAMICS[self._set.operation])()
+            getattr(self.owner, _DYNAMICS[self._settings.operation])()
 
 
 class SCA_ParentActuator(SCA_IActuator):
-    object, mode, ghost = Other(), Numbered("mode", PARENT_MODES), Setting("ghost")
+    """Sets or removes its object's parent."""
+
+    object, mode, ghost = Target(), Numbered("mode", PARENT_MODES), Setting("ghost")
     compound = True  # Scripts may set it, but a child is a part of any Compound parent.
 
     def _act(self) -> None:
-        if self._set.mode == "REMOVE":
+        if self._settings.mode == "REMOVE":
             self.owner.removeParent()
-        elif (parent := self._needed_other()) is not None:
-            self.owner.setParent(parent, ghost=self._set.ghost)
+        elif (parent := self._needed_target()) is not None:
+            self.owner.setParent(parent, ghost=self._settings.ghost)
 
 
 class SCA_VisibilityActuator(SCA_IActuator):
+    """Shows or hides its object."""
+
     visibility, useRecursion = Setting("visible"), Setting("children")
 
     def _act(self) -> None:
-        self.owner.setVisible(self._set.visible, self._set.children)
+        self.owner.setVisible(self._settings.visible, self._settings.children)
 
 
 class SCA_StateActuator(SCA_IActuator):
+    """Changes its object's state mask, before other actuators run."""
+
     operation, mask = Numbered("mode", STATE_CHANGES), Setting("states")
 
     def _goes_first(self) -> bool:
         return True
 
     def _act(self) -> None:
-        now, bits = self._board.state, self._set.states
+        now, bits = self._owner.state, self._settings.states
         results = {"SET": bits, "ADD": now | bits, "REMOVE": now & ~bits, "CHANGE": now ^ bits}
-        self._board.set_state(results[self._set.mode])
+        self._owner.set_state(results[self._settings.mode])

@@ -20,7 +20,7 @@ class ObjectBricks:
     def __init__(
         self, bricks: Bricks, entity: Entity, original: ObjectBricks | None = None
     ) -> None:
-        """A copy has its `original`'s settings as they now are, and the state that is stored."""
+        """Make its bricks. A copy takes `original`'s current settings, but the stored state."""
         self.bricks, self.entity = bricks, entity
         self.obj = object_at(bricks.level.runtime, entity.slot)
         logic = entity.definition.settings.logic or Logic()
@@ -31,51 +31,51 @@ class ObjectBricks:
         self.of: dict[str, dict[str, Any]] = {category: {} for category in KINDS}
         self.linked_from: dict[SCA_IController, None] = {}  # Those of other objects.
         self.walked_at = -1  # The last tick in which a Motion actuator set its character's walk.
-        self._is_wired = self._has_started = False
-        for place, stored in enumerate(logic.bricks):
+        self._is_linked = self._has_started = False
+        for priority, stored in enumerate(logic.bricks):
             if original:
-                values = vars(original.of[stored.category][stored.name]._set)
+                values = vars(original.of[stored.category][stored.name]._settings)
             else:
                 fields = KINDS[stored.category][stored.kind].fields
                 values = {name: field.default for name, field in fields.items()} | stored.values
             kind = class_of(stored)
-            self.of[stored.category][stored.name] = kind(self, stored, values, place)
+            self.of[stored.category][stored.name] = kind(self, stored, values, priority)
 
-    def find(self, obj: Any, prefers_fellow: bool = True) -> Entity | None:
-        """What a Blender object stands for here. It may have ended."""
+    def find(self, obj: Any, prefers_own_group: bool = True) -> Entity | None:
+        """The entity that a Blender object stands for here. It may have ended."""
         runtime = self.bricks.level.runtime
         definition, groups = runtime.converted.definitions.get(obj), (*self._groups, runtime.main)
         found = [each.entities[definition] for each in groups if definition in each.entities]
-        return found[0 if prefers_fellow else -1] if found else None
+        return found[0 if prefers_own_group else -1] if found else None
 
     def start(self) -> None:
-        self.wire()
+        self.link()
         self._has_started = True
         self.set_state(self.state)
 
-    def wire(self) -> None:
-        if self._is_wired:
+    def link(self) -> None:
+        if self._is_linked:
             return
-        self._is_wired = True
+        self._is_linked = True
         for controller in self.of["CONTROLLER"].values():
             for end in self.bricks.links.get((self.entity.definition.object, controller.name), ()):
                 is_own = end.object == self.entity.definition.object
                 entity = self.entity if is_own else self.find(end.object)
                 if entity and not entity.alive:
                     continue
-                board = entity and self.bricks.board_of(entity)
-                if not board or (brick := board.of[end.category].get(end.name)) is None:
-                    why = "has no such brick" if board else "is not in the scene"
+                other = entity and self.bricks.bricks_of(entity)
+                if not other or (brick := other.of[end.category].get(end.name)) is None:
+                    why = "has no such brick" if other else "is not in the scene"
                     what = f'the {end.category.lower()} "{end.name}" of "{end.object.name}"'
-                    controller._complain(f"is linked to {what}, which {why}")
+                    controller._report(f"is linked to {what}, which {why}")
                     continue
                 is_sensor = end.category == "SENSOR"
                 (controller._sensors if is_sensor else controller._actuators).append(brick)
-                if board is not self:
-                    board.linked_from[controller] = None
+                if other is not self:
+                    other.linked_from[controller] = None
 
     def set_state(self, state: Any) -> None:
-        """New controllers come on before old ones go off, so a sensor of both goes on as it is."""
+        """Switch controllers: on before off, so that a sensor of both goes on as it is."""
         self.state = int(checked_bits(self.obj.name, "state", state, STATE_COUNT))
         controllers = self.of["CONTROLLER"].values() if self._has_started else ()
         for is_on in (True, False):
@@ -88,7 +88,7 @@ class ObjectBricks:
         for controller in self.of["CONTROLLER"].values():
             controller._switch(False)
             for brick in (*controller._sensors, *controller._actuators):
-                brick._board.linked_from.pop(controller, None)
+                brick._owner.linked_from.pop(controller, None)
         for controller in self.linked_from:
             for brick in own:
                 controller._drop(brick)

@@ -23,7 +23,7 @@ def as_text(value: Any) -> str:
 
 
 def as_number(value: Any) -> Any:
-    """Of a text, the number that it starts with, or else 0. Any other thing but None is 1."""
+    """A value as a number: of a text, the one it starts with or 0. Anything else but None is 1."""
     if isinstance(value, str):
         word = value.strip().upper()
         return word == "TRUE" if word in ("TRUE", "FALSE") else first_value(value, 0.0)
@@ -33,7 +33,7 @@ def as_number(value: Any) -> Any:
 
 
 def comparable(left: Any, right: Any) -> tuple[Any, Any]:
-    """Blender stores float32, in which 0.1 is not what a typed 0.1 is in float64."""
+    """The two numbers in float32 if one has a fraction, since Blender stores no exact 0.1."""
     has_fraction = isinstance(left, float) or isinstance(right, float)
     if has_fraction and abs(left) < LARGEST and abs(right) < LARGEST:
         return np.float32(left), np.float32(right)

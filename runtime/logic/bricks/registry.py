@@ -3,23 +3,30 @@
 from typing import Any
 
 from ...blend.settings.bricks import Brick
-from . import controllers, data_actuators, object_actuators, plain_sensors, tracking_actuators
-from .action import SCA_ActionActuator
+from . import (
+    controllers,
+    data_actuators,
+    data_sensors,
+    object_actuators,
+    timing_sensors,
+    tracking_actuators,
+)
+from .action_actuator import SCA_ActionActuator
 from .actuator import SCA_IActuator
 from .brick import SCA_ILogicBrick
+from .collision_ray_sensors import SCA_CollisionSensor, SCA_RaySensor
 from .input_sensors import SCA_KeyboardSensor, SCA_MouseSensor
-from .motion import SCA_ObjectActuator
-from .pointer import SCA_MouseFocusSensor
-from .region_sensors import SCA_NearSensor, SCA_RadarSensor
+from .motion_actuator import SCA_ObjectActuator
+from .mouse_over_sensor import SCA_MouseFocusSensor
+from .near_radar_sensors import SCA_NearSensor, SCA_RadarSensor
 from .scene_actuators import SCA_GameActuator, SCA_SceneActuator
 from .sensor import SCA_ISensor
-from .sound import SCA_SoundActuator
-from .touch_sensors import SCA_CollisionSensor, SCA_RaySensor
+from .sound_actuator import SCA_SoundActuator
 
 # By kind, or by kind and mode.
 _CLASSES: dict[str, dict[Any, type[SCA_ILogicBrick]]] = {
     "SENSOR": {
-        "ALWAYS": plain_sensors.SCA_AlwaysSensor,
+        "ALWAYS": timing_sensors.SCA_AlwaysSensor,
         "KEYBOARD": SCA_KeyboardSensor,
         "MOUSE": SCA_MouseSensor,
         ("MOUSE", "OVER"): SCA_MouseFocusSensor,
@@ -28,18 +35,13 @@ _CLASSES: dict[str, dict[Any, type[SCA_ILogicBrick]]] = {
         "NEAR": SCA_NearSensor,
         "RADAR": SCA_RadarSensor,
         "RAY": SCA_RaySensor,
-        "DELAY": plain_sensors.SCA_DelaySensor,
-        "MESSAGE": plain_sensors.SCA_NetworkMessageSensor,
-        "PROPERTY": plain_sensors.SCA_PropertySensor,
-        "RANDOM": plain_sensors.SCA_RandomSensor,
+        "DELAY": timing_sensors.SCA_DelaySensor,
+        "MESSAGE": data_sensors.SCA_NetworkMessageSensor,
+        "PROPERTY": data_sensors.SCA_PropertySensor,
+        "RANDOM": timing_sensors.SCA_RandomSensor,
     },
     "CONTROLLER": {
-        "AND": controllers.SCA_ANDController,
-        "OR": controllers.SCA_ORController,
-        "NAND": controllers.SCA_NANDController,
-        "NOR": controllers.SCA_NORController,
-        "XOR": controllers.SCA_XORController,
-        "XNOR": controllers.SCA_XNORController,
+        **controllers.GATES,
         "EXPRESSION": controllers.SCA_ExpressionController,
         "PYTHON": controllers.SCA_PythonController,
     },

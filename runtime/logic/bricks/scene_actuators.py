@@ -2,27 +2,29 @@
 
 from ...session.level_changes import add_level, replace_level
 from .actuator import SCA_IActuator
-from .attributes import Named, Numbered, Other
+from .attributes import Named, Numbered, Target
 from .constants import GAME_MODES, SCENE_MODES
 
 
 class SCA_SceneActuator(SCA_IActuator):
-    mode, scene, camera = Numbered("mode", SCENE_MODES), Named("scene", "scenes"), Other()
+    """Adds, replaces, removes, restarts or suspends a scene, or sets its camera."""
+
+    mode, scene, camera = Numbered("mode", SCENE_MODES), Named("scene", "scenes"), Target()
 
     @property
     def useRestart(self) -> bool:
-        return bool(self._set.mode == "RESTART")
+        return bool(self._settings.mode == "RESTART")
 
     def _act(self) -> None:
-        own, here, session = self._set, self._bricks.scene, self._bricks.level.session
+        own, here, session = self._settings, self._bricks.scene, self._bricks.level.session
         if own.mode == "RESTART":
             here.restart()
         elif own.mode == "CAMERA":
-            camera = self.owner if own.object is None else self._needed_other()
+            camera = self.owner if own.object is None else self._needed_target()
             if camera is not None:
                 here.active_camera = camera
         elif own.scene is None:
-            self._complain("has no scene")
+            self._report("has no scene")
         elif own.mode == "SET":
             replace_level(self._bricks.level, own.scene)
         elif own.mode.startswith("ADD"):
@@ -33,10 +35,12 @@ class SCA_SceneActuator(SCA_IActuator):
 
 
 class SCA_GameActuator(SCA_IActuator):
+    """Quits or restarts the game, or saves or loads `globalDict`."""
+
     mode = Numbered("mode", GAME_MODES)
 
     def _act(self) -> None:
-        logic, mode = self._bricks.api.logic, self._set.mode
+        logic, mode = self._bricks.api.logic, self._settings.mode
         if mode == "SAVE" and not (logic.globalDict or self._bricks.level.session.allows_scripts):
             return  # The scripts that fill it were skipped, and a saved game would be wiped.
         {

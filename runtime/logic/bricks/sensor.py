@@ -1,10 +1,11 @@
-"""When a sensor fires. It is looked at only in the ticks for which something has woken it."""
+"""The base of sensors. One is evaluated only in the ticks for which something has woken it."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, ClassVar
 
+from ..bge.values import read_only
 from .attributes import Setting
 from .brick import SCA_ILogicBrick
 
@@ -16,6 +17,7 @@ class SCA_ISensor(SCA_ILogicBrick):
     usePosPulseMode, useNegPulseMode = Setting("pulse_true"), Setting("pulse_false")
     skippedTicks, frequency = Setting("skip"), Setting("skip")
     level, tap, invert = Setting("level"), Setting("tap"), Setting("invert")
+    positive = read_only("_is_true")
 
     # Most that are inverted fire as they start, since they then turn true. Some never did.
     _STARTS_INVERTED: ClassVar[bool] = True
@@ -23,17 +25,13 @@ class SCA_ISensor(SCA_ILogicBrick):
     def _prepare(self) -> None:
         self._controllers: list[SCA_IController] = []  # Those whose state is on.
         self._is_true = self._was = self._is_fresh = False
-        self._has_news = False  # `_sense` sets it to fire without a change.
+        self._has_event = False  # `_sense` sets it to fire without a change.
         self._changed_at = self._begun_at = self._epoch = -1  # Pulses count from the epoch.
-        self._heard: tuple[Hashable, ...] = ()
-
-    @property
-    def positive(self) -> bool:
-        return self._is_true
+        self._subscribed: tuple[Hashable, ...] = ()
 
     @property
     def triggered(self) -> bool:
-        running = self._bricks.api.controller
+        running = self._bricks.api.adapter.controller
         return running is not None and self in running._fired_by
 
     @property
@@ -43,27 +41,27 @@ class SCA_ISensor(SCA_ILogicBrick):
 
     @property
     def pos_ticks(self) -> int:
-        return self._ticks_into_pulse() * bool(self._set.pulse_true)
+        return self._ticks_into_pulse() * bool(self._settings.pulse_true)
 
     @property
     def neg_ticks(self) -> int:
-        return self._ticks_into_pulse() * bool(self._set.pulse_false)
+        return self._ticks_into_pulse() * bool(self._settings.pulse_false)
 
     def reset(self) -> None:
-        """As if its state had just been entered."""
+        """Start again, as if its state had just been entered."""
         if self._controllers:
             self._is_fresh = True
             self._on_changed()
 
     def _sense(self, tick: int) -> bool:
-        """Before `invert`. One that will change by itself asks to be woken then."""
+        """Its result, before `invert`. One that will change by itself asks to be woken then."""
         raise NotImplementedError
 
     def _begin(self, tick: int) -> None:
-        """Before its first `_sense`, and its first after a reset."""
+        """Called before its first `_sense`, and its first after a reset."""
 
     def _topics(self) -> Iterable[Hashable]:
-        """The kinds of news that wake it."""
+        """The topics of the `WakeQueue` that wake it."""
         return ()
 
     def _link(self, controller: SCA_IController) -> None:
@@ -80,21 +78,21 @@ class SCA_ISensor(SCA_ILogicBrick):
             self._on_changed()
 
     def _on_changed(self) -> None:
-        alarms = self._bricks.alarms
-        alarms.unsubscribe(self, self._heard)
-        self._heard = tuple(self._topics()) if self._controllers else ()
-        alarms.subscribe(self, self._heard)
+        wake_queue = self._bricks.wake_queue
+        wake_queue.unsubscribe(self, self._subscribed)
+        self._subscribed = tuple(self._topics()) if self._controllers else ()
+        wake_queue.subscribe(self, self._subscribed)
         self._wake()
 
     def _wake(self) -> None:
-        """For the next time that sensors are looked at."""
-        self._bricks.alarms.woken[self] = None
+        """Have it evaluated the next time that sensors are."""
+        self._bricks.wake_queue.woken[self] = None
 
     def _wake_at(self, tick: int) -> None:
-        self._bricks.alarms.set(self, tick)
+        self._bricks.wake_queue.set(self, tick)
 
     def _evaluate(self, tick: int) -> None:
-        own, was_true = self._set, self._is_true
+        own, was_true = self._settings, self._is_true
         if is_fresh := self._is_fresh:
             self._is_fresh, self._was = False, own.invert and self._STARTS_INVERTED
             self._epoch, self._is_true, was_true = tick - 1, False, False
@@ -103,17 +101,17 @@ class SCA_ISensor(SCA_ILogicBrick):
         sensed = self._sense(tick)
         is_true = sensed != own.invert
         pulses = own.pulse_true if is_true else own.pulse_false and not own.tap
-        if sensed != self._was or self._has_news or (is_fresh and own.level):
-            self._was, self._has_news = sensed, False
+        if sensed != self._was or self._has_event or (is_fresh and own.level):
+            self._was, self._has_event = sensed, False
             if fires := is_true or not own.tap:
                 self._epoch = tick
         else:
             fires = pulses and (tick - self._epoch) % (own.skip + 1) == 0
-        if pulses and not (fires and self._pulses_in_vain()):
+        if pulses and not (fires and self._is_pulse_redundant()):
             if own.skip:
                 self._wake_at(tick + own.skip + 1 - (tick - self._epoch) % (own.skip + 1))
             else:
-                self._bricks.alarms.woken[self] = None
+                self._bricks.wake_queue.woken[self] = None
         if own.tap:
             fires, is_true = fires or was_true, fires
             if is_true:
@@ -127,9 +125,9 @@ class SCA_ISensor(SCA_ILogicBrick):
                     due[controller] = None
                     controller._fired_by.append(self)
 
-    def _pulses_in_vain(self) -> bool:
-        """After one that has gone out."""
-        return not self._set.tap and all(each._is_settled() for each in self._controllers)
+    def _is_pulse_redundant(self) -> bool:
+        """Whether another pulse, after one that has gone out, would change nothing."""
+        return not self._settings.tap and all(each._is_idempotent() for each in self._controllers)
 
     def _ticks_into_pulse(self) -> int:
-        return int((self._bricks.tick - self._epoch) % (self._set.skip + 1))
+        return int((self._bricks.tick - self._epoch) % (self._settings.skip + 1))

@@ -1,8 +1,6 @@
-"""Which objects a sensor looks for, and the rays with which it does."""
+"""The bases of the sensors that detect objects, and their filter by property or material."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from mathutils import Vector
 
@@ -12,16 +10,15 @@ from ...scene.entities.table import Entity
 from ...scene.objects import entity_of
 from ...scene.queries.hits import Hit
 from ..bge.lists import EXP_ListValue
+from ..bge.proxy import ObjectProxy, links_of
+from ..bge.rays import cast_ray
 from .attributes import Setting
 from .constants import DIRECTIONS
 from .sensor import SCA_ISensor
 
-if TYPE_CHECKING:
-    from ..bge.rays import Rays
 
-
-class Wanted(NamedTuple):
-    """An empty name asks for nothing."""
+class ObjectFilter(NamedTuple):
+    """Which objects a sensor detects. An empty name asks for nothing."""
 
     property: str
     material: str = ""
@@ -33,12 +30,14 @@ class Wanted(NamedTuple):
         )
 
 
-class Sighting(NamedTuple):
+class RayResult(NamedTuple):
+    """A sensor's ray, and what it hit."""
+
     origin: Any = (0.0, 0.0, 0.0)
     direction: Any = (0.0, 0.0, 0.0)
     length: float = 0.0
     hit: Hit | None = None
-    blocker: Entity | None = None  # What it met, if that is not wanted.
+    blocker: Entity | None = None  # What it hit, if that is not wanted.
 
     @property
     def entity(self) -> Entity | None:
@@ -56,73 +55,79 @@ def materials_of(entity: Entity) -> list[str]:
     return [slot.material.name for slot in entity.definition.object.material_slots if slot.material]
 
 
-def look(caster: Rays, origin: Any, direction: Any, length: float, wanted: Wanted) -> Sighting:
+def cast_filtered(
+    caster: ObjectProxy, origin: Any, direction: Any, length: float, wanted: ObjectFilter
+) -> RayResult:
     key = wanted.property if wanted.xray else None
     stops_at = wanted.fits if wanted.xray and wanted.material else None
-    hit = caster._cast(origin, direction, length, key, wanted.xray, stops_at=stops_at)
+    hit = cast_ray(caster, origin, direction, length, key, wanted.xray, stops_at=stops_at)
     if hit and not wanted.fits(entity_of(hit.object)):
-        return Sighting(origin, direction, length, None, entity_of(hit.object))
-    return Sighting(origin, direction, length, hit)
+        return RayResult(origin, direction, length, None, entity_of(hit.object))
+    return RayResult(origin, direction, length, hit)
 
 
-class Selective(SCA_ISensor):
-    """Scripts know one name, and a switch that says whether it is a material's."""
+class FilteringSensor(SCA_ISensor):
+    """A sensor with a filter. Scripts see one name, and a switch for whether it is a material's."""
 
     _by_material = False  # Decides only while neither has a name.
 
     @property
     def useMaterial(self) -> bool:
-        own = self._set
+        own = self._settings
         return bool(getattr(own, "material", "")) or (self._by_material and not own.property)
 
     @useMaterial.setter
     def useMaterial(self, by_material: bool) -> None:
         if bool(by_material) != self.useMaterial:
-            if not hasattr(self._set, "material"):
-                raise InvalidValueError(f'"{self._board.obj.name}": {self.name} takes no material')
+            if not hasattr(self._settings, "material"):
+                raise InvalidValueError(f'"{self._owner.obj.name}": {self.name} takes no material')
             name, self._by_material = self.propName, bool(by_material)
-            self._set.property = self._set.material = ""
+            self._settings.property = self._settings.material = ""
             self.propName = name
 
     @property
     def propName(self) -> str:
-        return str(self._set.material if self.useMaterial else self._set.property)
+        return str(self._settings.material if self.useMaterial else self._settings.property)
 
     @propName.setter
     def propName(self, name: str) -> None:
         Setting("material" if self.useMaterial else "property").__set__(self, name)
 
-    def _wanted(self) -> Wanted:
-        own = vars(self._set)
-        return Wanted(own["property"], own.get("material", ""), own.get("xray", False))
+    def _filter(self) -> ObjectFilter:
+        own = vars(self._settings)
+        return ObjectFilter(own["property"], own.get("material", ""), own.get("xray", False))
 
 
-class Sighted(Selective):
+class CastingSensor(FilteringSensor):
+    """A sensor that casts a ray."""
+
     useXRay = Setting("xray")
 
     @property
     def hitObject(self) -> Any:
-        return self._proxy_of(self._sighting().entity)
+        return self._proxy_of(self._ray().entity)
 
     @property
     def hitPosition(self) -> Vector:
-        return hit.position.copy() if (hit := self._sighting().hit) else Vector()
+        return hit.position.copy() if (hit := self._ray().hit) else Vector()
 
     @property
     def hitNormal(self) -> Vector:
-        sighting = self._sighting()
-        normal = sighting.hit.normal if sighting.hit else Vector()
-        return -normal if normal.dot(sighting.direction) > 0.0 else normal.copy()
+        ray = self._ray()
+        normal = ray.hit.normal if ray.hit else Vector()
+        return -normal if normal.dot(ray.direction) > 0.0 else normal.copy()
 
     @property
     def rayDirection(self) -> Vector:
-        return Vector(self._sighting().direction)
+        return Vector(self._ray().direction)
 
-    def _sighting(self) -> Sighting:
+    def _ray(self) -> RayResult:
         raise NotImplementedError
 
 
-class OfObjects(Selective):
+class ListingSensor(FilteringSensor):
+    """A sensor that lists the objects that it detects."""
+
     _found: tuple[Entity, ...] = ()
 
     @property
@@ -136,28 +141,28 @@ class OfObjects(Selective):
     @property
     def hitMaterial(self) -> str:
         names = [name for each in self._found[:1] for name in materials_of(each)]
-        return self._wanted().material if self._found and self.useMaterial else "".join(names[:1])
+        return self._filter().material if self._found and self.useMaterial else "".join(names[:1])
 
 
-class Reaching(Selective):
-    """The lookout wakes it when something moves within its reach."""
+class RangedSensor(FilteringSensor):
+    """A sensor that the broadphase wakes when something moves within its range."""
 
     def _on_changed(self) -> None:
         super()._on_changed()
-        self._bricks.lookout.keep(self, bool(self._controllers))
+        self._bricks.broadphase.keep(self, bool(self._controllers))
 
-    def _farthest(self) -> float:
-        return float(self._set.distance)
+    def _max_range(self) -> float:
+        return float(self._settings.distance)
 
-    def _kind_sought(self) -> str | None:
-        """A property, "" for the bodies, or None for anything."""
-        return str(self._set.property)
+    def _target_kind(self) -> str | None:
+        """What it detects: a property's name, "" for the bodies, or None for anything."""
+        return str(self._settings.property)
 
-    def _placement(self) -> Any:
-        return self._bricks.scene._wrap_entity(self._board.entity)._linked().transform
+    def _transform(self) -> Any:
+        return links_of(self._bricks.adapter.wrap(self._owner.entity)).transform
 
     def _pose(self) -> tuple[Triple, Triple]:
         """Where it is, and where its axis points."""
-        placement = self._placement()
-        axis = rotated(placement.world_rotation(), DIRECTIONS[self._set.axis])
-        return placement.world_position(), axis
+        transform = self._transform()
+        axis = rotated(transform.world_rotation(), DIRECTIONS[self._settings.axis])
+        return transform.world_position(), axis

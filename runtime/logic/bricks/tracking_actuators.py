@@ -1,61 +1,66 @@
-"""The actuators that turn an object: to another, to follow it as a camera, and by the mouse."""
+"""The actuators that aim an object: Track To, Camera and Mouse."""
 
 from typing import Any
 
 from mathutils import Vector
 
 from .actuator import SCA_IActuator
-from .attributes import DEGREES, Numbered, Other, Setting, pair
+from .attributes import DEGREES, Numbered, Setting, Target, pair
 from .constants import CAMERA_AXES, DIRECTIONS, LOOK_AXES, TRACK_AXES, UP_AXES
 
-# The old engine's shares: of the way to its height, and to its distance, that a camera goes a tick.
+# BGE's fractions: of the way to its height, and to its distance, that a camera goes a tick.
 _RISE, _PULL = 1 / 16, 0.15
 _THRESHOLD_UNITS = 10.0  # Scripts give tenths of the window.
 
 
 class SCA_TrackToActuator(SCA_IActuator):
-    object, time, use3D = Other(), Setting("time"), Setting("use_3d")
+    """Points one of its object's axes at another object."""
+
+    object, time, use3D = Target(), Setting("time"), Setting("use_3d")
     trackAxis, upAxis = Numbered("track_axis", TRACK_AXES), Numbered("up_axis", UP_AXES)
 
-    def _update(self, news: bool | None) -> bool:
-        if news is False or (target := self._needed_other()) is None:
+    def _update(self, signal: bool | None) -> bool:
+        """Run. One that only movement drives keeps the mouse captured while that rests."""
+        if signal is False or (target := self._needed_target()) is None:
             return False
-        own, owner = self._set, self.owner
-        way = owner.getVectTo(target)[1]
-        way.z *= own.use_3d
-        if way.length > 1e-6:
+        own, owner = self._settings, self.owner
+        offset = owner.getVectTo(target)[1]
+        offset.z *= own.use_3d
+        if offset.length > 1e-6:
             track = own.track_axis.replace("NEGATIVE_", "-")
             up = own.up_axis if own.up_axis != track[-1] else "Y" if track[-1] == "Z" else "Z"
-            goal, now = way.to_track_quat(track, up), owner.worldOrientation.to_quaternion()
+            goal, now = offset.to_track_quat(track, up), owner.worldOrientation.to_quaternion()
             owner.worldOrientation = now.slerp(goal, 1.0 / (1.0 + own.time)) if own.time else goal
         return True
 
 
 class SCA_CameraActuator(SCA_IActuator):
-    object, axis = Other(), Numbered("axis", CAMERA_AXES)
+    """Follows an object from behind, and looks at it."""
+
+    object, axis = Target(), Numbered("axis", CAMERA_AXES)
     height, damping = Setting("height"), Setting("damping")
     min, max = Setting("least"), Setting("most")
 
-    def _update(self, news: bool | None) -> bool:
-        if news is False or (target := self._needed_other()) is None:
+    def _update(self, signal: bool | None) -> bool:
+        if signal is False or (target := self._needed_target()) is None:
             return False
-        own, owner = self._set, self.owner
+        own, owner = self._settings, self.owner
         place, goal = Vector(owner.worldPosition), Vector(target.worldPosition)
         place.z += _RISE * (goal.z + own.height - place.z)
         place += self._swing(owner, target)
-        way = goal - place
-        square, least, most = way.length_squared, own.least**2, own.most**2
+        offset = goal - place
+        square, least, most = offset.length_squared, own.least**2, own.most**2
         if square > most:
-            place += way * (_PULL * (square - most) / square)
+            place += offset * (_PULL * (square - most) / square)
         elif square < least:
-            place -= way * (_PULL * (least - square) / least)
+            place -= offset * (_PULL * (least - square) / least)
         owner.worldPosition = place
         owner.worldOrientation = (goal - place).to_track_quat("-Z", "Y")
         return True
 
     def _swing(self, owner: Any, target: Any) -> Any:
-        """Back along the target's axis, and round it too from in front."""
-        own = self._set
+        """This tick's step back along the target's axis, and round it too from in front."""
+        own = self._settings
         ahead = target.getAxisVect(DIRECTIONS[own.axis])
         facing = owner.getAxisVect(DIRECTIONS[own.axis[-1]])
         agreement = ahead.dot(facing)
@@ -70,6 +75,8 @@ def _both(field: str, factor: float = 1.0) -> Any:
 
 
 class SCA_MouseActuator(SCA_IActuator):
+    """Rotates its object by the mouse, or shows or hides the cursor."""
+
     visible = Setting("visible")
     use_axis_x, use_axis_y = Setting("use_x"), Setting("use_y")
     reset_x, reset_y = Setting("reset_x"), Setting("reset_y")
@@ -88,45 +95,47 @@ class SCA_MouseActuator(SCA_IActuator):
 
     @angle.setter
     def angle(self, angles: Any) -> None:
-        self._angles = {way: each / DEGREES for way, each in zip("xy", angles, strict=True)}
+        self._angles = {axis: each / DEGREES for axis, each in zip("xy", angles, strict=True)}
 
     def reset(self) -> None:
-        """Undo the turns that it has made."""
-        for way in "yx":
-            self._turn(way, -self._angles[way])
+        """Undo the rotations that it has made."""
+        for axis in "yx":
+            self._rotate(axis, -self._angles[axis])
 
-    def _update(self, news: bool | None) -> bool:
+    def _update(self, signal: bool | None) -> bool:
         """One that only movement drives keeps its hold on the pointer while the mouse rests."""
-        if news:
+        if signal:
             self._act()
-        own, given = self._set, self._bricks.level.session.tick_input
+        own, given = self._settings, self._bricks.level.session.tick_input
         sensors = [each for controller in self._controllers for each in controller._sensors]
         holds = own.mode == "LOOK" and (own.reset_x or own.reset_y) and bool(sensors)
-        if holds := holds and all(getattr(each._set, "mode", "") == "MOVEMENT" for each in sensors):
+        if holds := holds and all(
+            getattr(each._settings, "mode", "") == "MOVEMENT" for each in sensors
+        ):
             given.warps += 1
         return bool(holds)
 
     def _act(self) -> None:
-        session, own = self._bricks.level.session, vars(self._set)
+        session, own = self._bricks.level.session, vars(self._settings)
         given = session.tick_input
         if own["mode"] == "VISIBILITY":
             given.shows_mouse = own["visible"]
             return
         back = list(given.mouse)
-        for index, (way, size) in enumerate(zip("xy", session.input.size, strict=True)):
-            share = (given.mouse_from[index] - given.mouse[index]) / size
-            # In a game's first tick the pointer only arrives.
-            if own[f"use_{way}"] and abs(share) > own[f"threshold_{way}"] and session.tick > 1:
-                angle = self._angles[way] + share * own[f"sensitivity_{way}"]
-                angle = min(max(angle, own[f"least_{way}"] or angle), own[f"most_{way}"] or 1e30)
-                self._turn(way, angle - self._angles[way])
-            if own[f"reset_{way}"]:
+        for index, (axis, size) in enumerate(zip("xy", session.input.size, strict=True)):
+            moved = (given.mouse_from[index] - given.mouse[index]) / size
+            # In a game's first tick the mouse only arrives.
+            if own[f"use_{axis}"] and abs(moved) > own[f"threshold_{axis}"] and session.tick > 1:
+                angle = self._angles[axis] + moved * own[f"sensitivity_{axis}"]
+                angle = min(max(angle, own[f"least_{axis}"] or angle), own[f"most_{axis}"] or 1e30)
+                self._rotate(axis, angle - self._angles[axis])
+            if own[f"reset_{axis}"]:
                 back[index] = size // 2
         if own["reset_x"] or own["reset_y"]:
             given.warp(*back)
 
-    def _turn(self, way: str, by: float) -> None:
-        own = vars(self._set)
-        self._angles[way] += by
-        angles = [by * each for each in DIRECTIONS[own[f"axis_{way}"]]]
-        self.owner.applyRotation(angles, own[f"local_{way}"])
+    def _rotate(self, axis: str, by: float) -> None:
+        own = vars(self._settings)
+        self._angles[axis] += by
+        angles = [by * each for each in DIRECTIONS[own[f"axis_{axis}"]]]
+        self.owner.applyRotation(angles, own[f"local_{axis}"])

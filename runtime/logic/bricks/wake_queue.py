@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .sensor import SCA_ISensor
 
 # A topic is one of these, ("key", name), ("message", subject), (entity, property), an entity that
-# is altered, or one of the pointer's.
+# is altered, or one of the `MousePicker`'s.
 ANY_KEY, MOVEMENT, PHYSICS = "any key", "movement", "physics"
 
 
@@ -38,7 +38,7 @@ class WakeQueue:
                 if not listeners:
                     del self._by_topic[topic]
 
-    def is_heard(self, topic: Hashable) -> bool:
+    def has_subscribers(self, topic: Hashable) -> bool:
         return topic in self._by_topic
 
     def announce(self, topic: Hashable) -> None:
@@ -49,14 +49,14 @@ class WakeQueue:
         self.announce((entity, key))
 
     def take_due(self, tick: int) -> dict[SCA_ISensor, None]:
-        self._announce_news()
+        self._announce_events()
         due, self.woken = self.woken, {}
         return due | self._by_tick.pop(tick) if tick in self._by_tick else due
 
-    def _announce_news(self) -> None:
+    def _announce_events(self) -> None:
         session = self._level.session
         given = session.tick_input
-        if session.tick != self._last_tick + 1:  # Keys may have gone up or down unheard.
+        if session.tick != self._last_tick + 1:  # Keys may have gone up or down meanwhile.
             for topic in self._by_topic:
                 self.announce(topic)
         self._last_tick = session.tick

@@ -7,7 +7,7 @@ import pytest
 
 import build
 import playgraph
-from playgraph.runtime.logic.bge.unsupported import GAPS, gaps_of
+from playgraph.runtime.logic.bge.unsupported import UNSUPPORTED, unsupported_in
 
 PAGE = (Path(__file__).parents[3] / "docs" / "bge-compatibility.md").read_text("utf-8")
 
@@ -24,7 +24,7 @@ def offered(bge):
     """By module or class. A class leaves out what its base has."""
     found = {}
     for module in (bge.logic, bge.render, bge.events, bge.app, bge.constraints):
-        names = {*module.__all__, *vars(type(module))} - gaps_of(module.__name__).keys()
+        names = {*module.__all__, *vars(type(module))} - unsupported_in(module.__name__).keys()
         found[module.__name__] = {
             name for name in names if name[0].isalpha() and not name.isupper()
         }
@@ -34,7 +34,7 @@ def offered(bge):
             name for base in kind.__mro__[1:] if base in {*kinds, list} for name in dir(base)
         }
         names = {*dir(kind), *getattr(kind, "__annotations__", ())} - inherited
-        names -= gaps_of(kind.__name__).keys()
+        names -= unsupported_in(kind.__name__).keys()
         found[kind.__name__] = {name for name in names if name[0] != "_"}
     return {owner: names for owner, names in found.items() if names}
 
@@ -51,7 +51,7 @@ def test_what_it_lists_as_not_offered_raises_or_warns_by_name(play):
     listed = rows("Not offered")
     assert {(owner, name) for owner, names, *_ in listed for name in names} == {
         (owner, name)
-        for gap in GAPS
+        for gap in UNSUPPORTED
         for owner in gap.members
         for name in gap.members[owner].split()
     }

@@ -116,4 +116,4 @@ def test_a_sound_from_a_place_follows_its_object_and_changes_nothing_in_the_game
     assert brick._handle.location == pytest.approx(objects["Bee 20"].worldPosition[:], abs=1e-5)
     objects["Bee 20"].endObject()
     game.step()
-    assert not game._session.main.bricks.sounding
+    assert not game._session.main.bricks.spatial_sounds

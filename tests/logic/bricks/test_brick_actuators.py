@@ -87,7 +87,7 @@ def test_a_crowd_moves_as_scripts_would_move_it_seed_4(begin):
                 twin.applyRotation(each.dRot, each.useLocalDRot)
             assert own._obj.node.world == pytest.approx(twin._obj.node.world, abs=1e-9)
         if tick == 6:
-            assert len(game._session.main.bricks._in_order) == 4  # Two convoys, and one object.
+            assert len(game._session.main.bricks._in_order) == 4  # Two batches, and one object.
 
 
 def test_a_pulse_outweighs_a_controller_that_comes_later(begin):
@@ -214,7 +214,7 @@ def test_track_to(begin):
     assert objects["Slow"].worldOrientation.to_euler()[:] == near(0, 0, math.pi / 2 * 7 / 16)
     objects["Target"].endObject()
     game.step(2)
-    assert problems(game) == [] and not game._session.main.bricks.working
+    assert problems(game) == [] and not game._session.main.bricks.active
 
 
 def test_a_camera_settles_behind_and_above_and_looks_at_its_target(begin):
@@ -459,12 +459,12 @@ def test_every_kind_and_mode_runs_as_it_is_added_and_its_attributes_write_back(b
     bricks = [b for o in objects for b in (*o.sensors, *o.controllers, *o.actuators)]
     for brick in bricks:
         names = [name for name in dir(brick) if name[0] != "_"]
-        before, settings = [getattr(brick, name) for name in names], dict(vars(brick._set))
+        before, settings = [getattr(brick, name) for name in names], dict(vars(brick._settings))
         for name, value in zip(names, before, strict=True):
             member = getattr(type(brick), name)
             if getattr(member, "fset", hasattr(member, "__set__")) and name != "frame":
                 setattr(brick, name, value)
-        for name, value in vars(brick._set).items():
+        for name, value in vars(brick._settings).items():
             assert value == pytest.approx(settings[name]), (brick.owner, name)
     assert len({type(brick) for brick in bricks}) == 38
     for obj in list(objects):

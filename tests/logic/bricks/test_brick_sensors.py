@@ -439,4 +439,4 @@ def test_idle_bricks_are_not_looked_at(begin, monkeypatch):
     objects["Own"]["m"] = 1
     game.step(20)
     assert looked_at == []
-    assert not game._session.main.bricks.working
+    assert not game._session.main.bricks.active

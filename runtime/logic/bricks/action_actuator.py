@@ -1,6 +1,4 @@
-"""The Action actuator."""
-
-from typing import Any
+"""The Action actuator, which plays an action on its object."""
 
 from ...core.animation.playback import Playback, playhead_of, start_tick_of
 from ..bge.constants import KX_ACTION_MODE_LOOP, KX_ACTION_MODE_PING_PONG, KX_ACTION_MODE_PLAY
@@ -26,45 +24,45 @@ class SCA_ActionActuator(SCA_IActuator):
 
     _playback: Playback | None = None  # The last that it started.
     _is_on = False
-    _is_finishing = False  # What plays is the way out, after it was turned off.
-    _goes_back = False  # The next turn of a ping-pong.
+    _is_finishing = False  # What plays is the way out, after it was rotated off.
+    _goes_back = False  # The next pass of a ping-pong.
     _left_at: float | None = None
 
     @property
     def frame(self) -> float:
-        return float(self.owner.getActionFrame(self._set.layer))
+        return float(self.owner.getActionFrame(self._settings.layer))
 
     @frame.setter
     def frame(self, frame: float) -> None:
-        self.owner.setActionFrame(frame, self._set.layer)
+        self.owner.setActionFrame(frame, self._settings.layer)
 
-    def _update(self, news: bool | None) -> bool:
-        own = self._set
+    def _update(self, signal: bool | None) -> bool:
+        own = self._settings
         if own.action is None:
-            self._complain("has no action")
+            self._report("has no action")
             return False
-        was_on, self._is_on = self._is_on, self._is_on if news is None else news
+        was_on, self._is_on = self._is_on, self._is_on if signal is None else signal
         if own.mode == "PROPERTY":
             self._show_property()
-        elif news:
+        elif signal:
             self._turn_on()
-        elif was_on and news is False:
+        elif was_on and signal is False:
             self._turn_off()
         elif self._is_on and own.mode in _LOOPS and not self.owner.isPlayingAction(own.layer):
             self._turn_on()  # What took its place has ended.
         if own.frame_property and self._playback:
-            assign(self._board.obj, own.frame_property, self._frame_now())
+            assign(self._owner.obj, own.frame_property, self._frame_now())
         return self._plays() or (self._is_on and own.mode in _ENDLESS)
 
     def _on_orphaned(self) -> None:
-        """Leaving its state stops it, unless it has only just begun to play once."""
+        """Stop as its state is left, unless it has only just begun to play once."""
         self._is_on = False
         is_new = self._playback and start_tick_of(self._playback) == self._bricks.tick
-        if self._plays() and (self._set.mode in _ENDLESS or not is_new):
+        if self._plays() and (self._settings.mode in _ENDLESS or not is_new):
             self._stop()
 
     def _turn_on(self) -> None:
-        own, (first, last) = self._set, self._range()
+        own, (first, last) = self._settings, self._range()
         if self._plays() and not self._is_finishing:
             return
         resumed = self._frame_now() if self._plays() else self._left_at if own.resume else None
@@ -78,7 +76,7 @@ class SCA_ActionActuator(SCA_IActuator):
                 self.frame = resumed
 
     def _turn_off(self) -> None:
-        mode, (first, last) = self._set.mode, self._range()
+        mode, (first, last) = self._settings.mode, self._range()
         if mode == "LOOP_STOP" and self._plays():
             self._left_at = self._frame_now()
             self._stop()
@@ -87,10 +85,10 @@ class SCA_ActionActuator(SCA_IActuator):
             self._is_finishing = self._play(self._frame_now(), goal, KX_ACTION_MODE_PLAY, 0.0)
 
     def _show_property(self) -> None:
-        """A loop of one frame, so that it holds its layer for as long as it is on."""
-        own = self._set
+        """Show the property's frame, as a loop, so that it holds its layer while it is on."""
+        own = self._settings
         if self._is_on:
-            frame = float(as_number(self._board.obj[own.property]))
+            frame = float(as_number(self._owner.obj[own.property]))
             if frame != self._left_at or not self.owner.isPlayingAction(own.layer):
                 self._play(frame, frame, KX_ACTION_MODE_LOOP, 0.0)
                 self._left_at = frame
@@ -98,19 +96,19 @@ class SCA_ActionActuator(SCA_IActuator):
             self._stop()
 
     def _range(self) -> tuple[float, float]:
-        own = self._set
+        own = self._settings
         first, last = (own.start, own.end) if own.start or own.end else own.action.frame_range
         return first, last
 
     def _play(self, first: float, last: float, mode: int, blend_in: float) -> bool:
-        """False if something with a lower priority number plays."""
-        own, owner = self._set, self.owner
+        """Play that range. False if something with a lower priority number plays."""
+        own, owner = self._settings, self.owner
         weight = min(own.layer_weight, 1.0)
         owner.playAction(own.action, first, last, own.layer, own.priority, blend_in, mode, weight)
-        played: Any = owner._layers()[own.layer]
+        played = self._bricks.adapter.actions[self._owner.entity][own.layer]
         if is_ours := played.request[:3] == (own.action, first, last):
             self._playback = played.playback
-        return bool(is_ours)
+        return is_ours
 
     def _plays(self) -> bool:
         return self._playback is not None and self._playback.playing
@@ -120,6 +118,6 @@ class SCA_ActionActuator(SCA_IActuator):
         self.owner.stopAction(self._playback.layer)
 
     def _frame_now(self) -> float:
-        """The one that this tick will show."""
+        """The frame that this tick will show."""
         assert self._playback
         return playhead_of(self._playback).frame(self._bricks.tick)

@@ -13,7 +13,7 @@ _STOPS_AT_ONCE = "PLAY_STOP", "LOOP_STOP", "PING_PONG_STOP"
 
 
 def _spatial(name: str, default: float) -> Any:
-    """One of the handle's, which only scripts set."""
+    """A setting of the playing sound's 3D handle, which only scripts set."""
 
     def write(self: "SCA_SoundActuator", value: float) -> None:
         self._falloff = self._falloff | {name: float(value)}
@@ -38,18 +38,18 @@ class SCA_SoundActuator(SCA_IActuator):
 
     @property
     def sound(self) -> Any:
-        """As an `aud.Sound`."""
-        given, sounds = self._set.sound, self._bricks.level.session.audio
+        """Its sound, as an `aud.Sound`."""
+        given, sounds = self._settings.sound, self._bricks.level.session.audio
         return sounds.sound_of(given) if hasattr(given, "packed_file") else given
 
     @sound.setter
     def sound(self, sound: Any) -> None:
-        self._set.sound = sound
+        self._settings.sound = sound
 
     @property
     def pitch(self) -> float:
-        """As a factor."""
-        return float(2.0 ** (min(self._set.pitch, 240.0) / _SEMITONES))
+        """Its pitch, as a factor."""
+        return float(2.0 ** (min(self._settings.pitch, 240.0) / _SEMITONES))
 
     @pitch.setter
     def pitch(self, factor: float) -> None:
@@ -57,21 +57,21 @@ class SCA_SoundActuator(SCA_IActuator):
 
     @property
     def time(self) -> float:
-        return float(self._handle.position) if self._is_heard() else 0.0
+        return float(self._handle.position) if self._is_playing() else 0.0
 
     @time.setter
     def time(self, seconds: float) -> None:
-        if self._is_heard():
+        if self._is_playing():
             self._handle.position = seconds
 
     def startSound(self) -> None:
-        if self._is_heard():
+        if self._is_playing():
             self._handle.resume()
         else:
             self._play()
 
     def pauseSound(self) -> None:
-        if self._is_heard():
+        if self._is_playing():
             self._handle.pause()
 
     def stopSound(self) -> None:
@@ -79,46 +79,48 @@ class SCA_SoundActuator(SCA_IActuator):
             self._handle.stop()
         self._handle = None
 
-    def _update(self, news: bool | None) -> bool:
-        if news is False:
-            self._wind_down(self._set.mode in _STOPS_AT_ONCE)
-        elif news and not (self._is_on and self._is_heard()):
+    def _update(self, signal: bool | None) -> bool:
+        if signal is False:
+            self._end_sound(self._settings.mode in _STOPS_AT_ONCE)
+        elif signal and not (self._is_on and self._is_playing()):
             self._play()
-        self._is_on = self._is_on if news is None else news
-        return False  # Among the working, it would split a convoy for as long as it is heard.
+        self._is_on = self._is_on if signal is None else signal
+        return (
+            False  # As an active actuator, it would split a motion batch for as long as it plays.
+        )
 
     def _follow(self) -> bool:
-        """False once there is no sound left to keep at its object."""
-        if goes_on := bool(self._set.use_3d and self._is_heard() and not self.invalid):
-            self._place_sound()
+        """Move the sound to its object. False once there is none left to move."""
+        if goes_on := bool(self._settings.use_3d and self._is_playing() and not self.invalid):
+            self._update_position()
         return goes_on
 
     def _on_changed(self) -> None:
         if self._handle is not None and (self._handle.status or self._is_silent):
-            self._handle.volume, self._handle.pitch = self._set.volume, self.pitch
-            for name, value in self._falloff.items() if self._set.use_3d else ():
+            self._handle.volume, self._handle.pitch = self._settings.volume, self.pitch
+            for name, value in self._falloff.items() if self._settings.use_3d else ():
                 setattr(self._handle, name, value)
 
     def _on_orphaned(self) -> None:
         self._update(False)
 
     def _on_removed(self) -> None:
-        """A sound that plays once is heard out, so that a coin may end as it rings."""
-        self._wind_down(not self._set.mode.startswith("PLAY"))
+        """End it. A sound that plays once is heard out, so that a coin may end as it rings."""
+        self._end_sound(not self._settings.mode.startswith("PLAY"))
 
-    def _wind_down(self, at_once: bool) -> None:
+    def _end_sound(self, at_once: bool) -> None:
         if at_once:
             self.stopSound()
-        elif self._is_heard():
+        elif self._is_playing():
             self._handle.loop_count = 0
 
-    def _is_heard(self) -> bool:
+    def _is_playing(self) -> bool:
         return self._handle is not None and bool(self._handle.status)
 
     def _play(self) -> None:
-        own, aud = self._set, self._bricks.api.modules.get("aud")
+        own, aud = self._settings, self._bricks.api.modules.get("aud")
         if own.sound is None or aud is None:
-            self._complain("has no sound" if aud else "is silent, since this Blender has no sound")
+            self._report("has no sound" if aud else "is silent, since this Blender has no sound")
             return
         self.stopSound()
         sound, device = self.sound, aud.Device()
@@ -130,11 +132,11 @@ class SCA_SoundActuator(SCA_IActuator):
             self._handle.loop_count = -1
         self._on_changed()
         if own.use_3d:
-            self._bricks.sounding[self] = None
-            self._place_sound()
+            self._bricks.spatial_sounds[self] = None
+            self._update_position()
 
-    def _place_sound(self) -> None:
-        """As the camera has it, which leaves the device's listener to scripts."""
+    def _update_position(self) -> None:
+        """Place it relative to the camera, which leaves the device's listener to scripts."""
         if (camera := self._bricks.scene.active_camera) is not None:
             distance, _, way = camera.getVectTo(self.owner)
             self._handle.relative, self._handle.location = True, (way * distance)[:]

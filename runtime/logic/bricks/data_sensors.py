@@ -1,4 +1,4 @@
-"""The sensors of time, chance, messages and properties."""
+"""The sensors of messages and of properties."""
 
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -11,61 +11,9 @@ from .properties import MISSING, as_number, as_text, comparable, plain
 from .sensor import SCA_ISensor
 
 
-class SCA_AlwaysSensor(SCA_ISensor):
-    _STARTS_INVERTED = False
-
-    def _sense(self, tick: int) -> bool:
-        return True
-
-
-class SCA_DelaySensor(SCA_ISensor):
-    delay, duration, repeat = Setting("delay"), Setting("duration"), Setting("repeat")
-
-    _STARTS_INVERTED = False
-
-    def _begin(self, tick: int) -> None:
-        self._start = tick
-
-    def _sense(self, tick: int) -> bool:
-        """As it was, a round that repeats ends with one more tick, and with no duration never
-        fires as it turns false."""
-        own = self._set
-        if tick == self._start:
-            self._was = False
-        first_true = self._start + own.delay
-        if tick < first_true:
-            self._wake_at(first_true)
-            return False
-        if tick < first_true + own.duration:
-            self._wake_at(first_true + own.duration)
-            return True
-        if own.repeat:
-            self._start = tick + 1
-            self._wake()
-        return not own.duration
-
-
-class SCA_RandomSensor(SCA_ISensor):
-    seed = Setting("seed")
-
-    _STARTS_INVERTED = False
-
-    @property
-    def lastDraw(self) -> bool:
-        return self._was
-
-    def _begin(self, tick: int) -> None:
-        self._next_draw = tick + self._set.skip
-
-    def _sense(self, tick: int) -> bool:
-        is_due = tick >= self._next_draw
-        if is_due:
-            self._next_draw = tick + self._set.skip + 1
-        self._wake_at(self._next_draw)
-        return self._bricks.rng_of(self).random() < 0.5 if is_due else self._was
-
-
 class SCA_NetworkMessageSensor(SCA_ISensor):
+    """True in a tick in which its object receives a message."""
+
     subject = Setting("subject")
 
     _STARTS_INVERTED = False
@@ -84,32 +32,34 @@ class SCA_NetworkMessageSensor(SCA_ISensor):
         return [each.body for each in self._messages]
 
     def _topics(self) -> Iterable[Hashable]:
-        return [("message", self._set.subject)]
+        return [("message", self._settings.subject)]
 
     def _sense(self, tick: int) -> bool:
-        logic, name = self._bricks.api.logic, self._board.entity.definition.name
-        self._messages = tuple(logic.getMessages(self._set.subject, name))
+        logic, name = self._bricks.api.logic, self._owner.entity.definition.name
+        self._messages = tuple(logic.getMessages(self._settings.subject, name))
         if self._messages:
-            self._has_news = True
+            self._has_event = True
             self._wake()
         return bool(self._messages)
 
 
 class SCA_PropertySensor(SCA_ISensor):
+    """Compares a property with a value, or tells when it changes."""
+
     mode, propName = Numbered("mode", PROPERTY_TESTS), Setting("property")
     value, min, max = Setting("value"), Setting("value"), Setting("most")
 
     def _prepare(self) -> None:
         super()._prepare()
-        self._last = _fingerprint(self._board.obj.get(self._set.property, MISSING))
+        self._last = _fingerprint(self._owner.obj.get(self._settings.property, MISSING))
 
     def _topics(self) -> Iterable[Hashable]:
-        entity = self._board.entity
-        entity.on_property = self._bricks.alarms.on_property
-        return [(entity, self._set.property)]
+        entity = self._owner.entity
+        entity.on_property = self._bricks.wake_queue.on_property
+        return [(entity, self._settings.property)]
 
     def _sense(self, tick: int) -> bool:
-        own, obj = self._set, self._board.obj
+        own, obj = self._settings, self._owner.obj
         if (value := obj.get(own.property, MISSING)) is MISSING:
             return bool(own.mode == "NOT_EQUAL")
         if not isinstance(value, int | float | str) or changes_by_itself(obj, own.property):
