@@ -1,11 +1,14 @@
-"""Another .blend, loaded into a running engine until it is freed."""
+"""A library: another .blend, loaded into a running scene until it is freed.
+
+The kind "Scene" merges the objects of its scenes. "Mesh" and "Action" only make those available by
+name. The two options are for "Scene": they also load the file's actions, and its `texts`.
+"""
 
 import os
 from pathlib import Path
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ..blend.convert.linked_library import LinkedLibrary
 from ..core.checks import checked_choice
@@ -19,11 +22,6 @@ _KINDS = {"Scene": "scenes", "Mesh": "meshes", "Action": "actions"}
 
 
 class Library:
-    """The kind "Scene" merges the objects of its scenes. "Mesh" and "Action" only lend names.
-
-    The two options are for "Scene": they also load the file's actions, and its `texts`.
-    """
-
     def __init__(
         self,
         runtime: RuntimeScene,
@@ -61,43 +59,41 @@ class Library:
         Those that came with what it links from other files are among them, unless it has the name.
         """
         own = self._library.named.get("texts", {})
-        linked = (each for each in self._brought(bpy.data.texts) if each.name not in own)
+        linked = (each for each in self._loaded_of(bpy.data.texts) if each.name not in own)
         return own | {each.name: each for each in linked}
 
     @property
     def files(self) -> list[Any]:
-        """Blender's libraries, of its own file and of those that it links from."""
-        return self._brought(bpy.data.libraries)
+        """Blender's libraries for its own file and for those that it links from."""
+        return self._loaded_of(bpy.data.libraries)
 
-    def _brought(self, blocks: Any) -> list[Any]:
+    def _loaded_of(self, blocks: Any) -> list[Any]:
         return [each for each in blocks if each in self._library.blocks]
 
     def free(self) -> None:
         """Destroy its objects and their copies, and remove its data. A second call does nothing."""
         runtime = self._runtime
-        # What hears of a destruction may spawn again, free this, or close the game.
+        # A listener to a destruction may spawn again, free this, or close the game.
         while self._library in runtime.libraries and (living := self._living()):
-            self._let_go_of_others(living)
+            self._unparent_others(living)
             for entity in living:
                 if runtime.table.is_alive(entity):
                     runtime.spawner.destroy(entity)
         self.entities = []
         if self._library in runtime.libraries:
             runtime.libraries.remove(self._library)
+            still_used = (each.blocks for each in runtime.libraries)
             try:
-                runtime.forget(
-                    self._library.blocks.difference(*(each.blocks for each in runtime.libraries))
-                )
+                runtime.forget(self._library.blocks.difference(*still_used))
             finally:
                 self._library.end()
 
     def _living(self) -> list[Entity]:
-        table, alive = self._runtime.table, self._runtime.graph.nodes.alive
-        entities = (table.by_slot[slot] for slot in np.flatnonzero(alive).tolist())
-        return [entity for entity in entities if entity.group.library is self._library]
+        living = self._runtime.table.living()
+        return [entity for entity in living if entity.group.library is self._library]
 
-    def _let_go_of_others(self, living: list[Entity]) -> None:
-        """What logic has hung from its objects stays, and stays where it is."""
+    def _unparent_others(self, living: list[Entity]) -> None:
+        """Unparent, in place, the objects that logic has made children of its own."""
         runtime = self._runtime
         for slot in [each for a in living for each in links.children(runtime.graph.nodes, a.slot)]:
             if (child := runtime.table.by_slot[slot]).group.library is not self._library:

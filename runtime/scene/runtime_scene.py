@@ -1,11 +1,12 @@
-"""One running scene, which owns the scene graph, the entity table and the systems."""
+"""A running scene: converts a Blender scene, and owns its graph, entity table and systems."""
 
 import weakref
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
+from ..blend.convert.animation import Key
 from ..blend.convert.channel import Channel
 from ..blend.convert.linked_library import LinkedLibrary
 from ..blend.convert.object_def import HIDE, ObjectDef, shapes_geometry
@@ -16,21 +17,20 @@ from ..core.animation.player import AnimationPlayers
 from ..core.animation.timeline import Timeline
 from ..core.arrays import Floats
 from ..core.errors import DestroyedError
-from ..core.follow.followers import Followers
 from ..core.graph import Rank, SceneGraph
 from ..core.kernels import Kernels
 from ..core.kernels.transforms import NONE
 from ..core.spatial import InstancingIndex
 from ..core.time.clock import Clock
 from ..core.time.profiler import Profiler
-from .display import Display
+from .display.display import Display
 from .entities.context import Context, SceneOwner
-from .entities.instantiate import dormant_slots, populate
+from .entities.instantiate import dormant_slots, instantiate
 from .entities.table import Entity, EntityTable, Group, borrow_inputs
 from .entities.templates import Templates
 from .evaluation.mesh_evaluator import MeshEvaluator
 from .evaluation.solver import DepsgraphSolver
-from .evaluation.static_geometry import StaticGeometry, evaluate_static
+from .evaluation.static_geometry import StaticData, evaluate_static
 from .physics.context import PhysicsContext
 from .physics.lazy_physics import LazyPhysics
 from .spawner import Spawner
@@ -48,8 +48,6 @@ from .systems.visibility import Visibility
 
 
 class RuntimeScene:
-    """Converts a Blender scene, and wires its systems together. The schedule ticks them."""
-
     def __init__(
         self,
         scene: Any,
@@ -65,22 +63,21 @@ class RuntimeScene:
         self.owner: SceneOwner = weakref.proxy(owner)
         self.graph = SceneGraph(kernels, self, profiler)
         self.display: Display | None = None
-        self.libraries: list[
-            LinkedLibrary
-        ] = []  # One for each library that is loaded, the oldest first.
-        self.last_ray: tuple[Any, ...] | None = None  # Only while it is shown.
-        self._anchors: dict[ObjectDef, Floats] = {}  # Of the mounts that never move, by child.
+        self.libraries: list[LinkedLibrary] = []  # Those that are loaded, the oldest first.
+        self.last_ray: tuple[Floats, Floats, float, Any] | None = None  # Only while it is shown.
+        self._anchors: dict[ObjectDef, Floats] = {}  # By child, of attachments that never move.
         self._temp_ids = TemporaryIds()
-        self._temporary: list[DepsgraphSolver | AnimationSystem | MeshEvaluator] = []
+        self._proxy_owners: list[DepsgraphSolver | AnimationSystem | MeshEvaluator] = []
         try:
             self._convert(scene, rate)
-        except BaseException:
-            self.close()
+        except BaseException:  # No logic, physics or display has started yet.
+            self.graph.close()
+            self._free_temporary()
             raise
 
     def _convert(self, scene: Any, rate: float | None) -> None:
-        graph, curve_table, render = self.graph, CurveTable(self.kernels), scene.render
-        self.converted = converted = ConvertedScene(scene, curve_table, self._temp_ids)
+        graph, curves, render = self.graph, CurveTable(self.kernels), scene.render
+        self.converted = converted = ConvertedScene(scene, curves, self._temp_ids)
         self.clock = clock = Clock(
             float(converted.settings.tick_rate if rate is None else rate),
             render.fps / render.fps_base,
@@ -88,55 +85,49 @@ class RuntimeScene:
             render.frame_map_old / render.frame_map_new,
         )
         self.table = table = EntityTable(graph, clock)
-        self.main = Group()
-        self._context = Context(converted, graph, clock, curve_table, table, self.main, self.owner)
-        entities = populate(self._context, converted.blueprint, [self.main])
-        self.world = scene.world and Entity(NONE, converted.world(), self.main, NONE, 0, False)
-        static_geometry = evaluate_static(converted, converted.definitions.values())
+        self.timeline = Timeline(graph, curves, clock)
+        self.players = players = AnimationPlayers(graph, curves, clock, self.timeline)
+        self.main = main = Group()
+        self._context = Context(converted, graph, clock, curves, players, table, main, self.owner)
+        entities = instantiate(self._context, converted.blueprint, [main])
+        self.world = scene.world and Entity(NONE, converted.world(), main, NONE, 0, False)
+        static = evaluate_static(converted, converted.definitions.values())
         self._assemble()
-        self._start(entities, converted.definitions.values(), static_geometry)
-        self.following.start_stored(entities, is_first=True)
-        entities += self.mesh_instancing.unfold(entities)
+        entities += self._start(entities, converted.definitions.values(), static, is_first=True)
         graph.start()
         self.simulation_zones.update(0.0)
         graph.callbacks.skip_updated()
-        self._rest_hidden(entities)
+        self._deactivate_hidden(entities)
 
     def _assemble(self) -> None:
+        """Make the systems and wire them together. The schedule ticks them."""
         context, table, kernels = self._context, self.table, self.kernels
         converted, graph, clock = self.converted, self.graph, self.clock
-        self.timeline = Timeline(graph, context.curve_table, clock)
-        self.players = players = AnimationPlayers(graph, context.curve_table, clock, self.timeline)
         self.values = values = AnimatedValues(context)
         self.depsgraph_solver = solver = values.depsgraph_solver
-        self.animator = animator = AnimationSystem(context, players, values, self._on_new_keys)
+        self.animator = animator = AnimationSystem(context, values, self._on_new_keys)
         self.cameras = Cameras(context, values)
         index = InstancingIndex(kernels)
-        self.visibility = Visibility(context, values, players)
-        self.bvh = bvh = BvhSync(context, solver, self.visibility, players, index)
-        self._temporary += [solver, animator, bvh.mesh_cache.mesh_evaluator]
-        self.mesh_swap = MeshSwap(context, values, self._on_reshaped)
-        self.invisible_index = InvisibleIndex(kernels, graph, table, bvh)
-        self.masks = masks = QueryMasks(table, graph, index)
-        self.following = FollowSystem(context, solver, animator, Followers(graph, kernels))
+        self.visibility = Visibility(context, values)
+        self.bvh = bvh = BvhSync(context, solver, self.visibility, index)
+        self._proxy_owners += [solver, animator, bvh.mesh_cache.mesh_evaluator]
+        self.mesh_swap = MeshSwap(context, values, self._on_swapped)
+        self.invisible_index = InvisibleIndex(kernels, table, bvh)
+        self.masks = masks = QueryMasks(table, index)
+        self.following = FollowSystem(context, values, animator, kernels)
         self.templates = Templates(context, self.libraries, self._load_templates)
         systems = values, animator, self.following, bvh, masks
-        self.physics = LazyPhysics(
-            PhysicsContext(converted, graph, clock, table, self.main, *systems)
-        )
+        for_physics = PhysicsContext(converted, graph, clock, table, self.main, *systems)
+        self.physics = LazyPhysics(for_physics)
         self.spawner = Spawner(context, values, self.physics)
         self.mesh_instancing = MeshInstancing(
-            context,
-            solver,
-            values,
-            self._start_instances,
-            self._add_instances,
-            self.spawner.destroy,
+            context, values, self._start_instances, self._add_instances, self.spawner.destroy
         )
         self.simulation_zones = zones = SimulationZones(context, solver)
-        # In the order in which they must hear of a change.
+        # In the order in which they must be told of a change.
         self._systems = solver, self.visibility, bvh, masks, animator, self.mesh_swap, zones
-        for controller in (table, self.timeline, players, *self._systems, self.mesh_instancing):
+        first = table, self.timeline, self.players
+        for controller in (*first, *self._systems, self.mesh_instancing):
             graph.callbacks.add(controller, Rank.SCENE)
 
     def make_client(self, slot: int) -> object:
@@ -151,22 +142,20 @@ class RuntimeScene:
         self.physics.admit(entities)
 
     def _start(
-        self,
-        entities: list[Entity],
-        definitions: Collection[ObjectDef],
-        static_geometry: StaticGeometry,
-    ) -> None:
-        self.cameras.add(definitions)
-        self.bvh.mesh_cache.add_static(static_geometry.geometry)
-        self._anchors |= static_geometry.anchors
+        self, entities: list[Entity], added: Iterable[ObjectDef], static: StaticData, is_first: bool
+    ) -> list[Entity]:
+        """Hand converted entities to the systems. Returns the instances on their meshes."""
+        self.cameras.add(added)
+        self.bvh.mesh_cache.add_static(static.geometry)
+        self._anchors |= static.anchors
         self._enter(entities)
+        self.following.start_stored(entities, is_first)
+        return self.mesh_instancing.expand(entities)
 
     def _enter(self, entities: list[Entity]) -> None:
         for system in self._systems:
             system.enter(entities)
-        self._mount(
-            [each for each in entities if each.definition.mount and not each.group.is_on_mesh]
-        )
+        self._attach([e for e in entities if e.definition.mount and not e.group.is_on_mesh])
         self.graph.update()
 
     def _start_instances(self, entities: list[Entity]) -> None:
@@ -175,7 +164,7 @@ class RuntimeScene:
         self.following.start_stored(members, is_first=False)
 
     def _add_instances(self, entities: list[Entity]) -> None:
-        """For the instances that a changed mesh has added."""
+        """Show and start the instances that a changed mesh has added."""
         if self.display:
             self.display.enter(entities)
         self.begin_play(entities)
@@ -183,29 +172,25 @@ class RuntimeScene:
     def merge(self, objects: list[Any], in_view: set[Any], group: Group) -> list[Entity]:
         """Bring a library's objects into play. Their animation starts now."""
         converted, entities = self.converted, []
-        fresh: list[ObjectDef] = []
+        new_defs: list[ObjectDef] = []
         if objects:
             borrowed = self.main.entities if group.is_on_demand else ()
-            blueprint, fresh = converted.merge(objects, in_view, self.graph.count, borrowed)
-            # With those that were read before: what hangs from their vertices needs its anchor.
-            static_geometry = evaluate_static(
-                converted, dict.fromkeys((*fresh, *blueprint.definitions))
-            )
-            entities = populate(self._context, blueprint, [group])
+            blueprint, new_defs = converted.merge(objects, in_view, self.graph.count, borrowed)
+            # With those that were read before, since the children of their vertices need anchors.
+            static = evaluate_static(converted, dict.fromkeys((*new_defs, *blueprint.definitions)))
+            entities = instantiate(self._context, blueprint, [group])
             borrow_inputs(group, self.main)
-            self._start(entities, fresh, static_geometry)
-            self.following.start_stored(entities, is_first=False)
-            entities += self.mesh_instancing.unfold(entities)
-            self._rest_hidden(entities)
+            entities += self._start(entities, new_defs, static, is_first=False)
+            self._deactivate_hidden(entities)
         if self.display:
-            self.display.merge(entities, fresh)
+            self.display.merge(entities, new_defs)
         return entities
 
     def _load_templates(self, objects: list[Any], group: Group) -> None:
         self.begin_play(self.merge(objects, set(), group))
 
     def forget(self, blocks: set[Any]) -> None:
-        """Let go of a library's data-blocks. No entity may be left of its objects."""
+        """Drop all references to a library's data-blocks. Its entities must be gone."""
         for part in (self.mesh_swap, self.animator, self.values, self.cameras, self.bvh.mesh_cache):
             part.forget(blocks)
         self.templates.forget(blocks)
@@ -215,25 +200,25 @@ class RuntimeScene:
         if any(getattr(block, "id_type", "") not in ("ACTION", "LIBRARY") for block in blocks):
             self.free_proxies()
             if self.display:
-                self.display.refill()
+                self.display.rebuild()
 
-    def _rest_hidden(self, entities: list[Entity]) -> None:
-        """They were evaluated once, so that a spawn starts where its template is."""
+    def _deactivate_hidden(self, entities: list[Entity]) -> None:
+        """Stop running hidden templates. They ran once, so that a spawn starts where they are."""
         dormant = dormant_slots(self._context, entities)
         self.timeline.remove(dormant)
         for slot in dormant.tolist():
-            self.depsgraph_solver.rest(self.table.by_slot[slot])
+            self.depsgraph_solver.deactivate(self.table.by_slot[slot])
             self.animator.stop(self.table.by_slot[slot])
             self.following.followers.suspend(slot)
         if len(dormant):
             self.free_proxies()
 
-    def _on_new_keys(self, entity: Entity, keys: list[Any]) -> None:
-        """Logic can animate what conversion took to be still."""
+    def _on_new_keys(self, entity: Entity, keys: list[Key]) -> None:
+        """Tell the systems that logic animates something that conversion took to be static."""
         channels = [key for key in keys if isinstance(key, Channel) and entity.slot != NONE]
         if not entity.definition.deforms and any(map(shapes_geometry, channels)):
-            self.bvh.watch_shape(entity)
-            self.depsgraph_solver.remount_children(entity)
+            self.bvh.mark_deforming(entity)
+            self.depsgraph_solver.reattach_children(entity)
         for channel in channels if entity.on_property else ():
             if channel.is_custom and entity.on_property:
                 entity.on_property(entity, channel.key)
@@ -243,26 +228,26 @@ class RuntimeScene:
         if self.display:
             self.display.on_new_keys(entity)
 
-    def _on_reshaped(self, entity: Entity) -> None:
-        self.bvh.on_reshaped(entity)
+    def _on_swapped(self, entity: Entity) -> None:
+        self.bvh.on_swapped(entity)
         self.owner.on_altered(entity)
-        self.depsgraph_solver.remount_children(entity)
+        self.depsgraph_solver.reattach_children(entity)
         self.graph.request_solve()
         if self.display:
-            self.display.on_reshaped(entity)
-        self.mesh_instancing.on_reshaped(entity)
+            self.display.on_swapped(entity)
+        self.mesh_instancing.on_swapped(entity)
 
     def free_proxies(self) -> None:
         """Remove the proxies, which are made again when they are next needed."""
-        for part in self._temporary:
+        for part in self._proxy_owners:
             part.free_proxies()
 
-    def _mount(self, entities: list[Entity]) -> None:
+    def _attach(self, entities: list[Entity]) -> None:
         anchors = self._anchors
-        still = [entity for entity in entities if entity.definition in anchors]
-        if still:
-            matrices = np.array([anchors[entity.definition] for entity in still], np.float64)
-            self.graph.move_anchors(np.array([entity.slot for entity in still]), matrices)
+        static = [entity for entity in entities if entity.definition in anchors]
+        if static:
+            matrices = np.array([anchors[entity.definition] for entity in static], np.float64)
+            self.graph.move_anchors(np.array([entity.slot for entity in static]), matrices)
         for entity in entities:
             if entity.definition not in anchors:
                 self.depsgraph_solver.attach(entity, entity.definition.mount)
@@ -272,16 +257,15 @@ class RuntimeScene:
             raise DestroyedError("This game is closed: by close(), an undo or loading another file")
 
     def record_ray(self, *ray: Any) -> None:
-        """Its origin, direction and length, and the position and normal of its hit or None."""
-        self.last_ray = np.fromiter(ray[0], float), np.fromiter(ray[1], float), *ray[2:]
+        """Keep a ray for the overlay: origin, direction, length, and its hit or None."""
+        self.last_ray = np.fromiter(ray[0], float), np.fromiter(ray[1], float), ray[2], ray[3]
 
     def show(self, all_real: bool = False) -> Display:
-        """The game as a Blender scene, which `present` keeps up to date."""
+        """The display, which shows the game as a Blender scene. It is made on first use."""
         self.check_open()
         if self.display is None:
-            self.display = Display(
-                self._context, self.values, self.visibility, self.bvh, self.cameras
-            )
+            systems = self.values, self.visibility, self.bvh, self.cameras
+            self.display = Display(self._context, *systems)
             self.graph.callbacks.add(self.display, Rank.DISPLAY)
             self.display.open(self.world, all_real)
         return self.display
@@ -290,13 +274,14 @@ class RuntimeScene:
         if self.graph.closed:
             return
         self.graph.close()
-        if hasattr(self, "table"):  # Not if the conversion failed.
-            self.table.close()
+        self.table.close()
         if self.display:
             self.display.close()
-        self.free_proxies()
-        self._temp_ids.clear()
+        self._free_temporary()
         while self.libraries:
             self.libraries.pop().end()
-        if hasattr(self, "physics"):
-            self.physics.close()
+        self.physics.close()
+
+    def _free_temporary(self) -> None:
+        self.free_proxies()
+        self._temp_ids.clear()

@@ -1,4 +1,4 @@
-"""Spawning and destroying entities."""
+"""Spawns and destroys subtrees of entities. The graph's callbacks tell each system."""
 
 import math
 
@@ -15,8 +15,6 @@ from .systems.animated_values import AnimatedValues
 
 
 class Spawner:
-    """Copies and destroys subtrees. Each system hears of it through the graph's callbacks."""
-
     def __init__(self, context: Context, values: AnimatedValues, physics: LazyPhysics) -> None:
         self._graph, self._table, self._clock = context.graph, context.table, context.clock
         self._owner, self._values, self._physics = context.owner, values, physics
@@ -43,13 +41,12 @@ class Spawner:
                 if nodes.space[slot] != NONE:
                     space = space @ entity.group.offset
                 world, channels = nodes.world[slot].copy(), nodes.channels[slot].copy()
-                entity.final_state = FinalState(
-                    world, space, channels, self._values.supplied(entity)
-                )
+                values = self._values.for_proxy(entity)
+                entity.final_state = FinalState(world, space, channels, values)
         editing.destroy(self._graph, root.slot)
 
     def discard(self, root: Entity) -> None:
-        """Destroy one that failed to load: no script knows it, and its transform may be invalid."""
+        """Destroy one that failed to load: no script knows it, and its transform may be bad."""
         editing.destroy(self._graph, root.slot)
 
     def destroy_later(self, entity: Entity, seconds: float = 0.0) -> None:

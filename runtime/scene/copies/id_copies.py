@@ -15,7 +15,7 @@ ObjectFor = Callable[[Any], Any]
 
 
 class Origin(Protocol):
-    """The scene that is copied from."""
+    """The scene that the copies are made from."""
 
     scene: Any
     view_layer: Any
@@ -23,29 +23,29 @@ class Origin(Protocol):
 
 
 def assign_mesh(copy: Any, mesh: Any) -> None:
-    """Blender drops the slots that the mesh lacks, but goes on counting their materials' users."""
+    """Give a copy another mesh. Blender would drop spare slots without releasing materials."""
     for slot in copy.material_slots[len(mesh.materials) :]:
         slot.link, slot.material = "OBJECT", None
     copy.data = mesh
 
 
 class IdCopies:
-    """Copies only what can change in play. A still mesh or material is shared with the user."""
+    """Copies the data-blocks that can change in play. Static ones are shared with the user."""
 
     def __init__(
         self,
-        converted: Origin,
+        origin: Origin,
         temp_ids: TemporaryIds,
         scene: Any,
         roles: frozenset[Role],
         prepare: Callable[[Any, Any], None] = lambda original, copy: None,
     ) -> None:
-        self._converted, self._temp_ids, self._scene = converted, temp_ids, scene
+        self._origin, self._temp_ids, self._scene = origin, temp_ids, scene
         self._roles, self._prepare = roles, prepare
         self._shared: dict[Any, Any] = {}
 
     def of_object(self, obj: Any) -> Any:
-        """Its references are still the original's, until `redirect`."""
+        """A copy of an object. Its references are still the original's, until `redirect`."""
         copy = self._temp_ids.copy(obj)
         copy.hide_viewport = copy.hide_select = False
         if copy.instance_type in ("VERTS", "FACES") and copy.type == "MESH":
@@ -57,17 +57,18 @@ class IdCopies:
         return copy
 
     def redirect(self, copy: Any, object_for: ObjectFor) -> None:
-        self._name_the_scene(copy)
+        """Point a copy's references at our copies of their targets."""
+        self._retarget_context(copy)
         for reference in list(references(copy)):
             if reference.role in self._roles:
                 if reference.role is Role.DRIVER:
-                    self._expect_changes(reference.target, object_for)
+                    self._copy_driver_input(reference.target, object_for)
                 target = self.shared(reference.target, object_for)
                 if target != reference.target:
                     reference.point_at(target)
 
     def shared(self, block: Any, object_for: ObjectFor) -> Any:
-        """What stands for `block`: our one copy of it, or itself if it never changes."""
+        """What to use for `block`: our one copy of it, or itself if it never changes."""
         if isinstance(block, bpy.types.Key):
             return self.shared(block.user, object_for).shape_keys
         if block.is_embedded_data or is_temporary(block):
@@ -75,9 +76,9 @@ class IdCopies:
         if isinstance(block, bpy.types.Object):
             return object_for(block)
         if isinstance(block, bpy.types.Scene):
-            return self._scene if block == self._converted.scene else block
+            return self._scene if block == self._origin.scene else block
         if block not in self._shared:
-            if not self._converted.dependencies.varies(block, self._roles):
+            if not self._origin.dependencies.varies(block, self._roles):
                 return block
             self._shared[block] = copy = self._copy(block)
             self._fill(block, copy, object_for)
@@ -89,20 +90,18 @@ class IdCopies:
         self._fill(block, copy, object_for)
         return copy
 
-    def _expect_changes(self, block: Any, object_for: ObjectFor) -> None:
-        """Data that a driver reads is copied even if it is still, since logic may set it."""
-        dependencies = self._converted.dependencies
+    def _copy_driver_input(self, block: Any, object_for: ObjectFor) -> None:
+        """Copy the data that a driver reads even if it is static, since logic may set it."""
+        dependencies = self._origin.dependencies
         owner = dependencies.owner_of(block)
-        if (
-            owner
-            and owner.data not in self._shared
-            and not dependencies.varies(owner.data, self._roles)
-        ):
+        if not owner or owner.data in self._shared:
+            return
+        if not dependencies.varies(owner.data, self._roles):
             object_for(owner).data = self._shared[owner.data] = self.private(owner.data, object_for)
 
-    def _name_the_scene(self, copy: Any) -> None:
-        """To a driver on the stage, "the active scene" would be ours, which lacks most settings."""
-        scene, layer = self._converted.scene, self._converted.view_layer
+    def _retarget_context(self, copy: Any) -> None:
+        """Point drivers that read "the active scene" at the user's: ours lacks most settings."""
+        scene, layer = self._origin.scene, self._origin.view_layer
         for variable, target in list(driver_targets(copy)):
             if variable.type == "CONTEXT_PROP":
                 path = target.data_path

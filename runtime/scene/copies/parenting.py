@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from ...blend.convert.object_def import Mount
 from ...blend.convert.temporary_ids import TemporaryIds
 
 
 def parent_deform_to_modifier(copy: Any, kind: str) -> None:
-    """An armature or lattice parent can deform its child, by a modifier that Blender hides."""
+    """Turn the hidden modifier by which an armature or lattice parent deforms into a real one."""
     parent = copy.parent
     if parent and parent.type == kind and copy.parent_type in ("ARMATURE", "LATTICE"):
         inverse = copy.matrix_parent_inverse.copy()
@@ -20,26 +21,24 @@ def parent_deform_to_modifier(copy: Any, kind: str) -> None:
 
 
 def set_parent(child: Any, parent: Any) -> None:
-    """Assigning a parent resets the parent inverse; this does not."""
+    """Set the parent and keep the parent inverse, which a plain assignment resets."""
     inverse = child.matrix_parent_inverse.copy()
     child.parent = parent
     child.matrix_parent_inverse = inverse
 
 
-def hang_from(child: Any, root: Any) -> None:
-    """Under an empty at the origin, the parent inverse places a child exactly, shear included."""
+def parent_to_root(child: Any, root: Any) -> None:
+    """Parent to an empty at the origin, so that the parent inverse places it, shear included."""
     if child.parent != root:
         child.parent_type = "OBJECT"
         child.parent = root
 
 
-def mounted_probe(
-    temp_ids: TemporaryIds, parent: Any, settings: tuple[tuple[str, Any], ...]
-) -> Any:
-    """An empty whose world matrix is Blender's own answer to where a child would hang."""
+def attached_probe(temp_ids: TemporaryIds, parent: Any, mount: Mount) -> Any:
+    """An empty with those parent settings, whose world matrix says where a child would be."""
     probe = temp_ids.empty("Playgraph Probe")
     probe.parent = parent
-    for name, value in settings:
+    for name, value in mount.settings:
         try:
             setattr(probe, name, value)
         except TypeError:  # An old file's parent type that this parent no longer offers.
@@ -47,8 +46,8 @@ def mounted_probe(
     return probe
 
 
-def name_in_order(copies: list[Any], originals: list[Any]) -> None:
-    """The metaball with the lowest number owns its family's surface, so copies must keep order."""
+def name_metaballs(copies: list[Any], originals: list[Any]) -> None:
+    """Name copies in their originals' order: the lowest number owns the family's surface."""
     pairs = [pair for pair in zip(originals, copies, strict=True) if pair[0].type == "META"]
     pairs.sort(key=lambda pair: pair[0].name)
     stem = f"Playgraph {pairs[0][1].session_uid}"

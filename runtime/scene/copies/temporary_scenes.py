@@ -1,7 +1,8 @@
-"""Temporary scenes that evaluate, or also look, like the user's."""
+"""Temporary scenes with the settings of the user's: for evaluation, and for display."""
 
 import contextlib
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -16,14 +17,14 @@ _TIMING = (
     "simplify_child_particles", "simplify_volumes",
 )  # fmt: skip
 # The display device comes first: it decides which view transforms there are.
-_LOOK = (
+_APPEARANCE = (
     "display_settings", "view_settings", "render", "eevee", "display", "cycles", "cycles_curves",
 )  # fmt: skip
 
 
 def evaluation_scene(temp_ids: TemporaryIds, like: Any) -> Any:
     # The name sorts last, so that `bpy.data.scenes[0]` is still the user's.
-    scene = _new_scene(temp_ids, like, "~Playgraph Backstage")
+    scene = _new_scene(temp_ids, like, "~Playgraph Evaluation")
     if like.animation_data:  # Drivers may read the scene's own keyed properties.
         assign_action(scene.animation_data_create(), like.animation_data)
     return scene
@@ -31,7 +32,7 @@ def evaluation_scene(temp_ids: TemporaryIds, like: Any) -> Any:
 
 def display_scene(temp_ids: TemporaryIds, like: Any, view_layer: Any) -> Any:
     scene = _new_scene(temp_ids, like, f"{like.name} (playing)")
-    _copy_groups(like, scene, _LOOK)
+    _copy_groups(like, scene, _APPEARANCE)
     _copy_settings(like.display.shading, scene.display.shading, "wireframe_color_type")
     _copy_settings(like.eevee.ray_tracing_options, scene.eevee.ray_tracing_options)
     if like.view_settings.use_curve_mapping:
@@ -44,8 +45,18 @@ def display_scene(temp_ids: TemporaryIds, like: Any, view_layer: Any) -> Any:
     return scene
 
 
+@contextlib.contextmanager
+def throwaway_scene(like: Any) -> Iterator[tuple[Any, TemporaryIds]]:
+    """An evaluation scene and the owner of its data-blocks, all removed after the block."""
+    temp_ids = TemporaryIds()
+    try:
+        yield evaluation_scene(temp_ids, like), temp_ids
+    finally:
+        temp_ids.clear()
+
+
 def copy_output_settings(like: Any, scene: Any) -> None:
-    """The file format of renders. In Blender 5, which formats there are depends on the medium."""
+    """Copy the file format of renders. In Blender 5, the media type decides which there are."""
     theirs, ours = like.render.image_settings, scene.render.image_settings
     for name in ("media_type", "file_format") if HAS_MEDIA_TYPE else ("file_format",):
         with contextlib.suppress(TypeError):
@@ -56,21 +67,19 @@ def copy_output_settings(like: Any, scene: Any) -> None:
 
 
 def set_frame(scene: Any, frame: float) -> None:
-    """`frame_set` evaluates without making the depsgraph active, unlike `view_layer.update`."""
+    """Evaluate at a frame. Unlike `view_layer.update`, this leaves the depsgraph inactive."""
     whole = math.floor(frame + 1e-6)
     with without_skipped_drivers():
         scene.frame_set(min(whole, LAST_FRAME), subframe=max(0.0, frame - whole))
 
 
 def start_simulations(like: Any, objects: list[Any]) -> None:
-    """Only an active depsgraph starts a simulation zone, but any steps one that keeps no cache.
+    """Start simulation zones, which takes an active depsgraph. Any can then step uncached ones.
 
     An active one writes back whatever it evaluates. So all that the objects use is evaluated before
     it is made active, and only their own geometry afterwards.
     """
-    temp_ids = TemporaryIds()
-    try:
-        scene = evaluation_scene(temp_ids, like)
+    with throwaway_scene(like) as (scene, _):
         for obj in objects:
             scene.collection.objects.link(obj)
         set_frame(scene, like.frame_start)
@@ -78,8 +87,6 @@ def start_simulations(like: Any, objects: list[Any]) -> None:
             obj.update_tag(refresh={"DATA"})
         with without_skipped_drivers():
             scene.view_layers[0].update()
-    finally:
-        temp_ids.clear()
 
 
 def _new_scene(temp_ids: TemporaryIds, like: Any, name: str) -> Any:
@@ -114,7 +121,7 @@ def _copy_curves(source: Any, target: Any) -> None:
 
 
 def _copy_settings(source: Any, target: Any, unreadable: str = "") -> None:
-    """Blender prints a warning on reading an enum that it has left without a value."""
+    """Copy plain properties but `unreadable`: an enum with no value, which warns when read."""
     for setting in source.bl_rna.properties:
         name = setting.identifier
         is_plain = not setting.is_readonly and setting.type not in ("POINTER", "COLLECTION")

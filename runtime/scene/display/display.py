@@ -18,21 +18,22 @@ from ..systems.animated_values import AnimatedValues
 from ..systems.bvh_sync import BvhSync
 from ..systems.cameras import Cameras
 from ..systems.visibility import Visibility
+from .context import DisplayContext
 from .culling import Culling
-from .draw_settings import Looks, affects_drawing, outermost
-from .frames import is_sealed, reads_frame
+from .draw_settings import DrawSettingsCache, affects_drawing, outermost
+from .frames import is_isolated, reads_frame
 from .instances import Instances
-from .interpolation import Motion
-from .prototypes import Libraries
-from .real_objects import RealObjects, is_seen
+from .interpolation import Interpolator
+from .prototypes import Prototypes
+from .real_objects import RealObjects, is_displayed
 from .viewports import look_through, looking_through
 
-# What has not moved for this many frames rejoins the still objects, which are not written.
-_FRAMES_TO_REST = 240
+# What has not moved for this many frames rejoins the static objects, which are not written.
+_FRAMES_TO_SETTLE = 240
 
 
 class Counts(NamedTuple):
-    """Of the last frame. The first two are of the objects that have a shape."""
+    """Statistics of the last frame. The first two count only objects that have a shape."""
 
     visible: int = 0
     culled: int = 0
@@ -41,25 +42,27 @@ class Counts(NamedTuple):
 
 
 class Display(EntityController):
+    """The Blender scene that shows a running scene, and how each entity is drawn in it."""
+
     def __init__(
         self,
         context: Context,
         values: AnimatedValues,
         visibility: Visibility,
-        shapes: BvhSync,
+        bvh: BvhSync,
         cameras: Cameras,
     ) -> None:
         super().__init__(context.table)
         self._context, self._values = context, values
-        self._visibility, self._shapes, self._cameras = visibility, shapes, cameras
+        self._visibility, self._bvh, self._cameras = visibility, bvh, cameras
         self._temp_ids, self._scene_temp_ids = TemporaryIds(), TemporaryIds()
-        self._motion, self._culling = Motion(context.graph), Culling(shapes.rigid_index)
+        self._interpolator, self._culling = Interpolator(context.graph), Culling(bvh.rigid_index)
         self.scene: Any = None
         self.newly_linked: list[Any] = []  # For whoever shows the scene to empty.
         self.counts = Counts()
         self._entering: dict[Entity, None] = {}
-        self._rekeyed: dict[Entity, None] = {}
-        self._reshaped: dict[Entity, None] = {}
+        self._new_keys: dict[Entity, None] = {}
+        self._swapped: dict[Entity, None] = {}
         self._frames, self._follows_frame, self._has_new_data = 0, False, True
         self._simulates, self._frame = False, -np.inf
         # By slot.
@@ -67,31 +70,28 @@ class Display(EntityController):
         self._moving = self._moved_lately = self._drawn = self.wanted = self.has_shape
 
     def open(self, world: Entity | None, all_real: bool) -> None:
-        """`all_real` is for a viewport that colours objects by name, which instances share."""
+        """Make the scene. `all_real` is for a viewport that colours by object name."""
         converted, self._world, self._all_real = self._context.converted, world, all_real
         self.scene = display_scene(self._scene_temp_ids, converted.scene, converted.view_layer)
         self._fill()
         self.present()
 
-    def merge(self, entities: list[Entity], fresh: list[ObjectDef]) -> None:
-        """Take in a library, with the sources that it has added."""
-        self._looks.add([definition.object for definition in fresh])
-        self._take_in(entities, fresh)
+    def merge(self, entities: list[Entity], new_defs: list[ObjectDef]) -> None:
+        """Take in a library's entities, with the definitions that it has added."""
+        self._settings.add([definition.object for definition in new_defs])
+        self._add(entities, new_defs)
         self._has_new_data = True
 
-    def refill(self) -> None:
-        """Make all that is in the scene again, so that nothing of a freed library is left in it."""
-        shown, before, self._temp_ids = (
-            self._reals.entities_by_object(),
-            self._temp_ids,
-            TemporaryIds(),
-        )
-        self._entering, self._rekeyed, self._reshaped = {}, {}, {}
+    def rebuild(self) -> None:
+        """Make the scene's contents again, so that nothing of a freed library is left in it."""
+        shown = self._reals.entities_by_object()
+        before, self._temp_ids = self._temp_ids, TemporaryIds()
+        self._entering, self._new_keys, self._swapped = {}, {}, {}
         self.newly_linked.clear()
         try:
             self._fill()
-            self._admit()
-            self._aim()
+            self._flush()
+            self._set_camera()
             for space in looking_through(before.blocks()):
                 entity = shown.get(space.camera)
                 camera = self.object_of(entity) if entity and entity.alive else self.scene.camera
@@ -100,32 +100,30 @@ class Display(EntityController):
             before.clear()
 
     def _fill(self) -> None:
-        context, temp_ids, motion, scene = self._context, self._temp_ids, self._motion, self.scene
-        converted, table, world = context.converted, self.table, self._world
-        self._looks = looks = Looks(converted, temp_ids.empty("Playgraph Plain"))
-        self._reals = reals = RealObjects(
-            context, self._values, temp_ids, scene, looks, motion, self._link, self._on_real
-        )
-        self._libraries = Libraries(converted, temp_ids, reals.copies, looks)
-        self._instances = Instances(temp_ids, self._libraries, looks, motion, self._link)
+        converted, scene, world = self._context.converted, self.scene, self._world
+        temp_ids, interpolator = self._temp_ids, self._interpolator
+        self._settings = DrawSettingsCache(converted, temp_ids.empty("Playgraph Plain"))
+        shared = DisplayContext(scene, temp_ids, self._settings, interpolator, self.newly_linked)
+        self._reals = reals = RealObjects(self._context, self._values, shared, self._on_real)
+        self._prototypes = Prototypes(converted, shared, reals.copies)
+        self._instances = Instances(shared, self._prototypes)
         self._instances.reserve(len(self._moving))
         reals.reserve(len(self._moving))
-        entities = [table.by_slot[slot] for slot in np.flatnonzero(context.graph.nodes.alive)]
-        self._take_in(entities, converted.definitions.values())
+        self._add(self.table.living(), converted.definitions.values())
         if world:
             scene.world = reals.copies.shared(world.definition.object)
-            self._rekeyed |= {world: None} if world.player else {}
+            self._new_keys |= {world: None} if world.player else {}
         for name in ("material_override", "world_override"):
             if override := getattr(converted.view_layer, name):
                 setattr(scene.view_layers[0], name, reals.copies.shared(override))
 
-    def _take_in(self, entities: list[Entity], definitions: Iterable[ObjectDef]) -> None:
+    def _add(self, entities: list[Entity], definitions: Iterable[ObjectDef]) -> None:
         self._reserve()
         if not self._all_real:
-            self._libraries.build(definitions)
+            self._prototypes.build(definitions)
         self._instances.prepare(entities)
         self.enter(entities)
-        self._rekeyed |= dict.fromkeys(entity for entity in entities if _has_values(entity))
+        self._new_keys |= dict.fromkeys(entity for entity in entities if _has_values(entity))
 
     def close(self) -> None:
         clear_together((self._scene_temp_ids, self._temp_ids))
@@ -137,25 +135,25 @@ class Display(EntityController):
         self._reserve()
         for entity in entities:
             self._entering.pop(entity, None)
-            self._rekeyed.pop(entity, None)
-            self._reshaped.pop(entity, None)
-            self._instances.drop(entity.slot)
+            self._new_keys.pop(entity, None)
+            self._swapped.pop(entity, None)
+            self._instances.remove(entity.slot)
             self._reals.leave(entity)
         for group in {entity.group for entity in entities}:
             if not group.living:
                 self._reals.end(group)
 
     def on_new_keys(self, entity: Entity) -> None:
-        self._rekeyed[entity] = None
+        self._new_keys[entity] = None
 
-    def on_reshaped(self, entity: Entity) -> None:
-        self._reshaped[entity] = None
+    def on_swapped(self, entity: Entity) -> None:
+        self._swapped[entity] = None
 
     def store_previous(self) -> None:
-        """Call it before the last tick of a frame, to have `present` blend over that tick."""
-        self._admit()
-        self._motion.hold()
-        self._reals.hold_values()
+        """Call this before the last tick of a frame, to have `present` blend over that tick."""
+        self._flush()
+        self._interpolator.store_previous()
+        self._reals.store_previous_values()
 
     def present(
         self, blend: float = 1.0, views: Sequence[View] | None = None, exact: bool = False
@@ -164,24 +162,25 @@ class Display(EntityController):
 
         With `views`, what none of them can see is left out: all of it if `exact`, else most.
         """
-        motion, reals = self._motion, self._reals
-        self._admit()
-        self._aim()
+        interpolator, reals = self._interpolator, self._reals
+        self._flush()
+        self._set_camera()
         reals.write_values(blend)
-        changed, wild = motion.advance(blend)
+        changed, unbounded = interpolator.advance(blend)
         self._note_movers(changed)
         self._visibility.refresh()
         drawn = self.wanted = self.table.drawn()
-        wild |= drawn & ~self._drawn  # The BVH did not have them when it was last asked.
+        unbounded |= drawn & ~self._drawn  # The BVH did not have them when it was last asked.
         self._drawn = drawn
         if views is None:
-            self._culling.forget()
+            self._culling.invalidate()
         else:
             with self._context.graph.profiler.section("cull"):
                 if exact:
                     kept = self._culling.exact(views, len(drawn))
                 else:
-                    kept = self._culling.kept(views, wild, motion.reach, motion.travel)
+                    reach, travel = interpolator.reach, interpolator.travel
+                    kept = self._culling.kept(views, unbounded, reach, travel)
             self.wanted = drawn & (kept | (reals.is_real & ~reals.can_shrink))
         written = self._instances.write(self.wanted, self._moving, changed)
         written += reals.place(drawn, self.wanted, changed)
@@ -189,8 +188,8 @@ class Display(EntityController):
             converted, self._has_new_data = self._context.converted, False
             self._simulates = any(each.simulates for each in converted.definitions.values())
             if not self._follows_frame:
-                is_safe = is_sealed(self.scene, converted.report)
-                self._follows_frame = is_safe and reads_frame(converted, self._looks.materials)
+                is_safe = is_isolated(self.scene, converted.report)
+                self._follows_frame = is_safe and reads_frame(converted, self._settings.materials)
         if self._follows_frame:
             clock = self._context.clock
             behind = (1.0 - blend) * clock.fps / clock.rate
@@ -205,26 +204,21 @@ class Display(EntityController):
 
     def matrices(self, slots: Ints, blend: float | None = None) -> Floats32:
         """Where those are drawn, or would be with that blend: (N, 4, 4), row-major."""
-        self._admit()
-        return self._motion.matrices(slots, blend).transpose(0, 2, 1)
+        self._flush()
+        return self._interpolator.matrices(slots, blend).transpose(0, 2, 1)
 
     def object_of(self, entity: Entity) -> Any:
         """The real object that shows it, made if need be."""
-        self._admit()
+        self._flush()
         return self._reals.of(entity).object
 
-    def _aim(self) -> None:
+    def _set_camera(self) -> None:
         camera = self._cameras.current()
         if self.scene.camera != (copy := self._reals.of(camera).object if camera else None):
             self.scene.camera = copy
 
-    def _link(self, obj: Any) -> None:
-        obj.hide_select = True  # Selecting it would push an undo step.
-        self.scene.collection.objects.link(obj)
-        self.newly_linked.append(obj)
-
     def _on_real(self, slot: int) -> None:
-        self._instances.drop(slot)
+        self._instances.remove(slot)
 
     def _reserve(self) -> None:
         if len(self._moving) < (capacity := len(self.table.active)):
@@ -233,55 +227,52 @@ class Display(EntityController):
             self._instances.reserve(capacity)
             self._reals.reserve(capacity)
 
-    def _admit(self) -> None:
-        """Choose how each newcomer is drawn. One that has already gone costs nothing."""
-        self._shapes.refresh_rigid("MESH")
+    def _flush(self) -> None:
+        """Choose how each new or changed entity is drawn. One already gone costs nothing."""
+        self._bvh.refresh_rigid("MESH")
         if self._entering:
             self._reserve()
             entities, self._entering = list(self._entering), {}
             slots = np.array([entity.slot for entity in entities])
-            self._motion.start_in_place(slots)
+            self._interpolator.reset(slots)
             self.has_shape[slots] = [entity.definition.is_drawn for entity in entities]
             self._moving[slots] = self._moved_lately[slots] = [
                 bool(entity.group.start_tick or entity.definition.animation) for entity in entities
             ]
             for entity in entities:
                 if self.table.active[entity.slot] and not self._reals.is_real[entity.slot]:
-                    self._cast(entity)
-        if self._reshaped:
-            entities, self._reshaped = list(self._reshaped), {}
-            self._reshape(entities)
-        while self._rekeyed:
-            self._recast(self._rekeyed.popitem()[0])
+                    self._assign(entity)
+        if self._swapped:
+            entities, self._swapped = list(self._swapped), {}
+            self._apply_swaps(entities)
+        while self._new_keys:
+            self._reassign(self._new_keys.popitem()[0])
 
-    def _reshape(self, entities: list[Entity]) -> None:
+    def _apply_swaps(self, entities: list[Entity]) -> None:
         slots = np.array([entity.slot for entity in entities])
-        self._motion.measure(slots)
-        self._moving[slots] = self._moved_lately[slots] = True  # The still are costly to list.
+        self._interpolator.measure(slots)
+        self._moving[slots] = self._moved_lately[slots] = True  # Static ones are costly to list.
         for entity in entities:
             if self._reals.is_real[entity.slot]:
-                self._reals.reshape(entity)
+                self._reals.swap_data(entity)
             elif self.table.active[entity.slot]:
-                self._instances.drop(entity.slot)
-                self._cast(entity)
-                self._rekeyed |= {entity: None} if entity.player else {}
+                self._instances.remove(entity.slot)
+                self._assign(entity)
+                self._new_keys |= {entity: None} if entity.player else {}
 
-    def _cast(self, entity: Entity) -> None:
-        if is_seen(entity.definition) and not self._instances.take(entity):
+    def _assign(self, entity: Entity) -> None:
+        if is_displayed(entity.definition) and not self._instances.add(entity):
             self._reals.of(entity)
         elif entity.group.start_tick and self._values.whole_animation(entity.definition):
-            self._rekeyed[entity] = None
+            self._new_keys[entity] = None
 
-    def _recast(self, entity: Entity) -> None:
-        """An entity with values of its own needs an object of its own, if they show."""
+    def _reassign(self, entity: Entity) -> None:
+        """Give an entity a real object if it has animated values of its own that affect drawing."""
         reals, keys = self._reals, self._reals.keys_of(entity)
         if entity.slot != NONE and self.table.active[entity.slot]:
-            definition = entity.definition
-            showing = (
-                self._libraries.needs_real_object(definition, key, entity.swapped_data)
-                for key in keys
-            )
-            if is_seen(definition) and any(showing):
+            definition, needs_real = entity.definition, self._prototypes.needs_real_object
+            showing = (needs_real(definition, key, entity.swapped_data) for key in keys)
+            if is_displayed(definition) and any(showing):
                 reals.of(entity)
             is_instancer = definition.collection or definition.instancing
             if is_instancer and any(affects_drawing(key) and key.key == "color" for key in keys):
@@ -299,11 +290,10 @@ class Display(EntityController):
         self._moving |= moved
         self._moved_lately |= moved
         self._frames += 1
-        if self._frames % _FRAMES_TO_REST == 0:
+        if self._frames % _FRAMES_TO_SETTLE == 0:
             self._moving, self._moved_lately = self._moved_lately, np.zeros_like(moved)
 
 
 def _has_values(entity: Entity) -> bool:
-    return bool(
-        entity.player or (entity.definition.animation and entity.definition.animation.channels)
-    )
+    animation = entity.definition.animation
+    return bool(entity.player or (animation and animation.channels))

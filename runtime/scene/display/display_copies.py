@@ -1,5 +1,8 @@
-"""Copies for the display. Blender writes animation back to whatever a shown scene uses, so none of
-them has any, and the game writes their values."""
+"""Copies of the user's data-blocks for the display.
+
+Blender writes animation back to whatever a shown scene uses, so the copies have none, and the game
+writes their values.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,43 +11,42 @@ from ...blend.convert.animation import Animation
 from ...blend.convert.dependencies import FOR_DISPLAY
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.parts import animated_parts, owned_parts, part_of
-from ...blend.convert.temporary_ids import TemporaryIds
 from ..copies.id_copies import IdCopies
-from ..copies.parenting import hang_from, parent_deform_to_modifier, reset_basis
+from ..copies.parenting import parent_deform_to_modifier, parent_to_root, reset_basis
 from ..entities.context import Context
 from ..entities.table import Entity, Group
+from .context import DisplayContext
 from .value_interpolation import BlendedWriter
 
 # Given an entity that a copy points to, and the group of that copy: the entity's own copy.
-Lender = Callable[[Entity, Group], Any]
+CopyFor = Callable[[Entity, Group], Any]
 
 
 class DisplayCopies:
-    def __init__(self, context: Context, temp_ids: TemporaryIds, scene: Any, lend: Lender) -> None:
-        self._converted, self._main, self._lend = context.converted, context.main, lend
-        self._copies = IdCopies(self._converted, temp_ids, scene, FOR_DISPLAY, self._still)
+    def __init__(self, context: Context, display: DisplayContext, copy_for: CopyFor) -> None:
+        scene, temp_ids = display.scene, display.temp_ids
+        self._converted, self._main, self._copy_for = context.converted, context.main, copy_for
+        self._copies = IdCopies(self._converted, temp_ids, scene, FOR_DISPLAY, self._prepare)
         self._root = temp_ids.empty("Playgraph Root")
         self._root.hide_viewport = self._root.hide_render = True
-        self._strays: dict[Any, Any] = {}
+        self._outsiders: dict[Any, Any] = {}
         self._unfinished: list[tuple[Any, Group]] = []
         # By copy: those that any number of objects use, and that play on the game's own clock.
         self.on_timeline: dict[Any, tuple[BlendedWriter, Any, Animation]] = {}
-        self._share(self._converted.scene, scene)
+        self._play_on_timeline(self._converted.scene, scene)
 
     def of_object(self, obj: Any, group: Group | None = None) -> Any:
-        """At the origin, to be placed by its parent inverse. `finish` must follow."""
+        """A copy at the origin, to be placed by its parent inverse. `finish` must follow."""
         copy = self._copies.of_object(obj)
         copy.animation_data_clear()
         copy.constraints.clear()
         copy.use_simulation_cache = False  # A cache would grow, and end at the scene's last frame.
-        if not keeps_collection(
-            self._converted.definitions.get(obj)
-        ):  # Members are entities themselves.
-            copy.instance_type = "NONE"
+        if not keeps_collection(self._converted.definitions.get(obj)):
+            copy.instance_type = "NONE"  # Its members are entities themselves.
             if copy.instance_collection:
                 copy.instance_collection = None
         parent_deform_to_modifier(copy, "ARMATURE")
-        hang_from(copy, self._root)
+        parent_to_root(copy, self._root)
         reset_basis(copy)
         self._unfinished.append((copy, group or self._main))
         return copy
@@ -62,33 +64,31 @@ class DisplayCopies:
         while self._unfinished:
             copy, group = self._unfinished.pop()
             self._copies.redirect(copy, self._finder(group))
-            if copy.instance_collection:
-                copy.instance_collection = self._copies.shared(
-                    copy.instance_collection, self._finder(group)
-                )
+            if collection := copy.instance_collection:
+                copy.instance_collection = self._copies.shared(collection, self._finder(group))
 
     def _finder(self, group: Group) -> Callable[[Any], Any]:
         def find(obj: Any) -> Any:
             if entity := group.find(self._converted.definitions.get(obj), self._main):
-                return self._lend(entity, group)
-            if obj not in self._strays:  # In no scene, and only looked at: a bone's custom shape.
-                self._strays[obj] = self.of_object(obj, group)
-                self._strays[obj].matrix_parent_inverse = obj.matrix_world
-            return self._strays[obj]
+                return self._copy_for(entity, group)
+            if obj not in self._outsiders:  # In no scene, and only read: a bone's custom shape.
+                self._outsiders[obj] = self.of_object(obj, group)
+                self._outsiders[obj].matrix_parent_inverse = obj.matrix_world
+            return self._outsiders[obj]
 
         return find
 
-    def _still(self, original: Any, copy: Any) -> None:
+    def _prepare(self, original: Any, copy: Any) -> None:
         for part in animated_parts(copy).values():
             part.animation_data_clear()
-        self._share(original, copy)
+        self._play_on_timeline(original, copy)
 
-    def _share(self, original: Any, copy: Any) -> None:
+    def _play_on_timeline(self, original: Any, copy: Any) -> None:
         if animation := self._converted.animations.read(original, owned_parts(original)):
             writer = BlendedWriter(lambda part: part_of(copy, part))
             self.on_timeline[copy] = writer, original, animation
 
 
 def keeps_collection(definition: ObjectDef | None) -> bool:
-    """Such an empty keeps its collection for Geometry Nodes to read, and so must not be shown."""
+    """Whether it is an empty that keeps its collection for Geometry Nodes, and so stays hidden."""
     return bool(definition and definition.collection and definition.is_read_by_nodes)

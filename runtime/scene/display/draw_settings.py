@@ -21,11 +21,11 @@ _NOT_STYLE = (
     "hide_select", "use_shape_key_edit_mode", "use_grease_pencil_", "color",
 )  # fmt: skip
 _UNRENDERED = "hide_render", True
-_UNSEEN_PATHS = ("constraints", "rigid_body", "collision", "field")
+_UNDRAWN_PATHS = ("constraints", "rigid_body", "collision", "field")
 
 
-class Look(NamedTuple):
-    """What Blender takes from the object that makes an instance, and not from the instance."""
+class DrawSettings(NamedTuple):
+    """The settings that Blender takes from the instancer, and not from the instance."""
 
     color: tuple[float, ...]
     display_type: str
@@ -44,26 +44,28 @@ class Look(NamedTuple):
             if _setting(obj, name) != value:
                 setattr(obj, name, value)
 
-    def within(self, outer: "Look") -> "Look":
-        """As a member of a collection that is instanced by an object with that look."""
+    def within(self, outer: "DrawSettings") -> "DrawSettings":
+        """These settings, for a member of a collection whose instancer has `outer`."""
         display_type = min(self.display_type, outer.display_type, key=_DISPLAY_TYPES.index)
         flags = [
             own and theirs if name.startswith("visible_") else own or theirs
             for name, own, theirs in zip(self._fields[2:], self[2:], outer[2:], strict=True)
         ]
-        return Look(outer.color, display_type, *flags)
+        return DrawSettings(outer.color, display_type, *flags)
 
 
-class Looks:
+class DrawSettingsCache:
+    """Each object's draw settings and *style* (all its other settings), read in bulk."""
+
     def __init__(self, converted: ConvertedScene, plain: Any) -> None:
-        """`plain` is a new object."""
+        """`plain` is a new object, with Blender's default settings."""
         self._styles: dict[Any, bytes] = {}  # By object.
         self._colours: dict[Any, bytes] = {}
         self.add([*converted.definitions, plain])
         self._by_layers = dict(layer_overrides(converted.view_layer))
-        self._known: dict[Any, Look] = {}
+        self._known: dict[Any, DrawSettings] = {}
         self.materials = Materials()
-        self.plain_style = self._style(plain)
+        self.plain_style = self.style(plain)
 
     def add(self, objects: list[Any]) -> None:
         everything = bpy.data.objects
@@ -75,29 +77,26 @@ class Looks:
         for obj, style, colour in zip(objects, columns, colours[rows], strict=True):
             self._styles[obj], self._colours[obj] = style.tobytes(), colour.tobytes()
 
-    def style(self, definition: ObjectDef) -> Any:
-        """Equal for objects with the same settings, their colour aside."""
-        return self._style(definition.object)
-
-    def of(self, entity: Entity) -> Look:
-        owner = outermost(entity)
-        look = self._own(owner.definition, self._by_layers.get(owner.definition.object, ()))
-        look = look if owner is entity else self._own(entity.definition, ()).within(look)
-        return look._replace(hide_render=True) if is_unrendered(entity, self._by_layers) else look
-
-    def _style(self, obj: Any) -> Any:
+    def style(self, obj: Any) -> Any:
+        """A key that is equal for objects with the same settings, their colour aside."""
         cycles = obj.is_property_set("cycles", ghost=False) and _values(obj.cycles)
         return self._styles[obj], obj.lightgroup, obj.display.show_shadows, cycles or None
 
-    def _own(self, definition: ObjectDef, changes: tuple[tuple[str, Any], ...]) -> Look:
-        key = self._styles[definition.object], self._colours[definition.object], changes
+    def of(self, entity: Entity) -> DrawSettings:
+        owner = outermost(entity)
+        found = self._own(owner.definition, self._by_layers.get(owner.definition.object, ()))
+        found = found if owner is entity else self._own(entity.definition, ()).within(found)
+        return found._replace(hide_render=True) if is_unrendered(entity, self._by_layers) else found
+
+    def _own(self, definition: ObjectDef, overrides: tuple[tuple[str, Any], ...]) -> DrawSettings:
+        key = self._styles[definition.object], self._colours[definition.object], overrides
         if key not in self._known:
-            self._known[key] = draw_settings_of(definition.object)._replace(**dict(changes))
+            self._known[key] = draw_settings_of(definition.object)._replace(**dict(overrides))
         return self._known[key]
 
 
-def draw_settings_of(obj: Any) -> Look:
-    return Look(*(_setting(obj, name) for name in Look._fields))
+def draw_settings_of(obj: Any) -> DrawSettings:
+    return DrawSettings(*(_setting(obj, name) for name in DrawSettings._fields))
 
 
 def outermost(entity: Entity) -> Entity:
@@ -118,28 +117,22 @@ def is_unrendered(entity: Entity, by_layers: dict[Any, Any]) -> bool:
         if instancer.group.instancer and instancer.definition.object.hide_render:
             return True
         entity = instancer
-    parent = entity.definition.is_instanced and entity.group.find(
-        entity.definition.parent, entity.group
-    )
+    definition = entity.definition
+    parent = definition.is_instanced and entity.group.find(definition.parent, entity.group)
     return bool(parent and parent.group is entity.group)  # Not for a copy of the child alone.
 
 
 def shape_source(entity: Entity) -> Entity | None:
     """The original of a deforming instance on a vertex or face, whose shape that one shows."""
-    can_borrow = entity.definition.deforms and entity.definition.type in (
-        "MESH",
-        "CURVE",
-        "FONT",
-        "CURVES",
-    )
-    return entity.original if can_borrow else None
+    can_share = entity.definition.type in ("MESH", "CURVE", "FONT", "CURVES")
+    return entity.original if entity.definition.deforms and can_share else None
 
 
 def affects_drawing(key: Any) -> bool:
     """Whether an animated value may change the object's picture. Hiding is dealt with apart."""
     if not isinstance(key, Channel) or key == HIDE:
         return False
-    return bool(key.part) or not key.path.startswith(_UNSEEN_PATHS)
+    return bool(key.part) or not key.path.startswith(_UNDRAWN_PATHS)
 
 
 def _setting(obj: Any, name: str) -> Any:
@@ -147,16 +140,12 @@ def _setting(obj: Any, name: str) -> Any:
 
 
 def _values(group: Any) -> tuple[Any, ...]:
-    settings = (each.identifier for each in group.bl_rna.properties if not each.is_readonly)
-    return tuple(
-        (name, getattr(group, name))
-        for name in settings
-        if group.is_property_set(name, ghost=False)
-    )
+    names = (each.identifier for each in group.bl_rna.properties if not each.is_readonly)
+    return tuple((n, getattr(group, n)) for n in names if group.is_property_set(n, ghost=False))
 
 
 def _style_columns(objects: Any) -> Any:
-    """Every plain setting that is not known to be harmless, so that a new one counts too."""
+    """A column for every plain setting not known to be harmless, so that a new one counts too."""
     columns = []
     for setting in bpy.types.Object.bl_rna.properties:
         name = setting.identifier
@@ -170,16 +159,16 @@ def _style_columns(objects: Any) -> Any:
 
 
 def layer_overrides(view_layer: Any) -> Iterator[tuple[Any, tuple[tuple[str, Any], ...]]]:
-    """What the user's collections do to their objects. The display has none of them."""
-    yield from _changes_by_layer(view_layer)
+    """The settings that the user's collections impose on objects. The display has none of them."""
+    yield from _overrides_of(view_layer)
     for layer in list(with_backgrounds(view_layer))[1:]:
         # Cycles takes no holdout from the collections of a background scene.
-        unrendered = [obj for obj, changes in _changes_by_layer(layer) if _UNRENDERED in changes]
+        unrendered = [obj for obj, overrides in _overrides_of(layer) if _UNRENDERED in overrides]
         homes = read_layers(view_layer).homes if unrendered else {}
         yield from ((obj, (_UNRENDERED,)) for obj in unrendered if homes[obj] == layer)
 
 
-def _changes_by_layer(view_layer: Any) -> Iterator[tuple[Any, tuple[tuple[str, Any], ...]]]:
+def _overrides_of(view_layer: Any) -> Iterator[tuple[Any, tuple[tuple[str, Any], ...]]]:
     layers, waiting = [], [(view_layer.layer_collection, False)]
     while waiting:
         layer, is_unrendered = waiting.pop()
@@ -193,7 +182,7 @@ def _changes_by_layer(view_layer: Any) -> Iterator[tuple[Any, tuple[tuple[str, A
         for obj in pair[0].collection.objects:
             found.setdefault(obj, []).append(pair)
     for obj, pairs in found.items():
-        changes = [_UNRENDERED] * all(hidden for _, hidden in pairs)
-        changes += [("is_holdout", True)] * any(layer.holdout for layer, _ in pairs)
-        changes += [("visible_camera", False)] * any(layer.indirect_only for layer, _ in pairs)
-        yield obj, tuple(changes)
+        overrides = [_UNRENDERED] * all(hidden for _, hidden in pairs)
+        overrides += [("is_holdout", True)] * any(layer.holdout for layer, _ in pairs)
+        overrides += [("visible_camera", False)] * any(layer.indirect_only for layer, _ in pairs)
+        yield obj, tuple(overrides)

@@ -12,7 +12,7 @@ from .materials import Materials
 
 
 def reads_frame(converted: ConvertedScene, materials: Materials) -> bool:
-    """As a Wave or an image sequence does. Setting the frame redraws every editor."""
+    """Whether anything reads the frame, as a Wave does. Setting it redraws every editor."""
     changing = (each.object for each in converted.definitions.values() if each.deforms)
     return (
         any(map(converted.dependencies.reads_frame_unkeyed, changing))
@@ -21,7 +21,7 @@ def reads_frame(converted: ConvertedScene, materials: Materials) -> bool:
     )
 
 
-def is_sealed(scene: Any, report: Report) -> bool:
+def is_isolated(scene: Any, report: Report) -> bool:
     """Whether no animated data-block of the user's is in the scene, by a path that we missed.
 
     The scene is still at the user's frame, so this one evaluation cannot change their values.

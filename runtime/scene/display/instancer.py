@@ -1,4 +1,4 @@
-"""One Blender object that draws any number of a library's prototypes."""
+"""The instancer: one Blender object that draws any number of the prototypes in a set."""
 
 import ctypes
 import math
@@ -15,17 +15,15 @@ _ATTRIBUTES = {COUNT: "INT", MATRIX: "FLOAT4X4", IDENTITY: "INT", RANDOM: "FLOAT
 
 
 class Instancer:
-    """Its points only carry the rows. Spare ones draw nothing, so they are seldom resized."""
-
     def __init__(self, temp_ids: TemporaryIds, prototypes: int) -> None:
         self._mesh = temp_ids.own(bpy.data.meshes.new("~Playgraph Rows"))
         self.object = temp_ids.own(bpy.data.objects.new("~Playgraph Instancer", self._mesh))
         self._prototypes = prototypes
-        self._capacity = 0
+        self._capacity = 0  # Points, each with a row. Spare ones make resizing rare.
         self.slots: Ints = np.empty(0, np.intp)
 
-    def list(self, slots: Ints, prototypes: Ints, identities: Ints, randoms: Floats32) -> None:
-        """Say what it draws, sorted by prototype. `place` must follow."""
+    def set_rows(self, slots: Ints, prototypes: Ints, identities: Ints, randoms: Floats32) -> None:
+        """Set what it draws, sorted by prototype. `place` must follow."""
         self.slots = slots
         needed = max(len(slots), self._prototypes, 2)
         if not needed <= self._capacity <= 4 * needed + 256:
@@ -47,7 +45,7 @@ class Instancer:
         self._mesh.use_mirror_x = False
 
     def _write(self, name: str, rows: Any) -> None:
-        """In place, where the rows are seen to be one array: in 5.2, `foreach_set` tags as well."""
+        """Write an attribute, in place if it is one array: in 5.2, `foreach_set` tags as well."""
         data, size = self._mesh.attributes[name].data, rows.itemsize * math.prod(rows.shape[1:])
         first, last = data[0].as_pointer(), data[self._capacity - 1].as_pointer()
         if last - first == size * (self._capacity - 1) and len(rows) <= self._capacity:

@@ -1,4 +1,4 @@
-"""What a material reads of the object that wears it."""
+"""What a material reads of the object that uses it."""
 
 from typing import Any, NamedTuple
 
@@ -9,6 +9,8 @@ _BY_TEXTURE_SPACE = ("Generated", "Tangent")
 
 
 class Reads(NamedTuple):
+    """What some materials' nodes read, beyond the mesh's own attributes."""
+
     properties: bool = False  # The object's, by an Attribute node.
     instancer_properties: frozenset[str] = frozenset()  # Those that its instancer may supply.
     texture_space: bool = False  # The mesh's, from which Generated coordinates come.
@@ -18,6 +20,8 @@ class Reads(NamedTuple):
 
 
 class Materials:
+    """A cache of `Reads`, by an object's materials."""
+
     def __init__(self) -> None:
         self._known: dict[Any, Reads] = {}
 
@@ -26,11 +30,8 @@ class Materials:
             nodes = [node for each in materials if each for node in nodes_of(each)]
             attributes = [node for node in nodes if node.type == "ATTRIBUTE"]
             kinds = {node.attribute_type for node in attributes}
-            randoms = [
-                node
-                for node in nodes
-                if node.type == "OBJECT_INFO" and node.outputs["Random"].is_linked
-            ]
+            infos = (node for node in nodes if node.type == "OBJECT_INFO")
+            randoms = [node for node in infos if node.outputs["Random"].is_linked]
             self._known[materials] = Reads(
                 not kinds.isdisjoint(("OBJECT", "INSTANCER")),
                 frozenset(a.attribute_name for a in attributes if a.attribute_type == "INSTANCER"),
@@ -43,7 +44,7 @@ class Materials:
 
 
 def materials_of(obj: Any, mesh: Any = None) -> tuple[Any, ...]:
-    """With `mesh`, those that it would have with that in place of its own."""
+    """An object's materials, or those that it would have with `mesh` in place of its own."""
     slots = obj.material_slots
     if not isinstance(mesh, bpy.types.Mesh):
         return tuple(slot.material for slot in slots)
@@ -52,7 +53,7 @@ def materials_of(obj: Any, mesh: Any = None) -> tuple[Any, ...]:
 
 
 def nodes_of(owner: Any) -> list[Any]:
-    """With those of its groups, at any depth."""
+    """The nodes of a material or world, with those of its groups at any depth."""
     trees = [owner.node_tree] if owner.node_tree else []
     for tree in trees:
         inner = {getattr(node, "node_tree", None) for node in tree.nodes}

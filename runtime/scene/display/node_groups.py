@@ -14,25 +14,27 @@ PIECE = "playgraph_piece"
 
 
 class NodeGroups:
+    """Gives objects the display's Geometry Nodes modifiers. Each group is built on first use."""
+
     def __init__(self, temp_ids: TemporaryIds) -> None:
         self._temp_ids = temp_ids
 
     def list_collection(self, obj: Any, collection: Any) -> None:
-        """Make `obj` a library: one instance of each object of the collection, by name."""
+        """Make `obj` a prototype set: one instance of each object of the collection, by name."""
         _add_modifier(obj, self._listing, collection)
 
     def unpack(self, obj: Any) -> None:
-        """Make `obj` a library: one instance of each PIECE of its mesh."""
+        """Make `obj` a prototype set: one instance of each PIECE of its mesh."""
         _add_modifier(obj, self._unpacking, None)
 
-    def instance(self, obj: Any, library: Any) -> None:
+    def instance(self, obj: Any, prototypes: Any) -> None:
         """Make `obj` draw COUNT of each prototype, each with the next MATRIX."""
-        _add_modifier(obj, self._instancing, library)
+        _add_modifier(obj, self._instancing, prototypes)
 
-    def borrow_shape(self, obj: Any, lender: Any) -> None:
-        """Make `obj` show the evaluated shape of `lender`, in place of its own."""
+    def borrow_shape(self, obj: Any, source: Any) -> None:
+        """Make `obj` show the evaluated shape of `source`, in place of its own."""
         obj.modifiers.clear()
-        _add_modifier(obj, self._borrowing, lender)
+        _add_modifier(obj, self._borrowing, source)
 
     @functools.cached_property
     def _borrowing(self) -> Any:
@@ -52,7 +54,7 @@ class NodeGroups:
 
     @functools.cached_property
     def _instancing(self) -> Any:
-        """Instance on Points would cost the square of the library's size, however few are used."""
+        """The instancer's group. Instance on Points would cost the square of the set's size."""
         group = _Group(self._temp_ids, "Playgraph Instancing", "NodeSocketObject")
         index = group.node("InputIndex")
 
@@ -60,8 +62,8 @@ class NodeGroups:
             values = group.node("InputNamedAttribute", name, data_type=kind)
             return group.node("SampleIndex", group.geometry, values, index, data_type=kind)
 
-        library = group.node("ObjectInfo", group.argument).node.outputs["Geometry"]
-        made = group.node("DuplicateElements", library, True, row(COUNT, "INT"), domain="INSTANCE")
+        source = group.node("ObjectInfo", group.argument).node.outputs["Geometry"]
+        made = group.node("DuplicateElements", source, True, row(COUNT, "INT"), domain="INSTANCE")
         placed = group.node("SetInstanceTransform", made, True, row(MATRIX, "FLOAT4X4"))
         named = group.node("SetID", placed, True, row(IDENTITY, "INT"))
         stored = named, True, RANDOM, row(RANDOM, "FLOAT")
@@ -73,6 +75,8 @@ class NodeGroups:
 
 
 class _Group:
+    """A node group under construction, with a geometry input and at most one other."""
+
     def __init__(self, temp_ids: TemporaryIds, name: str, argument_type: str | None) -> None:
         self._tree = tree = temp_ids.own(bpy.data.node_groups.new(name, "GeometryNodeTree"))
         for side in ("OUTPUT", "INPUT"):
@@ -82,7 +86,7 @@ class _Group:
         self.geometry, self.argument = tree.nodes.new("NodeGroupInput").outputs[:2]
 
     def node(self, kind: str, *inputs: Any, **settings: Any) -> Any:
-        """Its first output. Each input is a socket or a value."""
+        """Add a node, and return its first output. Each input is a socket or a value."""
         node = self._tree.nodes.new(f"GeometryNode{kind}")
         for name, setting in settings.items():
             setattr(node, name, setting)

@@ -28,7 +28,7 @@ _INDICES = {".edge_verts": "POINT", ".corner_vert": "POINT", ".corner_edge": "ED
 
 
 def packing_key(mesh: Any) -> Any:
-    """Equal for meshes that can share a pack; None for one that would not come out the same."""
+    """A key that is equal for meshes that can share a pack. None if packing would alter it."""
     if not (0 < len(mesh.loops) <= _MOST_CORNERS) or len(mesh.uv_layers) > 1:
         return None
     if mesh.has_custom_normals or mesh.shape_keys or mesh.is_editmode:
@@ -45,7 +45,7 @@ def packing_key(mesh: Any) -> Any:
 
 
 def fill_pack(pack: Any, meshes: list[Any]) -> None:
-    """They must all have one `packing_key`."""
+    """Fill an empty mesh with those meshes, which must all have one `packing_key`."""
     attributes, active_colour, default_colour = packing_key(meshes[0])
     starts = {}
     for domain, name in _DOMAINS.items():

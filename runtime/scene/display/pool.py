@@ -1,4 +1,4 @@
-"""Real objects outlive their entities, to serve the next spawn of the same template."""
+"""A pool of real objects, which outlive their entities to serve the next spawn of a template."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -12,57 +12,58 @@ from .real_object import RealObject
 
 
 @dataclass(eq=False)
-class Outfit:
+class RealGroup:
     """The real objects of one group. They point at each other, so they are only reused together."""
 
     key: Any  # None if it cannot be reused.
     objects: dict[ObjectDef, RealObject] = field(default_factory=dict)
-    lenders: set["Outfit"] = field(default_factory=set)  # Of other spawns that it points at.
-    users: int = 1  # Its group, and the outfits that it lends to.
+    inputs: set["RealGroup"] = field(default_factory=set)  # Of other spawns that it points at.
+    users: int = 1  # Its group, and the others that point at it.
 
 
-class Pool:
-    """What the game starts with is kept to the end, since anything may point at it."""
+class RealObjectPool:
+    """Recycles spawns' real objects. The scene's own stay, since anything may point at them."""
 
     def __init__(self, temp_ids: TemporaryIds) -> None:
         self._temp_ids = temp_ids
-        self.worn: dict[Group, Outfit] = {}
-        self._spare: dict[Any, list[Outfit]] = defaultdict(list)
+        self.in_use: dict[Group, RealGroup] = {}
+        self._idle: dict[Any, list[RealGroup]] = defaultdict(list)
 
-    def outfit_of(self, group: Group) -> Outfit:
-        if group not in self.worn:
+    def acquire(self, group: Group) -> RealGroup:
+        if group not in self.in_use:
             key = _key(group)
-            outfit = self._spare[key].pop() if self._spare.get(key) else Outfit(key)
-            self.worn[group], outfit.users = outfit, 1
-            for real in outfit.objects.values():
+            pooled = self._idle[key].pop() if self._idle.get(key) else RealGroup(key)
+            self.in_use[group], pooled.users = pooled, 1
+            for real in pooled.objects.values():
                 real.group = group
-        return self.worn[group]
+        return self.in_use[group]
 
-    def lend(self, lender: Group, borrower: Group) -> None:
-        if lender is not borrower and lender.start_tick:
-            outfit, other = self.outfit_of(lender), self.outfit_of(borrower)
-            outfit.users += outfit not in other.lenders
-            other.lenders.add(outfit)
+    def add_reference(self, target: Group, user: Group) -> None:
+        if target is not user and target.start_tick:
+            pooled, other = self.acquire(target), self.acquire(user)
+            pooled.users += pooled not in other.inputs
+            other.inputs.add(pooled)
 
-    def end(self, group: Group) -> None:
-        """For a group whose last entity has gone."""
-        waiting = [self.worn.pop(group)] if group.start_tick and group in self.worn else []
+    def release(self, group: Group) -> None:
+        """Recycle or remove the real objects of a group whose last entity has gone."""
+        waiting = [self.in_use.pop(group)] if group.start_tick and group in self.in_use else []
         while waiting:
-            outfit = waiting.pop()
-            outfit.users -= 1
-            if outfit.users:
+            pooled = waiting.pop()
+            pooled.users -= 1
+            if pooled.users:
                 continue
-            reals = outfit.objects.values()
-            if outfit.key is None:
+            reals = pooled.objects.values()
+            if pooled.key is None:
                 self._temp_ids.remove(b for r in reals for b in (r.object, *r.private.values()))
-                waiting += outfit.lenders
+                waiting += pooled.inputs
             else:
                 for writer in (writer for real in reals for writer in real.writers):
                     writer.restore()
-                self._spare[outfit.key].append(outfit)
+                self._idle[pooled.key].append(pooled)
 
 
 def _key(group: Group) -> Any:
+    """A key that is equal for groups that can reuse each other's objects, or None."""
     borrowed = [entity for entity in group.entities.values() if entity.group is not group]
     if not group.start_tick or any(entity.group.start_tick for entity in borrowed):
         return None

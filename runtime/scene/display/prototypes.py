@@ -1,6 +1,6 @@
 """The prototypes that instancers draw: one for all the objects that look alike."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import bpy
@@ -9,12 +9,12 @@ from ...blend.convert.dependencies import FOR_DISPLAY
 from ...blend.convert.geometry import makes_instances
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.scene import ConvertedScene
-from ...blend.convert.temporary_ids import TemporaryIds
 from ..copies.id_copies import assign_mesh
 from ..entities.table import Entity
 from ..evaluation.static_geometry import shape_key
+from .context import DisplayContext
 from .display_copies import DisplayCopies
-from .draw_settings import Looks, affects_drawing
+from .draw_settings import affects_drawing
 from .materials import materials_of
 from .node_groups import NodeGroups
 from .packing import fill_pack, packing_key
@@ -22,46 +22,50 @@ from .randomness import read_random_from_instancer
 
 # An instancer takes time for the square of the prototypes that it uses, and each instancer that is
 # written takes about as long as 100 of them.
-LIBRARY_SIZE = 256
+_SET_SIZE = 256
 # Fewer different meshes than this are not worth packing.
 _SMALLEST_PACK = 32
 
-Place = tuple[int, int]  # A library, and a prototype in it.
+Index = tuple[int, int]  # A set, and a prototype in it.
 
 
-class Library(NamedTuple):
+class PrototypeSet(NamedTuple):
+    """The prototypes that one instancer can draw."""
+
     object: Any  # In no scene. It evaluates to one instance of each prototype.
     size: int
 
 
-class Libraries:
+class Prototypes:
+    """Makes the prototypes, in sets, and finds the one that draws an entity."""
+
     def __init__(
-        self, converted: ConvertedScene, temp_ids: TemporaryIds, copies: DisplayCopies, looks: Looks
+        self, converted: ConvertedScene, context: DisplayContext, copies: DisplayCopies
     ) -> None:
-        self._converted, self._temp_ids, self._copies = converted, temp_ids, copies
-        self._looks, self._materials = looks, looks.materials
-        self.node_groups = NodeGroups(temp_ids)
-        self.all: list[Library] = []
-        self._places: dict[ObjectDef, Place] = {}
-        self._replaced: dict[tuple[ObjectDef, Any], Place | None] = {}  # By source and mesh.
-        self._alike: dict[Any, Place] = {}  # By key.
-        self._growing: tuple[int, Any] | None = None  # A library with room, and its collection.
+        self._converted, self._temp_ids, self._copies = converted, context.temp_ids, copies
+        self._settings, self._materials = context.settings, context.settings.materials
+        self.node_groups = NodeGroups(context.temp_ids)
+        self.sets: list[PrototypeSet] = []
+        self._indices: dict[ObjectDef, Index] = {}
+        self._swapped: dict[tuple[ObjectDef, Any], Index | None] = {}  # By object and mesh.
+        self._alike: dict[Any, Index] = {}  # By key.
+        self._growing: tuple[int, Any] | None = None  # A set with room, and its collection.
         self.read_random: set[ObjectDef] = set()
         self._randomised: dict[Any, Any] = {}
 
-    def place_of(self, entity: Entity) -> Place | None:
-        """None if it needs a real object."""
+    def index_of(self, entity: Entity) -> Index | None:
+        """The entity's prototype, or None if it needs a real object."""
         definition, mesh = entity.definition, entity.swapped_data
-        if mesh is None or definition not in self._places:
-            return self._places.get(definition)
-        if (definition, mesh) not in self._replaced:
+        if mesh is None or definition not in self._indices:
+            return self._indices.get(definition)
+        if (definition, mesh) not in self._swapped:
             key = self._key(definition, mesh)
             if key and key not in self._alike:
                 self._alike[key] = self._grow(definition.object, mesh)
             if key and self._materials.reads(materials_of(definition.object, mesh)).random:
                 self.read_random.add(definition)
-            self._replaced[definition, mesh] = self._alike.get(key)
-        return self._replaced[definition, mesh]
+            self._swapped[definition, mesh] = self._alike.get(key)
+        return self._swapped[definition, mesh]
 
     def needs_real_object(self, definition: ObjectDef, key: Any, mesh: Any = None) -> bool:
         """Whether an object on which that is animated needs a real object."""
@@ -79,7 +83,7 @@ class Libraries:
             obj, reads = definitions[0].object, self._materials.reads(materials)
             self.read_random.update(definitions if reads.random else ())
             # The pieces of a pack have no object of their own.
-            is_plain = style == self._looks.plain_style and not (obj.modifiers or any(reads))
+            is_plain = style == self._settings.plain_style and not (obj.modifiers or any(reads))
             key = packing_key(obj.data) if is_plain and len(alike) >= _SMALLEST_PACK else None
             packs.setdefault(key and (key, materials), []).append(definitions)
         listed = packs.pop(None, [])
@@ -89,19 +93,16 @@ class Libraries:
             else:
                 self._add(families, self._packed)
         self._add(listed, self._listed)
-        self._alike |= {key: self._places[definitions[0]] for key, definitions in alike.items()}
+        self._alike |= {key: self._indices[definitions[0]] for key, definitions in alike.items()}
 
     def _key(self, definition: ObjectDef, mesh: Any = None) -> Any:
-        """Equal for meshes that one prototype can stand for. None if no prototype can."""
-        obj, channels = (
-            definition.object,
-            definition.animation.channels if definition.animation else (),
-        )
+        """A key that is equal for meshes that one prototype can draw. None if no prototype can."""
+        obj, animation = definition.object, definition.animation
         if definition.deforms or self._converted.dependencies.is_moving_mesh(mesh):
             return None
-        if (mesh or obj.data).is_editmode or any(
-            self.needs_real_object(definition, c, mesh) for c in channels
-        ):
+        channels = animation.channels if animation else ()
+        is_animated = (self.needs_real_object(definition, each, mesh) for each in channels)
+        if (mesh or obj.data).is_editmode or any(is_animated):
             return None
         reads = self._materials.reads(materials := materials_of(obj, mesh))
         has_extras = obj.show_name or obj.show_axis or obj.show_bounds or obj.show_texture_space
@@ -109,7 +110,7 @@ class Libraries:
             return None
         if reads.random and not self._can_give_random(obj, materials):
             return None
-        style = self._looks.style(definition)
+        style = self._settings.style(obj)
         return shape_key(definition, mesh), style, materials, reads.properties and definition
 
     def _can_give_random(self, obj: Any, materials: tuple[Any, ...]) -> bool:
@@ -120,38 +121,39 @@ class Libraries:
             or any(varies(each, FOR_DISPLAY) for each in materials if each)
         )
 
-    def _add(self, families: list[list[ObjectDef]], make: Any) -> None:
-        for start in range(0, len(families), LIBRARY_SIZE):
-            some = families[start : start + LIBRARY_SIZE]
+    def _add(self, families: list[list[ObjectDef]], make: Callable[[Any, list[Any]], Any]) -> None:
+        for start in range(0, len(families), _SET_SIZE):
+            some = families[start : start + _SET_SIZE]
             for prototype, family in enumerate(some):
-                self._places.update(dict.fromkeys(family, (len(self.all), prototype)))
-            make(self._new_library(len(some)), [family[0].object for family in some])
+                self._indices.update(dict.fromkeys(family, (len(self.sets), prototype)))
+            make(self._new_set(len(some)), [family[0].object for family in some])
 
-    def _new_library(self, size: int) -> Any:
-        mesh = self._temp_ids.own(bpy.data.meshes.new("~Playgraph Library"))
-        self.all.append(Library(self._temp_ids.own(bpy.data.objects.new(mesh.name, mesh)), size))
-        return self.all[-1].object
+    def _new_set(self, size: int) -> Any:
+        mesh = self._temp_ids.own(bpy.data.meshes.new("~Playgraph Prototypes"))
+        holder = self._temp_ids.own(bpy.data.objects.new(mesh.name, mesh))
+        self.sets.append(PrototypeSet(holder, size))
+        return holder
 
-    def _grow(self, obj: Any, mesh: Any) -> Place:
-        """The prototypes that are made in play share libraries, and so instancers."""
-        if self._growing is None or len(self._growing[1].objects) == LIBRARY_SIZE:
-            self._growing = len(self.all), self._listed(self._new_library(LIBRARY_SIZE), [])
-        library, collection = self._growing
+    def _grow(self, obj: Any, mesh: Any) -> Index:
+        """Add a prototype in play. These share sets, and so instancers."""
+        if self._growing is None or len(self._growing[1].objects) == _SET_SIZE:
+            self._growing = len(self.sets), self._listed(self._new_set(_SET_SIZE), [])
+        set_number, collection = self._growing
         number = len(collection.objects)
         self._add_prototype(collection, number, obj, mesh)
-        return library, number
+        return set_number, number
 
-    def _packed(self, library: Any, objects: list[Any]) -> None:
+    def _packed(self, holder: Any, objects: list[Any]) -> None:
         for material in materials_of(objects[0]):
-            library.data.materials.append(material and self._copies.shared(material))
-        fill_pack(library.data, [obj.data for obj in objects])
-        self.node_groups.unpack(library)
+            holder.data.materials.append(material and self._copies.shared(material))
+        fill_pack(holder.data, [obj.data for obj in objects])
+        self.node_groups.unpack(holder)
 
-    def _listed(self, library: Any, objects: list[Any]) -> Any:
-        collection = self._temp_ids.own(bpy.data.collections.new(library.name))
+    def _listed(self, holder: Any, objects: list[Any]) -> Any:
+        collection = self._temp_ids.own(bpy.data.collections.new(holder.name))
         for number, obj in enumerate(objects):
             self._add_prototype(collection, number, obj)
-        self.node_groups.list_collection(library, collection)
+        self.node_groups.list_collection(holder, collection)
         return collection
 
     def _add_prototype(self, collection: Any, number: int, obj: Any, mesh: Any = None) -> None:

@@ -10,7 +10,7 @@ _BASE, _DIGITS, _ZERO = 37, 7, ord("A")  # The hash is a number in this base, an
 
 
 def random_of(entity: Entity) -> float:
-    """Blender's own for an object of the scene; for a member of an instance or a spawn, another."""
+    """An entity's number: Blender's own for an object of the scene, another for any copy."""
     is_own = not (entity.group.start_tick or entity.group.instancer)
     return _mixed(_hashed(entity.definition.name) if is_own else entity.id) / (_BITS - 1)
 
@@ -42,6 +42,6 @@ def _mixed(number: int) -> int:
     """The final mix of Bob Jenkins's lookup3, for the pair (number, 0)."""
     start = 0xDEADBEEF + 8 + 13
     a, b, c = (start + number) % _BITS, start, start
-    for turn in (14, 11, 25, 16, 4, 14, 24):
-        a, b, c = b, ((c ^ b) - (b << turn | b >> 32 - turn)) % _BITS, a
+    for shift in (14, 11, 25, 16, 4, 14, 24):
+        a, b, c = b, ((c ^ b) - (b << shift | b >> 32 - shift)) % _BITS, a
     return b

@@ -1,4 +1,4 @@
-"""The entities that an instancer cannot draw, and those that other objects point at."""
+"""Real objects, for entities that no instancer can draw and those that other objects point at."""
 
 import contextlib
 import functools
@@ -10,26 +10,25 @@ import numpy as np
 from ...blend.convert.animation import Animation
 from ...blend.convert.object_def import ObjectDef, shapes_geometry
 from ...blend.convert.parts import owned_parts, part_of
-from ...blend.convert.temporary_ids import TemporaryIds
 from ...core.arrays import Bools, grown
 from ...core.kernels.transforms import NONE
-from ..copies.parenting import name_in_order
+from ..copies.parenting import name_metaballs
 from ..entities.context import Context
 from ..entities.table import Entity, Group
 from ..entities.value_writer import Sample
 from ..systems.animated_values import AnimatedValues
+from .context import DisplayContext
 from .display_copies import DisplayCopies, keeps_collection
-from .draw_settings import Looks, affects_drawing, outermost, shape_source
-from .interpolation import Motion
+from .draw_settings import affects_drawing, outermost, shape_source
 from .materials import materials_of
 from .node_groups import NodeGroups
-from .pool import Pool
+from .pool import RealObjectPool
 from .randomness import name_with_same_random
 from .real_object import RealObject, State
 from .value_interpolation import BlendedWriter
 
-_UNSEEN_TYPES = {"EMPTY", "ARMATURE", "LATTICE", "SPEAKER"}
-_NOTHING = [[0.0] * 4] * 3 + [[0.0, 0.0, 0.0, 1.0]]
+_UNDRAWN_TYPES = {"EMPTY", "ARMATURE", "LATTICE", "SPEAKER"}
+_ZERO_SCALE = [[0.0] * 4] * 3 + [[0.0, 0.0, 0.0, 1.0]]
 
 
 class RealObjects:
@@ -37,17 +36,15 @@ class RealObjects:
         self,
         context: Context,
         values: AnimatedValues,
-        temp_ids: TemporaryIds,
-        scene: Any,
-        looks: Looks,
-        motion: Motion,
-        link: Callable[[Any], None],
+        display: DisplayContext,
         on_real: Callable[[int], None],
     ) -> None:
-        self._context, self._values, self._scene = context, values, scene
-        self._looks, self._motion, self._link, self._on_real = looks, motion, link, on_real
-        self.copies = DisplayCopies(context, temp_ids, scene, self._lend)
-        self._pool, self._node_groups = Pool(temp_ids), NodeGroups(temp_ids)
+        """`on_real` is told the slot of each entity that gets a real object."""
+        self._context, self._values, self._on_real = context, values, on_real
+        self._scene, temp_ids, self._settings, self._interpolator, _ = display
+        self._link = display.link
+        self.copies = DisplayCopies(context, display, self._reference)
+        self._pool, self._node_groups = RealObjectPool(temp_ids), NodeGroups(temp_ids)
         self._of: dict[Entity, RealObject] = {}
         self._animated: dict[Entity, RealObject] = {}
         self._moving_meshes: dict[Entity, tuple[BlendedWriter, Any, Animation]] = {}
@@ -63,25 +60,24 @@ class RealObjects:
             setattr(self, name, grown(getattr(self, name), capacity))
 
     def of(self, entity: Entity) -> RealObject:
-        """From now on, this shows the entity."""
+        """The entity's real object, made if need be, which shows it from now on."""
         group, definition = entity.group, entity.definition
-        if group not in self._pool.worn:
-            # A used outfit points at its own objects, whether or not anything asks for them again.
-            for each, real in list(self._pool.outfit_of(group).objects.items()):
-                self._adopt(group.entities[each], real)
+        if group not in self._pool.in_use:
+            # Recycled objects point at each other, whether or not anything asks for them again.
+            for each, real in list(self._pool.acquire(group).objects.items()):
+                self._bind(group.entities[each], real)
         if entity not in self._of:
             copy = self.copies.of_object(definition.object, group)
             is_own = group is self._context.main and definition.type != "META"
-            if is_own and self._looks.materials.reads(materials_of(copy)).random:
-                copy.name = name_with_same_random(
-                    definition.name, f"~Playgraph {copy.session_uid} "
-                )
-            real = RealObject(self.copies, definition, group, copy)
-            if lender := shape_source(entity):
-                self._node_groups.borrow_shape(copy, self._lend(lender, group))
+            if is_own and self._settings.materials.reads(materials_of(copy)).random:
+                stem = f"~Playgraph {copy.session_uid} "
+                copy.name = name_with_same_random(definition.name, stem)
+            real = RealObject(self.copies, entity, copy)
+            if source := shape_source(entity):
+                self._node_groups.borrow_shape(copy, self._reference(source, group))
                 real.has_own_shape = False
-            self._pool.worn[group].objects[definition] = real
-            self._adopt(entity, real)
+            self._pool.in_use[group].objects[definition] = real
+            self._bind(entity, real)
             if definition.type == "META":
                 self._name_family(entity)
         return self._of[entity]
@@ -92,35 +88,35 @@ class RealObjects:
     def animate(self, entity: Entity, keys: list[Any]) -> None:
         """Have its values written, if it is real."""
         if entity.slot == NONE and entity not in self._of:
-            self._of[entity] = RealObject(self.copies, entity.definition, entity.group, self._scene)
+            self._of[entity] = RealObject(self.copies, entity, self._scene)
         if entity in self._of and entity.alive and any(map(affects_drawing, keys)):
             self._animated[entity] = self._of[entity]
-            if entity.slot != NONE and any(
-                affects_drawing(key) and shapes_geometry(key) for key in keys
-            ):
+            deforming = (affects_drawing(key) and shapes_geometry(key) for key in keys)
+            if entity.slot != NONE and any(deforming):
                 self.can_shrink[entity.slot] = False
 
-    def reshape(self, entity: Entity) -> None:
-        """Give a real one the entity's present mesh or text."""
-        real, shape, converted = self._of[entity], entity.swapped_data, self._context.converted
-        is_moving = converted.dependencies.is_moving_mesh(shape)
-        animation = converted.animations.read(shape, owned_parts(shape)) if is_moving else None
-        real.reshape(shape, animation)
+    def swap_data(self, entity: Entity) -> None:
+        """Give its real object the entity's current mesh or text."""
+        real, data, converted = self._of[entity], entity.swapped_data, self._context.converted
+        is_moving = converted.dependencies.is_moving_mesh(data)
+        animation = converted.animations.read(data, owned_parts(data)) if is_moving else None
+        real.swap_data(data, animation)
         self._moving_meshes.pop(entity, None)
         if not entity.alive:
             return
         if animation:
             writer = BlendedWriter(functools.partial(part_of, real.object.data))
-            self._moving_meshes[entity] = writer, shape, animation
-        if is_moving or isinstance(shape, str):  # Culling it would take an evaluation.
+            self._moving_meshes[entity] = writer, data, animation
+        if is_moving or isinstance(data, str):  # Culling it would take an evaluation.
             self.can_shrink[entity.slot] = False
         if (owner := outermost(entity)) is not entity:
-            for name in self._looks.materials.reads(materials_of(real.object)).instancer_properties:
+            reads = self._settings.materials.reads(materials_of(real.object))
+            for name in reads.instancer_properties:
                 with contextlib.suppress(TypeError):  # Logic can store what no material can read.
                     real.object[name] = owner.properties.get(name, 0.0)
 
     def tint(self, member: Entity) -> None:
-        """For a member of a collection instance whose empty's colour is animated."""
+        """Have a member of a collection instance take the animated colour of its instancer."""
         self.of(member)
         self._tinted.add(member)
 
@@ -134,17 +130,17 @@ class RealObjects:
             for flags in (self.is_real, self.can_shrink, self._can_show, self._is_pointed_at):
                 flags[entity.slot] = False
             self._state[entity.slot] = State.HIDDEN
-            self._show_remains(entity, real)
+            self._show_final_state(entity, real)
 
     def end(self, group: Group) -> None:
-        if group in self._pool.worn:
+        if group in self._pool.in_use:
             if group.start_tick:
-                for definition in self._pool.worn[group].objects:
+                for definition in self._pool.in_use[group].objects:
                     self._of.pop(group.entities[definition], None)
-            self._pool.end(group)
+            self._pool.release(group)
 
     def place(self, drawn: Bools, wanted: Bools, changed: Bools) -> int:
-        """All by slot. What is drawn but not wanted is culled. Returns how many were written."""
+        """Write matrices and states, and count them. By slot; drawn but not wanted is culled."""
         shown = self._can_show & np.where(self.can_shrink, wanted, drawn)
         states = np.where(shown, State.SHOWN, self.can_shrink).astype(np.int8)
         entities = self._context.table.by_slot
@@ -154,13 +150,14 @@ class RealObjects:
         self._state, stale = states, changed & self.is_real
         stale[list(self._unplaced)], self._unplaced = True, set()
         slots = np.flatnonzero(stale & (states != State.SHRUNK) & (shown | self._is_pointed_at))
-        for slot, matrix in zip(slots.tolist(), self._motion.matrices(slots).tolist(), strict=True):
+        matrices = self._interpolator.matrices(slots).tolist()
+        for slot, matrix in zip(slots.tolist(), matrices, strict=True):
             self._of[entities[slot]].object.matrix_parent_inverse = matrix
         return len(slots)
 
-    def hold_values(self) -> None:
+    def store_previous_values(self) -> None:
         for writer, sample in self._samples():
-            writer.hold(sample)
+            writer.store_previous(sample)
 
     def write_values(self, blend: float) -> None:
         for writer, sample in self._samples():
@@ -171,7 +168,7 @@ class RealObjects:
                 own.color = colour
 
     def _samples(self) -> Iterator[tuple[BlendedWriter, Sample]]:
-        """A first write can copy a material, which can bring in another animated object."""
+        """Each writer with its values. A first write can bring in another animated object."""
         done: set[Entity] = set()
         while True:
             self.copies.finish()
@@ -179,80 +176,75 @@ class RealObjects:
                 break
             done.update(waiting)
             for entity in waiting:
-                yield from zip(
-                    self._of[entity].writers, self._values.for_display(entity), strict=True
-                )
+                writers = self._of[entity].writers
+                yield from zip(writers, self._values.for_display(entity), strict=True)
         for entity, (writer, mesh, animation) in self._moving_meshes.items():
             yield writer, self._values.on_timeline(mesh, animation, entity.group)
         for writer, original, animation in list(self.copies.on_timeline.values()):
             yield writer, self._values.on_timeline(original, animation, self._context.main)
 
-    def _lend(self, entity: Entity, borrower: Group) -> Any:
+    def _reference(self, entity: Entity, user: Group) -> Any:
         real = self.of(entity)
-        self._pool.lend(entity.group, borrower)
+        self._pool.add_reference(entity.group, user)
         real.is_pointed_at = True
         if entity.alive:
             self.can_shrink[entity.slot], self._is_pointed_at[entity.slot] = False, True
             self._unplaced.add(entity.slot)
         else:
-            self._show_remains(entity, real)
+            self._show_final_state(entity, real)
         return real.object
 
-    def _show_remains(self, entity: Entity, real: RealObject) -> None:
-        """What points at a destroyed entity goes on seeing it as it last was."""
+    def _show_final_state(self, entity: Entity, real: RealObject) -> None:
+        """Leave a destroyed entity as it last was, for the objects that point at it."""
         if entity.final_state and real.is_pointed_at:
             self._set_state(entity, real, State.HIDDEN)
-            self.reshape(entity)
+            self.swap_data(entity)
             real.object.matrix_parent_inverse = entity.final_state.world.T.tolist()
             real.writers[0].write(entity.final_state.values, 1.0)
 
-    def _adopt(self, entity: Entity, real: RealObject) -> None:
+    def _bind(self, entity: Entity, real: RealObject) -> None:
         self._of[entity], definition, slot = real, entity.definition, entity.slot
         if not entity.alive:
-            self._show_remains(entity, real)
+            self._show_final_state(entity, real)
             return
-        look = self._looks.of(entity)
-        real.hide_render = look.hide_render
+        settings = self._settings.of(entity)
+        real.hide_render = settings.hide_render
         is_hidden = real.is_linked and real.state is State.HIDDEN and definition.type != "META"
-        look._replace(hide_render=look.hide_render or is_hidden).apply(real.object)
+        settings._replace(hide_render=settings.hide_render or is_hidden).apply(real.object)
         self.is_real[slot], self._state[slot] = True, real.state
         self._is_pointed_at[slot] = real.is_pointed_at or definition.type == "CAMERA"
-        self._can_show[slot] = is_seen(definition)
+        self._can_show[slot] = is_displayed(definition)
         is_rigid = definition.is_drawn and not (definition.deforms or definition.object.show_name)
         self.can_shrink[slot] = is_rigid and not real.is_pointed_at
         self._unplaced.add(slot)
         self._on_real(slot)
-        self.reshape(entity)
+        self.swap_data(entity)
         self.animate(entity, self.keys_of(entity))
 
     def keys_of(self, entity: Entity) -> list[Any]:
         """What is animated on this one entity, and not on the game's clock for many."""
-        definition = entity.definition
-        has_own_clock = entity.group.start_tick or entity.player
-        animation = (
-            self._values.whole_animation(definition) if has_own_clock else definition.animation
-        )
+        animation = entity.definition.animation
+        if entity.group.start_tick or entity.player:
+            animation = self._values.whole_animation(entity.definition)
         return [*(animation.channels if animation else ()), *getattr(entity.player, "keys", ())]
 
     def _name_family(self, ball: Entity) -> None:
         entities = ball.group.entities
         family = [ball.definition, *(each for each in ball.definition.needs if each in entities)]
         copies = [self.of(entities[each]).object for each in family]
-        name_in_order(copies, [each.object for each in family])
+        name_metaballs(copies, [each.object for each in family])
 
     def _set_state(self, entity: Entity, real: RealObject, state: State) -> None:
         before, real.state, obj = real.state, state, real.object
         if state is before:
             return
         if state is State.SHRUNK:
-            obj.matrix_parent_inverse = _NOTHING
+            obj.matrix_parent_inverse = _ZERO_SCALE
         if not real.is_linked:
             if state is State.SHOWN:
                 self._link(obj)
                 real.is_linked = True
-        elif (
-            entity.definition.type == "META"
-        ):  # Hidden by the eye, it would still shape its family.
+        elif entity.definition.type == "META":  # Merely hidden, it would still shape its family.
             self._scene.collection.objects.unlink(obj)
             real.is_linked = False
         elif State.HIDDEN in (before, state):
@@ -260,7 +252,7 @@ class RealObjects:
             self._hide_from_renders(obj, state is State.HIDDEN or real.hide_render)
 
     def _hide_from_renders(self, obj: Any, hide: bool) -> None:
-        """Assigning it would rebuild the relations, which a render builds afresh anyway."""
+        """Set `hide_render` without rebuilding the relations, which a render builds anyway."""
         members = self._scene.collection.objects
         flags = np.empty(len(members), bool)
         members.foreach_get("hide_render", flags)
@@ -268,8 +260,8 @@ class RealObjects:
         members.foreach_set("hide_render", flags)
 
 
-def is_seen(definition: ObjectDef) -> bool:
-    """An empty or an armature is only Blender's sign for one, and play leaves those out."""
+def is_displayed(definition: ObjectDef) -> bool:
+    """Whether it is drawn in play, which leaves out the gizmos of empties and armatures."""
     if definition.type == "EMPTY" and definition.object.empty_display_type == "IMAGE":
         return not keeps_collection(definition)
-    return definition.type not in _UNSEEN_TYPES
+    return definition.type not in _UNDRAWN_TYPES

@@ -21,8 +21,8 @@ class BlendedWriter:
         self._stride: Floats | float = np.inf
         self._is_stepped = np.empty(0, bool)
 
-    def hold(self, sample: Sample) -> None:
-        """With the values before a tick."""
+    def store_previous(self, sample: Sample) -> None:
+        """Keep the values from before a tick."""
         if (before := self._comparable(sample)) is None:
             self._stride = np.inf
             kinds = (getattr(key, "kind", float) for key in sample.keys)

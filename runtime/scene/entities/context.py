@@ -4,6 +4,7 @@ from typing import Any, NamedTuple, Protocol
 
 from ...blend.convert.scene import ConvertedScene
 from ...core.animation.curve_table import CurveTable
+from ...core.animation.player import AnimationPlayers
 from ...core.graph import SceneGraph
 from ...core.time.clock import Clock
 from .table import Entity, EntityTable, Group
@@ -16,10 +17,10 @@ class SceneOwner(Protocol):
         """Take on entities that a library, a template or a changed mesh has brought."""
 
     def on_altered(self, entity: Entity) -> None:
-        """Hear of a change to which properties it has, to its shape, or to whether it is solid."""
+        """Called after a change to which properties it has, to its mesh, or to its solidity."""
 
     def before_destroy(self, root: Entity) -> None:
-        """Hear of a subtree that is about to be destroyed, while it can still be read."""
+        """Called with a subtree that is about to be destroyed, while it can still be read."""
 
     def add_component(self, entity: Entity, name: str, args: dict[str, Any]) -> Any:
         """Attach a component, and return the script's instance."""
@@ -28,10 +29,13 @@ class SceneOwner(Protocol):
 
 
 class Context(NamedTuple):
+    """The parts of a running scene that its systems are built on."""
+
     converted: ConvertedScene
     graph: SceneGraph
     clock: Clock
     curve_table: CurveTable
+    players: AnimationPlayers
     table: EntityTable
     main: Group  # The scene's own objects.
     owner: SceneOwner

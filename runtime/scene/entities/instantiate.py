@@ -1,4 +1,4 @@
-"""Filling the graph and the entity table from a converted scene, collection instances unfolded."""
+"""Making nodes and entities from a blueprint, with its collection instances expanded."""
 
 from collections import deque
 
@@ -13,7 +13,7 @@ from .context import Context
 from .table import Entity, EntityTable, Group
 
 
-def populate(
+def instantiate(
     context: Context, top: Blueprint, groups: list[Group], is_active: bool = True
 ) -> list[Entity]:
     """Make the blueprint's entities in each of the groups, which have one instancer or none."""
@@ -32,10 +32,9 @@ def populate(
             if definition in nested:
                 offset = np.eye(4)
                 offset[:3, 3] -= definition.collection.instance_offset
-                instance = Group(
-                    group.start_tick, definition.collection, offset, library=group.library
-                )
-                members = converted.collections[definition.collection]
+                collection = definition.collection
+                instance = Group(group.start_tick, collection, offset, library=group.library)
+                members = converted.collections[collection]
                 waiting.append((members, instance, first + place, depth + 1))
 
     definitions = [definition for blueprint, *_ in parts for definition in blueprint.definitions]
@@ -61,13 +60,12 @@ def populate(
         spaces += [above] * len(blueprint.definitions)
         for place, definition in enumerate(blueprint.definitions, first):
             slot, appears = listed[place], definition not in blueprint.only_instanced
-            entities.append(
-                table.enrol(definition, group, slot, appears and definition in blueprint.members)
-            )
+            can_show = appears and definition in blueprint.members
+            entities.append(table.add(definition, group, slot, can_show))
             shown.append(is_shown and definition in blueprint.shown)
             active.append(appears and shown[-1])
             if not group.is_on_mesh:
-                _relate(graph, entities[-1])
+                _set_relation(graph, entities[-1])
             elif parents[place] == NONE:  # Its table gives it a parent inverse, and no relation.
                 links.relink(nodes, slot, above)
     nodes.space[slots] = spaces
@@ -76,7 +74,7 @@ def populate(
     return entities
 
 
-def _relate(graph: SceneGraph, entity: Entity) -> None:
+def _set_relation(graph: SceneGraph, entity: Entity) -> None:
     definition, slot = entity.definition, entity.slot
     if definition.mount:
         graph.set_relation(slot, definition.mount.relation, graph.nodes.offset[slot])
@@ -88,7 +86,7 @@ def _relate(graph: SceneGraph, entity: Entity) -> None:
 
 
 def dormant_slots(context: Context, entities: list[Entity]) -> Ints:
-    """The inactive ones that nothing in play can hang from or read, and so need not be run."""
+    """The inactive entities that nothing in play is a child of or reads, and so need not run."""
     converted, graph, table, main = context.converted, context.graph, context.table, context.main
     slots = np.array([entity.slot for entity in entities], np.intp)
     awake = np.ones(len(table.active), bool)
@@ -127,6 +125,4 @@ def _inputs(graph: SceneGraph, entity: Entity) -> list[int]:
     solved = graph.solver_inputs(entity.slot)
     if entity.group.is_on_mesh:
         return [entity.original.slot] if entity.original else []
-    return [
-        entity.group.entities[definition].slot for definition in entity.definition.needs
-    ] + solved
+    return [entity.group.entities[each].slot for each in entity.definition.needs] + solved

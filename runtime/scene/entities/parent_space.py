@@ -1,6 +1,4 @@
-"""The space that one node is in, worked out from just those of its ancestors that have changed."""
-
-from __future__ import annotations
+"""A node's *frame*, the space that its channels are in, from just the ancestors that changed."""
 
 from struct import Struct
 
@@ -11,14 +9,7 @@ from ...core.graph.relations import frames
 from ...core.kernels.transforms import NONE, POINT, SLOW, SOLVED
 from ...core.maths import scalar_matrix
 from ...core.maths.channels import CHANNEL_COUNT, DELTA_LOCATION, DELTA_SCALE, SCALE, SHEAR
-from ...core.maths.scalar_matrix import (
-    IDENTITY,
-    Affine,
-    affine_of,
-    affine_product,
-    scale_signs,
-    transform_point,
-)
+from ...core.maths.scalar_matrix import IDENTITY, Affine, affine_of, affine_product, transform_point
 from ...core.maths.scalar_rotation import Triple, read_rotation, rotation_rows
 from .table import Entity, EntityTable
 
@@ -31,8 +22,6 @@ _MOST_ANCESTORS = 24
 
 
 class ParentSpace:
-    """A node's *frame* is the space that its channels are in."""
-
     __slots__ = ("_cells", "_entity", "_graph", "_slot", "_table")
 
     def __init__(self, table: EntityTable, entity: Entity) -> None:
@@ -55,8 +44,8 @@ class ParentSpace:
 
     def _basis(self, slot: int, scale: Triple | None = None) -> Affine:
         channels, at = self._cells.channels, slot * CHANNEL_COUNT
-        turn = read_rotation(channels, at, self._cells.rotation_mode[slot])
-        (a, b, c), (e, f, g), (i, j, k) = rotation_rows(turn)
+        rotation = read_rotation(channels, at, self._cells.rotation_mode[slot])
+        (a, b, c), (e, f, g), (i, j, k) = rotation_rows(rotation)
         xy, xz, yz = _read_three(channels, 8 * (at + SHEAR))
         if xy or xz or yz:
             yy, zz = max(0.0, 1.0 - xy * xy) ** 0.5, max(0.0, 1.0 - xz * xz - yz * yz) ** 0.5
@@ -82,7 +71,7 @@ class ParentSpace:
         return affine_product(self._world_of(parent), offset)
 
     def _world_of(self, slot: int) -> Affine:
-        """Multiplies down from the highest ancestor that has been written to."""
+        """A node's world matrix, multiplied down from the highest ancestor that was written to."""
         cells = self._cells
         stale = [] if self._graph.is_current else self._stale_path(slot)
         if not stale:
@@ -90,10 +79,8 @@ class ParentSpace:
         top = stale.pop()
         above = cells.parent[top]
         if above == NONE or cells.flags[top]:
-            frame = self._frame(top)
-            world = (
-                self._basis(top) if frame is IDENTITY else affine_product(frame, self._basis(top))
-            )
+            frame, basis = self._frame(top), self._basis(top)
+            world = basis if frame is IDENTITY else affine_product(frame, basis)
         else:
             world = _read_matrix(cells.world, _MATRIX_BYTES * above)
             stale.append(top)
@@ -119,9 +106,10 @@ class ParentSpace:
             slot = NONE if flags & SLOW else cells.parent[slot]
         return path[:stale]
 
-    def _mirror(self, frame: Affine) -> Triple:
-        """A matrix does not say which of its axes is mirrored. The ancestor that did it does."""
+    def _mirror_signs(self, frame: Affine) -> Triple:
+        """The signs of a frame's axes. Only the ancestor that mirrored it says which is flipped."""
         if scalar_matrix.determinant(frame) >= 0.0:
             return 1.0, 1.0, 1.0
         scales = map(self._scale_of, links.ancestors(self._graph.nodes, self._slot))
-        return scale_signs(frame, next((s for s in scales if s[0] * s[1] * s[2] < 0.0), (1, 1, 1)))
+        mirrored = next((s for s in scales if s[0] * s[1] * s[2] < 0.0), (1, 1, 1))
+        return scalar_matrix.scale_signs(frame, mirrored)

@@ -8,35 +8,28 @@ _MATH_TYPES = (Vector, Matrix, Quaternion, Euler, Color)
 
 
 def copied(properties: dict[str, Any]) -> dict[str, Any]:
-    """Plain containers and mathutils values are duplicated, and all else is shared."""
-    result: dict[str, Any] = _Copier().whole(properties)
+    """A deep copy of plain containers and mathutils values. All else is shared."""
+    copies: dict[int, Any] = {}
+    unfilled: list[Any] = []  # So that neither a cycle nor a long chain recurses.
+    result: dict[str, Any] = _copy_of(properties, copies, unfilled)
+    while unfilled:
+        original = unfilled.pop()
+        copy = copies[id(original)]
+        if isinstance(original, dict):
+            copy.update({key: _copy_of(each, copies, unfilled) for key, each in original.items()})
+        else:
+            copy.extend([_copy_of(each, copies, unfilled) for each in original])
     return result
 
 
-class _Copier:
-    def __init__(self) -> None:
-        self._twins: dict[int, Any] = {}
-        self._unfilled: list[Any] = []  # So that neither a cycle nor a long chain recurses.
-
-    def whole(self, value: Any) -> Any:
-        result = self._twin_of(value)
-        while self._unfilled:
-            original = self._unfilled.pop()
-            twin = self._twins[id(original)]
-            if isinstance(original, dict):
-                twin.update({key: self._twin_of(each) for key, each in original.items()})
-            else:
-                twin.extend(map(self._twin_of, original))
-        return result
-
-    def _twin_of(self, value: Any) -> Any:
-        kind, twins = type(value), self._twins
-        if id(value) not in twins:
-            if kind is dict or kind is list:
-                twins[id(value)] = kind()
-                self._unfilled.append(value)
-            elif kind is tuple:
-                twins[id(value)] = tuple(map(self._twin_of, value))
-            elif kind is set or (isinstance(value, _MATH_TYPES) and not value.is_frozen):
-                twins[id(value)] = value.copy()
-        return twins.get(id(value), value)
+def _copy_of(value: Any, copies: dict[int, Any], unfilled: list[Any]) -> Any:
+    kind = type(value)
+    if id(value) not in copies:
+        if kind is dict or kind is list:
+            copies[id(value)] = kind()
+            unfilled.append(value)
+        elif kind is tuple:
+            copies[id(value)] = tuple([_copy_of(each, copies, unfilled) for each in value])
+        elif kind is set or (isinstance(value, _MATH_TYPES) and not value.is_frozen):
+            copies[id(value)] = value.copy()
+    return copies.get(id(value), value)

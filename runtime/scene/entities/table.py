@@ -1,4 +1,4 @@
-"""Which Blender object each node stands for, and whether it takes part."""
+"""Entities, the groups that they come in, and the table that finds them by slot and name."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ...blend.convert.blueprint import Blueprint, with_inputs
 from ...blend.convert.linked_library import LinkedLibrary
 from ...blend.convert.object_def import ObjectDef, is_time
 from ...core.animation.player import AnimationPlayer
-from ...core.arrays import Floats, Ints, grown
+from ...core.arrays import Bools, Floats, Ints, grown
 from ...core.errors import DestroyedError
 from ...core.graph import Controller, Nodes, SceneGraph, slots_of
 from ...core.time.clock import Clock
@@ -22,7 +22,7 @@ from .value_writer import Sample
 
 @dataclass(eq=False, slots=True)
 class Group:
-    """Objects that refer to each other: the scene's own, one instance's or one spawn's."""
+    """Entities that refer to each other: the scene's own, one instance's or one spawn's."""
 
     start_tick: int = 0
     collection: Any = None  # Set while the group is a whole instance of it.
@@ -33,12 +33,12 @@ class Group:
     living: int = 0
     library: LinkedLibrary | None = None  # That it came from, or that its template did.
     is_on_demand: bool = False  # Of templates that were loaded when something asked for them.
-    is_on_mesh: bool = False  # What its instancer puts on one vertex or face.
+    is_on_mesh: bool = False  # It is what its instancer puts on one vertex or face.
     blueprint: Blueprint | None = None  # What it was made from, or its template was.
 
     @property
     def host(self) -> Group:
-        """The group with the originals of those on a vertex or face. Of any other, itself."""
+        """For a group on a vertex or face, the group of its originals. For any other, itself."""
         group = self
         while group.is_on_mesh and group.instancer:
             group = group.instancer.group
@@ -50,14 +50,11 @@ class Group:
         return self.instancer.group.depth + 1 if self.instancer else 0
 
     def find(self, definition: ObjectDef | None, main: Group) -> Entity | None:
-        """What a member means by that object: its fellow, or else the scene's own."""
+        """The entity that a member means by that object: the group's own, or else the scene's."""
         if definition is None:
             return None
-        return (
-            self.entities.get(definition)
-            or self.host.entities.get(definition)
-            or main.entities.get(definition)
-        )
+        own = self.entities.get(definition) or self.host.entities.get(definition)
+        return own or main.entities.get(definition)
 
 
 class FinalState(NamedTuple):
@@ -71,17 +68,17 @@ class FinalState(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Entity:
+    """One object in play: its node's slot, its definition, and the state that is its own."""
+
     id: int
     definition: ObjectDef
     group: Group
     slot: int
     generation: int  # Of its slot, which is reused.
-    can_show: bool  # False for one that is there only because others hang from it or read it.
+    can_show: bool  # False for one that is there only as others' parent or input.
     alive: bool = True
     final_state: FinalState | None = None
-    masked_columns: frozenset[int] = (
-        frozenset()
-    )  # The columns that a follower, not animation, moves.
+    masked_columns: frozenset[int] = frozenset()  # The columns that animation must not write.
     own_properties: dict[str, Any] | None = None
     player: AnimationPlayer | None = None  # Once its animation is anything but the timeline's.
     swapped_data: Any = None  # The mesh or the text that it has in place of its own.
@@ -90,12 +87,12 @@ class Entity:
 
     @property
     def original(self) -> Entity | None:
-        """Of an instance on a vertex or face: the child that it stands for, alive or not."""
+        """For an instance on a vertex or face, the child that it is a copy of, alive or not."""
         return self.group.host.entities.get(self.definition) if self.group.is_on_mesh else None
 
     @property
     def is_listed(self) -> bool:
-        """False for the extra copy of a parent that only holds a template in its place."""
+        """Whether users see it: not the extra copy of a parent that only positions a template."""
         return self.can_show or not self.group.is_on_demand
 
     @property
@@ -106,44 +103,38 @@ class Entity:
 
 
 class EntityTable(Controller):
-    """The first controller to hear of copies and the first to hear of destruction."""
+    """The entities by slot and name, with their flags. It is the graph's first controller."""
 
     def __init__(self, graph: SceneGraph, clock: Clock) -> None:
         self.graph, self._clock = graph, clock
-        self.by_slot: list[
-            Entity
-        ] = []  # By slot; a destroyed entity stays until its slot is reused.
-        self.active = np.empty(0, bool)
-        self.visible = np.empty(0, bool)
-        self.keyed_hidden = np.empty(0, bool)
-        self.serial = 0  # Raised whenever one of the three changes.
-        self.has_player = np.empty(0, bool)  # Has a player.
-        self.is_swapped = np.empty(0, bool)  # Has another mesh or text.
+        self.by_slot: list[Entity] = []  # A destroyed entity stays until its slot is reused.
+        self.active: Bools = np.empty(0, bool)
+        self.visible: Bools = np.empty(0, bool)
+        self.keyed_hidden: Bools = np.empty(0, bool)
+        self.serial = 0  # Incremented whenever one of the three changes.
+        self.has_player = np.empty(0, bool)
+        self.is_swapped = np.empty(0, bool)  # Has `swapped_data`.
         self._by_name: dict[str, dict[Entity, None]] = {}
         self._next_id = 0
         self._active_slots: tuple[int, Ints] = (-1, np.empty(0, np.intp))
 
-    def enrol(self, definition: ObjectDef, group: Group, slot: int, can_show: bool) -> Entity:
+    def add(self, definition: ObjectDef, group: Group, slot: int, can_show: bool) -> Entity:
         generation = self.graph.nodes.cells.generation[slot]
-        entity = group.entities[definition] = Entity(
-            self._next_id, definition, group, slot, generation, can_show
-        )
+        entity = Entity(self._next_id, definition, group, slot, generation, can_show)
         self._next_id += 1
         group.living += 1
         if slot >= len(self.by_slot):
             capacity = len(self.graph.nodes.alive)
             self.by_slot += [None] * (capacity - len(self.by_slot))  # type: ignore[list-item]
-            self.active, self.visible = grown(self.active, capacity), grown(self.visible, capacity)
-            self.keyed_hidden = grown(self.keyed_hidden, capacity)
-            self.has_player = grown(self.has_player, capacity)
-            self.is_swapped = grown(self.is_swapped, capacity)
-        self.by_slot[slot] = entity
+            for name in ("active", "visible", "keyed_hidden", "has_player", "is_swapped"):
+                setattr(self, name, grown(getattr(self, name), capacity))
+        self.by_slot[slot] = group.entities[definition] = entity
         self._by_name.setdefault(definition.name, {})[entity] = None
         self.serial += 1
         return entity
 
     def is_alive(self, entity: Entity) -> bool:
-        """False from the moment of its destruction, before any callback has been told."""
+        """Whether it exists: False from its destruction on, before any callback has been told."""
         is_same = self.graph.nodes.cells.generation[entity.slot] == entity.generation
         return is_same and not self.graph.closed
 
@@ -156,12 +147,15 @@ class EntityTable(Controller):
         return entity.slot
 
     def named(self, name: str) -> Iterable[Entity]:
-        """The living ones, oldest first, so that the scene's own object leads."""
+        """The living entities of that name, oldest first, so that the scene's own leads."""
         alive, entities = self.graph.nodes.alive, self._by_name.get(name, ())
         return (entity for entity in entities if alive[entity.slot] and entity.is_listed)
 
     def of(self, nodes: Nodes) -> list[Entity]:
         return [self.by_slot[slot] for slot in slots_of(nodes).tolist()]
+
+    def living(self) -> list[Entity]:
+        return [self.by_slot[slot] for slot in np.flatnonzero(self.graph.nodes.alive).tolist()]
 
     def active_slots(self) -> Ints:
         if self._active_slots[0] != self.graph.population_serial:
@@ -169,8 +163,8 @@ class EntityTable(Controller):
             self._active_slots = self.graph.population_serial, np.flatnonzero(living)
         return self._active_slots[1]
 
-    def drawn(self) -> Any:
-        living = self.graph.nodes.alive[: len(self.active)]
+    def drawn(self) -> Bools:
+        living: Bools = self.graph.nodes.alive[: len(self.active)]
         return self.active & self.visible & ~self.keyed_hidden & living
 
     def set_visible(self, slot: int, visible: bool) -> None:
@@ -178,12 +172,12 @@ class EntityTable(Controller):
         self.serial += 1
 
     def close(self) -> None:
-        """A stored `obj.location` points back to its object, and Python never collects that."""
+        """Drop properties: a stored `obj.location` makes a cycle that Python never collects."""
         for entity in filter(None, self.by_slot):
             entity.own_properties = None
 
     def timer(self, entity: Entity, key: str) -> Any:
-        """The property holds what it was last set to, so a tick costs nothing."""
+        """A timer's value. The property holds what it was last set to, so a tick costs nothing."""
         value = entity.properties[key]
         if not is_time(value):
             return value
@@ -196,30 +190,30 @@ class EntityTable(Controller):
         start = (entity.timer_starts or {}).get(key, entity.group.start_tick)
         return self._clock.tick - start if self.active[entity.slot] else 0
 
-    def _inherit(self, twin: Entity, original: Entity) -> None:
+    def _inherit(self, copy: Entity, original: Entity) -> None:
         if original.own_properties is not None:
-            twin.own_properties = copied(original.own_properties)
+            copy.own_properties = copied(original.own_properties)
         if timers := original.definition.timers:
             now = self._clock.tick
-            twin.timer_starts = {key: now - self._ticks_counted(original, key) for key in timers}
+            copy.timer_starts = {key: now - self._ticks_counted(original, key) for key in timers}
         if original.swapped_data is not None:
-            twin.swapped_data, self.is_swapped[twin.slot] = original.swapped_data, True
+            copy.swapped_data, self.is_swapped[copy.slot] = original.swapped_data, True
 
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
-        twins: dict[Entity, Entity] = {}
+        copy_of: dict[Entity, Entity] = {}
         groups: dict[Group, Group] = {}
         for original, slot in zip(self.of(originals), slots_of(copies).tolist(), strict=True):
             if original.group not in groups:
-                instancer = twins.get(original.group.instancer)  # type: ignore[arg-type]
+                instancer = copy_of.get(original.group.instancer)  # type: ignore[arg-type]
                 collection = original.group.collection if instancer else None
                 group = Group(self._clock.tick, collection, original.group.offset, instancer)
                 groups[original.group], group.library = group, original.group.library
                 group.is_on_mesh = original.group.is_on_mesh and instancer is not None
                 group.blueprint = original.group.host.blueprint
-            can_show = original.can_show or not twins
-            twin = self.enrol(original.definition, groups[original.group], slot, can_show)
-            self._inherit(twin, original)
-            twins[original] = twin
+            can_show = original.can_show or not copy_of
+            copy = self.add(original.definition, groups[original.group], slot, can_show)
+            self._inherit(copy, original)
+            copy_of[original] = copy
         for original_group, group in groups.items():
             if not group.is_on_mesh:
                 borrow_inputs(group, original_group)
@@ -228,7 +222,7 @@ class EntityTable(Controller):
         self.visible[after], self.keyed_hidden[after] = self.visible[before], False
         # A hidden template appears whole. The copy of a visible one keeps its hidden parts hidden.
         is_template = not self.active[before[0]]
-        showing = [twin.can_show for twin in twins.values()]
+        showing = [copy.can_show for copy in copy_of.values()]
         self.active[after] = showing if is_template else self.active[before]
 
     def on_destroyed(self, nodes: Nodes) -> None:
@@ -241,25 +235,25 @@ class EntityTable(Controller):
 
 
 def borrow_inputs(group: Group, original: Group) -> None:
-    """Have the group's constraints, drivers and modifiers read in the other what it lacks."""
+    """Add the entities of `original` that the group's constraints, drivers and modifiers read."""
     needs = [needed for definition in group.entities for needed in definition.needs]
     for definition in with_inputs([needed for needed in needs if needed not in group.entities]):
-        if definition not in group.entities and (lent := original.find(definition, original)):
-            group.entities[definition] = lent
+        if definition not in group.entities and (borrowed := original.find(definition, original)):
+            group.entities[definition] = borrowed
             group.collection = None
 
 
 class EntityController(Controller):
-    """A controller that thinks in entities, and treats the scene's and spawned ones alike."""
+    """A controller that is handed entities, and treats the scene's and spawned ones alike."""
 
     def __init__(self, table: EntityTable) -> None:
         self.table = table
 
     def enter(self, entities: list[Entity]) -> None:
-        """They all share one start tick."""
+        """Take on new entities, which share one start tick."""
 
     def leave(self, entities: list[Entity]) -> None:
-        pass
+        """Drop entities that were destroyed."""
 
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
         self.enter(self.table.of(copies))

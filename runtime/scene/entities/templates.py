@@ -1,4 +1,8 @@
-"""Templates that have no node until something asks for them."""
+"""Templates that have no node until something asks for them.
+
+They are the hidden members of instanced or linked collections, and what logic points to outside the
+scene. Each is loaded once, however many instances its collection has, and is where the file has it.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -17,83 +21,76 @@ Loader = Callable[[list[Any], Group], None]
 
 
 class Templates:
-    """The hidden members of instanced or linked collections, and what logic points to outside.
-
-    Each is loaded once, however many instances its collection has, and is where the file has it.
-    """
-
     def __init__(self, context: Context, libraries: list[LinkedLibrary], load: Loader) -> None:
         self._context, self._libraries, self._load = context, libraries, load
         self._loaded: dict[Any, Entity] = {}
-        self._offered: dict[Any, None] = {}
+        self._available: dict[Any, None] = {}
         self._by_name: dict[str, Any] = {}
         self._children: dict[Any, list[Any]] | None = None
-        self._listed_at: Any = None
+        self._listed_at: tuple[object, ...] | None = None
 
     def has(self, name: str) -> bool:
-        self._list()
-        return name in self._by_name and self._is_wanting(self._by_name[name])
+        self._refresh()
+        return name in self._by_name and self._needs_loading(self._by_name[name])
 
     def find(self, wanted: Any, entities: Iterable[Entity]) -> Entity | None:
-        """By name or Blender object: the first of `entities`, or else the template."""
+        """The first of `entities`, or else the template of that name or Blender object."""
         if entity := next(iter(entities), None):
             return self.complete(entity)
-        self._list()
+        self._refresh()
         obj = self._by_name.get(wanted) if isinstance(wanted, str) else wanted
-        return self.load(obj) if obj in self._offered and self._is_wanting(obj) else None
+        return self.load(obj) if obj in self._available and self._needs_loading(obj) else None
 
     def complete(self, entity: Entity) -> Entity:
-        """An instance has a hidden member only if others need it, and then without its parts."""
-        if entity.can_show or not self._lacks_parts(entity):
+        """It, or its template: an instance has hidden members only as needed, without children."""
+        if entity.can_show or not self._is_partial(entity):
             return entity
         return self.load(entity.definition.object)
 
     def load(self, obj: Any) -> Entity:
-        """Of any Blender object. It comes with all that hangs from it."""
+        """The template of any Blender object, with all its descendants."""
         if obj not in self._loaded or not self._loaded[obj].alive:
-            self._list()
+            self._refresh()
             root = obj
-            while root.parent in self._offered and self._is_wanting(root.parent):
+            while root.parent in self._available and self._needs_loading(root.parent):
                 root = root.parent
-            self._load_below([root])
+            self._load_subtrees([root])
         return self._loaded[obj]
 
     def load_all(self) -> None:
-        self._list()
-        while wanting := list(filter(self._has_no_actor, self._offered)):
-            self._load_below(wanting)
-            self._list()  # Their logic may point to more.
+        self._refresh()
+        while missing := list(filter(self._is_missing, self._available)):
+            self._load_subtrees(missing)
+            self._refresh()  # Their logic may point to more.
 
     def forget(self, blocks: set[Any]) -> None:
         self._loaded = {obj: each for obj, each in self._loaded.items() if obj not in blocks}
         self._listed_at = None
 
-    def _is_wanting(self, obj: Any) -> bool:
-        """One that logic has destroyed stays so, but not one that went with a freed library."""
+    def _needs_loading(self, obj: Any) -> bool:
+        """Whether it was never loaded, or went with a library. What logic destroyed stays so."""
         entity = self._loaded.get(obj)
         return entity is None or entity.group.library not in (None, *self._libraries)
 
-    def _has_no_actor(self, obj: Any) -> bool:
+    def _is_missing(self, obj: Any) -> bool:
         entities = self._context.table.named(obj.name)
         entity = next((each for each in entities if each.definition.object == obj), None)
-        return self._is_wanting(obj) and (entity is None or self._lacks_parts(entity))
+        return self._needs_loading(obj) and (entity is None or self._is_partial(entity))
 
-    def _lacks_parts(self, entity: Entity) -> bool:
-        self._list()
+    def _is_partial(self, entity: Entity) -> bool:
+        self._refresh()
         definition = entity.definition
-        if entity.can_show or definition.object not in self._offered:
+        if entity.can_show or definition.object not in self._available:
             return False
         present = {each.object for each, part in entity.group.entities.items() if part.can_show}
         is_instancer = bool(definition.collection or definition.instancing)
-        return is_instancer or not present.issuperset(self._below(definition.object))
+        return is_instancer or not present.issuperset(self._descendants(definition.object))
 
-    def _load_below(self, roots: list[Any]) -> None:
+    def _load_subtrees(self, roots: list[Any]) -> None:
         by_library: dict[LinkedLibrary | None, dict[Any, None]] = defaultdict(dict)
         for root in roots:
-            library = next(
-                (each for each in reversed(self._libraries) if root in each.blocks), None
-            )
-            by_library[library] |= dict.fromkeys((root, *self._below(root)))
+            owners = (each for each in reversed(self._libraries) if root in each.blocks)
+            by_library[next(owners, None)] |= dict.fromkeys((root, *self._descendants(root)))
         for library, objects in by_library.items():
             group = Group(self._context.clock.tick, library=library, is_on_demand=True)
             self._load(list(objects), group)
@@ -101,8 +98,8 @@ class Templates:
                 if obj not in self._loaded or not self._loaded[obj].alive:
                     self._loaded[obj] = group.entities[self._context.converted.definitions[obj]]
 
-    def _below(self, root: Any) -> list[Any]:
-        """`Object.children` would go through the whole file for each."""
+    def _descendants(self, root: Any) -> list[Any]:
+        """All that is below an object. `Object.children` would search the file for each."""
         if self._children is None:
             self._children = defaultdict(list)
             for obj in bpy.data.objects:
@@ -113,7 +110,7 @@ class Templates:
             found += self._children.get(obj, ())
         return found
 
-    def _list(self) -> None:
+    def _refresh(self) -> None:
         converted = self._context.converted
         if self._listed_at == (state := (len(converted.definitions), *self._libraries)):
             return
@@ -126,13 +123,13 @@ class Templates:
         placed = {obj for library in self._libraries for obj in library.objects}
         for blueprint in (converted.blueprint, *converted.collections.values()):
             placed.update(definition.object for definition in blueprint.members)
-        self._offered = {obj: None for obj in found if obj not in placed}
-        self._by_name = {obj.name: obj for obj in reversed(self._offered)}
+        self._available = {obj: None for obj in found if obj not in placed}
+        self._by_name = {obj.name: obj for obj in reversed(self._available)}
         self._listed_at = state
 
 
 def _members(collections: list[Any]) -> dict[Any, None]:
-    """Hidden or not, with the members of the collections that they instance."""
+    """The collections' objects, hidden or not, with those of the collections that they instance."""
     found: dict[Any, None] = {}
     collections = list(dict.fromkeys(collections))
     seen = set(collections)
@@ -147,7 +144,7 @@ def _members(collections: list[Any]) -> dict[Any, None]:
 
 
 def _unused_linked_collections() -> list[Any]:
-    """Those that the user has linked into the file, but into no scene or instance."""
+    """The collections that the user has linked into the file, but into no scene or instance."""
     linked = [each for each in bpy.data.collections if each.library]
     own = [each for each in linked if find_block([], "collections", each, None)]
     users = bpy.data.user_map(subset=own) if own else {}
@@ -155,7 +152,7 @@ def _unused_linked_collections() -> list[Any]:
 
 
 def _pointed_to(definition: ObjectDef) -> Iterator[Any]:
-    """By the arguments of its components, and by its Add Object bricks."""
+    """The objects that its components' arguments and its Add Object bricks refer to."""
     values = [value for _, args in definition.settings.components for value in args.values()]
     for brick in definition.settings.logic.bricks if definition.settings.logic else ():
         if brick.kind == "EDIT_OBJECT" and brick.values.get("mode", "ADD") == "ADD":

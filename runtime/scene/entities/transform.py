@@ -1,10 +1,8 @@
 """One object's position, rotation and scale, in its own space and in the world's.
 
-Scripts read and write these for thousands of objects a tick, in turns. Updating the graph for each
-read would take time in proportion to the scene, so a read works out just what it needs.
+Scripts alternate reads and writes for thousands of objects a tick. Updating the graph for each read
+would take time in proportion to the scene, so a read computes just what it needs.
 """
-
-from __future__ import annotations
 
 from collections.abc import Sequence
 from math import hypot
@@ -17,14 +15,7 @@ from ...core.kernels.transforms import NONE, SOLVED
 from ...core.maths import scalar_matrix
 from ...core.maths.channels import CHANNEL_COUNT, DELTA_LOCATION, DELTA_SCALE, SCALE, SHEAR
 from ...core.maths.rotations import quaternion_product
-from ...core.maths.scalar_matrix import (
-    IDENTITY,
-    Affine,
-    affine_product,
-    inverted,
-    scale_signs,
-    transform_point,
-)
+from ...core.maths.scalar_matrix import IDENTITY, Affine, affine_product, inverted, transform_point
 from ...core.maths.scalar_rotation import (
     Quat,
     Triple,
@@ -44,7 +35,7 @@ _LARGEST = 3.4e38  # Of a float32.
 
 
 class Transform(ParentSpace):
-    """Local values are the channels with their deltas.
+    """Reads and writes one entity's transform. Local values are the channels with their deltas.
 
     The world rotation is the frame's times the local one, so no rotation ever touches the scale.
     """
@@ -92,12 +83,11 @@ class Transform(ParentSpace):
         self._graph.schedule_one(self._slot)
 
     def move(self, step: Sequence[float], along_own_axes: bool) -> None:
-        """In world units, whatever the scale of it or its parents."""
+        """Translate by world units, whatever the scale of it or its parents."""
         (x, y, z), frame = self.local_position(), self._frame(self._slot)
         if along_own_axes:
-            step = rotated(
-                self.local_rotation() if frame is IDENTITY else self.world_rotation(), step
-            )
+            rotation = self.local_rotation() if frame is IDENTITY else self.world_rotation()
+            step = rotated(rotation, step)
         if frame is not IDENTITY:
             a, b, c, _, e, f, g, _, i, j, k, _ = inverted(frame)
             step = transform_point((a, b, c, 0.0, e, f, g, 0.0, i, j, k, 0.0), *step)
@@ -107,35 +97,36 @@ class Transform(ParentSpace):
         self._prepare()
         return read_rotation(self._cells.channels, self._at, self._cells.rotation_mode[self._slot])
 
-    def set_local_rotation(self, turn: Quat) -> None:
+    def set_local_rotation(self, quat: Quat) -> None:
         self._prepare()
-        write_rotation(self._cells.channels, self._at, self._cells.rotation_mode[self._slot], turn)
+        write_rotation(self._cells.channels, self._at, self._cells.rotation_mode[self._slot], quat)
         self._graph.schedule_one(self._slot)
 
     def world_rotation(self) -> Quat:
-        turn = self.local_rotation()
+        rotation = self.local_rotation()
         if self._cells.flags[self._slot] & SOLVED:
             world = self.world_matrix()
-            return scalar_matrix.nearest_rotation(world, scale_signs(world, self.local_scale()))
-        above = self._frame_turn()
-        return quaternion_product(above, turn) if above else turn
+            signs = scalar_matrix.scale_signs(world, self.local_scale())
+            return scalar_matrix.nearest_rotation(world, signs)
+        above = self._frame_rotation()
+        return quaternion_product(above, rotation) if above else rotation
 
-    def set_world_rotation(self, turn: Quat) -> None:
+    def set_world_rotation(self, quat: Quat) -> None:
         self._prepare()
-        above = self._frame_turn()
-        self.set_local_rotation(quaternion_product(conjugate(above), turn) if above else turn)
+        above = self._frame_rotation()
+        self.set_local_rotation(quaternion_product(conjugate(above), quat) if above else quat)
 
     def rotate(self, angles: Sequence[float], about_own_axes: bool) -> None:
-        """By XYZ Euler angles."""
+        """Rotate by XYZ Euler angles."""
         self._prepare()
         channels, mode = self._cells.channels, self._cells.rotation_mode[self._slot]
-        above = None if about_own_axes else self._frame_turn()
+        above = None if about_own_axes else self._frame_rotation()
         if above or not add_to_euler(channels, self._at, mode, angles, about_own_axes):
-            by, turn = from_euler(angles), read_rotation(channels, self._at, mode)
+            by, quat = from_euler(angles), read_rotation(channels, self._at, mode)
             if above:
                 by = quaternion_product(conjugate(above), quaternion_product(by, above))
-            turn = quaternion_product(turn, by) if about_own_axes else quaternion_product(by, turn)
-            write_rotation(channels, self._at, mode, turn)
+            quat = quaternion_product(quat, by) if about_own_axes else quaternion_product(by, quat)
+            write_rotation(channels, self._at, mode, quat)
         self._graph.schedule_one(self._slot)
 
     def local_scale(self) -> Triple:
@@ -157,29 +148,30 @@ class Transform(ParentSpace):
         scale = self.local_scale()
         if self._cells.flags[self._slot] & SOLVED:
             world = self.world_matrix()
-            scale, (a, b, c) = scalar_matrix.axis_lengths(world), scale_signs(world, scale)
+            a, b, c = scalar_matrix.scale_signs(world, scale)
+            scale = scalar_matrix.axis_lengths(world)
         else:
-            a, b, c = self._stretch()
+            a, b, c = self._frame_scale()
         return scale[0] * a, scale[1] * b, scale[2] * c
 
     def set_world_scale(self, scale: Sequence[float]) -> None:
         self._prepare()
-        pairs = zip(scale, self._stretch(), strict=True)
-        self.set_local_scale([wanted / (stretch or 1.0) for wanted, stretch in pairs])
+        pairs = zip(scale, self._frame_scale(), strict=True)
+        self.set_local_scale([wanted / (factor or 1.0) for wanted, factor in pairs])
 
     def local_matrix(self) -> Affine:
         self._prepare()
         return self._basis(self._slot)
 
     def set_local_matrix(self, matrix: Affine) -> None:
-        """The scale keeps its signs if it can."""
-        signs = scale_signs(matrix, self.local_scale())
+        """Decompose a matrix into its channels. The scale keeps its signs if it can."""
+        signs = scalar_matrix.scale_signs(matrix, self.local_scale())
         self._require_finite("transform", matrix)
-        if turn := scalar_matrix.unsheared_rotation(matrix, signs):
+        if rotation := scalar_matrix.unsheared_rotation(matrix, signs):
             _write_three(self._cells.channels, 8 * (self._at + SHEAR), 0.0, 0.0, 0.0)
             x, y, z = scalar_matrix.axis_lengths(matrix)
             self.set_local_scale((x * signs[0], y * signs[1], z * signs[2]))
-            self.set_local_rotation(turn)
+            self.set_local_rotation(rotation)
             self.set_local_position(matrix[3::4])
         else:
             row, mode = self._graph.nodes.channels[self._slot], self._cells.rotation_mode
@@ -196,16 +188,15 @@ class Transform(ParentSpace):
     def set_world_matrix(self, matrix: Affine) -> None:
         self._prepare()
         frame = self._frame(self._slot)
-        self.set_local_matrix(
-            matrix if frame is IDENTITY else affine_product(inverted(frame), matrix)
-        )
+        local = matrix if frame is IDENTITY else affine_product(inverted(frame), matrix)
+        self.set_local_matrix(local)
 
     def slow_offset(self) -> float:
         self._prepare()
         return self._graph.slow.offset_of(self._slot)
 
     def set_slow_offset(self, offset: float) -> None:
-        """One that lags already goes on from where it is."""
+        """Make it a slow child, or with 0 a normal one. A slow one goes on from where it is."""
         self._prepare()
         graph, slot = self._graph, self._slot
         if offset and graph.slow.offset_of(slot):
@@ -231,21 +222,18 @@ class Transform(ParentSpace):
             name = self._entity.definition.name
             raise InvalidValueError(f'"{name}": its {what} must not be NaN or infinite')
 
-    def _frame_turn(self) -> Quat | None:
+    def _frame_rotation(self) -> Quat | None:
         frame = self._frame(self._slot)
-        return (
-            None
-            if frame is IDENTITY
-            else scalar_matrix.nearest_rotation(frame, self._mirror(frame))
-        )
+        if frame is IDENTITY:
+            return None
+        return scalar_matrix.nearest_rotation(frame, self._mirror_signs(frame))
 
-    def _stretch(self) -> Triple:
-        """What the frame makes of a unit along each of its axes."""
+    def _frame_scale(self) -> Triple:
+        """The length that the frame gives a unit along each of the object's axes."""
         frame = self._frame(self._slot)
         if frame is IDENTITY:
             return 1.0, 1.0, 1.0
-        x, y, z = scalar_matrix.axis_lengths(
-            affine_product(frame, self._basis(self._slot, (1.0, 1.0, 1.0)))
-        )
-        a, b, c = self._mirror(frame)
+        unscaled = self._basis(self._slot, (1.0, 1.0, 1.0))
+        x, y, z = scalar_matrix.axis_lengths(affine_product(frame, unscaled))
+        a, b, c = self._mirror_signs(frame)
         return x * a, y * b, z * c

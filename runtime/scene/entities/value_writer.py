@@ -12,51 +12,51 @@ from ...core.arrays import Floats
 
 
 class Sample(NamedTuple):
-    """`keys` stays the same list from tick to tick, though it may grow."""
+    """Animated values at one moment. `keys` is the same list in every tick, though it may grow."""
 
     keys: list[Any]
     numbers: Floats
 
 
 class ValueWriter:
-    """Writes only what changed. `own_part` gives a part that is ours to write to, or None."""
+    """Writes the values that changed. `own_part` gives a part that is ours to write to, or None."""
 
     def __init__(self, own_part: Callable[[Part], Any]) -> None:
         self._own_part = own_part
         self._keys: list[Any] = []
         self._holders: list[Any] = []
         self._written = np.empty(0)
-        self._found: dict[Channel, tuple[Any, Any]] = {}  # Each one's holder and first value.
+        self._originals: dict[Channel, tuple[Any, Any]] = {}  # Each one's holder and first value.
 
     def write(self, sample: Sample) -> bool:
         if sample.keys is not self._keys or len(sample.keys) != len(self._holders):
             self._bind(sample.keys)
         (changed,) = np.nonzero(sample.numbers != self._written)
         self._written, wrote = sample.numbers, False
-        for place, number in zip(changed.tolist(), sample.numbers[changed].tolist(), strict=True):
-            if (holder := self._holders[place]) is not None:
-                self._keys[place].write(holder, self._keys[place].value_of(number))
+        for index, number in zip(changed.tolist(), sample.numbers[changed].tolist(), strict=True):
+            if (holder := self._holders[index]) is not None:
+                self._keys[index].write(holder, self._keys[index].value_of(number))
                 wrote = True
         return wrote
 
     def restore(self) -> None:
-        """Put back all that was written over, so that the copy can serve another entity."""
-        for channel, (holder, value) in self._found.items():
+        """Put back the original values, so that the copy can serve another entity."""
+        for channel, (holder, value) in self._originals.items():
             if channel.read(holder) != value:
                 channel.write(holder, value)
         self._keys, self._holders = [], []
 
     def _bind(self, keys: list[Any]) -> None:
         channels = [key if isinstance(key, Channel) and key != HIDE else None for key in keys]
-        parts = {way: self._own_part(way) for way in dict.fromkeys(c.part for c in channels if c)}
+        parts = {key: self._own_part(key) for key in dict.fromkeys(c.part for c in channels if c)}
         self._holders = [
             each.holder(parts[each.part]) if each and parts[each.part] is not None else None
             for each in channels
         ]
         self._keys, self._written = keys, np.full(len(keys), np.nan)
-        for place, (channel, holder) in enumerate(zip(channels, self._holders, strict=True)):
+        for index, (channel, holder) in enumerate(zip(channels, self._holders, strict=True)):
             if channel and holder is not None:
                 value = channel.read(holder)
-                self._found.setdefault(channel, (holder, value))
+                self._originals.setdefault(channel, (holder, value))
                 if channel.kind is bool:  # Writing some has Blender rebuild its relations.
-                    self._written[place] = value
+                    self._written[index] = value

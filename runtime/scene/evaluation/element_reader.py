@@ -1,46 +1,38 @@
-"""The present vertices or faces of instancers, read once for all that have the same shape."""
+"""The current vertices or faces of instancers, read once for all that have the same geometry."""
 
 from typing import Any
 
 from ...blend.convert.elements import Elements, evaluated_elements, mesh_elements
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.scene import ConvertedScene
-from ...blend.convert.temporary_ids import TemporaryIds
 from ..copies.id_copies import assign_mesh
-from ..copies.temporary_scenes import evaluation_scene, set_frame
+from ..copies.temporary_scenes import set_frame, throwaway_scene
 from ..entities.table import Entity
 from .solver import DepsgraphSolver
-from .static_geometry import is_bare_mesh, loose_copy, shape_key
+from .static_geometry import is_bare_mesh, isolated_copy, shape_key
 
 
 class ElementReader:
-    def __init__(self, converted: ConvertedScene, depsgraph_solver: DepsgraphSolver) -> None:
-        self._converted, self._depsgraph_solver = converted, depsgraph_solver
-        self._rigid: dict[
-            tuple[ObjectDef, Any], Elements
-        ] = {}  # With the mesh in place of its own.
+    def __init__(self, converted: ConvertedScene, solver: DepsgraphSolver) -> None:
+        self._converted, self._solver = converted, solver
+        self._rigid: dict[tuple[ObjectDef, Any], Elements] = {}  # By object and swapped mesh.
         self._deformed: dict[ObjectDef, tuple[Any, Elements]] = {}  # The last, and its version.
 
     def of(self, instancer: Entity, deforms: bool) -> Elements:
         definition = instancer.definition
         if deforms or self._converted.dependencies.is_moving_mesh(instancer.swapped_data):
-            batch = self._depsgraph_solver.evaluate(instancer.group, [definition.object])
+            batch = self._solver.evaluate(instancer.group, [definition.object])
             version = batch, batch.version(definition)
             if definition not in self._deformed or self._deformed[definition][0] != version:
-                copy, depsgraph = (
-                    batch.evaluator.require(definition.object),
-                    batch.evaluator.depsgraph,
-                )
-                self._deformed[definition] = (
-                    version,
-                    evaluated_elements(definition, copy, depsgraph),
-                )
+                proxy = batch.evaluator.require(definition.object)
+                elements = evaluated_elements(definition, proxy, batch.evaluator.depsgraph)
+                self._deformed[definition] = version, elements
             return self._deformed[definition][1]
         self.read_rigid([instancer])
         return self._rigid[definition, instancer.swapped_data]
 
     def read_rigid(self, instancers: list[Entity]) -> None:
-        """Together, since each scene that is made or removed has Blender go through the file."""
+        """Read many at once, since each scene made or removed has Blender go through the file."""
         alike: dict[Any, list[tuple[ObjectDef, Any]]] = {}
         for pair in dict.fromkeys((each.definition, each.swapped_data) for each in instancers):
             definition, mesh = pair
@@ -49,9 +41,8 @@ class ElementReader:
             if is_bare_mesh(definition, mesh):
                 self._rigid[pair] = mesh_elements(definition, mesh or definition.object.data)
             else:
-                alike.setdefault((definition.instancing, shape_key(definition, mesh)), []).append(
-                    pair
-                )
+                key = definition.instancing, shape_key(definition, mesh)
+                alike.setdefault(key, []).append(pair)
         if alike:
             found = self._evaluated([pairs[0] for pairs in alike.values()])
             for pairs, elements in zip(alike.values(), found, strict=True):
@@ -64,15 +55,12 @@ class ElementReader:
                 del self._rigid[definition, mesh]
 
     def _evaluated(self, pairs: list[tuple[ObjectDef, Any]]) -> list[Elements]:
-        temp_ids = TemporaryIds()
-        try:
-            scene, copies = evaluation_scene(temp_ids, self._converted.scene), []
+        copies = []
+        with throwaway_scene(self._converted.scene) as (scene, temp_ids):
             for definition, mesh in pairs:
-                copies.append((definition, copy := loose_copy(temp_ids, definition.object)))
+                copies.append((definition, copy := isolated_copy(temp_ids, definition.object)))
                 if mesh:
                     assign_mesh(copy, mesh)
                 scene.collection.objects.link(copy)
             set_frame(scene, self._converted.scene.frame_start)
             return [evaluated_elements(*pair, scene.view_layers[0].depsgraph) for pair in copies]
-        finally:
-            temp_ids.clear()

@@ -1,10 +1,16 @@
-"""A scene that is never shown, where Blender evaluates proxies for objects that need it."""
+"""The evaluator: a scene that is never shown, where Blender evaluates proxies of objects.
 
+Its depsgraph is never made active, so Blender writes nothing back to any original. Proxies keep
+their parents, constraints and animation: left alone, they play as Blender does.
+"""
+
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
 import numpy as np
 
+from ...blend.convert.animation import Key
 from ...blend.convert.dependencies import FOR_EVALUATION
 from ...blend.convert.drivers import python_drivers
 from ...blend.convert.object_def import Mount
@@ -14,44 +20,31 @@ from ...blend.convert.temporary_ids import TemporaryIds
 from ...blend.convert.text import write_body
 from ...core.arrays import Floats, Floats32
 from ...core.maths.channels import CHANNELS
+from ..copies import parenting
 from ..copies.id_copies import IdCopies, assign_mesh
-from ..copies.parenting import (
-    hang_from,
-    mounted_probe,
-    name_in_order,
-    parent_deform_to_modifier,
-    set_parent,
-)
 from ..copies.temporary_scenes import evaluation_scene, set_frame, start_simulations
 
 _ROTATIONS = {"rotation_quaternion": 4, "rotation_euler": 3, "rotation_axis_angle": 4}
 
 
 class Evaluator:
-    """Its depsgraph is never made active, so Blender writes nothing back to any original.
-
-    Proxies keep their parents, constraints and animation: left alone, they play as Blender does.
-    """
-
     def __init__(self, converted: ConvertedScene) -> None:
         self._converted = converted
-        self.temp_ids = TemporaryIds()
-        self._scene = evaluation_scene(self.temp_ids, converted.scene)
-        self._copies = IdCopies(
-            converted, self.temp_ids, self._scene, FOR_EVALUATION, self._prepare
-        )
-        self._root = self.temp_ids.empty("Playgraph Root")
+        self.temp_ids = temp_ids = TemporaryIds()
+        self._scene = evaluation_scene(temp_ids, converted.scene)
+        self._copies = IdCopies(converted, temp_ids, self._scene, FOR_EVALUATION, self._prepare)
+        self._root = temp_ids.empty("Playgraph Root")
         self.proxies: dict[Any, Any] = {}
         self._unfinished: list[Any] = []
         self._private: set[Any] = set()
-        self.shapes: dict[Any, Any] = {}  # By object: the mesh or text in place of its own.
-        self._set_aside: dict[Any, Any] = {}  # Its own mesh, meanwhile.
-        self._rotations: dict[Any, dict[str, Floats32]] = {}  # Of taken-over armatures' bones.
+        self.swapped: dict[Any, Any] = {}  # By object: the mesh or text in place of its own.
+        self._own_meshes: dict[Any, Any] = {}  # By object, while it has another.
+        self._rotations: dict[Any, dict[str, Floats32]] = {}  # Of bones whose actions are stopped.
         self._linked: set[Any] = set()
         self._evaluated: dict[Any, Any] = {}
         self._probes: dict[tuple[Any, Mount], Any] = {}
         self._frame: float | None = None
-        self.simulates = False  # Then it has a past, which no other evaluator can take up.
+        self.simulates = False  # Then it has state, which no other evaluator can take over.
         self._unstarted: list[Any] = []
         if data := converted.scene.animation_data:
             for curve in data.drivers:
@@ -65,7 +58,7 @@ class Evaluator:
         return self._scene.view_layers[0].depsgraph
 
     def require(self, block: Any) -> Any:
-        """Have a data-block evaluated from now on; the result is what stands for it."""
+        """Have a data-block evaluated from now on, and return its proxy."""
         if block not in self._evaluated:
             copy = self._evaluated[block] = self._copies.shared(block, self._proxy)
             if isinstance(block, bpy.types.Object):
@@ -79,27 +72,27 @@ class Evaluator:
 
     def probe(self, parent: Any, mount: Mount) -> Any:
         if (parent, mount) not in self._probes:
-            probe = mounted_probe(self.temp_ids, self._proxy(parent), mount.settings)
+            probe = parenting.attached_probe(self.temp_ids, self._proxy(parent), mount)
             self._probes[parent, mount] = probe
             self._link(probe)
             self._finish()
         return self._probes[parent, mount]
 
-    def hang(self, obj: Any, frame: Any) -> None:
+    def set_parent_space(self, obj: Any, frame: Any) -> None:
         """Put a proxy's parent-inverse node at `frame`, in place of its own parent."""
         proxy = self.proxies[obj]
-        parent_deform_to_modifier(proxy, "ARMATURE")  # It goes on deforming, as it is shown.
-        hang_from(proxy, self._root)
+        parenting.parent_deform_to_modifier(proxy, "ARMATURE")  # It goes on deforming.
+        parenting.parent_to_root(proxy, self._root)
         proxy.matrix_parent_inverse = frame.T.tolist()
-        self.touch()
+        self.mark_dirty()
 
-    def take_over(self, obj: Any) -> None:
+    def stop_actions(self, obj: Any) -> None:
         """Stop a proxy's actions, and its data's, so that the game can supply their values."""
-        if obj in self._set_aside:
-            mesh = self.shapes[obj]
-            self.reshape(obj, None)
-            self.take_over(obj)
-            self.reshape(obj, mesh)
+        if obj in self._own_meshes:
+            mesh = self.swapped[obj]
+            self.swap_data(obj, None)
+            self.stop_actions(obj)
+            self.swap_data(obj, mesh)
             return
         parts = list(animated_parts(self.proxies[obj]).values())
         if obj.data and animated_parts(obj.data):
@@ -112,12 +105,12 @@ class Evaluator:
             for name, width in _ROTATIONS.items():
                 values = self._rotations[obj][name] = np.empty(len(pose.bones) * width, np.float32)
                 pose.bones.foreach_get(name, values)
-        self.touch()
+        self.mark_dirty()
 
     def own_part(self, obj: Any, part: Part) -> Any:
         """A part of a proxy that nothing else uses. Materials do not matter here."""
         proxy = self.proxies[obj]
-        if is_material(part) or (part and obj in self._set_aside):
+        if is_material(part) or (part and obj in self._own_meshes):
             return None
         is_alone = proxy.data != obj.data and self._converted.dependencies.owner_of(obj.data)
         if part and not is_alone and obj not in self._private:
@@ -126,35 +119,35 @@ class Evaluator:
             self._finish()
         return part_of(proxy, part)
 
-    def reshape(self, obj: Any, shape: Any) -> None:
+    def swap_data(self, obj: Any, data: Any) -> None:
         """Give a proxy another mesh or text, or with None its own again."""
         proxy = self.proxies[obj]
         if obj.type == "FONT":
-            write_body(self.own_part(obj, ("data",)), shape, obj.data)
-        elif shape is None:
-            assign_mesh(proxy, self._set_aside.pop(obj))
+            write_body(self.own_part(obj, ("data",)), data, obj.data)
+        elif data is None:
+            assign_mesh(proxy, self._own_meshes.pop(obj))
         else:
-            self._set_aside.setdefault(obj, proxy.data)
-            assign_mesh(proxy, self._copies.shared(shape, self._proxy))
+            self._own_meshes.setdefault(obj, proxy.data)
+            assign_mesh(proxy, self._copies.shared(data, self._proxy))
             self._finish()
-        self.shapes[obj] = shape
-        if shape is None:
-            del self.shapes[obj]
-        self.touch()
+        self.swapped[obj] = data
+        if data is None:
+            del self.swapped[obj]
+        self.mark_dirty()
 
     def has_moving_mesh(self) -> bool:
-        return any(map(self._converted.dependencies.is_moving_mesh, self.shapes.values()))
+        return any(map(self._converted.dependencies.is_moving_mesh, self.swapped.values()))
 
     def freeze(self, obj: Any) -> None:
         """Leave a proxy's transform to the game alone."""
-        self.take_over(obj)
+        self.stop_actions(obj)
         proxy = self.proxies[obj]
         proxy.constraints.clear()
         for curve in proxy.animation_data.drivers if proxy.animation_data else ():
             curve.mute |= curve.data_path in CHANNELS
 
     def include(self, obj: Any, included: bool) -> bool:
-        """A metaball shapes its family while it is in the scene. Returns whether that changed."""
+        """Link or unlink a metaball, which shapes its family. Returns whether that is a change."""
         proxy = self.proxies[obj]
         if included == (proxy in self._linked):
             return False
@@ -163,23 +156,23 @@ class Evaluator:
         else:
             self._linked.remove(proxy)
             self._scene.collection.objects.unlink(proxy)
-            self.touch()
+            self.mark_dirty()
         for ball in self._linked:
             if ball.type == "META":
                 ball.update_tag()  # Another may now own the surface.
         return True
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         """Have Blender start afresh: a cycle of constraints or drivers reads its last result."""
         for obj, rotations in self._rotations.items():  # Setting a bone's mode converts these.
             for name, values in rotations.items():
                 self.proxies[obj].pose.bones.foreach_set(name, values)
         for proxy in self.proxies.values():
             proxy.update_tag()
-        self.touch()
+        self.mark_dirty()
 
-    def touch(self) -> None:
-        """Say that a proxy was written to."""
+    def mark_dirty(self) -> None:
+        """Call this after writing to a proxy."""
         self._frame = None
 
     def evaluate(self, frame: float) -> None:
@@ -190,22 +183,22 @@ class Evaluator:
             set_frame(self._scene, frame)
             self._frame = frame
 
-    def read(self, block: Any, keys: list[Any]) -> Floats:
+    def read(self, block: Any, keys: Sequence[Key]) -> Floats:
         """The evaluated numbers of a required data-block: transform columns, or channels."""
-        parts = {way: self._part(block, way) for way in {getattr(key, "part", ()) for key in keys}}
+        parts = {each: self._part(block, each) for each in {getattr(k, "part", ()) for k in keys}}
         has_columns = any(isinstance(key, int) for key in keys)
         row = [x for name in CHANNELS for x in getattr(parts[()], name)] if has_columns else []
         numbers = np.zeros(len(keys))
-        for place, key in enumerate(keys):
+        for index, key in enumerate(keys):
             if isinstance(key, int):
-                numbers[place] = row[key]
+                numbers[index] = row[key]
             elif (holder := key.holder(parts[key.part])) is not None:
-                numbers[place] = key.number_of(key.read(holder))
+                numbers[index] = key.number_of(key.read(holder))
         return numbers
 
     def _part(self, block: Any, part: Part) -> Any:
         block, part = split_material(block, part)
-        if part and block in self._set_aside:  # Nothing evaluates the mesh that it had.
+        if part and block in self._own_meshes:  # Nothing evaluates the mesh that it had.
             return part_of(block, part)
         copy = self._evaluated[block]
         if part[-1:] == ("node_tree",):  # An embedded tree is evaluated with its owner.
@@ -232,7 +225,7 @@ class Evaluator:
             obj = self._unfinished.pop()
             proxy = self.proxies[obj]
             if obj.parent:
-                set_parent(proxy, self._proxy(obj.parent))
+                parenting.set_parent(proxy, self._proxy(obj.parent))
             self._copies.redirect(proxy, self._proxy)
             if obj == self._converted.scene.camera:
                 self._scene.camera = proxy
@@ -240,18 +233,15 @@ class Evaluator:
                 if definition.simulates:
                     self.simulates, proxy.use_simulation_cache = True, False
                     self._unstarted.append(proxy)
-                needed = [self._proxy(each.object) for each in definition.needs]
-                if definition.collection and definition.is_read_by_nodes:
-                    proxy.instance_collection = self._copies.shared(
-                        definition.collection, self._proxy
-                    )
+                inputs = [each.object for each in definition.needs]
+                needed = [self._proxy(each) for each in inputs]
+                if (collection := definition.collection) and definition.is_read_by_nodes:
+                    proxy.instance_collection = self._copies.shared(collection, self._proxy)
                 if definition.type == "META":
-                    name_in_order(
-                        [proxy, *needed], [obj, *(each.object for each in definition.needs)]
-                    )
+                    parenting.name_metaballs([proxy, *needed], [obj, *inputs])
 
     def _link(self, obj: Any) -> None:
         if obj not in self._linked:
             self._linked.add(obj)
             self._scene.collection.objects.link(obj)
-        self.touch()
+        self.mark_dirty()

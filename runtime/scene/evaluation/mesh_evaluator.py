@@ -1,4 +1,4 @@
-"""A scene that is never shown, where Blender evaluates a rigid object with another mesh or text."""
+"""Evaluates the geometry of a rigid object with another mesh or text, in a scene of its own."""
 
 from typing import Any
 
@@ -10,26 +10,24 @@ from ...blend.convert.temporary_ids import TemporaryIds
 from ...blend.convert.text import write_body
 from ..copies.id_copies import assign_mesh
 from ..copies.temporary_scenes import evaluation_scene, set_frame
-from .static_geometry import is_bare_mesh, loose_copy
+from .static_geometry import is_bare_mesh, isolated_copy
 
 
 class MeshEvaluator:
-    """Its copies stay, so that a text which keeps changing never has relations rebuilt."""
-
     def __init__(self, converted: ConvertedScene) -> None:
         self._converted = converted
         self._temp_ids = TemporaryIds()
         self._scene: Any = None
-        self._copies: dict[ObjectDef, Any] = {}
+        self._copies: dict[ObjectDef, Any] = {}  # Kept, so that no change rebuilds relations.
 
-    def geometry(self, definition: ObjectDef, shape: Any) -> Geometry:
-        if is_bare_mesh(definition, shape):
-            return mesh_geometry(shape)
+    def geometry(self, definition: ObjectDef, data: Any) -> Geometry:
+        if is_bare_mesh(definition, data):
+            return mesh_geometry(data)
         copy = self._copy_of(definition)
         if definition.type == "FONT":
-            write_body(copy.data, shape, definition.object.data)
+            write_body(copy.data, data, definition.object.data)
         else:
-            assign_mesh(copy, shape)
+            assign_mesh(copy, data)
         set_frame(self._scene, self._converted.scene.frame_start)
         return evaluated_geometry([copy], self._scene.view_layers[0].depsgraph)[copy]
 
@@ -40,7 +38,7 @@ class MeshEvaluator:
     def _copy_of(self, definition: ObjectDef) -> Any:
         if definition not in self._copies:
             self._scene = self._scene or evaluation_scene(self._temp_ids, self._converted.scene)
-            copy = self._copies[definition] = loose_copy(self._temp_ids, definition.object)
+            copy = self._copies[definition] = isolated_copy(self._temp_ids, definition.object)
             if definition.type == "FONT":
                 copy.data = self._temp_ids.copy(copy.data)
             self._scene.collection.objects.link(copy)

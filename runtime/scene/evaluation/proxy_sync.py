@@ -18,33 +18,31 @@ from ..entities.table import Entity, Group
 from ..entities.value_writer import Sample, ValueWriter
 from .evaluator import Evaluator
 
-Supply = Callable[[Entity], Sample]
+ValueSource = Callable[[Entity], Sample]
 
-# A proxy's wiring: the changes to it that alter Blender's relations.
-_TAKEN_OVER, _HUNG, _LEFT_OUT = 1, 2, 4
+# A proxy's wiring: the changes to it that alter the depsgraph's relations.
+_ACTIONS_STOPPED, _REPARENTED, _UNLINKED = 1, 2, 4
+Wiring = frozenset[tuple[ObjectDef, int]]
 
 
-class _Survey(NamedTuple):
+class _Status(NamedTuple):
     """The entities as they are now, by group and row."""
 
     channels: Floats
     living: Bools
     dead: Bools
-    directed: Bools  # They keep another clock than the evaluator's.
-    hung: Bools  # Blender's own parenting cannot place them.
-    reshaped: Bools
+    own_clock: Bools  # They keep another clock than the evaluator's.
+    reparented: Bools  # Blender's own parenting cannot place them.
+    swapped: Bools
 
 
 class ProxySync:
-    """One row per proxy. It compares arrays, so it misses no change, whoever made it."""
+    """Syncs proxies, a row each, by comparing arrays: it misses no change, whoever made it."""
 
-    def __init__(self, context: Context, evaluator: Evaluator, supply: Supply) -> None:
-        self._converted, self._graph, self._table = (
-            context.converted,
-            context.graph,
-            context.table,
-        )
-        self.evaluator, self._supply = evaluator, supply
+    def __init__(self, context: Context, evaluator: Evaluator, values: ValueSource) -> None:
+        self._converted, self._graph = context.converted, context.graph
+        self._table = context.table
+        self.evaluator, self._values = evaluator, values
         self.rows: dict[ObjectDef, int] = {}
         self.writes: Ints = np.empty(0, np.intp)  # How often each was written to.
         self._seen = 0
@@ -54,14 +52,14 @@ class ProxySync:
         self._frames = np.empty((0, 4, 4))
         self._wiring: Ints = np.empty(0, np.intp)
         self._settled = 0  # Later rows have just been added, and can be wired in any way.
-        self._writers: dict[int, ValueWriter] = {}  # Of the rows that were taken over.
+        self._writers: dict[int, ValueWriter] = {}  # Of the rows whose actions are stopped.
         self._metaballs: list[ObjectDef] = []
         self._dead: set[int] = set()
         self._has_frozen = False
         self._groups: list[Group] = []
         self._slots: Ints = np.empty((0, 0), np.intp)
         self._generations = self._slots
-        self._guests: Bools = np.empty((0, 0), bool)
+        self._borrowed: Bools = np.empty((0, 0), bool)
 
     def serve(self, groups: list[Group]) -> None:
         """Take in new proxies, and find each one's node in each of `groups`."""
@@ -76,25 +74,25 @@ class ProxySync:
         self._slots = np.array(slots, np.intp).reshape(shape)
         is_dead = np.array([bool(entity and not entity.alive) for entity in entities], bool)
         self._generations = self._graph.nodes.generation[self._slots] - is_dead.reshape(shape)
-        is_guest = [
+        is_borrowed = [
             bool(entity and entity.group is not group and definition.animation)
             for group in groups
             for definition in self.rows
             for entity in [group.entities.get(definition)]
         ]
-        self._guests = np.array(is_guest, bool).reshape(shape)
+        self._borrowed = np.array(is_borrowed, bool).reshape(shape)
 
-    def wiring(self) -> frozenset[tuple[ObjectDef, int]]:
+    def wiring(self) -> Wiring:
         return frozenset(zip(self.rows, self._wiring.tolist(), strict=True))
 
-    def is_as_authored(self) -> bool:
+    def is_unmodified(self) -> bool:
         return not (self.writes.any() or self._wiring.any())
 
     def fits(self) -> bool:
         """Whether the proxies are wired just as new ones would be for the groups served."""
-        return self._fits(self._survey()) if len(self._groups) == 1 else not self._wiring.any()
+        return self._fits(self._status()) if len(self._groups) == 1 else not self._wiring.any()
 
-    def keeps_remains(self) -> bool:
+    def has_destroyed_input(self) -> bool:
         """Whether a proxy is all that is left of a destroyed entity that others read."""
         entities = (self._groups[0].entities.get(definition) for definition in self.rows)
         return any(entity and entity.final_state for entity in entities)
@@ -110,43 +108,42 @@ class ProxySync:
             if self.writes[row]:
                 mode = int(authored.rotation_modes[definition.row])
                 self._push_channels(row, definition, authored.channels[definition.row], mode)
-        for obj in list(self.evaluator.shapes):
-            self.evaluator.reshape(obj, None)
-        self.evaluator.forget()
+        for obj in list(self.evaluator.swapped):
+            self.evaluator.swap_data(obj, None)
+        self.evaluator.reset()
         self._frames[:], self.writes[:] = np.nan, 0
         self._writers, self._dead, self._groups, self._settled = {}, set(), [], len(self.rows)
         return True
 
     def diverged(self) -> list[Group]:
         """The groups that are no longer as authored, and so cannot share proxies."""
-        survey, self._settled = self._survey(), len(self.rows)
-        changed = survey.hung | survey.dead | survey.directed | survey.reshaped
-        differs = (self._rewritten(survey) | changed).any(1)
+        status, self._settled = self._status(), len(self.rows)
+        changed = status.reparented | status.dead | status.own_clock | status.swapped
+        differs = (self._rewritten(status) | changed).any(1)
         return [self._groups[index] for index in np.flatnonzero(differs).tolist()]
 
     def push(self, rewires: bool) -> bool:
-        """For a single group. If it does not fit and may not rewire, does nothing and is False."""
-        survey = self._survey()
-        if not (rewires or self._fits(survey)):
+        """Write a single group's state, unless it would need rewiring. Returns whether it did."""
+        status = self._status()
+        if not (rewires or self._fits(status)):
             return False
         (group,), definitions, slots = self._groups, list(self.rows), self._slots[0]
         nodes, self._settled = self._graph.nodes, len(definitions)
-        if self.evaluator.shapes or survey.reshaped.any() or survey.dead.any():
-            self._push_shapes(np.flatnonzero(survey.reshaped[0] | survey.dead[0]), group)
-        for row in np.flatnonzero(survey.directed[0]).tolist():
+        if self.evaluator.swapped or status.swapped.any() or status.dead.any():
+            self._push_swaps(np.flatnonzero(status.swapped[0] | status.dead[0]), group)
+        for row in np.flatnonzero(status.own_clock[0]).tolist():
             self._push_values(row, group.entities[definitions[row]])
         for definition in self._metaballs:
-            row, is_there = self.rows[definition], self._is_there(definition)
-            self.writes[row] += self.evaluator.include(definition.object, is_there)
-            self._wiring[row] = _with_presence(self._wiring[row], is_there)
-        for row in np.flatnonzero(self._rewritten(survey)[0]).tolist():
-            slot = slots[row]
-            self._push_channels(
-                row, definitions[row], nodes.channels[slot], nodes.rotation_mode[slot]
-            )
-        if (hung := survey.hung[0] | (survey.living[0] & (self._wiring & _HUNG != 0))).any():
-            self._push_frames(np.flatnonzero(hung), group)
-        for row in set(np.flatnonzero(survey.dead[0]).tolist()) - self._dead:
+            row, is_present = self.rows[definition], self._is_present(definition)
+            self.writes[row] += self.evaluator.include(definition.object, is_present)
+            self._wiring[row] = _with_presence(self._wiring[row], is_present)
+        for row in np.flatnonzero(self._rewritten(status)[0]).tolist():
+            channels, mode = nodes.channels[slots[row]], nodes.rotation_mode[slots[row]]
+            self._push_channels(row, definitions[row], channels, mode)
+        was_reparented = status.living[0] & (self._wiring & _REPARENTED != 0)
+        if (reparented := status.reparented[0] | was_reparented).any():
+            self._push_frames(np.flatnonzero(reparented), group)
+        for row in set(np.flatnonzero(status.dead[0]).tolist()) - self._dead:
             self._dead.add(row)
             self._freeze(row, group.entities[definitions[row]])
         return True
@@ -161,9 +158,8 @@ class ProxySync:
         ValueWriter(lambda part: self.evaluator.own_part(obj, part)).write(values)
         unsheared = np.concatenate((channels[:SHEAR], np.zeros(3)))[None]
         _write_channels(self.evaluator.proxies[obj], channels, np.ones(CHANNEL_COUNT, bool))
-        self.evaluator.hang(
-            obj, world @ safe_inverse(basis_matrices(unsheared, self._modes[row : row + 1]))[0]
-        )
+        basis = basis_matrices(unsheared, self._modes[row : row + 1])
+        self.evaluator.set_parent_space(obj, world @ safe_inverse(basis)[0])
         self.writes[row] += 1
 
     def _add(self, definitions: list[ObjectDef]) -> None:
@@ -184,31 +180,31 @@ class ProxySync:
         self.writes = np.concatenate((self.writes, np.zeros(len(rows), np.intp)))
         self._wiring = np.concatenate((self._wiring, np.zeros(len(rows), np.intp)))
 
-    def _is_there(self, definition: ObjectDef) -> bool:
+    def _is_present(self, definition: ObjectDef) -> bool:
         entity = self._groups[0].entities.get(definition)
         return bool(entity and entity.alive and self._table.active[entity.slot])
 
-    def _survey(self) -> _Survey:
+    def _status(self) -> _Status:
         nodes, slots = self._graph.nodes, self._slots
         present, channels = slots != NONE, nodes.channels[slots]
         living = present & (nodes.generation[slots] == self._generations)
-        directed = self._guests | self._table.has_player[slots]
-        hung = nodes.relinked[slots] | (nodes.slow_row[slots] != NONE)
-        hung |= channels[:, :, SHEAR:].any(axis=2)
-        reshaped, dead = living & self._table.is_swapped[slots], present & ~living
-        return _Survey(channels, living, dead, living & directed, living & hung, reshaped)
+        own_clock = self._borrowed | self._table.has_player[slots]
+        reparented = nodes.relinked[slots] | (nodes.slow_row[slots] != NONE)
+        reparented |= channels[:, :, SHEAR:].any(axis=2)
+        swapped, dead = living & self._table.is_swapped[slots], present & ~living
+        return _Status(channels, living, dead, living & own_clock, living & reparented, swapped)
 
-    def _rewritten(self, survey: _Survey) -> Bools:
-        rewritten = ((survey.channels != self._channels) & self._compared).any(axis=2)
+    def _rewritten(self, status: _Status) -> Bools:
+        rewritten = ((status.channels != self._channels) & self._compared).any(axis=2)
         rewritten |= self._graph.nodes.rotation_mode[self._slots] != self._modes
-        return np.asarray(rewritten & survey.living)
+        return np.asarray(rewritten & status.living)
 
-    def _fits(self, survey: _Survey) -> bool:
-        wanted = _TAKEN_OVER * survey.directed[0] + _HUNG * survey.hung[0]
-        wanted = np.where(survey.living[0], wanted, self._wiring)
+    def _fits(self, status: _Status) -> bool:
+        wanted = _ACTIONS_STOPPED * status.own_clock[0] + _REPARENTED * status.reparented[0]
+        wanted = np.where(status.living[0], wanted, self._wiring)
         for definition in self._metaballs:
             row = self.rows[definition]
-            wanted[row] = _with_presence(wanted[row], self._is_there(definition))
+            wanted[row] = _with_presence(wanted[row], self._is_present(definition))
         return bool((wanted == self._wiring)[: self._settled].all())
 
     def _push_channels(self, row: int, definition: ObjectDef, channels: Floats, mode: int) -> None:
@@ -220,11 +216,11 @@ class ProxySync:
             changed[:] = True  # Blender converts the rotation when the mode changes.
         self._channels[row] = channels
         _write_channels(proxy, self._channels[row], changed)
-        self.evaluator.touch()
+        self.evaluator.mark_dirty()
         self.writes[row] += 1
 
     def _push_frames(self, rows: Ints, group: Group) -> None:
-        """Blender knows no slow parent, no shear channel and no parent given in play."""
+        """Write parent spaces: Blender has no slow parents, shear or parents given in play."""
         nodes, slots = self._graph.nodes, self._slots[0, rows]
         wanted = frames(nodes, slots)
         inside = nodes.space[slots] != NONE
@@ -241,35 +237,35 @@ class ProxySync:
         size = np.abs(wanted).max(axis=(1, 2), keepdims=True)
         same = (np.abs(wanted - self._frames[rows]) <= 1e-7 * size).all(axis=(1, 2))
         definitions = list(self.rows)
-        self._wiring[rows] |= _HUNG
+        self._wiring[rows] |= _REPARENTED
         for row, frame in zip(rows[~same].tolist(), wanted[~same], strict=True):
             self._frames[row] = frame
-            self.evaluator.hang(definitions[row].object, frame)
+            self.evaluator.set_parent_space(definitions[row].object, frame)
             self.writes[row] += 1
 
-    def _push_shapes(self, rows: Ints, group: Group) -> None:
-        """Of those rows, and of any whose proxy has a shape that is not its own."""
+    def _push_swaps(self, rows: Ints, group: Group) -> None:
+        """Write the mesh or text of those rows, and of any whose proxy does not have its own."""
         definitions, evaluator = list(self.rows), self.evaluator
-        others = [self.rows[self._converted.definitions[obj]] for obj in evaluator.shapes]
+        others = [self.rows[self._converted.definitions[obj]] for obj in evaluator.swapped]
         for row in {*rows.tolist(), *others}:
-            obj, shape = definitions[row].object, group.entities[definitions[row]].swapped_data
-            if shape != evaluator.shapes.get(obj):
+            obj, data = definitions[row].object, group.entities[definitions[row]].swapped_data
+            if data != evaluator.swapped.get(obj):
                 if row in self._writers:  # It has to look for its values' holders again.
                     self._writers[row].restore()
-                evaluator.reshape(obj, shape)
+                evaluator.swap_data(obj, data)
                 self.writes[row] += 1
 
     def _push_values(self, row: int, entity: Entity) -> None:
         obj, animation = entity.definition.object, entity.definition.animation
         if row not in self._writers:
             self._writers[row] = ValueWriter(lambda part: self.evaluator.own_part(obj, part))
-        if not self._wiring[row] & _TAKEN_OVER:
-            self._wiring[row] |= _TAKEN_OVER
-            self.evaluator.take_over(obj)
+        if not self._wiring[row] & _ACTIONS_STOPPED:
+            self._wiring[row] |= _ACTIONS_STOPPED
+            self.evaluator.stop_actions(obj)
             self._compared[row], self._channels[row] = True, np.nan
             self._compared[row, driven_columns(animation)] = False
-        if self._writers[row].write(self._supply(entity)):
-            self.evaluator.touch()
+        if self._writers[row].write(self._values(entity)):
+            self.evaluator.mark_dirty()
             self.writes[row] += 1
 
 
@@ -277,8 +273,8 @@ def driven_columns(animation: Animation | None) -> list[int]:
     return [key for key in animation.driven if isinstance(key, int)] if animation else []
 
 
-def _with_presence(wiring: int, is_there: bool) -> int:
-    return wiring & ~_LEFT_OUT if is_there else wiring | _LEFT_OUT
+def _with_presence(wiring: int, is_present: bool) -> int:
+    return wiring & ~_UNLINKED if is_present else wiring | _UNLINKED
 
 
 def _write_channels(obj: Any, channels: Any, changed: Bools) -> None:

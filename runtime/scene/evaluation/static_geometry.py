@@ -1,4 +1,4 @@
-"""The shapes and mounts that never change, evaluated once."""
+"""The geometry and the attachment points that never change, evaluated once."""
 
 import functools
 from collections.abc import Collection
@@ -14,8 +14,8 @@ from ...blend.convert.object_def import Mount, ObjectDef
 from ...blend.convert.scene import ConvertedScene
 from ...blend.convert.temporary_ids import TemporaryIds
 from ...core.arrays import Floats
-from ..copies.parenting import mounted_probe, reset_basis
-from ..copies.temporary_scenes import evaluation_scene, set_frame
+from ..copies.parenting import attached_probe, reset_basis
+from ..copies.temporary_scenes import set_frame, throwaway_scene
 
 _PLAIN_MODIFIERS = {
     "ARRAY", "BEVEL", "DECIMATE", "EDGE_SPLIT", "MIRROR", "REMESH", "SCREW", "SIMPLE_DEFORM",
@@ -23,14 +23,14 @@ _PLAIN_MODIFIERS = {
 }  # fmt: skip
 
 
-class StaticGeometry(NamedTuple):
+class StaticData(NamedTuple):
+    """What Blender has to evaluate only once."""
+
     geometry: dict[ObjectDef, Geometry]  # Objects with the same shape have the very same Geometry.
     anchors: dict[ObjectDef, Floats]  # By child.
 
 
-def evaluate_static(
-    converted: ConvertedScene, definitions: Collection[ObjectDef]
-) -> StaticGeometry:
+def evaluate_static(converted: ConvertedScene, definitions: Collection[ObjectDef]) -> StaticData:
     keys = {each: shape_key(each) for each in definitions if each.is_drawn and not each.deforms}
     shapes: dict[Any, Geometry] = {}
     modified: dict[Any, ObjectDef] = {}
@@ -47,13 +47,9 @@ def evaluate_static(
     }
     anchors: dict[ObjectDef, Floats] = {}
     if modified or mounts:
-        temp_ids = TemporaryIds()
-        try:
-            found, anchors = _evaluate(converted, temp_ids, list(modified.values()), mounts)
-        finally:
-            temp_ids.clear()
+        found, anchors = _evaluate(converted.scene, list(modified.values()), mounts)
         shapes |= zip(modified, _merge_equal(found), strict=True)
-    return StaticGeometry({definition: shapes[key] for definition, key in keys.items()}, anchors)
+    return StaticData({definition: shapes[key] for definition, key in keys.items()}, anchors)
 
 
 def is_bare_mesh(definition: ObjectDef, mesh: Any = None) -> bool:
@@ -62,14 +58,14 @@ def is_bare_mesh(definition: ObjectDef, mesh: Any = None) -> bool:
 
 
 def shape_key(definition: ObjectDef, mesh: Any = None) -> Any:
-    """Equal for objects that are sure to have the same shape. `mesh` is in place of its own."""
+    """A key that is equal for objects sure to have the same shape. `mesh` replaces its own."""
     obj, data = definition.object, mesh or definition.object.data
     stack = [_settings_of(modifier) for modifier in obj.modifiers]
     return (data, obj) if None in stack or obj.show_only_shape_key or not data else (data, *stack)
 
 
-def loose_copy(temp_ids: TemporaryIds, obj: Any) -> Any:
-    """At the origin, with nothing to move or hide it."""
+def isolated_copy(temp_ids: TemporaryIds, obj: Any) -> Any:
+    """A copy at the origin, with nothing to move or hide it."""
     copy = temp_ids.copy(obj)
     copy.animation_data_clear()
     copy.constraints.clear()
@@ -79,7 +75,7 @@ def loose_copy(temp_ids: TemporaryIds, obj: Any) -> Any:
 
 
 def _settings_of(modifier: Any) -> tuple[Any, ...] | None:
-    """None if the modifier may hold more than its plain properties show."""
+    """A modifier's settings, or None if it may hold more than its plain properties show."""
     if modifier.type not in _PLAIN_MODIFIERS or getattr(modifier, "profile_type", "") == "CUSTOM":
         return None
     values = (getattr(modifier, name) for name in _setting_names(modifier.bl_rna.identifier))
@@ -88,58 +84,49 @@ def _settings_of(modifier: Any) -> tuple[Any, ...] | None:
 
 @functools.cache
 def _setting_names(kind: str) -> list[str]:
-    settings = getattr(bpy.types, kind).bl_rna.properties
-    return [
-        each.identifier for each in settings if not each.is_readonly and each.identifier != "name"
-    ]
+    writable = (each for each in getattr(bpy.types, kind).bl_rna.properties if not each.is_readonly)
+    return [each.identifier for each in writable if each.identifier != "name"]
 
 
 def _evaluate(
-    converted: ConvertedScene,
-    temp_ids: TemporaryIds,
-    modified: list[ObjectDef],
-    mounts: dict[ObjectDef, tuple[ObjectDef, Mount]],
+    like: Any, modified: list[ObjectDef], mounts: dict[ObjectDef, tuple[ObjectDef, Mount]]
 ) -> tuple[list[Geometry], dict[ObjectDef, Floats]]:
-    scene = evaluation_scene(temp_ids, converted.scene)
-    link = scene.collection.objects.link
     at_origin: dict[Any, Any] = {}
 
     def copy_at_origin(definition: ObjectDef) -> Any:
-        key = shape_key(definition)
-        if key not in at_origin:
-            at_origin[key] = loose_copy(temp_ids, definition.object)
+        if (key := shape_key(definition)) not in at_origin:
+            at_origin[key] = isolated_copy(temp_ids, definition.object)
             link(at_origin[key])
         return at_origin[key]
 
-    objects = []
-    for definition in modified:
-        # Linking an original is far cheaper than copying it, if Blender is sure to evaluate it.
-        obj = definition.object
-        # Nor may its children's instances pass for those of its modifiers.
-        is_unfit = obj.hide_viewport or obj.rigid_body or definition.instancing
-        if is_unfit or (definition.animation and has_nodes(obj)):
-            obj = copy_at_origin(definition)
-        else:
-            link(obj)
-        objects.append(obj)
-    probes = {}
-    for parent, mount in mounts.values():
-        if (shape_key(parent), mount) not in probes:
-            probe = mounted_probe(temp_ids, copy_at_origin(parent), mount.settings)
-            probes[shape_key(parent), mount] = probe
-            link(probe)
+    with throwaway_scene(like) as (scene, temp_ids):
+        link, objects, probes = scene.collection.objects.link, [], {}
+        for definition in modified:
+            # Linking an original is far cheaper than copying it, if Blender is sure to evaluate it.
+            obj = definition.object
+            # Nor may its children's instances pass for those of its modifiers.
+            is_unfit = obj.hide_viewport or obj.rigid_body or definition.instancing
+            if is_unfit or (definition.animation and has_nodes(obj)):
+                obj = copy_at_origin(definition)
+            else:
+                link(obj)
+            objects.append(obj)
+        for parent, mount in mounts.values():
+            if (key := (shape_key(parent), mount)) not in probes:
+                probes[key] = attached_probe(temp_ids, copy_at_origin(parent), mount)
+                link(probes[key])
 
-    set_frame(scene, converted.scene.frame_start)
-    depsgraph = scene.view_layers[0].depsgraph
-    geometry = evaluated_geometry(objects, depsgraph)
-    anchors = {
-        child: np.array(probes[shape_key(parent), mount].evaluated_get(depsgraph).matrix_world)
-        for child, (parent, mount) in mounts.items()
-    }
-    return [geometry[obj] for obj in objects], anchors
+        set_frame(scene, like.frame_start)
+        depsgraph = scene.view_layers[0].depsgraph
+        geometry = evaluated_geometry(objects, depsgraph)
+        anchors = {
+            child: np.array(probes[shape_key(parent), mount].evaluated_get(depsgraph).matrix_world)
+            for child, (parent, mount) in mounts.items()
+        }
+        return [geometry[obj] for obj in objects], anchors
 
 
 def _merge_equal(shapes: list[Geometry]) -> list[Geometry]:
-    """Copies of an object with modifiers evaluate alike, and can share one tree of triangles."""
+    """Equal geometries as one object, so that copies with modifiers share a triangle BVH."""
     distinct: dict[Any, Geometry] = {}
     return [distinct.setdefault(shape.fingerprint(), shape) for shape in shapes]

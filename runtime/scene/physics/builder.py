@@ -206,7 +206,7 @@ class Builder:
             is_held = any(value(entity, each, was) == (each == KINEMATIC) for each, was in switches)
             if record.is_released == is_held:
                 record.is_released = not is_held
-                self._context.animator.mask_columns(
+                self._context.animator.exclude_columns(
                     entity, frozenset() if is_held else _ALL_COLUMNS
                 )
             return is_held

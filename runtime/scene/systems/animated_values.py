@@ -1,4 +1,4 @@
-"""The present value of whatever is animated, other than transforms. Nothing is stored per tick."""
+"""The current values of what is animated, other than transforms. They are computed on request."""
 
 from typing import Any
 
@@ -18,19 +18,15 @@ _NOTHING = Sample([], np.empty(0))
 
 
 class AnimatedValues:
-    """An entity with a player gets its values from that, apart from the driven ones."""
-
     def __init__(self, context: Context) -> None:
-        self._context, self.depsgraph_solver = context, DepsgraphSolver(context, self.supplied)
+        self._context, self.depsgraph_solver = context, DepsgraphSolver(context, self.for_proxy)
         self._with_materials: dict[ObjectDef, Animation | None] = {}
 
     def whole_animation(self, definition: ObjectDef) -> Animation | None:
-        """With its materials', which most objects share and so leave to the game's own clock."""
+        """Its animation with its materials', which unspawned objects leave to the game's clock."""
         if definition not in self._with_materials:
-            reader = self._context.converted.animations
-            self._with_materials[definition] = reader.read(
-                definition.object, all_parts(definition.object)
-            )
+            reader, obj = self._context.converted.animations, definition.object
+            self._with_materials[definition] = reader.read(obj, all_parts(obj))
         return self._with_materials[definition]
 
     def forget(self, blocks: set[Any]) -> None:
@@ -40,58 +36,49 @@ class AnimatedValues:
     def on_timeline(self, block: Any, animation: Animation | None, group: Group) -> Sample:
         if animation is None:
             return _NOTHING
-        return Sample(
-            animation.channels, self._numbers(block, animation, group, animation.channels)
-        )
+        channels = animation.channels
+        return Sample(channels, self._numbers(block, animation, group, channels))
 
-    def supplied(self, entity: Entity) -> Sample:
-        """What a proxy whose own actions have been stopped must be given."""
+    def for_proxy(self, entity: Entity) -> Sample:
+        """The values to write to a proxy whose own actions have been stopped."""
         if entity.player:
             return Sample(entity.player.keys, entity.player.values())
         return self.on_timeline(entity.definition.object, entity.definition.animation, entity.group)
 
     def for_display(self, entity: Entity) -> list[Sample]:
-        """Always two, so that each has a writer of its own."""
+        """The values to show: always two samples, so that each has a writer of its own."""
         block, group = entity.definition.object, entity.group
         if not (entity.player or group.start_tick):
-            return [self.supplied(entity), _NOTHING]
+            return [self.for_proxy(entity), _NOTHING]
         animation = self.whole_animation(entity.definition)
         if not entity.player:
             return [self.on_timeline(block, animation, group), _NOTHING]
         driven = animation.driven if animation else _NOTHING.keys
         numbers = self._from_blender(block, group, driven) if driven else _NOTHING.numbers
-        return [self.supplied(entity), Sample(driven, numbers)]
+        return [self.for_proxy(entity), Sample(driven, numbers)]
 
-    def value(self, entity: Entity, channel: Channel, otherwise: Any = None) -> Any:
-        """`otherwise` if nothing animates it."""
-        definition = entity.definition
-        animation = (
-            self.whole_animation(definition) if is_material(channel.part) else definition.animation
-        )
-        if entity.player and not (animation and channel in animation.driven):
-            number = entity.player.value(channel)
-            return otherwise if number is None else _described(entity.player.keys, channel, number)
-        return self.value_on_timeline(
-            definition.object, animation, entity.group, channel, otherwise
-        )
+    def value(self, entity: Entity, channel: Channel, default: Any = None) -> Any:
+        """A channel's value: by its driver, else the player, else the timeline, else `default`."""
+        definition, player = entity.definition, entity.player
+        of_material = is_material(channel.part)
+        animation = self.whole_animation(definition) if of_material else definition.animation
+        if player and not (animation and channel in animation.driven):
+            number = player.value(channel)
+            return default if number is None else _typed_value(player.keys, channel, number)
+        return self.value_on_timeline(definition.object, animation, entity.group, channel, default)
 
     def value_on_timeline(
-        self,
-        block: Any,
-        animation: Animation | None,
-        group: Group,
-        channel: Channel,
-        otherwise: Any,
+        self, block: Any, animation: Animation | None, group: Group, channel: Channel, default: Any
     ) -> Any:
         if animation is None or channel not in animation.channels:
-            return otherwise
+            return default
         (number,) = self._numbers(block, animation, group, [channel]).tolist()
-        return _described(animation.channels, channel, number)
+        return _typed_value(animation.channels, channel, number)
 
     def _numbers(
         self, block: Any, animation: Animation, group: Group, channels: list[Channel]
     ) -> Floats:
-        """The keyed channels must come first."""
+        """The channels' values at the group's frame. The keyed channels must come first."""
         clock, keyed = self._context.clock, animation.keyed
         curves = np.array([keyed[each] for each in channels if each in keyed], np.intp)
         frames = np.full(len(curves), clock.frame(group.start_tick) * clock.remap)
@@ -105,7 +92,6 @@ class AnimatedValues:
         return self.depsgraph_solver.evaluate(group, owners).evaluator.read(block, keys)
 
 
-def _described(known: list[Any], channel: Channel, number: float) -> Any:
-    """A channel made by hand equals the real one, but lacks its kind and limits."""
-    described: Channel = known[known.index(channel)]
-    return described.value_of(number)
+def _typed_value(known: list[Any], channel: Channel, number: float) -> Any:
+    """A number as the known channel's value. An equal one made by hand lacks kind and limits."""
+    return known[known.index(channel)].value_of(number)

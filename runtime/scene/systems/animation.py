@@ -11,7 +11,7 @@ from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.parts import part_of, split_material
 from ...core.animation.clip import Clip
 from ...core.animation.playback import Playback, clip_of
-from ...core.animation.player import AnimationPlayer, AnimationPlayers
+from ...core.animation.player import AnimationPlayer
 from ...core.animation.playhead import MODES, Playhead
 from ...core.arrays import Floats
 from ...core.graph import Nodes
@@ -27,49 +27,39 @@ _COLUMN_NAMES = {column: name for name, column in COLUMNS.items()}
 
 class AnimationSystem(EntityController):
     def __init__(
-        self,
-        context: Context,
-        players: AnimationPlayers,
-        values: AnimatedValues,
-        on_new_keys: Callable[[Entity, list[Key]], None],
+        self, context: Context, values: AnimatedValues, on_keys: Callable[[Entity, list[Key]], None]
     ) -> None:
         super().__init__(context.table)
-        self._context, self._players, self._values = context, players, values
-        self._on_new_keys = on_new_keys
+        self._context, self._players, self._values = context, context.players, values
+        self._on_new_keys = on_keys
         self._clips: dict[tuple[ObjectDef, Any, str | None], Clip | None] = {}
         self._samplers: dict[ObjectDef, Evaluator] = {}
         self.with_player: dict[Entity, None] = {}
 
     def enter(self, entities: list[Entity]) -> None:
-        """Most objects play the timeline, in one batch and with no player."""
-        tracks = [
-            (entity.slot, entity.definition.animation.columns)
-            for entity in entities
-            if entity.definition.animation
-            and entity.definition.settings.animation_start == "TIMELINE"
-        ]
+        """Start their animation. Most play the timeline, in one batch and with no player."""
+        tracks, others = [], []
+        for entity in entities:
+            if entity.definition.settings.animation_start != "TIMELINE":
+                others.append(entity)
+            elif animation := entity.definition.animation:
+                tracks.append((entity.slot, animation.columns))
         if tracks:
             playhead = Playhead.on_timeline(self._context.clock, entities[0].group.start_tick)
             self._players.timeline.add(tracks, playhead)
-        for entity in entities:
-            if entity.definition.settings.animation_start != "TIMELINE" and self.own_clip(
-                entity.definition
-            ):
+        for entity in others:
+            if self.own_clip(entity.definition):
                 self.player(entity)
 
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
         channels = self._context.graph.nodes.channels
         pairs = list(zip(self.table.of(originals), self.table.of(copies), strict=True))
-        placed = {
-            copy: channels[copy.slot].copy() for original, copy in pairs if original.masked_columns
-        }
+        placed = {copy: channels[copy.slot].copy() for of, copy in pairs if of.masked_columns}
         super().on_replicated(originals, copies)
         for original, copy in pairs:
             if original.masked_columns:
-                self.mask_columns(copy, original.masked_columns)
-                columns = list(
-                    original.masked_columns
-                )  # Its own animation has just written them too.
+                self.exclude_columns(copy, original.masked_columns)
+                columns = list(original.masked_columns)  # Its animation has just written them.
                 channels[copy.slot, columns] = placed[copy][columns]
             if original.player and original.player.overrides:
                 self.player(copy).override(original.player.overrides)
@@ -85,7 +75,7 @@ class AnimationSystem(EntityController):
         if entity.player:
             entity.player.stop_all()
 
-    def mask_columns(self, entity: Entity, columns: frozenset[int]) -> None:
+    def exclude_columns(self, entity: Entity, columns: frozenset[int]) -> None:
         """Keep every action, its own and any played later, off those columns."""
         entity.masked_columns, animation = columns, entity.definition.animation
         keyed = {*animation.keyed, *animation.layered} if animation else set()
@@ -93,7 +83,7 @@ class AnimationSystem(EntityController):
             self.player(entity).exclude_columns(columns)
 
     def player(self, entity: Entity) -> AnimationPlayer:
-        """Its own animation goes on as it was, on layer 0."""
+        """The entity's player, made if need be. Its own animation goes on as it was, on layer 0."""
         if entity.player is None:
             entity.player = AnimationPlayer(
                 self._players,
@@ -122,9 +112,8 @@ class AnimationSystem(EntityController):
 
     def action_clip(self, definition: ObjectDef, action: Any, slot: str | None) -> Clip:
         if (clip := self._clips.get((definition, action, slot))) is None:
-            animation = bind_action(
-                self._context.converted.animations, definition.object, action, slot
-            )
+            reader = self._context.converted.animations
+            animation = bind_action(reader, definition.object, action, slot)
             own = self._values.whole_animation(definition)
             for key in own.driven if own else ():  # As in Blender, a driver has the last word.
                 animation.keyed.pop(key, None)
@@ -132,7 +121,7 @@ class AnimationSystem(EntityController):
         return clip
 
     def forget(self, blocks: set[Any]) -> None:
-        """What plays one of those actions stops where it is."""
+        """Drop the clips of those data-blocks. What plays one of them stops where it is."""
         keys = [key for key in self._clips if key[0].object in blocks or key[1] in blocks]
         clips = {id(clip): clip for clip in map(self._clips.pop, keys)}
         for player in [entity.player for entity in self.with_player if entity.player]:
@@ -167,11 +156,11 @@ class AnimationSystem(EntityController):
     def _clip(self, definition: ObjectDef, animation: Animation) -> Clip:
         keys, layered = [*animation.keyed, *animation.layered], animation.layered
         quaternions: dict[Any, dict[int, int]] = {}
-        for place, key in enumerate(keys):
+        for position, key in enumerate(keys):
             name, index = _COLUMN_NAMES[key] if isinstance(key, int) else (key.key, key.index)
             if name in _QUATERNIONS:
                 holder = None if isinstance(key, int) else (key.part, key.path)
-                quaternions.setdefault((holder, name), {})[index] = place
+                quaternions.setdefault((holder, name), {})[index] = position
         whole = [list(each.values()) for each in quaternions.values() if len(each) == 4]
         low, high = animation.frame_range
         return Clip(
@@ -186,7 +175,7 @@ class AnimationSystem(EntityController):
         )
 
     def _sample(self, definition: ObjectDef, keys: list[Key], frame: float) -> Floats:
-        """NLA at a frame of the player's choosing, in a scene that evaluates nothing else."""
+        """Evaluate NLA at a frame of the player's choosing, in a scene that holds nothing else."""
         if definition not in self._samplers:
             evaluator = self._samplers[definition] = Evaluator(self._context.converted)
             for key in keys:

@@ -2,14 +2,12 @@
 
 from collections.abc import Collection, KeysView
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ...blend.convert.geometry import Geometry, box_geometry
 from ...blend.convert.instanced import evaluated_geometry, reusing
 from ...blend.convert.object_def import ObjectDef
-from ...core.animation.player import AnimationPlayers
 from ...core.arrays import Ints, grown
 from ...core.spatial import InstancingIndex
 from ..entities.context import Context
@@ -21,36 +19,34 @@ from .visibility import Visibility
 
 
 @dataclass
-class _Deforming:
+class _Pose:
+    """The evaluated geometry of a deforming object, shared by its entities in one batch."""
+
     slots: Ints
     mesh: int = BOX_ONLY
     geometry: Geometry | None = None
-    version: Any = None  # Of the backstage's copy, when that was read.
-    checked_at: Any = None
+    version: tuple[int, float | None, int] | None = None  # Of its proxy, when that was read.
+    checked_at: tuple[int, ...] | None = None
     indexed: Geometry | None = None  # What `mesh` was made from.
 
 
-_Poses = dict[EvaluationBatch, dict[ObjectDef, _Deforming]]
+_Poses = dict[EvaluationBatch, dict[ObjectDef, _Pose]]
 
 
 class BvhSync(EntityController):
+    """Gives the spatial index each drawn entity's mesh and bounds, and refits it on request."""
+
     def __init__(
         self,
         context: Context,
-        depsgraph_solver: DepsgraphSolver,
+        solver: DepsgraphSolver,
         visibility: Visibility,
-        players: AnimationPlayers,
         index: InstancingIndex,
     ) -> None:
         super().__init__(context.table)
-        self._graph, self._clock = context.graph, context.clock
-        self._dependencies = context.converted.dependencies
-        self._depsgraph_solver, self._visibility, self._players = (
-            depsgraph_solver,
-            visibility,
-            players,
-        )
-        self._index = index
+        self._graph, self._clock, self._players = context.graph, context.clock, context.players
+        self._dependencies, self._solver = context.converted.dependencies, solver
+        self._index, self._visibility = index, visibility
         self.mesh_cache = MeshCache(context.converted, index)
         self._geometries = self.mesh_cache.geometries
         self._outdated: dict[str, dict[Entity, None]] = {"MESH": {}, "FONT": {}}  # Rigid ones.
@@ -59,11 +55,11 @@ class BvhSync(EntityController):
         self._stale = np.empty(0, bool)  # Its bounds have changed, though its mesh may not have.
         self._deforming: dict[Entity, bool] = {}  # True if only for as long as it has this mesh.
         self._poses: _Poses = {}
-        self._reshaped: list[Ints] = []
-        self._reshapes = 0  # How often an object was given another mesh or text.
-        self._planned_for: Any = None
-        self._synced_at: Any = None
-        self.syncs = 0  # Raised whenever `index` has found something to do.
+        self._new_bounds: list[Ints] = []
+        self._swaps = 0  # How often an object was given another mesh or text.
+        self._planned_for: int | None = None
+        self._synced_at: tuple[int, ...] | None = None
+        self.syncs = 0  # Incremented whenever `index` has found something to do.
         self._listed_at, self._refitted_at = -1, 0
 
     def enter(self, entities: list[Entity]) -> None:
@@ -72,29 +68,27 @@ class BvhSync(EntityController):
             self._indexed = grown(self._indexed, capacity, ABSENT)
             self._stale = grown(self._stale, capacity)
         if entities:
-            self._give(
-                entities, [self.mesh_cache.authored(entity.definition) for entity in entities]
-            )
+            self._set_shapes(entities, [self.mesh_cache.authored(e.definition) for e in entities])
         for entity in entities:
             if entity.definition.deforms:
-                self.watch_shape(entity)
+                self.mark_deforming(entity)
             elif entity.swapped_data is not None:
-                self.on_reshaped(entity)
+                self.on_swapped(entity)
 
-    def on_reshaped(self, entity: Entity) -> None:
-        self._reshapes += 1
+    def on_swapped(self, entity: Entity) -> None:
+        self._swaps += 1
         if entity.definition.deforms or self._deforming.get(entity) is False:
-            return  # The backstage's copy is given the new shape.
+            return  # Its proxy is given the new mesh.
         if self._dependencies.is_moving_mesh(entity.swapped_data):
-            self.watch_shape(entity, for_now=True)
+            self.mark_deforming(entity, until_swap=True)
         else:
             if self._deforming.pop(entity, False):
                 self._planned_for = None
             self._outdated[entity.definition.type][entity] = None
 
-    def watch_shape(self, entity: Entity, for_now: bool = False) -> None:
+    def mark_deforming(self, entity: Entity, until_swap: bool = False) -> None:
         if entity.definition.is_drawn and self.table.active[entity.slot]:
-            self._deforming[entity] = for_now
+            self._deforming[entity] = until_swap
             self._planned_for = None
 
     def leave(self, entities: list[Entity]) -> None:
@@ -107,6 +101,7 @@ class BvhSync(EntityController):
                 self._planned_for = None
 
     def index(self) -> InstancingIndex:
+        """The spatial index, brought up to date."""
         graph = self._graph
         graph.update()
         self._visibility.refresh()
@@ -122,7 +117,7 @@ class BvhSync(EntityController):
         return self._index
 
     def geometry_of(self, slot: int) -> Geometry:
-        """Of an object that a ray has just hit."""
+        """The geometry of an object that a ray has just hit."""
         return self._geometries[self._meshes.item(slot)]
 
     @property
@@ -130,7 +125,7 @@ class BvhSync(EntityController):
         return self._deforming.keys()
 
     def geometries_of(self, entities: Collection[Entity]) -> list[Geometry]:
-        """The shapes that they have now. Each is the same object for as long as it is unchanged.
+        """Their current geometry. Each is the same object for as long as it is unchanged.
 
         Unlike `index`, this has Blender evaluate no others.
         """
@@ -139,9 +134,7 @@ class BvhSync(EntityController):
         found = []
         for entity in entities:
             if entity in self._deforming:
-                geometry = poses[self._depsgraph_solver.batch_of(entity.group)][
-                    entity.definition
-                ].geometry
+                geometry = poses[self._solver.batch_of(entity.group)][entity.definition].geometry
             else:
                 if entity.definition.type in self._outdated:
                     self.refresh_rigid(entity.definition.type)
@@ -151,11 +144,11 @@ class BvhSync(EntityController):
         return found
 
     def meshes_of(self, slots: Ints) -> Ints:
-        """As the index numbers them, drawn or not; negative where there are no triangles."""
+        """Their meshes' numbers in the index, drawn or not; negative for no triangles."""
         return self._meshes[slots]
 
     def rigid_index(self) -> InstancingIndex:
-        """With deforming objects and texts as they last were, which spares Blender's evaluation."""
+        """The index with deforming objects and texts as they last were, which spares Blender."""
         self.refresh_rigid("MESH")
         self._graph.update()
         self._visibility.refresh()
@@ -166,12 +159,12 @@ class BvhSync(EntityController):
         """Give the rigid objects of that type the bounds and triangles of their new shapes."""
         if outdated := self._outdated[kind]:
             if entities := [entity for entity in outdated if entity not in self._deforming]:
-                self._give(entities, [self.mesh_cache.present(entity) for entity in entities])
+                self._set_shapes(entities, [self.mesh_cache.current(entity) for entity in entities])
                 slots = np.array([entity.slot for entity in entities])
                 self._stale[slots], self._listed_at = True, -1
             outdated.clear()
 
-    def _give(self, entities: list[Entity], shapes: list[Shape]) -> None:
+    def _set_shapes(self, entities: list[Entity], shapes: list[Shape]) -> None:
         slots = [entity.slot for entity in entities]
         self._meshes[slots] = [shape.mesh for shape in shapes]
         self._graph.nodes.bounds[slots] = [shape.bounds for shape in shapes]
@@ -180,21 +173,15 @@ class BvhSync(EntityController):
         nodes = self._graph.nodes
         self._refresh_members()
         moved = self._graph.moved_since(self._refitted_at)
-        if self._reshaped:
-            moved = np.unique(np.concatenate((moved, *self._reshaped)))
+        if self._new_bounds:
+            moved = np.unique(np.concatenate((moved, *self._new_bounds)))
         self._index.refit(moved, nodes.world, nodes.bounds)
-        self._reshaped, self._refitted_at = [], nodes.serial
+        self._new_bounds, self._refitted_at = [], nodes.serial
 
     def _state(self) -> tuple[int, ...]:
         graph = self._graph
         time = (self._clock.animated_tick, self._players.serial) if self._deforming else ()
-        return (
-            graph.nodes.serial,
-            graph.population_serial,
-            self.table.serial,
-            self._reshapes,
-            *time,
-        )
+        return graph.nodes.serial, graph.population_serial, self.table.serial, self._swaps, *time
 
     def _refresh_members(self) -> None:
         if self._listed_at != self.table.serial + self._graph.population_serial:
@@ -225,37 +212,29 @@ class BvhSync(EntityController):
         if entities == []:
             return {}
         self._graph.update()
-        # Pushing can part an instance from the cast that it shared, which changes the plan.
+        # Pushing can split an instance from the batch that it shared, which changes the plan.
         while True:
-            if self._planned_for != self._depsgraph_solver.serial:
+            if self._planned_for != self._solver.serial:
                 self._plan()
-            wanted, state = (
-                self._poses if entities is None else self._poses_of(entities),
-                self._state(),
-            )
+            wanted = self._poses if entities is None else self._poses_of(entities)
+            state = self._state()
             due = {
                 batch: poses
                 for batch, poses in wanted.items()
                 if any(pose.checked_at != state for pose in poses.values())
             }
             for batch, poses in due.items():
-                self._depsgraph_solver.push(
-                    next(iter(batch.wants)), [each.object for each in poses]
-                )
-            if self._planned_for == self._depsgraph_solver.serial:
+                self._solver.push(next(iter(batch.requests)), [each.object for each in poses])
+            if self._planned_for == self._solver.serial:
                 break
         for batch, poses in due.items():
             versions = {definition: batch.version(definition) for definition in poses}
-            if stale := [
-                definition
-                for definition in poses
-                if poses[definition].version != versions[definition]
-            ]:
+            if stale := [each for each in poses if poses[each].version != versions[each]]:
                 batch.evaluator.evaluate(batch.frame)
-                copies = [batch.evaluator.require(definition.object) for definition in stale]
-                found = evaluated_geometry(copies, batch.evaluator.depsgraph)
-                for definition, copy in zip(stale, copies, strict=True):
-                    poses[definition].geometry = reusing(found[copy], poses[definition].geometry)
+                proxies = [batch.evaluator.require(definition.object) for definition in stale]
+                found = evaluated_geometry(proxies, batch.evaluator.depsgraph)
+                for definition, proxy in zip(stale, proxies, strict=True):
+                    poses[definition].geometry = reusing(found[proxy], poses[definition].geometry)
             for definition, pose in poses.items():
                 pose.version, pose.checked_at = versions[definition], state
         return wanted
@@ -263,18 +242,18 @@ class BvhSync(EntityController):
     def _poses_of(self, entities: list[Entity]) -> _Poses:
         poses: _Poses = {}
         for entity in entities:
-            batch = self._depsgraph_solver.batch_of(entity.group)
+            batch = self._solver.batch_of(entity.group)
             poses.setdefault(batch, {})[entity.definition] = self._poses[batch][entity.definition]
         return poses
 
     def _plan(self) -> None:
         slots: dict[tuple[EvaluationBatch, ObjectDef], list[int]] = {}
         for entity in self._deforming:
-            batch = self._depsgraph_solver.batch_of(entity.group)
+            batch = self._solver.batch_of(entity.group)
             slots.setdefault((batch, entity.definition), []).append(entity.slot)
         before, self._poses = self._poses, {}
         for (batch, definition), users in slots.items():
-            pose = before.get(batch, {}).pop(definition, None) or _Deforming(np.array(users))
+            pose = before.get(batch, {}).pop(definition, None) or _Pose(np.array(users))
             pose.slots = np.array(users)
             self._poses.setdefault(batch, {})[definition] = pose
             self._assign(pose)
@@ -282,10 +261,10 @@ class BvhSync(EntityController):
             self.mesh_cache.retire(pose.mesh)
         self._listed_at = -1
         self._refresh_members()
-        self._planned_for, self._synced_at = self._depsgraph_solver.serial, None
+        self._planned_for, self._synced_at = self._solver.serial, None
 
-    def _assign(self, pose: _Deforming) -> None:
+    def _assign(self, pose: _Pose) -> None:
         self._meshes[pose.slots] = pose.mesh
         if pose.indexed:
             self._graph.nodes.bounds[pose.slots] = pose.indexed.bounds
-            self._reshaped.append(pose.slots)
+            self._new_bounds.append(pose.slots)

@@ -29,15 +29,11 @@ class Cameras:
         )
         self._pixel_aspect = render.pixel_aspect_x, render.pixel_aspect_y
         self._authored: dict[ObjectDef, dict[str, Any]] = {}
-        bound = [
-            each for each in scene.timeline_markers if each.camera and not each.camera.hide_render
-        ]
+        bound = [m for m in scene.timeline_markers if m.camera and not m.camera.hide_render]
         cuts = {marker.frame: marker.camera for marker in reversed(bound)}
         cuts = cuts or ({0: scene.camera} if scene.camera else {})
         self._cut_frames = sorted(cuts)
-        self._cut_cameras = [
-            main.entities[converted.definitions[cuts[at]]] for at in self._cut_frames
-        ]
+        self._cut_cameras = [main.entities[converted.definitions[cuts[at]]] for at in sorted(cuts)]
         self.chosen: Entity | None = None
 
     def add(self, definitions: Iterable[ObjectDef]) -> None:
@@ -50,7 +46,7 @@ class Cameras:
         self._authored = {s: each for s, each in self._authored.items() if s.object not in blocks}
 
     def current(self) -> Entity | None:
-        """The one that the game chose, else the one bound to the last marker, else the scene's."""
+        """The camera that the game chose, else that of the last marker, else the scene's."""
         if self.chosen and self.chosen.alive:
             return self.chosen
         if not self._cut_cameras:
@@ -66,12 +62,10 @@ class Cameras:
         world: Any = None,
         square_pixels: bool = False,
     ) -> View:
-        """By default at render size, from where the camera is."""
+        """What a camera sees: by default at render size, from where it is."""
         self._graph.update()
         authored = self._authored.get(camera.definition, _DEFAULTS)
-        settings = {
-            each.key: self._values.value(camera, each, authored[each.key]) for each in _CHANNELS
-        }
+        settings = {c.key: self._values.value(camera, c, authored[c.key]) for c in _CHANNELS}
         lens = Lens(orthographic=settings.pop("type") == "ORTHO", **settings)
         world = self._graph.nodes.world[camera.slot] if world is None else world
         aspect = (1.0, 1.0) if square_pixels else self._pixel_aspect

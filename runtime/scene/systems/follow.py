@@ -1,4 +1,4 @@
-"""From a follower's settings, stored or passed in, to what the controller needs."""
+"""Turns follow settings, stored or passed in, into followers."""
 
 import functools
 from collections.abc import Callable
@@ -15,11 +15,12 @@ from ...core.follow import response
 from ...core.follow.followers import Followers
 from ...core.follow.spec import Axes, Follow
 from ...core.graph import editing
+from ...core.kernels import Kernels
 from ...core.maths.channels import AXIS_ANGLE, CHANNELS, QUATERNION
 from ..entities.context import Context
 from ..entities.table import Entity
 from ..evaluation.proxy_sync import driven_columns
-from ..evaluation.solver import DepsgraphSolver
+from .animated_values import AnimatedValues
 from .animation import AnimationSystem
 
 _FOUR_PART_ROTATIONS = set(range(QUATERNION, AXIS_ANGLE + 4))
@@ -27,14 +28,10 @@ _FOUR_PART_ROTATIONS = set(range(QUATERNION, AXIS_ANGLE + 4))
 
 class FollowSystem:
     def __init__(
-        self,
-        context: Context,
-        depsgraph_solver: DepsgraphSolver,
-        animator: AnimationSystem,
-        followers: Followers,
+        self, context: Context, values: AnimatedValues, animator: AnimationSystem, kernels: Kernels
     ) -> None:
-        self._context, self._depsgraph_solver, self._animator = context, depsgraph_solver, animator
-        self.followers = followers
+        self._context, self._solver, self._animator = context, values.depsgraph_solver, animator
+        self.followers = Followers(context.graph, kernels)
 
     def start_stored(self, entities: list[Entity], is_first: bool) -> None:
         """Start the followers that the Follow panel describes.
@@ -44,9 +41,8 @@ class FollowSystem:
         """
         follows = {}
         for entity in entities:
-            if (settings := entity.definition.settings.follow) and (
-                target := self._target(entity, settings)
-            ):
+            settings = entity.definition.settings.follow
+            if settings and (target := self._target(entity, settings)):
                 if settings.bone and settings.bone not in target.definition.object.data.bones:
                     problem = f'its target "{target.definition.name}" has no bone "{settings.bone}"'
                     advice = "Choose another in the Follow panel; until then it follows the object"
@@ -64,13 +60,13 @@ class FollowSystem:
 
     def start(self, entity: Entity, target: Entity, settings: FollowSettings) -> None:
         follow = self._follow(entity, target, settings)
-        readers = self._depsgraph_solver.attachment_inputs(target) if follow.bone else []
+        readers = self._solver.attachment_inputs(target) if follow.bone else []
         editing.refuse_cycle(self._context.graph, entity.slot, target.slot, "target", also=readers)
         self._add(entity, follow)
 
     def stop(self, entity: Entity) -> None:
         self.followers.remove(entity.slot)
-        self._animator.mask_columns(entity, frozenset())
+        self._animator.exclude_columns(entity, frozenset())
 
     def _add(self, entity: Entity, follow: Follow) -> None:
         columns = {
@@ -78,21 +74,19 @@ class FollowSystem:
             *_columns("scale", follow.scale),
             *_columns("rotation_euler", follow.rotation),
         }
-        self._animator.mask_columns(
-            entity, frozenset(columns | (_FOUR_PART_ROTATIONS if any(follow.rotation) else set()))
-        )
+        columns |= _FOUR_PART_ROTATIONS if any(follow.rotation) else set()
+        self._animator.exclude_columns(entity, frozenset(columns))
         self.followers.add(entity.slot, follow)
 
     def _target(self, entity: Entity, settings: FollowSettings) -> Entity | None:
-        """A member of an instance follows a fellow member if its target is one."""
-        definition = self._context.converted.definitions[settings.target]
+        """The target's entity: the one in its own instance if there is one, else the scene's."""
+        converted = self._context.converted
+        definition = converted.definitions[settings.target]
         for group in (entity.group, self._context.main):
             if (target := group.entities.get(definition)) and target.can_show:
                 return target
         problem = f'the object that it follows, "{definition.name}", is not in the scene'
-        self._context.converted.report.add(
-            entity.definition.object, problem, "Choose another target"
-        )
+        converted.report.add(entity.definition.object, problem, "Choose another target")
         return None
 
     def _follow(self, entity: Entity, target: Entity, settings: FollowSettings) -> Follow:
@@ -108,15 +102,12 @@ class FollowSystem:
         forward = checked_choice(name, "forward", settings.forward, FORWARD_AXES)
         if forward == "AUTO":
             forward = "-Z" if entity.definition.type in ("CAMERA", "LIGHT") else "Y"
+        rotation_name = "look_at" if settings.look_at else "rotation"
         return Follow(
             target.slot,
             response_of(name, settings, 1.0 / self._context.clock.rate),
             _undriven(entity, "location", _axes(name, "position", settings.position)),
-            _undriven(
-                entity,
-                "rotation_euler",
-                _axes(name, "look_at" if settings.look_at else "rotation", settings.rotation),
-            ),
+            _undriven(entity, "rotation_euler", _axes(name, rotation_name, settings.rotation)),
             _undriven(entity, "scale", _axes(name, "scale", settings.scale)),
             offset,
             location * (space == "world"),
@@ -126,7 +117,7 @@ class FollowSystem:
         )
 
     def _bone_matrix(self, bone: str, slot: int) -> Floats:
-        return self._depsgraph_solver.bone_matrix(self._context.table.by_slot[slot], bone)
+        return self._solver.bone_matrix(self._context.table.by_slot[slot], bone)
 
 
 def response_of(name: str, settings: FollowSettings, dt: float) -> response.Response:
@@ -134,9 +125,8 @@ def response_of(name: str, settings: FollowSettings, dt: float) -> response.Resp
         return response.lag(checked_number(name, "half_life", settings.half_life, 0.0), dt)
     if settings.response == "SPRING":
         frequency = checked_number(name, "frequency", settings.frequency, 0.0)
-        return response.spring(
-            frequency, checked_number(name, "damping", settings.damping, 0.0), dt
-        )
+        damping = checked_number(name, "damping", settings.damping, 0.0)
+        return response.spring(frequency, damping, dt)
     duration = checked_number(name, "duration", settings.duration, 0.0, response.MAX_DURATION)
     is_curve = settings.response == "CURVE"
     try:
@@ -151,7 +141,7 @@ def response_of(name: str, settings: FollowSettings, dt: float) -> response.Resp
 
 
 def _progress_of(curve: Any, duration: float) -> Callable[[Floats], Floats]:
-    """From its first key to its last takes the whole duration, whatever their X is."""
+    """A curve as a function of time, its keys stretched over the whole duration."""
     if len(getattr(curve, "keyframe_points", ())) < 2:
         raise InvalidValueError("it needs an F-curve with two keys or more")
     first, last = curve.range()
@@ -174,7 +164,7 @@ def _columns(channel: str, axes: Axes) -> list[int]:
 
 
 def _undriven(entity: Entity, channel: str, axes: Axes) -> Axes:
-    """As everywhere, a driver has the last word."""
+    """Those of the axes that no driver sets: as everywhere, a driver has the last word."""
     driven, first = set(driven_columns(entity.definition.animation)), CHANNELS[channel].start
     if channel == "rotation_euler" and driven & _FOUR_PART_ROTATIONS:
         return False, False, False
@@ -183,7 +173,7 @@ def _undriven(entity: Entity, channel: str, axes: Axes) -> Axes:
 
 
 def _aim(forward: str) -> Floats:
-    """Z stays up, or Y does if Z is the axis that faces the target."""
+    """The rotation that faces `forward` at a target. Z stays up, or Y if Z is the one facing it."""
     back = np.eye(3)["XYZ".index(forward[-1])] * (1.0 if forward.startswith("-") else -1.0)
     up = np.eye(3)[1 if forward.endswith("Z") else 2]
     return np.array([np.cross(up, back), up, back])

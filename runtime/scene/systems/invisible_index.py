@@ -1,11 +1,10 @@
-"""Rays against invisible objects, which scripts use as walls and triggers."""
+"""A BVH of the invisible objects (scripts' walls and triggers), for which no other query pays."""
 
 from typing import Any
 
 import numpy as np
 
 from ...core.arrays import Floats, Ints
-from ...core.graph import SceneGraph
 from ...core.kernels import Kernels
 from ...core.kernels.spatial import Hit
 from ...core.spatial import QueryFilter
@@ -15,12 +14,8 @@ from .bvh_sync import BvhSync
 
 
 class InvisibleIndex:
-    """They have a tree of their own, so that no other query pays for them."""
-
-    def __init__(
-        self, kernels: Kernels, graph: SceneGraph, table: EntityTable, shapes: BvhSync
-    ) -> None:
-        self._kernels, self._graph, self._table, self._shapes = kernels, graph, table, shapes
+    def __init__(self, kernels: Kernels, table: EntityTable, bvh: BvhSync) -> None:
+        self._kernels, self._graph, self._table, self._bvh = kernels, table.graph, table, bvh
         self._index: SecondaryIndex | None = None
         self._invisible: Ints = np.empty(0, np.intp)
         self._slots: Ints = self._invisible  # This and the next two are what the tree has.
@@ -37,20 +32,20 @@ class InvisibleIndex:
             self._invisible = np.flatnonzero(table.active & ~table.visible & ~table.keyed_hidden)
         if not len(self._invisible):
             return None
-        first = self._shapes.index()
+        first = self._bvh.index()
         self._index = self._index or SecondaryIndex(self._kernels, first)
-        if self._synced_at != self._shapes.syncs:
+        if self._synced_at != self._bvh.syncs:
             self._sync(self._index)
-            self._synced_at = self._shapes.syncs
+            self._synced_at = self._bvh.syncs
         return self._index.ray_cast(origin, direction, distance, query_filter)
 
     def _sync(self, index: SecondaryIndex) -> None:
-        nodes, meshes = self._graph.nodes, self._shapes.meshes_of(self._invisible)
+        nodes, meshes = self._graph.nodes, self._bvh.meshes_of(self._invisible)
         slots, meshes = self._invisible[meshes >= 0], meshes[meshes >= 0]
         bounds = nodes.bounds[slots]
         if np.array_equal(slots, self._slots) and np.array_equal(meshes, self._meshes):
-            is_reshaped = (bounds != self._bounds).any(axis=(1, 2))
-            moved = slots[is_reshaped | (nodes.stamp[slots] > self._refitted_at)]
+            is_resized = (bounds != self._bounds).any(axis=(1, 2))
+            moved = slots[is_resized | (nodes.stamp[slots] > self._refitted_at)]
         else:
             index.remove(self._slots)
             index.insert(slots, meshes)

@@ -1,4 +1,4 @@
-"""The meshes of the BVH: which rigid shape each one is, and when it can go."""
+"""The meshes of the BVH: which rigid geometry each one is, and when it can be removed."""
 
 from typing import Any, NamedTuple
 
@@ -20,6 +20,8 @@ _MOST_MERGED_AGAIN = 5000
 
 
 class Shape(NamedTuple):
+    """A mesh's number in the spatial index, and its local bounds."""
+
     mesh: int
     bounds: Floats
 
@@ -28,14 +30,14 @@ _NO_SHAPE = Shape(ABSENT, np.zeros((2, 3)))
 
 
 class MeshCache:
-    """A replaced mesh is kept, since a flip-book comes back to it. A text is seldom seen twice."""
+    """Caches swapped meshes, which a flip-book comes back to, but not texts, which seldom recur."""
 
     def __init__(self, converted: ConvertedScene, index: InstancingIndex) -> None:
         self._index = index
         self.mesh_evaluator = MeshEvaluator(converted)
         self.geometries: dict[int, Geometry] = {}  # By mesh.
         self._authored: dict[ObjectDef, Shape] = {}
-        self._replaced: dict[tuple[ObjectDef, Any], Shape] = {}
+        self._swapped: dict[tuple[ObjectDef, Any], Shape] = {}
         self._alike: dict[Any, Shape] = {}  # The same, by shape key.
         self._texts: dict[Entity, int] = {}
         self._retired: list[int] = []
@@ -52,36 +54,36 @@ class MeshCache:
     def authored(self, definition: ObjectDef) -> Shape:
         return self._authored.get(definition, _NO_SHAPE)
 
-    def present(self, entity: Entity) -> Shape:
-        """Of a rigid entity, with the mesh or text that it has now."""
+    def current(self, entity: Entity) -> Shape:
+        """The shape of a rigid entity, with the mesh or text that it has now."""
         self.release(entity)
-        definition, shape = entity.definition, entity.swapped_data
-        if shape is None:
+        definition, data = entity.definition, entity.swapped_data
+        if data is None:
             return self.authored(definition)
         if definition.type == "FONT":
-            made = self._evaluated(definition, shape)
-            self._texts[entity] = made.mesh
-            return made
-        if (definition, shape) not in self._replaced:
-            if (key := shape_key(definition, shape)) not in self._alike:
-                self._alike[key] = self._evaluated(definition, shape)
-            self._replaced[definition, shape] = self._alike[key]
-        return self._replaced[definition, shape]
+            shape = self._add(self.mesh_evaluator.geometry(definition, data))
+            self._texts[entity] = shape.mesh
+            return shape
+        if (definition, data) not in self._swapped:
+            if (key := shape_key(definition, data)) not in self._alike:
+                self._alike[key] = self._add(self.mesh_evaluator.geometry(definition, data))
+            self._swapped[definition, data] = self._alike[key]
+        return self._swapped[definition, data]
 
     def release(self, entity: Entity) -> None:
         if entity in self._texts:
             self.retire(self._texts.pop(entity))
 
     def forget(self, blocks: set[Any]) -> None:
-        """For objects and meshes that no entity has any longer."""
+        """Retire the meshes of objects and data-blocks that no entity has any longer."""
         before = self._rigid_meshes()
         self._authored = {s: each for s, each in self._authored.items() if s.object not in blocks}
-        self._replaced = {
+        self._swapped = {
             (definition, mesh): shape
-            for (definition, mesh), shape in self._replaced.items()
+            for (definition, mesh), shape in self._swapped.items()
             if definition.object not in blocks and mesh not in blocks
         }
-        used = set(map(id, self._replaced.values()))
+        used = set(map(id, self._swapped.values()))
         self._alike = {key: shape for key, shape in self._alike.items() if id(shape) in used}
         for mesh in before - self._rigid_meshes():
             self.retire(mesh)
@@ -91,32 +93,28 @@ class MeshCache:
             self._retired.append(mesh)
 
     def remove_retired(self) -> None:
-        """For when the index is up to date: nothing may still use a mesh when it goes."""
+        """Remove the retired meshes. The index must be up to date, so that nothing uses them."""
         while self._retired:
             self._index.remove_mesh(mesh := self._retired.pop())
             del self.geometries[mesh]
 
     def put(self, mesh: int, geometry: Geometry) -> int:
-        """Give that mesh a shape, or make one for it if it is BOX_ONLY."""
+        """Give that mesh new geometry, or make a mesh if it is BOX_ONLY. Returns its number."""
         had, index = self.geometries.get(mesh) if mesh != BOX_ONLY else None, self._index
         geometry = merged(geometry, _MOST_MERGED_AGAIN if had else MOST_MERGED)
+        vertices, triangles = geometry.vertices, geometry.triangles
         if had is None:
             mesh = index.add_mesh(*geometry[:3])
-        elif len(had.vertices) != len(geometry.vertices) or not np.array_equal(
-            had.triangles, geometry.triangles
-        ):
+        elif len(had.vertices) != len(vertices) or not np.array_equal(had.triangles, triangles):
             index.update_mesh(mesh, *geometry[:3])
-        elif not np.array_equal(had.vertices, geometry.vertices):
-            index.update_mesh(mesh, geometry.vertices)
+        elif not np.array_equal(had.vertices, vertices):
+            index.update_mesh(mesh, vertices)
         index.set_instances(mesh, *(geometry.unmerged or ())[1:])
         self.geometries[mesh] = geometry
         return mesh
 
     def _rigid_meshes(self) -> set[int]:
-        return {shape.mesh for shape in (*self._authored.values(), *self._replaced.values())}
-
-    def _evaluated(self, definition: ObjectDef, shape: Any) -> Shape:
-        return self._add(self.mesh_evaluator.geometry(definition, shape))
+        return {shape.mesh for shape in (*self._authored.values(), *self._swapped.values())}
 
     def _add(self, geometry: Geometry) -> Shape:
         has_triangles = len(geometry.triangles) or geometry.instances

@@ -1,4 +1,4 @@
-"""Instancing on vertices and faces: an entity for each instance, kept at its vertex or face."""
+"""Instancing on vertices and faces: an entity each, which costs a tick nothing while static."""
 
 import dataclasses
 from collections.abc import Callable
@@ -15,10 +15,9 @@ from ...core.arrays import Ints
 from ...core.graph import Nodes, Solver, slots_of
 from ...core.kernels.transforms import NONE
 from ..entities.context import Context
-from ..entities.instantiate import populate
+from ..entities.instantiate import instantiate
 from ..entities.table import Entity, EntityController, Group
 from ..evaluation.element_reader import ElementReader
-from ..evaluation.solver import DepsgraphSolver
 from .animated_values import AnimatedValues
 from .instance_table import InstanceTable, follows_original
 
@@ -27,28 +26,25 @@ _IDENTITY = np.eye(4)
 
 
 class MeshInstancing(EntityController, Solver):
-    """Instances that keep their place under their instancer cost this nothing in a tick."""
-
     def __init__(
         self,
         context: Context,
-        depsgraph_solver: DepsgraphSolver,
         values: AnimatedValues,
         start: Callable[[list[Entity]], None],
-        admit: Callable[[list[Entity]], None],
+        begin_play: Callable[[list[Entity]], None],
         destroy: Callable[[Entity], None],
     ) -> None:
-        """`start` is told of all new entities, and `admit` of those that a changed mesh adds."""
+        """`start` is told of all new entities, `begin_play` of those that a changed mesh adds."""
         super().__init__(context.table)
         self._context, self._graph, self._values = context, context.graph, values
-        self._start, self._admit, self._destroy = start, admit, destroy
-        self._reader = ElementReader(context.converted, depsgraph_solver)
+        self._start, self._begin_play, self._destroy = start, begin_play, destroy
+        self._reader = ElementReader(context.converted, values.depsgraph_solver)
         self._tables: dict[Entity, InstanceTable] = {}
         self._changing: dict[InstanceTable, None] = {}
         self._counts: dict[ObjectDef, int] = {}  # Of vertices or faces, as they were last seen.
 
-    def unfold(self, entities: list[Entity]) -> list[Entity]:
-        """Make the instances of these, and of those in turn. Returns them all."""
+    def expand(self, entities: list[Entity]) -> list[Entity]:
+        """Make the instances of these entities, and theirs in turn. Returns them all."""
         made: list[Entity] = []
         while instancers := list(filter(_instances_children, entities)):
             self._graph.update()
@@ -62,7 +58,7 @@ class MeshInstancing(EntityController, Solver):
             table.deforms |= any(map(shapes_geometry, channels))
             self._watch(table)
 
-    def on_reshaped(self, entity: Entity) -> None:
+    def on_swapped(self, entity: Entity) -> None:
         if table := self._tables.get(entity):
             self._watch(table)
             self._resize(table)
@@ -79,12 +75,12 @@ class MeshInstancing(EntityController, Solver):
         if not tables:
             return
         before, generations = slots_of(originals), self._graph.nodes.generation
-        twins = np.full(len(generations), NONE)
-        twins[before] = slots_of(copies)
+        copy_slots = np.full(len(generations), NONE)
+        copy_slots[before] = slots_of(copies)
         for table, copy in tables:
-            slots = twins[table.slots]
+            slots = copy_slots[table.slots]
             is_copied = (slots != NONE) & (generations[table.slots] == table.generations)
-            self._tables[copy] = twin = dataclasses.replace(
+            self._tables[copy] = copied = dataclasses.replace(
                 table,
                 instancer=copy,
                 is_active=table.is_active or not self.table.active[before[0]],
@@ -92,8 +88,8 @@ class MeshInstancing(EntityController, Solver):
                 generations=np.where(is_copied, generations[slots], NONE),
                 matrices=dict(table.matrices),
             )
-            twin.forget_placement()
-            self._watch(twin)
+            copied.invalidate()
+            self._watch(copied)
 
     def leave(self, entities: list[Entity]) -> None:
         for entity in entities if self._tables else ():
@@ -122,14 +118,10 @@ class MeshInstancing(EntityController, Solver):
 
     def _new_table(self, instancer: Entity) -> InstanceTable:
         definition, is_active = instancer.definition, self._is_active(instancer)
-        blueprint = instanced_children(
-            _blueprint_around(instancer), definition, whole=not is_active
-        )
-        elements, options = self._reader.of(instancer, definition.deforms), self._options(instancer)
-        slots = np.empty((0, len(blueprint.definitions)), np.intp)
-        table = InstanceTable(
-            instancer, blueprint, is_active, definition.deforms, elements, options, slots, slots
-        )
+        blueprint = instanced_children(_blueprint_around(instancer), definition, not is_active)
+        deforms, slots = definition.deforms, np.empty((0, len(blueprint.definitions)), np.intp)
+        shape = self._reader.of(instancer, deforms), self._options(instancer)
+        table = InstanceTable(instancer, blueprint, is_active, deforms, *shape, slots, slots)
         self._tables[instancer] = table
         self._watch(table)
         return table
@@ -156,10 +148,10 @@ class MeshInstancing(EntityController, Solver):
 
     def _read(self, table: InstanceTable) -> None:
         instancer = table.instancer
-        table.reshape(self._reader.of(instancer, table.deforms), self._options(instancer))
+        table.set_elements(self._reader.of(instancer, table.deforms), self._options(instancer))
 
     def _resize(self, table: InstanceTable) -> None:
-        """A solver may add or remove no node, so this follows the count once a tick."""
+        """Match the count of vertices or faces. Once a tick, since a solver may not add nodes."""
         self._graph.update()
         self._read(table)
         count = len(table.elements.points)
@@ -175,34 +167,34 @@ class MeshInstancing(EntityController, Solver):
                 if entity.alive:
                     self._destroy(entity)
         if table.instancer.alive and not self._graph.closed and (made := self._fill([table])):
-            self._admit(made + self.unfold(made))
+            self._begin_play(made + self.expand(made))
 
     def _fill(self, tables: list[InstanceTable]) -> list[Entity]:
         """Add the rows that they lack, and place all."""
         context, nodes, made = self._context, self._graph.nodes, []
         self._counts |= {each.instancer.definition: len(each.elements.points) for each in tables}
-        lacking = {each: len(each.elements.points) - len(each.slots) for each in tables}
-        lacking = {each: n for each, n in lacking.items() if n > 0 and each.blueprint.definitions}
-        self._check_size(lacking)
-        for table, count in lacking.items():
+        missing = {each: len(each.elements.points) - len(each.slots) for each in tables}
+        missing = {each: n for each, n in missing.items() if n > 0 and each.blueprint.definitions}
+        self._check_size(missing)
+        for table, count in missing.items():
             instancer, around = table.instancer, table.instancer.group
             like = Group(around.start_tick, None, _IDENTITY, instancer, library=around.library)
             groups = [dataclasses.replace(like, entities={}, is_on_mesh=True) for _ in range(count)]
-            made += populate(context, table.blueprint, groups, table.is_active)
+            made += instantiate(context, table.blueprint, groups, table.is_active)
             rows = np.array([[each.slot for each in group.entities.values()] for group in groups])
             table.slots = np.concatenate((table.slots, rows))
             table.generations = np.concatenate((table.generations, nodes.generation[rows]))
-            table.forget_placement()
+            table.invalidate()
         for table in tables:  # Before anything is evaluated with them, and again with their keys.
             table.place(context)
         if made:
             self._start(made)
-        for table in lacking:
+        for table in missing:
             table.place(context)
         return made
 
-    def _check_size(self, lacking: dict[InstanceTable, int]) -> None:
-        """With all that is nested in them, so that far too many fail before any is made."""
+    def _check_size(self, missing: dict[InstanceTable, int]) -> None:
+        """Refuse far too many instances, nested ones included, before any is made."""
         converted, known = self._context.converted, dict[tuple[int, int], int]()
 
         def size(blueprint: Blueprint, around: Blueprint, depth: int) -> int:
@@ -214,13 +206,12 @@ class MeshInstancing(EntityController, Solver):
                         known[key] += size(inner, inner, depth + 1)
                     elif definition.instancing:
                         inner = instanced_children(around, definition, whole=False)
-                        known[key] += self._counts.get(definition, 0) * size(
-                            inner, around, depth + 1
-                        )
+                        count = self._counts.get(definition, 0)
+                        known[key] += count * size(inner, around, depth + 1)
             return known[key]
 
         total = self._graph.count
-        for table, count in lacking.items():
+        for table, count in missing.items():
             instancer = table.instancer
             depth = instancer.group.depth + 1
             total += count * size(table.blueprint, _blueprint_around(instancer), depth)
@@ -234,14 +225,12 @@ def _instances_children(entity: Entity) -> bool:
 
 
 def _is_only_instanced(entity: Entity) -> bool:
-    return (
-        not entity.group.is_on_mesh
-        and entity.definition in _blueprint_around(entity).only_instanced
-    )
+    is_original = not entity.group.is_on_mesh
+    return is_original and entity.definition in _blueprint_around(entity).only_instanced
 
 
 def _blueprint_around(entity: Entity) -> Blueprint:
-    """Of the scene, library or collection that its original is in."""
+    """The blueprint of the scene, library or collection that its original is in."""
     blueprint = entity.group.host.blueprint
     assert blueprint
     return blueprint

@@ -1,4 +1,4 @@
-"""Giving an entity another mesh, or another text."""
+"""Gives an entity another mesh or text. The BVH, solver and display catch up when asked."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,14 +15,12 @@ _TEXT_CHANNEL = Channel((), "", TEXT, is_custom=True)
 
 
 class MeshSwap(EntityController):
-    """It only notes the change. The BVH, the backstage and the display catch up when asked."""
-
     def __init__(
-        self, context: Context, values: AnimatedValues, on_reshaped: Callable[[Entity], None]
+        self, context: Context, values: AnimatedValues, on_swapped: Callable[[Entity], None]
     ) -> None:
         super().__init__(context.table)
-        self._values, self._on_reshaped = values, on_reshaped
-        self._running: dict[Entity, None] = {}  # Their text is a timer, or has keys.
+        self._values, self._on_swapped = values, on_swapped
+        self._animated: dict[Entity, None] = {}  # Their text is a timer, or has keys.
 
     def set_mesh(self, entity: Entity, mesh: Any) -> None:
         self._set(entity, None if mesh == entity.definition.object.data else mesh)
@@ -31,7 +29,7 @@ class MeshSwap(EntityController):
         self._set(entity, None if body == entity.definition.body else body)
 
     def forget(self, blocks: set[Any]) -> None:
-        """What has one of those meshes gets its own back."""
+        """Give each entity that has one of those meshes its own back."""
         for slot in np.flatnonzero(self.table.is_swapped).tolist():
             if (entity := self.table.by_slot[slot]).swapped_data in blocks:
                 self._set(entity, None)
@@ -42,20 +40,20 @@ class MeshSwap(EntityController):
             if definition.type == "FONT":
                 is_keyed = definition.animation and _TEXT_CHANNEL in definition.animation.channels
                 if self.table.active[entity.slot] and (is_keyed or TEXT in definition.timers):
-                    self._running[entity] = None
-                    self._show_running(entity)
+                    self._animated[entity] = None
+                    self._update_text(entity)
                 elif entity.own_properties is None:
                     self.set_text(entity, as_body(definition.properties[TEXT]))
 
     def leave(self, entities: list[Entity]) -> None:
-        for entity in entities if self._running else ():
-            self._running.pop(entity, None)
+        for entity in entities if self._animated else ():
+            self._animated.pop(entity, None)
 
     def update(self, dt: float) -> None:
-        for entity in self._running:
-            self._show_running(entity)
+        for entity in self._animated:
+            self._update_text(entity)
 
-    def _show_running(self, entity: Entity) -> None:
+    def _update_text(self, entity: Entity) -> None:
         if TEXT in entity.properties:
             if TEXT in entity.definition.timers:
                 value = self.table.timer(entity, TEXT)
@@ -63,7 +61,7 @@ class MeshSwap(EntityController):
                 value = self._values.value(entity, _TEXT_CHANNEL)
             self.set_text(entity, as_body(value))
 
-    def _set(self, entity: Entity, shape: Any) -> None:
-        if shape != entity.swapped_data:
-            entity.swapped_data, self.table.is_swapped[entity.slot] = shape, shape is not None
-            self._on_reshaped(entity)
+    def _set(self, entity: Entity, data: Any) -> None:
+        if data != entity.swapped_data:
+            entity.swapped_data, self.table.is_swapped[entity.slot] = data, data is not None
+            self._on_swapped(entity)

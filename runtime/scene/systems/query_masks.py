@@ -1,9 +1,9 @@
-"""The bits by which queries filter: an object's groups, and which properties it has."""
+"""The bits by which queries filter: groups and properties, set only once a query asks for them."""
 
 import numpy as np
 
 from ...blend.settings import GROUP_COUNT
-from ...core.graph import Nodes, SceneGraph
+from ...core.graph import Nodes
 from ...core.spatial import QueryFilter, SpatialIndex
 from ..entities.table import Entity, EntityController, EntityTable
 
@@ -12,11 +12,9 @@ _MOST_PROPERTIES = 62 - GROUP_COUNT
 
 
 class QueryMasks(EntityController):
-    """Nothing is worked out until a query filters, and then only for the properties asked for."""
-
-    def __init__(self, table: EntityTable, graph: SceneGraph, index: SpatialIndex) -> None:
+    def __init__(self, table: EntityTable, index: SpatialIndex) -> None:
         super().__init__(table)
-        self._graph, self._index = graph, index
+        self._index = index
         self._groups: dict[Entity, int] = {}  # Where logic has set them.
         self._bits: dict[str, int] | None = None
 
@@ -28,7 +26,7 @@ class QueryMasks(EntityController):
         self.enter([entity])
 
     def on_property(self, entity: Entity, key: str) -> None:
-        """After it was added or deleted."""
+        """Update an entity's tags after a property was added or deleted."""
         if self._bits and key in self._bits:
             self.enter([entity])
 
@@ -40,11 +38,9 @@ class QueryMasks(EntityController):
         if self._bits is None or (key is not None and key not in self._bits):
             keys = [*(self._bits or ()), *([] if key is None else [key])][-_MOST_PROPERTIES:]
             self._bits = {each: 1 << bit for bit, each in enumerate(keys, GROUP_COUNT)}
-            slots = np.flatnonzero(self._graph.nodes.alive).tolist()
-            self.enter([self.table.by_slot[slot] for slot in slots])
-        return QueryFilter(
-            -1 if mask is None else mask, 0 if key is None else self._bits[key], ignored
-        )
+            self.enter(self.table.living())
+        required = 0 if key is None else self._bits[key]
+        return QueryFilter(-1 if mask is None else mask, required, ignored)
 
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
         if self._groups:

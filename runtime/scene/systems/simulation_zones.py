@@ -1,4 +1,4 @@
-"""Simulation zones of Geometry Nodes. Each step builds on the last, so none waits for a query."""
+"""Steps the simulation zones of Geometry Nodes in every tick, as each step builds on the last."""
 
 from ..entities.context import Context
 from ..entities.table import Entity, EntityController, Group
@@ -6,9 +6,9 @@ from ..evaluation.solver import DepsgraphSolver
 
 
 class SimulationZones(EntityController):
-    def __init__(self, context: Context, depsgraph_solver: DepsgraphSolver) -> None:
+    def __init__(self, context: Context, solver: DepsgraphSolver) -> None:
         super().__init__(context.table)
-        self._depsgraph_solver = depsgraph_solver
+        self._solver = solver
         self._entities: dict[Entity, None] = {}
 
     def enter(self, entities: list[Entity]) -> None:
@@ -24,4 +24,4 @@ class SimulationZones(EntityController):
             if self.table.active[entity.slot] or entity.definition.is_read:
                 by_group.setdefault(entity.group.host, []).append(entity)
         for group, entities in by_group.items():
-            self._depsgraph_solver.evaluate(group, [each.definition.object for each in entities])
+            self._solver.evaluate(group, [each.definition.object for each in entities])

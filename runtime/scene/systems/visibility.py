@@ -1,7 +1,6 @@
-"""Keyed and driven visibility, worked out when something asks what is drawn."""
+"""Keyed and driven visibility, computed on request. A hidden instancer hides its members."""
 
 from ...blend.convert.object_def import HIDE
-from ...core.animation.player import AnimationPlayers
 from ...core.graph import links
 from ..entities.context import Context
 from ..entities.table import Entity, EntityController
@@ -9,13 +8,11 @@ from .animated_values import AnimatedValues
 
 
 class Visibility(EntityController):
-    """A hidden instancer hides its members, so each comes after its instancer in `_watched`."""
-
-    def __init__(self, context: Context, values: AnimatedValues, players: AnimationPlayers) -> None:
+    def __init__(self, context: Context, values: AnimatedValues) -> None:
         super().__init__(context.table)
         self._graph, self._clock = context.graph, context.clock
-        self._values, self._players = values, players
-        self._watched: dict[Entity, None] = {}
+        self._values, self._players = values, context.players
+        self._watched: dict[Entity, None] = {}  # Members come after their instancer.
         self._refreshed_at: tuple[int, ...] = ()
 
     def enter(self, entities: list[Entity]) -> None:
@@ -24,7 +21,7 @@ class Visibility(EntityController):
                 self._watched[entity] = None
 
     def watch(self, entity: Entity) -> None:
-        """For an entity that logic has given keys that hide it."""
+        """Start watching an entity that logic has given keys that hide it."""
         self._watched[entity] = None
         below = links.subtree(self._graph.nodes, entity.slot).tolist()
         self.enter([self.table.by_slot[slot] for slot in below])
@@ -38,12 +35,8 @@ class Visibility(EntityController):
             return
         graph, hidden = self._graph, self.table.keyed_hidden
         graph.update()
-        state = (
-            graph.nodes.serial,
-            graph.population_serial,
-            self._clock.animated_tick,
-            self._players.serial,
-        )
+        time = self._clock.animated_tick, self._players.serial
+        state = graph.nodes.serial, graph.population_serial, *time
         if state == self._refreshed_at:
             return
         for entity in self._watched:
@@ -58,6 +51,6 @@ class Visibility(EntityController):
 
 
 def _has_own_keys(entity: Entity) -> bool:
-    """Blender goes on instancing a child that its keys hide, except in a collection instance."""
+    """Whether its keys hide it. On a vertex or face, Blender heeds them only in a collection."""
     group = entity.group
     return entity.definition.keys_visibility and not (group.is_on_mesh and not group.host.instancer)

@@ -1,0 +1,20 @@
+"""What the instancers and the real objects of a display share."""
+
+from typing import Any, NamedTuple
+
+from ...blend.convert.temporary_ids import TemporaryIds
+from .draw_settings import DrawSettingsCache
+from .interpolation import Interpolator
+
+
+class DisplayContext(NamedTuple):
+    scene: Any
+    temp_ids: TemporaryIds
+    settings: DrawSettingsCache
+    interpolator: Interpolator
+    newly_linked: list[Any]
+
+    def link(self, obj: Any) -> None:
+        obj.hide_select = True  # Selecting it would push an undo step.
+        self.scene.collection.objects.link(obj)
+        self.newly_linked.append(obj)
