@@ -1,4 +1,4 @@
-"""Clearing up after play: what an undo step or a quit preserved, and what the panels remember."""
+"""Cleanup after play: temporary data that an undo step or a quit kept, and the last results."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from bpy.app.handlers import persistent
 
 from ..runtime.blend.convert.temporary_ids import sweep
 from ..runtime.session import file_handlers
-from .state import last_play
+from .state.playing import last_play
 
 
 @persistent  # type: ignore[untyped-decorator]

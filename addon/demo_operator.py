@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..runtime.apps.demo import DEMOS, build_demo
-from .state import last_play
+from .state.playing import last_play
 from .viewport.regions import camera_frame_scale, camera_zoom_for
 
 
@@ -61,7 +61,7 @@ def _look_through_camera(context: Any, camera: Any) -> None:
 
 
 def _fit_beside_sidebar(area: Any, view: Any) -> None:
-    """Blender fits the camera's frame to the whole area, part of which the sidebar covers."""
+    """Shrink the camera's frame, which Blender fits to the whole area, sidebar and all."""
     sidebar = next(region for region in area.regions if region.type == "UI")
     covered = min(sidebar.width / area.width, 0.5)
     scale = camera_frame_scale(view) * (1 - covered)
@@ -72,9 +72,7 @@ def _fit_beside_sidebar(area: Any, view: Any) -> None:
 def _draw_in_add_menu(menu: Any, _context: Any) -> None:
     menu.layout.separator()
     for name, each in DEMOS.items():
-        menu.layout.operator(
-            PLAYGRAPH_OT_add_demo.bl_idname, text=each.title, icon="PLAY"
-        ).demo = name
+        menu.layout.operator("playgraph.add_demo", text=each.title, icon="PLAY").demo = name
 
 
 def register() -> None:

@@ -65,7 +65,7 @@ class PLAYGRAPH_OT_restore_key(bpy.types.Operator):
 
 
 def _user_keymap(context: Any) -> Any:
-    """Edits to the add-on's own keymap would not be saved with the preferences."""
+    """The keymap to edit: changes to the add-on's own would not be saved with the preferences."""
     key_config = context.window_manager.keyconfigs.user
     return key_config.keymaps.get(_KEYMAP) if key_config else None
 

@@ -10,7 +10,7 @@ from ..runtime.blend.legacy.importing import OldGame, is_imported
 from ..runtime.core.errors import InternalError, LoadError
 
 
-class Opened:
+class OpenedFile:
     def __init__(self) -> None:
         self.read("")
 
@@ -25,11 +25,11 @@ class Opened:
 
     @property
     def is_at_risk(self) -> bool:
-        """An undo of the import makes this true again."""
+        """Whether saving would lose game data. An undo of the import makes this true again."""
         return bool(self.game or self.error) and not is_imported()
 
 
-opened = Opened()
+opened = OpenedFile()
 
 
 @persistent  # type: ignore[untyped-decorator]

@@ -7,7 +7,7 @@ import bpy
 from ..runtime.blend.legacy import backup
 from .panels.layout import DIALOG_WIDTH, dialog_paragraph
 
-_untold: list[backup.Backup] = []
+_pending: list[backup.Backup] = []
 
 
 class PLAYGRAPH_OT_backup_notice(bpy.types.Operator):
@@ -18,7 +18,7 @@ class PLAYGRAPH_OT_backup_notice(bpy.types.Operator):
     bl_options = {"INTERNAL"}  # noqa: RUF012
 
     def invoke(self, context: Any, event: Any) -> Any:
-        self._backups, _untold[:] = list(dict.fromkeys(_untold)), []
+        self._backups, _pending[:] = list(dict.fromkeys(_pending)), []
         return context.window_manager.invoke_popup(self, width=DIALOG_WIDTH)
 
     def execute(self, context: Any) -> set[Any]:
@@ -37,7 +37,7 @@ class PLAYGRAPH_OT_backup_notice(bpy.types.Operator):
 
 
 def _on_backup(made: backup.Backup) -> None:
-    _untold.append(made)
+    _pending.append(made)
     if not bpy.app.timers.is_registered(_show_notice):  # It outlasts "save, then open another".
         bpy.app.timers.register(_show_notice, first_interval=0.1, persistent=True)
 

@@ -1,5 +1,6 @@
 """The warning that saving loses an old file's game data, and its Import button."""
 
+from functools import partial
 from typing import Any
 
 import bpy
@@ -9,10 +10,10 @@ from ..runtime.blend.convert.file_scripts import components_in_file
 from ..runtime.blend.legacy.importing import REPORT_TEXT, import_for_saving, is_imported
 from .old_game import opened
 from .panels.layout import DIALOG_WIDTH, Sidebar, dialog_paragraph, open_areas, paragraph
-from .state import last_play
 from .state.consent import consent
+from .state.playing import last_play
 
-_MOST_LINES = 5  # Of the report, in the panel.
+_MAX_LINES = 5  # Of the report, in the panel.
 _FOR_ONE_CALL: Any = {"options": {"HIDDEN", "SKIP_SAVE"}}
 
 
@@ -30,10 +31,11 @@ def _warning() -> list[str]:
     return facts + [promise] * (not opened.is_saved_over)
 
 
-def _play() -> None:
+def _play(**overrides: Any) -> None:
     operators: Any = bpy.ops
-    if operators.playgraph.play.poll():
-        operators.playgraph.play("INVOKE_DEFAULT")
+    with bpy.context.temp_override(**overrides):
+        if operators.playgraph.play.poll():
+            operators.playgraph.play("INVOKE_DEFAULT")
 
 
 class PLAYGRAPH_OT_import_old_game(bpy.types.Operator):
@@ -69,16 +71,8 @@ class PLAYGRAPH_OT_import_old_game(bpy.types.Operator):
         for area in open_areas(context):
             area.tag_redraw()
         if self.then_play:  # After the undo step, which must not hold the game's scene.
-            bpy.app.timers.register(_playing_in(context.window, context.area))
+            bpy.app.timers.register(partial(_play, window=context.window, area=context.area))
         return {"FINISHED"}
-
-
-def _playing_in(window: Any, area: Any) -> Any:
-    def play() -> None:
-        with bpy.context.temp_override(window=window, area=area):
-            _play()
-
-    return play
 
 
 class PLAYGRAPH_OT_play_without_import(bpy.types.Operator):
@@ -129,6 +123,8 @@ class PLAYGRAPH_OT_old_game_notice(bpy.types.Operator):
 
 
 class PLAYGRAPH_PT_old_game(Sidebar, bpy.types.Panel):
+    """The warning and its Import button, and afterwards what the import left out."""
+
     bl_label = "Old Game"
 
     @classmethod
@@ -147,12 +143,12 @@ class PLAYGRAPH_PT_old_game(Sidebar, bpy.types.Panel):
             return
         lines = bpy.data.texts[REPORT_TEXT].as_string().splitlines()
         paragraph(layout, context, f'Not carried over: {len(lines)}. See the text "{REPORT_TEXT}".')
-        for line in lines[:_MOST_LINES]:
+        for line in lines[:_MAX_LINES]:
             paragraph(layout.box(), context, line)
 
 
 def _draw_in_top_bar(menu: Any, context: Any) -> None:
-    """The sidebar may be closed, and a dialog is soon dismissed."""
+    """Draw a lasting warning: the sidebar may be closed, and a dialog is soon dismissed."""
     if opened.is_at_risk and last_play.running is None:
         row = menu.layout.row()
         row.alert, row.emboss, row.operator_context = True, "NORMAL", "INVOKE_DEFAULT"

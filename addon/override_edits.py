@@ -1,4 +1,4 @@
-"""Follows edits to library overrides, for a resync or an autosave: no handler runs before those."""
+"""Tracking edits to library overrides, as no handler runs before a resync or an autosave."""
 
 from typing import Any
 

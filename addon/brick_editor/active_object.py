@@ -1,4 +1,4 @@
-"""The editor shows the active object's bricks, and gives it the tree chosen in the header."""
+"""Showing the active object's bricks in the editor, and assigning the tree chosen there."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import bpy
 from ...runtime.blend.settings.logic_tree.reading import logic_tree
 from ...runtime.blend.settings.logic_tree.storing import give_own_tree
 from ..logic_panels.editing import why_not_editable
-from ..state import last_play
+from ..state.playing import last_play
 from .suggestions import owners
 
 # For the moment between a change in the header and the message that Blender sends of it.
@@ -28,7 +28,7 @@ def shown_tree(context: Any) -> tuple[Any, Any, Any]:
         _chosen.append((obj, space.node_tree))
         bpy.msgbus.clear_by_owner(_SUBSCRIBER)
         key: Any = bpy.types.SpaceNodeEditor, "node_tree"
-        bpy.msgbus.subscribe_rna(key=key, owner=_SUBSCRIBER, args=(), notify=_give_chosen)
+        bpy.msgbus.subscribe_rna(key=key, owner=_SUBSCRIBER, args=(), notify=_assign_chosen)
     return logic_tree(obj), obj, obj
 
 
@@ -37,7 +37,7 @@ def stop() -> None:
     bpy.msgbus.clear_by_owner(_SUBSCRIBER)
 
 
-def _give_chosen() -> None:
+def _assign_chosen() -> None:
     while _chosen:
         obj, tree = _chosen.pop()
         if tree == logic_tree(obj) or why_not_editable(obj):

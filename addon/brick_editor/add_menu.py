@@ -10,15 +10,17 @@ from .editor import is_brick_editor
 
 
 class _Category:
+    """A submenu of one category's bricks. Those below have no docstring: it would be a tooltip."""
+
     category: str
     layout: Any
 
     def draw(self, context: Any) -> None:
         for name, kind in KINDS[self.category].items():
-            _offer(self.layout, node_type(self.category, name), kind.label)
+            _add_item(self.layout, node_type(self.category, name), kind.label)
         self.layout.separator()
         label = f"Other Object's {self.category.title()}"
-        _offer(self.layout, node_type(self.category, None), label)
+        _add_item(self.layout, node_type(self.category, None), label)
 
 
 class PLAYGRAPH_MT_add_sensor(_Category, bpy.types.Menu):
@@ -37,8 +39,8 @@ class PLAYGRAPH_MT_add_layout(bpy.types.Menu):
     bl_label = "Layout"
 
     def draw(self, context: Any) -> None:
-        _offer(self.layout, "NodeFrame", "Frame")
-        _offer(self.layout, "NodeReroute", "Reroute")
+        _add_item(self.layout, "NodeFrame", "Frame")
+        _add_item(self.layout, "NodeReroute", "Reroute")
 
 
 def draw_in_add_menu(menu: Any, context: Any) -> None:
@@ -51,6 +53,6 @@ def draw_in_add_menu(menu: Any, context: Any) -> None:
         menu.layout.menu(f"PLAYGRAPH_MT_add_{each}")
 
 
-def _offer(layout: Any, node: str, label: str) -> None:
+def _add_item(layout: Any, node: str, label: str) -> None:
     add = layout.operator("node.add_node", text=label)
     add.type, add.use_transform = node, True

@@ -1,4 +1,4 @@
-"""Lends the stored node types, which the runtime registers, all that needs a window."""
+"""The drawing and editing callbacks of the node types, which the runtime registers."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from . import active_object, invalid_links, node_layout, suggestions
 
 class _Editor:
     shown_tree = staticmethod(active_object.shown_tree)
-    on_change = staticmethod(invalid_links.forget)
+    on_change = staticmethod(invalid_links.clear_cache)
     draw_node = staticmethod(node_layout.draw_node)
     suggestions = staticmethod(suggestions.suggestions)
 

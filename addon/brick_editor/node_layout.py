@@ -19,9 +19,9 @@ def draw_node(node: Any, layout: Any) -> None:
     if node.kind:
         _draw_brick(layout, node)
     else:
-        _draw_stand_in(layout, node)
-    for fault in invalid_links.faults_at(node):
-        _alert(layout, fault)
+        _draw_other_objects_brick(layout, node)
+    for error in invalid_links.errors_at(node):
+        _alert(layout, error)
 
 
 def draw_states(layout: Any, holder: Any, name: str) -> None:
@@ -33,10 +33,10 @@ def draw_states(layout: Any, holder: Any, name: str) -> None:
 def _draw_brick(layout: Any, node: Any) -> None:
     _labelled(layout, "Name").prop(node, "brick_name", text="")
     fields = shown_fields(node)
-    at_the_foot = {"SENSOR": tuple(PULSES), "CONTROLLER": ("state", "priority")}
+    in_footer = {"SENSOR": tuple(PULSES), "CONTROLLER": ("state", "priority")}
     for name, field in fields.items():
         is_beside_vector = name.startswith("local_") and name.removeprefix("local_") in fields
-        if not is_beside_vector and name not in at_the_foot.get(node.category, ()):
+        if not is_beside_vector and name not in in_footer.get(node.category, ()):
             _draw_field(layout, node, name, field)
     if node.category == "SENSOR":
         _draw_pulses(layout, node)
@@ -85,7 +85,7 @@ def _draw_pulses(layout: Any, node: Any) -> None:
         row.prop(node, attribute(name), toggle=True)
 
 
-def _draw_stand_in(layout: Any, node: Any) -> None:
+def _draw_other_objects_brick(layout: Any, node: Any) -> None:
     _labelled(layout, "Object").prop(node, "object", text="")
     row = _labelled(layout, node.category.title())
     row.alert = node.brick_name not in brick_names(node.object, node.category)

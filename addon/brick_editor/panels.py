@@ -7,16 +7,18 @@ import bpy
 from ...runtime.blend.settings.logic_tree.reading import logic_tree
 from ..logic_panels.property_panel import draw_properties
 from ..panels.layout import ObjectPanel, paragraph, users_object
-from ..state import last_play
+from ..state.playing import last_play
 from . import editor
 from .add_menu import draw_in_add_menu
 from .node_layout import draw_states
 from .suggestions import owners
 
-_counted: dict[int, int] = {}  # The sharers of each tree. Counting them in play would drop frames.
+_owner_counts: dict[int, int] = {}  # By tree. Counting them in play would drop frames.
 
 
 class PLAYGRAPH_PT_bricks(ObjectPanel, bpy.types.Panel):
+    """The active object's tree, in the 3D view's sidebar."""
+
     bl_label = "Logic Bricks"
     bl_order = 33
 
@@ -39,6 +41,8 @@ class PLAYGRAPH_PT_bricks(ObjectPanel, bpy.types.Panel):
 
 
 class _EditorPanel(ObjectPanel):
+    """A panel of the brick editor, shown while that has the active object's tree."""
+
     bl_space_type: Any = "NODE_EDITOR"
 
     @classmethod
@@ -49,6 +53,8 @@ class _EditorPanel(ObjectPanel):
 
 
 class PLAYGRAPH_PT_editor_bricks(_EditorPanel, bpy.types.Panel):
+    """The active object's tree, and its initial states."""
+
     bl_label = "Logic Bricks"
 
     def draw(self, context: Any) -> None:
@@ -62,6 +68,8 @@ class PLAYGRAPH_PT_editor_bricks(_EditorPanel, bpy.types.Panel):
 
 
 class PLAYGRAPH_PT_editor_properties(_EditorPanel, bpy.types.Panel):
+    """The active object's game properties."""
+
     bl_label = "Game Properties"
 
     def draw(self, context: Any) -> None:
@@ -74,19 +82,19 @@ def _draw_choice(layout: Any, context: Any) -> None:
     if tree and tree.library:
         paragraph(layout, context, "These bricks are linked from another file.")
         layout.operator("playgraph.new_bricks", text="Make a Local Copy", icon="DUPLICATE")
-    elif tree and (count := _sharers(tree)) > 1:
+    elif tree and (count := _owner_count(tree)) > 1:
         paragraph(layout, context, f"{count} objects share these bricks: a change is for all.")
         layout.operator("playgraph.new_bricks", text="Make Single User", icon="DUPLICATE")
 
 
 def _draw_in_header(header: Any, context: Any) -> None:
     space = context.space_data
-    if editor.is_brick_editor(space) and space.edit_tree and _sharers(space.edit_tree) > 1:
-        header.layout.label(text=f"Shared by {_sharers(space.edit_tree)} objects", icon="INFO")
+    if editor.is_brick_editor(space) and space.edit_tree and _owner_count(space.edit_tree) > 1:
+        header.layout.label(text=f"Shared by {_owner_count(space.edit_tree)} objects", icon="INFO")
 
 
-def _sharers(tree: Any) -> int:
-    """Blender 5 counts each user twice in a file from Blender 4."""
-    if last_play.running is None or tree.session_uid not in _counted:
-        _counted[tree.session_uid] = len(owners(tree)) if tree.users > 1 else int(tree.users)
-    return _counted[tree.session_uid]
+def _owner_count(tree: Any) -> int:
+    """How many objects use a tree. Blender 5 counts each twice in a file from Blender 4."""
+    if last_play.running is None or tree.session_uid not in _owner_counts:
+        _owner_counts[tree.session_uid] = len(owners(tree)) if tree.users > 1 else int(tree.users)
+    return _owner_counts[tree.session_uid]

@@ -10,7 +10,7 @@ from ...runtime.blend.settings.logic_tree.reading import logic_tree
 from ...runtime.blend.settings.logic_tree.wiring import is_brick
 
 # These look for a property on other objects.
-_SEEKERS = {"MOUSE", "COLLISION", "NEAR", "RADAR", "RAY"}
+_SPATIAL_SENSORS = {"MOUSE", "COLLISION", "NEAR", "RADAR", "RAY"}
 
 
 def suggestions(what: str, node: Any) -> list[str]:
@@ -18,8 +18,8 @@ def suggestions(what: str, node: Any) -> list[str]:
         return brick_names(node.object, node.category)
     if what == "MATERIAL":
         return list(dict.fromkeys(bpy.data.materials.keys()))
-    is_seeker = node.category == "SENSOR" and node.kind in _SEEKERS
-    return _property_names(bpy.data.objects if is_seeker else owners(node.id_data))
+    is_spatial = node.category == "SENSOR" and node.kind in _SPATIAL_SENSORS
+    return _property_names(bpy.data.objects if is_spatial else owners(node.id_data))
 
 
 def owners(tree: Any) -> list[Any]:

@@ -20,13 +20,15 @@ _HIDDEN: Any = {"HIDDEN", "SKIP_SAVE"}
 
 
 def _add(obj: Any, name: str) -> str:
-    """Gives the problem with its script, if it has one."""
+    """Add a component, and return the problem with its script, if it has one."""
     description = descriptions.fresh(name)
     reload_fields(settings.store_component(obj, name), description)
     return description.problem
 
 
 class _AsksForName(ObjectOperator):
+    """An operator that asks for its `name` in a dialog, unless it was given one."""
+
     layout: Any
 
     def invoke(self, context: Any, _event: Any) -> Any:
@@ -85,6 +87,8 @@ class PLAYGRAPH_OT_new_component(_AsksForName, bpy.types.Operator):
 
 
 class _OnComponent(ObjectOperator):
+    """An operator that changes the active object's component at `index`."""
+
     index: IntProperty(options=_HIDDEN)  # type: ignore[valid-type]
 
     def execute(self, context: Any) -> set[Any]:
@@ -140,14 +144,16 @@ class PLAYGRAPH_OT_reload_component(_OnComponent, bpy.types.Operator):
         description = descriptions.fresh(component.name)
         if description.problem:
             return self.refuse(description.problem)
-        if not is_in_step(component, description) and (
-            lost := reload_fields(component, description)
-        ):
-            self.report({"WARNING"}, f"No longer in the script, or of another type: {_list(lost)}")
+        is_current = is_in_step(component, description)
+        if not is_current and (lost := reload_fields(component, description)):
+            keys = ", ".join(f'"{key}"' for key in lost)
+            self.report({"WARNING"}, f"No longer in the script, or of another type: {keys}")
         return None
 
 
 class _OnArgument(_OnComponent):
+    """An operator that changes that component's argument `key`."""
+
     key: StringProperty(options=_HIDDEN)  # type: ignore[valid-type]
 
     def change(self, components: Any, component: Any) -> set[Any] | None:
@@ -184,7 +190,3 @@ class PLAYGRAPH_OT_choose_argument(_OnArgument, bpy.types.Operator):
 
     def change_argument(self, component: Any, argument: Any) -> None:
         argument.text = self.choice
-
-
-def _list(keys: list[str]) -> str:
-    return ", ".join(f'"{key}"' for key in keys)

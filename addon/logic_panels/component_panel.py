@@ -14,6 +14,8 @@ from .descriptions import descriptions
 
 
 class PLAYGRAPH_PT_components(ObjectPanel, bpy.types.Panel):
+    """The active object's components, each with its arguments."""
+
     bl_label = "Components"
     bl_order = 31
 
@@ -40,23 +42,21 @@ def _draw_header(layout: Any, index: int, component: Any, description: Descripti
     name = row.row(align=True)
     name.alert = bool(description.problem)
     name.prop(component, "name", text="")
-    if place := description.location:
+    if location := description.location:
         show = row.operator("playgraph.show_script", text="", icon="TEXT")
-        show.file, show.line, show.is_text = place
+        show.file, show.line, show.is_text = location
     row.menu("PLAYGRAPH_MT_component", text="", icon="DOWNARROW_HLT")
     row.operator("playgraph.remove_component", text="", icon="X", emboss=False).index = index
 
 
-def _draw_notes(
-    layout: Any, context: Any, index: int, component: Any, description: Description
-) -> None:
-    if description.problem:
-        alert(layout, context, description.problem)
+def _draw_notes(layout: Any, context: Any, index: int, component: Any, script: Description) -> None:
+    if script.problem:
+        alert(layout, context, script.problem)
         return
-    if not is_in_step(component, description):
+    if not is_in_step(component, script):
         text = "Reload Changed Args"
         layout.operator("playgraph.reload_component", text=text, icon="FILE_REFRESH").index = index
-    if not description.is_complete:
+    if not script.is_complete:
         paragraph(layout, context, "It may have more args, known only when it runs")
 
 

@@ -1,4 +1,4 @@
-"""What the panel knows of the scripts. A script is parsed again only once it has changed."""
+"""A cache of the components' descriptions. A script is parsed again only once it has changed."""
 
 import time
 from typing import Any
@@ -7,23 +7,23 @@ import bpy
 
 from ...runtime.session.scripts.reading import Description, Reader
 
-_LOOK_EVERY = 0.5  # Seconds. A drag redraws all the time, and a folder may be on a slow drive.
+_POLL_INTERVAL = 0.5  # Seconds. A drag redraws all the time, and a folder may be on a slow drive.
 
 
 class _Descriptions:
     def __init__(self) -> None:
         self._reader: Reader | None = None
         self._file: Any = None
-        self._looked_at = 0.0
+        self._polled_at = 0.0
 
     def recent(self, name: str) -> Description:
         file, now = (bpy.data.filepath, bpy.data.texts.keys()), time.monotonic()
         if file != self._file:
             self._reader = None
-        if self._reader and now - self._looked_at > _LOOK_EVERY:
-            self._reader, self._looked_at = self._reader if self._reader.is_current() else None, now
+        if self._reader and now - self._polled_at > _POLL_INTERVAL:
+            self._reader, self._polled_at = self._reader if self._reader.is_current() else None, now
         if self._reader is None:
-            self._reader, self._file, self._looked_at = Reader(), file, now
+            self._reader, self._file, self._polled_at = Reader(), file, now
         return self._reader.describe(name)
 
     def fresh(self, name: str) -> Description:

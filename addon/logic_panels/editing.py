@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...runtime.blend import settings
-from ..state import last_play
+from ..state.playing import last_play
 
 INHERITED = "That comes from the library: an override can change only its values"
 

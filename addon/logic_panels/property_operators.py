@@ -21,8 +21,8 @@ _TYPES = (
 )
 _PYTHON = {"BOOLEAN": bool, "INTEGER": int, "FLOAT": float, "STRING": str, "TIMER": float}
 _FIXED = "An override cannot add, remove or rename a property, nor store another type in it"
-_LONGEST_KEY = 63  # Bytes.
-_LARGEST_INTEGER = 2**31 - 1
+_MAX_KEY = 63  # Bytes.
+_MAX_INTEGER = 2**31 - 1
 
 
 def path_of(key: str) -> str:
@@ -30,13 +30,15 @@ def path_of(key: str) -> str:
 
 
 def type_of(obj: Any, key: str) -> str | None:
-    """None for an array, a group or a data-block."""
+    """The name of a property's type, or None for an array, a group or a data-block."""
     kind = next((name for name, each in _PYTHON.items() if type(obj[key]) is each), None)
     is_timer = kind in ("INTEGER", "FLOAT") and key in settings.read_without_bricks(obj).timers
     return "TIMER" if is_timer else kind
 
 
 class _OnProperties(ObjectOperator):
+    """An operator that changes the active object's properties."""
+
     works_on_overrides = False
 
     @classmethod
@@ -47,8 +49,8 @@ class _OnProperties(ObjectOperator):
         return cls.works_on_overrides or context.object.override_library is None
 
     def refuse_name(self, obj: Any, name: str) -> set[Any] | None:
-        if not name or len(name.encode()) > _LONGEST_KEY:
-            return self.refuse(f"A property's name must have 1 to {_LONGEST_KEY} bytes")
+        if not name or len(name.encode()) > _MAX_KEY:
+            return self.refuse(f"A property's name must have 1 to {_MAX_KEY} bytes")
         if _is_taken(obj, name):
             return self.refuse(f'"{obj.name}" already has a property "{name}"')
         return None
@@ -76,6 +78,8 @@ class PLAYGRAPH_OT_add_property(_OnProperties, bpy.types.Operator):
 
 
 class _OnProperty(_OnProperties):
+    """An operator that changes the property `key`."""
+
     key: StringProperty(options={"HIDDEN", "SKIP_SAVE"})  # type: ignore[valid-type]
 
     def execute(self, context: Any) -> set[Any]:
@@ -173,7 +177,7 @@ class PLAYGRAPH_OT_watch(_OnProperty, bpy.types.Operator):
 
 
 def _is_taken(obj: Any, name: str) -> bool:
-    """Up to 4.5, add-ons keep their settings among the custom properties."""
+    """Whether a name is in use. Up to 4.5, add-ons' settings are among the custom properties."""
     is_setting = getattr(obj.bl_rna.properties.get(name), "is_runtime", False)
     return name in obj or name == TAG or is_setting
 
@@ -204,5 +208,5 @@ def _converted(value: Any, kind: Any) -> Any:
         except ValueError:
             value = value.strip().lower() == "true"
     if kind is int:
-        return round(max(-_LARGEST_INTEGER, min(value, _LARGEST_INTEGER))) if value == value else 0
+        return round(max(-_MAX_INTEGER, min(value, _MAX_INTEGER))) if value == value else 0
     return kind(value)

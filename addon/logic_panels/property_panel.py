@@ -40,7 +40,7 @@ def draw_properties(layout: Any, obj: Any) -> None:
 
 
 def _summary(value: Any) -> str:
-    """Of what is edited in the Properties editor."""
+    """A few words for a value that is edited in the Properties editor."""
     if isinstance(value, bpy.types.ID):
         return f" {value.name}"
     return f" {len(value)} values" if hasattr(value, "__len__") else " None"

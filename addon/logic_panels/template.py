@@ -29,13 +29,13 @@ class {name}(bge.types.KX_PythonComponent):
         # Runs every tick.
         self.object.applyRotation((0, 0, self.turn_speed), True)
 """
-_LONGEST_STEM = 48  # Bytes. Blender cuts a name at 63.
+_MAX_STEM = 48  # Bytes. Blender cuts a name at 63.
 
 
 def new_script(class_name: str) -> Any:
-    """A text named after the class, unless a script or a built-in module has that name."""
+    """Add a text named after the class, with a number if a script or a module has that name."""
     stem = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", class_name).lower()
-    stem, sources = stem.encode()[:_LONGEST_STEM].decode(errors="ignore"), Sources()
+    stem, sources = stem.encode()[:_MAX_STEM].decode(errors="ignore"), Sources()
     names = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2)))
     module = next(name for name in names if name not in RESERVED and not sources.find(name))
     text = bpy.data.texts.new(f"{module}.py")

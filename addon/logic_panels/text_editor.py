@@ -37,7 +37,7 @@ class PLAYGRAPH_OT_show_script(bpy.types.Operator):
 
 
 def show(context: Any, text: Any, line: int) -> None:
-    """In a text editor, if one is open."""
+    """Put the cursor on a line, and show that in a text editor if one is open."""
     index = min(max(line, 1), len(text.lines)) - 1
     for area in sorted(_editors(context), key=lambda each: each.spaces.active.text != text)[:1]:
         space = area.spaces.active

@@ -1,4 +1,4 @@
-"""The shapes that physics has, as lines that go with the picture. What is still costs little."""
+"""The Collision Shapes overlay: every collider as lines. What is still costs little."""
 
 from __future__ import annotations
 
@@ -30,32 +30,32 @@ COLOURS: dict[str, Colour] = {
     "character": (1.0, 0.2, 0.1, 1.0),
 }
 # An outline with more ends than this stays on the GPU, and costs a draw call but no transform.
-_MOST_MERGED = 512
+_MAX_MERGED = 512
 _WIDTH = 1.5
 
 
-class _Outfit(NamedTuple):
-    """One record's outlines, in the space of its object."""
+class _Outline(NamedTuple):
+    """The outlines of one body's colliders, in the space of its object."""
 
     colliders: Any  # The list that they were made from, which physics replaces and never changes.
     merged: Floats32
     large: list[tuple[Lines, Any]]  # Each with the matrix that places it.
 
 
-class _Crowd:
-    """The records of one colour."""
+class _Batch:
+    """The outlines of all bodies in one state, which share a colour and a draw call."""
 
-    def __init__(self, records: list[BodyRecord], outfits: list[_Outfit], colour: Colour) -> None:
-        self.colliders, self._colour = [each.colliders for each in outfits], colour
+    def __init__(self, records: list[BodyRecord], bodies: list[_Outline], colour: Colour) -> None:
+        self.colliders, self._colour = [each.colliders for each in bodies], colour
         self.slots = np.array([each.entity.slot for each in records])
         by_length: dict[int, list[int]] = {}
-        for row, outfit in enumerate(outfits):
-            by_length.setdefault(len(outfit.merged), []).append(row)
+        for row, body in enumerate(bodies):
+            by_length.setdefault(len(body.merged), []).append(row)
         by_length.pop(0, None)
         self._stacks = [
-            (rows, np.stack([outfits[row].merged for row in rows])) for rows in by_length.values()
+            (rows, np.stack([bodies[row].merged for row in rows])) for rows in by_length.values()
         ]
-        self._large = [(row, *each) for row, outfit in enumerate(outfits) for each in outfit.large]
+        self._large = [(row, *each) for row, body in enumerate(bodies) for each in body.large]
         self._matrices: Any = None
         self._lines: list[Lines] = []
 
@@ -63,72 +63,72 @@ class _Crowd:
         if not np.array_equal(matrices, self._matrices):
             self._matrices = matrices
             self._lines = [
-                lines._replace(colour=self._colour, matrix=matrices[row] @ place)
-                for row, lines, place in self._large
+                lines._replace(colour=self._colour, matrix=matrices[row] @ offset)
+                for row, lines, offset in self._large
             ]
-            if placed := [_moved(ends, matrices[rows]) for rows, ends in self._stacks]:
+            if placed := [_transformed(ends, matrices[rows]) for rows, ends in self._stacks]:
                 self._lines.append(_on_surface(np.concatenate(placed), self._colour))
         return self._lines
 
 
 class CollisionShapes:
-    """Of one scene's physics."""
+    """The collider outlines of one scene's physics, cached from frame to frame."""
 
     def __init__(self, physics: Physics) -> None:
         self.physics = physics
         self._outlines: WeakKeyDictionary[Shape, Lines] = WeakKeyDictionary()
-        self._outfits: dict[BodyRecord, _Outfit] = {}
-        self._crowds: dict[str, _Crowd] = {}
+        self._bodies: dict[BodyRecord, _Outline] = {}
+        self._batches: dict[str, _Batch] = {}
 
     def lines(self, matrices_of: Callable[[Ints], Floats32]) -> Iterator[Lines]:
-        """`matrices_of` says where objects are drawn."""
+        """The lines for this frame. `matrices_of` says where objects are drawn."""
         by_state: dict[str, list[BodyRecord]] = {}
         for record in self.physics.records.values():
             if record.colliders:
                 by_state.setdefault(_state(record), []).append(record)
             elif record.sub_shapes:
-                yield from self._pieces(record, record.sub_shapes)
-        if len(self._outfits) > 2 * len(self.physics.records):
-            self._outfits = {key: each for key, each in self._outfits.items() if key.entity.alive}
-        self._crowds = {state: self._crowd(state, each) for state, each in by_state.items()}
-        for crowd in self._crowds.values():
-            yield from crowd.lines(matrices_of(crowd.slots))
+                yield from self._sub_shapes(record, record.sub_shapes)
+        if len(self._bodies) > 2 * len(self.physics.records):
+            self._bodies = {key: each for key, each in self._bodies.items() if key.entity.alive}
+        self._batches = {state: self._batch(state, each) for state, each in by_state.items()}
+        for batch in self._batches.values():
+            yield from batch.lines(matrices_of(batch.slots))
 
-    def _pieces(self, record: BodyRecord, pieces: SubShapeBodies) -> Iterator[Lines]:
-        for body in pieces.bodies.values():
-            is_moving = body in pieces.moved_at and record.settings.type != "SENSOR"
+    def _sub_shapes(self, record: BodyRecord, sub_shapes: SubShapeBodies) -> Iterator[Lines]:
+        for body in sub_shapes.bodies.values():
+            is_moving = body in sub_shapes.moved_at and record.settings.type != "SENSOR"
             colour = COLOURS["kinematic" if is_moving else _state(record)]
             for shape, offset in body.colliders:
-                place = _matrix(compose(body.body.pose(), offset))
-                yield self._outline(shape)._replace(colour=colour, matrix=place)
+                matrix = _matrix(compose(body.body.pose(), offset))
+                yield self._outline(shape)._replace(colour=colour, matrix=matrix)
 
     def _outline(self, shape: Shape) -> Lines:
         if shape not in self._outlines:
             self._outlines[shape] = _on_surface(outline_of(shape), COLOURS["fixed"])
         return self._outlines[shape]
 
-    def _crowd(self, state: str, records: list[BodyRecord]) -> _Crowd:
-        crowd, colliders = self._crowds.get(state), [each.colliders for each in records]
-        is_as_long = crowd is not None and len(crowd.colliders) == len(colliders)
-        if crowd and is_as_long and all(map(operator.is_, crowd.colliders, colliders)):
-            return crowd
-        return _Crowd(records, [self._outfit(each) for each in records], COLOURS[state])
+    def _batch(self, state: str, records: list[BodyRecord]) -> _Batch:
+        batch, colliders = self._batches.get(state), [each.colliders for each in records]
+        is_as_long = batch is not None and len(batch.colliders) == len(colliders)
+        if batch and is_as_long and all(map(operator.is_, batch.colliders, colliders)):
+            return batch
+        return _Batch(records, [self._body_outline(each) for each in records], COLOURS[state])
 
-    def _outfit(self, record: BodyRecord) -> _Outfit:
-        if (outfit := self._outfits.get(record)) and outfit.colliders is record.colliders:
-            return outfit
+    def _body_outline(self, record: BodyRecord) -> _Outline:
+        if (body := self._bodies.get(record)) and body.colliders is record.colliders:
+            return body
         # A shape has its object's scale built in, and so has the matrix that will place it.
-        unstretch = np.linalg.pinv(decompose(record.transform)[1])
+        unscale = np.linalg.pinv(decompose(record.transform)[1])
         merged, large = [np.empty((0, 3), np.float32)], []
         for shape, pose in record.colliders:
-            lines, place = self._outline(shape), _matrix(pose)
-            place[:3] = unstretch @ place[:3]
-            if len(lines.ends) > _MOST_MERGED:
-                large.append((lines, place))
+            lines, matrix = self._outline(shape), _matrix(pose)
+            matrix[:3] = unscale @ matrix[:3]
+            if len(lines.ends) > _MAX_MERGED:
+                large.append((lines, matrix))
             else:
-                merged.append(_moved(lines.ends[None], place[None]))
-        self._outfits[record] = _Outfit(record.colliders, np.concatenate(merged), large)
-        return self._outfits[record]
+                merged.append(_transformed(lines.ends[None], matrix[None]))
+        self._bodies[record] = _Outline(record.colliders, np.concatenate(merged), large)
+        return self._bodies[record]
 
 
 def _state(record: BodyRecord) -> str:
@@ -147,7 +147,7 @@ def _on_surface(ends: Floats32, colour: Colour) -> Lines:
     return Lines(ends, colour, _WIDTH, is_on_surface=True, batch=[])
 
 
-def _moved(ends: Floats32, matrices: Floats32) -> Floats32:
-    """(K, N, 3) by (K, 4, 4), as one list of points."""
+def _transformed(ends: Floats32, matrices: Floats32) -> Floats32:
+    """Transform (K, N, 3) points by (K, 4, 4) matrices, into one list of points."""
     axes = np.ascontiguousarray(matrices[:, :3, :3].transpose(0, 2, 1))
     return np.asarray(ends @ axes + matrices[:, None, :3, 3]).reshape(-1, 3)

@@ -1,4 +1,4 @@
-"""Drawing the overlay. It is worked out with the frame: only `post_draw` touches the game."""
+"""The overlay of a game view. It is worked out with the frame: only `post_draw` runs scripts."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from .drawing_only import drawing_only
 from .lines import Lines, lines_of, script_lines
 from .offscreen import Offscreens
 from .readouts import Table, Watched, divergence_table, error_table, no_physics_table, profile_table
-from .shapes import draw_lines, fill, matrices_kept, stroke
+from .shapes import draw_lines, fill, pushed_matrices, stroke
 from .text import FONT_SIZE, MARGIN, PADDING, TEXT, draw_errors, draw_table
 
 if TYPE_CHECKING:
@@ -64,8 +64,8 @@ class Overlay:
             self.tables.append(table)
         self.errors, self._label = divergence_table(view) + error_table(errors), None
         if picked and picked.alive:
-            place = view.display.matrices(np.array([slot_of(picked)]))[0, :3, 3]
-            self._label = picked.name, place.tolist()
+            position = view.display.matrices(np.array([slot_of(picked)]))[0, :3, 3]
+            self._label = picked.name, position.tolist()
         if view.layers.all:
             self._offscreens.camera.prepare(view.area.spaces.active)
         self._region, self._is_aiming = view.viewpoint.region, is_aiming
@@ -118,10 +118,10 @@ class Overlay:
             self._draw_readouts(scale)
 
     def _draw_game(self) -> None:
-        """Each scene's layers and then its `post_draw`, from the back to the front."""
+        """Draw each scene's layers and then its `post_draw`, from the back to the front."""
         view = self._view
         session, layers, rect = view.loop.session, view.layers, view.rect
-        self._offscreens.keep(len(layers.all))
+        self._offscreens.trim(len(layers.all))
         if layers.covers_view:
             fill(rect.region, _BLACK)
         for level in session.levels:
@@ -129,7 +129,7 @@ class Overlay:
             for number, layer in enumerate(layers.all):
                 if layer.level is level:
                     self._offscreens.draw(number, layer, view.loop.displays[level].scene, lines)
-            with matrices_kept(), drawing_only():
+            with pushed_matrices(), drawing_only():
                 gpu.matrix.translate([round(side) for side in rect.box[:2]])
                 session.after_draw(level)
             gpu.state.blend_set("NONE")

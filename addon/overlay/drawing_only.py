@@ -10,6 +10,8 @@ from ...runtime.core.errors import PlaygraphError
 
 
 class _Refusal:
+    """Takes the place of a group of operators, and raises for each of them."""
+
     def __init__(self, group: str) -> None:
         self._group = group
 
@@ -22,7 +24,7 @@ class _Refusal:
 
 @contextlib.contextmanager
 def drawing_only() -> Iterator[None]:
-    """`bpy.ops` makes up its groups as they are asked for, so a real attribute hides one."""
+    """Hide `bpy.ops.wm` and `.ed`. Groups are made up on demand, so a real attribute hides one."""
     groups = [each for each in ("wm", "ed") if each not in vars(bpy.ops)]
     vars(bpy.ops).update({each: _Refusal(each) for each in groups})
     try:

@@ -29,7 +29,7 @@ _LINKS: dict[Relation, Colour] = {
 # Corners go round the bottom and then round the top, as those of `View.corners` do.
 _CORNERS = np.array([(x, y, z) for z in (0, 1) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))], bool)
 _EDGES = [0, 1, 1, 2, 2, 3, 3, 0, 4, 5, 5, 6, 6, 7, 7, 4, 0, 4, 1, 5, 2, 6, 3, 7]
-_LONGEST_MISS = 1000.0
+_MAX_MISS_LENGTH = 1000.0
 
 
 class Lines(NamedTuple):
@@ -68,7 +68,7 @@ def lines_of(view: GameView) -> Iterator[Lines]:
 
 
 def script_lines(level: Level) -> list[Lines]:
-    """Those of `drawLine`."""
+    """The lines that scripts have drawn with `drawLine`."""
     by_colour: dict[Any, list[Any]] = {}
     for start, end, colour in level.lines:
         by_colour.setdefault(colour, []).extend((start, end))
@@ -80,7 +80,7 @@ def _corners(boxes: Any) -> Floats:
 
 
 def _boxes(view: GameView, slots: Ints, smallest: float = 0.0) -> Floats:
-    """`smallest` is half the side of the box of an object that has none."""
+    """The edges of those objects' bounds. One that has none gets a cube of half-side `smallest`."""
     bounds = view.runtime.graph.nodes.bounds[slots]
     bounds[~bounds.any(axis=(1, 2))] = [[-smallest], [smallest]]
     matrices = view.display.matrices(slots)
@@ -107,7 +107,7 @@ def _links(view: GameView) -> Iterator[Lines]:
 
 def _ray(origin: Floats, direction: Floats, distance: float, hit: Any) -> Iterator[Lines]:
     if hit is None:
-        end = origin + direction / np.linalg.norm(direction) * min(distance, _LONGEST_MISS)
+        end = origin + direction / np.linalg.norm(direction) * min(distance, _MAX_MISS_LENGTH)
         yield Lines(np.array([origin, end]), _MISS, 2.0)
     else:
         position, normal = np.array(hit)

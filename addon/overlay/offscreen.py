@@ -1,4 +1,4 @@
-"""Drawing a scene off screen, and laying that picture on the region."""
+"""Drawing a scene off screen, and compositing that image into the region."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from mathutils import Matrix
 from ..viewport.layers import Layer
 from .lines import Lines
 from .proxy_camera import ProxyCamera
-from .shapes import draw_lines, matrices_kept
+from .shapes import draw_lines, pushed_matrices
 
 _gpu: Any = gpu  # For what its stubs get wrong.
 _VERTEX = """
@@ -19,7 +19,7 @@ void main() {
     gl_Position = transform * vec4(mix(box.xy, box.zw, corner), 0.0, 1.0);
 }
 """
-# The picture is in sRGB already and the region encodes what it is given, so this decodes it.
+# The image is in sRGB already and the region encodes what it is given, so this decodes it.
 _FRAGMENT = """
 void main() {
     vec4 texel = texture(image, uv);
@@ -50,19 +50,19 @@ class Offscreens:
             view, projection = region.data.view_matrix.copy(), region.data.window_matrix.copy()
         with buffer.bind():
             _gpu.state.active_framebuffer_get().clear(color=(0.0, 0.0, 0.0, 0.0))
-        with self.camera.seeing(layer.view, context.space_data, region):
+        with self.camera.matching(layer.view, context.space_data, region):
             buffer.draw_view3d(
                 scene, scene.view_layers[0], context.space_data, region, view, projection,
                 do_color_management=True, draw_background=layer.is_opaque,
             )  # fmt: skip
         if lines:
-            with buffer.bind(), matrices_kept():
+            with buffer.bind(), pushed_matrices():
                 gpu.matrix.load_matrix(view)
                 gpu.matrix.load_projection_matrix(projection)
                 draw_lines(lines, size)
-        self._lay(buffer.texture_color, layer)
+        self._composite(buffer.texture_color, layer)
 
-    def keep(self, count: int) -> None:
+    def trim(self, count: int) -> None:
         """Free all but that many."""
         self._buffers = {number: each for number, each in self._buffers.items() if number < count}
 
@@ -70,7 +70,7 @@ class Offscreens:
         self._buffers, self._shader = {}, None
         self.camera.close()
 
-    def _lay(self, texture: Any, layer: Layer) -> None:
+    def _composite(self, texture: Any, layer: Layer) -> None:
         shader = self._shader = self._shader or _make_shader()
         shader.bind()
         transform = gpu.matrix.get_projection_matrix() @ gpu.matrix.get_model_view_matrix()

@@ -20,26 +20,26 @@ _CUBE = np.concatenate([np.roll(_ALONG_X, axis, axis=1) for axis in range(3)])
 def outline_of(shape: Shape) -> Floats32:
     kind, size = shape.desc.kind, shape.desc.size
     if kind == "cuboid":
-        pieces = [_CUBE * size]
+        parts = [_CUBE * size]
     elif kind == "ball":
-        pieces = [size[0] * each for each in (_ROUND_X, _ROUND_Y, _ROUND_Z)]
+        parts = [size[0] * each for each in (_ROUND_X, _ROUND_Y, _ROUND_Z)]
     elif kind == "capsule_z":
         up, radius = np.array((0.0, 0.0, size[0])), size[1]
         caps = np.repeat((up, -up), _SEGMENTS, axis=0)
-        pieces = _tube(radius * _ROUND_Z - up, radius * _ROUND_Z + up)
-        pieces += [radius * each + caps for each in (_ROUND_X, _ROUND_Y)]
+        parts = _tube(radius * _ROUND_Z - up, radius * _ROUND_Z + up)
+        parts += [radius * each + caps for each in (_ROUND_X, _ROUND_Y)]
     elif kind.endswith(("cylinder", "cone")):
-        pieces = _round(kind.endswith("cone"), *size)
+        parts = _round(kind.endswith("cone"), *size)
     elif kind == "convex_hull":
-        pieces = [_creases(*map(np.asarray, shape.hull()))]
+        parts = [_creases(*map(np.asarray, shape.hull()))]
     else:
         points, triangles = size
-        pieces = [points[np.column_stack(np.divmod(np.unique(_edges(triangles)), 2**32)).ravel()]]
-    return np.concatenate(pieces, dtype=np.float32)
+        parts = [points[np.column_stack(np.divmod(np.unique(_edges(triangles)), 2**32)).ravel()]]
+    return np.concatenate(parts, dtype=np.float32)
 
 
 def _round(is_cone: bool, half_height: float, radius: float, margin: float = 0.0) -> list[Any]:
-    """With a margin, the side and the flat ends do not meet, and each has its own circle."""
+    """A cylinder or cone. With a margin its side and flat ends do not meet, and each has a rim."""
     up, bottom = np.array((0.0, 1.0, 0.0)), radius * _ROUND_Y
     lean = np.arctan2(radius * is_cone, 2.0 * half_height)
     outward = margin * (np.cos(lean) * _ROUND_Y + np.sin(lean) * up)
@@ -53,7 +53,7 @@ def _tube(bottom: Floats, top: Floats) -> list[Any]:
 
 
 def _edges(triangles: Any) -> Any:
-    """Three for each triangle, as one number each that is the same from either end."""
+    """Three edges for each triangle, each as one number that is the same from either end."""
     first, second = triangles.astype(np.int64), np.roll(triangles, 1, axis=1).astype(np.int64)
     return (np.minimum(first, second) << 32 | np.maximum(first, second)).ravel()
 

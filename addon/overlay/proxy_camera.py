@@ -1,4 +1,4 @@
-"""Off screen, some versions of EEVEE go by the view's camera and ignore the given projection."""
+"""A camera for off-screen drawing: some versions of EEVEE ignore the projection given them."""
 
 import contextlib
 from collections.abc import Iterator
@@ -16,14 +16,14 @@ class ProxyCamera:
         self._object: Any = None
 
     def prepare(self, space: Any) -> None:
-        """Ahead of drawing, which must not add data-blocks."""
+        """Make the camera ahead of drawing, which must not add data-blocks."""
         if self._object is None and _is_needed(space):
             lens = self._temp_ids.own(bpy.data.cameras.new("~Playgraph Layer"))
             lens.sensor_fit = "HORIZONTAL"
             self._object = self._temp_ids.own(bpy.data.objects.new(lens.name, lens))
 
     @contextlib.contextmanager
-    def seeing(self, view: View | None, space: Any, region: Any) -> Iterator[None]:
+    def matching(self, view: View | None, space: Any, region: Any) -> Iterator[None]:
         if view is None or self._object is None or not _is_needed(space):
             yield
             return

@@ -12,8 +12,8 @@ from ..viewport.game_view import GameView
 
 Table = list[tuple[str, str]]  # The first row is its heading.
 
-_MOST_WATCHED, _LONGEST_TEXT = 16, 40
-_MOST_ERRORS, _LONGEST_CAUSE = 3, 300
+_MAX_WATCHED, _MAX_TEXT = 16, 40
+_MAX_ERRORS, _MAX_CAUSE = 3, 300
 
 
 def profile_table(view: GameView) -> Table:
@@ -46,31 +46,30 @@ def divergence_table(view: GameView) -> Table:
 
 
 def error_table(errors: list[ErrorRecord]) -> Table:
-    """The first few, which often cause the rest: where each was, and what."""
+    """The place and cause of the first few errors, which often cause the rest."""
     rows = [
         (", ".join(filter(None, (f'"{each.object}"', each.component, each.where))), each.cause)
-        for each in errors[:_MOST_ERRORS]
+        for each in errors[:_MAX_ERRORS]
     ]
-    if len(errors) > _MOST_ERRORS:
-        rows.append((f"And {len(errors) - _MOST_ERRORS} more in the sidebar's Playgraph tab", ""))
-    return [(place, cause[:_LONGEST_CAUSE]) for place, cause in rows]
+    if len(errors) > _MAX_ERRORS:
+        rows.append((f"And {len(errors) - _MAX_ERRORS} more in the sidebar's Playgraph tab", ""))
+    return [(place, cause[:_MAX_CAUSE]) for place, cause in rows]
 
 
 class Watched:
-    """Of one game."""
+    """The table of one scene's watched properties, and those of the picked object."""
 
     def __init__(self, runtime: RuntimeScene) -> None:
         self.runtime = runtime
-        self._definitions = [
-            each for each in runtime.converted.definitions.values() if each.settings.watched
-        ]
+        definitions = runtime.converted.definitions.values()
+        self._definitions = [each for each in definitions if each.settings.watched]
 
     def table(self, picked: GameObject | None, levels: list[Level]) -> Table:
         pairs = [(picked, key) for key in picked.keys()] if picked and picked.alive else []  # noqa: SIM118
         table = self.runtime.table
         for definition in self._definitions:
             for entity in table.named(definition.name):
-                if len(pairs) > _MOST_WATCHED:
+                if len(pairs) > _MAX_WATCHED:
                     break
                 if entity.definition is definition and table.active[entity.slot]:
                     obj = object_at(self.runtime, entity.slot)
@@ -78,21 +77,21 @@ class Watched:
                     pairs += [(obj, key) for key in keys if key in obj]
         for level in levels:
             for entity, names in level.watched.items():
-                if len(pairs) <= _MOST_WATCHED and entity.alive:
+                if len(pairs) <= _MAX_WATCHED and entity.alive:
                     obj = object_at(level.runtime, entity.slot)
                     pairs += [(obj, key) for key in names if key in obj and (obj, key) not in pairs]
         rows = [(_short(f"{obj.name}: {key}"), _short(_text(obj[key]))) for obj, key in pairs]
-        if len(rows) > _MOST_WATCHED:
-            rows[_MOST_WATCHED:] = [("And more", "")]
+        if len(rows) > _MAX_WATCHED:
+            rows[_MAX_WATCHED:] = [("And more", "")]
         return [("Properties", ""), *rows] if rows else []
 
 
 def _text(value: Any) -> str:
     if isinstance(value, list | tuple):
-        return ", ".join(map(_text, value[:_LONGEST_TEXT]))
+        return ", ".join(map(_text, value[:_MAX_TEXT]))
     return f"{value:.3f}" if isinstance(value, float) else str(value)
 
 
 def _short(text: str) -> str:
-    text = " ".join(text[: 2 * _LONGEST_TEXT].split())
-    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
+    text = " ".join(text[: 2 * _MAX_TEXT].split())
+    return text if len(text) <= _MAX_TEXT else text[: _MAX_TEXT - 1] + "…"

@@ -12,23 +12,25 @@ from mathutils import Matrix
 
 from .lines import Colour, Lines
 
+Size = tuple[float, float]
+
 # How much nearer a line on a surface is drawn: a share of its distance, or of the clipping range.
 _NEARER, _NEARER_IF_ORTHOGRAPHIC = 0.004, 2e-5
 _HIDDEN_ALPHA = 0.2
 
 
 @contextlib.contextmanager
-def matrices_kept() -> Iterator[None]:
+def pushed_matrices() -> Iterator[None]:
     stacks: Any = gpu.matrix
     with stacks.push_pop(), stacks.push_pop_projection():
         yield
 
 
-def draw_lines(all_lines: list[Lines], size: tuple[float, float]) -> None:
+def draw_lines(all_lines: list[Lines], size: Size) -> None:
     wrote_depth: Any = gpu.state.depth_mask_get()
     gpu.state.depth_mask_set(False)  # Or a hidden line, once drawn faintly, would count as seen.
     for lines in all_lines:
-        with matrices_kept():
+        with pushed_matrices():
             if lines.matrix is not None:
                 gpu.matrix.multiply_matrix(Matrix(lines.matrix.tolist()))
             if lines.is_on_surface:
@@ -49,13 +51,9 @@ def _bring_nearer() -> None:
 
 
 def stroke(
-    ends: Any,
-    colour: Colour,
-    width: float,
-    size: tuple[float, float],
-    batch: list[Any] | None = None,
+    ends: Any, colour: Colour, width: float, size: Size, batch: list[Any] | None = None
 ) -> None:
-    """`size` is that of what is being drawn into."""
+    """Draw lines into a target of that `size`. `batch` caches their copy on the GPU."""
     context: Any = bpy.context
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     shader.uniform_float("viewportSize", size)

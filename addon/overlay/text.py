@@ -1,4 +1,4 @@
-"""Text on the picture: tables of names and values, and the errors of scripts."""
+"""Text on the screen: tables of names and values, and the errors of scripts."""
 
 import blf
 
@@ -13,7 +13,7 @@ TEXT, _BACKING, _ALARM = (0.92, 0.92, 0.92, 1.0), (0.05, 0.05, 0.05, 0.7), (0.3,
 
 
 def draw_table(table: Table, x: float, y: float, scale: float) -> float:
-    """Upwards from its bottom left corner. Returns the width that it takes."""
+    """Draw a table upwards from its bottom left corner, and return the width that it takes."""
     names, values = (max(blf.dimensions(0, row[side])[0] for row in table) for side in (0, 1))
     padding, row_height = PADDING * scale, _ROW * scale
     right = x + names + values + 2 * padding + _GAP * scale * bool(values)
@@ -30,7 +30,7 @@ def draw_table(table: Table, x: float, y: float, scale: float) -> float:
 
 
 def draw_errors(rows: Table, visible: Box, scale: float) -> None:
-    """In the top left corner: each place, and under it its cause."""
+    """Draw errors in the top left corner: each place, and under it its cause."""
     padding, row_height = PADDING * scale, _ROW * scale
     x, top = visible.left + MARGIN * scale, visible.top - MARGIN * scale
     room = visible.width - 2 * (MARGIN * scale + padding)

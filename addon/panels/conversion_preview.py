@@ -1,4 +1,4 @@
-"""What conversion will make of an object's parent and keys, told without converting."""
+"""A preview of what conversion will make of an object's parent and keys."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ _RELATIONS = {"VERTEX": Relation.VERTEX, "VERTEX_3": Relation.TRIANGLE, "BONE": 
 
 
 def relation_of(obj: Any) -> Relation:
-    """Of one that has a parent."""
+    """The relation of an object to its parent, which it must have."""
     curve = obj.parent.data if obj.parent_type == "OBJECT" and obj.parent.type == "CURVE" else None
     if curve and (curve.use_path or "use_path" in animated_paths(curve)):
         return Relation.PATH
@@ -17,7 +17,7 @@ def relation_of(obj: Any) -> Relation:
 
 
 def animated_paths(block: Any, with_action: bool = True) -> set[str]:
-    """While any NLA track plays, conversion counts the muted ones too."""
+    """The keyed and driven paths. While any NLA track plays, conversion counts muted ones too."""
     if (data := block.animation_data) is None:
         return set()
     plays = any(track.is_solo or (track.strips and not track.mute) for track in data.nla_tracks)

@@ -27,9 +27,8 @@ class PLAYGRAPH_OT_slow_parent_to_follower(bpy.types.Operator):
         elif obj.library or obj.override_library:
             cls.poll_message_set("The parent of a linked object cannot be cleared")
         elif relation_of(obj) not in (Relation.NORMAL, Relation.BONE):
-            cls.poll_message_set(
-                "A follower can follow an object or a bone, not a vertex or a path"
-            )
+            why = "A follower can follow an object or a bone, not a vertex or a path"
+            cls.poll_message_set(why)
         else:
             return True
         return False
@@ -40,11 +39,8 @@ class PLAYGRAPH_OT_slow_parent_to_follower(bpy.types.Operator):
         for each in constraints:  # They go on applying afterwards, so must stay out of the offset.
             each.enabled = False
         context.view_layer.update()
-        bone = (
-            parent.pose.bones.get(obj.parent_bone)
-            if obj.parent_type == "BONE" and parent.pose
-            else None
-        )
+        is_on_bone = obj.parent_type == "BONE" and parent.pose
+        bone = parent.pose.bones.get(obj.parent_bone) if is_on_bone else None
         world = obj.matrix_world.copy()
         for each in constraints:
             each.enabled = True
@@ -63,10 +59,8 @@ class PLAYGRAPH_OT_slow_parent_to_follower(bpy.types.Operator):
         follow.look_at, follow.snap = False, True
         obj.playgraph.slow_offset = 0.0
         if obj.animation_data and (obj.animation_data.action or obj.animation_data.nla_tracks):
-            self.report(
-                {"WARNING"},
-                "Following overrules this object's own location, rotation and scale keys",
-            )
+            warning = "Following overrules this object's own location, rotation and scale keys"
+            self.report({"WARNING"}, warning)
         return {"FINISHED"}
 
 
@@ -91,11 +85,10 @@ class PLAYGRAPH_OT_edit_follow_curve(bpy.types.Operator):
         obj.select_set(True)
         if not bpy.app.background:
             bpy.ops.screen.drivers_editor_show("INVOKE_DEFAULT")
-            area = context.window_manager.windows[-1].screen.areas[0]
-            if area.ui_type == "DRIVERS":
+            window = context.window_manager.windows[-1]
+            if (area := window.screen.areas[0]).ui_type == "DRIVERS":
                 area.spaces.active.show_region_ui = False  # Its driver settings do not apply.
                 region = next(each for each in area.regions if each.type == "WINDOW")
-                window = context.window_manager.windows[-1]
                 with context.temp_override(window=window, area=area, region=region):
                     bpy.ops.graph.view_all()
         return {"FINISHED"}

@@ -12,6 +12,8 @@ from .layout import ObjectPanel, alert, draw_axes, split, users_object
 
 
 class PLAYGRAPH_PT_follow(ObjectPanel, bpy.types.Panel):
+    """The active object's target, channels and response."""
+
     bl_label = "Follow"
     bl_order = 35
 
@@ -43,6 +45,8 @@ class PLAYGRAPH_PT_follow(ObjectPanel, bpy.types.Panel):
 
 
 class PLAYGRAPH_PT_follow_offset(ObjectPanel, bpy.types.Panel):
+    """The follower's offset from its target."""
+
     bl_label = "Offset"
     bl_parent_id = "PLAYGRAPH_PT_follow"
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012

@@ -13,7 +13,7 @@ from ...runtime.core.graph import STAGES
 from ...runtime.core.kernels.transforms import NONE
 from ...runtime.game import Game, main_scene_of, session_of
 from ...runtime.scene.entities.table import Entity
-from ...runtime.scene.objects import entity_of
+from ...runtime.scene.objects import slot_of
 from . import tree_details
 from .scene_tree import key_of
 from .tree_rows import TOP, Detail, Entry, Link, Outline
@@ -24,14 +24,9 @@ Siblings = dict[tuple[Any, int, int], dict[int, list[int]]]
 
 class GameTree:
     def __init__(self, game: Game, selected: Any, siblings: Siblings) -> None:
-        self._game, self._runtime, self._graph = (
-            game,
-            main_scene_of(game),
-            main_scene_of(game).graph,
-        )
-        self._selected = (
-            entity_of(selected).slot if selected is not None and selected.alive else None
-        )
+        self._level, self._runtime = session_of(game).main, main_scene_of(game)
+        self._graph = self._runtime.graph
+        self._selected = slot_of(selected) if selected is not None and selected.alive else None
         state = self._graph, self._graph.population_serial, self._graph.link_serial
         if state not in siblings:
             siblings.clear()
@@ -61,43 +56,35 @@ class GameTree:
         return bool(self._graph.nodes.first_child[node] != NONE)
 
     def describe(self, node: int) -> Entry:
-        table = self._runtime.table
-        entity = table.by_slot[node]
-        return Entry(
-            entity.definition.name,
-            entity.definition.type,
-            not table.active[node],
-            node == self._selected,
-            None if self.parent(node) is None else self._link(entity),
-            self._controllers(entity),
-        )
+        entity, is_hidden = self._runtime.table.by_slot[node], not self._runtime.table.active[node]
+        name, kind = entity.definition.name, entity.definition.type
+        link = None if self.parent(node) is None else self._link(entity)
+        return Entry(name, kind, is_hidden, node == self._selected, link, self._controllers(entity))
 
     def selected(self) -> int | None:
         return self._selected
 
     def added_controllers(self) -> list[str]:
-        """Stage by stage. Those of one class share a row, since there may be one per object."""
-        ordered = sorted(
-            self._runtime.graph.callbacks.added, key=lambda each: STAGES.index(each.stage)
-        )
+        """The user's controllers, by stage. Those of one class share a row: there may be many."""
+        ordered = sorted(self._graph.callbacks.added, key=lambda each: STAGES.index(each.stage))
         counts = Counter(f"{each.stage.title()}: {type(each).__name__}" for each in ordered)
         return [text if count == 1 else f"{text} ({count})" for text, count in counts.items()]
 
     def outline_like(self, outline: Outline) -> Outline:
-        """Unfolded as the scene's own tree was."""
+        """An outline of the game that is expanded as that of the scene is."""
         keys = {}
-        if outline.unfolded:
+        if outline.expanded:
             for slot in np.flatnonzero(self._graph.nodes.alive).tolist():
                 keys[self._key_in_scene(self._runtime.table.by_slot[slot])] = self.key(slot)
         keys[TOP] = TOP
         return Outline(
-            {keys[key] for key in outline.unfolded if key in keys},
+            {keys[key] for key in outline.expanded if key in keys},
             {keys[key]: page for key, page in outline.pages.items() if key in keys},
             keys.get(outline.top, TOP),
         )
 
     def _key_in_scene(self, entity: Entity) -> str:
-        """A spawned object has none."""
+        """An entity's key in the scene's tree. A spawned copy has none."""
         path = [entity.definition.object]
         while entity.group.instancer:
             entity = entity.group.instancer
@@ -106,16 +93,11 @@ class GameTree:
         return key_of(tuple(path)) if is_authored else TOP
 
     def _link(self, entity: Entity) -> Link:
-        parenting = parenting_of(self._runtime, entity)
-        return Link(
-            parenting.relation, parenting.is_identity, parenting.slow_offset, parenting.bone
-        )
+        link = parenting_of(self._runtime, entity)
+        return Link(link.relation, link.is_identity, link.slow_offset, link.bone)
 
     def _controllers(self, entity: Entity) -> list[Detail]:
-        obj, attached = (
-            entity.definition.object,
-            session_of(self._game).main.components.records.get(entity, ()),
-        )
+        obj, attached = entity.definition.object, self._level.components.records.get(entity, ())
         controllers = [tree_details.component(each.name, each.is_stopped) for each in attached]
         controllers += tree_details.bricks(entity.definition.settings.logic is not None)
         if entity.player:
@@ -131,19 +113,16 @@ class GameTree:
         return controllers
 
     def _physics(self, entity: Entity) -> list[Detail]:
-        physics, scene = (
-            session_of(self._game).main.runtime.physics.running,
-            self._runtime.converted.scene,
-        )
-        if (entry := physics.records.get(entity.slot) if physics else None) is None:
+        physics, scene = self._runtime.physics.running, self._runtime.converted.scene
+        if (record := physics.records.get(entity.slot) if physics else None) is None:
             is_there = is_valid(entity.definition.object) and is_valid(scene)
             return tree_details.physics(read_body(entity.definition, scene)) if is_there else []
         state = ""
-        if entry.is_suspended:
+        if record.is_suspended:
             state = "suspended"
-        elif entry.mode == "dynamic":
-            state = "asleep" if entry.body.is_asleep else ""
-        elif entry.settings.type in SIMULATED and entry.mode != "character":
+        elif record.mode == "dynamic":
+            state = "asleep" if record.body.is_asleep else ""
+        elif record.settings.type in SIMULATED and record.mode != "character":
             state = "kinematic"
-        plan = entry.plan._replace(settings=entry.settings, is_implied=entry.is_implied)
+        plan = record.plan._replace(settings=record.settings, is_implied=record.is_implied)
         return tree_details.physics(plan, state)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ...runtime.blend.convert.temporary_ids import is_temporary
-from ..state import last_play
+from ..state.playing import last_play
 from ..viewport.regions import SIDEBAR_TAB
 
 _CHARACTER_WIDTH = 6.1  # Pixels at a scale of 1, a little above the average so that lines fit.
@@ -13,13 +13,15 @@ DIALOG_WIDTH, _DIALOG_COLUMNS = 440, 72  # In pixels, and in characters.
 
 
 class Sidebar:
+    """A panel in our tab of the 3D view's sidebar."""
+
     bl_space_type: Any = "VIEW_3D"
     bl_region_type: Any = "UI"
     bl_category = SIDEBAR_TAB
 
 
 class ObjectPanel(Sidebar):
-    """Of the user's active object. In play it is greyed out: a sidebar that shrank would scroll."""
+    """A panel of the active object. Play greys it out, as a sidebar that shrank would scroll."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -71,7 +73,7 @@ def draw_axes(layout: Any, holder: Any, name: str, heading: str) -> None:
 
 
 def paragraph(layout: Any, context: Any, text: str) -> None:
-    """A label does not wrap by itself."""
+    """Draw wrapped text, which a label does not do by itself."""
     pixels = context.region.width / context.preferences.system.ui_scale - 60
     column = layout.column(align=True)
     column.scale_y = 0.8
@@ -96,7 +98,7 @@ def open_areas(context: Any) -> list[Any]:
 
 
 def redraw_sidebars(context: Any) -> None:
-    """For state that is not in the file, of whose changes Blender hears nothing."""
+    """Redraw after a change of state that is not in the file, of which Blender hears nothing."""
     for area in open_areas(context):
         if area.type == "VIEW_3D":
             area.tag_redraw()

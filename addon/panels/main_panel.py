@@ -1,12 +1,12 @@
-"""The Playgraph tab of the 3D view's sidebar."""
+"""The Game and Object panels."""
 
 from typing import Any
 
 import bpy
 
 from ...runtime.session.scripts.consent import blender_trusts_file
-from ..state import last_play
 from ..state.consent import consent
+from ..state.playing import last_play
 from ..state.record_options import record_settings
 from .conversion_preview import relation_of
 from .layout import ObjectPanel, Sidebar, labelled, split
@@ -16,6 +16,8 @@ _MODE_ICONS = {"PLAY": "PLAY", "RECORD": "REC", "REPLAY": "LOOP_BACK"}
 
 
 class PLAYGRAPH_PT_game(Sidebar, bpy.types.Panel):
+    """The Play button, or the controls of a running game, and the settings of play."""
+
     bl_label = "Game"
 
     def draw(self, context: Any) -> None:
@@ -46,6 +48,8 @@ class PLAYGRAPH_PT_game(Sidebar, bpy.types.Panel):
 
 
 class PLAYGRAPH_PT_object(ObjectPanel, bpy.types.Panel):
+    """The active object's parent and its general settings."""
+
     bl_label = "Object"
     bl_order = 30
 

@@ -4,8 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..state import last_play
-from ..state.playing import live_settings
+from ..state.playing import last_play, live_settings
 from .layout import Sidebar
 
 

@@ -1,4 +1,4 @@
-"""Long lists are shown a page at a time, so that a panel never has thousands of widgets."""
+"""Paging of long lists, so that a panel never has thousands of widgets."""
 
 from typing import Any, NamedTuple
 
@@ -8,13 +8,15 @@ from .layout import redraw_sidebars
 
 
 class Page(NamedTuple):
+    """One page of a list."""
+
     number: int  # From 1.
     size: int
     total: int  # Items in the whole list.
 
     @classmethod
     def nearest(cls, number: int, size: int, total: int) -> "Page":
-        """The list may have shrunk since that page was chosen."""
+        """The page with that number, or the nearest if the list has shrunk since it was chosen."""
         return cls(min(max(number, 1), cls(1, size, total).last), size, total)
 
     @property
@@ -26,8 +28,8 @@ class Page(NamedTuple):
         return range((self.number - 1) * self.size, min(self.number * self.size, self.total))
 
 
-class TurnPage:
-    """For an operator that has `turn_to`. It has no undo step, as pages are not in the file."""
+class PageOperator:
+    """An operator that goes to a page. It has no undo step, as pages are not in the file."""
 
     bl_label = "Go to Page"
     bl_options: Any = {"INTERNAL"}  # noqa: RUF012
@@ -40,16 +42,15 @@ class TurnPage:
         return "Choose a page by its number" if properties.ask else f"Show page {properties.page}"
 
     def invoke(self, context: Any, event: Any) -> Any:
-        return (
-            context.window_manager.invoke_props_dialog(self) if self.ask else self.execute(context)
-        )
+        manager = context.window_manager
+        return manager.invoke_props_dialog(self) if self.ask else self.execute(context)
 
     def execute(self, context: Any) -> set[Any]:
-        self.turn_to(self.page)
+        self.go_to(self.page)
         redraw_sidebars(context)
         return {"FINISHED"}
 
-    def turn_to(self, page: int) -> None:
+    def go_to(self, page: int) -> None:
         raise NotImplementedError
 
 

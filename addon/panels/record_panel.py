@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..state import last_play
+from ..state.playing import last_play
 from ..state.record_options import record_settings
 from .layout import Sidebar, paragraph
 

@@ -1,4 +1,4 @@
-"""From a line of the report to its object, and from page to page."""
+"""The Report panel's buttons: selecting a line's object, and paging."""
 
 from typing import Any
 
@@ -8,9 +8,9 @@ from bpy.props import IntProperty
 from ...runtime.blend.convert.report import ReportLine, uid_of
 from ...runtime.game import main_scene_of
 from ...runtime.scene.objects import object_at
-from ..state import last_play
+from ..state.playing import last_play
 from .layout import redraw_sidebars
-from .paging import Page, TurnPage
+from .paging import Page, PageOperator
 from .selection import Outcome, select
 
 _PAGE_SIZE = 8  # A line takes about five rows.
@@ -36,17 +36,19 @@ def subject_of(line: ReportLine) -> Any:
 
 
 class _FromLine:
+    """An operator that selects the object of the report's `line`."""
+
     bl_label = "Select Object"
 
     line: IntProperty(min=0, options={"HIDDEN"})  # type: ignore[valid-type]
 
     def execute(self, context: Any) -> set[Any]:
         if self.line >= len(last_play.report):
-            return Outcome(False, "That line is no longer in the report").told_by(self)
+            return Outcome(False, "That line is no longer in the report").reported_by(self)
         line = last_play.report[self.line]
         subject = subject_of(line)
         if isinstance(subject, bpy.types.Object):
-            return self.select(context, subject).told_by(self)
+            return self.select(context, subject).reported_by(self)
         if subject is not None:
             what = f'the {subject.bl_rna.name.lower()} "{subject.name}"'
             message = f"This is about {what}, so there is no object to select"
@@ -54,7 +56,7 @@ class _FromLine:
             message = f'"{line.object}" has been deleted since the last play'
         else:
             message = f'No object is named "{line.object}": it is a file, or was renamed or deleted'
-        return Outcome(False, message).told_by(self)
+        return Outcome(False, message).reported_by(self)
 
     def select(self, context: Any, obj: Any) -> Outcome:
         raise NotImplementedError
@@ -98,9 +100,11 @@ class PLAYGRAPH_OT_report_select_in_game(_FromLine, bpy.types.Operator):
         return Outcome(True, "" if active else f'"{obj.name}" is hidden')
 
 
-class PLAYGRAPH_OT_report_page(TurnPage, bpy.types.Operator):
+class PLAYGRAPH_OT_report_page(PageOperator, bpy.types.Operator):
+    """Show another page of the report"""
+
     bl_idname = "playgraph.report_page"
     bl_property = "page"  # Ready for typing. Blender does not look for this in a base class.
 
-    def turn_to(self, page: int) -> None:
+    def go_to(self, page: int) -> None:
         _page_numbers[last_play.scene] = page

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..state import last_play
+from ..state.playing import last_play
 from .layout import Sidebar, paragraph
 from .paging import draw_pager
 from .report_operators import report_page
@@ -27,7 +27,7 @@ class PLAYGRAPH_PT_report(Sidebar, bpy.types.Panel):
         if page.last > 1:
             draw_pager(layout, page, "playgraph.report_page")
         select = "playgraph.report_select" + ("_in_game" if last_play.running else "")
-        for place in page.span:
-            line, box = last_play.report[place], layout.box()
-            box.operator(select, text=line.object, icon="ERROR", translate=False).line = place
+        for index in page.span:
+            line, box = last_play.report[index], layout.box()
+            box.operator(select, text=line.object, icon="ERROR", translate=False).line = index
             paragraph(box, context, f"{line.problem[0].upper()}{line.problem[1:]}. {line.advice}.")

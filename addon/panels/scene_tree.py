@@ -23,12 +23,12 @@ Path = tuple[Any, ...]  # The instancers that an object is inside, outermost fir
 
 
 def key_of(path: Path) -> str:
-    """It lasts through renaming and undo."""
+    """The key of a node, which lasts through renaming and undo."""
     return "/".join(str(obj.session_uid) for obj in path)
 
 
-class _Family:
-    """The objects of a scene or a collection, and those outside it that they hang from."""
+class _Hierarchy:
+    """The objects of a scene or a collection, with their ancestors outside it."""
 
     def __init__(self, members: list[Any]) -> None:
         self.members = set(members)
@@ -43,9 +43,11 @@ class _Family:
 
 
 class SceneTree:
+    """The `Tree` of a scene that is not playing. A node is a `Path`."""
+
     def __init__(self, scene: Any, view_layer: Any) -> None:
         self._scene, self._view_layer = scene, view_layer
-        self._families: dict[Any, _Family] = {None: _Family(scene_objects(scene))}
+        self._hierarchies: dict[Any, _Hierarchy] = {None: _Hierarchy(scene_objects(scene))}
 
     def key(self, node: Path) -> str:
         return key_of(node)
@@ -53,7 +55,7 @@ class SceneTree:
     def find(self, key: str) -> Path | None:
         path: Path = ()
         for uid in key.split("/"):
-            if not uid.isdecimal() or (path and not self._unfolds(path)):
+            if not uid.isdecimal() or (path and not self._is_instancer(path)):
                 return None
             wanted = int(uid)
             found = (obj for obj in self._inside(path).objects if obj.session_uid == wanted)
@@ -69,11 +71,11 @@ class SceneTree:
     def children(self, node: Path | None) -> list[Path]:
         if node is None:
             return self._by_name((), None)
-        members = self._by_name(node, None) if self._unfolds(node) else []
+        members = self._by_name(node, None) if self._is_instancer(node) else []
         return self._by_name(node[:-1], node[-1]) + members
 
     def has_children(self, node: Path) -> bool:
-        has_members = self._unfolds(node) and self._inside(node).objects
+        has_members = self._is_instancer(node) and self._inside(node).objects
         return bool(has_members or self._inside(node[:-1]).children.get(node[-1]))
 
     def describe(self, node: Path) -> Entry:
@@ -110,14 +112,14 @@ class SceneTree:
             for depth, obj in enumerate(node)
         )
 
-    def _unfolds(self, node: Path) -> bool:
+    def _is_instancer(self, node: Path) -> bool:
         return len(node) <= DEEPEST_INSTANCE and instanced_collection(node[-1]) is not None
 
-    def _inside(self, instancers: Path) -> _Family:
+    def _inside(self, instancers: Path) -> _Hierarchy:
         collection = instancers[-1].instance_collection if instancers else None
-        if collection not in self._families:
-            self._families[collection] = _Family(instanced_objects(collection))
-        return self._families[collection]
+        if collection not in self._hierarchies:
+            self._hierarchies[collection] = _Hierarchy(instanced_objects(collection))
+        return self._hierarchies[collection]
 
     def _by_name(self, instancers: Path, parent: Any) -> list[Path]:
         children = self._inside(instancers).children.get(parent, ())
@@ -125,5 +127,5 @@ class SceneTree:
 
 
 def _is_disabled(obj: Any) -> bool:
-    """An object with animated visibility is active, whatever it is at this frame."""
+    """Whether it is disabled in viewports. With that animated, it is active whatever the frame."""
     return bool(obj.hide_viewport) and "hide_viewport" not in animated_paths(obj)

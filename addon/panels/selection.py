@@ -12,8 +12,8 @@ class Outcome(NamedTuple):
     changed: bool
     message: str = ""
 
-    def told_by(self, operator: Any) -> set[Any]:
-        """A cancelled operator pushes no undo step."""
+    def reported_by(self, operator: Any) -> set[Any]:
+        """Report the message, and return the operator's result. Cancelling pushes no undo step."""
         if self.message:
             operator.report({"INFO" if self.changed else "WARNING"}, self.message)
         return {"FINISHED" if self.changed else "CANCELLED"}
@@ -25,7 +25,7 @@ def instanced_collection(obj: Any) -> Any:
 
 
 def select(context: Any, obj: Any, instancer: Any = None) -> Outcome:
-    """Make it the active and only selected object. A member's `instancer` stands in for it."""
+    """Make it the active and only selected object. A member's `instancer` is selected for it."""
     layer = context.view_layer
     in_layer = set(layer.objects)
     if instancer is None and obj not in in_layer:
@@ -53,7 +53,7 @@ def select(context: Any, obj: Any, instancer: Any = None) -> Outcome:
 
 
 def _place_of(obj: Any, scene: Any) -> str:
-    """Of one that is not in the view layer."""
+    """Where an object is that is not in the view layer."""
     if obj in set(scene.objects):
         return "in a collection that the view layer excludes"
     homes = (each for each in background_scenes(scene) if obj in set(each.objects))

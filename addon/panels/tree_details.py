@@ -8,7 +8,7 @@ from ...runtime.blend.settings import BODY_TYPES
 from .tree_rows import Detail
 
 BODY_TYPE_LABELS = {name: label for name, label, *_ in BODY_TYPES}
-_MOST_NAMES = 12  # In a tooltip.
+_MAX_NAMES = 12  # In a tooltip.
 
 
 def animation(actions: list[str]) -> list[Detail]:
@@ -32,7 +32,7 @@ def bricks(has_any: bool) -> list[Detail]:
 
 
 def physics(plan: BodyPlan, state: str = "") -> list[Detail]:
-    """Not for a plain mesh, or nearly every object would have one."""
+    """The row for a body. A plain mesh gets none, or nearly every object would have one."""
     if plan.is_implied:
         return []
     text = BODY_TYPE_LABELS[plan.settings.type] + f" ({state})" * bool(state)
@@ -51,6 +51,6 @@ def _summary(icon: str, noun: str, names: list[str]) -> list[Detail]:
     """One row of each kind, however many there are."""
     if len(names) <= 1:
         return [Detail(icon, name, f"{noun}: {name}") for name in names]
-    listed = ", ".join(names[:_MOST_NAMES])
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+    listed = ", ".join(names[:_MAX_NAMES])
+    more = f" and {len(names) - _MAX_NAMES} more" if len(names) > _MAX_NAMES else ""
     return [Detail(icon, f"{len(names)} {noun}s", f"{noun}s: {listed}{more}")]

@@ -9,10 +9,10 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 
 from ...runtime.game import main_scene_of
 from ...runtime.scene.objects import object_at
-from ..state import last_play
+from ..state.playing import last_play
 from .game_tree import GameTree, Siblings
 from .layout import redraw_sidebars
-from .paging import TurnPage
+from .paging import PageOperator
 from .scene_tree import SceneTree
 from .selection import Outcome, select
 from .tree_rows import TOP, Outline, Tree
@@ -25,7 +25,7 @@ _plays: MutableMapping[Any, tuple[dict[str, Outline], Siblings]] = weakref.WeakK
 
 
 def shown_tree(context: Any) -> tuple[Tree, Outline]:
-    """The running game's, or else the scene's."""
+    """The tree and outline of the running game, or else of the scene."""
     if (play := last_play.running) is None:
         return SceneTree(context.scene, context.view_layer), _outline_of(context.scene)
     outlines, siblings = _plays.setdefault(play, ({}, {}))
@@ -40,6 +40,8 @@ def _outline_of(scene: Any) -> Outline:
 
 
 class _OnNode:
+    """An operator that acts on the node with that `key`."""
+
     bl_options: Any = {"INTERNAL"}  # noqa: RUF012
 
     key: StringProperty(options={"HIDDEN"})  # type: ignore[valid-type]
@@ -54,7 +56,7 @@ class _OnNode:
         node = tree.find(self.key)
         outcome = _GONE if node is None else self.apply(context, tree, outline, node)
         redraw_sidebars(context)
-        return outcome.told_by(self)
+        return outcome.reported_by(self)
 
     def apply(self, context: Any, tree: Tree, outline: Outline, node: Any) -> Outcome:
         raise NotImplementedError
@@ -104,13 +106,15 @@ class PLAYGRAPH_OT_tree_toggle(_OnNode, bpy.types.Operator):
         return Outcome(True)
 
 
-class PLAYGRAPH_OT_tree_page(TurnPage, bpy.types.Operator):
+class PLAYGRAPH_OT_tree_page(PageOperator, bpy.types.Operator):
+    """Show another page of the tree"""
+
     bl_idname = "playgraph.tree_page"
     bl_property = "page"  # Ready for typing. Blender does not look for this in a base class.
 
     key: StringProperty(options={"HIDDEN"})  # type: ignore[valid-type]
 
-    def turn_to(self, page: int) -> None:
+    def go_to(self, page: int) -> None:
         shown_tree(bpy.context)[1].pages[self.key] = page
 
 
@@ -147,7 +151,7 @@ class PLAYGRAPH_OT_tree_show_active(bpy.types.Operator):
     def execute(self, context: Any) -> set[Any]:
         tree, outline = shown_tree(context)
         if (node := tree.selected()) is None:
-            return Outcome(False, "Select an object first").told_by(self)
+            return Outcome(False, "Select an object first").reported_by(self)
         outline.reveal(tree, node)
         redraw_sidebars(context)
         return {"FINISHED"}
@@ -162,6 +166,6 @@ class PLAYGRAPH_OT_tree_collapse(bpy.types.Operator):
 
     def execute(self, context: Any) -> set[Any]:
         outline = shown_tree(context)[1]
-        outline.unfolded, outline.pages, outline.top = set(), {}, TOP
+        outline.expanded, outline.pages, outline.top = set(), {}, TOP
         redraw_sidebars(context)
         return {"FINISHED"}

@@ -6,12 +6,12 @@ import bpy
 
 from ...runtime.apps.inspection.parenting import INSTANCED
 from ...runtime.core.graph import Relation
-from ..state import last_play
+from ..state.playing import last_play
 from .game_tree import GameTree
 from .layout import Sidebar, paragraph
 from .paging import draw_pager
 from .tree_operators import shown_tree
-from .tree_rows import MOST_ROWS, ControllerRow, Detail, Link, LinkRow, ObjectRow, PagerRow, Row
+from .tree_rows import MAX_ROWS, ControllerRow, Detail, Link, LinkRow, ObjectRow, PagerRow, Row
 
 _OBJECT_ICONS = {"GPENCIL": "GREASEPENCIL", "LIGHT_PROBE": "LIGHTPROBE"}
 _RELATIONS = {
@@ -45,7 +45,7 @@ class PLAYGRAPH_PT_tree(Sidebar, bpy.types.Panel):
             _draw_row(column, row)
         if not rows:
             column.label(text="No objects")
-        if len(rows) >= MOST_ROWS:
+        if len(rows) >= MAX_ROWS:
             paragraph(layout, context, "Collapse some objects to see the rest")
         if isinstance(tree, GameTree) and (added := tree.added_controllers()):
             _draw_added(layout.box().column(align=True), added)
@@ -71,10 +71,10 @@ def _draw_row(column: Any, row: Row) -> None:
 
 def _draw_object(line: Any, row: ObjectRow) -> None:
     entry = row.entry
-    if row.is_unfolded is None:
+    if row.is_expanded is None:
         line.label(icon="BLANK1")
     else:
-        icon = "DOWNARROW_HLT" if row.is_unfolded else "RIGHTARROW"
+        icon = "DOWNARROW_HLT" if row.is_expanded else "RIGHTARROW"
         toggle = line.operator("playgraph.tree_toggle", text="", icon=icon, emboss=False)
         toggle.key, toggle.depth = row.key, row.depth
     state = ", hidden and so not active in play" if entry.is_hidden else ""
@@ -111,14 +111,10 @@ def _link_details(link: Link) -> tuple[Detail, Detail]:
         text += f", Slow {link.slow_offset:.4g}"
         meaning += f", and lags with a slow offset of {link.slow_offset:.4g}"
     effect = "It is the identity, and changes nothing" if link.is_identity else "It adds an offset"
-    return (
-        Detail(icon, text, f"Relation: {text}.\n{meaning}"),
-        Detail(
-            "ORIENTATION_PARENT",
-            "Inverse: Identity" if link.is_identity else "Inverse: Offset",
-            f"The parent-inverse node, which the object below hangs from.\n{effect}",
-        ),
-    )
+    inverse = "Inverse: Identity" if link.is_identity else "Inverse: Offset"
+    tooltip = f"The parent-inverse node, which the object below hangs from.\n{effect}"
+    relation = Detail(icon, text, f"Relation: {text}.\n{meaning}")
+    return relation, Detail("ORIENTATION_PARENT", inverse, tooltip)
 
 
 def _indented(column: Any, depth: int) -> Any:

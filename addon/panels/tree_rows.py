@@ -1,4 +1,4 @@
-"""The rows of the Scene Graph panel. Only what is unfolded and on its page is ever described."""
+"""The rows of the Scene Graph panel. Only what is expanded and on its page is ever described."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, Protocol
 from .paging import Page
 
 PAGE_SIZE = 15
-# A sidebar has room for this many levels. Unfolding the last makes it the top of the tree.
+# A sidebar has room for this many levels. Expanding the last makes it the top of the tree.
 LEVELS = 4
-MOST_ROWS = 200
-TOP = ""  # The key of what the roots hang from.
+MAX_ROWS = 200
+TOP = ""  # The key of the roots' imaginary parent.
 
 
 class Detail(NamedTuple):
@@ -22,7 +22,7 @@ class Detail(NamedTuple):
 
 
 class Link(NamedTuple):
-    """The parent-inverse node that an object hangs from, and how that hangs from the parent."""
+    """A child's parent-inverse node, and that node's relation to the parent."""
 
     relation: str
     is_identity: bool
@@ -31,6 +31,8 @@ class Link(NamedTuple):
 
 
 class Entry(NamedTuple):
+    """What the panel shows of one object."""
+
     name: str
     type: str
     is_hidden: bool
@@ -49,7 +51,7 @@ class Tree(Protocol):
     def parent(self, node: Any) -> Any | None: ...
 
     def children(self, node: Any | None) -> Sequence[Any]:
-        """By name. Those of None are the roots."""
+        """The children, by name. Those of None are the roots."""
 
     def has_children(self, node: Any) -> bool: ...
 
@@ -59,13 +61,17 @@ class Tree(Protocol):
 
 
 class ObjectRow(NamedTuple):
+    """The row of an object."""
+
     key: str
     depth: int
     entry: Entry
-    is_unfolded: bool | None  # None if there is nothing inside.
+    is_expanded: bool | None  # None if there is nothing inside.
 
 
 class LinkRow(NamedTuple):
+    """The rows above a child: its relation and its parent-inverse node."""
+
     key: str
     depth: int
     link: Link
@@ -73,6 +79,8 @@ class LinkRow(NamedTuple):
 
 
 class ControllerRow(NamedTuple):
+    """The row of one of an expanded object's controllers."""
+
     key: str
     depth: int
     controller: Detail
@@ -80,6 +88,8 @@ class ControllerRow(NamedTuple):
 
 
 class PagerRow(NamedTuple):
+    """The page buttons above a long list of children."""
+
     key: str  # Of the parent.
     depth: int
     page: Page
@@ -90,22 +100,22 @@ Row = ObjectRow | LinkRow | ControllerRow | PagerRow
 
 @dataclass
 class Outline:
-    """What the user has unfolded. It is never stored in the file."""
+    """What the user has expanded. It is never stored in the file."""
 
-    unfolded: set[str] = field(default_factory=set)
+    expanded: set[str] = field(default_factory=set)
     pages: dict[str, int] = field(default_factory=dict)
     top: str = TOP
 
     def top_node(self, tree: Tree) -> Any | None:
-        """None for the whole tree, to which it falls back while the top object is gone."""
+        """The node at the top. None is the whole tree, also while the top object is gone."""
         return None if self.top == TOP else tree.find(self.top)
 
     def rows(self, tree: Tree) -> list[Row]:
-        """They stop at `MOST_ROWS`."""
+        """The rows to draw, up to `MAX_ROWS`."""
         top = self.top_node(tree)
         rows: list[Row] = []
         waiting = [self._level(tree, None, 0) if top is None else iter([(top, 0)])]
-        while waiting and len(rows) < MOST_ROWS:
+        while waiting and len(rows) < MAX_ROWS:
             match next(waiting[-1], None):
                 case None:
                     waiting.pop()
@@ -114,11 +124,11 @@ class Outline:
                 case (node, depth):
                     key, entry = tree.key(node), tree.describe(node)
                     has_inside = bool(entry.controllers) or tree.has_children(node)
-                    is_unfolded = key in self.unfolded and _fits(tree, node, depth)
+                    is_expanded = key in self.expanded and _fits(tree, node, depth)
                     if entry.link:
                         rows.append(LinkRow(key, depth, entry.link, entry.is_hidden))
-                    rows.append(ObjectRow(key, depth, entry, is_unfolded if has_inside else None))
-                    if is_unfolded:
+                    rows.append(ObjectRow(key, depth, entry, is_expanded if has_inside else None))
+                    if is_expanded:
                         for each in entry.controllers:
                             rows.append(ControllerRow(key, depth + 1, each, entry.is_hidden))
                         waiting.append(self._level(tree, node, depth + 1))
@@ -128,19 +138,19 @@ class Outline:
         key = tree.key(node)
         if not _fits(tree, node, depth):
             self.top = key
-            self.unfolded.add(key)
+            self.expanded.add(key)
         else:
-            self.unfolded ^= {key}
+            self.expanded ^= {key}
 
     def go_up(self, tree: Tree) -> None:
-        """As far as keeps the present top in sight."""
+        """Move the top up, as far as keeps the present one in sight."""
         if (top := self.top_node(tree)) is None:
             self.top = TOP
         else:
             self.reveal(tree, top)
 
     def reveal(self, tree: Tree, node: Any) -> None:
-        """Unfold and turn pages until `node` has a row."""
+        """Expand and turn pages until `node` has a row."""
         chain = [node]
         while len(chain) <= LEVELS and chain[-1] is not None:
             chain.append(tree.parent(chain[-1]))
@@ -149,18 +159,18 @@ class Outline:
         keys = [TOP if each is None else tree.key(each) for each in chain]
         self.top = keys[-1]
         for child, parent, key in zip(chain, chain[1:], keys[1:], strict=False):
-            self.unfolded.add(key)
+            self.expanded.add(key)
             self.pages[key] = tree.children(parent).index(child) // PAGE_SIZE + 1
         if not any(isinstance(row, ObjectRow) and row.key == keys[0] for row in self.rows(tree)):
-            self.unfolded = set(keys[1:])  # Other branches took all the room.
+            self.expanded = set(keys[1:])  # Other branches took all the room.
 
     def _level(self, tree: Tree, parent: Any | None, depth: int) -> Iterator[Any]:
         key, children = TOP if parent is None else tree.key(parent), tree.children(parent)
         page = Page.nearest(self.pages.get(key, 1), PAGE_SIZE, len(children))
         if page.last > 1:
             yield PagerRow(key, depth, page)
-        for place in page.span:
-            yield children[place], depth
+        for index in page.span:
+            yield children[index], depth
 
 
 def _fits(tree: Tree, node: Any, depth: int) -> bool:

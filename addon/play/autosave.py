@@ -20,7 +20,7 @@ _SMALL = 8 << 20
 
 
 def autosave() -> str:
-    """Gives a warning if it could not be written."""
+    """Write an autosave if one is needed. Returns a warning if that failed."""
     if not _is_needed():
         return ""
     try:
@@ -35,7 +35,7 @@ def autosave() -> str:
 
 
 class AutosaveInPlay:
-    """Of what is edited meanwhile in another window, whose input play does not hold."""
+    """Autosaves what is edited during play in another window, whose input play does not hold."""
 
     def __init__(self, saved: SavedWindows) -> None:
         self._saved, self._last_time = saved, time.monotonic()
@@ -48,7 +48,7 @@ class AutosaveInPlay:
                 autosave()
 
     def write_if_due(self) -> None:
-        """As often as Blender would, and likewise not in the middle of another operator."""
+        """Write as often as Blender would, and likewise not in the middle of another operator."""
         windows = window_manager().windows
         self._has_other_windows |= len(windows) > 1
         is_due = time.monotonic() - self._last_time > 60 * _preferences().auto_save_time
@@ -72,7 +72,7 @@ def _is_needed() -> bool:
 
 @contextlib.contextmanager
 def _without_temporary_blocks() -> Iterator[None]:
-    """Blender does not write what is marked as runtime data."""
+    """Mark the game's temporary data as runtime data, which Blender does not write."""
     described: Any = bpy.data.bl_rna.properties
     kinds = {each.identifier for each in described if each.type == "COLLECTION"} - {"all_ids"}
     blocks = [block for kind in kinds for block in getattr(bpy.data, kind) if is_temporary(block)]

@@ -19,7 +19,7 @@ _SAVE_HANDLERS = "save_pre", "save_post", "save_post_fail"
 
 
 def autosave_path() -> Path:
-    """Blender's own, so each autosave replaces the last, and quitting removes it."""
+    """The path of Blender's own autosave, so each replaces the last, and quitting removes it."""
     session = Path(bpy.app.tempdir)
     folder = session.parent if session.name.startswith("blender_") else session
     name = os.fsencode(Path(bpy.data.filepath).name)
@@ -50,7 +50,7 @@ def write_autosave() -> None:
 
 
 def _compresses() -> bool:
-    """Whether the user's next save would, which Blender does not tell."""
+    """Whether the user's next save would be compressed, which Blender does not tell."""
     context: Any = bpy.context
     if not (file := Path(bpy.data.filepath)).is_file():
         return bool(context.preferences.filepaths.use_file_compression)
@@ -60,7 +60,7 @@ def _compresses() -> bool:
 
 @contextlib.contextmanager
 def _without_side_effects() -> Iterator[None]:
-    """Unlike a save, an autosave calls no handler, packs nothing and makes no thumbnail."""
+    """Make a save act as an autosave does: call no handler, pack nothing, make no thumbnail."""
     context: Any = bpy.context
     preferences, paths = context.preferences, context.preferences.filepaths
     handlers = {name: getattr(bpy.app.handlers, name)[:] for name in _SAVE_HANDLERS}
@@ -78,7 +78,7 @@ def _without_side_effects() -> Iterator[None]:
 
 
 def _keep_dirty() -> None:
-    """Blender 4.2 marks the file as saved even by a copy, and would then quit without asking."""
+    """Mark the file unsaved again: after saving a copy, Blender 4.2 would quit without asking."""
     waits = iter([0.0])  # It does so after this pass of the event loop has run its timers.
 
     def mark_dirty() -> float | None:
@@ -97,7 +97,7 @@ def _keep_dirty() -> None:
 
 
 def _add_recovery_information(file: Path, flags: int) -> None:
-    """With the user's path in it, the file is recovered as that one, and relative paths hold."""
+    """Write the user's path into the file, so it is recovered as that and relative paths hold."""
     with file.open("r+b") as stream:
         is_large = stream.read(9) == b"BLENDER17"  # The format of Blender 5.
         block = struct.Struct("=4s12xq8x" if is_large else "=4si16x")  # Its code and length.

@@ -5,10 +5,10 @@ from typing import Any
 import bpy
 
 from ...runtime.blend.convert.file_scripts import components_in_file
-from ..panels.layout import redraw_sidebars
+from ..panels.layout import DIALOG_WIDTH, redraw_sidebars
 from ..state.consent import consent
 
-_WIDTH, _MOST_NAMED = 440, 10
+_MAX_NAMED = 10
 
 
 class PLAYGRAPH_OT_ask_consent(bpy.types.Operator):
@@ -20,7 +20,7 @@ class PLAYGRAPH_OT_ask_consent(bpy.types.Operator):
 
     def invoke(self, context: Any, event: Any) -> Any:
         self._names = components_in_file()
-        return context.window_manager.invoke_popup(self, width=_WIDTH)
+        return context.window_manager.invoke_popup(self, width=DIALOG_WIDTH)
 
     def execute(self, context: Any) -> set[Any]:
         return {"CANCELLED"}
@@ -29,10 +29,10 @@ class PLAYGRAPH_OT_ask_consent(bpy.types.Operator):
         layout: Any = self.layout
         layout.label(text="Run this file's scripts?", icon="ERROR")
         names = layout.box().column(align=True)
-        for name in self._names[:_MOST_NAMED]:
+        for name in self._names[:_MAX_NAMED]:
             names.label(text=name, icon="SCRIPT", translate=False)
-        if len(self._names) > _MOST_NAMED:
-            names.label(text=f"And {len(self._names) - _MOST_NAMED} more", icon="BLANK1")
+        if len(self._names) > _MAX_NAMED:
+            names.label(text=f"And {len(self._names) - _MAX_NAMED} more", icon="BLANK1")
         words = layout.column(align=True)
         words.label(text="Scripts are not sandboxed. Like any program, they can read, change")
         words.label(text="and send your files. Run them only if you trust where this file is from.")

@@ -15,19 +15,19 @@ _NAVIGATION = {
     "NDOF_MOTION", "NUMPAD_PLUS", "NUMPAD_MINUS", *(f"NUMPAD_{digit}" for digit in range(10)),
 }  # fmt: skip
 _FOR_PANELS = {"LEFTMOUSE", "MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN"}
-_NOTCHES = {"WHEELUPMOUSE": 1, "WHEELDOWNMOUSE": -1}
+_WHEEL_STEPS = {"WHEELUPMOUSE": 1, "WHEELDOWNMOUSE": -1}
 _PACING = {"F6", "PAUSE", "F7"}
 _TIME_FACTORS = {"PAGE_UP": 2.0, "PAGE_DOWN": 0.5}
 
 
 class Controls:
     def __init__(self, play: Play) -> None:
-        self._play = play
+        self._play, self._view, self._mouse = play, play.view, play.mouse
         self._dragging: set[str] = set()
         self._last: tuple[int, int] | None = None
 
     def handle(self, context: Any, event: Any) -> bool:
-        """Returns whether Blender may have the event too."""
+        """Act on an event. Returns whether Blender may have it too."""
         play, kind = self._play, event.type
         play.view.viewpoint.is_fast = event.shift
         if kind.startswith("TIMER"):
@@ -46,13 +46,13 @@ class Controls:
         if is_press and self._is_exit(event):
             play.stop()
             return False
-        is_passed = self._share(context, event, is_press)
+        is_passed = self._dispatch(context, event, is_press)
         if is_passed and is_press and kind in ("LEFTMOUSE", "MIDDLEMOUSE"):
             self._release_all()  # A menu or a drag takes all events until it ends.
         return is_passed
 
-    def _share(self, context: Any, event: Any, is_press: bool) -> bool:
-        """Among the panels, the game, our own keys and Blender, in that order."""
+    def _dispatch(self, context: Any, event: Any, is_press: bool) -> bool:
+        """Offer an event to the panels, the game, our own keys and Blender, in that order."""
         play, kind = self._play, event.type
         if kind in _FOR_PANELS and play.mouse.is_over_controls(context, event):
             return True
@@ -69,7 +69,7 @@ class Controls:
         return self._is_for_blender(context, event)
 
     def _make_frame(self, context: Any, x: int, y: int) -> None:
-        play, mouse = self._play, self._play.mouse
+        play, mouse = self._play, self._mouse
         if not mouse.is_captured:
             play.input.point_at(x, y)
         play.advance()
@@ -77,10 +77,10 @@ class Controls:
             return
         if play.settings.capture_mouse and not mouse.is_captured:
             self._capture(context, x, y)
-        elif play.input.owes_warp and not mouse.is_captured:
+        elif play.input.needs_warp and not mouse.is_captured:
             play.input.warp(context.window)
         is_shown = play.session.tick_input.shows_mouse or play.loop.accumulator.is_paused
-        is_users = play.input.is_refused or replayer_of(play.game)
+        is_users = play.input.user_took_mouse or replayer_of(play.game)
         is_hidden = not (is_shown or is_users) and self._is_over_game(x, y)
         mouse.hide(mouse.is_captured or is_hidden)
 
@@ -89,19 +89,19 @@ class Controls:
         return bool(is_exit and not event.is_repeat)
 
     def _is_over_game(self, x: int, y: int) -> bool:
-        """The view shows through below the sidebar's panels."""
-        rect, mouse = self._play.view.rect, self._play.mouse
+        """Whether a pixel is on the game, which shows through below the sidebar's panels."""
+        rect, mouse = self._view.rect, self._mouse
         below_headers = rect.visible._replace(left=0, right=rect.region.right)
-        is_inside = below_headers.holds(*rect.in_region(x, y))
+        is_inside = below_headers.contains(*rect.in_region(x, y))
         return mouse.is_captured or (is_inside and mouse.sidebar is None)
 
     def _release_all(self) -> None:
-        self._play.view.viewpoint.held_keys.clear()
+        self._view.viewpoint.held_keys.clear()
         self._play.input.release_all()
         self._dragging.clear()
 
     def _press(self, event: Any) -> bool:
-        """Returns whether it meant something."""
+        """Act on one of our own keys. Returns whether it was one."""
         play, kind, settings = self._play, event.type, self._play.settings
         if kind == "F7":
             play.loop.accumulator.step()
@@ -124,17 +124,17 @@ class Controls:
 
     def _steer(self, kind: str) -> bool:
         if kind in FLY_KEYS:
-            self._play.view.viewpoint.held_keys.add(kind)
+            self._view.viewpoint.held_keys.add(kind)
         elif kind in ("RIGHTMOUSE", "MIDDLEMOUSE"):
             self._dragging.add(kind)
-        elif kind in _NOTCHES:
-            self._play.view.viewpoint.scroll(_NOTCHES[kind])
+        elif kind in _WHEEL_STEPS:
+            self._view.viewpoint.scroll(_WHEEL_STEPS[kind])
         else:
             return False
         return True
 
     def _move(self, event: Any) -> bool:
-        play, mouse = self._play, self._play.mouse
+        play, mouse = self._play, self._mouse
         last, self._last = self._last, (event.mouse_x, event.mouse_y)
         mouse.sidebar = None  # Until Blender says otherwise, as it handles this event.
         if not (mouse.is_captured or self._dragging):
@@ -148,9 +148,9 @@ class Controls:
         return False
 
     def _capture(self, context: Any, x: int, y: int) -> None:
-        play, rect = self._play, self._play.view.rect
+        play, rect = self._play, self._view.rect
         play.mouse.sidebar, self._last = None, (x, y)
-        if not rect.visible.holds(*rect.in_region(x, y)):  # It is held where it is.
+        if not rect.visible.contains(*rect.in_region(x, y)):  # The grab keeps it where it is.
             context.window.cursor_warp(*rect.centre_in_window())
             self._last = None
         if play.input.has_captured and not context.preferences.inputs.use_mouse_continuous:
@@ -161,7 +161,7 @@ class Controls:
             operators.playgraph.capture_mouse("INVOKE_DEFAULT")
 
     def _is_for_blender(self, context: Any, event: Any) -> bool:
-        """Moving the view, and showing the sidebar."""
+        """Whether an event moves the view or toggles the sidebar, which Blender is left to do."""
         under = [
             (area, region)
             for area in context.window.screen.areas
@@ -169,16 +169,16 @@ class Controls:
             if 0 <= event.mouse_x - region.x < region.width
             and 0 <= event.mouse_y - region.y < region.height
         ]
-        if self._play.mouse.is_captured or not under:
+        if self._mouse.is_captured or not under:
             return False
         if event.type == "N":
-            self._play.mouse.sidebar = None
+            self._mouse.sidebar = None
             return not (event.ctrl or event.alt or event.shift or event.oskey)
         # With Ctrl, the number pad sets the scene's camera.
         is_navigation = event.type in _NAVIGATION and not (event.ctrl and event.type == "NUMPAD_0")
         area, region = under[-1]
-        is_free = region in main_regions(area) and not self._play.view.viewpoint.steers(region)
+        is_free = region in main_regions(area) and not self._view.viewpoint.steers(region)
         if is_navigation and is_free and all(each.type in ("WINDOW", "UI") for _, each in under):
-            self._play.view.frusta.disturb()
+            self._view.frusta.suspend_culling()
             return True
         return False

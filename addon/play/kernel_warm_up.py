@@ -25,37 +25,37 @@ class WarmUp:
         self._manager = window_manager()
         self._timer = self._manager.event_timer_add(_PAUSE, window=window)
         file_handlers.watch(self)
-        self._say("Loading Numba")
+        self._show_status("Loading Numba")
 
     @property
     def is_over(self) -> bool:
         return self._timer is None
 
     def advance(self) -> bool:
-        """Returns whether all is ready."""
+        """Take one step. Returns whether all is ready."""
         if self._steps is None:
             self._steps = pending_steps(load_kernels(self._choice))
             self._total = len(self._steps)
         else:
             self._steps.pop(0)()
         if self._steps:
-            self._say(f"Compiling kernels, {self._total - len(self._steps) + 1} of {self._total}")
+            number = self._total - len(self._steps) + 1
+            self._show_status(f"Compiling kernels, {number} of {self._total}")
         return not self._steps
 
     def close(self) -> None:
         if self._timer:
             self._manager.event_timer_remove(self._timer)
             self._timer = None
-            self._say("")
+            self._show_status("")
             file_handlers.release(self)
 
     def before_save(self) -> None:
         pass
 
-    def _say(self, text: str) -> None:
+    def _show_status(self, text: str) -> None:
         last_play.warming_up = text
+        header = f"{text}. Only the first time is slow. Esc: cancel" if text else None
         for area in areas_showing(self._scene):
-            area.header_text_set(
-                f"{text}. Only the first time is slow. Esc: cancel" if text else None
-            )
+            area.header_text_set(header)
             area.tag_redraw()

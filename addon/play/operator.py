@@ -23,6 +23,7 @@ _NO_CONSENT = (
     "The file's components do not run, since nobody has allowed them: "
     "use the Play button to be asked, or pass scripts='run'"
 )
+_SEE_REPORT = "Play leaves some things out: see the Playgraph panel's report"
 
 
 class PLAYGRAPH_OT_play(bpy.types.Operator):
@@ -162,9 +163,7 @@ class PLAYGRAPH_OT_play(bpy.types.Operator):
         elif self._play.settings.view == "CAMERA" and self._play.game.camera is None:
             self.report({"WARNING"}, "The scene has no camera, so the view stays as it is")
         elif last_play.report:
-            self.report(
-                {"WARNING"}, "Play leaves some things out: see the Playgraph panel's report"
-            )
+            self.report({"WARNING"}, _SEE_REPORT)
         if self._autosave_warning:  # Last, to be the one that the status bar shows.
             self.report({"WARNING"}, self._autosave_warning)
 

@@ -25,5 +25,5 @@ class SharedSettings:
         self._requests = dict(session.overlay_requests)
 
     def undo_time_scale(self) -> None:
-        """A script's slow motion must not outlast a restart."""
+        """Go back to the user's time scale: a script's slow motion must not outlast a restart."""
         self._settings.time_scale = self._users_scale

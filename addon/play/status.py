@@ -35,15 +35,15 @@ class Status:
 
     def redraw(self, has_changed: bool) -> None:
         view, areas = self._view, self._view.areas
-        said, now = (self.header, self.help, self._areas), time.perf_counter()
+        before, now = (self.header, self.help, self._areas), time.perf_counter()
         self.header, self.help, self._areas = _header(view), _help(view), len(areas)
-        is_news = said != (self.header, self.help, self._areas)
-        if is_news:
+        is_new = before != (self.header, self.help, self._areas)
+        if is_new:
             for area in areas:
                 area.header_text_set(self.header)
             view.window.workspace.status_text_set(self.help)
         kinds = ["WINDOW"] * (has_changed or not view.loop.accumulator.is_paused)
-        if is_news or now - self._sidebar_drawn > _SIDEBAR_INTERVAL:
+        if is_new or now - self._sidebar_drawn > _SIDEBAR_INTERVAL:
             last_play.summarise(view.game)
             self._sidebar_drawn, kinds = now, [*kinds, "UI"]
         for region in (region for area in areas for region in area.regions):
@@ -61,7 +61,7 @@ def _header(view: GameView) -> str:
 
 
 def _help(view: GameView) -> str:
-    """It leaves out the keys that the game has taken."""
+    """The status bar's list of keys, without those that the game has taken."""
     exit_key = view.loop.session.exit_key
     taken = {exit_key, *view.loop.session.tick_input.polled}
     stops = [exit_key.replace("_", " ").title()] if exit_key else []

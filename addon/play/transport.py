@@ -8,6 +8,8 @@ from ..state.playing import RunningPlay, last_play
 
 
 class _InPlay:
+    """An operator that acts on the running play."""
+
     @classmethod
     def poll(cls, context: Any) -> bool:
         return last_play.running is not None

@@ -1,5 +1,1 @@
 """What the add-on knows of play and of the user's choices for it. No file stores any of it."""
-
-from .playing import last_play
-
-__all__ = ["last_play"]

@@ -19,7 +19,7 @@ class Consent:
         self._answers: dict[Version, str | None] = {}
 
     def scripts(self) -> str | None:
-        """What `Game` is to do with them, or None if the user has to be asked."""
+        """What `Game` is to do with the scripts, or None if the user has to be asked."""
         if blender_trusts_file():
             return "run"
         # With nothing to ask about, "skip" would stop drivers that Blender runs and nobody refused.

@@ -68,7 +68,7 @@ def game_options(scripts: str) -> dict[str, Any]:
 
 
 def offer_for_replay(path: Path) -> None:
-    """The field then names the newest recording, but still stands for what was typed in it."""
+    """Put a new recording in the file field, which for recording still means what was typed."""
     values["offered"] = str(path), _wanted()
     record_settings().filepath = str(path)
 

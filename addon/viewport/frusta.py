@@ -1,4 +1,4 @@
-"""What to cull by in the frame that is about to be drawn."""
+"""The view frusta to cull by, in the frame that is about to be drawn."""
 
 from typing import Any
 
@@ -7,13 +7,7 @@ import numpy as np
 from ...runtime.core.errors import InvalidValueError
 from ...runtime.core.spatial import View
 from ...runtime.scene.runtime_scene import RuntimeScene
-from .regions import (
-    around_camera,
-    as_drawn,
-    main_regions,
-    shows_what_is_out_of_view,
-    window_manager,
-)
+from .regions import as_drawn, camera_view, main_regions, needs_all_objects, window_manager
 from .viewpoint import Viewpoint
 
 # Blender moves a view after the frame has been written, and says so only once it is drawn. So
@@ -24,12 +18,12 @@ _FRAMES_TO_SETTLE = 6
 class Frusta:
     def __init__(self, runtime: RuntimeScene, viewpoint: Viewpoint) -> None:
         self._runtime, self._viewpoint = runtime, viewpoint
-        self._unsettled = _FRAMES_TO_SETTLE
+        self._frames_to_wait = _FRAMES_TO_SETTLE
         self._state: Any = None
         self.frozen: View | None = None
 
-    def disturb(self) -> None:
-        self._unsettled = _FRAMES_TO_SETTLE
+    def suspend_culling(self) -> None:
+        self._frames_to_wait = _FRAMES_TO_SETTLE
 
     def freeze(self, frozen: bool, blend: float) -> None:
         if not frozen:
@@ -38,7 +32,7 @@ class Frusta:
             self.frozen = self.of_game(blend) or as_drawn(self._viewpoint.region)
 
     def of_game(self, blend: float, size: tuple[int, int] | None = None) -> View | None:
-        """Of the game's camera, where it is drawn. None if it has none, or one that is flat."""
+        """The view of the game's camera, as drawn. None if there is none, or it is degenerate."""
         cameras, display = self._runtime.cameras, self._runtime.show()
         if (camera := cameras.current()) is None:
             return None
@@ -49,7 +43,7 @@ class Frusta:
             return None
 
     def of_areas(self, areas: list[Any], scene: Any, blend: float) -> list[View] | None:
-        """None if nothing may be culled."""
+        """The view of each region of those areas, or None if nothing may be culled."""
         if self.frozen:
             return [self.frozen]
         pairs = [(area.spaces.active, region) for area in areas for region in main_regions(area)]
@@ -57,9 +51,9 @@ class Frusta:
         windows = window_manager().windows
         running = (each.bl_idname for window in windows for each in window.modal_operators if each)
         if state != self._state or any(name.startswith("VIEW3D_OT") for name in running):
-            self.disturb()
-        self._state, self._unsettled = state, max(0, self._unsettled - 1)
-        if self._unsettled or any(shows_what_is_out_of_view(space, scene) for space, _ in pairs):
+            self.suspend_culling()
+        self._state, self._frames_to_wait = state, max(0, self._frames_to_wait - 1)
+        if self._frames_to_wait or any(needs_all_objects(space, scene) for space, _ in pairs):
             return None
         try:
             views = [self._of_region(space, region, blend) for space, region in pairs]
@@ -74,7 +68,7 @@ class Frusta:
         if space.use_local_camera or not (camera and camera.definition.type == "CAMERA"):
             return None
         view = self.of_game(blend, (max(1, region.width), max(1, region.height)))
-        return view and around_camera(view, region.data)
+        return view and camera_view(view, region.data)
 
     def _state_of(self, space: Any, region: Any) -> Any:
         """All that decides what a region sees, other than what the game or our own rig moves."""

@@ -1,4 +1,4 @@
-"""Where the game's picture is in the region: the camera's frame, or else the whole region."""
+"""Where the game is drawn in its region, and conversion between their pixels."""
 
 import math
 from typing import Any, NamedTuple
@@ -9,11 +9,11 @@ from ...runtime.core.errors import InvalidValueError
 from ...runtime.scene.systems.cameras import Cameras
 from .regions import camera_frame_scale, camera_zoom_for
 
-_LIE_OVER_THE_VIEW = ("TOOLS", "UI", "HEADER", "TOOL_HEADER")
+_OVERLAPPING_REGIONS = ("TOOLS", "UI", "HEADER", "TOOL_HEADER")
 
 
 class Box(NamedTuple):
-    """In pixels from the region's bottom left corner."""
+    """A rectangle, in pixels from the region's bottom left corner."""
 
     left: float
     bottom: float
@@ -32,11 +32,13 @@ class Box(NamedTuple):
     def centre(self) -> tuple[float, float]:
         return (self.left + self.right) / 2, (self.bottom + self.top) / 2
 
-    def holds(self, x: float, y: float) -> bool:
+    def contains(self, x: float, y: float) -> bool:
         return self.left <= x < self.right and self.bottom <= y < self.top
 
 
 class GameRect:
+    """The game's `box` (the camera's frame, or the whole `region`), and what is `visible`."""
+
     def __init__(self) -> None:
         self.region = self.visible = self.box = Box(0, 0, 1, 1)
         self.is_framed = False
@@ -46,7 +48,7 @@ class GameRect:
 
     @property
     def size(self) -> tuple[int, int]:
-        """Even, or a script that puts the pointer at `width // 2` would see it move for ever."""
+        """The size in pixels. It is even, or a mouse put at `width // 2` would move for ever."""
         return 2 * max(1, round(self.box.width / 2)), 2 * max(1, round(self.box.height / 2))
 
     def fit(self) -> None:
@@ -69,16 +71,16 @@ class GameRect:
         self.box = Box(x - half_x, y - half_y, x + half_x, y + half_y)
 
     def in_region(self, x: float, y: float) -> tuple[float, float]:
-        """The middle of a pixel of the window."""
+        """The centre of a pixel of the window, in the region's coordinates."""
         return x + 0.5 - self._origin[0], y + 0.5 - self._origin[1]
 
     def from_window(self, x: float, y: float) -> tuple[float, float]:
-        """The middle of that pixel as the game counts: from the top left of its picture."""
+        """The centre of a pixel of the window, from the top left of the game as it counts."""
         (x, y), (width, height), box = self.in_region(x, y), self.size, self.box
         return (x - box.left) / box.width * width, (box.top - y) / box.height * height
 
     def to_window(self, x: float, y: float) -> tuple[int, int]:
-        """The nearest pixel that is not under a panel."""
+        """The window's pixel nearest to a point of the game that is not under a panel."""
         (width, height), box, visible = self.size, self.box, self.visible
         x = min(max(box.left + x / width * box.width, visible.left), visible.right - 1)
         y = min(max(box.top - y / height * box.height, visible.bottom), visible.top - 1)
@@ -105,7 +107,7 @@ def _framing(view: Any) -> tuple[float, ...]:
 
 
 def _frame_size(cameras: Cameras, width: int, height: int) -> tuple[float, float] | None:
-    """In pixels, before the view's zoom."""
+    """The size of the camera's frame in pixels, before the view's zoom."""
     if (camera := cameras.current()) is None:
         return None
     try:
@@ -120,7 +122,7 @@ def _frame_size(cameras: Cameras, width: int, height: int) -> tuple[float, float
 def _visible_part(area: Any, region: Any) -> Box:
     left, bottom, right, top = whole = Box(0, 0, max(1, region.width), max(1, region.height))
     for each in area.regions:
-        if each.type in _LIE_OVER_THE_VIEW and min(each.width, each.height) > 1:
+        if each.type in _OVERLAPPING_REGIONS and min(each.width, each.height) > 1:
             x, y = each.x - region.x, each.y - region.y
             match each.alignment:
                 case "LEFT":

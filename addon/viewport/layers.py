@@ -17,6 +17,8 @@ _ADD_SCENE, _SET_VIEWPORT = "bge.logic.addScene", "KX_Camera.setViewport"
 
 
 class Layer(NamedTuple):
+    """One view of one level, which is drawn off screen."""
+
     level: Level
     box: Box  # In whole pixels, and inside the region.
     view: View | None  # None for the region's own.
@@ -25,36 +27,34 @@ class Layer(NamedTuple):
 
 
 class Layers:
+    """Works out the layers of each frame."""
+
     def __init__(self, loop: FrameLoop, rect: GameRect) -> None:
         self._loop, self._session, self._rect = loop, loop.session, rect
         self.all: list[Layer] = []  # From the back to the front.
         self.covers_view = False  # Whether what Blender draws of the main scene must not show.
-        self._made_clear: set[Level] = set()
+        self._transparent: set[Level] = set()
 
     def plan(self, space: Any) -> None:
         session, layers = self._session, list[Layer]()
         main, self.covers_view = session.main, False
         is_split = self._rect.is_framed and main.runtime.cameras.current() in main.viewports
-        for level in session.levels:
-            is_first = not layers and (level is main or self._is_behind_main(level))
+        for number, level in enumerate(session.levels):
+            is_first = not layers and number <= session.levels.index(main)
             is_blenders = level is main and is_first and not is_split
             cameras = list(self._cameras(level, is_blenders))
             if cameras and self._can_draw(level, space):
                 parts = (self._layer(level, *each, is_first) for each in cameras)
                 layers += filter(None, parts)
                 self.covers_view |= level is main and not is_blenders
-            self._clear_sky(level, not is_first)
+            self._set_transparent(level, not is_first)
         self.all = layers
 
     def views_of(self, level: Level) -> list[View]:
         return [each.view for each in self.all if each.level is level and each.view]
 
-    def _is_behind_main(self, level: Level) -> bool:
-        levels = self._session.levels
-        return levels.index(level) < levels.index(self._session.main)
-
     def _cameras(self, level: Level, is_blenders: bool) -> Iterator[tuple[Entity | None, Box]]:
-        """The active one fills the picture, unless it has a viewport. None is the user's view."""
+        """Each camera with its box: the game rect, or its viewport. None is the user's own view."""
         rect, active = self._rect, level.runtime.cameras.current()
         if level is self._session.main and not rect.is_framed:
             if not is_blenders:
@@ -79,11 +79,9 @@ class Layers:
         self._session.warn(member, why)
         return False
 
-    def _layer(
-        self, level: Level, camera: Entity | None, box: Box, is_opaque: bool
-    ) -> Layer | None:
+    def _layer(self, level: Level, camera: Entity | None, box: Box, opaque: bool) -> Layer | None:
         if camera is None:
-            return Layer(level, box, None, None, is_opaque)
+            return Layer(level, box, None, None, opaque)
         region = self._rect.region
         shown = Box(*np.rint(np.clip(box, 0, region[2:] * 2)).astype(int).tolist())
         if shown.width < 1 or shown.height < 1:
@@ -96,17 +94,17 @@ class Layers:
             view = level.runtime.cameras.view(camera, size, world, square_pixels=True)
             view = view.cropped(x, y, x + shown.width - 1, y + shown.height - 1)
             matrices = np.linalg.inv(view.pose()), view.projection()
-            return Layer(level, shown, view, matrices, is_opaque)
+            return Layer(level, shown, view, matrices, opaque)
         except InvalidValueError as error:
             self._session.warn(camera.definition.name, f"nothing is drawn through it: {error}")
             return None
 
-    def _clear_sky(self, level: Level, is_clear: bool) -> None:
-        """EEVEE draws the world behind a scene unless its film is transparent."""
+    def _set_transparent(self, level: Level, is_on: bool) -> None:
+        """Make a level's film transparent, or EEVEE would draw its world over what is behind."""
         render = self._loop.displays[level].scene.render
-        if is_clear and not render.film_transparent:
+        if is_on and not render.film_transparent:
             render.film_transparent = True
-            self._made_clear.add(level)
-        elif not is_clear and level in self._made_clear:
+            self._transparent.add(level)
+        elif not is_on and level in self._transparent:
             render.film_transparent = False
-        self._made_clear &= set(self._session.levels) - (set() if is_clear else {level})
+        self._transparent &= set(self._session.levels) - (set() if is_on else {level})

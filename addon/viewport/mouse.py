@@ -1,4 +1,4 @@
-"""Where the pointer is, and holding it in the view for mouse-look."""
+"""The mouse cursor in play."""
 
 from typing import Any
 
@@ -8,8 +8,11 @@ _TAB_WIDTH = 22  # Of the sidebar's tabs, in pixels at a scale of 1.
 
 
 class Mouse:
-    """Only Blender knows where the sidebar's panels end and the view shows through. A click there
-    would reach its select tool and push an undo step, so a key binding asks it on every move."""
+    """Whether the mouse is over the sidebar's panels, hidden, or captured for mouse-look.
+
+    Only Blender knows where the panels end and the view shows through. A click there would reach
+    its select tool and push an undo step, so a key binding asks it on every move.
+    """
 
     def __init__(self, window: Any) -> None:
         self._window = window
@@ -22,7 +25,7 @@ class Mouse:
             self._binding = keymap, item
 
     def is_over_controls(self, context: Any, event: Any) -> bool:
-        """The sidebar can change under a pointer that has not moved."""
+        """Whether it is on our tab, or the tabs. The sidebar can change under a still mouse."""
         regions = (region for area in context.window.screen.areas for region in area.regions)
         if self.sidebar is None or self.sidebar not in regions:
             return False

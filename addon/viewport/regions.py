@@ -16,18 +16,18 @@ def window_manager() -> Any:
 
 
 def areas_showing(scene: Any) -> list[Any]:
-    """In any window: one that was opened from another shares its scene."""
+    """The 3D views of a scene, in any window: one that was opened from another shares its scene."""
     windows = (window for window in window_manager().windows if window.scene == scene)
     return [area for window in windows for area in window.screen.areas if area.type == "VIEW_3D"]
 
 
 def main_regions(area: Any) -> list[Any]:
-    """One, or the four of a quad view, whose last is the one that turns."""
+    """An area's one main region, or the four of a quad view, of which the last can be rotated."""
     return [region for region in area.regions if region.type == "WINDOW"]
 
 
-def shows_what_is_out_of_view(space: Any, scene: Any) -> bool:
-    """As a shadow, a reflection or bounced light."""
+def needs_all_objects(space: Any, scene: Any) -> bool:
+    """Whether an object out of view can show, as a shadow, a reflection or bounced light."""
     shading = space.shading
     if shading.type == "RENDERED" and scene.render.engine == "BLENDER_WORKBENCH":
         return bool(scene.display.shading.show_shadows)
@@ -55,7 +55,7 @@ def camera_zoom_for(scale: float) -> float:
     return 50 * (2 * math.sqrt(scale) - math.sqrt(2))
 
 
-def around_camera(camera: View, view_3d: Any) -> View:
+def camera_view(camera: View, view_3d: Any) -> View:
     """All that a region in camera view shows. `camera` is at the region's size."""
     left, right, bottom, top = camera.window
     zoom, (across, up) = camera_frame_scale(view_3d), view_3d.view_camera_offset

@@ -9,26 +9,26 @@ from .regions import window_manager
 # A sidebar can be scrolled only once it has been drawn with its panels again.
 _TRIES, _PAUSE = 3, 0.02
 
-Place = tuple[str, int]  # The tab, and the pixels that are scrolled away.
+Scroll = tuple[str, int]  # The tab, and the pixels that are scrolled away.
 
 
 class SavedSidebars:
     def __init__(self) -> None:
-        self._before = _places()
-        self._in_play: dict[int, Place] | None = None
+        self._before = _scrolls()
+        self._in_play: dict[int, Scroll] | None = None
 
     def note_first_frame(self) -> None:
-        """Any change from here on is the user's."""
+        """Note where play has put the sidebars: any change from here on is the user's."""
         if self._in_play is None:
-            self._in_play = _places()
+            self._in_play = _scrolls()
 
     def restore(self) -> None:
-        now, tries = _places(), iter(range(1, _TRIES))
+        now, tries = _scrolls(), iter(range(1, _TRIES))
         first = self._in_play or now
         wanted = {
-            key: place
-            for key, place in self._before.items()
-            if place != now.get(key) == first.get(key)
+            key: scroll
+            for key, scroll in self._before.items()
+            if scroll != now.get(key) == first.get(key)
         }
 
         def scroll_back() -> float | None:
@@ -40,7 +40,7 @@ class SavedSidebars:
 
 
 def _sidebars() -> list[tuple[Any, Any, Any]]:
-    """Looked up each time, since one that has been closed must not be touched."""
+    """The open sidebars, looked up each time, since one that was closed must not be touched."""
     return [
         (window, area, region)
         for window in window_manager().windows
@@ -50,20 +50,20 @@ def _sidebars() -> list[tuple[Any, Any, Any]]:
     ]
 
 
-def _places() -> dict[int, Place]:
-    return {region.as_pointer(): _place_of(region) for *_, region in _sidebars()}
+def _scrolls() -> dict[int, Scroll]:
+    return {region.as_pointer(): _scroll_of(region) for *_, region in _sidebars()}
 
 
-def _place_of(region: Any) -> Place:
+def _scroll_of(region: Any) -> Scroll:
     top = region.view2d.view_to_region(0, 0, clip=False)[1]
     return region.active_panel_category, top - region.height
 
 
-def _scroll_to(places: dict[int, Place]) -> None:
+def _scroll_to(scrolls: dict[int, Scroll]) -> None:
     pan: Any = bpy.ops.view2d.pan
     for window, area, region in _sidebars():
-        tab, pixels = _place_of(region)
-        wanted_tab, wanted = places.get(region.as_pointer(), (tab, pixels))
+        tab, pixels = _scroll_of(region)
+        wanted_tab, wanted = scrolls.get(region.as_pointer(), (tab, pixels))
         if tab == wanted_tab and pixels != wanted:
             with bpy.context.temp_override(window=window, area=area, region=region):
                 if pan.poll():

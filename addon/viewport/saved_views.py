@@ -31,7 +31,7 @@ class SavedViews:
         self._editor_of: dict[int, list[bool]] = {}  # Of the spaces where it is hidden.
 
     def hide_editor(self, space: Any, is_hidden: bool) -> None:
-        """Blender's grid, gizmos and the like, which it would also draw into every layer."""
+        """Hide or show Blender's grid, gizmos and the like, which it would draw in every layer."""
         key = space.as_pointer()
         if is_hidden != (key in self._editor_of):
             switches = [(space, "show_gizmo"), *((space.overlay, name) for name in _EDITOR)]
@@ -46,7 +46,7 @@ class SavedViews:
         return camera if space.use_local_camera and camera and is_valid(camera) else None
 
     def restore(self) -> None:
-        """Spaces are looked up again, since one that has been closed must not be touched."""
+        """Put the views back. They are looked up again, as a closed one must not be touched."""
         areas: Any = (area for screen in bpy.data.screens for area in screen.areas)
         for space in (space for area in areas for space in area.spaces):
             if space.type != "VIEW_3D" or space.as_pointer() not in self._saved:

@@ -26,7 +26,7 @@ class SavedWindows:
         return members if self._active and all(map(is_valid, members.values())) else {}
 
     def layer_of(self, window: Any) -> Any:
-        """While it shows the game, a window no longer says which layer was the user's."""
+        """The user's view layer in that window, which does not tell while it shows the game."""
         layers = self.scene.view_layers
         return layers.get(self._layers[window.as_pointer()], layers[0])
 
@@ -42,7 +42,7 @@ class SavedWindows:
 
     @contextlib.contextmanager
     def as_before_play(self) -> Iterator[None]:
-        """For a save in the middle of play. Nothing is drawn meanwhile."""
+        """Show the user's scene, for a save in the middle of play. Nothing is drawn meanwhile."""
         shown = {each: each.scene for each in self._manager.windows if is_temporary(each.scene)}
         areas = (area for scene in set(shown.values()) for area in areas_showing(scene))
         views = SavedViews([each.spaces.active for each in areas])

@@ -23,12 +23,12 @@ FLY_KEYS = {
     "RIGHT_ARROW": (1, 0, 0),
 }  # fmt: skip
 _RADIANS_PER_PIXEL = math.radians(0.25)
-_STEEPEST = math.radians(89)
+_MAX_PITCH = math.radians(89)
 _WHEEL_FACTOR, _FAST_FACTOR = 1.2, 4.0
 
 
 class Viewpoint:
-    """The rig's node is in a graph of its own, so looking around never changes the game."""
+    """The viewer's camera, in a graph of its own so that looking around never changes the game."""
 
     def __init__(self, area: Any) -> None:
         self._area = area
@@ -49,8 +49,8 @@ class Viewpoint:
     def steers(self, region: Any) -> bool:
         return self.rig is not None and region == self.region
 
-    def choose(self, mode: str, subject: Any, place: Floats | None) -> None:
-        """A rig starts from the view as it is. An orbit is about `subject`, now at `place`."""
+    def choose(self, mode: str, subject: Any, position: Floats | None) -> None:
+        """Change the mode, from the view as it is. An orbit is about `subject`, at `position`."""
         self.mode, self.rig, self.followed = mode, None, None
         view = self.region.data
         if mode == "CAMERA":
@@ -63,45 +63,45 @@ class Viewpoint:
         view.view_perspective = "PERSP"
         self._speed, self._shift = max(1.0, view.view_distance / 2), np.zeros(3)
         centre = pose[:3, 3] - pose[:3, 2] * view.view_distance
-        if mode == "ORBIT" and place is not None:
-            self.followed, centre = subject, place
+        if mode == "ORBIT" and position is not None:
+            self.followed, centre = subject, position
         distance = max(math.dist(pose[:3, 3], centre), 1e-3)
         x, y, z = (pose[:3, 3] - centre) if distance > 1e-3 else pose[:3, 2]
         # From straight above, only the view's own X axis tells the yaw.
         is_steep = math.hypot(x, y) < 1e-3 * distance
         yaw = math.atan2(pose[1, 0], pose[0, 0]) if is_steep else math.atan2(x, -y)
-        pitch = min(max(math.atan2(z, math.hypot(x, y)), -_STEEPEST), _STEEPEST)
+        pitch = min(max(math.atan2(z, math.hypot(x, y)), -_MAX_PITCH), _MAX_PITCH)
         self.rig = OrbitCamera(self._eye, centre, yaw=yaw, pitch=pitch, distance=distance)
         if mode == "FLY":  # From there, with a level horizon.
             self.rig = FlyCamera(self._eye)
 
     def follow_camera(self, camera: Any) -> None:
-        """Blender does this itself, unless the view has a local camera."""
+        """Look through the game's camera, which Blender sees to unless the view has a local one."""
         space = self._area.spaces.active
         if self.mode == "CAMERA" and space.use_local_camera and space.camera != camera:
             space.camera = camera
 
-    def drag(self, right: float, up: float, slides: bool) -> None:
-        """By pixels of the mouse."""
+    def drag(self, right: float, up: float, pans: bool) -> None:
+        """Rotate or pan by a mouse movement, in pixels."""
         rig, across, above = self.rig, right * _RADIANS_PER_PIXEL, up * _RADIANS_PER_PIXEL
         if isinstance(rig, FlyCamera):
             pitch = -math.asin(min(max(self._eye.node.world[2, 2], -1.0), 1.0))
-            rig.turn(-across, min(max(pitch + above, -_STEEPEST), _STEEPEST) - pitch)
-        elif rig and slides:
+            rig.turn(-across, min(max(pitch + above, -_MAX_PITCH), _MAX_PITCH) - pitch)
+        elif rig and pans:
             step = self._eye.node.world[:3, :2] @ (-right, -up) * rig.distance / self.region.height
             self._shift += step
             rig.target = rig.target + step
         elif rig:
             rig.orbit(-across, -above)
 
-    def scroll(self, notches: float) -> None:
+    def scroll(self, steps: float) -> None:
         if isinstance(self.rig, OrbitCamera):
-            self.rig.zoom(_WHEEL_FACTOR**notches)
+            self.rig.zoom(_WHEEL_FACTOR**steps)
         else:
-            self._speed = min(max(self._speed * _WHEEL_FACTOR**notches, 1e-3), 1e5)
+            self._speed = min(max(self._speed * _WHEEL_FACTOR**steps, 1e-3), 1e5)
 
-    def advance(self, seconds: float, place: Floats | None) -> bool:
-        """By wall time, so it moves while the game is paused. Returns whether the view changed."""
+    def advance(self, seconds: float, position: Floats | None) -> bool:
+        """Move the view by wall time, so also in a pause. Returns whether it changed."""
         rig = self.rig
         if rig is None:
             return False
@@ -110,8 +110,8 @@ class Viewpoint:
             if step.any():
                 speed = self._speed * (_FAST_FACTOR if self.is_fast else 1.0)
                 rig.move(*step / np.linalg.norm(step) * speed * seconds)
-        elif place is not None and np.isfinite(place).all():
-            rig.target = place + self._shift
+        elif position is not None and np.isfinite(position).all():
+            rig.target = position + self._shift
         view, pose = self.region.data, self._eye.node.world
         before = *view.view_location, *view.view_rotation, view.view_distance
         if isinstance(rig, OrbitCamera):

@@ -15,7 +15,7 @@ class PlayWithoutWindow(SimpleNamespace):
 
 @pytest.fixture(autouse=True)
 def last_play(scene):
-    from playgraph.addon.state import last_play
+    from playgraph.addon.state.playing import last_play
 
     playgraph.register()
     yield last_play

@@ -4,7 +4,7 @@ import bpy
 
 import build
 import playgraph
-from playgraph.addon.brick_editor.invalid_links import faults_at, forget
+from playgraph.addon.brick_editor.invalid_links import clear_cache, errors_at
 from playgraph.addon.brick_editor.suggestions import suggestions
 from playgraph.runtime.blend.settings import read_object
 
@@ -45,9 +45,9 @@ def test_a_node_says_what_is_wrong_with_its_links():
     hero, nodes = with_bricks("Hero", *types)
     for start, end in ((0, 1), (1, 2), (0, 3)):
         hero.playgraph.logic.links.new(nodes[start].outputs[0], nodes[end].inputs[0])
-    forget()
+    clear_cache()
     faults = [[], [], ["Takes only sensors"], ["Needs a controller between"]]
-    assert [faults_at(node) for node in nodes] == faults
+    assert [errors_at(node) for node in nodes] == faults
 
 
 def test_bricks_outlast_turning_the_extension_off_and_on():

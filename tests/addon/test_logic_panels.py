@@ -130,7 +130,7 @@ def test_nothing_is_edited_during_play(hero, start_play):
 
 
 def test_redrawing_parses_only_what_has_changed(hero, project, monkeypatch):
-    monkeypatch.setattr("playgraph.addon.logic_panels.descriptions._LOOK_EVERY", -1)
+    monkeypatch.setattr("playgraph.addon.logic_panels.descriptions._POLL_INTERVAL", -1)
     add(project, "{'A': 1}")
     with mock.patch("ast.parse", wraps=ast.parse) as parse:
         assert descriptions.recent("player.Player").args == {"A": 1}

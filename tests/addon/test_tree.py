@@ -9,7 +9,7 @@ from playgraph.addon.panels.tree_operators import shown_tree
 from playgraph.addon.panels.tree_panel import object_icon
 from playgraph.addon.panels.tree_rows import (
     LEVELS,
-    MOST_ROWS,
+    MAX_ROWS,
     PAGE_SIZE,
     ControllerRow,
     Link,
@@ -256,13 +256,13 @@ def test_a_deep_chain_is_shown_a_few_levels_at_a_time(start_play, last_play, is_
     assert names() == ["0"]
 
 
-def test_show_active_makes_room_when_too_much_is_unfolded():
+def test_show_active_makes_room_when_too_much_is_expanded():
     for parent in [build.add(f"Parent {number:02}") for number in range(PAGE_SIZE)]:
         for _ in range(PAGE_SIZE):
             bpy.context.view_layer.objects.active = build.add("Child", parent=parent)
     for key in [row.key for row in rows()]:
         ops.tree_toggle(key=key)
-    assert len(rows(tuple)) <= MOST_ROWS + 1
+    assert len(rows(tuple)) <= MAX_ROWS + 1
     ops.tree_show_active()
     assert bpy.context.object.name in names()
 

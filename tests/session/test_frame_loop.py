@@ -10,6 +10,7 @@ import playgraph
 from oracle import assert_close, drawn_meshes
 from playgraph.runtime.game import session_of
 from playgraph.runtime.session.frame_loop import FrameLoop
+from playgraph.runtime.session.level_changes import add_level, replace_level
 
 RATE = 16  # So that the length of a tick, and the fractions of it below, are exact.
 TICK = 1 / RATE
@@ -93,14 +94,14 @@ def test_the_host_leaves_a_replaced_scene_before_it_is_removed(game):
     runner(other := bpy.data.scenes.new("Other"), "Second", y=7)
     host = Host(game)
     host.frame(1.5 * TICK)
-    host.session.replace_level(host.session.main, other)
+    replace_level(host.session.main, other)
     assert host.frame(TICK) == 1
     assert (host.left, host.shown.name) == (["Scene (playing)"], "Other (playing)")
     assert "Scene (playing)" not in bpy.data.scenes
     assert_close(drawn(host.shown), [(0, 7)])
     host.frame(TICK)
     assert_close(drawn(host.shown), [(0.5, 7)])
-    host.session.replace_level(host.session.main, other)
+    replace_level(host.session.main, other)
     host.frame(TICK)
     assert host.shown.name == "Other (playing)"
 
@@ -108,7 +109,7 @@ def test_the_host_leaves_a_replaced_scene_before_it_is_removed(game):
 def test_every_level_is_presented_and_a_suspended_one_stands_still(game):
     runner(hud := bpy.data.scenes.new("Hud"), "Needle", y=7)
     host = Host(game)
-    host.session.add_level(hud, True)
+    add_level(host.session, hud, True)
     host.frame(2.5 * TICK)
     level = host.session.levels[1]
     overlay = host.loop.displays[level].scene

@@ -14,7 +14,7 @@ from mathutils import Euler
 def module(name):
     return importlib.import_module("{EXTENSION_MODULE}." + name)
 
-last_play = module("addon.state").last_play
+last_play = module("addon.state.playing").last_play
 
 def window():
     return bpy.context.window_manager.windows[0]

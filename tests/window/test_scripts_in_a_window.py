@@ -219,7 +219,7 @@ def test_the_pointer(blender):
         assert blender.evaluate("result = under[0]") == name
 
     in_tick(blender, "bge.logic.mouse.visible = False; bge.logic.mouse.position = 0.5, 0.5")
-    blender.wait_until("not (live().capture_mouse or playing().input.owes_warp)")
+    blender.wait_until("not (live().capture_mouse or playing().input.needs_warp)")
     blender.xdotool("mousemove_relative", 20, 0)
     blender.wait_until("abs(game().input._pending.mouse[0] - game().input.size[0] / 2 - 20) < 1.5")
     assert blender.evaluate("result = playing().mouse.is_hidden")
