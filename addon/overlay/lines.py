@@ -1,4 +1,4 @@
-"""The overlay's lines."""
+"""The overlay's lines: bounds, the BVH, parent links, the frustum and the last ray."""
 
 import colorsys
 from collections.abc import Iterator
@@ -33,6 +33,8 @@ _MAX_MISS_LENGTH = 1000.0
 
 
 class Lines(NamedTuple):
+    """Line segments of one colour and width."""
+
     ends: Any  # (2 * N, 3)
     colour: Colour
     width: float = 1.0

@@ -1,4 +1,4 @@
-"""A camera for off-screen drawing: some versions of EEVEE ignore the projection given them."""
+"""A camera for off-screen views, as some EEVEE versions use that and not the given projection."""
 
 import contextlib
 from collections.abc import Iterator

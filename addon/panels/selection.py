@@ -9,6 +9,8 @@ from ...runtime.blend.convert.scene import DEEPEST_INSTANCE
 
 
 class Outcome(NamedTuple):
+    """Whether an operator changed anything, and what it tells the user."""
+
     changed: bool
     message: str = ""
 

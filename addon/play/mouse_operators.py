@@ -25,7 +25,7 @@ class PLAYGRAPH_OT_capture_mouse(bpy.types.Operator):
 
     bl_idname = "playgraph.capture_mouse"
     bl_label = "Capture Mouse"
-    # Blender grabs the pointer for such an operator, which works where moving it does not: Wayland.
+    # Blender grabs the mouse for such an operator, which works where moving it does not: Wayland.
     bl_options = {"INTERNAL", "BLOCKING", "GRAB_CURSOR"}  # noqa: RUF012
 
     @classmethod
