@@ -70,7 +70,7 @@ class Display(EntityController):
         self._moving = self._moved_lately = self._drawn = self.wanted = self.has_shape
 
     def open(self, world: Entity | None, all_real: bool) -> None:
-        """Make the scene. `all_real` is for a viewport that colours by object name."""
+        """Make the scene. `all_real` is for colouring by object name, which instances share."""
         converted, self._world, self._all_real = self._context.converted, world, all_real
         self.scene = display_scene(self._scene_temp_ids, converted.scene, converted.view_layer)
         self._fill()

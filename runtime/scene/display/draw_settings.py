@@ -1,7 +1,7 @@
 """The settings of an object that show in the picture, apart from its shape and materials."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import bpy
 import numpy as np
@@ -128,7 +128,7 @@ def shape_source(entity: Entity) -> Entity | None:
     return entity.original if entity.definition.deforms and can_share else None
 
 
-def affects_drawing(key: Any) -> bool:
+def affects_drawing(key: object) -> TypeGuard[Channel]:
     """Whether an animated value may change the object's picture. Hiding is dealt with apart."""
     if not isinstance(key, Channel) or key == HIDE:
         return False

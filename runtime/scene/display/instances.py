@@ -1,4 +1,4 @@
-"""Sharing out the rigid meshes among instancers, and writing only those that have changed."""
+"""Batches rigid meshes by prototype set and draw settings, in a static and a moving instancer."""
 
 from collections import Counter
 from typing import Any
@@ -20,8 +20,6 @@ _MOST_BATCHES, _SMALLEST_BATCH = 64, 8
 
 
 class Instances:
-    """Batches entities by prototype set and draw settings, in a static and a moving instancer."""
-
     def __init__(self, context: DisplayContext, prototypes: Prototypes) -> None:
         self._context, self._prototypes = context, prototypes
         self._batches: dict[tuple[int, DrawSettings], int] = {}

@@ -38,7 +38,7 @@ class Group:
 
     @property
     def host(self) -> Group:
-        """For a group on a vertex or face, the group of its originals. For any other, itself."""
+        """The group of its originals if it is on a vertex or face, and else itself."""
         group = self
         while group.is_on_mesh and group.instancer:
             group = group.instancer.group
@@ -87,7 +87,7 @@ class Entity:
 
     @property
     def original(self) -> Entity | None:
-        """For an instance on a vertex or face, the child that it is a copy of, alive or not."""
+        """The child that this instance on a vertex or face is a copy of, alive or not."""
         return self.group.host.entities.get(self.definition) if self.group.is_on_mesh else None
 
     @property

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...blend.convert.animation import Key
 from ...blend.convert.channel import Channel
 from ...blend.convert.object_def import HIDE
 from ...blend.convert.parts import Part
@@ -14,7 +15,7 @@ from ...core.arrays import Floats
 class Sample(NamedTuple):
     """Animated values at one moment. `keys` is the same list in every tick, though it may grow."""
 
-    keys: list[Any]
+    keys: list[Key] | list[Channel]
     numbers: Floats
 
 
@@ -23,7 +24,8 @@ class ValueWriter:
 
     def __init__(self, own_part: Callable[[Part], Any]) -> None:
         self._own_part = own_part
-        self._keys: list[Any] = []
+        self._keys: list[Key] | list[Channel] = []
+        self._channels: list[Channel | None] = []
         self._holders: list[Any] = []
         self._written = np.empty(0)
         self._originals: dict[Channel, tuple[Any, Any]] = {}  # Each one's holder and first value.
@@ -34,8 +36,8 @@ class ValueWriter:
         (changed,) = np.nonzero(sample.numbers != self._written)
         self._written, wrote = sample.numbers, False
         for index, number in zip(changed.tolist(), sample.numbers[changed].tolist(), strict=True):
-            if (holder := self._holders[index]) is not None:
-                self._keys[index].write(holder, self._keys[index].value_of(number))
+            if (holder := self._holders[index]) is not None and (channel := self._channels[index]):
+                channel.write(holder, channel.value_of(number))
                 wrote = True
         return wrote
 
@@ -46,14 +48,14 @@ class ValueWriter:
                 channel.write(holder, value)
         self._keys, self._holders = [], []
 
-    def _bind(self, keys: list[Any]) -> None:
+    def _bind(self, keys: list[Key] | list[Channel]) -> None:
         channels = [key if isinstance(key, Channel) and key != HIDE else None for key in keys]
         parts = {key: self._own_part(key) for key in dict.fromkeys(c.part for c in channels if c)}
         self._holders = [
             each.holder(parts[each.part]) if each and parts[each.part] is not None else None
             for each in channels
         ]
-        self._keys, self._written = keys, np.full(len(keys), np.nan)
+        self._keys, self._channels, self._written = keys, channels, np.full(len(keys), np.nan)
         for index, (channel, holder) in enumerate(zip(channels, self._holders, strict=True)):
             if channel and holder is not None:
                 value = channel.read(holder)

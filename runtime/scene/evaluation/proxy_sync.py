@@ -123,7 +123,7 @@ class ProxySync:
         return [self._groups[index] for index in np.flatnonzero(differs).tolist()]
 
     def push(self, rewires: bool) -> bool:
-        """Write a single group's state, unless it would need rewiring. Returns whether it did."""
+        """Write one group's state. If that needs rewiring and may not, do nothing and say False."""
         status = self._status()
         if not (rewires or self._fits(status)):
             return False

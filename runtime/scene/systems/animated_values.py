@@ -1,10 +1,11 @@
 """The current values of what is animated, other than transforms. They are computed on request."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ...blend.convert.animation import Animation
+from ...blend.convert.animation import Animation, Key
 from ...blend.convert.channel import Channel
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.parts import all_parts, is_material, split_material
@@ -87,7 +88,7 @@ class AnimatedValues:
             return np.concatenate((numbers, self._from_blender(block, group, left)))
         return numbers
 
-    def _from_blender(self, block: Any, group: Group, keys: list[Any]) -> Floats:
+    def _from_blender(self, block: Any, group: Group, keys: Sequence[Key]) -> Floats:
         owners = {split_material(block, getattr(key, "part", ()))[0]: None for key in keys}
         return self.depsgraph_solver.evaluate(group, owners).evaluator.read(block, keys)
 
