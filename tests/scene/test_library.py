@@ -111,7 +111,7 @@ def test_objects_keep_their_names_and_go_with_their_copies(level, shown):
     scene, heard = bpy.context.scene, []
     with playgraph.Game(scene) as game:
         runtime, own = game._runtime, game.objects["Crate"]
-        runtime.admit = heard.append
+        runtime.begin_play = heard.append
         drawn = (lambda: len(drawn_vertices(presented(game)))) if shown else lambda: None
         drawn()
         game.step(30)
