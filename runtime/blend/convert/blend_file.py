@@ -12,7 +12,7 @@ from bpy.app.handlers import persistent
 
 from ...core.errors import InternalError, LoadError, PlaygraphError
 from ..versions import blender_version, can_open, is_newer
-from .compression import read_ends
+from .compression import NoZstdError, read_ends
 from .drivers import disable_python_drivers
 from .temporary_ids import sweep
 
@@ -101,6 +101,8 @@ def _check(path: Path) -> tuple[int, int]:
     """Refuse a file that cannot be opened, or return the version of Blender that saved it."""
     try:
         head, tail = read_ends(path)
+    except NoZstdError:  # Blender can open it all the same.
+        return 0, 0
     except OSError as error:
         raise LoadError(f"Cannot open {path}: {error.strerror or error}") from None
     header = _HEADER.match(head)

@@ -15,6 +15,10 @@ _TAIL = 1 << 20  # A file ends with the names of its types, which take a tenth o
 _BRICK_TYPE = b"\0bActuator\0"
 
 
+class NoZstdError(LoadError):
+    """zstandard is not installed. A Linux distribution packages it apart from Blender."""
+
+
 def has_old_layout(path: Path) -> bool:
     """Whether a Blender with a game engine saved it. Each save asks, so only the end is read."""
     try:
@@ -33,9 +37,9 @@ def read_ends(path: Path, only_tail: bool = False) -> tuple[bytes, bytes]:
         if head.startswith(_ZSTD):
             try:
                 import zstandard
-            except ImportError:  # A Linux distribution packages it apart from Blender.
+            except ImportError:
                 cause = "it is compressed, and Python's zstandard is not installed"
-                raise LoadError(f"Cannot read {path}: {cause}") from None
+                raise NoZstdError(f"Cannot read {path}: {cause}") from None
             file.seek(_last_frames(file, size) if only_tail else 0)
             stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
             return _ends(stream, zstandard.ZstdError)

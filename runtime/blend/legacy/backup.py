@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.app.handlers import persistent
 
-from ..convert.compression import has_old_layout
+from ..convert.compression import NoZstdError, has_old_layout
 from .reading import read_old_file
 
 
@@ -56,6 +56,8 @@ def back_up(file: Path) -> Backup | None:
 def _has_game_data(file: Path) -> bool:
     try:
         old = read_old_file(file)
+    except NoZstdError:  # It may be a game, until a save has had it copied once.
+        return not _copies_of(file)
     except Exception:  # A game engine saved it, and nothing shows that it is no game.
         return True
     return bool(old and old.has_game_data)
@@ -66,8 +68,9 @@ def _endangered_version(file: Path) -> Path | None:
     context: Any = bpy.context
     count = context.preferences.filepaths.save_version
     versions = [Path(f"{file}{number}") for number in range(1, count + 1)]
-    if versions and has_old_layout(versions[-1]):
-        return next(filter(_has_game_data, versions), None)
+    with contextlib.suppress(NoZstdError):
+        if versions and has_old_layout(versions[-1]):
+            return next(filter(_has_game_data, versions), None)
     return None
 
 

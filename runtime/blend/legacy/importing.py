@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 
 from ...core.errors import LoadError
+from ..convert.compression import NoZstdError
 from ..convert.report import Report
 from ..settings import ensure_registered
 from . import backup
@@ -68,10 +69,15 @@ def is_imported() -> bool:
 def import_for_play() -> Report:
     """Import the game data of the open file and its libraries. The libraries' cannot be saved."""
     is_due = bpy.data.filepath and not is_imported()
-    game = OldGame.read(Path(bpy.data.filepath)) if is_due else None
+    game, report = None, Report()
+    try:
+        game = OldGame.read(Path(bpy.data.filepath)) if is_due else None
+    except NoZstdError as error:
+        name = Path(bpy.data.filepath).name
+        report.add(name, str(error), "If it is a UPBGE game, install that to play its game data")
     if game:  # A script may go on to save it, with the extension off.
         backup.register()
-    report = game.store() if game else Report()
+        report = game.store()
     is_game = any(scene.get(_IMPORTED) for scene in bpy.data.scenes)
     for library, old in _old_libraries(report):
         if is_game or old.is_game:

@@ -71,9 +71,13 @@ def test_compression_makes_no_difference(old, run, packing):
 def test_a_missing_zstandard_is_named_and_the_game_is_still_backed_up(old, run, monkeypatch):
     old.write_bytes(original := as_zstd(old.read_bytes()))
     monkeypatch.setitem(sys.modules, "zstandard", None)
-    code, _, err = run("run", old)
+    code, _, err = run("import", old, "-o", old.with_name("new.blend"))
     assert (code, "zstandard is not installed" in err) == (3, True)
+    code, out, _ = run("run", old, "--ticks", 1)
+    assert (code, "zstandard is not installed" in out) == (0, True)
     assert back_up(old).copy.read_bytes() == original
+    old.write_bytes(original + original)  # As after a save.
+    assert back_up(old) is None
 
 
 def test_the_new_file_gives_the_same_trace_and_keeps_the_report(old, run):
