@@ -37,14 +37,13 @@ class Actions(ObjectProxy):
         """Play it, unless the layer plays just that already, or one with a lower `priority`."""
         obj, owner, layer = self._obj, self._obj.name, self._checked_layer(layer)
         priority = as_whole_number(owner, "priority", priority, -_LOWEST_PRIORITY, _LOWEST_PRIORITY)
-        runtime, request = self._adapter.runtime, (name, start_frame, end_frame, speed)
-        played = self._adapter.actions[self._entity]
+        played, request = self._adapter.actions[self._entity], (name, start_frame, end_frame, speed)
         last = played.get(layer)
         if last and last.playback.playing and (priority > last.priority or request == last.request):
             played[layer] = last._replace(priority=min(priority, last.priority))
             return
         mode = _MODES[as_whole_number(owner, "play_mode", play_mode, 0, len(_MODES) - 1)]
-        seconds = checked_number(owner, "blendin", blendin, 0.0) / runtime.clock.fps
+        seconds = checked_number(owner, "blendin", blendin, 0.0) / self._adapter.runtime.clock.fps
         kept = checked_number(owner, "layer_weight", layer_weight, 0.0, 1.0)
         if as_whole_number(owner, "blend_mode", blend_mode, 0, 1) == KX_ACTION_BLEND_ADD:
             warn(self, "playAction", "KX_ACTION_BLEND_ADD is not offered; it covers lower layers")

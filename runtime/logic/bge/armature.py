@@ -13,7 +13,7 @@ from . import constants
 from .game_object import KX_GameObject
 from .lists import EXP_ListValue
 from .unsupported import Unsupported, refusal
-from .values import Part, Value, choice, read_only, switch
+from .values import Value, choice, read_only, switch
 
 _FIXED_TARGET = Unsupported("a constraint keeps its target; move that object instead", {})
 _IK_FLAGS = {
@@ -60,10 +60,10 @@ class BL_ArmatureObject(KX_GameObject):
         return self._entity.definition.object.pose.bones
 
 
-class _ArmaturePart(Part):
+class _ArmaturePart:
     """A part found by its path, since a script could hold Blender's own data beyond its life."""
 
-    __slots__ = ("_armature", "_name")
+    __slots__ = ("_armature", "_name", "_obj", "_path")
 
     name = read_only("_name")
 

@@ -5,7 +5,6 @@ from typing import Any
 from ...blend.convert.bodies import read_body
 from ...blend.settings import PhysicsSettings
 from ...scene.objects.body import Body, record_of
-from .arguments import as_triple
 from .body_overrides import BodyOverride
 from .live_math import refresh_held
 from .proxy import ObjectProxy, links_of, warn
@@ -38,14 +37,4 @@ def set_suspension(proxy: ObjectProxy, **states: bool) -> None:
     vars(override := override_of(proxy)).update(states)
     proxy._adapter.bodies.apply_suspension(override)
     proxy._adapter.level.on_altered(proxy._entity)
-    refresh_held(links_of(proxy).all)
-
-
-def gravity_of(proxy: ObjectProxy) -> Any:
-    body, of_scene = running_body(proxy), proxy._adapter.runtime.physics.gravity
-    return record_of(body).effective_gravity(of_scene) if body else of_scene
-
-
-def set_gravity(proxy: ObjectProxy, gravity: Any) -> None:
-    set_body_setting(proxy, "gravity", "gravity", as_triple(proxy._obj.name, "gravity", gravity))
     refresh_held(links_of(proxy).all)

@@ -91,12 +91,12 @@ class BodyOverrides:
         """Suspend the body or restore it, as the override now says."""
         if self.is_simulated(override.obj):
             body, is_out = override.obj.body, override.is_suspended or override.is_absent
-            entry = record_of(body)
-            if entry.is_ghost_as_child != override.is_ghost_as_child:
-                entry.is_ghost_as_child = override.is_ghost_as_child
-                physics_of(body).changed(entry)
+            record = record_of(body)
+            if record.is_ghost_as_child != override.is_ghost_as_child:
+                record.is_ghost_as_child = override.is_ghost_as_child
+                physics_of(body).changed(record)
             is_ghost = override.is_suspended and override.is_ghost
-            physics_of(body).suspend(entry, is_out, is_ghost, override.is_absent)
+            physics_of(body).suspend(record, is_out, is_ghost, override.is_absent)
 
     def is_simulated(self, obj: GameObject) -> bool:
         return bool(self._runtime.physics.running and self._runtime.table.active[slot_of(obj)])
@@ -108,11 +108,11 @@ class BodyOverrides:
         if (physics := self._runtime.physics.running) is None:
             plan = read_body(entity.definition, self._runtime.converted.scene)
             return plan.settings.type in NOT_SOLID
-        if (entry := physics.find(entity)) is None or entry.settings.type in NOT_SOLID:
+        if (record := physics.find(entity)) is None or record.settings.type in NOT_SOLID:
             return True
         # Rays hit triangles, so a body that has none is hit through its children's meshes.
-        carrier = entry.root_body if entry.is_implied and not entry.compound else None
-        return carrier is not None and carrier.entity.definition.is_drawn
+        root = record.root_body if record.is_implied and not record.compound else None
+        return root is not None and root.entity.definition.is_drawn
 
     def _run_callbacks(self, override: BodyOverride, collision: Collision) -> None:
         if not override.callbacks:

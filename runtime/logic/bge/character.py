@@ -9,10 +9,7 @@ from mathutils import Vector
 from ...core.checks import checked_number
 from ...scene.objects.body import Character, controller_of, in_world, physics_of
 from .arguments import as_triple
-from .bodies import (
-    gravity_of,
-    set_gravity,
-)
+from .dynamics import gravity_of, set_gravity
 from .proxy import ObjectProxy
 from .values import forwarded, read_only
 

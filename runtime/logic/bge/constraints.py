@@ -73,9 +73,9 @@ class Constraints:
             raise InvalidValueError(f'"{first.name}": flag must be 0 or 128, not {flag!r}')
         pivot = as_triple(first.name, "the pivot", (pivot_x, pivot_y, pivot_z))
         angles = map(math.radians, as_triple(first.name, "the axis", (axis_x, axis_y, axis_z)))
-        entry = record_of(first.body)
-        frame = compose(decompose(entry.transform)[0], (pivot, from_euler(list(angles))))
-        base, held = (None, entry) if second is None else (entry, record_of(second.body))
+        record = record_of(first.body)
+        frame = compose(decompose(record.transform)[0], (pivot, from_euler(list(angles))))
+        base, held = (None, record) if second is None else (record, record_of(second.body))
         made = physics_of(first.body).joints.add(
             base, held, frame, joint.LOCKED_AXES[constraint_type], not flag & _NO_COLLISION_BETWEEN
         )

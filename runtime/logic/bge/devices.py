@@ -8,15 +8,12 @@ import numpy as np
 from ...core.checks import checked_numbers
 from ...core.errors import NotFoundError
 from ...session.session import Session
-from .constants import (
-    KX_INPUT_ACTIVE,
-    KX_INPUT_JUST_ACTIVATED,
-    KX_INPUT_JUST_RELEASED,
-    KX_INPUT_NONE,
-)
+from . import constants
 from .keys import KEYBOARD, MOUSE
 from .values import read_only
 
+_NONE, _JUST_ACTIVATED = constants.KX_INPUT_NONE, constants.KX_INPUT_JUST_ACTIVATED
+_ACTIVE, _JUST_RELEASED = constants.KX_INPUT_ACTIVE, constants.KX_INPUT_JUST_RELEASED
 _AXES = {"MOUSEX": 0, "MOUSEY": 1}
 
 
@@ -33,12 +30,11 @@ class SCA_InputEvent:
 
     @property
     def status(self) -> list[int]:
-        return [KX_INPUT_ACTIVE if is_down else KX_INPUT_NONE for is_down in self._states()]
+        return [_ACTIVE if is_down else _NONE for is_down in self._states()]
 
     @property
     def queue(self) -> list[int]:
-        changes = self._states()[1:]
-        return [KX_INPUT_JUST_ACTIVATED if down else KX_INPUT_JUST_RELEASED for down in changes]
+        return [_JUST_ACTIVATED if is_down else _JUST_RELEASED for is_down in self._states()[1:]]
 
     @property
     def values(self) -> list[int]:
@@ -80,10 +76,10 @@ class SCA_InputEvent:
         """Its status as in 2.79: one change a tick, so a quick tap is released a tick late."""
         states = self._states()
         if True in states[1:]:
-            return KX_INPUT_JUST_ACTIVATED
+            return _JUST_ACTIVATED
         if len(states) > 1 or self._name in self._input.tapped_before:
-            return KX_INPUT_JUST_RELEASED
-        return KX_INPUT_ACTIVE if states[0] else KX_INPUT_NONE
+            return _JUST_RELEASED
+        return _ACTIVE if states[0] else _NONE
 
 
 class _ByKey(Mapping[int, Any]):
@@ -174,10 +170,8 @@ def _fraction(pixel: float, size: int) -> float:
 
     Otherwise a mouse-look script finds a resting mouse one pixel off centre, and spins for ever.
     """
-    fraction = np.float32(pixel / size)
-    return float(
-        np.nextafter(fraction, np.float32(np.inf)) if float(fraction) * size < pixel else fraction
-    )
+    near = np.float32(pixel / size)
+    return float(np.nextafter(near, np.float32(np.inf)) if float(near) * size < pixel else near)
 
 
 class SCA_PythonJoystick:

@@ -7,15 +7,8 @@ from ...blend.convert.bodies import FORCE_DRIVEN, SIMULATED
 from ...core.checks import checked_number
 from ...core.errors import InvalidValueError
 from ...scene.objects.body import physics_of, record_of
-from .bodies import (
-    body_settings,
-    gravity_of,
-    override_of,
-    running_body,
-    set_body_setting,
-    set_gravity,
-    set_suspension,
-)
+from .arguments import as_triple
+from .bodies import body_settings, override_of, running_body, set_body_setting, set_suspension
 from .body_overrides import NOT_SOLID
 from .contacts import KX_CollisionContactPoint
 from .live_math import refresh_held
@@ -32,10 +25,20 @@ def _setting(member: str, name: str) -> Any:
 
 def _damping(member: str, name: str) -> Any:
     def write(self: ObjectProxy, value: Any) -> None:
-        share = min(max(checked_number(self._obj.name, member, value), 0.0), 1.0)
-        set_body_setting(self, member, name, share)
+        damping = min(max(checked_number(self._obj.name, member, value), 0.0), 1.0)
+        set_body_setting(self, member, name, damping)
 
     return _setting(member, name).setter(write)
+
+
+def gravity_of(proxy: ObjectProxy) -> Any:
+    body, of_scene = running_body(proxy), proxy._adapter.runtime.physics.gravity
+    return record_of(body).effective_gravity(of_scene) if body else of_scene
+
+
+def set_gravity(proxy: ObjectProxy, gravity: Any) -> None:
+    set_body_setting(proxy, "gravity", "gravity", as_triple(proxy._obj.name, "gravity", gravity))
+    refresh_held(links_of(proxy).all)
 
 
 class Dynamics(ObjectProxy):
@@ -121,11 +124,11 @@ class Dynamics(ObjectProxy):
         mesh = KX_Mesh(self._adapter, meshObject) if isinstance(meshObject, str) else meshObject
         geometry = None if mesh is None else mesh._geometry
         if body := running_body(self):
-            entry, physics = record_of(body), physics_of(body)
-            entry.geometry = geometry or physics.builder.current_geometry(model)
-            entry.has_other_mesh = geometry is not None or model is not self._entity
-            physics.replacements.forget(entry)
-            physics.changed(entry)
+            record, physics = record_of(body), physics_of(body)
+            record.geometry = geometry or physics.builder.current_geometry(model)
+            record.has_other_mesh = geometry is not None or model is not self._entity
+            physics.replacements.forget(record)
+            physics.changed(record)
         return body_settings(self).type != "NO_COLLISION"
 
     def replacePhysicsShape(self, gameObject: Any) -> bool:

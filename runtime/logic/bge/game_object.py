@@ -177,7 +177,7 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics):
 
     def endObject(self) -> None:
         """Destroy it at the end of the tick. Ending it again does nothing."""
-        if self._obj.alive:
+        if self._adapter.runtime.table.is_alive(self._entity):
             self._adapter.runtime.spawner.destroy_later(self._entity)
 
     @property

@@ -37,7 +37,7 @@ class ConstraintHandle:
 
 
 class KX_ConstraintWrapper(ConstraintHandle):
-    """A joint. Distances are of the second object; angles and motors, of the first."""
+    """A joint. Distances are of its second object from the first; angles and motors, reversed."""
 
     __slots__ = ("_joint", "_record", "_session", "_sign")
 

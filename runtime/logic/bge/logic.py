@@ -119,9 +119,8 @@ class Logic:
         return self._session.time_scale
 
     def setTimeScale(self, time_scale: float) -> None:
-        self._session.time_scale = VIEWPORT_FIELDS["time_scale"].checked(
-            "setTimeScale", "it", time_scale
-        )
+        field = VIEWPORT_FIELDS["time_scale"]
+        self._session.time_scale = field.checked("setTimeScale", "it", time_scale)
 
     def getAverageFrameRate(self) -> float:
         return self._session.frame_rate or self._session.rate

@@ -9,15 +9,12 @@ from mathutils import Vector
 from ...core.checks import checked_number
 from ...scene.objects.body import Body, record_of, set_velocity
 from .arguments import as_triple
-from .bodies import (
-    override_of,
-    running_body,
-)
+from .bodies import override_of, running_body
 from .live_math import refresh_held
 from .proxy import ObjectProxy, links_of, warn
 
 _STILL = 0.0, 0.0, 0.0
-_SAME_POINT = 1e-6  # As a share of its distance from the world's origin: float32's rounding.
+_SAME_POINT = 1e-6  # As a fraction of its distance from the world's origin: float32's rounding.
 
 
 def _velocity(name: str, is_angular: bool, reads_local: bool, writes_local: bool) -> Any:
@@ -94,10 +91,8 @@ class Motion(ObjectProxy):
         point = as_triple(self._obj.name, "point", point)
         impulse = as_triple(self._obj.name, "impulse", impulse)
         if body := self._dynamic_body("applyImpulse", impulse):
-            origin, point = (
-                self._offset_point(_STILL),
-                self._offset_point(point) if local else point,
-            )
+            origin = self._offset_point(_STILL)
+            point = self._offset_point(point) if local else point
             # The origin was the centre of mass, so scripts name it for a push with no spin.
             is_central = math.dist(point, origin) <= _SAME_POINT * (1.0 + math.hypot(*origin))
             body.apply_impulse(impulse, None if is_central else point, local=local)

@@ -86,12 +86,12 @@ class Transforms(ObjectProxy):
         links, name = links_of(self), self._obj.name
         goal = _direction(as_triple(name, "vect", vect))
         axis = as_whole_number(name, "axis", axis, 0, 2)
-        share = min(checked_number(name, "factor", factor), 1.0)
+        blend = min(checked_number(name, "factor", factor), 1.0)
         axes: list[Any] = list(rotation_rows(conjugate(links.transform.world_rotation())))
         if goal is None:
             warn(self, "alignAxisToVect", "it was given a zero vector, and stays as it is")
-        elif share > 0.0:
-            between = [a + share * (b - a) for a, b in zip(axes[axis], goal, strict=True)]
+        elif blend > 0.0:
+            between = [a + blend * (b - a) for a, b in zip(axes[axis], goal, strict=True)]
             axes[axis] = aim = _direction(between) or goal
             second = _direction(_cross(axes[axis - 1], aim), _PARALLEL)
             axes[axis - 2] = second = second or _direction(_cross(axes[axis - 2], aim))
@@ -101,9 +101,8 @@ class Transforms(ObjectProxy):
 
     def getAxisVect(self, vect: Any) -> Vector:
         links = links_of(self)
-        return Vector(
-            rotated(links.transform.world_rotation(), as_triple(links.name, "vect", vect))
-        )
+        vector = as_triple(links.name, "vect", vect)
+        return Vector(rotated(links.transform.world_rotation(), vector))
 
     def getDistanceTo(self, other: Any) -> float:
         return dist(links_of(self).transform.world_position(), as_point(self, "other", other))
@@ -121,10 +120,10 @@ class Transforms(ObjectProxy):
 def move(proxy: ObjectProxy, step: Triple, local: bool) -> None:
     """`applyMovement`, for a step that has been checked."""
     links, physics = links_of(proxy), proxy._adapter.runtime.physics
-    entry = physics.running and physics.running.records.get(slot_of(proxy._obj))
-    if entry and entry.mode in ("dynamic", "character"):
+    record = physics.running and physics.running.records.get(slot_of(proxy._obj))
+    if record and record.mode in ("dynamic", "character"):
         step = rotated(links.transform.world_rotation(), step) if local else step
-        step, local = physics.sweep_move(entry, step), False
+        step, local = physics.sweep_move(record, step), False
     links.transform.move(step, local)
     refresh_held(links.all)
 

@@ -39,7 +39,7 @@ def live_vector(path: str) -> Any:
 
 
 class Value:
-    """An animatable value. `path` is from the object, or from the holder if that is a `Part`.
+    """An animatable value. `path` starts at the game object, or at the `_path` of a part of one.
 
     `shown` turns it into what scripts see, and `stored` checks what they give and turns it back.
     """
@@ -63,7 +63,7 @@ class Value:
         holder._obj.set_value(self._full_path(holder), stored)
 
     def _full_path(self, holder: Any) -> str:
-        return f"{holder._path}.{self._path}" if isinstance(holder, Part) else self._path
+        return self._path if isinstance(holder, ObjectProxy) else f"{holder._path}.{self._path}"
 
 
 def scaled(path: str, factor: float) -> Value:
@@ -83,12 +83,3 @@ def choice(path: str, names: Sequence[str], first: int = 0) -> Value:
         return names[as_whole_number(owner, name, value, first, first + len(names) - 1) - first]
 
     return Value(path, lambda value: first + names.index(value), stored)
-
-
-class Part:
-    """A struct inside an object, such as a bone or a constraint."""
-
-    __slots__ = ("_obj", "_path")
-
-    _obj: Any
-    _path: str

@@ -66,9 +66,8 @@ class KX_VehicleWrapper(ConstraintHandle):
             )
         length = self._number("suspensionRestLength", suspensionRestLength, 0.0)
         radius = self._number("wheelRadius", wheelRadius, 1e-6)
-        vehicle.add_wheel(
-            entity_of(obj), WheelSettings((x, y, z), down[:], axle[:], length, radius)
-        )
+        settings = WheelSettings((x, y, z), down[:], axle[:], length, radius)
+        vehicle.add_wheel(entity_of(obj), settings)
 
     def getNumWheels(self) -> int:
         return len(self._living().wheels)

@@ -15,7 +15,7 @@ _LOOPS = {
 _ENDLESS = *_LOOPS, "PROPERTY"
 
 
-class SCA_ActionActuator(SCA_IActuator):
+class SCA_ActionActuator(SCA_IActuator, kind="ACTION"):
     action, mode = Named("action", "actions"), Numbered("mode", ACTION_MODES)
     frameStart, frameEnd, blendIn = Setting("start"), Setting("end"), Setting("blend_in")
     priority, layer, layerWeight = Setting("priority"), Setting("layer"), Setting("layer_weight")
@@ -24,7 +24,7 @@ class SCA_ActionActuator(SCA_IActuator):
 
     _playback: Playback | None = None  # The last that it started.
     _is_on = False
-    _is_finishing = False  # What plays is the way out, after it was rotated off.
+    _is_finishing = False  # What plays is the way out, after it was turned off.
     _goes_back = False  # The next pass of a ping-pong.
     _left_at: float | None = None
 

@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 
 
 class SCA_IActuator(SCA_ILogicBrick):
-    # Whether being rotated on makes no difference while it is on.
+    _CATEGORY = "ACTUATOR"
+    # Whether being turned on makes no difference while it is on.
     _IGNORES_REPEATS: ClassVar[bool] = False
     _batch_row: tuple[float, ...] | None = ()  # Empty if it can join no batch, None if unknown.
     _controllers: tuple[SCA_IController, ...] = ()  # Those whose state is on.

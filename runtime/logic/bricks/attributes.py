@@ -1,9 +1,7 @@
 """A brick's settings as scripts read and write them, under BGE's names and units."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import ref
 
 from mathutils import Vector
@@ -17,9 +15,7 @@ from ...scene.objects.write_through import bound
 from ..bge.arguments import as_triple, as_whole_number
 from ..bge.keys import EVENTS
 from ..bge.proxy import entity_behind, find_proxy
-
-if TYPE_CHECKING:
-    from .brick import SCA_ILogicBrick
+from .brick import SCA_ILogicBrick
 
 DEGREES = 180.0 / math.pi
 _LARGEST_WHOLE = 2**31 - 1

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from ...blend.settings.bricks import KINDS, Brick, Field
 from ...scene.entities.table import Entity
@@ -12,11 +12,20 @@ from ..bge.values import read_only
 if TYPE_CHECKING:
     from .object_bricks import ObjectBricks
 
+# By category, kind and mode. The mode "" stands for all that have no class of their own.
+CLASSES: dict[tuple[str, str, Any], type[SCA_ILogicBrick]] = {}
+
 
 class SCA_ILogicBrick:
     """A brick in play. `_settings` has its settings under the names that they are stored by."""
 
     name = read_only("_stored.name")
+    _CATEGORY: ClassVar[str]
+
+    def __init_subclass__(cls, kind: str = "", modes: str = "") -> None:
+        """Register the class that plays a stored kind of brick, or only those modes of it."""
+        if kind:
+            CLASSES.update({(cls._CATEGORY, kind, each): cls for each in modes.split() or [""]})
 
     def __init__(self, owner: ObjectBricks, stored: Brick, values: Any, priority: int) -> None:
         self._owner, self._bricks, self._stored = owner, owner.bricks, stored

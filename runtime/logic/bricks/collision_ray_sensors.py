@@ -11,7 +11,7 @@ from .sensor_filter import CastingSensor, ListingSensor, RangedSensor, RayResult
 from .wake_queue import PHYSICS
 
 
-class SCA_CollisionSensor(ListingSensor):
+class SCA_CollisionSensor(ListingSensor, kind="COLLISION"):
     """True while its body touches another, as of the physics step of the tick before."""
 
     usePulseCollision = Setting("each_object")
@@ -37,10 +37,8 @@ class SCA_CollisionSensor(ListingSensor):
         self._found, self._arrived = tuple(filter(wanted.fits, there)), frozenset()
         if not all(each.alive for each in there):
             self._wake()
-        self._has_event = self._settings.each_object and set(self._found) not in (
-            set(),
-            set(before),
-        )
+        per_object = self._settings.each_object
+        self._has_event = per_object and set(self._found) not in (set(), set(before))
         return bool(self._found)
 
     def _watch(self) -> None:
@@ -64,7 +62,7 @@ class SCA_CollisionSensor(ListingSensor):
         self._on_changed()
 
 
-class SCA_RaySensor(RangedSensor, CastingSensor):
+class SCA_RaySensor(RangedSensor, CastingSensor, kind="RAY"):
     """True while a ray along one of its object's axes hits an object."""
 
     range, axis = Setting("distance"), Numbered("axis", RAY_AXES)

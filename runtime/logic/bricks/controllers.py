@@ -1,22 +1,18 @@
 """Controllers: each turns its actuators on or off when one of its sensors fires."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from ...core.errors import InvalidValueError, NotFoundError, PlaygraphError
 from ...session.scripts.runner import SCRIPT_EXCEPTIONS
 from ..bge.arguments import parameters_of
 from ..bge.lists import EXP_ListValue
+from .actuator import SCA_IActuator
 from .attributes import Numbered, Setting
 from .brick import SCA_ILogicBrick
 from .constants import PYTHON_MODES
 from .expression import parse
-
-if TYPE_CHECKING:
-    from .actuator import SCA_IActuator
-    from .sensor import SCA_ISensor
+from .sensor import SCA_ISensor
 
 
 class SCA_IController(SCA_ILogicBrick):
@@ -24,6 +20,7 @@ class SCA_IController(SCA_ILogicBrick):
 
     useHighPriority = Setting("priority")
 
+    _CATEGORY = "CONTROLLER"
     _IS_GATE: ClassVar[bool] = True  # It goes by its sensors alone.
 
     def _prepare(self) -> None:
@@ -83,7 +80,7 @@ class SCA_IController(SCA_ILogicBrick):
         raise NotImplementedError
 
 
-class SCA_ANDController(SCA_IController):
+class SCA_ANDController(SCA_IController, kind="AND"):
     """On when all of its sensors are true."""
 
     def _decide(self) -> bool:
@@ -93,26 +90,23 @@ class SCA_ANDController(SCA_IController):
         return True
 
 
-def _gate(kind: str, test: Callable[[int, int], bool]) -> type[SCA_IController]:
-    """The class of a logic gate. `test` takes how many sensors are true, and how many there are."""
+def _add_gate(kind: str, test: Callable[[int, int], bool]) -> None:
+    """Make a logic gate's class. `test` takes how many sensors are true, and how many there are."""
 
     def decide(self: SCA_IController) -> bool:
         return test(sum(each._is_true for each in self._sensors), len(self._sensors))
 
-    return type(f"SCA_{kind}Controller", (SCA_IController,), {"_decide": decide})
+    type(f"SCA_{kind}Controller", (SCA_IController,), {"_decide": decide}, kind=kind)
 
 
-GATES: dict[str, type[SCA_IController]] = {
-    "AND": SCA_ANDController,
-    "OR": _gate("OR", lambda true, count: true > 0),
-    "NAND": _gate("NAND", lambda true, count: true < count),
-    "NOR": _gate("NOR", lambda true, count: true == 0),
-    "XOR": _gate("XOR", lambda true, count: true == 1),
-    "XNOR": _gate("XNOR", lambda true, count: true != 1),
-}
+_add_gate("OR", lambda true, count: true > 0)
+_add_gate("NAND", lambda true, count: true < count)
+_add_gate("NOR", lambda true, count: true == 0)
+_add_gate("XOR", lambda true, count: true == 1)
+_add_gate("XNOR", lambda true, count: true != 1)
 
 
-class SCA_ExpressionController(SCA_IController):
+class SCA_ExpressionController(SCA_IController, kind="EXPRESSION"):
     """On when an expression of its sensors and its object's properties is true."""
 
     expression = Setting("expression")
@@ -136,7 +130,7 @@ class SCA_ExpressionController(SCA_IController):
         return self._owner.obj[name]
 
 
-class SCA_PythonController(SCA_IController):
+class SCA_PythonController(SCA_IController, kind="PYTHON"):
     """Runs a script. As in BGE, one that has raised an error runs again when it is next fired."""
 
     mode = Numbered("mode", PYTHON_MODES)
@@ -189,7 +183,7 @@ class SCA_PythonController(SCA_IController):
         bricks.api.adapter.controller = self
         try:
             if self._call is None:
-                self._call = _nothing  # So that one that cannot be loaded is tried only once.
+                self._call = lambda: None  # So that one that cannot be loaded is tried only once.
                 self._call = self._load(runner.modules)
             self._call()
         except SCRIPT_EXCEPTIONS as error:
@@ -206,8 +200,4 @@ class SCA_PythonController(SCA_IController):
         if own.mode == "SCRIPT" and (own.text or self._source is not None):
             return modules.load_script(own.text if self._source is None else self._source)
         self._report("has no script")
-        return _nothing
-
-
-def _nothing() -> None:
-    pass
+        return lambda: None

@@ -15,7 +15,7 @@ from .properties import as_number, as_text, assign
 _LARGEST_COUNTED_MEAN = 500.0  # Beyond it, exp(-mean) nears zero and the normal curve is as good.
 
 
-class SCA_PropertyActuator(SCA_IActuator):
+class SCA_PropertyActuator(SCA_IActuator, kind="PROPERTY"):
     """Assigns, adds to, copies or toggles a property."""
 
     mode = Numbered("mode", PROPERTY_CHANGES)
@@ -68,7 +68,7 @@ def _distribution(mode: str) -> Any:
     return choose
 
 
-class SCA_RandomActuator(SCA_IActuator):
+class SCA_RandomActuator(SCA_IActuator, kind="RANDOM"):
     """Puts a random value into a property."""
 
     seed, propName = Setting("seed"), Setting("property")
@@ -117,7 +117,7 @@ def _draw(rng: random.Random, mode: str, first: float, second: float) -> Any:
     return bool(first) if mode == "BOOL_CONSTANT" else round(first) if mode[0] == "I" else first
 
 
-class SCA_NetworkMessageActuator(SCA_IActuator):
+class SCA_NetworkMessageActuator(SCA_IActuator, kind="MESSAGE"):
     """Sends a message."""
 
     propName, subject, body = Setting("to"), Setting("subject"), Setting("body")

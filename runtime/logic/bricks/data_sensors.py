@@ -11,7 +11,7 @@ from .properties import MISSING, as_number, as_text, comparable, plain
 from .sensor import SCA_ISensor
 
 
-class SCA_NetworkMessageSensor(SCA_ISensor):
+class SCA_NetworkMessageSensor(SCA_ISensor, kind="MESSAGE"):
     """True in a tick in which its object receives a message."""
 
     subject = Setting("subject")
@@ -43,7 +43,7 @@ class SCA_NetworkMessageSensor(SCA_ISensor):
         return bool(self._messages)
 
 
-class SCA_PropertySensor(SCA_ISensor):
+class SCA_PropertySensor(SCA_ISensor, kind="PROPERTY"):
     """Compares a property with a value, or tells when it changes."""
 
     mode, propName = Numbered("mode", PROPERTY_TESTS), Setting("property")

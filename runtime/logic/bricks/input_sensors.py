@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from ...session.input import TickInput
 from ..bge.keys import KEYBOARD
+from ..bge.values import read_only
 from .attributes import Numbered, Setting
 from .constants import MOUSE_EVENTS
 from .properties import as_number, as_text
@@ -21,9 +21,7 @@ _BUTTONS = {
 class _InputSensor(SCA_ISensor):
     """The base of the sensors of keys and buttons."""
 
-    @property
-    def _input(self) -> TickInput:
-        return self._bricks.level.session.tick_input
+    _input = read_only("_bricks.level.session.tick_input")
 
     def _claim(self, keys: Iterable[str]) -> list[Hashable]:
         """The topics of those keys, which the viewport then leaves to the game."""
@@ -49,7 +47,7 @@ class _InputSensor(SCA_ISensor):
         return is_down
 
 
-class SCA_KeyboardSensor(_InputSensor):
+class SCA_KeyboardSensor(_InputSensor, kind="KEYBOARD"):
     """True while its key is down. It can also log what is typed into a property."""
 
     key, hold1, hold2 = Setting("key"), Setting("modifier_1"), Setting("modifier_2")
@@ -95,7 +93,7 @@ class SCA_KeyboardSensor(_InputSensor):
             obj[key] = text
 
 
-class SCA_MouseSensor(_InputSensor):
+class SCA_MouseSensor(_InputSensor, kind="MOUSE"):
     """True while a button is down, or as the wheel turns or the mouse moves."""
 
     mode = Numbered("mode", MOUSE_EVENTS)
@@ -117,4 +115,4 @@ class SCA_MouseSensor(_InputSensor):
         if has_moved := self._input.mouse != self._input.mouse_from:
             self._has_event = True
             self._wake()
-        return has_moved
+        return bool(has_moved)

@@ -11,7 +11,7 @@ from .attributes import Setting
 _STILL = 0.0, 0.0, 0.0
 
 
-class SCA_ObjectActuator(SCA_IActuator):
+class SCA_ObjectActuator(SCA_IActuator, kind="MOTION"):
     dLoc, useLocalDLoc = Setting("location"), Setting("local_location")
     dRot, useLocalDRot = Setting("rotation"), Setting("local_rotation")
     force, useLocalForce = Setting("force"), Setting("local_force")

@@ -62,7 +62,7 @@ class MotionBatches:
         return list(itertools.chain.from_iterable(groups))
 
     def _batch_row_of(self, actuator: SCA_ObjectActuator) -> tuple[float, ...]:
-        """Its numbers. Empty unless all it does is add to the channels of a plain root object."""
+        """Its row. Empty unless all it does is add to the channels of an object with no frame."""
         own, entity, nodes = actuator._settings, actuator._owner.entity, self._graph.nodes
         if (
             actuator._pushes

@@ -44,7 +44,7 @@ class MousePicker:
         return cast_filtered(camera, start.tolist(), direction.tolist(), length, wanted)
 
 
-class SCA_MouseFocusSensor(CastingSensor, SCA_MouseSensor):
+class SCA_MouseFocusSensor(CastingSensor, SCA_MouseSensor, kind="MOUSE", modes="OVER OVER_ANY"):
     """True while the mouse is over its object, or over any."""
 
     usePulseFocus = Setting("each_object")

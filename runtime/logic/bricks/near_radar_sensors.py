@@ -73,7 +73,7 @@ class _RegionSensor(RangedSensor, ListingSensor):
         return True
 
 
-class SCA_NearSensor(_RegionSensor):
+class SCA_NearSensor(_RegionSensor, kind="NEAR"):
     """True while an object is within a distance."""
 
     resetDistance = Setting("reset_distance")
@@ -85,7 +85,7 @@ class SCA_NearSensor(_RegionSensor):
         return self._max_range() if self._found and not self._is_fresh else self._settings.distance
 
 
-class SCA_RadarSensor(_RegionSensor):
+class SCA_RadarSensor(_RegionSensor, kind="RADAR"):
     """True while an object is within a cone."""
 
     angle, axis = Setting("angle", DEGREES), Numbered("axis", RADAR_AXES)

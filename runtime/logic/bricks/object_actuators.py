@@ -16,7 +16,7 @@ _DYNAMICS = {
 }  # fmt: skip
 
 
-class SCA_AddObjectActuator(SCA_IActuator):
+class SCA_AddObjectActuator(SCA_IActuator, kind="EDIT_OBJECT"):
     """Spawns a copy of an object, where its own object is."""
 
     object, time = Target(prefers_active=False), Setting("time")
@@ -48,7 +48,7 @@ class SCA_AddObjectActuator(SCA_IActuator):
         return templates.complete(found) if found else templates.load(obj)
 
 
-class SCA_EndObjectActuator(SCA_IActuator):
+class SCA_EndObjectActuator(SCA_IActuator, kind="EDIT_OBJECT", modes="END"):
     """Destroys its object."""
 
     def _act(self) -> None:
@@ -62,7 +62,7 @@ class _Mesh(Named):
         return value and KX_Mesh(brick._bricks.adapter, value.name)
 
 
-class SCA_ReplaceMeshActuator(SCA_IActuator):
+class SCA_ReplaceMeshActuator(SCA_IActuator, kind="EDIT_OBJECT", modes="REPLACE_MESH"):
     """Replaces the mesh that is drawn, the collider's, or both."""
 
     mesh = _Mesh("mesh", "meshes")
@@ -81,7 +81,7 @@ class SCA_ReplaceMeshActuator(SCA_IActuator):
     _act = instantReplaceMesh
 
 
-class SCA_DynamicActuator(SCA_IActuator):
+class SCA_DynamicActuator(SCA_IActuator, kind="EDIT_OBJECT", modes="DYNAMICS"):
     """Suspends or restores its body, or changes its type or mass."""
 
     mode, mass = Numbered("operation", DYNAMICS), Setting("mass")
@@ -93,7 +93,7 @@ class SCA_DynamicActuator(SCA_IActuator):
             getattr(self.owner, _DYNAMICS[self._settings.operation])()
 
 
-class SCA_ParentActuator(SCA_IActuator):
+class SCA_ParentActuator(SCA_IActuator, kind="PARENT"):
     """Sets or removes its object's parent."""
 
     object, mode, ghost = Target(), Numbered("mode", PARENT_MODES), Setting("ghost")
@@ -106,7 +106,7 @@ class SCA_ParentActuator(SCA_IActuator):
             self.owner.setParent(parent, ghost=self._settings.ghost)
 
 
-class SCA_VisibilityActuator(SCA_IActuator):
+class SCA_VisibilityActuator(SCA_IActuator, kind="VISIBILITY"):
     """Shows or hides its object."""
 
     visibility, useRecursion = Setting("visible"), Setting("children")
@@ -115,7 +115,7 @@ class SCA_VisibilityActuator(SCA_IActuator):
         self.owner.setVisible(self._settings.visible, self._settings.children)
 
 
-class SCA_StateActuator(SCA_IActuator):
+class SCA_StateActuator(SCA_IActuator, kind="STATE"):
     """Changes its object's state mask, before other actuators run."""
 
     operation, mask = Numbered("mode", STATE_CHANGES), Setting("states")

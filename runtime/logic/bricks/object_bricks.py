@@ -9,10 +9,10 @@ from ...blend.settings.fields import STATE_COUNT
 from ...core.checks import checked_bits
 from ...scene.entities.table import Entity, Group
 from ...scene.objects import object_at
-from .registry import class_of
+from .brick import CLASSES
+from .controllers import SCA_IController
 
 if TYPE_CHECKING:
-    from .controllers import SCA_IController
     from .scheduler import Bricks
 
 
@@ -38,7 +38,8 @@ class ObjectBricks:
             else:
                 fields = KINDS[stored.category][stored.kind].fields
                 values = {name: field.default for name, field in fields.items()} | stored.values
-            kind = class_of(stored)
+            key = stored.category, stored.kind
+            kind = CLASSES.get((*key, stored.values.get("mode"))) or CLASSES[*key, ""]
             self.of[stored.category][stored.name] = kind(self, stored, values, priority)
 
     def find(self, obj: Any, prefers_own_group: bool = True) -> Entity | None:

@@ -6,7 +6,7 @@ from .attributes import Named, Numbered, Target
 from .constants import GAME_MODES, SCENE_MODES
 
 
-class SCA_SceneActuator(SCA_IActuator):
+class SCA_SceneActuator(SCA_IActuator, kind="SCENE"):
     """Adds, replaces, removes, restarts or suspends a scene, or sets its camera."""
 
     mode, scene, camera = Numbered("mode", SCENE_MODES), Named("scene", "scenes"), Target()
@@ -30,11 +30,11 @@ class SCA_SceneActuator(SCA_IActuator):
         elif own.mode.startswith("ADD"):
             add_level(session, own.scene, own.mode == "ADD_OVERLAY")
         elif playing := self._bricks.api.logic.getSceneList().get(own.scene.name):
-            ways = {"REMOVE": playing.end, "SUSPEND": playing.suspend, "RESUME": playing.resume}
-            ways[own.mode]()
+            calls = {"REMOVE": playing.end, "SUSPEND": playing.suspend, "RESUME": playing.resume}
+            calls[own.mode]()
 
 
-class SCA_GameActuator(SCA_IActuator):
+class SCA_GameActuator(SCA_IActuator, kind="GAME"):
     """Quits or restarts the game, or saves or loads `globalDict`."""
 
     mode = Numbered("mode", GAME_MODES)

@@ -41,7 +41,7 @@ class Bricks(EntityController):
         # By object and controller: the sensors and actuators, each with its object.
         self.links: dict[tuple[Any, str], dict[End, None]] = {}
         self.due_controllers: dict[SCA_IController, None] = {}
-        self.active: dict[SCA_IActuator, None] = {}
+        self.active: dict[SCA_IActuator, None] = {}  # They run in each tick, until they stop.
         self.signals: dict[SCA_IActuator, bool] = {}  # For when actuators next run.
         self.orphans: dict[SCA_IActuator, None] = {}  # Their last controller has gone off.
         self.spatial_sounds: dict[SCA_SoundActuator, None] = {}  # Those that play in 3D.
@@ -218,5 +218,4 @@ class Bricks(EntityController):
         for brick in logic.bricks if not self.level.session.allows_scripts else ():
             if (brick.category, brick.kind) == ("CONTROLLER", "PYTHON"):
                 problem = f'its Python controller "{brick.name}" was skipped'
-                report = self.level.runtime.converted.report
-                report.add(obj, problem, ASK_FOR_CONSENT)
+                self.level.runtime.converted.report.add(obj, problem, ASK_FOR_CONSENT)

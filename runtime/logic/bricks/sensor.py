@@ -19,6 +19,7 @@ class SCA_ISensor(SCA_ILogicBrick):
     level, tap, invert = Setting("level"), Setting("tap"), Setting("invert")
     positive = read_only("_is_true")
 
+    _CATEGORY = "SENSOR"
     # Most that are inverted fire as they start, since they then turn true. Some never did.
     _STARTS_INVERTED: ClassVar[bool] = True
 

@@ -40,9 +40,7 @@ class SensorBroadphase:
         self._runtime, self._wake_queue = level.runtime, wake_queue
         self._sensors: dict[str | None, _Members] = {}  # By the kind of object that they seek.
         self._targets: dict[str, _Members] = {}
-        self._detected: dict[
-            RangedSensor, tuple[int, ...]
-        ] = {}  # Slots, which may leave in one jump.
+        self._detected: dict[RangedSensor, tuple[int, ...]] = {}  # Slots, which may jump away.
         self._detected_by: dict[int, dict[RangedSensor, None]] = {}
         self._altered: dict[Entity, None] = {}
         self._deforming: dict[Entity, None] | None = None
@@ -53,9 +51,9 @@ class SensorBroadphase:
         wanted = sensor._target_kind()
         if is_on:
             self._sensors.setdefault(wanted, _Members())
-        for kind, listed in list(self._sensors.items()):
-            listed.keep(sensor, is_on and kind == wanted)
-            if not listed.members:
+        for kind, group in list(self._sensors.items()):
+            group.keep(sensor, is_on and kind == wanted)
+            if not group.members:
                 del self._sensors[kind]
         self.set_detected(sensor, ())
 
@@ -75,9 +73,9 @@ class SensorBroadphase:
         """Hear that it has come or gone, or has other properties, another shape or another body."""
         if self._sensors:
             self._altered[entity] = None
-        for kind, listed in self._targets.items():
-            if (fits := self._is_target(entity, kind)) != (entity in listed.members):
-                listed.keep(entity, fits)
+        for kind, group in self._targets.items():
+            if (fits := self._is_target(entity, kind)) != (entity in group.members):
+                group.keep(entity, fits)
         if self._deforming is not None and entity.definition.deforms:
             self._deforming[entity] = None
 
@@ -97,18 +95,18 @@ class SensorBroadphase:
         detected = np.fromiter(self._detected_by, np.intp, len(self._detected_by))
         for slot in detected[has_moved[detected]].tolist():
             self._wake_queue.woken.update(self._detected_by[slot])  # type: ignore[arg-type]
-        for kind, listed in self._sensors.items():
-            self._wake_reached(kind, listed, has_moved)
+        for kind, group in self._sensors.items():
+            self._wake_reached(kind, group, has_moved)
 
     def slots_of(self, kind: str | None) -> Ints:
         if kind is None:
             return self._runtime.table.active_slots()
-        if (listed := self._targets.get(kind)) is None:
-            listed = self._targets[kind] = _Members()
-            listed.members = {each: None for each in self._active() if self._is_target(each, kind)}
-        if listed.arrays is None:
-            listed.arrays = np.array([each.slot for each in listed.members], np.intp)
-        return listed.arrays  # type: ignore[no-any-return]
+        if (group := self._targets.get(kind)) is None:
+            group = self._targets[kind] = _Members()
+            group.members = {each: None for each in self._active() if self._is_target(each, kind)}
+        if group.arrays is None:
+            group.arrays = np.array([each.slot for each in group.members], np.intp)
+        return group.arrays  # type: ignore[no-any-return]
 
     def pairs(self, owners: Ints, ranges: Floats, slots: Ints) -> tuple[Ints, Ints]:
         """Each row of `owners` with each other slot that is within its range, and some beyond."""
@@ -126,12 +124,12 @@ class SensorBroadphase:
             found.append(slots[column])
         return np.concatenate(rows), np.concatenate(found)
 
-    def _wake_reached(self, kind: str | None, listed: _Members, has_moved: Any) -> None:
-        if listed.arrays is None:
-            sensors = list(listed.members)
+    def _wake_reached(self, kind: str | None, group: _Members, has_moved: Any) -> None:
+        if group.arrays is None:
+            sensors = list(group.members)
             owners = np.array([each._owner.entity.slot for each in sensors], np.intp)
-            listed.arrays = sensors, owners, np.array([each._max_range() for each in sensors])
-        sensors, owners, ranges = listed.arrays
+            group.arrays = sensors, owners, np.array([each._max_range() for each in sensors])
+        sensors, owners, ranges = group.arrays
         slots, is_woken = self.slots_of(kind), has_moved[owners]
         still = np.flatnonzero(~is_woken)
         reached, _ = self.pairs(owners[still], ranges[still], slots[has_moved[slots]])

@@ -25,9 +25,8 @@ class ObjectFilter(NamedTuple):
     xray: bool = False
 
     def fits(self, entity: Entity) -> bool:
-        return (not self.property or has_property(entity, self.property)) and (
-            not self.material or self.material in materials_of(entity)
-        )
+        has_key = not self.property or has_property(entity, self.property)
+        return has_key and (not self.material or self.material in materials_of(entity))
 
 
 class RayResult(NamedTuple):

@@ -22,7 +22,7 @@ def _spatial(name: str, default: float) -> Any:
     return property(lambda self: self._falloff.get(name, default), write)
 
 
-class SCA_SoundActuator(SCA_IActuator):
+class SCA_SoundActuator(SCA_IActuator, kind="SOUND"):
     mode, volume, is3D = Numbered("mode", SOUND_MODES), Setting("volume"), Setting("use_3d")
 
     attenuation = _spatial("attenuation", 1.0)
@@ -39,8 +39,8 @@ class SCA_SoundActuator(SCA_IActuator):
     @property
     def sound(self) -> Any:
         """Its sound, as an `aud.Sound`."""
-        given, sounds = self._settings.sound, self._bricks.level.session.audio
-        return sounds.sound_of(given) if hasattr(given, "packed_file") else given
+        given, audio = self._settings.sound, self._bricks.level.session.audio
+        return audio.sound_of(given) if hasattr(given, "packed_file") else given
 
     @sound.setter
     def sound(self, sound: Any) -> None:
@@ -85,9 +85,7 @@ class SCA_SoundActuator(SCA_IActuator):
         elif signal and not (self._is_on and self._is_playing()):
             self._play()
         self._is_on = self._is_on if signal is None else signal
-        return (
-            False  # As an active actuator, it would split a motion batch for as long as it plays.
-        )
+        return False  # If it stayed active, it would split a motion batch for as long as it plays.
 
     def _follow(self) -> bool:
         """Move the sound to its object. False once there is none left to move."""
@@ -138,5 +136,5 @@ class SCA_SoundActuator(SCA_IActuator):
     def _update_position(self) -> None:
         """Place it relative to the camera, which leaves the device's listener to scripts."""
         if (camera := self._bricks.scene.active_camera) is not None:
-            distance, _, way = camera.getVectTo(self.owner)
-            self._handle.relative, self._handle.location = True, (way * distance)[:]
+            distance, _, direction = camera.getVectTo(self.owner)
+            self._handle.relative, self._handle.location = True, (direction * distance)[:]

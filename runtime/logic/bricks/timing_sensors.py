@@ -5,7 +5,7 @@ from .attributes import Setting
 from .sensor import SCA_ISensor
 
 
-class SCA_AlwaysSensor(SCA_ISensor):
+class SCA_AlwaysSensor(SCA_ISensor, kind="ALWAYS"):
     """Always true."""
 
     _STARTS_INVERTED = False
@@ -14,7 +14,7 @@ class SCA_AlwaysSensor(SCA_ISensor):
         return True
 
 
-class SCA_DelaySensor(SCA_ISensor):
+class SCA_DelaySensor(SCA_ISensor, kind="DELAY"):
     """False for `delay` ticks, and then true for `duration` ticks, or with none for good.
 
     As in BGE, a repeat takes one more tick, and with no duration never fires as it turns false.
@@ -44,7 +44,7 @@ class SCA_DelaySensor(SCA_ISensor):
         return not own.duration
 
 
-class SCA_RandomSensor(SCA_ISensor):
+class SCA_RandomSensor(SCA_ISensor, kind="RANDOM"):
     """True or false at random."""
 
     seed, lastDraw = Setting("seed"), read_only("_was")

@@ -13,14 +13,13 @@ _RISE, _PULL = 1 / 16, 0.15
 _THRESHOLD_UNITS = 10.0  # Scripts give tenths of the window.
 
 
-class SCA_TrackToActuator(SCA_IActuator):
+class SCA_TrackToActuator(SCA_IActuator, kind="EDIT_OBJECT", modes="TRACK_TO"):
     """Points one of its object's axes at another object."""
 
     object, time, use3D = Target(), Setting("time"), Setting("use_3d")
     trackAxis, upAxis = Numbered("track_axis", TRACK_AXES), Numbered("up_axis", UP_AXES)
 
     def _update(self, signal: bool | None) -> bool:
-        """Run. One that only movement drives keeps the mouse captured while that rests."""
         if signal is False or (target := self._needed_target()) is None:
             return False
         own, owner = self._settings, self.owner
@@ -34,7 +33,7 @@ class SCA_TrackToActuator(SCA_IActuator):
         return True
 
 
-class SCA_CameraActuator(SCA_IActuator):
+class SCA_CameraActuator(SCA_IActuator, kind="CAMERA"):
     """Follows an object from behind, and looks at it."""
 
     object, axis = Target(), Numbered("axis", CAMERA_AXES)
@@ -74,7 +73,7 @@ def _both(field: str, factor: float = 1.0) -> Any:
     return pair(Setting(f"{field}_x", factor), Setting(f"{field}_y", factor))
 
 
-class SCA_MouseActuator(SCA_IActuator):
+class SCA_MouseActuator(SCA_IActuator, kind="MOUSE"):
     """Rotates its object by the mouse, or shows or hides the cursor."""
 
     visible = Setting("visible")
@@ -103,15 +102,12 @@ class SCA_MouseActuator(SCA_IActuator):
             self._rotate(axis, -self._angles[axis])
 
     def _update(self, signal: bool | None) -> bool:
-        """One that only movement drives keeps its hold on the pointer while the mouse rests."""
+        """Run. One that only movement drives keeps the mouse captured while that rests."""
         if signal:
             self._act()
         own, given = self._settings, self._bricks.level.session.tick_input
-        sensors = [each for controller in self._controllers for each in controller._sensors]
-        holds = own.mode == "LOOK" and (own.reset_x or own.reset_y) and bool(sensors)
-        if holds := holds and all(
-            getattr(each._settings, "mode", "") == "MOVEMENT" for each in sensors
-        ):
+        modes = {getattr(s._settings, "mode", "") for c in self._controllers for s in c._sensors}
+        if holds := own.mode == "LOOK" and (own.reset_x or own.reset_y) and modes == {"MOVEMENT"}:
             given.warps += 1
         return bool(holds)
 

@@ -1,15 +1,10 @@
 """Which sensors are due in a tick. The work goes by what has happened, not by their number."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING
 
 from ...scene.entities.table import Entity
 from ...session.level import Level
-
-if TYPE_CHECKING:
-    from .sensor import SCA_ISensor
+from .sensor import SCA_ISensor
 
 # A topic is one of these, ("key", name), ("message", subject), (entity, property), an entity that
 # is altered, or one of the `MousePicker`'s.
