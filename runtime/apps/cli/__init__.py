@@ -6,16 +6,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 
-from ...core.errors import (
-    DisagreementError,
-    DivergenceError,
-    InternalError,
-    LoadError,
-    NotFoundError,
-    PlaygraphError,
-    ScriptError,
-    ScriptsRefusedError,
-)
+from ...core import errors
 from ...core.outputs import OutputError
 from .arguments import parse
 from .console import Exit, UsageError, blender_silenced, say
@@ -23,16 +14,16 @@ from .crashes import enter_child, run_in_child
 
 # The first that an error is an instance of counts.
 _EXIT_OF_ERROR = {
-    ScriptsRefusedError: Exit.SCRIPTS_REFUSED,
-    ScriptError: Exit.SCRIPT_FAILED,
-    DivergenceError: Exit.DIVERGED,
-    DisagreementError: Exit.ANSWERS_DIFFER,
-    InternalError: Exit.INTERNAL_ERROR,
+    errors.ScriptsRefusedError: Exit.SCRIPTS_REFUSED,
+    errors.ScriptError: Exit.SCRIPT_FAILED,
+    errors.DivergenceError: Exit.DIVERGED,
+    errors.DisagreementError: Exit.ANSWERS_DIFFER,
+    errors.InternalError: Exit.INTERNAL_ERROR,
     UsageError: Exit.BAD_ARGUMENTS,
-    LoadError: Exit.CANNOT_LOAD,
-    NotFoundError: Exit.CANNOT_LOAD,
+    errors.LoadError: Exit.CANNOT_LOAD,
+    errors.NotFoundError: Exit.CANNOT_LOAD,
     OutputError: Exit.CANNOT_WRITE,
-    PlaygraphError: Exit.CANNOT_PLAY,
+    errors.PlaygraphError: Exit.CANNOT_PLAY,
 }
 
 
@@ -56,7 +47,7 @@ def main(argv: Sequence[str] | None = None, inside_blender: bool = False) -> int
 def _outcome(arguments: Namespace) -> Exit:
     try:
         _command(arguments.command)(arguments)
-    except PlaygraphError as error:
+    except errors.PlaygraphError as error:
         say(f"playgraph: {error}", error=True)
         return next(code for kind, code in _EXIT_OF_ERROR.items() if isinstance(error, kind))
     except KeyboardInterrupt:

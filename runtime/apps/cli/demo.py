@@ -18,7 +18,7 @@ from .running import play
 
 def demo(arguments: Namespace) -> None:
     chosen = DEMOS[arguments.name]
-    path = _demo_path(arguments.output, chosen.stem)
+    path = _demo_path(arguments.output, chosen.title.lower().replace(" ", "-"))
     with blender_silenced():
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         build_demo(bpy.context.scene, arguments.name)

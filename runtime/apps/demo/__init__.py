@@ -12,8 +12,7 @@ from .relations import build_relations
 
 class Demo(NamedTuple):
     build: Callable[[Any], None]
-    title: str
-    stem: str  # Of its file.
+    title: str  # Its file is named for this too.
     about: str
     controls: str
 
@@ -22,28 +21,24 @@ DEMOS = {
     "relations": Demo(
         build_relations,
         "Playgraph Demo",
-        "playgraph-demo",
         "its coloured objects hang by the normal, vertex, bone and slow relations",
         "Click to pick an object",
     ),
     "game": Demo(
         build_game,
         "Playgraph Game",
-        "playgraph-game",
         "a small game of shooting drones and collecting coins, made of components",
         "WASD moves, a click selects a drone, Space shoots and R restarts",
     ),
     "physics": Demo(
         build_physics,
         "Playgraph Physics",
-        "playgraph-physics",
         "a first-person game with stairs, a moving platform and crates to knock over",
         "The mouse looks, WASD walks, Space jumps, a click throws and R restarts",
     ),
     "bricks": Demo(
         build_bricks,
         "Playgraph Bricks",
-        "playgraph-bricks",
         "a small game of collecting gems past guards, made of logic bricks with no Python",
         "WASD moves and R restarts",
     ),

@@ -1,20 +1,16 @@
 """The seam between the runtime and its hot loops, which exist once in NumPy and once in Numba."""
 
-from __future__ import annotations
-
 import functools
 import importlib
 import importlib.util
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..errors import InvalidValueError, PlaygraphError
-
-if TYPE_CHECKING:
-    from .curves import CurveKernels
-    from .follow import FollowKernels
-    from .spatial import SpatialKernels
-    from .transforms import TransformKernels
+from .curves import CurveKernels
+from .follow import FollowKernels
+from .spatial import SpatialKernels
+from .transforms import TransformKernels
 
 BACK_ENDS = ("numba", "numpy")
 CHOICES = ("auto", *BACK_ENDS)

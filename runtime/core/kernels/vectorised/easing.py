@@ -5,21 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ...arrays import Floats, Floats32
-from ..curves import (
-    BACK,
-    BOUNCE,
-    CIRC,
-    CUBIC,
-    EASE_IN_OUT,
-    EASE_OUT,
-    ELASTIC,
-    EXPO,
-    QUAD,
-    QUART,
-    QUINT,
-    SINE,
-    Records,
-)
+from .. import curves
+from ..curves import EASE_IN_OUT, EASE_OUT, Records
 
 
 def eased(pieces: Records, keys: Records, elapsed: Floats32) -> Floats:
@@ -32,9 +19,9 @@ def eased(pieces: Records, keys: Records, elapsed: Floats32) -> Floats:
     change = np.empty(len(t))
     for kind in np.flatnonzero(np.bincount(pieces["kind"])):
         rows = np.flatnonzero(pieces["kind"] == kind)
-        if kind == ELASTIC:
+        if kind == curves.ELASTIC:
             change[rows] = _elastic_in(pieces.take(rows), keys.take(rows), t[rows])
-        elif kind == BACK:
+        elif kind == curves.BACK:
             change[rows] = pieces["y1"][rows] * _back_in(keys.take(rows), t[rows])
         else:
             change[rows] = pieces["y1"][rows] * _SHARE_EASED_IN[int(kind)](t[rows])
@@ -70,12 +57,12 @@ def _elastic_in(pieces: Records, keys: Records, t: Floats) -> Floats:
 
 
 _SHARE_EASED_IN: dict[int, Callable[[Floats], Floats]] = {
-    BOUNCE: _bounce_in,
-    CIRC: lambda t: 1 - np.sqrt(1 - t * t),
-    EXPO: lambda t: (np.exp2(10 * t) - 1) / 1023,
-    QUAD: lambda t: t * t,
-    CUBIC: lambda t: t * t * t,
-    QUART: lambda t: (t * t) ** 2,
-    QUINT: lambda t: (t * t) ** 2 * t,
-    SINE: lambda t: 1 - np.cos(t * np.pi / 2),
+    curves.BOUNCE: _bounce_in,
+    curves.CIRC: lambda t: 1 - np.sqrt(1 - t * t),
+    curves.EXPO: lambda t: (np.exp2(10 * t) - 1) / 1023,
+    curves.QUAD: lambda t: t * t,
+    curves.CUBIC: lambda t: t * t * t,
+    curves.QUART: lambda t: (t * t) ** 2,
+    curves.QUINT: lambda t: (t * t) ** 2 * t,
+    curves.SINE: lambda t: 1 - np.cos(t * np.pi / 2),
 }

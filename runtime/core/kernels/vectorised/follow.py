@@ -3,13 +3,8 @@
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
+from ...maths import rotations
 from ...maths.matrices import transform_points
-from ...maths.rotations import (
-    apply_rotation_vectors,
-    quaternions_of,
-    rotation_differences,
-    store_rotations,
-)
 from ..follow import SETTLED
 from ..transforms import NodeArrays
 
@@ -25,7 +20,8 @@ def goal_rotations(matrices: Floats, index: Ints, offsets: Floats, flat: Floats)
     lengths = np.linalg.norm((x, normal), axis=2, keepdims=True)
     is_flat = ~(lengths > 0.0).all(axis=0)
     x, z = np.array((x, normal)) * sign / np.where(is_flat, 1.0, lengths)
-    return np.where(is_flat, flat, quaternions_of(np.stack((x, np.cross(z, x), z), axis=2)))
+    found = rotations.quaternions_of(np.stack((x, np.cross(z, x), z), axis=2))
+    return np.where(is_flat, flat, found)
 
 
 def goal_scales(matrices: Floats, index: Ints, offsets: Floats) -> Floats:
@@ -52,12 +48,11 @@ def smooth_vectors(
 def smooth_rotations(
     nodes: NodeArrays, slots: Ints, goals: Floats, responses: Floats, before: Floats, after: Floats
 ) -> bool:
-    after[:, :4] = apply_rotation_vectors(
-        goals, _respond(rotation_differences(goals, before[:, :4]), responses, before, after)
-    )
+    gaps = _respond(rotations.rotation_differences(goals, before[:, :4]), responses, before, after)
+    after[:, :4] = rotations.apply_rotation_vectors(goals, gaps)
     present = nodes.channels.take(slots, 0)
     wanted = present.copy()
-    store_rotations(wanted, nodes.rotation_mode[slots], after[:, :4])
+    rotations.store_rotations(wanted, nodes.rotation_mode[slots], after[:, :4])
     moved = (np.abs(wanted - present) > SETTLED).any(axis=1)
     nodes.channels[slots[moved]] = wanted[moved]
     return _schedule(nodes, slots[moved])
