@@ -38,7 +38,7 @@ def _calls(kernels: Kernels) -> dict[str, Callable[[], object]]:
     nodes, slots, scene = NodeArrays(), _none(dtype=np.intp), _empty_scene()
     numbers, rows, matrices, blocks = _none(), _none(3), _none(4, 4), _none(3, 3)
     tree, boxes = scene.object_nodes, _none(6, dtype=np.float32)
-    ray = 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0
+    ray, rays, step = (0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0), (rows, rows, numbers), (rows, rows, rows)
     curves, pieces, keys, cycles = (_none(dtype=each) for each in (CURVE, PIECE, KEY, CYCLES))
     return {
         "propagate": lambda: kernels.transforms.propagate(nodes, slots),
@@ -47,11 +47,9 @@ def _calls(kernels: Kernels) -> dict[str, Callable[[], object]]:
         "goal_rotations": lambda: kernels.follow.goal_rotations(matrices, slots, blocks, rows),
         "goal_scales": lambda: kernels.follow.goal_scales(matrices, slots, blocks),
         "smooth_vectors": lambda: kernels.follow.smooth_vectors(
-            nodes, slots, LOCATION, rows, _none(3, dtype=bool), rows, rows, rows
+            nodes, slots, LOCATION, rows, _none(3, dtype=bool), step
         ),
-        "smooth_rotations": lambda: kernels.follow.smooth_rotations(
-            nodes, slots, rows, rows, rows, rows
-        ),
+        "smooth_rotations": lambda: kernels.follow.smooth_rotations(nodes, slots, rows, step),
         "place_objects": lambda: kernels.spatial.place_objects(slots, matrices, blocks, blocks),
         "triangle_boxes": lambda: kernels.spatial.triangle_boxes(scene.corners),
         "slot_orders": lambda: kernels.spatial.slot_orders([boxes]),
@@ -64,9 +62,7 @@ def _calls(kernels: Kernels) -> dict[str, Callable[[], object]]:
             tree, 0, scene.occupants, 0, boxes
         ),
         "ray_caster": lambda: kernels.spatial.ray_caster(scene)(*ray, -1, 0, NEAREST),
-        "cast_rays": lambda: kernels.spatial.cast_rays(
-            scene, rows, rows, numbers, -1, 0, RayHits.unset(0)
-        ),
+        "cast_rays": lambda: kernels.spatial.cast_rays(scene, rays, -1, 0, RayHits.unset(0)),
         "crossings": lambda: kernels.spatial.crossings(scene, ray, -1, 0),
         "cull": lambda: kernels.spatial.cull(tree, 0, scene.occupants, matrices, blocks, _none(4)),
     }

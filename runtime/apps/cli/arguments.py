@@ -33,7 +33,7 @@ def parse(argv: Sequence[str], inside_blender: bool) -> argparse.Namespace:
     parser = _Parser(prog="playgraph", description="Play Blender scenes with no window.")
     commands = parser.add_subparsers(dest="command", required=True)
 
-    run = _playing_command(commands, "run", "Play a .blend, without changing it.")
+    run = _playing(_command(commands, "run", "Play a .blend, without changing it."))
     run.add_argument("file", type=Path, nargs="?" if inside_blender else None, help="a .blend")
     run.add_argument("--rate", type=_rate, help="ticks per second (default: the scene's setting)")
     run.add_argument("--scene", metavar="NAME", help="default: the one that was active when saved")
@@ -66,7 +66,7 @@ def parse(argv: Sequence[str], inside_blender: bool) -> argparse.Namespace:
         "--output", "-o", type=Path, metavar="FILE", required=True, help="it must not exist yet"
     )
 
-    demo = _playing_command(commands, "demo", "Build a demo, play it and save it.")
+    demo = _playing(_command(commands, "demo", "Build a demo, play it and save it."))
     demo.add_argument(
         "name",
         nargs="?",
@@ -95,19 +95,15 @@ def parse(argv: Sequence[str], inside_blender: bool) -> argparse.Namespace:
     return parser.parse_args(argv)
 
 
-def _command(
-    commands: "argparse._SubParsersAction[_Parser]", name: str, summary: str
-) -> argparse.ArgumentParser:
+def _command(commands: "argparse._SubParsersAction[_Parser]", name: str, summary: str) -> _Parser:
     # An abbreviation that works today would break when a flag is added.
     return commands.add_parser(
         name, help=summary, description=summary, epilog=_EXIT_CODES, allow_abbrev=False
     )
 
 
-def _playing_command(
-    commands: "argparse._SubParsersAction[_Parser]", name: str, summary: str
-) -> argparse.ArgumentParser:
-    parser = _command(commands, name, summary)
+def _playing(parser: _Parser) -> _Parser:
+    """Add the flags of a command that plays."""
     parser.add_argument("--ticks", type=_ticks, help="default: as long as the scene's frame range")
     parser.add_argument(
         "--kernels", choices=CHOICES, default="auto", help="default: numba if it works, else numpy"

@@ -41,9 +41,7 @@ def _ratio(row: Row) -> str:
         return f"{_rounded(100 * row.ratio)}%"
     if row.style == "factor":
         return f"{_rounded(row.ratio)}x"
-    return (
-        f"{_rounded(1 / row.ratio)}x faster" if row.ratio < 1 else f"{_rounded(row.ratio)}x slower"
-    )
+    return f"{_rounded(max(row.ratio, 1 / row.ratio))}x {'faster' if row.ratio < 1 else 'slower'}"
 
 
 def _amount(value: float | None, unit: str) -> str:

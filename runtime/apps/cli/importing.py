@@ -2,7 +2,6 @@
 
 import shlex
 from argparse import Namespace
-from pathlib import Path
 
 import bpy
 
@@ -11,16 +10,14 @@ from ...blend.convert.file_scripts import attached_scripts, scripts_in_file
 from ...blend.convert.report import Report
 from ...blend.legacy.importing import OldGame, import_for_saving, is_imported
 from ...blend.settings import ensure_registered
-from ...core.errors import LoadError
 from ...session.scripts.game_folder import keep_game_folder
 from .console import blender_silenced, say, say_list
-from .output import new_blend_path, save_copy
+from .output import new_blend_path, save_copy, source_path
 
 
 def import_file(arguments: Namespace) -> None:
-    if arguments.file is None and not bpy.data.filepath:
-        raise LoadError("No file is open: use blender -b --command playgraph import FILE")
-    source, path = arguments.file or Path(bpy.data.filepath), new_blend_path(arguments.output)
+    source = source_path(arguments.file, "blender -b --command playgraph import FILE")
+    path = new_blend_path(arguments.output)
     with blender_silenced(), reading_contents(source):
         ensure_registered()  # Or Blender warns of the bricks in a file that was imported before.
         open_blend(source, run_scripts=False)

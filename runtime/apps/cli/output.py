@@ -1,4 +1,4 @@
-"""Where the command may write, and saving the open file as a new one."""
+"""The command's .blend files: which it reads, where it may write, and saving a new one."""
 
 import itertools
 import os
@@ -7,8 +7,16 @@ from pathlib import Path
 import bpy
 
 from ...blend.versions import SAVES_LARGE_BLOCKS
+from ...core.errors import LoadError
 from ...core.outputs import OutputError, check_writable
 from .console import blender_silenced, say
+
+
+def source_path(given: Path | None, usage: str) -> Path:
+    """The file that was named, or else the one that Blender has open."""
+    if given is None and not bpy.data.filepath:
+        raise LoadError(f"No file is open: use {usage}")
+    return given or Path(bpy.data.filepath)
 
 
 def new_blend_path(wanted: Path, flag: str = "--output") -> Path:

@@ -7,25 +7,21 @@ from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-import bpy
-
 from ...blend.convert.blend_file import reading_contents
 from ...blend.convert.drivers import disable_python_drivers
 from ...blend.convert.file_scripts import scripts_in_file
-from ...core.errors import LoadError
 from ...core.wording import counted
 from ...game import Game, main_scene_of, replayer_of
 from ...loading import game_of_open_file, load
 from ...session.scripts.consent import blender_trusts_file
 from .console import Progress, blender_silenced, say, say_list
+from .output import source_path
 from .run_outputs import RunOutputs
 from .trace import Trace, check_trace_path
 
 
 def run(arguments: Namespace) -> None:
-    if arguments.file is None and not bpy.data.filepath:
-        raise LoadError("No file is open: use blender -b FILE --command playgraph run")
-    path = arguments.file or Path(bpy.data.filepath)
+    path = source_path(arguments.file, "blender -b FILE --command playgraph run")
     if arguments.trace:
         check_trace_path(arguments.trace)
     outputs = RunOutputs(arguments)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...blend.settings import store_logic
 from . import brick_logic
-from .builder import LOOP, Builder
+from .builder import Builder
 
 _COLOURS = {
     "ground": (0.1, 0.15, 0.14), "wall": (0.3, 0.38, 0.38), "player": (0.15, 0.45, 0.95),
@@ -17,7 +17,6 @@ _GUARDS = (-1.5, 1), (1.5, -1)  # Each one's lane, and the way that it sets off.
 
 
 def build_bricks(scene: Any) -> None:
-    scene.frame_start, scene.frame_end = 1, LOOP
     builder = Builder(scene, _COLOURS)
     _yard(builder)
     player = builder.ball("Player", "player", (0, -4, 0.45), None)
@@ -26,8 +25,7 @@ def build_bricks(scene: Any) -> None:
     _gems(builder)
     _guards(builder)
     _screen(builder)
-    builder.sun()
-    scene.frame_set(1)
+    builder.finish()
     scene.view_layers[0].objects.active = player  # So that the editor has something to show.
     player.select_set(True, view_layer=scene.view_layers[0])
 

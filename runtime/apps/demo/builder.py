@@ -12,8 +12,8 @@ LOOP = 96  # Frames.
 
 
 class Builder:
-    def __init__(self, scene: Any, colours: dict[str, tuple[float, float, float]]) -> None:
-        self.scene = scene
+    def __init__(self, scene: Any, colours: dict[str, Any], frames: int = LOOP) -> None:
+        self.scene, scene.frame_start, scene.frame_end = scene, 1, frames
         self._materials = {name: _material(name, colour) for name, colour in colours.items()}
 
     def add(self, name: str, data: Any, location: Any, parent: Any = None) -> Any:
@@ -55,9 +55,11 @@ class Builder:
         camera.rotation_euler.x, camera.data.lens = math.radians(tilt), lens
         return camera
 
-    def sun(self) -> None:
+    def finish(self) -> None:
+        """Add the sun, and go to the first frame."""
         sun = self.add("Sun", bpy.data.lights.new("Sun", "SUN"), (0, 8, 14))
         sun.rotation_euler, sun.data.energy = (0.7, 0.3, 0.0), 3.0
+        self.scene.frame_set(1)
 
 
 def loop(

@@ -5,7 +5,7 @@ from typing import Any
 
 import bmesh
 
-from .builder import LOOP, Builder, loop
+from .builder import Builder, loop
 from .scripts import add_script, attach
 
 _COLOURS = {
@@ -17,7 +17,6 @@ _HALF_SIDE = 10.0
 
 
 def build_game(scene: Any) -> None:
-    scene.frame_start, scene.frame_end = 1, LOOP
     builder, module = Builder(scene, _COLOURS), add_script("arena")
     _arena(builder)
     player = builder.add("Player", None, (0, -3, 0.5))
@@ -39,8 +38,7 @@ def build_game(scene: Any) -> None:
     marker = builder.mesh("Marker", "white", (2, 0, -2), None, _disc(0.9, 0.04))
     for template in (shot, coin, marker):
         template.hide_set(True, view_layer=scene.view_layers[0])
-    builder.sun()
-    scene.frame_set(1)
+    builder.finish()
 
 
 def _arena(builder: Builder) -> None:

@@ -29,8 +29,7 @@ _HILLS = (
 
 
 def build_physics(scene: Any) -> None:
-    scene.frame_start, scene.frame_end = 1, _ROUND_TRIP
-    builder, module = Builder(scene, _COLOURS), add_script("course")
+    builder, module = Builder(scene, _COLOURS, _ROUND_TRIP), add_script("course")
     _scenery(builder)
     _course(builder)
     pyramid = [
@@ -57,8 +56,7 @@ def build_physics(scene: Any) -> None:
     own.type, own.shape, own.mass, own.bounce = "RIGID_BODY", "SPHERE", 3.0, 0.4
     player["ball"] = ball.name  # The file may already have had a "Ball".
     ball.hide_set(True, view_layer=scene.view_layers[0])
-    builder.sun()
-    scene.frame_set(1)
+    builder.finish()
 
 
 def _course(builder: Builder) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import bmesh
 
-from .builder import LOOP, Builder, loop
+from .builder import Builder, loop
 
 _COLOURS = {
     "normal": (0.9, 0.45, 0.1), "vertex": (0.15, 0.65, 0.3), "bone": (0.15, 0.4, 0.9),
@@ -16,7 +16,6 @@ _COLOURS = {
 
 def build_relations(scene: Any) -> None:
     """Fill an empty scene. It must be the context's, since bones are made in edit mode."""
-    scene.frame_start, scene.frame_end = 1, LOOP
     builder = Builder(scene, _COLOURS)
     for x, exhibit in zip((-7.5, -2.5, 2.5, 7.5), (_normal, _vertex, _bone, _slow), strict=True):
         exhibit(builder, x)
@@ -24,8 +23,7 @@ def build_relations(scene: Any) -> None:
         builder.text(f"{name.title()} Label", name, name, (x, -4.3, 0.02)).data.size = 1.1
     builder.box("Floor", (11.0, 5.0, 0.05), "floor", (0, 0, -0.05))
     builder.camera((0, -25, 15), 60, 42)
-    builder.sun()
-    scene.frame_set(1)
+    builder.finish()
 
 
 def _normal(builder: Builder, x: float) -> None:

@@ -85,12 +85,12 @@ class FollowBatch:
     def advance(self, span: slice) -> bool:
         rows, nodes = self._rows, self._graph.nodes
         slots, before = rows["slot"][span], rows["state"][span]
-        state = self._responses[span], before, self._after[span]
+        step = self._responses[span], before, self._after[span]
         goals = self._goals(span, before[:, :-3])
         if self.kind is Kind.ROTATION:
-            return self._kernels.smooth_rotations(nodes, slots, goals, *state)
+            return self._kernels.smooth_rotations(nodes, slots, goals, step)
         column, axes = self.kind.value, rows["axes"][span]
-        return self._kernels.smooth_vectors(nodes, slots, column, goals, axes, *state)
+        return self._kernels.smooth_vectors(nodes, slots, column, goals, axes, step)
 
     def end(self) -> None:
         rows = self._rows

@@ -13,6 +13,8 @@ from .transforms import NodeArrays
 # A gap or velocity below this is nothing, so that a follower of something at rest comes to rest.
 SETTLED = 1e-12
 
+Step = tuple[Floats, Floats, Floats]  # The responses, and the states `before` and `after`.
+
 
 class FollowKernels(Protocol):
     def goal_points(self, matrices: Floats, index: Ints, points: Floats) -> Floats:
@@ -27,28 +29,12 @@ class FollowKernels(Protocol):
         """(N, 3): the lengths of the axes of `matrices[index] @ offsets`."""
 
     def smooth_vectors(
-        self,
-        nodes: NodeArrays,
-        slots: Ints,
-        column: int,
-        goals: Floats,
-        axes: Bools,
-        responses: Floats,
-        before: Floats,
-        after: Floats,
+        self, nodes: NodeArrays, slots: Ints, column: int, goals: Floats, axes: Bools, step: Step
     ) -> bool:
         """Move three channels, from `column` on, towards their goals. States are (N, 6).
 
         Schedules the nodes that this changed, and returns whether there were any.
         """
 
-    def smooth_rotations(
-        self,
-        nodes: NodeArrays,
-        slots: Ints,
-        goals: Floats,
-        responses: Floats,
-        before: Floats,
-        after: Floats,
-    ) -> bool:
+    def smooth_rotations(self, nodes: NodeArrays, slots: Ints, goals: Floats, step: Step) -> bool:
         """Move rotations towards their goals, each stored in its node's mode. States are (N, 7)."""

@@ -70,6 +70,7 @@ NOTHING, RETRY = -1, -2
 NEAREST, ANY, ALL = range(3)
 
 Vector3: TypeAlias = tuple[float, float, float]
+Rays: TypeAlias = tuple[Floats, Floats, Floats]  # Origins, unit directions, greatest distances.
 Hit: TypeAlias = tuple[int, float, int, Vector3, Vector3, int, Vector3]
 """Object id, distance, face, world position, world normal, triangle, and local position."""
 RayCaster: TypeAlias = Callable[
@@ -162,14 +163,7 @@ class SpatialKernels(Protocol):
         """
 
     def cast_rays(
-        self,
-        scene: RayScene,
-        origins: Floats,
-        directions: Floats,
-        limits: Floats,
-        any_of: int,
-        all_of: int,
-        hits: RayHits,
+        self, scene: RayScene, rays: Rays, any_of: int, all_of: int, hits: RayHits
     ) -> None:
         """The nearest hits of many rays, written over `hits`. Threads may call it side by side."""
 

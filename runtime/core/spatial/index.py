@@ -257,11 +257,8 @@ class SpatialIndex:
         scene, hits = self._scene(), RayHits.unset(len(rays[0]))
 
         def cast(some: slice) -> None:
-            origins, directions, limits = (column[some] for column in rays)
-            any_of, all_of, _ = query_filter
-            self._kernels.cast_rays(
-                scene, origins, directions, limits, any_of, all_of, hits.rows(some)
-            )
+            part = rays[0][some], rays[1][some], rays[2][some]
+            self._kernels.cast_rays(scene, part, *query_filter[:2], hits.rows(some))
 
         in_parts(cast, len(hits.id), threads)
         if len(again := np.flatnonzero(hits.id == RETRY)):

@@ -11,7 +11,7 @@ from ..kernels.spatial import OBJECT, WIDTH
 from . import oriented_boxes
 from .index import SpatialIndex
 from .oriented_boxes import Boxes
-from .query_filter import EVERYTHING, QueryFilter
+from .query_filter import QueryFilter
 from .view import View
 
 # As a list of objects, about 300 MB. Some 3,000 objects in one place come to as many.
@@ -23,15 +23,13 @@ _SLACK = 1e-8  # The BVH must not lose what the narrow phase would find to be ju
 
 
 def in_sphere(
-    index: SpatialIndex, centre: Floats, radius: float, query_filter: QueryFilter = EVERYTHING
+    index: SpatialIndex, centre: Floats, radius: float, query_filter: QueryFilter
 ) -> Ints:
     ids, gaps = _near(index, centre, radius, query_filter)
     return ids[gaps <= radius]
 
 
-def in_box(
-    index: SpatialIndex, world: Floats, bounds: Floats, query_filter: QueryFilter = EVERYTHING
-) -> Ints:
+def in_box(index: SpatialIndex, world: Floats, bounds: Floats, query_filter: QueryFilter) -> Ints:
     origin = world[:3, 3]
     box = Boxes.placed(world[None], bounds[None], origin)
     normals = np.concatenate((np.eye(3), np.cross(box.axes[0], np.roll(box.axes[0], 1, axis=0))))
@@ -47,7 +45,7 @@ def in_cone(
     axis: Floats,
     half_angle: float,
     length: float,
-    query_filter: QueryFilter = EVERYTHING,
+    query_filter: QueryFilter,
 ) -> Ints:
     """The ids in a cone. `axis` is a unit vector, and `half_angle` at most a right angle."""
     across = np.cross(axis, np.eye(3)[np.abs(axis).argmin()])
@@ -59,7 +57,7 @@ def in_cone(
     return ids[oriented_boxes.overlap_cone(index.boxes(ids, apex), axis, half_angle, length)]
 
 
-def in_view(index: SpatialIndex, view: View, query_filter: QueryFilter = EVERYTHING) -> Ints:
+def in_view(index: SpatialIndex, view: View, query_filter: QueryFilter) -> Ints:
     """The ids in a frustum. Unlike culling, this leaves out a large box that passes by a corner."""
     planes = view.planes()
     ids = index.cull(planes, query_filter)
@@ -68,11 +66,7 @@ def in_view(index: SpatialIndex, view: View, query_filter: QueryFilter = EVERYTH
 
 
 def nearest(
-    index: SpatialIndex,
-    point: Floats,
-    count: int,
-    limit: float,
-    query_filter: QueryFilter = EVERYTHING,
+    index: SpatialIndex, point: Floats, count: int, limit: float, query_filter: QueryFilter
 ) -> tuple[Ints, Floats]:
     """Ids and distances, nearest first and then by id. It looks in ever larger spheres."""
     low, high = index.extent()
@@ -95,7 +89,7 @@ def nearest(
         step *= 4
 
 
-def pairs(index: SpatialIndex, query_filter: QueryFilter = EVERYTHING) -> Ints:
+def pairs(index: SpatialIndex, query_filter: QueryFilter) -> Ints:
     """(N, 2): the ids whose boxes overlap, sorted, with the lower id first."""
     tree, found, count = index.objects, [np.empty((0, 2), np.int64)], 0
     for slots in _slot_pairs(tree.nodes, tree.first_leaf):

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Bools, Floats
 from ..errors import InvalidValueError
+from ..kernels.spatial import Rays
 from ..maths.vectors import dot
 
 # Outside this range a squared length has lost digits or overflowed, so it is rescaled first.
@@ -25,9 +26,7 @@ def checked_ray(origin: ArrayLike, direction: ArrayLike, max_distance: ArrayLike
     return [*origins[0].tolist(), *directions[0].tolist(), limits.item()]
 
 
-def checked_rays(
-    origins: ArrayLike, directions: ArrayLike, max_distance: ArrayLike
-) -> tuple[Floats, Floats, Floats]:
+def checked_rays(origins: ArrayLike, directions: ArrayLike, max_distance: ArrayLike) -> Rays:
     """Arrays of origins (N, 3), unit directions (N, 3) and greatest distances (N,)."""
     starts, headings = _vectors(origins, "origin"), _vectors(directions, "direction")
     limits = _numbers(max_distance, "distance")

@@ -24,10 +24,7 @@ from ..timing import Timed
 
 _SCENE, _TREE = "Scene.ray_cast", "BVHTree"
 _BATCH_TARGETS = {"numba": within(1.5), "numpy": within(50)}
-_SINGLE_TARGETS = {
-    _SCENE: {"numba": faster(500), "numpy": faster(30)},
-    _TREE: {"numba": NO_SLOWER},
-}
+_SINGLE_TARGETS = {_SCENE: {"numba": faster(500), "numpy": faster(30)}, _TREE: {"numba": NO_SLOWER}}
 _MOVED_TARGETS = {"numba": faster(100), "numpy": faster(30)}
 # In one timed call, and checked. Scene.ray_cast takes milliseconds for each.
 _SINGLES, _SCENE_SINGLES, _SCENE_CHECKED = 1000, 20, 200

@@ -69,9 +69,8 @@ def measure(run: Run) -> Iterator[Row]:
     title = f"Spawn and destroy, among {run.sizes.objects:,} objects"
     for (name, case), each in rounds.items():
         target = None if each.casts else faster(1000)
-        yield beside(
-            Row(title, _METHOD, name, case, times[name, case], target=target), _PEER, times
-        )
+        row = Row(title, _METHOD, name, case, times[name, case], target=target)
+        yield beside(row, _PEER, times)
 
 
 class _Round:

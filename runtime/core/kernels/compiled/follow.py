@@ -17,7 +17,7 @@ from ...maths.channels import (
     QUATERNION,
     QUATERNION_MODE,
 )
-from ..follow import SETTLED
+from ..follow import SETTLED, Step
 from ..spatial import Vector3
 from ..transforms import NodeArrays
 from .trigonometry import arctangent, sine_and_cosine
@@ -43,22 +43,18 @@ def goal_scales(matrices: Floats, index: Ints, offsets: Floats) -> Floats:
 
 
 def smooth_vectors(
-    nodes: NodeArrays, slots: Ints, column: int, goals: Floats,
-    axes: Bools, responses: Floats, before: Floats, after: Floats,
-) -> bool:  # fmt: skip
+    nodes: NodeArrays, slots: Ints, column: int, goals: Floats, axes: Bools, step: Step
+) -> bool:
     return _smooth_vectors(
         nodes.channels, nodes.local, nodes.parent, nodes.flags, nodes.scheduled, nodes.recompose,
-        slots, column, goals, axes, responses, before, after,
+        slots, column, goals, axes, *step,
     )  # fmt: skip
 
 
-def smooth_rotations(
-    nodes: NodeArrays, slots: Ints, goals: Floats, responses: Floats, before: Floats, after: Floats
-) -> bool:
+def smooth_rotations(nodes: NodeArrays, slots: Ints, goals: Floats, step: Step) -> bool:
     return _smooth_rotations(
-        nodes.channels, nodes.rotation_mode, nodes.scheduled, nodes.recompose,
-        slots, goals, responses, before, after,
-    )  # fmt: skip
+        nodes.channels, nodes.rotation_mode, nodes.scheduled, nodes.recompose, slots, goals, *step
+    )
 
 
 @njit(cache=True)

@@ -36,6 +36,7 @@ from ..spatial import (
     Hit,
     RayCaster,
     RayHits,
+    Rays,
     RayScene,
     Vector3,
 )
@@ -53,16 +54,9 @@ def ray_caster(scene: RayScene) -> RayCaster:
     return caster  # type: ignore[no-any-return]
 
 
-def cast_rays(
-    scene: RayScene,
-    origins: Floats,
-    directions: Floats,
-    limits: Floats,
-    any_of: int,
-    all_of: int,
-    hits: RayHits,
-) -> None:
+def cast_rays(scene: RayScene, rays: Rays, any_of: int, all_of: int, hits: RayHits) -> None:
     workspace = workspace_for(scene)
+    origins, directions, limits = rays
     _cast_rays(workspace.address, origins, directions, limits, any_of, all_of, *hits)
 
 

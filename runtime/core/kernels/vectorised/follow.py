@@ -5,7 +5,7 @@ import numpy as np
 from ...arrays import Bools, Floats, Ints
 from ...maths import rotations
 from ...maths.matrices import transform_points
-from ..follow import SETTLED
+from ..follow import SETTLED, Step
 from ..transforms import NodeArrays
 
 
@@ -29,26 +29,19 @@ def goal_scales(matrices: Floats, index: Ints, offsets: Floats) -> Floats:
 
 
 def smooth_vectors(
-    nodes: NodeArrays,
-    slots: Ints,
-    column: int,
-    goals: Floats,
-    axes: Bools,
-    responses: Floats,
-    before: Floats,
-    after: Floats,
+    nodes: NodeArrays, slots: Ints, column: int, goals: Floats, axes: Bools, step: Step
 ) -> bool:
-    after[:, :3] = goals + _respond(before[:, :3] - goals, responses, before, after)
+    _, before, after = step
+    after[:, :3] = goals + _respond(before[:, :3] - goals, *step)
     present = nodes.channels[slots, column : column + 3]
     wanted = np.where(axes, after[:, :3], present)
     nodes.channels[slots, column : column + 3] = wanted
     return _schedule(nodes, slots[(wanted != present).any(axis=1)])
 
 
-def smooth_rotations(
-    nodes: NodeArrays, slots: Ints, goals: Floats, responses: Floats, before: Floats, after: Floats
-) -> bool:
-    gaps = _respond(rotations.rotation_differences(goals, before[:, :4]), responses, before, after)
+def smooth_rotations(nodes: NodeArrays, slots: Ints, goals: Floats, step: Step) -> bool:
+    _, before, after = step
+    gaps = _respond(rotations.rotation_differences(goals, before[:, :4]), *step)
     after[:, :4] = rotations.apply_rotation_vectors(goals, gaps)
     present = nodes.channels.take(slots, 0)
     wanted = present.copy()

@@ -12,9 +12,6 @@ from ...maths.vectors import cross, dot
 from ..spatial import (
     EXIT_STRETCH,
     FACE,
-    FIRST_LEAF,
-    FIRST_NODE,
-    FIRST_TRIANGLE,
     MESH,
     NO_TRIANGLES,
     NOTHING,
@@ -27,6 +24,7 @@ from ..spatial import (
     WANTED,
     WIDTH,
     RayHits,
+    Rays,
     RayScene,
 )
 
@@ -37,15 +35,8 @@ _PAIRS_PER_STEP = 8192
 _AXES = np.arange(3)[:, None]
 
 
-def cast_rays(
-    scene: RayScene,
-    origins: Floats,
-    directions: Floats,
-    limits: Floats,
-    any_of: int,
-    all_of: int,
-    hits: RayHits,
-) -> None:
+def cast_rays(scene: RayScene, rays: Rays, any_of: int, all_of: int, hits: RayHits) -> None:
+    origins, directions, limits = rays
     for column, miss in zip(hits, (False, NOTHING, np.inf, NOTHING, 0.0, 0.0), strict=True):
         column[...] = miss
     with np.errstate(all="ignore"):
@@ -69,14 +60,8 @@ class _Search:
     def run(self, any_of: int, all_of: int) -> None:
         scene = self.scene
         roots = np.zeros(len(self.id), np.int64)
-        for rays, slots, entry in _items_met(
-            scene.object_nodes,
-            roots,
-            roots + scene.first_leaf,
-            self.origins,
-            self.directions,
-            self.distance,
-        ):
+        trees = scene.object_nodes, roots, roots + scene.first_leaf
+        for rays, slots, entry in _items_met(trees, self.origins, self.directions, self.distance):
             tags = scene.tags[scene.occupants[slots, OBJECT]]
             passing = np.flatnonzero((tags & any_of != 0) & (tags & all_of == all_of))
             # Each ray tries its nearest objects first, as a hit rules out those behind it.
@@ -112,20 +97,15 @@ class _Search:
         self.retry[rays[stale]] = True
 
         ready = (state == READY) & scene.frames[ids, :3].any((1, 2))
-        rays, ids, table = rays[ready], ids[ready], scene.mesh_table[meshes[ready]].T.copy()
+        rays, ids = rays[ready], ids[ready]
+        _, roots, first_leaves, first_rows = scene.mesh_table[meshes[ready]].T.copy()
         frames = scene.frames.take(ids, 0).transpose(2, 1, 0).copy()
         # The direction keeps its new length, so distances along it stay in world units.
         origins = dot(frames[:, :3], self.origins.take(rays, 1) - frames[:, 3])
         directions = dot(frames[:, :3], self.directions.take(rays, 1))
-        for pairs, mesh_slots, _ in _items_met(
-            scene.mesh_nodes,
-            table[FIRST_NODE],
-            table[FIRST_LEAF],
-            origins,
-            directions,
-            self.distance[rays],
-        ):
-            rows = table[FIRST_TRIANGLE, pairs] + mesh_slots
+        trees = scene.mesh_nodes, roots, first_leaves
+        for pairs, mesh_slots, _ in _items_met(trees, origins, directions, self.distance[rays]):
+            rows = first_rows[pairs] + mesh_slots
             distance = _triangle_distances(
                 _corners(scene, rows), origins.take(pairs, 1), directions.take(pairs, 1)
             )
@@ -144,14 +124,10 @@ class _Search:
 
 
 def _items_met(
-    nodes: Floats32,
-    roots: Ints,
-    first_leaves: Ints,
-    origins: Floats,
-    directions: Floats,
-    limits: Floats,
+    trees: tuple[Floats32, Ints, Ints], origins: Floats, directions: Floats, limits: Floats
 ) -> Iterator[tuple[Ints, Ints, Floats]]:
     """Batches of ray, slot and entry distance. Each ray has its own tree; `limits` may shrink."""
+    nodes, roots, first_leaves = trees
     inverses = 1.0 / np.where(np.abs(directions) < TINY_COMPONENT, TINY_COMPONENT, directions)
     backwards = 3 * (inverses < 0.0)
     side_rows = np.array([_AXES + backwards, _AXES + 3 - backwards]) + 6 * roots
