@@ -1,4 +1,4 @@
-"""A scene in play."""
+"""`Game`, the public handle of a running game."""
 
 from __future__ import annotations
 
@@ -27,11 +27,11 @@ from .scene.queries.regions import RegionQueries
 from .scene.queries.screen import ScreenQueries
 from .scene.runtime_scene import RuntimeScene
 from .session import schedule
-from .session.bake.baker import Baker, check_name
+from .session.bake.baker import Baker
 from .session.input import Input
 from .session.replay.recorder import Recorder
 from .session.replay.recording import check_recording_path, read_recording
-from .session.replay.replayer import Replayer, check_scene, recorded
+from .session.replay.replayer import Replayer, check_replay
 from .session.replay.state_hash import state_hash
 from .session.session import Message, Session
 
@@ -39,7 +39,7 @@ FileName = str | os.PathLike[str]
 
 
 class Game(RayQueries, RegionQueries, ScreenQueries):
-    """Converts a scene and plays it, without ever writing to it. `close` removes all it made.
+    """A game that plays a Blender scene without changing it. Close it, or use it in a `with`.
 
     `rate` is in ticks per second, by default the scene's own setting. `kernels` is "numba",
     "numpy" or "auto". The scene's components and Python controllers run if `scripts` is "run", do
@@ -66,8 +66,8 @@ class Game(RayQueries, RegionQueries, ScreenQueries):
         check_options(rate, seed, record, replay)
         checked_choice(scene.name, "scripts", scripts, ("auto", "run", "skip"))
         if recording := None if replay is None else read_recording(Path(replay)):
-            check_scene(recording, scene.name)
-            rate, seed = recorded(recording, "rate", rate), recorded(recording, "seed", seed)
+            check_replay(recording, scene.name, rate, seed)
+            rate, seed = recording.header.rate, recording.header.seed
             if kernels == "auto" and recording.header.kernels == "numpy":
                 kernels = "numpy"  # The back ends can differ in the last digit, and so in hashes.
         chosen, seed = load_kernels(kernels), int(seed or 0)
@@ -89,16 +89,18 @@ class Game(RayQueries, RegionQueries, ScreenQueries):
         self.close()
 
     def close(self) -> None:
+        """End the game, and remove its temporary data-blocks."""
         self._session.close()
         self._session.errors.raise_pending()
 
     @property
     def objects(self) -> Objects:
+        """The active objects, by name or by index."""
         return self._objects
 
     @property
     def scene_name(self) -> str:
-        """A script may replace the scene. `objects` and every query are then the new one's."""
+        """The name of the main scene. If a script replaces it, `objects` and queries follow."""
         return self._session.main.name
 
     @property
@@ -107,17 +109,17 @@ class Game(RayQueries, RegionQueries, ScreenQueries):
 
     @property
     def global_dict(self) -> dict[Any, Any]:
-        """What scripts know as `bge.logic.globalDict`."""
+        """The dictionary that scripts know as `bge.logic.globalDict`."""
         return self._session.global_dict
 
     @property
     def messages(self) -> tuple[Message, ...]:
-        """Those sent in the last tick. Each has `.subject`, `.body`, `.to` and `.sender`."""
+        """The messages sent in the last tick, with `.subject`, `.body`, `.to` and `.sender`."""
         return tuple(self._session.sent)
 
     @property
     def ended(self) -> bool:
-        """By a script, or with its replay. It can still be read, but takes no more steps."""
+        """Whether a script or a replay has ended the game. It can then be read, but not stepped."""
         return self._session.has_ended
 
     @property
@@ -126,49 +128,54 @@ class Game(RayQueries, RegionQueries, ScreenQueries):
 
     @property
     def report(self) -> tuple[ReportLine, ...]:
-        """What was not honoured. Each line has `.object`, `.problem` and `.advice`."""
+        """What the game could not honour. Each line has `.object`, `.problem` and `.advice`."""
         return self._session.report()
 
     @property
     def kernels(self) -> str:
+        """The back end in use: "numba" or "numpy"."""
         return self._runtime.kernels.name
 
     @property
     def rate(self) -> float:
+        """Ticks per second."""
         return self._runtime.clock.rate
 
     @property
     def tick(self) -> int:
+        """The number of ticks run so far."""
         return self._session.tick
 
     @property
     def time(self) -> float:
+        """The game time in seconds."""
         return self.tick / self.rate
 
     @property
     def camera(self) -> GameObject | None:
-        """The scene's camera, until another is assigned. None gives the choice back."""
+        """The active camera. Assign one to override the scene's, or None to end the override."""
         self._runtime.check_open()
         entity = self._runtime.cameras.current()
         return object_at(self._runtime, entity.slot) if entity else None
 
     @camera.setter
     def camera(self, camera: GameObject | str | None) -> None:
-        self._runtime.cameras.chosen = (
-            None if camera is None else find_entity(self._runtime, camera)
-        )
+        entity = None if camera is None else find_entity(self._runtime, camera)
+        self._runtime.cameras.chosen = entity
 
     def step(self, ticks: int = 1) -> None:
+        """Advance the game by that many ticks."""
         if not isinstance(ticks, int | np.integer) or ticks < 0:
             raise InvalidValueError(f"ticks must be a whole number from 0, not {ticks!r}")
         schedule.step(self._session, int(ticks))
 
     def bake(self, ticks: int, *, name: str | None = None) -> Any:
-        """Step, and return a new `bpy.types.Scene` that shows those ticks with plain keyframes.
+        """Run that many ticks, and return a new `bpy.types.Scene` that shows them as keyframes.
 
         The scene is yours, and outlasts the game. What could not be baked is added to `report`.
         """
-        check_name(name)
+        if name is not None and not (isinstance(name, str) and name and name.isprintable()):
+            raise InvalidValueError(f"name must be the name of a new scene, not {name!r:.80}")
         baker = Baker(self._session)
         try:
             self.step(ticks)
@@ -180,7 +187,7 @@ class Game(RayQueries, RegionQueries, ScreenQueries):
         return scene
 
     def spawn(self, template: GameObject | str) -> GameObject:
-        """Copy an object, hidden or not, and all that hangs from it.
+        """Copy an object, hidden or not, with all its descendants, and return the copy.
 
         The copy has no parent, is where the template is, and plays its animation from the start.
         """
@@ -206,43 +213,41 @@ class Game(RayQueries, RegionQueries, ScreenQueries):
         axis: Any = (1.0, 0.0, 0.0),
         collide: bool = False,
     ) -> Any:
-        """Join two bodies as they are, or one to the world. `pivot` and `axis` are in the world."""
+        """Join two bodies, or one to the world, in place. `pivot` and `axis` are in world space."""
         joined = object_at(self._runtime, find_entity(self._runtime, obj).slot)
         base = None if to is None else object_at(self._runtime, find_entity(self._runtime, to).slot)
         return join(kind, joined, base, pivot, axis, collide)
 
     def add_controller(self, controller: Controller) -> None:
-        """It runs after its stage's built-in systems, and after controllers added before it."""
+        """Add a controller. It runs after its stage's systems, and those added before it."""
         self._runtime.check_open()
         name = type(controller).__name__
         if not isinstance(controller, Controller):
             raise InvalidValueError(f"A controller must be a playgraph.Controller, not a {name}")
         if controller.stage not in STAGES:
-            known = ", ".join(STAGES)
-            raise InvalidValueError(
-                f"{name}.stage must be one of {known}, not {controller.stage!r}"
-            )
+            known, stage = ", ".join(STAGES), controller.stage
+            raise InvalidValueError(f"{name}.stage must be one of {known}, not {stage!r}")
         self._runtime.graph.callbacks.add(controller, Rank.USER)
 
     def remove_controller(self, controller: Controller) -> None:
         self._runtime.graph.callbacks.remove(controller)
 
     def world_matrices(self) -> Floats:
-        """(N, 4, 4), read-only, in the order of `objects`. Later ticks do not change it."""
+        """A read-only (N, 4, 4) snapshot of the world matrices, in the order of `objects`."""
         runtime = self._runtime
         runtime.check_open()
         runtime.graph.update()
         slots, world = runtime.table.active_slots(), runtime.graph.nodes.world
-        is_unbroken = len(slots) and slots[-1] == len(slots) - 1
-        return read_only(world[: len(slots)].copy() if is_unbroken else world.take(slots, 0))
+        is_contiguous = len(slots) and slots[-1] == len(slots) - 1
+        return read_only(world[: len(slots)].copy() if is_contiguous else world.take(slots, 0))
 
     def gpu_matrices(self) -> Floats32:
-        """The same as (N, 16) column-major float32, the layout of a GLSL mat4."""
+        """The world matrices as (N, 16) column-major float32, the layout of a GLSL mat4."""
         columns = np.ascontiguousarray(self.world_matrices().transpose(0, 2, 1), np.float32)
         return read_only(columns.reshape(-1, 16))
 
     def state_hash(self) -> str:
-        """Of the active objects, their world matrices and properties, and the global dictionary."""
+        """A hash of the active objects, their matrices and properties, and `global_dict`."""
         return state_hash(self._session)
 
     def _follow_main_scene(self) -> None:
@@ -251,7 +256,7 @@ class Game(RayQueries, RegionQueries, ScreenQueries):
 
 
 def session_of(game: Game) -> Session:
-    """The runtime's own way in. `Game` shows users only what the manual describes."""
+    """The session behind a game. This is internal: `Game` shows only what the manual describes."""
     return game._session
 
 
@@ -279,6 +284,5 @@ def check_options(rate: Any, seed: Any, record: Any, replay: Any) -> None:
         check_recording_path(Path(record))
     low, high = RATES
     if rate is not None and not is_within(rate, low, high):
-        raise InvalidValueError(
-            f"rate must be from {low:g} to {high:g} ticks a second, not {rate!r}"
-        )
+        limits = f"from {low:g} to {high:g} ticks a second"
+        raise InvalidValueError(f"rate must be {limits}, not {rate!r}")

@@ -1,4 +1,4 @@
-"""From a file on disk to a game."""
+"""`load`, which opens a .blend and makes a game of it."""
 
 import os
 from pathlib import Path
@@ -21,7 +21,7 @@ from .session.replay.recording import read_recording
 from .session.session import TRUST_IT
 
 _CONSENTS = ("refuse", "run", "skip")
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 
 
 def load(
@@ -46,7 +46,7 @@ def load(
         raise InvalidValueError(f"path must name a .blend, not {path!r}")
     if not isinstance(scene, str | None):
         raise InvalidValueError(f"scene must be the name of a scene, not {scene!r}")
-    # What can be refused is, while the current file is still open.
+    # Checked first, so that a bad option leaves the current file open.
     check_options(rate, seed, record, replay)
     load_kernels(kernels)
     if replay is not None:
@@ -61,7 +61,7 @@ def load(
 def game_of_open_file(
     scripts: str, scene: str | None, ran_texts: bool = False, **options: Any
 ) -> Game:
-    """`ran_texts` is whether Blender ran the registered texts as it opened the file."""
+    """Make a game of the open file. `ran_texts` is whether Blender ran its registered texts."""
     file = Path(bpy.data.filepath).name
     with reading_contents(file):
         return _game_of(file, scripts, scene, ran_texts, options)
@@ -72,9 +72,9 @@ def _game_of(
 ) -> Game:
     not_imported = import_for_play()  # First, since it may bring scripts.
     if scripts == "refuse" and (found := scripts_in_file()):
-        more = f" and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
+        more = f" and {len(found) - _MAX_NAMED} more" if len(found) > _MAX_NAMED else ""
         raise ScriptsRefusedError(
-            f"{file} holds Python in {', '.join(found[:_MOST_NAMED])}{more}: "
+            f"{file} holds Python in {', '.join(found[:_MAX_NAMED])}{more}: "
             "give --scripts (in Python, scripts=) as run if you trust it, or as skip"
         )
     if scene is not None and scene not in bpy.data.scenes:

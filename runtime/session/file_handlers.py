@@ -1,4 +1,4 @@
-"""Open games must let go of Blender's data before it is replaced, and stay out of saved files."""
+"""Blender handlers that close games before its data is replaced, and keep them out of saves."""
 
 import atexit
 from typing import Any, Protocol
@@ -7,13 +7,15 @@ import bpy
 from bpy.app.handlers import persistent
 
 
-class Open(Protocol):
+class OpenGame(Protocol):
+    """A session, as the handlers see it."""
+
     def close(self) -> None: ...
 
     def before_save(self) -> None: ...
 
 
-_open: dict[Open, None] = {}
+_open: dict[OpenGame, None] = {}
 _inside_handler = False
 
 
@@ -21,14 +23,14 @@ def any_open() -> bool:
     return bool(_open)
 
 
-def watch(game: Open) -> None:
+def watch(game: OpenGame) -> None:
     _open[game] = None
     for name, handler in _HANDLERS.items():
         if handler not in getattr(bpy.app.handlers, name):
             getattr(bpy.app.handlers, name).append(handler)
 
 
-def release(game: Open) -> None:
+def release(game: OpenGame) -> None:
     _open.pop(game, None)
     # Blender walks a handler list by index, so a removal under way would skip someone else's.
     if not _open and not _inside_handler:
@@ -47,32 +49,21 @@ def _remove_handlers() -> None:
             getattr(bpy.app.handlers, name).remove(handler)
 
 
-def _tell_all(method: str) -> None:
-    global _inside_handler
-    _inside_handler = True
-    try:
-        for game in list(_open):
-            getattr(game, method)()
-    finally:
-        _inside_handler = False
+def _handler_calling(method: str) -> Any:
+    def handler(*_: Any) -> None:
+        global _inside_handler
+        _inside_handler = True
+        try:
+            for game in list(_open):
+                getattr(game, method)()
+        finally:
+            _inside_handler = False
+
+    return persistent(handler)
 
 
-@persistent  # type: ignore[untyped-decorator]
-def _before_replace(*_: Any) -> None:
-    _tell_all("close")
-
-
-@persistent  # type: ignore[untyped-decorator]
-def _before_save(*_: Any) -> None:
-    _tell_all("before_save")
-
-
-_HANDLERS = {
-    "load_pre": _before_replace,
-    "undo_pre": _before_replace,
-    "redo_pre": _before_replace,
-    "save_pre": _before_save,
-}
+_HANDLERS = dict.fromkeys(("load_pre", "undo_pre", "redo_pre"), _handler_calling("close"))
+_HANDLERS["save_pre"] = _handler_calling("before_save")
 
 if not bpy.app.binary_path:  # The bpy 4.2 module crashes as Python exits if a handler is left.
     atexit.register(close_all)

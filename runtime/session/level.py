@@ -37,21 +37,18 @@ class Level:
     def __init__(self, session: Session, scene: Any, rate: float | None) -> None:
         self.session = session
         self.bricks: LevelBricks | None = None  # Made when the first object needs them.
-        self.runtime = RuntimeScene(
-            scene, rate, session.kernels, session.profiler, self, GameObject
-        )
-        self.name = self.runtime.converted.name
-        self.is_suspended = False
+        runtime = RuntimeScene(scene, rate, session.kernels, session.profiler, self, GameObject)
+        self.runtime, self.name, self.is_suspended = runtime, runtime.converted.name, False
         self.lines: list[Line] = []  # Drawn until its next tick.
-        self._lines_before: dict[str, int] = {}  # How many there were as each round first drew.
+        self._lines_before: dict[str, int] = {}  # Their count before each round of callbacks.
         # By camera, in the order of drawing: left, bottom, right and top, in pixels.
         self.viewports: dict[Entity, tuple[int, int, int, int]] = {}
         self.watched: dict[Entity, dict[str, None]] = {}  # Properties that scripts ask to show.
         self.components = Components(self)
         try:
-            self.runtime.begin_play([each for each in self.runtime.table.by_slot if each])
+            runtime.begin_play([each for each in runtime.table.by_slot if each])
         except BaseException:
-            self.runtime.close()
+            runtime.close()
             raise
 
     @property

@@ -1,18 +1,18 @@
-"""With no sound card, aud raises for a sound's volume, pitch or place. These keep them instead."""
+"""Support for the null device: with no sound card, aud raises for volume, pitch or location."""
 
 import math
 from typing import Any
 
-_ORIGIN, _UNTURNED = (0.0, 0.0, 0.0), (1.0, 0.0, 0.0, 0.0)
-_DEVICE = {
+_ORIGIN, _IDENTITY = (0.0, 0.0, 0.0), (1.0, 0.0, 0.0, 0.0)
+DEVICE_SETTINGS = {
     "distance_model": 2, "doppler_factor": 1.0, "listener_location": _ORIGIN,
-    "listener_orientation": _UNTURNED, "listener_velocity": _ORIGIN, "speed_of_sound": 343.3,
+    "listener_orientation": _IDENTITY, "listener_velocity": _ORIGIN, "speed_of_sound": 343.3,
     "volume": 1.0,
 }  # fmt: skip
-_HANDLE = {
+_HANDLE_SETTINGS = {
     "attenuation": 1.0, "cone_angle_inner": 360.0, "cone_angle_outer": 360.0,
     "cone_volume_outer": 0.0, "distance_maximum": math.inf, "distance_reference": 1.0,
-    "keep": False, "location": _ORIGIN, "loop_count": 0, "orientation": _UNTURNED, "pitch": 1.0,
+    "keep": False, "location": _ORIGIN, "loop_count": 0, "orientation": _IDENTITY, "pitch": 1.0,
     "position": 0.0, "relative": True, "velocity": _ORIGIN, "volume": 1.0, "volume_maximum": 1.0,
     "volume_minimum": 0.0,
 }  # fmt: skip
@@ -22,27 +22,25 @@ def is_null_device(device: Any) -> bool:
     return getattr(device, "rate", None) == 0
 
 
-def device_settings() -> dict[str, Any]:
-    return dict(_DEVICE)
-
-
 def snapshot(value: Any) -> Any:
-    """A copy, since a script's `worldPosition` goes on changing."""
+    """A copy of a setting, since a script's `worldPosition` goes on changing."""
     return tuple(value) if hasattr(value, "__len__") else value
 
 
 class NullHandle:
+    """A proxy for an `aud.Handle` on the null device, which stores its settings itself."""
+
     __slots__ = ("_real", "_settings")
     _real: Any
     _settings: dict[str, Any]
 
     def __init__(self, real: Any) -> None:
         object.__setattr__(self, "_real", real)
-        object.__setattr__(self, "_settings", dict(_HANDLE))
+        object.__setattr__(self, "_settings", dict(_HANDLE_SETTINGS))
 
     @property  # type: ignore[misc]
     def __class__(self) -> Any:
-        """For `isinstance`, since aud's types cannot be subclassed."""
+        """The real handle's class, for `isinstance`, since aud's types cannot be subclassed."""
         return type(self._real)
 
     def __getattr__(self, name: str) -> Any:

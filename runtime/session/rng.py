@@ -10,12 +10,12 @@ from mathutils import noise
 
 
 class Rng:
-    """While scripts run, `random` and `numpy.random` draw from the game's own streams."""
+    """A context in which `random` and `numpy.random` draw from the game's own streams."""
 
     def __init__(self, seed: int) -> None:
         self.seed = seed
         self.bge_stream = self.stream("bge")
-        self._put_aside: tuple[Any, Any] | None = None  # The streams that are not in use.
+        self._inactive: tuple[Any, Any] | None = None  # The streams that are not in use.
         self._depth = 0
 
     def stream(self, name: str) -> random.Random:
@@ -33,7 +33,7 @@ class Rng:
 
     @contextlib.contextmanager
     def unseeded(self) -> Iterator[None]:
-        """For what runs once a frame, and so more or less often in a replay."""
+        """Leave the game's streams alone, for code that runs once a frame and so never replays."""
         own, self.bge_stream = self.bge_stream, random.Random()
         self._depth += 1
         try:
@@ -43,10 +43,10 @@ class Rng:
             self.bge_stream = own
 
     def _swap(self) -> None:
-        if self._put_aside is None:
-            self._put_aside = self.stream("random").getstate(), np.random.MT19937(self.seed)
+        if self._inactive is None:
+            self._inactive = self.stream("random").getstate(), np.random.MT19937(self.seed)
             noise.seed_set(self.seed % (2**31 - 1) + 1)  # Zero would mean the time of day.
-        state, generator = self._put_aside
-        self._put_aside = random.getstate(), np.random.get_bit_generator()  # type: ignore[attr-defined]
+        state, generator = self._inactive
+        self._inactive = random.getstate(), np.random.get_bit_generator()  # type: ignore[attr-defined]
         random.setstate(state)
         np.random.set_bit_generator(generator)  # type: ignore[attr-defined]

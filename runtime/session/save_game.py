@@ -1,4 +1,4 @@
-"""The global dictionary on disk: JSON, so that loading a saved game runs nothing."""
+"""Saved games: the global dictionary as JSON, so that loading one runs no code."""
 
 import base64
 import contextlib
@@ -18,11 +18,10 @@ from ..core.errors import InvalidValueError, LoadError, PlaygraphError
 from ..core.outputs import SAVE_SUFFIX, start_of_json
 
 FORMAT, VERSION = "playgraph-save", 1
-_DEEPEST = 100
-_LARGEST = 10**4300  # Python neither writes nor reads more digits.
+_MAX_DEPTH = 100
+_MAX_INT = 10**4300  # Python neither writes nor reads more digits.
 _WRAPPING_TEXT = ("$float", "$bytes")  # The others wrap a list.
-_COLLECTIONS: dict[str, Any] = {"$tuple": tuple, "$set": set, "$frozenset": frozenset}
-_NUMBER_ROWS: dict[str, Any] = {"$Vector": Vector, "$Color": Color, "$Quaternion": Quaternion}
+_SEQUENCES = tuple, set, frozenset, Vector, Color, Quaternion  # Tagged as "$tuple" and so on.
 _READERS: dict[str, Any] = {
     "$Vector": Vector,
     "$Color": Color,
@@ -51,12 +50,12 @@ def content_of(data: dict[Any, Any]) -> bytes:
 
 
 class SaveOnDisk:
-    """The player's saved game."""
+    """The player's saved game, in a file."""
 
     def write(self, content: bytes, path: Path) -> None:
-        """The file is either as it was or whole. One that cannot be read is copied aside first."""
+        """Replace the file atomically. One that cannot be read is backed up first."""
         try:
-            self._keep_if_unreadable(path)
+            self._back_up_if_unreadable(path)
             target = path.resolve()
             with tempfile.TemporaryDirectory(dir=target.parent, prefix=".playgraph-") as folder:
                 partial = Path(folder) / "save"
@@ -69,7 +68,7 @@ class SaveOnDisk:
             raise PlaygraphError(f"Cannot save to {path}: {error.strerror or error}") from None
 
     def read(self, path: Path) -> bytes | None:
-        """None if nothing has been saved."""
+        """The file's content, or None if nothing has been saved."""
         try:
             return path.read_bytes()
         except FileNotFoundError:
@@ -77,7 +76,7 @@ class SaveOnDisk:
         except OSError as error:
             raise LoadError(f"Cannot open {path}: {error.strerror or error}") from None
 
-    def _keep_if_unreadable(self, path: Path) -> None:
+    def _back_up_if_unreadable(self, path: Path) -> None:
         try:
             if (content := self.read(path)) is not None:
                 data_of(content, path)
@@ -93,7 +92,7 @@ class SaveOnDisk:
 
 
 class SaveInMemory:
-    """In place of the player's, for a test or a replay."""
+    """A saved game in memory, so that a test or a replay leaves the player's alone."""
 
     def __init__(self) -> None:
         self.content: bytes | None = None
@@ -126,7 +125,7 @@ def data_of(content: bytes, path: Path) -> dict[Any, Any]:
 
 
 def _starts_as_a_save(path: Path) -> bool:
-    """Or is still empty."""
+    """Whether a file starts as a saved game does, or is still empty."""
     if not path.is_file():
         return False
     start = start_of_json(path)
@@ -138,12 +137,12 @@ def _encoded(value: Any, where: str, depth: int) -> Any:
         return [_encoded(item, f"{where}[{at}]", depth + 1) for at, item in enumerate(items)]
 
     value = value.item() if isinstance(value, np.generic) else value
-    if depth > _DEEPEST:
+    if depth > _MAX_DEPTH:
         top = where.partition("]")[0]
         raise InvalidValueError(f"{top}] cannot be saved: it holds itself, or is nested too deep")
     if isinstance(value, float) and not math.isfinite(value):
         return {"$float": str(value)}
-    if isinstance(value, int) and abs(value) >= _LARGEST:
+    if isinstance(value, int) and abs(value) >= _MAX_INT:
         raise InvalidValueError(f"{where} cannot be saved: it has too many digits")
     if value is None or isinstance(value, bool | int | float | str):
         return value
@@ -161,15 +160,16 @@ def _encoded(value: Any, where: str, depth: int) -> Any:
         return {"$Matrix": each_of(np.array(value.copy()).tolist())}
     if isinstance(value, Euler):
         return {"$Euler": [*each_of(value), value.order]}
-    for tag, kind in (_COLLECTIONS | _NUMBER_ROWS).items():
+    for kind in _SEQUENCES:
         if isinstance(value, kind):
-            items = each_of(value)  # A set's order differs from one process to the next.
+            tag, items = f"${kind.__name__}", each_of(value)
+            # A set's order differs from one process to the next.
             return {tag: sorted(items, key=repr) if isinstance(value, set | frozenset) else items}
     raise InvalidValueError(f"{where} cannot be saved: a {type(value).__name__} is not plain data")
 
 
 def _as_key(value: Any) -> Any:
-    """A mathutils value can be a key, or in a set, only if it is frozen."""
+    """Freeze any mathutils values, since only then can they be keys or be in a set."""
     if isinstance(value, tuple):
         return tuple(map(_as_key, value))
     return value.freeze() if hasattr(value, "freeze") else value

@@ -1,4 +1,4 @@
-"""Noting one level's state after each tick. Like the display, it only reads."""
+"""The capture of one level: it samples the level after each tick, and only reads it."""
 
 from typing import Any
 
@@ -23,20 +23,21 @@ from ...scene.display.draw_settings import (
 from ...scene.entities.table import Entity, Group
 from ..level import Level
 from .originals import SHARED_KINDS, ref_of
-from .take import Act, EvaluationBatch, Numbers, Ref, Take, Track
+from .samples import Ref, Samples, Segment, Track, TrackGroup, ValueTrack
 
-_BY_SLOT = ("_places", "_generations", "_is_known", "_drawn", "_reshaped", "_worlds")
+_BY_SLOT = ("_indices", "_generations", "_is_tracked", "_drawn", "_swapped", "_worlds")
 
 
 class Capture:
-    def __init__(self, take: Take, level: Level, tick: int) -> None:
-        self.level, self._take, self._runtime = level, take, level.runtime
+    def __init__(self, samples: Samples, level: Level, tick: int) -> None:
+        self.level, self._samples, self._runtime = level, samples, level.runtime
         runtime, converted = self._runtime, self._runtime.converted
+        layer = converted.view_layer
         world = self._ref(runtime.world.definition.object) if runtime.world else None
-        self._act = Act(self._ref(converted.scene), converted.view_layer.name, world, tick)
-        take.acts.append(self._act)
+        self._segment = Segment(self._ref(converted.scene), layer.name, world, tick)
+        samples.segments.append(self._segment)
         self._tracks: dict[Entity, Track] = {}
-        self._batches: dict[Group, EvaluationBatch] = {runtime.main: self._act.batch}
+        self._groups: dict[Group, TrackGroup] = {runtime.main: self._segment.group}
         self._definitions: dict[ObjectDef, Ref] = {}
         self._living: dict[int, Entity] = {}  # By slot.
         self._animated: dict[Entity, None] = {}
@@ -44,155 +45,144 @@ class Capture:
         self._posed: dict[Entity, None] = {}
         self._shared: dict[Ref, tuple[Any, Animation]] = {}
         self._meshes: dict[Ref, Animation | None] = {}
-        self._by_layers = dict(layer_overrides(converted.view_layer))
+        self._overrides = dict(layer_overrides(layer))
         self._libraries = list(runtime.libraries)
         self._serial = self._population = -1
-        self._places: Ints = np.empty(0, np.intp)
-        self._generations = self._places
-        self._is_known: Bools = np.empty(0, bool)
-        self._drawn = self._reshaped = self._is_known
+        self._indices: Ints = np.empty(0, np.intp)
+        self._generations = self._indices
+        self._is_tracked: Bools = np.empty(0, bool)
+        self._drawn = self._swapped = self._is_tracked
         self._worlds: Floats32 = np.empty((0, 3, 4), np.float32)
         self._share(converted.scene)
-        layer = converted.view_layer
-        around = converted.scene.world, layer.material_override, layer.world_override
-        self._share_reached([each for each in around if each])
+        blocks = converted.scene.world, layer.material_override, layer.world_override
+        self._share_reached([each for each in blocks if each])
 
     def sample(self, tick: int) -> None:
-        runtime, take = self._runtime, self._take
+        runtime, samples = self._runtime, self._samples
         runtime.graph.update()
         runtime.visibility.refresh()
         if self._libraries != runtime.libraries:
-            self._forget_freed()
-        newcomers = self._count(tick)
-        self._note_moves(tick, newcomers)
+            self._drop_freed_libraries()
+        added = self._update_tracks(tick)
+        self._sample_moves(tick, added)
         drawn = runtime.table.drawn()
-        for slot in np.flatnonzero((drawn != self._drawn) & self._is_known).tolist():
-            take.tracks[self._places[slot]].drawn.append((tick, bool(drawn[slot])))
+        for slot in np.flatnonzero((drawn != self._drawn) & self._is_tracked).tolist():
+            samples.tracks[self._indices[slot]].drawn.append((tick, bool(drawn[slot])))
         self._drawn = drawn
-        self._note_shapes(tick)
-        self._note_values(tick)
+        self._sample_shapes(tick)
+        self._sample_values(tick)
         for entity in self._posed:
-            self._note_pose(tick, entity)
+            self._sample_pose(tick, entity)
         camera = self._tracks.get(runtime.cameras.current())  # type: ignore[arg-type]
-        if camera and not (take.cameras and take.cameras[-1][1] is camera):
-            take.cameras.append((tick, camera))
-        frame = take.first_frame + tick / take.ticks_per_frame
-        self._act.keeps_time &= abs(runtime.clock.frame() * runtime.clock.remap - frame) < 0.501
+        if camera and not (samples.cameras and samples.cameras[-1][1] is camera):
+            samples.cameras.append((tick, camera))
+        frame = samples.first_frame + tick / samples.ticks_per_frame
+        self._segment.keeps_time &= abs(runtime.clock.frame() * runtime.clock.remap - frame) < 0.501
 
     def end(self, tick: int) -> None:
-        """With the first tick after another scene has taken its place."""
+        """End all tracks. `tick` is the first after another scene has replaced this one."""
         for entity in self._living.values():
             self._tracks[entity].end_tick = tick
 
     def _ref(self, block: Any) -> Ref:
         ref = ref_of(block, any(block in library.blocks for library in self._runtime.libraries))
-        self._take.refs.add(ref)
+        self._samples.refs.add(ref)
         return ref
 
-    def _forget_freed(self) -> None:
+    def _drop_freed_libraries(self) -> None:
         self._libraries, self._meshes = list(self._runtime.libraries), {}
-        lent = set().union(*(library.blocks for library in self._libraries))
+        linked = set().union(*(library.blocks for library in self._libraries))
         self._shared = {
-            ref: pair for ref, pair in self._shared.items() if not ref.library or pair[0] in lent
+            ref: pair for ref, pair in self._shared.items() if not ref.library or pair[0] in linked
         }
 
-    def _count(self, tick: int) -> Ints:
+    def _update_tracks(self, tick: int) -> Ints:
         """Start and end tracks. Returns the slots of the new ones."""
         graph, table = self._runtime.graph, self._runtime.table
         if self._population == graph.population_serial:
             return np.empty(0, np.intp)
         self._population, size = graph.population_serial, len(table.active)
-        for name in _BY_SLOT if len(self._places) < size else ():
+        for name in _BY_SLOT if len(self._indices) < size else ():
             setattr(self, name, grown(getattr(self, name), size))
         alive, generations = graph.nodes.alive[:size], graph.nodes.generation[:size]
-        stays = self._is_known & alive & (generations == self._generations)
-        for slot in np.flatnonzero(self._is_known & ~stays).tolist():
+        stays = self._is_tracked & alive & (generations == self._generations)
+        for slot in np.flatnonzero(self._is_tracked & ~stays).tolist():
             entity = self._living.pop(slot)
             self._tracks[entity].end_tick = tick
             for watched in (self._animated, self._key_counts, self._posed):
                 watched.pop(entity, None)
         slots = np.flatnonzero(alive & ~stays)
-        self._is_known, self._generations = alive.copy(), generations.copy()
-        self._drawn[slots] = self._reshaped[slots] = False
-        self._places[slots] = np.arange(len(slots)) + len(self._take.tracks)
-        self._admit(tick, [table.by_slot[slot] for slot in slots.tolist()])
+        self._is_tracked, self._generations = alive.copy(), generations.copy()
+        self._drawn[slots] = self._swapped[slots] = False
+        self._indices[slots] = np.arange(len(slots)) + len(self._samples.tracks)
+        self._add_tracks(tick, [table.by_slot[slot] for slot in slots.tolist()])
         return slots
 
-    def _admit(self, tick: int, entities: list[Entity]) -> None:
-        runtime = self._runtime
-        fresh = {
-            entity.definition: None
-            for entity in entities
-            if entity.definition not in self._definitions
-        }
-        self._share_reached([definition.object for definition in fresh])
+    def _add_tracks(self, tick: int, entities: list[Entity]) -> None:
+        runtime, converted = self._runtime, self._runtime.converted
+        definitions = dict.fromkeys(entity.definition for entity in entities)
+        self._share_reached([each.object for each in definitions if each not in self._definitions])
         for entity in entities:
             definition, is_active = entity.definition, bool(runtime.table.active[entity.slot])
             self._living[entity.slot] = entity
             self._start(tick, entity, is_active, runtime.graph.nodes.channels[entity.slot])
             if is_active or definition.is_read or definition.type == "CAMERA":
                 self._key_counts[entity] = 0
-                has_own_clock = entity.group.start_tick
-                own = (
-                    runtime.values.whole_animation(definition)
-                    if has_own_clock
-                    else definition.animation
-                )
+                own = definition.animation
+                if entity.group.start_tick:  # It has a clock of its own.
+                    own = runtime.values.whole_animation(definition)
                 if own and any(map(affects_drawing, own.channels)):
                     self._animated[entity] = None
                 pose = definition.object.pose if definition.type == "ARMATURE" else None
                 if pose and any(map(constraints_of, pose.bones)):
                     self._posed[entity] = None
         for group in dict.fromkeys(entity.group for entity in entities):
-            batch = self._batches.setdefault(group, {})
+            tracks = self._groups.setdefault(group, {})
             for definition, entity in group.entities.items():
-                if (
-                    entity not in self._tracks
-                    and definition.object in runtime.converted.definitions
-                ):
-                    self._start_remains(tick, entity)
+                if entity not in self._tracks and definition.object in converted.definitions:
+                    self._start_destroyed(tick, entity)
                 if track := self._tracks.get(entity):
-                    batch[track.original] = track
+                    tracks[track.original] = track
         for entity in entities:
             track, owner = self._tracks[entity], outermost(entity)
-            track.batch = self._batches[entity.group]
+            track.group = self._groups[entity.group]
             track.instancer = None if owner is entity else self._tracks.get(owner)
-            track.is_unrendered = is_unrendered(entity, self._by_layers)
-            if lender := shape_source(entity):
-                track.shape_source = self._tracks.get(lender)
+            track.is_unrendered = is_unrendered(entity, self._overrides)
+            if source := shape_source(entity):
+                track.shape_source = self._tracks.get(source)
 
     def _start(self, tick: int, entity: Entity, is_active: bool, channels: Any) -> Track:
         definition = entity.definition
         if definition not in self._definitions:
             self._definitions[definition] = self._ref(definition.object)
         signs = tuple(-1.0 if each < 0.0 else 1.0 for each in channels[CHANNELS["scale"]])
-        ref, lends = self._definitions[definition], keeps_collection(definition)
-        track = self._tracks[entity] = Track(ref, self._act, tick, is_active, signs, lends)
-        self._take.tracks.append(track)
+        ref, keeps = self._definitions[definition], keeps_collection(definition)
+        track = self._tracks[entity] = Track(ref, self._segment, tick, is_active, signs, keeps)
+        self._samples.tracks.append(track)
         return track
 
-    def _start_remains(self, tick: int, entity: Entity) -> None:
-        """It was destroyed before it could be noted, but a modifier goes on reading it."""
-        if remains := entity.final_state:
-            place = np.array([len(self._take.tracks)])
-            self._start(tick, entity, False, remains.channels).values.add(tick, [remains.values])
-            self._take.moves.append((tick, place, remains.world[None, :3].astype(np.float32)))
+    def _start_destroyed(self, tick: int, entity: Entity) -> None:
+        """Track an entity that was destroyed before any sample, but that a modifier still reads."""
+        if final := entity.final_state:
+            index = np.array([len(self._samples.tracks)])
+            self._start(tick, entity, False, final.channels).values.add(tick, [final.values])
+            self._samples.moves.append((tick, index, final.world[None, :3].astype(np.float32)))
 
-    def _note_moves(self, tick: int, newcomers: Ints) -> None:
+    def _sample_moves(self, tick: int, added: Ints) -> None:
         graph = self._runtime.graph
-        slots = np.union1d(graph.moved_since(max(0, self._serial)), newcomers)
-        self._serial, self._worlds[newcomers] = graph.nodes.serial, np.nan
-        slots = slots[self._is_known[slots]]
+        slots = np.union1d(graph.moved_since(max(0, self._serial)), added)
+        self._serial, self._worlds[added] = graph.nodes.serial, np.nan
+        slots = slots[self._is_tracked[slots]]
         with np.errstate(over="ignore"):
             worlds = graph.nodes.world[slots, :3].astype(np.float32)
         moved = (worlds != self._worlds[slots]).any(axis=(1, 2))
         if moved.any():
             self._worlds[slots] = worlds
-            self._take.moves.append((tick, self._places[slots[moved]], worlds[moved]))
+            self._samples.moves.append((tick, self._indices[slots[moved]], worlds[moved]))
 
-    def _note_shapes(self, tick: int) -> None:
-        runtime, reshaped = self._runtime, self._runtime.table.is_swapped
-        for slot in np.flatnonzero((reshaped | self._reshaped) & self._is_known).tolist():
+    def _sample_shapes(self, tick: int) -> None:
+        runtime, swapped = self._runtime, self._runtime.table.is_swapped
+        for slot in np.flatnonzero((swapped | self._swapped) & self._is_tracked).tolist():
             entity = self._living[slot]
             track, shape = self._tracks[entity], entity.swapped_data
             if isinstance(shape, bpy.types.Mesh):
@@ -202,13 +192,13 @@ class Capture:
                     self._share_reached([mesh])
                 if animation := self._meshes[shape]:
                     sample = runtime.values.on_timeline(mesh, animation, entity.group)
-                    track.mesh_values.setdefault(shape, Numbers()).add(tick, [sample])
+                    track.mesh_values.setdefault(shape, ValueTrack()).add(tick, [sample])
             if shape != (track.shapes[-1][1] if track.shapes else None):
                 track.shapes.append((tick, shape))
-        self._reshaped = reshaped.copy()
+        self._swapped = swapped.copy()
 
-    def _note_values(self, tick: int) -> None:
-        runtime, values, shared = self._runtime, self._runtime.values, self._take.shared
+    def _sample_values(self, tick: int) -> None:
+        runtime, values, shared = self._runtime, self._runtime.values, self._samples.shared
         for entity in runtime.animator.with_player:
             keys = entity.player.keys if entity.player else []
             if self._key_counts.get(entity, len(keys)) != len(keys):
@@ -218,14 +208,12 @@ class Capture:
         for entity in self._animated:
             self._tracks[entity].values.add(tick, values.for_display(entity))
         for ref, (block, animation) in self._shared.items():
-            if ref != self._act.world:
+            if ref != self._segment.world:
                 shared[ref].add(tick, [values.on_timeline(block, animation, runtime.main)])
-        if runtime.world and self._act.world:
-            shared.setdefault(self._act.world, Numbers()).add(
-                tick, values.for_display(runtime.world)
-            )
+        if runtime.world and (world := self._segment.world):
+            shared.setdefault(world, ValueTrack()).add(tick, values.for_display(runtime.world))
 
-    def _note_pose(self, tick: int, entity: Entity) -> None:
+    def _sample_pose(self, tick: int, entity: Entity) -> None:
         obj, poses = entity.definition.object, self._tracks[entity].poses
         evaluator = self._runtime.depsgraph_solver.evaluate(entity.group, [obj]).evaluator
         bones = evaluator.require(obj).evaluated_get(evaluator.depsgraph).pose.bones
@@ -235,9 +223,9 @@ class Capture:
             poses.append((tick, matrices))
 
     def _share_reached(self, blocks: list[Any]) -> None:
-        """Follow the animated materials, node groups and textures that those use."""
+        """Sample the animated materials, node groups and textures that those blocks use."""
         everything = (each for kind in SHARED_KINDS for each in getattr(bpy.data, kind))
-        # Most files have none, and are spared a walk through all their objects.
+        # Most files have none, and skip the walk through all their objects.
         if blocks and (animated := set(filter(is_animated, everything))):
             dependencies = self._runtime.converted.dependencies
             starts = [each for block in blocks for each in dependencies.targets(block, FOR_DISPLAY)]
@@ -248,4 +236,4 @@ class Capture:
         if animation := self._runtime.converted.animations.read(block, owned_parts(block)):
             ref = self._ref(block)
             self._shared[ref] = block, animation
-            self._take.shared.setdefault(ref, Numbers())
+            self._samples.shared.setdefault(ref, ValueTrack())

@@ -1,28 +1,28 @@
-"""What the parts that build one baked scene have in common."""
+"""The context that all the builders of one baked scene share."""
 
 from typing import Any
 
 import numpy as np
 
 from ...blend.convert.temporary_ids import TemporaryIds
-from .curves import Curves
+from .curves import CurveWriter
 from .originals import Originals
-from .take import Take, Track
+from .samples import Samples, Track
 from .timing import Timing
 
 
 class BakeContext:
     def __init__(
-        self, take: Take, originals: Originals, temp_ids: TemporaryIds, scene: Any
+        self, samples: Samples, originals: Originals, temp_ids: TemporaryIds, scene: Any
     ) -> None:
-        self.take, self.originals, self.temp_ids, self.scene = take, originals, temp_ids, scene
-        self.timing = Timing(take.first_frame, take.ticks_per_frame, take.last_tick)
-        self.curves = Curves(temp_ids.own, self.timing)
-        self.moves = take.moves_by_track()
+        self.samples, self.report, self.originals = samples, samples.report, originals
+        self.temp_ids, self.scene = temp_ids, scene
+        self.timing = Timing(samples.first_frame, samples.ticks_per_frame, samples.last_tick)
+        self.curves = CurveWriter(temp_ids.own, self.timing)
+        self.moves = samples.moves_by_track()
         self.objects: list[Any] = []  # To be linked to the scene.
 
     def first_shown_tick(self, track: Track) -> int:
-        """The first, from its start on, that a frame shows. Beyond the take if there is none."""
-        place = np.searchsorted(self.timing.ticks, track.first_tick)
-        ticks = self.timing.ticks
-        return int(ticks[place]) if place < len(ticks) else self.take.last_tick + 1
+        """The first tick of a track that a frame shows, or one past the end if there is none."""
+        ticks = self.timing.ticks[np.searchsorted(self.timing.ticks, track.first_tick) :]
+        return int(ticks[0]) if len(ticks) else self.samples.last_tick + 1

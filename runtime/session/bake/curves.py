@@ -1,4 +1,4 @@
-"""Writing keys to a data-block of the bake, a whole F-curve at a time."""
+"""Writes keys to the data-blocks of a bake, a whole F-curve at a time."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,23 +12,23 @@ from ...blend.convert.parts import Part, part_of
 from ...blend.versions import new_curves
 from ...core.arrays import Bools, Floats
 from ...core.kernels.curves import CONSTANT, LINEAR
-from .placement import continuous
 from .timing import Keys, Timing, find_jumps
+from .transform_keys import continuous
 
 _NOISE = 1e-6  # Of numbers that were worked out from float32 matrices.
 
 Columns = dict[Channel, Floats]  # A number for each tick; NaN where it is as authored.
 
 
-class Curves:
-    """What never changes is just set, and gets no F-curve."""
+class CurveWriter:
+    """Writes F-curves. A value that never changes is just set, and gets none."""
 
     def __init__(self, own: Callable[[Any], Any], timing: Timing) -> None:
         self._own, self._timing = own, timing
         self._curves: dict[Any, Any] = {}
 
     def write(self, block: Any, path: str, index: int, keys: Keys) -> None:
-        """Keys in the middle of a stillness are left out."""
+        """Write one F-curve, without the keys in the middle of a constant stretch."""
         values = keys.values.astype(np.float32)
         changes = values[1:] != values[:-1]
         if not changes.any():
@@ -57,8 +57,8 @@ class Curves:
             for index in np.flatnonzero(np.ptp(keys.values, axis=0) > _NOISE * scale).tolist():
                 self.write(block, path, index, keys.column(index))
 
-    def write_switch(self, block: Any, name: str, states: Bools) -> None:
-        """With a state for each frame."""
+    def write_boolean(self, block: Any, name: str, states: Bools) -> None:
+        """Key a boolean property, given its state for each frame."""
         if getattr(block, name) != states[0]:
             setattr(block, name, bool(states[0]))
         if states.any() and not states.all():
@@ -66,7 +66,7 @@ class Curves:
             self.write(block, name, 0, keys)
 
     def write_values(self, block: Any, first_tick: int, columns: Columns) -> None:
-        """The channels' parts are those of `block`."""
+        """Key animated values, whose channels are parts of `block`."""
         found: dict[Channel, tuple[Any, Floats]] = {}
         for channel, numbers in columns.items():
             if (holder := _holder(block, channel)) is not None:
@@ -84,27 +84,27 @@ class Curves:
         if channel.kind is float:
             jumps = find_jumps(np.abs(np.diff(numbers)))
             return self._timing.blend(first_tick, jumps).keys(numbers)
-        numbers = switched(channel, numbers) if channel.kind is bool else np.trunc(numbers)
+        numbers = as_booleans(channel, numbers) if channel.kind is bool else np.trunc(numbers)
         keys = self._timing.blend(first_tick, np.ones(len(numbers) - 1, bool)).keys(numbers)
         return keys._replace(holds=np.ones_like(keys.holds))
 
 
-def switched(channel: Channel, numbers: Floats) -> Floats:
-    """Ones and zeros, for a channel that is a checkbox."""
+def as_booleans(channel: Channel, numbers: Floats) -> Floats:
+    """The values of a boolean channel, as ones and zeros."""
     return np.asarray(channel.value_of(numbers), np.float64)  # type: ignore[arg-type]
 
 
-def below(columns: Columns, way: Part) -> Columns:
-    """Those of that part, as channels of the part itself."""
+def columns_under(columns: Columns, part: Part) -> Columns:
+    """The columns of that part, as channels of the part itself."""
     return {
-        replace(channel, part=channel.part[len(way) :]): numbers
+        replace(channel, part=channel.part[len(part) :]): numbers
         for channel, numbers in columns.items()
-        if channel.part[: len(way)] == way
+        if channel.part[: len(part)] == part
     }
 
 
 def _holder(block: Any, channel: Channel) -> Any:
-    """None if the copy lacks it, as it lacks constraints and simulations."""
+    """The struct that holds a channel, or None if the copy lacks it, as it does constraints."""
     try:
         holder = channel.holder(part_of(block, channel.part))
         channel.read(holder)
@@ -120,7 +120,7 @@ def _path(channel: Channel) -> str:
 
 
 def _unflip(columns: Columns) -> None:
-    """In place: a script may give a bone the same rotation with the other sign, or a turn on."""
+    """Make bones' rotations continuous, in place: a script may flip a sign or add 360 degrees."""
     for channel, numbers in columns.items():
         if channel.is_custom or not channel.path.startswith("pose.bones"):
             continue

@@ -10,7 +10,7 @@ from ...core.arrays import Bools
 from ...scene.display.materials import Materials, materials_of
 from ...scene.display.randomness import name_with_same_random
 from .plain_copies import SUFFIX
-from .take import Track
+from .samples import Track
 
 _LONGEST_STEM = 44  # In bytes. Up to Blender 4.5 a name has 63, and our endings need the rest.
 
@@ -25,8 +25,8 @@ class Names:
         if original.type == "META":
             stem, _, number = name.rpartition(".")
             family = stem if stem and number.isdigit() else name
-            self._families[id(track.batch), family].append((name, copy, shown))
-        elif track.batch is track.act.batch and known.reads(materials_of(copy)).random:
+            self._families[id(track.group), family].append((name, copy, shown))
+        elif track.group is track.segment.group and known.reads(materials_of(copy)).random:
             # Object Info's Random is a hash of the name.
             names = (name_with_same_random(name, f"{_stem(name)}{n:x} ") for n in range(256))
             copy.name = next((each for each in names if each not in bpy.data.objects), name)
@@ -34,7 +34,7 @@ class Names:
             copy.name = _stem(name)
 
     def finish(self) -> None:
-        """Metaballs whose names differ only in their number make one surface, the first one's."""
+        """Name the metaballs: those that differ only in their number share the first's surface."""
         counts: Counter[str] = Counter()
         for (_, family), balls in self._families.items():
             balls.sort(key=lambda ball: ball[0])

@@ -1,4 +1,4 @@
-"""Finding the data-blocks of a take again, perhaps long after its game has closed."""
+"""Finds the data-blocks that samples refer to, perhaps long after their game has closed."""
 
 from collections import defaultdict
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ...blend.convert.report import Report
-from .take import Ref
+from .samples import Ref
 
 # What many objects use at once, and so is animated on the game's own clock.
 SHARED_KINDS = ("materials", "node_groups", "textures", "worlds", "particles")
@@ -16,15 +16,15 @@ _KINDS = {
 }  # fmt: skip
 
 
-def ref_of(block: Any, is_lent: bool) -> Ref:
+def ref_of(block: Any, is_linked: bool) -> Ref:
     kind = _KINDS[block.id_type]
-    if is_lent:
+    if is_linked:
         return Ref(kind, block.name, 0, bpy.path.abspath(block.library.filepath))
     return Ref(kind, block.name, block.session_uid, "")
 
 
 class Originals:
-    """A game only borrows what it loads. So that is appended, and the bake needs no other file."""
+    """The data-block of each `Ref`. A library's are appended, so the bake needs no other file."""
 
     def __init__(self, refs: set[Ref], report: Report) -> None:
         kinds = {ref.kind for ref in refs}
@@ -34,8 +34,8 @@ class Originals:
         for ref in sorted(refs):
             if ref.library:
                 by_library[ref.library].append(ref)
-        for library, lent in by_library.items():
-            self._append(library, lent)
+        for library, linked in by_library.items():
+            self._append(library, linked)
         for ref in sorted(refs.difference(self.blocks)):
             where = f"can no longer be read from {ref.library}" if ref.library else "was deleted"
             report.add(ref.name, f"it {where}, and is left out", "Restore it, and play again")

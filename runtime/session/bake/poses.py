@@ -7,38 +7,38 @@ from mathutils import Matrix
 
 from ...core.arrays import Floats, Floats32
 from ...core.maths.matrices import safe_inverse
-from .curves import Curves
-from .placement import Placement, place
+from .curves import CurveWriter
 from .timing import Timing
+from .transform_keys import TransformKeys, transform_keys
 
 _TOLERANCE = 1e-4  # Of the armature's size.
 BONE_CHANNELS = ("location", "rotation_", "scale")
 
 
-def pose_placements(
+def pose_keys(
     timing: Timing, armature: Any, poses: list[tuple[int, Floats32]], last_tick: int
-) -> list[Placement] | None:
-    """One for each bone. None if a bone is sheared, or pulled off the one it is connected to."""
+) -> list[TransformKeys] | None:
+    """The keys of each bone. None if one is sheared, or pulled off the bone it is connected to."""
     bones, ticks = armature.pose.bones, np.array([tick for tick, _ in poses])
     matrices = np.array([pose for _, pose in poses], np.float64).transpose(1, 0, 3, 2)
     if len(matrices) != len(bones) or not np.isfinite(matrices).all():
         return None
     by_name = dict(zip(bones.keys(), matrices, strict=True))
-    slack, placements = _TOLERANCE * np.abs(matrices[:, :, :3]).max(), []
+    slack, bone_keys = _TOLERANCE * np.abs(matrices[:, :, :3]).max(), []
     for bone in (each.bone for each in bones):
         bases = _bases(bone, by_name[bone.name], bone.parent and by_name[bone.parent.name], slack)
         if bases is None or (bone.use_connect and np.abs(bases[:, :3, 3]).max() > slack):
             return None
-        placements.append(place(timing, ticks, bases[:, :3], last_tick, (1.0, 1.0, 1.0)))
-    return None if any(each.has_shear for each in placements) else placements
+        bone_keys.append(transform_keys(timing, ticks, bases[:, :3], last_tick, (1.0, 1.0, 1.0)))
+    return None if any(each.has_shear for each in bone_keys) else bone_keys
 
 
-def write_pose(curves: Curves, armature: Any, placements: list[Placement]) -> None:
-    for bone, placement in zip(armature.pose.bones, placements, strict=True):
+def write_pose(curves: CurveWriter, armature: Any, bone_keys: list[TransformKeys]) -> None:
+    for bone, transform in zip(armature.pose.bones, bone_keys, strict=True):
         for constraint in list(bone.constraints):
             bone.constraints.remove(constraint)
         bone.rotation_mode = "QUATERNION"
-        for name, keys in zip(("location", "rotation_quaternion", "scale"), placement, strict=True):
+        for name, keys in zip(("location", "rotation_quaternion", "scale"), transform, strict=True):
             curves.write_vector(bone, name, keys)
 
 
@@ -53,11 +53,11 @@ def _bases(bone: Any, poses: Floats, parents: Floats | None, slack: float) -> Fl
         return bases if np.abs(frames @ bases - poses).max() <= slack else None
     found = []
     for row, pose in enumerate(poses):
-        above = {}
+        parent = {}
         if parents is not None:
-            above = {
+            parent = {
                 "parent_matrix": Matrix(parents[row].tolist()),
                 "parent_matrix_local": bone.parent.matrix_local,
             }
-        found.append(bone.convert_local_to_pose(Matrix(pose.tolist()), rest, invert=True, **above))
+        found.append(bone.convert_local_to_pose(Matrix(pose.tolist()), rest, invert=True, **parent))
     return np.array(found, np.float64)

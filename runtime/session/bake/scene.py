@@ -1,4 +1,4 @@
-"""Building the baked scene from a take. If that fails, nothing of it is left."""
+"""Builds the baked scene from the samples. If that fails, nothing of it is left."""
 
 from collections import defaultdict
 from operator import attrgetter
@@ -14,16 +14,16 @@ from ...scene.display.materials import Materials, materials_of
 from .context import BakeContext
 from .objects import BakedObjects
 from .originals import Originals
-from .take import Act, Take, Track
-from .worlds import give_world
+from .samples import Samples, Segment, Track
+from .worlds import assign_world
 
 
-def build_scene(take: Take, name: str | None) -> Any:
-    if take.first_frame + take.last_tick / take.ticks_per_frame > LAST_FRAME:
+def build_scene(samples: Samples, name: str | None) -> Any:
+    if samples.first_frame + samples.last_tick / samples.ticks_per_frame > LAST_FRAME:
         raise InvalidValueError(f"The bake would go beyond Blender's last frame, {LAST_FRAME}")
     before, scene = set(bpy.data.user_map()), None
     try:
-        scene = _build(take, name)
+        scene = _build(samples, name)
     finally:
         _keep_only_what_is_used(scene, before)
     return scene
@@ -34,81 +34,81 @@ def discard_scene(before: set[Any]) -> None:
     _keep_only_what_is_used(None, before)
 
 
-def _build(take: Take, name: str | None) -> Any:
-    originals, temp_ids = Originals(take.refs, take.report), TemporaryIds()
-    played = {act: _played(act, originals) for act in take.acts}
-    first, layer = played[take.acts[0]]
+def _build(samples: Samples, name: str | None) -> Any:
+    originals, temp_ids = Originals(samples.refs, samples.report), TemporaryIds()
+    played = {segment: _played(segment, originals) for segment in samples.segments}
+    first, layer = played[samples.segments[0]]
     scene = display_scene(temp_ids, first, layer)
     scene.name = name or f"{first.name} (baked)"
     copy_output_settings(first, scene)
-    bench = BakeContext(take, originals, temp_ids, scene)
-    frames = bench.timing.frames
+    bake = BakeContext(samples, originals, temp_ids, scene)
+    frames = bake.timing.frames
     scene.render.frame_map_old = scene.render.frame_map_new = 100
     scene.frame_end = LAST_FRAME  # Each of the two pushes the other along.
     scene.frame_start, scene.frame_end = int(frames[0]), int(frames[-1])
-    scene.frame_float = frames[0] if take.last_tick else take.exact_frame
+    scene.frame_float = frames[0] if samples.last_tick else samples.exact_frame
 
-    acts = {act: BakedObjects(bench, act, played[act]) for act in take.acts}
-    for track in take.tracks:
-        is_there = track.is_active and track.original in originals.blocks
-        if is_there and bench.first_shown_tick(track) <= take.span(track)[1]:
-            acts[track.act].of(track)
-    _cut_between_cameras(bench, acts)
-    leading = acts[take.acts[0]]
-    give_world(bench, acts)
+    segments = {
+        segment: BakedObjects(bake, segment, played[segment]) for segment in samples.segments
+    }
+    for track in samples.tracks:
+        exists = track.is_active and track.original in originals.blocks
+        if exists and bake.first_shown_tick(track) <= samples.span(track)[1]:
+            segments[track.segment].of(track)
+    _cut_between_cameras(bake, segments)
+    leading = segments[samples.segments[0]]
+    assign_world(bake, segments)
     for setting in ("material_override", "world_override"):
         if override := getattr(layer, setting):
-            copy = leading.copies.shared(override, leading.finder())
+            copy = leading.copies.ids.shared(override, leading.finder())
             setattr(scene.view_layers[0], setting, copy)
-    bench.curves.write_values(scene, 0, leading.copies.shared_values(first, 0, take.last_tick))
-    for objects in acts.values():
+    bake.curves.write_values(scene, 0, leading.copies.shared_values(first, 0, samples.last_tick))
+    for objects in segments.values():
         objects.finish()
     # Last, since each change to an object in a scene has Blender go through the scene.
-    for obj in bench.objects:
+    for obj in bake.objects:
         scene.collection.objects.link(obj)
-    _report_omissions(bench, acts)
+    _report_omissions(bake, segments)
     return scene
 
 
-def _played(act: Act, originals: Originals) -> tuple[Any, Any]:
-    if (scene := originals.blocks.get(act.scene)) is None:
-        raise DestroyedError(f'"{act.scene.name}" cannot be baked: the file no longer has it')
-    return scene, scene.view_layers.get(act.view_layer) or scene.view_layers[0]
+def _played(segment: Segment, originals: Originals) -> tuple[Any, Any]:
+    if (scene := originals.blocks.get(segment.scene)) is None:
+        raise DestroyedError(f'"{segment.scene.name}" cannot be baked: the file no longer has it')
+    return scene, scene.view_layers.get(segment.view_layer) or scene.view_layers[0]
 
 
-def _cut_between_cameras(bench: BakeContext, acts: dict[Act, BakedObjects]) -> None:
-    known = [each for each in bench.take.cameras if each[1].original in bench.originals.blocks]
-    cuts: dict[int, Track] = bench.timing.switches(known, known[0][1]) if known else {}
-    for place, track in cuts.items():
-        camera = acts[track.act].of(track)
-        bench.scene.camera = bench.scene.camera or camera
+def _cut_between_cameras(bake: BakeContext, segments: dict[Segment, BakedObjects]) -> None:
+    known = [each for each in bake.samples.cameras if each[1].original in bake.originals.blocks]
+    cuts: dict[int, Track] = bake.timing.switches(known, known[0][1]) if known else {}
+    for index, track in cuts.items():
+        camera = segments[track.segment].of(track)
+        bake.scene.camera = bake.scene.camera or camera
         if len(cuts) > 1:
-            frame = int(bench.timing.frames[place])
-            bench.scene.timeline_markers.new(track.original.name, frame=frame).camera = camera
+            frame = int(bake.timing.frames[index])
+            bake.scene.timeline_markers.new(track.original.name, frame=frame).camera = camera
 
 
-def _report_omissions(bench: BakeContext, acts: dict[Act, BakedObjects]) -> None:
-    take, blocks, materials = bench.take, bench.originals.blocks, Materials()
-    first = blocks[take.acts[0].scene]
-    if take.last_tick and compositor_tree(first) and first.render.use_compositing:
-        take.report.add(first, "its compositor is not baked", "Copy its nodes to the new scene")
-    if take.last_tick and first.sequence_editor and sequencer_strips(first.sequence_editor):
-        take.report.add(first, "its sequencer is not baked", "Copy its strips to the new scene")
+def _report_omissions(bake: BakeContext, segments: dict[Segment, BakedObjects]) -> None:
+    samples, blocks, report = bake.samples, bake.originals.blocks, bake.report
+    first, materials = blocks[samples.segments[0].scene], Materials()
+    if samples.last_tick and compositor_tree(first) and first.render.use_compositing:
+        report.add(first, "its compositor is not baked", "Copy its nodes to the new scene")
+    if samples.last_tick and first.sequence_editor and sequencer_strips(first.sequence_editor):
+        report.add(first, "its sequencer is not baked", "Copy its strips to the new scene")
     if first.render.use_freestyle:
-        take.report.add(first, "its Freestyle line sets are not baked", "Make them again")
-    for act in take.acts:
-        if _main_settings(blocks[act.scene]) != _main_settings(first):
+        report.add(first, "its Freestyle line sets are not baked", "Make them again")
+    for segment in samples.segments:
+        if _main_settings(blocks[segment.scene]) != _main_settings(first):
             problem = f'it is baked with the render settings of "{first.name}"'
-            take.report.add(act.scene.name, problem, "Change them for its frames if they differ")
-    late = {(each.act, each.original) for each in take.tracks if not each.act.keeps_time}
-    for act, ref in sorted(late, key=lambda pair: pair[1]) if take.last_tick else ():
+            report.add(segment.scene.name, problem, "Change them for its frames if they differ")
+    late = {(each.segment, each.original) for each in samples.tracks if not each.segment.keeps_time}
+    for segment, ref in sorted(late, key=lambda pair: pair[1]) if samples.last_tick else ():
         obj = blocks.get(ref)
-        if obj and (
-            acts[act].copies.dependencies.reads_frame_unkeyed(obj)
-            or materials.reads(materials_of(obj)).frame
-        ):
+        reads_frame = segments[segment].copies.dependencies.reads_frame_unkeyed
+        if obj and (reads_frame(obj) or materials.reads(materials_of(obj)).frame):
             problem = "it reads the frame without keys, and gets the bake's in place of the game's"
-            take.report.add(obj, problem, "Offset its time, or key what should change")
+            report.add(obj, problem, "Offset its time, or key what should change")
 
 
 def _main_settings(scene: Any) -> list[Any]:

@@ -1,4 +1,4 @@
-"""From a number for each tick to a key for each frame.
+"""Resamples a value for each tick into a key for each frame.
 
 A frame between two ticks is a blend of them. As in the viewport, what cannot be blended, such as a
 spawn or a jump, is as in the later one. So a switch that was keyed on a frame stays on that frame.
@@ -16,24 +16,24 @@ _ON_A_TICK = 1e-4  # A frame rate such as 29.97 is stored as a rounded float32.
 
 
 class Keys(NamedTuple):
-    """Along the first axis of each: one key."""
+    """Keyframes, one along the first axis of each array."""
 
     frames: Floats
     values: Floats
-    holds: Bools  # Whether it stays until the next, and does not glide there.
+    holds: Bools  # Whether it is constant until the next key.
 
     def column(self, index: int) -> "Keys":
         return Keys(self.frames, self.values[:, index], self.holds)
 
     def within(self, first: float, last: float) -> "Keys":
-        """With one key to either side, for motion blur."""
+        """The keys between two frames, with one to either side for motion blur."""
         low, high = np.searchsorted(self.frames, (first - 1, last + 1))
         some = slice(min(low, len(self.frames) - 1), high + 1)
         return Keys(self.frames[some], self.values[some], self.holds[some])
 
 
 class Blend(NamedTuple):
-    """For each key: two rows of an array of ticks, and the share of the second."""
+    """How to resample: for each key two rows of an array of ticks, and the share of the second."""
 
     frames: Floats
     before: Ints
@@ -49,6 +49,8 @@ class Blend(NamedTuple):
 
 
 class Timing:
+    """The frames of a bake, and the ticks that each of them shows."""
+
     def __init__(self, first_frame: int, ticks_per_frame: float, last_tick: int) -> None:
         self._ticks_per_frame = ticks_per_frame
         times = np.arange(int((last_tick + _ON_A_TICK) / ticks_per_frame) + 1) * ticks_per_frame
@@ -57,7 +59,7 @@ class Timing:
         self.frames = first_frame + np.arange(len(times), dtype=np.float64)
 
     def blend(self, first_tick: int, jumps: Bools, extra_ticks: Floats | None = None) -> Blend:
-        """For rows from that tick on, with `jumps` between them. Extra ticks get keys too."""
+        """The blend for rows from that tick on, with `jumps` between. Extra ticks get keys too."""
         low = max(0, int(np.searchsorted(self.times, first_tick, "right")) - 1)
         high = int(np.searchsorted(self.times, first_tick + len(jumps))) + 1
         times, frames = self.times[low:high], self.frames[low:high]
@@ -76,13 +78,13 @@ class Timing:
         return Blend(frames, np.maximum(after - 1, 0), after, share, holds)
 
     def switches(self, changes: Sequence[tuple[int, Any]], before: Any) -> dict[int, Any]:
-        """By place in `frames`, from 0: the state at each frame that shows a new one."""
-        places = np.searchsorted(self.ticks, [tick for tick, _ in changes]).tolist()
-        latest = {0: before} | dict(zip(places, (state for _, state in changes), strict=True))
+        """The state at each frame that shows a new one, by index into `frames`, from 0."""
+        indices = np.searchsorted(self.ticks, [tick for tick, _ in changes]).tolist()
+        latest = {0: before} | dict(zip(indices, (state for _, state in changes), strict=True))
         found: dict[int, Any] = {}
-        for place, state in latest.items():
-            if place < len(self.ticks) and (not found or state != before):
-                found[place] = before = state
+        for index, state in latest.items():
+            if index < len(self.ticks) and (not found or state != before):
+                found[index] = before = state
         return found
 
 
@@ -97,7 +99,7 @@ def find_jumps(steps: Floats) -> Bools:
 def spread(ticks: Ints, last_tick: int) -> tuple[int, Ints]:
     """Given the ticks with changes: a first tick, and the change in force at each from then on.
 
-    It leaves out the stillness at both ends, but for one step, which tells a jump from a move.
+    It leaves out the ticks at rest at both ends, but for one step, which tells a jump from a move.
     """
     if len(ticks) == 1:
         return int(ticks[0]), np.zeros(1, np.intp)

@@ -1,4 +1,4 @@
-"""Writing a recording as the game goes, so that a crash loses only its own tick."""
+"""The recorder: it writes a recording as the game runs, so that a crash loses only one tick."""
 
 import contextlib
 from pathlib import Path
@@ -31,7 +31,7 @@ class Recorder:
         self._inputs |= input_frame.read_events(self._session)
 
     def read_save(self, path: Path) -> bytes | None:
-        """The game may save over it before it is replayed."""
+        """Read a saved game and record it, since the game may save over it before a replay."""
         content = self._session.save.read(path)
         text = None if content is None else content.decode("utf-8", "surrogateescape")
         self._inputs.setdefault("saves", []).append(text)

@@ -1,6 +1,4 @@
-"""The file of a recording: JSON lines. A header, a line for each tick, and a count of those."""
-
-from __future__ import annotations
+"""The file format of a recording, in JSON lines: a header, a line per tick, and their count."""
 
 import json
 import re
@@ -20,8 +18,12 @@ FORMAT, VERSION = "playgraph-recording", 2
 _HASH = re.compile(f"[0-9a-f]{{{DIGITS * len(PARTS)}}}")
 _START = re.compile(rf'\{{[^{{\r\n]*(?<!\\)"format"\s*:\s*"{FORMAT}"')
 
+Test = Callable[[Any], Any]  # Whether a JSON value is valid.
+
 
 class Header(NamedTuple):
+    """What a recording was made of, and with."""
+
     file: str
     scene: str
     rate: float
@@ -33,12 +35,16 @@ class Header(NamedTuple):
 
 
 class Tick(NamedTuple):
+    """One recorded tick."""
+
     hash: str  # At its end.
     inputs: dict[str, Any]  # What came from outside, as far as it differs from the tick before.
 
 
 @dataclass(frozen=True)
 class Recording:
+    """A recording as read from its file."""
+
     path: Path
     header: Header
     ticks: list[Tick]
@@ -47,7 +53,7 @@ class Recording:
 
     @property
     def is_checked(self) -> bool:
-        """An earlier version's hashes are of results that have since changed."""
+        """Whether its hashes can be compared. An earlier version's are of other results."""
         return self.version == VERSION
 
 
@@ -64,7 +70,7 @@ def last_line(ticks: int) -> str:
 
 
 def _line(value: Any) -> str:
-    """ASCII, so that a cut never falls inside a character."""
+    """Encode a line as ASCII, so that truncation never falls inside a character."""
     return json.dumps(value, separators=(",", ":")) + "\n"
 
 
@@ -136,9 +142,6 @@ def _check(values: dict[str, Any], tests: dict[str, Test]) -> None:
             raise ValueError(f"{name!r:.40} is no kind of input")
         if not tests[name](value):
             raise ValueError(f"{name} cannot be {json.dumps(value):.60}")
-
-
-Test = Callable[[Any], Any]
 
 
 def _of_type(*kinds: type) -> Test:

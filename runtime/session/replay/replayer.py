@@ -1,4 +1,4 @@
-"""Giving a game the input of a recording, and checking its state against that in every tick."""
+"""The replayer: it feeds a game a recording's input, and checks its state in every tick."""
 
 from pathlib import Path
 from typing import Any
@@ -12,38 +12,33 @@ from .recording import Recording
 from .state_hash import differing_parts, state_hash
 
 
-def recorded(recording: Recording, name: str, asked: Any) -> Any:
-    """The recording's rate or seed, which a caller cannot overrule."""
-    value = getattr(recording.header, name)
-    if asked is not None and asked != value:
-        raise InvalidValueError(
-            f"{recording.path} was recorded with {name} {value}, so it cannot be {asked}"
-        )
-    return value
-
-
-def check_scene(recording: Recording, name: str) -> None:
-    header = recording.header
-    if name != header.scene:
-        raise LoadError(f'{recording.path} is a recording of {_origin(recording)}, not of "{name}"')
+def check_replay(recording: Recording, scene: str, rate: Any, seed: Any) -> None:
+    """Raise unless the scene, and any rate or seed that is given, are the recording's."""
+    path, header = recording.path, recording.header
+    if scene != header.scene:
+        raise LoadError(f'{path} is a recording of {_origin(recording)}, not of "{scene}"')
+    for name, asked, value in ("rate", rate, header.rate), ("seed", seed, header.seed):
+        if asked is not None and asked != value:
+            message = f"{path} was recorded with {name} {value}, so it cannot be {asked}"
+            raise InvalidValueError(message)
 
 
 class Replayer:
-    """The game ends with the recording. After a divergence it still gets the rest of the input."""
+    """Replays a recording, to its end even after a divergence. The game ends with it."""
 
     def __init__(self, session: Session, recording: Recording) -> None:
         self._session, self.recording = session, recording
         self.divergence: DivergenceError | None = None
-        self._here = header_of(session)
-        parts = differing_parts(self._here.hash, recording.header.hash)
+        self._own_header = header_of(session)
+        parts = differing_parts(self._own_header.hash, recording.header.hash)
         if parts and recording.is_checked:
             raise LoadError(
                 f"{recording.path} is a recording of {_origin(recording)}. This is another scene, "
-                f"or it has changed: at the start it has other {_listed(parts)}{self._suspects()}"
+                f"or it has changed: at the start it has other {_listed(parts)}{self._setup_note()}"
             )
         self._state = input_frame.read_state(session)
         self._saves: list[str | None] = []
-        self._viewers_scale = self._games_scale = session.time_scale
+        self._viewer_scale = self._game_scale = session.time_scale
         session.save, session.input_log = SaveInMemory(), self
         session.has_ended = not recording.ticks
 
@@ -69,7 +64,7 @@ class Replayer:
         session = self._session
         inputs = self.recording.ticks[session.tick].inputs
         self._state |= {name: inputs[name] for name in self._state if name in inputs}
-        self._saves, self._viewers_scale = list(inputs.get("saves", ())), session.time_scale
+        self._saves, self._viewer_scale = list(inputs.get("saves", ())), session.time_scale
         input_frame.apply(session, self._state, inputs)
 
     def read_save(self, path: Path) -> bytes | None:
@@ -82,20 +77,20 @@ class Replayer:
     def after_tick(self) -> None:
         session = self._session
         # Whoever watches can choose the speed, until the game next changes it.
-        before, self._games_scale = self._games_scale, session.time_scale
-        if before == self._games_scale:
-            session.time_scale = self._viewers_scale
+        before, self._game_scale = self._game_scale, session.time_scale
+        if before == self._game_scale:
+            session.time_scale = self._viewer_scale
         if self.recording.is_checked and not self.divergence and (cause := self._difference()):
             self.divergence = DivergenceError(
                 f"The replay of {self.recording.path.name} diverges at tick {session.tick}: "
-                f"{cause}{self._suspects()}",
+                f"{cause}{self._setup_note()}",
                 session.tick,
             )
             session.errors.raise_later(self.divergence)
         session.has_ended |= self.is_over
 
     def close(self) -> None:
-        """It has read its file whole, so holds nothing open."""
+        """Do nothing: the file was read whole, and is not open."""
 
     def _difference(self) -> str:
         session = self._session
@@ -104,8 +99,8 @@ class Replayer:
             return f"the {_listed(parts)} differ"
         return "the game ends too soon" * (session.has_ended and not self.is_over)
 
-    def _suspects(self) -> str:
-        then, now = self.recording.header, self._here
+    def _setup_note(self) -> str:
+        then, now = self.recording.header, self._own_header
         named = {
             "scripts": "scripts allowed" if then.scripts else "scripts off",
             "kernels": f"the {then.kernels} kernels",

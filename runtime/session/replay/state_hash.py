@@ -1,4 +1,4 @@
-"""A digest of a game's state, in three parts so that a difference can be named."""
+"""The state hash: a digest of a game in three parts, so that a difference can be named."""
 
 import hashlib
 import itertools
@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from mathutils import Color, Euler, Matrix, Quaternion, Vector
 
+from ...scene.entities.table import Entity
 from ..session import Session
 
 PARTS = "objects", "transforms", "properties"
 DIGITS = 8  # For each part.
 # Of what a script has stored, only so much counts, since it is read in every tick.
-_DEEPEST, _MOST_ITEMS = 3, 32
+_MAX_DEPTH, _MAX_ITEMS = 3, 32
 _ID = operator.attrgetter("id")
 _PLAIN = frozenset({type(None), bool, str, bytes})
 # Numbers count in steps of a millionth, since two builds of NumPy round their last digits
@@ -31,16 +32,15 @@ def state_hash(session: Session) -> str:
         runtime.check_open()
         runtime.graph.update()
         table, nodes = runtime.table, runtime.graph.nodes
-        # By id and not by slot, which is the graph's own affair.
+        # By id and not by slot, which is an internal detail of the graph.
         entities = sorted(map(table.by_slot.__getitem__, table.active_slots().tolist()), key=_ID)
         slots = np.fromiter((each.slot for each in entities), np.intp, len(entities))
         parents = [at if at < 0 else table.by_slot[at].id for at in nodes.parent[slots].tolist()]
-        objects.update(
-            _encoded("\0".join([level.name, *(each.definition.name for each in entities)]))
-        )
+        names = level.name, *(each.definition.name for each in entities)
+        objects.update(_encoded("\0".join(names)))
         objects.update(np.array([[*map(_ID, entities)], parents], "<i8").tobytes())
         objects.update(table.visible[slots].tobytes())
-        transforms.update(_in_steps(nodes.world[slots]).tobytes())
+        transforms.update(_quantised(nodes.world[slots]).tobytes())
         stored.append(_properties(entities))
     properties.update(_encoded(repr(stored)))
     return "".join(each.hexdigest() for each in parts)
@@ -51,7 +51,7 @@ def differing_parts(one: str, other: str) -> list[str]:
     return [name for name, span in zip(PARTS, spans, strict=True) if one[span] != other[span]]
 
 
-def _in_steps(numbers: Any) -> Any:
+def _quantised(numbers: Any) -> Any:
     with np.errstate(all="ignore"):
         return np.floor(np.asarray(numbers, "<f8") * _STEPS + _SHIFT)
 
@@ -60,8 +60,8 @@ def _encoded(text: str) -> bytes:
     return text.encode("utf-8", "backslashreplace")
 
 
-def _properties(entities: list[Any]) -> list[Any]:
-    """A mere read gives an entity its own copy of them, and must make no difference."""
+def _properties(entities: list[Entity]) -> list[Any]:
+    """The entities' properties. Reading gives an entity its own copy, which must hash the same."""
     found = []
     for entity in entities:
         own = entity.own_properties
@@ -71,7 +71,7 @@ def _properties(entities: list[Any]) -> list[Any]:
 
 
 def _plain(value: Any, depth: int) -> Any:
-    """With a `repr` that holds no address, and that runs no code of a script."""
+    """Reduce a value to one whose `repr` holds no address, and runs no script's code."""
     kind = type(value)
     if kind in _PLAIN:
         return value
@@ -79,16 +79,16 @@ def _plain(value: Any, depth: int) -> Any:
         return (float(value) * _STEPS + _SHIFT) // 1.0
     if kind is int:
         return hex(value)  # Decimals have a limit.
-    if depth < _DEEPEST and kind is dict:
-        pairs = itertools.islice(value.items(), _MOST_ITEMS if depth else None)
+    if depth < _MAX_DEPTH and kind is dict:
+        pairs = itertools.islice(value.items(), _MAX_ITEMS if depth else None)
         return len(value), [(_plain(k, depth + 1), _plain(v, depth + 1)) for k, v in pairs]
-    if depth < _DEEPEST and kind in (list, tuple):
-        return len(value), [_plain(each, depth + 1) for each in value[:_MOST_ITEMS]]
+    if depth < _MAX_DEPTH and kind in (list, tuple):
+        return len(value), [_plain(each, depth + 1) for each in value[:_MAX_ITEMS]]
     if kind in (dict, list, tuple, set, frozenset):  # A set's order differs between runs.
         return kind.__name__, len(value)
     if kind in (Vector, Color, Euler, Quaternion, Matrix) and value.owner is None:
         # Blender 4.2 cannot iterate over a frozen matrix, but can over its copy.
-        return _in_steps(value.copy()).tolist() if value.is_valid else None
+        return _quantised(value.copy()).tolist() if value.is_valid else None
     if isinstance(value, np.number | np.bool_):
         return value.tobytes()
     return kind.__name__

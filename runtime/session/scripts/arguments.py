@@ -18,7 +18,7 @@ _VECTORS = (Vector, Color, Euler, Quaternion)
 
 
 class _Arguments(OrderedDict[Any, Any]):
-    """UPBGE leaves out a data-block that is not set, and scripts test for that with `in`."""
+    """The `args` of `start`. As in UPBGE an unset data-block is absent: scripts test with `in`."""
 
     unset: tuple[Any, ...] = ()
 
@@ -28,7 +28,7 @@ class _Arguments(OrderedDict[Any, Any]):
 
 
 def component_arguments(defaults: Any, edited: Mapping[str, Any]) -> OrderedDict[Any, Any]:
-    """A value that does not fit its default gives way to it. One with no default is passed on."""
+    """Merge edits into defaults. An unfit value is dropped; one with no default is kept."""
     arguments = _Arguments()
     declared = defaults if isinstance(defaults, Mapping) else {}
     for key, default in declared.items():
@@ -84,7 +84,7 @@ def fitted(default: Any, value: Any) -> Any:
 
 
 def choices_of(members: Any) -> list[Any]:
-    """A set has no order, and that of strings changes from run to run."""
+    """A set's members, sorted, since the order of strings in a set changes from run to run."""
     return sorted(members, key=lambda each: (0, each) if isinstance(each, Real) else (1, str(each)))
 
 
@@ -114,7 +114,7 @@ def _as_scalar(kind: type, value: Any) -> Any:
 
 
 def _copy(value: Any, copies: dict[int, Any]) -> Any:
-    """Of containers and vectors. Whatever else they hold, such as a game object, is shared."""
+    """Copy containers and vectors. Whatever else they hold, such as a game object, is shared."""
     kind = type(value)
     if kind in _SCALARS:
         return value

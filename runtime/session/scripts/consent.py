@@ -1,4 +1,4 @@
-"""Whether Blender itself would run the scripts of the open file."""
+"""Consent to run the scripts of the open file."""
 
 import fnmatch
 import itertools
@@ -12,7 +12,7 @@ _FLAGS = {"-y": True, "--enable-autoexec": True, "-Y": False, "--disable-autoexe
 
 
 def blender_trusts_file() -> bool:
-    """Blender does not tell its decision, so this follows its rule."""
+    """Whether Blender trusts the open file. It does not expose that, so this follows its rule."""
     own_arguments = itertools.takewhile("--".__ne__, sys.argv if bpy.app.binary_path else ())
     if flags := [_FLAGS[each] for each in own_arguments if each in _FLAGS]:
         return flags[-1]

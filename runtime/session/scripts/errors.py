@@ -1,4 +1,4 @@
-"""Exceptions in scripts: where each happened, told once."""
+"""The log of script errors, in which each is reported once and then counted."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ from .sources import SourceLine
 
 @dataclass(eq=False)
 class ErrorRecord:
+    """One script error: the object, the script and the line that it happened in."""
+
     object: str
     component: str
     location: SourceLine | None
@@ -33,7 +35,7 @@ class ErrorRecord:
 
 
 class ErrorLog:
-    """The `listener` hears of each once. With none, a tick's first is raised when it is whole."""
+    """Passes each new error to `listener`. With none, a tick's first is raised at its end."""
 
     def __init__(self) -> None:
         self.listener: Callable[[ErrorRecord, BaseException], None] | None = None
@@ -59,7 +61,7 @@ class ErrorLog:
                 self.listener(record, error)
 
     def raise_later(self, error: PlaygraphError) -> None:
-        """With or without a listener. A script's error goes first, as the likely cause."""
+        """Raise this after the tick, listener or not, unless a script's error came first."""
         self._pending = self._pending or error
 
     def raise_pending(self) -> None:

@@ -1,6 +1,4 @@
-"""The values of a script's constants and classes, worked out from its syntax. Nothing is run."""
-
-from __future__ import annotations
+"""Evaluates a script's constants and classes from its syntax tree. Nothing is run."""
 
 import ast
 import math
@@ -16,9 +14,9 @@ from .arguments import is_block_type
 from .scopes import END, Import, Scope
 
 # Enough for any `args` that was written by hand, and spent in a small part of a second.
-_MOST_STEPS = 100_000
-_MOST_BITS = 1024
-_LONGEST_QUOTE = 80
+_MAX_STEPS = 100_000
+_MAX_BITS = 1024
+_MAX_QUOTE = 80
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{each.__name__: each for each in (Vector, Color, Euler, Quaternion, list, tuple, set)},
     **{each.__name__: each for each in (frozenset, bool, int, float, str, abs, min, max)},
@@ -35,12 +33,12 @@ _EMPTY_BASES = {"object", "ABC", "KX_PythonComponent"}
 
 
 class TooMuchWorkError(Exception):
-    pass
+    """An evaluation has used up its steps."""
 
 
 @dataclass(eq=False)
 class Unreadable:
-    """Only running the script would tell. As a key, it stands for any number of other keys."""
+    """A value that only running the script would tell. As a key, it means any number of keys."""
 
     source: str = ""
 
@@ -58,21 +56,23 @@ class Outside:
 
 @dataclass(eq=False)
 class Class:
+    """A class that a script defines."""
+
     scope: Scope
     line: int
-    lineage: list[Any] = field(default_factory=list)  # Itself, then its bases in Python's order.
+    mro: list[Any] = field(default_factory=list)  # Itself, then its bases in Python's order.
 
     @property
     def is_component(self) -> bool:
-        return any(getattr(each, "last", "") == "KX_PythonComponent" for each in self.lineage)
+        return any(getattr(each, "last", "") == "KX_PythonComponent" for each in self.mro)
 
     @property
     def is_known(self) -> bool:
-        return all(isinstance(each, Class) or _is_empty(each) for each in self.lineage)
+        return all(isinstance(each, Class) or _is_empty(each) for each in self.mro)
 
 
 class Evaluator:
-    """`scope_of` gives a module's scope, or None. Only what is asked for is worked out."""
+    """Evaluates names lazily. `scope_of` gives a module's scope, or None."""
 
     def __init__(self, scope_of: Callable[[str], Scope | None]) -> None:
         self._scope_of = scope_of
@@ -82,7 +82,7 @@ class Evaluator:
     def member(self, owner: Any, name: str) -> Any:
         self._spend(1)
         if isinstance(owner, Class):
-            for each in owner.lineage:
+            for each in owner.mro:
                 if isinstance(each, Class) and name in each.scope.bindings:
                     return self._name(each.scope, name, END)
                 if not (isinstance(each, Class) or _is_empty(each)):
@@ -110,7 +110,7 @@ class Evaluator:
 
     def _spend(self, steps: int) -> None:
         self._steps += steps
-        if self._steps > _MOST_STEPS:
+        if self._steps > _MAX_STEPS:
             raise TooMuchWorkError
 
     def _name(self, scope: Scope, name: str, before: int) -> Any:
@@ -141,10 +141,10 @@ class Evaluator:
         self._spend(len(to.body))
         made = Class(Scope(to.body, scope.lines, scope.package, (scope, position)), to.lineno)
         bases = [self._value(each, scope, position) for each in to.bases]
-        inherited = [each for base in bases for each in getattr(base, "lineage", [base])]
+        inherited = [each for base in bases for each in getattr(base, "mro", [base])]
         self._spend(len(inherited))
         # A base that several share comes after them all.
-        made.lineage = [made, *reversed({id(each): each for each in inherited[::-1]}.values())]
+        made.mro = [made, *reversed({id(each): each for each in inherited[::-1]}.values())]
         return made
 
     def _value(self, node: Any, scope: Scope, position: int) -> Any:
@@ -159,7 +159,7 @@ class Evaluator:
             line = scope.lines[node.lineno - 1]
             self._spend(len(line) // 1000)
             end = node.end_col_offset if node.end_lineno == node.lineno else None
-            quote = line.encode()[node.col_offset : end][:_LONGEST_QUOTE]
+            quote = line.encode()[node.col_offset : end][:_MAX_QUOTE]
             return Unreadable(quote.decode(errors="ignore"))
         return value
 
@@ -212,13 +212,13 @@ class Evaluator:
             self._spend(len(left) + len(right))
             return left + right
         are_numbers = all(isinstance(each, int | float | Vector) for each in (left, right))
-        if not are_numbers or (isinstance(kind, ast.Pow | ast.LShift) and right > _MOST_BITS):
+        if not are_numbers or (isinstance(kind, ast.Pow | ast.LShift) and right > _MAX_BITS):
             return Unreadable()
-        self._spend(_MOST_BITS if isinstance(kind, ast.Pow) and right > 64 else 0)
+        self._spend(_MAX_BITS if isinstance(kind, ast.Pow) and right > 64 else 0)
         return self._call(_OPERATORS[type(kind)], left, right)
 
     def _merged(self, parts: list[Any]) -> dict[Any, Any]:
-        """Each part is a dictionary or a sequence of pairs."""
+        """Merge parts into one dictionary. Each is a dictionary or a sequence of pairs."""
         merged: dict[Any, Any] = {}
         for part in parts:
             pairs = list(part.items()) if isinstance(part, dict) else part
@@ -239,4 +239,4 @@ def _is_empty(base: Any) -> bool:
 
 
 def _is_huge(value: Any) -> bool:
-    return isinstance(value, int) and value.bit_length() > _MOST_BITS
+    return isinstance(value, int) and value.bit_length() > _MAX_BITS

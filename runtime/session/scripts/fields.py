@@ -1,4 +1,4 @@
-"""Keeping a stored component's fields in step with its script's `args`."""
+"""Keeps a stored component's fields in sync with its script's `args`."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ def is_in_step(component: Any, description: Description) -> bool:
 
 
 def reload_fields(component: Any, description: Description) -> list[str]:
-    """Gives the keys whose edited values had to go. With a faulty script, nothing changes."""
+    """Sync the fields, unless the script is faulty. Returns the keys whose edits were lost."""
     if description.problem:
         return []
     stored, wanted, lost = component.args, _storable(description), []
@@ -33,7 +33,7 @@ def reload_fields(component: Any, description: Description) -> list[str]:
             stored.move(stored.find(key), index)
         argument = stored[index]
         if not _is_in_step(argument, default):
-            value = _kept(argument, default) if argument.is_edited else UNFIT
+            value = fitted(default, read_argument(argument)) if argument.is_edited else UNFIT
             if value is UNFIT:
                 lost += [key] * argument.is_edited
                 reset_field(argument, default)
@@ -59,13 +59,13 @@ def _storable(description: Description) -> dict[str, Any]:
 
 
 def _is_stale(argument: Any, description: Description) -> bool:
-    """Of one that was not found in the script, which may yet have it when it runs."""
+    """Whether to drop a field not found in the script, which may yet have it when it runs."""
     return description.is_complete or not argument.is_edited
 
 
 def _is_in_step(argument: Any, default: Any) -> bool:
     if argument.is_edited:
-        value = _kept(argument, default)
+        value = fitted(default, read_argument(argument))
         if isinstance(default, Unreadable) or value is UNFIT:
             return value is not UNFIT
         return bool(argument.kind in ("LITERAL", _field(default, value)[0]))
@@ -79,10 +79,6 @@ def _is_in_step(argument: Any, default: Any) -> bool:
         ours, theirs = ((each, 0) if kind == "FLOAT" else each[:] for each in (shown, value))
         return bool(Vector(ours)[:] == Vector(theirs)[:])
     return bool(shown == value)
-
-
-def _kept(argument: Any, default: Any) -> Any:
-    return fitted(default, read_argument(argument))
 
 
 def _default_field(default: Any) -> tuple[str, Any]:

@@ -24,6 +24,8 @@ from .sources import Script, Sources
 
 
 class Finder:
+    """The meta path finder for a game's texts and folders."""
+
     def __init__(self, sources: Sources, path: SearchPath) -> None:
         self._sources, self._path = sources, path
         self.found: set[str] = set()  # The names of the modules that are the game's.
@@ -47,7 +49,7 @@ class Finder:
         return spec
 
     def _standard(self, name: str) -> ModuleSpec | None:
-        """Not from a folder that a script has put at the front of `sys.path`."""
+        """Find a reserved module, but not in a folder that a script has put on `sys.path`."""
         own = {*self._path.added(), *self._sources.folders}
         return (
             BuiltinImporter.find_spec(name)
@@ -72,7 +74,7 @@ class Finder:
 
 
 class _Loader(SourceFileLoader):
-    """Always compiles: cached bytecode is judged by whole seconds, and would litter the folder."""
+    """A loader with no bytecode cache, which goes by whole seconds and would litter the folder."""
 
     def __init__(self, name: str, script: Script) -> None:
         super().__init__(name, script.path)

@@ -24,7 +24,7 @@ Delete this text once all of them are here.
 
 
 def keep_game_folder() -> None:
-    """That of the open file, which is about to be saved in another."""
+    """Store the folder of the open file, which is about to be saved in another."""
     text = bpy.data.texts.new(TEXT_NAME)
     text.write(_EXPLANATION)
     text.filepath, text[_MARK] = "//", True
@@ -38,7 +38,7 @@ def keep_game_folder() -> None:
 
 
 def game_folders(texts: Iterable[Any]) -> list[str]:
-    """Those that these texts stand for, and that are still there."""
+    """The game folders that these texts store, if they still exist."""
     folders = []
     for text in (each for each in texts if each.get(_MARK) and each.filepath):
         path = bpy.path.abspath(text.filepath.replace("\\", "/"), library=text.library)
@@ -49,7 +49,7 @@ def game_folders(texts: Iterable[Any]) -> list[str]:
 
 
 def folder_holding(relative: str) -> Path:
-    """What // stands for in a script's path.
+    """The folder that // stands for in a script's path.
 
     A file beside the .blend is a converted or edited copy, so it comes first. A folder there may
     hold only such copies, so it comes last.
@@ -70,7 +70,7 @@ def converted_copy(path: str) -> str:
 
 
 def _original() -> Path | None:
-    """Not that of another game, from which something was linked or appended."""
+    """The open file's own game folder, not that of a game that something was linked from."""
     own = (text for text in bpy.data.texts if not (text.library or text.library_weak_reference))
     folders = game_folders(own)
     return Path(folders[0]) if folders else None

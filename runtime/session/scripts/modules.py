@@ -1,4 +1,4 @@
-"""One play's imports. They are in `sys.modules` only while that play's scripts run."""
+"""One play's imported modules. They are in `sys.modules` only inside `with`, which may nest."""
 
 import ast
 import contextlib
@@ -27,32 +27,32 @@ class Modules:
     def __init__(self, provided: Mapping[str, ModuleType]) -> None:
         self._provided = {top_of(name) for name in provided}
         self._own: dict[str, Any] = dict(provided)
-        self._path = SearchPath(self._hide_namesakes_in_added_folders)
+        self._path = SearchPath(self._on_path_changed)
         self._candidates: set[str] = set(self._provided)  # Top-level names that may be the game's.
         self._is_script: dict[str, bool] = dict.fromkeys(self._provided, True)
         self._hidden: dict[str, Any] = {}
-        self._namesakes: tuple[Any, list[str]] = None, []
+        self._shadowed: tuple[Any, list[str]] = None, []
         self._compiled: dict[Script, CodeType] = {}
         self._foreign_count = 0
-        self._wrote_no_bytecode = False
+        self._saved_no_bytecode = False
         self._is_closed = False
 
     def __enter__(self) -> None:
         if not _running or _running[-1] is not self:
             if self._is_closed:
                 raise DestroyedError("The game is closed, so its scripts cannot run")
-            finder = self._finder  # First, since this alone can fail.
+            _ = self._finder  # First, since this alone can fail.
             if _running:
-                _running[-1]._withdraw()
-            self._install(finder)
+                _running[-1].uninstall()
+            self.install()
         _running.append(self)
 
     def __exit__(self, *_: object) -> None:
         _running.pop()
         if not _running or _running[-1] is not self:
-            self._withdraw()
+            self.uninstall()
             if _running:
-                _running[-1]._install(_running[-1]._finder)
+                _running[-1].install()
 
     def load_class(self, name: str) -> type:
         module_name, class_name = split_name(name)
@@ -93,7 +93,7 @@ class Modules:
         return script.location(1).file if script else module_name
 
     def add_library(self, path: str, texts: Mapping[str, Any], linked: Iterable[Any]) -> None:
-        """The scripts in and beside a .blend that was loaded in play, after all others.
+        """Add the scripts in and beside a .blend that was loaded in play, after all others.
 
         `linked` are the libraries that came with it.
         """
@@ -103,34 +103,30 @@ class Modules:
             folders += map(folder_of, linked)
             sources.folders = list(dict.fromkeys(sources.folders + folders))
             sources.add_texts(texts.values())
-            self._hide_namesakes(set(sources.texts).union(*map(names_in, folders)))
+            self._hide_shadowed(set(sources.texts).union(*map(names_in, folders)))
 
     def location_of(self, error: BaseException) -> SourceLine | None:
         """The innermost line of the game's own scripts that the error passed through."""
         scripts = self._finder.scripts
-        lines: list[tuple[Any, int | None]] = [
-            (frame.f_code.co_filename, line)
-            for frame, line in traceback.walk_tb(error.__traceback__)
-        ]
+        frames = traceback.walk_tb(error.__traceback__)
+        lines: list[tuple[Any, Any]] = [(frame.f_code.co_filename, line) for frame, line in frames]
         if isinstance(error, SyntaxError):
             lines.append((error.filename, error.lineno))
-        places = (scripts[file].location(line) for file, line in reversed(lines) if file in scripts)
-        return next(places, None)
+        found = (scripts[file].location(line) for file, line in reversed(lines) if file in scripts)
+        return next(found, None)
 
     def location_of_class(self, cls: type) -> SourceLine | None:
         script = self._finder.by_module.get(cls.__module__)
         if script is None:
             return None
-        line = 1
         with contextlib.suppress(OSError, SyntaxError, ValueError):  # It has changed since.
             for node in ast.walk(ast.parse(script.source())):
                 if isinstance(node, ast.ClassDef) and node.name == cls.__name__:
-                    line = node.lineno
-                    break
-        return script.location(line)
+                    return script.location(node.lineno)
+        return script.location(1)
 
     def close(self) -> None:
-        """Errors can still be placed afterwards."""
+        """Drop the modules. Errors can still be located afterwards."""
         self._is_closed = True
         if self not in _running:
             self._own.clear()
@@ -141,21 +137,21 @@ class Modules:
 
     @cached_property
     def _finder(self) -> Finder:
-        """Made at first use, so that a game with no scripts never looks for any."""
+        """The import hook, made at first use so that a game with no scripts looks for none."""
         names = set(self._sources.texts).union(*map(names_in, self._sources.folders))
         self._candidates |= names - RESERVED
         return Finder(self._sources, self._path)
 
-    def _install(self, finder: Finder) -> None:
+    def install(self) -> None:
         self._path.enter()
-        sys.meta_path.insert(0, finder)
-        self._wrote_no_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        sys.meta_path.insert(0, self._finder)
+        self._saved_no_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
         if not sys.modules.keys().isdisjoint(self._candidates):
             self._hide(self._candidates)
         self._foreign_count = len(sys.modules)
         sys.modules.update(self._own)
 
-    def _withdraw(self) -> None:
+    def uninstall(self) -> None:
         modules, finder = sys.modules, self._finder
         names = finder.found.union(self._own)
         self._own = {name: modules.pop(name) for name in names if name in modules}
@@ -164,7 +160,7 @@ class Modules:
         if self._hidden:
             modules.update(self._hidden)
             self._hidden = {}
-        sys.dont_write_bytecode = self._wrote_no_bytecode
+        sys.dont_write_bytecode = self._saved_no_bytecode
         if finder in sys.meta_path:
             sys.meta_path.remove(finder)
         self._path.leave()
@@ -174,24 +170,24 @@ class Modules:
 
     def _hide(self, names: set[str]) -> None:
         """Take out of `sys.modules` whatever has the name of one of the game's modules."""
-        taken = {name for name in sys.modules.keys() & names if self._is_the_games(name)}
+        taken = {name for name in sys.modules.keys() & names if self._is_own(name)}
         state = len(sys.modules), taken
-        if taken and state != self._namesakes[0]:
+        if taken and state != self._shadowed[0]:
             within = [name for name in list(sys.modules) if name in taken or top_of(name) in taken]
-            self._namesakes = state, within
-        for name in self._namesakes[1] if taken else ():
+            self._shadowed = state, within
+        for name in self._shadowed[1] if taken else ():
             if name in sys.modules:
                 self._hidden[name] = sys.modules.pop(name)
 
-    def _is_the_games(self, name: str) -> bool:
+    def _is_own(self, name: str) -> bool:
         if name not in self._is_script and name not in self._own:
             self._is_script[name] = self._sources.find(name, self._path.added()) is not None
         return name in self._own or self._is_script[name]
 
-    def _hide_namesakes_in_added_folders(self) -> None:
-        self._hide_namesakes(set().union(*map(names_in, self._path.added())))
+    def _on_path_changed(self) -> None:
+        self._hide_shadowed(set().union(*map(names_in, self._path.added())))
 
-    def _hide_namesakes(self, names: set[str]) -> None:
+    def _hide_shadowed(self, names: set[str]) -> None:
         names = names - RESERVED - self._provided
         self._candidates |= names
         for name in names:
@@ -201,7 +197,7 @@ class Modules:
         self._foreign_count -= len(self._hidden) - before
 
     def _adopt(self, count: int) -> None:
-        """Of the newest entries, take those that a script has put there by hand."""
+        """Claim those of the newest `sys.modules` entries that a script put there by hand."""
         folders = [*self._sources.folders, *self._path.added()]
         for name in list(itertools.islice(reversed(sys.modules.copy()), count)):
             module, top = sys.modules[name], top_of(name)

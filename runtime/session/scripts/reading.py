@@ -1,4 +1,4 @@
-"""What the file's scripts offer, and their `args`, without running them."""
+"""Static analysis of a file's scripts: their component classes and `args`, with nothing run."""
 
 import ast
 import sys
@@ -14,14 +14,16 @@ from .names import RESERVED, split_name, top_of
 from .scopes import Scope
 from .sources import Script, SourceLine, Sources, names_in
 
-# These keep the interface alive beside a generated script, or in a folder full of other projects.
-_LARGEST_SCRIPT, _MOST_BYTES = 500_000, 2_000_000
-_MOST_MODULES, _MOST_ARGUMENTS, _MOST_CLASSES = 2000, 200, 500
-_NOT_THE_GAMES = {"__init__", "__pycache__", "site-packages", "node_modules", "venv"}
+# These keep the interface responsive beside a generated script, or in a folder of many projects.
+_MAX_SCRIPT_BYTES, _MAX_BYTES = 500_000, 2_000_000
+_MAX_MODULES, _MAX_ARGUMENTS, _MAX_CLASSES = 2000, 200, 500
+_IGNORED = {"__init__", "__pycache__", "site-packages", "node_modules", "venv"}
 _TOO_DEEP = (TooMuchWorkError, RecursionError, MemoryError)
 
 
 class Description(NamedTuple):
+    """What can be told of a component class from its source."""
+
     args: dict[str, Any]  # The defaults, of which any may be Unreadable.
     location: SourceLine | None = None  # Of the class, or of its script's syntax error.
     problem: str = ""  # Why play would fail.
@@ -29,6 +31,8 @@ class Description(NamedTuple):
 
 
 class _Module(NamedTuple):
+    """A module as it was read."""
+
     script: Script | None
     stamp: tuple[int, int] | None
     scope: Scope | None = None
@@ -36,7 +40,7 @@ class _Module(NamedTuple):
 
 
 class Reader:
-    """Reads each script once, so it goes out of date: see `is_current`."""
+    """Reads and caches each script once, so it goes out of date: see `is_current`."""
 
     def __init__(self) -> None:
         self._sources = Sources()
@@ -66,7 +70,7 @@ class Reader:
             scope, evaluator = self._scope(module), Evaluator(self._scope)
             for name, bindings in scope.bindings.items() if scope else ():
                 try:
-                    if isinstance(bindings[-1].to, ast.ClassDef) and len(found) < _MOST_CLASSES:
+                    if isinstance(bindings[-1].to, ast.ClassDef) and len(found) < _MAX_CLASSES:
                         is_component = evaluator.member(Outside(module), name).is_component
                         found += [f"{module}.{name}"] * is_component
                 except _TOO_DEEP:
@@ -80,8 +84,8 @@ class Reader:
             raise self._sources.missing(module)
         file = script.text or Path(script.path).name or module
         if error:
-            fault = script.location(error.lineno)
-            return Description({}, fault, f'"{file}", line {fault.line}: {error.msg}')
+            at = script.location(error.lineno)
+            return Description({}, at, f'"{file}", line {at.line}: {error.msg}')
         location = script.location(1) if script.path else None
         if scope is None:
             return Description({}, location)
@@ -97,7 +101,7 @@ class Reader:
             args = evaluator.member(found, "args")
             if not isinstance(args, dict):
                 return Description({}, location, is_complete=evaluator.is_plain(args))
-            keys = [key for key in args if isinstance(key, str)][:_MOST_ARGUMENTS]
+            keys = [key for key in args if isinstance(key, str)][:_MAX_ARGUMENTS]
             values = {key: _known(evaluator, args[key]) for key in keys}
             return Description(values, location, is_complete=len(keys) == len(args))
         except _TOO_DEEP:
@@ -114,7 +118,7 @@ class Reader:
 
     def _read(self, module: str) -> _Module:
         if module not in self._modules:
-            if len(self._modules) > 2 * _MOST_MODULES:
+            if len(self._modules) > 2 * _MAX_MODULES:
                 return _Module(None, None)
             script = _locate(self._sources, module)
             read = _Module(script, _stamp(script))
@@ -131,7 +135,7 @@ class Reader:
 
     def _parse(self, module: str, script: Script) -> Scope | None:
         size = len(script.content or "") or (_stamp(script) or (0, 0))[1]
-        if size > _LARGEST_SCRIPT or self._bytes + size > _MOST_BYTES:
+        if size > _MAX_SCRIPT_BYTES or self._bytes + size > _MAX_BYTES:
             return None
         self._bytes += size
         with warnings.catch_warnings():
@@ -141,17 +145,17 @@ class Reader:
         return Scope(tree.body, script.decoded().replace("\r", "\n").split("\n"), package, None)
 
     def _own_modules(self) -> Iterator[str]:
-        """The nearest first."""
+        """The names of the game's own modules, breadth first."""
         tops = set(self._sources.texts).union(*map(names_in, self._sources.folders)) - RESERVED
         tops -= self._sources.former_names
         waiting = deque(sorted(tops, key=lambda name: (name not in self._sources.texts, name)))
         seen: set[Path] = set()  # Links can go round in a circle.
-        for _ in range(_MOST_MODULES):
+        for _ in range(_MAX_MODULES):
             if not waiting:
                 return
             module = waiting.popleft()
             is_own = "." in module or self._sources.find(module)
-            if is_own and module.rpartition(".")[2] not in _NOT_THE_GAMES:
+            if is_own and module.rpartition(".")[2] not in _IGNORED:
                 script = self._read(module).script
                 for folder in script.folders if script else ():
                     if (real := Path(folder).resolve()) not in seen:
@@ -183,6 +187,5 @@ def _stamp(script: Script | None) -> tuple[int, int] | None:
 def _known(evaluator: Evaluator, value: Any) -> Any:
     if isinstance(value, Outside):
         return Unreadable(value.name)
-    return (
-        value if isinstance(value, Unreadable) or evaluator.is_plain(value) else Unreadable("...")
-    )
+    is_usable = isinstance(value, Unreadable) or evaluator.is_plain(value)
+    return value if is_usable else Unreadable("...")

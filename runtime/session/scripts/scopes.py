@@ -1,4 +1,4 @@
-"""What each name of a module or a class is bound to, as its syntax tells."""
+"""Scopes: what each name of a module or a class is bound to, as far as its syntax tells."""
 
 from __future__ import annotations
 
@@ -11,16 +11,22 @@ END = 1 << 62  # A position after every statement.
 
 
 class Import(NamedTuple):
+    """An imported module, or a member of one."""
+
     module: str
     member: str | None = None
 
 
 class Binding(NamedTuple):
+    """What a name is bound to by the statement at `position`."""
+
     position: int
     to: Any  # An expression, a class definition, an Import, or a statement that cannot be followed.
 
 
 class Scope:
+    """The bindings of each name in the body of a module or a class."""
+
     def __init__(
         self, body: list[ast.stmt], lines: list[str], package: str, outer: tuple[Scope, int] | None
     ) -> None:
@@ -39,7 +45,7 @@ class Scope:
         return bindings[count - 1] if count else None
 
     def _bound_by(self, statement: ast.stmt) -> Iterator[tuple[str, Any]]:
-        """A change to a dictionary counts as binding its name to a changed copy."""
+        """The names that a statement binds. Changing a dictionary binds it to a changed copy."""
         match statement:
             case ast.Import(names):
                 for each in names:
@@ -77,7 +83,7 @@ _CHANGES = {"add", "append", "clear", "extend", "insert", "pop", "remove", "setd
 
 
 def _statements(body: list[ast.stmt], is_certain: bool) -> Iterator[tuple[ast.stmt, bool]]:
-    """Each, and whether it is sure to run once. What is tried is taken to succeed."""
+    """Each statement, and whether it is sure to run once. A `try` is taken to succeed."""
     for statement in body:
         if isinstance(statement, ast.Try):
             for handler in statement.handlers:

@@ -10,7 +10,7 @@ from typing import Any
 _INSTALLED = {"site-packages", "dist-packages"}
 
 
-def _telling(method: Any) -> Any:
+def _notifying(method: Any) -> Any:
     def change(self: "SearchPath", *arguments: Any) -> Any:
         result = method(self, *arguments)
         if sys.path is self:
@@ -21,11 +21,11 @@ def _telling(method: Any) -> Any:
 
 
 class SearchPath(list[str]):
-    """Blender's entries and those that scripts add. It tells of an addition at once, since the
-    import on the script's next line would otherwise take a namesake out of `sys.modules`."""
+    """Blender's entries and those that scripts add. It reports an addition at once, or the import
+    on the script's next line could find another module of the same name in `sys.modules`."""
 
-    append, extend, insert = map(_telling, (list.append, list.extend, list.insert))
-    __iadd__, __setitem__ = map(_telling, (list.__iadd__, list.__setitem__))
+    append, extend, insert = map(_notifying, (list.append, list.extend, list.insert))
+    __iadd__, __setitem__ = map(_notifying, (list.__iadd__, list.__setitem__))
 
     def __init__(self, changed: Callable[[], None]) -> None:
         self.changed = changed

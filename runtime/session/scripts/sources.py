@@ -16,16 +16,20 @@ from .game_folder import folder_holding, game_folders
 from .names import RESERVED, top_of
 
 # How far to look for a .py file before a folder is taken to hold only textures or the like.
-_MOST_FOLDERS = 200
+_MAX_FOLDERS = 200
 
 
 class SourceLine(NamedTuple):
+    """A line of a script."""
+
     file: str  # The name of a text, or an absolute path.
     line: int
     is_text: bool
 
 
 class Script(NamedTuple):
+    """The source of one module: a text block, a file or a folder."""
+
     path: str  # Its `__file__`. A folder that has no __init__.py has none.
     text: str = ""  # The name of its text block.
     content: str | None = None  # Unless it is to be read from the disk.
@@ -35,7 +39,7 @@ class Script(NamedTuple):
         return SourceLine(self.text or self.path, max(line or 1, 1), bool(self.text))
 
     def source(self) -> str | bytes:
-        """A file stays bytes, since it may declare its own encoding."""
+        """The source code. A file's stays bytes, since it may declare its own encoding."""
         if self.content is not None:
             return self.content
         return Path(self.path).read_bytes() if self.path else ""
@@ -46,7 +50,7 @@ class Script(NamedTuple):
 
 
 class Sources:
-    """The texts as they are when this is made. Files are looked up when they are asked for."""
+    """Finds scripts: texts as they are when this is made, and files when they are asked for."""
 
     def __init__(self) -> None:
         own = [str(Path(bpy.data.filepath).parent)] if bpy.data.filepath else []
@@ -61,7 +65,7 @@ class Sources:
         self.add_texts(list(bpy.data.texts))
 
     def add_texts(self, texts: Collection[Any]) -> None:
-        """Each by its name and its former ones, unless that is taken or no module can have it."""
+        """Add texts by their names and former names, unless those are taken or are no module's."""
         for text in sorted(texts, key=_precedence):
             module = text.name.removesuffix(".py")
             if module and not {".", "/", "\\"} & set(module) and module not in self.texts:
@@ -73,7 +77,7 @@ class Sources:
                     self.former_names.add(module)
 
     def find(self, module: str, more_folders: Iterable[str] = ()) -> Script | None:
-        """A top-level module."""
+        """Find a top-level module."""
         script = self.texts.get(module) or self.find_in(module, [*self.folders, *more_folders])
         if script and not script.path and not any(map(_holds_python, script.folders)):
             return None
@@ -106,7 +110,7 @@ class Sources:
 
 
 def script_of(text: Any) -> Script:
-    """Of a text block, or of source code that is in none."""
+    """The script of a text block, or of a string of source code."""
     if isinstance(text, str):
         return Script("<script>", content=text)
     path = Path(_path_of(text.library) if text.library else bpy.data.filepath or "Untitled")
@@ -130,7 +134,7 @@ def folder_of(library: Any) -> str:
 
 
 def names_in(folder: str) -> set[str]:
-    """Those that may be modules."""
+    """The names in a folder that may be modules."""
     try:
         names = {each.name.removesuffix(".py") for each in Path(folder).iterdir()}
     except (OSError, ValueError):
@@ -157,5 +161,5 @@ def _content(text: Any) -> str:
 
 
 def _holds_python(folder: str) -> bool:
-    walk = itertools.islice(os.walk(folder), _MOST_FOLDERS)
+    walk = itertools.islice(os.walk(folder), _MAX_FOLDERS)
     return any(name.endswith(".py") for _, _, names in walk for name in names)

@@ -1,6 +1,6 @@
-"""What was noted of a play. It holds none of Blender's data, and so outlasts the game.
+"""The samples of a play. They hold none of Blender's data, and so outlast the game.
 
-Ticks count from the start of the take. Each list has an entry only for a tick with a change.
+Ticks count from the start of the bake. Each list has an entry only for a tick with a change.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ from ...scene.entities.value_writer import Sample
 
 
 class Ref(NamedTuple):
-    """A data-block: the user's by its `session_uid`, and a loaded library's by its file."""
+    """A reference to a data-block: the user's by `session_uid`, a loaded library's by its file."""
 
     kind: str  # A name in `bpy.data`.
     name: str
@@ -28,7 +28,7 @@ class Ref(NamedTuple):
     library: str
 
 
-class Numbers:
+class ValueTrack:
     """The animated values of one data-block and its parts."""
 
     def __init__(self) -> None:
@@ -47,7 +47,7 @@ class Numbers:
             rows.append(row)
 
     def columns(self, first: int, last: int) -> dict[Channel, Floats]:
-        """Of those that show, a number for each of these ticks: NaN where it was not animated."""
+        """For each channel that affects drawing, a value per tick: NaN where not animated."""
         columns: dict[Channel, Floats] = {}
         ends = [ticks[0] for _, ticks, _ in self._runs[1:]] + [last + 1]
         for (keys, ticks, rows), end in zip(self._runs, ends, strict=False):
@@ -64,71 +64,71 @@ class Numbers:
 
 
 @dataclass(eq=False)
-class Act:
-    """The time for which one scene was the main one."""
+class Segment:
+    """A stretch of ticks during which one scene was the main one."""
 
     scene: Ref
     view_layer: str
     world: Ref | None
     first_tick: int
-    batch: EvaluationBatch = field(default_factory=dict)  # The scene's own objects.
+    group: TrackGroup = field(default_factory=dict)  # The scene's own objects.
     keeps_time: bool = True  # Whether the frame of the bake is the one that the game gave it.
 
 
 @dataclass(eq=False, slots=True)
 class Track:
-    """The life of one entity."""
+    """The samples of one entity, from its start to its end."""
 
     original: Ref
-    act: Act
+    segment: Segment
     first_tick: int
     is_active: bool
     signs: tuple[float, ...]  # Of its scale, which a matrix does not tell.
     keeps_collection: bool
-    batch: EvaluationBatch = field(
-        default_factory=dict
-    )  # Those that it means when it points to an object.
+    group: TrackGroup = field(default_factory=dict)  # Resolves its pointers to other objects.
     instancer: Track | None = None  # The outermost.
     is_unrendered: bool = False  # Because of instancing.
     shape_source: Track | None = None
-    end_tick: int | None = None  # The first without it.
+    end_tick: int | None = None  # The first tick without it.
     drawn: list[tuple[int, bool]] = field(default_factory=list)
     shapes: list[tuple[int, Ref | str | None]] = field(default_factory=list)
-    values: Numbers = field(default_factory=Numbers)
-    mesh_values: dict[Ref, Numbers] = field(default_factory=dict)  # Of those that it was given.
+    values: ValueTrack = field(default_factory=ValueTrack)
+    mesh_values: dict[Ref, ValueTrack] = field(default_factory=dict)  # Of swapped-in meshes.
     poses: list[tuple[int, Floats32]] = field(default_factory=list)  # If constraints shape them.
 
 
-EvaluationBatch = dict[Ref, Track]
+TrackGroup = dict[Ref, Track]
 
 
-class Take:
+class Samples:
+    """All that a bake is built from."""
+
     def __init__(self, clock: Clock) -> None:
         self.ticks_per_frame = clock.rate / clock.fps
         # Near the game's own, since a Wave or an image sequence reads the frame without keys.
         self.first_frame = round(clock.frame())
         self.exact_frame = clock.frame() * clock.remap
         self.last_tick = 0
-        self.acts: list[Act] = []
+        self.segments: list[Segment] = []
         self.tracks: list[Track] = []
-        self.moves: list[tuple[int, Ints, Floats32]] = []  # Places in `tracks`, and (N, 3, 4).
-        self.shared: dict[Ref, Numbers] = {}  # Materials and the like, on the game's own clock.
+        self.moves: list[tuple[int, Ints, Floats32]] = []  # Indices into `tracks`, and (N, 3, 4).
+        self.shared: dict[Ref, ValueTrack] = {}  # Materials and the like, on the game's own clock.
         self.cameras: list[tuple[int, Track]] = []
         self.refs: set[Ref] = set()
         self.report = Report()
 
     def span(self, track: Track) -> tuple[int, int]:
-        """Its first tick and its last."""
+        """The first and the last tick of a track."""
         end = self.last_tick if track.end_tick is None else track.end_tick - 1
         return track.first_tick, max(track.first_tick, end)
 
     def moves_by_track(self) -> dict[Track, tuple[Ints, Floats32]]:
-        """The ticks in which each moved, and where to."""
-        places = np.concatenate([each[1] for each in self.moves] or [np.empty(0, np.intp)])
-        if not len(places):
+        """For each track, the ticks in which it moved and its matrices then."""
+        indices = np.concatenate([each[1] for each in self.moves] or [np.empty(0, np.intp)])
+        if not len(indices):
             return {}
-        order = np.argsort(places, kind="stable")
-        cuts = np.searchsorted(places[order], np.arange(1, len(self.tracks)))
+        order = np.argsort(indices, kind="stable")
+        cuts = np.searchsorted(indices[order], np.arange(1, len(self.tracks)))
         ticks = np.repeat([each[0] for each in self.moves], [len(each[1]) for each in self.moves])
         matrices = np.concatenate([each[2] for each in self.moves])[order]
         pairs = zip(np.split(ticks[order], cuts), np.split(matrices, cuts), strict=True)
