@@ -9,6 +9,8 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 class Timed(NamedTuple):
+    """A contender: the call to be timed."""
+
     call: Callable[[], Any]
     before: Callable[[], Any] = lambda: None  # Not timed.
     items: int = 1  # How many things one call does; the result is for one of them.

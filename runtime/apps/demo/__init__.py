@@ -1,4 +1,4 @@
-"""The demos, built in code."""
+"""The table of demos: how each is built in code, and what is said about it."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

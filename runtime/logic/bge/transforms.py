@@ -7,6 +7,7 @@ from mathutils import Vector
 
 from ...core.checks import checked_number
 from ...core.maths.scalar_rotation import Triple, conjugate, from_axes, rotated, rotation_rows
+from ...core.maths.vectors import cross
 from ...scene.objects import slot_of
 from .arguments import as_triple, as_whole_number
 from .live_math import refresh_held
@@ -93,9 +94,9 @@ class Transforms(ObjectProxy):
         elif blend > 0.0:
             between = [a + blend * (b - a) for a, b in zip(axes[axis], goal, strict=True)]
             axes[axis] = aim = _direction(between) or goal
-            second = _direction(_cross(axes[axis - 1], aim), _PARALLEL)
-            axes[axis - 2] = second = second or _direction(_cross(axes[axis - 2], aim))
-            axes[axis - 1] = _cross(aim, second)
+            second = _direction(cross(axes[axis - 1], aim), _PARALLEL)
+            axes[axis - 2] = second = second or _direction(cross(axes[axis - 2], aim))
+            axes[axis - 1] = cross(aim, second)
             links.transform.set_world_rotation(from_axes(*axes))
             refresh_held(links.all)
 
@@ -139,8 +140,3 @@ def _direction(vector: Any, least: float = _NO_LENGTH) -> Triple | None:
     x, y, z = vector
     length = hypot(x, y, z)
     return (x / length, y / length, z / length) if length > least else None
-
-
-def _cross(left: Any, right: Any) -> Triple:
-    (a, b, c), (x, y, z) = left, right
-    return b * z - c * y, c * x - a * z, a * y - b * x
