@@ -85,7 +85,7 @@ class Constraints:
 
     def createVehicle(self, physicsid: int) -> KX_VehicleWrapper:
         chassis = self._ids.body(physicsid)
-        vehicle = chassis.level.runtime.physics.vehicle_on(record_of(chassis.obj.body))
+        vehicle = physics_of(chassis.obj.body).vehicles.add(record_of(chassis.obj.body))
         adapter = self._adapter.adapter_of(chassis.level)
         wrapper = KX_VehicleWrapper(adapter, chassis.obj.name, vehicle, self._new_id())
         self._made[wrapper.constraint_id] = wrapper

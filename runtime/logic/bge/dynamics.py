@@ -91,7 +91,7 @@ class Dynamics(ObjectProxy):
             return True
         if not (body and body.type in SIMULATED):
             return False
-        return physics_of(body).builder.parenting.is_held_by_parent(record_of(body))
+        return physics_of(body).parenting.is_held_by_parent(record_of(body))
 
     def suspendDynamics(self, ghost: bool = False) -> None:
         if body_settings(self).type not in NOT_SOLID and not override_of(self).is_suspended:
@@ -125,10 +125,9 @@ class Dynamics(ObjectProxy):
         geometry = None if mesh is None else mesh._geometry
         if body := running_body(self):
             record, physics = record_of(body), physics_of(body)
-            record.geometry = geometry or physics.builder.current_geometry(model)
-            record.has_other_mesh = geometry is not None or model is not self._entity
-            physics.replacements.forget(record)
-            physics.changed(record)
+            is_other = geometry is not None or model is not self._entity
+            fitted = geometry or physics.builder.current_geometry(model)
+            physics.set_geometry(record, fitted, is_other)
         return body_settings(self).type != "NO_COLLISION"
 
     def replacePhysicsShape(self, gameObject: Any) -> bool:

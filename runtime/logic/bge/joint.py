@@ -113,4 +113,4 @@ class KX_ConstraintWrapper(ConstraintHandle):
         return self._joint.force * self._dt() if self.enabled else 0.0
 
     def _dt(self) -> float:
-        return self._record.joints.physics.simulation.dt
+        return self._record.joints.simulation.dt

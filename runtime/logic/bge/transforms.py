@@ -120,11 +120,11 @@ class Transforms(ObjectProxy):
 
 def move(proxy: ObjectProxy, step: Triple, local: bool) -> None:
     """`applyMovement`, for a step that has been checked."""
-    links, physics = links_of(proxy), proxy._adapter.runtime.physics
-    record = physics.running and physics.running.records.get(slot_of(proxy._obj))
-    if record and record.mode in ("dynamic", "character"):
+    links, physics = links_of(proxy), proxy._adapter.runtime.physics.running
+    record = physics and physics.records.get(slot_of(proxy._obj))
+    if physics and record and record.mode in ("dynamic", "character"):
         step = rotated(links.transform.world_rotation(), step) if local else step
-        step, local = physics.sweep_move(record, step), False
+        step, local = physics.swept_moves.allowed(record.entity, step), False
     links.transform.move(step, local)
     refresh_held(links.all)
 

@@ -170,12 +170,10 @@ class Body(_OfObject):
         """For the next step. `point` is in the world, by default its centre of mass."""
         record = self._free("a force")
         record.body.add_force(in_world(self, "force", force, local), self._point(record, point))
-        self._physics.pushed[record] = None
 
     def apply_torque(self, torque: Any, *, local: bool = False) -> None:
         record = self._free("a torque")
         record.body.add_torque(in_world(self, "torque", torque, local))
-        self._physics.pushed[record] = None
 
     def apply_impulse(self, impulse: Any, point: Any = None, *, local: bool = False) -> None:
         record = self._free("an impulse")
@@ -199,10 +197,7 @@ class Body(_OfObject):
 
     def refresh_shape(self) -> None:
         """Fit its shape again, to the mesh and the pose that it has now."""
-        record = self._record()
-        record.geometry, record.has_other_mesh = None, False
-        self._physics.replacements.forget(record)
-        self._physics.changed(record)
+        self._physics.set_geometry(self._record(), None, False)
 
     def replace_shape(self, model: GameObject | str) -> bool:
         """Take the collision shape of another object, hidden or not, at this one's own scale.
@@ -211,7 +206,7 @@ class Body(_OfObject):
         False, with nothing changed, for a compound, and for a mesh that is given to a character.
         """
         entity = find_entity(self._obj._runtime, model)
-        return self._physics.replacements.replace(self._record(), entity)
+        return self._physics.replacer.replace(self._record(), entity)
 
     def _free(self, what: str) -> BodyRecord:
         record = self._record()
@@ -226,7 +221,7 @@ class Body(_OfObject):
         if point is None:
             return None
         if record.mode == "dynamic":
-            self._physics.place(record)
+            self._physics.pose_sync.teleport(record)
         return checked_triple(self._obj.name, "point", point)
 
 

@@ -133,10 +133,11 @@ class GameObject(Animated, Properties):
 
     @groups.setter
     def groups(self, groups: int) -> None:
-        self._slot()
+        slot = self._slot()
         bits = checked_bits(self.name, "groups", groups, GROUP_COUNT)
         self._runtime.masks.set_groups(self._entity, bits)
-        self._runtime.physics.on_groups(self._entity)
+        if (physics := self._runtime.physics.running) and (record := physics.records.get(slot)):
+            physics.builder.apply_settings(record)
 
     @property
     def body(self) -> Body:
@@ -249,10 +250,11 @@ class GameObject(Animated, Properties):
         Each channel is True, False or axes such as "XY". Give one response at most.
         """
         self._slot()
-        following = self._runtime.following
+        following, physics = self._runtime.following, self._runtime.physics.running
         if target is None:
             following.stop(self._entity)
-            self._runtime.physics.on_follows(self._entity)
+            if physics:
+                physics.on_follows(self._entity)
             return
         self._other("target", target, bone)
         responses = {"LAG": half_life, "SPRING": spring, "CURVE": curve, "EXPRESSION": expression}
@@ -274,7 +276,8 @@ class GameObject(Animated, Properties):
             frequency, damping, expression or "", duration, curve,
         )  # fmt: skip
         following.start(self._entity, target._entity, settings)
-        self._runtime.physics.on_follows(self._entity)
+        if physics:
+            physics.on_follows(self._entity)
 
     def add_component(self, name: str, args: dict[str, Any] | None = None) -> Any:
         """Attach a "module.Class", and return it. It starts in the next tick.

@@ -1,4 +1,4 @@
-"""What physics keeps for one object."""
+"""What physics keeps for one entity."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ...core.arrays import Floats
 from ...core.maths.scalar_rotation import Triple, conjugate, rotated
 from ..entities.table import Entity
 from ..entities.transform import Transform
-from .rapier import Contact, ImpulseJoint, Pose, RigidBody, Shape
+from .rapier import Collider, Contact, ImpulseJoint, RigidBody, Shape, ShapeCaster
 
 if TYPE_CHECKING:
     from .character_controller import CharacterController
@@ -27,40 +27,37 @@ class BodyRecord:
     plan: BodyPlan
     settings: PhysicsSettings  # As logic has changed them.
     body: RigidBody
-    is_implied: bool
-    # "fixed", "kinematic", "dynamic" or "character": what it does now, whatever its type.
-    mode: str = "fixed"
+    is_implied: bool  # A plain mesh, which has no physics settings of its own.
+    mode: str = "fixed"  # Or "kinematic", "dynamic" or "character": what it is now, not its type.
     geometry: Geometry | None = None
     has_other_mesh: bool = False  # A script gave it that geometry, which is not what it draws.
-    colliders: list[tuple[Shape, Pose]] = field(default_factory=list)
-    sub_shapes: SubShapeBodies | None = (
-        None  # In place of `colliders`, if it collides piece by piece.
-    )
-    is_collidable: bool = False  # Whether it is to have them.
+    colliders: list[Collider] = field(default_factory=list)
+    sub_shapes: SubShapeBodies | None = None  # In place of `colliders`, if its shape is split.
+    is_collidable: bool = False  # Whether it is to have either.
     has_moved: bool = False  # Lately, and not by physics.
     is_suspended: bool = False
     is_absent: bool = False  # It is suspended, and has no shape meanwhile.
     is_ghost: bool = False  # It stops nothing, by its setting or one of the next two.
     is_ghost_while_suspended: bool = False
     is_ghost_as_child: bool = False
-    is_released: bool = False  # Its keys are kept off its transform.
-    kept_velocities: tuple[Triple, Triple] | None = None
+    ignores_keys: bool = False  # Its keys are kept off its transform.
+    saved_velocities: tuple[Triple, Triple] | None = None  # While it is suspended.
     gravity: Triple | None = None  # Its own.
-    compound: BodyRecord | None = None  # The compound that it is a part of.
-    root_body: BodyRecord | None = None  # The simulated body that it hangs from, or follows.
-    riders: dict[BodyRecord, None] = field(default_factory=dict)  # Those whose carrier it is.
+    compound: BodyRecord | None = None  # The one that it is a part of.
+    root_body: BodyRecord | None = None  # The topmost simulated body that it is under, or follows.
+    attached: dict[BodyRecord, None] = field(default_factory=dict)  # Those whose root body it is.
+    filter_joint: ImpulseJoint | None = None  # Keeps it from colliding with its root body.
     parent_seen: tuple[int, bytes] = -2, b""  # The tick of its last move, and its parent's matrix.
-    carried_until: int = -1  # The last tick for which a parent that logic moves holds it.
-    truce: ImpulseJoint | None = None  # Keeps it from colliding with that.
+    held_until: int = -1  # The last tick for which a parent that logic moves holds it.
     character: CharacterController | None = None
-    wheel_reach: list[Triple] = field(default_factory=list)  # The ends of its wheels' rays.
-    trail: Floats | None = None  # From it to the start of a move by logic that is to be swept.
-    crossings: dict[BodyRecord, Contact] = field(default_factory=dict)  # Those of the last step.
-    is_heard: bool = False
+    wheel_rays: list[Triple] = field(default_factory=list)  # Their ends.
+    sweep_start: Floats | None = None  # Of a move by logic that is to be swept, relative to it.
+    swept_contacts: dict[BodyRecord, Contact] = field(default_factory=dict)  # Of the last step.
+    reports_contacts: bool = False
     # Calls the listeners. Set once their list has been handed out, and can be filled at any time.
     on_contact: Callable[[BodyRecord, BodyRecord, Contact], None] | None = None
-    listeners: list[Any] = field(default_factory=list)  # Called for each touch, in every tick.
-    watchers: list[Any] = field(default_factory=list)  # Called with all, when they are others.
+    listeners: list[Any] = field(default_factory=list)  # Called for each contact, in every tick.
+    watchers: list[Any] = field(default_factory=list)  # Called with all it touches, on a change.
 
     @property
     def is_trigger(self) -> bool:
@@ -68,27 +65,38 @@ class BodyRecord:
         return self.is_ghost or self.settings.type == "SENSOR"
 
     def velocity(self, is_angular: bool, is_local: bool) -> Triple:
-        velocity = self.body.velocity(is_angular)
+        speeds = self.body.velocity(is_angular)
         if self.character and self.mode == "character" and not is_angular:
-            velocity = tuple(self.character.velocity.tolist())
-        return (
-            rotated(conjugate(self.transform.world_rotation()), velocity) if is_local else velocity
-        )
+            speeds = tuple(self.character.velocity.tolist())
+        return rotated(conjugate(self.transform.world_rotation()), speeds) if is_local else speeds
 
-    def effective_gravity(self, scenes: Triple) -> Triple:
-        """The gravity that acts on it."""
-        (x, y, z), factor = scenes, self.settings.gravity_factor
+    def effective_gravity(self, scene_gravity: Triple) -> Triple:
+        (x, y, z), factor = scene_gravity, self.settings.gravity_factor
         return self.gravity or (x * factor, y * factor, z * factor)
 
-    def gravity_share(self) -> float:
-        """Of the scene's. Its own is applied as a force."""
+    def gravity_scale(self) -> float:
+        """The factor on the scene's gravity. Its own is applied as a force."""
         return self.settings.gravity_factor if self.gravity is None else 0.0
 
-    def rigids(self) -> list[RigidBody]:
-        """Its own, and those of its pieces."""
-        pieces = self.sub_shapes.bodies.values() if self.sub_shapes else ()
-        return [self.body, *(each.body for each in pieces)]
+    def bodies(self) -> list[RigidBody]:
+        """Its own body, and those of its sub-shapes."""
+        others = self.sub_shapes.bodies.values() if self.sub_shapes else ()
+        return [self.body, *(each.body for each in others)]
 
-    def solid_riders(self) -> set[int]:
-        """Their slots, which its own sweeps and rays must pass through."""
-        return {each.entity.slot for each in self.riders if each.colliders or each.sub_shapes}
+    def attached_slots(self) -> set[int]:
+        """Those of the attached bodies that collide, which its own casts must pass through."""
+        return {each.entity.slot for each in self.attached if each.colliders or each.sub_shapes}
+
+    def caster(self, shape: Shape) -> ShapeCaster:
+        return ShapeCaster(self.body, shape, self.attached_slots())
+
+
+Records = dict[int, BodyRecord]  # By slot.
+RecordSet = dict[BodyRecord, None]  # Not a set, whose order would differ from run to run.
+
+
+def set_member(members: RecordSet, record: BodyRecord, is_member: bool) -> None:
+    if is_member:
+        members[record] = None
+    else:
+        members.pop(record, None)

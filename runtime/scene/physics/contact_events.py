@@ -1,74 +1,113 @@
-"""Telling bodies what they touch. One whose contacts are at rest, or has none, costs nothing."""
+"""What each body touches, and the contact events that logic gets from that."""
 
 import itertools
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable
 
-from .body_record import BodyRecord
-from .contacts import contacts_of
+from .body_record import BodyRecord, Records, RecordSet
 from .rapier import Contact, Simulation
 
 
 class ContactEvents:
-    def __init__(self, simulation: Simulation, records: Mapping[int, BodyRecord]) -> None:
+    """Finds the events of a step. A body whose contacts sleep, or that has none, costs nothing."""
+
+    def __init__(self, simulation: Simulation, records: Records) -> None:
         self._simulation, self._records = simulation, records
-        self._places: dict[BodyRecord, int] = {}  # They are told in the order in which they came.
-        self._next_place = itertools.count()
+        self._order: dict[BodyRecord, int] = {}  # They get events in the order in which they came.
+        self._counter = itertools.count()
         self._due: set[BodyRecord] = set()
-        self._touched: dict[
-            BodyRecord, list[BodyRecord]
-        ] = {}  # What their watchers were last told.
-        self._roused_by: dict[int, set[BodyRecord]] = {}  # By slot: who is due when that is awake.
+        self._reported: dict[BodyRecord, list[BodyRecord]] = {}  # What its watchers last got.
+        self._due_on_wake: dict[int, set[BodyRecord]] = {}  # By the slot that must be awake.
 
     def add(self, record: BodyRecord) -> None:
-        """Also after it has been given another listener or watcher."""
-        self._places.setdefault(record, next(self._next_place))
-        self._touched.pop(record, None)
+        self._order.setdefault(record, next(self._counter))
+        self._reported.pop(record, None)
         self._due.add(record)
 
     def remove(self, record: BodyRecord) -> None:
-        self._places.pop(record, None)
-        self._touched.pop(record, None)
+        self._order.pop(record, None)
+        self._reported.pop(record, None)
         self._due.discard(record)
-        self._due |= self._roused_by.pop(record.entity.slot, set())
+        self._due |= self._due_on_wake.pop(record.entity.slot, set())
 
     def on_mode(self, record: BodyRecord) -> None:
-        """That decides whether a ghost feels it, and Rapier has no event for the change."""
-        if self._places and self._simulation.ghosts:
-            others = (self._records.get(each.other) for each in record.body.touches())
+        """Check it again: its mode decides if a ghost senses it, and Rapier has no such event."""
+        if self._order and self._simulation.ghosts:
+            others = (self._records.get(each.other) for each in record.body.contacts())
             self._due.update((record, *filter(None, others)))
 
     def after_step(
-        self, walking: Collection[BodyRecord], crossed: Collection[BodyRecord]
+        self, characters: RecordSet, swept: RecordSet
     ) -> list[tuple[BodyRecord, BodyRecord, Contact]]:
-        """Calls the watchers, and returns what the listeners are to hear.
+        """Call the watchers, and return the events for the listeners.
 
-        Crossings come in the order in which they happened, so a bullet ends at the first.
+        Swept contacts come in the order in which they happened, so a bullet ends at the first.
         """
-        if not self._places:
+        if not self._order:
             return []
-        swept = self._walked(walking).union(crossed)
-        due, self._due = self._due | swept, swept  # What a sweep finds ends with no event.
-        due.update(filter(None, map(self._records.get, self._simulation.met_or_parted())))
-        for slot in self._simulation.awake() if self._roused_by else ():
-            due.update(self._roused_by.pop(slot, ()))
-        heard = []
-        for record in sorted(due & self._places.keys(), key=self._places.__getitem__):
-            touched = contacts_of(record, self._records, walking)
-            if record.watchers and list(touched) != self._touched.get(record):
-                self._touched[record] = list(touched)
+        cast = self._in_character_contacts(characters).union(swept)
+        due, self._due = self._due | cast, cast  # What a shape cast finds ends with no event.
+        due.update(filter(None, map(self._records.get, self._simulation.collision_events())))
+        for slot in self._simulation.awake() if self._due_on_wake else ():
+            due.update(self._due_on_wake.pop(slot, ()))
+        events = []
+        for record in sorted(due & self._order.keys(), key=self._order.__getitem__):
+            contacts = contacts_of(record, self._records, characters)
+            if record.watchers and list(contacts) != self._reported.get(record):
+                self._reported[record] = list(contacts)
                 for watcher in tuple(record.watchers):
-                    watcher([each.entity for each in touched])
-            if touched and record.on_contact:
-                heard += [(record, other, touch) for other, touch in touched.items()]
+                    watcher([each.entity for each in contacts])
+            if contacts and record.on_contact:
+                events += [(record, other, contact) for other, contact in contacts.items()]
                 self._due.add(record)
-            elif neighbours := {each for rigid in record.rigids() for each in rigid.neighbours()}:
+            elif neighbours := {each for body in record.bodies() for each in body.neighbours()}:
                 for slot in (record.entity.slot, *neighbours):
-                    self._roused_by.setdefault(slot, set()).add(record)
-        return sorted(heard, key=lambda each: each[2].when) if crossed else heard
+                    self._due_on_wake.setdefault(slot, set()).add(record)
+        return sorted(events, key=lambda each: each[2].time) if swept else events
 
-    def _walked(self, walking: Collection[BodyRecord]) -> set[BodyRecord]:
+    def _in_character_contacts(self, characters: RecordSet) -> set[BodyRecord]:
         slots: list[int] = []
-        for each in walking:
-            if each.character and each.character.touches:
-                slots += each.entity.slot, *(touch.other for touch in each.character.touches)
+        for each in characters:
+            if each.character and each.character.contacts:
+                slots += each.entity.slot, *(contact.other for contact in each.character.contacts)
         return set(filter(None, map(self._records.get, slots)))
+
+
+def contacts_of(
+    record: BodyRecord, records: Records, characters: RecordSet
+) -> dict[BodyRecord, Contact]:
+    """One contact for each body that it touches: swept ones by time, then the oldest body first.
+
+    Bodies with the same root body do not touch.
+    """
+    own = record.character.contacts if record.character and record.mode == "character" else ()
+    found = {each.other: each for each in own}
+    for other in characters:
+        for each in other.character.contacts if other.character else ():
+            if each.other == record.entity.slot:
+                x, y, z = each.normal
+                found[other.entity.slot] = each._replace(normal=(-x, -y, -z))
+    found |= _merged(each for body in record.bodies() for each in body.contacts())  # More exact.
+    for other, swept in record.swept_contacts.items():
+        if records.get(slot := other.entity.slot) is other:
+            found[slot] = found.get(slot, swept)._replace(time=swept.time)
+    others, root = [records[slot] for slot in found if slot in records], record.root_body or record
+    others = [each for each in others if (each.root_body or each) is not root]
+    others = [each for each in others if _senses(record, each) and _senses(each, record)]
+    others.sort(key=lambda each: (found[each.entity.slot].time, each.entity.id))
+    return {each: found[each.entity.slot] for each in others}
+
+
+def _senses(record: BodyRecord, other: BodyRecord) -> bool:
+    own = record.settings
+    if record.is_ghost and record.mode != "dynamic":  # As in the old engine, it counts as static.
+        return other.mode in ("dynamic", "character") or other.settings.type == "SENSOR"
+    return own.senses_static or own.type != "SENSOR" or other.settings.type != "STATIC"
+
+
+def _merged(contacts: Iterable[Contact]) -> dict[int, Contact]:
+    """By the other's key: the hardest of several colliders' contacts, with the impulse of all."""
+    merged: dict[int, Contact] = {}
+    for each in sorted(contacts, key=lambda each: -each.impulse):
+        first = merged.get(each.other)
+        merged[each.other] = first._replace(impulse=first.impulse + each.impulse) if first else each
+    return merged

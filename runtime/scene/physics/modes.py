@@ -1,77 +1,72 @@
-"""What each body does now: whether it is fixed, kinematic, dynamic or walking."""
+"""Deciding each body's mode: whether it is fixed, kinematic, dynamic or a character right now."""
 
 from collections.abc import Callable
 
-from ...blend.convert.bodies import SIMULATED
-from .body_record import BodyRecord
-from .builder import Builder
+from ...blend.convert.bodies import KINEMATIC, SIMULATED
+from ...core.maths.channels import CHANNEL_COUNT
+from .body_record import BodyRecord, Records, RecordSet, set_member
 from .character_controller import CharacterController
-from .pose_sync import Crowd
+from .context import PhysicsContext
+from .parenting import Parenting, is_animated
+from .pose_sync import DynamicBatch
 
-TICKS_TO_REST = 16
+IDLE_TICKS = 16  # After this many with no move, a kinematic body becomes fixed.
+_NO_COLUMNS, _ALL_COLUMNS = frozenset[int](), frozenset(range(CHANNEL_COUNT))
 
 
 class Modes:
-    """Its dictionaries serve as sets, whose order must be the same in every run."""
-
     def __init__(
         self,
-        builder: Builder,
-        new_character: Callable[[BodyRecord], CharacterController],
+        context: PhysicsContext,
+        records: Records,
+        parenting: Parenting,
         on_change: Callable[[BodyRecord], None],
     ) -> None:
-        self._builder, self._new_character, self._on_change = builder, new_character, on_change
-        self.walking: dict[BodyRecord, None] = {}
-        self._dynamic: dict[BodyRecord, None] = {}
-        self._undecided: dict[
-            BodyRecord, None
-        ] = {}  # Their mode can change though nothing moves them.
-        self._moved_at: dict[
-            BodyRecord, int
-        ] = {}  # The tick in which something else last moved it.
-        self._crowd: Crowd | None = None
+        self._context, self._records = context, records
+        self._parenting, self._on_change = parenting, on_change
+        self.characters: RecordSet = {}
+        self.batch: DynamicBatch | None = None  # None once those bodies or their types change.
+        self._dynamic: RecordSet = {}
+        self._polled: RecordSet = {}  # Their mode can change though nothing moves them.
+        self._moved_at: dict[BodyRecord, int] = {}  # The tick of the last move not by physics.
 
-    def crowd(self) -> Crowd:
-        self._crowd = self._crowd or Crowd(self._dynamic)
-        return self._crowd
-
-    def forget_crowd(self) -> None:
-        """After a change of type, which decides whether a body turns."""
-        self._crowd = None
+    def new_batch(self) -> DynamicBatch:
+        self.batch = DynamicBatch(self._dynamic)
+        return self.batch
 
     def decide(self, record: BodyRecord) -> None:
-        mode, rigid = self._builder.mode(record), record.body
+        mode, body = self._mode_of(record), record.body
         can_wake = is_held(record, mode) and not record.root_body
-        keep(self._undecided, record, can_wake or bool(record.plan.switches))
+        set_member(self._polled, record, can_wake or bool(record.plan.switches))
         if mode != record.mode:
             if record.mode == "dynamic" and record.is_suspended:
-                record.kept_velocities = rigid.velocity(False), rigid.velocity(True)
+                record.saved_velocities = body.velocity(False), body.velocity(True)
             self._set(record, mode)
             self._on_change(record)
-            rigid.set_mode("kinematic" if mode == "character" else mode)
-            if mode == "dynamic" and record.kept_velocities:
-                rigid.set_velocity(record.kept_velocities[0], False)
-                rigid.set_velocity(record.kept_velocities[1], True)
-                record.kept_velocities = None
+            body.set_mode("kinematic" if mode == "character" else mode)
+            if mode == "dynamic" and record.saved_velocities:
+                body.set_velocity(record.saved_velocities[0], False)
+                body.set_velocity(record.saved_velocities[1], True)
+                record.saved_velocities = None
         if record.settings.type != "CHARACTER":
             record.character = None
         elif record.character is None:
-            record.character = self._new_character(record)
+            record.character = CharacterController(record, self._records)
 
-    def decide_the_undecided(self) -> None:
-        for record in tuple(self._undecided):
+    def poll(self) -> None:
+        for record in tuple(self._polled):
             self.decide(record)
 
-    def note_moved(self, record: BodyRecord, tick: int) -> None:
+    def on_moved(self, record: BodyRecord, tick: int) -> None:
         self._moved_at[record], record.has_moved = tick, True
         if record.mode != "kinematic":
             self.decide(record)
 
-    def rest_the_still(self, tick: int) -> None:
-        """Rounding leaves a kinematic body some speed, which keeps all that touches it awake."""
-        if tick % TICKS_TO_REST:
+    def fix_idle(self, tick: int) -> None:
+        """Make idle kinematic bodies fixed: rounding leaves them speed, which wakes others."""
+        if tick % IDLE_TICKS:
             return
-        for record in [each for each, at in self._moved_at.items() if at < tick - TICKS_TO_REST]:
+        for record in [each for each, at in self._moved_at.items() if at < tick - IDLE_TICKS]:
             del self._moved_at[record]
             record.has_moved = False
             if record.entity.alive:
@@ -79,23 +74,42 @@ class Modes:
 
     def remove(self, record: BodyRecord) -> None:
         self._set(record, "fixed")
-        self._undecided.pop(record, None)
+        self._polled.pop(record, None)
 
     def _set(self, record: BodyRecord, mode: str) -> None:
-        keep(self._dynamic, record, mode == "dynamic")
-        keep(self.walking, record, mode == "character")
+        set_member(self._dynamic, record, mode == "dynamic")
+        set_member(self.characters, record, mode == "character")
         if "dynamic" in (mode, record.mode):
-            self._crowd = None
+            self.batch = None
         record.mode = mode
+
+    def _mode_of(self, record: BodyRecord) -> str:
+        settings, definition = record.settings, record.entity.definition
+        if settings.type in SIMULATED and record.colliders and not self._must_hold(record):
+            if settings.type == "CHARACTER":
+                return "character"
+            if settings.mass > 0.0:
+                return "dynamic"
+            self._context.report(definition, "it has zero mass, so it is static", "Give it a mass")
+        return "kinematic" if record.has_moved else "fixed"
+
+    def _must_hold(self, record: BodyRecord) -> bool:
+        """Whether suspension, a parent or animation keeps physics from moving it."""
+        if record.is_suspended or record.root_body or self._parenting.is_held_by_parent(record):
+            return True
+        entity = record.entity
+        if switches := record.plan.switches:
+            value = self._context.values.value
+            held = any(value(entity, each, was) == (each == KINEMATIC) for each, was in switches)
+            if record.ignores_keys == held:
+                record.ignores_keys = not held
+                self._context.animator.exclude_columns(
+                    entity, _NO_COLUMNS if held else _ALL_COLUMNS
+                )
+            return held
+        return is_animated(entity)
 
 
 def is_held(record: BodyRecord, mode: str) -> bool:
     """Whether physics would move an object of its type, but does not in that mode."""
     return mode in ("fixed", "kinematic") and record.settings.type in SIMULATED
-
-
-def keep(listed: dict[BodyRecord, None], record: BodyRecord, is_in: bool) -> None:
-    if is_in:
-        listed[record] = None
-    else:
-        listed.pop(record, None)

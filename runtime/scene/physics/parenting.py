@@ -1,36 +1,61 @@
-"""Whether a body's parent holds it, or only groups it with others."""
+"""What the hierarchy means for a body: its compound, its root body, and if its parent holds it."""
 
-from __future__ import annotations
-
-from ...blend.convert.bodies import can_be_grouped, has_changing_keys
+from ...blend.convert.bodies import FORCE_DRIVEN, SIMULATED, can_be_grouped, has_changing_keys
 from ...blend.convert.object_def import ObjectDef
 from ...core.animation.playback import clip_of
 from ...core.kernels.transforms import NONE
 from ..entities.table import Entity
-from .body_record import BodyRecord
+from .body_record import BodyRecord, Records
 from .context import PhysicsContext
+from .rapier import no_collision_joint
+
+_POSITION_CONSTRAINTS = ("COPY_LOCATION", "COPY_TRANSFORMS", "CHILD_OF")
 
 
-class Grouping:
-    """A Blender rigid body falls from the parent that it has in the file, while that is still."""
-
-    def __init__(self, context: PhysicsContext) -> None:
-        self._context, self._graph = context, context.graph
+class Parenting:
+    def __init__(self, context: PhysicsContext, records: Records) -> None:
+        self._context, self._graph, self._records = context, context.graph, records
         self._keys_change: dict[ObjectDef, bool] = {}
 
-    def is_parented(self, entity: Entity) -> bool:
-        """The members of a collection instance hang from it only in the graph."""
-        nodes = self._graph.nodes
-        return nodes.parent.item(entity.slot) not in (NONE, nodes.space.item(entity.slot))
+    def relate(self, record: BodyRecord, roots: dict[int, BodyRecord | None]) -> bool:
+        """Find its compound and its root body. Returns whether it must be built again.
+
+        `roots` is shared by the calls of one batch, so that a long chain is climbed once.
+        """
+        root = self._root_body(self._leader(record.entity), roots)
+        root = None if root is record else root  # Constraints can make a cycle.
+        parent = self._records.get(self._graph.nodes.parent.item(record.entity.slot))
+        is_part = parent and parent.settings.shape == "COMPOUND" and _can_be_part(record, parent)
+        record.compound = parent if is_part else None
+        is_ghost = record.is_ghost_while_suspended
+        is_ghost |= record.is_ghost_as_child and self._is_parented(record.entity)
+        is_ghost |= record.settings.is_ghost and record.settings.type in FORCE_DRIVEN
+        # A plain mesh under a body only shows that body. With no mass, it would shove all it met.
+        is_left_out = record.is_absent or record.compound or (root and record.is_implied)
+        is_collidable = record.settings.type != "NO_COLLISION" and not is_left_out
+        if root is not record.root_body or is_collidable != record.is_collidable:
+            if record.filter_joint:
+                record.filter_joint.remove()
+            if record.root_body:
+                del record.root_body.attached[record]
+            if root:
+                root.attached[record] = None
+            record.root_body, record.filter_joint = root, None
+            if root and is_collidable:
+                record.filter_joint = no_collision_joint(root.body, record.body)
+        has_changed = record.is_collidable != is_collidable or record.is_ghost != is_ghost
+        record.is_collidable, record.is_ghost = is_collidable, is_ghost
+        return has_changed
 
     def is_held_by_parent(self, record: BodyRecord) -> bool:
+        """Whether a parent holds it. A Blender rigid body falls from a still one of the file's."""
         entity, nodes = record.entity, self._graph.nodes
-        if not self.is_parented(entity):
+        if not self._is_parented(entity):
             return False
-        is_carried = self._context.clock.tick <= record.carried_until
+        is_carried = self._context.clock.tick <= record.held_until
         if is_carried or record.root_body or not can_be_grouped(entity.definition):
             return True
-        while self.is_parented(entity):
+        while self._is_parented(entity):
             if nodes.relinked[entity.slot] or entity.definition.mount:
                 return True
             entity = self._context.table.by_slot[nodes.parent[entity.slot]]
@@ -38,21 +63,52 @@ class Grouping:
                 return True
         return False
 
-    def note_moved(self, record: BodyRecord) -> None:
-        """A parent that logic moves in two ticks running carries it. One move only places it."""
-        if self.is_parented(record.entity) and can_be_grouped(record.entity.definition):
+    def on_moved(self, record: BodyRecord) -> None:
+        """Let a parent hold it that logic moves in two ticks running. One move only places it."""
+        if self._is_parented(record.entity) and can_be_grouped(record.entity.definition):
             nodes, tick = self._graph.nodes, self._context.clock.tick
             world = nodes.world[nodes.parent[record.entity.slot]].tobytes()
             seen_at, before = record.parent_seen
             if seen_at == tick - 1 and world != before:
-                record.carried_until = tick + 1  # One still tick, so that it is not thrown.
+                record.held_until = tick + 1  # One still tick, so that it is not thrown.
             record.parent_seen = tick, world
 
+    def _is_parented(self, entity: Entity) -> bool:
+        """Whether it has a parent, other than the collection instance that it is a member of."""
+        nodes = self._graph.nodes
+        return nodes.parent.item(entity.slot) not in (NONE, nodes.space.item(entity.slot))
+
+    def _root_body(self, slot: int, known: dict[int, BodyRecord | None]) -> BodyRecord | None:
+        """The topmost simulated body from that slot up."""
+        chain: dict[int, None] = {}
+        while slot != NONE and slot not in known and slot not in chain:
+            chain[slot] = None
+            slot = self._leader(self._context.table.by_slot[slot])
+        root = known.get(slot)
+        for each in reversed(chain):
+            record = self._records.get(each)
+            if root is None and record and record.settings.type in SIMULATED:
+                root = record
+            known[each] = root
+        return root
+
+    def _leader(self, entity: Entity) -> int:
+        """The slot of what it takes its position from: a target, or else its parent."""
+        context, definition = self._context, entity.definition
+        follow = context.following.followers.follows.get(entity.slot)
+        if follow and any(follow.position):
+            return follow.target
+        for each in definition.object.constraints if definition.is_constrained else ():
+            is_in_effect = each.type in _POSITION_CONSTRAINTS and each.enabled and each.influence
+            if is_in_effect and (target := context.find(entity, each.target)):
+                return target.slot
+        return int(context.graph.nodes.parent.item(entity.slot))
+
     def _can_move(self, entity: Entity) -> bool:
-        """Of one that is animated, perhaps only by flat keys or a constraint to still things."""
+        """Whether an animated entity moves. Its keys may be flat, or its targets still."""
         if entity.player or entity.masked_columns:
             return True
-        if _is_steered(entity):
+        if _is_driven(entity):
             return self._context.converted.dependencies.is_timed(entity.definition.object)
         if entity.definition not in self._keys_change:
             self._keys_change[entity.definition] = has_changing_keys(entity.definition.object)
@@ -61,17 +117,20 @@ class Grouping:
 
 def is_animated(entity: Entity) -> bool:
     """Whether keys, drivers, constraints or following set its transform."""
-    if _is_steered(entity):
+    if _is_driven(entity):
         return True
     if entity.player:
         return any(clip_of(each).columns for each in entity.player.layers.values())
     return bool(entity.definition.animation and entity.definition.animation.columns)
 
 
-def _is_steered(entity: Entity) -> bool:
-    definition, animation = entity.definition, entity.definition.animation
-    return bool(
-        entity.masked_columns
-        or definition.is_constrained
-        or (animation and animation.blender_columns)
-    )
+def _is_driven(entity: Entity) -> bool:
+    animation = entity.definition.animation
+    has_drivers = animation and animation.blender_columns
+    return bool(entity.masked_columns or entity.definition.is_constrained or has_drivers)
+
+
+def _can_be_part(record: BodyRecord, compound: BodyRecord) -> bool:
+    """Whether it joins that compound. A Blender rigid body's takes no plain mesh, as in Blender."""
+    is_left_out = record.is_implied and compound.entity.definition.object.rigid_body
+    return record.settings.type not in ("NO_COLLISION", "SENSOR") and not is_left_out

@@ -1,136 +1,149 @@
 """The controller that keeps Rapier's world and the scene graph in step."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 import numpy as np
 
 from ...blend.convert.bodies import BodyPlan, can_be_grouped, physics_omissions, read_body
+from ...blend.convert.geometry import Geometry
 from ...blend.convert.object_def import ObjectDef
 from ...core.arrays import Ints
 from ...core.graph import Nodes, links
-from ...core.graph.relations import has_frame
 from ...core.maths.scalar_rotation import Triple
 from ..entities.table import Entity, EntityController
 from ..entities.transform import Transform
-from .body_record import BodyRecord
-from .builder import Builder
-from .character_controller import CharacterController
-from .contact_events import ContactEvents
-from .contacts import contacts_of
+from .blender_constraints import BlenderConstraints
+from .body_builder import BodyBuilder
+from .body_record import BodyRecord, Records, RecordSet, set_member
+from .contact_events import ContactEvents, contacts_of
 from .context import PhysicsContext
-from .instancers import Instancers
 from .joints import Joints
-from .modes import Modes, is_held, keep
+from .modes import Modes, is_held
+from .parenting import Parenting
 from .pose_sync import PoseSync
 from .poses import decompose, gap_between
 from .rapier import Contact, Pose, RigidBody, Simulation
-from .replacements import Replacements
-from .sensor_sweeps import Crossings
+from .sensor_sweeps import SensorSweeps
+from .shape_replacer import ShapeReplacer
+from .split_shapes import SplitShapes
+from .swept_moves import SweptMoves
+from .vehicle import Vehicles
 
-_FEWEST_SUBSTEPS = 4  # Rapier's default, and at 60 Hz what Blender's comes to.
-_TREMOR = 1e-3  # A child that followed every one of its body's would keep that awake.
-_NO_PULL = 0.0, 0.0, 0.0
+_MIN_SUBSTEPS = 4  # Rapier's default, and at 60 Hz what Blender's comes to.
+_JITTER = 1e-3  # A child that followed its root body's smallest moves would keep that awake.
+_NO_GRAVITY = 0.0, 0.0, 0.0
 
 
 class Physics(EntityController):
     def __init__(self, context: PhysicsContext, gravity: Triple) -> None:
         super().__init__(context.table)
         self.context, self._graph = context, context.graph
-        scene, clock = context.converted.scene, context.clock
-        world = scene.rigidbody_world
+        world, clock = context.converted.scene.rigidbody_world, context.clock
         self._time_scale = world.time_scale if world else 1.0
         substeps = round(world.substeps_per_frame * clock.fps / clock.rate) if world else 0
-        self.simulation = Simulation(
-            (self._time_scale or 1.0) / clock.rate, max(substeps, _FEWEST_SUBSTEPS)
-        )
-        self.records: dict[int, BodyRecord] = {}  # By slot.
-        self.builder = Builder(context, self.records)
-        self._pose_sync = PoseSync(context.graph, self.records)
-        self._contact_events = ContactEvents(self.simulation, self.records)
-        self._modes = Modes(
-            self.builder,
-            lambda record: CharacterController(self, record),
-            self._contact_events.on_mode,
-        )
-        self.instancers, self.crossings = Instancers(self), Crossings(self)
-        self.joints, self.replacements = Joints(self), Replacements(self)
-        self.pushed: dict[BodyRecord, None] = {}  # Those with a force for the next step.
+        dt = (self._time_scale or 1.0) / clock.rate
+        self.simulation = simulation = Simulation(dt, max(substeps, _MIN_SUBSTEPS), gravity)
+        self.records: Records = {}
+        self.builder = BodyBuilder(context, self.records)
+        self.parenting = Parenting(context, self.records)
+        self.pose_sync = PoseSync(context.graph, self.records)
+        self._contact_events = ContactEvents(simulation, self.records)
+        self._modes = Modes(context, self.records, self.parenting, self._contact_events.on_mode)
+        self._sensor_sweeps = SensorSweeps(context.graph, self.records)
+        self.split_shapes = SplitShapes(self.builder, simulation, self._sensor_sweeps.track)
+        self.joints = Joints(context.graph, simulation, self.pose_sync)
+        self._constraints = BlenderConstraints(context, self.records, self.joints, self._anchor)
+        self.replacer, self.vehicles = ShapeReplacer(self), Vehicles(self)
         self.before_step: list[Callable[[float], None]] = []
         self._plans: dict[ObjectDef, BodyPlan] = {}
-        self._waiting: dict[
-            Entity, BodyRecord | None
-        ] = {}  # With the record that each is a copy of.
-        self._stale: dict[BodyRecord, None] = {}
-        self._own_gravity: dict[BodyRecord, None] = {}
-        self._moment = 0.0  # The `when` of the touch that is being told.
+        self._pending: dict[Entity, BodyRecord | None] = {}  # With the one that each is a copy of.
+        self._stale: RecordSet = {}
+        self._own_gravity: RecordSet = {}
+        self._contact_time = 0.0  # Of the contact that is being reported.
         self._ended_at: dict[Entity, float] = {}
         self._link_serial = context.graph.link_serial
-        self.set_gravity(gravity)
         self.enter([self.table.by_slot[slot] for slot in np.flatnonzero(context.graph.nodes.alive)])
 
-    def set_gravity(self, gravity: Triple) -> None:
-        self.gravity = gravity
-        self.simulation.set_gravity(gravity)
-
-    def set_own_gravity(self, record: BodyRecord, gravity: Triple | None) -> None:
-        record.gravity = gravity
-        record.body.set_gravity_share(record.gravity_share())
-        keep(self._own_gravity, record, gravity is not None and any(gravity))
+    @cached_property
+    def swept_moves(self) -> SweptMoves:
+        moves = SweptMoves(self.builder, self.record_of)
+        self.before_step.append(moves.clear_contacts)
+        return moves
 
     def enter(self, entities: list[Entity]) -> None:
-        """They get their bodies when those are first needed, by when logic has placed them."""
-        self._waiting |= {entity: None for entity in entities if self._takes_part(entity)}
-        self.joints.expect(entities)
+        """Queue new entities. They get bodies when first needed, by when logic has placed them."""
+        self._pending |= {entity: None for entity in entities if self._takes_part(entity)}
+        self._constraints.queue(entities)
 
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
         for original, copy in zip(self.table.of(originals), self.table.of(copies), strict=True):
             if self.table.active[copy.slot]:
-                self._waiting[copy] = self.records.get(original.slot) or self._waiting.get(original)
-        self.joints.expect(self.table.of(copies))
+                self._pending[copy] = self.records.get(original.slot) or self._pending.get(original)
+        self._constraints.queue(self.table.of(copies))
 
     def leave(self, entities: list[Entity]) -> None:
         gone = [self.records.pop(entity.slot) for entity in entities if entity.slot in self.records]
         self.joints.leave(entities)
         for entity in entities:
-            self._waiting.pop(entity, None)
-        self._relate([rider for record in gone for rider in record.riders if rider.entity.alive])
+            self._pending.pop(entity, None)
+        self._relate([each for record in gone for each in record.attached if each.entity.alive])
         for record in gone:
             if record.root_body:
-                del record.root_body.riders[record]
-            self._pose_sync.forget(record.entity.slot)
+                del record.root_body.attached[record]
+            self.pose_sync.remove(record.entity.slot)
             self._modes.remove(record)
             self._contact_events.remove(record)
-            self.instancers.forget(record)
-            self.crossings.forget(record)
-            self.replacements.forget(record)
-            for listed in (self._stale, self._own_gravity, self.pushed):
-                listed.pop(record, None)
+            self.split_shapes.remove(record)
+            self._sensor_sweeps.remove(record)
+            for members in (self._stale, self._own_gravity, self.replacer.waiting):
+                members.pop(record, None)
             if record.compound and record.compound.entity.alive:
                 self._stale[record.compound] = None
             record.listeners.clear()
             record.body.remove()
 
     def find(self, entity: Entity) -> BodyRecord | None:
-        """Up to date with what logic has just done to it. What has never collided has none."""
-        if self._waiting or self._link_serial != self._graph.link_serial:
+        """Its record, up to date with what logic has just done. None if it has never collided."""
+        if self._pending or self._link_serial != self._graph.link_serial:
             self.catch_up()
         return self.records.get(entity.slot)
 
     def record_of(self, entity: Entity) -> BodyRecord:
-        """Any active object can have one."""
+        """Its record, made if need be: any active object can have one."""
         if self.find(entity) is None:
             self.changed(self._add(entity, None))
         return self.records[entity.slot]
 
+    def records_under(self, top: int) -> list[BodyRecord]:
+        """The records of that slot and its descendants."""
+        below = links.subtree(self._graph.nodes, top).tolist()
+        return [self.records[slot] for slot in below if slot in self.records]
+
+    def plan(self, definition: ObjectDef) -> BodyPlan:
+        if definition not in self._plans:
+            self._plans[definition] = read_body(definition, self.context.converted.scene)
+            for problem, advice in physics_omissions(definition):
+                self.context.report(definition, problem, advice)
+        return self._plans[definition]
+
     def changed(self, record: BodyRecord) -> None:
-        """After a change to its type, shape, mass or suspension, which affects what it carries."""
+        """Rebuild it and what is attached, after a change of type, shape, mass or suspension."""
         self._graph.update()
-        self._stale[record] = None
-        self._modes.forget_crowd()
-        self._relate([*self.records_under(record.entity.slot), *record.riders])
+        self._stale[record], self._modes.batch = None, None
+        self._relate([*self.records_under(record.entity.slot), *record.attached])
         self._rebuild_stale()
+
+    def set_geometry(self, record: BodyRecord, geometry: Geometry | None, is_other: bool) -> None:
+        """Fit its shape to that geometry, or with None to what it draws now."""
+        record.geometry, record.has_other_mesh = geometry, is_other
+        self.replacer.waiting.pop(record, None)
+        self.changed(record)
+
+    def set_own_gravity(self, record: BodyRecord, gravity: Triple | None) -> None:
+        record.gravity = gravity
+        record.body.set_gravity_scale(record.gravity_scale())
+        set_member(self._own_gravity, record, gravity is not None and any(gravity))
 
     def suspend(
         self, record: BodyRecord, is_suspended: bool, is_ghost: bool, is_absent: bool = False
@@ -141,111 +154,86 @@ class Physics(EntityController):
             record.is_suspended, record.is_ghost_while_suspended, record.is_absent = state
             self.changed(record)
 
-    def place(self, record: BodyRecord) -> None:
-        """Tell Rapier where one body is, since logic may have moved it after the last step."""
-        transform = record.transform
-        if has_frame(self._graph.nodes, record.entity.slot):
-            record.body.teleport(self._pose_sync.pose_of(record))
-        else:
-            record.body.teleport((transform.world_position(), transform.world_rotation()))
+    def report_contacts(self, record: BodyRecord) -> None:
+        """Have its listeners and watchers called, also after it has been given another."""
+        self._contact_events.add(record)
+        if not record.reports_contacts:
+            record.reports_contacts = True
+            self.split_shapes.refit_box(record)
+            self.builder.apply_settings(record)
+
+    def contacts_of(self, record: BodyRecord) -> dict[BodyRecord, Contact]:
+        return contacts_of(record, self.records, self._modes.characters)
 
     def on_follows(self, entity: Entity) -> None:
         self._relate(self.records_under(entity.slot))
 
-    def anchor(self, entity: Entity) -> BodyRecord:
-        """For a hidden object that a joint holds to: a body with no shape."""
-        record = self._add(entity, None)
-        record.is_suspended = record.is_absent = not self.table.active[entity.slot]
-        self._rebuild_stale()
-        return record
-
-    def report_contacts(self, record: BodyRecord) -> None:
-        self._contact_events.add(record)
-        if not record.is_heard:
-            record.is_heard = True
-            self.instancers.on_reach_changed(record)
-            self.builder.apply_settings(record)
-
-    def on_groups(self, entity: Entity) -> None:
-        if record := self.records.get(entity.slot):
-            self.builder.apply_settings(record)
-
-    def contacts_of(self, record: BodyRecord) -> dict[BodyRecord, Contact]:
-        return contacts_of(record, self.records, self._modes.walking)
+    def on_ending(self, entity: Entity) -> None:
+        """Note that it ends with this tick. If a contact has ended it, it has no later one."""
+        self._ended_at.setdefault(entity, self._contact_time)
 
     def catch_up(self) -> None:
         """Tell Rapier of all that has happened in the graph."""
         graph = self._graph
         graph.update()
-        recomputed = self._pose_sync.recomputed()
-        fresh = self._admit()
+        recomputed = self.pose_sync.recomputed()
+        new = self._add_pending()
         if self._link_serial != graph.link_serial:
             self._link_serial = graph.link_serial
             self._relate(map(self.records.__getitem__, recomputed.tolist()))
-        for record, pose, has_jumped in self._pose_sync.moves(recomputed, self.context.clock.tick):
+        for record, pose, has_jumped in self.pose_sync.moves(recomputed, self.context.clock.tick):
             self._move(record, pose, has_jumped)
         self._rebuild_stale()
-        self._modes.decide_the_undecided()
-        self.joints.enter()
-        for record in fresh:
-            self._begin(record)
+        self._modes.poll()
+        self._constraints.convert_queued()
+        for record in new:
+            self._start(record)
 
     def update(self, dt: float) -> None:
+        simulation, characters = self.simulation, self._modes.characters
         self.catch_up()
-        self.replacements.retry()
-        self._modes.rest_the_still(self.context.clock.tick)
+        self.replacer.retry()
+        self._modes.fix_idle(self.context.clock.tick)
         if not self._time_scale:
             return
         for record in self._own_gravity:
-            x, y, z = (each * record.settings.mass for each in record.gravity or _NO_PULL)
+            x, y, z = (each * record.settings.mass for each in record.gravity or _NO_GRAVITY)
             record.body.add_weight((x, y, z))
-            self.pushed[record] = None
         for prepare in self.before_step:
-            prepare(self.simulation.dt)
-        self.crossings.before_step()
-        self.instancers.update(self._modes.walking)
-        self.joints.before_step()
-        for slot in self.simulation.step():
-            self._rescue(self.records[slot])
-        while self.pushed:
-            self.pushed.popitem()[0].body.end_forces()
+            prepare(simulation.dt)
+        self._sensor_sweeps.before_step()
+        self.split_shapes.before_step(characters)
+        self._constraints.before_step()
+        for slot in simulation.step():
+            self._stop_diverged(self.records[slot])
+        while simulation.forced:
+            simulation.forced.popitem()[0].reset_forces()
         self.joints.after_step()
-        self.crossings.after_step(self._write_back())
-        self._tell_all(self._contact_events.after_step(self._modes.walking, self.crossings.crossed))
+        self._sensor_sweeps.after_step(self._write_back())
+        self._dispatch(self._contact_events.after_step(characters, self._sensor_sweeps.swept))
 
-    def on_ending(self, entity: Entity) -> None:
-        """It lives until the tick is over. If a touch has ended it, it has no later one."""
-        self._ended_at.setdefault(entity, self._moment)
-
-    def _tell_all(self, heard: list[tuple[BodyRecord, BodyRecord, Contact]]) -> None:
+    def _dispatch(self, events: list[tuple[BodyRecord, BodyRecord, Contact]]) -> None:
         ended_at = self._ended_at
         ended_at.clear()
-        for record, other, touch in heard:
-            self._moment = when = touch.when
-            if ended_at and any(ended_at.get(each.entity, when) < when for each in (record, other)):
+        for record, other, contact in events:
+            self._contact_time = time = contact.time
+            if ended_at and any(ended_at.get(each.entity, time) < time for each in (record, other)):
                 continue
             if record.on_contact and not self._graph.closed:
-                record.on_contact(record, other, touch)
-
-    def records_under(self, top: int) -> list[BodyRecord]:
-        """Of that slot and all below it."""
-        below = links.subtree(self._graph.nodes, top).tolist()
-        return [self.records[slot] for slot in below if slot in self.records]
+                record.on_contact(record, other, contact)
 
     def _write_back(self) -> Ints:
-        """Returns the slots that physics has moved."""
-        written = self._pose_sync.write(self._modes.crowd())
-        characters = self._modes.walking
-        if walked := [
-            each.entity.slot for each in characters if each.character and each.character.advance()
-        ]:
-            written = np.append(written, walked)
+        """Move the entities of dynamic bodies and characters, and return their slots."""
+        written = self.pose_sync.write(self._modes.batch or self._modes.new_batch())
+        walked = [e for e in self._modes.characters if e.character and e.character.advance()]
+        if walked:
+            written = np.append(written, [each.entity.slot for each in walked])
         if len(written):
-            self._pose_sync.settle(written)
+            self.pose_sync.commit(written)
         return written
 
     def _takes_part(self, entity: Entity) -> bool:
-        """A hidden rigid body does if something shown hangs from it, which Blender moves too."""
+        """Whether it is active, or a hidden rigid body with an active child, as in Blender."""
         active = self.table.active
         if active[entity.slot] or not (rigid := entity.definition.object.rigid_body):
             return bool(active[entity.slot])
@@ -254,80 +242,68 @@ class Physics(EntityController):
         if rigid.type == "PASSIVE" and entity.group is self.context.main:
             problem = "it is hidden, so nothing collides with it until it is spawned"
             advice = "For a wall that is not seen, show it and tick Invisible"
-            self.context.converted.report.add(entity.definition.object, problem, advice)
+            self.context.report(entity.definition, problem, advice)
         return False
 
-    def _admit(self) -> list[BodyRecord]:
-        waiting, self._waiting = self._waiting, {}
-        fresh = [
-            self._add(entity, like)
-            for entity, like in waiting.items()
-            if like or self.plan(entity.definition).settings.type != "NO_COLLISION"
+    def _add_pending(self) -> list[BodyRecord]:
+        pending, self._pending = self._pending, {}
+        new = [
+            self._add(entity, original)
+            for entity, original in pending.items()
+            if original or self.plan(entity.definition).settings.type != "NO_COLLISION"
         ]
-        self._relate(fresh)
-        return fresh
+        self._relate(new)
+        return new
 
-    def plan(self, definition: ObjectDef) -> BodyPlan:
-        if definition not in self._plans:
-            self._plans[definition] = read_body(definition, self.context.converted.scene)
-            for problem, advice in physics_omissions(definition):
-                self.context.converted.report.add(definition.object, problem, advice)
-        return self._plans[definition]
-
-    def _add(self, entity: Entity, like: BodyRecord | None) -> BodyRecord:
-        plan, transform = (
-            self.plan(entity.definition),
-            Transform(self.context.table, entity),
-        )
-        own, is_implied = (
-            (like.settings, like.is_implied) if like else (plan.settings, plan.is_implied)
-        )
-        rigid = RigidBody(self.simulation, entity.slot)
-        record = self.records[entity.slot] = BodyRecord(
-            entity, transform, plan, own, rigid, is_implied
-        )
-        if like and like.has_other_mesh:
-            record.geometry, record.has_other_mesh = like.geometry, True
-        self._stale[record] = None
+    def _add(self, entity: Entity, original: BodyRecord | None) -> BodyRecord:
+        plan, transform = self.plan(entity.definition), Transform(self.table, entity)
+        source, body = original or plan, RigidBody(self.simulation, entity.slot)
+        record = BodyRecord(entity, transform, plan, source.settings, body, source.is_implied)
+        if original and original.has_other_mesh:
+            record.geometry, record.has_other_mesh = original.geometry, True
+        self.records[entity.slot], self._stale[record] = record, None
         return record
 
-    def _begin(self, record: BodyRecord) -> None:
-        if record.mode == "dynamic" and record.plan.starts_asleep:
+    def _anchor(self, entity: Entity) -> BodyRecord:
+        """A record for what a joint holds to. If that is hidden, it has no shape."""
+        record = self._add(entity, None)
+        record.is_suspended = record.is_absent = not self.table.active[entity.slot]
+        self._rebuild_stale()
+        return record
+
+    def _start(self, record: BodyRecord) -> None:
+        definition, plan = record.entity.definition, record.plan
+        if record.mode == "dynamic" and plan.starts_asleep:
             record.body.sleep()
-        is_blenders = can_be_grouped(record.entity.definition)
-        if (
-            is_blenders
-            and is_held(record, record.mode)
-            and record.colliders
-            and not record.plan.switches
-        ):
+        is_blenders = can_be_grouped(definition)
+        if is_blenders and is_held(record, record.mode) and record.colliders and not plan.switches:
             problem = (
                 "its rigid body is animated or its parent can move it, so it pushes others and "
                 "does not fall"
             )
-            self.builder.report(record, problem, "Clear its parent or keys, or tick Animated")
+            self.context.report(definition, problem, "Clear its parent or keys, or tick Animated")
 
     def _relate(self, records: Iterable[BodyRecord]) -> None:
-        carriers: dict[int, BodyRecord | None] = {}
+        """Bring their compounds, root bodies and modes up to date with the hierarchy."""
+        roots: dict[int, BodyRecord | None] = {}
         for record in records:
             before = record.compound
-            if self.builder.relate(record, carriers):
+            if self.parenting.relate(record, roots):
                 self._stale[record] = None
             if before is not record.compound or record in self._stale:
-                wholes = (each for each in (before, record.compound) if each and each.entity.alive)
-                self._stale |= dict.fromkeys(wholes)
+                self._stale |= {e: None for e in (before, record.compound) if e and e.entity.alive}
             if record not in self._stale:
                 self._modes.decide(record)
 
     def _move(self, record: BodyRecord, pose: Pose | None, has_jumped: bool) -> None:
-        if pose and record.root_body and gap_between(pose, record.body.pose()) < _TREMOR:
+        if pose and record.root_body and gap_between(pose, record.body.pose()) < _JITTER:
             return
-        self.builder.parenting.note_moved(record)
-        self._modes.note_moved(record, self.context.clock.tick)
+        self.parenting.on_moved(record)
+        self._modes.on_moved(record, self.context.clock.tick)
         if pose is None:
             self._stale[record] = None
         elif record.mode == "kinematic" and not has_jumped:
-            record.body.glide_to(pose)
+            record.body.move_kinematic(pose)
         else:
             record.body.teleport(pose)
 
@@ -339,21 +315,19 @@ class Physics(EntityController):
             del self._stale[record]
             if record.compound:
                 self._stale[record.compound] = None
-            pose, stretch = decompose(record.transform)
+            pose, scale = decompose(record.transform)
             record.body.teleport(pose)
-            self.instancers.note(record)
-            self.builder.reshape(record, pose, stretch)
-            self._pose_sync.note(record.entity.slot, stretch)
-            self.crossings.note(record)
-            self.follow(record, record.is_collidable or self.joints.holds(record))
+            self.split_shapes.track(record)
+            self.builder.build(record, pose, scale)
+            is_synced = record.is_collidable or self.joints.holds(record)
+            self.pose_sync.track(record.entity.slot, scale, is_synced)
+            self._sensor_sweeps.track(record)
             self._modes.decide(record)
 
-    def follow(self, record: BodyRecord, is_followed: bool = True) -> None:
-        self._pose_sync.is_followed[record.entity.slot] = is_followed
-
-    def _rescue(self, record: BodyRecord) -> None:
+    def _stop_diverged(self, record: BodyRecord) -> None:
         problem = "its motion became infinite, so it was stopped where it last was"
-        self.builder.report(record, problem, "Use smaller forces and less extreme masses")
+        advice = "Use smaller forces and less extreme masses"
+        self.context.report(record.entity.definition, problem, advice)
         record.is_suspended = True
         self.changed(record)
-        record.kept_velocities = None
+        record.saved_velocities = None

@@ -15,25 +15,26 @@ _ALIGNED = 1e-6
 
 
 def decompose(transform: Transform) -> tuple[Pose, Floats]:
-    """Its pose, and the scale, mirror and shear (3, 3) that are left for its shape."""
-    world, turn = transform.world_matrix(), transform.world_rotation()
+    """Its pose, and the (3, 3) scale matrix, with mirror and shear, that is left for its shape."""
+    world, rotation = transform.world_matrix(), transform.world_rotation()
     axes = np.reshape(world, (3, 4))[:, :3]
-    stretch = np.array(rotation_rows(turn)).T @ axes
-    (_, a, b), (c, _, d), (e, f, _) = stretch.tolist()
+    scale = np.array(rotation_rows(rotation)).T @ axes
+    (_, a, b), (c, _, d), (e, f, _) = scale.tolist()
     # Under a mirrored or unevenly scaled parent, an object's axes are not those of its rotation.
     if math.hypot(a, b, c, d, e, f) > _ALIGNED:
-        turn = unsheared_rotation(world, scale_signs(world, transform.world_scale())) or turn
-        stretch = np.array(rotation_rows(turn)).T @ axes
-    return ((world[3], world[7], world[11]), turn), stretch
+        signs = scale_signs(world, transform.world_scale())
+        rotation = unsheared_rotation(world, signs) or rotation
+        scale = np.array(rotation_rows(rotation)).T @ axes
+    return ((world[3], world[7], world[11]), rotation), scale
 
 
-def placed(pose: Pose, point: Triple) -> Triple:
+def transform_point(pose: Pose, point: Triple) -> Triple:
     (x, y, z), (u, v, w) = pose[0], rotated(pose[1], point)
     return x + u, y + v, z + w
 
 
 def compose(outer: Pose, inner: Pose) -> Pose:
-    return placed(outer, inner[0]), quaternion_product(outer[1], inner[1])
+    return transform_point(outer, inner[0]), quaternion_product(outer[1], inner[1])
 
 
 def relative(pose: Pose, to: Pose) -> Pose:
@@ -42,6 +43,6 @@ def relative(pose: Pose, to: Pose) -> Pose:
 
 
 def gap_between(first: Pose, second: Pose) -> float:
-    """The greater of the distance and, for small turns, the angle."""
+    """The greater of the distance and, for small rotations, the angle."""
     position, (_, *axis) = relative(first, second)
     return max(math.hypot(*position), 2 * math.hypot(*axis))

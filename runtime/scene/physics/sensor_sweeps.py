@@ -1,144 +1,139 @@
-"""What passes through a sensor or a ghost within a tick. Rapier finds only what is in it then."""
-
-from __future__ import annotations
+"""Continuous detection for sensors and ghosts: Rapier misses what passes through within a tick."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints
+from ...core.graph import SceneGraph
 from ...core.maths.vectors import lengths
-from .body_record import BodyRecord
-from .modes import keep
-from .motions import Motions, Paths
-from .rapier import Caster, Contact
+from .body_record import BodyRecord, Records, RecordSet, set_member
+from .motion_tracker import MotionTracker, Paths
+from .rapier import Contact, PathCaster
 
-if TYPE_CHECKING:
-    from .physics import Physics
-
-_NO_WAY = np.zeros(3)
+_NO_MOVE = np.zeros(3)
 
 
 class _Leg(NamedTuple):
     """One tick of a shape's path."""
 
     start: Floats  # From where it is now.
-    way: Floats
+    move: Floats
     begins: float  # In ticks from now.
 
 
-class Crossings:
-    """A scene with no sensor or ghost pays nothing."""
+class SensorSweeps:
+    """Sweeps fast bodies and triggers against each other. With no trigger, it costs nothing."""
 
-    def __init__(self, physics: Physics) -> None:
-        self._physics, self._records = physics, physics.records
-        self._permeable: dict[BodyRecord, None] = {}
-        self._motions: Motions | None = None
-        self._trailing: list[BodyRecord] = []
-        self.crossed: dict[BodyRecord, None] = {}  # Those that have crossings from the last step.
+    def __init__(self, graph: SceneGraph, records: Records) -> None:
+        self._graph, self._records = graph, records
+        self._triggers: RecordSet = {}
+        self._tracker: MotionTracker | None = None
+        self._fast: list[BodyRecord] = []
+        self.swept: RecordSet = {}  # Those that have swept contacts from the last step.
 
-    def note(self, record: BodyRecord) -> None:
-        """After its shape has been made again."""
-        keep(self._permeable, record, record.is_trigger and record.is_collidable)
-        if self._motions:
-            self._motions.note([record])
-        elif self._permeable:
-            self._motions = Motions(self._physics.context.graph, self._records)
-            self._motions.note(self._records.values())
+    def track(self, record: BodyRecord) -> None:
+        """Take on a body that has just been built."""
+        set_member(self._triggers, record, record.is_trigger and record.is_collidable)
+        if self._tracker:
+            self._tracker.track([record])
+        elif self._triggers:
+            self._tracker = MotionTracker(self._graph, self._records)
+            self._tracker.track(self._records.values())
 
-    def forget(self, record: BodyRecord) -> None:
-        self._permeable.pop(record, None)
-        if self._motions:
-            self._motions.forget(record.entity.slot)
+    def remove(self, record: BodyRecord) -> None:
+        self._triggers.pop(record, None)
+        if self._tracker:
+            self._tracker.remove(record.entity.slot)
 
     def before_step(self) -> None:
-        if not (motions := self._motions):
+        if not (tracker := self._tracker):
             return
-        while self._trailing:
-            self._trailing.pop().trail = None
-        motions.before_step()
-        for slot in motions.fast:
-            self._trailing.append(record := self._records[slot])
-            record.trail = self._legs(motions, slot)[0].start
+        while self._fast:
+            self._fast.pop().sweep_start = None
+        tracker.before_step()
+        for slot in tracker.fast:
+            self._fast.append(record := self._records[slot])
+            record.sweep_start = _legs(tracker, slot)[0].start
 
     def after_step(self, moved: Ints) -> None:
-        while self.crossed:
-            self.crossed.popitem()[0].crossings.clear()
-        if not (motions := self._motions):
+        while self.swept:
+            self.swept.popitem()[0].swept_contacts.clear()
+        if not (tracker := self._tracker):
             return
-        motions.after_step(moved)
-        if not (self._permeable and motions.fast):
+        tracker.after_step(moved)
+        if not (self._triggers and tracker.fast):
             return
-        fast = np.array(list(motions.fast))
-        permeable = np.array([each.entity.slot for each in self._permeable])
-        own, theirs = motions.paths(fast), motions.paths(permeable)
+        fast = np.array(list(tracker.fast))
+        triggers = np.array([each.entity.slot for each in self._triggers])
+        own, theirs = tracker.paths(fast), tracker.paths(triggers)
         rows, columns = _overlapping(own, theirs)
-        is_pair = np.isin(permeable, fast)[columns]  # Of two fast things.
+        is_pair = np.isin(triggers, fast)[columns]  # Of two fast things.
         near: dict[int, list[int]] = {slot: [] for slot in fast[rows[~is_pair]].tolist()}
-        near |= {slot: [] for slot in permeable.tolist() if slot in motions.fast}
+        near |= {slot: [] for slot in triggers.tolist() if slot in tracker.fast}
         rows, columns = rows[is_pair], columns[is_pair]
-        is_near = _came_near(own, rows, theirs, columns, 2.0 if motions.late else 1.0)
-        for slot, sensor in zip(fast[rows[is_near]], permeable[columns[is_near]], strict=True):
-            if slot != sensor:
-                near[sensor].append(int(slot))
+        is_near = _came_near(own, rows, theirs, columns, 2.0 if tracker.late else 1.0)
+        for slot, trigger in zip(fast[rows[is_near]], triggers[columns[is_near]], strict=True):
+            if slot != trigger:
+                near[trigger].append(int(slot))
         for slot, others in near.items():
-            record = self._records[slot]
-            for touch in self._sweep(motions, record, others):
-                self._add(record, self._records[touch.other], touch)
+            for hit in self._sweep(tracker, slot, others):
+                self._add(self._records[slot], self._records[hit.other], hit)
 
-    def _sweep(self, motions: Motions, record: BodyRecord, near: list[int]) -> Iterator[Contact]:
-        """`near` are the slots of other fast things that it may have met."""
-        slot, groups = record.entity.slot, self._physics.builder.groups(record)
-        caster = Caster(record.body, record.colliders, groups, record.is_trigger)
-        for leg in self._legs(motions, slot):
-            moving = list(near)
-            found = []
-            for touch in caster.all(leg.start.tolist(), leg.way.tolist(), motions.fast):
-                if motions.way(touch.other) is None:
-                    found.append(touch)
+    def _sweep(self, tracker: MotionTracker, slot: int, near: list[int]) -> Iterator[Contact]:
+        """Its swept contacts. `near` are the slots of other fast bodies that it may have hit."""
+        record = self._records[slot]
+        caster = PathCaster(record.body, record.colliders, record.is_trigger)
+        for leg in _legs(tracker, slot):
+            moving, found = list(near), []
+            for hit in caster.all(leg.start.tolist(), leg.move.tolist(), tracker.fast):
+                if tracker.move_of(hit.other) is None:
+                    found.append(hit)
                 else:
-                    moving.append(touch.other)
-            found += filter(None, (self._meet(motions, caster, leg, each) for each in moving))
+                    moving.append(hit.other)
+            hits = (self._hit(caster, leg, each, _move_of(tracker, each)) for each in moving)
+            found += filter(None, hits)
             if leg.begins < -1.0:
-                found = [each for each in found if each.other not in motions.arrived]
-                if not motions.was_new(slot):  # It has been told of what it started in.
-                    found = [each for each in found if each.when]
-            yield from (each._replace(when=leg.begins + each.when) for each in found)
+                found = [each for each in found if each.other not in tracker.teleported]
+                if not tracker.was_new(slot):  # What it started in has been reported.
+                    found = [each for each in found if each.time]
+            yield from (each._replace(time=leg.begins + each.time) for each in found)
 
-    def _meet(self, motions: Motions, caster: Caster, leg: _Leg, slot: int) -> Contact | None:
-        """With something that moved too, as that saw it."""
-        way, other = _way_of(motions, slot), self._records[slot]
+    def _hit(self, caster: PathCaster, leg: _Leg, slot: int, move: Floats) -> Contact | None:
+        """Its hit on a body that has moved too, cast in that body's frame."""
+        other = self._records[slot]
         # Rapier's queries have a character where it was before it walked.
-        lag = other.body.lag() if other.mode == "character" else _NO_WAY
-        start = leg.start - way * leg.begins - lag
-        if touch := caster.one(start.tolist(), (leg.way - way).tolist(), slot):
-            x, y, z = (way * (leg.begins + touch.when) + touch.point + lag).tolist()
-            return touch._replace(point=(x, y, z))
+        lag = other.body.lag() if other.mode == "character" else _NO_MOVE
+        start = leg.start - move * leg.begins - lag
+        if hit := caster.one(start.tolist(), (leg.move - move).tolist(), slot):
+            x, y, z = (move * (leg.begins + hit.time) + hit.point + lag).tolist()
+            return hit._replace(point=(x, y, z))
         return None
 
-    def _legs(self, motions: Motions, slot: int) -> list[_Leg]:
-        way = _way_of(motions, slot)
-        legs = [_Leg(-way, way, -1.0)]
-        if (late := motions.late.get(slot)) is not None:
-            legs.insert(0, _Leg(-way - late, late, -2.0))
-        return legs
-
-    def _add(self, record: BodyRecord, other: BodyRecord, touch: Contact) -> None:
-        if other in record.crossings and record.crossings[other].when <= touch.when:
+    def _add(self, record: BodyRecord, other: BodyRecord, hit: Contact) -> None:
+        if other in record.swept_contacts and record.swept_contacts[other].time <= hit.time:
             return
-        x, y, z = touch.normal
-        record.crossings[other] = touch
-        other.crossings[record] = touch._replace(other=record.entity.slot, normal=(-x, -y, -z))
-        self.crossed[record] = self.crossed[other] = None
+        x, y, z = hit.normal
+        record.swept_contacts[other] = hit
+        other.swept_contacts[record] = hit._replace(other=record.entity.slot, normal=(-x, -y, -z))
+        self.swept[record] = self.swept[other] = None
 
 
-def _way_of(motions: Motions, slot: int) -> Floats:
-    return _NO_WAY if (way := motions.way(slot)) is None else way
+def _legs(tracker: MotionTracker, slot: int) -> list[_Leg]:
+    move = _move_of(tracker, slot)
+    legs = [_Leg(-move, move, -1.0)]
+    if (late := tracker.late.get(slot)) is not None:
+        legs.insert(0, _Leg(-move - late, late, -2.0))
+    return legs
+
+
+def _move_of(tracker: MotionTracker, slot: int) -> Floats:
+    return _NO_MOVE if (move := tracker.move_of(slot)) is None else move
 
 
 def _overlapping(one: Paths, other: Paths) -> tuple[Ints, Ints]:
-    """The rows of the pairs whose boxes do."""
+    """The rows of the pairs whose boxes overlap."""
     overlaps = np.ones((len(one.lows), len(other.lows)), bool)
     for axis in range(3):
         overlaps &= one.lows[:, axis, None] <= other.highs[:, axis]
@@ -149,7 +144,8 @@ def _overlapping(one: Paths, other: Paths) -> tuple[Ints, Ints]:
 
 def _came_near(one: Paths, rows: Ints, other: Paths, columns: Ints, ticks: float) -> Bools:
     """Whether the bounding spheres of those pairs have met in the last `ticks`."""
-    gaps, closing = one.places[rows] - other.places[columns], one.ways[rows] - other.ways[columns]
+    gaps = one.centres[rows] - other.centres[columns]
+    closing = one.moves[rows] - other.moves[columns]
     ago = (gaps * closing).sum(axis=1) / np.maximum(lengths(closing) ** 2, 1e-12)
     nearest = lengths(gaps - closing * ago.clip(0.0, ticks)[:, None])
     return np.asarray(nearest <= one.radii[rows] + other.radii[columns])

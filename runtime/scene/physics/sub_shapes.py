@@ -1,4 +1,4 @@
-"""A shape as pieces that can move apart: its instances, and the loose parts of its own mesh."""
+"""A shape as sub-shapes that can move apart: its instances, and the loose parts of its mesh."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ from ...blend.convert.instanced import merged
 from ...blend.convert.surface import Surface
 from ...core.arrays import Floats, Ints
 
-_UNMOVED = np.eye(4)
+_IDENTITY = np.eye(4)
 # Of a part's size or its distance from the origin: what float32 leaves of a rigid move.
-_UNBENT = 1e-5
+_RIGID = 1e-5
 
 
 class _Parts(NamedTuple):
-    """ShapeDesc n has the rows from `ends[n]` to `ends[n + 1]`."""
+    """The loose parts of a mesh. Part n has the rows from `ends[n]` to `ends[n + 1]`."""
 
     vertices: Ints  # Of the mesh.
     vertex_ends: Ints
@@ -25,10 +25,10 @@ class _Parts(NamedTuple):
     triangle_ends: Ints
 
 
-class Pieces:
-    """Numbered with the instances first. All is in the object's space."""
+class SubShapes:
+    """The sub-shapes of a geometry, in the object's space and numbered with the instances first."""
 
-    def __init__(self, geometry: Geometry, is_one_shape: bool, before: Pieces | None) -> None:
+    def __init__(self, geometry: Geometry, is_one_shape: bool, before: SubShapes | None) -> None:
         """`is_one_shape` is for a box or hull round everything."""
         self.geometry, self.is_one_shape = geometry, is_one_shape
         self._instances = None if is_one_shape else geometry.instances
@@ -37,7 +37,7 @@ class Pieces:
         if self._instances:
             boxes.append(self._instances.boxes())
         self._first_part = len(boxes[-1])
-        self._parts: _Parts | None = None  # A mesh that has never changed is one piece.
+        self._parts: _Parts | None = None  # A mesh that has never changed is one sub-shape.
         if before and not is_one_shape and (before._parts or before._own is not own):
             is_alike = before._parts and np.array_equal(before._own.triangles, own.triangles)
             self._parts = before._parts if is_alike else _loose_parts(own)
@@ -50,14 +50,14 @@ class Pieces:
         self._sort()
 
     def near(self, box: Floats) -> Ints:
-        """Those whose own box overlaps that one."""
+        """The rows whose own box overlaps that one."""
         low, high = box[:, self._axis]
         rows = self._order[self._highs.searchsorted(low) : self._lows.searchsorted(high, "right")]
         boxes = self.boxes[rows]
         return rows.compress(((boxes[:, 0] <= box[1]) & (boxes[:, 1] >= box[0])).all(axis=1))
 
-    def piece(self, row: int, like: Geometry | None) -> tuple[Geometry, Floats]:
-        """A shape and its matrix. A part that is only `like` moved is given as that."""
+    def shape_at(self, row: int, previous: Geometry | None) -> tuple[Geometry, Floats]:
+        """A sub-shape and its matrix. A part that is only `previous` moved is given as that."""
         if self._instances and row < self._first_part:
             instances = self._instances
             return instances.shapes[instances.which[row]], instances.matrices[row]
@@ -65,13 +65,13 @@ class Pieces:
         if parts := self._parts:
             at = row - self._first_part
             vertices = part.vertices[parts.vertices[slice(*parts.vertex_ends[at : at + 2])]]
-            part = _bare(vertices, parts.triangles[slice(*parts.triangle_ends[at : at + 2])])
-        if like and like is not part and (move := _rigid_move(like, part)) is not None:
-            return like, move
-        return part, _UNMOVED
+            part = _bare_mesh(vertices, parts.triangles[slice(*parts.triangle_ends[at : at + 2])])
+        if previous and previous is not part and (move := _rigid_move(previous, part)) is not None:
+            return previous, move
+        return part, _IDENTITY
 
     def _sort(self) -> None:
-        """Along the longest side, so that a search looks at one slice: sweep and prune."""
+        """Sort along the longest side, so that a search looks at one slice: sweep and prune."""
         is_collidable = np.asarray(np.isfinite(self.boxes).all(axis=(1, 2)))
         if self._instances:
             is_collidable[: self._first_part] &= self._instances.triangle_counts() > 0
@@ -83,7 +83,7 @@ class Pieces:
 
 
 def as_one_mesh(geometry: Geometry) -> Geometry:
-    """With its instances. If they have too many triangles, each counts as a rough hull."""
+    """A geometry merged with its instances, or with rough hulls of them if they are too many."""
     geometry = merged(geometry)
     if not (instances := geometry.unmerged):
         return geometry
@@ -92,7 +92,7 @@ def as_one_mesh(geometry: Geometry) -> Geometry:
 
 
 def triangles_near(shape: Geometry, boxes: Floats) -> Ints:
-    """Those whose own box overlaps any of these."""
+    """The triangles whose own box overlaps any of these."""
     first, second, third = (shape.vertices.T[:, each] for each in shape.triangles.T)
     lows, highs = (each(each(first, second), third) for each in (np.minimum, np.maximum))
     is_near = np.zeros(len(shape.triangles), bool)
@@ -103,7 +103,7 @@ def triangles_near(shape: Geometry, boxes: Floats) -> Ints:
 
 def cropped(shape: Geometry, triangles: Ints) -> Geometry:
     used, corners = np.unique(shape.triangles[triangles], return_inverse=True)
-    return _bare(shape.vertices[used], corners.reshape(-1, 3))
+    return _bare_mesh(shape.vertices[used], corners.reshape(-1, 3))
 
 
 def _rough_hull(shape: Geometry) -> Geometry:
@@ -111,16 +111,18 @@ def _rough_hull(shape: Geometry) -> Geometry:
     if not len(shape.triangles):
         return shape
     corners = shape.vertices[[*shape.vertices.argmin(axis=0), *shape.vertices.argmax(axis=0)]]
-    return _bare(corners, np.array([(x, y, z) for x in (0, 3) for y in (1, 4) for z in (2, 5)]))
+    return _bare_mesh(
+        corners, np.array([(x, y, z) for x in (0, 3) for y in (1, 4) for z in (2, 5)])
+    )
 
 
-def _bare(vertices: Any, triangles: Ints) -> Geometry:
+def _bare_mesh(vertices: Any, triangles: Ints) -> Geometry:
     faces = np.zeros(len(triangles), np.int32)
     return Geometry(vertices, triangles, faces, bounds_of(vertices), Surface())
 
 
 def _loose_parts(geometry: Geometry) -> _Parts | None:
-    """By hooking and pointer jumping (Shiloach and Vishkin, 1982)."""
+    """Its connected parts, by hooking and pointer jumping (Shiloach and Vishkin, 1982)."""
     if not len(triangles := geometry.triangles):
         return None
     roots = np.arange(len(geometry.vertices))
@@ -151,7 +153,7 @@ def _rigid_move(before: Geometry, now: Geometry) -> Floats | None:
     left, _, right = np.linalg.svd((new - new_middle).T @ (old - old_middle))
     left[:, 2] *= np.sign(np.linalg.det(left @ right))
     move = np.eye(4)
-    move[:3, :3] = turn = left @ right
-    move[:3, 3] = new_middle - turn @ old_middle
-    error = np.abs(old @ turn.T + move[:3, 3] - new).max()
-    return move if error <= _UNBENT * max(np.abs(new).max(), np.abs(old).max()) else None
+    move[:3, :3] = rotation = left @ right
+    move[:3, 3] = new_middle - rotation @ old_middle
+    error = np.abs(old @ rotation.T + move[:3, 3] - new).max()
+    return move if error <= _RIGID * max(np.abs(new).max(), np.abs(old).max()) else None

@@ -9,8 +9,7 @@ from bodies import block, crate, ours, place, rigid
 from mathutils import Euler, Vector
 from test_character import hero, started
 
-from playgraph.runtime.scene.physics.rapier import Shape, ShapeDesc
-from playgraph.runtime.scene.physics.rapier.library import IDENTITY, bounds_of_colliders
+from playgraph.runtime.scene.physics.rapier import IDENTITY, Shape, ShapeDesc, bounds_of_colliders
 
 GAP = 0.01
 
@@ -83,4 +82,4 @@ def test_the_farthest_point_is_as_far_as_rapier_has_the_solid_reach(part):
         way = Vector(way).normalized()
         pose = IDENTITY[0], way.rotation_difference((0, 0, 1))[:]
         reach = bounds_of_colliders([(solid, pose)])[1, 2]
-        assert way.dot(solid.farthest(way[:])) == pytest.approx(reach, abs=1e-4)
+        assert way.dot(solid.support(way[:])) == pytest.approx(reach, abs=1e-4)

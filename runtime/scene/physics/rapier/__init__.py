@@ -1,28 +1,18 @@
-"""All that touches Rapier, whose Python interface is still changing. Quaternions are W first."""
+"""The wrapper round Rapier, whose Python interface is still changing.
 
-from .casts import Caster
-from .library import IDENTITY, MISSING, Contact, Pose, Shape, ShapeDesc, bounds_of_colliders
-from .link import ImpulseJoint
-from .poses import PoseReader
-from .sweeper import Sweeper
-from .wheels import Suspension, Wheel, WheelSettings
+Quaternions are W first. A body's key is the slot of its entity.
+"""
+
+from .joint import ImpulseJoint, no_collision_joint
+from .library import IDENTITY, MISSING, Contact, Pose, triple
+from .pose_reader import PoseReader
+from .raycast_vehicle import RaycastVehicle, Wheel, WheelSettings
+from .shape import Collider, Shape, ShapeDesc, bounds_of_colliders
+from .shape_casts import PathCaster, ShapeCaster
 from .world import RigidBody, Simulation
 
 __all__ = [
-    "IDENTITY",
-    "MISSING",
-    "Caster",
-    "Contact",
-    "ImpulseJoint",
-    "Pose",
-    "PoseReader",
-    "RigidBody",
-    "Shape",
-    "ShapeDesc",
-    "Simulation",
-    "Suspension",
-    "Sweeper",
-    "Wheel",
-    "WheelSettings",
-    "bounds_of_colliders",
+    "IDENTITY", "MISSING", "Collider", "Contact", "ImpulseJoint", "PathCaster", "Pose",
+    "PoseReader", "RaycastVehicle", "RigidBody", "Shape", "ShapeCaster", "ShapeDesc", "Simulation",
+    "Wheel", "WheelSettings", "bounds_of_colliders", "no_collision_joint", "triple",
 ]  # fmt: skip

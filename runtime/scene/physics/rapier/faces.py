@@ -1,4 +1,4 @@
-"""The flat faces of a solid, in its own space."""
+"""The flat faces of a shape in its own space, for the contacts of what rolls on it."""
 
 from __future__ import annotations
 
@@ -18,9 +18,9 @@ _IN_PLANE = 2e-3  # Metres.
 
 
 class Faces:
-    """Of a convex solid: the hull of `corners`, each widened to a disc of `radius` about Y.
+    """The faces of a convex shape.
 
-    All of that is then widened by `margin`.
+    That is the hull of `corners`, each widened to a disc of `radius` about Y, plus `margin`.
     """
 
     def __init__(
@@ -49,13 +49,13 @@ class Faces:
         return self._planes[face]
 
     def reach(self, direction: Sequence[float]) -> float:
-        """How far the solid extends in that direction."""
+        """How far the shape extends in that direction."""
         rim = self._radius * math.hypot(direction[0], direction[2])
         return float(self._corners.dot(direction).max()) + rim + self._margin
 
 
 class Planes:
-    """Those of the largest triangles of a mesh."""
+    """The planes of the largest triangles of a mesh."""
 
     def __init__(self, vertices: Floats, triangles: Ints) -> None:
         normals, areas = normals_and_areas(vertices, triangles)
@@ -66,7 +66,7 @@ class Planes:
     def through(
         self, points: list[Sequence[float]], direction: Sequence[float]
     ) -> tuple[Triple, float] | None:
-        """As `Faces.nearest`, of those that hold all these points. Either side counts."""
+        """As `Faces.nearest`, among the planes that hold all these points. Either side counts."""
         holds = np.abs(np.dot(points, self._normals.T) - self._heights).max(axis=0) < _IN_PLANE
         if not holds.any():
             return None
@@ -77,7 +77,7 @@ class Planes:
 
 
 def normals_and_areas(vertices: Floats, triangles: Ints) -> tuple[Floats, Floats]:
-    """A triangle with no area has a normal of no length."""
+    """The normal and the area of each triangle. With no area, its normal has no length."""
     first, second, third = vertices[triangles].transpose(1, 0, 2)
     normals = np.cross(second - first, third - first)
     lengths = np.linalg.norm(normals, axis=1)

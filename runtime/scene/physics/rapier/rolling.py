@@ -14,39 +14,40 @@ from typing import Any
 from mathutils import Quaternion, Vector
 
 from .faces import Faces, Planes
-from .library import Shape, pose_of, rapier
+from .library import pose_of, rapier
+from .shape import Shape
 
 _ROLLERS = ("round_cylinder", "round_cone", "capsule_z")
 # Cosines between normal and axis, from which Rapier uses a cylinder's end, and an end is level.
 _END, _FLAT = 0.5, 0.99
 _ON_AXIS = 1e-3  # The sine below which a normal leans to no side.
 _SAME_NORMAL = 1e-6
-_ROUNDING, _ASTRAY = 1e-5, 5e-4  # Metres.
+_ROUNDING, _DISAGREEMENT = 1e-5, 5e-4  # Metres.
 _PAUSE = 8  # Steps. Longer is cheaper, but what has just fallen over is left to Rapier meanwhile.
 _TUMBLING = 2.0  # Radians a second, end over end.
-_CAPSULE_TURN = 0.05  # Radians a step.
+_CAPSULE_SPIN = 0.05  # Radians a step.
 _Y, _Z = Vector((0.0, 1.0, 0.0)), Vector((0.0, 0.0, 1.0))
 _Face = tuple[Vector, Vector]  # Its normal, and any point of its plane.
 
 
 class Rolling:
-    """It must not refer to the world, which holds it where the collector cannot see.
+    """The contact hook. It must not refer to the world, which holds it unseen by the collector.
 
-    Only what can roll calls back into Python. One that gains nothing by it, as when it stands on
-    its end or tumbles, has a pause.
+    Only what can roll calls back into Python. The hook is paused for one that gains nothing by
+    it, as when it stands on its end or tumbles.
     """
 
     def __init__(self) -> None:
-        self._solids: dict[Any, Shape] = {}  # By collider.
+        self._shapes: dict[Any, Shape] = {}  # By collider.
         self._rollers: dict[Any, _Roller] = {}
         self._called: dict[_Roller | None, None] = {}  # In this step.
         self._pauses: deque[list[_Roller]] = deque([] for _ in range(_PAUSE))  # By their end.
 
-    def note(self, colliders: Any, handle: Any, solid: Shape, can_turn: bool) -> None:
-        """It is new, or has changed."""
-        self._solids[handle] = solid
-        if can_turn and solid.desc.kind in _ROLLERS:
-            self._rollers[handle] = _Roller(handle, colliders[handle].parent, solid)
+    def track(self, colliders: Any, handle: Any, shape: Shape, can_rotate: bool) -> None:
+        """Take on a collider that is new, or has changed."""
+        self._shapes[handle] = shape
+        if can_rotate and shape.desc.kind in _ROLLERS:
+            self._rollers[handle] = _Roller(handle, colliders[handle].parent, shape)
             self.resume(colliders, handle)
         elif self._rollers.pop(handle, None):
             colliders[handle].active_hooks = rapier.ActiveHooks.empty()
@@ -56,7 +57,7 @@ class Rolling:
             colliders[handle].active_hooks = rapier.ActiveHooks.MODIFY_SOLVER_CONTACTS
 
     def forget(self, handle: Any) -> None:
-        self._solids.pop(handle, None)
+        self._shapes.pop(handle, None)
         self._rollers.pop(handle, None)
 
     def after_step(self, world: Any, dt: float) -> None:
@@ -82,23 +83,18 @@ class Rolling:
         self._called[one] = self._called[two] = None
 
     def _correct(self, contact: Any, roller: _Roller, other: Any, is_first: bool) -> None:
-        colliders, points, ground = (
-            contact.colliders,
-            contact.solver_contacts,
-            self._solids.get(other),
-        )
+        colliders, points = contact.colliders, contact.solver_contacts
+        ground = self._shapes.get(other)
         roller.place(colliders[roller.handle])
         roller.was_corrected, sign = True, -1.0 if is_first else 1.0
         normal, face = Vector(contact.normal.to_tuple()) * sign, None
         found = [Vector((each.point if is_first else each.point2).to_tuple()) for each in points]
         if ground and ground.faces:
-            face = _face_met(roller, ground.faces, colliders[other], normal)
+            face = _touched_face(roller, ground.faces, colliders[other], normal)
         lowest = roller.lowest_beside(found, face[0] if face else normal)
-        if ground and ground.planes and _are_astray(found, lowest, normal):
-            on_ground = [
-                point - normal * each.dist for point, each in zip(found, points, strict=True)
-            ]
-            if not (face := _plane_met(ground.planes, colliders[other], on_ground, normal)):
+        if ground and ground.planes and _disagree(found, lowest, normal):
+            on_ground = [at - normal * each.dist for at, each in zip(found, points, strict=True)]
+            if not (face := _touched_plane(ground.planes, colliders[other], on_ground, normal)):
                 return
             lowest = roller.lowest_beside(found, face[0])
         if face:
@@ -116,8 +112,8 @@ class Rolling:
 class _Roller:
     """A cylinder, a cone or a line in the world, and a margin. A `normal` points towards it."""
 
-    def __init__(self, handle: Any, body: Any, solid: Shape) -> None:
-        kind, size = solid.desc.kind, solid.desc.size
+    def __init__(self, handle: Any, body: Any, shape: Shape) -> None:
+        kind, size = shape.desc.kind, shape.desc.size
         self.handle, self._body = handle, body
         self._is_line, self._is_cone = kind == "capsule_z", kind == "round_cone"
         self._half, self._margin = size[0], size[-1]
@@ -125,8 +121,8 @@ class _Roller:
         self.centre, self._axis, self.was_corrected = Vector(), _Z, False
 
     def place(self, collider: Any) -> None:
-        self.centre, turn = _place(collider)
-        self._axis = turn @ (_Z if self._is_line else _Y)
+        self.centre, rotation = _pose(collider)
+        self._axis = rotation @ (_Z if self._is_line else _Y)
 
     def is_side(self, outward: Any) -> bool:
         """Whether Rapier takes a contact with that local normal to be on the curved side."""
@@ -139,13 +135,13 @@ class _Roller:
         return not self._is_line and bool((-outward.y if self._is_cone else abs(outward.y)) > _FLAT)
 
     def is_too_fast(self, world: Any, dt: float) -> bool:
-        """For a cylinder to stay on its side, or for Rapier to keep a capsule's contact.
+        """Whether a cylinder tumbles off its side, or Rapier renews a capsule's contact each step.
 
-        When new, that is exact. A cylinder's is not, at any speed.
+        A capsule's new contact is exact. A cylinder's is not, at any speed.
         """
         spin = Vector(world.rigid_bodies[self._body].angvel.to_tuple())
         if self._is_line:
-            return bool(spin.length * dt > _CAPSULE_TURN)
+            return bool(spin.length * dt > _CAPSULE_SPIN)
         tumble = (spin - spin.project(self._axis)).length
         return not self._is_cone and bool(tumble > _TUMBLING and tumble > spin.length / 2)
 
@@ -162,30 +158,30 @@ class _Roller:
         ]
 
     def reach(self, normal: Vector) -> float:
-        """From its centre, against the normal."""
+        """How far it extends from its centre, against the normal."""
         lean = self._axis.dot(normal)
         rim, end = self._radius * _sine(lean), self._half * lean
         return float(self._margin + max(rim + end, rim * (not self._is_cone) - end))
 
 
-def _place(collider: Any) -> tuple[Vector, Quaternion]:
-    """Blender's vectors are ten times as fast as Rapier's."""
-    position, turn = pose_of(collider)
-    return Vector(position), Quaternion(turn)
+def _pose(collider: Any) -> tuple[Vector, Quaternion]:
+    """Its pose in Blender's types, which are ten times as fast as Rapier's."""
+    position, rotation = pose_of(collider)
+    return Vector(position), Quaternion(rotation)
 
 
 def _sine(cosine: float) -> float:
     return math.sqrt(max(1.0 - cosine * cosine, 0.0))
 
 
-def _face_met(roller: _Roller, faces: Faces, collider: Any, normal: Vector) -> _Face | None:
+def _touched_face(roller: _Roller, faces: Faces, collider: Any, normal: Vector) -> _Face | None:
     """The flat face that it is on; None if it is on an edge.
 
     The true normal is that along which the two are farthest apart.
     """
-    origin, turn = _place(collider)
-    outward, height = faces.nearest(local := (turn.conjugated() @ normal)[:])
-    flat, offset = turn @ Vector(outward), roller.centre - origin
+    origin, rotation = _pose(collider)
+    outward, height = faces.nearest(local := (rotation.conjugated() @ normal)[:])
+    flat, offset = rotation @ Vector(outward), roller.centre - origin
     if (flat - normal).length > _SAME_NORMAL:
         over_face = flat.dot(offset) - height - roller.reach(flat)
         if normal.dot(offset) - faces.reach(local) - roller.reach(normal) > over_face + _ROUNDING:
@@ -193,16 +189,18 @@ def _face_met(roller: _Roller, faces: Faces, collider: Any, normal: Vector) -> _
     return flat, origin + flat * height
 
 
-def _are_astray(found: list[Vector], lowest: list[Vector], normal: Vector) -> bool:
+def _disagree(found: list[Vector], lowest: list[Vector], normal: Vector) -> bool:
     """Whether the points disagree with the normal. On a large triangle, either can be wrong."""
-    return any(normal.dot(one - two) > _ASTRAY for one, two in zip(found, lowest, strict=True))
+    return any(
+        normal.dot(one - two) > _DISAGREEMENT for one, two in zip(found, lowest, strict=True)
+    )
 
 
-def _plane_met(planes: Planes, collider: Any, points: list[Vector], normal: Vector) -> _Face | None:
-    origin, turn = _place(collider)
-    back = turn.conjugated()
+def _touched_plane(planes: Planes, mesh: Any, points: list[Vector], normal: Vector) -> _Face | None:
+    origin, rotation = _pose(mesh)
+    back = rotation.conjugated()
     plane = planes.through([(back @ (each - origin))[:] for each in points], (back @ normal)[:])
     if not plane:
         return None
-    flat = turn @ Vector(plane[0])
+    flat = rotation @ Vector(plane[0])
     return flat, origin + flat * plane[1]

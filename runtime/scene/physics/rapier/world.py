@@ -1,17 +1,15 @@
-"""The simulation and its bodies."""
-
-from __future__ import annotations
+"""Rapier's world and its rigid bodies."""
 
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ....core.maths.scalar_rotation import Triple
-from .hooks import Hooks
-from .library import Contact, Pose, Shape, interaction, isometry, key_of, pose_of, rapier, triple
+from .internal_edges import EdgeFilter, InternalEdges
+from .library import Contact, Pose, interaction, isometry, key_of, pose_of, rapier, triple
+from .narrow_phase import contacts_of, neighbours_of
 from .rolling import Rolling
-from .seams import Seams
-from .touches import neighbours_of, touches_of
+from .shape import Collider, Shape
 
 _MODES = {"fixed": "FIXED", "kinematic": "KINEMATIC_POSITION_BASED", "dynamic": "DYNAMIC"}
 _FASTEST = 1e5  # Metres a second. Rapier's own limit of 400 would slow a bullet down.
@@ -23,8 +21,23 @@ _FAST, _FARTHEST_PREDICTED = 20.0, 1e4
 _WIDE_CONTACTS = 0.08
 
 
+class _Hooks:
+    """Rapier's call into Python, for the contacts of the colliders that ask for it."""
+
+    def __init__(self, rolling: Rolling, edges: EdgeFilter) -> None:
+        self._rolling, self._edges = rolling, edges
+
+    def modify_solver_contacts(self, contact: Any) -> None:
+        if contact.num_solver_contacts():
+            self._rolling.correct(contact)
+            if self._edges.flush_sides:
+                self._edges.correct(contact)
+
+
 class Simulation:
-    def __init__(self, dt: float, substeps: int) -> None:
+    """The physics world of one scene."""
+
+    def __init__(self, dt: float, substeps: int, gravity: Triple) -> None:
         self.world = world = rapier.PhysicsWorld()
         world.set_num_threads(1)  # So that the result does not depend on the machine's cores.
         tuning = world.integration_parameters
@@ -32,23 +45,25 @@ class Simulation:
         tuning.normalized_max_linear_velocity = _FASTEST
         # With one, a box that lands flat skids four times as far.
         tuning.num_internal_pgs_iterations = 2
-        self.dt, self.substeps, self.seams = dt, substeps, Seams(world)
+        self.dt, self.substeps, self.edges = dt, substeps, InternalEdges(world)
         self.rolling = Rolling()
-        world.physics_hooks = Hooks(self.rolling, self.seams.hook)
+        world.physics_hooks = _Hooks(self.rolling, self.edges.hook)
         world.event_handler = self._events = rapier.ChannelEventCollector()
         self.ghosts: set[Any] = set()  # Handles of bodies.
         self.wide: set[Any] = set()  # Handles of colliders.
+        self.forced: dict[RigidBody, None] = {}  # Those with a force for the next step.
         self.ground = RigidBody(self, -1)  # For joints that hold a body to the world.
+        self.set_gravity(gravity)
 
     def set_gravity(self, gravity: Triple) -> None:
-        self.world.gravity = gravity
+        self.gravity = self.world.gravity = gravity
         self.world.wake_up_all()
 
     def step(self) -> list[int]:
-        """Returns the keys of the bodies that Rapier gave up on, their numbers not being finite."""
+        """Step, and return the keys of the bodies whose state is no longer finite."""
         world = self.world
         world.step()
-        self.seams.find()
+        self.edges.find()
         self.rolling.after_step(world, self.dt)
         lost = world.quarantine
         return [] if lost.is_empty() else [key_of(world.rigid_bodies[each]) for each in lost.bodies]
@@ -58,12 +73,12 @@ class Simulation:
         return (key_of(bodies[each]) for each in self.world.active_bodies())
 
     def pose(self, body: Any) -> Pose | None:
-        """Of the body that a touch names; None once that has gone."""
+        """The pose of a `Contact.body`; None once that has gone."""
         bodies = self.world.rigid_bodies
         return pose_of(bodies[body]) if body in bodies else None
 
-    def met_or_parted(self) -> Iterator[int]:
-        """The keys of the pairs whose contact has begun or ended, where either tells of that."""
+    def collision_events(self) -> Iterator[int]:
+        """The keys of the pairs whose contact has begun or ended, if either has events on."""
         colliders = self.world.colliders
         for event in self._events.drain_collision_events():
             pair = event.collider1, event.collider2
@@ -71,107 +86,107 @@ class Simulation:
 
 
 class RigidBody:
+    """A body in the simulation, with its colliders. It starts fixed, and with none."""
+
     def __init__(self, simulation: Simulation, key: int) -> None:
-        self._simulation, self._world = simulation, simulation.world
-        made = rapier.RigidBody.fixed().user_data(key + 1)
-        self.handle = self._world.add_body(made)
-        self.native = self._world.rigid_bodies[self.handle]
+        self.simulation, self.world = simulation, simulation.world
+        self.handle = self.world.add_body(rapier.RigidBody.fixed().user_data(key + 1))
+        self.native = self.world.rigid_bodies[self.handle]
         self.key, self._handles, self._is_fast = key, list[Any](), False
-        self._mode, self._solids = "fixed", dict[Any, Shape]()  # By collider, but for cores.
-        self._freedom: tuple[Sequence[bool], ...] = (), ()  # To move and to turn, by axis.
+        self.groups: Any = None  # Those of its colliders, as Rapier takes them.
+        self._mode, self._shapes = "fixed", dict[Any, Shape]()  # By collider; no inner hulls.
+        self._free_axes: tuple[Sequence[bool], ...] = (), ()  # To move and to rotate, by axis.
 
     def remove(self) -> None:
         self._forget_colliders()
-        self._simulation.ghosts.discard(self.handle)
-        self._world.remove_body(self.handle)
+        self.simulation.ghosts.discard(self.handle)
+        self.simulation.forced.pop(self, None)
+        self.world.remove_body(self.handle)
 
     def set_mode(self, mode: str) -> None:
         self.native.body_type = getattr(rapier.RigidBodyType, _MODES[mode])
         self._mode = mode
-        self._note_seams()
-        self._note_rolling()
-        self._obey_locks()
+        self._track_edges()
+        self._track_rolling()
+        self._apply_locks()
         self.wake()
 
-    def set_solids(self, colliders: Sequence[tuple[Shape, Pose]]) -> None:
-        world = self._world
+    def set_colliders(self, colliders: Sequence[Collider]) -> None:
+        world = self.world
         self._forget_colliders()
         while self._handles:
             world.remove_collider(self._handles.pop())
-        for solid, pose in colliders:
-            for shape in (solid.shape, solid.core) if solid.core else (solid.shape,):
-                made = rapier.Collider.new(shape).position(isometry(pose)).user_data(self.key + 1)
-                made = made.density(0.0).contact_skin(solid.skin)
+        for shape, pose in colliders:
+            for native in (shape.native, shape.inner_hull) if shape.inner_hull else (shape.native,):
+                made = rapier.Collider.new(native).position(isometry(pose)).user_data(self.key + 1)
+                made = made.density(0.0).contact_skin(shape.skin)
                 self._handles.append(world.add_collider(made, self.handle))
-                if shape is solid.shape:
-                    self._solids[self._handles[-1]] = solid
-        self._simulation.wide.update(each for each, solid in self._solids.items() if solid.is_wide)
-        self._note_seams()
-        self._note_rolling()
+                if native is shape.native:
+                    self._shapes[self._handles[-1]] = shape
+        self.simulation.wide.update(each for each, shape in self._shapes.items() if shape.is_wide)
+        self._track_edges()
+        self._track_rolling()
 
     def set_surface(
-        self, friction: float, bounce: float, groups: tuple[int, int], is_sensor: bool, hears: bool
+        self, material: Sequence[float], groups: tuple[int, int], is_sensor: bool, detects_all: bool
     ) -> None:
-        """One that `hears` has its contacts found even where neither side is dynamic."""
-        kinds = rapier.ActiveCollisionTypes
-        for collider in map(self._world.colliders.__getitem__, self._handles):
-            collider.friction, collider.restitution = friction, bounce
+        """Set friction and bounce, and what it hits. `detects_all` adds non-dynamic pairs."""
+        kinds, self.groups = rapier.ActiveCollisionTypes, interaction(groups)
+        for collider in map(self.world.colliders.__getitem__, self._handles):
+            collider.friction, collider.restitution = material
             product = rapier.CoefficientCombineRule.MULTIPLY  # As in Blender.
             collider.friction_combine_rule = collider.restitution_combine_rule = product
-            collider.collision_groups, collider.is_sensor = interaction(groups), is_sensor
-            heard = kinds.all() if is_sensor else kinds.all() - kinds.FIXED_FIXED
-            collider.active_collision_types = heard if hears else kinds.default_types()
+            collider.collision_groups, collider.is_sensor = self.groups, is_sensor
+            types = kinds.all() if is_sensor else kinds.all() - kinds.FIXED_FIXED
+            collider.active_collision_types = types if detects_all else kinds.default_types()
 
     def set_ghost(self, is_ghost: bool) -> None:
-        """After `set_surface`. To Rapier a ghost is a sensor, but its touches are like contacts."""
-        ghosts = self._simulation.ghosts
+        """Make it a sensor to Rapier, but with a solid's contacts. Call after `set_surface`."""
+        ghosts = self.simulation.ghosts
         (ghosts.add if is_ghost else ghosts.discard)(self.handle)
         for each in self._handles if is_ghost else ():
-            self._world.colliders[each].is_sensor = True
+            self.world.colliders[each].is_sensor = True
 
-    def tell_of_contacts(self) -> None:
+    def enable_events(self) -> None:
         for each in self._handles:
-            self._world.colliders[each].active_events = rapier.ActiveEvents.COLLISION_EVENTS
+            self.world.colliders[each].active_events = rapier.ActiveEvents.COLLISION_EVENTS
 
-    def set_mass(
-        self, mass: float, colliders: Sequence[tuple[Shape, Pose]], at_origin: bool
-    ) -> None:
-        """Spread evenly through those colliders. As in Blender, `at_origin` adds no inertia."""
-        whole = rapier.MassProperties.zero()
-        for solid, pose in colliders:
-            whole += solid.shape.mass_properties(1.0).transform_by(isometry(pose))
-            if solid.is_thin():
-                self._world.integration_parameters.normalized_prediction_distance = _WIDE_CONTACTS
-        inertia = whole.principal_inertia * (mass / whole.mass) if whole.mass else (mass,) * 3
-        frame = whole.principal_inertia_local_frame
-        centre = (0.0, 0.0, 0.0) if at_origin else whole.local_com
-        self.native.set_additional_mass_properties(
-            rapier.MassProperties(centre, mass, inertia, frame)
-        )
-        self.native.recompute_mass_properties_from_colliders(self._world.colliders)
+    def set_mass(self, mass: float, colliders: Sequence[Collider], at_origin: bool) -> None:
+        """Spread a mass evenly through those shapes. As in Blender, `at_origin` adds no inertia."""
+        total = rapier.MassProperties.zero()
+        for shape, pose in colliders:
+            total += shape.native.mass_properties(1.0).transform_by(isometry(pose))
+            if shape.is_thin():
+                self.world.integration_parameters.normalized_prediction_distance = _WIDE_CONTACTS
+        inertia = total.principal_inertia * (mass / total.mass) if total.mass else (mass,) * 3
+        frame = total.principal_inertia_local_frame
+        centre = (0.0, 0.0, 0.0) if at_origin else total.local_com
+        properties = rapier.MassProperties(centre, mass, inertia, frame)
+        self.native.set_additional_mass_properties(properties)
+        self.native.recompute_mass_properties_from_colliders(self.world.colliders)
 
-    def set_freedom(
-        self, moves: Sequence[bool], turns: Sequence[bool], dampings: Sequence[float], is_fast: bool
+    def set_motion(
+        self, moves: list[bool], rotates: list[bool], dampings: Sequence[float], is_fast: bool
     ) -> None:
-        """A damping is the share that is lost in a second."""
-        body, dt = self.native, self._simulation.dt
-        body.enabled_translations, body.enabled_rotations = tuple(moves), tuple(turns)
-        self._freedom = moves, turns
-        self._note_rolling()
-        self._obey_locks()
+        """Set the free axes, and the dampings as the fraction that is lost in a second."""
+        body, dt = self.native, self.simulation.dt
+        body.enabled_translations, body.enabled_rotations = tuple(moves), tuple(rotates)
+        self._free_axes = moves, rotates
+        self._track_rolling()
+        self._apply_locks()
         rates = [math.expm1(-dt * math.log(max(1.0 - each, 1e-30))) / dt for each in dampings]
         body.linear_damping, body.angular_damping = rates
         body.allow_fast_rotation, self._is_fast = True, is_fast
-        self._guard_speed()
-        body.recompute_mass_properties_from_colliders(self._world.colliders)
+        self._update_ccd()
+        body.recompute_mass_properties_from_colliders(self.world.colliders)
 
-    def set_rest_speeds(self, linear: float, angular: float) -> None:
+    def set_sleep_thresholds(self, linear: float, angular: float) -> None:
         activation = self.native.activation
         activation.linear_threshold, activation.angular_threshold = linear, angular
         self.native.activation = activation
 
-    def set_gravity_share(self, share: float) -> None:
-        self.native.gravity_scale = share
+    def set_gravity_scale(self, scale: float) -> None:
+        self.native.gravity_scale = scale
         self.wake()
 
     def pose(self) -> Pose:
@@ -179,20 +194,20 @@ class RigidBody:
 
     def lag(self) -> Triple:
         """How far it has been teleported since the step. Queries find it where it was."""
-        collider = self._world.colliders[self._handles[0]]
+        collider = self.world.colliders[self._handles[0]]
         now = self.native.position * collider.position_wrt_parent
         return (now.translation - collider.translation).to_tuple()  # type: ignore[no-any-return]
 
     def teleport(self, pose: Pose) -> None:
         self.native.position = isometry(pose)
         if self._mode == "fixed":
-            self._note_seams()
+            self._track_edges()
         elif self._mode == "dynamic":
-            for each in self._solids:
-                self._simulation.rolling.resume(self._world.colliders, each)
+            for each in self._shapes:
+                self.simulation.rolling.resume(self.world.colliders, each)
 
-    def glide_to(self, pose: Pose) -> None:
-        """In the next step, pushing what is in the way."""
+    def move_kinematic(self, pose: Pose) -> None:
+        """Move it there in the next step, pushing what is in the way."""
         self.native.set_next_kinematic_position(isometry(pose))
 
     def velocity(self, is_angular: bool) -> Triple:
@@ -206,33 +221,36 @@ class RigidBody:
 
     def set_velocity(self, velocity: Triple, is_angular: bool) -> None:
         setattr(self.native, "angvel" if is_angular else "linvel", velocity)
-        self._obey_locks()
-        self._guard_speed()
+        self._apply_locks()
+        self._update_ccd()
 
     def add_impulse(self, impulse: Triple, point: Triple | None) -> None:
         if point is None:
             self.native.apply_impulse(impulse)
         else:
             self.native.apply_impulse_at_point(impulse, point)
-        self._guard_speed()
+        self._update_ccd()
 
     def add_force(self, force: Triple, point: Triple | None) -> None:
         if point is None:
             self.native.add_force(force)
         else:
             self.native.add_force_at_point(force, point)
+        self.simulation.forced[self] = None
 
     def add_weight(self, force: Triple) -> None:
-        """A force that lets it fall asleep."""
+        """Add a force that lets it fall asleep."""
         self.native.add_force(force, False)
+        self.simulation.forced[self] = None
 
     def add_torque(self, torque: Triple) -> None:
         self.native.add_torque(torque)
+        self.simulation.forced[self] = None
 
-    def end_forces(self) -> None:
+    def reset_forces(self) -> None:
         self.native.reset_forces(False)
         self.native.reset_torques(False)
-        self._guard_speed()
+        self._update_ccd()
 
     @property
     def is_asleep(self) -> bool:
@@ -242,41 +260,41 @@ class RigidBody:
         self.native.sleep()
 
     def wake(self) -> None:
-        self._world.wake_up(self.handle)
+        self.world.wake_up(self.handle)
 
-    def touches(self) -> Iterator[Contact]:
-        """As of the last step."""
+    def contacts(self) -> Iterator[Contact]:
+        """Its contacts in the last step."""
         for own in self._handles:
-            yield from touches_of(self._world, own, self._simulation.ghosts)
+            yield from contacts_of(self.world, own, self.simulation.ghosts)
 
     def neighbours(self) -> set[int]:
-        """The keys of those that it has a contact with, which may be too wide to be a touch."""
-        return {key for own in self._handles for key in neighbours_of(self._world, own)}
+        """The keys of those that it has a contact with, if only a speculative one."""
+        return {key for own in self._handles for key in neighbours_of(self.world, own)}
 
-    def _note_seams(self) -> None:
+    def _track_edges(self) -> None:
         for each in self._handles:
-            self._simulation.seams.note(each, self._mode == "fixed")
+            self.simulation.edges.track(each, self._mode == "fixed")
 
-    def _note_rolling(self) -> None:
-        can_turn = self._mode == "dynamic" and any(self._freedom[1])
-        for handle, solid in self._solids.items():
-            self._simulation.rolling.note(self._world.colliders, handle, solid, can_turn)
+    def _track_rolling(self) -> None:
+        can_rotate = self._mode == "dynamic" and any(self._free_axes[1])
+        for handle, shape in self._shapes.items():
+            self.simulation.rolling.track(self.world.colliders, handle, shape, can_rotate)
 
     def _forget_colliders(self) -> None:
         for each in self._handles:
-            self._simulation.seams.forget(each)
-            self._simulation.rolling.forget(each)
-            self._simulation.wide.discard(each)
-        self._solids.clear()
+            self.simulation.edges.forget(each)
+            self.simulation.rolling.forget(each)
+            self.simulation.wide.discard(each)
+        self._shapes.clear()
 
-    def _obey_locks(self) -> None:
-        """Rapier's only keep forces off an axis."""
-        for name, frees in zip(("linvel", "angvel"), self._freedom, strict=True):
+    def _apply_locks(self) -> None:
+        """Zero its velocity on locked axes. Rapier's locks only keep forces off them."""
+        for name, frees in zip(("linvel", "angvel"), self._free_axes, strict=True):
             if self._mode == "dynamic" and not all(frees):
                 speeds = zip(getattr(self.native, name).to_tuple(), frees, strict=True)
                 setattr(self.native, name, tuple(speed * is_free for speed, is_free in speeds))
 
-    def _guard_speed(self) -> None:
+    def _update_ccd(self) -> None:
         body = self.native
         if (is_fast := self._is_fast or body.linvel.norm() > _FAST) != body.ccd_enabled:
             body.ccd_enabled, body.soft_ccd_prediction = is_fast, _FARTHEST_PREDICTED * is_fast

@@ -1,4 +1,4 @@
-"""Reading many bodies' poses. Each call into Rapier costs a fifth of a body's share of a step."""
+"""A batched reader of poses. Each call into Rapier costs a fifth of a body's share of a step."""
 
 from collections.abc import Sequence
 from operator import attrgetter
@@ -12,19 +12,19 @@ from .world import RigidBody
 # A serialised pose as float32: two of header, X, Y, Z and W, then the position. Reading it so
 # takes a quarter of the time.
 _POSE_WIDTH, _POSE_COLUMNS = 9, [6, 7, 8, 5, 2, 3, 4]
-_MIX = np.sqrt([2.0, 3.0, 5.0, 7.0, 11.0, 13.0, 17.0])  # One number that changes with a pose.
+_WEIGHTS = np.sqrt([2.0, 3.0, 5.0, 7.0, 11.0, 13.0, 17.0])  # For a checksum of a pose.
 _ROUNDING = 1e-9
 _position = attrgetter("position")
 
 
 class PoseReader:
-    def __init__(self, rigids: Sequence[RigidBody]) -> None:
-        self._bodies = [each.native for each in rigids]
-        self._mixed = np.full(len(rigids), np.nan)
-        self._is_still = np.ones(len(rigids), bool)
+    def __init__(self, bodies: Sequence[RigidBody]) -> None:
+        self._bodies = [each.native for each in bodies]
+        self._sums = np.full(len(bodies), np.nan)
+        self._is_still = np.ones(len(bodies), bool)
 
     def awake(self) -> tuple[Ints, Floats]:
-        """Their rows, and (N, 7) positions and quaternions. What has just moved is not asked."""
+        """The rows and (N, 7) poses of those that are awake. One that has just moved must be."""
         bodies, rows = self._bodies, np.arange(len(self._bodies))
         still = self._is_still.nonzero()[0].tolist()
         if asleep := [row for row in still if bodies[row].is_sleeping]:
@@ -33,6 +33,6 @@ class PoseReader:
         packed = b"".join(map(rapier.Isometry3.to_bytes, map(_position, bodies)))
         columns = np.frombuffer(packed, "<f4").reshape(len(rows), _POSE_WIDTH).T
         poses = columns[_POSE_COLUMNS].astype(np.float64).T  # NumPy is slow along short rows.
-        mixed = poses @ _MIX
-        self._is_still[rows], self._mixed[rows] = abs(mixed - self._mixed[rows]) < _ROUNDING, mixed
+        sums = poses @ _WEIGHTS
+        self._is_still[rows], self._sums[rows] = abs(sums - self._sums[rows]) < _ROUNDING, sums
         return rows, poses

@@ -1,9 +1,7 @@
-"""Static shapes that are laid side by side, made into one smooth surface.
+"""Internal edge removal: static colliders that lie side by side act as one smooth surface.
 
-Rapier meets each by itself, so what slides off one tile would strike the side of the next.
+Rapier treats each by itself, so what slides off one tile would hit the side of the next.
 """
-
-from __future__ import annotations
 
 from typing import Any
 
@@ -15,13 +13,15 @@ _ALONG = 0.9999
 Box = tuple[float, ...]  # The least X, Y and Z, and then the greatest. Sides are numbered so too.
 
 
-class Seams:
+class InternalEdges:
+    """Finds the sides of static colliders that are flush with a neighbour's."""
+
     def __init__(self, world: Any) -> None:
-        self._world, self.hook = world, SeamHook()
+        self._world, self.hook = world, EdgeFilter()
         self._new: dict[Any, None] = {}
 
-    def note(self, collider: Any, is_static: bool) -> None:
-        """It is new, or has changed."""
+    def track(self, collider: Any, is_static: bool) -> None:
+        """Take on a collider that is new, or has changed."""
         self.forget(collider)
         if is_static:
             self._new[collider] = None
@@ -33,7 +33,7 @@ class Seams:
             self._world.colliders[collider].active_hooks = rapier.ActiveHooks.empty()
 
     def find(self) -> None:
-        """After a step, when queries know of the new ones."""
+        """Find the new colliders' neighbours. Queries know of them only after a step."""
         new, self._new = self._new, {}
         boxes, queries = self.hook.boxes, self._world.query_pipeline
         for handle in new:
@@ -45,12 +45,12 @@ class Seams:
             queries.intersect_aabb_conservative(reach, near.append)
             for other in near:
                 if (theirs := boxes.get(other)) and (sides := _flush_sides(box, theirs)):
-                    self._watch(handle, box, sides)
-                    self._watch(other, theirs, sides)
+                    self._add_sides(handle, box, sides)
+                    self._add_sides(other, theirs, sides)
             boxes[handle] = box
 
-    def _watch(self, handle: Any, box: Box, sides: set[int]) -> None:
-        """Only these call back into Python. A plane has no side to strike."""
+    def _add_sides(self, handle: Any, box: Box, sides: set[int]) -> None:
+        """Note flush sides, which turns the hook on. A plane has no side to hit."""
         known = self.hook.flush_sides
         if sides := {each for each in sides if box[each % 3 + 3] - box[each % 3] > _FLUSH / 10}:
             if handle not in known:
@@ -59,15 +59,15 @@ class Seams:
             known.setdefault(handle, set()).update(sides)
 
 
-class SeamHook:
-    """It must not refer to the world, which holds it where the collector cannot see."""
+class EdgeFilter:
+    """The contact hook. It must not refer to the world, which holds it unseen by the collector."""
 
     def __init__(self) -> None:
         self.boxes: dict[Any, Box] = {}
         self.flush_sides: dict[Any, set[int]] = {}
 
     def correct(self, contact: Any) -> None:
-        """What only skims a flush face can be pushed straight out of it, and no other way."""
+        """Drop a contact of what only skims a flush face, unless it is along the normal."""
         tile, mover = contact.collider1, contact.collider2
         if tile not in self.flush_sides:
             tile, mover = mover, tile

@@ -1,11 +1,9 @@
-"""Joints."""
-
-from __future__ import annotations
+"""Joints as Rapier holds them."""
 
 from collections.abc import Callable, Collection
 from typing import Any
 
-from .library import Pose, isometry, rapier
+from .library import IDENTITY, Pose, isometry, rapier
 from .world import RigidBody
 
 _AXES = ("LIN_X", "LIN_Y", "LIN_Z", "ANG_X", "ANG_Y", "ANG_Z")
@@ -21,7 +19,8 @@ class ImpulseJoint:
         frames: tuple[Pose, Pose],
         locked: Collection[int],
     ) -> None:
-        self._joints, self._ends = first._world.impulse_joints, (first, second)
+        self.simulation, self._ends = first.simulation, (first, second)
+        self._joints = first.world.impulse_joints
         joint = rapier.GenericJoint(rapier.JointAxesMask(sum(1 << axis for axis in locked)))
         joint.local_frame1, joint.local_frame2 = map(isometry, frames)
         self._handle = self._joints.insert(first.handle, second.handle, joint)
@@ -38,8 +37,8 @@ class ImpulseJoint:
     def is_locked(self, axis: int) -> bool:
         return bool(self._joints[self._handle].data.locked_axes.bits >> axis & 1)
 
-    def set_range(self, axis: int, low: float, high: float) -> None:
-        """Locked if both are 0, and free if `low` is the greater."""
+    def set_limits(self, axis: int, low: float, high: float) -> None:
+        """Limit an axis. It is locked if both are 0, and free if `low` is the greater."""
 
         def change(joint: Any) -> None:
             bits = joint.locked_axes.bits & ~(1 << axis) | (low == high == 0) << axis
@@ -49,21 +48,20 @@ class ImpulseJoint:
 
         self._edit(change)
 
-    def set_drive(
-        self, axis: int, speed: float, stiffness: float, damping: float, most_force: float
+    def set_motor(
+        self, axis: int, speed: float, stiffness: float, damping: float, max_force: float
     ) -> None:
         def change(joint: Any) -> None:
             joint.set_motor_model(_axis(axis), rapier.MotorModel.FORCE_BASED)
             joint.set_motor(_axis(axis), 0.0, speed, stiffness, damping)
-            joint.set_motor_max_force(_axis(axis), most_force)
+            joint.set_motor_max_force(_axis(axis), max_force)
 
         self._edit(change)
 
     def force(self) -> float:
-        """The greatest on any one axis, in the last step."""
-        simulation = self._ends[0]._simulation
+        """The greatest force on any one axis, in the last step."""
         impulse = max(map(abs, self._joints[self._handle].impulses))
-        return float(impulse * simulation.substeps / simulation.dt)
+        return float(impulse * self.simulation.substeps / self.simulation.dt)
 
     def _edit(self, change: Callable[[Any], None]) -> None:
         joint = self._joints[self._handle]
@@ -71,6 +69,13 @@ class ImpulseJoint:
         joint.data = data
         for end in self._ends:
             end.wake()
+
+
+def no_collision_joint(first: RigidBody, second: RigidBody) -> ImpulseJoint:
+    """A joint that only keeps two bodies from colliding."""
+    joint = ImpulseJoint(first, second, (IDENTITY, IDENTITY), ())
+    joint.set_collides(False)
+    return joint
 
 
 def _axis(number: int) -> Any:

@@ -1,13 +1,11 @@
 """Rapier's ray-cast vehicle."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ....core.maths.scalar_rotation import Triple
-from .library import interaction, rapier, solids_filter, triple
+from .library import interaction, rapier, solid_filter, triple
 from .world import RigidBody
 
 _ANY_GROUP = 0xFFFFFFFF
@@ -15,7 +13,7 @@ _RAPIERS_ROLL = 0.1  # It has no setting for this.
 
 
 class WheelSettings(NamedTuple):
-    """In the space of the chassis. The spring's numbers are for each kilogram of that."""
+    """A wheel's place in the chassis' space, and its spring for each kilogram of the chassis."""
 
     point: Triple
     down: Triple
@@ -30,6 +28,8 @@ class WheelSettings(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Wheel:
+    """The state and the controls of one wheel."""
+
     settings: WheelSettings
     length: float  # Of its spring, now.
     rotation: float = 0.0
@@ -39,39 +39,40 @@ class Wheel:
     roll: float = _RAPIERS_ROLL  # The share of its sideways grip that tips the chassis.
 
 
-class Suspension:
-    """Z is up, and Y is along the chassis."""
+class RaycastVehicle:
+    """A chassis on sprung rays. Z is up, and Y is along it."""
 
     def __init__(self, chassis: RigidBody) -> None:
-        self._chassis, self._world = chassis, chassis._world
-        self._mounts: list[WheelSettings] = []
+        self._chassis, self._world = chassis, chassis.world
+        self._settings: list[WheelSettings] = []
         self._controller: Any = None
 
-    def push(self, wheels: list[Wheel], dt: float, mask: int, ignored: Collection[int]) -> None:
+    def update(self, wheels: list[Wheel], dt: float, mask: int, ignored: Collection[int]) -> None:
         """Give the chassis one step's impulses, and bring the wheels up to date."""
-        if (mounts := [wheel.settings for wheel in wheels]) != self._mounts or not self._controller:
-            self._mounts, self._controller = mounts, self._made(mounts)
+        settings = [wheel.settings for wheel in wheels]
+        if settings != self._settings or not self._controller:
+            self._settings, self._controller = settings, self._new_controller(settings)
         controller, world = self._controller, self._world
         for index, wheel in enumerate(wheels):
             controller.set_steering(index, wheel.steering)
             controller.apply_engine_force(index, wheel.force)
             controller.set_brake(index, wheel.brake)
-        before, only = controller.wheels(), solids_filter(interaction((_ANY_GROUP, mask)), ignored)
+        before, solid = controller.wheels(), solid_filter(interaction((_ANY_GROUP, mask)), ignored)
         self._chassis.wake()  # Asleep, it would gather the springs' impulses and not gravity's.
         controller.update_vehicle(
-            dt, world.rigid_bodies, world.colliders, world.query_pipeline, only
+            dt, world.rigid_bodies, world.colliders, world.query_pipeline, solid
         )
         for wheel, old, new in zip(wheels, before, controller.wheels(), strict=True):
             wheel.length = new.raycast_info.suspension_length
             wheel.rotation += new.rotation - old.rotation
             if wheel.roll != _RAPIERS_ROLL and new.raycast_info.is_in_contact:
-                self._tip(new, wheel.roll - _RAPIERS_ROLL)
+                self._add_roll(new, wheel.roll - _RAPIERS_ROLL)
 
-    def _made(self, mounts: list[WheelSettings]) -> Any:
-        """Rapier's wheels cannot be tuned once they are added."""
+    def _new_controller(self, settings: list[WheelSettings]) -> Any:
+        """A controller with those wheels, which Rapier cannot tune once they are added."""
         controller = rapier.DynamicRayCastVehicleController(self._chassis.handle)
         controller.index_up_axis, controller.index_forward_axis = 2, 1
-        for each in mounts:
+        for each in settings:
             tuning = rapier.WheelTuning(
                 each.stiffness, each.compression, each.damping, friction_slip=each.friction
             )
@@ -80,7 +81,7 @@ class Suspension:
             )
         return controller
 
-    def _tip(self, wheel: Any, share: float) -> None:
+    def _add_roll(self, wheel: Any, share: float) -> None:
         body = self._chassis.native
         up = body.position.transform_vector((0.0, 0.0, 1.0))
         height = up.dot(wheel.raycast_info.contact_point_ws) - up.dot(triple(body.center_of_mass))

@@ -1,0 +1,64 @@
+"""Sweeping the small moves that logic gives a body, or they would push it into a wall."""
+
+import math
+from collections.abc import Callable
+
+from mathutils import Vector
+
+from ...core.maths.scalar_rotation import Triple
+from ..entities.table import Entity
+from .body_builder import BodyBuilder
+from .body_record import BodyRecord, RecordSet
+from .poses import compose, decompose
+from .rapier import triple
+
+_LONGEST = 1.0  # Metres. A longer move is meant as a teleport.
+_CLEARANCE = 0.02  # The sweep starts this far up and back, clear of what the body rests on.
+_GAP = 0.005  # That a sweep leaves.
+_PENETRATION = 0.002  # It ends this far in, so that the two are found to touch.
+
+
+class SweptMoves:
+    def __init__(self, builder: BodyBuilder, record_of: Callable[[Entity], BodyRecord]) -> None:
+        self._builder, self._record_of = builder, record_of
+        self._moved: RecordSet = {}
+
+    def allowed(self, entity: Entity, step: Triple) -> Triple:
+        """What is left of a step in the world, once it has slid along what is in the way."""
+        record, move = self._record_of(entity), Vector(step)  # It may just have got a parent.
+        if record.mode == "dynamic":
+            self._moved[record] = None
+        is_free = record.mode in ("dynamic", "character") and not record.is_ghost
+        if not (is_free and 0.0 < move.length < _LONGEST):
+            return step
+        simulation = record.body.simulation
+        up = -Vector(simulation.gravity if record.gravity is None else record.gravity).normalized()
+        back, rotation = move.normalized() * _CLEARANCE, decompose(record.transform)[0][1]
+        start = Vector(record.transform.world_position()) + up * _CLEARANCE - back
+        velocity, axis = move / simulation.dt, triple(up) if up.length else (0.0, 0.0, 1.0)
+        for shape, offset in record.colliders:
+            pose, caster = compose((triple(start), rotation), offset), record.caster(shape)
+            moved, hits = caster.slide(pose, triple(move + back), axis, _GAP, math.pi / 2)
+            for hit in hits:
+                _push(record, self._builder.records.get(hit.other), -Vector(hit.normal), velocity)
+            if hits:
+                move = Vector(moved) - back - Vector(hits[-1].normal) * (_GAP + _PENETRATION)
+                step = triple(move)
+        return step
+
+    def clear_contacts(self, _dt: float) -> None:
+        """Drop the moved bodies' contacts: Rapier would keep one with the next tile's side."""
+        for record in self._moved:
+            if record.entity.alive:
+                record.body.set_colliders(record.colliders)
+                self._builder.apply_settings(record)
+        self._moved.clear()
+
+
+def _push(record: BodyRecord, other: BodyRecord | None, inward: Vector, velocity: Vector) -> None:
+    """Give the other the impulse of an inelastic collision at that velocity."""
+    if other and other.mode == "dynamic":
+        closing = (velocity - Vector(other.body.velocity(False))).dot(inward)
+        own, theirs = record.settings.mass, other.settings.mass
+        if closing > 0.0:
+            other.body.add_impulse(triple(inward * closing * own * theirs / (own + theirs)), None)
