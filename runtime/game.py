@@ -1,11 +1,9 @@
 """`Game`, the public handle of a running game."""
 
-from __future__ import annotations
-
 import os
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import bpy
 import numpy as np
@@ -17,6 +15,7 @@ from .core.checks import SEEDS, checked_choice, is_within
 from .core.errors import InvalidValueError
 from .core.graph import STAGES, Controller, Rank
 from .core.kernels import load_kernels
+from .core.outputs import check_replaceable
 from .core.time.clock import RATES
 from .logic.bricks import Bricks, bge_with_bricks
 from .scene.objects import GameObject, Objects, World, find_entity, object_at
@@ -30,7 +29,7 @@ from .session import schedule
 from .session.bake.baker import Baker
 from .session.input import Input
 from .session.replay.recorder import Recorder
-from .session.replay.recording import check_recording_path, read_recording
+from .session.replay.recording import is_recording, read_recording
 from .session.replay.replayer import Replayer, check_replay
 from .session.replay.state_hash import state_hash
 from .session.session import Message, Session
@@ -82,7 +81,7 @@ class Game(RayQueries, RegionQueries, ScreenQueries):
         self._runtime = self._session.main.runtime
         self._objects = Objects(self._runtime)
 
-    def __enter__(self) -> Game:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -261,7 +260,7 @@ def session_of(game: Game) -> Session:
 
 
 def main_scene_of(game: Game) -> RuntimeScene:
-    return game._runtime
+    return game._session.main.runtime
 
 
 def recorder_of(game: Game) -> Recorder | None:
@@ -281,7 +280,7 @@ def check_options(rate: Any, seed: Any, record: Any, replay: Any) -> None:
     if record is not None and replay is not None:
         raise InvalidValueError("A game can record or replay, but not both")
     if record is not None:
-        check_recording_path(Path(record))
+        check_replaceable(Path(record), "recording", is_recording)
     low, high = RATES
     if rate is not None and not is_within(rate, low, high):
         limits = f"from {low:g} to {high:g} ticks a second"

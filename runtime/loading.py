@@ -64,33 +64,28 @@ def game_of_open_file(
     """Make a game of the open file. `ran_texts` is whether Blender ran its registered texts."""
     file = Path(bpy.data.filepath).name
     with reading_contents(file):
-        return _game_of(file, scripts, scene, ran_texts, options)
-
-
-def _game_of(
-    file: str, scripts: str, scene: str | None, ran_texts: bool, options: dict[str, Any]
-) -> Game:
-    not_imported = import_for_play()  # First, since it may bring scripts.
-    if scripts == "refuse" and (found := scripts_in_file()):
-        more = f" and {len(found) - _MAX_NAMED} more" if len(found) > _MAX_NAMED else ""
-        raise ScriptsRefusedError(
-            f"{file} holds Python in {', '.join(found[:_MAX_NAMED])}{more}: "
-            "give --scripts (in Python, scripts=) as run if you trust it, or as skip"
-        )
-    if scene is not None and scene not in bpy.data.scenes:
-        known = ", ".join(f'"{each.name}"' for each in bpy.data.scenes)
-        raise NotFoundError(f'{file} has no scene "{scene}"; it has {known}')
-    if scene is None and (replay := options.get("replay")) is not None:
-        name = read_recording(Path(replay)).header.scene
-        scene = next((each.name for each in bpy.data.scenes if each.name == name), None)
-    played = bpy.context.scene if scene is None else bpy.data.scenes[scene]
-    game = Game(played, scripts="run" if scripts == "run" else "skip", **options)
-    report = main_scene_of(game).converted.report
-    report.absorb(not_imported)
-    if scripts == "skip":
-        for script in named_attached_scripts() + ([] if ran_texts else named_registered_texts()):
-            report.add(file, f"{script} was skipped", TRUST_IT)
-        for text in named_registered_texts() if ran_texts else ():
-            advice = "Name the file after run, so that Playgraph opens it"
-            report.add(file, f"Blender ran {text} as it opened the file", advice)
-    return game
+        not_imported = import_for_play()  # First, since it may bring scripts.
+        if scripts == "refuse" and (found := scripts_in_file()):
+            more = f" and {len(found) - _MAX_NAMED} more" if len(found) > _MAX_NAMED else ""
+            raise ScriptsRefusedError(
+                f"{file} holds Python in {', '.join(found[:_MAX_NAMED])}{more}: "
+                "give --scripts (in Python, scripts=) as run if you trust it, or as skip"
+            )
+        if scene is not None and scene not in bpy.data.scenes:
+            known = ", ".join(f'"{each.name}"' for each in bpy.data.scenes)
+            raise NotFoundError(f'{file} has no scene "{scene}"; it has {known}')
+        if scene is None and (replay := options.get("replay")) is not None:
+            name = read_recording(Path(replay)).header.scene
+            scene = next((each.name for each in bpy.data.scenes if each.name == name), None)
+        played = bpy.context.scene if scene is None else bpy.data.scenes[scene]
+        game = Game(played, scripts="run" if scripts == "run" else "skip", **options)
+        report = main_scene_of(game).converted.report
+        report.absorb(not_imported)
+        if scripts == "skip":
+            texts = named_registered_texts()
+            for script in named_attached_scripts() + ([] if ran_texts else texts):
+                report.add(file, f"{script} was skipped", TRUST_IT)
+            for text in texts if ran_texts else ():
+                advice = "Name the file after run, so that Playgraph opens it"
+                report.add(file, f"Blender ran {text} as it opened the file", advice)
+        return game

@@ -86,7 +86,7 @@ class RuntimeScene:
         )
         self.table = table = EntityTable(graph, clock)
         self.timeline = Timeline(graph, curves, clock)
-        self.players = players = AnimationPlayers(graph, curves, clock, self.timeline)
+        self.players = players = AnimationPlayers(self.timeline)
         self.main = main = Group()
         self._context = Context(converted, graph, clock, curves, players, table, main, self.owner)
         entities = instantiate(self._context, converted.blueprint, [main])

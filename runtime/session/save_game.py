@@ -94,8 +94,7 @@ class SaveOnDisk:
 class SaveInMemory:
     """A saved game in memory, so that a test or a replay leaves the player's alone."""
 
-    def __init__(self) -> None:
-        self.content: bytes | None = None
+    content: bytes | None = None
 
     def write(self, content: bytes, path: Path) -> None:
         self.content = content

@@ -8,7 +8,7 @@ import bpy
 
 from ...game import Game, session_of
 from ...session.bake.baker import Baker
-from ...session.bake.scene import discard_scene
+from ...session.bake.scene import remove_new_blocks
 from .console import blender_silenced, say, say_list
 from .output import check_distinct, new_blend_path, save_copy
 from .screenshot import check_screenshot_path, write_screenshot
@@ -49,7 +49,7 @@ class RunOutputs:
                     scene = self._last.finish()
                 notes = write_screenshot(scene, self._screenshot)
             finally:
-                discard_scene(before)
+                remove_new_blocks(before)
             say_list("Not in the screenshot:", self._last.report)
             say(f"Wrote the screenshot to {self._screenshot}: {'; '.join(notes)}")
 

@@ -32,6 +32,5 @@ class Clip:
         if len(self.quaternions):
             over, rows = over.copy(), self.quaternions
             over[rows[(under[rows] * over[rows]).sum(axis=1) < 0.0]] *= -1.0
-        return np.where(
-            self.steps, over if amount >= 0.5 else under, under + amount * (over - under)
-        )
+        nearer = over if amount >= 0.5 else under
+        return np.where(self.steps, nearer, under + amount * (over - under))

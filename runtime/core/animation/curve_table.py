@@ -8,23 +8,8 @@ import numpy as np
 from ..arrays import Bools, Floats, Floats32, Ints, grown
 from ..errors import InvalidValueError
 from ..kernels import Kernels
-from ..kernels.curves import (
-    BACK,
-    BEZIER,
-    BOUNCE,
-    CONSTANT,
-    CURVE,
-    CYCLES,
-    EASE_AUTO,
-    EASE_IN,
-    EASE_OUT,
-    ELASTIC,
-    KEY,
-    LINEAR,
-    PIECE,
-    SNAP_DISTANCE,
-    Records,
-)
+from ..kernels import curves as kernel
+from ..kernels.curves import BEZIER, CONSTANT, LINEAR, Records
 
 # Automatic handles make the frame linear in t but for rounding. Up to this share of the duration,
 # the one correction that every piece gets leaves an error (about its square) below float32's.
@@ -74,8 +59,8 @@ class CurveTable:
     def __init__(self, kernels: Kernels) -> None:
         self._kernels = kernels
         self._pending: list[Keyframes] = []
-        self._curves, self._cycles = _Table(CURVE), _Table(CYCLES)
-        self._pieces, self._keys = _Table(PIECE), _Table(KEY)
+        self._curves, self._cycles = _Table(kernel.CURVE), _Table(kernel.CYCLES)
+        self._pieces, self._keys = _Table(kernel.PIECE), _Table(kernel.KEY)
         self._functions: dict[int, Callable[[float], float]] = {}
         self._is_function: Bools = np.zeros(0, bool)
 
@@ -153,18 +138,16 @@ def _pack(batch: list[Keyframes]) -> tuple[Records, Records, Records, Records]:
     first = last - counts + 1
 
     pieces = _segments(points, right, np.roll(left, -1, axis=0), interpolation)
-    second, last_but_one = np.minimum(first + 1, last), np.maximum(last - 1, first)
+    second, previous = np.minimum(first + 1, last), np.maximum(last - 1, first)
     before = _lines(points[first], points[second], left[first], interpolation[first], extrapolates)
-    after = _lines(
-        points[last], points[last_but_one], right[last], interpolation[last], extrapolates
-    )
+    after = _lines(points[last], points[previous], right[last], interpolation[last], extrapolates)
     before["low"], after["high"] = -np.inf, np.inf
     pieces[last] = after
 
     keys = _easing_keys(batch, first, interpolation)
     keys["snapped_value"] = _snapped_values(points, first, last)
 
-    curves = np.empty(len(batch), CURVE)
+    curves = np.empty(len(batch), kernel.CURVE)
     curves["first"] = curves["recent"] = first + np.arange(len(batch))
     curves["last"] = curves["first"] + counts
     curves["cycles"], cycles = _cycles(batch, points[first], points[last])
@@ -183,9 +166,10 @@ def _segments(
     x2, y2 = (3 * (start - 2 * leaving + arriving)).T
     x3, y3 = (end - start + 3 * (leaving - arriving)).T
 
-    pieces = np.empty(len(start), PIECE)
+    pieces = np.empty(len(start), kernel.PIECE)
     pieces["origin"], pieces["y0"] = start.T
-    pieces["low"], pieces["high"] = start[:, 0] + 2 * SNAP_DISTANCE, end[:, 0] - 2 * SNAP_DISTANCE
+    margin = 2 * kernel.SNAP_DISTANCE
+    pieces["low"], pieces["high"] = start[:, 0] + margin, end[:, 0] - margin
     pieces["rate"] = np.where(duration > 0, 1 / duration, 0)
     pieces["x1"] = np.where(is_bezier, x1, duration)
     pieces["y1"] = np.where(is_bezier, y1, np.where(interpolation == CONSTANT, 0, change))
@@ -206,34 +190,31 @@ def _shortened(handles: Floats32, points: Floats32, duration: Floats32) -> Float
 
 
 def _lines(
-    ends: Floats32,
-    neighbours: Floats32,
-    outer_handles: Floats32,
-    interpolation: Ints,
-    extrapolates: Bools,
+    ends: Floats32, neighbours: Floats32, handles: Floats32, kinds: Ints, extrapolates: Bools
 ) -> Records:
     """The piece beyond each end key: level, or in line with its neighbour or its outer handle."""
-    guides = np.where((interpolation == LINEAR)[:, None], neighbours, outer_handles)
+    guides = np.where((kinds == LINEAR)[:, None], neighbours, handles)
     run, rise = (guides - ends).T
-    pieces = np.zeros(len(ends), PIECE)
+    pieces = np.zeros(len(ends), kernel.PIECE)
     pieces["low"] = pieces["high"] = pieces["origin"] = ends[:, 0]
     pieces["rate"] = pieces["x1"] = 1
     pieces["y0"] = ends[:, 1]
-    pieces["y1"] = np.where(extrapolates & (interpolation != CONSTANT) & (run != 0), rise / run, 0)
+    pieces["y1"] = np.where(extrapolates & (kinds != CONSTANT) & (run != 0), rise / run, 0)
     pieces["kind"] = LINEAR
     return pieces
 
 
 def _easing_keys(batch: list[Keyframes], first: Ints, interpolation: Ints) -> Records:
-    keys = np.zeros(len(interpolation), KEY)
+    keys = np.zeros(len(interpolation), kernel.KEY)
     easings = [curve.easings for curve in batch if curve.easings]
     if easings:
         counts = np.diff(first, append=len(keys))
         has_easings = np.repeat([curve.easings is not None for curve in batch], counts)
         for field, columns in zip(Easings._fields, zip(*easings, strict=True), strict=True):
             keys[field][has_easings] = np.concatenate(columns)
-    usual = np.where(np.isin(interpolation, (BACK, BOUNCE, ELASTIC)), EASE_OUT, EASE_IN)
-    keys["easing"] = np.where(keys["easing"] == EASE_AUTO, usual, keys["easing"])
+    is_dynamic = np.isin(interpolation, (kernel.BACK, kernel.BOUNCE, kernel.ELASTIC))
+    usual = np.where(is_dynamic, kernel.EASE_OUT, kernel.EASE_IN)
+    keys["easing"] = np.where(keys["easing"] == kernel.EASE_AUTO, usual, keys["easing"])
     return keys
 
 
@@ -265,7 +246,7 @@ def _cycles(batch: list[Keyframes], starts: Floats32, ends: Floats32) -> tuple[I
     """Each curve's row of the CYCLES table or -1, and that table."""
     has_modifier = np.array([curve.cycles is not None for curve in batch])
     cyclic = np.flatnonzero(has_modifier & (ends[:, 0] > starts[:, 0]))
-    cycles = np.empty(len(cyclic), CYCLES)
+    cycles = np.empty(len(cyclic), kernel.CYCLES)
     cycles["start"], cycles["end"] = starts[cyclic, 0], ends[cyclic, 0]
     cycles["rise"] = ends[cyclic, 1] - starts[cyclic, 1]
     cycles[list(Cycles._fields)] = [batch[curve].cycles for curve in cyclic]

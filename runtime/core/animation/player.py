@@ -9,9 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..graph import Controller, SceneGraph
-from ..time.clock import Clock
-from .curve_table import CurveTable
+from ..graph import Controller
 from .playback import Playback
 from .timeline import Timeline
 
@@ -19,11 +17,9 @@ from .timeline import Timeline
 class AnimationPlayers(Controller):
     """Updates all players. A solo layer at full weight stays in the timeline's batch."""
 
-    def __init__(
-        self, graph: SceneGraph, curve_table: CurveTable, clock: Clock, timeline: Timeline
-    ) -> None:
-        self.graph, self.curve_table = graph, curve_table
-        self.clock, self.timeline = clock, timeline
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline, self.graph = timeline, timeline.graph
+        self.curve_table, self.clock = timeline.curve_table, timeline.clock
         self.mixing: dict[AnimationPlayer, None] = {}
         self.serial = 0  # Incremented by any change other than the passing of time.
         self._end_ticks: dict[Playback, int] = {}

@@ -28,7 +28,7 @@ class Timeline(Controller):
     """Plays curves: a playhead per slot, a row per channel. Rows are repacked at the next tick."""
 
     def __init__(self, graph: SceneGraph, curve_table: CurveTable, clock: Clock) -> None:
-        self._graph, self._curve_table, self._clock = graph, curve_table, clock
+        self.graph, self.curve_table, self.clock = graph, curve_table, clock
         self._playheads = np.empty((0, len(Playhead._fields)))
         self._batch = _Batch(np.empty((4, 0), np.intp), self._playheads)
         self._added: list[Ints] = []
@@ -42,7 +42,7 @@ class Timeline(Controller):
         cells = [(slot, *cell) for slot, curves in tracks for cell in curves.items()]
         if not cells:
             return
-        if len(self._versions) < (capacity := len(self._graph.nodes.alive)):
+        if len(self._versions) < (capacity := len(self.graph.nodes.alive)):
             self._versions = grown(self._versions, capacity)
             self._is_playing = grown(self._is_playing, capacity)
             self._playheads = grown(self._playheads, capacity)
@@ -52,10 +52,10 @@ class Timeline(Controller):
         self._is_playing[rows[_SLOT]], self._playheads[rows[_SLOT]] = True, playhead
         self._added.append(rows)
         self._is_packed = False
-        frames = np.full(len(cells), playhead.frame(self._clock.animated_tick))
-        values = self._curve_table.evaluate(rows[_CURVE], frames)
-        self._graph.nodes.channels[rows[_SLOT], rows[_COLUMN]] = values
-        self._graph.schedule(rows[_SLOT])
+        frames = np.full(len(cells), playhead.frame(self.clock.animated_tick))
+        values = self.curve_table.evaluate(rows[_CURVE], frames)
+        self.graph.nodes.channels[rows[_SLOT], rows[_COLUMN]] = values
+        self.graph.schedule(rows[_SLOT])
 
     def set_playhead(self, slot: int, playhead: Playhead) -> None:
         self._playheads[slot] = playhead
@@ -72,19 +72,19 @@ class Timeline(Controller):
         self.remove(slots_of(nodes))
 
     def update(self, dt: float) -> None:
-        self._clock.animated_tick = self._clock.tick
+        self.clock.animated_tick = self.clock.tick
         if not self._is_packed:
             rows = np.concatenate((self._batch.rows, *self._added), axis=1)
             rows = rows.compress(rows[_VERSION] == self._versions[rows[_SLOT]], axis=1)
             self._batch, self._added, self._is_packed = _Batch(rows, self._playheads), [], True
         batch = self._batch
         if len(batch.cells):
-            frames = frames_at(batch.playheads, self._clock.tick).take(batch.owners)
-            values = self._curve_table.evaluate(batch.rows[_CURVE], frames)
-            channels = self._graph.nodes.channels.reshape(-1)
+            frames = frames_at(batch.playheads, self.clock.tick).take(batch.owners)
+            values = self.curve_table.evaluate(batch.rows[_CURVE], frames)
+            channels = self.graph.nodes.channels.reshape(-1)
             changed = channels.take(batch.cells) != values
             if changed.any():
                 channels[batch.cells] = values
                 moved = np.zeros(len(batch.slots), bool)
                 moved[batch.owners[changed]] = True
-                self._graph.schedule(batch.slots[moved])
+                self.graph.schedule(batch.slots[moved])

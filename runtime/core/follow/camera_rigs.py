@@ -1,7 +1,5 @@
 """Orbit and fly cameras. Angles are in radians; a camera looks down its -Z axis with Y up."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 
@@ -64,7 +62,7 @@ def _rotated(quaternion: list[float], axis: Any, angle: float, is_local: bool) -
 
 
 def _setting(name: str, low: float, high: float) -> Any:
-    def write(self: OrbitCamera, value: float) -> None:
+    def write(self: "OrbitCamera", value: float) -> None:
         number = checked_number(self._node.name, name, value)
         self._settings[name] = min(max(number, low), high)
         self._place()

@@ -149,7 +149,7 @@ class Followers(Solver):
         self._packed_at = self._graph.link_serial
 
     def _ranks(self) -> Ints | None:
-        """By slot, the longest chain of followers that it waits for; None if there is a cycle."""
+        """Each slot's longest chain of followers to wait for, or None if there is a cycle."""
         parents, count = self._graph.nodes.parent, len(self._targets)
         slots = np.flatnonzero(self._targets != NONE)
         # The nearest follower at or above each one's target, and above each one itself.

@@ -57,8 +57,7 @@ class Callbacks:
 
     def deliver(self, hook: str, slots: Ints) -> None:
         for controller in self.listeners[hook]:
-            living = slots[self._graph.nodes.alive[slots]]
-            if len(living):
+            if len(living := slots[self._graph.nodes.alive[slots]]):
                 getattr(controller, hook)(Nodes(self._graph, living))
 
     def note_scheduled(self, slots: Ints | int) -> None:

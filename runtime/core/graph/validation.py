@@ -24,8 +24,6 @@ def validate(graph: SceneGraph) -> None:
         assert nodes.space[slot] in (NONE, *links.ancestors(nodes, slot)), "a space is an ancestor"
         is_vertex = graph.relation_of(slot) is Relation.VERTEX
         assert bool(nodes.flags[slot] & POINT) == is_vertex, "flag and relation disagree"
-        assert not nodes.flags[slot] & SLOW or graph.slow.offset_of(slot), (
-            "flagged SLOW with no offset"
-        )
+        assert not nodes.flags[slot] & SLOW or graph.slow.offset_of(slot), "SLOW, but no offset"
     rows = nodes.slow_row[nodes.slow_row != NONE]
     assert sorted(rows.tolist()) == list(range(graph.slow.count)), "one row for each slow node"

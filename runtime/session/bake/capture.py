@@ -12,14 +12,8 @@ from ...blend.convert.parts import owned_parts
 from ...blend.convert.references import constraints_of
 from ...core.arrays import Bools, Floats32, Ints, grown
 from ...core.maths.channels import CHANNELS
+from ...scene.display import draw_settings
 from ...scene.display.display_copies import keeps_collection
-from ...scene.display.draw_settings import (
-    affects_drawing,
-    is_unrendered,
-    layer_overrides,
-    outermost,
-    shape_source,
-)
 from ...scene.entities.table import Entity, Group
 from ..level import Level
 from .originals import SHARED_KINDS, ref_of
@@ -45,7 +39,7 @@ class Capture:
         self._posed: dict[Entity, None] = {}
         self._shared: dict[Ref, tuple[Any, Animation]] = {}
         self._meshes: dict[Ref, Animation | None] = {}
-        self._overrides = dict(layer_overrides(layer))
+        self._overrides = dict(draw_settings.layer_overrides(layer))
         self._libraries = list(runtime.libraries)
         self._serial = self._population = -1
         self._indices: Ints = np.empty(0, np.intp)
@@ -131,7 +125,7 @@ class Capture:
                 own = definition.animation
                 if entity.group.start_tick:  # It has a clock of its own.
                     own = runtime.values.whole_animation(definition)
-                if own and any(map(affects_drawing, own.channels)):
+                if own and any(map(draw_settings.affects_drawing, own.channels)):
                     self._animated[entity] = None
                 pose = definition.object.pose if definition.type == "ARMATURE" else None
                 if pose and any(map(constraints_of, pose.bones)):
@@ -144,11 +138,11 @@ class Capture:
                 if track := self._tracks.get(entity):
                     tracks[track.original] = track
         for entity in entities:
-            track, owner = self._tracks[entity], outermost(entity)
+            track, owner = self._tracks[entity], draw_settings.outermost(entity)
             track.group = self._groups[entity.group]
             track.instancer = None if owner is entity else self._tracks.get(owner)
-            track.is_unrendered = is_unrendered(entity, self._overrides)
-            if source := shape_source(entity):
+            track.is_unrendered = draw_settings.is_unrendered(entity, self._overrides)
+            if source := draw_settings.shape_source(entity):
                 track.shape_source = self._tracks.get(source)
 
     def _start(self, tick: int, entity: Entity, is_active: bool, channels: Any) -> Track:
@@ -203,7 +197,7 @@ class Capture:
             keys = entity.player.keys if entity.player else []
             if self._key_counts.get(entity, len(keys)) != len(keys):
                 self._key_counts[entity] = len(keys)
-                if any(map(affects_drawing, keys)):
+                if any(map(draw_settings.affects_drawing, keys)):
                     self._animated[entity] = None
         for entity in self._animated:
             self._tracks[entity].values.add(tick, values.for_display(entity))

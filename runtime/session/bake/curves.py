@@ -55,7 +55,7 @@ class CurveWriter:
         if len(keys.values) > 1:
             scale = min(1.0, np.abs(keys.values).max())
             for index in np.flatnonzero(np.ptp(keys.values, axis=0) > _NOISE * scale).tolist():
-                self.write(block, path, index, keys.column(index))
+                self.write(block, path, index, keys._replace(values=keys.values[:, index]))
 
     def write_boolean(self, block: Any, name: str, states: Bools) -> None:
         """Key a boolean property, given its state for each frame."""

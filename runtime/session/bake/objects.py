@@ -31,10 +31,10 @@ Shape = Ref | str | None
 class BakedObjects:
     """Builds the objects of one segment."""
 
-    def __init__(self, bake: BakeContext, segment: Segment, played: tuple[Any, Any]) -> None:
+    def __init__(self, bake: BakeContext, segment: Segment, scene: Any, layer: Any) -> None:
         self._bake, self._segment, self._blocks = bake, segment, bake.originals.blocks
-        self.copies = PlainCopies(bake, *played)
-        self._overrides = dict(layer_overrides(played[1]))
+        self.copies = PlainCopies(bake, scene, layer)
+        self._overrides = dict(layer_overrides(layer))
         self._materials, self._names = Materials(), Names(bake.report)
         self._objects: dict[Track, dict[Shape, Any]] = {}
         self._node_groups = NodeGroups(bake.temp_ids)
@@ -170,12 +170,10 @@ class BakedObjects:
             own = self._blocks[track.original].hide_render
             states = as_booleans(_HIDE_RENDER, np.where(np.isnan(unrendered), own, unrendered))
             rows = np.clip(bake.timing.ticks - track.first_tick, 0, len(states) - 1)
-            hidden = hidden | (states[rows] > 0.0) | self._is_never_rendered(track)
+            owner = self._blocks.get((track.instancer or track).original)
+            never = ("hide_render", True) in self._overrides.get(owner, ())
+            hidden = hidden | (states[rows] > 0.0) | never
         bake.curves.write_boolean(copy, "hide_render", hidden)
-
-    def _is_never_rendered(self, track: Track) -> bool:
-        owner = self._blocks.get((track.instancer or track).original)
-        return ("hide_render", True) in self._overrides.get(owner, ())
 
     def _assign_draw_settings(self, track: Track, copy: Any) -> None:
         """Apply what its collections and its instancer did to it, since here it has neither."""
@@ -228,9 +226,8 @@ class BakedObjects:
             else:
                 copy.data = given
         materials = materials_of(original, data if isinstance(data, bpy.types.Mesh) else None)
-        for index, authored in enumerate(
-            original.material_slots[: len(materials)] if columns else ()
-        ):
+        slots = original.material_slots[: len(materials)] if columns else ()
+        for index, authored in enumerate(slots):
             own = columns_under(columns, (MATERIALS, index, "material"))
             if own and authored.material and materials[index] == authored.material:
                 slot = copy.material_slots[index]

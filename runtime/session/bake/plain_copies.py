@@ -1,6 +1,5 @@
 """Copies of the user's data-blocks, stripped of all that moves them and then given baked keys."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import bpy
@@ -17,22 +16,13 @@ from .curves import Columns
 SUFFIX = ".baked"
 
 
-@dataclass
-class _Origin:
-    """The scene that is copied from."""
-
-    scene: Any
-    view_layer: Any
-    dependencies: Dependencies
-
-
 class PlainCopies:
     """Makes the copies for one segment. What never changes is shared with the user."""
 
     def __init__(self, bake: BakeContext, scene: Any, view_layer: Any) -> None:
         self._bake, self._temp_ids, self.dependencies = bake, bake.temp_ids, Dependencies(scene)
-        origin = _Origin(scene, view_layer, self.dependencies)
-        self.ids = IdCopies(origin, bake.temp_ids, bake.scene, FOR_DISPLAY, self._prepare)
+        self.scene, self.view_layer = scene, view_layer  # It is the `Origin` of `ids`.
+        self.ids = IdCopies(self, bake.temp_ids, bake.scene, FOR_DISPLAY, self._prepare)
         self._prototypes: dict[Any, Any] = {}
         self._body_scene: Any = None
         self._private: dict[Any, Any] = {}

@@ -25,13 +25,8 @@ def build_scene(samples: Samples, name: str | None) -> Any:
     try:
         scene = _build(samples, name)
     finally:
-        _keep_only_what_is_used(scene, before)
+        remove_new_blocks(before, scene)
     return scene
-
-
-def discard_scene(before: set[Any]) -> None:
-    """Remove a baked scene and all else that is new, given the data-blocks from before it."""
-    _keep_only_what_is_used(None, before)
 
 
 def _build(samples: Samples, name: str | None) -> Any:
@@ -48,9 +43,7 @@ def _build(samples: Samples, name: str | None) -> Any:
     scene.frame_start, scene.frame_end = int(frames[0]), int(frames[-1])
     scene.frame_float = frames[0] if samples.last_tick else samples.exact_frame
 
-    segments = {
-        segment: BakedObjects(bake, segment, played[segment]) for segment in samples.segments
-    }
+    segments = {each: BakedObjects(bake, each, *played[each]) for each in samples.segments}
     for track in samples.tracks:
         exists = track.is_active and track.original in originals.blocks
         if exists and bake.first_shown_tick(track) <= samples.span(track)[1]:
@@ -117,8 +110,8 @@ def _main_settings(scene: Any) -> list[Any]:
     return [*attrgetter(*render)(scene.render), *attrgetter(*view)(scene.view_settings)]
 
 
-def _keep_only_what_is_used(scene: Any, before: set[Any]) -> None:
-    """Of all that is new, what the scene uses becomes the user's own, and the rest is removed."""
+def remove_new_blocks(before: set[Any], scene: Any = None) -> None:
+    """Remove the data-blocks made since `before`, but give the user `scene` and what it uses."""
     users = bpy.data.user_map()
     new, uses = set(users) - before, defaultdict(list)
     for block in new:

@@ -22,9 +22,6 @@ class Keys(NamedTuple):
     values: Floats
     holds: Bools  # Whether it is constant until the next key.
 
-    def column(self, index: int) -> "Keys":
-        return Keys(self.frames, self.values[:, index], self.holds)
-
     def within(self, first: float, last: float) -> "Keys":
         """The keys between two frames, with one to either side for motion blur."""
         low, high = np.searchsorted(self.frames, (first - 1, last + 1))

@@ -6,7 +6,6 @@ import numpy as np
 
 from ...blend.convert.channel import Channel, channels_at
 from .context import BakeContext
-from .curves import Columns
 from .objects import BakedObjects
 from .samples import Segment
 
@@ -51,7 +50,7 @@ def plain_channels(world: Any) -> list[Channel]:
 def _plain_values(objects: BakedObjects, world: Any, first: int, last: int) -> list[Any]:
     if world is None:
         return [0.0] * 4
-    animated: Columns = objects.copies.shared_values(world, first, last)
+    animated = objects.copies.shared_values(world, first, last)
     return [
         np.nan_to_num(animated.get(each, np.nan), nan=each.read(each.holder(world.node_tree)))
         for each in plain_channels(world)

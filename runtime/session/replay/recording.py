@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ...core.checks import LARGEST, SEEDS
 from ...core.errors import LoadError
-from ...core.outputs import check_replaceable, start_of_json
+from ...core.outputs import start_of_json
 from ...core.time.clock import RATES
 from ..input import JOYSTICK_COUNT, event_names
 from .state_hash import DIGITS, PARTS
@@ -76,10 +76,6 @@ def _line(value: Any) -> str:
 
 def is_recording(path: Path) -> bool:
     return bool(_START.match(start_of_json(path)))
-
-
-def check_recording_path(path: Path) -> None:
-    check_replaceable(path, "recording", is_recording)
 
 
 def read_recording(path: Path) -> Recording:

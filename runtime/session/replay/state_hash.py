@@ -23,9 +23,8 @@ _STEPS, _SHIFT = 2.0**20, 0.3183098861837907
 
 
 def state_hash(session: Session) -> str:
-    objects, transforms, properties = parts = [
-        hashlib.blake2b(digest_size=DIGITS // 2) for _ in PARTS
-    ]
+    parts = [hashlib.blake2b(digest_size=DIGITS // 2) for _ in PARTS]
+    objects, transforms, properties = parts
     stored: list[Any] = [_plain(session.global_dict, 0)]
     for level in session.levels:
         runtime = level.runtime

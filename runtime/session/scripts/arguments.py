@@ -47,9 +47,8 @@ def component_arguments(defaults: Any, edited: Mapping[str, Any]) -> OrderedDict
 def unfit_arguments(defaults: Any, edited: Mapping[str, Any]) -> list[str]:
     """The keys whose values `component_arguments` does not use."""
     declared = defaults if isinstance(defaults, Mapping) else {}
-    return [
-        key for key in edited if key in declared and fitted(declared[key], edited[key]) is UNFIT
-    ]
+    known = (key for key in edited if key in declared)
+    return [key for key in known if fitted(declared[key], edited[key]) is UNFIT]
 
 
 def default_value(default: Any) -> Any:

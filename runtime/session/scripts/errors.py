@@ -20,10 +20,8 @@ class ErrorRecord:
 
     @property
     def where(self) -> str:
-        if self.location is None:
-            return ""
-        file = self.location.file if self.location.is_text else Path(self.location.file).name
-        return f"{file}, line {self.location.line}"
+        at = self.location
+        return f"{at.file if at.is_text else Path(at.file).name}, line {at.line}" if at else ""
 
     @property
     def repeats(self) -> str:
@@ -46,11 +44,8 @@ class ErrorLog:
     def all(self) -> list[ErrorRecord]:
         return list(self._known.values())
 
-    def add(
-        self, owner: str, component: str, location: SourceLine | None, error: BaseException
-    ) -> None:
-        key = owner, component, location, type(error)
-        record = describe(owner, component, location, error)
+    def add(self, record: ErrorRecord, error: BaseException) -> None:
+        key = record.object, record.component, record.location, type(error)
         if self.listener is None and self._pending is None:
             self._pending = as_error(record, error)
         if key in self._known:
@@ -70,14 +65,12 @@ class ErrorLog:
             raise error
 
 
-def describe(
-    owner: str, component: str, location: SourceLine | None, error: BaseException
-) -> ErrorRecord:
+def describe(owner: str, name: str, at: SourceLine | None, error: BaseException) -> ErrorRecord:
     try:
         text = " ".join(str(error.msg if isinstance(error, SyntaxError) else error).split())
     except Exception:  # The script's own class, with a faulty __str__.
         text = ""
-    return ErrorRecord(owner, component, location, type(error).__name__ + f": {text}" * bool(text))
+    return ErrorRecord(owner, name, at, type(error).__name__ + f": {text}" * bool(text))
 
 
 def as_error(record: ErrorRecord, cause: BaseException) -> ScriptError:

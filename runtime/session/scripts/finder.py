@@ -27,7 +27,7 @@ class Finder:
     """The meta path finder for a game's texts and folders."""
 
     def __init__(self, sources: Sources, path: SearchPath) -> None:
-        self._sources, self._path = sources, path
+        self.sources, self._path = sources, path
         self.found: set[str] = set()  # The names of the modules that are the game's.
         self.declined: set[str] = set()
         self.scripts: dict[str, Script] = {}  # By the file name in their code.
@@ -41,16 +41,16 @@ class Finder:
             return self._standard(name)
         if path is None:
             added = self._path.added()
-            script = self._sources.find(name, added)
-            spec = self._spec(name, script, [*self._sources.folders, *added])
+            script = self.sources.find(name, added)
+            spec = self._spec(name, script, [*self.sources.folders, *added])
         elif top_of(name) in self.found:
-            spec = self._spec(name, self._sources.find_in(name, path), path)
+            spec = self._spec(name, self.sources.find_in(name, path), path)
         (self.found if spec else self.declined).add(name)
         return spec
 
     def _standard(self, name: str) -> ModuleSpec | None:
         """Find a reserved module, but not in a folder that a script has put on `sys.path`."""
-        own = {*self._path.added(), *self._sources.folders}
+        own = {*self._path.added(), *self.sources.folders}
         return (
             BuiltinImporter.find_spec(name)
             or FrozenImporter.find_spec(name)

@@ -62,7 +62,7 @@ def folder_holding(relative: str) -> Path:
 
 
 def converted_copy(path: str) -> str:
-    """For a path in the game's folder, the same beside the .blend, if there is such a file."""
+    """The copy beside the .blend of a file in the game's folder, or else the path itself."""
     if (original := _original()) is None or not Path(path).is_relative_to(original):
         return path
     relative = str(Path(path).relative_to(original))

@@ -78,13 +78,13 @@ class Modules:
     def _load(self, module_name: str, member: str) -> Any:
         with self:
             if top_of(module_name) in RESERVED:
-                self._sources.check_name(module_name)
+                self._finder.sources.check_name(module_name)
             try:
                 module = importlib.import_module(module_name)
             except ModuleNotFoundError as error:
                 is_this = f"{module_name}.".startswith(f"{error.name}.")
                 if is_this and self.location_of(error) is None:
-                    raise self._sources.missing(module_name) from None
+                    raise self._finder.sources.missing(module_name) from None
                 raise
             return getattr(module, member, None)
 
@@ -98,7 +98,7 @@ class Modules:
         `linked` are the libraries that came with it.
         """
         with self:
-            sources = self._sources
+            sources = self._finder.sources
             folders = [str(Path(path).parent), *game_folders(texts.values())]
             folders += map(folder_of, linked)
             sources.folders = list(dict.fromkeys(sources.folders + folders))
@@ -132,15 +132,11 @@ class Modules:
             self._own.clear()
 
     @cached_property
-    def _sources(self) -> Sources:
-        return Sources()
-
-    @cached_property
     def _finder(self) -> Finder:
         """The import hook, made at first use so that a game with no scripts looks for none."""
-        names = set(self._sources.texts).union(*map(names_in, self._sources.folders))
-        self._candidates |= names - RESERVED
-        return Finder(self._sources, self._path)
+        sources = Sources()
+        self._candidates |= set(sources.texts).union(*map(names_in, sources.folders)) - RESERVED
+        return Finder(sources, self._path)
 
     def install(self) -> None:
         self._path.enter()
@@ -181,7 +177,7 @@ class Modules:
 
     def _is_own(self, name: str) -> bool:
         if name not in self._is_script and name not in self._own:
-            self._is_script[name] = self._sources.find(name, self._path.added()) is not None
+            self._is_script[name] = self._finder.sources.find(name, self._path.added()) is not None
         return name in self._own or self._is_script[name]
 
     def _on_path_changed(self) -> None:
@@ -198,7 +194,7 @@ class Modules:
 
     def _adopt(self, count: int) -> None:
         """Claim those of the newest `sys.modules` entries that a script put there by hand."""
-        folders = [*self._sources.folders, *self._path.added()]
+        folders = [*self._finder.sources.folders, *self._path.added()]
         for name in list(itertools.islice(reversed(sys.modules.copy()), count)):
             module, top = sys.modules[name], top_of(name)
             if top in self._own or any(module is each for each in self._own.values()):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from ...scene.objects import GameObject
 from ..rng import Rng
-from .errors import ErrorLog
+from .errors import ErrorLog, describe
 from .modules import Modules
 
 if TYPE_CHECKING:
@@ -60,7 +60,5 @@ class ScriptRunner:
         if isinstance(error, SystemExit) and not error.code:
             self._end_game()
             return
-        location = self.modules.location_of(error) or (
-            kind and self.modules.location_of_class(kind)
-        )
-        self._errors.add(owner, what, location or None, error)
+        at = self.modules.location_of(error) or (kind and self.modules.location_of_class(kind))
+        self._errors.add(describe(owner, what, at or None, error), error)

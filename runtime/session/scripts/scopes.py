@@ -66,10 +66,8 @@ class Scope:
                 yield from _assigned(target, value, statement)
             case ast.AugAssign(ast.Name(name) as target, operator, value):
                 yield name, ast.copy_location(ast.BinOp(target, operator, value), statement)
-            case ast.Expr(
-                ast.Call(ast.Attribute(ast.Name(name) as target, "update"), _, _) as call
-            ):
-                more = ast.Call(ast.Name("dict"), call.args, call.keywords)
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name) as target, "update"), args, named)):
+                more = ast.Call(ast.Name("dict"), args, named)
                 merged = ast.Dict([None, None], [target, ast.copy_location(more, statement)])
                 yield name, ast.copy_location(merged, statement)
             case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), method))) if method in _CHANGES:
