@@ -71,6 +71,3 @@ class PLAYGRAPH_OT_error_page(PageOperator, bpy.types.Operator):
 
     def go_to(self, page: int) -> None:
         last_play.error_page = page
-
-
-CLASSES = (PLAYGRAPH_OT_show_error, PLAYGRAPH_OT_error_page, PLAYGRAPH_PT_errors)
