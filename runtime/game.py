@@ -19,7 +19,7 @@ from .core.outputs import check_replaceable
 from .core.time.clock import RATES
 from .logic.bricks import Bricks, bge_with_bricks
 from .scene.objects import GameObject, Objects, World, find_entity, object_at
-from .scene.objects.joint import join
+from .scene.objects.body import join
 from .scene.objects.write_through import bound
 from .scene.queries.rays import RayQueries
 from .scene.queries.regions import RegionQueries

@@ -1,6 +1,4 @@
-"""Playing actions on something, and reading and setting its animatable values."""
-
-from __future__ import annotations
+"""Playing actions on an object, or on the world."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,12 +8,12 @@ from ...core.animation.playback import Playback
 from ...core.animation.playhead import MODES, Playhead
 from ...core.checks import checked_choice, checked_number
 from ...core.errors import InvalidValueError, NotFoundError
-from . import values
 from .handle import Handle
+from .values import Values
 
 
 class Animated(Handle):
-    """The part of a handle that plays actions, and reads and sets animatable values."""
+    """The part of a handle that plays actions."""
 
     __slots__ = ()
 
@@ -78,20 +76,8 @@ class Animated(Handle):
         self.playback()  # Takes its own animation off the timeline, so that it stops too.
         self._runtime.animator.stop(self._entity)
 
-    def value(self, path: str) -> Any:
-        """The present value of a property, by its path in bpy, such as "data.energy"."""
-        return values.get_value(self, path)
 
-    def set_value(self, path: str, value: Any) -> None:
-        """Give a property that value, on this one alone and over any action, until `release`."""
-        values.set_value(self, path, value)
-
-    def release(self, path: str | None = None) -> None:
-        """Give a value that was set, by default every one, back to animation."""
-        values.release(self, path)
-
-
-class World(Animated):
+class World(Animated, Values):
     """The scene's world: its colour and its nodes."""
 
     __slots__ = ()

@@ -1,4 +1,4 @@
-"""`obj.body` and its character: physics as scripts see it."""
+"""Physics as scripts see it: `obj.body`, its character, and `game.add_joint`."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from mathutils import Vector
 
 from ...blend.convert.bodies import FORCE_DRIVEN
 from ...blend.settings import BODY_TYPES, PHYSICS_FIELDS
-from ...core.checks import checked_triple
+from ...core.checks import checked_choice, checked_triple
 from ...core.errors import InvalidValueError
 from ...core.maths.scalar_rotation import Triple, rotated
 from ..runtime_scene import RuntimeScene
@@ -21,25 +21,28 @@ from .write_through import bound
 if TYPE_CHECKING:  # These load Rapier.
     from ..physics.body_record import BodyRecord
     from ..physics.character_controller import CharacterController
+    from ..physics.joints import Joint
     from ..physics.physics import Physics
     from ..physics.rapier import Contact
     from .game_object import GameObject
 
 
 class Collision(NamedTuple):
+    """One contact between an object and another."""
+
     object: GameObject  # The other one.
     position: Vector
     normal: Vector  # Out of the other one.
     impulse: float
 
 
-def _collision(runtime: RuntimeScene, other: BodyRecord, touch: Contact) -> Collision:
+def _collision(runtime: RuntimeScene, other: BodyRecord, contact: Contact) -> Collision:
     obj = object_at(runtime, other.entity.slot)
-    return Collision(obj, Vector(touch.point), Vector(touch.normal), touch.impulse)
+    return Collision(obj, Vector(contact.point), Vector(contact.normal), contact.impulse)
 
 
 def _call_listeners(
-    runtime: RuntimeScene, record: BodyRecord, other: BodyRecord, touch: Contact
+    runtime: RuntimeScene, record: BodyRecord, other: BodyRecord, contact: Contact
 ) -> None:
     for listener in tuple(record.listeners):
         if not (record.entity.alive and other.entity.alive) or runtime.graph.closed:
@@ -48,7 +51,7 @@ def _call_listeners(
             name = record.entity.definition.name
             raise InvalidValueError(f'"{name}": {listener!r} in on_collision is not a function')
         with runtime.graph.profiler.section("logic"):
-            listener(_collision(runtime, other, touch))
+            listener(_collision(runtime, other, contact))
 
 
 class _Setting:
@@ -62,10 +65,10 @@ class _Setting:
         if name == "type":  # "AUTO" is settled as the scene is converted.
             self._field = self._field._replace(keywords={"items": BODY_TYPES[1:]})
 
-    def __get__(self, holder: _OfObject | None, owner: type) -> Any:
+    def __get__(self, holder: _PhysicsHandle | None, owner: type) -> Any:
         return self if holder is None else getattr(holder._record().settings, self._name)
 
-    def __set__(self, holder: _OfObject, value: Any) -> None:
+    def __set__(self, holder: _PhysicsHandle, value: Any) -> None:
         record, physics = holder._record(), holder._physics
         value = self._field.checked(holder._obj.name, self._name, value)
         if value != getattr(record.settings, self._name) or self._name == "type":
@@ -77,7 +80,7 @@ class _Setting:
                 holder._obj._runtime.owner.on_altered(record.entity)
 
 
-class _OfObject:
+class _PhysicsHandle:
     """A handle to an object's physics."""
 
     __slots__ = ("_obj", "_physics")
@@ -91,19 +94,18 @@ class _OfObject:
 
 
 def _velocity(is_angular: bool, is_local: bool) -> Any:
-    def read(body: Body) -> Any:
-        return bound(
-            Vector, lambda: body._record().velocity(is_angular, is_local), lambda v: write(body, v)
-        )
-
     def write(body: Body, velocity: Any) -> None:
         set_velocity(body, velocity, is_angular, is_local)
+
+    def read(body: Body) -> Any:
+        put = partial(write, body)
+        return bound(Vector, lambda: body._record().velocity(is_angular, is_local), put)
 
     return property(read, write)
 
 
-class Body(_OfObject):
-    """Only a body that is dynamic now heeds forces, impulses and velocities; others raise."""
+class Body(_PhysicsHandle):
+    """An object's body. Forces, impulses and velocities raise unless it is dynamic now."""
 
     __slots__ = ()
 
@@ -121,7 +123,7 @@ class Body(_OfObject):
 
     @property
     def dynamic(self) -> bool:
-        """False while it is suspended, held by a parent or animated, whatever its type."""
+        """Whether forces move it: not while it is suspended, held by a parent or animated."""
         return self._record().mode == "dynamic"
 
     @property
@@ -134,7 +136,7 @@ class Body(_OfObject):
 
     @property
     def gravity(self) -> Vector | None:
-        """Its own, or None for the game's."""
+        """Its own gravity, or None for the game's."""
         gravity = self._record().gravity
         return None if gravity is None else Vector(gravity).freeze()
 
@@ -150,8 +152,8 @@ class Body(_OfObject):
     @property
     def collisions(self) -> list[Collision]:
         """What it touched in the last tick, one for each object."""
-        touches = self._physics.contacts_of(self._record())
-        return [_collision(self._obj._runtime, other, touch) for other, touch in touches.items()]
+        contacts = self._physics.contacts_of(self._record())
+        return [_collision(self._obj._runtime, *each) for each in contacts.items()]
 
     @property
     def on_collision(self) -> list[Callable[[Collision], Any]]:
@@ -167,19 +169,18 @@ class Body(_OfObject):
         self.on_collision[:] = listeners
 
     def apply_force(self, force: Any, point: Any = None, *, local: bool = False) -> None:
-        """For the next step. `point` is in the world, by default its centre of mass."""
-        record = self._free("a force")
+        """Push it in the next step. `point` is in the world, by default its centre of mass."""
+        record = self._dynamic_record("a force")
         record.body.add_force(in_world(self, "force", force, local), self._point(record, point))
 
     def apply_torque(self, torque: Any, *, local: bool = False) -> None:
-        record = self._free("a torque")
+        record = self._dynamic_record("a torque")
         record.body.add_torque(in_world(self, "torque", torque, local))
 
     def apply_impulse(self, impulse: Any, point: Any = None, *, local: bool = False) -> None:
-        record = self._free("an impulse")
-        record.body.add_impulse(
-            in_world(self, "impulse", impulse, local), self._point(record, point)
-        )
+        record = self._dynamic_record("an impulse")
+        vector = in_world(self, "impulse", impulse, local)
+        record.body.add_impulse(vector, self._point(record, point))
 
     def velocity_at(self, point: Any) -> Vector:
         record = self._record()
@@ -189,7 +190,7 @@ class Body(_OfObject):
         return Vector(record.body.velocity_at(where or (0.0, 0.0, 0.0)))
 
     def suspend(self, ghost: bool = False) -> None:
-        """It keeps its velocity for `restore`. A `ghost` stops nothing, but is still touched."""
+        """Freeze it, keeping its velocity. A `ghost` stops nothing, but is still touched."""
         self._physics.suspend(self._record(), True, bool(ghost))
 
     def restore(self) -> None:
@@ -208,7 +209,7 @@ class Body(_OfObject):
         entity = find_entity(self._obj._runtime, model)
         return self._physics.replacer.replace(self._record(), entity)
 
-    def _free(self, what: str) -> BodyRecord:
+    def _dynamic_record(self, what: str) -> BodyRecord:
         record = self._record()
         if record.mode != "dynamic":
             kind = record.settings.type
@@ -225,7 +226,9 @@ class Body(_OfObject):
         return checked_triple(self._obj.name, "point", point)
 
 
-class Character(_OfObject):
+class Character(_PhysicsHandle):
+    """The controls of a body whose type is Character."""
+
     __slots__ = ()
 
     step_height, max_slope = _Setting(), _Setting()
@@ -234,38 +237,25 @@ class Character(_OfObject):
     @property
     def walk(self) -> Any:
         """The velocity that it tries to keep, in the world, until another is set."""
-        return bound(Vector, lambda: self._character().walk.tolist(), self._set_walk)
+        write = partial(setattr, self, "walk")
+        return bound(Vector, lambda: controller_of(self).walk.tolist(), write)
 
     @walk.setter
     def walk(self, velocity: Any) -> None:
-        self._set_walk(velocity)
+        controller_of(self).walk = np.array(checked_triple(self._obj.name, "walk", velocity))
 
     @property
     def on_ground(self) -> bool:
-        return self._character().ground is not None
+        return controller_of(self).ground is not None
 
     @property
     def jumps(self) -> int:
         """How many it has made since it last stood."""
-        return self._character().jumps
+        return controller_of(self).jumps
 
     def jump(self) -> bool:
-        """False if it has no jump left."""
-        return self._character().jump()
-
-    def _set_walk(self, velocity: Any) -> None:
-        self._character().walk = np.array(checked_triple(self._obj.name, "walk", velocity))
-
-    def _character(self) -> CharacterController:
-        if (character := self._record().character) is None:
-            raise InvalidValueError(f'"{self._obj.name}" is no longer a character')
-        return character
-
-
-def body_of(obj: GameObject) -> Body:
-    if not obj._runtime.table.active[obj._slot()]:
-        raise InvalidValueError(f'"{obj.name}" is hidden, so it has no body; its copies do')
-    return Body(obj._runtime.physics.start(), obj)
+        """Jump. False if it has no jump left."""
+        return controller_of(self).jump()
 
 
 def record_of(handle: Body | Character) -> BodyRecord:
@@ -277,7 +267,9 @@ def physics_of(handle: Body | Character) -> Physics:
 
 
 def controller_of(character: Character) -> CharacterController:
-    return character._character()
+    if (controller := character._record().character) is None:
+        raise InvalidValueError(f'"{character._obj.name}" is no longer a character')
+    return controller
 
 
 def in_world(body: Body, name: str, vector: Any, is_local: bool) -> Triple:
@@ -287,6 +279,25 @@ def in_world(body: Body, name: str, vector: Any, is_local: bool) -> Triple:
 
 
 def set_velocity(body: Body, velocity: Any, is_angular: bool, is_local: bool) -> None:
-    record = body._free("a velocity")
+    record = body._dynamic_record("a velocity")
     record.body.set_velocity(in_world(body, "velocity", velocity, is_local), is_angular)
     record.body.wake()
+
+
+def join(
+    kind: str, obj: GameObject, to: GameObject | None, pivot: Any, axis: Any, collide: bool
+) -> Joint:
+    """Make a joint between two objects, or with `to` None between one and the world."""
+    from ..physics.joints import KINDS, Joint  # It loads Rapier.
+
+    locked = KINDS[checked_choice(obj.name, "kind", kind, KINDS)]
+    if to is obj:
+        raise InvalidValueError(f'"{obj.name}" cannot be joined to itself')
+    second, first = record_of(obj.body), None if to is None else record_of(to.body)
+    place = second.transform.world_position()
+    place = place if pivot is None else checked_triple(obj.name, "pivot", pivot)
+    if not any(along := checked_triple(obj.name, "axis", axis)):
+        raise InvalidValueError(f'"{obj.name}": the axis of a joint must have a length')
+    rotation = Vector((1.0, 0.0, 0.0)).rotation_difference(along)
+    frame = place, (rotation.w, rotation.x, rotation.y, rotation.z)
+    return Joint(physics_of(obj.body).joints.add(first, second, frame, locked, bool(collide)))

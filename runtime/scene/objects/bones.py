@@ -31,7 +31,7 @@ def _channel(name: str, kind: Any) -> Any:
 
 
 class PoseBone:
-    """Named and meant as in bpy. A value that is set stays, over any action, until `release`."""
+    """A pose bone, as in bpy. A value that is set stays, over any action, until `release`."""
 
     __slots__ = ("_armature", "_path", "name")
 
@@ -55,20 +55,18 @@ class PoseBone:
 
     @property
     def matrix(self) -> Any:
-        """In the armature's space, after constraints and IK."""
+        """Its pose in the armature's space, after constraints and IK."""
         return bound(Matrix, lambda: self._pose().tolist(), self._refuse)
 
     @property
     def matrix_world(self) -> Any:
-        return bound(
-            Matrix, lambda: (self._armature.node.world @ self._pose()).tolist(), self._refuse
-        )
+        armature = self._armature
+        return bound(Matrix, lambda: (armature.node.world @ self._pose()).tolist(), self._refuse)
 
     def _pose(self) -> Floats:
-        self._armature._slot()
-        return self._armature._runtime.depsgraph_solver.bone_matrix(
-            self._armature._entity, self.name
-        )
+        armature = self._armature
+        armature._slot()
+        return armature._runtime.depsgraph_solver.bone_matrix(armature._entity, self.name)
 
     def _refuse(self, _: Any) -> None:
         raise InvalidValueError(
@@ -82,14 +80,14 @@ class PoseBone:
 
 
 class Bones(Mapping[str, PoseBone]):
-    """By name; empty for anything but an armature."""
+    """An object's pose bones by name; empty for anything but an armature."""
 
     def __init__(self, armature: GameObject) -> None:
         self._armature = armature
 
     @property
     def _bones(self) -> Any:
-        """Never kept: Blender does not notice a collection that outlives its file."""
+        """The bones, never kept: Blender does not notice a collection that outlives its file."""
         armature = self._armature
         return armature._entity.definition.object.data.bones if armature.type == "ARMATURE" else {}
 

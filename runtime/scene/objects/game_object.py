@@ -24,7 +24,7 @@ from ...core.graph.channels import change_rotation_mode
 from ...core.kernels.transforms import NONE
 from ...core.maths.channels import CHANNELS, MODE_NAMES, ROTATION_MODES
 from .animated import Animated
-from .body import Body, body_of
+from .body import Body
 from .bones import Bones
 from .handle import object_at
 from .properties import Properties
@@ -79,7 +79,7 @@ class GameObject(Animated, Properties):
 
     @property
     def id(self) -> int:
-        """Unique within the game, and never reused."""
+        """A number that is unique within the game, and never reused."""
         return self._entity.id
 
     @property
@@ -97,13 +97,13 @@ class GameObject(Animated, Properties):
 
     @property
     def parent(self) -> GameObject | None:
-        """It may be a hidden object, which is not among `game.objects`."""
+        """Its parent, which may be a hidden object and so not among `game.objects`."""
         parent = self._runtime.graph.nodes.parent.item(self._slot())
         return None if parent == NONE else object_at(self._runtime, parent)
 
     @property
     def children(self) -> list[GameObject]:
-        """The active ones, oldest first. A collection instance's members are its children."""
+        """Its active children, oldest first. A collection instance's members count."""
         runtime = self._runtime
         slots = links.children(runtime.graph.nodes, self._slot())
         children = [object_at(runtime, slot) for slot in slots if runtime.table.active[slot]]
@@ -116,7 +116,7 @@ class GameObject(Animated, Properties):
 
     @property
     def visible(self) -> bool:
-        """An invisible object plays on, but is not drawn, found by culling or hit by rays."""
+        """Whether it is drawn, found by culling and hit by rays. An invisible object plays on."""
         slot, table = self._slot(), self._runtime.table
         self._runtime.visibility.refresh()
         return bool(table.active[slot] and table.visible[slot] and not table.keyed_hidden[slot])
@@ -142,7 +142,9 @@ class GameObject(Animated, Properties):
     @property
     def body(self) -> Body:
         """Its physics. Asking starts the simulation, if the scene had nothing to simulate."""
-        return body_of(self)
+        if not self._runtime.table.active[self._slot()]:
+            raise InvalidValueError(f'"{self.name}" is hidden, so it has no body; its copies do')
+        return Body(self._runtime.physics.start(), self)
 
     @property
     def mesh(self) -> str | None:
@@ -153,14 +155,12 @@ class GameObject(Animated, Properties):
 
     def replace_mesh(self, mesh: Any) -> None:
         """Give this one object any mesh of the file, or its name. Its modifiers go on applying."""
+        name = self.name
         if self.type != "MESH":
-            raise InvalidValueError(
-                f'"{self.name}" has no mesh to replace: its type is {self.type}'
-            )
+            raise InvalidValueError(f'"{name}" has no mesh to replace: its type is {self.type}')
         if not isinstance(mesh, str | bpy.types.Mesh):
-            raise InvalidValueError(
-                f'"{self.name}": a mesh must be a bpy.types.Mesh or its name, not {mesh!r:.80}'
-            )
+            wanted = "a bpy.types.Mesh or its name"
+            raise InvalidValueError(f'"{name}": a mesh must be {wanted}, not {mesh!r:.80}')
         found = find_block(self._runtime.libraries, "meshes", mesh, self._entity.definition.object)
         if found is None:
             raise NotFoundError(f'"{self.name}" cannot take {mesh!r}: the file has no such mesh')
@@ -168,7 +168,7 @@ class GameObject(Animated, Properties):
 
     @property
     def rotation_mode(self) -> str:
-        """Setting it converts the rotation, as in bpy."""
+        """Which rotation counts. Setting it converts the rotation, as in bpy."""
         return MODE_NAMES[self._runtime.graph.nodes.rotation_mode.item(self._slot())]
 
     @rotation_mode.setter
@@ -180,7 +180,7 @@ class GameObject(Animated, Properties):
 
     @property
     def matrix_world(self) -> Any:
-        """Right straight after any write. Setting it rewrites location, rotation and scale."""
+        """Its world matrix, always up to date. Setting it sets location, rotation and scale."""
         return bound(Matrix, self._read_world, self._write_world)
 
     @matrix_world.setter
@@ -195,9 +195,8 @@ class GameObject(Animated, Properties):
     def _write_world(self, matrix: Any) -> None:
         slot = self._slot()
         matrix = rows_of_matrix(matrix) if isinstance(matrix, Matrix) else matrix
-        editing.set_world(
-            self._runtime.graph, slot, checked_numbers(self.name, "matrix_world", matrix, (4, 4))
-        )
+        matrix = checked_numbers(self.name, "matrix_world", matrix, (4, 4))
+        editing.set_world(self._runtime.graph, slot, matrix)
 
     def set_parent(
         self,
@@ -207,7 +206,7 @@ class GameObject(Animated, Properties):
         *,
         bone: str | None = None,
     ) -> None:
-        """Hang from `parent`, from one of its bones, or from nothing. `slow` is the offset."""
+        """Become a child of `parent` or of its bone, or of nothing. `slow` is the slow offset."""
         slot, runtime = self._slot(), self._runtime
         slow = checked_number(self.name, "slow", slow, 0.0)
         above = NONE if parent is None else self._other("parent", parent, bone)
@@ -260,15 +259,11 @@ class GameObject(Animated, Properties):
         responses = {"LAG": half_life, "SPRING": spring, "CURVE": curve, "EXPRESSION": expression}
         given = [name for name, value in responses.items() if value is not None] or ["LAG"]
         if len(given) > 1 or (rotation and look_at):
-            choice = (
-                "half_life, spring, curve and expression"
-                if len(given) > 1
-                else "rotation and look_at"
-            )
+            names = "half_life, spring, curve and expression"
+            choice = names if len(given) > 1 else "rotation and look_at"
             raise InvalidValueError(f'"{self.name}": follow takes only one of {choice}')
-        frequency, damping = checked_numbers(
-            self.name, "spring", (0, 0) if spring is None else spring, (2,)
-        ).tolist()
+        spring = (0, 0) if spring is None else spring
+        frequency, damping = checked_numbers(self.name, "spring", spring, (2,)).tolist()
         settings = FollowSettings(
             target, bone, position, look_at or rotation, scale, bool(look_at), forward,
             offset, offset_space, rotation_offset, scale_offset, snap, given[0],
@@ -293,7 +288,7 @@ class GameObject(Animated, Properties):
         return self._runtime.owner.components_of(self._entity)
 
     def destroy(self) -> None:
-        """Remove it and all that hangs from it. Destroying it again does nothing."""
+        """Remove it and all its descendants. Destroying it again does nothing."""
         if self.alive:
             self._runtime.spawner.destroy(self._entity)
 

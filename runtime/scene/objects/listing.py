@@ -1,4 +1,4 @@
-"""`game.objects`."""
+"""`game.objects`: the active objects, by row and by name."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -30,24 +30,21 @@ class Objects:
         return isinstance(item, str) and self.get(item) is not None
 
     def __getitem__(self, key: str | int) -> GameObject:
-        """By row, or by name: the scene's own object first, then the oldest instance or copy."""
+        """An object by row, or by name: the scene's own first, then the oldest instance or copy."""
         if isinstance(key, int | np.integer):
             return object_at(self._runtime, int(self._slots()[key]))
         if found := self.get(key):
             return found
         if next(iter(self._runtime.table.named(key)), None) or self._runtime.templates.has(key):
-            raise NotFoundError(
-                f'"{key}" is hidden, so it is not active; spawn("{key}") makes a copy'
-            )
+            advice = f'spawn("{key}") makes a copy'
+            raise NotFoundError(f'"{key}" is hidden, so it is not active; {advice}')
         raise missing(self._runtime, key)
 
     def get(self, name: str) -> GameObject | None:
         runtime = self._runtime
         runtime.check_open()
-        slots = (entity.slot for entity in runtime.table.named(name))
-        return next(
-            (object_at(runtime, slot) for slot in slots if runtime.table.active[slot]), None
-        )
+        slots = (each.slot for each in runtime.table.named(name) if runtime.table.active[each.slot])
+        return next((object_at(runtime, slot) for slot in slots), None)
 
     def _slots(self) -> Any:
         self._runtime.check_open()

@@ -8,11 +8,10 @@ import numpy as np
 from ...blend.convert.channel import Channel
 from ...blend.convert.text import TEXT, as_body
 from ...core.errors import InvalidValueError, NotFoundError
-from .handle import Handle
-from .values import find_channels, get_value, release, set_value
+from .values import Values, find_channels
 
 
-class Properties(Handle):
+class Properties(Values):
     """The part of a game object that acts as a dictionary of its custom properties."""
 
     __slots__ = ()
@@ -23,21 +22,20 @@ class Properties(Handle):
         if key not in properties:
             raise NotFoundError(f'"{self.name}" has no property {key!r}')
         if (entity.definition.animation or entity.player) and self._is_animated(key):
-            value = get_value(self, _path_of(key))
+            value = self.value(_path_of(key))
             return list(value) if isinstance(value, tuple) else value
         if key in entity.definition.timers:
             return self._runtime.table.timer(entity, key)
         return properties[key]
 
     def __setitem__(self, key: str, value: Any) -> None:
-        """Drivers that read it see a new number, and keys give way to it until `release`."""
+        """Set a custom property. Drivers see the new number, and keys give way until `release`."""
         self._check()
         entity = self._entity
         properties, definition = entity.own_properties or entity.properties, entity.definition
         body = as_body(value) if key == TEXT and definition.type == "FONT" else None
-        if (
-            definition.is_read or definition.animation or entity.player
-        ) and key in definition.properties:
+        is_evaluated = definition.is_read or definition.animation or entity.player
+        if is_evaluated and key in definition.properties:
             self._override(key, value)
         is_new, properties[key] = key not in properties, value
         if is_new:
@@ -75,14 +73,14 @@ class Properties(Handle):
         if (shape := _numeric_shape(self._entity.definition.properties[key])) is None:
             return
         if shape == _numeric_shape(value):
-            set_value(self, _path_of(key), value)
+            self.set_value(_path_of(key), value)
         elif self._is_keyed(find_channels(self, _path_of(key))[1]):
             raise InvalidValueError(f'"{self.name}": {key!r} is animated, and cannot be {value!r}')
         else:
-            release(self, _path_of(key))
+            self.release(_path_of(key))
 
     def _is_animated(self, key: str) -> bool:
-        """False while the stored value counts, which Blender's types and limits never alter."""
+        """Whether its value is animated. Blender's types and limits never alter a stored one."""
         if _numeric_shape(self._entity.definition.properties.get(key)) is None:
             return False
         channels, player = find_channels(self, _path_of(key))[1], self._entity.player
@@ -114,8 +112,6 @@ def _path_of(key: str) -> str:
 
 def _numeric_shape(value: Any) -> tuple[int, ...] | None:
     is_list = isinstance(value, list | tuple) and len(value) > 0
-    is_numeric = all(
-        isinstance(each, int | float) and abs(each) < 1e30
-        for each in (value if is_list else [value])
-    )
+    items = value if is_list else [value]
+    is_numeric = all(isinstance(each, int | float) and abs(each) < 1e30 for each in items)
     return np.shape(value) if is_numeric else None

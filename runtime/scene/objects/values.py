@@ -1,8 +1,7 @@
 """An entity's animatable values, each named by its path in bpy."""
 
-from __future__ import annotations
-
 import re
+from functools import partial
 from typing import Any
 
 from ...blend.convert.animation import TRANSFORM_RULES
@@ -16,47 +15,51 @@ from .handle import Handle
 _MATERIAL_SLOT = re.compile(r"material_slots\[(\d+)\]")
 
 
-def get_value(obj: Handle, path: str) -> Any:
-    holder, channels, is_own = find_channels(obj, path)
-    values, entity, block = obj._runtime.values, obj._entity, holder.id_data
-    if is_own:
-        found = [values.value(entity, each, each.read(holder)) for each in channels]
-    else:  # A node group or a texture, which everything shares.
-        animation = obj._runtime.converted.animations.read(block, owned_parts(block))
-        found = [
-            values.value_on_timeline(block, animation, obj._runtime.main, each, each.read(holder))
-            for each in channels
-        ]
-    return found[0] if channels[0].index < 0 else tuple(found)
+class Values(Handle):
+    """The part of a handle that reads and sets animatable values."""
 
+    __slots__ = ()
 
-def set_value(obj: Handle, path: str, value: Any) -> None:
-    channels = _settable(obj, path)
-    if (items := channels[0].items) is not None:
-        numbers = [channels[0].number_of(checked_choice(obj.name, path, value, items.values()))]
-    else:
-        shape = () if channels[0].index < 0 else (len(channels),)
-        numbers = checked_numbers(obj.name, path, value, shape).ravel().tolist()
-    obj._runtime.animator.player(obj._entity).override(dict(zip(channels, numbers, strict=True)))
+    def value(self, path: str) -> Any:
+        """The current value of a property, by its path in bpy, such as "data.energy"."""
+        holder, channels, is_own = find_channels(self, path)
+        runtime, block = self._runtime, holder.id_data
+        if is_own:
+            read = partial(runtime.values.value, self._entity)
+        else:  # A node group or a texture, which everything shares.
+            animation = runtime.converted.animations.read(block, owned_parts(block))
+            read = partial(runtime.values.value_on_timeline, block, animation, runtime.main)
+        found = [read(each, each.read(holder)) for each in channels]
+        return found[0] if channels[0].index < 0 else tuple(found)
 
+    def set_value(self, path: str, value: Any) -> None:
+        """Give a property that value, on this one alone and over any action, until `release`."""
+        channels, name = self._settable(path), self.name
+        if (items := channels[0].items) is not None:
+            numbers = [channels[0].number_of(checked_choice(name, path, value, items.values()))]
+        else:
+            shape = () if channels[0].index < 0 else (len(channels),)
+            numbers = checked_numbers(name, path, value, shape).ravel().tolist()
+        player = self._runtime.animator.player(self._entity)
+        player.override(dict(zip(channels, numbers, strict=True)))
 
-def release(obj: Handle, path: str | None) -> None:
-    obj._check()
-    channels = None if path is None else find_channels(obj, path)[1]
-    if player := obj._entity.player:
-        player.release(channels or list(player.overrides))
+    def release(self, path: str | None = None) -> None:
+        """Give a value that was set, by default every one, back to animation."""
+        self._check()
+        channels = None if path is None else find_channels(self, path)[1]
+        if player := self._entity.player:
+            player.release(channels or list(player.overrides))
 
-
-def _settable(obj: Handle, path: str) -> list[Channel]:
-    holder, channels, is_own = find_channels(obj, path)
-    animation = obj._runtime.values.whole_animation(obj._entity.definition)
-    if not is_own:
-        cause = f'it belongs to "{holder.id_data.name}", which others share'
-    elif animation and any(each in animation.driven for each in channels):
-        cause = "it has a driver"
-    else:
-        return channels
-    raise InvalidValueError(f'"{obj.name}": {path} cannot be set, because {cause}')
+    def _settable(self, path: str) -> list[Channel]:
+        holder, channels, is_own = find_channels(self, path)
+        animation = self._runtime.values.whole_animation(self._entity.definition)
+        if not is_own:
+            cause = f'it belongs to "{holder.id_data.name}", which others share'
+        elif animation and any(each in animation.driven for each in channels):
+            cause = "it has a driver"
+        else:
+            return channels
+        raise InvalidValueError(f'"{self.name}": {path} cannot be set, because {cause}')
 
 
 def find_channels(obj: Handle, path: str) -> tuple[Any, list[Channel], bool]:
@@ -71,11 +74,11 @@ def find_channels(obj: Handle, path: str) -> tuple[Any, list[Channel], bool]:
     is_path = isinstance(path, str) and not path.startswith("playgraph")
     if is_path and (found := resolve(definition.object, path)):
         owner, slot = found[0].id_data, _MATERIAL_SLOT.match(path)
-        ways = [way for way, part in all_parts(definition.object).items() if part == owner]
+        routes = [route for route, part in all_parts(definition.object).items() if part == owner]
         wanted = int(slot[1]) if slot else getattr(definition.object, "active_material_index", 0)
-        way = min(ways, key=lambda each: wanted not in each, default=())
-        channels = channels_at(way, *found)
+        route = min(routes, key=lambda each: wanted not in each, default=())
+        channels = channels_at(route, *found)
         if channels and channels[0].holder(owner) == found[0]:
-            definition.paths[path] = found[0], channels, bool(ways)
+            definition.paths[path] = found[0], channels, bool(routes)
             return definition.paths[path]
     raise NotFoundError(f'"{obj.name}" has no animatable value at {path!r}')

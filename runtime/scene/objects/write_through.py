@@ -41,14 +41,14 @@ class Link:
             self.shown = numbers
 
     def edit(self, value: Any, numbers: Any) -> None:
-        """For a change made through the value itself."""
+        """Write numbers that were set through the value itself."""
         self.write(numbers)
         self.show(value, _ALL, numbers)
         self.shown = numbers
         self.on_edited()
 
     def on_edited(self) -> None:
-        """For a link whose writes change other values too."""
+        """A hook for a link whose writes change other values too."""
 
     def apply(self, value: Any, method: Any, args: tuple[Any, ...]) -> Any:
         """Call one of mathutils' own methods that change a value in place."""
@@ -73,7 +73,7 @@ def bound(kind: Any, read: Callable[[], Any], write: Callable[[Any], None], *ord
 
 
 def linked_value(kind: Any, numbers: Any, link: Callable[[], Link | None], *order: str) -> Any:
-    """Once `link` gives None, it is a plain value."""
+    """A value that writes through `link`, and is a plain one once that gives None."""
     value = _TYPES[kind](numbers, *order)
     value.__dict__["_link"] = link
     return value
@@ -84,7 +84,7 @@ def rows_of_matrix(matrix: Any) -> Any:
 
 
 def _merged(exact: Any, before: Any, after: Any) -> Any:
-    """mathutils holds float32; the numbers that were not changed keep their precision."""
+    """The numbers after a change. Those not changed keep more than mathutils' float32."""
     triples = zip(exact, before, after, strict=True)
     return tuple(kept if old == new else new for kept, old, new in triples)
 
@@ -107,7 +107,7 @@ def _refused(method: Any) -> Any:
 
 
 def _set_attribute(self: Any, name: str, value: Any) -> None:
-    """Not `setattr`, which would let a misspelt name into the instance's dictionary."""
+    """Set an attribute. `setattr` would let a misspelt name into the instance's dictionary."""
     base: Any = type(self).__base__
     if not hasattr(member := getattr(base, name, None), "__set__"):
         raise AttributeError(f"'{base.__name__}' object has no attribute {name!r} to set")

@@ -93,6 +93,7 @@ class BodyRecord:
 
 Records = dict[int, BodyRecord]  # By slot.
 RecordSet = dict[BodyRecord, None]  # Not a set, whose order would differ from run to run.
+OnRecord = Callable[[BodyRecord], None]
 
 
 def set_member(members: RecordSet, record: BodyRecord, is_member: bool) -> None:

@@ -78,9 +78,8 @@ class CharacterController:
         self.velocity = step / dt
         if np.abs(step).max() < UNMOVED:
             return False
-        x, y, z = (origin + step).tolist()
-        record.transform.set_world_position((x, y, z))
-        record.body.teleport(((x, y, z), rotation))
+        record.transform.set_world_position(position := plain(origin + step))
+        record.body.teleport((position, rotation))
         return True
 
     def _follow_ground(self, here: Floats) -> Floats:

@@ -22,28 +22,19 @@ _OUTWARD = np.array([[-1.0], [1.0]])
 class FatBoxes:
     def __init__(self, graph: SceneGraph, records: Records) -> None:
         self._graph, self._records, self._serial = graph, records, 0
-        self._changed = dict.fromkeys(records)
+        self.changed = dict.fromkeys(records)  # The slots of those rebuilt, altered or gone.
         # By slot.
         self.has_box = np.empty(0, bool)
-        self._bounds: Floats = np.empty(
-            (0, 2, 3)
-        )  # Of its colliders, which have its scale built in.
+        self._bounds: Floats = np.empty((0, 2, 3))  # Of its colliders, with its scale built in.
         self._inverse_scale: Floats = np.empty((0, 3, 3))
         self.boxes: Floats = np.empty((0, 2, 3))  # In the world.
-
-    def invalidate(self, slot: int) -> None:
-        """Note that its shape or settings have changed, or that it is gone."""
-        self._changed[slot] = None
-
-    def slots(self) -> list[int]:
-        return np.flatnonzero(self.has_box).tolist()
 
     def update(self, moving: Iterable[int], dt: float) -> list[int]:
         """Renew the boxes. Returns the slots whose box is new, or that have one no longer."""
         nodes = self._graph.nodes
         if len(self.has_box) < len(nodes.alive):
             grow_arrays(self, len(nodes.alive))
-        changed, self._changed = list(self._changed), {}
+        changed, self.changed = list(self.changed), {}
         gone = [slot for slot in changed if self.has_box[slot]]
         for slot in changed:
             self._fit(slot)
@@ -73,11 +64,9 @@ def _can_hit_static(record: BodyRecord) -> bool:
     own = record.settings
     if record.is_ghost:
         return record.mode == "dynamic"
-    return (
-        own.senses_static
-        if own.type == "SENSOR"
-        else own.type != "STATIC" or record.reports_contacts
-    )
+    if own.type == "SENSOR":
+        return own.senses_static
+    return own.type != "STATIC" or record.reports_contacts
 
 
 def _step(record: BodyRecord, dt: float) -> Any:

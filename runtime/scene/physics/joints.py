@@ -122,15 +122,12 @@ class Joint:
         return AXES.index(checked_choice(self._record.name, "axis", axis, AXES))
 
     def _free_axis(self, axis: str) -> int:
-        if self._is_locked(axis):
-            free = ", ".join(each for each in AXES if not self._is_locked(each)) or "none"
-            raise InvalidValueError(
-                f'"{self._record.name}": its joint is locked on {axis}. Its free axes are: {free}'
-            )
-        return self._axis(axis)
-
-    def _is_locked(self, axis: str) -> bool:
-        return self._record.live_joint().is_locked(self._axis(axis))
+        name, is_locked = self._record.name, self._record.joint.is_locked
+        if is_locked(number := self._axis(axis)):
+            free = ", ".join(each for n, each in enumerate(AXES) if not is_locked(n)) or "none"
+            problem = f"its joint is locked on {axis}. Its free axes are: {free}"
+            raise InvalidValueError(f'"{name}": {problem}')
+        return number
 
     def _number(self, name: str, value: Any, low: float = -math.inf) -> float:
         return checked_number(self._record.name, name, value, low)
@@ -160,8 +157,7 @@ class Joints:
                 end.body.teleport(pose)
                 self._pose_sync.is_synced[end.entity.slot] = True
         base = first.body if first else self.simulation.ground
-        joint = ImpulseJoint(base, second.body, (frames[0], frames[1]), locked)
-        joint.set_collides(collides)
+        joint = ImpulseJoint(base, second.body, collides, frames, locked)
         self.all[record := JointRecord(self, (first, second), joint, frames)] = None
         return record
 

@@ -68,8 +68,8 @@ class LazyPhysics:
     def update(self, dt: float) -> None:
         if physics := self.running:
             physics.update(dt)
-            if physics.vehicles.all:
-                physics.vehicles.place_wheels()
+            for vehicle in physics.vehicles.all and physics.vehicles.living():
+                vehicle.place_wheels()
 
     def close(self) -> None:
         for record in self.running.records.values() if self.running else ():

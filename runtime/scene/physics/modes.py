@@ -1,38 +1,28 @@
 """Deciding each body's mode: whether it is fixed, kinematic, dynamic or a character right now."""
 
-from collections.abc import Callable
-
 from ...blend.convert.bodies import KINEMATIC, SIMULATED
 from ...core.maths.channels import CHANNEL_COUNT
-from .body_record import BodyRecord, Records, RecordSet, set_member
+from .body_record import BodyRecord, OnRecord, Records, RecordSet, set_member
 from .character_controller import CharacterController
 from .context import PhysicsContext
 from .parenting import Parenting, is_animated
 from .pose_sync import DynamicBatch
 
 IDLE_TICKS = 16  # After this many with no move, a kinematic body becomes fixed.
-_NO_COLUMNS, _ALL_COLUMNS = frozenset[int](), frozenset(range(CHANNEL_COUNT))
+_ALL_COLUMNS = frozenset(range(CHANNEL_COUNT))
 
 
 class Modes:
     def __init__(
-        self,
-        context: PhysicsContext,
-        records: Records,
-        parenting: Parenting,
-        on_change: Callable[[BodyRecord], None],
+        self, context: PhysicsContext, records: Records, parenting: Parenting, on_change: OnRecord
     ) -> None:
         self._context, self._records = context, records
         self._parenting, self._on_change = parenting, on_change
         self.characters: RecordSet = {}
         self.batch: DynamicBatch | None = None  # None once those bodies or their types change.
-        self._dynamic: RecordSet = {}
+        self.dynamic: RecordSet = {}
         self._polled: RecordSet = {}  # Their mode can change though nothing moves them.
         self._moved_at: dict[BodyRecord, int] = {}  # The tick of the last move not by physics.
-
-    def new_batch(self) -> DynamicBatch:
-        self.batch = DynamicBatch(self._dynamic)
-        return self.batch
 
     def decide(self, record: BodyRecord) -> None:
         mode, body = self._mode_of(record), record.body
@@ -77,7 +67,7 @@ class Modes:
         self._polled.pop(record, None)
 
     def _set(self, record: BodyRecord, mode: str) -> None:
-        set_member(self._dynamic, record, mode == "dynamic")
+        set_member(self.dynamic, record, mode == "dynamic")
         set_member(self.characters, record, mode == "character")
         if "dynamic" in (mode, record.mode):
             self.batch = None
@@ -103,9 +93,8 @@ class Modes:
             held = any(value(entity, each, was) == (each == KINEMATIC) for each, was in switches)
             if record.ignores_keys == held:
                 record.ignores_keys = not held
-                self._context.animator.exclude_columns(
-                    entity, _NO_COLUMNS if held else _ALL_COLUMNS
-                )
+                columns = frozenset() if held else _ALL_COLUMNS
+                self._context.animator.exclude_columns(entity, columns)
             return held
         return is_animated(entity)
 

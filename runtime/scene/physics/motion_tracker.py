@@ -14,7 +14,7 @@ from .poses import compose
 from .rapier import bounds_of_colliders
 
 _SHORTEST = 0.02  # Metres. A shorter step is not swept, however thin the shape.
-_ALIKE = 0.25  # The share of their length by which the first two steps of a flight may differ.
+_ALIKE = 0.25  # The fraction of their length by which the first two steps of a flight may differ.
 _AHEAD = 0.5  # The cosine of the sharpest turn between later ones.
 
 
@@ -69,7 +69,7 @@ class MotionTracker:
                 self._stepped_at[slot] = -1
             self._is_tracked[slot], self._radii[slot] = bool(colliders), np.nan
             if colliders:
-                thinnest = min(shape.half_width for shape, _ in colliders)
+                thinnest = min(shape.half_extents[0] for shape, _ in colliders)
                 self._safe_steps[slot] = max(thinnest, _SHORTEST)
 
     def remove(self, slot: int) -> None:

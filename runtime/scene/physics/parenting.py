@@ -7,7 +7,7 @@ from ...core.kernels.transforms import NONE
 from ..entities.table import Entity
 from .body_record import BodyRecord, Records
 from .context import PhysicsContext
-from .rapier import no_collision_joint
+from .rapier import ImpulseJoint
 
 _POSITION_CONSTRAINTS = ("COPY_LOCATION", "COPY_TRANSFORMS", "CHILD_OF")
 
@@ -42,7 +42,7 @@ class Parenting:
                 root.attached[record] = None
             record.root_body, record.filter_joint = root, None
             if root and is_collidable:
-                record.filter_joint = no_collision_joint(root.body, record.body)
+                record.filter_joint = ImpulseJoint(root.body, record.body, collides=False)
         has_changed = record.is_collidable != is_collidable or record.is_ghost != is_ghost
         record.is_collidable, record.is_ghost = is_collidable, is_ghost
         return has_changed

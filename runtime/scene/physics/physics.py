@@ -21,7 +21,7 @@ from .context import PhysicsContext
 from .joints import Joints
 from .modes import Modes, is_held
 from .parenting import Parenting
-from .pose_sync import PoseSync
+from .pose_sync import DynamicBatch, PoseSync
 from .poses import decompose, gap_between
 from .rapier import Contact, Pose, RigidBody, Simulation
 from .sensor_sweeps import SensorSweeps
@@ -32,7 +32,6 @@ from .vehicle import Vehicles
 
 _MIN_SUBSTEPS = 4  # Rapier's default, and at 60 Hz what Blender's comes to.
 _JITTER = 1e-3  # A child that followed its root body's smallest moves would keep that awake.
-_NO_GRAVITY = 0.0, 0.0, 0.0
 
 
 class Physics(EntityController):
@@ -197,8 +196,7 @@ class Physics(EntityController):
         if not self._time_scale:
             return
         for record in self._own_gravity:
-            x, y, z = (each * record.settings.mass for each in record.gravity or _NO_GRAVITY)
-            record.body.add_weight((x, y, z))
+            record.body.add_weight([each * record.settings.mass for each in record.gravity or ()])
         for prepare in self.before_step:
             prepare(simulation.dt)
         self._sensor_sweeps.before_step()
@@ -224,9 +222,9 @@ class Physics(EntityController):
 
     def _write_back(self) -> Ints:
         """Move the entities of dynamic bodies and characters, and return their slots."""
-        written = self.pose_sync.write(self._modes.batch or self._modes.new_batch())
-        walked = [e for e in self._modes.characters if e.character and e.character.advance()]
-        if walked:
+        self._modes.batch = batch = self._modes.batch or DynamicBatch(self._modes.dynamic)
+        written = self.pose_sync.write(batch)
+        if walked := [e for e in self._modes.characters if e.character and e.character.advance()]:
             written = np.append(written, [each.entity.slot for each in walked])
         if len(written):
             self.pose_sync.commit(written)

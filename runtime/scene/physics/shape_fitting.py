@@ -39,19 +39,12 @@ class Fitted(NamedTuple):
     problem: str = ""
 
 
-class _Cached(NamedTuple):
-    """An entry of the cache."""
-
-    fitted: Fitted
-    number: int
-    bounds: weakref.ref[Floats]  # They stand for the geometry: a tuple has no weak references.
-
-
 class ShapeCache:
     """Shares a shape among objects of one geometry and scale, until that geometry is freed."""
 
     def __init__(self) -> None:
-        self._cache: dict[Any, _Cached] = {}
+        # Each with its number, and its geometry's bounds, since a tuple has no weak references.
+        self._cache: dict[Any, tuple[Fitted, int, weakref.ref[Floats]]] = {}
         self._gone: list[Any] = []  # Keys whose geometry has been freed.
         self._count = 0
 
@@ -70,14 +63,15 @@ class ShapeCache:
                 shape = shape.for_dynamic() if has_mass else shape.for_static()
                 fitted = fitted._replace(shape=shape)
             self._store(key, fitted, geometry)
-        return self._cache[key].fitted
+        return self._cache[key][0]
 
     def _store(self, key: Any, fitted: Fitted, geometry: Geometry) -> None:
         cache, gone, self._count = self._cache, self._gone, self._count + 1
         bounds = weakref.ref(geometry.bounds, lambda _: gone.append(key))
-        cache[key] = _Cached(fitted, self._count, bounds)
+        cache[key] = fitted, self._count, bounds
         # By age and not by how many there are, which would depend on when memory is freed.
-        if cache[oldest := next(iter(cache))].number <= self._count - _MAX_CACHED:
+        oldest, (_, number, _) = next(iter(cache.items()))
+        if number <= self._count - _MAX_CACHED:
             del cache[oldest]
 
 

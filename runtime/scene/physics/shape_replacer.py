@@ -9,7 +9,6 @@ import numpy as np
 from mathutils import Vector
 
 from ...blend.convert.geometry import Geometry
-from ...blend.settings import PhysicsSettings
 from ...core.errors import InvalidValueError
 from ..entities.table import Entity
 from .body_builder import default_shape
@@ -30,9 +29,6 @@ class _Model(NamedTuple):
     kind: str
     radius: float
     geometry: Geometry
-
-    def applied_to(self, settings: PhysicsSettings) -> PhysicsSettings:
-        return settings._replace(shape=self.kind, radius=self.radius)
 
 
 class ShapeReplacer:
@@ -71,23 +67,23 @@ class ShapeReplacer:
 
     def _apply(self, record: BodyRecord, shape: _Model) -> bool:
         """Give it that shape. False, with nothing changed, if there is no room for it."""
+        settings = record.settings._replace(shape=shape.kind, radius=shape.radius)
         if record.mode in ("character", "dynamic") and not record.is_ghost:
-            if (lift := self._lift(record, shape)) is None:
+            changed = dataclasses.replace(record, settings=settings, geometry=shape.geometry)
+            if (lift := self._lift(record, changed)) is None:
                 return False
             if lift.length:
-                x, y, z = np.add(record.transform.world_position(), lift[:]).tolist()
-                record.transform.set_world_position((x, y, z))
-        record.settings, record.geometry = shape.applied_to(record.settings), shape.geometry
+                position = np.add(record.transform.world_position(), lift[:])
+                record.transform.set_world_position(position.tolist())
+        record.settings, record.geometry = settings, shape.geometry
         record.has_other_mesh = True
         self._physics.changed(record)
         record.body.wake()
         return True
 
-    def _lift(self, record: BodyRecord, shape: _Model) -> Vector | None:
+    def _lift(self, record: BodyRecord, changed: BodyRecord) -> Vector | None:
         """The move that keeps its feet on the ground. None if it would hit its head."""
         pose, scale = decompose(record.transform)
-        settings = shape.applied_to(record.settings)
-        changed = dataclasses.replace(record, settings=settings, geometry=shape.geometry)
         if not (colliders := self._builder.colliders(changed, pose, scale, changed)[0]):
             return Vector()
         up = -Vector(record.effective_gravity(record.body.simulation.gravity)).normalized()

@@ -4,13 +4,11 @@ Those are the ones with more instances than one mesh can hold, and the ones whos
 particles have been seen to move something.
 """
 
-from collections.abc import Callable
-
 from ...blend.convert.geometry import Geometry, makes_instances
 from ...blend.convert.instanced import MOST_MERGED
 from ..entities.table import Entity
 from .body_builder import BodyBuilder, shape_kind
-from .body_record import BodyRecord, RecordSet
+from .body_record import BodyRecord, OnRecord, RecordSet
 from .fat_boxes import FatBoxes
 from .rapier import Simulation
 from .sub_shape_bodies import SubShapeBodies
@@ -18,9 +16,7 @@ from .sub_shapes import SubShapes
 
 
 class SplitShapes:
-    def __init__(
-        self, builder: BodyBuilder, simulation: Simulation, on_split: Callable[[BodyRecord], None]
-    ) -> None:
+    def __init__(self, builder: BodyBuilder, simulation: Simulation, on_split: OnRecord) -> None:
         self._builder, self._simulation, self._on_split = builder, simulation, on_split
         self._watched: dict[Entity, BodyRecord] = {}
         self._split: dict[BodyRecord, SubShapeBodies] = {}
@@ -48,7 +44,7 @@ class SplitShapes:
 
     def refit_box(self, record: BodyRecord) -> None:
         if self._fat_boxes:
-            self._fat_boxes.invalidate(record.entity.slot)
+            self._fat_boxes.changed[record.entity.slot] = None
 
     def before_step(self, characters: RecordSet) -> None:
         builder, changes = self._builder, self._changes()

@@ -15,7 +15,7 @@ from .body_record import BodyRecord
 from .fat_boxes import FatBoxes
 from .modes import IDLE_TICKS
 from .pose_sync import is_jump
-from .rapier import Collider, Pose, RigidBody, no_collision_joint
+from .rapier import Collider, ImpulseJoint, Pose, RigidBody
 from .sub_shapes import SubShapes, cropped, triangles_near
 
 # A sensor only has to find the object, so a large one is given just the sub-shapes nearest it.
@@ -58,7 +58,8 @@ class SubShapeBodies:
         """Follow the object, the renewed fat boxes, and new `shapes`."""
         world = self._builder.context.graph.nodes.world[self._record.entity.slot]
         if has_moved := bool(shapes) or not np.array_equal(world, self._world):
-            self._world, self._near, renewed = world.copy(), {}, fat.slots()
+            self._world, self._near = world.copy(), {}
+            renewed = np.flatnonzero(fat.has_box).tolist()
         before, self.shapes = self.shapes, shapes or self.shapes
         if (renewed and self._find_near(fat, renewed)) or has_moved:
             rows = np.unique(np.concatenate([np.empty(0, np.intp), *self._near.values()])).tolist()
@@ -152,7 +153,7 @@ class SubShapeBodies:
         body = RigidBody(self._record.body.simulation, self._record.entity.slot)
         body.teleport(pose)
         if self.root_body:
-            no_collision_joint(self.root_body.body, body)
+            ImpulseJoint(self.root_body.body, body, collides=False)
         return body
 
     def _fit(self, sub: SubShapeBody, shape: Geometry, scale: Floats, crop: Ints | None) -> None:

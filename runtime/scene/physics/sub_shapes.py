@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,19 +30,18 @@ class SubShapes:
     """The sub-shapes of a geometry, in the object's space and numbered with the instances first."""
 
     def __init__(self, geometry: Geometry, is_one_shape: bool, before: SubShapes | None) -> None:
-        """`is_one_shape` is for a box or hull round everything."""
-        self.geometry, self.is_one_shape = geometry, is_one_shape
+        self.geometry, self.is_one_shape = geometry, is_one_shape  # As for a box or hull round all.
         self._instances = None if is_one_shape else geometry.instances
-        self._own = self._instances.own if self._instances else as_one_mesh(geometry)
-        own, boxes = self._own, [np.empty((0, 2, 3))]
+        self.mesh = self._instances.own if self._instances else as_one_mesh(geometry)
+        own, boxes = self.mesh, [np.empty((0, 2, 3))]
         if self._instances:
             boxes.append(self._instances.boxes())
         self._first_part = len(boxes[-1])
-        self._parts: _Parts | None = None  # A mesh that has never changed is one sub-shape.
-        if before and not is_one_shape and (before._parts or before._own is not own):
-            is_alike = before._parts and np.array_equal(before._own.triangles, own.triangles)
-            self._parts = before._parts if is_alike else _loose_parts(own)
-        if parts := self._parts:
+        self.parts: _Parts | None = None  # A mesh that has never changed is one sub-shape.
+        if before and not is_one_shape and (before.parts or before.mesh is not own):
+            is_alike = before.parts and np.array_equal(before.mesh.triangles, own.triangles)
+            self.parts = before.parts if is_alike else _loose_parts(own)
+        if parts := self.parts:
             points, starts = own.vertices[parts.vertices], parts.vertex_ends[:-1]
             boxes.append(np.stack([e.reduceat(points, starts) for e in (np.fmin, np.fmax)], axis=1))
         elif len(own.triangles):
@@ -61,8 +61,8 @@ class SubShapes:
         if self._instances and row < self._first_part:
             instances = self._instances
             return instances.shapes[instances.which[row]], instances.matrices[row]
-        part = self._own
-        if parts := self._parts:
+        part = self.mesh
+        if parts := self.parts:
             at = row - self._first_part
             vertices = part.vertices[parts.vertices[slice(*parts.vertex_ends[at : at + 2])]]
             part = _bare_mesh(vertices, parts.triangles[slice(*parts.triangle_ends[at : at + 2])])
@@ -111,9 +111,7 @@ def _rough_hull(shape: Geometry) -> Geometry:
     if not len(shape.triangles):
         return shape
     corners = shape.vertices[[*shape.vertices.argmin(axis=0), *shape.vertices.argmax(axis=0)]]
-    return _bare_mesh(
-        corners, np.array([(x, y, z) for x in (0, 3) for y in (1, 4) for z in (2, 5)])
-    )
+    return _bare_mesh(corners, np.array(list(itertools.product((0, 3), (1, 4), (2, 5)))))
 
 
 def _bare_mesh(vertices: Any, triangles: Ints) -> Geometry:

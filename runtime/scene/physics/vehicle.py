@@ -94,14 +94,10 @@ class Vehicles:
         self.all.append(vehicle := Vehicle(self._physics, chassis))
         return vehicle
 
-    def place_wheels(self) -> None:
-        for vehicle in self._living():
-            vehicle.place_wheels()
-
-    def _push(self, dt: float) -> None:
-        for vehicle in self._living():
-            vehicle.push(dt)
-
-    def _living(self) -> list[Vehicle]:
+    def living(self) -> list[Vehicle]:
         self.all = [each for each in self.all if each.alive]
         return self.all
+
+    def _push(self, dt: float) -> None:
+        for vehicle in self.living():
+            vehicle.push(dt)

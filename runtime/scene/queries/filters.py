@@ -24,6 +24,5 @@ def filter_for(runtime: RuntimeScene, mask: Any, prop: Any, ignore: Any) -> Quer
     given = ignore if is_many else [] if ignore is None else [ignore]
     # A bullet may well outlive the gun that it is to ignore.
     living = (each for each in given if not isinstance(each, GameObject) or each.alive)
-    return runtime.masks.query_filter(
-        mask, prop, tuple(find_entity(runtime, each).slot for each in living)
-    )
+    slots = tuple(find_entity(runtime, each).slot for each in living)
+    return runtime.masks.query_filter(mask, prop, slots)

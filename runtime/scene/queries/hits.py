@@ -14,6 +14,8 @@ from ..runtime_scene import RuntimeScene
 
 
 class _Fields(NamedTuple):
+    """The fields of a hit, apart so that `Hit` can have an attribute as well."""
+
     object: GameObject
     position: Vector
     normal: Vector
@@ -22,14 +24,14 @@ class _Fields(NamedTuple):
 
 
 class Hit(_Fields):
-    """In world space. The normal is the face's own, and points outward on mirrored objects too."""
+    """A ray's hit, in world space. The normal is the face's, outward on mirrored objects too."""
 
     # The shape as it then was, the triangle, and the point in the object's space.
     _on: tuple[Geometry, int, Any]
 
     @property
     def uv(self) -> Vector | None:
-        """In the UV map that renders; None if there is none."""
+        """Its place in the UV map that renders; None if there is none."""
         geometry, triangle, point = self._on
         uvs = geometry.surface.uvs
         if uvs is None or np.isnan(uvs[triangle]).any():
@@ -47,7 +49,7 @@ class Hit(_Fields):
 
 
 class Hits(NamedTuple):
-    """One row per ray. A miss has an infinite distance, and -1 for both indices."""
+    """The hits of many rays, a row each. A miss has an infinite distance, and -1 as indices."""
 
     hit: Bools
     distance: Floats

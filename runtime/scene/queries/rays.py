@@ -1,4 +1,4 @@
-"""Rays. They meet drawn surfaces from either side, and pass through what a filter leaves out."""
+"""Ray casts. Rays hit drawn surfaces from either side, and pass through what is filtered out."""
 
 import math
 from typing import Any
@@ -14,6 +14,8 @@ from .screen import view_of
 
 
 class RayQueries:
+    """The part of `Game` that casts rays."""
+
     _runtime: RuntimeScene
 
     def ray_cast(
@@ -85,9 +87,8 @@ class RayQueries:
         runtime, query_filter = self._runtime, filter_for(self._runtime, mask, prop, ignore)
         if not (threads is None or (isinstance(threads, int | np.integer) and threads > 0)):
             raise InvalidValueError(f"threads must be a whole number from 1, not {threads!r}")
-        found = runtime.bvh.index().ray_cast_many(
-            origins, directions, distance, query_filter, threads
-        )
+        index = runtime.bvh.index()
+        found = index.ray_cast_many(origins, directions, distance, query_filter, threads)
         if runtime.display and len(found.hit):
             ray = (np.reshape(each, (-1, 3))[-1] for each in (origins, directions))
             place = (found.position[-1], found.normal[-1]) if found.hit[-1] else None
@@ -108,10 +109,7 @@ class RayQueries:
         prop: str | None = None,
         ignore: Any = None,
     ) -> Hit | None:
-        """What shows at a pixel.
-
-        The ray runs from the near plane to the far plane, and the distance is along it.
-        """
+        """What shows at a pixel. Its distance is from the near plane, up to the far one."""
         if (view := view_of(self._runtime, camera, size)) is None:
             return None
         return self.ray_cast(*view.pixel_ray(x, y), mask=mask, prop=prop, ignore=ignore)

@@ -1,4 +1,4 @@
-"""What is in a region, near a point or in touch, going by each drawn object's bounding box."""
+"""Overlap and proximity queries, which go by each drawn object's bounding box."""
 
 import math
 from typing import Any
@@ -15,6 +15,8 @@ from .filters import filter_for
 
 
 class RegionQueries:
+    """The part of `Game` that finds what is in a region, near a point, or overlapping."""
+
     _runtime: RuntimeScene
 
     def objects_in_sphere(
@@ -26,14 +28,9 @@ class RegionQueries:
         prop: str | None = None,
         ignore: Any = None,
     ) -> list[GameObject]:
-        query_filter, scene = (
-            filter_for(self._runtime, mask, prop, ignore),
-            self._runtime.converted.name,
-        )
-        sphere = self._point("centre", centre), checked_number(scene, "radius", radius, 0.0)
-        return self._runtime.graph.clients(
-            overlaps.in_sphere(self._runtime.bvh.index(), *sphere, query_filter)
-        )
+        runtime, query_filter = self._runtime, filter_for(self._runtime, mask, prop, ignore)
+        sphere = self._point("centre", centre), self._number("radius", radius)
+        return runtime.graph.clients(overlaps.in_sphere(runtime.bvh.index(), *sphere, query_filter))
 
     def objects_in_box(
         self,
@@ -45,16 +42,13 @@ class RegionQueries:
         prop: str | None = None,
         ignore: Any = None,
     ) -> list[GameObject]:
-        """`low` and `high` are opposite corners, in the world or in the space of `matrix`."""
-        query_filter, scene = (
-            filter_for(self._runtime, mask, prop, ignore),
-            self._runtime.converted.name,
-        )
+        """Those in a box with opposite corners `low` and `high`, in the world or in `matrix`."""
+        runtime, query_filter = self._runtime, filter_for(self._runtime, mask, prop, ignore)
         bounds = np.sort([self._point("low", low), self._point("high", high)], axis=0)
-        world = np.eye(4) if matrix is None else checked_numbers(scene, "matrix", matrix, (4, 4))
-        return self._runtime.graph.clients(
-            overlaps.in_box(self._runtime.bvh.index(), world, bounds, query_filter)
-        )
+        name = runtime.converted.name
+        world = np.eye(4) if matrix is None else checked_numbers(name, "matrix", matrix, (4, 4))
+        slots = overlaps.in_box(runtime.bvh.index(), world, bounds, query_filter)
+        return runtime.graph.clients(slots)
 
     def objects_in_cone(
         self,
@@ -67,21 +61,16 @@ class RegionQueries:
         prop: str | None = None,
         ignore: Any = None,
     ) -> list[GameObject]:
-        """As a spot light shines: `angle` is the whole opening, in radians up to pi."""
-        query_filter, scene = (
-            filter_for(self._runtime, mask, prop, ignore),
-            self._runtime.converted.name,
-        )
+        """Those in a cone. As for a spot light, `angle` is the whole opening, up to pi radians."""
+        runtime, query_filter = self._runtime, filter_for(self._runtime, mask, prop, ignore)
         axis = self._point("direction", direction)
         if not axis.any():
-            raise InvalidValueError(f'"{scene}": direction must have a length')
+            raise InvalidValueError(f'"{runtime.converted.name}": direction must have a length')
         axis /= np.abs(axis).max()
-        half_angle = checked_number(scene, "angle", angle, 0.0, math.pi) / 2
-        length = checked_number(scene, "distance", distance, 0.0)
+        half_angle = self._number("angle", angle, math.pi) / 2
+        length = self._number("distance", distance)
         cone = self._point("apex", apex), axis / np.linalg.norm(axis), half_angle, length
-        return self._runtime.graph.clients(
-            overlaps.in_cone(self._runtime.bvh.index(), *cone, query_filter)
-        )
+        return runtime.graph.clients(overlaps.in_cone(runtime.bvh.index(), *cone, query_filter))
 
     def nearest_objects(
         self,
@@ -94,23 +83,24 @@ class RegionQueries:
         ignore: Any = None,
     ) -> list[tuple[GameObject, float]]:
         """Up to `count` within `distance`, each with its own distance, nearest first."""
-        query_filter, scene = (
-            filter_for(self._runtime, mask, prop, ignore),
-            self._runtime.converted.name,
-        )
+        runtime, query_filter = self._runtime, filter_for(self._runtime, mask, prop, ignore)
         if not isinstance(count, int | np.integer) or count < 0:
             raise InvalidValueError(f"count must be a whole number from 0, not {count!r}")
-        search = self._point("point", point), int(count), checked_distance(scene, distance)
-        slots, gaps = overlaps.nearest(self._runtime.bvh.index(), *search, query_filter)
-        return list(zip(self._runtime.graph.clients(slots), gaps.tolist(), strict=True))
+        point = self._point("point", point)
+        search = point, int(count), checked_distance(runtime.converted.name, distance)
+        slots, gaps = overlaps.nearest(runtime.bvh.index(), *search, query_filter)
+        return list(zip(runtime.graph.clients(slots), gaps.tolist(), strict=True))
 
     def overlapping_pairs(
         self, *, mask: int | None = None, prop: str | None = None, ignore: Any = None
     ) -> list[tuple[GameObject, GameObject]]:
-        """Each pair once. Both of its objects pass the filters."""
+        """Each overlapping pair once. Both of its objects pass the filters."""
         query_filter = filter_for(self._runtime, mask, prop, ignore)
         pairs = overlaps.pairs(self._runtime.bvh.index(), query_filter)
         return list(zip(*map(self._runtime.graph.clients, pairs.T), strict=True))
 
     def _point(self, name: str, value: Any) -> Floats:
         return checked_numbers(self._runtime.converted.name, name, value, (3,))
+
+    def _number(self, name: str, value: Any, high: float = math.inf) -> float:
+        return checked_number(self._runtime.converted.name, name, value, 0.0, high)

@@ -17,6 +17,8 @@ from .filters import filter_for
 
 
 class ScreenQueries:
+    """The part of `Game` that finds what a camera sees."""
+
     _runtime: RuntimeScene
 
     def visible_objects(
@@ -33,23 +35,19 @@ class ScreenQueries:
 
         With a list of cameras, those that any of them sees.
         """
-        query_filter, index = (
-            filter_for(self._runtime, mask, prop, ignore),
-            self._runtime.bvh.index(),
-        )
-        distance = checked_distance(self._runtime.converted.name, distance)
+        runtime, query_filter = self._runtime, filter_for(self._runtime, mask, prop, ignore)
+        index, distance = runtime.bvh.index(), checked_distance(runtime.converted.name, distance)
         found = []
         for each in camera if isinstance(camera, list | tuple) else [camera]:
-            if view := view_of(self._runtime, each, size):
+            if view := view_of(runtime, each, size):
                 slots = index.cull(view.clipped(distance).planes(), query_filter)
                 if distance < math.inf:
-                    slots = slots[
-                        oriented_boxes.distances(index.boxes(slots, view.eye)) <= distance
-                    ]
+                    gaps = oriented_boxes.distances(index.boxes(slots, view.eye))
+                    slots = slots[gaps <= distance]
                 found.append(slots)
         if len(found) != 1:
             found = [np.unique(np.concatenate([np.empty(0, np.int64), *found]))]
-        return self._runtime.graph.clients(found[0])
+        return runtime.graph.clients(found[0])
 
     def objects_in_rectangle(
         self,
@@ -63,17 +61,13 @@ class ScreenQueries:
         ignore: Any = None,
     ) -> list[GameObject]:
         """Those whose box shows between the two pixels, whether or not others hide it."""
-        query_filter, scene = (
-            filter_for(self._runtime, mask, prop, ignore),
-            self._runtime.converted.name,
-        )
-        corners = [checked_numbers(scene, "a corner", each, (2,)) for each in (corner, opposite)]
-        if (view := view_of(self._runtime, camera, size)) is None:
+        runtime, query_filter = self._runtime, filter_for(self._runtime, mask, prop, ignore)
+        name = runtime.converted.name
+        corners = [checked_numbers(name, "a corner", each, (2,)) for each in (corner, opposite)]
+        if (view := view_of(runtime, camera, size)) is None:
             return []
         part = view.cropped(*np.sort(corners, axis=0).ravel().tolist())
-        return self._runtime.graph.clients(
-            overlaps.in_view(self._runtime.bvh.index(), part, query_filter)
-        )
+        return runtime.graph.clients(overlaps.in_view(runtime.bvh.index(), part, query_filter))
 
     def world_to_screen(
         self, points: Any, camera: Any = None, size: tuple[int, int] | None = None
@@ -93,7 +87,7 @@ class ScreenQueries:
         given = given.reshape(0, 3) if given.shape == (0,) else given
         if given.ndim > 2 or given.shape[-1:] != (3,) or not np.isfinite(given).all():
             raise InvalidValueError("points must be 3 finite numbers, or rows of them")
-        view = view_of(self._runtime, camera, size)
+        view = view_of(runtime, camera, size)
         assert view
         return view.pixels_of(given)
 
@@ -110,9 +104,8 @@ def view_of(runtime: RuntimeScene, camera: Any, size: tuple[int, int] | None) ->
             width, height = map(operator.index, size)
             size = width, height
     except (TypeError, ValueError):
-        raise InvalidValueError(
-            f"size must be a width and a height in pixels, not {size!r}"
-        ) from None
+        message = f"size must be a width and a height in pixels, not {size!r}"
+        raise InvalidValueError(message) from None
     try:
         return runtime.cameras.view(entity, size)
     except InvalidValueError as error:

@@ -3,7 +3,7 @@
 Quaternions are W first. A body's key is the slot of its entity.
 """
 
-from .joint import ImpulseJoint, no_collision_joint
+from .joint import ImpulseJoint
 from .library import IDENTITY, MISSING, Contact, Pose, triple
 from .pose_reader import PoseReader
 from .raycast_vehicle import RaycastVehicle, Wheel, WheelSettings
@@ -14,5 +14,5 @@ from .world import RigidBody, Simulation
 __all__ = [
     "IDENTITY", "MISSING", "Collider", "Contact", "ImpulseJoint", "PathCaster", "Pose",
     "PoseReader", "RaycastVehicle", "RigidBody", "Shape", "ShapeCaster", "ShapeDesc", "Simulation",
-    "Wheel", "WheelSettings", "bounds_of_colliders", "no_collision_joint", "triple",
+    "Wheel", "WheelSettings", "bounds_of_colliders", "triple",
 ]  # fmt: skip

@@ -1,6 +1,6 @@
 """Joints as Rapier holds them."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from .library import IDENTITY, Pose, isometry, rapier
@@ -16,20 +16,19 @@ class ImpulseJoint:
         self,
         first: RigidBody,
         second: RigidBody,
-        frames: tuple[Pose, Pose],
-        locked: Collection[int],
+        collides: bool,
+        frames: Sequence[Pose] = (IDENTITY, IDENTITY),
+        locked: Collection[int] = (),
     ) -> None:
         self.simulation, self._ends = first.simulation, (first, second)
         self._joints = first.world.impulse_joints
         joint = rapier.GenericJoint(rapier.JointAxesMask(sum(1 << axis for axis in locked)))
         joint.local_frame1, joint.local_frame2 = map(isometry, frames)
         self._handle = self._joints.insert(first.handle, second.handle, joint)
+        self._edit(lambda joint: setattr(joint, "contacts_enabled", collides))
 
     def remove(self) -> None:
         self._joints.remove(self._handle)
-
-    def set_collides(self, collides: bool) -> None:
-        self._edit(lambda joint: setattr(joint, "contacts_enabled", collides))
 
     def set_enabled(self, is_enabled: bool) -> None:
         self._edit(lambda joint: joint.set_enabled(is_enabled))
@@ -69,13 +68,6 @@ class ImpulseJoint:
         joint.data = data
         for end in self._ends:
             end.wake()
-
-
-def no_collision_joint(first: RigidBody, second: RigidBody) -> ImpulseJoint:
-    """A joint that only keeps two bodies from colliding."""
-    joint = ImpulseJoint(first, second, (IDENTITY, IDENTITY), ())
-    joint.set_collides(False)
-    return joint
 
 
 def _axis(number: int) -> Any:

@@ -36,7 +36,7 @@ class Wheel:
     steering: float = 0.0
     force: float = 0.0
     brake: float = 0.0
-    roll: float = _RAPIERS_ROLL  # The share of its sideways grip that tips the chassis.
+    roll: float = _RAPIERS_ROLL  # The fraction of its sideways grip that tips the chassis.
 
 
 class RaycastVehicle:
@@ -81,8 +81,8 @@ class RaycastVehicle:
             )
         return controller
 
-    def _add_roll(self, wheel: Any, share: float) -> None:
+    def _add_roll(self, wheel: Any, fraction: float) -> None:
         body = self._chassis.native
         up = body.position.transform_vector((0.0, 0.0, 1.0))
         height = up.dot(wheel.raycast_info.contact_point_ws) - up.dot(triple(body.center_of_mass))
-        body.apply_torque_impulse(up.cross(wheel.axle) * (height * share * wheel.side_impulse))
+        body.apply_torque_impulse(up.cross(wheel.axle) * (height * fraction * wheel.side_impulse))

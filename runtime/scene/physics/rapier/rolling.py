@@ -22,7 +22,7 @@ _ROLLERS = ("round_cylinder", "round_cone", "capsule_z")
 _END, _FLAT = 0.5, 0.99
 _ON_AXIS = 1e-3  # The sine below which a normal leans to no side.
 _SAME_NORMAL = 1e-6
-_ROUNDING, _DISAGREEMENT = 1e-5, 5e-4  # Metres.
+_ROUNDING, _MISMATCH = 1e-5, 5e-4  # Metres.
 _PAUSE = 8  # Steps. Longer is cheaper, but what has just fallen over is left to Rapier meanwhile.
 _TUMBLING = 2.0  # Radians a second, end over end.
 _CAPSULE_SPIN = 0.05  # Radians a step.
@@ -191,9 +191,7 @@ def _touched_face(roller: _Roller, faces: Faces, collider: Any, normal: Vector) 
 
 def _disagree(found: list[Vector], lowest: list[Vector], normal: Vector) -> bool:
     """Whether the points disagree with the normal. On a large triangle, either can be wrong."""
-    return any(
-        normal.dot(one - two) > _DISAGREEMENT for one, two in zip(found, lowest, strict=True)
-    )
+    return any(normal.dot(one - two) > _MISMATCH for one, two in zip(found, lowest, strict=True))
 
 
 def _touched_plane(planes: Planes, mesh: Any, points: list[Vector], normal: Vector) -> _Face | None:

@@ -37,7 +37,7 @@ class Shape:
     """A shape that Rapier has built. Any number of bodies can share it."""
 
     def __init__(self, desc: ShapeDesc) -> None:
-        """Raises ValueError if Rapier can make nothing of it."""
+        """Build it, or raise ValueError if Rapier can make nothing of it."""
         self.desc, size = desc, desc.size
         self.inner_hull: Any = None
         self.skin = 0.0
@@ -64,24 +64,19 @@ class Shape:
         An inner hull would leave most of a round table unsteady, and rays miss a very wide hull.
         """
         is_hull = self.desc.kind == "convex_hull"
-        if is_hull and (self._half_extents[2] > _WIDEST_HULL or self._inner_corners() is not None):
+        if is_hull and (self.half_extents[2] > _WIDEST_HULL or self._inner_corners() is not None):
             vertices, triangles = self.hull()
             return Shape(ShapeDesc("trimesh", (np.float32(vertices), np.uint32(triangles))))
         return self
 
     @cached_property
-    def _half_extents(self) -> list[float]:
+    def half_extents(self) -> list[float]:
         """Its half extents along its own axes, the least first."""
         return sorted(self.native.compute_aabb(isometry(IDENTITY)).half_extents.to_tuple())
 
     @property
-    def half_width(self) -> float:
-        """Half its width where it is narrowest."""
-        return self._half_extents[0]
-
-    @property
     def is_wide(self) -> bool:
-        return self._half_extents[2] > _WIDE
+        return self.half_extents[2] > _WIDE
 
     def support(self, direction: Triple) -> Triple:
         """Its farthest point in a direction of length 1. A mesh counts as its hull."""
@@ -99,7 +94,7 @@ class Shape:
         return x * out, y * margin + (half if is_top else -half), z * out
 
     def is_thin(self) -> bool:
-        _, middle, most = self._half_extents
+        _, middle, most = self.half_extents
         return bool(self.native.mass_properties(1.0).mass < _THIN * 4.0 * middle * most)
 
     @cached_property

@@ -45,8 +45,8 @@ class Simulation:
         tuning.normalized_max_linear_velocity = _FASTEST
         # With one, a box that lands flat skids four times as far.
         tuning.num_internal_pgs_iterations = 2
-        self.dt, self.substeps, self.edges = dt, substeps, InternalEdges(world)
-        self.rolling = Rolling()
+        self.dt, self.substeps = dt, substeps
+        self.edges, self.rolling = InternalEdges(world), Rolling()
         world.physics_hooks = _Hooks(self.rolling, self.edges.hook)
         world.event_handler = self._events = rapier.ChannelEventCollector()
         self.ghosts: set[Any] = set()  # Handles of bodies.
@@ -238,9 +238,9 @@ class RigidBody:
             self.native.add_force_at_point(force, point)
         self.simulation.forced[self] = None
 
-    def add_weight(self, force: Triple) -> None:
+    def add_weight(self, force: Sequence[float]) -> None:
         """Add a force that lets it fall asleep."""
-        self.native.add_force(force, False)
+        self.native.add_force(tuple(force), False)
         self.simulation.forced[self] = None
 
     def add_torque(self, torque: Triple) -> None:
