@@ -7,7 +7,15 @@ from mypy.nodes import MemberExpr, NameExpr, TypeInfo
 from mypy.plugin import Plugin
 
 
+def package_of(module):
+    return module.fullname if module.is_package_init_file() else module.fullname.rpartition(".")[0]
+
+
 class PrivateMembers(Plugin):
+    def set_modules(self, modules):
+        super().set_modules(modules)
+        self.modules = modules
+
     def get_attribute_hook(self, fullname):
         return self._hook(fullname, lambda use: use.default_attr_type)
 
@@ -24,15 +32,13 @@ class PrivateMembers(Plugin):
         definer = found.node.get_containing_type_info(name)
         if not (definer and definer.fullname.startswith("playgraph.")) or definer.is_named_tuple:
             return None
-        package = definer.module_name.rpartition(".")[0]
+        package = package_of(self.modules[definer.module_name])
 
         def check(use):
             member = getattr(use.context, "callee", use.context)
             holder = member.expr if isinstance(member, MemberExpr) else None
             is_own = holder is None or (isinstance(holder, NameExpr) and holder.name == "self")
-            module = use.api.tree
-            here = module.fullname if module.is_package_init_file() else None
-            if not is_own and package != (here or module.fullname.rpartition(".")[0]):
+            if not is_own and package != package_of(use.api.tree):
                 use.api.fail(f"{definer.name}.{name} is private to {package}", use.context)
             return unchanged(use)
 
