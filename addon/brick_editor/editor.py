@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...runtime.blend.settings.logic_tree.callbacks import TREE
+from ...runtime.blend.settings.logic_tree.callbacks import TREE, Editor
 from ...runtime.blend.settings.logic_tree.node_types import registered_tree_type
 from . import active_object, invalid_links, node_layout, suggestions
 
@@ -14,12 +14,15 @@ class _Editor:
     suggestions = staticmethod(suggestions.suggestions)
 
 
+_EDITOR: Editor = _Editor()
+
+
 def is_brick_editor(space: Any) -> bool:
     return getattr(space, "tree_type", None) == TREE
 
 
 def attach() -> None:
-    registered_tree_type().editor = _Editor
+    registered_tree_type().editor = _EDITOR
 
 
 def detach() -> None:

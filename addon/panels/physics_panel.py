@@ -73,6 +73,3 @@ def shown_settings(plan: BodyPlan) -> tuple[str, ...]:
     if names and plan.settings.shape == "SPHERE":
         names = names[0], "radius", *names[1:]
     return names[:1] if plan.is_implied else names
-
-
-CLASSES = (PLAYGRAPH_PT_physics,)

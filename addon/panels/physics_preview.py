@@ -39,7 +39,7 @@ def caveat(obj: Any, scene: Any) -> str:
         if plan_of(obj.parent, scene).settings.shape == "COMPOUND" and not is_left_out:
             return "It is a part of its parent's compound shape"
     if plan.is_implied and _is_carried(obj, scene):
-        return "It hangs from a body, so it collides only if given a type"
+        return "It is the child of a body, so it collides only if given a type"
     if kind not in SIMULATED:
         return ""
     holder = _held_by_parent(obj, scene)
@@ -74,10 +74,10 @@ def _held_by_parent(obj: Any, scene: Any) -> str:
     if not can_be_grouped(_definition(obj)):
         return "has a parent"
     if _is_carried(obj, scene):
-        return "hangs from a body"
+        return "is the child of a body"
     while parent := obj.parent:
         if relation_of(obj) is not Relation.NORMAL:
-            return "hangs from a bone, a vertex or a path"
+            return "is parented to a bone, a vertex or a path"
         is_timed = Dependencies(scene).is_timed(parent)
         if _mover(parent, has_changing_keys(parent), constraints_count=is_timed):
             return "has a parent that moves"

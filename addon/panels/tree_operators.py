@@ -119,7 +119,7 @@ class PLAYGRAPH_OT_tree_page(PageOperator, bpy.types.Operator):
 
 
 class PLAYGRAPH_OT_tree_up(bpy.types.Operator):
-    """Show what the topmost object here hangs from"""
+    """Show the parent of the topmost object here"""
 
     bl_idname = "playgraph.tree_up"
     bl_label = "Up"

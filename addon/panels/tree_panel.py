@@ -112,7 +112,7 @@ def _link_details(link: Link) -> tuple[Detail, Detail]:
         meaning += f", and lags with a slow offset of {link.slow_offset:.4g}"
     effect = "It is the identity, and changes nothing" if link.is_identity else "It adds an offset"
     inverse = "Inverse: Identity" if link.is_identity else "Inverse: Offset"
-    tooltip = f"The parent-inverse node, which the object below hangs from.\n{effect}"
+    tooltip = f"The parent-inverse node, which joins the object below to its parent.\n{effect}"
     relation = Detail(icon, text, f"Relation: {text}.\n{meaning}")
     return relation, Detail("ORIENTATION_PARENT", inverse, tooltip)
 

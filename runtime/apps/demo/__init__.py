@@ -21,7 +21,7 @@ DEMOS = {
     "relations": Demo(
         build_relations,
         "Playgraph Demo",
-        "its coloured objects hang by the normal, vertex, bone and slow relations",
+        "its coloured objects show the normal, vertex, bone and slow parent relations",
         "Click to pick an object",
     ),
     "game": Demo(

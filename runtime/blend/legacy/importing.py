@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 
 from ...core.errors import LoadError
+from ...core.wording import counted
 from ..convert.compression import NoZstdError
 from ..convert.report import Report
 from ..settings import ensure_registered
@@ -35,7 +36,7 @@ class OldGame:
             "component": sum(len(each.components) for each in objects),
             "slow parent": sum(bool(each.slow_offset) for each in old.objects),
         }
-        held = [_counted(number, noun) for noun, number in counts.items() if number]
+        held = [counted(number, noun) for noun, number in counts.items() if number]
         *most, last = held + ["physics settings"] * old.is_game
         self.contents = f"{', '.join(most)} and {last}" if most else last
 
@@ -130,8 +131,3 @@ def _store(old: OldFile, blocks: Blocks, report: Report) -> None:
             obj.playgraph.slow_offset = each.slow_offset
         if old.is_game:
             ObjectWriter(obj, each, blocks, report).write()
-
-
-def _counted(number: int, noun: str) -> str:
-    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
-    return f"{number} {noun if number == 1 else plural}"

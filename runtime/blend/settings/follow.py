@@ -48,7 +48,7 @@ class FollowSettings(NamedTuple):
         "VECTOR", (0, 0, 0), "Offset", "Where to be, from the target", subtype="TRANSLATION"
     )
     offset_space: str = menu(_SPACES, "Space", "What the offset is measured in")
-    rotation_offset: Any = field("EULER", (0, 0, 0), "Rotation", "A turn added to the goal")
+    rotation_offset: Any = field("EULER", (0, 0, 0), "Rotation", "A rotation added to the goal")
     scale_offset: Any = field("VECTOR", (1, 1, 1), "Scale", "A factor on the target's scale")
     snap: bool = switch("Start at Goal", "Jump to the goal when play starts, and when spawned")
     response: str = menu(_RESPONSES, "Response", "How a gap is closed")

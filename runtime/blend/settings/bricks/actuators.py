@@ -162,7 +162,7 @@ ACTUATORS = {
         "Visibility",
         "Shows or hides the object",
         visible=switch("Visible", "Show it", default=True),
-        children=switch("Children", "And all that hangs from it"),
+        children=switch("Children", "Also its children and their descendants"),
     ),
     "SOUND": _actuator(
         "Sound",
@@ -187,7 +187,7 @@ ACTUATORS = {
             "Which values it gives, and how often",
         ),
         property=field("PROPERTY", "", "Property", "The property to change"),
-        seed=amount(0, "Seed", "Which run of chances it has. With 0, another in each play"),
+        seed=amount(0, "Seed", "The seed of its random numbers. With 0, the game chooses one"),
         first=field("FLOAT", 0.0, "First", "The least, the chance, the mean or the constant"),
         second=field(
             "FLOAT",

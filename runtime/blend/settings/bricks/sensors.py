@@ -107,6 +107,6 @@ SENSORS = {
     "RANDOM": _sensor(
         "Random",
         "True or false by chance, the same in every play",
-        seed=amount(0, "Seed", "Which run of chances it has. With 0, another in each play"),
+        seed=amount(0, "Seed", "The seed of its random numbers. With 0, the game chooses one"),
     ),
 }

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container
-from typing import Any
+from typing import Any, Protocol
 
 from .counterparts import draw_counterpart
 
@@ -16,10 +16,22 @@ _TINTS = {
 }
 
 
+class Editor(Protocol):
+    """What the add-on does for the brick editor, all of which needs a window."""
+
+    def shown_tree(self, context: Any) -> Any: ...
+
+    def on_change(self) -> None: ...
+
+    def draw_node(self, node: Any, layout: Any) -> None: ...
+
+    def suggestions(self, what: str, node: Any) -> list[str]: ...
+
+
 class Tree:
     """The methods of a logic tree."""
 
-    editor: Any = None  # The add-on's, while it is on. It does all that needs a window.
+    editor: Editor | None = None  # None while the add-on is off.
     bl_use_group_interface = False
 
     @classmethod
