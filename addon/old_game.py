@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
+from ..runtime.blend.convert.compression import NoZstdError
 from ..runtime.blend.legacy.importing import OldGame, is_imported
 from ..runtime.core.errors import InternalError, LoadError
 
@@ -20,6 +21,8 @@ class OpenedFile:
         self.path, self.is_saved_over, self.plays_without = path, False, False
         try:
             self.game = OldGame.read(Path(path)) if path and not is_imported() else None
+        except NoZstdError:  # Hardly any compressed file is a game. Its first save makes a backup.
+            pass
         except (LoadError, InternalError) as error:
             self.error = str(error)
 

@@ -19,7 +19,7 @@ GREASE_PENCILS = ("grease_pencils", *["grease_pencils_v3"] * ((4, 3) <= _VERSION
 
 
 def blender_version() -> str:
-    """As "4.2", for messages."""
+    """The running version as text for messages, such as "4.2"."""
     return "{}.{}".format(*_VERSION)
 
 

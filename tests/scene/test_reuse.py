@@ -135,7 +135,7 @@ def random_game(scene, seed):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_reused_stand_ins_give_the_results_of_new_ones(scene, seed, monkeypatch):
+def test_reused_proxies_give_the_results_of_new_ones(scene, seed, monkeypatch):
     templates()
     before = user_data()
     reused = random_game(scene, seed)
@@ -173,7 +173,7 @@ def test_a_spawn_after_a_meddled_one_plays_as_blender_does(scene):
                 assert_close(obj.matrix_world, scene.objects[obj.name].matrix_world, obj.name)
 
 
-def test_instances_that_share_reused_stand_ins_find_them_as_authored(scene):
+def test_instances_that_share_reused_proxies_find_them_as_authored(scene):
     pair = build.collection("Pair")
     lead = build.add("Lead", into=pair, location=(1, 2, 3))
     build.constrain(build.add("Second", into=pair), "COPY_LOCATION", target=lead)
@@ -263,7 +263,7 @@ def test_ever_new_wirings_do_not_fill_the_file(scene):
         assert len(bpy.data.scenes) < 70
 
 
-def test_waiting_stand_ins_are_not_saved(scene, tmp_path):
+def test_waiting_proxies_are_not_saved(scene, tmp_path):
     templates()
     scene.frame_set(1)
     before = user_data()

@@ -55,7 +55,7 @@ add(first, "Side", bpy.data.cameras.new("Side"), (-2, -6, 0), (1.5707963, 0, 0))
 store(block(first, "Red", (1, 0, 0), (-2, 0, 0), 1.5), "game.Puppet")
 store(block(first, "Grey", (0.3, 0.3, 0.3), (2, 0, 1), 1.5), "game.Faulty")
 store(block(second, "Green", (0, 1, 0), (0, 0, 0), 2), "game.Puppet")
-# Blender evaluates this one backstage, so a tick has its data in hand.
+# Blender evaluates this one in an evaluation scene, so a tick has its data in hand.
 watcher = add(second, "Watcher", None, (0, 0, 3))
 watcher.constraints.new("TRACK_TO").target = second.camera
 for frame in (1, 900):

@@ -25,7 +25,7 @@ _PR_SET_PDEATHSIG = 1
 
 
 def enter_child() -> Path | None:
-    """If this process is the child, the file in which to note its exit code."""
+    """Return the file for its exit code if this process is the guarded child, else None."""
     note = os.environ.pop(_IN_CHILD, None)
     if note and sys.platform == "linux":  # A parent that is killed cannot pass that on.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))

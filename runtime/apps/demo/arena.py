@@ -16,7 +16,7 @@ def find(scene: Any, prop: str) -> list[Any]:
 
 
 def add(scene: Any, name: str, *more: Any) -> Any:
-    """In a file that already had an object of that name, this scene's has a number after it."""
+    """Spawn a template. Its name has a number after it if the file already had that name."""
     template = next(obj for obj in scene.objectsInactive if obj.name.startswith(name))
     return scene.addObject(template, *more)
 

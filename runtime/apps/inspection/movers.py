@@ -7,7 +7,7 @@ from ...blend.convert.references import constraints_of
 
 
 def assigned_actions(obj: Any) -> list[str]:
-    """Its actions' names. As with the rest, those of its data, materials and bones count."""
+    """The names of its actions, including those of its data, materials and bones."""
     return list(dict.fromkeys(data.action.name for data in _animation_data(obj) if data.action))
 
 

@@ -24,6 +24,7 @@ class Backup(NamedTuple):
     file: Path  # That is being saved over.
     copy: Path
     error: str = ""  # Why the copy could not be written.
+    is_checked: bool = True  # False if the file could not be read, and so may be no game.
 
     def __str__(self) -> str:
         if self.error:
@@ -31,6 +32,11 @@ class Backup(NamedTuple):
                 f"{self.file.name} is not saved, since that would destroy its BGE or UPBGE game "
                 f"data, and no copy can be written to {self.copy}: {self.error}. "
                 "Save it under another name or in another folder."
+            )
+        if not self.is_checked:
+            return (
+                f"{self.file.name} is compressed. Without Python's zstandard, Playgraph cannot "
+                f"check it for UPBGE game data, which a save destroys, so it is kept as {self.copy}"
             )
         return f"The original BGE or UPBGE file {self.file.name} is kept as {self.copy}"
 
@@ -41,14 +47,17 @@ _blockers: list[Path] = []
 
 def back_up(file: Path) -> Backup | None:
     """Copy the game data that a save over `file` would destroy. None if none, or told before."""
-    source = file if _has_game_data(file) else _endangered_version(file)
+    try:
+        source, is_checked = file if _has_game_data(file) else _endangered_version(file), True
+    except NoZstdError:  # It may be a game, until a save has had it copied once.
+        source, is_checked = None if _copies_of(file) else file, False
     if source is None:
         return None
     try:
         same = (each for each in _copies_of(file) if filecmp.cmp(source, each, shallow=False))
         if copy := next(same, None):
             return Backup(file, copy) if source == file else None
-        return Backup(file, _copy(source, _unused_name(file)))
+        return Backup(file, _copy(source, _unused_name(file)), is_checked=is_checked)
     except OSError as error:
         return Backup(file, _unused_name(file), error.strerror or str(error))
 
@@ -56,8 +65,8 @@ def back_up(file: Path) -> Backup | None:
 def _has_game_data(file: Path) -> bool:
     try:
         old = read_old_file(file)
-    except NoZstdError:  # It may be a game, until a save has had it copied once.
-        return not _copies_of(file)
+    except NoZstdError:
+        raise
     except Exception:  # A game engine saved it, and nothing shows that it is no game.
         return True
     return bool(old and old.has_game_data)

@@ -12,7 +12,7 @@ Values = dict[str, Any]
 
 
 class Unsupported(Exception):
-    """No brick can replace this one. The message says what it is."""
+    """Raised for an old brick that none of ours can replace. The message says what it is."""
 
 
 class OldBrick(NamedTuple):

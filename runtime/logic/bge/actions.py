@@ -37,7 +37,10 @@ class Actions(ObjectProxy):
         """Play it, unless the layer plays just that already, or one with a lower `priority`."""
         obj, owner, layer = self._obj, self._obj.name, self._checked_layer(layer)
         priority = as_whole_number(owner, "priority", priority, -_LOWEST_PRIORITY, _LOWEST_PRIORITY)
-        played, request = self._adapter.actions[self._entity], (name, start_frame, end_frame, speed)
+        played, request = (
+            self._adapter.actions[self._bge_entity],
+            (name, start_frame, end_frame, speed),
+        )
         last = played.get(layer)
         if last and last.playback.playing and (priority > last.priority or request == last.request):
             played[layer] = last._replace(priority=min(priority, last.priority))
@@ -50,7 +53,7 @@ class Actions(ObjectProxy):
             kept = 0.0
         if ipo_flags:
             warn(self, "playAction", "ipo_flags are not offered; the keys are played as they are")
-        player = self._entity.player
+        player = self._bge_entity.player
         weight = 1.0 - kept if player and min(player.layers, default=layer) < layer else 1.0
         playback = obj.play(
             name, mode=mode, start=start_frame, end=end_frame, speed=speed, layer=layer,
@@ -63,7 +66,7 @@ class Actions(ObjectProxy):
     def stopAction(self, layer: int = 0) -> None:
         if playback := self._obj.playback(self._checked_layer(layer)):
             playback.stop()
-        self._adapter.actions[self._entity].pop(layer, None)
+        self._adapter.actions[self._bge_entity].pop(layer, None)
 
     def isPlayingAction(self, layer: int = 0) -> bool:
         playback = self._playback(layer)
@@ -92,9 +95,9 @@ class Actions(ObjectProxy):
         return as_whole_number(self._obj.name, "layer", layer, 0, _LAST_LAYER)
 
     def _playback(self, layer: Any) -> Playback | None:
-        layer, player = self._checked_layer(layer), self._entity.player
+        layer, player = self._checked_layer(layer), self._bge_entity.player
         playing = player.layers.get(layer) if player else None
         if playing and playing.mode != "timeline":
             return playing
-        last = self._adapter.actions[self._entity].get(layer)
+        last = self._adapter.actions[self._bge_entity].get(layer)
         return last.playback if last else None

@@ -57,7 +57,7 @@ class BL_ArmatureObject(KX_GameObject):
 
     def _pose_bones(self) -> Any:
         slot_of(self._obj)
-        return self._entity.definition.object.pose.bones
+        return self._bge_entity.definition.object.pose.bones
 
 
 class _ArmaturePart:
@@ -161,7 +161,7 @@ class BL_ArmatureBone(_ArmaturePart):
 def _target(member: str, name: str) -> property:
     def read(constraint: BL_ArmatureConstraint) -> Any:
         armature, target = constraint._armature, getattr(constraint._authored(), name, None)
-        adapter, entities = armature._adapter, armature._entity.group.entities
+        adapter, entities = armature._adapter, armature._bge_entity.group.entities
         entity = target and entities.get(adapter.runtime.converted.definitions[target])
         return adapter.wrap(entity) if entity and entity.alive else None
 

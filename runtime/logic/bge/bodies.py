@@ -21,7 +21,7 @@ def override_of(proxy: ObjectProxy) -> BodyOverride:
 def body_settings(proxy: ObjectProxy) -> PhysicsSettings:
     if body := running_body(proxy):
         return record_of(body).settings
-    return read_body(proxy._entity.definition, proxy._adapter.runtime.converted.scene).settings
+    return read_body(proxy._bge_entity.definition, proxy._adapter.runtime.converted.scene).settings
 
 
 def set_body_setting(proxy: ObjectProxy, member: str, setting: str, value: Any) -> None:
@@ -36,5 +36,5 @@ def set_suspension(proxy: ObjectProxy, **states: bool) -> None:
     """Change those flags of its `BodyOverride`, and apply them."""
     vars(override := override_of(proxy)).update(states)
     proxy._adapter.bodies.apply_suspension(override)
-    proxy._adapter.level.on_altered(proxy._entity)
+    proxy._adapter.level.on_altered(proxy._bge_entity)
     refresh_held(links_of(proxy).all)

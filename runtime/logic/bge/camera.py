@@ -104,15 +104,15 @@ class KX_Camera(KX_GameObject):
 
     @property
     def useViewport(self) -> bool:
-        return self._entity in self._viewports()
+        return self._bge_entity in self._viewports()
 
     @useViewport.setter
     def useViewport(self, is_used: bool) -> None:
         if is_used:
             whole = 0, 0, *self._adapter.level.session.input.size
-            self._viewports()[self._entity] = getattr(self, "_viewport", whole)
+            self._viewports()[self._bge_entity] = getattr(self, "_viewport", whole)
         else:
-            self._viewports().pop(self._entity, None)
+            self._viewports().pop(self._bge_entity, None)
 
     def setViewport(self, left: int, bottom: int, right: int, top: int) -> None:
         """Set the sides of its viewport, in pixels from the bottom left."""
@@ -128,7 +128,7 @@ class KX_Camera(KX_GameObject):
 
     def setOnTop(self) -> None:
         """Draw its viewport last. One that is turned on later is on top in any case."""
-        viewports, entity = self._viewports(), self._entity
+        viewports, entity = self._viewports(), self._bge_entity
         if entity in viewports:
             viewports[entity] = viewports.pop(entity)
 
@@ -151,6 +151,6 @@ def view_of(camera: KX_Camera) -> View:
     slot_of(camera._obj)
     cameras, size = camera._adapter.runtime.cameras, camera._adapter.level.session.input.size
     try:
-        return cameras.view(camera._entity, size, square_pixels=True)
+        return cameras.view(camera._bge_entity, size, square_pixels=True)
     except InvalidValueError as error:
         raise InvalidValueError(f'"{camera.name}": {error}') from None

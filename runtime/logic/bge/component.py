@@ -56,7 +56,7 @@ class KX_PythonComponent:
 def new_component(kind: Any, owner: KX_GameObject) -> KX_PythonComponent:
     _check(kind)
     component: Any = kind.__new__(kind)
-    component.object, component._bge_hash = owner, owner._entity.id
+    component.object, component._bge_hash = owner, owner._bge_entity.id
     if kind.__init__ is not KX_PythonComponent.__init__:
         # Releases of UPBGE differ in whether it is given the object.
         takes_owner = len(inspect.signature(component.__init__).parameters) > 0

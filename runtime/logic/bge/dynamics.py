@@ -84,7 +84,7 @@ class Dynamics(ObjectProxy):
 
     @property
     def isSuspendDynamics(self) -> bool:
-        override, body = self._adapter.bodies.of.get(self._entity), running_body(self)
+        override, body = self._adapter.bodies.of.get(self._bge_entity), running_body(self)
         if override and override.is_suspended:
             return True
         if body and body.suspended and not (override and override.is_absent):
@@ -103,7 +103,7 @@ class Dynamics(ObjectProxy):
     def suspendPhysics(self, freeConstraints: bool = False) -> None:
         set_suspension(self, is_absent=True)
         if freeConstraints and (body := running_body(self)):
-            physics_of(body).joints.leave([self._entity])
+            physics_of(body).joints.leave([self._bge_entity])
 
     def restorePhysics(self) -> None:
         set_suspension(self, is_absent=False)
@@ -116,7 +116,7 @@ class Dynamics(ObjectProxy):
         evaluated: bool = False,
     ) -> bool:
         """Fit its collider to that mesh, or to that object's, by default its own."""
-        model = (self if gameObject is None else find_proxy(self._adapter, gameObject))._entity
+        model = (self if gameObject is None else find_proxy(self._adapter, gameObject))._bge_entity
         if not isinstance(meshObject, KX_Mesh | str | None):
             raise InvalidValueError(
                 f'"{self._obj.name}": meshObject must be a mesh or its name, not {meshObject!r}'
@@ -125,7 +125,7 @@ class Dynamics(ObjectProxy):
         geometry = None if mesh is None else mesh._geometry
         if body := running_body(self):
             record, physics = record_of(body), physics_of(body)
-            is_other = geometry is not None or model is not self._entity
+            is_other = geometry is not None or model is not self._bge_entity
             fitted = geometry or physics.builder.current_geometry(model)
             physics.set_geometry(record, fitted, is_other)
         return body_settings(self).type != "NO_COLLISION"

@@ -48,7 +48,7 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics):
                 if name != "__weakref__" and hasattr(old, name) and hasattr(cls, name):
                     object.__setattr__(self, name, getattr(old, name))
         slot_of(self._obj)
-        self._adapter.replace_proxy(self._entity, self)
+        self._adapter.replace_proxy(self._bge_entity, self)
         return self
 
     def __init__(self, old: Any = None) -> None:
@@ -62,7 +62,7 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics):
         return isinstance(other, KX_GameObject) and other._obj is self._obj
 
     def __hash__(self) -> int:
-        return self._entity.id  # No address, so that a set has the same order in a replay.
+        return self._bge_entity.id  # No address, so that a set has the same order in a replay.
 
     def __reduce__(self) -> Any:
         raise InvalidValueError(f'"{self.name}" cannot be copied or pickled; use scene.addObject')
@@ -79,7 +79,7 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics):
     @property
     def components(self) -> EXP_ListValue:
         slot_of(self._obj)
-        return ComponentList(self._adapter.level.components.instances(self._entity))
+        return ComponentList(self._adapter.level.components.instances(self._bge_entity))
 
     @property
     def state(self) -> int:
@@ -109,7 +109,7 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics):
 
     def addDebugProperty(self, name: str, debug: bool = True) -> None:
         slot_of(self._obj)
-        watched = self._adapter.level.watched.setdefault(self._entity, {})
+        watched = self._adapter.level.watched.setdefault(self._bge_entity, {})
         if debug:
             watched[name] = None
         else:
@@ -117,7 +117,7 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics):
 
     @property
     def debug(self) -> bool:
-        return bool(self._adapter.level.watched.get(self._entity))
+        return bool(self._adapter.level.watched.get(self._bge_entity))
 
     @debug.setter
     def debug(self, debug: bool) -> None:
@@ -141,12 +141,12 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics):
     @property
     def groupObject(self) -> Any:
         slot_of(self._obj)
-        instancer = self._entity.group.instancer
+        instancer = self._bge_entity.group.instancer
         return self._adapter.wrap(instancer) if instancer and instancer.alive else None
 
     @property
     def groupMembers(self) -> EXP_ListValue | None:
-        if self._entity.definition.collection is None:
+        if self._bge_entity.definition.collection is None:
             return None
         return EXP_ListValue(each for each in self.childrenRecursive if each.groupObject == self)
 
@@ -157,7 +157,7 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics):
             world = obj.node.world.copy()
             obj.set_parent(above, keep_transform=False)
             editing.set_world(self._adapter.runtime.graph, slot_of(obj), world)
-            own = self._entity.definition
+            own = self._bge_entity.definition
             if (own.is_drawn or own.settings.physics) and body_settings(self).type not in NOT_SOLID:
                 set_suspension(self, is_ghost_as_child=bool(ghost))
 
@@ -168,7 +168,7 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics):
         while root.parent is not None:
             root = root.parent
         self._obj.set_parent(None)
-        if self._entity in self._adapter.bodies.of:
+        if self._bge_entity in self._adapter.bodies.of:
             set_suspension(self, is_ghost_as_child=False, is_suspended=False)
         if (body := running_body(self)) and body.dynamic and (root_body := running_body(root)):
             self.setLinearVelocity(root_body.velocity_at(links_of(self).transform.world_position()))
@@ -177,13 +177,13 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics):
 
     def endObject(self) -> None:
         """Destroy it at the end of the tick. Ending it again does nothing."""
-        if self._adapter.runtime.table.is_alive(self._entity):
-            self._adapter.runtime.spawner.destroy_later(self._entity)
+        if self._adapter.runtime.table.is_alive(self._bge_entity):
+            self._adapter.runtime.spawner.destroy_later(self._bge_entity)
 
     @property
     def life(self) -> float | None:
         slot_of(self._obj)
-        seconds = self._adapter.runtime.spawner.seconds_left(self._entity)
+        seconds = self._adapter.runtime.spawner.seconds_left(self._bge_entity)
         return None if seconds is None else seconds * FRAMES_A_SECOND
 
     def setVisible(self, visible: bool, recursive: bool = False) -> None:
@@ -223,7 +223,7 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics):
 
     def _object_bricks(self) -> Any:
         slot_of(self._obj)
-        return self._adapter.level.ensure_bricks().bricks_of(self._entity)
+        return self._adapter.level.ensure_bricks().bricks_of(self._bge_entity)
 
     def _listed(self, slots: list[int]) -> EXP_ListValue:
         """Those objects, oldest first. Inactive ones count only below an inactive object."""

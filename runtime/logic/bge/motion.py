@@ -37,7 +37,7 @@ def _speed_limit(name: str, index: int) -> Any:
     def write(self: "Motion", speed: Any) -> None:
         override = override_of(self)
         override.speeds[index] = checked_number(self._obj.name, name, speed, 0.0, 1e9)
-        self._adapter.bodies.limited[self._entity] = override
+        self._adapter.bodies.limited[self._bge_entity] = override
         self._adapter.bodies.catch_up()
 
     return property(read, write)

@@ -15,16 +15,16 @@ from .scene_adapter import SceneAdapter
 class ObjectProxy:
     """A script's reference to an entity. Its parts add no slots, so that they can be combined."""
 
-    __slots__ = ("__weakref__", "_adapter", "_entity", "_links", "_obj")
+    __slots__ = ("__weakref__", "_adapter", "_bge_entity", "_links", "_obj")
 
     _adapter: SceneAdapter
-    _entity: Entity
+    _bge_entity: Entity  # Not `_entity`, which a script's subclass may well use.
     _obj: GameObject
     _links: ObjectLinks  # Not set until `links_of` is called.
 
 
 def entity_behind(proxy: ObjectProxy) -> Entity:
-    return proxy._entity
+    return proxy._bge_entity
 
 
 def links_of(proxy: ObjectProxy) -> ObjectLinks:

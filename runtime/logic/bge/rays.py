@@ -74,7 +74,9 @@ def cast_ray(
     if not isinstance(prop, str | None):
         raise InvalidValueError(f'"{obj.name}": prop must be a property\'s name, not {prop!r}')
     # An empty or a camera casts for the body that it is a child of.
-    ignored = [obj] if proxy._entity.definition.is_drawn or not obj.parent else [obj, obj.parent]
+    ignored = (
+        [obj] if proxy._bge_entity.definition.is_drawn or not obj.parent else [obj, obj.parent]
+    )
     groups, key = None if mask == EVERY_GROUP else mask, prop or None
     query_filter = filter_for(runtime, groups if xray else None, key if xray else None, ignored)
     slot_of(obj)

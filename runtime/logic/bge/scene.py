@@ -35,7 +35,7 @@ _KINDS: dict[str, type[KX_GameObject]] = {
 
 def _new_proxy(adapter: SceneAdapter, entity: Entity) -> KX_GameObject:
     proxy = object.__new__(_KINDS.get(entity.definition.type, KX_GameObject))
-    proxy._adapter, proxy._entity, proxy._layer = adapter, entity, 1
+    proxy._adapter, proxy._bge_entity, proxy._layer = adapter, entity, 1
     proxy._obj = object_at(adapter.runtime, entity.slot)
     return proxy
 
@@ -131,15 +131,17 @@ class KX_Scene:
         adapter, spawner = self._adapter, self._level.runtime.spawner
         template = find_proxy(adapter, object, prefers_active=False)
         life = checked_number(template._obj.name, "time", time) / FRAMES_A_SECOND
-        place = None if reference is None else adapter.wrap(find_proxy(adapter, reference)._entity)
-        copy: KX_GameObject = adapter.wrap(spawner.spawn(template._entity))
+        place = (
+            None if reference is None else adapter.wrap(find_proxy(adapter, reference)._bge_entity)
+        )
+        copy: KX_GameObject = adapter.wrap(spawner.spawn(template._bge_entity))
         if place is not None:
             copy.worldPosition, copy.worldOrientation = place.worldPosition, place.worldOrientation
             while place.parent is not None:
                 place = place.parent
             copy.localScale = list(map(operator.mul, copy.localScale, place.localScale))
         if life > 0.0:
-            spawner.destroy_later(copy._entity, life)
+            spawner.destroy_later(copy._bge_entity, life)
         return copy
 
     def end(self) -> None:

@@ -1,7 +1,5 @@
 """The state of `bge` that outlasts a scene."""
 
-from typing import Any
-
 from ...session.level import Level
 from ...session.session import Session
 from .body_overrides import PhysicsIds
@@ -15,7 +13,7 @@ class SessionAdapter:
     def __init__(self, session: Session) -> None:
         self.session, self.physics_ids = session, PhysicsIds()
         self.scenes: dict[Level, KX_Scene] = {}
-        self.controller: Any = None  # The Python controller that is running.
+        self.controller: object = None  # The Python controller that is running.
 
     def scene_of(self, level: Level) -> KX_Scene:
         if level not in self.scenes:

@@ -6,7 +6,7 @@ from ...core.errors import PlaygraphError
 
 
 class NotOfferedError(PlaygraphError, AttributeError):
-    """For such a member. It is an AttributeError, so that `hasattr` says False."""
+    """Raised for a member that Playgraph lacks. As an AttributeError, it makes `hasattr` False."""
 
 
 class Unsupported(NamedTuple):

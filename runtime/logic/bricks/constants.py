@@ -12,7 +12,7 @@ CONSTANTS = {
 
 
 def _numbered(prefix: str, first: int, names: str) -> dict[int, str]:
-    """Each name is the constant's and ours, or "theirs=ours". A dash is a number left out."""
+    """Number the choices. A name is BGE's and ours, or "theirs=ours"; a dash skips a number."""
     choices = {}
     for number, name in enumerate(names.split(), first):
         if name != "-":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, cast
 
 from ..bge.values import read_only
 from .attributes import Setting
@@ -32,7 +32,7 @@ class SCA_ISensor(SCA_ILogicBrick):
 
     @property
     def triggered(self) -> bool:
-        running = self._bricks.api.adapter.controller
+        running = cast("SCA_IController | None", self._bricks.api.adapter.controller)
         return running is not None and self in running._fired_by
 
     @property

@@ -28,6 +28,7 @@ from .body import Body
 from .bones import Bones
 from .handle import object_at
 from .properties import Properties
+from .values import Values
 from .write_through import bound, rows_of_matrix
 
 
@@ -60,7 +61,7 @@ class _Channels:
         return obj._runtime.graph.nodes.channels[slot, self._columns].tolist()
 
 
-class GameObject(Animated, Properties):
+class GameObject(Animated, Values, Properties):
     """A handle to an object in play. Once destroyed, only `name`, `id` and `alive` answer."""
 
     __slots__ = ()
@@ -265,10 +266,12 @@ class GameObject(Animated, Properties):
         spring = (0, 0) if spring is None else spring
         frequency, damping = checked_numbers(self.name, "spring", spring, (2,)).tolist()
         settings = FollowSettings(
-            target, bone, position, look_at or rotation, scale, bool(look_at), forward,
-            offset, offset_space, rotation_offset, scale_offset, snap, given[0],
-            DEFAULT_HALF_LIFE if half_life is None else half_life,
-            frequency, damping, expression or "", duration, curve,
+            target=target, bone=bone, position=position, rotation=look_at or rotation, scale=scale,
+            look_at=bool(look_at), forward=forward, offset=offset, offset_space=offset_space,
+            rotation_offset=rotation_offset, scale_offset=scale_offset, snap=snap,
+            response=given[0], half_life=DEFAULT_HALF_LIFE if half_life is None else half_life,
+            frequency=frequency, damping=damping, expression=expression or "", duration=duration,
+            curve=curve,
         )  # fmt: skip
         following.start(self._entity, target._entity, settings)
         if physics:

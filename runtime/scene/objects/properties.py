@@ -8,10 +8,11 @@ import numpy as np
 from ...blend.convert.channel import Channel
 from ...blend.convert.text import TEXT, as_body
 from ...core.errors import InvalidValueError, NotFoundError
+from .handle import Handle
 from .values import Values, find_channels
 
 
-class Properties(Values):
+class Properties(Handle):
     """The part of a game object that acts as a dictionary of its custom properties."""
 
     __slots__ = ()
@@ -22,7 +23,7 @@ class Properties(Values):
         if key not in properties:
             raise NotFoundError(f'"{self.name}" has no property {key!r}')
         if (entity.definition.animation or entity.player) and self._is_animated(key):
-            value = self.value(_path_of(key))
+            value = self._values().value(_path_of(key))
             return list(value) if isinstance(value, tuple) else value
         if key in entity.definition.timers:
             return self._runtime.table.timer(entity, key)
@@ -69,15 +70,18 @@ class Properties(Values):
         self._check()
         return self._entity.properties
 
+    def _values(self) -> Values:
+        return Values(self._runtime, self._entity)
+
     def _override(self, key: str, value: Any) -> None:
         if (shape := _numeric_shape(self._entity.definition.properties[key])) is None:
             return
         if shape == _numeric_shape(value):
-            self.set_value(_path_of(key), value)
+            self._values().set_value(_path_of(key), value)
         elif self._is_keyed(find_channels(self, _path_of(key))[1]):
             raise InvalidValueError(f'"{self.name}": {key!r} is animated, and cannot be {value!r}')
         else:
-            self.release(_path_of(key))
+            self._values().release(_path_of(key))
 
     def _is_animated(self, key: str) -> bool:
         """Whether its value is animated. Blender's types and limits never alter a stored one."""

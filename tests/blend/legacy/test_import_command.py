@@ -75,7 +75,8 @@ def test_a_missing_zstandard_is_named_and_the_game_is_still_backed_up(old, run, 
     assert (code, "zstandard is not installed" in err) == (3, True)
     code, out, _ = run("run", old, "--ticks", 1)
     assert (code, "zstandard is not installed" in out) == (0, True)
-    assert back_up(old).copy.read_bytes() == original
+    made = back_up(old)
+    assert (made.copy.read_bytes(), "cannot check it" in str(made)) == (original, True)
     old.write_bytes(original + original)  # As after a save.
     assert back_up(old) is None
 

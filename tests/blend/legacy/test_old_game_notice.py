@@ -1,5 +1,7 @@
 """The Import button, and when the notice is due."""
 
+import sys
+
 import bpy
 import pytest
 from old_files import Struct, actuator, chain, game_property, save_old
@@ -74,3 +76,14 @@ def test_it_can_be_imported_after_its_autosave_is_recovered(opened):
     assert opened.is_at_risk and not opened.is_saved_over
     bpy.ops.playgraph.import_old_game()
     assert contents() == (4, 1, 1, 1)
+
+
+def test_with_no_zstandard_a_compressed_file_is_not_taken_for_a_game(opened, tmp_path, monkeypatch):
+    file = build.save(tmp_path / "plain.blend", compress=True)
+    monkeypatch.setitem(sys.modules, "zstandard", None)
+    bpy.ops.wm.open_mainfile(filepath=str(file))
+    assert not opened.is_at_risk
+    for _ in range(3):
+        build.add("More")
+        bpy.ops.wm.save_mainfile(compress=True)
+    assert [each.name for each in tmp_path.glob("plain.original*")] == ["plain.original.blend"]

@@ -9,8 +9,8 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from dicey import fidget, make
 from mathutils import Matrix, Vector
+from random_game import fidget, make
 
 import build
 import playgraph
@@ -172,7 +172,7 @@ def test_the_command_replays_the_recorded_scene_and_tells_how_it_went(project, t
 
 CRASH = """
 import os, random, sys, bpy, playgraph
-from dicey import fidget
+from random_game import fidget
 game = playgraph.load(sys.argv[1], "run", record=sys.argv[2], kernels="numpy")
 chance = random.Random(5)
 while game.tick < 40:
