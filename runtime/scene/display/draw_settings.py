@@ -128,7 +128,8 @@ def shape_source(entity: Entity) -> Entity | None:
     return entity.original if entity.definition.deforms and can_share else None
 
 
-def affects_drawing(key: object) -> TypeGuard[Channel]:
+# Quoted, or the cache of `typing` would keep bpy alive, which crashes bpy 4.2 as Python exits.
+def affects_drawing(key: object) -> "TypeGuard[Channel]":
     """Whether an animated value may change the object's picture. Hiding is dealt with apart."""
     if not isinstance(key, Channel) or key == HIDE:
         return False
