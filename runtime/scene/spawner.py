@@ -70,4 +70,5 @@ class Spawner:
             for entity in self._due.pop(tick):
                 del self._last_ticks[entity]
                 if entity.alive and not self._graph.closed:
-                    self.destroy(entity)
+                    with self._graph.profiler.section("removals"):
+                        self.destroy(entity)

@@ -25,7 +25,8 @@ def step(session: Session, ticks: int) -> None:
 
 
 def _tick(session: Session) -> None:
-    session.profiler.switch("logic")
+    if session.profiler.is_on:
+        session.profiler.switch("logic")
     if session.input_log:
         session.input_log.before_tick()  # Records the input, or replays it.
     try:
@@ -33,9 +34,9 @@ def _tick(session: Session) -> None:
         for level in session.levels:
             if level.is_open and not level.is_suspended:
                 _tick_level(level)
-        session.profiler.switch("logic")
         session.finish_scripts()  # Their `pre_draw` callbacks; sounds go to their objects.
-        session.change_levels()  # Scenes are added, replaced and ended.
+        if session.level_changes:
+            session.change_levels()  # Scenes are added, replaced and ended.
     except Exception:  # The tick has been counted, and the game can go on.
         session.end_tick()
         raise
@@ -69,15 +70,17 @@ def _stages(level: Level) -> dict[str, tuple[System, ...]]:
 
 
 def _tick_level(level: Level) -> None:
-    runtime, profiler = level.runtime, level.session.profiler
-    graph, dt = runtime.graph, 1.0 / runtime.clock.rate
+    runtime, spawner, profiler = level.runtime, level.runtime.spawner, level.session.profiler
+    graph, callbacks, dt = runtime.graph, runtime.graph.callbacks, 1.0 / runtime.clock.rate
     level.clear_lines()
-    runtime.spawner.destroy_due()  # What was ended between two ticks.
+    spawner.destroy_due()  # What was ended between two ticks.
     runtime.clock.tick += 1
     for stage, systems in _stages(level).items():
-        profiler.switch(stage)
-        graph.callbacks.deliver_scheduled()
-        users = graph.callbacks.updating
+        if profiler.is_on:
+            profiler.switch(stage)
+        if callbacks.any_scheduled:
+            callbacks.deliver_scheduled()
+        users = callbacks.updating
         for update in systems:
             if not graph.closed:
                 update(dt)
@@ -88,5 +91,5 @@ def _tick_level(level: Level) -> None:
     graph.reuse_destroyed()
     profiler.switch("callbacks")
     graph.announce_updates()
-    profiler.switch("removals")
-    runtime.spawner.destroy_due()  # What was ended in this tick, or has run out of time.
+    profiler.switch("logic")  # What follows, here and in `_tick`, is done for scripts.
+    spawner.destroy_due()  # What was ended in this tick, or has run out of time.

@@ -33,7 +33,7 @@ class Callbacks:
         self.solvers: tuple[Solver, ...] = ()
         # Tuples, so that adding or removing a controller cannot disturb a delivery under way.
         self.listeners: dict[str, tuple[Controller, ...]] = dict.fromkeys(_HOOKS, ())
-        self._any_scheduled = False
+        self.any_scheduled = False
         self._destroyed: deque[Ints] = deque()
         self._is_delivering = False
         self._reported_serial = 0
@@ -62,21 +62,19 @@ class Callbacks:
 
     def note_scheduled(self, slots: Ints | int) -> None:
         if self.listeners["on_scheduled"]:
-            self._graph.nodes.unannounced[slots] = self._any_scheduled = True
+            self._graph.nodes.unannounced[slots] = self.any_scheduled = True
 
     def deliver_scheduled(self) -> None:
-        if self._any_scheduled:
-            slots = np.flatnonzero(self._graph.nodes.unannounced)
-            self._graph.nodes.unannounced[slots] = self._any_scheduled = False
-            self.deliver("on_scheduled", slots)
+        slots = np.flatnonzero(self._graph.nodes.unannounced)
+        self._graph.nodes.unannounced[slots] = self.any_scheduled = False
+        self.deliver("on_scheduled", slots)
 
     def skip_updated(self) -> None:
         """Leave all that has been recomputed so far out of `on_transform_updated`."""
         self._reported_serial = self._graph.nodes.serial
 
     def deliver_updated(self) -> None:
-        since = self._reported_serial
-        self.skip_updated()
+        since, self._reported_serial = self._reported_serial, self._graph.nodes.serial
         if self.listeners["on_transform_updated"]:
             self.deliver("on_transform_updated", self._graph.moved_since(since))
 

@@ -252,7 +252,8 @@ class SceneGraph:
 
     def reuse_destroyed(self) -> None:
         """Free the slots of the nodes destroyed in this tick."""
-        self.callbacks.deliver_scheduled()
+        if self.callbacks.any_scheduled:
+            self.callbacks.deliver_scheduled()
         if not self._destroyed:
             return
         self.callbacks.flush_destroyed()
@@ -265,7 +266,8 @@ class SceneGraph:
     def announce_updates(self) -> None:
         """Call `on_transform_updated` and `on_rescheduled`, at the end of a tick."""
         callbacks = self.callbacks
-        self.update()
+        if self._unsolved:
+            self.update()
         callbacks.deliver_updated()
         if callbacks.listeners["on_rescheduled"]:
             slots = np.union1d(self._bone_children(), self.slow.lagging())
