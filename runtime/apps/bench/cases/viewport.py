@@ -50,9 +50,9 @@ def _frames(run: Run, count: int, meshes: int, stride: int, frames: int) -> Iter
     """The rows for a level in which one object in `stride` moves."""
     scene, objects = _level(count, meshes)
     title = f"A frame of {count:,} objects, {meshes:,} meshes, {len(objects[::stride]):,} moving"
-    plain = _plain_writes(run, scene, objects[::stride])
     for name, (view, distance) in itertools.product(run.back_ends, _VIEWS.items()):
         run.note(f"{count:,} objects, {name}, {view}")
+        plain = _plain_writes(run, scene, objects[::stride])  # Just before, for the same noise.
         scene.camera.location.y = -distance * scattered(count).reach
         with Game(scene, kernels=name) as game:
             game.add_controller(_Drift(game, stride))
@@ -75,11 +75,12 @@ def _plain_writes(run: Run, scene: Any, movers: list[Any]) -> float:
     poses = [[obj.matrix_world @ Matrix.Rotation(k, 4, "Z") for obj in movers] for k in (0.1, 0)]
 
     def frame() -> None:
+        poses.reverse()
         for obj, matrix in zip(movers, poses[0], strict=True):
             obj.matrix_world = matrix
         scene.view_layers[0].update()
 
-    return run.medians({_PEER: Timed(frame, poses.reverse)}, slow=True)[_PEER]
+    return run.medians({_PEER: repeated(frame, max(1, 2000 // len(movers)))}, slow=True)[_PEER]
 
 
 class _Drift(Controller):
