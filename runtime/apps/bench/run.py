@@ -12,12 +12,20 @@ from ...core.warm_up import pending_steps
 from ...game import Game
 from .rows import Row
 from .sizes import Sizes
+from .templates import Template
 from .timing import Key, Timed, medians
 
 
 class Run:
-    def __init__(self, wanted: Sequence[str], sizes: Sizes, note: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        wanted: Sequence[str],
+        sizes: Sizes,
+        note: Callable[[str], None],
+        character: Callable[[], Template] | None = None,
+    ) -> None:
         self.sizes = sizes
+        self.character = character  # Opens the user's own, if there is one.
         self.note = note  # Says what is being done.
         self._unavailable: dict[str, str] = {}
         for name in wanted:

@@ -14,6 +14,13 @@ class Sizes(NamedTuple):
     churn_ticks: int = 100_000
     components: int = 1000
     boxes: int = 1000
+    characters: int = 200
+    many_characters: int = 1000
+    file_characters: int = 50
+    constrained: int = 300
+    early_spawn: int = 10
+    late_spawn: int = 300
+    crowd_ticks: int = 8  # In one timed call: as many as the display reuses a cull for.
     rounds: int = 9
     slow_rounds: int = 3  # For work of which one call takes seconds.
     turn_seconds: float = 0.03  # Short enough that a burst of noise hits every contender.

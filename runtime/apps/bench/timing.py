@@ -24,18 +24,18 @@ def repeated(call: Callable[[], Any], times: int) -> Timed:
 def medians(contenders: Mapping[Key, Timed], rounds: int, turn: float) -> dict[Key, float]:
     """Seconds per item. In each round, each is called for `turn` seconds, and at least once."""
     for contender in contenders.values():
-        _seconds(contender)  # Compiles, and builds whatever is built on first use.
+        seconds_of(contender)  # Compiles, and builds whatever is built on first use.
     times: dict[Key, list[float]] = {key: [] for key in contenders}
     for _ in range(rounds):
         for key, contender in contenders.items():
             end = time.perf_counter() + turn
-            times[key].append(_seconds(contender))
+            times[key].append(seconds_of(contender))
             while time.perf_counter() < end:
-                times[key].append(_seconds(contender))
+                times[key].append(seconds_of(contender))
     return {key: statistics.median(each) for key, each in times.items()}
 
 
-def _seconds(contender: Timed) -> float:
+def seconds_of(contender: Timed) -> float:
     call, before, items = contender
     before()
     started = time.perf_counter()

@@ -13,8 +13,9 @@ from .console import Exit, say
 
 # The modules of `bench.cases`. The extension has none of them, and --help must not start Blender.
 CASES = (
-    "tick", "propagation", "moving", "rays", "cull", "convert", "animation", "followers",
-    "components", "bricks", "spawning", "physics", "viewport", "memory", "drift", "scaling",
+    "tick", "propagation", "moving", "rays", "cull", "convert", "animation", "characters",
+    "followers", "components", "bricks", "spawning", "physics", "viewport", "memory", "drift",
+    "scaling",
 )  # fmt: skip
 _EXIT_CODES = "exit codes: " + ", ".join(
     f"{code.value} {code.name.lower().replace('_', ' ')}" for code in Exit
@@ -89,6 +90,12 @@ def parse(argv: Sequence[str], inside_blender: bool) -> argparse.Namespace:
         choices=CASES,
         metavar="NAME",
         help=f"one of {', '.join(CASES)}; may be repeated (default: all)",
+    )
+    bench.add_argument(
+        "--character",
+        type=Path,
+        metavar="FILE",
+        help="also time a crowd of this .blend's first armature, with two of its actions",
     )
     bench.add_argument("--kernels", choices=BACK_ENDS, help="default: both")
     bench.add_argument("--json", action="store_true", help="print JSON in place of the tables")

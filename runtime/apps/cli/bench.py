@@ -3,6 +3,8 @@
 import json
 import time
 from argparse import Namespace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -12,9 +14,10 @@ from ..bench import machine
 from ..bench.rows import Row
 from ..bench.run import Run
 from ..bench.sizes import Sizes
+from ..bench.templates import Template, character_of
 from .arguments import CASES
 from .bench_table import table
-from .console import UsageError, say
+from .console import UsageError, blender_silenced, say
 
 SIZES = Sizes()
 
@@ -25,6 +28,11 @@ def bench(arguments: Namespace) -> None:
             f"bench makes its own scenes and would discard {bpy.data.filepath}: open no file"
         )
     cases = [case for case in CASES if case in (arguments.only or CASES)]
+    character = arguments.character and partial(_open_character, arguments.character)
+    if character:
+        if "characters" not in cases:
+            raise UsageError("--character has no effect without --only characters")
+        character()  # So that a bad file is refused at once.
     versions, hardware, started = machine.versions(), machine.hardware(), time.monotonic()
     if not arguments.json:
         say(", ".join(f"{name} {version}" for name, version in versions.items() if version))
@@ -35,7 +43,7 @@ def bench(arguments: Namespace) -> None:
         place = f"[{cases.index(case) + 1}/{len(cases)}, {minutes}:{seconds:02}] {case}"
         say(f"{place}: {detail}" if detail else place, error=True)
 
-    run = Run([arguments.kernels] if arguments.kernels else BACK_ENDS, SIZES, note)
+    run = Run([arguments.kernels] if arguments.kernels else BACK_ENDS, SIZES, note, character)
     found: dict[str, list[Row]] = {}
     for case in cases:
         note()
@@ -54,6 +62,11 @@ def bench(arguments: Namespace) -> None:
         say(f"Targets: {verdicts.count(True)} met, {verdicts.count(False)} missed.")
         if skipped:
             say(f"Rows skipped: {skipped}.")
+
+
+def _open_character(path: Path) -> Template:
+    with blender_silenced():
+        return character_of(path)
 
 
 def _as_json(case: str, row: Row) -> dict[str, Any]:

@@ -9,19 +9,22 @@ import bpy
 import pytest
 
 import build
-from playgraph.runtime.apps.bench import embree, panda
+from playgraph.runtime.apps.bench import embree, panda, templates
 from playgraph.runtime.apps.bench.rows import NO_SLOWER, Row, Target, faster, under, within
 from playgraph.runtime.apps.bench.sizes import Sizes
 from playgraph.runtime.apps.bench.timing import Timed, medians
 from playgraph.runtime.apps.cli import bench as command
 from playgraph.runtime.apps.cli import main
 from playgraph.runtime.apps.cli.arguments import CASES
+from playgraph.runtime.blend.versions import action_slots, slot_curves
 from playgraph.runtime.core import kernels as back_ends
 from playgraph.runtime.core.graph import SceneGraph
 from playgraph.runtime.core.spatial import SpatialIndex
 from playgraph.runtime.game import Game
 
 TINY = Sizes(10, 60, 200, 300, 400, 300, 20, 40, 30, 20, rounds=1, slow_rounds=1, turn_seconds=0.0)
+TINY = TINY._replace(characters=2, many_characters=3, file_characters=2, constrained=3)
+TINY = TINY._replace(early_spawn=1, late_spawn=2, crowd_ticks=1)
 
 
 @pytest.fixture
@@ -90,6 +93,8 @@ def test_a_missing_back_end_gives_a_row_that_says_so(bench, monkeypatch, flags):
         ("convert", Game, "world_matrices", lambda found: found[::-1]),
         ("animation", Game, "world_matrices", lambda found: found * float("nan")),
         ("components", Game, "world_matrices", lambda found: found + 1 / 256),
+        ("characters", Game, "ray_cast", lambda hit: None),
+        ("characters", Game, "spawn", lambda copy: setattr(copy, "scale", (1, 1, 1.01)) or copy),
         ("spawning", Game, "spawn", lambda copy: None),
         ("rays", Game, "ray_cast", lambda hit: None),
         ("rays", Game, "ray_cast_many", lambda hits: hits._replace(distance=hits.distance + 1)),
@@ -111,6 +116,53 @@ def test_a_viewport_that_shows_other_places_is_an_error(bench, monkeypatch):
     monkeypatch.setattr(Game, "world_matrices", lambda game: right(game) + 0.01)
     code, _, err = bench("--only", "viewport", "--kernels", "numpy")
     assert code == 6 and "what Blender would draw" in err
+
+
+def test_the_character_is_as_its_rows_describe_it(scene):
+    _, (rig, skin, sword), actions, *_ = templates.character()
+    assert (len(rig.pose.bones), len(skin.data.vertices), sword.parent_type) == (40, 2000, "BONE")
+    assert max(len(vertex.groups) for vertex in skin.data.vertices) == 4
+    assert all(face.use_smooth for face in skin.data.polygons)
+    for action in actions:
+        curves = slot_curves(action, action_slots(action)[0].handle)
+        assert len({(curve.data_path, curve.array_index) for curve in curves}) == 40 * (3 + 4 + 3)
+        assert {key.interpolation for each in curves for key in each.keyframe_points} == {"BEZIER"}
+
+
+def save_character(path, names):
+    """Save the benchmark's character as a user might, with an action for each name."""
+    _, (rig, *_), actions, *_ = templates.character()
+    rig.users_collection[0].hide_viewport = False
+    for number, name in enumerate(names):
+        copy = actions[number % 2].copy()
+        copy.name, copy.use_fake_user = name, True
+        rig.animation_data.nla_tracks.new().strips.new(name, 1, copy)
+    bpy.data.batch_remove(actions)
+    bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True)
+    return str(path)
+
+
+def test_a_character_from_a_file_adds_a_row(bench, tmp_path):
+    path = save_character(tmp_path / "hero.blend", ["Bow", "Hero Running", "Hero Walking"])
+    code, out, err = bench("--only", "characters", "--kernels=numpy", "--json", "--character", path)
+    assert code == 0, err
+    (row,) = (row for row in json.loads(out)["rows"] if "copies of Character" in row["title"])
+    assert 'plays "Hero Walking" and "Hero Running"' in row["method"]
+    assert (row["peer"], row["target"]) == ("frame_set", "3x faster")
+
+
+def test_a_file_with_no_character_is_refused_before_anything_is_timed(bench, tmp_path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "empty.blend"), copy=True)
+    save_character(tmp_path / "still.blend", ["Bow"])
+    for name, why in ("empty", "no armature"), ("still", "two actions"), ("absent", "Cannot open"):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        code, out, err = bench("--character", str(tmp_path / f"{name}.blend"))
+        assert (code, out) == (3, "") and why in err
+
+
+def test_a_character_that_would_not_be_timed_is_refused(bench):
+    code, _, err = bench("--only", "tick", "--character", "hero.blend")
+    assert code == 2 and "--only characters" in err
 
 
 @pytest.mark.parametrize("work", ["propagation", "moving", "scaling"])
