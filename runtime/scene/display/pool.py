@@ -1,6 +1,7 @@
 """A pool of real objects, which outlive their entities to serve the next spawn of a template."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +10,10 @@ from ...blend.convert.temporary_ids import TemporaryIds
 from ..entities.table import Group
 from .draw_settings import shape_source
 from .real_object import RealObject
+
+# Each new object has Blender rebuild the relations of all the others. So from this size on, a pool
+# that runs out grows to the next power of two. Below it, a rebuild costs less than spares would.
+_SMALLEST_DOUBLED = 8
 
 
 @dataclass(eq=False)
@@ -28,15 +33,31 @@ class RealObjectPool:
         self._temp_ids = temp_ids
         self.in_use: dict[Group, RealGroup] = {}
         self._idle: dict[Any, list[RealGroup]] = defaultdict(list)
+        self._sizes: Counter[Any] = Counter()  # By key: those in use and the idle ones.
+        self._ran_out: dict[Any, Group] = {}  # By key, the last group that found none idle.
 
     def acquire(self, group: Group) -> RealGroup:
         if group not in self.in_use:
             key = _key(group)
-            pooled = self._idle[key].pop() if self._idle.get(key) else RealGroup(key)
+            pooled = self._idle[key].pop() if self._idle.get(key) else self._new(key, group)
             self.in_use[group], pooled.users = pooled, 1
             for real in pooled.objects.values():
                 real.group = group
         return self.in_use[group]
+
+    def shortages(self) -> Iterator[tuple[Group, int]]:
+        """For each pool that has run out: a group to make spares from, and how many."""
+        for key, group in list(self._ran_out.items()):
+            pooled, size = self.in_use.get(group), self._sizes[key]
+            if key and size >= _SMALLEST_DOUBLED and pooled and pooled.users == 1:
+                yield group, (1 << size.bit_length()) - size
+        self._ran_out.clear()
+
+    def renew(self, group: Group) -> None:
+        """Make a group's objects spare, and have it start again with none."""
+        key = self.in_use[group].key
+        self.release(group)
+        self.in_use[group] = self._new(key, group)
 
     def add_reference(self, target: Group, user: Group) -> None:
         if target is not user and target.start_tick:
@@ -60,6 +81,11 @@ class RealObjectPool:
                 for writer in (writer for real in reals for writer in real.writers):
                     writer.restore()
                 self._idle[pooled.key].append(pooled)
+
+    def _new(self, key: Any, group: Group) -> RealGroup:
+        self._sizes[key] += 1
+        self._ran_out[key] = group
+        return RealGroup(key)
 
 
 def _key(group: Group) -> Any:

@@ -160,12 +160,37 @@ class RealObjects:
             writer.store_previous(sample)
 
     def write_values(self, blend: float) -> None:
+        for group, count in self._pool.shortages():
+            for _ in range(count):
+                self._make_spare(group)
         for writer, sample in self._samples():
             writer.write(sample, blend)
         for member in self._tinted:
             colour = self.of(outermost(member)).object.color
             if (own := self._of[member].object).color[:] != colour[:]:
                 own.color = colour
+
+    def _make_spare(self, group: Group) -> None:
+        """Put a group's objects in the pool, linked and with their private data, and make more."""
+        self.copies.finish()
+        entities = [group.entities[each] for each in self._pool.in_use[group].objects]
+        if not all(entity.alive for entity in entities) or self._tinted.intersection(entities):
+            return
+        for entity in entities:
+            real = self._of[entity]
+            if entity in self._animated:
+                for writer, sample in zip(
+                    real.writers, self._values.for_display(entity), strict=True
+                ):
+                    writer.write(sample, 1.0)
+            if self._can_show[entity.slot]:
+                self._set_state(entity, real, State.SHOWN)
+            self.leave(entity)
+        for entity in entities:
+            del self._of[entity]
+        self._pool.renew(group)
+        for entity in entities:
+            self.of(entity)
 
     def _samples(self) -> Iterator[tuple[BlendedWriter, Sample]]:
         """Each writer with its values. A first write can bring in another animated object."""

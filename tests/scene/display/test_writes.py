@@ -110,6 +110,22 @@ def test_steady_spawning_and_destroying_rebuild_no_relations(scene):
         assert (steady.count, len(bpy.data.objects)) == (0, objects)
 
 
+def test_a_growing_number_of_real_objects_seldom_rebuilds_relations(scene):
+    templates()
+    with playgraph.Game(scene) as game:
+        for name in ("Sign", "Rig", "Turret"):
+            game.objects[name].destroy()
+        shown = presented(game)
+        with counted_rebuilds(shown) as rebuilds:
+            for number in range(60):
+                game.spawn("Bullet").location.x = game.spawn("Spark").location.y = 1 + number / 7
+                game.step()
+                presented(game).view_layers[0].update()
+        assert rebuilds.count <= 8 + 3
+        assert_close(picture(game), expected_picture(game))
+        assert sum(each.type == "LIGHT" for each in shown.view_layers[0].depsgraph.objects) == 61
+
+
 def test_a_hidden_template_of_rigid_meshes_rebuilds_nothing_even_at_first(scene):
     build.cube("Lid", build.cube("Crate", color=RED)).modifiers.new("Bevel", "BEVEL")
     for obj in scene.objects:
