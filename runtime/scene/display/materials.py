@@ -6,6 +6,18 @@ import bpy
 
 _OWN_COORDINATES = ("TEX_IMAGE", "TEX_COORD")
 _BY_TEXTURE_SPACE = ("Generated", "Tangent")
+_OBJECT_NODES = (
+    "VECT_TRANSFORM", "AMBIENT_OCCLUSION", "BEVEL", "MATERIAL_RAYCAST", "BSDF_GLASS",
+    "BSDF_REFRACTION", "BSDF_TRANSLUCENT", "SUBSURFACE_SCATTERING",
+)  # fmt: skip
+# By type of node. EEVEE takes the thickness of what light passes through from the object's bounds.
+_OBJECT_SOCKETS = {
+    "TEX_COORD": ("Object", "Normal"),
+    "OBJECT_INFO": ("Location",),
+    "NEW_GEOMETRY": ("Random Per Island", "Pointiness"),
+    "OUTPUT_MATERIAL": ("Volume", "Displacement", "Thickness"),
+    "BSDF_PRINCIPLED": ("Subsurface Weight", "Transmission Weight"),
+}
 
 
 class Reads(NamedTuple):
@@ -17,6 +29,7 @@ class Reads(NamedTuple):
     frame: bool = False
     random: bool = False  # Object Info's.
     random_in_group: bool = False
+    object_space: bool = False  # Where it is, or where it ends and the next one begins.
 
 
 class Materials:
@@ -39,6 +52,7 @@ class Materials:
                 "VIEW_LAYER" in kinds,
                 bool(randoms),
                 any(not node.id_data.is_embedded_data for node in randoms),
+                any(map(_reads_object_space, nodes)) or any(map(_is_sorted, materials)),
             )
         return self._known[materials]
 
@@ -70,3 +84,19 @@ def _reads_texture_space(node: Any) -> bool:
         each.name in ("Anisotropic", "Anisotropy") and (each.is_linked or each.default_value)
         for each in node.inputs
     )
+
+
+def _reads_object_space(node: Any) -> bool:
+    if node.type in _OBJECT_NODES or (node.type == "NORMAL_MAP" and "OBJECT" in node.space):
+        return True
+    names = _OBJECT_SOCKETS.get(node.type, ())
+    return any(
+        each.is_linked or (node.type == "BSDF_PRINCIPLED" and each.default_value)
+        for each in ((*node.inputs, *node.outputs) if names else ())
+        if each.name in names
+    )
+
+
+def _is_sorted(material: Any) -> bool:
+    """Whether the viewport draws its objects from back to front."""
+    return getattr(material, "surface_render_method", "") == "BLENDED"

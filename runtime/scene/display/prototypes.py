@@ -83,7 +83,8 @@ class Prototypes:
             obj, reads = definitions[0].object, self._materials.reads(materials)
             self.read_random.update(definitions if reads.random else ())
             # The pieces of a pack have no object of their own.
-            is_plain = style == self._settings.plain_style and not (obj.modifiers or any(reads))
+            reads_object = any(reads._replace(object_space=False))
+            is_plain = style == self._settings.plain_style and not (obj.modifiers or reads_object)
             key = packing_key(obj.data) if is_plain and len(alike) >= _SMALLEST_PACK else None
             packs.setdefault(key and (key, materials), []).append(definitions)
         listed = packs.pop(None, [])
