@@ -12,6 +12,7 @@ import numpy as np
 
 from .kernels import Kernels
 from .kernels.curves import CURVE, CYCLES, KEY, PIECE
+from .kernels.skins import Influences
 from .kernels.spatial import NEAREST, WIDTH, RayHits, RayScene
 from .kernels.transforms import NodeArrays
 from .maths.channels import LOCATION
@@ -40,6 +41,8 @@ def _calls(kernels: Kernels) -> dict[str, Callable[[], object]]:
     tree, boxes = scene.object_nodes, _none(6, dtype=np.float32)
     ray, rays, step = (0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0), (rows, rows, numbers), (rows, rows, rows)
     curves, pieces, keys, cycles = (_none(dtype=each) for each in (CURVE, PIECE, KEY, CYCLES))
+    influences = Influences(_none(dtype=np.uint32), _none(dtype=np.uint32), _none(dtype=np.float32))
+    palettes, points = _none(1, 3, 4, dtype=np.float32), _none(1, 3, dtype=np.float32)
     return {
         "propagate": lambda: kernels.transforms.propagate(nodes, slots),
         "evaluate": lambda: kernels.curves.evaluate(curves, pieces, keys, cycles, slots, numbers),
@@ -65,6 +68,11 @@ def _calls(kernels: Kernels) -> dict[str, Callable[[], object]]:
         "cast_rays": lambda: kernels.spatial.cast_rays(scene, rays, -1, 0, RayHits.unset(0)),
         "crossings": lambda: kernels.spatial.crossings(scene, ray, -1, 0),
         "cull": lambda: kernels.spatial.cull(tree, 0, scene.occupants, matrices, blocks, _none(4)),
+        "blend_linear": lambda: kernels.skins.blend_linear(influences, palettes, points),
+        "blend_dual": lambda: kernels.skins.blend_dual(influences, palettes, points, points),
+        "posed_bounds": lambda: kernels.skins.posed_bounds(
+            _none(1, 4, 4), slots, _none(1, 4, 4), matrices
+        ),
     }
 
 

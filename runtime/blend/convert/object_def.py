@@ -18,6 +18,7 @@ from .channel import Channel
 from .dependencies import Dependencies, has_nodes
 from .geometry import BOXED_TYPES, MESH_TYPES
 from .references import Role, constraints_of
+from .skins import SkinDef, read_skin
 from .temporary_ids import TAG
 from .text import TEXT, first_value
 
@@ -55,6 +56,7 @@ class ObjectDef:
     is_constrained: bool = False  # Only Blender can say where it is.
     deforms: bool = False  # Only Blender can say what shape it has at a given time.
     simulates: bool = False  # It has a simulation zone, so its shape depends on its past.
+    skin: SkinDef | None = None  # If an armature deforms it.
     needs: list[ObjectDef] = field(default_factory=list)  # What Blender reads, besides the parent.
     placed_by: list[ObjectDef] = field(default_factory=list)  # Those of them that move it.
     is_read: bool = False  # Among another's `needs`.
@@ -163,6 +165,7 @@ class ObjectDefs:
             definition.simulates = definition.deforms and bool(
                 self._dependencies.simulation_zones(obj)
             )
+            definition.skin = read_skin(definition)
 
 
 def _read_game_properties(definition: ObjectDef) -> None:

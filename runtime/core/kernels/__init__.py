@@ -9,6 +9,7 @@ from typing import Any
 from ..errors import InvalidValueError, PlaygraphError
 from .curves import CurveKernels
 from .follow import FollowKernels
+from .skins import SkinKernels
 from .spatial import SpatialKernels
 from .transforms import TransformKernels
 
@@ -40,6 +41,10 @@ class Kernels:
     @functools.cached_property
     def spatial(self) -> SpatialKernels:
         return self._family("spatial")  # type: ignore[no-any-return]
+
+    @functools.cached_property
+    def skins(self) -> SkinKernels:
+        return self._family("skins")  # type: ignore[no-any-return]
 
     def _family(self, family: str) -> Any:
         module = f".{_PACKAGES[self.name]}.{family}"

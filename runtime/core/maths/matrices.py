@@ -16,6 +16,27 @@ def safe_inverse(matrices: Floats) -> Floats:
     return inverse
 
 
+def affine_inverse(matrices: Floats) -> Floats:
+    """`safe_inverse`, but several times faster for matrices that are not flat."""
+    (a, b, c), (d, e, f), (g, h, i) = linear = matrices[:, :3, :3].transpose(1, 2, 0).copy()
+    adjugate = np.array(
+        [
+            [e * i - f * h, c * h - b * i, b * f - c * e],
+            [f * g - d * i, a * i - c * g, c * d - a * f],
+            [d * h - e * g, b * g - a * h, a * e - b * d],
+        ]
+    )
+    volumes = (linear[0] * adjugate[:, 0]).sum(axis=0)
+    is_flat = np.abs(volumes) <= 1e-9 * np.abs(linear).max(axis=(0, 1), initial=0.0) ** 3
+    adjugate /= np.where(is_flat, 1.0, volumes)
+    inverse = np.zeros_like(matrices)
+    inverse[:, :3, :3], inverse[:, 3, 3] = adjugate.transpose(2, 0, 1), 1.0
+    inverse[:, :3, 3] = -(adjugate * matrices[:, :3, 3].T).sum(axis=1).T
+    if is_flat.any():
+        inverse[is_flat] = safe_inverse(matrices[is_flat])
+    return inverse
+
+
 def split_rotation(linear: Floats) -> tuple[Floats, Floats]:
     """A proper rotation and an upper triangle that holds scale and shear; a mirror goes to Z."""
     rotation, stretch = np.linalg.qr(linear)

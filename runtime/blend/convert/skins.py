@@ -1,0 +1,146 @@
+"""Which meshes an armature deforms, and whether our kernels can do it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from .channel import Channel
+from .skin_mesh import SHAPE_KEYS, Binding, SkinMesh
+
+if TYPE_CHECKING:
+    from .object_def import ObjectDef
+
+# With no object to read, these give the same mesh at any time and place.
+_STATIC = {
+    "ARRAY", "BEVEL", "DECIMATE", "EDGE_SPLIT", "MASK", "MIRROR", "MULTIRES", "SCREW",
+    "SIMPLE_DEFORM", "SMOOTH", "SOLIDIFY", "SUBSURF", "TRIANGULATE", "WEIGHTED_NORMAL", "WELD",
+    "WIREFRAME",
+}  # fmt: skip
+_OBJECT_SETTINGS = (
+    "armature", "curve", "end_cap", "mirror_object", "object", "offset_object", "origin",
+    "start_cap",
+)  # fmt: skip
+# These leave every face where it is, with its UVs and its material.
+_KEEP_SURFACE = {
+    "COLLISION", "EDGE_SPLIT", "VERTEX_WEIGHT_EDIT", "VERTEX_WEIGHT_MIX", "VERTEX_WEIGHT_PROXIMITY",
+    "WEIGHTED_NORMAL",
+}  # fmt: skip
+# Each vertex that these give is a mean of vertices that they were given.
+_KEEP_HULL = {
+    "DATA_TRANSFER", "MASK", "NORMAL_EDIT", "SUBSURF", "TRIANGULATE", "UV_PROJECT", "UV_WARP",
+    "WELD",
+}  # fmt: skip
+
+
+@dataclass(eq=False, slots=True)
+class SkinDef:
+    """How an armature deforms one mesh object."""
+
+    armature: ObjectDef
+    binding: Binding
+    earlier: list[str]  # The names of the modifiers that come before the armature's.
+    later: list[str]
+    keeps_surface: bool  # The later ones change nothing that a ray can find.
+    margin: float | None  # How far they can go beyond the vertices' bounds, if that is known.
+    obstacles: list[str]  # Why only Blender can give the vertices.
+    mesh: SkinMesh | None = None  # Read when the scene starts, unless there are obstacles.
+
+
+def read_skin(definition: ObjectDef) -> SkinDef | None:
+    """The skin of an object whose `needs` are known, if an armature deforms it."""
+    obj = definition.object
+    stack = [each for each in obj.modifiers if each.show_viewport]
+    found = [each for each in stack if each.type == "ARMATURE" and each.object]
+    targets = [each.object for each in found]
+    if by_parent := obj.parent and obj.parent_type == "ARMATURE":
+        targets.insert(0, obj.parent)
+    armature = next((each for each in definition.needs if each.object in targets[:1]), None)
+    if definition.type != "MESH" or armature is None or not armature.object.pose:
+        return None
+    if by_parent:
+        binding, earlier, later = Binding(), [], stack
+    else:
+        place, binding = stack.index(found[0]), Binding.of(found[0])
+        earlier, later = stack[:place], stack[place + 1 :]
+    obstacles = [*_obstacles(obj, earlier), *["several armatures deform it"] * (len(targets) > 1)]
+    if definition.animation:
+        obstacles += mesh_obstacles(definition.animation.channels)
+    if armature.animation:
+        obstacles += armature_obstacles(armature.animation.channels)
+    margins = [margin for margin in map(_margin, later) if margin is not None]
+    return SkinDef(
+        armature,
+        binding,
+        [each.name for each in earlier],
+        [each.name for each in later],
+        all(map(_keeps_surface, later)),
+        sum(margins) if len(margins) == len(later) else None,
+        obstacles,
+    )
+
+
+def mesh_obstacles(channels: Iterable[Channel]) -> list[str]:
+    """Why a skin is left to Blender if these values of its object change."""
+    for channel in channels:
+        if channel.is_custom or (channel.part == SHAPE_KEYS and channel.key == "value"):
+            continue
+        if channel.path.startswith("modifiers"):
+            return ["a setting of one of its modifiers changes"]
+        if channel.part[:1] == ("data",) or channel.key == "show_only_shape_key":
+            return [f"the {channel.key} of its mesh or shape keys changes"]
+    return []
+
+
+def armature_obstacles(channels: Iterable[Channel]) -> list[str]:
+    """Why a skin is left to Blender if these values of its armature change."""
+    names = {"use_deform", "bbone_segments", "use_envelope_multiply"}
+    keys = sorted({each.key for each in channels if not each.is_custom} & names)
+    return [f"the {key} of a bone changes" for key in keys]
+
+
+def _obstacles(obj: Any, earlier: list[Any]) -> Iterator[str]:
+    keys = obj.data.shape_keys
+    if obj.data.is_editmode:
+        yield "its mesh is in edit mode"
+    if obj.parent and obj.parent_type == "LATTICE":
+        yield "its parent deforms it too"
+    if keys and (obj.show_only_shape_key or not keys.use_relative):
+        yield "its shape keys are absolute, or one is pinned"
+    if keys and any(len(each.data) != len(obj.data.vertices) for each in keys.key_blocks):
+        yield "its shape keys do not fit its mesh"
+    for modifier in earlier:
+        reads_object = any(getattr(modifier, name, None) for name in _OBJECT_SETTINGS)
+        if keys or reads_object or not (modifier.type in _STATIC or _only_smooths(modifier)):
+            yield f'the modifier "{modifier.name}" comes before the armature, and can change'
+
+
+def _keeps_surface(modifier: Any) -> bool:
+    return modifier.type in _KEEP_SURFACE or _only_smooths(modifier)
+
+
+def _only_smooths(modifier: Any) -> bool:
+    """Whether it is Smooth by Angle, or other nodes that only set smooth shading."""
+    if modifier.type != "NODES" or not modifier.node_group:
+        return False
+    outputs = [each for each in modifier.node_group.nodes if each.type == "GROUP_OUTPUT"]
+    node = outputs[0] if len(outputs) == 1 else None
+    while node and len(links := node.inputs[0].links) == 1:
+        if links[0].is_muted or not links[0].is_valid:
+            break
+        node = links[0].from_node
+        if node.type == "GROUP_INPUT":
+            return bool(links[0].from_socket == node.outputs[0])
+        if node.bl_idname not in ("GeometryNodeSetShadeSmooth", "NodeReroute"):
+            break
+    return False
+
+
+def _margin(modifier: Any) -> float | None:
+    """How far a modifier can put a vertex outside the bounds of those it is given, if known."""
+    kind = modifier.type
+    if kind == "SOLIDIFY" and modifier.solidify_mode == "EXTRUDE" and not modifier.use_even_offset:
+        return float(abs(modifier.thickness) * (abs(modifier.offset) + 1.0) / 2)
+    is_mean = kind in _KEEP_HULL or (kind == "SMOOTH" and 0.0 <= modifier.factor <= 1.0)
+    return 0.0 if is_mean or _keeps_surface(modifier) else None

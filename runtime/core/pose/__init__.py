@@ -1,0 +1,1 @@
+"""Skeletons, their poses, and the skins that they deform."""
