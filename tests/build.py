@@ -169,6 +169,12 @@ def constrain(holder, kind, **values):
     return constraint
 
 
+def left_to_blender(holder):
+    """Give an object or a bone a constraint that does nothing, but that only Blender knows."""
+    constrain(holder, "MAINTAIN_VOLUME", influence=0)
+    return holder
+
+
 def push_down(block, start=1, **values):
     """Turn the active action into an NLA strip."""
     data = block.animation_data

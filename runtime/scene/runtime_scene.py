@@ -38,6 +38,7 @@ from .systems.animated_values import AnimatedValues
 from .systems.animation import AnimationSystem
 from .systems.bvh_sync import BvhSync
 from .systems.cameras import Cameras
+from .systems.constraints import ConstraintSolver
 from .systems.follow import FollowSystem
 from .systems.invisible_index import InvisibleIndex
 from .systems.mesh_instancing import MeshInstancing
@@ -105,6 +106,7 @@ class RuntimeScene:
         converted, graph, clock = self.converted, self.graph, self.clock
         self.values = values = AnimatedValues(context)
         self.depsgraph_solver = solver = values.depsgraph_solver
+        self.constraints = ConstraintSolver(context, solver)
         self.animator = animator = AnimationSystem(context, values, self._on_new_keys)
         self.cameras = Cameras(context, values)
         index = InstancingIndex(kernels)
@@ -125,7 +127,8 @@ class RuntimeScene:
         )
         self.simulation_zones = zones = SimulationZones(context, solver)
         # In the order in which they must be told of a change.
-        self._systems = solver, self.visibility, bvh, masks, animator, self.mesh_swap, zones
+        solvers = solver, self.constraints
+        self._systems = *solvers, self.visibility, bvh, masks, animator, self.mesh_swap, zones
         first = table, self.timeline, self.players
         for controller in (*first, *self._systems, self.mesh_instancing):
             graph.callbacks.add(controller, Rank.SCENE)
@@ -208,6 +211,7 @@ class RuntimeScene:
         self.timeline.remove(dormant)
         for slot in dormant.tolist():
             self.depsgraph_solver.deactivate(self.table.by_slot[slot])
+            self.constraints.deactivate(self.table.by_slot[slot])
             self.animator.stop(self.table.by_slot[slot])
             self.following.followers.suspend(slot)
         if len(dormant):
@@ -222,6 +226,7 @@ class RuntimeScene:
         for channel in channels if entity.on_property else ():
             if channel.is_custom and entity.on_property:
                 entity.on_property(entity, channel.key)
+        self.constraints.on_new_keys(entity, channels)
         self.mesh_instancing.on_new_keys(entity, channels)
         if HIDE in channels:
             self.visibility.watch(entity)

@@ -202,7 +202,8 @@ def test_instances_share_one_evaluation_until_one_is_changed(scene):
     turret = build.collection("Turret")
     target = build.add("Target", into=turret)
     build.key(target, "location", {1: (0, 2, 0), 9: (3, 2, 0)})
-    build.constrain(build.cube("Gun", into=turret), "COPY_TRANSFORMS", target=target)
+    gun = build.left_to_blender(build.cube("Gun", into=turret))
+    build.constrain(gun, "COPY_TRANSFORMS", target=target)
     turret.instance_offset = (0, 0, 1)
     for number in range(5):
         build.instance(f"Turret {number}", turret, location=(0, 0, 10 * number), scale=(1, 2, 1))

@@ -200,7 +200,8 @@ def test_drivers_that_read_the_scene_a_collection_or_visibility(scene):
 def test_blender_evaluates_only_the_objects_that_need_it(scene):
     for name in ("Target", "Plain"):
         build.key(build.cube(name), "location", {1: (0, 0, 0), 9: (4, 0, 0)}, "BEZIER")
-    build.constrain(build.add("Shadow"), "COPY_LOCATION", target=scene.objects["Target"])
+    for obj in build.left_to_blender(build.add("Shadow")), build.add("Batched"):
+        build.constrain(obj, "COPY_LOCATION", target=scene.objects["Target"])
     with playgraph.Game(scene) as game:
         assert_plays_like_blender(scene, game, 3)
         copied = {obj.name.partition(".")[0] for obj in bpy.data.objects if "." in obj.name}

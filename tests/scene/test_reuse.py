@@ -36,10 +36,11 @@ def templates():
     turret["reach"] = 1.0
     build.key(turret, "rotation_euler", {1: (0, 0, 0), 20: (0, 0, 2)})
     barrel = build.cube("Barrel", turret, location=(1, 0, 0))
-    build.constrain(barrel, "DAMPED_TRACK", target=player)
+    build.constrain(build.left_to_blender(barrel), "DAMPED_TRACK", target=player)
     sight = build.add("Sight", parent=turret)
     build.drive(sight, "location", 2, "2 * reach", reach=(turret, '["reach"]'))
     shadow = build.add("Shadow", parent=turret)
+    build.left_to_blender(shadow)
     build.constrain(shadow, "COPY_TRANSFORMS", target=barrel, target_space="LOCAL")
 
     build.waving_rig("Horse", location=(3, 3, 0))
@@ -176,7 +177,8 @@ def test_a_spawn_after_a_meddled_one_plays_as_blender_does(scene):
 def test_instances_that_share_reused_proxies_find_them_as_authored(scene):
     pair = build.collection("Pair")
     lead = build.add("Lead", into=pair, location=(1, 2, 3))
-    build.constrain(build.add("Second", into=pair), "COPY_LOCATION", target=lead)
+    second = build.left_to_blender(build.add("Second", into=pair))
+    build.constrain(second, "COPY_LOCATION", target=lead)
     build.instance("Both", pair)
     with playgraph.Game(scene) as game:
         game.step()
@@ -251,7 +253,8 @@ def test_steady_spawning_rebuilds_no_relations(scene, name):
 def test_ever_new_wirings_do_not_fill_the_file(scene):
     root, target = build.add("Root"), build.add("Target")
     for number in range(8):
-        build.constrain(build.add(f"Part {number}", parent=root), "COPY_SCALE", target=target)
+        part = build.left_to_blender(build.add(f"Part {number}", parent=root))
+        build.constrain(part, "COPY_SCALE", target=target)
     with playgraph.Game(scene) as game:
         for number in range(100):
             spawn = game.spawn("Root")

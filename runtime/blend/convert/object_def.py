@@ -15,9 +15,11 @@ from ..versions import mount_options
 from .animation import Animation, AnimationReader
 from .blend_file import note_object
 from .channel import Channel
+from .constraint_order import order_stacks
+from .constraints import Stack, object_stack
 from .dependencies import Dependencies, has_nodes
 from .geometry import BOXED_TYPES, MESH_TYPES
-from .references import Role, constraints_of
+from .references import Role
 from .skins import SkinDef, read_skin
 from .temporary_ids import TAG
 from .text import TEXT, first_value
@@ -53,7 +55,7 @@ class ObjectDef:
     mount: Mount | None = None
     collection: Any = None  # The one that it instances.
     instancing: str | None = None  # "VERTS" or "FACES", if it instances its children on those.
-    is_constrained: bool = False  # Only Blender can say where it is.
+    stack: Stack | None = None  # If constraints, or keys on how it is parented, say where it is.
     deforms: bool = False  # Only Blender can say what shape it has at a given time.
     simulates: bool = False  # It has a simulation zone, so its shape depends on its past.
     skin: SkinDef | None = None  # If an armature deforms it.
@@ -66,6 +68,16 @@ class ObjectDef:
     body: str | None = None  # Of a text object.
     timers: tuple[str, ...] = ()
     scene: Any = None  # The background scene that brings it in, if one does.
+
+    @property
+    def is_constrained(self) -> bool:
+        return self.stack is not None
+
+    @property
+    def is_placed_by_blender(self) -> bool:
+        """Whether it has drivers, NLA strips or constraints that our kernels cannot evaluate."""
+        is_driven = self.animation and self.animation.blender_columns
+        return bool(is_driven or (self.stack and self.stack.obstacles))
 
     @property
     def is_drawn(self) -> bool:
@@ -97,8 +109,11 @@ class ObjectDefs:
 
     def read(self, objects: list[Any]) -> list[ObjectDef]:
         definitions = [self._of(obj) for obj in objects]
+        constrained = []
         while self._unlinked:
-            self._link(self._unlinked.pop())
+            self._link(definition := self._unlinked.pop())
+            constrained += [definition] * definition.is_constrained
+        order_stacks(constrained)
         _join_metaballs([definition for definition in definitions if definition.type == "META"])
         return definitions
 
@@ -144,9 +159,7 @@ class ObjectDefs:
             return
 
         channels = animation.channels if animation else []
-        definition.is_constrained = bool(
-            constraints_of(obj) or (animation and animation.changes_rules)
-        )
+        definition.stack = object_stack(obj, animation)
         definition.needs = [self._of(each) for each in self._dependencies.objects_read(obj)]
         if definition.parent and obj.parent_type in ("ARMATURE", "LATTICE"):
             definition.needs.append(definition.parent)

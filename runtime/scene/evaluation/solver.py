@@ -30,10 +30,12 @@ class DepsgraphSolver(EntityController, Solver):
 
     def enter(self, entities: list[Entity]) -> None:
         for entity in entities:
-            definition = entity.definition
-            is_driven = definition.animation and definition.animation.blender_columns
-            if (definition.is_constrained or is_driven) and not entity.group.is_on_mesh:
-                self._edit(entity.group).placed[entity] = None
+            if entity.definition.is_placed_by_blender and not entity.group.is_on_mesh:
+                self.place(entity)
+
+    def place(self, entity: Entity) -> None:
+        """Have Blender say where an entity is, from now on."""
+        self._edit(entity.group).placed[entity] = None
 
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
         super().on_replicated(originals, copies)

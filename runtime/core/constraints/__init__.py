@@ -1,0 +1,1 @@
+"""The common constraints, as Blender evaluates them, for many objects or bones at a time."""

@@ -1,0 +1,116 @@
+"""Taking matrices apart by Blender's rules, which decide what shear and mirroring do."""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..maths.basis import quaternion_matrices
+from ..maths.rotations import quaternions_of
+from ..maths.vectors import cross, lengths
+
+# A shorter vector has no direction: in Blender's float32 it would be exactly zero.
+_NO_LENGTH = 1e-9
+_IDENTITY = np.eye(3)
+
+
+def dots(a: Floats, b: Floats) -> Floats:
+    """(N, 1) from two (N, K)."""
+    return np.asarray(np.einsum("ni,ni->n", a, b)[:, None])
+
+
+def crosses(a: Floats, b: Floats) -> Floats:
+    return np.array(cross(a.T, b.T)).T
+
+
+def quotients(above: Floats, below: Floats, otherwise: float = 0.0) -> Floats:
+    """`above / below`, or `otherwise` where that divides by zero."""
+    if below.all():
+        return above / below
+    return np.where(below == 0.0, otherwise, above / np.where(below == 0.0, 1.0, below))
+
+
+def normalised(vectors: Floats, shortest: float = _NO_LENGTH) -> tuple[Floats, Floats]:
+    """Unit vectors and their (N, 1) lengths. Both are zero for what has no direction."""
+    length = lengths(vectors)[:, None]
+    length[length < shortest] = 0.0
+    return quotients(vectors, length), length
+
+
+def rejected(vectors: Floats, axes: Floats) -> Floats:
+    """What is left of the vectors at right angles to unit axes."""
+    return vectors - axes * dots(vectors, axes)
+
+
+def sizes(matrices: Floats) -> Floats:
+    """(N, 3): the lengths of the axes."""
+    linear = matrices[:, :3, :3]
+    return np.asarray(np.sqrt(np.einsum("nij,nij->nj", linear, linear)))
+
+
+def unit_axes(matrices: Floats) -> Floats:
+    return quotients(matrices[:, :3, :3], sizes(matrices)[:, None])
+
+
+def determinants(matrices: Floats) -> Floats:
+    return dots(crosses(matrices[:, :3, 0], matrices[:, :3, 1]), matrices[:, :3, 2])[:, 0]
+
+
+def rotations_and_sizes(matrices: Floats) -> tuple[Floats, Floats]:
+    """The unit axes, which keep any shear, and their lengths. A mirror negates all of both."""
+    size = sizes(matrices) * np.where(determinants(matrices) < 0.0, -1.0, 1.0)[:, None]
+    return quotients(matrices[:, :3, :3], size[:, None]), size
+
+
+def composed(locations: Floats, rotations: Floats, size: Floats) -> Floats:
+    matrices = np.zeros((len(locations), 4, 4))
+    matrices[:, :3, :3] = rotations * size[:, None]
+    matrices[:, :3, 3], matrices[:, 3, 3] = locations, 1.0
+    return matrices
+
+
+def without_shear(matrices: Floats) -> Floats:
+    """Keep the Y axis and the volume, and turn X and Z by equal angles until all are square."""
+    y = normalised(matrices[:, :3, 1])[0]
+    result = matrices.copy()
+    result[:, :3, 0], result[:, :3, 2] = (rejected(matrices[:, :3, i], y) for i in (0, 2))
+    (x, x_size), (z, z_size) = normalised(result[:, :3, 0]), normalised(result[:, :3, 2])
+    cosines = np.abs(dots(x, z))
+    if len(rows := np.flatnonzero((cosines > 1e-4) & (cosines < 1.0 - 2.0**-23))):
+        middle, across = normalised(x[rows] + z[rows])[0], normalised(x[rows] - z[rows])[0]
+        factor = np.sqrt(0.5 * np.sqrt(1.0 - cosines[rows] ** 2))
+        result[rows, :3, 0] = (middle + across) * x_size[rows] * factor
+        result[rows, :3, 2] = (middle - across) * z_size[rows] * factor
+    return result
+
+
+def interpolated(starts: Floats, ends: Floats, shares: Floats) -> Floats:
+    """Interpolate the rotations of the polar decompositions on a sphere, and the rest linearly."""
+    result = starts + shares[:, None, None] * (ends - starts)
+    rows = np.flatnonzero((starts[:, :3, :3] != ends[:, :3, :3]).any(axis=(1, 2)))
+    if not (count := len(rows)):
+        return result
+    t = shares[rows, None]
+    rotations, stretches = _polar(np.concatenate((starts[rows], ends[rows]))[:, :3, :3])
+    quaternions = quaternions_of(rotations)
+    first, second = quaternions[:count], quaternions[count:]
+    cosine = dots(first, second)
+    is_near = np.abs(cosine) >= 1.0 - 1e-4
+    angle = np.arccos(np.where(is_near, 0.0, np.abs(cosine)))
+    weights = [np.where(is_near, w, np.sin(w * angle) / np.sin(angle)) for w in (1.0 - t, t)]
+    # Half a turn can go either way, and rounding must not have it switch between them.
+    mixed = first * np.copysign(weights[0], cosine + 1e-7) + second * weights[1]
+    # Blender mixes near rotations linearly, and takes the result to be of unit length.
+    rotation = _IDENTITY + dots(mixed, mixed)[:, None] * (quaternion_matrices(mixed) - _IDENTITY)
+    stretch = stretches[:count] + t[:, None] * (stretches[count:] - stretches[:count])
+    result[rows, :3, :3] = rotation @ stretch
+    return result
+
+
+def _polar(linear: Floats) -> tuple[Floats, Floats]:
+    """Proper rotations and symmetric stretches, whose products are those matrices."""
+    rotations = unit_axes(linear)
+    skew = np.abs(rotations.transpose(0, 2, 1) @ rotations - _IDENTITY).max(axis=(1, 2))
+    if len(rows := np.flatnonzero(skew > 1e-7)):
+        left, _, right = np.linalg.svd(linear[rows])
+        rotations[rows] = left @ right
+    rotations[determinants(rotations) < 0.0] *= -1.0
+    return rotations, rotations.transpose(0, 2, 1) @ linear
