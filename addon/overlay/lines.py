@@ -99,7 +99,7 @@ def _links(view: GameView) -> Iterator[Lines]:
     is_slow = graph.nodes.slow_row[slots] != NONE
     is_normal = ~is_slow
     for relation, colour in _LINKS.items():
-        related = [slot for slot, anchor in graph.anchors.items() if anchor.relation is relation]
+        related = [slot for slot, each in graph.anchors.items() if each is relation]
         rows = np.isin(slots, related) & ~is_slow
         is_normal &= ~rows
         yield Lines(ends[rows], colour, 2.0, True)

@@ -46,6 +46,14 @@ def _calls(kernels: Kernels) -> dict[str, Callable[[], object]]:
     return {
         "propagate": lambda: kernels.transforms.propagate(nodes, slots),
         "evaluate": lambda: kernels.curves.evaluate(curves, pieces, keys, cycles, slots, numbers),
+        "sample": lambda: kernels.poses.sample(
+            _none(4, 0, dtype=np.float32), slots, _none(dtype=np.float32)
+        ),
+        "blend": lambda: kernels.poses.blend(
+            rows, slots, slots, rows, numbers, _none(4, dtype=np.intp)
+        ),
+        "compose": lambda: kernels.poses.compose(rows, slots, _none(dtype=bool), matrices),
+        "chain": lambda: kernels.poses.chain(_none(0, 4, 4), slots, slots, slots),
         "goal_points": lambda: kernels.follow.goal_points(matrices, slots, blocks),
         "goal_rotations": lambda: kernels.follow.goal_rotations(matrices, slots, blocks, rows),
         "goal_scales": lambda: kernels.follow.goal_scales(matrices, slots, blocks),

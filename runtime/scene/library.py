@@ -98,4 +98,4 @@ class Library:
         for slot in [each for a in living for each in links.children(runtime.graph.nodes, a.slot)]:
             if (child := runtime.table.by_slot[slot]).group.library is not self._library:
                 editing.set_parent(runtime.graph, slot, NONE)
-                runtime.depsgraph_solver.attach(child, None)
+                runtime.attachments.attach(child, None)

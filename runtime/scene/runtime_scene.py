@@ -36,13 +36,16 @@ from .physics.lazy_physics import LazyPhysics
 from .spawner import Spawner
 from .systems.animated_values import AnimatedValues
 from .systems.animation import AnimationSystem
+from .systems.attachments import Attachments
 from .systems.bvh_sync import BvhSync
 from .systems.cameras import Cameras
+from .systems.clips import Clips
 from .systems.constraints import ConstraintSolver
 from .systems.follow import FollowSystem
 from .systems.invisible_index import InvisibleIndex
 from .systems.mesh_instancing import MeshInstancing
 from .systems.mesh_swap import MeshSwap
+from .systems.poses import PoseSystem
 from .systems.query_masks import QueryMasks
 from .systems.simulation_zones import SimulationZones
 from .systems.visibility import Visibility
@@ -68,7 +71,7 @@ class RuntimeScene:
         self.last_ray: tuple[Floats, Floats, float, Any] | None = None  # Only while it is shown.
         self._anchors: dict[ObjectDef, Floats] = {}  # By child, of attachments that never move.
         self._temp_ids = TemporaryIds()
-        self._proxy_owners: list[DepsgraphSolver | AnimationSystem | MeshEvaluator] = []
+        self._proxy_owners: list[DepsgraphSolver | Clips | MeshEvaluator] = []
         try:
             self._convert(scene, rate)
         except BaseException:  # No logic, physics or display has started yet.
@@ -106,17 +109,20 @@ class RuntimeScene:
         converted, graph, clock = self.converted, self.graph, self.clock
         self.values = values = AnimatedValues(context)
         self.depsgraph_solver = solver = values.depsgraph_solver
+        clips = Clips(context, values)
+        self.poses = poses = PoseSystem(context, solver, clips)
+        self.attachments = attachments = Attachments(context, solver, poses)
         self.constraints = ConstraintSolver(context, solver)
-        self.animator = animator = AnimationSystem(context, values, self._on_new_keys)
+        self.animator = animator = AnimationSystem(context, clips, poses, self._on_new_keys)
         self.cameras = Cameras(context, values)
         index = InstancingIndex(kernels)
         self.visibility = Visibility(context, values)
         self.bvh = bvh = BvhSync(context, solver, self.visibility, index)
-        self._proxy_owners += [solver, animator, bvh.mesh_cache.mesh_evaluator]
+        self._proxy_owners += [solver, clips, bvh.mesh_cache.mesh_evaluator]
         self.mesh_swap = MeshSwap(context, values, self._on_swapped)
         self.invisible_index = InvisibleIndex(kernels, table, bvh)
         self.masks = masks = QueryMasks(table, index)
-        self.following = FollowSystem(context, values, animator, kernels)
+        self.following = FollowSystem(context, poses, attachments, animator, kernels)
         self.templates = Templates(context, self.libraries, self._load_templates)
         systems = values, animator, self.following, bvh, masks
         for_physics = PhysicsContext(converted, graph, clock, table, self.main, *systems)
@@ -127,7 +133,7 @@ class RuntimeScene:
         )
         self.simulation_zones = zones = SimulationZones(context, solver)
         # In the order in which they must be told of a change.
-        solvers = solver, self.constraints
+        solvers = poses, attachments, solver, self.constraints
         self._systems = *solvers, self.visibility, bvh, masks, animator, self.mesh_swap, zones
         first = table, self.timeline, self.players
         for controller in (*first, *self._systems, self.mesh_instancing):
@@ -210,6 +216,7 @@ class RuntimeScene:
         dormant = dormant_slots(self._context, entities)
         self.timeline.remove(dormant)
         for slot in dormant.tolist():
+            self.attachments.deactivate(self.table.by_slot[slot])
             self.depsgraph_solver.deactivate(self.table.by_slot[slot])
             self.constraints.deactivate(self.table.by_slot[slot])
             self.animator.stop(self.table.by_slot[slot])
@@ -220,9 +227,11 @@ class RuntimeScene:
     def _on_new_keys(self, entity: Entity, keys: list[Key]) -> None:
         """Tell the systems that logic animates something that conversion took to be static."""
         channels = [key for key in keys if isinstance(key, Channel) and entity.slot != NONE]
+        if self.poses.choose_path(entity, keys):
+            self.attachments.reattach_children(entity)
         if not entity.definition.deforms and any(map(shapes_geometry, channels)):
             self.bvh.mark_deforming(entity)
-            self.depsgraph_solver.reattach_children(entity)
+            self.attachments.reattach_children(entity)
         for channel in channels if entity.on_property else ():
             if channel.is_custom and entity.on_property:
                 entity.on_property(entity, channel.key)
@@ -236,7 +245,7 @@ class RuntimeScene:
     def _on_swapped(self, entity: Entity) -> None:
         self.bvh.on_swapped(entity)
         self.owner.on_altered(entity)
-        self.depsgraph_solver.reattach_children(entity)
+        self.attachments.reattach_children(entity)
         self.graph.request_solve()
         if self.display:
             self.display.on_swapped(entity)
@@ -255,7 +264,7 @@ class RuntimeScene:
             self.graph.move_anchors(np.array([entity.slot for entity in static]), matrices)
         for entity in entities:
             if entity.definition not in anchors:
-                self.depsgraph_solver.attach(entity, entity.definition.mount)
+                self.attachments.attach(entity, entity.definition.mount)
 
     def check_open(self) -> None:
         if self.graph.closed:

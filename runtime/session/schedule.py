@@ -55,7 +55,8 @@ def _stages(level: Level) -> dict[str, tuple[System, ...]]:
         "animation": (
             runtime.timeline.update,  # Keyed transforms.
             runtime.players.update,  # Actions that logic plays.
-            runtime.depsgraph_solver.update,  # Poses, constraints and drivers fall due.
+            runtime.attachments.update,  # The poses that move children of bones fall due.
+            runtime.depsgraph_solver.update,  # So does what Blender evaluates.
             runtime.constraints.update,  # So do the keyed influences of batched constraints.
             runtime.simulation_zones.update,
             runtime.mesh_instancing.update,  # Instances on vertices and faces come and go.

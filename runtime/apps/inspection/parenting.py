@@ -34,7 +34,7 @@ def parenting_of(runtime: RuntimeScene, entity: Entity) -> Parenting:
         return Parenting(INSTANCED, parent_inverse)
     relation = graph.relation_of(slot)
     parenting = Parenting(relation, parent_inverse, graph.slow.offset_of(slot))
-    if (mount := runtime.depsgraph_solver.attachment_of(entity)) is None:
+    if (mount := runtime.attachments.mount_of(entity)) is None:
         return parenting
     place = dict(mount.settings)
     count = {Relation.VERTEX: 1, Relation.TRIANGLE: 3}.get(relation, 0)

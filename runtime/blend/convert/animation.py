@@ -38,6 +38,7 @@ class Animation:
     changes_rules: bool = False
     name: str = ""  # Of its first action.
     frame_range: tuple[float, float] = (math.inf, -math.inf)
+    markers: set[tuple[float, str]] = field(default_factory=set)  # Its actions' pose markers.
 
     # The same, split by where it goes; see `_finish`.
     columns: dict[int, int] = field(default_factory=dict)
@@ -108,6 +109,7 @@ class AnimationReader:
         """Add an action's curves. `driven` has the driven keys; None if it is not assigned."""
         animation, is_assigned = keys.animation, driven is not None
         curves, known = slot_curves(action, handle), self._curves.setdefault(action, {})
+        animation.markers.update((float(each.frame), each.name) for each in action.pose_markers)
         for key, place in keys.of(curves).items():
             curve = curves[place]
             if (is_assigned and key in driven) or curve.mute or curve.is_empty:

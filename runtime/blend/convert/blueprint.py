@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ...core.errors import InvalidValueError
 from ...core.kernels.transforms import NONE
 from .layers import read_layers
-from .object_def import ObjectDef, ObjectDefs
+from .object_def import ObjectDef, ObjectDefs, with_inputs
 
 
 class Blueprint(NamedTuple):
@@ -92,21 +92,6 @@ def scene_cameras(scene: Any) -> list[Any]:
     """The cameras of a scene and its markers. They need not be visible, nor in the scene."""
     cameras = (scene.camera, *(marker.camera for marker in scene.timeline_markers))
     return [camera for camera in cameras if camera]
-
-
-def with_inputs(
-    definitions: list[ObjectDef], left_out: Container[ObjectDef] = ()
-) -> list[ObjectDef]:
-    """These, their ancestors and all that Blender reads to evaluate any of them."""
-    found, waiting = dict.fromkeys(definitions), list(definitions)
-    while waiting:
-        definition = waiting.pop()
-        needs = (each for each in definition.needs if each not in left_out)
-        for other in (definition.parent, *needs):
-            if other is not None and other not in found:
-                found[other] = None
-                waiting.append(other)
-    return list(found)
 
 
 def _is_enabled(definition: ObjectDef) -> bool:

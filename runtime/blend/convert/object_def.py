@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, NamedTuple
@@ -20,6 +20,7 @@ from .constraints import Stack, object_stack
 from .dependencies import Dependencies, has_nodes
 from .geometry import BOXED_TYPES, MESH_TYPES
 from .references import Role
+from .rigs import Rig, Rigs
 from .skins import SkinDef, read_skin
 from .temporary_ids import TAG
 from .text import TEXT, first_value
@@ -55,6 +56,7 @@ class ObjectDef:
     mount: Mount | None = None
     collection: Any = None  # The one that it instances.
     instancing: str | None = None  # "VERTS" or "FACES", if it instances its children on those.
+    rig: Rig | None = None  # Of an armature.
     stack: Stack | None = None  # If constraints, or keys on how it is parented, say where it is.
     deforms: bool = False  # Only Blender can say what shape it has at a given time.
     simulates: bool = False  # It has a simulation zone, so its shape depends on its past.
@@ -105,15 +107,19 @@ class ObjectDefs:
         self._dependencies, self._animations = dependencies, animations
         self.by_object: dict[Any, ObjectDef] = {}
         self._unlinked: list[ObjectDef] = []
+        self._rigs = Rigs()
         self._logics: dict[Any, settings.Logic | None] = {}
 
     def read(self, objects: list[Any]) -> list[ObjectDef]:
         definitions = [self._of(obj) for obj in objects]
-        constrained = []
+        linked = []
         while self._unlinked:
-            self._link(definition := self._unlinked.pop())
-            constrained += [definition] * definition.is_constrained
-        order_stacks(constrained)
+            linked.append(self._unlinked.pop())
+            self._link(linked[-1])
+        for definition in linked:
+            if definition.rig and definition.rig.targets:
+                definition.rig.obstacles += self._moved_by_own_bones(definition, definition.rig)
+        order_stacks([definition for definition in linked if definition.is_constrained])
         _join_metaballs([definition for definition in definitions if definition.type == "META"])
         return definitions
 
@@ -135,6 +141,8 @@ class ObjectDefs:
                     custom_properties(obj),
                     self._animations.read(obj),
                 )
+                if obj.type == "ARMATURE":
+                    definition.rig = self._rigs.read(obj, definition.animation)
             except Exception as error:
                 note_object(error, obj)
                 raise
@@ -143,6 +151,16 @@ class ObjectDefs:
                 _read_instancing(definition)
             self._unlinked.append(definition)
         return definition
+
+    def _moved_by_own_bones(self, armature: ObjectDef, rig: Rig) -> list[str]:
+        """An obstacle for each target of the rig's constraints that may depend on its pose."""
+        found = []
+        for obj in dict.fromkeys(target.object for target in rig.targets):
+            inputs = with_inputs([self.by_object[obj]])
+            others = (each for each in inputs if each is not armature)
+            if any(armature in e.needs or (e.mount and e.parent is armature) for e in others):
+                found.append(f'its bones follow "{obj.name}", which follows its bones')
+        return found
 
     def _link(self, definition: ObjectDef) -> None:
         obj, animation = definition.object, definition.animation
@@ -179,6 +197,21 @@ class ObjectDefs:
                 self._dependencies.simulation_zones(obj)
             )
             definition.skin = read_skin(definition)
+
+
+def with_inputs(
+    definitions: list[ObjectDef], left_out: Container[ObjectDef] = ()
+) -> list[ObjectDef]:
+    """These, their ancestors and all that Blender reads to evaluate any of them."""
+    found, waiting = dict.fromkeys(definitions), list(definitions)
+    while waiting:
+        definition = waiting.pop()
+        needs = (each for each in definition.needs if each not in left_out)
+        for other in (definition.parent, *needs):
+            if other is not None and other not in found:
+                found[other] = None
+                waiting.append(other)
+    return list(found)
 
 
 def _read_game_properties(definition: ObjectDef) -> None:

@@ -57,7 +57,7 @@ class CurveTable:
     """Curves by id, evaluated in batches to the values of `FCurve.evaluate`."""
 
     def __init__(self, kernels: Kernels) -> None:
-        self._kernels = kernels
+        self.kernels = kernels
         self._pending: list[Keyframes] = []
         self._curves, self._cycles = _Table(kernel.CURVE), _Table(kernel.CYCLES)
         self._pieces, self._keys = _Table(kernel.PIECE), _Table(kernel.KEY)
@@ -86,7 +86,7 @@ class CurveTable:
             return np.empty(0)
         if self._pending:
             self._pack_pending()
-        values = self._kernels.curves.evaluate(
+        values = self.kernels.curves.evaluate(
             self._curves.rows, self._pieces.rows, self._keys.rows, self._cycles.rows, curves, frames
         )
         if self._functions:
@@ -94,6 +94,36 @@ class CurveTable:
             calls = zip(curves[rows].tolist(), frames[rows].tolist(), strict=True)
             values[rows] = [self._functions[curve](frame) for curve, frame in calls]
         return values
+
+    def sample(self, curves: Ints, frames: Floats) -> Floats:
+        """(N, K): each of K curves at each of N frames."""
+        if len(frames) == 1:
+            return self.evaluate(curves, frames.repeat(len(curves)))[None]
+        values = self.evaluate(curves.repeat(len(frames)), np.tile(frames, len(curves)))
+        return np.ascontiguousarray(values.reshape(len(curves), len(frames)).T)
+
+    def knots(self, curves: Ints) -> tuple[Floats32, Bools, bool]:
+        """The frames of those curves' keys, and which curves are smooth from each to the next.
+
+        Last comes whether any of those goes on changing beyond them.
+        """
+        if self._pending:
+            self._pack_pending()
+        rows, pieces = self._curves.rows[curves], self._pieces.rows
+        first, last = rows["first"], rows["last"]
+        keyed = [pieces[low + 1 : high + 1] for low, high in zip(first, last, strict=True)]
+        is_smooth = np.array([each["kind"].max() <= BEZIER for each in keyed], bool)
+        is_smooth &= ~self._is_function[curves]
+        frames = [keyed[each]["origin"] for each in np.flatnonzero(is_smooth)]
+        knots = np.unique(np.concatenate((np.empty(0, np.float32), *frames)))
+        is_cyclic = rows["cycles"] >= 0
+        if len(knots):  # One that repeats between these has corners that are not among them.
+            spans_all = (pieces["origin"][first] == knots[0]) & (
+                pieces["origin"][last] == knots[-1]
+            )
+            is_smooth &= spans_all | ~is_cyclic
+        extends = is_cyclic | (pieces["y1"][first] != 0) | (pieces["y1"][last] != 0)
+        return knots, is_smooth, bool(extends[is_smooth].any())
 
     def _pack_pending(self) -> None:
         # Blender's arithmetic overflows on huge keys too, and masked rows divide by zero.

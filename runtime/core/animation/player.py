@@ -4,14 +4,29 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Floats, Ints
 from ..graph import Controller
+from .mixer import Layer, Mixer
 from .playback import Playback
+from .pose_buffer import PoseBuffer
 from .timeline import Timeline
+
+_NOTHING = np.empty(0)
+_STILL = np.zeros(3)
+
+
+class PoseRow(NamedTuple):
+    """Where an armature's player keeps its pose."""
+
+    buffer: PoseBuffer
+    row: int
+    keys: list[Any]  # By cell.
+    cells: dict[Any, int]  # By key.
+    authored: Floats
 
 
 class AnimationPlayers(Controller):
@@ -21,33 +36,43 @@ class AnimationPlayers(Controller):
         self.timeline, self.graph = timeline, timeline.graph
         self.curve_table, self.clock = timeline.curve_table, timeline.clock
         self.mixing: dict[AnimationPlayer, None] = {}
+        self.with_root_motion: dict[AnimationPlayer, None] = {}
         self.serial = 0  # Incremented by any change other than the passing of time.
-        self._end_ticks: dict[Playback, int] = {}
-        self._next_end: float = math.inf
+        self.announced_tick = 0  # The last whose markers have been found.
+        self._due_ticks: dict[Playback, float] = {}
+        self._next_due = math.inf
 
-    def expect_end(self, playback: Playback, tick: int | None) -> None:
-        if tick is None:
-            self._end_ticks.pop(playback, None)
+    def expect(self, playback: Playback, tick: float) -> None:
+        """Look at a playback in that tick, for its markers or its end."""
+        if tick == math.inf:
+            self._due_ticks.pop(playback, None)
         else:
-            self._end_ticks[playback], self._next_end = tick, min(self._next_end, tick)
+            self._due_ticks[playback], self._next_due = tick, min(self._next_due, tick)
 
     def update(self, dt: float) -> None:
         for player in list(self.mixing):
             player.advance()
-        if self._next_end > self.clock.tick:
+        self.announced_tick = tick = self.clock.tick
+        if self._next_due > tick:
             return
-        ended = [each for each, tick in self._end_ticks.items() if tick <= self.clock.tick]
-        for playback in ended:
+        due = {each: each._take_markers() for each, at in self._due_ticks.items() if at <= tick}
+        for playback in due:
+            self.expect(playback, playback._due_tick())
+        for playback, markers in due.items():
+            options = playback._options
             # An earlier callback may have stopped or rewound it.
-            if self._end_ticks.get(playback, math.inf) <= self.clock.tick:
+            for name in markers:
+                if options.on_marker and playback.playing:
+                    options.on_marker(playback, name)
+            if playback.playing and playback._end_tick() <= tick:
                 playback.stop()
-                if playback._on_end:
-                    playback._on_end(playback)
-        self._next_end = min(self._end_ticks.values(), default=math.inf)
+                if options.on_end:
+                    options.on_end(playback)
+        self._next_due = min(self._due_ticks.values(), default=math.inf)
 
 
 class AnimationPlayer:
-    """Mixes one object's layers. Transforms go to the graph; other values are mixed on demand."""
+    """Plays one object's layers. Transforms go to the graph; other values are mixed on demand."""
 
     def __init__(
         self,
@@ -56,101 +81,129 @@ class AnimationPlayer:
         slot: int,
         authored: Callable[[Any], float],
         on_new_keys: Callable[[list[Any]], None],
+        pose: PoseRow | None,
     ) -> None:
-        self._players, self.clock, self.name, self._slot = players, players.clock, name, slot
-        self._authored, self._on_new_keys = authored, on_new_keys
+        self.players, self.clock, self.name, self.slot = players, players.clock, name, slot
+        self._authored, self._on_new_keys, self._pose = authored, on_new_keys, pose
         self.layers: dict[int, Playback] = {}
         self.keys: list[Any] = []  # Only ever grows.
         self.overrides: dict[Any, float] = {}
-        self.played: set[Any] = set()  # The keys that any clip has had.
+        self.played: set[Any] = set()  # The keys that any clip has had, but for the pose's.
+        self.root_step: Floats = _STILL  # How far root motion took it in the last tick.
         self._excluded: frozenset[int] = frozenset()
-        self._indices: dict[Any, int] = {}
-        self._columns: Ints = np.empty(0, np.intp)  # Each key's transform column, or -1.
-        self._rest = np.empty(0)  # What a layer of less than full weight is blended with.
-        self._retained = np.empty(0)  # What a key that no layer animates keeps.
         self._batched: Playback | None = None
         self._cache: tuple[int, Floats] | None = None
+        kernels = players.curve_table.kernels
+        self._mixer = Mixer(kernels, self.clock, _NOTHING)
+        self._cells: dict[Any, int] = {}  # By key.
+        self._columns: Ints = np.empty(0, np.intp)  # By cell: its transform column, or -1.
+        self._places = self._columns  # By cell: where it is among `keys`.
+        self._pose_mixer = Mixer(kernels, self.clock, pose.authored if pose else _NOTHING)
+        self._pose_places: Ints = np.full(len(pose.keys) if pose else 0, -1)
+        self._load_pose()
 
     def play(self, playback: Playback, is_own: bool = False) -> None:
         """Start a playback. An own clip rests at its first frame, as the file may hold any."""
-        clip = playback._clip
-        first = clip.sample(self._players.curve_table, clip.frame_range[0]) if is_own else None
-        playback._indices = indices = self._indices_of(clip.keys, first)
-        self.played.update(clip.keys)
-        if playback._blend_ticks:
-            playback._blend_from = self._neutral_values(playback.layer)[indices]
-        if replaced := self.layers.get(playback.layer):
-            self._remove_layer(replaced)
-        self.layers = dict(sorted((self.layers | {playback.layer: playback}).items()))
-        self.refresh()
+        clip, number, added = playback._clip, playback.layer, []
+        for mixer, track in ((self._mixer, clip.values), (self._pose_mixer, clip.pose)):
+            if track is None:
+                continue
+            is_pose = mixer is self._pose_mixer
+            cells = self._add_pose_cells(track.cells) if is_pose else self._add_keys(track.keys)
+            if is_own and track.sample:
+                mixer.set_rest(cells, track.sample(np.array(clip.frame_range[:1]))[0])
+            if not is_pose:  # It blends in from, or adds to, where logic has put the object.
+                free, channels = self._free_columns(), self.players.graph.nodes.channels
+                mixer.retain(free, channels[self.slot, self._columns[free]])
+            start = (
+                mixer.neutral_values(number)[cells] if playback._options.blend_ticks else _NOTHING
+            )
+            added.append((mixer, Layer(track, cells, playback._numbers, start)))
+        self.played.update(clip.values.keys if clip.values else ())
+        self._remove([number])
+        self.layers = dict(sorted((self.layers | {number: playback}).items()))
+        for mixer, layer in added:
+            mixer.put(number, layer)
+        if clip.root_cell >= 0:
+            self.players.with_root_motion[self] = None
+        self._load_pose()
+        self.retime(playback)
 
     def plays(self, playback: Playback) -> bool:
-        return self.layers.get(playback.layer) is playback and not self._players.graph.closed
+        return self.layers.get(playback.layer) is playback and not self.players.graph.closed
 
     def stop(self, playback: Playback) -> None:
-        self._remove_layer(playback)
-        self.refresh()
+        self._stop([playback.layer])
 
     def stop_all(self) -> None:
-        retained = self._mix()[0]
-        self.close()
-        self._retained = retained
-        self.refresh()
+        self._stop(list(self.layers))
 
     def exclude_columns(self, columns: frozenset[int]) -> None:
         """Stop writing those transform columns, because a follower moves them."""
         self._excluded, self._batched = columns, None
-        self._players.timeline.remove(np.array([self._slot]))
-        self.refresh()
+        self.players.timeline.remove(np.array([self.slot]))
+        self._invalidate()
+        self.advance()
 
     def override(self, values: dict[Any, float]) -> None:
-        self._indices_of(list(values))
+        pose_cells = self._pose.cells if self._pose else {}
+        self._add_keys([key for key in values if key not in pose_cells])
+        self._add_pose_cells(np.array([pose_cells[k] for k in values if k in pose_cells], np.intp))
         self.overrides |= values
+        for key, value in values.items():
+            mixer, cell = self._cell_of(key)
+            mixer.overrides[cell] = value
         self._invalidate()
 
     def release(self, keys: list[Any]) -> None:
-        for key in keys:
-            self.overrides.pop(key, None)
+        for key in self.overrides.keys() & keys if self.overrides else ():
+            mixer, cell = self._cell_of(key)
+            del self.overrides[key], mixer.overrides[cell]
         self._invalidate()
 
     def close(self) -> None:
-        for playback in self.layers.values():
-            playback._freeze()
-            self._players.expect_end(playback, None)
-        self.layers = {}
-        self._players.mixing.pop(self, None)
+        self._end_playbacks(list(self.layers))
+        self.players.mixing.pop(self, None)
+        self.players.with_root_motion.pop(self, None)
 
     def values(self) -> Floats:
         """The current value of each of `keys`."""
         if self._cache is None or self._cache[0] != self.clock.animated_tick:
-            values = self._mix()[0]
-            values[[self._indices[key] for key in self.overrides]] = list(self.overrides.values())
-            self._cache = self.clock.animated_tick, values
+            values = np.empty(len(self.keys) + 1)  # The last takes the cells that have no key.
+            if self._cells:
+                values[self._places] = self._mixer.neutral_values()
+            if self._pose and len(self.keys) > len(self._cells):
+                values[self._pose_places] = self._pose.buffer.channels_of(self._pose.row)
+            self._cache = self.clock.animated_tick, values[:-1]
         return self._cache[1]
 
     def value(self, key: Any) -> float | None:
-        return float(self.values()[self._indices[key]]) if key in self._indices else None
+        """The current value of a key, or None if it was never animated or set."""
+        if self._pose and (cell := self._pose.cells.get(key)) is not None:
+            place = self._pose_places[cell]
+        else:
+            place = self._places[self._cells[key]] if key in self._cells else -1
+        return float(self.values()[place]) if place >= 0 else None
 
-    def refresh(self) -> None:
-        """Apply a change to any layer."""
+    def retime(self, playback: Playback) -> None:
+        """Apply a change to the numbers of a layer."""
         self._invalidate()
-        for playback in self.layers.values():
-            self._players.expect_end(playback, playback._end_tick())
+        self.players.expect(playback, playback._due_tick())
         self.advance()
 
     def advance(self) -> None:
-        players, excluded = self._players, self._excluded
+        players, excluded = self.players, self._excluded
         moving = [each for each in self.layers.values() if each._clip.columns.keys() - excluded]
         solo = moving[0] if len(moving) == 1 and _can_batch(moving[0]) else None
         if solo is not self._batched:
             self._batched = solo
-            players.timeline.remove(np.array([self._slot]))
+            players.timeline.remove(np.array([self.slot]))
             if solo:
                 columns = solo._clip.columns
                 curves = {column: columns[column] for column in columns if column not in excluded}
-                players.timeline.add([(self._slot, curves)], solo._playhead)
+                players.timeline.add([(self.slot, curves)], solo._playhead)
         elif solo:
-            players.timeline.set_playhead(self._slot, solo._playhead)
+            players.timeline.set_playhead(self.slot, solo._playhead)
         if moving:
             self._write_columns()
         if moving and not solo:
@@ -159,64 +212,76 @@ class AnimationPlayer:
             players.mixing.pop(self, None)
 
     def _write_columns(self) -> None:
-        values, covered = self._mix()
-        covered &= self._columns >= 0
-        covered[[self._indices[each] for each in self._excluded if each in self._indices]] = False
-        graph, columns = self._players.graph, self._columns[covered]
-        if (graph.nodes.channels[self._slot, columns] != values[covered]).any():
-            graph.nodes.channels[self._slot, columns] = values[covered]
-            graph.schedule(self._slot)
+        covered = self._mixer.covered(self._mixer.layers.values(), with_additive=True)
+        self._write(np.flatnonzero(covered), self._mixer.mix())
 
-    def _mix(self, up_to: float = math.inf) -> tuple[Floats, Bools]:
-        """The keys' values, and which of them a layer animates."""
-        result, covered = self._retained.copy(), np.zeros(len(self._retained), bool)
-        for layer, playback in self.layers.items():
-            if layer > up_to:
-                break
-            clip, indices = playback._clip, playback._indices
-            values = clip.sample(self._players.curve_table, playback.frame)
-            if playback.weight < 1.0:
-                under = np.where(covered[indices], result[indices], self._rest[indices])
-                values = clip.blend(under, values, playback.weight)
-            if (share := playback._blended_in()) < 1.0:
-                values = clip.blend(playback._blend_from, values, share)
-            result[indices], covered[indices] = values, True
-        return result, covered
+    def _write(self, cells: Ints, values: Floats) -> None:
+        """Write those of the cells that are transform columns."""
+        cells = cells[self._columns[cells] >= 0]
+        if self._excluded:
+            cells = cells[[each not in self._excluded for each in self._columns[cells].tolist()]]
+        graph, columns = self.players.graph, self._columns[cells]
+        if (graph.nodes.channels[self.slot, columns] != values[cells]).any():
+            graph.nodes.channels[self.slot, columns] = values[cells]
+            graph.schedule(self.slot)
 
-    def _neutral_values(self, layer: int) -> Floats:
-        """The values that this layer would have to give for nothing to change."""
-        (values, below), anywhere = self._mix(up_to=layer), self._mix()[1]
-        values[anywhere & ~below] = self._rest[anywhere & ~below]
-        free = ~anywhere & (self._columns >= 0)
-        if free.any():
-            values[free] = self._players.graph.nodes.channels[self._slot, self._columns[free]]
-        values[[self._indices[key] for key in self.overrides]] = list(self.overrides.values())
-        return values
+    def _free_columns(self) -> Ints:
+        """The cells of the transform columns that no layer animates, and that logic may move."""
+        covered = self._mixer.covered(self._mixer.layers.values(), with_additive=True)
+        return np.flatnonzero(~covered & (self._columns >= 0))
 
-    def _remove_layer(self, playback: Playback) -> None:
-        self._retained[playback._indices] = self._mix()[0][playback._indices]
-        playback._freeze()
-        self._players.expect_end(playback, None)
-        del self.layers[playback.layer]
+    def _stop(self, numbers: list[int]) -> None:
+        self._remove(numbers)
+        self._load_pose()
+        self._invalidate()
+        self.advance()
 
-    def _indices_of(self, keys: list[Any], starts: Floats | None = None) -> Ints:
-        new = [(index, key) for index, key in enumerate(keys) if key not in self._indices]
-        if new:
-            rest = [self._authored(key) if starts is None else starts[at] for at, key in new]
-            added = [key for _, key in new]
-            self._indices |= {key: index for index, key in enumerate(added, len(self.keys))}
-            self.keys += added
+    def _remove(self, numbers: list[int]) -> None:
+        added_to = self._mixer.remove(numbers)
+        if len(added_to):
+            self._write(added_to, self._mixer.mix())
+        self._pose_mixer.remove(numbers)
+        self._end_playbacks(numbers)
+
+    def _end_playbacks(self, numbers: list[int]) -> None:
+        for playback in [self.layers.pop(each) for each in numbers if each in self.layers]:
+            playback._freeze()
+            self.players.expect(playback, math.inf)
+
+    def _cell_of(self, key: Any) -> tuple[Mixer, int]:
+        if self._pose and key in self._pose.cells:
+            return self._pose_mixer, self._pose.cells[key]
+        return self._mixer, self._cells[key]
+
+    def _add_keys(self, keys: list[Any]) -> Ints:
+        """The cells of those keys, none of which is the pose's."""
+        if added := [key for key in keys if key not in self._cells]:
+            self._cells |= {key: cell for cell, key in enumerate(added, len(self._cells))}
             columns = [key if isinstance(key, int) else -1 for key in added]
             self._columns = np.append(self._columns, columns)
-            self._rest = np.append(self._rest, rest)
-            self._retained = np.append(self._retained, rest)
+            self._places = np.append(self._places, np.arange(len(added)) + len(self.keys))
+            self._mixer.extend([self._authored(key) for key in added])
+            self.keys += added
             self._on_new_keys(added)
-        return np.array([self._indices[key] for key in keys], np.intp)
+        return np.array([self._cells[key] for key in keys], np.intp)
+
+    def _add_pose_cells(self, cells: Ints) -> Ints:
+        if self._pose and len(new := cells[self._pose_places[cells] < 0]):
+            self._pose_places[new] = np.arange(len(new)) + len(self.keys)
+            self.keys += (added := list(map(self._pose.keys.__getitem__, new.tolist())))
+            self._on_new_keys(added)
+        return cells
+
+    def _load_pose(self) -> None:
+        if self._pose:
+            self._pose.buffer.load(self._pose.row, self._pose_mixer)
 
     def _invalidate(self) -> None:
+        if self._pose:
+            self._pose.buffer.reload(self._pose.row)
         self._cache = None
-        self._players.serial += 1
-        self._players.graph.request_solve()
+        self.players.serial += 1
+        self.players.graph.request_solve()
 
 
 def _can_batch(playback: Playback) -> bool:

@@ -13,6 +13,7 @@ TIMELINE, ONCE, LOOP, PING_PONG = range(4)
 MODES = {"timeline": TIMELINE, "once": ONCE, "loop": LOOP, "ping_pong": PING_PONG}
 # Positions are rounded to this many decimals, or a loop would restart a tick late by chance.
 _DECIMALS = 9
+_NEAR = 1e-7  # Frames. What is this close ahead has been reached.
 
 # From a position that grows without bound to a frame; for numbers and for arrays alike.
 _WRAPS: dict[int, Callable[[Any, Any, Any], Any]] = {
@@ -47,12 +48,35 @@ class Playhead(NamedTuple):
             return self.low
         return float(_WRAPS[self.mode](self.position(tick), self.low, self.high))
 
-    def end_tick(self) -> int | None:
-        """The tick at which it reaches its end for good, or None."""
-        if self.mode != ONCE or not self.step:
-            return None
-        ticks = ((self.high if self.step > 0 else self.low) - self.origin) / self.step
-        return self.origin_tick + math.ceil(max(0.0, min(ticks, 1e18)) - 10.0**-_DECIMALS)
+    @property
+    def length(self) -> float:
+        return self.high - self.low
+
+    def end_tick(self) -> float:
+        """The tick at which it reaches its end for good, or infinity."""
+        if self.mode != ONCE:
+            return math.inf
+        return self.tick_at(self.high if self.step > 0 else self.low)
+
+    def tick_at(self, position: float) -> float:
+        """The first tick in which it has got to that position, or infinity."""
+        if not self.step:
+            return math.inf
+        ticks = min(max(0.0, (position - self.origin) / self.step), 1e18)
+        return self.origin_tick + math.ceil(ticks - 10.0**-_DECIMALS)
+
+    def next_positions(self, start: float, frame: float) -> list[float]:
+        """Where it next gets to a frame, after `start`: once for each direction that passes it."""
+        sign = math.copysign(1.0, self.step)
+        if not self.step or not (self.mode == TIMELINE or self.low <= frame <= self.high):
+            return []
+        if self.mode in (TIMELINE, ONCE) or not self.length:
+            return [frame] if (frame - start) * sign > _NEAR else []
+        period, places = self.length, {frame}
+        if self.mode == PING_PONG:
+            period *= 2
+            places |= {2 * self.high - frame} if frame > self.low else set()
+        return [start + sign * (((at - start) * sign - _NEAR) % period + _NEAR) for at in places]
 
 
 def frames_at(playheads: Floats, tick: int) -> Floats:

@@ -11,7 +11,7 @@ from ..maths.matrices import safe_inverse
 from . import links
 from .channels import fit_channels
 from .graph import SceneGraph
-from .relations import Anchor, Relation, frames, has_frame
+from .relations import Relation, frames, has_frame
 
 _COPIED = ("relinked", "flags", "channels", "rotation_mode", "offset", "local", "bounds")
 
@@ -166,5 +166,5 @@ def _leave_spaces(graph: SceneGraph, slots: Ints) -> None:
         axes = nodes.world[nodes.space[slot]].copy()
         axes[:3, 3] = 0.0
         nodes.offset[slot] = axes @ nodes.offset[slot]
-        graph.anchors[slot] = Anchor(Relation.VERTEX, nodes.offset[slot].copy())
+        graph.parent_inverses[slot] = nodes.offset[slot]
     nodes.space[leaving] = NONE

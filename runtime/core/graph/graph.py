@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, grown
 from ..errors import InvalidValueError
 from ..kernels import Kernels
 from ..kernels.transforms import NONE, POINT, SOLVED, NodeArrays
@@ -15,7 +15,7 @@ from ..time.profiler import Profiler
 from . import links
 from .callbacks import Callbacks
 from .node import Node
-from .relations import Anchor, Relation
+from .relations import Relation
 from .slow import SlowParents
 
 # Each pass settles one more hand-over between solvers, such as a slow child on a constrained
@@ -49,7 +49,9 @@ class SceneGraph:
         self.names: list[str] = []
         self._clients: list[Any] = []  # By slot: the handle that users get, or None until needed.
         self.client_infos: dict[int, Any] = {}
-        self.anchors: dict[int, Anchor] = {}
+        self.anchors: dict[int, Relation] = {}  # Of the slots whose relation is not the normal one.
+        # By slot, but only for those: their `offset` is the anchor times this.
+        self.parent_inverses = np.empty((0, 4, 4))
         self.slow = SlowParents(self)
         self.callbacks = Callbacks(self)
         self.closed = False
@@ -115,11 +117,10 @@ class SceneGraph:
         self._unsolved = True
 
     def relation_of(self, slot: int) -> Relation:
-        return self.anchors[slot].relation if slot in self.anchors else Relation.NORMAL
+        return self.anchors.get(slot, Relation.NORMAL)
 
     def parent_inverse_of(self, slot: int) -> Floats:
-        anchor = self.anchors.get(slot)
-        return np.array(anchor.parent_inverse if anchor else self.nodes.offset[slot])
+        return np.array((self.parent_inverses if slot in self.anchors else self.nodes.offset)[slot])
 
     def basis_of(self, slot: int) -> Floats:
         rows = slice(slot, slot + 1)
@@ -133,7 +134,7 @@ class SceneGraph:
             self._bone_slots = None
         self.anchors.pop(slot, None)
         if relation is not Relation.NORMAL:
-            self.anchors[slot] = Anchor(relation, parent_inverse.copy())
+            self._add_anchor(slot, relation, parent_inverse)
         if relation is Relation.VERTEX:
             nodes.set_vertex(slot, 0.0)
         nodes.offset[slot] = parent_inverse
@@ -142,18 +143,24 @@ class SceneGraph:
         nodes.restructured()
 
     def copy_anchor(self, original: int, copy: int) -> None:
-        self.anchors[copy] = self.anchors[original]
+        self._add_anchor(copy, self.anchors[original], self.parent_inverses[original])
         if self.relation_of(copy) is Relation.VERTEX:
             self.nodes.set_vertex(copy, self.nodes.vertex[original])
         self._bone_slots = None
 
+    def _add_anchor(self, slot: int, relation: Relation, parent_inverse: Floats) -> None:
+        if slot >= len(self.parent_inverses):
+            self.parent_inverses = grown(self.parent_inverses, len(self.nodes.alive))
+        self.anchors[slot], self.parent_inverses[slot] = relation, parent_inverse
+
     def move_anchors(self, slots: Ints, anchors: Floats) -> None:
         """Set the (N, 4, 4) frames of the vertices, bones or path points, in the parents' space."""
         point = self.nodes.flags[slots] & POINT != 0
-        self.nodes.vertex[slots[point]] = anchors[point, :3, 3]
-        if not point.all():
-            inverses = [self.anchors[slot].parent_inverse for slot in slots[~point].tolist()]
-            self.nodes.offset[slots[~point]] = anchors[~point] @ np.array(inverses)
+        if point.any():
+            self.nodes.vertex[slots[point]] = anchors[point, :3, 3]
+            self.invalidate(slots[point])
+            slots, anchors = slots[~point], anchors[~point]
+        self.nodes.offset[slots] = anchors @ self.parent_inverses[slots]
         self.invalidate(slots)
 
     def set_solved(self, slots: Ints, matrices: Floats) -> None:
@@ -279,6 +286,6 @@ class SceneGraph:
 
     def _bone_children(self) -> Ints:
         if self._bone_slots is None:
-            slots = [slot for slot, each in self.anchors.items() if each.relation is Relation.BONE]
+            slots = [slot for slot, each in self.anchors.items() if each is Relation.BONE]
             self._bone_slots = np.array(slots, np.intp)
         return self._bone_slots

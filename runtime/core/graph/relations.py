@@ -1,7 +1,7 @@
 """Parent relations: how a parent-inverse node follows the parent. A frame is its world matrix."""
 
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -18,13 +18,6 @@ class Relation(StrEnum):
     TRIANGLE = "three vertices"
     BONE = "bone"
     PATH = "path"
-
-
-class Anchor(NamedTuple):
-    """A relation other than the normal one, whose `offset` is more than the parent inverse."""
-
-    relation: Relation
-    parent_inverse: Floats
 
 
 def has_frame(nodes: NodeArrays, slots: Ints | int) -> Any:

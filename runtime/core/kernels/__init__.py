@@ -9,6 +9,7 @@ from typing import Any
 from ..errors import InvalidValueError, PlaygraphError
 from .curves import CurveKernels
 from .follow import FollowKernels
+from .poses import PoseKernels
 from .skins import SkinKernels
 from .spatial import SpatialKernels
 from .transforms import TransformKernels
@@ -33,6 +34,10 @@ class Kernels:
     @functools.cached_property
     def curves(self) -> CurveKernels:
         return self._family("curves")  # type: ignore[no-any-return]
+
+    @functools.cached_property
+    def poses(self) -> PoseKernels:
+        return self._family("poses")  # type: ignore[no-any-return]
 
     @functools.cached_property
     def follow(self) -> FollowKernels:

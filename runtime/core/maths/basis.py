@@ -24,12 +24,22 @@ def basis_matrices(channels: Floats, modes: Ints) -> Floats:
 def rotation_matrices(channels: Floats, modes: Ints) -> Floats:
     """(N, 3, 3): the delta rotation, then the rotation, each in the row's own mode."""
     if len(modes) and (modes == modes[0]).all():
-        return _rotations_in_mode(channels, int(modes[0]))
+        return _rotations_with_delta(channels, int(modes[0]))
     rotations = np.empty((len(channels), 3, 3))
     for mode in np.unique(modes).tolist():
         rows = modes == mode
-        rotations[rows] = _rotations_in_mode(channels[rows], mode)
+        rotations[rows] = _rotations_with_delta(channels[rows], mode)
     return rotations
+
+
+def rotations_in_mode(channels: Floats, mode: int) -> Floats:
+    """(N, 3, 3), without the delta rotation, which a bone's channels lack."""
+    if mode == AXIS_ANGLE_MODE:
+        rows = channels[:, CHANNELS["rotation_axis_angle"]]
+        return quaternion_matrices(axis_angle_quaternions(rows))
+    if mode == QUATERNION_MODE:
+        return quaternion_matrices(channels[:, CHANNELS["rotation_quaternion"]])
+    return _euler_matrices(channels[:, CHANNELS["rotation_euler"]], mode)
 
 
 def rotations_without_delta(channels: Floats, modes: Ints) -> Floats:
@@ -69,17 +79,15 @@ def _by_element(count: int, size: int) -> Floats:
     return np.empty((size, size, count)).transpose(2, 0, 1)
 
 
-def _rotations_in_mode(channels: Floats, mode: int) -> Floats:
+def _rotations_with_delta(channels: Floats, mode: int) -> Floats:
+    rotations = rotations_in_mode(channels, mode)
     if mode == AXIS_ANGLE_MODE:
-        rows = channels[:, CHANNELS["rotation_axis_angle"]]
-        return quaternion_matrices(axis_angle_quaternions(rows))
+        return rotations
     if mode == QUATERNION_MODE:
-        rotations = quaternion_matrices(channels[:, CHANNELS["rotation_quaternion"]])
         delta = channels[:, CHANNELS["delta_rotation_quaternion"]]
         return (
             rotations if (delta == (1, 0, 0, 0)).all() else quaternion_matrices(delta) @ rotations
         )
-    rotations = _euler_matrices(channels[:, CHANNELS["rotation_euler"]], mode)
     delta = channels[:, CHANNELS["delta_rotation_euler"]]
     return _euler_matrices(delta, mode) @ rotations if delta.any() else rotations
 

@@ -6,6 +6,7 @@ An object's own animation, while it just follows the timeline, is no action in t
 from typing import Any
 
 from ...core.animation.playback import Playback, clip_of, player_of, playhead_of
+from ...core.animation.track import Blending
 from ...core.checks import checked_number
 from ...scene.objects import slot_of
 from .arguments import as_whole_number
@@ -48,16 +49,16 @@ class Actions(ObjectProxy):
         mode = _MODES[as_whole_number(owner, "play_mode", play_mode, 0, len(_MODES) - 1)]
         seconds = checked_number(owner, "blendin", blendin, 0.0) / self._adapter.runtime.clock.fps
         kept = checked_number(owner, "layer_weight", layer_weight, 0.0, 1.0)
-        if as_whole_number(owner, "blend_mode", blend_mode, 0, 1) == KX_ACTION_BLEND_ADD:
-            warn(self, "playAction", "KX_ACTION_BLEND_ADD is not offered; it covers lower layers")
-            kept = 0.0
+        adds = as_whole_number(owner, "blend_mode", blend_mode, 0, 1) == KX_ACTION_BLEND_ADD
         if ipo_flags:
             warn(self, "playAction", "ipo_flags are not offered; the keys are played as they are")
         player = self._bge_entity.player
-        weight = 1.0 - kept if player and min(player.layers, default=layer) < layer else 1.0
+        weight, blending = 1.0, Blending.MIX
+        if player and min(player.layers, default=layer) < layer:
+            weight, blending = (kept, Blending.ADD_BELOW) if adds else (1.0 - kept, blending)
         playback = obj.play(
             name, mode=mode, start=start_frame, end=end_frame, speed=speed, layer=layer,
-            weight=weight, blend_in=seconds,
+            weight=weight, blend_in=seconds, additive=blending,
         )  # fmt: skip
         # It takes over from what scripts have set.
         player_of(playback).release(clip_of(playback).keys)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...blend.convert.blueprint import Blueprint, with_inputs
+from ...blend.convert.blueprint import Blueprint
 from ...blend.convert.linked_library import LinkedLibrary
-from ...blend.convert.object_def import ObjectDef, is_time
+from ...blend.convert.object_def import ObjectDef, is_time, with_inputs
 from ...core.animation.player import AnimationPlayer
 from ...core.arrays import Bools, Floats, Ints, grown
 from ...core.errors import DestroyedError

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...blend.convert.blueprint import with_inputs
-from ...blend.convert.object_def import Mount, ObjectDef
+from ...blend.convert.object_def import Mount, ObjectDef, with_inputs
 from ...core.arrays import Floats, Ints
 from ...core.errors import InvalidValueError
 from ...core.kernels.transforms import NONE

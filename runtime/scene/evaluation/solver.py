@@ -7,7 +7,7 @@ import numpy as np
 
 from ...blend.convert.object_def import Mount, ObjectDef
 from ...core.arrays import Floats, Ints
-from ...core.graph import Nodes, Solver, links
+from ...core.graph import Solver
 from ...core.maths.matrices import safe_inverse
 from ..entities.context import Context
 from ..entities.table import Entity, EntityController, Group
@@ -25,7 +25,6 @@ class DepsgraphSolver(EntityController, Solver):
         self._batches: dict[EvaluationBatch, None] = {}
         self._batch_of: dict[Group, EvaluationBatch] = {}
         self._shared: dict[tuple[Any, int], EvaluationBatch] = {}
-        self._attachments: dict[Entity, tuple[Entity, Mount]] = {}
         self.serial = 0  # Incremented whenever a group changes batches.
 
     def enter(self, entities: list[Entity]) -> None:
@@ -37,50 +36,26 @@ class DepsgraphSolver(EntityController, Solver):
         """Have Blender say where an entity is, from now on."""
         self._edit(entity.group).placed[entity] = None
 
-    def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
-        super().on_replicated(originals, copies)
-        pairs = zip(self.table.of(originals), self.table.of(copies), strict=True)
-        for original, copy in list(pairs)[1:]:
-            if original in self._attachments:
-                self.attach(copy, self._attachments[original][1])
-
     def leave(self, entities: list[Entity]) -> None:
         for entity in entities:
             self.deactivate(entity)
-            self._attachments.pop(entity, None)
         for group in dict.fromkeys(entity.group for entity in entities):
             if not group.living and group in self._batch_of:
                 self._leave_batch(group)
 
     def deactivate(self, entity: Entity) -> None:
-        """Stop evaluating an entity. Its copies are still attached as it is."""
-        self._detach(entity)
+        """Stop placing an entity."""
         batch = self._batch_of.get(entity.group)
         if batch and entity in batch.requests[entity.group].placed:
             del self._edit(entity.group).placed[entity]
 
-    def reattach_children(self, parent: Entity) -> None:
-        """Attach the children of a parent whose shape was static until logic animated it."""
-        nodes = self._graph.nodes
-        for slot in links.children(nodes, parent.slot):
-            child = self.table.by_slot[slot]
-            is_as_authored = not (nodes.relinked[slot] or child.group.is_on_mesh)
-            if child.definition.mount and is_as_authored and child not in self._attachments:
-                self.attach(child, child.definition.mount)
+    def attach(self, entity: Entity, parent: Entity, mount: Mount) -> None:
+        """Have an entity's anchor follow that bone, vertex or path of its parent."""
+        self._edit(parent.group).attached[entity] = parent.definition, mount
 
-    def attach(self, entity: Entity, mount: Mount | None) -> None:
-        """Have an entity's anchor follow that bone, vertex or path of its current parent."""
-        self._detach(entity)
-        self._attachments.pop(entity, None)
-        if mount:
-            parent = self.table.by_slot[self._graph.nodes.parent[entity.slot]]
-            self._attachments[entity] = parent, mount
-            self._edit(parent.group).attached[entity] = parent.definition, mount
-
-    def attachment_of(self, entity: Entity) -> Mount | None:
-        """The bone or vertices that it is attached to: those given in play, or else as authored."""
-        attachment = self._attachments.get(entity)
-        return attachment[1] if attachment else entity.definition.mount
+    def detach(self, entity: Entity, parent: Entity) -> None:
+        if (group := parent.group.host) in self._batch_of:
+            self._edit(group).attached.pop(entity, None)
 
     def anchor(self, parent: Entity, mount: Mount) -> Floats:
         """Where that attachment point is now, in the parent's space."""
@@ -113,12 +88,16 @@ class DepsgraphSolver(EntityController, Solver):
                 batch.push()
                 return batch
 
-    def bone_matrix(self, armature: Entity, bone: str) -> Floats:
-        """A bone's pose, in the armature's space."""
-        obj = armature.definition.object
-        evaluator = self.evaluate(armature.group, [obj]).evaluator
-        evaluated = evaluator.require(obj).evaluated_get(evaluator.depsgraph)
-        return np.array(evaluated.pose.bones[bone].matrix, np.float64)
+    def pose_matrices(self, armatures: list[Entity]) -> Floats:
+        """(N, B, 4, 4): the poses of armatures with one skeleton, each in its own space."""
+        matrices = []
+        for armature in armatures:
+            obj = armature.definition.object
+            evaluator = self.evaluate(armature.group, [obj]).evaluator
+            bones = evaluator.require(obj).evaluated_get(evaluator.depsgraph).pose.bones
+            matrices.append(np.empty((len(bones), 4, 4), np.float32))
+            bones.foreach_get("matrix", matrices[-1].ravel())
+        return np.array(matrices, np.float64).transpose(0, 1, 3, 2)
 
     def update(self, dt: float) -> None:
         if self._batches:  # The frame has advanced.
@@ -135,14 +114,7 @@ class DepsgraphSolver(EntityController, Solver):
 
     def _depends_on(self, slot: int) -> list[int]:
         entity = self.table.by_slot[slot]
-        inputs = _living(entity.group, entity.definition.placed_by)
-        if entity in self._attachments:
-            inputs += self.attachment_inputs(self._attachments[entity][0])
-        return inputs
-
-    def attachment_inputs(self, parent: Entity) -> list[int]:
-        """The slots that can move a bone or vertex of `parent`."""
-        return _living(parent.group, parent.definition.needs)
+        return living_slots(entity.group, entity.definition.placed_by)
 
     def batch_of(self, group: Group) -> EvaluationBatch:
         """The group's batch. Instances on vertices and faces share that of their originals."""
@@ -196,12 +168,7 @@ class DepsgraphSolver(EntityController, Solver):
         self._graph.request_solve()
         return batch.requests[group.host]
 
-    def _detach(self, entity: Entity) -> None:
-        attachment = self._attachments.get(entity)
-        if attachment and (group := attachment[0].group.host) in self._batch_of:
-            self._edit(group).attached.pop(entity, None)
 
-
-def _living(group: Group, definitions: list[ObjectDef]) -> list[int]:
+def living_slots(group: Group, definitions: list[ObjectDef]) -> list[int]:
     entities = (group.entities.get(definition) for definition in definitions)
     return [entity.slot for entity in entities if entity and entity.alive]

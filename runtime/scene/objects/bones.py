@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-import bpy
 from mathutils import Euler, Matrix, Quaternion, Vector
 
+from ...blend.convert.rigs import BONE_CHANNELS, bone_path
 from ...core.arrays import Floats
 from ...core.errors import InvalidValueError, NotFoundError
 from .write_through import bound
 
 if TYPE_CHECKING:
     from .game_object import GameObject
-
-_CHANNELS = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
 
 
 def _channel(name: str, kind: Any) -> Any:
@@ -43,7 +41,7 @@ class PoseBone:
 
     def __init__(self, armature: GameObject, name: str) -> None:
         self._armature, self.name = armature, name
-        self._path = f'pose.bones["{bpy.utils.escape_identifier(name)}"]'
+        self._path = bone_path(name)
 
     def __repr__(self) -> str:
         return f"<PoseBone {self.name!r} of {self._armature.name!r}>"
@@ -66,7 +64,7 @@ class PoseBone:
     def _pose(self) -> Floats:
         armature = self._armature
         armature._slot()
-        return armature._runtime.depsgraph_solver.bone_matrix(armature._entity, self.name)
+        return armature._runtime.poses.bone_matrix(armature._entity, self.name)
 
     def _refuse(self, _: Any) -> None:
         raise InvalidValueError(
@@ -75,7 +73,7 @@ class PoseBone:
         )
 
     def release(self) -> None:
-        for name in _CHANNELS:
+        for name in BONE_CHANNELS:
             self._armature.release(f"{self._path}.{name}")
 
 

@@ -217,11 +217,11 @@ class GameObject(Animated, Values, Properties):
         elif parent is None:
             raise InvalidValueError(f'"{self.name}": the bone "{bone}" needs a parent to be in')
         else:
-            anchor = runtime.depsgraph_solver.anchor(parent._entity, mount)
-            readers = runtime.depsgraph_solver.attachment_inputs(parent._entity)
+            anchor = runtime.attachments.anchor(parent._entity, mount)
+            readers = runtime.attachments.inputs(parent._entity)
             editing.refuse_cycle(runtime.graph, slot, above, "parent", also=readers)
             editing.set_parent(runtime.graph, slot, above, keep_transform, mount.relation, anchor)
-        runtime.depsgraph_solver.attach(self._entity, mount)
+        runtime.attachments.attach(self._entity, mount)
         editing.make_slow(runtime.graph, slot, slow)
 
     def follow(

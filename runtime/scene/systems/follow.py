@@ -20,17 +20,24 @@ from ...core.maths.channels import AXIS_ANGLE, CHANNELS, QUATERNION
 from ..entities.context import Context
 from ..entities.table import Entity
 from ..evaluation.proxy_sync import driven_columns
-from .animated_values import AnimatedValues
 from .animation import AnimationSystem
+from .attachments import Attachments
+from .poses import PoseSystem
 
 _FOUR_PART_ROTATIONS = set(range(QUATERNION, AXIS_ANGLE + 4))
 
 
 class FollowSystem:
     def __init__(
-        self, context: Context, values: AnimatedValues, animator: AnimationSystem, kernels: Kernels
+        self,
+        context: Context,
+        poses: PoseSystem,
+        attachments: Attachments,
+        animator: AnimationSystem,
+        kernels: Kernels,
     ) -> None:
-        self._context, self._solver, self._animator = context, values.depsgraph_solver, animator
+        self._context, self._animator = context, animator
+        self._poses, self._attachments = poses, attachments
         self.followers = Followers(context.graph, kernels)
 
     def start_stored(self, entities: list[Entity], is_first: bool) -> None:
@@ -60,7 +67,7 @@ class FollowSystem:
 
     def start(self, entity: Entity, target: Entity, settings: FollowSettings) -> None:
         follow = self._follow(entity, target, settings)
-        readers = self._solver.attachment_inputs(target) if follow.bone else []
+        readers = self._attachments.inputs(target) if follow.bone else []
         editing.refuse_cycle(self._context.graph, entity.slot, target.slot, "target", also=readers)
         self._add(entity, follow)
 
@@ -117,7 +124,7 @@ class FollowSystem:
         )
 
     def _bone_matrix(self, bone: str, slot: int) -> Floats:
-        return self._solver.bone_matrix(self._context.table.by_slot[slot], bone)
+        return self._poses.bone_matrix(self._context.table.by_slot[slot], bone)
 
 
 def response_of(name: str, settings: FollowSettings, dt: float) -> response.Response:

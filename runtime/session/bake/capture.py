@@ -208,11 +208,11 @@ class Capture:
             shared.setdefault(world, ValueTrack()).add(tick, values.for_display(runtime.world))
 
     def _sample_pose(self, tick: int, entity: Entity) -> None:
-        obj, poses = entity.definition.object, self._tracks[entity].poses
-        evaluator = self._runtime.depsgraph_solver.evaluate(entity.group, [obj]).evaluator
-        bones = evaluator.require(obj).evaluated_get(evaluator.depsgraph).pose.bones
-        matrices = np.empty((len(bones), 4, 4), np.float32)
-        bones.foreach_get("matrix", matrices.ravel())
+        poses, found = (
+            self._tracks[entity].poses,
+            self._runtime.poses.matrices(np.array([entity.slot])),
+        )
+        matrices = found[0].astype(np.float32)
         if not poses or not np.array_equal(matrices, poses[-1][1]):
             poses.append((tick, matrices))
 

@@ -20,7 +20,7 @@ def pose_keys(
 ) -> list[TransformKeys] | None:
     """The keys of each bone. None if one is sheared, or pulled off the bone it is connected to."""
     bones, ticks = armature.pose.bones, np.array([tick for tick, _ in poses])
-    matrices = np.array([pose for _, pose in poses], np.float64).transpose(1, 0, 3, 2)
+    matrices = np.array([pose for _, pose in poses], np.float64).swapaxes(0, 1)
     if len(matrices) != len(bones) or not np.isfinite(matrices).all():
         return None
     by_name = dict(zip(bones.keys(), matrices, strict=True))

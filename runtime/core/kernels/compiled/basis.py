@@ -35,11 +35,7 @@ def basis_axes(channels: Floats, slot: Any, mode: int) -> tuple[Vector3, Vector3
     xy, xz, yz = channels[slot, SHEAR], channels[slot, SHEAR + 1], channels[slot, SHEAR + 2]
     scale, delta_scale = _four(channels, slot, SCALE), _four(channels, slot, DELTA_SCALE)
 
-    w, x, y, z = _rotation(values, delta, mode)
-    s = 2.0 / (w * w + x * x + y * y + z * z)
-    first = 1.0 - s * (y * y + z * z), s * (x * y + w * z), s * (x * z - w * y)
-    second = s * (x * y - w * z), 1.0 - s * (x * x + z * z), s * (y * z + w * x)
-    third = s * (x * z + w * y), s * (y * z - w * x), 1.0 - s * (x * x + y * y)
+    first, second, third = _axes(_rotation(values, delta, mode))
     if xy or xz or yz:
         third = scaled(third, math.sqrt(max(0.0, 1.0 - xz * xz - yz * yz)))
         third = plus_scaled(plus_scaled(third, xz, first), yz, second)
@@ -49,6 +45,25 @@ def basis_axes(channels: Floats, slot: Any, mode: int) -> tuple[Vector3, Vector3
         scaled(second, scale[1] * delta_scale[1]),
         scaled(third, scale[2] * delta_scale[2]),
     )
+
+
+@njit(cache=True, forceinline=True, error_model="numpy")
+def bone_axes(rows: Floats, row: int, at: int, mode: int) -> tuple[Vector3, Vector3, Vector3]:
+    """The unit axes of a bone whose channels start at that column."""
+    is_euler = mode > QUATERNION_MODE
+    own = EULER if is_euler else QUATERNION if mode == QUATERNION_MODE else AXIS_ANGLE
+    no_delta = 0.0 if is_euler else 1.0, 0.0, 0.0, 0.0
+    return _axes(_rotation(_four(rows, row, at + own), no_delta, mode))
+
+
+@njit(cache=True, forceinline=True, error_model="numpy", fastmath={"contract"})
+def _axes(rotation: Quaternion) -> tuple[Vector3, Vector3, Vector3]:
+    w, x, y, z = rotation
+    s = 2.0 / (w * w + x * x + y * y + z * z)
+    first = 1.0 - s * (y * y + z * z), s * (x * y + w * z), s * (x * z - w * y)
+    second = s * (x * y - w * z), 1.0 - s * (x * x + z * z), s * (y * z + w * x)
+    third = s * (x * z + w * y), s * (y * z - w * x), 1.0 - s * (x * x + y * y)
+    return first, second, third
 
 
 @njit(cache=True, forceinline=True, error_model="numpy")
