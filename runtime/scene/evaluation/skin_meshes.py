@@ -8,7 +8,7 @@ from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.skin_mesh import SkinMesh
 from ...blend.convert.skins import SkinDef
 from ..copies.temporary_scenes import set_frame, throwaway_scene
-from .static_geometry import _settings_of, isolated_copy
+from .static_geometry import isolated_copy, modifier_settings
 
 
 class SkinMeshes:
@@ -23,7 +23,7 @@ class SkinMeshes:
         for definition in definitions:
             if (skin := definition.skin) and not (skin.mesh or skin.obstacles):
                 obj = definition.object
-                stack = (_settings_of(obj.modifiers[name]) or obj for name in skin.earlier)
+                stack = (modifier_settings(obj.modifiers[name]) or obj for name in skin.earlier)
                 key = obj.data, skin.armature.object.data, skin.binding, *stack
                 alike.setdefault(key, []).append((obj, skin))
         modified = []

@@ -60,7 +60,7 @@ def is_bare_mesh(definition: ObjectDef, mesh: Any = None) -> bool:
 def shape_key(definition: ObjectDef, mesh: Any = None) -> Any:
     """A key that is equal for objects sure to have the same shape. `mesh` replaces its own."""
     obj, data = definition.object, mesh or definition.object.data
-    stack = [_settings_of(modifier) for modifier in obj.modifiers]
+    stack = [modifier_settings(modifier) for modifier in obj.modifiers]
     return (data, obj) if None in stack or obj.show_only_shape_key or not data else (data, *stack)
 
 
@@ -74,7 +74,7 @@ def isolated_copy(temp_ids: TemporaryIds, obj: Any) -> Any:
     return copy
 
 
-def _settings_of(modifier: Any) -> tuple[Any, ...] | None:
+def modifier_settings(modifier: Any) -> tuple[Any, ...] | None:
     """A modifier's settings, or None if it may hold more than its plain properties show."""
     if modifier.type not in _PLAIN_MODIFIERS or getattr(modifier, "profile_type", "") == "CUSTOM":
         return None

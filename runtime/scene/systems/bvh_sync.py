@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...blend.convert.geometry import Geometry, box_geometry
-from ...blend.convert.instanced import evaluated_geometry, reusing
 from ...blend.convert.object_def import ObjectDef
 from ...core.arrays import Ints, grown
 from ...core.spatial import InstancingIndex
@@ -14,23 +13,18 @@ from ..entities.context import Context
 from ..entities.table import Entity, EntityController
 from ..evaluation.batch import EvaluationBatch
 from ..evaluation.solver import DepsgraphSolver
+from .evaluated_shapes import EvaluatedShapes
 from .mesh_cache import ABSENT, BOX_ONLY, MeshCache, Shape
 from .visibility import Visibility
 
 
 @dataclass
 class _Pose:
-    """The evaluated geometry of a deforming object, shared by its entities in one batch."""
+    """The entities of a deforming object in one batch, and the mesh that they share."""
 
     slots: Ints
     mesh: int = BOX_ONLY
-    geometry: Geometry | None = None
-    version: tuple[int, float | None, int] | None = None  # Of its proxy, when that was read.
-    checked_at: tuple[int, ...] | None = None
     indexed: Geometry | None = None  # What `mesh` was made from.
-
-
-_Poses = dict[EvaluationBatch, dict[ObjectDef, _Pose]]
 
 
 class BvhSync(EntityController):
@@ -44,7 +38,7 @@ class BvhSync(EntityController):
         index: InstancingIndex,
     ) -> None:
         super().__init__(context.table)
-        self._graph, self._clock, self._players = context.graph, context.clock, context.players
+        self._graph, self._evaluated = context.graph, EvaluatedShapes(context, solver)
         self._dependencies, self._solver = context.converted.dependencies, solver
         self._index, self._visibility = index, visibility
         self.mesh_cache = MeshCache(context.converted, index)
@@ -54,9 +48,8 @@ class BvhSync(EntityController):
         self._indexed: Ints = np.empty(0, np.intp)
         self._stale = np.empty(0, bool)  # Its bounds have changed, though its mesh may not have.
         self._deforming: dict[Entity, bool] = {}  # True if only for as long as it has this mesh.
-        self._poses: _Poses = {}
+        self._poses: dict[tuple[EvaluationBatch, ObjectDef], _Pose] = {}
         self._new_bounds: list[Ints] = []
-        self._swaps = 0  # How often an object was given another mesh or text.
         self._planned_for: int | None = None
         self._synced_at: tuple[int, ...] | None = None
         self.syncs = 0  # Incremented whenever `index` has found something to do.
@@ -76,7 +69,7 @@ class BvhSync(EntityController):
                 self.on_swapped(entity)
 
     def on_swapped(self, entity: Entity) -> None:
-        self._swaps += 1
+        self._evaluated.swaps += 1
         if entity.definition.deforms or self._deforming.get(entity) is False:
             return  # Its proxy is given the new mesh.
         if self._dependencies.is_moving_mesh(entity.swapped_data):
@@ -129,13 +122,10 @@ class BvhSync(EntityController):
 
         Unlike `index`, this has Blender evaluate no others.
         """
-        with self._graph.profiler.section("animation"):
-            poses = self._evaluate([entity for entity in entities if entity in self._deforming])
-        found = []
+        deforming = [entity for entity in entities if entity in self._deforming]
+        evaluated, found = dict(zip(deforming, self._evaluated.of(deforming), strict=True)), []
         for entity in entities:
-            if entity in self._deforming:
-                geometry = poses[self._solver.batch_of(entity.group)][entity.definition].geometry
-            else:
+            if not (geometry := evaluated.get(entity)):
                 if entity.definition.type in self._outdated:
                     self.refresh_rigid(entity.definition.type)
                 geometry = self._geometries.get(self._meshes.item(entity.slot))
@@ -179,9 +169,7 @@ class BvhSync(EntityController):
         self._new_bounds, self._refitted_at = [], nodes.serial
 
     def _state(self) -> tuple[int, ...]:
-        graph = self._graph
-        time = (self._clock.animated_tick, self._players.serial) if self._deforming else ()
-        return graph.nodes.serial, graph.population_serial, self.table.serial, self._swaps, *time
+        return self._evaluated.state(with_time=bool(self._deforming))
 
     def _refresh_members(self) -> None:
         if self._listed_at != self.table.serial + self._graph.population_serial:
@@ -196,55 +184,19 @@ class BvhSync(EntityController):
             self.mesh_cache.remove_retired()
 
     def _refresh_poses(self) -> None:
-        with self._graph.profiler.section("animation"):
-            evaluated = self._evaluate(None)
-        for poses in evaluated.values():
-            for pose in poses.values():
-                if pose.geometry and pose.indexed is not pose.geometry:
-                    if pose.indexed is None:
-                        self._listed_at = -1
-                    pose.mesh = self.mesh_cache.put(pose.mesh, pose.geometry)
-                    pose.indexed = pose.geometry
-                    self._assign(pose)
-
-    def _evaluate(self, entities: list[Entity] | None) -> _Poses:
-        """Bring the poses of those deforming entities, or of all, up to date."""
-        if entities == []:
-            return {}
-        self._graph.update()
-        # Pushing can split an instance from the batch that it shared, which changes the plan.
         while True:
             if self._planned_for != self._solver.serial:
                 self._plan()
-            wanted = self._poses if entities is None else self._poses_of(entities)
-            state = self._state()
-            due = {
-                batch: poses
-                for batch, poses in wanted.items()
-                if any(pose.checked_at != state for pose in poses.values())
-            }
-            for batch, poses in due.items():
-                self._solver.push(next(iter(batch.requests)), [each.object for each in poses])
-            if self._planned_for == self._solver.serial:
+            poses = self._poses.values()
+            found = self._evaluated.of([self.table.by_slot[pose.slots[0]] for pose in poses])
+            if self._planned_for == self._solver.serial:  # No instance has left its batch.
                 break
-        for batch, poses in due.items():
-            versions = {definition: batch.version(definition) for definition in poses}
-            if stale := [each for each in poses if poses[each].version != versions[each]]:
-                batch.evaluator.evaluate(batch.frame)
-                proxies = [batch.evaluator.require(definition.object) for definition in stale]
-                found = evaluated_geometry(proxies, batch.evaluator.depsgraph)
-                for definition, proxy in zip(stale, proxies, strict=True):
-                    poses[definition].geometry = reusing(found[proxy], poses[definition].geometry)
-            for definition, pose in poses.items():
-                pose.version, pose.checked_at = versions[definition], state
-        return wanted
-
-    def _poses_of(self, entities: list[Entity]) -> _Poses:
-        poses: _Poses = {}
-        for entity in entities:
-            batch = self._solver.batch_of(entity.group)
-            poses.setdefault(batch, {})[entity.definition] = self._poses[batch][entity.definition]
-        return poses
+        for pose, geometry in zip(poses, found, strict=True):
+            if pose.indexed is not geometry:
+                if pose.indexed is None:
+                    self._listed_at = -1
+                pose.mesh, pose.indexed = self.mesh_cache.put(pose.mesh, geometry), geometry
+                self._assign(pose)
 
     def _plan(self) -> None:
         slots: dict[tuple[EvaluationBatch, ObjectDef], list[int]] = {}
@@ -252,16 +204,13 @@ class BvhSync(EntityController):
             batch = self._solver.batch_of(entity.group)
             slots.setdefault((batch, entity.definition), []).append(entity.slot)
         before, self._poses = self._poses, {}
-        for (batch, definition), users in slots.items():
-            pose = before.get(batch, {}).pop(definition, None) or _Pose(np.array(users))
+        for key, users in slots.items():
+            self._poses[key] = pose = before.pop(key, _Pose(np.array(users)))
             pose.slots = np.array(users)
-            self._poses.setdefault(batch, {})[definition] = pose
             self._assign(pose)
-        for pose in (pose for poses in before.values() for pose in poses.values()):
+        for pose in before.values():
             self.mesh_cache.retire(pose.mesh)
-        self._listed_at = -1
-        self._refresh_members()
-        self._planned_for, self._synced_at = self._solver.serial, None
+        self._listed_at, self._planned_for = -1, self._solver.serial
 
     def _assign(self, pose: _Pose) -> None:
         self._meshes[pose.slots] = pose.mesh

@@ -158,12 +158,12 @@ def test_rays_follow_hair_whose_inputs_are_keyed(scene, keyed):
 
 
 def test_still_hair_is_read_once(scene, monkeypatch):
-    from playgraph.runtime.scene.systems import bvh_sync
+    from playgraph.runtime.scene.systems import evaluated_shapes
 
     hairy_ground(5)
     with playgraph.Game(scene) as game:
         first = game.ray_cast((0, 0, 20), DOWN).distance
-        monkeypatch.delattr(bvh_sync, "evaluated_geometry")
+        monkeypatch.delattr(evaluated_shapes, "evaluated_geometry")
         game.step(5)
         assert game.ray_cast((0, 0, 20), DOWN).distance == first
 
