@@ -33,6 +33,7 @@ from .evaluation.solver import DepsgraphSolver
 from .evaluation.static_geometry import StaticData, evaluate_static
 from .physics.context import PhysicsContext
 from .physics.lazy_physics import LazyPhysics
+from .root_motion import RootMotion
 from .spawner import Spawner
 from .systems.animated_values import AnimatedValues
 from .systems.animation import AnimationSystem
@@ -127,6 +128,7 @@ class RuntimeScene:
         systems = values, animator, self.following, bvh, masks
         for_physics = PhysicsContext(converted, graph, clock, table, self.main, *systems)
         self.physics = LazyPhysics(for_physics)
+        self.root_motion = RootMotion(context, self.physics)
         self.spawner = Spawner(context, values, self.physics)
         self.mesh_instancing = MeshInstancing(
             context, values, self._start_instances, self._add_instances, self.spawner.destroy

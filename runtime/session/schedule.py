@@ -54,7 +54,8 @@ def _stages(level: Level) -> dict[str, tuple[System, ...]]:
         ),
         "animation": (
             runtime.timeline.update,  # Keyed transforms.
-            runtime.players.update,  # Actions that logic plays.
+            runtime.root_motion.update,  # Before an action that ends in this tick is stopped.
+            runtime.players.update,  # Actions that logic plays, with their callbacks.
             runtime.attachments.update,  # The poses that move children of bones fall due.
             runtime.depsgraph_solver.update,  # So does what Blender evaluates.
             runtime.constraints.update,  # So do the keyed influences of batched constraints.

@@ -11,6 +11,7 @@ from playgraph.runtime.core import warm_up
 from playgraph.runtime.core.kernels import Kernels, numba_untried
 from playgraph.runtime.core.kernels.curves import CurveKernels
 from playgraph.runtime.core.kernels.follow import FollowKernels
+from playgraph.runtime.core.kernels.poses import PoseKernels
 from playgraph.runtime.core.kernels.skins import SkinKernels
 from playgraph.runtime.core.kernels.spatial import SpatialKernels
 from playgraph.runtime.core.kernels.transforms import TransformKernels
@@ -18,6 +19,7 @@ from playgraph.runtime.core.kernels.transforms import TransformKernels
 FAMILIES = {
     "transforms": TransformKernels,
     "curves": CurveKernels,
+    "poses": PoseKernels,
     "follow": FollowKernels,
     "spatial": SpatialKernels,
     "skins": SkinKernels,

@@ -78,7 +78,6 @@ def _action(old: OldBrick) -> Values:
     old.lose(data.bit("flag", 1), "playing it as a force")
     old.lose(data.bit("flag", 32), "adding it to where the object is")
     old.lose(data.bit("flag", 16), "playing it on the children")
-    old.lose(data.whole("blend_mode"), "adding it to the lower layers")
     start, end = data.number("sta"), data.number("end")
     return {
         "mode": mode,
@@ -92,6 +91,7 @@ def _action(old: OldBrick) -> Values:
         "priority": data.whole("priority"),
         "layer": data.whole("layer"),
         "layer_weight": data.number("layer_weight"),
+        "additive": bool(data.whole("blend_mode")),
         "frame_property": data.text("frameProp"),
     }
 

@@ -124,9 +124,9 @@ class Playback:
         head = self._playhead
         if head.mode == ONCE:
             position = min(max(position, head.low), head.high)
-        if self._is_marked and tick == self._player.players.announced_tick:
-            self._marked = position  # It may turn round here.
         step = 0.0 if self._is_paused else self._natural_step * self._speed
+        if self._is_marked and step * head.step <= 0.0:
+            self._marked = position  # It passed no marker on the way here, and may now go back.
         self._playhead = Playhead(position, tick, step, *head[3:])
         self._publish()
         self._player.retime(self)
@@ -165,13 +165,14 @@ class Playback:
         """The names of the markers that it has come to since the last call, in that order."""
         if not self._options.on_marker:
             return []
-        head, tick = self._playhead, self._player.clock.tick
-        first = () if self._is_marked else self._lead.markers
-        names = [name for frame, name in first if math.isclose(frame, self._marked, abs_tol=1e-7)]
-        names += [
-            name for position, name in self._markers_ahead() if head.tick_at(position) <= tick
-        ]
-        self._marked, self._is_marked = head.position(tick), True
+        head, start = self._playhead, self._marked
+        first, now = (
+            () if self._is_marked else self._lead.markers,
+            head.position(self._player.clock.tick),
+        )
+        names = [name for frame, name in first if math.isclose(frame, start, abs_tol=1e-7)]
+        names += [name for at, name in self._markers_ahead() if (now - at) * head.step > 0.0]
+        self._marked, self._is_marked = now, True
         return names
 
     def _blended_in(self) -> float:

@@ -38,7 +38,6 @@ class AnimationPlayers(Controller):
         self.mixing: dict[AnimationPlayer, None] = {}
         self.with_root_motion: dict[AnimationPlayer, None] = {}
         self.serial = 0  # Incremented by any change other than the passing of time.
-        self.announced_tick = 0  # The last whose markers have been found.
         self._due_ticks: dict[Playback, float] = {}
         self._next_due = math.inf
 
@@ -52,8 +51,7 @@ class AnimationPlayers(Controller):
     def update(self, dt: float) -> None:
         for player in list(self.mixing):
             player.advance()
-        self.announced_tick = tick = self.clock.tick
-        if self._next_due > tick:
+        if self._next_due > (tick := self.clock.tick):
             return
         due = {each: each._take_markers() for each, at in self._due_ticks.items() if at <= tick}
         for playback in due:

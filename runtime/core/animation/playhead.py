@@ -13,7 +13,8 @@ TIMELINE, ONCE, LOOP, PING_PONG = range(4)
 MODES = {"timeline": TIMELINE, "once": ONCE, "loop": LOOP, "ping_pong": PING_PONG}
 # Positions are rounded to this many decimals, or a loop would restart a tick late by chance.
 _DECIMALS = 9
-_NEAR = 1e-7  # Frames. What is this close ahead has been reached.
+# A frame this close ahead counts as reached. No rounded position is exactly this far from one.
+_NEAR = 1.005e-7
 
 # From a position that grows without bound to a frame; for numbers and for arrays alike.
 _WRAPS: dict[int, Callable[[Any, Any, Any], Any]] = {
@@ -71,12 +72,12 @@ class Playhead(NamedTuple):
         if not self.step or not (self.mode == TIMELINE or self.low <= frame <= self.high):
             return []
         if self.mode in (TIMELINE, ONCE) or not self.length:
-            return [frame] if (frame - start) * sign > _NEAR else []
+            return [frame - sign * _NEAR] if (frame - start) * sign > _NEAR else []
         period, places = self.length, {frame}
         if self.mode == PING_PONG:
             period *= 2
             places |= {2 * self.high - frame} if frame > self.low else set()
-        return [start + sign * (((at - start) * sign - _NEAR) % period + _NEAR) for at in places]
+        return [start + sign * (((at - start) * sign - _NEAR) % period) for at in places]
 
 
 def frames_at(playheads: Floats, tick: int) -> Floats:

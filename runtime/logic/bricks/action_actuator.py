@@ -103,8 +103,10 @@ class SCA_ActionActuator(SCA_IActuator, kind="ACTION"):
     def _play(self, first: float, last: float, mode: int, blend_in: float) -> bool:
         """Play that range. False if something with a lower priority number plays."""
         own, owner = self._settings, self.owner
-        weight = min(own.layer_weight, 1.0)
-        owner.playAction(own.action, first, last, own.layer, own.priority, blend_in, mode, weight)
+        owner.playAction(
+            own.action, first, last, own.layer, own.priority, blend_in, mode,
+            min(own.layer_weight, 1.0), blend_mode=int(own.additive),
+        )  # fmt: skip
         played = self._bricks.adapter.actions[self._owner.entity][own.layer]
         if is_ours := played.request[:3] == (own.action, first, last):
             self._playback = played.playback

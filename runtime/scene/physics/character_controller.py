@@ -21,6 +21,7 @@ class CharacterController:
     def __init__(self, record: BodyRecord, records: Records) -> None:
         self._record, self._records, self._simulation = record, records, record.body.simulation
         self.walk: Floats = np.zeros(3)  # Metres a second.
+        self.root_velocity: Floats = np.zeros(3)  # What root motion adds to that.
         self.timed_velocity: Floats = np.zeros(3)  # For `timed_seconds`, or until it lands.
         self.timed_seconds = 0.0
         self.vertical_speed = 0.0
@@ -47,7 +48,7 @@ class CharacterController:
     def expected_velocity(self) -> Floats:
         """The velocity with which it is likely to move next."""
         timed = self.timed_velocity * (self.timed_seconds > 0.0)
-        return self.walk + timed + self.vertical_speed * self._up
+        return self.walk + self.root_velocity + timed + self.vertical_speed * self._up
 
     def advance(self) -> bool:
         """Move it, after the step has moved the platforms. Returns whether it has moved."""
@@ -60,7 +61,7 @@ class CharacterController:
         start = np.array(self._shape.pose[0])
         here = self._depenetrate(self._follow_ground(start))
 
-        wanted = self.walk + self.timed_velocity * (self.timed_seconds > 0.0)
+        wanted = self.walk + self.root_velocity + self.timed_velocity * (self.timed_seconds > 0.0)
         self.timed_seconds -= dt
         lift = float(wanted @ self._up)
         was_grounded = self.ground is not None and self.vertical_speed <= 0.0 and lift <= 0.0

@@ -207,7 +207,8 @@ def _track(
             holder = None if is_column else (key.part, key.path)
             quaternions.setdefault((holder, name), {})[index] = place
         if is_column or (key.path.startswith("pose.bones") and (name, index) in COLUMNS):
-            defaults[place] = REST_CHANNELS[COLUMNS[name, index]]
+            # Blender's NLA adds the whole of an axis, and not its difference from Y.
+            defaults[place] = 0.0 if "axis" in name else REST_CHANNELS[COLUMNS[name, index]]
             scales += [place] * name.endswith("scale")
         steps += [place] * (not is_column and key.kind in (bool, str))
     whole = [

@@ -59,7 +59,7 @@ ACTUATORS = [
     (13, {"distribution": 4, "int_arg_1": -2, "int_arg_2": 5, "seed": 3, "propname": "n"}, "RANDOM", {"mode": "INT_UNIFORM", "first": -2, "second": 5, "seed": 3, "property": "n"}),
     (13, {"distribution": 5, "int_arg_1": 9, "float_arg_1": 1.5}, "RANDOM", {"mode": "INT_POISSON", "first": 1.5}),
     (14, {"toPropName": "Other", "subject": "s", "bodyType": 1, "body": "hp"}, "MESSAGE", {"mode": "PROPERTY", "to": "Other", "subject": "s", "body": "hp"}),
-    (15, {"type": 3, "act": "@Walk", "sta": 2.0, "end": 9.0, "blendin": 3, "priority": 1, "layer": 2, "layer_weight": 0.5, "end_reset": 1, "frameProp": "f"}, "ACTION", {"mode": "LOOP_STOP", "action": "@Walk", "start": 2, "end": 9, "blend_in": 3, "priority": 1, "layer": 2, "layer_weight": 0.5, "resume": False, "frame_property": "f"}),
+    (15, {"type": 3, "act": "@Walk", "sta": 2.0, "end": 9.0, "blendin": 3, "priority": 1, "layer": 2, "layer_weight": 0.5, "blend_mode": 1, "end_reset": 1, "frameProp": "f"}, "ACTION", {"mode": "LOOP_STOP", "action": "@Walk", "start": 2, "end": 9, "blend_in": 3, "priority": 1, "layer": 2, "layer_weight": 0.5, "additive": True, "resume": False, "frame_property": "f"}),
     (15, {"type": 6, "name": "f"}, "ACTION", {"mode": "PROPERTY", "property": "f", "resume": True}),
     (15, {"type": 1}, "ACTION", {"mode": "PING_PONG"}),
     (1, {"type": 2, "sta": 1, "end": 8}, "ACTION", {"mode": "FLIPPER", "action": "@Walk", "end": 8}),

@@ -2,7 +2,7 @@
 
 import bpy
 import pytest
-from mathutils import Vector
+from mathutils import Quaternion, Vector
 
 import build
 import oracle
@@ -106,12 +106,35 @@ def test_the_timeline_is_no_action_but_can_be_stopped(scene, play):
     assert xs(game, obj, 2) == [3, 3]
 
 
+@pytest.mark.parametrize("layer_weight", [0.0, 0.5, 1.0])
+def test_add_puts_that_much_of_the_lower_layers_on_the_action(scene, play, layer_weight):
+    rig = build.armature("Rig")
+    bone, lower, upper = (
+        rig.pose.bones["Fore"],
+        Quaternion((1, 0, 0), 1),
+        Quaternion((0, 0, 1), 0.7),
+    )
+    for name, turn, size in (("Lower", lower, 3), ("Upper", upper, 2)):
+        build.key(bone, "location", {0: (size, 0, 0)})
+        build.key(bone, "scale", {0: (size, 1, 1)})
+        action(name, bone, "rotation_quaternion", {0: turn})
+    game, bge = play()
+    obj, logic = bge.logic.getCurrentScene().objects["Rig"], bge.logic
+    obj.playAction("Lower", 0, 9)
+    obj.playAction(
+        "Upper", 0, 9, 1, layer_weight=layer_weight, blend_mode=logic.KX_ACTION_BLEND_ADD
+    )
+    game.step(3)
+    posed = game.objects["Rig"].bones["Fore"]
+    assert_close(posed.location, (2 + 3 * layer_weight, 0, 0))
+    assert_close(posed.scale, (2 + 2 * layer_weight, 1, 1))
+    assert_close(posed.rotation_quaternion, upper @ Quaternion((1, 0, 0), layer_weight))
+
+
 def test_what_is_not_offered_or_wrong(entity):
     game, obj = entity
     with pytest.warns(UserWarning, match="ipo_flags"):
         obj.playAction("Slide", 0, 9, ipo_flags=1)
-    with pytest.warns(UserWarning, match="KX_ACTION_BLEND_ADD"):
-        obj.playAction("Back", 0, 9, 1, blend_mode=1)
     with pytest.warns(UserWarning, match="setActionFrame.*layer 5"):
         obj.setActionFrame(3, 5)
     with pytest.raises(NotFoundError, match=r"Actor.*Dance"):

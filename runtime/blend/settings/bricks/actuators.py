@@ -98,6 +98,7 @@ ACTUATORS = {
         priority=amount(0, "Priority", "A lower number is not interrupted by a higher"),
         layer=amount(0, "Layer", "Actions on different layers play together"),
         layer_weight=amount(0.0, "Layer Weight", "How much of the lower layers shows, up to 1"),
+        additive=switch("Add", "Add that much of the lower layers to it, in place of blending"),
         frame_property=field("PROPERTY", "", "Frame Property", "A property to write the frame to"),
     ),
     "PROPERTY": _actuator(

@@ -1,0 +1,62 @@
+"""Root motion: moves each character by as much as its actions would have moved its root bone."""
+
+import numpy as np
+
+from ..core.animation.root_motion import root_steps
+from ..core.arrays import Floats
+from ..core.graph import links
+from .entities.context import Context
+from .entities.table import Entity
+from .entities.transform import Transform
+from .physics.lazy_physics import LazyPhysics
+
+
+class RootMotion:
+    def __init__(self, context: Context, physics: LazyPhysics) -> None:
+        self._graph, self._table, self._players = context.graph, context.table, context.players
+        self._physics = physics
+        self._driven: set[Entity] = set()  # The bodies that were given a velocity in the last tick.
+
+    def update(self, dt: float) -> None:
+        if not (self._players.with_root_motion or self._driven):
+            return
+        steps: dict[Entity, Floats] = {each: np.zeros(3) for each in self._driven if each.alive}
+        self._driven = set()
+        for player, step in root_steps(self._players).items():
+            if step.any():
+                armature = self._table.by_slot[player.slot]
+                axes = np.reshape(Transform(self._table, armature).world_matrix(), (3, 4))[:, :3]
+                if body := self._body_above(armature):
+                    steps[body] = steps.get(body, 0.0) + axes @ step
+                    self._driven.add(body)
+                else:
+                    Transform(self._table, armature).move((axes @ step).tolist(), False)
+        for body, step in steps.items():
+            self._drive(body, step)
+
+    def _body_above(self, armature: Entity) -> Entity | None:
+        """The nearest character or simulated body among it and its ancestors."""
+        if physics := self._physics.running:
+            for slot in (armature.slot, *links.ancestors(self._graph.nodes, armature.slot)):
+                record = physics.find(entity := self._table.by_slot[slot])
+                if record and record.mode in ("character", "dynamic"):
+                    return entity
+        return None
+
+    def _drive(self, body: Entity, step: Floats) -> None:
+        """Give a body the velocity for that step. Gravity keeps the say along its own direction."""
+        physics = self._physics.running
+        if not (physics and (record := physics.find(body))):
+            return
+        velocity, down = (
+            step / physics.simulation.dt,
+            record.effective_gravity(self._physics.gravity),
+        )
+        up = np.divide(down, np.linalg.norm(down) or 1.0)
+        velocity -= up * (velocity @ up)
+        if record.character:
+            record.character.root_velocity = velocity
+        elif record.mode == "dynamic":
+            x, y, z = (velocity + up * (record.body.velocity(False) @ up)).tolist()
+            record.body.set_velocity((x, y, z), False)
+            record.body.wake()
