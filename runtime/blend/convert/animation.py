@@ -108,7 +108,7 @@ class AnimationReader:
     ) -> None:
         """Add an action's curves. `driven` has the driven keys; None if it is not assigned."""
         animation, is_assigned = keys.animation, driven is not None
-        curves, known = slot_curves(action, handle), self._curves.setdefault(action, {})
+        curves = slot_curves(action, handle)
         animation.markers.update((float(each.frame), each.name) for each in action.pose_markers)
         for key, place in keys.of(curves).items():
             curve = curves[place]
@@ -118,21 +118,26 @@ class AnimationReader:
                 # Whether muting a group silences its curves depends on Blender's version.
                 animation.layered += [key] * is_assigned
                 continue
-            # Whether a curve steps or rounds is a flag that Python cannot read.
-            is_float = isinstance(key, int) or key.kind is float
-            if (cached := (curve.as_pointer(), is_float)) not in known:
-                try:
-                    keyframes = read_keyframes(curve) if is_float else None
-                except InvalidValueError as error:
-                    raise InvalidValueError(f'"{block.name}" cannot be played: {error}') from None
-                known[cached] = (
-                    self._curve_table.add_function(self._evaluator(action, handle, place))
-                    if keyframes is None
-                    else self._curve_table.add(keyframes)
-                )
-            animation.keyed[key] = known[cached]
+            try:
+                animation.keyed[key] = self._row_of(key, curve, action, handle, place)
+            except InvalidValueError as error:
+                raise InvalidValueError(f'"{block.name}" cannot be played: {error}') from None
             animation._cover(*(action.frame_range if action.use_frame_range else curve.range()))
             animation.name = animation.name or action.name
+
+    def _row_of(self, key: Key, curve: Any, action: Any, handle: int | None, place: int) -> int:
+        """A curve's row in the curve table, to which it is added if it is new."""
+        known = self._curves.setdefault(action, {})
+        # Whether a curve steps or rounds is a flag that Python cannot read.
+        is_float = isinstance(key, int) or key.kind is float
+        if (cached := (curve.as_pointer(), is_float)) not in known:
+            keyframes = read_keyframes(curve) if is_float else None
+            known[cached] = (
+                self._curve_table.add_function(self._evaluator(action, handle, place))
+                if keyframes is None
+                else self._curve_table.add(keyframes)
+            )
+        return known[cached]
 
     def _evaluator(self, original: Any, handle: int | None, place: int) -> Callable[[float], float]:
         """A function that evaluates a copy of the curve: a removed one would be a wild pointer."""

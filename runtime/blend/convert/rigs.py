@@ -21,6 +21,7 @@ from .references import constraints_of
 BONE_CHANNELS = {name: columns for name, columns in CHANNELS.items() if columns.stop <= BONE_WIDTH}
 # Animating these settings of a pose bone changes no bone's matrix.
 _NOT_POSING = ("bbone_", "custom_shape", "use_custom_shape", "lock_loc", "lock_rot", "lock_scale")
+IN_NLA = "its own animation is in NLA strips"  # An obstacle until the rig has a player.
 
 
 class Target(NamedTuple):

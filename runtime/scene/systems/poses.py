@@ -7,7 +7,7 @@ import numpy as np
 
 from ...blend.convert.animation import Key
 from ...blend.convert.object_def import ObjectDef
-from ...blend.convert.rigs import Rig
+from ...blend.convert.rigs import IN_NLA, Rig
 from ...core.animation.layers import LAYER_WIDTH, WEIGHT
 from ...core.animation.mixer import Layer, Mixer
 from ...core.animation.player import PoseRow
@@ -73,7 +73,7 @@ class PoseSystem(EntityController):
         """Why Blender poses it. Empty if our kernels do."""
         rig, has_player = _rig(armature.definition), self.table.has_player[armature.slot]
         found = [*rig.obstacles, *self._found_in_play.get(armature, ())]
-        found += ["its own animation is in NLA strips"] * (rig.is_layered and not has_player)
+        found += [IN_NLA] * (rig.is_layered and not has_player)
         return found + ["it is an instance on a vertex or face"] * armature.group.is_on_mesh
 
     def row_for_player(self, entity: Entity) -> PoseRow | None:
