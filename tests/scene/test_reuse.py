@@ -10,7 +10,7 @@ import build
 import playgraph
 from oracle import assert_close, assert_rays_match, go_to, user_data
 from playgraph.runtime.scene.evaluation import batch
-from playgraph.runtime.scene.evaluation.pool import EvaluatorPool
+from playgraph.runtime.scene.evaluation.pool import ProxyPool
 from rebuilds import counted_rebuilds
 
 TEMPLATES = ("Turret", "Hero", "Blob", "Drone", "Crowd", "Goo")
@@ -142,13 +142,13 @@ def test_reused_proxies_give_the_results_of_new_ones(scene, seed, monkeypatch):
     reused = random_game(scene, seed)
     assert user_data() == before
     with monkeypatch.context() as patch:
-        patch.setattr(EvaluatorPool, "acquire_idle", lambda pool, groups: None)
+        patch.setattr(ProxyPool, "acquire_idle", lambda pool, groups: None)
         for actual, expected in zip(reused, random_game(scene, seed), strict=True):
             assert np.array_equal(actual, expected)
 
     monkeypatch.setattr(batch, "_MOST_TO_REMAKE", 0)  # As for a large group, which is rewired.
     large = random_game(scene, seed)
-    monkeypatch.setattr(EvaluatorPool, "acquire_idle", lambda pool, groups: None)
+    monkeypatch.setattr(ProxyPool, "acquire_idle", lambda pool, groups: None)
     for *actuals, expected in zip(reused, large, random_game(scene, seed), strict=True):
         for actual in actuals:
             assert_close(actual, expected)

@@ -44,12 +44,14 @@ class Animation:
     columns: dict[int, int] = field(default_factory=dict)
     blender_columns: list[int] = field(default_factory=list)
     channels: list[Channel] = field(default_factory=list)  # The keyed ones first.
+    undriven: list[Channel] = field(default_factory=list)  # The start of `channels`.
 
     def _finish(self) -> "Animation | None":
         left = (*self.layered, *self.driven)
         self.columns = {key: curve for key, curve in self.keyed.items() if isinstance(key, int)}
         self.blender_columns = [key for key in left if isinstance(key, int)]
         self.channels = [key for key in (*self.keyed, *left) if isinstance(key, Channel)]
+        self.undriven = [key for key in (*self.keyed, *self.layered) if isinstance(key, Channel)]
         return self if self.keyed or left or self.changes_rules else None
 
     def _cover(self, low: float, high: float) -> None:

@@ -31,10 +31,11 @@ class Dependencies:
         self._varies: dict[tuple[Any, frozenset[Role]], bool] = {}
         self._owners: dict[Any, Any] | None = None
         self._timed: dict[Any, bool] = {}
+        self._unanimated: dict[Any, bool] = {}
 
     def forget(self) -> None:
         """Clear the caches, before data-blocks are removed."""
-        self._targets, self._varies, self._timed = {}, {}, {}
+        self._targets, self._varies, self._timed, self._unanimated = {}, {}, {}, {}
 
     def targets(self, block: Any, roles: frozenset[Role]) -> list[Any]:
         if block not in self._targets:
@@ -116,6 +117,12 @@ class Dependencies:
             _has_node(each, _TIMED_NODES) for each in self.reach(starts, FOR_EVALUATION)
         )
 
+    def reads_frame_unanimated(self, block: Any) -> bool:
+        """Whether the block itself would read the frame if it had no actions and no drivers."""
+        if block not in self._unanimated:
+            self._unanimated[block] = _reads_frame_unanimated(block)
+        return self._unanimated[block]
+
     def simulation_zones(self, obj: Any) -> list[Any]:
         """The object's modifiers that have a simulation zone."""
         return [
@@ -131,7 +138,7 @@ class Dependencies:
             seen, waiting, timed = {block}, [block], False
             while waiting and not timed:
                 each = waiting.pop()
-                timed = self._timed.get(each) or _reads_frame(each)
+                timed = self._timed.get(each) or is_animated(each) or _reads_frame_unanimated(each)
                 if not timed and each not in self._timed:
                     inputs = {getattr(each, n, None) for n in ("parent", "instance_collection")}
                     inputs.update(self.targets(each, FOR_EVALUATION), _hair_inputs(each))
@@ -152,15 +159,13 @@ def is_animated(block: Any) -> bool:
     )
 
 
-def _reads_frame(block: Any) -> bool:
+def _reads_frame_unanimated(block: Any) -> bool:
     if not isinstance(block, bpy.types.Object):
-        is_scene = isinstance(block, bpy.types.Scene)
-        return is_scene or is_animated(block) or _has_node(block, _TIMED_NODES)
+        return isinstance(block, bpy.types.Scene) or _has_node(block, _TIMED_NODES)
     holders = (block, *(block.pose.bones if block.pose else ()))
     constraints = (each.type for holder in holders for each in constraints_of(holder))
     return (
-        is_animated(block)
-        or _shape_reads_frame(block, with_still_hair=False)
+        _shape_reads_frame(block, with_still_hair=False)
         or block.type == "META"  # Any other metaball of its family may be animated.
         or not _TIMED_CONSTRAINTS.isdisjoint(constraints)
     )

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from ..arrays import Floats, Ints
+
 # Far beyond any use on either side, and well short of where frames overflow.
 RATES = (0.001, 100_000.0)
 
@@ -19,3 +23,8 @@ class Clock:
     def frame(self, start_tick: int = 0) -> float:
         """The scene frame of something that began to play at `start_tick`."""
         return self.frame_start + max(0, self.animated_tick - start_tick) * self.fps / self.rate
+
+    def frames(self, start_ticks: Ints) -> Floats:
+        """`frame` for many."""
+        ticks = np.maximum(0, self.animated_tick - start_ticks)
+        return np.asarray(self.frame_start + ticks * self.fps / self.rate)

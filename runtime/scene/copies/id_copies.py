@@ -36,13 +36,25 @@ class IdCopies:
         self,
         origin: Origin,
         temp_ids: TemporaryIds,
-        scene: Any,
+        scene: Callable[[], Any],
         roles: frozenset[Role],
         prepare: Callable[[Any, Any], None] = lambda original, copy: None,
     ) -> None:
+        """`scene` gives the one that stands for the origin's, and is called only if need be."""
         self._origin, self._temp_ids, self._scene = origin, temp_ids, scene
         self._roles, self._prepare = roles, prepare
         self._shared: dict[Any, Any] = {}
+        self._lenders: dict[Any, IdCopies] = {}
+
+    def borrow(self, data: Any, lender: "IdCopies") -> None:
+        """Use the lender's copy of an object's data, since the lender has the object's."""
+        self._lenders[data] = lender
+
+    def in_place_of(self, block: Any) -> Any:
+        """What `shared` has given for a block that is no object. This makes no copy."""
+        block = block.user if isinstance(block, bpy.types.Key) else block
+        lender = self._lenders.get(block)
+        return lender.in_place_of(block) if lender else self._shared.get(block, block)
 
     def of_object(self, obj: Any) -> Any:
         """A copy of an object. Its references are still the original's, until `redirect`."""
@@ -62,7 +74,7 @@ class IdCopies:
         for reference in list(references(copy)):
             if reference.role in self._roles:
                 if reference.role is Role.DRIVER:
-                    self._copy_driver_input(reference.target, object_for)
+                    self.copy_driver_input(reference.target, object_for)
                 target = self.shared(reference.target, object_for)
                 if target != reference.target:
                     reference.point_at(target)
@@ -76,7 +88,9 @@ class IdCopies:
         if isinstance(block, bpy.types.Object):
             return object_for(block)
         if isinstance(block, bpy.types.Scene):
-            return self._scene if block == self._origin.scene else block
+            return self._scene() if block == self._origin.scene else block
+        if block in self._lenders:
+            return self._lenders[block].shared(block, object_for)
         if block not in self._shared:
             if not self._origin.dependencies.varies(block, self._roles):
                 return block
@@ -90,13 +104,15 @@ class IdCopies:
         self._fill(block, copy, object_for)
         return copy
 
-    def _copy_driver_input(self, block: Any, object_for: ObjectFor) -> None:
+    def copy_driver_input(self, block: Any, object_for: ObjectFor) -> None:
         """Copy the data that a driver reads even if it is static, since logic may set it."""
         dependencies = self._origin.dependencies
         owner = dependencies.owner_of(block)
         if not owner or owner.data in self._shared:
             return
-        if not dependencies.varies(owner.data, self._roles):
+        if owner.data in self._lenders:
+            self._lenders[owner.data].copy_driver_input(block, object_for)
+        elif not dependencies.varies(owner.data, self._roles):
             object_for(owner).data = self._shared[owner.data] = self.private(owner.data, object_for)
 
     def _retarget_context(self, copy: Any) -> None:

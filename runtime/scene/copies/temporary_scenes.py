@@ -66,11 +66,17 @@ def copy_output_settings(like: Any, scene: Any) -> None:
         _copy_settings(like.render.ffmpeg, scene.render.ffmpeg)
 
 
+def split_frame(frame: float) -> tuple[int, float]:
+    """The whole frame and the subframe that a scene is set to."""
+    whole = math.floor(frame + 1e-6)
+    return min(whole, LAST_FRAME), max(0.0, frame - whole)
+
+
 def set_frame(scene: Any, frame: float) -> None:
     """Evaluate at a frame. Unlike `view_layer.update`, this leaves the depsgraph inactive."""
-    whole = math.floor(frame + 1e-6)
+    whole, subframe = split_frame(frame)
     with without_skipped_drivers():
-        scene.frame_set(min(whole, LAST_FRAME), subframe=max(0.0, frame - whole))
+        scene.frame_set(whole, subframe=subframe)
 
 
 def start_simulations(like: Any, objects: list[Any]) -> None:

@@ -26,7 +26,9 @@ class DisplayCopies:
     def __init__(self, context: Context, display: DisplayContext, copy_for: CopyFor) -> None:
         scene, temp_ids = display.scene, display.temp_ids
         self._converted, self._main, self._copy_for = context.converted, context.main, copy_for
-        self._copies = IdCopies(self._converted, temp_ids, scene, FOR_DISPLAY, self._prepare)
+        self._copies = IdCopies(
+            self._converted, temp_ids, lambda: scene, FOR_DISPLAY, self._prepare
+        )
         self._root = temp_ids.empty("Playgraph Root")
         self._root.hide_viewport = self._root.hide_render = True
         self._outsiders: dict[Any, Any] = {}

@@ -21,11 +21,13 @@ class ElementReader:
     def of(self, instancer: Entity, deforms: bool) -> Elements:
         definition = instancer.definition
         if deforms or self._converted.dependencies.is_moving_mesh(instancer.swapped_data):
-            batch = self._solver.evaluate(instancer.group, [definition.object])
+            wanted = instancer.group, [definition.object]
+            (batch,) = self._solver.push([wanted], for_geometry=True)
             version = batch, batch.version(definition)
             if definition not in self._deformed or self._deformed[definition][0] != version:
-                proxy = batch.evaluator.require(definition.object)
-                elements = evaluated_elements(definition, proxy, batch.evaluator.depsgraph)
+                depsgraph = batch.evaluator.evaluate(batch.frame, True)
+                proxy = batch.evaluator.proxies[definition.object]
+                elements = evaluated_elements(definition, proxy, depsgraph)
                 self._deformed[definition] = version, elements
             return self._deformed[definition][1]
         self.read_rigid([instancer])

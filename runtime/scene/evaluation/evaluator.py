@@ -1,17 +1,17 @@
-"""The evaluator: a scene that is never shown, where Blender evaluates proxies of objects.
+"""The evaluator: proxies of one group's objects, which Blender evaluates in a scene never shown.
 
 Its depsgraph is never made active, so Blender writes nothing back to any original. Proxies keep
 their parents, constraints and animation: left alone, they play as Blender does.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import bpy
 import numpy as np
 
 from ...blend.convert.animation import Key
-from ...blend.convert.dependencies import FOR_EVALUATION
+from ...blend.convert.dependencies import FOR_EVALUATION, has_nodes
 from ...blend.convert.drivers import python_drivers
 from ...blend.convert.object_def import Mount
 from ...blend.convert.parts import Part, animated_parts, is_material, part_of, split_material
@@ -22,61 +22,75 @@ from ...core.arrays import Floats, Floats32
 from ...core.maths.channels import CHANNELS
 from ..copies import parenting
 from ..copies.id_copies import IdCopies, assign_mesh
-from ..copies.temporary_scenes import evaluation_scene, set_frame, start_simulations
+from ..copies.temporary_scenes import start_simulations
+from .frame_readers import DriverClock, always_reads_frame, blocks_read, plays_actions
+from .scenes import Placement, ScenePair, SharedScenes
 
 _ROTATIONS = {"rotation_quaternion": 4, "rotation_euler": 3, "rotation_axis_angle": 4}
 
 
 class Evaluator:
-    def __init__(self, converted: ConvertedScene) -> None:
-        self._converted = converted
+    """Makes and edits proxies. They are in shared scenes for as long as none reads the frame."""
+
+    def __init__(self, converted: ConvertedScene, shared: SharedScenes | None = None) -> None:
+        """Without `shared` it keeps to its own scenes, and its drivers read their frame."""
+        self._converted, self._shared, render = converted, shared, converted.scene.render
         self.temp_ids = temp_ids = TemporaryIds()
-        self._scene = evaluation_scene(temp_ids, converted.scene)
-        self._copies = IdCopies(converted, temp_ids, self._scene, FOR_EVALUATION, self._prepare)
+        self.placement = Placement(converted.scene, temp_ids)
+        self.copies = IdCopies(converted, temp_ids, self._tie, FOR_EVALUATION, self._prepare)
+        self.clock = DriverClock(temp_ids, render.frame_map_old / render.frame_map_new)
         self._root = temp_ids.empty("Playgraph Root")
         self.proxies: dict[Any, Any] = {}
         self._unfinished: list[Any] = []
         self._private: set[Any] = set()
         self.swapped: dict[Any, Any] = {}  # By object: the mesh or text in place of its own.
+        self.moving_swaps = 0  # How often that changed to or from a mesh with animation.
         self._own_meshes: dict[Any, Any] = {}  # By object, while it has another.
         self._rotations: dict[Any, dict[str, Floats32]] = {}  # Of bones whose actions are stopped.
-        self._linked: set[Any] = set()
         self._evaluated: dict[Any, Any] = {}
-        self._probes: dict[tuple[Any, Mount], Any] = {}
-        self._frame: float | None = None
+        self.required: dict[tuple[Any, bool], None] = {}
+        self.probes: dict[tuple[Any, Mount], Any] = {}
+        self.is_tied = False  # To one scene of its own, which has its geometry too.
         self.simulates = False  # Then it has state, which no other evaluator can take over.
         self._unstarted: list[Any] = []
-        if data := converted.scene.animation_data:
-            for curve in data.drivers:
-                self._scene.animation_data.drivers.from_existing(src_driver=curve)
-            self._prepare(converted.scene, self._scene)
-            self._copies.redirect(self._scene, self._proxy)
-            self._finish()
+        self._lender, self._borrowed = self, frozenset[Any]()
+        self._linked_at: int | None = None  # The lender's `moving_swaps`. None after a change.
+        self.depsgraph: Any = None  # Of transforms, poses and values, as of the last `evaluate`.
 
-    @property
-    def depsgraph(self) -> Any:
-        return self._scene.view_layers[0].depsgraph
+    def borrow(self, objects: Iterable[Any], lender: "Evaluator") -> None:
+        """Point at the lender's proxies of those objects, which must include all that they read."""
+        self._lender, self._borrowed = lender, frozenset(objects)
+        for data in (obj.data for obj in self._borrowed):
+            if data and self._converted.dependencies.owner_of(data):
+                self.copies.borrow(data, lender.copies)
 
-    def require(self, block: Any) -> Any:
-        """Have a data-block evaluated from now on, and return its proxy."""
-        if block not in self._evaluated:
-            copy = self._evaluated[block] = self._copies.shared(block, self._proxy)
+    def lend(self, obj: Any) -> Any:
+        """An object's proxy, for another evaluator's scenes."""
+        proxy = self._proxy(obj)
+        self._finish()
+        return proxy
+
+    def require(self, block: Any, for_geometry: bool = False) -> Any:
+        """Have a data-block, or an object's geometry, evaluated from now on. Returns its proxy."""
+        if (block, for_geometry) not in self.required:
+            self.required[block, for_geometry] = None
+            copy = self._evaluated[block] = self.copies.shared(block, self._proxy)
             if isinstance(block, bpy.types.Object):
-                self._link(copy)
-            elif copy != self._scene:
+                self._want(copy, for_geometry)
+            elif not isinstance(block, bpy.types.Scene):
                 # A custom property is enough to pull any data-block into a depsgraph.
                 self._root[str(len(self._evaluated))] = copy
-                self._link(self._root)
+                self._want(self._root)
             self._finish()
         return self._evaluated[block]
 
     def probe(self, parent: Any, mount: Mount) -> Any:
-        if (parent, mount) not in self._probes:
+        if (parent, mount) not in self.probes:
             probe = parenting.attached_probe(self.temp_ids, self._proxy(parent), mount)
-            self._probes[parent, mount] = probe
-            self._link(probe)
+            self.probes[parent, mount] = probe
+            self._want(probe)
             self._finish()
-        return self._probes[parent, mount]
+        return self.probes[parent, mount]
 
     def set_parent_space(self, obj: Any, frame: Any) -> None:
         """Put a proxy's parent-inverse node at `frame`, in place of its own parent."""
@@ -97,14 +111,16 @@ class Evaluator:
         parts = list(animated_parts(self.proxies[obj]).values())
         if obj.data and animated_parts(obj.data):
             parts += animated_parts(self.own_part(obj, ("data",))).values()
-        for part in parts:
-            part.animation_data.use_tweak_mode = part.animation_data.use_nla = False
-            part.animation_data.action = None
+        for data in (part.animation_data for part in parts):
+            data.use_tweak_mode, data.action = False, None
+            for track in list(data.nla_tracks):  # Even unused, they are evaluated at every frame.
+                data.nla_tracks.remove(track)
         if pose := self.proxies[obj].pose:
             self._rotations[obj] = {}
             for name, width in _ROTATIONS.items():
                 values = self._rotations[obj][name] = np.empty(len(pose.bones) * width, np.float32)
                 pose.bones.foreach_get(name, values)
+        self._linked_at = None
         self.mark_dirty()
 
     def own_part(self, obj: Any, part: Part) -> Any:
@@ -115,7 +131,7 @@ class Evaluator:
         is_alone = proxy.data != obj.data and self._converted.dependencies.owner_of(obj.data)
         if part and not is_alone and obj not in self._private:
             self._private.add(obj)
-            proxy.data = self._copies.private(obj.data, self._proxy)
+            proxy.data = self.copies.private(obj.data, self._proxy)
             self._finish()
         return part_of(proxy, part)
 
@@ -128,15 +144,18 @@ class Evaluator:
             assign_mesh(proxy, self._own_meshes.pop(obj))
         else:
             self._own_meshes.setdefault(obj, proxy.data)
-            assign_mesh(proxy, self._copies.shared(data, self._proxy))
+            assign_mesh(proxy, self.copies.shared(data, self._proxy))
             self._finish()
+        if any(map(self._converted.dependencies.is_moving_mesh, (data, self.swapped.get(obj)))):
+            self.moving_swaps, self._linked_at = self.moving_swaps + 1, None
         self.swapped[obj] = data
         if data is None:
             del self.swapped[obj]
         self.mark_dirty()
 
     def has_moving_mesh(self) -> bool:
-        return any(map(self._converted.dependencies.is_moving_mesh, self.swapped.values()))
+        meshes = *self.swapped.values(), *map(self._lender.swapped.get, self._borrowed)
+        return any(map(self._converted.dependencies.is_moving_mesh, meshes))
 
     def freeze(self, obj: Any) -> None:
         """Leave a proxy's transform to the game alone."""
@@ -149,17 +168,18 @@ class Evaluator:
     def include(self, obj: Any, included: bool) -> bool:
         """Link or unlink a metaball, which shapes its family. Returns whether that is a change."""
         proxy = self.proxies[obj]
-        if included == (proxy in self._linked):
+        if included == ((proxy, False) in self.placement.wanted):
             return False
         if included:
-            self._link(proxy)
+            self._want(proxy)
         else:
-            self._linked.remove(proxy)
-            self._scene.collection.objects.unlink(proxy)
-            self.mark_dirty()
-        for ball in self._linked:
+            del self.placement.wanted[proxy, False]
+            self._linked_at = None
+        self.link()
+        for ball, _ in self.placement.wanted:
             if ball.type == "META":
                 ball.update_tag()  # Another may now own the surface.
+        self.mark_dirty()
         return True
 
     def reset(self) -> None:
@@ -173,15 +193,39 @@ class Evaluator:
 
     def mark_dirty(self) -> None:
         """Call this after writing to a proxy."""
-        self._frame = None
+        self.placement.pair.edits += 1
 
-    def evaluate(self, frame: float) -> None:
+    def link(self) -> ScenePair:
+        """Put the required proxies in the scenes that suit them, and return those."""
+        placement, lender = self.placement, self._lender
+        if self._linked_at != lender.moving_swaps:
+            self._linked_at = lender.moving_swaps
+            if self._shared and not (self.is_tied or self._reads_frame()):
+                bones = sum(len(each.pose.bones) for each in self.proxies.values() if each.pose)
+                placement.share(self._shared, len(self.proxies) + bones)
+            else:
+                placement.stop_sharing()
+            placement.link(self.is_tied)
+            if self._borrowed:
+                placement.pair.lender = lender.placement.pair
+            camera = self._converted.scene.camera
+            proxy = (lender if camera in self._borrowed else self).proxies.get(camera)
+            if self.is_tied and placement.own.scene().camera != proxy:
+                placement.own.scene().camera = proxy
+        return placement.pair
+
+    def evaluate(self, frame: float, for_geometry: bool = False) -> Any:
+        """Bring geometry, or else all the rest, up to date. Returns the depsgraph that has it."""
+        scenes = self.link()
         if self._unstarted:
             start_simulations(self._converted.scene, self._unstarted)
-            self._unstarted, self._frame = [], None
-        if frame != self._frame:
-            set_frame(self._scene, frame)
-            self._frame = frame
+            self._unstarted = []
+            self.mark_dirty()
+        frame = frame if scenes is self.placement.own else self._converted.scene.frame_start
+        depsgraph = scenes.evaluate(frame, for_geometry and not self.is_tied)
+        if not for_geometry:
+            self.depsgraph = depsgraph
+        return depsgraph
 
     def read(self, block: Any, keys: Sequence[Key]) -> Floats:
         """The evaluated numbers of a required data-block: transform columns, or channels."""
@@ -206,19 +250,49 @@ class Evaluator:
         return part_of(copy, part).evaluated_get(self.depsgraph)
 
     def close(self) -> None:
+        self.placement.stop_sharing()
         self.temp_ids.clear()
 
+    def _reads_frame(self) -> bool:
+        dependencies = self._converted.dependencies
+        objects = [*self.proxies]
+        others = blocks_read(dependencies, [*objects, *self._evaluated])
+        copies = [*self.proxies.values(), *map(self.copies.in_place_of, others)]
+        copies += [each.data for each in self.proxies.values() if each.data]
+        return (
+            self.has_moving_mesh()
+            or any(map(plays_actions, copies))
+            or any(always_reads_frame(dependencies, each) for each in (*objects, *others))
+        )
+
+    def _tie(self) -> Any:
+        """Keep all in one scene from now on, which stands for the user's. Returns that scene."""
+        scene, like = self.placement.own.scene(), self._converted.scene
+        if not self.is_tied:
+            self.is_tied, self._linked_at = True, None
+            if like.animation_data:
+                for curve in like.animation_data.drivers:
+                    scene.animation_data.drivers.from_existing(src_driver=curve)
+                self._prepare(like, scene)
+                self.copies.redirect(scene, self._proxy)
+        return scene
+
     def _proxy(self, obj: Any) -> Any:
+        if obj in self._borrowed:
+            return self._lender.lend(obj)
         if obj not in self.proxies:
-            self.proxies[obj] = self._copies.of_object(obj)
+            self.proxies[obj] = self.copies.of_object(obj)
             self._prepare(obj, self.proxies[obj])
             self._unfinished.append(obj)
+            self._linked_at = None
         return self.proxies[obj]
 
     def _prepare(self, original: Any, copy: Any) -> None:
         if self._converted.animations.skips_python:
             for curve in list(python_drivers(copy)):
                 curve.mute = True
+        if self._shared:
+            self.clock.connect(copy)
 
     def _finish(self) -> None:
         while self._unfinished:
@@ -226,9 +300,7 @@ class Evaluator:
             proxy = self.proxies[obj]
             if obj.parent:
                 parenting.set_parent(proxy, self._proxy(obj.parent))
-            self._copies.redirect(proxy, self._proxy)
-            if obj == self._converted.scene.camera:
-                self._scene.camera = proxy
+            self.copies.redirect(proxy, self._proxy)
             if definition := self._converted.definitions.get(obj):
                 if definition.simulates:
                     self.simulates, proxy.use_simulation_cache = True, False
@@ -236,12 +308,13 @@ class Evaluator:
                 inputs = [each.object for each in definition.needs]
                 needed = [self._proxy(each) for each in inputs]
                 if (collection := definition.collection) and definition.is_read_by_nodes:
-                    proxy.instance_collection = self._copies.shared(collection, self._proxy)
+                    proxy.instance_collection = self.copies.shared(collection, self._proxy)
                 if definition.type == "META":
                     parenting.name_metaballs([proxy, *needed], [obj, *inputs])
+                reads_camera = has_nodes(obj) and self._converted.scene.camera in inputs
+                if definition.simulates or definition.type == "META" or reads_camera:
+                    self._tie()
 
-    def _link(self, obj: Any) -> None:
-        if obj not in self._linked:
-            self._linked.add(obj)
-            self._scene.collection.objects.link(obj)
-        self.mark_dirty()
+    def _want(self, obj: Any, for_geometry: bool = False) -> None:
+        self.placement.wanted[obj, for_geometry and obj.type != "META"] = None  # See `include`.
+        self._linked_at = None

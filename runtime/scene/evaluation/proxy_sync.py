@@ -1,231 +1,230 @@
-"""Keeping an evaluator's proxies in step with what the game has done to their nodes."""
+"""Keeping proxies in step with what the game has done to their nodes."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection
+from typing import NamedTuple
 
 import numpy as np
 
-from ...blend.convert.animation import Animation
-from ...blend.convert.object_def import ObjectDef
 from ...core.arrays import Bools, Floats, Ints
 from ...core.graph.relations import frames
 from ...core.kernels.transforms import NONE
 from ...core.maths.basis import basis_matrices
-from ...core.maths.channels import CHANNEL_COUNT, CHANNELS, MODE_NAMES, SHEAR
+from ...core.maths.channels import CHANNEL_COUNT, MODE_NAMES, SHEAR
 from ...core.maths.matrices import safe_inverse
 from ..entities.context import Context
 from ..entities.table import Entity, Group
-from ..entities.value_writer import Sample, ValueWriter
-from .evaluator import Evaluator
+from ..entities.value_writer import Sample
+from .proxy_set import Binding, ProxySet
+from .proxy_table import ACTIONS_STOPPED, REPARENTED, UNLINKED, ProxyTable
 
-ValueSource = Callable[[Entity], Sample]
-
-# A proxy's wiring: the changes to it that alter the depsgraph's relations.
-_ACTIONS_STOPPED, _REPARENTED, _UNLINKED = 1, 2, 4
-Wiring = frozenset[tuple[ObjectDef, int]]
+# The values, but for driven ones, of entities whose proxies have had their actions stopped.
+ValueSource = Callable[[list[Entity]], list[Sample]]
 
 
 class _Status(NamedTuple):
-    """The entities as they are now, by group and row."""
+    """The entities of a binding as they are now."""
 
     channels: Floats
+    modes: Ints
     living: Bools
     dead: Bools
-    own_clock: Bools  # They keep another clock than the evaluator's.
+    own_clock: Bools  # They keep another clock than their group's.
     reparented: Bools  # Blender's own parenting cannot place them.
     swapped: Bools
 
 
 class ProxySync:
-    """Syncs proxies, a row each, by comparing arrays: it misses no change, whoever made it."""
+    """Syncs many sets at once, by comparing arrays: it misses no change, whoever made it."""
 
-    def __init__(self, context: Context, evaluator: Evaluator, values: ValueSource) -> None:
-        self._converted, self._graph = context.converted, context.graph
-        self._table = context.table
-        self.evaluator, self._values = evaluator, values
-        self.rows: dict[ObjectDef, int] = {}
-        self.writes: Ints = np.empty(0, np.intp)  # How often each was written to.
-        self._seen = 0
-        self._channels = np.empty((0, CHANNEL_COUNT))
-        self._compared: Bools = np.empty((0, CHANNEL_COUNT), bool)  # The rest Blender animates.
-        self._modes: Ints = np.empty(0, np.intp)
-        self._frames = np.empty((0, 4, 4))
-        self._wiring: Ints = np.empty(0, np.intp)
-        self._settled = 0  # Later rows have just been added, and can be wired in any way.
-        self._writers: dict[int, ValueWriter] = {}  # Of the rows whose actions are stopped.
-        self._metaballs: list[ObjectDef] = []
-        self._dead: set[int] = set()
-        self._has_frozen = False
-        self._groups: list[Group] = []
-        self._slots: Ints = np.empty((0, 0), np.intp)
-        self._generations = self._slots
-        self._borrowed: Bools = np.empty((0, 0), bool)
+    def __init__(self, context: Context, values: ValueSource) -> None:
+        self._context, self._nodes, self._values = context, context.graph.nodes, values
+        self.table = ProxyTable(context)
+        self._moments, self._moment = 0, (-1, -1)  # Animated values change only with the moment.
 
-    def serve(self, groups: list[Group]) -> None:
-        """Take in new proxies, and find each one's node in each of `groups`."""
-        proxies, known = self.evaluator.proxies, self._converted.definitions
-        if self._seen == len(proxies) and groups is self._groups:
-            return
-        self._add([known[obj] for obj in list(proxies)[self._seen :] if obj in known])
-        self._seen, self._groups = len(proxies), groups
-        entities = [group.entities.get(definition) for group in groups for definition in self.rows]
-        shape = len(groups), len(self.rows)
-        slots = [entity.slot if entity else NONE for entity in entities]
-        self._slots = np.array(slots, np.intp).reshape(shape)
-        is_dead = np.array([bool(entity and not entity.alive) for entity in entities], bool)
-        self._generations = self._graph.nodes.generation[self._slots] - is_dead.reshape(shape)
-        is_borrowed = [
-            bool(entity and entity.group is not group and definition.animation)
-            for group in groups
-            for definition in self.rows
-            for entity in [group.entities.get(definition)]
-        ]
-        self._borrowed = np.array(is_borrowed, bool).reshape(shape)
-
-    def wiring(self) -> Wiring:
-        return frozenset(zip(self.rows, self._wiring.tolist(), strict=True))
-
-    def is_unmodified(self) -> bool:
-        return not (self.writes.any() or self._wiring.any())
-
-    def fits(self) -> bool:
+    def fits(self, proxies: ProxySet) -> bool:
         """Whether the proxies are wired just as new ones would be for the groups served."""
-        return self._fits(self._status()) if len(self._groups) == 1 else not self._wiring.any()
+        if len(proxies.groups) > 1:
+            return not proxies.wiring()
+        return not self._misfits([proxies], proxies.rows, self._status_of(proxies.rows))
 
-    def has_destroyed_input(self) -> bool:
-        """Whether a proxy is all that is left of a destroyed entity that others read."""
-        entities = (self._groups[0].entities.get(definition) for definition in self.rows)
-        return any(entity and entity.final_state for entity in entities)
-
-    def reset(self) -> bool:
-        """Undo all but the wiring, for other groups. False if that cannot be done."""
-        if self._has_frozen:
-            return False
-        for writer in self._writers.values():
-            writer.restore()
-        authored = self._converted.transforms
-        for definition, row in self.rows.items():
-            if self.writes[row]:
-                mode = int(authored.rotation_modes[definition.row])
-                self._push_channels(row, definition, authored.channels[definition.row], mode)
-        for obj in list(self.evaluator.swapped):
-            self.evaluator.swap_data(obj, None)
-        self.evaluator.reset()
-        self._frames[:], self.writes[:] = np.nan, 0
-        self._writers, self._dead, self._groups, self._settled = {}, set(), [], len(self.rows)
-        return True
-
-    def diverged(self) -> list[Group]:
+    def diverged(self, proxies: ProxySet) -> list[Group]:
         """The groups that are no longer as authored, and so cannot share proxies."""
-        status, self._settled = self._status(), len(self.rows)
-        changed = status.reparented | status.dead | status.own_clock | status.swapped
-        differs = (self._rewritten(status) | changed).any(1)
-        return [self._groups[index] for index in np.flatnonzero(differs).tolist()]
+        table, rows = self.table, proxies.rows
+        status, table.is_settled[rows] = self._status(proxies.serve(proxies.groups)), True
+        compared = table.compared[rows] & (table.curves[rows] == NONE)
+        rewritten = ((status.channels != table.channels[rows]) & compared).any(axis=2)
+        differs = (rewritten | (status.modes != table.mode[rows])) & status.living
+        differs |= status.reparented | status.dead | status.own_clock | status.swapped
+        return [proxies.groups[index] for index in np.flatnonzero(differs.any(axis=1)).tolist()]
 
-    def push(self, rewires: bool) -> bool:
-        """Write one group's state. If that needs rewiring and may not, do nothing and say False."""
-        status = self._status()
-        if not (rewires or self._fits(status)):
-            return False
-        (group,), definitions, slots = self._groups, list(self.rows), self._slots[0]
-        nodes, self._settled = self._graph.nodes, len(definitions)
-        if self.evaluator.swapped or status.swapped.any() or status.dead.any():
-            self._push_swaps(np.flatnonzero(status.swapped[0] | status.dead[0]), group)
-        for row in np.flatnonzero(status.own_clock[0]).tolist():
-            self._push_values(row, group.entities[definitions[row]])
-        for definition in self._metaballs:
-            row, is_present = self.rows[definition], self._is_present(definition)
-            self.writes[row] += self.evaluator.include(definition.object, is_present)
-            self._wiring[row] = _with_presence(self._wiring[row], is_present)
-        for row in np.flatnonzero(self._rewritten(status)[0]).tolist():
-            channels, mode = nodes.channels[slots[row]], nodes.rotation_mode[slots[row]]
-            self._push_channels(row, definitions[row], channels, mode)
-        was_reparented = status.living[0] & (self._wiring & _REPARENTED != 0)
-        if (reparented := status.reparented[0] | was_reparented).any():
-            self._push_frames(np.flatnonzero(reparented), group)
-        for row in set(np.flatnonzero(status.dead[0]).tolist()) - self._dead:
-            self._dead.add(row)
-            self._freeze(row, group.entities[definitions[row]])
-        return True
+    def push(self, sets: list[ProxySet], rewires: bool = False) -> Collection[ProxySet]:
+        """Write their groups' state. Returns those left out because they would need rewiring."""
+        if not sets:
+            return []
+        lenders = [each for each in {each.lender for each in sets} if each]
+        for lender in lenders:
+            lender.serve(lender.groups)
+        pushed = [*lenders, *sets]
+        rows = np.concatenate([each.rows for each in pushed])
+        status = self._status_of(rows)
+        if misfits := [] if rewires else self._misfits(pushed, rows, status):
+            self.push([each for each in sets if each not in misfits], rewires=True)
+            return misfits
+        table = self.table
+        table.is_settled[rows] = True
+        self._push_swaps(rows[status.swapped | status.dead | table.is_swapped[rows]])
+        is_played = table.is_played[rows] & ~(status.own_clock | status.dead)
+        self._push_animation(rows, status.own_clock, is_played)
+        for each in [each for each in pushed if each.metaballs or each.evaluator.clock.empty]:
+            self._push_set(each)
+        self._push_transforms(rows, status, is_played)
+        for row in rows[status.dead & ~table.is_frozen[rows]].tolist():
+            self._freeze(row)
+        return []
 
-    def _freeze(self, row: int, entity: Entity) -> None:
-        if entity.final_state is None:
-            return
-        obj, (world, space, channels, values) = entity.definition.object, entity.final_state
-        world = safe_inverse(space[None])[0] @ world
-        self._has_frozen = True
-        self.evaluator.freeze(obj)
-        ValueWriter(lambda part: self.evaluator.own_part(obj, part)).write(values)
-        unsheared = np.concatenate((channels[:SHEAR], np.zeros(3)))[None]
-        _write_channels(self.evaluator.proxies[obj], channels, np.ones(CHANNEL_COUNT, bool))
-        basis = basis_matrices(unsheared, self._modes[row : row + 1])
-        self.evaluator.set_parent_space(obj, world @ safe_inverse(basis)[0])
-        self.writes[row] += 1
+    def reset(self, proxies: ProxySet) -> None:
+        """Undo all but the wiring, for other groups."""
+        table, rows, evaluator = self.table, proxies.rows, proxies.evaluator
+        for proxy in (table.proxies[row] for row in rows.tolist()):
+            if proxy.writer:
+                proxy.writer.restore()
+            proxy.writer = proxy.entity = None
+        authored, written = self._context.converted.transforms, rows[table.writes[rows] > 0]
+        origins = [table.proxies[row].definition.row for row in written.tolist()]
+        self._push_channels(written, authored.channels[origins], authored.rotation_modes[origins])
+        for obj in list(evaluator.swapped):
+            evaluator.swap_data(obj, None)
+        evaluator.reset()
+        table.clear_writes(rows)
+        table.is_swapped[rows], table.is_settled[rows] = False, True
+        proxies.groups, proxies.binding = [], None
 
-    def _add(self, definitions: list[ObjectDef]) -> None:
-        authored, rows = self._converted.transforms, [definition.row for definition in definitions]
-        compared = np.ones((len(definitions), CHANNEL_COUNT), bool)
-        for index, definition in enumerate(definitions):
-            self.rows[definition] = len(self.rows)
-            self._metaballs += [definition] * (definition.type == "META")
-            if animation := definition.animation:
-                compared[index, [*animation.columns, *animation.blender_columns]] = False
-            # The user's object may have been edited since it was converted.
-            proxy = self.evaluator.proxies[definition.object]
-            _write_channels(proxy, authored.channels[definition.row], compared[index])
-        self._channels = np.concatenate((self._channels, authored.channels[rows]))
-        self._modes = np.concatenate((self._modes, authored.rotation_modes[rows]))
-        self._compared = np.concatenate((self._compared, compared))
-        self._frames = np.concatenate((self._frames, np.full((len(rows), 4, 4), np.nan)))
-        self.writes = np.concatenate((self.writes, np.zeros(len(rows), np.intp)))
-        self._wiring = np.concatenate((self._wiring, np.zeros(len(rows), np.intp)))
+    def _status_of(self, rows: Ints) -> _Status:
+        table = self.table
+        return self._status(
+            Binding(table.slot[rows], table.generation[rows], table.is_borrowed[rows])
+        )
 
-    def _is_present(self, definition: ObjectDef) -> bool:
-        entity = self._groups[0].entities.get(definition)
-        return bool(entity and entity.alive and self._table.active[entity.slot])
-
-    def _status(self) -> _Status:
-        nodes, slots = self._graph.nodes, self._slots
+    def _status(self, binding: Binding) -> _Status:
+        nodes, entities, slots = self._nodes, self._context.table, binding.slots
         present, channels = slots != NONE, nodes.channels[slots]
-        living = present & (nodes.generation[slots] == self._generations)
-        own_clock = self._borrowed | self._table.has_player[slots]
+        living = present & (nodes.generation[slots] == binding.generations)
+        own_clock = living & (binding.is_borrowed | entities.has_player[slots])
         reparented = nodes.relinked[slots] | (nodes.slow_row[slots] != NONE)
-        reparented |= channels[:, :, SHEAR:].any(axis=2)
-        swapped, dead = living & self._table.is_swapped[slots], present & ~living
-        return _Status(channels, living, dead, living & own_clock, living & reparented, swapped)
+        reparented = living & (reparented | channels[..., SHEAR:].any(axis=-1))
+        swapped, modes = living & entities.is_swapped[slots], nodes.rotation_mode[slots]
+        return _Status(channels, modes, living, present & ~living, own_clock, reparented, swapped)
 
-    def _rewritten(self, status: _Status) -> Bools:
-        rewritten = ((status.channels != self._channels) & self._compared).any(axis=2)
-        rewritten |= self._graph.nodes.rotation_mode[self._slots] != self._modes
-        return np.asarray(rewritten & status.living)
+    def _misfits(self, sets: list[ProxySet], rows: Ints, status: _Status) -> dict[ProxySet, None]:
+        table = self.table
+        wiring = table.wiring[rows]
+        wanted = ACTIONS_STOPPED * (status.own_clock & ~table.is_played[rows])
+        wanted += REPARENTED * status.reparented + (wiring & UNLINKED)
+        wrong = rows[(wanted != wiring) & status.living].tolist()
+        wrong += [
+            row
+            for each in sets
+            if each.metaballs and len(each.groups) == 1
+            for row in each.metaballs
+            if self._is_present(row) == bool(table.wiring[row] & UNLINKED)
+        ]
+        evaluators = {table.proxies[row].evaluator for row in wrong if table.is_settled[row]}
+        return {each: None for each in sets if each.evaluator in evaluators and not each.rewires}
 
-    def _fits(self, status: _Status) -> bool:
-        wanted = _ACTIONS_STOPPED * status.own_clock[0] + _REPARENTED * status.reparented[0]
-        wanted = np.where(status.living[0], wanted, self._wiring)
-        for definition in self._metaballs:
-            row = self.rows[definition]
-            wanted[row] = _with_presence(wanted[row], self._is_present(definition))
-        return bool((wanted == self._wiring)[: self._settled].all())
+    def _is_present(self, row: int) -> bool:
+        entity = self.table.proxies[row].entity
+        return bool(entity and entity.alive and self._context.table.active[entity.slot])
 
-    def _push_channels(self, row: int, definition: ObjectDef, channels: Floats, mode: int) -> None:
-        proxy = self.evaluator.proxies[definition.object]
-        changed = (channels != self._channels[row]) & self._compared[row]
-        if mode != self._modes[row]:
-            self._modes[row] = mode
-            proxy.rotation_mode = MODE_NAMES[int(self._modes[row])]
-            changed[:] = True  # Blender converts the rotation when the mode changes.
-        self._channels[row] = channels
-        _write_channels(proxy, self._channels[row], changed)
-        self.evaluator.mark_dirty()
-        self.writes[row] += 1
+    def _push_swaps(self, rows: Ints) -> None:
+        table = self.table
+        for row in rows.tolist():
+            proxy = table.proxies[row]
+            obj, data = proxy.definition.object, proxy.entity and proxy.entity.swapped_data
+            if data != proxy.evaluator.swapped.get(obj):
+                if proxy.writer:  # It has to look for its values' holders again.
+                    proxy.writer.restore()
+                proxy.evaluator.swap_data(obj, data)
+                table.is_swapped[row], table.sampled_at[row] = data is not None, NONE
+                table.writes[row] += 1
 
-    def _push_frames(self, rows: Ints, group: Group) -> None:
+    def _push_animation(self, rows: Ints, own_clock: Bools, is_played: Bools) -> None:
+        """Write the values of stopped actions, and note the columns of played timelines."""
+        table, clock = self.table, self._context.clock
+        if self._moment != (moment := (clock.animated_tick, self._context.players.serial)):
+            self._moments, self._moment = self._moments + 1, moment
+        is_due = (own_clock | is_played) & (table.sampled_at[rows] != self._moments)
+        if not is_due.any():
+            return
+        rows, own_clock, is_played = rows[is_due], own_clock[is_due], is_played[is_due]
+        for row in rows[~table.is_played[rows] & (table.wiring[rows] & ACTIONS_STOPPED == 0)]:
+            table.wiring[row] |= ACTIONS_STOPPED
+            table.stop_actions(row)
+        places, columns = np.nonzero((table.curves[rows] != NONE) & is_played[:, None])
+        keyed = rows[places]
+        times = clock.frames(table.start_tick[keyed]) * clock.remap
+        values = self._context.curve_table.evaluate(table.curves[keyed, columns], times)
+        table.played[keyed, columns] = values
+        has_values = own_clock | table.has_keyed_values[rows]
+        self._push_values(rows[has_values], own_clock[has_values])
+        table.sampled_at[rows] = self._moments
+
+    def _push_values(self, rows: Ints, own_clock: Bools) -> None:
+        proxies, wrote = [self.table.proxies[row] for row in rows.tolist()], []
+        samples = self._values([each.entity for each in proxies if each.entity])
+        for index, (proxy, sample) in enumerate(zip(proxies, samples, strict=True)):
+            proxy.writer = proxy.writer or proxy.new_writer()
+            if proxy.writer.write(sample):
+                proxy.evaluator.mark_dirty()
+                wrote.append(index)
+        self.table.writes[rows[wrote]] += own_clock[wrote]
+
+    def _push_set(self, proxies: ProxySet) -> None:
+        """Write the frame that its drivers read, and which of its metaballs there are."""
+        table, evaluator, groups = self.table, proxies.evaluator, proxies.groups
+        frame = self._context.clock.frame(groups[0].start_tick)
+        if evaluator.clock.empty and evaluator.clock.set(frame):
+            evaluator.mark_dirty()
+        for row in proxies.metaballs if len(groups) == 1 else ():
+            is_present = self._is_present(row)
+            table.writes[row] += evaluator.include(table.proxies[row].definition.object, is_present)
+            table.wiring[row] = table.wiring[row] & ~UNLINKED | UNLINKED * (not is_present)
+
+    def _push_transforms(self, rows: Ints, status: _Status, is_played: Bools) -> None:
+        table, channels, modes = self.table, status.channels, status.modes
+        if len(absent := np.flatnonzero(~status.living)):
+            channels[absent], modes[absent] = table.channels[rows[absent]], table.mode[rows[absent]]
+        differs = (channels != table.channels[rows]) & table.compared[rows]
+        if is_played.any():  # As in Blender, an action overrules what logic has written.
+            keyed = (table.curves[rows] != NONE) & is_played[:, None]
+            np.copyto(channels, table.played[rows], where=keyed)
+            differs &= ~keyed
+            is_played = ((channels != table.channels[rows]) & keyed).any(axis=1)
+        rewritten = (differs.any(axis=1) | (modes != table.mode[rows])) & status.living
+        if (changed := rewritten | is_played).any():
+            self._push_channels(rows[changed], channels[changed], modes[changed])
+            table.writes[rows[rewritten]] += 1
+        reparented = status.reparented | (status.living & (table.wiring[rows] & REPARENTED != 0))
+        if reparented.any():
+            self._push_frames(rows[reparented])
+
+    def _push_channels(self, rows: Ints, channels: Floats, modes: Ints) -> None:
+        table = self.table
+        changed = (channels != table.channels[rows]) & table.compared[rows]
+        for index in np.flatnonzero(modes != table.mode[rows]).tolist():
+            table.proxies[rows[index]].copy.rotation_mode = MODE_NAMES[int(modes[index])]
+            changed[index] = True  # Blender converts the rotation when the mode changes.
+        table.channels[rows], table.mode[rows] = channels, modes
+        table.write_channels(rows, changed)
+        for row in rows.tolist():
+            table.proxies[row].evaluator.mark_dirty()
+
+    def _push_frames(self, rows: Ints) -> None:
         """Write parent spaces: Blender has no slow parents, shear or parents given in play."""
-        nodes, slots = self._graph.nodes, self._slots[0, rows]
+        table, nodes, slots = self.table, self._nodes, self.table.slot[rows]
         wanted = frames(nodes, slots)
-        inside = nodes.space[slots] != NONE
-        if inside.any() and group.offset is not None:
-            spaces = nodes.world[nodes.space[slots[inside]]] @ group.offset
+        inside = (nodes.space[slots] != NONE) & ~np.isnan(table.offset[rows, 0, 0])
+        if inside.any():
+            spaces = nodes.world[nodes.space[slots[inside]]] @ table.offset[rows[inside]]
             wanted[inside] = safe_inverse(spaces) @ wanted[inside]
         sheared = nodes.channels[slots, SHEAR:].any(axis=1)
         if sheared.any():
@@ -235,49 +234,26 @@ class ProxySync:
             wanted[sheared] = wanted[sheared] @ safe_inverse(basis_matrices(channels, modes))
         # Within float32's rounding, or Blender's answers would feed back as noise for ever.
         size = np.abs(wanted).max(axis=(1, 2), keepdims=True)
-        same = (np.abs(wanted - self._frames[rows]) <= 1e-7 * size).all(axis=(1, 2))
-        definitions = list(self.rows)
-        self._wiring[rows] |= _REPARENTED
-        for row, frame in zip(rows[~same].tolist(), wanted[~same], strict=True):
-            self._frames[row] = frame
-            self.evaluator.set_parent_space(definitions[row].object, frame)
-            self.writes[row] += 1
+        same = (np.abs(wanted - table.frame[rows]) <= 1e-7 * size).all(axis=(1, 2))
+        table.wiring[rows] |= REPARENTED
+        rows, wanted = rows[~same], wanted[~same]
+        table.frame[rows] = wanted
+        table.writes[rows] += 1
+        for row, frame in zip(rows.tolist(), wanted, strict=True):
+            proxy = table.proxies[row]
+            proxy.evaluator.set_parent_space(proxy.definition.object, frame)
 
-    def _push_swaps(self, rows: Ints, group: Group) -> None:
-        """Write the mesh or text of those rows, and of any whose proxy does not have its own."""
-        definitions, evaluator = list(self.rows), self.evaluator
-        others = [self.rows[self._converted.definitions[obj]] for obj in evaluator.swapped]
-        for row in {*rows.tolist(), *others}:
-            obj, data = definitions[row].object, group.entities[definitions[row]].swapped_data
-            if data != evaluator.swapped.get(obj):
-                if row in self._writers:  # It has to look for its values' holders again.
-                    self._writers[row].restore()
-                evaluator.swap_data(obj, data)
-                self.writes[row] += 1
-
-    def _push_values(self, row: int, entity: Entity) -> None:
-        obj, animation = entity.definition.object, entity.definition.animation
-        if row not in self._writers:
-            self._writers[row] = ValueWriter(lambda part: self.evaluator.own_part(obj, part))
-        if not self._wiring[row] & _ACTIONS_STOPPED:
-            self._wiring[row] |= _ACTIONS_STOPPED
-            self.evaluator.stop_actions(obj)
-            self._compared[row], self._channels[row] = True, np.nan
-            self._compared[row, driven_columns(animation)] = False
-        if self._writers[row].write(self._values(entity)):
-            self.evaluator.mark_dirty()
-            self.writes[row] += 1
-
-
-def driven_columns(animation: Animation | None) -> list[int]:
-    return [key for key in animation.driven if isinstance(key, int)] if animation else []
-
-
-def _with_presence(wiring: int, is_present: bool) -> int:
-    return wiring & ~_UNLINKED if is_present else wiring | _UNLINKED
-
-
-def _write_channels(obj: Any, channels: Any, changed: Bools) -> None:
-    for name, columns in CHANNELS.items():
-        if changed[columns].any():
-            setattr(obj, name, channels[columns].tolist())
+    def _freeze(self, row: int) -> None:
+        table, proxy = self.table, self.table.proxies[row]
+        if not (proxy.entity and proxy.entity.final_state):
+            return
+        obj, (world, space, channels, values) = proxy.definition.object, proxy.entity.final_state
+        world = safe_inverse(space[None])[0] @ world
+        proxy.evaluator.freeze(obj)
+        proxy.new_writer().write(values)
+        table.channels[row], table.is_frozen[row] = channels, True
+        table.write_channels(np.array([row]), np.ones((1, CHANNEL_COUNT), bool))
+        unsheared = np.concatenate((channels[:SHEAR], np.zeros(3)))[None]
+        basis = basis_matrices(unsheared, table.mode[row : row + 1])
+        proxy.evaluator.set_parent_space(obj, world @ safe_inverse(basis)[0])
+        table.writes[row] += 1

@@ -1,6 +1,6 @@
 """The depsgraph solver: has Blender evaluate what our kernels cannot, for groups that need it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,9 @@ from ...core.maths.matrices import safe_inverse
 from ..entities.context import Context
 from ..entities.table import Entity, EntityController, Group
 from .batch import EvaluationBatch, Requests
-from .pool import EvaluatorPool
-from .proxy_sync import ValueSource
+from .pool import ProxyPool
+from .proxy_sync import ProxySync, ValueSource
+from .results import Results
 
 
 class DepsgraphSolver(EntityController, Solver):
@@ -21,7 +22,9 @@ class DepsgraphSolver(EntityController, Solver):
         """`values` gives those of an entity whose animation logic has taken over."""
         super().__init__(context.table)
         self._context, self._graph = context, context.graph
-        self._pool = EvaluatorPool(context, values)
+        self._sync = ProxySync(context, values)
+        self._pool, self._results = ProxyPool(context, self._sync), Results(context)
+        self._solves = 0
         self._batches: dict[EvaluationBatch, None] = {}
         self._batch_of: dict[Group, EvaluationBatch] = {}
         self._shared: dict[tuple[Any, int], EvaluationBatch] = {}
@@ -70,47 +73,79 @@ class DepsgraphSolver(EntityController, Solver):
     ) -> EvaluationBatch:
         """The group's batch, with those data-blocks evaluated for the current state of the game."""
         with self._graph.profiler.section("animation"):
-            batch = self.push(group, blocks, mount)
+            (batch,) = self.push([(group, blocks)], mount)
             batch.evaluator.evaluate(batch.frame)
         return batch
 
     def push(
-        self, group: Group, blocks: Collection[Any], mount: Mount | None = None
-    ) -> EvaluationBatch:
-        """The group's batch, written to but not yet evaluated."""
+        self,
+        wanted: Sequence[tuple[Group, Collection[Any]]],
+        mount: Mount | None = None,
+        for_geometry: bool = False,
+    ) -> list[EvaluationBatch]:
+        """The batch of each group, with those data-blocks: written to, but not yet evaluated."""
         self._graph.update()
         while True:
-            batch = self.batch_of(group)
-            for block in blocks:
-                batch.require(block, mount)
-            self._split_diverged(batch)
-            if self._batch_of[group.host] is batch:
-                batch.push()
-                return batch
+            batches = [self.batch_of(group) for group, _ in wanted]
+            for batch, (_, blocks) in zip(batches, wanted, strict=True):
+                for block in blocks:
+                    batch.require(block, mount, for_geometry)
+            state = self._state()
+            due = [batch for batch in dict.fromkeys(batches) if batch.pushed_at != state]
+            if not self._split_diverged(due):
+                self._push(due)
+                return batches
 
-    def pose_matrices(self, armatures: list[Entity]) -> Floats:
+    def pose_matrices(self, armatures: Sequence[Entity]) -> Floats:
         """(N, B, 4, 4): the poses of armatures with one skeleton, each in its own space."""
-        matrices = []
-        for armature in armatures:
-            obj = armature.definition.object
-            evaluator = self.evaluate(armature.group, [obj]).evaluator
-            bones = evaluator.require(obj).evaluated_get(evaluator.depsgraph).pose.bones
-            matrices.append(np.empty((len(bones), 4, 4), np.float32))
-            bones.foreach_get("matrix", matrices[-1].ravel())
-        return np.array(matrices, np.float64).transpose(0, 1, 3, 2)
+        with self._graph.profiler.section("animation"):
+            objects = [each.definition.object for each in armatures]
+            batches = self.push([(each.group, [each.definition.object]) for each in armatures])
+            pairs = list(zip(batches, objects, strict=True))
+            rows = {pair: row for row, pair in enumerate(dict.fromkeys(pairs))}
+            columns = np.empty((len(rows), len(objects[0].pose.bones), 4, 4), np.float32)
+            for (batch, obj), row in rows.items():
+                depsgraph = batch.evaluator.evaluate(batch.frame)
+                bones = batch.evaluator.require(obj).evaluated_get(depsgraph).pose.bones
+                bones.foreach_get("matrix", columns[row].ravel())
+            return columns.transpose(0, 1, 3, 2)[[rows[pair] for pair in pairs]].astype(np.float64)
 
     def update(self, dt: float) -> None:
         if self._batches:  # The frame has advanced.
             self._graph.request_solve()
 
     def _solve(self) -> Ints | None:
+        self._solves += 1
         if not self._batches:
             return None
         with self._graph.profiler.section("animation"):
-            for batch in list(self._batches):
-                self._split_diverged(batch)
-            changed = [slots for batch in list(self._batches) for slots in batch.solve()]
+            due = [batch for batch in self._batches if batch.outputs()]
+            if self._split_diverged(due):
+                due = [batch for batch in self._batches if batch.outputs()]
+            self._push(due)
+            changed = self._results.read([each for batch in due if (each := batch.outputs())])
         return np.concatenate(changed) if changed else None
+
+    def _state(self) -> tuple[int, ...]:
+        """Differs after any change to the game: each has the solvers run, or comes from one."""
+        clock, players = self._context.clock, self._context.players
+        serials = self._graph.nodes.serial, self.table.serial, players.serial
+        return self._solves, clock.animated_tick, *serials
+
+    def _push(self, batches: list[EvaluationBatch]) -> None:
+        """Write the game's state to the proxies. Groups that have diverged must have left."""
+        if misfits := self._sync.push([batch.proxies() for batch in batches]):
+            changing = [batch for batch in batches if batch.proxies() in misfits]
+            for batch in changing:
+                batch.change_set()
+            self._sync.push([batch.proxies() for batch in changing], rewires=True)
+        state = self._state()
+        for batch in batches:
+            batch.pushed_at = state
+            batch.evaluator.link()  # All before any is evaluated, so that one rebuild will do.
+            if batch.has_new_set:
+                batch.has_new_set = False
+                self._pool.stock(batch.proxies())
 
     def _depends_on(self, slot: int) -> list[int]:
         entity = self.table.by_slot[slot]
@@ -135,7 +170,7 @@ class DepsgraphSolver(EntityController, Solver):
         self._pool.free_proxies()
 
     def _new_batch(self, group: Group) -> EvaluationBatch:
-        batch = EvaluationBatch(self._context, self._pool, group.start_tick)
+        batch = EvaluationBatch(self._context, self._pool, self._results, group.start_tick)
         self._batches[batch] = None
         return batch
 
@@ -156,11 +191,15 @@ class DepsgraphSolver(EntityController, Solver):
                 del self._shared[group.collection, group.start_tick]
         return requests
 
-    def _split_diverged(self, batch: EvaluationBatch) -> None:
-        for group in batch.diverged():
-            if len(batch.requests) > 1:
-                requests = self._leave_batch(group)
-                self._join_batch(group, self._new_batch(group), requests)
+    def _split_diverged(self, batches: Iterable[EvaluationBatch]) -> bool:
+        """Give each group that has diverged a batch of its own. Returns whether there was one."""
+        serial = self.serial
+        for batch in [each for each in batches if len(each.requests) > 1]:
+            for group in self._sync.diverged(batch.proxies()):
+                if len(batch.requests) > 1:
+                    requests = self._leave_batch(group)
+                    self._join_batch(group, self._new_batch(group), requests)
+        return serial != self.serial
 
     def _edit(self, group: Group) -> Requests:
         batch = self.batch_of(group)

@@ -20,7 +20,7 @@ _NOTHING = Sample([], np.empty(0))
 
 class AnimatedValues:
     def __init__(self, context: Context) -> None:
-        self._context, self.depsgraph_solver = context, DepsgraphSolver(context, self.for_proxy)
+        self._context, self.depsgraph_solver = context, DepsgraphSolver(context, self._undriven)
         self._with_materials: dict[ObjectDef, Animation | None] = {}
 
     def whole_animation(self, definition: ObjectDef) -> Animation | None:
@@ -45,6 +45,18 @@ class AnimatedValues:
         if entity.player:
             return Sample(entity.player.keys, entity.player.values())
         return self.on_timeline(entity.definition.object, entity.definition.animation, entity.group)
+
+    def _undriven(self, entities: list[Entity]) -> list[Sample]:
+        """`for_proxy` for each, without what the proxy's own drivers give it."""
+        samples = []
+        for entity in entities:
+            block, animation = entity.definition.object, entity.definition.animation
+            if animation and not entity.player:
+                numbers = self._numbers(block, animation, entity.group, animation.undriven)
+                samples.append(Sample(animation.undriven, numbers))
+            else:
+                samples.append(self.for_proxy(entity))
+        return samples
 
     def for_display(self, entity: Entity) -> list[Sample]:
         """The values to show: always two samples, so that each has a writer of its own."""

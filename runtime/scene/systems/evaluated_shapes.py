@@ -60,14 +60,14 @@ class EvaluatedShapes:
                 wanted.append(shape)
                 if shape.checked_at != state:
                     due.setdefault(batch, {})[entity.definition] = shape
-            for batch, shapes in due.items():
-                solver.push(next(iter(batch.requests)), [each.object for each in shapes])
+            blocks = [(next(iter(b.requests)), [each.object for each in due[b]]) for b in due]
+            solver.push(blocks, for_geometry=True)
         for batch, shapes in due.items():
             versions = {definition: batch.version(definition) for definition in shapes}
             if stale := [each for each in shapes if shapes[each].version != versions[each]]:
-                batch.evaluator.evaluate(batch.frame)
-                proxies = [batch.evaluator.require(definition.object) for definition in stale]
-                found = evaluated_geometry(proxies, batch.evaluator.depsgraph)
+                depsgraph = batch.evaluator.evaluate(batch.frame, True)
+                proxies = [batch.evaluator.proxies[definition.object] for definition in stale]
+                found = evaluated_geometry(proxies, depsgraph)
                 for definition, proxy in zip(stale, proxies, strict=True):
                     shapes[definition].geometry = reusing(found[proxy], shapes[definition].geometry)
             for definition, shape in shapes.items():

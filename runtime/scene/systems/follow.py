@@ -19,7 +19,7 @@ from ...core.kernels import Kernels
 from ...core.maths.channels import AXIS_ANGLE, CHANNELS, QUATERNION
 from ..entities.context import Context
 from ..entities.table import Entity
-from ..evaluation.proxy_sync import driven_columns
+from ..evaluation.proxy_table import driven_columns
 from .animation import AnimationSystem
 from .attachments import Attachments
 from .poses import PoseSystem

@@ -22,7 +22,7 @@ class PlainCopies:
     def __init__(self, bake: BakeContext, scene: Any, view_layer: Any) -> None:
         self._bake, self._temp_ids, self.dependencies = bake, bake.temp_ids, Dependencies(scene)
         self.scene, self.view_layer = scene, view_layer  # It is the `Origin` of `ids`.
-        self.ids = IdCopies(self, bake.temp_ids, bake.scene, FOR_DISPLAY, self._prepare)
+        self.ids = IdCopies(self, bake.temp_ids, lambda: bake.scene, FOR_DISPLAY, self._prepare)
         self._prototypes: dict[Any, Any] = {}
         self._body_scene: Any = None
         self._private: dict[Any, Any] = {}
