@@ -12,6 +12,7 @@ from ..blend.convert.linked_library import LinkedLibrary
 from ..blend.convert.object_def import HIDE, ObjectDef, shapes_geometry
 from ..blend.convert.scene import ConvertedScene
 from ..blend.convert.temporary_ids import TemporaryIds
+from ..blend.convert.triangulation import Triangulator
 from ..core.animation.curve_table import CurveTable
 from ..core.animation.player import AnimationPlayers
 from ..core.animation.timeline import Timeline
@@ -49,6 +50,7 @@ from .systems.mesh_swap import MeshSwap
 from .systems.poses import PoseSystem
 from .systems.query_masks import QueryMasks
 from .systems.simulation_zones import SimulationZones
+from .systems.skins import Skins
 from .systems.visibility import Visibility
 
 
@@ -72,7 +74,7 @@ class RuntimeScene:
         self.last_ray: tuple[Floats, Floats, float, Any] | None = None  # Only while it is shown.
         self._anchors: dict[ObjectDef, Floats] = {}  # By child, of attachments that never move.
         self._temp_ids = TemporaryIds()
-        self._proxy_owners: list[DepsgraphSolver | Clips | MeshEvaluator] = []
+        self._proxy_owners: list[DepsgraphSolver | Clips | MeshEvaluator | Triangulator] = []
         try:
             self._convert(scene, rate)
         except BaseException:  # No logic, physics or display has started yet.
@@ -118,8 +120,10 @@ class RuntimeScene:
         self.cameras = Cameras(context, values)
         index = InstancingIndex(kernels)
         self.visibility = Visibility(context, values)
-        self.bvh = bvh = BvhSync(context, solver, self.visibility, index)
+        self.skins = skins = Skins(context, kernels, values, poses)
+        self.bvh = bvh = BvhSync(context, solver, self.visibility, index, skins)
         self._proxy_owners += [solver, clips, bvh.mesh_cache.mesh_evaluator]
+        self._proxy_owners.append(bvh.skin_shapes.triangulator)
         self.mesh_swap = MeshSwap(context, values, self._on_swapped)
         self.invisible_index = InvisibleIndex(kernels, table, bvh)
         self.masks = masks = QueryMasks(table, index)
@@ -135,7 +139,7 @@ class RuntimeScene:
         )
         self.simulation_zones = zones = SimulationZones(context, solver)
         # In the order in which they must be told of a change.
-        solvers = poses, attachments, solver, self.constraints
+        solvers = poses, attachments, solver, self.constraints, skins
         self._systems = *solvers, self.visibility, bvh, masks, animator, self.mesh_swap, zones
         first = table, self.timeline, self.players
         for controller in (*first, *self._systems, self.mesh_instancing):
@@ -144,8 +148,8 @@ class RuntimeScene:
     def make_client(self, slot: int) -> object:
         return self._handle(self, self.table.by_slot[slot])
 
-    def refresh_bounds(self) -> None:
-        self.bvh.index()
+    def bounds_of(self, slot: int) -> Floats:
+        return np.asarray(self.bvh.index().bounds(np.array([slot]))[0])
 
     def begin_play(self, entities: list[Entity]) -> None:
         """Give new entities their logic and their physics."""
@@ -237,6 +241,7 @@ class RuntimeScene:
         for channel in channels if entity.on_property else ():
             if channel.is_custom and entity.on_property:
                 entity.on_property(entity, channel.key)
+        self.skins.on_new_keys(entity, channels)
         self.constraints.on_new_keys(entity, channels)
         self.mesh_instancing.on_new_keys(entity, channels)
         if HIDE in channels:
@@ -245,6 +250,7 @@ class RuntimeScene:
             self.display.on_new_keys(entity)
 
     def _on_swapped(self, entity: Entity) -> None:
+        self.skins.on_changed(entity)
         self.bvh.on_swapped(entity)
         self.owner.on_altered(entity)
         self.attachments.reattach_children(entity)

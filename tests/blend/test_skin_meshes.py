@@ -9,6 +9,7 @@ from oracle import assert_close
 from playgraph.runtime.blend.convert.geometry import own_geometry
 from playgraph.runtime.blend.convert.scene import ConvertedScene
 from playgraph.runtime.blend.convert.temporary_ids import TemporaryIds
+from playgraph.runtime.blend.convert.triangulation import Triangulator
 from playgraph.runtime.core.animation.curve_table import CurveTable
 from playgraph.runtime.core.kernels import load_kernels
 from playgraph.runtime.scene.evaluation.skin_meshes import SkinMeshes
@@ -34,6 +35,7 @@ def assert_deforms_like_blender(scene, kernels, obj, rig):
     together = mesh.skin.deform(kernels, *state)
     in_world = mesh.skin.deform(kernels, *state, worlds)
     bounds = mesh.skin.bounds(kernels, *state[:2])
+    triangulator = Triangulator()
     for row, theirs in enumerate(expected):
         (alone,) = mesh.skin.deform(kernels, *(column[row : row + 1] for column in state))
         assert_close(alone, theirs.vertices)
@@ -41,7 +43,7 @@ def assert_deforms_like_blender(scene, kernels, obj, rig):
         assert_close(in_world[row], theirs.vertices @ worlds[row, :3, :3].T + worlds[row, :3, 3])
         assert (bounds[row, 0] <= theirs.bounds[0]).all()
         assert (bounds[row, 1] >= theirs.bounds[1]).all()
-        ours = mesh.geometry(theirs.vertices)
+        ours = triangulator.geometry(mesh.faces, theirs.vertices)
         assert np.array_equal(ours.triangles, theirs.triangles)
         assert ours.surface.fingerprint() == theirs.surface.fingerprint()
 

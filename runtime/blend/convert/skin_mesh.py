@@ -1,4 +1,4 @@
-"""Reading a skin's weights and shape keys, and making the geometry of a pose."""
+"""Reading a skin's weights and shape keys."""
 
 from __future__ import annotations
 
@@ -8,16 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Floats32, Ints
+from ...core.arrays import Floats, Floats32
 from ...core.maths.matrices import affine_inverse
 from ...core.pose.skin import ShapeKeys, Skin, Weights
 from .channel import Channel, channels_at
-from .geometry import Geometry, bounds_of, mesh_geometry
+from .geometry import mesh_geometry
+from .triangulation import Faces
 
 SHAPE_KEYS = ("data", "shape_keys")
 _UNBOUND = "no vertex group binds it to a bone"
-# The corners of a quad's two triangles: as a rule, and where those two would face apart.
-_SPLITS = np.array([[[0, 1, 2], [0, 2, 3]], [[0, 1, 3], [1, 2, 3]]])
 
 
 class Binding(NamedTuple):
@@ -43,15 +42,14 @@ class Binding(NamedTuple):
 class SkinMesh:
     """A skin with its faces. Equal meshes on equal armatures have the same `fingerprint`."""
 
-    def __init__(self, obj: Any, mesh: Any, armature: Any, binding: Binding) -> None:
+    def __init__(self, obj: Any, mesh: Any, bones: list[Any], binding: Binding) -> None:
         """`mesh` is that of `obj` as it reaches the Armature modifier, but for shape keys."""
         self.rest = mesh_geometry(mesh)
-        groups, bones = _VertexGroups(obj, mesh), [each.bone for each in armature.pose.bones]
+        groups = _VertexGroups(obj, mesh)
         weights = groups.of_bones(bones)
         blocks = _movable_keys(obj.data.shape_keys)
-        self.shape_channels: list[Channel] = [
-            channels_at(SHAPE_KEYS, each, "value", False)[0] for each in blocks
-        ]
+        channels = [channels_at(SHAPE_KEYS, each, "value", False)[0] for each in blocks]
+        self.shape_channels: dict[Channel, int] = {each: row for row, each in enumerate(channels)}
         self.shape_weights: Floats = np.array([each.value for each in blocks], np.float64)
         keys = obj.data.shape_keys
         vertices = _points(keys.reference_key) if keys else self.rest.vertices
@@ -66,46 +64,19 @@ class SkinMesh:
         options = shape_keys, mask, binding.preserves_volume
         self.skin = Skin(vertices, weights, affine_inverse(rests), *options)
         self.obstacles += [_UNBOUND] * (not len(self.skin.bones))
-        self._read_faces(mesh)
+        self.faces = Faces(mesh, self.rest)
 
-        arrays = vertices, *weights, rests, *shape_keys, mask, self.shape_weights
+        arrays = (
+            vertices,
+            *weights,
+            rests,
+            *shape_keys,
+            mask,
+            self.shape_weights,
+            self.faces.corners,
+        )
         digest = hashlib.blake2b(b"".join(each.tobytes() for each in arrays)).digest()
         self.fingerprint = digest, binding, *self.shape_channels, *self.rest.fingerprint()
-
-    def geometry(self, vertices: Floats32) -> Geometry:
-        """The mesh with those vertices. Its quads are split as Blender then splits them."""
-        rest = self.rest
-        triangles, surface = rest.triangles, rest.surface
-        if len(quads := np.flatnonzero((folded := self._folded(vertices)) != self._was_folded)):
-            rows, splits = self._quad_triangles[quads], _SPLITS[folded[quads].astype(np.intp)]
-            triangles = triangles.copy()
-            triangles[rows] = self._quads[splits, quads[:, None, None]]
-            if surface.uvs is not None:
-                uvs = surface.uvs.copy()
-                before = _SPLITS[self._was_folded[quads].astype(np.intp)]
-                corners, each = np.empty((len(quads), 4, 2)), np.arange(len(quads))[:, None, None]
-                corners[each, before] = uvs[rows]
-                uvs[rows] = corners[each, splits]
-                surface = surface._replace(uvs=uvs)
-        return Geometry(vertices, triangles, rest.faces, bounds_of(vertices), surface)
-
-    def _read_faces(self, mesh: Any) -> None:
-        sizes, triangles = np.empty(len(mesh.polygons), np.int32), self.rest.triangles
-        mesh.polygons.foreach_get("loop_total", sizes)
-        sizes = sizes[self.rest.faces]
-        self._quad_triangles = np.flatnonzero(sizes == 4).reshape(-1, 2)
-        first, second = triangles[self._quad_triangles].transpose(1, 2, 0)
-        self._was_folded = first[0] != second[0]
-        self._quads: Ints = np.array([first[0], first[1], second[1], second[2]], np.intp)
-        # Blender splits a larger face anew in each pose, which matters only if it can bend.
-        self.has_bending_ngons = _can_bend(self.skin, triangles[sizes > 4])
-
-    def _folded(self, vertices: Floats32) -> Any:
-        """Which quads have their second and fourth corners on one side of the diagonal."""
-        first, *others = np.ascontiguousarray(vertices.T).take(self._quads, 1).transpose(1, 0, 2)
-        (ax, ay, az), (x, y, z), (bx, by, bz) = (each - first for each in others)
-        along = (ay * z - az * y) * (by * z - bz * y) + (az * x - ax * z) * (bz * x - bx * z)
-        return along + (ax * y - ay * x) * (bx * y - by * x) > 0.0
 
 
 class _VertexGroups:
@@ -170,13 +141,3 @@ def _points(block: Any) -> Floats32:
     points = np.empty((len(block.data), 3), np.float32)
     block.data.foreach_get("co", points.ravel())
     return points
-
-
-def _can_bend(skin: Skin, triangles: Ints) -> bool:
-    """Whether the corners of any of these triangles can move in different ways."""
-    rows, offsets, _ = skin.shape_keys
-    starts, bones, weights = skin.influences.starts, skin.influences.bones, skin.influences.weights
-    # Equal weights give equal sums, and with such factors hardly any others do.
-    sums = np.add.reduceat(weights * np.sin(1.0 + bones), starts[:-1].astype(np.intp)) * skin.mask
-    sums[rows] += np.sin(1.0 + np.arange(len(offsets))) @ (offsets @ np.sin([1.0, 2.0, 3.0]))
-    return bool((np.ptp(sums[triangles], axis=1) > 1e-6).any())

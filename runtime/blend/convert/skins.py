@@ -57,7 +57,7 @@ def read_skin(definition: ObjectDef) -> SkinDef | None:
     if by_parent := obj.parent and obj.parent_type == "ARMATURE":
         targets.insert(0, obj.parent)
     armature = next((each for each in definition.needs if each.object in targets[:1]), None)
-    if definition.type != "MESH" or armature is None or not armature.object.pose:
+    if definition.type != "MESH" or armature is None or armature.type != "ARMATURE":
         return None
     if by_parent:
         binding, earlier, later = Binding(), [], stack

@@ -29,8 +29,8 @@ class GraphHost(Protocol):
     def make_client(self, slot: int) -> Any:
         """Make the handle that users get for the object in that slot."""
 
-    def refresh_bounds(self) -> None:
-        """Bring `nodes.bounds` up to date."""
+    def bounds_of(self, slot: int) -> Floats:
+        """The exact (2, 3) bounds of the object in that slot, as it is posed."""
 
 
 class SceneGraph:

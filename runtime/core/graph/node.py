@@ -111,9 +111,8 @@ class Node:
         slot = self._live_slot()
         if self._is_parent_inverse:
             return read_only(np.zeros((2, 3)))
-        if self._graph.host:
-            self._graph.host.refresh_bounds()
-        return read_only(self._graph.nodes.bounds[slot].copy())
+        host = self._graph.host
+        return read_only(host.bounds_of(slot) if host else self._graph.nodes.bounds[slot].copy())
 
     @property
     def radius(self) -> float:

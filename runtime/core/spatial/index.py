@@ -3,7 +3,7 @@
 import contextlib
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +24,16 @@ from .tree import level_boxes
 _SAME_PLACE = 1.0 + 1e-9
 
 
+class DeferredShapes(Protocol):
+    """Works out the shapes of objects that an index knows only by a box that is large enough."""
+
+    def meshes(self, ids: list[int]) -> list[int]:
+        """The mesh that each has now, in that index."""
+
+    def tighten(self, ids: Ints, bounds: Floats) -> None:
+        """Make `bounds` (N, 2, 3) exact, for those of the ids that are deferred."""
+
+
 class SpatialIndex:
     """Answers rays and culling for objects known by small integer ids.
 
@@ -38,12 +48,31 @@ class SpatialIndex:
         self._bounds: Floats = np.zeros((0, 2, 3))
         self._tags: Ints = np.zeros(0, np.int64)
         self._caster: RayCaster | None = None  # Dropped whenever an array may have been replaced.
+        self.deferred: DeferredShapes | None = None
         self._last_caster: tuple[RayScene, RayCaster] | None = None
 
-    def add_mesh(self, vertices: ArrayLike, triangles: ArrayLike, faces: ArrayLike) -> int:
-        """Keep a copy of vertices (V, 3) as float32, triangles (T, 3) and their faces (T,)."""
+    def add_mesh(
+        self, vertices: ArrayLike, triangles: ArrayLike, faces: ArrayLike, order: Ints | None = None
+    ) -> int:
+        """Keep a copy of vertices (V, 3) as float32, triangles (T, 3) and their faces (T,).
+
+        With an `order` from `triangle_order`, its tree is only ever refitted.
+        """
         self._caster = None
-        return self._meshes.add(vertices, triangles, faces)
+        return self._meshes.add(vertices, triangles, faces, order)
+
+    def triangle_order(self, vertices: Floats32, triangles: Ints) -> Ints:
+        """The layout of a mesh's tree, which other poses of that mesh can share."""
+        return self._kernels.slot_orders([self._kernels.triangle_boxes(vertices[triangles])])[0]
+
+    def add_deferred_mesh(self, owner: int) -> int:
+        """A mesh for that id, whose triangles `deferred` gives when a ray reaches its box."""
+        self._caster = None
+        return self._meshes.add_link(owner)
+
+    def forget_deferred(self) -> None:
+        """Have rays ask `deferred` again. Until then, the meshes that it gave must not change."""
+        self._meshes.unlink()
 
     def update_mesh(
         self,
@@ -135,12 +164,15 @@ class SpatialIndex:
         else:
             ox, oy, oz, dx, dy, dz, limit = checked_ray(origin, direction, max_distance)
 
+        # The nearest deferred objects go first, as a hit on one spares those behind it.
+        most = 1
         while True:
             caster = self._caster or self._new_caster()
             hit = caster(ox, oy, oz, dx, dy, dz, limit, any_of, all_of, goal)
             if hit[0] != RETRY:
                 return hit if hit[0] >= 0 else None
-            self._prepare_meshes()
+            self._prepare_meshes((ox, oy, oz), most)
+            most *= 2
 
     def ray_cast_all(
         self,
@@ -172,7 +204,8 @@ class SpatialIndex:
     def cull(self, planes: ArrayLike, query_filter: QueryFilter = EVERYTHING) -> Ints:
         """The sorted ids whose oriented box is wholly outside none of the planes (K, 4).
 
-        A point is inside plane (a, b, c, d) where a * x + b * y + c * z + d >= 0.
+        A point is inside plane (a, b, c, d) where a * x + b * y + c * z + d >= 0. A deferred
+        object is judged by the box that it was given.
         """
         rows = np.array(planes, np.float64, order="C")
         if rows.shape[1:] != (4,) or len(rows) > MAX_PLANES:
@@ -195,7 +228,25 @@ class SpatialIndex:
         )
 
     def boxes(self, ids: Ints, origin: Any = 0.0) -> Boxes:
-        return Boxes.placed(self._world.take(ids, 0), self._bounds.take(ids, 0), origin)
+        return Boxes.placed(self._world.take(ids, 0), self.bounds(ids), origin)
+
+    def bounds(self, ids: Ints) -> Floats:
+        """Their local minima and maxima (N, 2, 3), which are exact for deferred objects too."""
+        bounds = self._bounds.take(ids, 0)
+        if self._meshes.owners and self.deferred:
+            self.deferred.tighten(ids, bounds)
+        return bounds
+
+    def cull_exactly(self, planes: Floats, query_filter: QueryFilter = EVERYTHING) -> Ints:
+        """`cull`, with deferred objects judged by their exact bounds."""
+        ids = self.cull(planes, query_filter)
+        if not self._meshes.owners:
+            return ids
+        rows = np.flatnonzero(np.isin(ids, list(self._meshes.owners.values())))
+        given = Boxes.placed(self._world[ids[rows]], self._bounds[ids[rows]])
+        rows = rows[(_heights(given, planes, -1.0) < 0.0).any(axis=1)]  # Not wholly inside.
+        is_outside = (_heights(self.boxes(ids[rows]), planes, 1.0) < 0.0).any(axis=1)
+        return np.delete(ids, rows[is_outside])
 
     def extent(self) -> tuple[Floats, Floats]:
         """The corners of a box round everything. With nothing in it, the first is the higher."""
@@ -226,9 +277,19 @@ class SpatialIndex:
             meshes.labels,
         )
 
-    def _prepare_meshes(self) -> None:
+    def _prepare_meshes(self, origin: Any = None, most: int | None = None) -> None:
+        """Make the trees that rays want; of deferred objects, the `most` nearest to `origin`."""
+        meshes = self._meshes
+        if self.deferred and (links := meshes.wanted_links()):
+            ids = [meshes.owners[link] for link in links]
+            if most and len(ids) > most:
+                centres = Boxes.placed(self._world[ids], self._bounds[ids], origin).centres
+                rows = (centres * centres).sum(axis=1).argsort()[:most].tolist()
+                links, ids = [links[row] for row in rows], [ids[row] for row in rows]
+            for link, mesh in zip(links, self.deferred.meshes(ids), strict=True):
+                meshes.link(link, mesh)
         self._caster = None
-        self._meshes.prepare_wanted()
+        meshes.prepare_wanted()
 
     def _new_caster(self) -> RayCaster:
         """The caster for the present arrays. Most changes replace none, and the last one serves."""
@@ -279,6 +340,12 @@ def distinct_crossings(found: list[Hit]) -> list[Hit]:
             last[hit[0]] = hit[1] * _SAME_PLACE
             hits.append(hit)
     return hits
+
+
+def _heights(boxes: Boxes, planes: Floats, side: float) -> Floats:
+    """(N, K): the height above each plane of each box's highest corner, or for -1 its lowest."""
+    reach = np.abs(boxes.halves @ planes[:, :3].T).sum(axis=1)
+    return np.asarray(boxes.centres @ planes[:, :3].T + planes[:, 3] + side * reach)
 
 
 def _is_same(one: Any, other: Any) -> bool:

@@ -40,25 +40,65 @@ class _Mesh:
     vertices: Floats32
     triangles: Ints
     faces: Ints
+    order: Ints | None = None  # Of the triangles in its slots, if it was given one to keep.
     node_count: int = 0  # Zero until it has room in the pools.
     built_crowding: Floats | None = None  # Measured when it first deforms.
 
 
+_NO_MESH = _Mesh(np.empty((0, 3), np.float32), np.empty((0, 3), np.int32), np.empty(0, np.int32))
+
+
 class MeshTrees:
-    """The meshes' trees, in three pools, so that a kernel reaches any through one table."""
+    """The meshes' trees, in three pools, so that a kernel reaches any through one table.
+
+    A row of the table can also be a link, which has no tree but stands for another row. It is
+    stale until it is given that target.
+    """
 
     def __init__(self, kernels: SpatialKernels) -> None:
         self._kernels = kernels
         self._meshes: dict[int, _Mesh] = {}
         self._free_rows: list[int] = []
+        self.owners: dict[int, int] = {}  # By link, the id of its object.
         self.table: Ints = np.zeros((1, 4), np.int64)
+        self._targets: dict[int, int] = {}  # By link.
         self.nodes: Floats32 = np.empty((0, 6, WIDTH), np.float32)
         self.corners: Floats32 = np.empty((0, 3, 3), np.float32)
         self.labels: Ints = np.empty((0, 2), np.int32)
         self._nodes_end = self._triangles_end = self._triangles_held = 0
 
-    def add(self, vertices: ArrayLike, triangles: ArrayLike, faces: ArrayLike) -> int:
+    def add(
+        self, vertices: ArrayLike, triangles: ArrayLike, faces: ArrayLike, order: Ints | None = None
+    ) -> int:
         mesh = _checked_mesh(vertices, triangles, faces)
+        if order is not None and len(order) != len(mesh.triangles):
+            raise InvalidValueError(f"The order must have all {len(mesh.triangles)} triangles")
+        mesh.order = order
+        return self._add(mesh)
+
+    def add_link(self, owner: int) -> int:
+        self.owners[row := self._add(_NO_MESH)] = owner
+        self.table[row, STATE] = STALE
+        return row
+
+    def wanted_links(self) -> list[int]:
+        """The links that a ray has asked for, which are stale again afterwards."""
+        wanted = np.flatnonzero(self.table[:, STATE] == WANTED).tolist() if self.owners else []
+        links = [row for row in wanted if row in self.owners]
+        self.table[links, STATE] = STALE
+        return links
+
+    def link(self, row: int, target: int) -> None:
+        """Give a link its target, which must stay as it is until `unlink`. Prepare it next."""
+        self._targets[row] = target
+        if self.table[target, STATE] == STALE:
+            self.table[target, STATE] = WANTED
+
+    def unlink(self) -> None:
+        if self._targets:
+            self.table[list(self._targets), STATE], self._targets = STALE, {}
+
+    def _add(self, mesh: _Mesh) -> int:
         row = self._free_rows.pop() if self._free_rows else len(self._meshes)
         if row == len(self.table):
             self.table = grown(self.table, 2 * row)
@@ -79,8 +119,10 @@ class MeshTrees:
             mesh.vertices = points
         else:
             replacement = _checked_mesh(vertices, triangles, faces)
-            if np.array_equal(replacement.triangles, mesh.triangles):
+            keeps_order = mesh.order is not None and len(mesh.order) == len(replacement.faces)
+            if keeps_order or np.array_equal(replacement.triangles, mesh.triangles):
                 mesh.vertices, mesh.faces = replacement.vertices, replacement.faces
+                mesh.triangles = replacement.triangles
             else:
                 self._meshes[row] = replacement
                 self._release(mesh)
@@ -90,6 +132,8 @@ class MeshTrees:
         mesh = self._mesh(row)
         del self._meshes[row]
         self._free_rows.append(row)
+        self.owners.pop(row, None)
+        self._targets.pop(row, None)
         self.table[row, STATE] = NO_TRIANGLES
         self._release(mesh)
 
@@ -104,14 +148,27 @@ class MeshTrees:
         new = [row for row in wanted if not self._meshes[row].node_count]
         degraded = [row for row in wanted if self._meshes[row].node_count and not self._refit(row)]
         self._allocate(new)
-        self._build(new + degraded)
+        for row in new:
+            if (order := self._meshes[row].order) is not None:
+                nodes, _, span = self._storage(row)
+                nodes[:], self.labels[span, TRIANGLE] = empty_tree(1), order
+                self._refit(row)
+        self._build([row for row in new if self._meshes[row].order is None] + degraded)
         self.table[wanted, STATE] = READY
+        self._follow_links()
+
+    def _follow_links(self) -> None:
+        if self._targets:
+            self.table[list(self._targets)] = self.table[list(self._targets.values())]
 
     def validate(self) -> None:
         node_users = np.zeros(len(self.nodes), np.int64)
         triangle_users = np.zeros(len(self.corners), np.int64)
         assert (self.table[self._free_rows, STATE] == NO_TRIANGLES).all(), "a removed mesh is live"
         for row, mesh in self._meshes.items():
+            if row in self._targets:
+                assert (self.table[row] == self.table[self._targets[row]]).all(), "a stale link"
+                continue
             if not mesh.node_count:
                 assert self.table[row, STATE] != READY, "a mesh is ready but has no tree"
                 continue
@@ -167,13 +224,15 @@ class MeshTrees:
         """Move the triangles within their slots. Says whether the tree is still good."""
         mesh = self._meshes[row]
         nodes, first_leaf, span = self._storage(row)
-        if mesh.built_crowding is None:
+        if mesh.order is None and mesh.built_crowding is None:
             mesh.built_crowding = crowding(nodes, first_leaf)
         order = self.labels[span, TRIANGLE]
         self.corners[span] = mesh.vertices.take(mesh.triangles.take(order, 0), 0)
         self.labels[span, FACE] = mesh.faces[order]
         boxes = self._kernels.triangle_boxes(self.corners[span])
         self._kernels.refit_tree(nodes, first_leaf, np.arange(len(order)), boxes)
+        if mesh.built_crowding is None:
+            return True
         return crowding_rise(nodes, first_leaf, mesh.built_crowding) <= _CROWDING_ALLOWANCE
 
     def _allocate(self, rows: list[int]) -> None:
@@ -215,6 +274,7 @@ class MeshTrees:
             nodes, _, span = self._storage(row)
             nodes[:] = old_nodes
             self.corners[span], self.labels[span] = corners[old_span], labels[old_span]
+        self._follow_links()
 
 
 def _checked_vertices(vertices: ArrayLike) -> Floats32:

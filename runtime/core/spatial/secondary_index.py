@@ -18,8 +18,8 @@ class SecondaryIndex(InstancingIndex):
         self._tags, self._caster = self._first._tags, None  # It may have replaced their arrays.
         return super().ray_cast(*ray, **options)
 
-    def _prepare_meshes(self) -> None:
-        self._first._prepare_meshes()
+    def _prepare_meshes(self, origin: Any = None, most: int | None = None) -> None:
+        self._first._prepare_meshes(origin, most)
         self._caster = None
 
     def _reserve_tags(self, count: int) -> None:

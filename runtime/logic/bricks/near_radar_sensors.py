@@ -33,15 +33,13 @@ def find_overlaps(due: Iterable[SCA_ISensor]) -> None:
 def _find_overlaps_alike(sensors: list[_RegionSensor]) -> None:
     first = sensors[0]
     broadphase, runtime = first._bricks.broadphase, first._bricks.level.runtime
-    runtime.bvh.index()
+    index = runtime.bvh.index()
     owners = np.array([each._owner.entity.slot for each in sensors])
     ranges = np.array([each._range() for each in sensors])
     rows, slots = broadphase.pairs(owners, ranges, broadphase.slots_of(first._target_kind()))
     found: list[list[Entity]] = [[] for _ in sensors]
     if len(rows):
-        nodes = runtime.graph.nodes
-        origins = nodes.world[owners[rows], :3, 3]
-        boxes = oriented_boxes.Boxes.placed(nodes.world[slots], nodes.bounds[slots], origins)
+        boxes = index.boxes(slots, runtime.graph.nodes.world[owners[rows], :3, 3])
         distances = oriented_boxes.distances(boxes)
         is_inside = (distances <= ranges[rows]) & first._are_in_cone(sensors, rows, boxes)
         nearest_first = distances.argsort(kind="stable")

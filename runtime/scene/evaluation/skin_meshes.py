@@ -24,7 +24,7 @@ class SkinMeshes:
             if (skin := definition.skin) and not (skin.mesh or skin.obstacles):
                 obj = definition.object
                 stack = (modifier_settings(obj.modifiers[name]) or obj for name in skin.earlier)
-                key = obj.data, skin.armature.object.data, skin.binding, *stack
+                key = obj.data, skin.armature.object.data, _bone_names(skin), skin.binding, *stack
                 alike.setdefault(key, []).append((obj, skin))
         modified = []
         for users in alike.values():
@@ -50,8 +50,13 @@ class SkinMeshes:
 
     def _give(self, users: list[tuple[Any, SkinDef]], data: Any) -> None:
         obj, first = users[0]
-        mesh = SkinMesh(obj, data, first.armature.object, first.binding)
+        bones = first.armature.object.data.bones
+        mesh = SkinMesh(obj, data, [bones[name] for name in _bone_names(first)], first.binding)
         for _, skin in users:
             skin.obstacles += mesh.obstacles
             if not mesh.obstacles:
                 skin.mesh = mesh = self._distinct.setdefault(mesh.fingerprint, mesh)
+
+
+def _bone_names(skin: SkinDef) -> tuple[str, ...]:
+    return skin.armature.rig.skeleton.names if skin.armature.rig else ()

@@ -15,6 +15,8 @@ from ..evaluation.batch import EvaluationBatch
 from ..evaluation.solver import DepsgraphSolver
 from .evaluated_shapes import EvaluatedShapes
 from .mesh_cache import ABSENT, BOX_ONLY, MeshCache, Shape
+from .skin_shapes import SkinShapes
+from .skins import Skins
 from .visibility import Visibility
 
 
@@ -36,6 +38,7 @@ class BvhSync(EntityController):
         solver: DepsgraphSolver,
         visibility: Visibility,
         index: InstancingIndex,
+        skins: Skins,
     ) -> None:
         super().__init__(context.table)
         self._graph, self._evaluated = context.graph, EvaluatedShapes(context, solver)
@@ -43,11 +46,15 @@ class BvhSync(EntityController):
         self._index, self._visibility = index, visibility
         self.mesh_cache = MeshCache(context.converted, index)
         self._geometries = self.mesh_cache.geometries
+        self.skin_shapes = SkinShapes(skins, self._evaluated, index, self.mesh_cache)
+        self._skins, skins.on_rerouted, index.deferred = skins, self._reroute, self.skin_shapes
         self._outdated: dict[str, dict[Entity, None]] = {"MESH": {}, "FONT": {}}  # Rigid ones.
         self._meshes: Ints = np.empty(0, np.intp)  # By slot: what it has, and what the index has.
         self._indexed: Ints = np.empty(0, np.intp)
         self._stale = np.empty(0, bool)  # Its bounds have changed, though its mesh may not have.
         self._deforming: dict[Entity, bool] = {}  # True if only for as long as it has this mesh.
+        self._unbounded: dict[Entity, None] = {}  # Those of them whose bounds need Blender.
+        self._new_skins: dict[Entity, None] = {}  # Those that `skin_shapes` has yet to take on.
         self._poses: dict[tuple[EvaluationBatch, ObjectDef], _Pose] = {}
         self._new_bounds: list[Ints] = []
         self._planned_for: int | None = None
@@ -75,35 +82,53 @@ class BvhSync(EntityController):
         if self._dependencies.is_moving_mesh(entity.swapped_data):
             self.mark_deforming(entity, until_swap=True)
         else:
-            if self._deforming.pop(entity, False):
-                self._planned_for = None
+            self._drop_deforming(entity)
             self._outdated[entity.definition.type][entity] = None
 
     def mark_deforming(self, entity: Entity, until_swap: bool = False) -> None:
         if entity.definition.is_drawn and self.table.active[entity.slot]:
             self._deforming[entity] = until_swap
+            if self._skins.is_bounded[entity.slot]:
+                self._new_skins[entity] = None
+            else:
+                self._unbounded[entity], self._planned_for = None, None
+
+    def _reroute(self, skin: Entity) -> None:
+        if skin in self._deforming:
+            self._drop_deforming(skin)
+            self.mark_deforming(skin)
+            self._synced_at = None
+
+    def _drop_deforming(self, entity: Entity) -> None:
+        if self._deforming.pop(entity, None) is None:
+            return
+        if entity in self._unbounded:
+            del self._unbounded[entity]
             self._planned_for = None
+        self._new_skins.pop(entity, None)
+        self.skin_shapes.remove(entity.slot)
+        self._meshes[entity.slot], self._listed_at = BOX_ONLY, -1
 
     def leave(self, entities: list[Entity]) -> None:
         for entity in entities:
             if entity.definition.type in self._outdated:
                 self._outdated[entity.definition.type].pop(entity, None)
                 self.mesh_cache.release(entity)
-            if entity in self._deforming:
-                del self._deforming[entity]
-                self._planned_for = None
+            self._drop_deforming(entity)
 
     def index(self) -> InstancingIndex:
         """The spatial index, brought up to date."""
         graph = self._graph
         graph.update()
         self._visibility.refresh()
-        if self._synced_at != self._state():
+        if self._synced_at != self._state() or self.skin_shapes.is_full:
             with graph.profiler.section("bvh"):
                 self.refresh_rigid("MESH")
                 self.refresh_rigid("FONT")
+                self.skin_shapes.outdate()
                 if self._deforming or self._poses:
                     self._refresh_poses()
+                    self._refresh_skins()
                     graph.update()
                 self._refit()
             self._synced_at, self.syncs = self._state(), self.syncs + 1
@@ -111,7 +136,7 @@ class BvhSync(EntityController):
 
     def geometry_of(self, slot: int) -> Geometry:
         """The geometry of an object that a ray has just hit."""
-        return self._geometries[self._meshes.item(slot)]
+        return self._geometries.get(self._meshes.item(slot)) or self.skin_shapes.geometry_hit(slot)
 
     @property
     def deforming(self) -> KeysView[Entity]:
@@ -123,7 +148,9 @@ class BvhSync(EntityController):
         Unlike `index`, this has Blender evaluate no others.
         """
         deforming = [entity for entity in entities if entity in self._deforming]
-        evaluated, found = dict(zip(deforming, self._evaluated.of(deforming), strict=True)), []
+        evaluated, found = self.skin_shapes.geometries(deforming), []
+        others = [entity for entity in deforming if entity not in evaluated]
+        evaluated |= zip(others, self._evaluated.of(others), strict=True)
         for entity in entities:
             if not (geometry := evaluated.get(entity)):
                 if entity.definition.type in self._outdated:
@@ -181,7 +208,17 @@ class BvhSync(EntityController):
                 added = changed[wanted[changed] != ABSENT]
                 self._index.insert(added, wanted[added])
                 self._indexed, self._stale[changed] = wanted, False
-            self.mesh_cache.remove_retired()
+        self.mesh_cache.remove_retired()
+
+    def _refresh_skins(self) -> None:
+        shapes, bounds = self.skin_shapes, self._graph.nodes.bounds
+        for entity in self._new_skins:
+            self._meshes[entity.slot], self._listed_at = shapes.add(entity.slot), -1
+        self._new_skins.clear()
+        if len(slots := shapes.slots()):
+            boxes = self._skins.bounds(slots)
+            self._new_bounds.append(slots[(boxes != bounds[slots]).any(axis=(1, 2))])
+            bounds[slots] = boxes
 
     def _refresh_poses(self) -> None:
         while True:
@@ -200,7 +237,7 @@ class BvhSync(EntityController):
 
     def _plan(self) -> None:
         slots: dict[tuple[EvaluationBatch, ObjectDef], list[int]] = {}
-        for entity in self._deforming:
+        for entity in self._unbounded:
             batch = self._solver.batch_of(entity.group)
             slots.setdefault((batch, entity.definition), []).append(entity.slot)
         before, self._poses = self._poses, {}

@@ -8,7 +8,7 @@ from ...blend.convert.geometry import Geometry
 from ...blend.convert.instanced import MOST_MERGED, merged
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.scene import ConvertedScene
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from ...core.spatial import InstancingIndex
 from ..entities.table import Entity
 from ..evaluation.mesh_evaluator import MeshEvaluator
@@ -96,15 +96,15 @@ class MeshCache:
         """Remove the retired meshes. The index must be up to date, so that nothing uses them."""
         while self._retired:
             self._index.remove_mesh(mesh := self._retired.pop())
-            del self.geometries[mesh]
+            self.geometries.pop(mesh, None)  # A deferred mesh has none.
 
-    def put(self, mesh: int, geometry: Geometry) -> int:
+    def put(self, mesh: int, geometry: Geometry, order: Ints | None = None) -> int:
         """Give that mesh new geometry, or make a mesh if it is BOX_ONLY. Returns its number."""
         had, index = self.geometries.get(mesh) if mesh != BOX_ONLY else None, self._index
         geometry = merged(geometry, _MOST_MERGED_AGAIN if had else MOST_MERGED)
         vertices, triangles = geometry.vertices, geometry.triangles
         if had is None:
-            mesh = index.add_mesh(*geometry[:3])
+            mesh = index.add_mesh(*geometry[:3], order)
         elif len(had.vertices) != len(vertices) or not np.array_equal(had.triangles, triangles):
             index.update_mesh(mesh, *geometry[:3])
         elif not np.array_equal(had.vertices, vertices):

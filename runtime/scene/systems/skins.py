@@ -1,0 +1,227 @@
+"""The skins of a running scene: their bounds and vertices, worked out from poses on request."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from ...blend.convert.channel import Channel
+from ...blend.convert.skin_mesh import SkinMesh
+from ...blend.convert.skins import armature_obstacles, mesh_obstacles
+from ...core.arrays import Bools, Floats, Floats32, Ints, grouped, grown
+from ...core.kernels import Kernels
+from ...core.maths.matrices import affine_inverse
+from ..entities.context import Context
+from ..entities.table import Entity, EntityController
+from ..evaluation.skin_meshes import SkinMeshes
+from .animated_values import AnimatedValues
+from .poses import PoseSystem
+
+# A mesh's place on its armature is rounded to this many decimals, so that it stays the same when
+# the two move together.
+_DECIMALS = 10
+_NEVER = -1
+_ROW = np.dtype(
+    [
+        ("batch", np.int64),  # Equal for skins with one mesh and one skeleton.
+        ("margin", np.float64),
+        ("is_keyed", bool),  # Its own animation may move its shape keys.
+        ("to_mesh", np.float64, (4, 4)),
+        ("placed_at", np.int64),  # The graph's serial when `to_mesh` was worked out.
+        ("pose", np.int64),  # The version of its armature's pose.
+        ("version", np.int64),
+        ("bounds", np.float64, (2, 3)),
+        ("has_bounds", bool),
+    ],
+    align=True,
+)
+
+
+class Skins(EntityController):
+    """Reads skins by the slots of their meshes, which must be `is_skinned`.
+
+    `bounds` and `versions` take any of those. The others take the slots of one of the `batches`.
+    """
+
+    def __init__(
+        self, context: Context, kernels: Kernels, values: AnimatedValues, poses: PoseSystem
+    ) -> None:
+        super().__init__(context.table)
+        self._graph, self._main = context.graph, context.main
+        self.kernels, self._values, self._poses = kernels, values, poses
+        self._meshes = SkinMeshes(context.converted.scene)
+        self.is_skinned: Bools = np.empty(0, bool)  # Our kernels can give its vertices.
+        self.is_bounded: Bools = np.empty(0, bool)  # And `bounds` holds its later modifiers too.
+        self.armatures: Ints = np.empty(0, np.intp)
+        self.serial = 0  # Incremented whenever one of the three changes.
+        self.on_rerouted: Callable[[Entity], None] | None = None  # After `is_skinned` changes.
+        self._rows = np.empty(0, _ROW)
+        self._armature_of: dict[Entity, Entity] = {}
+        self._skins_of: dict[Entity, dict[Entity, None]] = {}
+        self._shape_weights: dict[int, bytes] = {}  # As `versions` last saw them.
+        self._last_version = 0
+
+    def enter(self, entities: list[Entity]) -> None:
+        if len(self.is_skinned) < (capacity := len(self.table.active)):
+            for name in ("is_skinned", "is_bounded", "armatures"):
+                setattr(self, name, grown(getattr(self, name), capacity))
+        if not (skins := [entity for entity in entities if entity.definition.skin]):
+            return
+        if len(self._rows) < capacity:
+            self._rows = grown(self._rows, capacity)
+        self._meshes.read(dict.fromkeys(entity.definition for entity in skins))
+        for entity in skins:
+            skin = entity.definition.skin
+            if skin and (armature := entity.group.find(skin.armature, self._main)):
+                self._armature_of[entity] = armature
+                self._skins_of.setdefault(armature, {})[entity] = None
+            self._route(entity)
+
+    def leave(self, entities: list[Entity]) -> None:
+        for entity in entities if self._armature_of else ():
+            if armature := self._armature_of.pop(entity, None):
+                self.is_skinned[entity.slot] = self.is_bounded[entity.slot] = False
+                self._shape_weights.pop(entity.slot, None)
+                self.serial += 1
+                del self._skins_of[armature][entity]
+                if not self._skins_of[armature]:
+                    del self._skins_of[armature]
+        for entity in entities if self._skins_of else ():
+            self.on_changed(entity)
+
+    def on_new_keys(self, entity: Entity, channels: list[Channel]) -> None:
+        find = mesh_obstacles if entity in self._armature_of else armature_obstacles
+        if (entity in self._armature_of or entity in self._skins_of) and find(channels):
+            self.on_changed(entity)
+
+    def on_changed(self, entity: Entity) -> None:
+        """Hear that a mesh or an armature has other data or other animated values, or is gone."""
+        own = [entity] if entity in self._armature_of else []
+        for each in (*own, *self._skins_of.get(entity, ())):
+            if self._route(each) and self.on_rerouted:
+                self.on_rerouted(each)
+
+    def obstacles(self, entity: Entity) -> list[str]:
+        """Why only Blender can give the vertices of a mesh that an armature deforms."""
+        skin, armature = entity.definition.skin, self._armature_of.get(entity)
+        if skin is None:
+            return []
+        found = [*skin.obstacles, *mesh_obstacles(_played(entity))]
+        if entity.swapped_data is not None:
+            found.append("it has been given another mesh")
+        if entity.group.is_on_mesh:
+            found.append("it is an instance on a vertex or a face")
+        if not (armature and armature.alive):
+            found.append("its armature has been destroyed")
+        else:
+            found += armature_obstacles(_played(armature))
+            if self._graph.nodes.space[entity.slot] != self._graph.nodes.space[armature.slot]:
+                found.append("its armature is not in the same collection instance")
+        return list(dict.fromkeys(found))
+
+    def batches(self, slots: Ints) -> list[Ints]:
+        """The rows of `slots`, split into those that have one mesh and one skeleton."""
+        return grouped(np.arange(len(slots)), self._rows["batch"][slots]) if len(slots) else []
+
+    def mesh_of(self, slot: int) -> SkinMesh:
+        skin = self.table.by_slot[slot].definition.skin
+        assert skin and skin.mesh
+        return skin.mesh
+
+    def bounds(self, slots: Ints) -> Floats:
+        """(N, 2, 3): boxes that are sure to hold them, in their own spaces."""
+        rows = self._rows
+        for batch in self.batches(slots):
+            self._refresh(some := slots[batch])
+            if len(stale := some[~rows["has_bounds"][some]]):
+                state = self._poses.matrices(self.armatures[stale]), rows["to_mesh"][stale]
+                bounds = self.mesh_of(stale[0]).skin.bounds(self.kernels, *state)
+                rows["bounds"][stale] = bounds + rows["margin"][stale, None, None] * [[-1], [1]]
+                rows["has_bounds"][stale] = True
+        return np.asarray(rows["bounds"][slots])
+
+    def versions(self, slots: Ints) -> Ints:
+        """For each, a number that changes whenever its vertices may have."""
+        for batch in self.batches(slots):
+            self._refresh(some := slots[batch])
+            if self.mesh_of(some[0]).shape_channels:
+                for slot, weights in zip(some.tolist(), self.shape_weights(some), strict=True):
+                    if self._shape_weights.get(slot) != (now := weights.tobytes()):
+                        self._shape_weights[slot] = now
+                        self._touch(slot)
+        return np.asarray(self._rows["version"][slots])
+
+    def to_mesh(self, slots: Ints) -> Floats:
+        """(N, 4, 4): from each one's armature's space to its own."""
+        self._refresh(slots)
+        return np.asarray(self._rows["to_mesh"][slots])
+
+    def shape_weights(self, slots: Ints) -> Floats:
+        """(N, K): the values of their shape keys."""
+        mesh = self.mesh_of(slots[0])
+        weights = np.tile(mesh.shape_weights, (len(slots), 1))
+        if mesh.shape_channels:
+            is_animated = self._rows["is_keyed"][slots] | self.table.has_player[slots]
+            for row in np.flatnonzero(is_animated).tolist():
+                for channel, number in self._animated(self.table.by_slot[slots[row]]):
+                    if (column := mesh.shape_channels.get(channel)) is not None:
+                        weights[row, column] = channel.value_of(number)
+        return weights
+
+    def state(self, slots: Ints) -> tuple[Floats, Floats, Floats]:
+        """What `Skin.deform` takes for them: poses, `to_mesh` and `shape_weights`."""
+        to_mesh = self.to_mesh(slots)
+        return self._poses.matrices(self.armatures[slots]), to_mesh, self.shape_weights(slots)
+
+    def vertices(self, slots: Ints) -> Floats32:
+        """(N, V, 3), in their own spaces, as they leave the Armature modifier."""
+        return self.mesh_of(slots[0]).skin.deform(self.kernels, *self.state(slots))
+
+    def _route(self, entity: Entity) -> bool:
+        """Give a skin to the kernels or to Blender. Says whether that is a change."""
+        slot, skin = entity.slot, entity.definition.skin
+        if not skin or self.is_skinned[slot] == (is_ours := not self.obstacles(entity)):
+            return False
+        self.is_skinned[slot], self.is_bounded[slot] = is_ours, is_ours and skin.margin is not None
+        self.serial += 1
+        if is_ours:
+            self.armatures[slot], row = self._armature_of[entity].slot, self._rows[slot]
+            rig = skin.armature.rig
+            row["batch"] = hash((id(skin.mesh), id(rig and rig.skeleton)))
+            row["margin"], row["is_keyed"] = skin.margin or 0.0, bool(entity.definition.animation)
+            row["placed_at"], row["to_mesh"] = _NEVER, np.nan
+        return True
+
+    def _refresh(self, slots: Ints) -> None:
+        """Notice which of them have another pose, or have moved on their armatures."""
+        self._graph.update()
+        nodes, rows, armatures = self._graph.nodes, self._rows, self.armatures[slots]
+        poses = self._poses.versions(armatures)
+        is_changed = poses != rows["pose"][slots]
+        stamps = np.maximum(nodes.stamp[slots], nodes.stamp[armatures])
+        if len(moved := np.flatnonzero(stamps > rows["placed_at"][slots])):
+            meshes = slots[moved]
+            to_mesh = affine_inverse(nodes.world[meshes]) @ nodes.world[armatures[moved]]
+            to_mesh = to_mesh.round(_DECIMALS) + 0.0  # With no negative zeros.
+            is_changed[moved] |= (to_mesh != rows["to_mesh"][meshes]).any(axis=(1, 2))
+            rows["to_mesh"][meshes], rows["placed_at"][meshes] = to_mesh, nodes.serial
+        if len(changed := slots[is_changed]):
+            rows["pose"][slots], rows["has_bounds"][changed] = poses, False
+            self._touch(changed)
+
+    def _touch(self, slots: Any) -> None:
+        self._last_version += 1
+        self._rows["version"][slots] = self._last_version
+
+    def _animated(self, entity: Entity) -> Iterable[tuple[Any, float]]:
+        """Its animated values, as pairs of a key and a number. A driver's comes last."""
+        sample, animation = self._values.for_proxy(entity), entity.definition.animation
+        yield from zip(sample.keys, sample.numbers.tolist(), strict=True)
+        for key in animation.driven if animation and entity.player else ():
+            if isinstance(key, Channel) and key in self.mesh_of(entity.slot).shape_channels:
+                yield key, self._values.value(entity, key)
+
+
+def _played(entity: Entity) -> list[Channel]:
+    """The values that logic has set or played on it."""
+    return [key for key in entity.player.keys if isinstance(key, Channel)] if entity.player else []
