@@ -114,8 +114,8 @@ class RuntimeScene:
         self.depsgraph_solver = solver = values.depsgraph_solver
         clips = Clips(context, values)
         self.poses = poses = PoseSystem(context, solver, clips)
+        self.constraints = ConstraintSolver(context, solver, poses)
         self.attachments = attachments = Attachments(context, solver, poses)
-        self.constraints = ConstraintSolver(context, solver)
         self.animator = animator = AnimationSystem(context, clips, poses, self._on_new_keys)
         self.cameras = Cameras(context, values)
         index = InstancingIndex(kernels)
@@ -133,7 +133,7 @@ class RuntimeScene:
         for_physics = PhysicsContext(converted, graph, clock, table, self.main, *systems)
         self.physics = LazyPhysics(for_physics)
         self.root_motion = RootMotion(context, self.physics)
-        self.spawner = Spawner(context, values, self.physics)
+        self.spawner = Spawner(context, values, poses, self.physics)
         self.mesh_instancing = MeshInstancing(
             context, values, self._start_instances, self._add_instances, self.spawner.destroy
         )

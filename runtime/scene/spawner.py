@@ -12,10 +12,14 @@ from .entities.context import Context
 from .entities.table import Entity, FinalState
 from .physics.lazy_physics import LazyPhysics
 from .systems.animated_values import AnimatedValues
+from .systems.poses import PoseSystem
 
 
 class Spawner:
-    def __init__(self, context: Context, values: AnimatedValues, physics: LazyPhysics) -> None:
+    def __init__(
+        self, context: Context, values: AnimatedValues, poses: PoseSystem, physics: LazyPhysics
+    ) -> None:
+        self._poses = poses
         self._graph, self._table, self._clock = context.graph, context.table, context.clock
         self._owner, self._values, self._physics = context.owner, values, physics
         self._last_ticks: dict[Entity, int] = {}
@@ -42,7 +46,9 @@ class Spawner:
                     space = space @ entity.group.offset
                 world, channels = nodes.world[slot].copy(), nodes.channels[slot].copy()
                 values = self._values.for_proxy(entity)
-                entity.final_state = FinalState(world, space, channels, values)
+                basis, rig = self._graph.basis_of(slot), entity.definition.rig
+                pose = self._poses.matrices(np.array([slot]))[0] if rig and rig.is_target else None
+                entity.final_state = FinalState(world, space, channels, values, basis, pose)
         editing.destroy(self._graph, root.slot)
 
     def discard(self, root: Entity) -> None:

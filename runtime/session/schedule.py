@@ -58,7 +58,7 @@ def _stages(level: Level) -> dict[str, tuple[System, ...]]:
             runtime.players.update,  # Actions that logic plays, with their callbacks.
             runtime.attachments.update,  # The poses that move children of bones fall due.
             runtime.depsgraph_solver.update,  # So does what Blender evaluates.
-            runtime.constraints.update,  # So do the keyed influences of batched constraints.
+            runtime.constraints.update,  # And constraints that read influences or bones.
             runtime.simulation_zones.update,
             runtime.mesh_instancing.update,  # Instances on vertices and faces come and go.
         ),

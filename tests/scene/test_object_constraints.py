@@ -31,9 +31,9 @@ def batches(monkeypatch):
     """How many constraints were in each batch that has been solved."""
     sizes, solve = [], ConstraintBatch._solve_alike
 
-    def counted(self, rows, owners):
-        sizes.append(len(rows))
-        return solve(self, rows, owners)
+    def counted(self, group, *rest):
+        sizes.append(len(group.rows))
+        return solve(self, group, *rest)
 
     monkeypatch.setattr(ConstraintBatch, "_solve_alike", counted)
     return sizes
@@ -143,11 +143,11 @@ def _driven(obj, target):
     ("words", "change"),
     [
         ("reads a vertex group", _vertex_group),
-        ("of the type Floor", lambda obj, target: constrain(obj, "FLOOR", target=target)),
+        ("a Floor constraint", lambda obj, target: constrain(obj, "FLOOR", target=target)),
         ("influence changes", _driven),
         ("use_target_z", lambda obj, _: key(obj.constraints[0], "use_target_z", {1: 0, 2: 1})),
         ("a driver", lambda obj, target: drive(obj, "location", 0, "x", x=(target, "location.y"))),
-        ("its inverse", lambda obj, _: constrain(obj, "CHILD_OF", target=add("Still"))),
+        ("whose inverse", lambda obj, _: constrain(obj, "CHILD_OF", target=add("Still"))),
     ],
 )
 def test_anything_else_is_left_to_blender_with_a_reason(scene, words, change):
@@ -252,7 +252,7 @@ def test_a_destroyed_target_stays_where_it_was(scene, space):
         for each in owner, game.spawn(owner):
             each.location = 1, 0, 0
             assert_close(each.matrix_world.translation, np.add(last, (1, 0, 0)))
-            assert bool(obstacles(game, each)) == (space == "LOCAL")
+        assert_all_batched(game)
 
 
 def test_a_new_parent_is_solved_first_and_a_cycle_is_refused(scene):

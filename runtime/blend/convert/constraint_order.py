@@ -6,8 +6,6 @@ import contextlib
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING
 
-from ...core.kernels.transforms import NONE
-
 if TYPE_CHECKING:
     from .object_def import ObjectDef
 
@@ -54,10 +52,8 @@ def _inputs(definition: ObjectDef, is_shape: bool) -> list[_Node]:
         needs = [(each, shape) for each in definition.needs for shape in (False, True)]
         return [(definition, False), *needs]
     inputs = [(definition.parent, definition.mount is not None)] if definition.parent else []
-    posed = set()
-    if stack := definition.stack:
-        targets = [each for c in stack.constraints for each in (c.target, c.custom_space) if each]
-        posed = {stack.objects[each.source] for each in targets if each.bone != NONE}
-        if definition.object in stack.objects:
-            inputs.append((definition, False))
+    targets = definition.stack.targets if definition.stack else []
+    posed = {each.object for each in targets if each.bone}
+    if any(each.object == definition.object for each in targets):
+        inputs.append((definition, False))
     return inputs + [(each, each.object in posed) for each in definition.placed_by]

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from ...core.arrays import Floats
 from ...core.constraints import copying, limits, tracking
-from ...core.constraints.constraint import MOST_NUMBERS, Constraint, Kind, Target
-from ...core.kernels.transforms import NONE
+from ...core.constraints.constraint import MOST_NUMBERS, Constraint, Kind
+from ...core.maths.channels import ROTATION_MODES
 from .animation import Animation
 from .channel import Channel
 from .references import constraints_of
@@ -50,15 +50,38 @@ _TYPES = {
 }
 
 
+class Target(NamedTuple):
+    """An object, or a bone of one, that a constraint reads."""
+
+    object: Any
+    bone: str | None = None
+    space: str = "WORLD"  # For a custom one, the world.
+    head_tail: float = 0.0
+
+
+class Entry(NamedTuple):
+    """A constraint in a stack."""
+
+    constraint: Constraint
+    influence: Channel
+    authored_influence: float
+    target: Target | None
+    custom_space: Target | None
+
+
 @dataclass(eq=False, slots=True)
 class Stack:
     """The constraints of an object or a bone that are in effect, in their order."""
 
-    constraints: list[Constraint] = field(default_factory=list)
-    influences: list[Channel] = field(default_factory=list)  # One for each.
-    objects: list[Any] = field(default_factory=list)  # What their targets' indices refer to.
+    entries: list[Entry] = field(default_factory=list)
     obstacles: list[str] = field(default_factory=list)  # Why only Blender can solve it.
     level: int = 0  # How many stacks must be solved, one after another, before this one.
+
+    @property
+    def targets(self) -> list[Target]:
+        return [
+            each for entry in self.entries for each in (entry.target, entry.custom_space) if each
+        ]
 
 
 def object_stack(obj: Any, animation: Animation | None) -> Stack | None:
@@ -66,7 +89,7 @@ def object_stack(obj: Any, animation: Animation | None) -> Stack | None:
     constraints = constraints_of(obj)
     if not (constraints or (animation and animation.changes_rules)):
         return None
-    stack = read_stack(obj, constraints)
+    stack = read_stack(constraints, "it")
     if animation:
         if animation.changes_rules:
             stack.obstacles.append("its rotation mode or its way of being parented is animated")
@@ -87,36 +110,44 @@ def animated_obstacle(channel: Channel) -> str:
     return f"{channel.path}.{channel.key} changes in play"
 
 
-def read_stack(obj: Any, constraints: list[Any]) -> Stack:
-    """Read those constraints of an object, or of one of its bones."""
+def read_stack(constraints: list[Any], owner: str) -> Stack:
+    """Read constraints of an object or a bone, which the obstacles call `owner`."""
     stack = Stack()
-    for each in constraints:
-        if not (each.enabled and each.is_valid) or getattr(each, "target", True) is None:
-            continue
-        if obstacle := _obstacle(each):
-            stack.obstacles.append(f'the constraint "{each.name}" {obstacle}')
+    for each in filter(is_in_effect, constraints):
+        if (obstacle := _obstacle(each)) is None:
+            stack.entries.append(_entry(each))
         else:
-            stack.constraints.append(_read(each, stack.objects))
-            stack.influences.append(Channel((), each.path_from_id(), "influence"))
+            name = each.bl_rna.properties["type"].enum_items[each.type].name
+            article = "an" if name[0] in "AEIOU" else "a"
+            stack.obstacles.append(f"{owner} has {article} {name} constraint{obstacle}")
     return stack
 
 
+def is_in_effect(constraint: Any) -> bool:
+    """Whether Blender evaluates it, given some influence."""
+    lacks_target = constraint.type in _TYPES and getattr(constraint, "target", True) is None
+    return bool(constraint.enabled and constraint.is_valid and not lacks_target)
+
+
 def _obstacle(constraint: Any) -> str | None:
+    """What to add to its type's name, to say why only Blender can solve it. None if we can."""
     if constraint.type not in _TYPES:
-        return f"is of the type {constraint.bl_rna.name.removesuffix(' Constraint')}"
+        return ""
     if getattr(constraint, "set_inverse_pending", False):
-        return "has not yet been given its inverse"
+        return " whose inverse Blender has yet to work out"
     if getattr(constraint, "distance", None) == 0.0:
-        return "has not yet been given its distance"
+        return " whose distance Blender has yet to work out"
     for obj, name in filter(None, _sources(constraint)):
         if obj is None:
-            return "has a custom space without an object"
+            return " whose custom space has no object"
         if name and obj.type in ("MESH", "LATTICE"):
-            return "reads a vertex group"
+            return " that reads a vertex group"
         if name and obj.type == "ARMATURE":
-            if not (obj.pose and name in obj.pose.bones):
-                return "reads a bone that is missing"
-            return "reads a bone"
+            if not (obj.pose and name in obj.pose.bones and name in obj.data.bones):
+                return " that reads a missing bone"
+            is_bendy = obj.data.bones[name].bbone_segments > 1
+            if is_bendy and getattr(constraint, "use_bbone_shape", False):
+                return " that follows a bendy bone's curve"
     return None
 
 
@@ -130,22 +161,28 @@ def _sources(constraint: Any) -> list[tuple[Any, str] | None]:
     ]
 
 
-def _read(constraint: Any, objects: list[Any]) -> Constraint:
+def _entry(constraint: Any) -> Entry:
     function, option_names, number_names = _TYPES[constraint.type]
-    target, custom_space = (each and _target(*each, objects) for each in _sources(constraint))
     options = tuple(_option(constraint, name) for name in option_names)
     numbers = [float(getattr(constraint, name)) for name in number_names]
+    target, custom_space = (_target(*each) if each else None for each in _sources(constraint))
+    space, head_tail, mode = "WORLD", 0.0, 0
+    if target:
+        space = constraint.target_space
+        if target.bone:
+            head_tail = getattr(constraint, "head_tail", 0.0)
+        elif space not in ("LOCAL", "CUSTOM"):  # Left over from a bone, and ignored.
+            space = "WORLD"
+        target = target._replace(space="WORLD" if space == "CUSTOM" else space, head_tail=head_tail)
     if is_child_of := constraint.type == "CHILD_OF":
         numbers += [number for row in constraint.inverse_matrix for number in row]
-    spaces = constraint.owner_space, constraint.target_space if target else "WORLD"
-    return Constraint(
-        Kind(function, options, *spaces, gives_world=is_child_of),
-        (*numbers, *[0.0] * (MOST_NUMBERS - len(numbers))),
-        constraint.influence,
-        target,
-        getattr(constraint, "head_tail", 0.0),
-        custom_space,
-    )
+        obj, bone = constraint.target, target and target.bone
+        mode = ROTATION_MODES[(obj.pose.bones[bone] if bone else obj).rotation_mode]
+    kind = Kind(function, options, constraint.owner_space, space, gives_world=is_child_of)
+    numbers += [0.0] * (MOST_NUMBERS - len(numbers))
+    influence = Channel((), constraint.path_from_id(), "influence", limits=(0.0, 1.0))
+    settings = Constraint(kind, tuple(numbers), head_tail, mode)
+    return Entry(settings, influence, constraint.influence, target, custom_space)
 
 
 def _option(constraint: Any, name: str) -> Any:
@@ -155,8 +192,5 @@ def _option(constraint: Any, name: str) -> Any:
     return value
 
 
-def _target(obj: Any, name: str, objects: list[Any]) -> Target:
-    if obj not in objects:
-        objects.append(obj)
-    is_bone = name and obj.type == "ARMATURE"
-    return Target(objects.index(obj), obj.pose.bones.find(name) if is_bone else NONE)
+def _target(obj: Any, name: str) -> Target:
+    return Target(obj, name if name and obj.type == "ARMATURE" else None)

@@ -119,6 +119,10 @@ class ObjectDefs:
         for definition in linked:
             if definition.rig and definition.rig.targets:
                 definition.rig.obstacles += self._moved_by_own_bones(definition, definition.rig)
+            for reader in definition.rig, definition.stack:
+                for target in reader.targets if reader else ():
+                    if target.bone and (rig := self.by_object[target.object].rig):
+                        rig.is_target = True
         order_stacks([definition for definition in linked if definition.is_constrained])
         _join_metaballs([definition for definition in definitions if definition.type == "META"])
         return definitions

@@ -1,5 +1,6 @@
 """Reading an armature into a skeleton, and finding what only Blender can pose in it."""
 
+import itertools
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,25 +11,20 @@ from ...core.arrays import Floats
 from ...core.kernels.poses import BONE_WIDTH
 from ...core.kernels.transforms import NONE
 from ...core.maths.channels import CHANNELS, REST_CHANNELS, ROTATION_MODES
+from ...core.pose.constraint_step import BoneConstraint, ConstraintStep, Source
 from ...core.pose.inheritance import Inheritance
 from ...core.pose.poser import bones_in_cycle
 from ...core.pose.skeleton import Skeleton
 from ...core.pose.steps import PoseStep
 from .animation import Animation, Key
 from .channel import Channel, channels_at
+from .constraints import Entry, Target, is_in_effect, read_stack
 from .references import constraints_of
 
 BONE_CHANNELS = {name: columns for name, columns in CHANNELS.items() if columns.stop <= BONE_WIDTH}
 # Animating these settings of a pose bone changes no bone's matrix.
 _NOT_POSING = ("bbone_", "custom_shape", "use_custom_shape", "lock_loc", "lock_rot", "lock_scale")
 IN_NLA = "its own animation is in NLA strips"  # An obstacle until the rig has a player.
-
-
-class Target(NamedTuple):
-    """Another object, or a bone of one, that a rig's steps read."""
-
-    object: Any
-    bone: str | None
 
 
 class PoseKeys(NamedTuple):
@@ -48,6 +44,7 @@ class Rig:
     targets: list[Target]
     obstacles: list[str] = field(default_factory=list)  # Why only Blender can pose it.
     is_layered: bool = False  # Its own animation poses it through NLA.
+    is_target: bool = False  # Another object's constraints read its bones.
 
     def obstacle_of(self, key: Key) -> str | None:
         """Why our kernels cannot pose it once that is animated, if they cannot."""
@@ -86,9 +83,25 @@ class RigReader:
 
     def read_steps(self) -> None:
         for bone in filter(None, self.pose_bones):
-            for constraint in constraints_of(bone):
-                kind = constraint.bl_rna.properties["type"].enum_items[constraint.type].name
-                self.obstacles.append(f'the bone "{bone.name}" has a {kind} constraint')
+            for skipped in itertools.filterfalse(is_in_effect, constraints_of(bone)):
+                self.parameter(skipped, "influence")  # So that its keys are no obstacle.
+            stack = read_stack(constraints_of(bone), f'the bone "{bone.name}"')
+            self.obstacles += stack.obstacles
+            if stack.entries:
+                constraints = tuple(map(self._bone_constraint, stack.entries))
+                self.steps.append(ConstraintStep(self.indices[bone.name], constraints))
+
+    def _bone_constraint(self, entry: Entry) -> BoneConstraint:
+        influence = self.parameter(entry.influence.holder(self.object), "influence")
+        sources = map(self._source, (entry.target, entry.custom_space))
+        return BoneConstraint(entry.constraint, influence, *sources)
+
+    def _source(self, target: Target | None) -> Source:
+        if target is None:
+            return Source()
+        if target.bone and target.object == self.object:
+            return Source(bone=self.indices[target.bone])
+        return Source(column=self.targets.setdefault(target, len(self.targets)))
 
 
 class Rigs:

@@ -32,22 +32,13 @@ class Kind(NamedTuple):
     gives_world: bool = False  # Its result is in world space, whatever the owner's space is.
 
 
-class Target(NamedTuple):
-    """An object or a bone that a constraint reads."""
-
-    source: int  # Among the objects that its stack or rig reads, or NONE for the owner's own rig.
-    bone: int  # In the order of the pose's bones, or NONE for the object itself.
-
-
 class Constraint(NamedTuple):
-    """One constraint of an object or a bone."""
+    """One constraint's settings, apart from its influence and from what it reads."""
 
     kind: Kind
     numbers: tuple[float, ...]  # The settings that may differ within a batch.
-    influence: float
-    target: Target | None
     head_tail: float  # How far along a target bone its point lies.
-    custom_space: Target | None
+    target_mode: int  # The target's rotation mode as authored, which only Child Of reads.
 
 
 def solve(kind: Kind, batch: Operands, space: Space | None, influences: Floats) -> Floats:

@@ -69,17 +69,17 @@ def composed(locations: Floats, rotations: Floats, size: Floats) -> Floats:
 
 def without_shear(matrices: Floats) -> Floats:
     """Keep the Y axis and the volume, and turn X and Z by equal angles until all are square."""
-    y = normalised(matrices[:, :3, 1])[0]
-    result = matrices.copy()
-    result[:, :3, 0], result[:, :3, 2] = (rejected(matrices[:, :3, i], y) for i in (0, 2))
+    result = matrices.copy().reshape(-1, *matrices.shape[-2:])
+    y = normalised(result[:, :3, 1])[0]
+    result[:, :3, 0], result[:, :3, 2] = (rejected(result[:, :3, i], y) for i in (0, 2))
     (x, x_size), (z, z_size) = normalised(result[:, :3, 0]), normalised(result[:, :3, 2])
-    cosines = np.abs(dots(x, z))
+    cosines = np.abs(dots(x, z))  # Blender leaves axes alone that are nearly square or parallel.
     if len(rows := np.flatnonzero((cosines > 1e-4) & (cosines < 1.0 - 2.0**-23))):
         middle, across = normalised(x[rows] + z[rows])[0], normalised(x[rows] - z[rows])[0]
         factor = np.sqrt(0.5 * np.sqrt(1.0 - cosines[rows] ** 2))
         result[rows, :3, 0] = (middle + across) * x_size[rows] * factor
         result[rows, :3, 2] = (middle - across) * z_size[rows] * factor
-    return result
+    return result.reshape(matrices.shape)
 
 
 def interpolated(starts: Floats, ends: Floats, shares: Floats) -> Floats:

@@ -5,9 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-
-# Blender leaves two axes alone that are this close to square, or to parallel.
-_SQUARE, _PARALLEL = 1e-4, 1.0 - 2.0**-23
+from ..constraints.decomposition import without_shear
 
 
 class Inheritance(NamedTuple):
@@ -58,20 +56,6 @@ def parent_transform(
     if not rule.local_location:
         frame[..., :3, :3] = posed
     return ParentTransform(without_shear(axes) if mode == "FIX_SHEAR" else axes, frame, post_scale)
-
-
-def without_shear(axes: Floats) -> Floats:
-    """Square axes with the same Y axis and the same volume. X and Z give way by equal angles."""
-    y = _normalised(axes[..., 1:2])
-    flat = axes[..., ::2] - y * (y * axes[..., ::2]).sum(axis=-2, keepdims=True)
-    unit = _normalised(flat)
-    cosine = (unit[..., :1] * unit[..., 1:]).sum(axis=-2, keepdims=True)
-    along, across = (_normalised(unit[..., :1] + sign * unit[..., 1:]) for sign in (1.0, -1.0))
-    sizes = _scales(flat)[..., None, :] * np.abs(1.0 - cosine**2) ** 0.25 / np.sqrt(2.0)
-    square = np.concatenate((along + across, along - across), axis=-1) * sizes
-    result = np.array(axes)
-    result[..., ::2] = np.where((abs(cosine) > _SQUARE) & (abs(cosine) < _PARALLEL), square, flat)
-    return result
 
 
 def _scales(axes: Floats) -> Floats:

@@ -64,6 +64,8 @@ class FinalState(NamedTuple):
     space: Floats  # Of the collection instance that it was in.
     channels: Floats
     values: Sample
+    basis: Floats
+    pose: Floats | None  # Of an armature whose bones are the targets of constraints.
 
 
 @dataclass(eq=False, slots=True)

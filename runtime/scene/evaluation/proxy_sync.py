@@ -247,7 +247,10 @@ class ProxySync:
         table, proxy = self.table, self.table.proxies[row]
         if not (proxy.entity and proxy.entity.final_state):
             return
-        obj, (world, space, channels, values) = proxy.definition.object, proxy.entity.final_state
+        obj, (world, space, channels, values, *_) = (
+            proxy.definition.object,
+            proxy.entity.final_state,
+        )
         world = safe_inverse(space[None])[0] @ world
         proxy.evaluator.freeze(obj)
         proxy.new_writer().write(values)

@@ -1,117 +1,136 @@
-"""Solving rows of objects' constraints against the scene graph.
+"""Objects' stacks of constraints that are solved together."""
 
-Blender solves a collection's objects where they are in the collection. So *world* here is that
-space for the members of an instance: the instancer's, less a shift by the collection's offset.
-"""
-
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, grouped
+from ...core.arrays import Bools, Floats, Ints, grouped
 from ...core.constraints.constraint import MOST_NUMBERS, Kind, Operands, solve
-from ...core.constraints.decomposition import unit_axes
 from ...core.constraints.spaces import Frames
-from ...core.graph import SceneGraph
-from ...core.graph.spaces import frames_in_space, matrices_in
-from ...core.kernels.transforms import NONE, SLOW
-from ...core.maths.basis import basis_matrices
+from ...core.kernels.transforms import NONE, NodeArrays
+from .constraint_sources import SOURCE, Sources
 
 OWNER, TARGET, CUSTOM_SPACE = range(3)
 
 # One constraint of one entity.
 ROW = np.dtype(
     [
-        ("slots", np.intp, 3),  # By the indices above. The owner's stands in for one that it lacks.
-        ("shifts", np.float64, (3, 3)),
-        ("bones", np.intp, 3),
+        ("sources", SOURCE, 3),  # By the roles above. The owner stands in for one that it lacks.
+        ("versions", np.intp, 3),  # Of the poses that they were last read from.
         ("position", np.intp),  # In its stack.
         ("kind", np.intp),
-        ("level", np.intp),  # Of its stack, or NONE for a free row.
-        ("seen", np.int64),  # The graph's serial after it was last solved.
+        ("level", np.intp),  # Of its stack.
         ("influence", np.float64),
         ("curve", np.intp),  # Of its influence, while that plays the timeline.
         ("start_tick", np.int64),
         ("head_tail", np.float64),
+        ("target_mode", np.intp),
         ("numbers", np.float64, MOST_NUMBERS),
-        ("is_target_destroyed", np.bool_),
-        ("final_target", np.float64, (4, 4)),
     ]
 )
 
 
+class _Alike(NamedTuple):
+    """Constraints of one kind, each at the same position in another stack."""
+
+    kind: Kind
+    rows: Ints
+    places: Ints | slice  # Of their owners, among the batch's.
+    copied: Any  # The rows, as they were when the batch was made.
+    owners: Sources
+    targets: Sources
+    custom_spaces: Sources | None
+
+
 class ConstraintBatch:
-    """Computes where whole stacks put their owners, from the graph as it is."""
+    """Whole stacks, sorted by kind. It is kept for as long as the same ones fall due."""
 
-    def __init__(self, graph: SceneGraph) -> None:
-        self._graph, self._nodes = graph, graph.nodes
-        self._kinds: list[Kind] = []
-        self._numbers: dict[Kind, int] = {}
+    def __init__(
+        self,
+        nodes: NodeArrays,
+        table: Any,
+        rows: Ints,
+        kinds: Sequence[Kind],
+        sources: Callable[[Ints, int], Sources],
+    ) -> None:
+        """`sources` gives those of rows of the table, in a role."""
+        self._nodes, self._table, self.rows = nodes, table, rows
+        owners = table["sources"]["slot"][rows, OWNER]
+        self.slots, firsts, places = np.unique(owners, return_index=True, return_inverse=True)
+        self._owners, self._unconstrained = sources(rows[firsts], OWNER), np.empty((0, 4, 4))
+        self._unmoved_at = NONE  # The graph's serial when `_unconstrained` last held.
+        read = table["sources"]["slot"][rows]
+        read = np.append(read[read != owners[:, None]], nodes.parent[self.slots])
+        self._read = np.unique(read[read != NONE])
+        self._groups: list[_Alike] = []
+        keys = table["position"][rows] * len(kinds) + table["kind"][rows]
+        by_owner = np.argsort(places)
+        for some in grouped(by_owner, keys[by_owner]):
+            alike, is_all = rows[some], len(some) == len(self.slots)
+            kind = kinds[table["kind"][alike[0]]]
+            is_custom = "CUSTOM" in (kind.owner_space, kind.target_space)
+            group = _Alike(
+                kind,
+                alike,
+                slice(None) if is_all else places[some],
+                table.take(alike),
+                self._owners if is_all else sources(alike, OWNER),
+                sources(alike, TARGET),
+                sources(alike, CUSTOM_SPACE) if is_custom else None,
+            )
+            self._groups.append(group)
 
-    def number_of(self, kind: Kind) -> int:
-        """What stands for that kind in a row."""
-        if kind not in self._numbers:
-            self._numbers[kind] = len(self._kinds)
-            self._kinds.append(kind)
-        return self._numbers[kind]
-
-    def solve(self, rows: Any) -> tuple[Ints, Floats]:
-        """The owners' slots, and their matrices relative to their nodes' spaces."""
-        nodes, owners = self._nodes, rows["slots"][:, OWNER]
-        slots, firsts, places = np.unique(owners, return_index=True, return_inverse=True)
-        matrices = frames_in_space(nodes, slots) @ self._bases(slots)
-        shifts = self._shifts(rows, OWNER)[firsts]
-        matrices[:, :3, 3] -= shifts
-        active = np.flatnonzero(rows["influence"] > 0.0)
-        keys = rows["position"] * len(self._kinds) + rows["kind"]
-        for some in grouped(active, keys[active]) if len(active) else ():
-            alike = rows if len(some) == len(rows) else rows[some]
-            matrices[places[some]] = self._solve_alike(alike, matrices[places[some]])
-        matrices[:, :3, 3] += shifts
-        return slots, matrices
-
-    def _solve_alike(self, rows: Any, owners: Floats) -> Floats:
-        kind, modes = self._kinds[rows["kind"][0]], self._nodes.rotation_mode[rows["slots"]]
-        targets = self._worlds(rows, TARGET)
-        if (destroyed := rows["is_target_destroyed"]).any():
-            targets[destroyed] = rows["final_target"][destroyed]
-        if space := self._space(rows, TARGET, kind.target_space):
-            targets = space.from_world(targets)
-        batch = Operands(owners, targets, rows["numbers"], modes[:, OWNER], modes[:, TARGET])
-        return solve(kind, batch, self._space(rows, OWNER, kind.owner_space), rows["influence"])
-
-    def _worlds(self, rows: Any, role: int) -> Floats:
-        slots = rows["slots"][:, role]
-        matrices = matrices_in(self._nodes, slots, self._nodes.space[slots])
-        matrices[:, :3, 3] -= self._shifts(rows, role)
+    def solve(self) -> Floats:
+        """The owners' matrices, relative to their nodes' spaces."""
+        if self._nodes.stamp[self.slots].max() > self._unmoved_at:
+            self._unconstrained, self._unmoved_at = self._owners.unconstrained(), self._nodes.serial
+        matrices = self._unconstrained.copy()
+        for group in self._groups:
+            if ((influences := self._table["influence"][group.rows]) > 0.0).any():
+                places = group.places
+                matrices[places] = self._solve_alike(group, matrices[places], influences)
+        if self._owners.shifts is not None:
+            matrices[:, :3, 3] += self._owners.shifts
         return matrices
 
-    def _space(self, rows: Any, role: int, name: str) -> Frames | None:
-        """An object's space of that name. One that only bones have is the world, as in Blender."""
-        if name == "CUSTOM":
-            return Frames(self._worlds(rows, CUSTOM_SPACE))
-        if name != "LOCAL":
-            return None
-        graph, nodes, slots = self._graph, self._nodes, rows["slots"][:, role]
-        frames, spaces = frames_in_space(nodes, slots), nodes.space[slots]
-        is_as_authored = ~nodes.relinked[slots] & (nodes.flags[slots] & SLOW == 0)
-        # Blender takes the parent object's matrix, even for the child of a bone or a vertex.
-        if graph.anchors and (
-            on := [r for r, s in enumerate(slots.tolist()) if s in graph.anchors]
-        ):
-            mounted = np.array(on)[is_as_authored[on]]
-            inverses = [graph.parent_inverse_of(slot) for slot in slots[mounted].tolist()]
-            parents = matrices_in(nodes, nodes.parent[slots[mounted]], spaces[mounted])
-            frames[mounted] = parents @ np.reshape(inverses, (-1, 4, 4))
-        frames[:, :3, 3] -= self._shifts(rows, role)
-        # And for an object without a parent, its own rotation.
-        if len(roots := np.flatnonzero(is_as_authored & (nodes.parent[slots] == spaces))):
-            frames[roots, :3, :3] = unit_axes(self._bases(slots[roots]))
-        return Frames(frames)
+    def note_own_move(self) -> bool:
+        """Call this once its results are propagated. False if they moved any of its own inputs."""
+        nodes = self._nodes
+        if (nodes.stamp[self._read] == nodes.serial).any():
+            return False
+        self._unmoved_at = nodes.serial
+        return True
 
-    def _shifts(self, rows: Any, role: int) -> Floats:
-        is_inside = self._nodes.space[rows["slots"][:, role]] != NONE
-        return np.asarray(rows["shifts"][:, role] * is_inside[:, None])
+    def _solve_alike(self, group: _Alike, owners: Floats, influences: Floats) -> Floats:
+        kind, rows, modes = group.kind, group.copied, self._nodes.rotation_mode
+        targets = group.targets.targets(kind.target_space, rows["head_tail"])
+        custom = Frames(group.custom_spaces.targets("WORLD")) if group.custom_spaces else None
+        if custom and kind.target_space == "CUSTOM":
+            targets = custom.from_world(targets)
+        # A space that only bones have is the world, as in Blender.
+        space = custom if kind.owner_space == "CUSTOM" else None
+        space = group.owners.local_spaces() if kind.owner_space == "LOCAL" else space
+        is_object = group.targets.is_alive & (rows["sources"]["bone"][:, TARGET] == NONE)
+        target_modes = np.where(is_object, modes[group.targets.slots], rows["target_mode"])
+        batch = Operands(owners, targets, rows["numbers"], modes[group.owners.slots], target_modes)
+        return solve(kind, batch, space, influences)
 
-    def _bases(self, slots: Ints) -> Floats:
-        return basis_matrices(self._nodes.channels[slots], self._nodes.rotation_mode[slots])
+
+class Plan:
+    """What holds until rows come or go, or the graph's structure changes."""
+
+    def __init__(
+        self, structure: object, table: Any, is_used: Bools, sources: Callable[[Ints, int], Sources]
+    ) -> None:
+        self.structure = structure
+        self.slots: Ints = np.ascontiguousarray(table["sources"]["slot"].T)  # By role and row.
+        self.keyed = np.flatnonzero(is_used & (table["curve"] != NONE))
+        self.bones: dict[int, tuple[Ints, Sources]] = {}  # By role: the rows that read one.
+        for role in TARGET, CUSTOM_SPACE:
+            if len(rows := np.flatnonzero(is_used & (table["sources"]["bone"][:, role] != NONE))):
+                self.bones[role] = rows, sources(rows, role)
+        self.is_timed = bool(len(self.keyed) or self.bones)
+        self.batches: dict[
+            int, tuple[bytes, ConstraintBatch]
+        ] = {}  # By level, with what was stale.

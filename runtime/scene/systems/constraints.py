@@ -3,19 +3,20 @@
 import numpy as np
 
 from ...blend.convert.channel import Channel
-from ...blend.convert.constraints import Stack, animated_obstacle, is_of_constraint
+from ...blend.convert.constraints import Entry, Stack, animated_obstacle, is_of_constraint
 from ...core.arrays import Floats, Ints, grown
-from ...core.constraints.constraint import Constraint, Target
+from ...core.constraints.constraint import Kind
 from ...core.errors import InvalidValueError
 from ...core.graph import Solver
 from ...core.kernels.transforms import NONE, SOLVED
-from ...core.maths.matrices import safe_inverse
 from ..entities.context import Context
 from ..entities.table import Entity, EntityController
 from ..evaluation.solver import DepsgraphSolver
-from .constraint_batch import CUSTOM_SPACE, OWNER, ROW, TARGET, ConstraintBatch
+from .constraint_batch import OWNER, ROW, ConstraintBatch, Plan
+from .constraint_sources import PoseReader, Sources, find_source, source_record
 
-_NEVER = -1  # As a row's `seen`: it is solved again whatever has moved.
+# As what a row has seen: it is solved again whatever has moved, or it is free and never is.
+_NEVER, _ALL = -1, np.iinfo(np.int64).max
 
 
 class ConstraintSolver(EntityController, Solver):
@@ -25,17 +26,21 @@ class ConstraintSolver(EntityController, Solver):
     The depsgraph solver says what any constrained entity depends on, whoever solves it.
     """
 
-    def __init__(self, context: Context, fallback: DepsgraphSolver) -> None:
+    def __init__(self, context: Context, fallback: DepsgraphSolver, poses: PoseReader) -> None:
         super().__init__(context.table)
-        self._context, self._graph, self._fallback = context, context.graph, fallback
-        self._batch = ConstraintBatch(context.graph)
+        self._context, self._graph = context, context.graph
+        self._fallback, self._poses = fallback, poses
         self._rows = np.empty(0, ROW)
+        self._seen: Ints = np.empty(0, np.int64)  # By row: the graph's serial when it was solved.
         self._free: list[int] = []
         self._rows_of: dict[Entity, list[int]] = {}
+        self._entities: dict[int, list[Entity]] = {}  # By row and role.
+        self._kinds: dict[Kind, int] = {}
         self._played: dict[Entity, dict[int, Channel]] = {}  # By row: influences from a player.
         self._left_because: dict[Entity, str] = {}
         self._solved_at = _NEVER  # The graph's serial when no row was stale.
         self._animated_tick = self._players_serial = _NEVER  # When influences were last read.
+        self._plan: Plan | None = None
 
     def obstacles(self, entity: Entity) -> list[str]:
         """Why Blender solves its constraints. Empty if it has none, or if they are solved here."""
@@ -52,16 +57,16 @@ class ConstraintSolver(EntityController, Solver):
         for entity in entities:
             self.deactivate(entity)
             self._left_because.pop(entity, None)
-        if self._rows_of and (read := [each.slot for each in entities if each.definition.is_read]):
-            reads = np.isin(self._rows["slots"], read).any(axis=1) & (self._rows["level"] != NONE)
-            for slot in np.unique(self._rows["slots"][reads, OWNER]).tolist():
-                self._bind(self.table.by_slot[slot])
+            if entity.definition.is_read:
+                self._plan = None
 
     def deactivate(self, entity: Entity) -> None:
         """Stop solving an entity's constraints. It stays where they last put it."""
         if rows := self._rows_of.pop(entity, None):
-            self._rows["level"][rows] = self._rows["curve"][rows] = NONE
+            self._seen[rows], self._plan = _ALL, None
             self._free += rows
+            for row in rows:
+                del self._entities[row]
         self._played.pop(entity, None)
 
     def on_new_keys(self, entity: Entity, channels: list[Channel]) -> None:
@@ -71,122 +76,126 @@ class ConstraintSolver(EntityController, Solver):
             if not stack or entity not in self._rows_of:
                 return
             if channel.key != "influence":
-                self._leave_to_blender(entity, animated_obstacle(channel))
-            elif channel in stack.influences:
-                row = self._rows_of[entity][stack.influences.index(channel)]
-                self._played.setdefault(entity, {})[row] = channel
-                self._rows["curve"][row], self._players_serial = NONE, _NEVER
+                self.deactivate(entity)
+                self._left_because[entity] = animated_obstacle(channel)
+                self._fallback.place(entity)
+                return
+            for row, entry in zip(self._rows_of[entity], stack.entries, strict=True):
+                if entry.influence == channel:
+                    self._played.setdefault(entity, {})[row] = channel
+                    self._rows["curve"][row], self._players_serial, self._plan = NONE, _NEVER, None
 
     def update(self, dt: float) -> None:
-        if self._rows_of and (self._played or (self._rows["curve"] != NONE).any()):
+        if self._entities and (self._played or self._planned().is_timed):
             self._graph.request_solve()
 
     def _add(self, entity: Entity, stack: Stack) -> None:
-        if (lacking := len(stack.constraints) - len(self._free)) > 0:
+        if (lacking := len(stack.entries) - len(self._free)) > 0:
             had = len(self._rows)
             self._rows = grown(self._rows, had + max(lacking, had // 2))
-            self._rows["level"][had:] = self._rows["curve"][had:] = NONE
+            self._seen = grown(self._seen, len(self._rows), _ALL)
             self._free[:0] = reversed(range(had, len(self._rows)))
-        rows = self._rows_of[entity] = [self._free.pop() for _ in stack.constraints]
-        animation = entity.definition.animation
-        for position, constraint in enumerate(stack.constraints):
-            row = self._rows[rows[position]]
-            row["level"], row["position"] = stack.level, position
-            row["kind"], row["numbers"] = self._batch.number_of(constraint.kind), constraint.numbers
-            row["influence"], row["head_tail"] = constraint.influence, constraint.head_tail
-            if animation and (channel := stack.influences[position]) in animation.keyed:
-                row["curve"], row["start_tick"] = animation.keyed[channel], entity.group.start_tick
-                self._animated_tick = _NEVER
-        self._bind(entity)
-
-    def _bind(self, entity: Entity) -> None:
-        """Note in an entity's rows what they read."""
-        stack, definitions = entity.definition.stack, self._context.converted.definitions
-        assert stack
-        sources = [entity.group.entities.get(definitions.get(obj)) for obj in stack.objects]  # type: ignore[arg-type]
-        for index, constraint in zip(self._rows_of[entity], stack.constraints, strict=True):
-            row = self._rows[index]
-            row["slots"], row["shifts"], row["bones"] = entity.slot, _shift(entity), NONE
-            row["seen"], row["is_target_destroyed"] = _NEVER, False
-            for role, read in (
-                (TARGET, constraint.target),
-                (CUSTOM_SPACE, constraint.custom_space),
-            ):
-                if read is None:
-                    continue
-                if (source := sources[read.source]) and source.alive:
-                    row["slots"][role], row["bones"][role] = source.slot, read.bone
-                    row["shifts"][role] = _shift(source)
-                elif source and source.final_state and _needs_only_world(constraint, read):
-                    world, space = source.final_state[:2]
-                    row["final_target"] = safe_inverse(space[None])[0] @ world
-                    row["is_target_destroyed"] = True
-                else:
-                    self._leave_to_blender(entity, "an object that it reads has been destroyed")
-                    return
-        self._solved_at = _NEVER
+        rows = self._rows_of[entity] = [self._free.pop() for _ in stack.entries]
+        for position, (row, entry) in enumerate(zip(rows, stack.entries, strict=True)):
+            self._fill(row, entity, entry)
+            self._rows["level"][row], self._rows["position"][row] = stack.level, position
+        self._seen[rows] = self._solved_at = _NEVER
+        self._plan = None
         self._graph.request_solve()
 
-    def _leave_to_blender(self, entity: Entity, obstacle: str) -> None:
-        self.deactivate(entity)
-        self._left_because[entity] = obstacle
-        self._fallback.place(entity)
+    def _fill(self, index: int, owner: Entity, entry: Entry) -> None:
+        row, constraint, animation = self._rows[index], entry.constraint, owner.definition.animation
+        self._entities[index] = []
+        for role, target in enumerate((None, entry.target, entry.custom_space)):
+            source = find_source(self._context, owner, target.object) if target else owner
+            row["sources"][role] = source_record(source, target.bone if target else None)
+            self._entities[index].append(source)
+        row["kind"] = self._kinds.setdefault(constraint.kind, len(self._kinds))
+        row["numbers"], row["head_tail"], row["target_mode"] = constraint[1:]
+        row["influence"], row["start_tick"] = entry.authored_influence, owner.group.start_tick
+        row["curve"] = animation.keyed.get(entry.influence, NONE) if animation else NONE
+        if row["curve"] != NONE:
+            self._animated_tick = _NEVER
+
+    def _sources(self, rows: Ints, role: int) -> Sources:
+        records = self._rows["sources"][:, role].take(rows)
+        return Sources(self._graph, self._poses, records, lambda at: self._entities[rows[at]][role])
+
+    def _planned(self) -> Plan:
+        structure = self._graph.nodes.structure
+        if self._plan is None or self._plan.structure is not structure:
+            self._plan = Plan(structure, self._rows, self._seen != _ALL, self._sources)
+        return self._plan
 
     def _solve(self) -> Ints | None:
-        if not self._rows_of:
+        if not self._entities:
             return None
-        self._read_influences()
-        nodes, rows = self._graph.nodes, self._rows
-        if self._solved_at == nodes.serial:
+        nodes, is_animated = self._graph.nodes, self._read_influences()
+        if self._solved_at == nodes.serial and not is_animated:
             return None
         changed, done = [], NONE
         with self._graph.profiler.section("animation"):
-            while True:
-                moved = nodes.stamp[rows["slots"]].max(axis=1) > rows["seen"]
-                stale = np.flatnonzero(moved & (rows["level"] != NONE))
-                if not len(later := stale[rows["level"][stale] > done]):
+            while len(stale := self._stale()):
+                levels = self._rows["level"][stale]
+                if not len(later := levels[levels > done]):
                     break
-                done = rows["level"][later].min()
-                changed.append(self._solve_stacks(later[rows["level"][later] == done]))
-        if not len(stale):
-            self._solved_at = nodes.serial
-        slots = np.concatenate(changed) if changed else stale
-        return slots if len(slots) else None
+                done = later.min()
+                changed.append(self._solve_stacks(stale[levels == done], done))
+            else:
+                self._solved_at = nodes.serial
+        return slots if changed and len(slots := np.concatenate(changed)) else None
 
-    def _solve_stacks(self, stale: Ints) -> Ints:
+    def _stale(self) -> Ints:
+        """The rows whose owner or inputs have changed since they were solved."""
+        plan = self._planned()
+        for role, (rows, sources) in plan.bones.items():
+            versions = sources.versions()
+            self._seen[rows[versions != self._rows["versions"][rows, role]]] = _NEVER
+            self._rows["versions"][rows, role] = versions
+        return np.flatnonzero(self._graph.nodes.stamp[plan.slots].max(axis=0) > self._seen)
+
+    def _solve_stacks(self, stale: Ints, level: int) -> Ints:
         """Solve the stacks that those rows are in, and return the slots that this moved."""
-        graph, nodes, owners = self._graph, self._graph.nodes, self._rows["slots"][:, OWNER]
-        is_due = np.zeros(len(nodes.alive), bool)
-        is_due[owners[stale]] = True
-        due = np.flatnonzero(is_due[owners] & (self._rows["level"] != NONE))
+        graph, nodes, batch = self._graph, self._graph.nodes, self._batch(stale, level)
         with np.errstate(all="ignore"):
-            slots, matrices = self._batch.solve(self._rows.take(due))
-        if not (is_finite := np.isfinite(matrices)).all():
-            name = graph.names[slots[np.argmin(is_finite.all(axis=(1, 2)))]]
+            slots, matrices = batch.slots, batch.solve()
+        if not np.isfinite(matrices).all():
+            name = graph.names[slots[np.isfinite(matrices).all(axis=(1, 2)).argmin()]]
             raise InvalidValueError(
                 f'"{name}" cannot be played: a constraint gives NaN or infinity'
             )
-        moves = (matrices != nodes.local[slots]).any(axis=(1, 2))
+        moves = (matrices != nodes.local[slots]).reshape(-1, 16).any(axis=1)
         moves |= nodes.flags[slots] & SOLVED == 0
-        self._rows["seen"][due] = nodes.serial
-        if moves.any():
-            graph.set_solved(slots[moves], matrices[moves])
+        self._seen[batch.rows] = nodes.serial
+        if not moves.all():
+            slots, matrices = slots[moves], matrices[moves]
+        if len(slots):
+            graph.set_solved(slots, matrices)
             graph.propagate()
-            # An owner's own move leaves its rows current, unless what they read moved with it.
-            read, own = self._rows["slots"][due], owners[due, None]
-            read = np.where(read == own, nodes.parent[own], read)
-            is_current = ((read == NONE) | (nodes.stamp[read] < nodes.serial)).all(axis=1)
-            self._rows["seen"][due[is_current]] = nodes.serial
-        return np.asarray(slots[moves])
+            if batch.note_own_move():
+                self._seen[batch.rows] = nodes.serial
+        return slots
 
-    def _read_influences(self) -> None:
+    def _batch(self, stale: Ints, level: int) -> ConstraintBatch:
+        nodes, plan = self._graph.nodes, self._planned()
+        key, batch = plan.batches.get(level, (None, None))
+        if batch is None or key != stale.tobytes():
+            is_due = np.zeros(len(nodes.alive), bool)
+            is_due[plan.slots[OWNER, stale]] = True
+            rows = np.flatnonzero(is_due[plan.slots[OWNER]] & (self._seen != _ALL))
+            batch = ConstraintBatch(nodes, self._rows, rows, list(self._kinds), self._sources)
+            plan.batches[level] = stale.tobytes(), batch
+        return batch
+
+    def _read_influences(self) -> bool:
+        """Bring the influences up to date. Returns whether any animation may have moved on."""
         clock, serial = self._context.clock, self._context.players.serial
         is_later, is_edited = (
             self._animated_tick != clock.animated_tick,
             self._players_serial != serial,
         )
         self._animated_tick, self._players_serial = clock.animated_tick, serial
-        if is_later and len(keyed := np.flatnonzero(self._rows["curve"] != NONE)):
+        if is_later and len(keyed := self._planned().keyed):
             starts, places = np.unique(self._rows["start_tick"][keyed], return_inverse=True)
             frames = np.array([clock.frame(each) for each in starts.tolist()]) * clock.remap
             curves = self._rows["curve"][keyed]
@@ -199,20 +208,9 @@ class ConstraintSolver(EntityController, Solver):
                 if (player := entity.player) and (is_edited or channel in player.played)
             }
             self._set_influences(np.array(list(values), np.intp), np.array(list(values.values())))
+        return is_later or is_edited
 
     def _set_influences(self, rows: Ints, influences: Floats) -> None:
         if len(changed := rows[self._rows["influence"][rows] != influences]):
             self._rows["influence"][rows] = influences
-            self._rows["seen"][changed] = self._solved_at = _NEVER
-
-
-def _shift(entity: Entity) -> Floats | float:
-    return 0.0 if entity.group.offset is None else entity.group.offset[:3, 3]
-
-
-def _needs_only_world(constraint: Constraint, read: Target) -> bool:
-    """Whether the last world matrix of what it reads is enough, once that has been destroyed."""
-    kind = constraint.kind
-    reads_mode = kind.gives_world and not all(constraint.numbers[:9])  # Child Of, in part.
-    is_plain = read.bone == NONE and kind.target_space != "LOCAL" and not reads_mode
-    return is_plain and read != constraint.custom_space
+            self._seen[changed] = self._solved_at = _NEVER

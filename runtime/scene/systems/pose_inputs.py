@@ -1,70 +1,69 @@
-"""The world matrices that poses depend on: of each armature, and of its constraints' targets."""
-
-from collections.abc import Callable
+"""The matrices that poses depend on: of each armature, and of its constraints' targets."""
 
 import numpy as np
 
-from ...blend.convert.object_def import ObjectDef
+from ...blend.convert.constraints import Target
 from ...core.arrays import Floats, Ints, grouped, grown
 from ...core.kernels.transforms import NONE
-from ...core.maths.matrices import safe_inverse
 from ..entities.context import Context
 from ..entities.table import Entity
+from .constraint_sources import SOURCE, PoseReader, Sources, find_source, source_record
 
 
 class PoseInputs:
-    def __init__(
-        self, context: Context, bone_matrices: Callable[[ObjectDef, Ints, str], Floats]
-    ) -> None:
-        """`bone_matrices` gives a bone's pose in the armatures of one definition."""
-        self._context, self._bone_matrices = context, bone_matrices
-        self._bones: dict[tuple[ObjectDef, str], int] = {}  # A number for each that is a target.
-        self._entities: dict[int, list[Entity]] = {}  # By slot: an armature, then its targets.
-        # By slot and input: that entity's slot and generation, and its bone's number or NONE.
-        self._table: Ints = np.empty((0, 1, 3), np.intp)
+    """Keeps what each armature reads, by slot and input: first itself, then its targets."""
+
+    def __init__(self, context: Context, poses: PoseReader) -> None:
+        self._context, self._poses = context, poses
+        self._entities: dict[int, list[Entity]] = {}
+        self._sources = np.zeros((0, 1), SOURCE)
+        self._head_tails = np.zeros((0, 1))
+        self._spaces: Ints = np.empty((0, 1), np.intp)  # Into the names, or NONE until looked up.
+        self._space_names: list[str] = []
 
     def forget(self, armature: Entity) -> None:
         if self._entities.pop(armature.slot, None):
-            self._table[armature.slot] = NONE
+            self._spaces[armature.slot] = NONE
 
     def gather(self, slots: Ints) -> Floats:
-        """(N, 1 + T, 4, 4), in the space of the collection instance that each is in, if any."""
-        graph, by_slot = self._context.graph, self._context.table.by_slot
+        """(N, 1 + T, 4, 4), each in the space that its target asks for."""
+        graph = self._context.graph
         graph.update()
-        if len(self._table) < len(graph.nodes.alive):
-            self._table = grown(self._table, len(graph.nodes.alive), NONE)
-        for slot in slots[self._table[slots, 0, 0] == NONE].tolist():
-            self._look_up(by_slot[slot])
-        count, nodes = len(self._entities[slots[0]]), graph.nodes
-        inputs, generations, bones = self._table[slots, :count].reshape(-1, 3).T
-        worlds, is_alive = nodes.world[inputs], nodes.generation[inputs] == generations
-        if len(inside := np.flatnonzero(is_alive & (nodes.space[inputs] != NONE))):
-            offsets = np.array([by_slot[slot].group.offset for slot in inputs[inside].tolist()])
-            spaces = nodes.world[nodes.space[inputs[inside]]] @ offsets
-            worlds[inside] = safe_inverse(spaces) @ worlds[inside]
-        for at in np.flatnonzero(~is_alive).tolist():
-            worlds[at] = _last_world(self._entities[slots[at // count]][at % count])
-        if len(posed := np.flatnonzero(is_alive & (bones != NONE))):
-            known = list(self._bones)
-            for alike in grouped(posed, bones[posed]):
-                definition, bone = known[bones[alike[0]]]
-                worlds[alike] = worlds[alike] @ self._bone_matrices(definition, inputs[alike], bone)
-        return np.asarray(worlds.reshape(len(slots), count, 4, 4))
+        if len(self._spaces) < (capacity := len(graph.nodes.alive)):
+            self._spaces = grown(self._spaces, capacity, NONE)
+            self._sources = grown(self._sources, capacity)
+            self._head_tails = grown(self._head_tails, capacity)
+        for slot in slots[self._spaces[slots, 0] == NONE].tolist():
+            self._look_up(self._context.table.by_slot[slot])
+        count = len(self._entities[slots[0]])
+        spaces, matrices = self._spaces[slots, :count].ravel(), np.empty((len(slots) * count, 4, 4))
+        for alike in grouped(np.arange(len(spaces)), spaces):
+            space = self._space_names[spaces[alike[0]]]
+            matrices[alike] = self._read(slots[alike // count], alike % count, space)
+        return matrices.reshape(len(slots), count, 4, 4)
+
+    def _read(self, slots: Ints, inputs: Ints, space: str) -> Floats:
+        records = self._sources.take(slots * self._sources.shape[1] + inputs)
+        sources = Sources(
+            self._context.graph,
+            self._poses,
+            records,
+            lambda row: self._entities[slots[row]][inputs[row]],
+        )
+        return sources.targets(space, self._head_tails[slots, inputs])
 
     def _look_up(self, armature: Entity) -> None:
-        context, rig = self._context, armature.definition.rig
-        entities, rows = [armature], [(armature.slot, armature.generation, NONE)]
-        for obj, bone in rig.targets if rig else ():
-            definition = context.converted.definitions[obj]
-            entities.append(target := armature.group.find(definition, context.main) or armature)
-            number = self._bones.setdefault((definition, bone), len(self._bones)) if bone else NONE
-            rows.append((target.slot, target.generation, number))
-        if (more := len(rows) - self._table.shape[1]) > 0:
-            self._table = np.pad(self._table, ((0, 0), (0, more), (0, 0)))
-        self._entities[armature.slot], self._table[armature.slot, : len(rows)] = entities, rows
-
-
-def _last_world(destroyed: Entity) -> Floats:
-    if (final := destroyed.final_state) is None:
-        return np.eye(4)
-    return np.asarray(safe_inverse(final.space[None])[0] @ final.world)
+        slot, definition = armature.slot, armature.definition
+        targets = [Target(definition.object), *(definition.rig.targets if definition.rig else ())]
+        if (more := len(targets) - self._spaces.shape[1]) > 0:
+            wider = (0, 0), (0, more)
+            self._spaces, self._sources = np.pad(self._spaces, wider), np.pad(self._sources, wider)
+            self._head_tails = np.pad(self._head_tails, wider)
+        entities = [find_source(self._context, armature, target.object) for target in targets]
+        self._entities[slot] = entities
+        for column, (entity, target) in enumerate(zip(entities, targets, strict=True)):
+            if target.space not in self._space_names:
+                self._space_names.append(target.space)
+            self._spaces[slot, column] = self._space_names.index(target.space)
+            self._sources[slot, column] = source_record(entity, target.bone)
+            self._head_tails[slot, column] = target.head_tail

@@ -41,7 +41,7 @@ class PoseSystem(EntityController):
             solver,
             clips,
         )
-        self._inputs = PoseInputs(context, self._bone_matrices)
+        self._inputs = PoseInputs(context, self)
         self._buffers: dict[Skeleton, PoseBuffer] = {}
         self._serials = itertools.count(1)
         self._keys: dict[Entity, Any] = {}  # What each has in common with the others in its row.
@@ -135,9 +135,6 @@ class PoseSystem(EntityController):
             sizes = np.nan_to_num(np.abs(matrices).max(axis=(1, 2)), nan=np.inf)
             name = self._graph.names[slots[sizes.argmax()]]
             raise InvalidValueError(f'"{name}" cannot be played: its pose gives NaN or infinity')
-
-    def _bone_matrices(self, armature: ObjectDef, slots: Ints, bone: str) -> Floats:
-        return self.matrices(slots, np.full(len(slots), _rig(armature).skeleton.indices[bone]))
 
     def _posed(self, slots: Ints) -> tuple[PoseBuffer, Ints]:
         buffer, rows = self._versioned(slots)

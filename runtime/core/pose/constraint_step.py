@@ -1,0 +1,144 @@
+"""The common constraints of a bone, as a pose step."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..constraints.constraint import Constraint, Kind, Operands, solve
+from ..constraints.spaces import Frames, Space
+from ..kernels.transforms import NONE
+from ..maths.matrices import affine_inverse
+from .bone_spaces import LOCAL_SPACES, bone_space, bone_targets, reoriented
+from .skeleton import Skeleton
+from .steps import Poses, PoseStep, Stage
+
+
+class Source(NamedTuple):
+    """Where a step finds a target or a custom space. What does not apply is NONE."""
+
+    bone: int = NONE  # Of its own rig.
+    column: int = NONE  # Of `Poses.targets`, which has it as `bone_targets` would give it.
+
+
+class BoneConstraint(NamedTuple):
+    """A constraint, and where its inputs are in `Poses`."""
+
+    constraint: Constraint
+    parameter: int  # Its influence.
+    target: Source
+    custom_space: Source
+
+
+@dataclass(frozen=True)
+class ConstraintStep(PoseStep):
+    """One bone's whole stack."""
+
+    bone: int
+    stack: tuple[BoneConstraint, ...]
+
+    @property
+    def writes(self) -> tuple[int, ...]:
+        return (self.bone,)
+
+    @property
+    def reads(self) -> tuple[int, ...]:
+        bones = {source.bone for each in self.stack for source in (each.target, each.custom_space)}
+        return tuple(sorted(bones - {NONE}))
+
+    @property
+    def reads_world(self) -> bool:
+        return True  # Whatever the spaces, Blender applies an influence in the world's.
+
+    @classmethod
+    def stages(cls, steps: Sequence[Self], skeleton: Skeleton) -> list[Stage]:
+        return [_Stacks(steps, skeleton).apply]
+
+
+class _Alike:
+    """K constraints of one kind, each at the same position in another bone's stack."""
+
+    def __init__(self, members: dict[int, BoneConstraint], bones: Ints, skeleton: Skeleton) -> None:
+        """`members` are by their owners' places in `bones`."""
+        constraints, parameters, targets, custom_spaces = zip(*members.values(), strict=True)
+        self.places, self._skeleton = list(members), skeleton
+        self._kind: Kind = constraints[0].kind
+        self._bones, self._parameters = bones[self.places], list(parameters)
+        self._targets, self._custom_spaces = np.array(targets).T, np.array(custom_spaces).T
+        self._numbers = np.array([each.numbers for each in constraints])
+        self._head_tails = np.array([each.head_tail for each in constraints])
+        self._target_modes = np.array([each.target_mode for each in constraints])
+
+    def solve(self, poses: Poses, owners: Floats) -> Floats:
+        """The (N, K, 4, 4) world matrices of the owners, from what they were."""
+        kind, skeleton, count = self._kind, self._skeleton, len(owners)
+        influences = poses.parameters[:, self._parameters].ravel()
+        if not (influences > 0.0).any():
+            return owners
+        bones, armatures = np.tile(self._bones, count), poses.world.repeat(len(self._bones), 0)
+        targets = self._read(poses, armatures, self._targets, kind.target_space, self._head_tails)
+        space: Space | None = None
+        if "CUSTOM" in (kind.owner_space, kind.target_space):
+            heads = np.zeros(len(self._bones))
+            custom = Frames(self._read(poses, armatures, self._custom_spaces, "WORLD", heads))
+            space = custom if kind.owner_space == "CUSTOM" else None
+            targets = custom.from_world(targets) if kind.target_space == "CUSTOM" else targets
+        if kind.target_space == "LOCAL_OWNER_ORIENT":
+            targets = reoriented(targets, skeleton.inverse_rest[bones])
+        if kind.owner_space not in ("WORLD", "CUSTOM"):
+            parents = self._parents(poses, self._bones, kind.owner_space)
+            space = bone_space(kind.owner_space, skeleton, bones, parents, armatures)
+        numbers, modes = np.tile(self._numbers, (count, 1)), np.tile(self._target_modes, count)
+        own_modes = skeleton.rotation_modes[bones]
+        batch = Operands(owners.reshape(-1, 4, 4), targets, numbers, own_modes, modes)
+        return solve(kind, batch, space, influences).reshape(owners.shape)
+
+    def _read(
+        self, poses: Poses, armatures: Floats, sources: Ints, space: str, head_tails: Floats
+    ) -> Floats:
+        bones, columns = sources
+        if columns[0] != NONE:
+            return _flat(poses.targets, columns)
+        if bones[0] == NONE:
+            return armatures  # It has no target, so any will do.
+        count, posed = len(poses.world), _flat(poses.matrices, bones)
+        parents, shares = self._parents(poses, bones, space), np.tile(head_tails, count)
+        tiled = np.tile(bones, count)
+        return bone_targets(space, self._skeleton, tiled, posed, parents, armatures, shares)
+
+    def _parents(self, poses: Poses, bones: Ints, space: str) -> Floats | None:
+        is_needed = space in LOCAL_SPACES
+        return _flat(poses.matrices, self._skeleton.parents[bones]) if is_needed else None
+
+
+class _Stacks:
+    """The stacks of bones that do not depend on each other."""
+
+    def __init__(self, steps: Sequence[ConstraintStep], skeleton: Skeleton) -> None:
+        self._bones = np.array([step.bone for step in steps])
+        self._connected = np.flatnonzero(skeleton.is_connected[self._bones])
+        groups: dict[tuple[object, ...], dict[int, BoneConstraint]] = defaultdict(dict)
+        for position in range(max(len(step.stack) for step in steps)):
+            for place, step in enumerate(steps):
+                for each in step.stack[position : position + 1]:
+                    are_outside = each.target.bone == NONE, each.custom_space.bone == NONE
+                    groups[position, each.constraint.kind, are_outside][place] = each
+        self._groups = [_Alike(members, self._bones, skeleton) for members in groups.values()]
+
+    def apply(self, poses: Poses) -> None:
+        before = poses.matrices[:, self._bones]
+        worlds = poses.world[:, None] @ before
+        with np.errstate(all="ignore"):  # What is not finite is refused where a pose is used.
+            for group in self._groups:
+                worlds[:, group.places] = group.solve(poses, worlds[:, group.places])
+            after = affine_inverse(poses.world)[:, None] @ worlds
+        after[:, self._connected, :3, 3] = before[:, self._connected, :3, 3]
+        poses.matrices[:, self._bones] = after
+
+
+def _flat(matrices: Floats, columns: Ints) -> Floats:
+    """(N * K, 4, 4): those K of each character's matrices."""
+    return matrices.take(columns, axis=1).reshape(-1, 4, 4)
