@@ -6,6 +6,7 @@ import pytest
 import build
 import playgraph
 from playgraph.runtime.blend.settings import store_component
+from playgraph.runtime.core.pose.poser import Poser
 from playgraph.runtime.core.time import profiler
 from playgraph.runtime.game import session_of
 from playgraph.runtime.scene.evaluation.evaluator import Evaluator
@@ -109,9 +110,16 @@ def charged(monkeypatch):
     return charged
 
 
+@pytest.mark.parametrize(
+    "poser", [(Poser, "pose"), (Evaluator, "evaluate")], ids=["ours", "Blender"]
+)
 @pytest.mark.parametrize("reader", ["physics", "logic", "ray", None])
-def test_poses_are_charged_to_animation_whoever_reads_them(scene, charged, monkeypatch, reader):
+def test_poses_are_charged_to_animation_whoever_reads_them(
+    scene, charged, monkeypatch, reader, poser
+):
     rig = build.waving_rig()
+    if poser[0] is Evaluator:
+        build.left_to_blender(rig.pose.bones["Fore"])
     build.on_bone(build.cube("Sword", rig), "Fore")
     build.skin(build.cube("Coat", rig), rig, "Fore")
     if reader == "physics":
@@ -124,8 +132,8 @@ def test_poses_are_charged_to_animation_whoever_reads_them(scene, charged, monke
         }
         if reader in reads:
             game.add_controller(Reader("logic", reads[reader]))
-        evaluate = Evaluator.evaluate
-        monkeypatch.setattr(Evaluator, "evaluate", lambda *a: charged.spend() or evaluate(*a))
+        pose = getattr(*poser)
+        monkeypatch.setattr(*poser, lambda *a: charged.spend() or pose(*a))
         assert charged(game) == {"animation"}
 
 

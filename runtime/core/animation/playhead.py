@@ -84,9 +84,12 @@ def frames_at(playheads: Floats, tick: int) -> Floats:
     """`Playhead.frame` of each column of a (6, N) array."""
     origin, origin_tick, step, low, high, mode = playheads
     frames: Floats = (origin + np.maximum(0.0, tick - origin_tick) * step).round(_DECIMALS)
-    for wrapping, wrap in _WRAPS.items() if mode.any() else ():
-        rows = np.flatnonzero(mode == wrapping)
-        with np.errstate(invalid="ignore"):
-            wrapped = wrap(frames[rows], low[rows], high[rows])
-        frames[rows] = np.where(low[rows] == high[rows], low[rows], wrapped)
+    wraps = np.unique(mode) if (mode != mode[:1]).any() else mode[:1]
+    for wrapping in filter(None, wraps.tolist()):
+        rows = slice(None) if len(wraps) == 1 else np.flatnonzero(mode == wrapping)
+        first, last = low[rows], high[rows]
+        is_still = first == last  # Then any length will do that does not divide by zero.
+        frames[rows] = np.where(
+            is_still, first, _WRAPS[wrapping](frames[rows], first, last + is_still)
+        )
     return frames

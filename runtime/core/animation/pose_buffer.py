@@ -1,6 +1,5 @@
 """The pose buffer of one skeleton: a row for each character, computed when it is read."""
 
-import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -18,6 +17,7 @@ from .track import Track
 _NEVER, _FOR_EVER = -1, np.iinfo(np.intp).max
 # So many bones are posed at a time: their matrices, half a megabyte, stay in the L2 cache.
 _BLOCK_BONES = 4096
+_MOST_ROWS = 2**22  # More than a game has objects.
 _BY_ROW = "channels matrices versions _base _inputs _tracks _layers _valid_until _read_at _posed"
 
 
@@ -99,9 +99,10 @@ class PoseBuffer:
         """Bring the channels of those rows up to date."""
         tick = self._clock.animated_tick
         for block in self._blocks(rows[self._valid_until[rows] < tick]):
-            values, tracks = self._base[block], self._tracks[block]
+            values, tracks, places = self._base[block], self._tracks[block], np.arange(len(block))
             for depth, numbers in enumerate(tracks.T):
-                for group in grouped(np.arange(len(block)), numbers):
+                is_mixed = (numbers != numbers[0]).any()
+                for group in grouped(places, numbers) if is_mixed else [places]:
                     if (number := numbers[group[0]]) != NONE:
                         self._apply(self._known_tracks[number], depth, values, group, block[group])
             for place, row in enumerate(block.tolist()) if self._overridden else ():
@@ -130,7 +131,7 @@ class PoseBuffer:
         self.matrices[rows] = matrices
 
     def _outdate(self, rows: Ints) -> None:
-        self.versions[rows] = list(itertools.islice(self._serials, len(rows)))
+        self.versions[rows] = next(self._serials) * _MOST_ROWS + rows
         self._posed[rows] = False
 
     def _blocks(self, rows: Ints) -> list[Ints]:

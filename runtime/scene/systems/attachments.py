@@ -117,8 +117,11 @@ class Attachments(EntityController, Solver):
         return living_slots(parent.group, parent.definition.needs)
 
     def update(self, dt: float) -> None:
-        if self._children:  # The frame has advanced.
+        """Follow the new frame. Doing so at once spares the graph a pass."""
+        if self._children:
             self._graph.request_solve()
+            if not any(skeleton.reads_world for skeleton in self._children):
+                self._solve()
 
     def _solve(self) -> Ints | None:
         before = self._solved_at
