@@ -129,7 +129,7 @@ class RuntimeScene:
         self.masks = masks = QueryMasks(table, index)
         self.following = FollowSystem(context, poses, attachments, animator, kernels)
         self.templates = Templates(context, self.libraries, self._load_templates)
-        systems = values, animator, self.following, bvh, masks
+        systems = values, animator, self.following, bvh, masks, poses, skins
         for_physics = PhysicsContext(converted, graph, clock, table, self.main, *systems)
         self.physics = LazyPhysics(for_physics)
         self.root_motion = RootMotion(context, self.physics)
@@ -238,6 +238,7 @@ class RuntimeScene:
         if not entity.definition.deforms and any(map(shapes_geometry, channels)):
             self.bvh.mark_deforming(entity)
             self.attachments.reattach_children(entity)
+            self.physics.on_reshaped(entity)
         for channel in channels if entity.on_property else ():
             if channel.is_custom and entity.on_property:
                 entity.on_property(entity, channel.key)
@@ -252,6 +253,7 @@ class RuntimeScene:
     def _on_swapped(self, entity: Entity) -> None:
         self.skins.on_changed(entity)
         self.bvh.on_swapped(entity)
+        self.physics.on_reshaped(entity)
         self.owner.on_altered(entity)
         self.attachments.reattach_children(entity)
         self.graph.request_solve()

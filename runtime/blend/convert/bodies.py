@@ -81,6 +81,18 @@ def can_be_grouped(definition: ObjectDef) -> bool:
     return is_blenders and (definition.settings.physics or _PLAIN).type != "CHARACTER"
 
 
+def shape_can_deform(definition: ObjectDef, swapped: Any) -> bool:
+    """Whether the shape of a static body follows its mesh, which is `swapped` if it has another."""
+    has_keys = definition.type == "MESH" and (swapped or definition.object.data).shape_keys
+    return bool(definition.skin or has_keys or is_marked_deforming(definition))
+
+
+def is_marked_deforming(definition: ObjectDef) -> bool:
+    """Whether to follow any modifier, at the cost of having Blender evaluate it in every tick."""
+    rigid = definition.object.rigid_body
+    return bool(rigid and rigid.use_deform)
+
+
 def has_changing_keys(obj: Any) -> bool:
     """Whether its action gives a part of its transform more than one value."""
     data = obj.animation_data
@@ -106,13 +118,15 @@ def gravity_of(scene: Any) -> tuple[float, float, float]:
     return x, y, z
 
 
-def physics_omissions(definition: ObjectDef) -> Iterator[tuple[str, str]]:
+def physics_omissions(definition: ObjectDef, own: PhysicsSettings) -> Iterator[tuple[str, str]]:
     """What physics does not honour of an object, in a scene that has something to simulate."""
     obj = definition.object
     if obj.field and obj.field.type != "NONE":
         yield "its force field does not act on bodies", "Apply a force from a component"
-    if obj.rigid_body and obj.rigid_body.use_deform and definition.deforms:
-        yield "its collision shape does not deform", "Parent rigid parts to its bones"
+    is_rigid = own.type in SIMULATED or own.shape == "COMPOUND"
+    if is_rigid and is_marked_deforming(definition) and definition.deforms:
+        advice = "Only that of a static object or a sensor does, unless it is a compound"
+        yield "its collision shape does not deform", advice
     for channel in definition.animation.channels if definition.animation else ():
         is_physics = channel.path in ("rigid_body", "rigid_body_constraint")
         if is_physics and channel.key not in ("kinematic", "enabled"):

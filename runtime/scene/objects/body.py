@@ -187,7 +187,7 @@ class Body(_PhysicsHandle):
         if record.mode == "character":
             return Vector(record.velocity(False, False))
         where = self._point(record, checked_triple(self._obj.name, "point", point))
-        return Vector(record.body.velocity_at(where or (0.0, 0.0, 0.0)))
+        return Vector(record.velocity_at(where or (0.0, 0.0, 0.0)))
 
     def suspend(self, ghost: bool = False) -> None:
         """Freeze it, keeping its velocity. A `ghost` stops nothing, but is still touched."""

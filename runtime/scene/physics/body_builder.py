@@ -26,6 +26,7 @@ class BodyBuilder:
     def __init__(self, context: PhysicsContext, records: Records) -> None:
         self.context, self.records, self.shapes = context, records, ShapeCache()
         self._cubes: dict[float, Geometry] = {}
+        self.altered: dict[int, None] = {}  # The slots whose fat box is to be fitted again.
 
     def build(self, record: BodyRecord, pose: Pose, scale: Floats) -> None:
         is_built = record.is_collidable and not record.sub_shapes
@@ -40,6 +41,7 @@ class BodyBuilder:
     def apply_settings(self, record: BodyRecord) -> None:
         """Give Rapier those settings that need no new shape."""
         own, body = record.settings, record.body
+        self.altered[record.entity.slot] = None
         for each in record.bodies():
             self.apply_surface(record, each)
         if own.type in SIMULATED:
@@ -56,7 +58,7 @@ class BodyBuilder:
         own = record.settings
         is_sensor = own.type == "SENSOR"
         detects_all = is_sensor or own.type == "CHARACTER" or record.reports_contacts
-        body.set_surface((own.friction, own.bounce), self._groups(record), is_sensor, detects_all)
+        body.set_surface((own.friction, own.bounce), self.groups(record), is_sensor, detects_all)
         body.set_ghost(record.is_ghost and not is_sensor)
         if record.reports_contacts:
             body.enable_events()
@@ -111,7 +113,7 @@ class BodyBuilder:
             volumes.append((volume := volume or shape, volume.desc.pose))
         return colliders, volumes
 
-    def _groups(self, record: BodyRecord) -> tuple[int, int]:
+    def groups(self, record: BodyRecord) -> tuple[int, int]:
         """The collision groups that it is in, and those that it collides with."""
         own, mask = self.context.masks.groups_of(record.entity), record.settings.mask
         if (collections := record.plan.collections) != 1:  # Bodies collide if they share one.
@@ -122,6 +124,12 @@ class BodyBuilder:
         if half not in self._cubes:
             self._cubes[half] = box_geometry(np.array([[-half] * 3, [half] * 3], np.float32))
         return self._cubes[half]
+
+
+def is_fitted(record: BodyRecord) -> bool:
+    """Whether its shape is fitted to its own geometry, and to nothing else."""
+    own = record.settings
+    return own.shape != "COMPOUND" and not (own.shape == "SPHERE" and own.radius)
 
 
 def shape_kind(record: BodyRecord, body_type: str) -> str:

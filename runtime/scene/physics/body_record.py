@@ -17,6 +17,7 @@ from .rapier import Collider, Contact, ImpulseJoint, RigidBody, Shape, ShapeCast
 
 if TYPE_CHECKING:
     from .character_controller import CharacterController
+    from .distant_bodies import DistantBodies
     from .sub_shape_bodies import SubShapeBodies
 
 
@@ -33,6 +34,7 @@ class BodyRecord:
     has_other_mesh: bool = False  # A script gave it that geometry, which is not what it draws.
     colliders: list[Collider] = field(default_factory=list)
     sub_shapes: SubShapeBodies | None = None  # In place of `colliders`, if its shape is split.
+    distant: DistantBodies | None = None  # While that keeps its colliders out of Rapier.
     is_collidable: bool = False  # Whether it is to have either.
     has_moved: bool = False  # Lately, and not by physics.
     is_suspended: bool = False
@@ -65,10 +67,15 @@ class BodyRecord:
         return self.is_ghost or self.settings.type == "SENSOR"
 
     def velocity(self, is_angular: bool, is_local: bool) -> Triple:
-        speeds = self.body.velocity(is_angular)
+        distant = self.distant
+        speeds = distant.velocity(self, is_angular) if distant else self.body.velocity(is_angular)
         if self.character and self.mode == "character" and not is_angular:
             speeds = tuple(self.character.velocity.tolist())
         return rotated(conjugate(self.transform.world_rotation()), speeds) if is_local else speeds
+
+    def velocity_at(self, point: Triple) -> Triple:
+        distant = self.distant
+        return distant.velocity(self, False, point) if distant else self.body.velocity_at(point)
 
     def effective_gravity(self, scene_gravity: Triple) -> Triple:
         (x, y, z), factor = scene_gravity, self.settings.gravity_factor

@@ -29,6 +29,11 @@ class ContactEvents:
         self._due.discard(record)
         self._due |= self._due_on_wake.pop(record.entity.slot, set())
 
+    def on_deformed(self, record: BodyRecord) -> None:
+        """Check it again: Rapier's events do not name a collider that has been replaced."""
+        if record in self._order:
+            self._due.add(record)
+
     def on_mode(self, record: BodyRecord) -> None:
         """Check it again: its mode decides if a ghost senses it, and Rapier has no such event."""
         if self._order and self._simulation.ghosts:

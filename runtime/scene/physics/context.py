@@ -11,7 +11,9 @@ from ..systems.animated_values import AnimatedValues
 from ..systems.animation import AnimationSystem
 from ..systems.bvh_sync import BvhSync
 from ..systems.follow import FollowSystem
+from ..systems.poses import PoseSystem
 from ..systems.query_masks import QueryMasks
+from ..systems.skins import Skins
 
 
 class PhysicsContext(NamedTuple):
@@ -25,6 +27,8 @@ class PhysicsContext(NamedTuple):
     following: FollowSystem
     bvh: BvhSync
     masks: QueryMasks
+    poses: PoseSystem
+    skins: Skins
 
     def report(self, definition: ObjectDef, problem: str, advice: str) -> None:
         self.converted.report.add(definition.object, problem, advice)

@@ -41,6 +41,10 @@ class LazyPhysics:
             problem = f"its rigid body is not simulated: physics is off ({_why_off()})"
             context.report(definition, problem, _INSTALL)
 
+    def on_reshaped(self, entity: Entity) -> None:
+        if self.running:
+            self.running.on_reshaped(entity)
+
     @property
     def is_off(self) -> bool:
         return bool(_why_off())

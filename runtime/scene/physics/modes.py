@@ -1,6 +1,6 @@
 """Deciding each body's mode: whether it is fixed, kinematic, dynamic or a character right now."""
 
-from ...blend.convert.bodies import KINEMATIC, SIMULATED
+from ...blend.convert.bodies import FORCE_DRIVEN, KINEMATIC, SIMULATED
 from ...core.maths.channels import CHANNEL_COUNT
 from .body_record import BodyRecord, OnRecord, Records, RecordSet, set_member
 from .character_controller import CharacterController
@@ -43,12 +43,20 @@ class Modes:
         elif record.character is None:
             record.character = CharacterController(record, self._records)
 
+    def resume(self, record: BodyRecord) -> None:
+        """Enable a body that was distant. If it is now to fall, it keeps its velocity."""
+        if record.settings.type in FORCE_DRIVEN:
+            record.saved_velocities = record.velocity(False, False), record.velocity(True, False)
+        record.body.set_enabled(True)
+
     def poll(self) -> None:
         for record in tuple(self._polled):
             self.decide(record)
 
     def on_moved(self, record: BodyRecord, tick: int) -> None:
         self._moved_at[record], record.has_moved = tick, True
+        if not record.is_suspended:
+            record.saved_velocities = None  # Rapier has its velocity again.
         if record.mode != "kinematic":
             self.decide(record)
 

@@ -18,12 +18,15 @@ from .body_builder import BodyBuilder
 from .body_record import BodyRecord, Records, RecordSet, set_member
 from .contact_events import ContactEvents, contacts_of
 from .context import PhysicsContext
+from .deforming_shapes import DeformingShapes
+from .distant_bodies import DistantBodies
+from .fat_boxes import FatBoxes
 from .joints import Joints
 from .modes import Modes, is_held
 from .parenting import Parenting
 from .pose_sync import DynamicBatch, PoseSync
 from .poses import decompose, gap_between
-from .rapier import Contact, Pose, RigidBody, Simulation
+from .rapier import IDENTITY, Contact, Pose, RigidBody, Simulation
 from .sensor_sweeps import SensorSweeps
 from .shape_replacer import ShapeReplacer
 from .split_shapes import SplitShapes
@@ -31,6 +34,7 @@ from .swept_moves import SweptMoves
 from .vehicle import Vehicles
 
 _MIN_SUBSTEPS = 4  # Rapier's default, and at 60 Hz what Blender's comes to.
+_UNSCALED = np.eye(3)
 _JITTER = 1e-3  # A child that followed its root body's smallest moves would keep that awake.
 
 
@@ -50,8 +54,11 @@ class Physics(EntityController):
         self._contact_events = ContactEvents(simulation, self.records)
         self._modes = Modes(context, self.records, self.parenting, self._contact_events.on_mode)
         self._sensor_sweeps = SensorSweeps(context.graph, self.records)
-        self.split_shapes = SplitShapes(self.builder, simulation, self._sensor_sweeps.track)
         self.joints = Joints(context.graph, simulation, self.pose_sync)
+        self._fat_boxes = FatBoxes(self.builder)
+        self._split_shapes = SplitShapes(self.builder, self._sensor_sweeps.track)
+        self._deforming = DeformingShapes(self.builder, self._contact_events.on_deformed)
+        self._distant = DistantBodies(context, self.records, self.pose_sync, self.joints)
         self._constraints = BlenderConstraints(context, self.records, self.joints, self._anchor)
         self.replacer, self.vehicles = ShapeReplacer(self), Vehicles(self)
         self.before_step: list[Callable[[float], None]] = []
@@ -93,8 +100,9 @@ class Physics(EntityController):
             self.pose_sync.remove(record.entity.slot)
             self._modes.remove(record)
             self._contact_events.remove(record)
-            self.split_shapes.remove(record)
-            self._sensor_sweeps.remove(record)
+            for part in (self._split_shapes, self._deforming, self._distant, self._sensor_sweeps):
+                part.remove(record)
+            self.builder.altered[record.entity.slot] = None
             for members in (self._stale, self._own_gravity, self.replacer.waiting):
                 members.pop(record, None)
             if record.compound and record.compound.entity.alive:
@@ -122,7 +130,7 @@ class Physics(EntityController):
     def plan(self, definition: ObjectDef) -> BodyPlan:
         if definition not in self._plans:
             self._plans[definition] = read_body(definition, self.context.converted.scene)
-            for problem, advice in physics_omissions(definition):
+            for problem, advice in physics_omissions(definition, self._plans[definition].settings):
                 self.context.report(definition, problem, advice)
         return self._plans[definition]
 
@@ -158,7 +166,6 @@ class Physics(EntityController):
         self._contact_events.add(record)
         if not record.reports_contacts:
             record.reports_contacts = True
-            self.split_shapes.refit_box(record)
             self.builder.apply_settings(record)
 
     def contacts_of(self, record: BodyRecord) -> dict[BodyRecord, Contact]:
@@ -166,6 +173,12 @@ class Physics(EntityController):
 
     def on_follows(self, entity: Entity) -> None:
         self._relate(self.records_under(entity.slot))
+
+    def on_reshaped(self, entity: Entity) -> None:
+        """Note that logic has given it another mesh, or animates its shape."""
+        record = self.records.get(entity.slot)
+        if record and (record in self._deforming.all or self._deforming.takes(record)):
+            record.geometry, self._stale[record] = None, None
 
     def on_ending(self, entity: Entity) -> None:
         """Note that it ends with this tick. If a contact has ended it, it has no later one."""
@@ -200,7 +213,7 @@ class Physics(EntityController):
         for prepare in self.before_step:
             prepare(simulation.dt)
         self._sensor_sweeps.before_step()
-        self.split_shapes.before_step(characters)
+        self._follow_near()
         self._constraints.before_step()
         for slot in simulation.step():
             self._stop_diverged(self.records[slot])
@@ -209,6 +222,24 @@ class Physics(EntityController):
         self.joints.after_step()
         self._sensor_sweeps.after_step(self._write_back())
         self._dispatch(self._contact_events.after_step(characters, self._sensor_sweeps.swept))
+
+    def _follow_near(self) -> None:
+        """Update the colliders that Rapier has only while something that can hit them is near."""
+        is_split, has_movers = self._split_shapes.find_changes(), self._distant.find_movers()
+        if not (is_split or has_movers or self._deforming.all):
+            return
+        fat, characters = self._fat_boxes, self._modes.characters
+        moving = [*self.simulation.awake(), *(each.entity.slot for each in characters)]
+        renewed = fat.update(moving, self.simulation.dt)
+        self._split_shapes.update(fat, renewed)
+        returning = self._distant.update(fat) if has_movers else []
+        sensors = self._deforming.before_step(fat, renewed) if self._deforming.all else []
+        self._stale |= dict.fromkeys((*returning, *sensors))
+        self._rebuild_stale()
+        for record in returning:
+            if before := self._distant.pose_before(record, pose := record.body.pose()):
+                record.body.teleport(before)
+                self._move(record, pose, has_jumped=False)
 
     def _dispatch(self, events: list[tuple[BodyRecord, BodyRecord, Contact]]) -> None:
         ended_at = self._ended_at
@@ -285,9 +316,11 @@ class Physics(EntityController):
         """Bring their compounds, root bodies and modes up to date with the hierarchy."""
         roots: dict[int, BodyRecord | None] = {}
         for record in records:
-            before = record.compound
+            before, root = record.compound, record.root_body
             if self.parenting.relate(record, roots):
                 self._stale[record] = None
+            if root is not record.root_body:
+                self.builder.altered[record.entity.slot] = None
             if before is not record.compound or record in self._stale:
                 self._stale |= {e: None for e in (before, record.compound) if e and e.entity.alive}
             if record not in self._stale:
@@ -307,18 +340,26 @@ class Physics(EntityController):
 
     def _rebuild_stale(self) -> None:
         if self._stale:
-            self.builder.read_geometry(self._stale)
+            self.builder.read_geometry(e for e in self._stale if not self._deforming.takes(e))
         while self._stale:
             record = next(iter(self._stale))
             del self._stale[record]
             if record.compound:
                 self._stale[record.compound] = None
-            pose, scale = decompose(record.transform)
-            record.body.teleport(pose)
-            self.split_shapes.track(record)
-            self.builder.build(record, pose, scale)
             is_synced = record.is_collidable or self.joints.holds(record)
+            is_only_shown = record.is_implied and record.root_body and not is_synced
+            pose, scale = (IDENTITY, _UNSCALED) if is_only_shown else decompose(record.transform)
+            record.body.teleport(pose)
+            if record.distant:
+                self._modes.resume(record)
+            self._split_shapes.remove(record)
+            self._deforming.remove(record)
+            (self._deforming.add if self._deforming.takes(record) else self._split_shapes.track)(
+                record
+            )
+            self.builder.build(record, pose, scale)
             self.pose_sync.track(record.entity.slot, scale, is_synced)
+            self._distant.track(record)
             self._sensor_sweeps.track(record)
             self._modes.decide(record)
 

@@ -15,7 +15,7 @@ from .local_channels import to_local
 from .rapier import Pose, PoseReader
 
 # A change in a matrix that is no more than the rounding of float32 poses.
-_UNMOVED = 1e-6
+UNMOVED = 1e-6
 _UNSCALED = 1e-4
 # A step is a jump, which pushes nothing, if it is this long and this many times the last tick's.
 _SHORTEST_JUMP, _JUMP_RATIO = 1.0, 4.0
@@ -101,7 +101,7 @@ class PoseSync:
             return
         worlds = self._graph.nodes.world[slots, :3]
         changes = worlds - self._known[slots]
-        differs = np.abs(changes).max(axis=(1, 2), initial=0.0) > _UNMOVED
+        differs = np.abs(changes).max(axis=(1, 2), initial=0.0) > UNMOVED
         if not differs.any():
             return
         slots, worlds = slots[differs], worlds[differs]

@@ -54,8 +54,9 @@ class SensorSweeps:
             self._fast.pop().sweep_start = None
         tracker.before_step()
         for slot in tracker.fast:
-            self._fast.append(record := self._records[slot])
-            record.sweep_start = _legs(tracker, slot)[0].start
+            if (record := self._records[slot]).is_trigger:
+                self._fast.append(record)
+                record.sweep_start = _legs(tracker, slot)[0].start
 
     def after_step(self, moved: Ints) -> None:
         while self.swept:
@@ -63,9 +64,10 @@ class SensorSweeps:
         if not (tracker := self._tracker):
             return
         tracker.after_step(moved)
-        if not (self._triggers and tracker.fast):
+        records = self._records
+        fast = np.array([slot for slot in tracker.fast if not records[slot].distant], np.intp)
+        if not (self._triggers and len(fast)):
             return
-        fast = np.array(list(tracker.fast))
         triggers = np.array([each.entity.slot for each in self._triggers])
         own, theirs = tracker.paths(fast), tracker.paths(triggers)
         rows, columns = _overlapping(own, theirs)

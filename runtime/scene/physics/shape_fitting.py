@@ -25,6 +25,7 @@ _INSET = 1e-4
 # margin, which rounds its rim: this share of its radius, up to the 4 cm that Blender uses.
 _MARGIN, _MAX_MARGIN = 0.05, 0.04
 _SAME_SIZE = 1e-4
+_SAME_PLACE = 1e-5  # Metres. Objects whose shapes would differ by less can share one.
 _LARGEST = 1e9  # Its volume and inertia would leave float32.
 _MAX_CACHED = 4096  # A scale that is animated asks for a new shape in every tick.
 _CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
@@ -52,7 +53,7 @@ class ShapeCache:
         while self._gone:
             self._cache.pop(self._gone.pop(), None)
         has_mass = body_type in SIMULATED
-        key = kind, id(geometry.bounds), (scale.round(7) + 0.0).tobytes(), body_type
+        key = kind, id(geometry.bounds), _scale_key(scale, geometry.bounds), body_type
         if key not in self._cache:
             try:
                 fitted = (_fit_body if has_mass else _fit)(kind, as_one_mesh(geometry), scale)
@@ -73,6 +74,13 @@ class ShapeCache:
         oldest, (_, number, _) = next(iter(cache.items()))
         if number <= self._count - _MAX_CACHED:
             del cache[oldest]
+
+
+def _scale_key(scale: Floats, bounds: Floats) -> tuple[int, bytes]:
+    """The same for most scales that differ only by rounding, as those of one bone's poses do."""
+    size, reach = float(np.abs(scale).max()), float(np.abs(bounds).max())
+    exponent = math.frexp(min(_SAME_SIZE * size, _SAME_PLACE / (reach or 1.0)))[1]
+    return exponent, (np.ldexp(scale, -exponent).round() + 0.0).tobytes()
 
 
 def _fit_body(kind: str, geometry: Geometry, scale: Floats) -> Fitted:

@@ -7,23 +7,22 @@ particles have been seen to move something.
 from ...blend.convert.geometry import Geometry, makes_instances
 from ...blend.convert.instanced import MOST_MERGED
 from ..entities.table import Entity
-from .body_builder import BodyBuilder, shape_kind
-from .body_record import BodyRecord, OnRecord, RecordSet
+from .body_builder import BodyBuilder, is_fitted, shape_kind
+from .body_record import BodyRecord, OnRecord
 from .fat_boxes import FatBoxes
-from .rapier import Simulation
 from .sub_shape_bodies import SubShapeBodies
 from .sub_shapes import SubShapes
 
 
 class SplitShapes:
-    def __init__(self, builder: BodyBuilder, simulation: Simulation, on_split: OnRecord) -> None:
-        self._builder, self._simulation, self._on_split = builder, simulation, on_split
+    def __init__(self, builder: BodyBuilder, on_split: OnRecord) -> None:
+        self._builder, self._on_split = builder, on_split
         self._watched: dict[Entity, BodyRecord] = {}
         self._split: dict[BodyRecord, SubShapeBodies] = {}
-        self._fat_boxes: FatBoxes | None = None
+        self._new: list[BodyRecord] = []
+        self._changes: dict[BodyRecord, Geometry] = {}
 
     def remove(self, record: BodyRecord) -> None:
-        self.refit_box(record)
         self._watched.pop(record.entity, None)
         if bodies := self._split.pop(record, None):
             bodies.clear()
@@ -31,34 +30,29 @@ class SplitShapes:
 
     def track(self, record: BodyRecord) -> None:
         """Take on a body that is about to be built, and split its shape if that is large."""
-        self.remove(record)
         entity = record.entity
         is_static = record.is_collidable and record.settings.type in ("STATIC", "SENSOR")
         if is_static and _is_fitted_to_instancer(record):
             instances = (geometry := self._builder.geometry(record)).instances
-            if not record.has_other_mesh and (instances or not _is_skinned(entity)):
+            if not record.has_other_mesh:
                 self._watched[entity] = record
             is_large = instances and instances.triangle_counts().sum() > MOST_MERGED
             if is_large and not _is_one_shape(record):
                 self._split_up(record, geometry)
 
-    def refit_box(self, record: BodyRecord) -> None:
-        if self._fat_boxes:
-            self._fat_boxes.changed[record.entity.slot] = None
-
-    def before_step(self, characters: RecordSet) -> None:
-        builder, changes = self._builder, self._changes()
-        new = [record for record in changes if record not in self._split]
+    def find_changes(self) -> bool:
+        """Split those that have begun to change. Returns whether `update` has anything to do."""
+        self._changes = self._read()
+        new = [record for record in self._changes if record not in self._split]
         new += [key for key, each in self._split.items() if each.root_body is not key.root_body]
         for record in new:
-            self._split_up(record, builder.geometry(record))
-        if not self._split:
-            self._fat_boxes = None
-            return
-        fat = self._fat_boxes or FatBoxes(builder.context.graph, builder.records)
-        moving = [*self._simulation.awake(), *(each.entity.slot for each in characters)]
-        self._fat_boxes, renewed = fat, fat.update(moving, self._simulation.dt)
-        for record in new:  # As they last were, so that their first move is a move too.
+            self._split_up(record, self._builder.geometry(record))
+        self._new = new
+        return bool(self._split)
+
+    def update(self, fat: FatBoxes, renewed: list[int]) -> None:
+        changes = self._changes
+        for record in self._new:  # As they last were, so that their first move is a move too.
             self._split[record].update(fat, [])
         for record, bodies in self._split.items():
             shapes = None
@@ -68,7 +62,7 @@ class SplitShapes:
             bodies.update(fat, renewed, shapes)
             bodies.fix_idle()
 
-    def _changes(self) -> dict[BodyRecord, Geometry]:
+    def _read(self) -> dict[BodyRecord, Geometry]:
         """The new geometry of each watched object that has one."""
         bvh, watched = self._builder.context.bvh, self._watched
         if not watched:
@@ -82,7 +76,7 @@ class SplitShapes:
             record.sub_shapes.clear()
         shapes = SubShapes(geometry, _is_one_shape(record), None)
         self._split[record] = record.sub_shapes = SubShapeBodies(self._builder, record, shapes)
-        record.colliders = []
+        record.colliders, self._builder.altered[record.entity.slot] = [], None
         record.body.set_colliders([])
         self._on_split(record)
 
@@ -92,13 +86,5 @@ def _is_one_shape(record: BodyRecord) -> bool:
 
 
 def _is_fitted_to_instancer(record: BodyRecord) -> bool:
-    own, definition = record.settings, record.entity.definition
-    is_fitted = own.shape != "COMPOUND" and not (own.shape == "SPHERE" and own.radius)
-    return is_fitted and definition.is_drawn and makes_instances(definition.object)
-
-
-def _is_skinned(entity: Entity) -> bool:
-    """Whether it deforms. Smooth by Angle, being nodes, must not have a skin read every tick."""
-    obj = entity.definition.object
-    has_keys = getattr(obj.data, "shape_keys", None)
-    return bool(has_keys) or any(each.type == "ARMATURE" for each in obj.modifiers)
+    definition = record.entity.definition
+    return is_fitted(record) and definition.is_drawn and makes_instances(definition.object)

@@ -12,11 +12,12 @@ from ...core.maths.rotations import quaternions_of
 from ...core.spatial.oriented_boxes import transformed_boxes
 from .body_builder import BodyBuilder, shape_kind
 from .body_record import BodyRecord
+from .deformed_parts import DeformedParts
 from .fat_boxes import FatBoxes
 from .modes import IDLE_TICKS
 from .pose_sync import is_jump
 from .rapier import Collider, ImpulseJoint, Pose, RigidBody
-from .sub_shapes import SubShapes, cropped, triangles_near
+from .sub_shapes import SubShapes, cropped, rotations_and_scales, triangles_near
 
 # A sensor only has to find the object, so a large one is given just the sub-shapes nearest it.
 _MAX_SENSED = 64
@@ -54,16 +55,28 @@ class SubShapeBodies:
         self._world: Floats = np.full((4, 4), np.nan)  # The object's matrix, as they have it.
         self._near: dict[int, Ints] = {}  # By slot: the rows in its fat box.
 
-    def update(self, fat: FatBoxes, renewed: list[int], shapes: SubShapes | None = None) -> None:
-        """Follow the object, the renewed fat boxes, and new `shapes`."""
+    def update(
+        self,
+        fat: FatBoxes,
+        renewed: list[int],
+        shapes: SubShapes | None = None,
+        among: list[int] | None = None,
+    ) -> None:
+        """Follow the object, the renewed fat boxes, and new `shapes`.
+
+        `among` are the only slots that can be near, if that is known.
+        """
         world = self._builder.context.graph.nodes.world[self._record.entity.slot]
         if has_moved := bool(shapes) or not np.array_equal(world, self._world):
             self._world, self._near = world.copy(), {}
-            renewed = np.flatnonzero(fat.has_box).tolist()
+            renewed = np.flatnonzero(fat.hits_static).tolist() if among is None else among
+        elif among is not None:
+            kept = set(among).difference(renewed)
+            renewed = [slot for slot in {**self._near, **dict.fromkeys(among)} if slot not in kept]
         before, self.shapes = self.shapes, shapes or self.shapes
         if (renewed and self._find_near(fat, renewed)) or has_moved:
             rows = np.unique(np.concatenate([np.empty(0, np.intp), *self._near.values()])).tolist()
-            if shapes:
+            if shapes and not isinstance(shapes, DeformedParts):  # Those keep their numbers.
                 self._renumber(before, rows)
             self._keep(fat, rows, has_moved)
 
@@ -80,8 +93,8 @@ class SubShapeBodies:
     def _find_near(self, fat: FatBoxes, slots: list[int]) -> bool:
         """Find the sub-shapes near those slots. Returns whether there are or were any."""
         had = [self._near.pop(slot) for slot in slots if slot in self._near]
-        shapes, count, (low, high) = self.shapes, len(self._near), self.shapes.geometry.bounds
-        slots = [slot for slot in slots if fat.has_box[slot]]
+        shapes, count, (low, high) = self.shapes, len(self._near), self.shapes.bounds
+        slots = [slot for slot in slots if fat.hits_static[slot]]
         boxes = transformed_boxes(np.linalg.pinv(self._world).astype(float), fat.boxes[slots])
         for place in np.flatnonzero(((boxes[:, 0] <= high) & (boxes[:, 1] >= low)).all(axis=1)):
             slot, rows = slots[place], shapes.near(box := boxes[place])
@@ -128,11 +141,10 @@ class SubShapeBodies:
         lacking = (row for row in rows if row not in bodies or bodies[row].triangles is not None)
         if not (due := rows if have_moved else list(lacking)):
             return
-        shape_at = self.shapes.shape_at
-        found = [shape_at(row, bodies[row].shape if row in bodies else None) for row in due]
-        worlds = self._world @ np.array([matrix for _, matrix in found])
+        previous = [bodies[row].shape if row in bodies else None for row in due]
+        found, worlds = self.shapes.placed(due, previous, self._world)
         placed = zip(due, found, worlds, *_decompose(worlds), strict=True)
-        for row, (shape, _), world, pose, scale in placed:
+        for row, shape, world, pose, scale in placed:
             if row in bodies:
                 self._move(bodies[row], world, pose)
             else:
@@ -192,10 +204,7 @@ class SubShapeBodies:
 
 def _decompose(worlds: Floats) -> tuple[list[Pose], Floats]:
     """Their poses, and the scale, mirror and shear that are left for their shapes."""
-    rotations, scales = np.linalg.qr(worlds[:, :3, :3])
-    signs = np.where(np.diagonal(scales, 0, 1, 2) < 0.0, -1.0, 1.0)
-    signs[:, 2] = np.sign(np.linalg.det(rotations)) * signs[:, 0] * signs[:, 1]
-    rotations, scales = rotations * signs[:, None], scales * signs[:, :, None]
+    rotations, scales = rotations_and_scales(worlds)
     sizes = np.abs(scales).max(axis=(1, 2), keepdims=True)
     units = 10.0 ** np.floor(np.log10(np.maximum(sizes, 1e-30)))
     poses = zip(worlds[:, :3, 3].tolist(), quaternions_of(rotations).tolist(), strict=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,16 +15,22 @@ from ...core.arrays import Floats, Ints
 
 _IDENTITY = np.eye(4)
 # Of a part's size or its distance from the origin: what float32 leaves of a rigid move.
-_RIGID = 1e-5
+RIGID = 1e-5
 
 
-class _Parts(NamedTuple):
-    """The loose parts of a mesh. Part n has the rows from `ends[n]` to `ends[n + 1]`."""
+class Parts(NamedTuple):
+    """The parts of a mesh. Part n has the rows from `ends[n]` to `ends[n + 1]`."""
 
     vertices: Ints  # Of the mesh.
     vertex_ends: Ints
     triangles: Ints  # Into their own part's vertices.
     triangle_ends: Ints
+
+    def vertices_of(self, part: int) -> Ints:
+        return self.vertices[self.vertex_ends[part] : self.vertex_ends[part + 1]]
+
+    def triangles_of(self, part: int) -> Ints:
+        return self.triangles[self.triangle_ends[part] : self.triangle_ends[part + 1]]
 
 
 class SubShapes:
@@ -37,10 +44,7 @@ class SubShapes:
         if self._instances:
             boxes.append(self._instances.boxes())
         self._first_part = len(boxes[-1])
-        self.parts: _Parts | None = None  # A mesh that has never changed is one sub-shape.
-        if before and not is_one_shape and (before.parts or before.mesh is not own):
-            is_alike = before.parts and np.array_equal(before.mesh.triangles, own.triangles)
-            self.parts = before.parts if is_alike else _loose_parts(own)
+        self.bounds, self.parts = geometry.bounds, self._parts_after(before)
         if parts := self.parts:
             points, starts = own.vertices[parts.vertices], parts.vertex_ends[:-1]
             boxes.append(np.stack([e.reduceat(points, starts) for e in (np.fmin, np.fmax)], axis=1))
@@ -56,7 +60,21 @@ class SubShapes:
         boxes = self.boxes[rows]
         return rows.compress(((boxes[:, 0] <= box[1]) & (boxes[:, 1] >= box[0])).all(axis=1))
 
-    def shape_at(self, row: int, previous: Geometry | None) -> tuple[Geometry, Floats]:
+    def placed(
+        self, rows: Sequence[int], previous: Sequence[Geometry | None], world: Floats
+    ) -> tuple[list[Geometry], Floats]:
+        """Those sub-shapes, which last were `previous`, and their matrices in the world."""
+        shapes, matrices = zip(*map(self._shape_at, rows, previous), strict=True)
+        return list(shapes), world @ np.array(matrices)
+
+    def _parts_after(self, before: SubShapes | None) -> Parts | None:
+        """A mesh that has never changed is one sub-shape."""
+        if not before or self.is_one_shape or not (before.parts or before.mesh is not self.mesh):
+            return None
+        is_alike = before.parts and np.array_equal(before.mesh.triangles, self.mesh.triangles)
+        return before.parts if is_alike else loose_parts(self.mesh)
+
+    def _shape_at(self, row: int, previous: Geometry | None) -> tuple[Geometry, Floats]:
         """A sub-shape and its matrix. A part that is only `previous` moved is given as that."""
         if self._instances and row < self._first_part:
             instances = self._instances
@@ -64,8 +82,7 @@ class SubShapes:
         part = self.mesh
         if parts := self.parts:
             at = row - self._first_part
-            vertices = part.vertices[parts.vertices[slice(*parts.vertex_ends[at : at + 2])]]
-            part = _bare_mesh(vertices, parts.triangles[slice(*parts.triangle_ends[at : at + 2])])
+            part = bare_mesh(part.vertices[parts.vertices_of(at)], parts.triangles_of(at))
         if previous and previous is not part and (move := _rigid_move(previous, part)) is not None:
             return previous, move
         return part, _IDENTITY
@@ -103,7 +120,7 @@ def triangles_near(shape: Geometry, boxes: Floats) -> Ints:
 
 def cropped(shape: Geometry, triangles: Ints) -> Geometry:
     used, corners = np.unique(shape.triangles[triangles], return_inverse=True)
-    return _bare_mesh(shape.vertices[used], corners.reshape(-1, 3))
+    return bare_mesh(shape.vertices[used], corners.reshape(-1, 3))
 
 
 def _rough_hull(shape: Geometry) -> Geometry:
@@ -111,15 +128,15 @@ def _rough_hull(shape: Geometry) -> Geometry:
     if not len(shape.triangles):
         return shape
     corners = shape.vertices[[*shape.vertices.argmin(axis=0), *shape.vertices.argmax(axis=0)]]
-    return _bare_mesh(corners, np.array(list(itertools.product((0, 3), (1, 4), (2, 5)))))
+    return bare_mesh(corners, np.array(list(itertools.product((0, 3), (1, 4), (2, 5)))))
 
 
-def _bare_mesh(vertices: Any, triangles: Ints) -> Geometry:
+def bare_mesh(vertices: Any, triangles: Ints) -> Geometry:
     faces = np.zeros(len(triangles), np.int32)
     return Geometry(vertices, triangles, faces, bounds_of(vertices), Surface())
 
 
-def _loose_parts(geometry: Geometry) -> _Parts | None:
+def loose_parts(geometry: Geometry) -> Parts | None:
     """Its connected parts, by hooking and pointer jumping (Shiloach and Vishkin, 1982)."""
     if not len(triangles := geometry.triangles):
         return None
@@ -137,21 +154,41 @@ def _loose_parts(geometry: Geometry) -> _Parts | None:
     )
     places = np.empty(len(roots), np.intp)
     places[vertices] = np.arange(len(vertices)) - vertex_ends[:-1].repeat(np.diff(vertex_ends))
-    return _Parts(vertices, vertex_ends, places[triangles], triangle_ends)
+    return Parts(vertices, vertex_ends, places[triangles], triangle_ends)
 
 
 def _rigid_move(before: Geometry, now: Geometry) -> Floats | None:
-    """The rotation and shift that take one to the other, if there are any (Kabsch, 1976)."""
+    """The rotation and shift that take one to the other, if there are any."""
     if before.vertices.shape != now.vertices.shape:
         return None
     if not (np.array_equal(before.triangles, now.triangles) and np.isfinite(now.vertices).all()):
         return None
     old, new = before.vertices.astype(np.float64), now.vertices.astype(np.float64)
-    old_middle, new_middle = old.mean(axis=0), new.mean(axis=0)
-    left, _, right = np.linalg.svd((new - new_middle).T @ (old - old_middle))
-    left[:, 2] *= np.sign(np.linalg.det(left @ right))
-    move = np.eye(4)
-    move[:3, :3] = rotation = left @ right
-    move[:3, 3] = new_middle - rotation @ old_middle
-    error = np.abs(old @ rotation.T + move[:3, 3] - new).max()
-    return move if error <= _RIGID * max(np.abs(new).max(), np.abs(old).max()) else None
+    (move,), (error,) = fit_rigid_moves(old, new, np.zeros(1, np.intp))
+    return move if error <= RIGID * max(np.abs(new).max(), np.abs(old).max()) else None
+
+
+def fit_rigid_moves(old: Floats, new: Floats, starts: Ints) -> tuple[Floats, Floats]:
+    """For each run of points, the rigid move that best takes the old to the new (Kabsch, 1976).
+
+    Also returns the greatest distance, along any axis, by which each misses a point.
+    """
+    counts = np.diff(starts, append=len(old))
+    old_middles, new_middles = (np.add.reduceat(e, starts) / counts[:, None] for e in (old, new))
+    old, new = old - old_middles.repeat(counts, 0), new - new_middles.repeat(counts, 0)
+    products = np.add.reduceat(new[:, :, None] * old[:, None], starts)
+    left, _, right = np.linalg.svd(np.where(np.isfinite(products), products, 0.0))
+    left[:, :, 2] *= np.sign(np.linalg.det(left @ right))[:, None]
+    moves = np.tile(_IDENTITY, (len(starts), 1, 1))
+    moves[:, :3, :3] = rotations = left @ right
+    moves[:, :3, 3] = new_middles - np.einsum("nij,nj->ni", rotations, old_middles)
+    gaps = np.abs(np.einsum("nij,nj->ni", rotations.repeat(counts, 0), old) - new)
+    return moves, np.maximum.reduceat(gaps.ravel(), 3 * starts)
+
+
+def rotations_and_scales(worlds: Floats) -> tuple[Floats, Floats]:
+    """The rotations of those matrices, and the scale, mirror and shear that come before them."""
+    rotations, scales = np.linalg.qr(worlds[:, :3, :3])
+    signs = np.where(np.diagonal(scales, 0, 1, 2) < 0.0, -1.0, 1.0)
+    signs[:, 2] = np.sign(np.linalg.det(rotations)) * signs[:, 0] * signs[:, 1]
+    return rotations * signs[:, None], scales * signs[:, :, None]

@@ -111,6 +111,10 @@ class RigidBody:
         self._apply_locks()
         self.wake()
 
+    def set_enabled(self, is_enabled: bool) -> None:
+        """Unless it is disabled, a body that has once been kinematic costs time in every step."""
+        self.native.is_enabled = is_enabled
+
     def set_colliders(self, colliders: Sequence[Collider]) -> None:
         world = self.world
         self._forget_colliders()
