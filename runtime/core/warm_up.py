@@ -12,6 +12,7 @@ import numpy as np
 
 from .kernels import Kernels
 from .kernels.curves import CURVE, CYCLES, KEY, PIECE
+from .kernels.ik import Chains, Joints
 from .kernels.skins import Influences
 from .kernels.spatial import NEAREST, WIDTH, RayHits, RayScene
 from .kernels.transforms import NodeArrays
@@ -54,6 +55,10 @@ def _calls(kernels: Kernels) -> dict[str, Callable[[], object]]:
         ),
         "compose": lambda: kernels.poses.compose(rows, slots, _none(dtype=bool), matrices),
         "chain": lambda: kernels.poses.chain(_none(0, 4, 4), slots, slots, slots),
+        "solve_chains": lambda: kernels.ik.solve_chains(
+            Joints(slots, slots, slots, numbers, _none(2), (1.0, 0.0), 0.5, 0),
+            Chains(*(_none(0, 3, 3),) * 2, blocks, blocks, blocks),
+        ),
         "goal_points": lambda: kernels.follow.goal_points(matrices, slots, blocks),
         "goal_rotations": lambda: kernels.follow.goal_rotations(matrices, slots, blocks, rows),
         "goal_scales": lambda: kernels.follow.goal_scales(matrices, slots, blocks),

@@ -11,6 +11,7 @@ from playgraph.runtime.core import warm_up
 from playgraph.runtime.core.kernels import Kernels, numba_untried
 from playgraph.runtime.core.kernels.curves import CurveKernels
 from playgraph.runtime.core.kernels.follow import FollowKernels
+from playgraph.runtime.core.kernels.ik import IkKernels
 from playgraph.runtime.core.kernels.poses import PoseKernels
 from playgraph.runtime.core.kernels.skins import SkinKernels
 from playgraph.runtime.core.kernels.spatial import SpatialKernels
@@ -23,6 +24,7 @@ FAMILIES = {
     "follow": FollowKernels,
     "spatial": SpatialKernels,
     "skins": SkinKernels,
+    "ik": IkKernels,
 }
 
 

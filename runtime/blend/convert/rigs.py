@@ -12,6 +12,7 @@ from ...core.kernels.poses import BONE_WIDTH
 from ...core.kernels.transforms import NONE
 from ...core.maths.channels import CHANNELS, REST_CHANNELS, ROTATION_MODES
 from ...core.pose.constraint_step import BoneConstraint, ConstraintStep, Source
+from ...core.pose.ik import IkChain
 from ...core.pose.inheritance import Inheritance
 from ...core.pose.poser import bones_in_cycle
 from ...core.pose.skeleton import Skeleton
@@ -19,6 +20,7 @@ from ...core.pose.steps import PoseStep
 from .animation import Animation, Key
 from .channel import Channel, channels_at
 from .constraints import Entry, Target, is_in_effect, read_stack
+from .ik_chains import Chain, read_chains
 from .references import constraints_of
 
 BONE_CHANNELS = {name: columns for name, columns in CHANNELS.items() if columns.stop <= BONE_WIDTH}
@@ -85,11 +87,22 @@ class RigReader:
         for bone in filter(None, self.pose_bones):
             for skipped in itertools.filterfalse(is_in_effect, constraints_of(bone)):
                 self.parameter(skipped, "influence")  # So that its keys are no obstacle.
-            stack = read_stack(constraints_of(bone), f'the bone "{bone.name}"')
+            others = [each for each in constraints_of(bone) if each.type != "IK"]
+            stack = read_stack(others, f'the bone "{bone.name}"')
             self.obstacles += stack.obstacles
             if stack.entries:
                 constraints = tuple(map(self._bone_constraint, stack.entries))
                 self.steps.append(ConstraintStep(self.indices[bone.name], constraints))
+        # Blender solves IK after the other constraints of a chain's bones, whatever their order.
+        chains, obstacles = read_chains(list(filter(None, self.pose_bones)))
+        self.steps += map(self._ik_chain, chains)
+        self.obstacles += obstacles
+
+    def _ik_chain(self, chain: Chain) -> IkChain:
+        bones = tuple(self.indices[name] for name in chain.bones)
+        influence = self.parameter(chain.constraint, "influence")
+        handles = tuple(map(self._source, chain.handles))
+        return IkChain(bones, chain.settings, influence, handles, chain.constraint.pole_angle)
 
     def _bone_constraint(self, entry: Entry) -> BoneConstraint:
         influence = self.parameter(entry.influence.holder(self.object), "influence")

@@ -9,6 +9,7 @@ from typing import Any
 from ..errors import InvalidValueError, PlaygraphError
 from .curves import CurveKernels
 from .follow import FollowKernels
+from .ik import IkKernels
 from .poses import PoseKernels
 from .skins import SkinKernels
 from .spatial import SpatialKernels
@@ -50,6 +51,10 @@ class Kernels:
     @functools.cached_property
     def skins(self) -> SkinKernels:
         return self._family("skins")  # type: ignore[no-any-return]
+
+    @functools.cached_property
+    def ik(self) -> IkKernels:
+        return self._family("ik")  # type: ignore[no-any-return]
 
     def _family(self, family: str) -> Any:
         module = f".{_PACKAGES[self.name]}.{family}"

@@ -12,8 +12,8 @@ from .vectors import lengths
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
 
 
-def quaternions_of(rotations: Floats) -> Floats:
-    """Unit quaternions from (N, 3, 3), with W not negative."""
+def quaternions_of(rotations: Floats, pivots: Ints | None = None) -> Floats:
+    """Unit quaternions from (N, 3, 3), with W not negative, each from its pivot or largest part."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = rotations.transpose(1, 2, 0)
     # Each row is the quaternion times one of its components. The longest loses least precision.
     rows = np.array(
@@ -24,7 +24,8 @@ def quaternions_of(rotations: Floats) -> Floats:
             [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],
         ]
     )
-    best = rows[np.einsum("iin->in", rows).argmax(axis=0), :, np.arange(len(rotations))]
+    pivots = np.einsum("iin->in", rows).argmax(axis=0) if pivots is None else pivots
+    best = rows[pivots, :, np.arange(len(rotations))]
     length = lengths(best)[:, None]
     return np.asarray(best / np.where(best[:, :1] < 0.0, -length, length))
 
