@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...runtime.apps.inspection.evaluation import in_play
 from ...runtime.apps.inspection.movers import assigned_actions
 from ...runtime.apps.inspection.parenting import parenting_of
 from ...runtime.blend.convert.bodies import SIMULATED, read_body
@@ -61,6 +62,9 @@ class GameTree:
         link = None if self.parent(node) is None else self._link(entity)
         return Entry(name, kind, is_hidden, node == self._selected, link, self._controllers(entity))
 
+    def evaluations(self, node: int) -> list[Detail]:
+        return tree_details.evaluations(in_play(self._runtime, self._runtime.table.by_slot[node]))
+
     def selected(self) -> int | None:
         return self._selected
 
@@ -106,7 +110,7 @@ class GameTree:
         if is_valid(obj):
             if not entity.player:
                 controllers += tree_details.animation(assigned_actions(obj))
-            controllers += tree_details.evaluated_by_blender(obj)
+            controllers += tree_details.set_up_in_blender(obj)
         controllers += self._physics(entity)
         if follow := self._runtime.following.followers.follows.get(entity.slot):
             controllers += tree_details.follower(self._graph.names[follow.target])

@@ -72,9 +72,9 @@ def draw_axes(layout: Any, holder: Any, name: str, heading: str) -> None:
         row.prop(holder, name, index=index, text=axis, toggle=True)
 
 
-def paragraph(layout: Any, context: Any, text: str) -> None:
-    """Draw wrapped text, which a label does not do by itself."""
-    pixels = context.region.width / context.preferences.system.ui_scale - 60
+def paragraph(layout: Any, context: Any, text: str, indent: float = 0.0) -> None:
+    """Draw wrapped text, which a label does not do by itself. `indent` is the pixels before it."""
+    pixels = context.region.width / context.preferences.system.ui_scale - 60 - indent
     column = layout.column(align=True)
     column.scale_y = 0.8
     for line in textwrap.wrap(text, max(10, int(pixels / _CHARACTER_WIDTH))):

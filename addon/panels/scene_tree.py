@@ -6,18 +6,21 @@ from typing import Any
 
 from mathutils import Matrix
 
+from ...runtime.apps.inspection.evaluation import before_play
 from ...runtime.apps.inspection.movers import assigned_actions
 from ...runtime.apps.inspection.parenting import INSTANCED
 from ...runtime.blend import settings
 from ...runtime.blend.convert.blueprint import instanced_objects
 from ...runtime.blend.convert.layers import read_layers, scene_objects
+from ...runtime.blend.convert.preview import preview_definitions
 from ...runtime.blend.convert.scene import DEEPEST_INSTANCE
 from ...runtime.blend.settings.logic_tree.reading import logic_tree
+from ...runtime.core.errors import PlaygraphError
 from . import tree_details
 from .conversion_preview import animated_paths, relation_of
 from .physics_preview import plan_of
 from .selection import instanced_collection
-from .tree_rows import Entry, Link
+from .tree_rows import Detail, Entry, Link
 
 Path = tuple[Any, ...]  # The instancers that an object is inside, outermost first; then itself.
 
@@ -48,6 +51,7 @@ class SceneTree:
     def __init__(self, scene: Any, view_layer: Any) -> None:
         self._scene, self._view_layer = scene, view_layer
         self._hierarchies: dict[Any, _Hierarchy] = {None: _Hierarchy(scene_objects(scene))}
+        self._definitions = preview_definitions(scene)
 
     def key(self, node: Path) -> str:
         return key_of(node)
@@ -83,7 +87,7 @@ class SceneTree:
         controllers = [tree_details.component(each.name) for each in stored.components]
         controllers += tree_details.bricks(logic_tree(obj) is not None)
         controllers += tree_details.animation(assigned_actions(obj))
-        controllers += tree_details.evaluated_by_blender(obj)
+        controllers += tree_details.set_up_in_blender(obj)
         controllers += tree_details.physics(plan_of(obj, self._scene))
         if stored.follow:
             controllers += tree_details.follower(stored.follow.target.name, stored.follow.bone)
@@ -95,6 +99,12 @@ class SceneTree:
             link = Link(INSTANCED, not any(node[-2].instance_collection.instance_offset))
         is_selected = node == self.selected()
         return Entry(obj.name, obj.type, self._is_hidden(node), is_selected, link, controllers)
+
+    def evaluations(self, node: Path) -> list[Detail]:
+        try:
+            return tree_details.evaluations(before_play(self._definitions, node[-1]))
+        except PlaygraphError:  # It cannot be played at all, and Play says why.
+            return []
 
     def selected(self) -> Path | None:
         active = self._view_layer.objects.active

@@ -11,9 +11,20 @@ from .game_tree import GameTree
 from .layout import Sidebar, paragraph
 from .paging import draw_pager
 from .tree_operators import shown_tree
-from .tree_rows import MAX_ROWS, ControllerRow, Detail, Link, LinkRow, ObjectRow, PagerRow, Row
+from .tree_rows import (
+    MAX_ROWS,
+    ControllerRow,
+    Detail,
+    EvaluationRow,
+    Link,
+    LinkRow,
+    ObjectRow,
+    PagerRow,
+    Row,
+)
 
 _OBJECT_ICONS = {"GPENCIL": "GREASEPENCIL", "LIGHT_PROBE": "LIGHTPROBE"}
+_ICON_WIDTH = 20  # Pixels at a scale of 1.
 _RELATIONS = {
     Relation.NORMAL: ("LINKED", "It moves, turns and scales with its parent"),
     Relation.VERTEX: ("VERTEXSEL", "It moves with one vertex of its parent"),
@@ -42,7 +53,7 @@ class PLAYGRAPH_PT_tree(Sidebar, bpy.types.Panel):
 
         column, rows = layout.box().column(align=True), outline.rows(tree)
         for row in rows:
-            _draw_row(column, row)
+            _draw_row(column, context, row)
         if not rows:
             column.label(text="No objects")
         if len(rows) >= MAX_ROWS:
@@ -55,7 +66,7 @@ def object_icon(object_type: str) -> str:
     return "OUTLINER_OB_" + _OBJECT_ICONS.get(object_type, object_type)
 
 
-def _draw_row(column: Any, row: Row) -> None:
+def _draw_row(column: Any, context: Any, row: Row) -> None:
     match row:
         case PagerRow():
             draw_pager(_indented(column, row.depth), row.page, "playgraph.tree_page", key=row.key)
@@ -67,6 +78,11 @@ def _draw_row(column: Any, row: Row) -> None:
                 _draw_detail(column, row, detail)
         case ControllerRow():
             _draw_detail(column, row, row.controller)
+        case EvaluationRow():
+            _draw_detail(column, row, row.detail)
+            for note in row.detail.notes:
+                (line := _indented(column, row.depth + 1)).active = False
+                paragraph(line, context, note, (row.depth + 1) * _ICON_WIDTH)
 
 
 def _draw_object(line: Any, row: ObjectRow) -> None:
@@ -82,7 +98,7 @@ def _draw_object(line: Any, row: ObjectRow) -> None:
     _draw_button(line, row.key, detail, entry.is_hidden, depress=entry.is_selected)
 
 
-def _draw_detail(column: Any, row: LinkRow | ControllerRow, detail: Detail) -> None:
+def _draw_detail(column: Any, row: LinkRow | ControllerRow | EvaluationRow, detail: Detail) -> None:
     line = _indented(column, row.depth)
     line.scale_y = 0.85
     line.label(icon="BLANK1")

@@ -14,11 +14,12 @@ TOP = ""  # The key of the roots' imaginary parent.
 
 
 class Detail(NamedTuple):
-    """A controller, in a few words and in full."""
+    """A controller or an evaluation, in a few words and in full."""
 
     icon: str
     text: str
     tooltip: str
+    notes: tuple[str, ...] = ()  # Sentences that are shown below it.
 
 
 class Link(NamedTuple):
@@ -57,6 +58,9 @@ class Tree(Protocol):
 
     def describe(self, node: Any) -> Entry: ...
 
+    def evaluations(self, node: Any) -> list[Detail]:
+        """Who poses, deforms and constrains it. This is slow, so it is not part of its entry."""
+
     def selected(self) -> Any | None: ...
 
 
@@ -87,6 +91,15 @@ class ControllerRow(NamedTuple):
     is_hidden: bool
 
 
+class EvaluationRow(NamedTuple):
+    """The row that says who poses, deforms or constrains an expanded object."""
+
+    key: str
+    depth: int
+    detail: Detail
+    is_hidden: bool
+
+
 class PagerRow(NamedTuple):
     """The page buttons above a long list of children."""
 
@@ -95,7 +108,7 @@ class PagerRow(NamedTuple):
     page: Page
 
 
-Row = ObjectRow | LinkRow | ControllerRow | PagerRow
+Row = ObjectRow | LinkRow | ControllerRow | EvaluationRow | PagerRow
 
 
 @dataclass
@@ -123,7 +136,9 @@ class Outline:
                     rows.append(pager)
                 case (node, depth):
                     key, entry = tree.key(node), tree.describe(node)
-                    has_inside = bool(entry.controllers) or tree.has_children(node)
+                    has_inside = (
+                        entry.controllers or tree.has_children(node) or tree.evaluations(node)
+                    )
                     is_expanded = key in self.expanded and _fits(tree, node, depth)
                     if entry.link:
                         rows.append(LinkRow(key, depth, entry.link, entry.is_hidden))
@@ -131,6 +146,8 @@ class Outline:
                     if is_expanded:
                         for each in entry.controllers:
                             rows.append(ControllerRow(key, depth + 1, each, entry.is_hidden))
+                        for each in tree.evaluations(node):
+                            rows.append(EvaluationRow(key, depth + 1, each, entry.is_hidden))
                         waiting.append(self._level(tree, node, depth + 1))
         return rows
 

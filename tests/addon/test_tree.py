@@ -12,6 +12,7 @@ from playgraph.addon.panels.tree_rows import (
     MAX_ROWS,
     PAGE_SIZE,
     ControllerRow,
+    EvaluationRow,
     Link,
     ObjectRow,
     PagerRow,
@@ -289,3 +290,62 @@ def test_components_are_listed_and_a_stopped_one_says_so(start_play):
     with pytest.raises(ScriptError):
         start_play(scripts="run").step(2)
     assert texts(everything()["Robot"]) == ["Fine", "Broken (stopped)"]
+
+
+def evaluations(name):
+    """The rows that say who evaluates a root, each with its notes."""
+    tree = shown_tree(bpy.context)[0]
+    return {each.text: each.notes for each in tree.evaluations(tree.find(row_of(name).key))}
+
+
+def test_it_says_who_poses_deforms_and_constrains_and_why(start_play):
+    fast, slow, goal = build.waving_rig("Fast"), build.waving_rig("Slow"), build.add("Goal")
+    build.constrain(fast.pose.bones["Fore"], "IK", target=goal, chain_count=2)
+    build.left_to_blender(slow.pose.bones["Fore"])
+    build.push_down(build.waving_rig("Strips"))
+    build.push_down(looped := build.waving_rig("Looped"))
+    looped.playgraph.animation_start = "LOOP"
+    build.skin(build.cube("Skin"), fast, "Fore").modifiers.new("Round", "SUBSURF")
+    (wavy := build.cube("Wavy")).modifiers.new("Ripple", "WAVE")
+    build.skin(wavy, fast, "Fore")
+    build.constrain(build.add("Turret"), "TRACK_TO", target=goal)
+    build.left_to_blender(build.add("Odd"))
+    bpy.context.view_layer.update()
+
+    before = {name: evaluations(name) for name in names()}
+    for name, text, words in (
+        ("Slow", "Posed by Blender", ['"Fore"', "Maintain Volume"]),
+        ("Strips", "Posed by Blender", ["NLA"]),
+        ("Wavy", "Deformed by Blender", ['"Ripple"']),
+        ("Skin", "Deformed by kernels", ['"Round"']),
+        ("Odd", "Constrained by Blender", ["Maintain Volume"]),
+    ):
+        (note,) = before[name][text]
+        assert all(word in note for word in words), name
+    assert before["Fast"] == {"Posed by kernels": (), "1 IK Chain": ()}
+    assert before["Looped"] == {"Posed by kernels": ()}
+    assert (before["Turret"], before["Goal"]) == ({"Constrained by kernels": ()}, {})
+    start_play()
+    assert {name: evaluations(name) for name in names()} == before
+
+
+def test_a_rig_that_leaves_the_fast_path_in_play_says_why(start_play, last_play):
+    build.armature("Rig")
+    toggle("Rig")
+    start_play()
+    assert [row.detail.text for row in rows(EvaluationRow)] == ["Posed by kernels"]
+    last_play.running.game.objects["Rig"].set_value(
+        'data.bones["Fore"].use_inherit_rotation', False
+    )
+    (row,) = rows(EvaluationRow)
+    assert row.detail.text == "Posed by Blender" and '"Fore"' in row.detail.notes[0]
+
+
+def test_only_a_few_obstacles_are_below_a_row_and_finding_them_makes_no_data():
+    bones = {f"Bone {number}": ((number, 0, 0), (number, 0, 1), None) for number in range(5)}
+    rig = build.armature("Rig", bones)
+    for bone in rig.pose.bones:
+        build.key(build.left_to_blender(bone), "scale", {1: (1, 1, 1), 9: (2, 2, 2)})
+    build.curves_of(rig)[0].modifiers.new("NOISE")  # Conversion would copy its action.
+    assert evaluations("Rig")["Posed by Blender"][3:] == ("And 2 more",)
+    assert len(bpy.data.actions) == 1

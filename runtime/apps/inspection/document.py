@@ -8,7 +8,9 @@ from typing import Any
 import bpy
 
 from ...blend.convert.blend_file import reading_contents
+from ...blend.convert.drivers import python_drivers
 from ...blend.convert.object_def import ObjectDef
+from ...blend.convert.preview import preview_definitions
 from ...blend.convert.temporary_ids import is_temporary
 from ...core.kernels.transforms import NONE
 from ...game import main_scene_of
@@ -17,6 +19,7 @@ from ...scene.entities.table import Entity
 from ...scene.runtime_scene import RuntimeScene
 from ...session.scripts.reading import Reader
 from .controllers import controllers_of
+from .evaluation import POSE, SKIN, Evaluation, before_play, in_play
 from .parenting import parenting_of
 from .scripts import all_scripts
 from .values import plain
@@ -59,6 +62,13 @@ def _objects(runtime: RuntimeScene, reader: Reader) -> Iterator[dict[str, Any]]:
             "timers": sorted(definition.timers),
         }
 
+    @functools.cache
+    def unskipped(definition: ObjectDef) -> list[Evaluation]:
+        """Its evaluations with its Python drivers, if it has any: this game has skipped them."""
+        has_any = any(python_drivers(definition.object))
+        return before_play(previews, definition.object) if has_any else []
+
+    previews = preview_definitions(runtime.converted.scene)
     for entity, parent in _depth_first(runtime):
         yield {
             "id": entity.id,
@@ -68,7 +78,23 @@ def _objects(runtime: RuntimeScene, reader: Reader) -> Iterator[dict[str, Any]]:
             "parent_inverse": parent and _parent_inverse(runtime, entity),
             "hidden": not runtime.table.active[entity.slot],
             **stored(entity.definition),
+            "evaluation": list(_evaluation(runtime, entity, unskipped(entity.definition))),
         }
+
+
+def _evaluation(
+    runtime: RuntimeScene, entity: Entity, unskipped: list[Evaluation]
+) -> Iterator[dict[str, Any]]:
+    for kind, obstacles, chains, modifiers in in_play(runtime, entity):
+        more = (reason for each in unskipped if each.kind == kind for reason in each.obstacles)
+        reasons = list(dict.fromkeys((*obstacles, *more)))
+        by = "blender" if reasons else "kernels"
+        described: dict[str, Any] = {"kind": kind, "by": by, "obstacles": reasons}
+        if kind == POSE:
+            described["ik_chains"] = [chain._asdict() for chain in chains]
+        elif kind == SKIN:
+            described["later_modifiers"] = modifiers
+        yield described
 
 
 def _parent_inverse(runtime: RuntimeScene, entity: Entity) -> dict[str, Any]:

@@ -6,12 +6,13 @@ from typing import Any
 
 from ...blend.convert.report import ReportLine
 from ...core.wording import counted
+from .evaluation import SKIN, VERBS, describe_chain
+from .movers import IkChain
 
 _INDENT = "    "
 _DEEPEST_INDENT = 8  # Below this, levels are numbered, or a long chain would be mostly spaces.
 _MOST_ITEMS, _LONGEST_TEXT = 12, 300  # Of one value. The JSON has it all.
 _IDENTITY = [[float(row == column) for column in range(4)] for row in range(4)]
-_LABELS = {"blender": "evaluated by Blender"}
 
 
 def text_lines(document: dict[str, Any]) -> Iterator[str]:
@@ -58,20 +59,48 @@ def _parent_inverse(node: dict[str, Any]) -> str:
 
 def _details(obj: dict[str, Any]) -> Iterator[str]:
     for controller in obj["controllers"]:
-        kind = controller["kind"]
+        values = dict(controller)
+        kind = values.pop("kind")
         if kind == "bricks":
             yield from _bricks(controller)
         elif kind == "component":
             yield _with(f"component {_value(controller['name'])}", controller["args"])
+        elif kind == "blender":
+            yield from _set_up_in_blender(values, obj["evaluation"])
         else:
-            values = {name: value for name, value in controller.items() if name != "kind"}
-            yield _with(_LABELS.get(kind, kind), values)
+            yield _with(kind, values)
+    for each in obj["evaluation"]:
+        yield from _evaluation(each)
     properties = [
         _pairs({key: value}) + " (timer)" * (key in obj["timers"])
         for key, value in obj["properties"].items()
     ]
     if properties:
         yield f"properties: {', '.join(properties)}"
+
+
+def _set_up_in_blender(values: dict[str, Any], evaluation: list[dict[str, Any]]) -> Iterator[str]:
+    """The lines of a `blender` controller, of which our kernels may have taken over a part."""
+    skins = [each["by"] for each in evaluation if each["kind"] == SKIN]
+    solvers = {each["by"] for each in evaluation if each["kind"] != SKIN}
+    if skins:
+        values.pop("deforms", None)
+    if solvers == {"kernels"} and "constraints" in values:
+        yield f"constraints: {_items(values.pop('constraints'))}"
+    if values:
+        yield _with("evaluated by Blender", values)
+
+
+def _evaluation(evaluation: dict[str, Any]) -> Iterator[str]:
+    obstacles = evaluation["obstacles"]
+    yield f"{VERBS[evaluation['kind']]} by {'Blender' if obstacles else 'the kernels'}"
+    yield from (f"  because {each}" for each in obstacles[:_MOST_ITEMS])
+    if more := _more(len(obstacles)):
+        yield f" {more}"
+    for chain in evaluation.get("ik_chains", ()):
+        yield f"  IK chain: {describe_chain(IkChain(**chain))}"
+    if later := evaluation.get("later_modifiers"):
+        yield f"  then Blender applies the modifiers {_items(later)}"
 
 
 def _bricks(logic: dict[str, Any]) -> Iterator[str]:

@@ -64,6 +64,7 @@ def test_the_graph(project, both):
         "    parent inverse: instanced, identity",
         '      "Member" (empty)',
         '  "Rig" (armature)',
+        "  | posed by the kernels",
         "    parent inverse: normal, slow 5.0, offset",
         '      "Camera" (camera, the scene\'s camera)',
         '    parent inverse: bone "Fore", identity',
@@ -250,3 +251,39 @@ def test_a_closed_pipe_is_quiet(project, inspect):
     # Closing flushes what is left, as Python's exit does.
     with os.fdopen(writing, "w") as pipe, contextlib.redirect_stdout(pipe):
         assert inspect(file) == (0, "", "")
+
+
+def test_who_poses_deforms_and_constrains_and_why(project, both):
+    fast, slow, goal = build.armature("Fast"), build.armature("Slow"), build.add("Goal")
+    build.constrain(fast.pose.bones["Fore"], "IK", target=goal, chain_count=2)
+    build.left_to_blender(slow.pose.bones["Fore"])
+    build.skin(build.cube("Skin"), fast, "Fore").modifiers.new("Round", "SUBSURF")
+    (wavy := build.cube("Wavy", hide_viewport=True)).modifiers.new("Ripple", "WAVE")
+    build.skin(wavy, fast, "Fore")
+    build.constrain(build.add("Turret"), "TRACK_TO", target=goal)
+    build.left_to_blender(build.add("Odd"))
+
+    _, objects, text = both(project.save())
+    found = {name: each["evaluation"] for name, each in objects.items()}
+    chain = {"bones": ["Upper", "Fore"], "target": "Goal"}
+    chain |= dict.fromkeys(("target_bone", "pole", "pole_bone"))
+    ours = {"by": "kernels", "obstacles": []}
+    assert found["Fast"] == [{"kind": "pose", **ours, "ik_chains": [chain]}]
+    assert found["Skin"] == [{"kind": "skin", **ours, "later_modifiers": ["Round"]}]
+    assert (found["Turret"], found["Goal"]) == ([{"kind": "constraints", **ours}], [])
+    for name, verb, word in (
+        ("Slow", "posed", '"Fore"'),
+        ("Wavy", "deformed", '"Ripple"'),
+        ("Odd", "constrained", "Maintain Volume"),
+    ):
+        ((obstacle,),) = (each["obstacles"] for each in found[name] if each["by"] == "blender")
+        assert word in obstacle and f"| {verb} by Blender\n  |   because {obstacle}\n" in text
+    assert '| posed by the kernels\n  |   IK chain: "Upper", "Fore"; target "Goal"\n' in text
+    assert '"Turret" (empty)\n  | constraints: "Track To"\n  | constrained by the kernels\n' in text
+    assert objects["Turret"]["controllers"] == [{"kind": "blender", "constraints": ["Track To"]}]
+
+
+def test_a_python_driver_is_an_obstacle_though_it_is_not_run(project, both):
+    build.drive(build.armature("Rig").pose.bones["Fore"], "location", 0, "frame**2")
+    (pose,) = both(project.save())[1]["Rig"]["evaluation"]
+    assert pose["by"] == "blender" and "driver" in pose["obstacles"][0]
