@@ -45,6 +45,7 @@ def templates():
 
     build.waving_rig("Horse", location=(3, 3, 0))
     hero = build.waving_rig("Hero")
+    build.left_to_blender(hero.pose.bones["Upper"])
     build.key(hero.pose.bones["Upper"], "scale", {1: (1, 1, 1), 9: (2, 1, 1)})
     hero.animation_data.action.name, hero.animation_data.action.use_fake_user = "Stretch", True
     hero.animation_data.action = None

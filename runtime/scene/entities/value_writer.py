@@ -38,6 +38,8 @@ class ValueWriter:
     def write(self, sample: Sample) -> bool:
         if sample.keys is not self._keys or len(sample.keys) != len(self._holders):
             self._bind(sample.keys)
+        if sample.numbers is self._written:
+            return False
         differs, self._written, wrote = sample.numbers != self._written, sample.numbers, False
         (changed,) = np.nonzero(differs & self._is_single)
         for index, number in zip(changed.tolist(), sample.numbers[changed].tolist(), strict=True):
@@ -120,8 +122,8 @@ class _PoseWriter:
         return values
 
     def _tag(self, has_changed: bool) -> bool:
-        """Tell the depsgraph, which `foreach_set` does not, by setting a value in the usual way."""
+        """Tell the depsgraph, which `foreach_set` does not."""
         if has_changed:
-            bone = self._armature.pose.bones[0]
-            bone.scale = bone.scale
+            # Setting a bone's value would tag the armature's data too, and so all that share it.
+            self._armature.update_tag(refresh={"OBJECT"})
         return has_changed

@@ -23,7 +23,8 @@ from ...core.maths.channels import CHANNELS
 from ..copies import parenting
 from ..copies.id_copies import IdCopies, assign_mesh
 from ..copies.temporary_scenes import start_simulations
-from .frame_readers import DriverClock, always_reads_frame, blocks_read, plays_actions
+from .driver_clocks import frame_drivers
+from .frame_readers import always_reads_frame, blocks_read, plays_actions
 from .scenes import Placement, ScenePair, SharedScenes
 
 _ROTATIONS = {"rotation_quaternion": 4, "rotation_euler": 3, "rotation_axis_angle": 4}
@@ -34,11 +35,12 @@ class Evaluator:
 
     def __init__(self, converted: ConvertedScene, shared: SharedScenes | None = None) -> None:
         """Without `shared` it keeps to its own scenes, and its drivers read their frame."""
-        self._converted, self._shared, render = converted, shared, converted.scene.render
+        self._converted, self._shared = converted, shared
         self.temp_ids = temp_ids = TemporaryIds()
         self.placement = Placement(converted.scene, temp_ids)
         self.copies = IdCopies(converted, temp_ids, self._tie, FOR_EVALUATION, self._prepare)
-        self.clock = DriverClock(temp_ids, render.frame_map_old / render.frame_map_new)
+        self.clock: int | None = None  # Among the shared ones, once a driver needs it.
+        self.clock_frame: float | None = None
         self._root = temp_ids.empty("Playgraph Root")
         self.proxies: dict[Any, Any] = {}
         self._unfinished: list[Any] = []
@@ -188,7 +190,7 @@ class Evaluator:
             for name, values in rotations.items():
                 self.proxies[obj].pose.bones.foreach_set(name, values)
         for proxy in self.proxies.values():
-            proxy.update_tag()
+            proxy.update_tag(refresh={"OBJECT"})  # But not its data, which others share.
         self.mark_dirty()
 
     def mark_dirty(self) -> None:
@@ -250,6 +252,8 @@ class Evaluator:
         return part_of(copy, part).evaluated_get(self.depsgraph)
 
     def close(self) -> None:
+        if self._shared and self.clock is not None:
+            self._shared.clocks.remove(self.clock)
         self.placement.stop_sharing()
         self.temp_ids.clear()
 
@@ -292,7 +296,9 @@ class Evaluator:
             for curve in list(python_drivers(copy)):
                 curve.mute = True
         if self._shared:
-            self.clock.connect(copy)
+            for driver in frame_drivers(copy):
+                self.clock = self._shared.clocks.add() if self.clock is None else self.clock
+                self._shared.clocks.connect(driver, self.clock)
 
     def _finish(self) -> None:
         while self._unfinished:

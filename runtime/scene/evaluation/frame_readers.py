@@ -1,56 +1,15 @@
-"""What makes a proxy depend on its scene's frame, and how a driver is freed from it."""
+"""What makes a proxy depend on its scene's frame."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ...blend.convert.dependencies import FOR_EVALUATION, Dependencies
 from ...blend.convert.drivers import python_drivers
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.parts import animated_parts
 from ...blend.convert.references import Role
-from ...blend.convert.temporary_ids import TemporaryIds
-from ..copies.temporary_scenes import split_frame
-
-_FRAME = re.compile(r"\bframe\b")
-
-
-class DriverClock:
-    """An empty whose X location drivers read as `frame`: a variable of that name hides Blender's.
-
-    Only for simple expressions, since Python has other ways to the scene's frame.
-    """
-
-    def __init__(self, temp_ids: TemporaryIds, remap: float) -> None:
-        self._temp_ids, self._remap = temp_ids, np.float32(remap)
-        self._frame: float | None = None
-        self.empty: Any = None  # Until a driver needs it.
-
-    def connect(self, copy: Any) -> None:
-        for part in animated_parts(copy).values():
-            for driver in (curve.driver for curve in part.animation_data.drivers):
-                is_simple = driver.type == "SCRIPTED" and driver.is_simple_expression
-                if is_simple and _FRAME.search(driver.expression):
-                    self._add_variable(driver)
-
-    def set(self, frame: float) -> bool:
-        """Returns whether that is a change."""
-        if frame == self._frame:
-            return False
-        self._frame = frame
-        # Rounded as a scene rounds it.
-        self.empty.location.x = np.float32(sum(split_frame(frame))) * self._remap
-        return True
-
-    def _add_variable(self, driver: Any) -> None:
-        if "frame" not in driver.variables:
-            self.empty = self.empty or self._temp_ids.empty("Playgraph Clock")
-            variable = driver.variables.new()
-            variable.name = "frame"
-            variable.targets[0].id, variable.targets[0].data_path = self.empty, "location[0]"
 
 
 def has_plain_keys(definition: ObjectDef) -> bool:

@@ -17,7 +17,6 @@ from .evaluator import Evaluator
 from .frame_readers import can_be_lent, has_plain_keys
 from .proxy_set import ProxySet, Wiring
 from .proxy_sync import ProxySync
-from .scenes import SharedScenes
 
 # A group goes through a few wirings in its life, each with a set. A game that keeps finding new
 # ones must not fill the file: past this many for each in use at the peak, the longest idle go.
@@ -44,7 +43,6 @@ class ProxyPool:
 
     def __init__(self, context: Context, sync: ProxySync) -> None:
         self._context, self._converted, self._sync = context, context.converted, sync
-        self._scenes = SharedScenes(context.converted.scene)
         self._lender: ProxySet | None = None  # The scene's own objects, as other groups read them.
         self._kinds: dict[tuple[frozenset[ObjectDef], frozenset[ObjectDef]], _Kind] = {}
         self._kind_of: dict[ProxySet, _Kind] = {}
@@ -110,10 +108,10 @@ class ProxyPool:
     def free_proxies(self) -> None:
         """Remove the data-blocks of all sets, idle or in use."""
         sets = [*self._kind_of, *filter(None, [self._lender])]
-        owners = [self._scenes.temp_ids, *(each.evaluator.temp_ids for each in sets)]
-        self._sync.table.clear()
+        owners = [self._sync.scenes.temp_ids, *(each.evaluator.temp_ids for each in sets)]
+        self._sync.clear()
         self._kinds, self._kind_of, self._ages, self._idle = {}, {}, {}, {}
-        self._scenes, self._lender = SharedScenes(self._converted.scene), None
+        self._lender = None
         clear_together(owners)
 
     def _note_peak(self) -> None:
@@ -131,7 +129,7 @@ class ProxyPool:
             self._idle.pop(oldest).remove(oldest)
             self._close(oldest)
         kind, is_main = self._kind(groups[0]), groups[0] is self._context.main
-        evaluator = Evaluator(self._converted, None if is_main else self._scenes)
+        evaluator = Evaluator(self._converted, None if is_main else self._sync.scenes)
         lender = self._lending_set() if kind.lent else None
         if lender:
             evaluator.borrow([each.object for each in kind.lent], lender.evaluator)
@@ -144,7 +142,7 @@ class ProxyPool:
 
     def _lending_set(self) -> ProxySet:
         if self._lender is None:
-            evaluator = Evaluator(self._converted, self._scenes)
+            evaluator = Evaluator(self._converted, self._sync.scenes)
             self._lender = lender = ProxySet(self._context, self._sync.table, evaluator)
             lender.lends = lender.rewires = True
             lender.serve([self._context.main])

@@ -16,6 +16,7 @@ from ..entities.table import Entity, Group
 from ..entities.value_writer import Sample
 from .proxy_set import Binding, ProxySet
 from .proxy_table import ACTIONS_STOPPED, REPARENTED, UNLINKED, ProxyTable
+from .scenes import SharedScenes
 
 # The values, but for driven ones, of entities whose proxies have had their actions stopped.
 ValueSource = Callable[[list[Entity]], list[Sample]]
@@ -38,7 +39,7 @@ class ProxySync:
 
     def __init__(self, context: Context, values: ValueSource) -> None:
         self._context, self._nodes, self._values = context, context.graph.nodes, values
-        self.table = ProxyTable(context)
+        self.clear()
         self._moments, self._moment = 0, (-1, -1)  # Animated values change only with the moment.
 
     def fits(self, proxies: ProxySet) -> bool:
@@ -75,8 +76,9 @@ class ProxySync:
         self._push_swaps(rows[status.swapped | status.dead | table.is_swapped[rows]])
         is_played = table.is_played[rows] & ~(status.own_clock | status.dead)
         self._push_animation(rows, status.own_clock, is_played)
-        for each in [each for each in pushed if each.metaballs or each.evaluator.clock.empty]:
-            self._push_set(each)
+        self._push_clocks([each for each in pushed if each.evaluator.clock is not None])
+        for each in [each for each in pushed if each.metaballs and len(each.groups) == 1]:
+            self._push_metaballs(each)
         self._push_transforms(rows, status, is_played)
         for row in rows[status.dead & ~table.is_frozen[rows]].tolist():
             self._freeze(row)
@@ -98,6 +100,13 @@ class ProxySync:
         table.clear_writes(rows)
         table.is_swapped[rows], table.is_settled[rows] = False, True
         proxies.groups, proxies.binding = [], None
+
+    def clear(self) -> None:
+        """Start again with no proxies and no scenes."""
+        self.table, self.scenes = (
+            ProxyTable(self._context),
+            SharedScenes(self._context.converted.scene),
+        )
 
     def _status_of(self, rows: Ints) -> _Status:
         table = self.table
@@ -152,7 +161,9 @@ class ProxySync:
         table, clock = self.table, self._context.clock
         if self._moment != (moment := (clock.animated_tick, self._context.players.serial)):
             self._moments, self._moment = self._moments + 1, moment
-        is_due = (own_clock | is_played) & (table.sampled_at[rows] != self._moments)
+        # A timeline changes with the tick alone, which is negated so as to equal no moment.
+        now = np.where(own_clock, self._moments, NONE - 1 - clock.animated_tick)
+        is_due = (own_clock | is_played) & (table.sampled_at[rows] != now)
         if not is_due.any():
             return
         rows, own_clock, is_played = rows[is_due], own_clock[is_due], is_played[is_due]
@@ -166,7 +177,7 @@ class ProxySync:
         table.played[keyed, columns] = values
         has_values = own_clock | table.has_keyed_values[rows]
         self._push_values(rows[has_values], own_clock[has_values])
-        table.sampled_at[rows] = self._moments
+        table.sampled_at[rows] = now[is_due]
 
     def _push_values(self, rows: Ints, own_clock: Bools) -> None:
         proxies, wrote = [self.table.proxies[row] for row in rows.tolist()], []
@@ -178,13 +189,19 @@ class ProxySync:
                 wrote.append(index)
         self.table.writes[rows[wrote]] += own_clock[wrote]
 
-    def _push_set(self, proxies: ProxySet) -> None:
-        """Write the frame that its drivers read, and which of its metaballs there are."""
-        table, evaluator, groups = self.table, proxies.evaluator, proxies.groups
-        frame = self._context.clock.frame(groups[0].start_tick)
-        if evaluator.clock.empty and evaluator.clock.set(frame):
-            evaluator.mark_dirty()
-        for row in proxies.metaballs if len(groups) == 1 else ():
+    def _push_clocks(self, sets: list[ProxySet]) -> None:
+        due = {}
+        for each in sets:
+            evaluator, frame = each.evaluator, self._context.clock.frame(each.groups[0].start_tick)
+            if evaluator.clock is not None and evaluator.clock_frame != frame:
+                due[evaluator.clock] = evaluator.clock_frame = frame
+                evaluator.mark_dirty()
+        if due:
+            self.scenes.clocks.set(list(due), list(due.values()))
+
+    def _push_metaballs(self, proxies: ProxySet) -> None:
+        table, evaluator = self.table, proxies.evaluator
+        for row in proxies.metaballs:
             is_present = self._is_present(row)
             table.writes[row] += evaluator.include(table.proxies[row].definition.object, is_present)
             table.wiring[row] = table.wiring[row] & ~UNLINKED | UNLINKED * (not is_present)

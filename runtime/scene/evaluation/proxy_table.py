@@ -87,9 +87,6 @@ class ProxyTable:
     def remove(self, rows: Ints) -> None:
         self._free += rows.tolist()
 
-    def clear(self) -> None:
-        self.proxies, self._free = [], []
-
     def clear_writes(self, rows: Ints) -> None:
         self.frame[rows], self.writes[rows], self.sampled_at[rows] = np.nan, 0, NONE
 

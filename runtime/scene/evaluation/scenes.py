@@ -4,6 +4,7 @@ from typing import Any
 
 from ...blend.convert.temporary_ids import TemporaryIds
 from ..copies.temporary_scenes import evaluation_scene, set_frame
+from .driver_clocks import DriverClocks
 
 # In objects and bones. An evaluation visits all of its scene, however little has changed, but
 # every write to a proxy visits all scenes.
@@ -47,6 +48,7 @@ class SharedScenes:
     def __init__(self, like: Any) -> None:
         self._like = like
         self.temp_ids = TemporaryIds()
+        self.clocks = DriverClocks(self.temp_ids, like)
         self._pairs: list[ScenePair] = []
 
     def with_room(self) -> ScenePair:

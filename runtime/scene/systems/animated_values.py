@@ -48,15 +48,26 @@ class AnimatedValues:
 
     def _undriven(self, entities: list[Entity]) -> list[Sample]:
         """`for_proxy` for each, without what the proxy's own drivers give it."""
-        samples = []
+        clock, samples = self._context.clock, {}
+        alike: dict[ObjectDef, list[Entity]] = {}
         for entity in entities:
-            block, animation = entity.definition.object, entity.definition.animation
-            if animation and not entity.player:
-                numbers = self._numbers(block, animation, entity.group, animation.undriven)
-                samples.append(Sample(animation.undriven, numbers))
-            else:
-                samples.append(self.for_proxy(entity))
-        return samples
+            if not entity.player:
+                alike.setdefault(entity.definition, []).append(entity)
+        for definition, copies in alike.items():
+            if animation := definition.animation:
+                keys, keyed = animation.undriven, animation.keyed
+                curves = np.array(
+                    [row for key, row in keyed.items() if not isinstance(key, int)], np.intp
+                )
+                frames = clock.frames(np.array([each.group.start_tick for each in copies]))
+                pairs = np.tile(curves, len(copies)), np.repeat(frames * clock.remap, len(curves))
+                rows = self._context.curve_table.evaluate(*pairs).reshape(len(copies), len(curves))
+                for entity, numbers in zip(copies, rows, strict=True):
+                    if layered := keys[len(curves) :]:
+                        rest = self._from_blender(definition.object, entity.group, layered)
+                        numbers = np.concatenate((numbers, rest))
+                    samples[entity] = Sample(keys, numbers)
+        return [samples.get(each) or self.for_proxy(each) for each in entities]
 
     def for_display(self, entity: Entity) -> list[Sample]:
         """The values to show: always two samples, so that each has a writer of its own."""
