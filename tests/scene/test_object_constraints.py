@@ -7,7 +7,18 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
-from build import add, collection, constrain, cube, drive, instance, key, on_vertices, slow
+from build import (
+    add,
+    collection,
+    constrain,
+    cube,
+    drive,
+    instance,
+    key,
+    left_to_blender,
+    on_vertices,
+    slow,
+)
 from oracle import assert_close, assert_matches_now, assert_plays_like_blender, go_to
 from playgraph import Game
 from playgraph.runtime.blend.convert.constraint_order import MOST_LEVELS
@@ -253,6 +264,15 @@ def test_a_destroyed_target_stays_where_it_was(scene, space):
             each.location = 1, 0, 0
             assert_close(each.matrix_world.translation, np.add(last, (1, 0, 0)))
         assert_all_batched(game)
+
+
+def test_a_destroyed_target_is_read_as_it_is_by_blender(scene):
+    target = add("Target", location=(1, 2, 3), rotation_euler=(0, 0, 1))
+    for obj in add("Ours"), left_to_blender(add("Blender's")):
+        constrain(obj, "COPY_TRANSFORMS", target=target, target_space="LOCAL")
+    with Game(scene, kernels="numpy") as game:
+        game.objects["Target"].destroy()
+        assert_close(*game.world_matrices())
 
 
 def test_a_new_parent_is_solved_first_and_a_cycle_is_refused(scene):

@@ -9,6 +9,8 @@ from ..maths.vectors import cross, lengths
 
 # A shorter vector has no direction: in Blender's float32 it would be exactly zero.
 _NO_LENGTH = 1e-9
+# A cosine between axes that comes only from rounding, as down a chain of float32 bones.
+_NO_SHEAR = 4e-6
 _IDENTITY = np.eye(3)
 
 
@@ -109,7 +111,7 @@ def _polar(linear: Floats) -> tuple[Floats, Floats]:
     """Proper rotations and symmetric stretches, whose products are those matrices."""
     rotations = unit_axes(linear)
     skew = np.abs(rotations.transpose(0, 2, 1) @ rotations - _IDENTITY).max(axis=(1, 2))
-    if len(rows := np.flatnonzero(skew > 1e-7)):
+    if len(rows := np.flatnonzero(skew > _NO_SHEAR)):
         left, _, right = np.linalg.svd(linear[rows])
         rotations[rows] = left @ right
     rotations[determinants(rotations) < 0.0] *= -1.0

@@ -57,8 +57,10 @@ class ConstraintSolver(EntityController, Solver):
         for entity in entities:
             self.deactivate(entity)
             self._left_because.pop(entity, None)
-            if entity.definition.is_read:
-                self._plan = None
+        if self._entities and (read := [each.slot for each in entities if each.definition.is_read]):
+            reads = np.isin(self._rows["sources"]["slot"], read).any(axis=1)
+            self._seen[reads & (self._seen != _ALL)] = self._solved_at = _NEVER
+            self._plan = None
 
     def deactivate(self, entity: Entity) -> None:
         """Stop solving an entity's constraints. It stays where they last put it."""
