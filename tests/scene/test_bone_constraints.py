@@ -14,11 +14,14 @@ from build import (
     key,
     left_to_blender,
     on_bone,
+    save,
     waving_rig,
 )
 from oracle import assert_close, assert_plays_like_blender, go_to
 from playgraph import Game
+from playgraph.runtime.core.errors import InvalidValueError
 from playgraph.runtime.core.pose import constraint_step
+from playgraph.runtime.scene.library import Library
 from playgraph.runtime.scene.objects import entity_of
 from random_constraints import TYPES, constrain_at_random, place_at_random
 from random_rig import (
@@ -173,3 +176,27 @@ def test_an_object_between_two_bones_of_one_rig_is_left_to_blender(scene):
         assert_plays_like_blender(scene, game, 2)
         assert_posed_like_blender(scene, game, rig, 1)
         assert all(obstacles(game, obj) for obj in game.objects)
+
+
+def test_a_cycle_through_a_bone_is_refused(scene):
+    constrain(add("Shadow"), "COPY_TRANSFORMS", target=aiming_rig(), subtarget="Fore")
+    with Game(scene, kernels="numpy") as game, pytest.raises(InvalidValueError, match="cycle"):
+        game.objects["Target"].set_parent(game.objects["Shadow"])
+
+
+def test_a_librarys_constraints_play_from_its_load_until_it_is_freed(scene, tmp_path):
+    constrain(shadow := add("Shadow"), "COPY_TRANSFORMS", target=aiming_rig(), subtarget="Fore")
+    file = save(tmp_path / "level.blend")
+    scene.frame_set(4)
+    expected = shadow.matrix_world.copy()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    constrain(add("Own"), "LIMIT_LOCATION")
+    with Game(bpy.context.scene, 24, kernels="numpy") as game:
+        for _ in range(2):
+            library = Library(game._runtime, file, "Scene")
+            copy = game.spawn("Shadow")
+            game.step(3)
+            assert_close([copy.matrix_world, game.objects["Shadow"].matrix_world], [expected] * 2)
+            assert_all_batched(game)
+            library.free()
+            game.step()
