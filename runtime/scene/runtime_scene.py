@@ -288,7 +288,7 @@ class RuntimeScene:
         """The display, which shows the game as a Blender scene. It is made on first use."""
         self.check_open()
         if self.display is None:
-            systems = self.values, self.visibility, self.bvh, self.cameras
+            systems = self.values, self.visibility, self.bvh, self.cameras, self.skins
             self.display = Display(self._context, *systems)
             self.graph.callbacks.add(self.display, Rank.DISPLAY)
             self.display.open(self.world, all_real)

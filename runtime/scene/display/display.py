@@ -1,4 +1,4 @@
-"""Keeps the shown scene in step with the game, through instancers and real objects."""
+"""Keeps the shown scene in step with the game, through instancers, crowds and real objects."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -17,15 +17,18 @@ from ..entities.table import Entity, EntityController
 from ..systems.animated_values import AnimatedValues
 from ..systems.bvh_sync import BvhSync
 from ..systems.cameras import Cameras
+from ..systems.skins import Skins
 from ..systems.visibility import Visibility
 from .context import DisplayContext
+from .crowds import Crowds
 from .culling import Culling
-from .draw_settings import DrawSettingsCache, affects_drawing, outermost
+from .draw_settings import DrawSettingsCache, affects_drawing, is_shape_weight, outermost
 from .frames import is_isolated, reads_frame
 from .instances import Instances
 from .interpolation import Interpolator
 from .prototypes import Prototypes
 from .real_objects import RealObjects, is_displayed
+from .skin_culling import SkinCulling
 from .viewports import look_through, looking_through
 
 # What has not moved for this many frames rejoins the static objects, which are not written.
@@ -51,12 +54,15 @@ class Display(EntityController):
         visibility: Visibility,
         bvh: BvhSync,
         cameras: Cameras,
+        skins: Skins,
     ) -> None:
         super().__init__(context.table)
         self._context, self._values = context, values
         self._visibility, self._bvh, self._cameras = visibility, bvh, cameras
         self._temp_ids, self._scene_temp_ids = TemporaryIds(), TemporaryIds()
         self._interpolator, self._culling = Interpolator(context.graph), Culling(bvh.rigid_index)
+        self._skins = skins
+        self._skin_culling = SkinCulling(skins, self._interpolator)
         self.scene: Any = None
         self.newly_linked: list[Any] = []  # For whoever shows the scene to empty.
         self.counts = Counts()
@@ -67,7 +73,8 @@ class Display(EntityController):
         self._simulates, self._frame = False, -np.inf
         # By slot.
         self.has_shape: Bools = np.empty(0, bool)
-        self._moving = self._moved_lately = self._drawn = self.wanted = self.has_shape
+        self._is_skin = self._moving = self._moved_lately = self.has_shape
+        self._drawn = self.wanted = self.has_shape
 
     def open(self, world: Entity | None, all_real: bool) -> None:
         """Make the scene. `all_real` is for colouring by object name, which instances share."""
@@ -104,11 +111,12 @@ class Display(EntityController):
         temp_ids, interpolator = self._temp_ids, self._interpolator
         self._settings = DrawSettingsCache(converted, temp_ids.empty("Playgraph Plain"))
         shared = DisplayContext(scene, temp_ids, self._settings, interpolator, self.newly_linked)
-        self._reals = reals = RealObjects(self._context, self._values, shared, self._on_real)
+        self._reals = reals = RealObjects(self._context, self._values, shared, self._unbatch)
         self._prototypes = Prototypes(converted, shared, reals.copies)
         self._instances = Instances(shared, self._prototypes)
-        self._instances.reserve(len(self._moving))
-        reals.reserve(len(self._moving))
+        self._crowds = Crowds(self._context, self._skins, shared, reals.copies)
+        for part in (self._instances, self._crowds, reals):
+            part.reserve(len(self._moving))
         self._add(self.table.living(), converted.definitions.values())
         if world:
             scene.world = reals.copies.shared(world.definition.object)
@@ -137,7 +145,7 @@ class Display(EntityController):
             self._entering.pop(entity, None)
             self._new_keys.pop(entity, None)
             self._swapped.pop(entity, None)
-            self._instances.remove(entity.slot)
+            self._unbatch(entity.slot)
             self._reals.leave(entity)
         for group in {entity.group for entity in entities}:
             if not group.living:
@@ -153,6 +161,7 @@ class Display(EntityController):
         """Call this before the last tick of a frame, to have `present` blend over that tick."""
         self._flush()
         self._interpolator.store_previous()
+        self._crowds.store_previous(self.wanted)
         self._reals.store_previous_values()
 
     def present(
@@ -165,11 +174,10 @@ class Display(EntityController):
         interpolator, reals = self._interpolator, self._reals
         self._flush()
         self._set_camera()
-        reals.write_values(blend)
         changed, unbounded = interpolator.advance(blend)
         self._note_movers(changed)
         self._visibility.refresh()
-        drawn = self.wanted = self.table.drawn()
+        drawn = kept = self.table.drawn()
         unbounded |= drawn & ~self._drawn  # The BVH did not have them when it was last asked.
         self._drawn = drawn
         if views is None:
@@ -181,8 +189,12 @@ class Display(EntityController):
                 else:
                     reach, travel = interpolator.reach, interpolator.travel
                     kept = self._culling.kept(views, unbounded, reach, travel)
-            self.wanted = drawn & (kept | (reals.is_real & ~reals.can_shrink))
+                skins = np.flatnonzero(drawn & self._is_skin)
+                kept[skins] = self._skin_culling.kept(views, skins, exact)
+        reals.write_values(blend, drawn & kept)
+        self.wanted = drawn & (kept | (reals.is_real & ~reals.can_shrink))
         written = self._instances.write(self.wanted, self._moving, changed)
+        written += self._crowds.write(self.wanted, changed, blend)
         written += reals.place(drawn, self.wanted, changed)
         if self._has_new_data:
             converted, self._has_new_data = self._context.converted, False
@@ -217,15 +229,16 @@ class Display(EntityController):
         if self.scene.camera != (copy := self._reals.of(camera).object if camera else None):
             self.scene.camera = copy
 
-    def _on_real(self, slot: int) -> None:
+    def _unbatch(self, slot: int) -> None:
         self._instances.remove(slot)
+        self._crowds.remove(slot)
 
     def _reserve(self) -> None:
         if len(self._moving) < (capacity := len(self.table.active)):
-            for name in ("has_shape", "_moving", "_moved_lately", "_drawn", "wanted"):
+            for name in ("has_shape", "_is_skin", "_moving", "_moved_lately", "_drawn", "wanted"):
                 setattr(self, name, grown(getattr(self, name), capacity))
-            self._instances.reserve(capacity)
-            self._reals.reserve(capacity)
+            for part in (self._instances, self._crowds, self._reals):
+                part.reserve(capacity)
 
     def _flush(self) -> None:
         """Choose how each new or changed entity is drawn. One already gone costs nothing."""
@@ -236,15 +249,19 @@ class Display(EntityController):
             slots = np.array([entity.slot for entity in entities])
             self._interpolator.reset(slots)
             self.has_shape[slots] = [entity.definition.is_drawn for entity in entities]
+            self._is_skin[slots] = [bool(entity.definition.skin) for entity in entities]
             self._moving[slots] = self._moved_lately[slots] = [
                 bool(entity.group.start_tick or entity.definition.animation) for entity in entities
             ]
+            self._crowds.prepare(entities)
             for entity in entities:
                 if self.table.active[entity.slot] and not self._reals.is_real[entity.slot]:
                     self._assign(entity)
         if self._swapped:
             entities, self._swapped = list(self._swapped), {}
             self._apply_swaps(entities)
+        for slot in self._crowds.unskinned().tolist():
+            self._reals.of(self.table.by_slot[slot])
         while self._new_keys:
             self._reassign(self._new_keys.popitem()[0])
 
@@ -256,12 +273,15 @@ class Display(EntityController):
             if self._reals.is_real[entity.slot]:
                 self._reals.swap_data(entity)
             elif self.table.active[entity.slot]:
-                self._instances.remove(entity.slot)
+                self._unbatch(entity.slot)
                 self._assign(entity)
                 self._new_keys |= {entity: None} if entity.player else {}
 
     def _assign(self, entity: Entity) -> None:
-        if is_displayed(entity.definition) and not self._instances.add(entity):
+        is_batched = not self._all_real and (
+            self._instances.add(entity) or self._crowds.add(entity)
+        )
+        if is_displayed(entity.definition) and not is_batched:
             self._reals.of(entity)
         elif entity.group.start_tick and self._values.whole_animation(entity.definition):
             self._new_keys[entity] = None
@@ -271,7 +291,8 @@ class Display(EntityController):
         reals, keys = self._reals, self._reals.keys_of(entity)
         if entity.slot != NONE and self.table.active[entity.slot]:
             definition, needs_real = entity.definition, self._prototypes.needs_real_object
-            showing = (needs_real(definition, key, entity.swapped_data) for key in keys)
+            others = (key for key in keys if not is_shape_weight(definition, key))
+            showing = (needs_real(definition, key, entity.swapped_data) for key in others)
             if is_displayed(definition) and any(showing):
                 reals.of(entity)
             is_instancer = definition.collection or definition.instancing

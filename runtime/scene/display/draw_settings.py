@@ -136,6 +136,17 @@ def affects_drawing(key: object) -> "TypeGuard[Channel]":
     return bool(key.part) or not key.path.startswith(_UNDRAWN_PATHS)
 
 
+def has_extras(obj: Any) -> bool:
+    """Whether the viewport draws its name or another extra, for which it has to be real."""
+    return bool(obj.show_name or obj.show_axis or obj.show_bounds or obj.show_texture_space)
+
+
+def is_shape_weight(definition: ObjectDef, key: object) -> bool:
+    """Whether that is the value of a shape key that the skinning kernels apply."""
+    skin = definition.skin
+    return bool(skin and skin.mesh and key in skin.mesh.shape_channels)
+
+
 def _setting(obj: Any, name: str) -> Any:
     return tuple(obj.color) if name == "color" else getattr(obj, name)
 

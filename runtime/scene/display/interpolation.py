@@ -13,10 +13,10 @@ from ...core.graph import SceneGraph
 # A step is a jump, and is shown at once, if it is this many times the step before it...
 JUMP_RATIO = 8.0
 # ...and longer than this many units. A bullet's first step counts too, which nobody can see.
-_SHORTEST_JUMP = 1.0
+SHORTEST_JUMP = 1.0
 # The square of an axis's step, over that of its length. From 10 degrees a tick, a plain
 # blend would shrink it by 0.4%; beyond 120 degrees there is no telling which way it went.
-_ROTATING, _FLIPPING = 0.03, 3.0
+ROTATING, FLIPPING = 0.03, 3.0
 # What goes this many times as far as the average mover would widen the culling for all the others.
 _OUTLIER = 4.0
 _BY_SLOT = ("_now", "_step", "_length", "_stride", "_radius")
@@ -83,7 +83,8 @@ class Interpolator:
         if blend < 1.0:
             steps = self._step.take(slots, 0)
             if len(rotating := np.flatnonzero(self._rotating[slots])):
-                axes = _blend_axes(shown[rotating, :3, :3], steps[rotating, :3, :3], blend)
+                ends = [each[rotating, :3, :3].transpose(1, 2, 0).copy() for each in (shown, steps)]
+                axes = blend_axes(ends[0], ends[1], blend).transpose(2, 0, 1)
             steps *= np.float32(1.0 - blend)
             shown -= steps
             if len(rotating):
@@ -114,15 +115,15 @@ class Interpolator:
         steps = now - self._now[some]
         squares, sizes = _squares(steps), _squares(now)
         # Not "greater than", so that a step that is not finite is a jump too.
-        jumps = ~(squares[3] <= np.maximum(JUMP_RATIO**2 * self._stride[some], _SHORTEST_JUMP**2))
-        jumps |= ~(squares[:3] <= _FLIPPING * sizes[:3]).all(axis=0)
+        jumps = ~(squares[3] <= np.maximum(JUMP_RATIO**2 * self._stride[some], SHORTEST_JUMP**2))
+        jumps |= ~(squares[:3] <= FLIPPING * sizes[:3]).all(axis=0)
         changed = squares.any(axis=0)
         self._now[some] = now
         self._step[some] += steps
         self._length[some] += squares[3]
         self._changed[some] |= changed
         self._blending[some] |= changed
-        self._rotating[some] |= (squares[:3] > _ROTATING * sizes[:3]).any(axis=0)
+        self._rotating[some] |= (squares[:3] > ROTATING * sizes[:3]).any(axis=0)
         if jumps.any():
             slots = np.arange(len(self._now))[some][jumps]
             self._step[slots] = 0.0
@@ -144,19 +145,32 @@ def _squares(matrices: Floats32) -> Floats32:
     return np.ascontiguousarray((each[:, 0] + each[:, 1] + each[:, 2]).reshape(-1, 4).T)
 
 
-def _blend_axes(axes: Floats32, steps: Floats32, blend: float) -> Floats32:
-    """Blends the rotation apart from scale and shear, so that nothing shrinks on the way."""
-    before, after = _split(axes - steps)[1], _split(axes)[1]
-    rotation = _split(axes - np.float32(1.0 - blend) * steps)[0]
-    return np.asarray((before + np.float32(blend) * (after - before)) @ rotation)
+def blend_axes(axes: Floats32, steps: Floats32, blend: float) -> Floats32:
+    """Blends the rotation apart from scale and shear, so that nothing shrinks on the way.
+
+    The arrays are (3, 3, N): by axis, component and matrix, which keeps NumPy's loops long.
+    """
+    back = np.array((1.0, 0.0, 1.0 - blend), np.float32)[:, None]
+    x, y, z = axes[:, :, None] - back * steps[:, :, None]  # Before, after and between.
+    xx = _normalise(x)
+    yx, zx = _take_out(y, x), _take_out(z, x)
+    yy = _normalise(y)
+    zy = _take_out(z, y)
+    stretches = np.array((xx, yx, yy, zx, zy, _normalise(z)))
+    xx, yx, yy, zx, zy, zz = stretches[:, 1] + back[2] * (stretches[:, 0] - stretches[:, 1])
+    x, y, z = x[:, 2], y[:, 2], z[:, 2]
+    return np.array((xx * x, yx * x + yy * y, zx * x + zy * y + zz * z))
 
 
-def _split(axes: Floats32) -> tuple[Floats32, Floats32]:
-    """Gram-Schmidt, without a call to LAPACK for each: `axes = stretch @ rotation`."""
-    rotation = axes.copy()
-    for axis in range(3):
-        row = rotation[:, axis]
-        for done in rotation[:, :axis].transpose(1, 0, 2):
-            row -= done * np.einsum("ni,ni->n", row, done)[:, None]
-        row /= np.sqrt(np.einsum("ni,ni->n", row, row))[:, None] + np.float32(1e-30)
-    return rotation, axes @ rotation.transpose(0, 2, 1)
+def _normalise(vectors: Floats32) -> Floats32:
+    """Normalise (3, ...) in place, and return the lengths."""
+    lengths: Floats32 = np.sqrt((vectors * vectors).sum(axis=0))
+    vectors /= lengths + np.float32(1e-30)
+    return lengths
+
+
+def _take_out(vectors: Floats32, units: Floats32) -> Floats32:
+    """A step of Gram-Schmidt, in place. Returns how much of the units was in the vectors."""
+    amounts: Floats32 = (vectors * units).sum(axis=0)
+    vectors -= amounts * units
+    return amounts

@@ -14,7 +14,7 @@ from ..entities.table import Entity
 from ..evaluation.static_geometry import shape_key
 from .context import DisplayContext
 from .display_copies import DisplayCopies
-from .draw_settings import affects_drawing
+from .draw_settings import affects_drawing, has_extras
 from .materials import materials_of
 from .node_groups import NodeGroups
 from .packing import fill_pack, packing_key
@@ -106,8 +106,7 @@ class Prototypes:
         if (mesh or obj.data).is_editmode or any(is_animated):
             return None
         reads = self._materials.reads(materials := materials_of(obj, mesh))
-        has_extras = obj.show_name or obj.show_axis or obj.show_bounds or obj.show_texture_space
-        if has_extras or reads.instancer_properties:  # Neither reaches an instance of ours.
+        if has_extras(obj) or reads.instancer_properties:  # Neither reaches an instance of ours.
             return None
         if reads.random and not self._can_give_random(obj, materials):
             return None

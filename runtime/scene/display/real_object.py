@@ -12,6 +12,8 @@ from .display_copies import DisplayCopies
 from .materials import materials_of
 from .value_interpolation import BlendedWriter
 
+ZERO_SCALE = [[0.0] * 4] * 3 + [[0.0, 0.0, 0.0, 1.0]]
+
 
 class State(IntEnum):
     """How it is shown. Unlike linking and `hide_viewport`, these rebuild no depsgraph relations."""
@@ -31,10 +33,15 @@ class RealObject:
         self.writers = BlendedWriter(self._own_part), BlendedWriter(self._own_part)
         self.state = State.HIDDEN
         self.is_linked = False
-        self.is_pointed_at = False
+        self.readers = 0  # How many pointers to it there are in other objects,
+        self.skins = 0  # ...and how many of those are of skins that can be culled.
         self.hide_render = False  # As it is while it is shown.
         self.has_own_shape = True  # Else its data is not seen, and need not be animated.
         self._data: Any = None
+
+    @property
+    def is_pointed_at(self) -> bool:
+        return self.readers > 0
 
     def swap_data(self, data: Any, animation: Animation | None) -> None:
         """Give it a mesh or a text, or with None its own. `animation` is that of the mesh."""

@@ -10,7 +10,7 @@ import numpy as np
 from ...blend.convert.animation import Animation
 from ...blend.convert.object_def import ObjectDef, shapes_geometry
 from ...blend.convert.parts import owned_parts, part_of
-from ...core.arrays import Bools, grown
+from ...core.arrays import Bools, Ints, grown
 from ...core.kernels.transforms import NONE
 from ..copies.parenting import name_metaballs
 from ..entities.context import Context
@@ -19,16 +19,16 @@ from ..entities.value_writer import Sample
 from ..systems.animated_values import AnimatedValues
 from .context import DisplayContext
 from .display_copies import DisplayCopies, keeps_collection
-from .draw_settings import affects_drawing, outermost, shape_source
+from .draw_settings import affects_drawing, is_shape_weight, outermost, shape_source
 from .materials import materials_of
 from .node_groups import NodeGroups
 from .pool import RealObjectPool
 from .randomness import name_with_same_random
-from .real_object import RealObject, State
+from .real_object import ZERO_SCALE, RealObject, State
 from .value_interpolation import BlendedWriter
 
 _UNDRAWN_TYPES = {"EMPTY", "ARMATURE", "LATTICE", "SPEAKER"}
-_ZERO_SCALE = [[0.0] * 4] * 3 + [[0.0, 0.0, 0.0, 1.0]]
+_FLAGS = ("is_real", "can_shrink", "_can_show", "_is_pointed_at", "_only_deforms", "_is_unread")
 
 
 class RealObjects:
@@ -53,11 +53,15 @@ class RealObjects:
         # By slot.
         self.is_real: Bools = np.empty(0, bool)
         self.can_shrink = self._can_show = self._is_pointed_at = self.is_real
+        self._only_deforms = self.is_real  # An armature that only skins with bounds point at.
+        self._is_unread = self.is_real  # A culled skin, or such an armature of only those.
+        self._armature: Ints = np.empty(0, np.intp)  # Of a skin with bounds.
         self._state = np.empty(0, np.int8)
 
     def reserve(self, capacity: int) -> None:
-        for name in ("is_real", "can_shrink", "_can_show", "_is_pointed_at", "_state"):
+        for name in (*_FLAGS, "_state"):
             setattr(self, name, grown(getattr(self, name), capacity))
+        self._armature = grown(self._armature, capacity, NONE)
 
     def of(self, entity: Entity) -> RealObject:
         """The entity's real object, made if need be, which shows it from now on."""
@@ -78,6 +82,8 @@ class RealObjects:
                 real.has_own_shape = False
             self._pool.in_use[group].objects[definition] = real
             self._bind(entity, real)
+            if armature := self._armature_of(entity):
+                self.of(armature).skins += 1
             if definition.type == "META":
                 self._name_family(entity)
         return self._of[entity]
@@ -91,7 +97,8 @@ class RealObjects:
             self._of[entity] = RealObject(self.copies, entity, self._scene)
         if entity in self._of and entity.alive and any(map(affects_drawing, keys)):
             self._animated[entity] = self._of[entity]
-            deforming = (affects_drawing(key) and shapes_geometry(key) for key in keys)
+            others = (key for key in keys if not is_shape_weight(entity.definition, key))
+            deforming = (affects_drawing(key) and shapes_geometry(key) for key in others)
             if entity.slot != NONE and any(deforming):
                 self.can_shrink[entity.slot] = False
 
@@ -127,9 +134,11 @@ class RealObjects:
         if real := self._of.get(entity):
             self._set_state(entity, real, State(int(self.can_shrink[entity.slot])))
             self._unplaced.discard(entity.slot)
-            for flags in (self.is_real, self.can_shrink, self._can_show, self._is_pointed_at):
-                flags[entity.slot] = False
-            self._state[entity.slot] = State.HIDDEN
+            for name in _FLAGS:
+                getattr(self, name)[entity.slot] = False
+            self._state[entity.slot], self._armature[entity.slot] = State.HIDDEN, NONE
+            if real.skins:
+                self._armature[self._armature == entity.slot] = NONE
             self._show_final_state(entity, real)
 
     def end(self, group: Group) -> None:
@@ -149,6 +158,7 @@ class RealObjects:
             self._unplaced.add(slot)
         self._state, stale = states, changed & self.is_real
         stale[list(self._unplaced)], self._unplaced = True, set()
+        stale &= ~self._is_unread
         slots = np.flatnonzero(stale & (states != State.SHRUNK) & (shown | self._is_pointed_at))
         matrices = self._interpolator.matrices(slots).tolist()
         for slot, matrix in zip(slots.tolist(), matrices, strict=True):
@@ -159,16 +169,30 @@ class RealObjects:
         for writer, sample in self._samples():
             writer.store_previous(sample)
 
-    def write_values(self, blend: float) -> None:
+    def write_values(self, blend: float, in_view: Bools) -> None:
+        """Write the animated values, but for skins out of view and the armatures of just those."""
         for group, count in self._pool.shortages():
             for _ in range(count):
                 self._make_spare(group)
+        self.copies.finish()
+        self._find_unread(in_view)
         for writer, sample in self._samples():
             writer.write(sample, blend)
         for member in self._tinted:
             colour = self.of(outermost(member)).object.color
             if (own := self._of[member].object).color[:] != colour[:]:
                 own.color = colour
+
+    def _find_unread(self, in_view: Bools) -> None:
+        is_skin = self._armature != NONE
+        culled = is_skin & self.can_shrink & ~in_view
+        unread = self._only_deforms | culled
+        unread[self._armature[is_skin & ~culled]] = False
+        for slot in np.flatnonzero(self._is_unread & ~unread).tolist():
+            self._unplaced.add(slot)
+            for writer in self._of[self._context.table.by_slot[slot]].writers:
+                writer.forget_previous()
+        self._is_unread = unread
 
     def _make_spare(self, group: Group) -> None:
         """Put a group's objects in the pool, linked and with their private data, and make more."""
@@ -201,8 +225,9 @@ class RealObjects:
                 break
             done.update(waiting)
             for entity in waiting:
-                writers = self._of[entity].writers
-                yield from zip(writers, self._values.for_display(entity), strict=True)
+                if entity.slot == NONE or not self._is_unread[entity.slot]:
+                    writers = self._of[entity].writers
+                    yield from zip(writers, self._values.for_display(entity), strict=True)
         for entity, (writer, mesh, animation) in self._moving_meshes.items():
             yield writer, self._values.on_timeline(mesh, animation, entity.group)
         for writer, original, animation in list(self.copies.on_timeline.values()):
@@ -211,9 +236,10 @@ class RealObjects:
     def _reference(self, entity: Entity, user: Group) -> Any:
         real = self.of(entity)
         self._pool.add_reference(entity.group, user)
-        real.is_pointed_at = True
+        real.readers += 1
         if entity.alive:
             self.can_shrink[entity.slot], self._is_pointed_at[entity.slot] = False, True
+            self._only_deforms[entity.slot] = real.readers == real.skins
             self._unplaced.add(entity.slot)
         else:
             self._show_final_state(entity, real)
@@ -239,12 +265,24 @@ class RealObjects:
         self.is_real[slot], self._state[slot] = True, real.state
         self._is_pointed_at[slot] = real.is_pointed_at or definition.type == "CAMERA"
         self._can_show[slot] = is_displayed(definition)
-        is_rigid = definition.is_drawn and not (definition.deforms or definition.object.show_name)
-        self.can_shrink[slot] = is_rigid and not real.is_pointed_at
+        self._only_deforms[slot] = real.readers == real.skins > 0
+        armature = self._armature_of(entity)
+        self._armature[slot] = armature.slot if armature and armature.alive else NONE
+        has_bounds = definition.is_drawn and (armature or not definition.deforms)
+        self.can_shrink[slot] = has_bounds and not (
+            real.is_pointed_at or definition.object.show_name
+        )
         self._unplaced.add(slot)
         self._on_real(slot)
         self.swap_data(entity)
         self.animate(entity, self.keys_of(entity))
+
+    def _armature_of(self, entity: Entity) -> Entity | None:
+        """The armature of a skin that can be culled."""
+        skin = entity.definition.skin
+        if skin and skin.mesh and skin.margin is not None and not shape_source(entity):
+            return entity.group.find(skin.armature, self._context.main)
+        return None
 
     def keys_of(self, entity: Entity) -> list[Any]:
         """What is animated on this one entity, and not on the game's clock for many."""
@@ -264,7 +302,7 @@ class RealObjects:
         if state is before:
             return
         if state is State.SHRUNK:
-            obj.matrix_parent_inverse = _ZERO_SCALE
+            obj.matrix_parent_inverse = ZERO_SCALE
         if not real.is_linked:
             if state is State.SHOWN:
                 self._link(obj)

@@ -11,7 +11,7 @@ from ..entities.value_writer import Sample, ValueWriter
 from .interpolation import JUMP_RATIO
 
 # Less than an angle that wraps round, or than a quaternion that changes its sign.
-_SHORTEST_JUMP = 0.5
+SHORTEST_VALUE_JUMP = 0.5
 
 
 class BlendedWriter:
@@ -34,12 +34,15 @@ class BlendedWriter:
     def write(self, sample: Sample, blend: float) -> None:
         if blend < 1.0 and (before := self._comparable(sample)) is not None:
             steps = np.where(self._is_stepped, 0.0, sample.numbers - before)
-            if (np.abs(steps) <= np.maximum(JUMP_RATIO * self._stride, _SHORTEST_JUMP)).all():
+            if (np.abs(steps) <= np.maximum(JUMP_RATIO * self._stride, SHORTEST_VALUE_JUMP)).all():
                 sample = Sample(sample.keys, sample.numbers - (1.0 - blend) * steps)
         self._writer.write(sample)
 
     def restore(self) -> None:
         self._writer.restore()
+        self.forget_previous()
+
+    def forget_previous(self) -> None:
         self._before = None
 
     def _comparable(self, sample: Sample) -> Floats | None:

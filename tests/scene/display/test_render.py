@@ -132,6 +132,84 @@ def an_armature():
     build.on_bone(lamp, "Fore").data.energy = 300
 
 
+def characters(body, count, first=0, across=8):
+    """Copies of a mesh object, each on an armature with a pose of its own."""
+    random, model = np.random.default_rng(first), build.armature("Rig")
+    for bone, start in (("Upper", 0), ("Fore", 200)):
+        vertices = range(start, len(body.data.vertices))
+        body.vertex_groups.new(name=bone).add(vertices, 0.5, "REPLACE")
+    bodies = []
+    for number in range(first, first + count):
+        turn, size = random.uniform(-0.5, 0.5, 3), [random.uniform(0.4, 0.6)] * 3
+        rig = build.add("Rig", model.data, location=place(number, across), scale=size)
+        rig.rotation_euler = turn
+        bpy.context.view_layer.update()
+        bend = (1, *random.uniform(-0.4, 0.4, 3))
+        build.key(rig.pose.bones["Fore"], "rotation_quaternion", {1: (1, 0, 0, 0), 9: bend})
+        bodies.append(body.copy())
+        bodies[-1].parent = bodies[-1].modifiers["Armature"].object = rig
+        bpy.context.scene.collection.objects.link(bodies[-1])
+    bpy.data.objects.remove(body)
+    return bodies
+
+
+def body_with(mesh, *modifiers):
+    body = build.add("Body", mesh)
+    for kind in modifiers or ("ARMATURE",):
+        body.modifiers.new(kind.title(), kind)
+    return body
+
+
+def a_crowd():
+    random, image = np.random.default_rng(1), bpy.data.images.new("Grid", 32, 32)
+    image.generated_type = "COLOR_GRID"
+    fading = material("Fading", RED)
+    colour = fading.node_tree.nodes["Principled BSDF"].inputs["Base Color"]
+    build.key(colour, "default_value", {1: RED, 9: BLUE})
+    mesh = monkey(material("Textured", "TexImage", image=image), material("Paint", "VertexColor"))
+    mesh.materials.append(fading)
+    for name in ("Unused", "Used"):
+        mesh.uv_layers.new(name=name).uv.foreach_set("vector", random.random(2 * len(mesh.loops)))
+        paint = mesh.color_attributes.new(f"{name} paint", "BYTE_COLOR", "POINT")
+        paint.data.foreach_set("color", random.random(4 * len(mesh.vertices)))
+    mesh.uv_layers["Used"].active_render = True
+    mesh.color_attributes.default_color_name = "Used paint"
+    mesh.polygons.foreach_set("material_index", random.integers(0, 3, len(mesh.polygons)))
+    mesh.polygons.foreach_set("use_smooth", random.random(len(mesh.polygons)) < 0.8)
+    mesh.normals_split_custom_set_from_vertices(
+        [(v.normal + v.co.yzx / 2)[:] for v in mesh.vertices]
+    )
+    body = body_with(mesh)
+    build.shape_key(body, lambda co: (0, 0, co.x**2 / 3), {1: 0, 9: 1})
+    bodies = characters(body, 27)
+    bodies[0].parent.scale.x *= -1
+    bodies[1].parent.scale.z *= 2
+    build.key(bodies[2], "color", {1: RED, 9: BLUE})
+    green = material("Own", GREEN)
+    for shadowless, dual in zip(bodies[3:6], bodies[6:9], strict=True):
+        shadowless.visible_shadow = False
+        dual.modifiers["Armature"].use_deform_preserve_volume = True
+        dual.material_slots[0].link = "OBJECT"
+        dual.material_slots[0].material = green
+
+
+def crowds_with_modifiers():
+    smooth = body_with(monkey(material("By object", "ObjectInfo", "Color")), "ARMATURE", "SUBSURF")
+    smooth.modifiers["Subsurf"].render_levels, smooth.color = 1, GREEN
+    characters(smooth, 17)[-1].color = RED
+    halved = body_with(monkey(material("Red", RED)), "MIRROR", "ARMATURE", "SOLIDIFY")
+    halved.modifiers["Mirror"].use_axis = False, False, True
+    halved.modifiers["Solidify"].thickness = -0.2
+    halved.modifiers["Solidify"].vertex_group = "Fore"
+    characters(halved, 16, 17)
+
+
+def crowds_whose_materials_read_the_object():
+    outputs = [("TexCoord", name) for name in ("Object", "Normal", "Generated")]
+    for number, output in enumerate((*outputs, ("ObjectInfo", "Random"))):
+        characters(body_with(monkey(material("Reader", *output))), 16, 16 * number, 11)
+
+
 def instances():
     mesh = monkey(material("By object", "ObjectInfo", "Color"))
     inner, outer = build.collection("Inner"), build.collection("Outer")
@@ -249,6 +327,7 @@ SCENES = (
     what_materials_read_of_objects, random_colours, ray_visibility, an_armature, instances,
     many_different_meshes, what_members_read_of_their_instancer, light_linking,
     view_layer_and_colour_settings, background_scenes, instances_on_vertices_and_faces,
+    a_crowd, crowds_with_modifiers, crowds_whose_materials_read_the_object,
 )  # fmt: skip
 
 
