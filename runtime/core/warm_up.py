@@ -43,7 +43,7 @@ def _calls(kernels: Kernels) -> dict[str, Callable[[], object]]:
     ray, rays, step = (0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0), (rows, rows, numbers), (rows, rows, rows)
     curves, pieces, keys, cycles = (_none(dtype=each) for each in (CURVE, PIECE, KEY, CYCLES))
     influences = Influences(_none(dtype=np.uint32), _none(dtype=np.uint32), _none(dtype=np.float32))
-    palettes, points = _none(1, 3, 4, dtype=np.float32), _none(1, 3, dtype=np.float32)
+    palettes, points = np.zeros((64, 0, 3, 4), np.float32), np.zeros((1, 0, 3), np.float32)
     return {
         "propagate": lambda: kernels.transforms.propagate(nodes, slots),
         "evaluate": lambda: kernels.curves.evaluate(curves, pieces, keys, cycles, slots, numbers),
@@ -81,8 +81,10 @@ def _calls(kernels: Kernels) -> dict[str, Callable[[], object]]:
         "cast_rays": lambda: kernels.spatial.cast_rays(scene, rays, -1, 0, RayHits.unset(0)),
         "crossings": lambda: kernels.spatial.crossings(scene, ray, -1, 0),
         "cull": lambda: kernels.spatial.cull(tree, 0, scene.occupants, matrices, blocks, _none(4)),
-        "blend_linear": lambda: kernels.skins.blend_linear(influences, palettes, points),
-        "blend_dual": lambda: kernels.skins.blend_dual(influences, palettes, points, points),
+        "blend_linear": lambda: [
+            kernels.skins.blend_linear(influences, palettes[:count], points) for count in (1, 64)
+        ],
+        "blend_dual": lambda: kernels.skins.blend_dual(influences, palettes[:1], points, points),
         "posed_bounds": lambda: kernels.skins.posed_bounds(
             _none(1, 4, 4), slots, _none(1, 4, 4), matrices
         ),

@@ -32,14 +32,14 @@ def assert_deforms_like_blender(scene, kernels, obj, rig):
         rows.append((poses, np.linalg.inv(world) @ evaluated(rig).matrix_world, weights, world))
         expected.append(own_geometry(evaluated(obj)))
     *state, worlds = (np.array(column, float) for column in zip(*rows, strict=True))
-    together = mesh.skin.deform(kernels, *state)
+    crowd = mesh.skin.deform(kernels, *(np.concatenate([column] * 24) for column in state))
     in_world = mesh.skin.deform(kernels, *state, worlds)
     bounds = mesh.skin.bounds(kernels, *state[:2])
     triangulator = Triangulator()
     for row, theirs in enumerate(expected):
         (alone,) = mesh.skin.deform(kernels, *(column[row : row + 1] for column in state))
         assert_close(alone, theirs.vertices)
-        assert_close(together[row], theirs.vertices)
+        assert_close(crowd[row::3], [theirs.vertices] * 24)
         assert_close(in_world[row], theirs.vertices @ worlds[row, :3, :3].T + worlds[row, :3, 3])
         assert (bounds[row, 0] <= theirs.bounds[0]).all()
         assert (bounds[row, 1] >= theirs.bounds[1]).all()
@@ -54,6 +54,17 @@ def test_a_random_skin_has_blenders_vertices_and_triangles(scene, kernels, seed)
     rig = limbs(rng, scales=[None, (0.6, 1.5), (-2.0, 2.5)][seed % 3])
     rig.location, rig.rotation_euler, rig.scale = rng.uniform(0.5, 2, (3, 3))
     assert_deforms_like_blender(scene, kernels, random_skin(rng, rig), rig)
+
+
+@pytest.mark.parametrize("preserves_volume", [False, True])
+def test_a_bone_that_is_scaled_to_nothing(scene, kernels, preserves_volume):
+    rig = limbs(rng := np.random.default_rng(1), scales=None)
+    rig.pose.bones["B2"].scale = 0, 0, 0
+    obj = build.add("Skin", build.monkey_mesh().copy())
+    weigh(rng, obj, ["B0", "B1", "B2"])
+    modifier = obj.modifiers.new("Armature", "ARMATURE")
+    modifier.object, modifier.use_deform_preserve_volume = rig, preserves_volume
+    assert_deforms_like_blender(scene, kernels, obj, rig)
 
 
 def test_an_armature_parent_deforms_like_the_modifier(scene, kernels):

@@ -1,15 +1,20 @@
 """Skins in play: rays and bounds are Blender's, and only skins that a ray reaches are deformed."""
 
+import itertools
+
 import bpy
 import numpy as np
 import pytest
 
 import build
 import playgraph
-from oracle import assert_close, assert_rays_match, go_to
+from oracle import assert_close, assert_rays_match, go_to, user_data
 from playgraph.runtime.blend.convert.geometry import own_geometry
 from playgraph.runtime.core.pose.skin import Skin
+from playgraph.runtime.core.spatial import EVERYTHING
+from playgraph.runtime.scene.library import Library
 from playgraph.runtime.scene.objects import entity_of, slot_of
+from playgraph.runtime.scene.queries.hits import hit_from
 from playgraph.runtime.scene.systems import evaluated_shapes, skin_shapes
 from random_rig import random_action, random_rig
 from random_skin import evaluated, random_skin
@@ -120,6 +125,7 @@ def test_a_ray_deforms_only_the_nearest_skin_that_it_hits(scene, kernels, work, 
         hits = game.ray_cast_many([(0, 20, 9), (0, 40, 9), (9, 0, 9)], DOWN)
         assert hits.hit.tolist() == [True, True, False]
         assert game.objects_in_sphere((0, 60, 0), 1.0) == [skins[3]]
+        assert game.objects_in_sphere((0, 0, 0), 500.0) == skins
         assert work == {side: 4, other: 0}
         crossed = [hit.object for hit in game.ray_cast_all((0.1, -9, 0.2), (0, 1, 0))]
         assert crossed == [skin for skin in skins for _ in range(2)]
@@ -253,3 +259,121 @@ def test_a_skin_keeps_its_last_pose_when_its_armature_is_destroyed(scene):
         game.step(9)
         assert_close(game.objects["Skin"].node.bounding_box, before)
         assert game.ray_cast((*before.mean(axis=0)[:2], 9), DOWN)
+
+
+def test_a_ray_between_ticks_sees_a_bone_follow_its_moved_target(scene):
+    obj, target, dice = character(), build.add("Target"), np.random.default_rng(0)
+    build.constrain(obj.parent.pose.bones["Fore"], "COPY_LOCATION", target=target)
+    with playgraph.Game(scene) as game:
+        for x in (0, 7, -7):
+            game.objects["Target"].location = target.location = x, 0, 0
+            go_to(scene, game)
+            assert assert_rays_match(scene, game, *rays_at(dice, obj)) == 12
+
+
+def test_an_invisible_skin_is_found_only_in_the_invisible_index(scene, kernels):
+    obj = character()
+    with playgraph.Game(scene, kernels=kernels.name) as game:
+        skin, runtime = game.objects["Skin"], game._runtime
+        skin.visible = False
+        for _ in range(3):
+            game.step(8)
+            go_to(scene, game)
+            (origin,), (direction,) = rays_at(np.random.default_rng(0), obj, 1)
+            expected = scene.ray_cast(bpy.context.evaluated_depsgraph_get(), origin, direction)
+            assert game.ray_cast(origin, direction) is None
+            found = runtime.invisible_index.ray_cast(origin, direction, 99.0, EVERYTHING)
+            assert_close(hit_from(runtime, found).position, expected[1])
+
+
+def test_smooth_by_angle_leaves_a_skin_to_the_kernels(scene, work):
+    tree = bpy.data.node_groups.new("Smooth", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    nodes = [
+        *map(tree.nodes.new, ("NodeGroupInput", "GeometryNodeSetShadeSmooth", "NodeGroupOutput"))
+    ]
+    for before, after in itertools.pairwise(nodes):
+        tree.links.new(before.outputs[0], after.inputs[0])
+    character().modifiers.new("Smooth", "NODES").node_group = tree
+    with playgraph.Game(scene) as game:
+        assert game.ray_cast((0, 0, 9), DOWN)
+        assert work == {"ours": 1, "blender": 0}
+
+
+def test_a_library_brings_skins_and_takes_them_away(scene, tmp_path, work):
+    character().modifiers.new("Mirror", "MIRROR")
+    bpy.data.objects["Skin"].modifiers.move(1, 0)
+    file = build.save(tmp_path / "cast.blend")
+    scene.frame_set(3, subframe=0.4)
+    expected = own_geometry(evaluated(bpy.data.objects["Skin"])).bounds
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    before = user_data()
+    with playgraph.Game(bpy.context.scene) as game:
+        for _ in range(2):
+            library = Library(game._runtime, file, "Scene")
+            game.step(6)
+            assert_close(game.objects["Skin"].node.bounding_box, expected)
+            assert game.ray_cast((*expected.mean(axis=0)[:2], 9), DOWN)
+            library.free()
+            assert game.ray_cast((*expected.mean(axis=0)[:2], 9), DOWN) is None
+            assert not bpy.data.meshes
+    assert work["blender"] == 0 and user_data() == before
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_kernels_agree_with_the_proxies_whatever_logic_does(scene, seed):
+    dice, group = np.random.default_rng(seed), build.collection("Character", linked=True)
+    rig = random_rig(dice, bones=5)
+    for name in ("Run", "Walk"):
+        random_action(dice, rig, name)
+    for each in (rig, random_skin(dice, rig)):
+        group.objects.link(each)
+        scene.collection.objects.unlink(each)
+    build.instance("Copy", group, location=(9, 0, 0), scale=(1, 2, 1))
+    with playgraph.Game(scene) as game:
+        bvh = game._runtime.bvh
+        for _ in range(16):
+            obj, other = (
+                game.objects[int(each)] for each in dice.integers(len(game.objects), size=2)
+            )
+            match dice.integers(6):
+                case 0 | 1:
+                    game.spawn(obj).location = dice.uniform(-9, 9, 3)
+                case 2 if len(game.objects) > 8:
+                    obj.destroy()
+                case 3 if obj.type == "ARMATURE":
+                    obj.play("Run", speed=dice.random(), layer=1, weight=0.5)
+                case 4 if other.parent is None and other is not obj and not obj.children:
+                    obj.set_parent(other)
+                case _:
+                    obj.scale = dice.uniform(0.7, 1.4, 3)
+            game.step(int(dice.integers(3)))
+            # Proxies are in their instance's space, so they part ways if only one leaves it.
+            spaces, armatures = game._runtime.graph.nodes.space, game._runtime.skins.armatures
+            skins = [each for each in game.objects if each.name == "Skin"]
+            skins = [s for s in skins if spaces[slot_of(s)] == spaces[armatures[slot_of(s)]]]
+            entities = list(map(entity_of, skins))
+            expected = bvh._evaluated.of(entities)
+            for skin, ours, theirs in zip(
+                skins, bvh.geometries_of(entities), expected, strict=True
+            ):
+                assert_close(ours.vertices, theirs.vertices)
+                assert_close(skin.node.bounding_box, theirs.bounds)
+                point = skin.node.world @ (*theirs.vertices[theirs.triangles[0]].mean(axis=0), 1)
+                hits = game.ray_cast_all(point[:3] + np.array((0, 0, 1)), DOWN)
+                assert any(hit.object is skin for hit in hits)
+            bvh.index().validate()
+
+
+def test_a_skin_that_leaves_its_instance_stays_on_its_armature(scene):
+    group, obj = build.collection("Character"), character()
+    for each in (obj, obj.parent):
+        group.objects.link(each)
+        scene.collection.objects.unlink(each)
+    build.instance("Copy", group, location=(9, 0, 0), rotation_euler=(0, 0, 1))
+    with playgraph.Game(scene) as game:
+        game.step(9)
+        before = (skin := game.objects["Skin"]).node.bounding_box
+        skin.set_parent(None)
+        assert_close(skin.node.bounding_box, before)

@@ -233,20 +233,17 @@ class SpatialIndex:
     def bounds(self, ids: Ints) -> Floats:
         """Their local minima and maxima (N, 2, 3), which are exact for deferred objects too."""
         bounds = self._bounds.take(ids, 0)
-        if self._meshes.owners and self.deferred:
+        if self.deferred and self.has_deferred:
             self.deferred.tighten(ids, bounds)
         return bounds
 
-    def cull_exactly(self, planes: Floats, query_filter: QueryFilter = EVERYTHING) -> Ints:
-        """`cull`, with deferred objects judged by their exact bounds."""
-        ids = self.cull(planes, query_filter)
-        if not self._meshes.owners:
-            return ids
-        rows = np.flatnonzero(np.isin(ids, list(self._meshes.owners.values())))
-        given = Boxes.placed(self._world[ids[rows]], self._bounds[ids[rows]])
-        rows = rows[(_heights(given, planes, -1.0) < 0.0).any(axis=1)]  # Not wholly inside.
-        is_outside = (_heights(self.boxes(ids[rows]), planes, 1.0) < 0.0).any(axis=1)
-        return np.delete(ids, rows[is_outside])
+    def loose_boxes(self, ids: Ints, origin: Any = 0.0) -> Boxes:
+        """Boxes that hold their `boxes`, for which nothing is asked of `deferred`."""
+        return Boxes.placed(self._world.take(ids, 0), self._bounds.take(ids, 0), origin)
+
+    @property
+    def has_deferred(self) -> bool:
+        return bool(self._meshes.owners)
 
     def extent(self) -> tuple[Floats, Floats]:
         """The corners of a box round everything. With nothing in it, the first is the higher."""
@@ -283,7 +280,7 @@ class SpatialIndex:
         if self.deferred and (links := meshes.wanted_links()):
             ids = [meshes.owners[link] for link in links]
             if most and len(ids) > most:
-                centres = Boxes.placed(self._world[ids], self._bounds[ids], origin).centres
+                centres = self.loose_boxes(np.array(ids), origin).centres
                 rows = (centres * centres).sum(axis=1).argsort()[:most].tolist()
                 links, ids = [links[row] for row in rows], [ids[row] for row in rows]
             for link, mesh in zip(links, self.deferred.meshes(ids), strict=True):
@@ -340,12 +337,6 @@ def distinct_crossings(found: list[Hit]) -> list[Hit]:
             last[hit[0]] = hit[1] * _SAME_PLACE
             hits.append(hit)
     return hits
-
-
-def _heights(boxes: Boxes, planes: Floats, side: float) -> Floats:
-    """(N, K): the height above each plane of each box's highest corner, or for -1 its lowest."""
-    reach = np.abs(boxes.halves @ planes[:, :3].T).sum(axis=1)
-    return np.asarray(boxes.centres @ planes[:, :3].T + planes[:, 3] + side * reach)
 
 
 def _is_same(one: Any, other: Any) -> bool:

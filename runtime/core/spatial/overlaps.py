@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats, Floats32, Ints
+from ..arrays import Bools, Floats, Floats32, Ints
 from ..errors import InvalidValueError
 from ..kernels.spatial import OBJECT, WIDTH
 from . import oriented_boxes
@@ -25,8 +25,22 @@ _SLACK = 1e-8  # The BVH must not lose what the narrow phase would find to be ju
 def in_sphere(
     index: SpatialIndex, centre: Floats, radius: float, query_filter: QueryFilter
 ) -> Ints:
-    ids, gaps = _near(index, centre, radius, query_filter)
-    return ids[gaps <= radius]
+    ids = index.cull(_planes(_CUBE_NORMALS, np.full(6, radius), centre), query_filter)
+    is_in = np.zeros(len(ids), bool)
+    if index.has_deferred:  # What is wholly inside needs no exact bounds.
+        centres, halves, _ = index.loose_boxes(ids, centre)
+        is_in = np.linalg.norm(np.abs(centres) + np.abs(halves).sum(axis=1), axis=1) <= radius
+    is_in[~is_in] = oriented_boxes.distances(index.boxes(ids[~is_in], centre)) <= radius
+    return ids[is_in]
+
+
+def not_culled(index: SpatialIndex, planes: Floats, query_filter: QueryFilter) -> Ints:
+    """The ids that `cull` gives, with deferred objects judged by their exact bounds."""
+    ids = index.cull(planes, query_filter)
+    if not index.has_deferred:
+        return ids
+    rows = np.flatnonzero(_is_behind(index.loose_boxes(ids), planes, -1.0))
+    return np.delete(ids, rows[_is_behind(index.boxes(ids[rows]), planes, 1.0)])
 
 
 def in_box(index: SpatialIndex, world: Floats, bounds: Floats, query_filter: QueryFilter) -> Ints:
@@ -139,6 +153,12 @@ def _near(
     """All that is within `radius`, and some that is not, with their distances."""
     ids = index.cull(_planes(_CUBE_NORMALS, np.full(6, radius), point), query_filter)
     return ids, oriented_boxes.distances(index.boxes(ids, point))
+
+
+def _is_behind(boxes: Boxes, planes: Floats, side: float) -> Bools:
+    """Whether each box is wholly behind one of the planes; with a `side` of -1, even partly."""
+    reach = np.abs(boxes.halves @ planes[:, :3].T).sum(axis=1)
+    return np.asarray((boxes.centres @ planes[:, :3].T + planes[:, 3] + side * reach < 0.0).any(1))
 
 
 def _planes(normals: Floats, heights: Floats, origin: Floats) -> Floats:

@@ -43,7 +43,6 @@ class SensorBroadphase:
         self._detected: dict[RangedSensor, tuple[int, ...]] = {}  # Slots, which may jump away.
         self._detected_by: dict[int, dict[RangedSensor, None]] = {}
         self._altered: dict[Entity, None] = {}
-        self._deforming: dict[Entity, None] | None = None
         self._hidden = np.empty(0, bool)  # By keys, at the last check.
         self._serial = self._table_serial = -1
 
@@ -76,21 +75,18 @@ class SensorBroadphase:
         for kind, group in self._targets.items():
             if (fits := self._is_target(entity, kind)) != (entity in group.members):
                 group.keep(entity, fits)
-        if self._deforming is not None and entity.definition.deforms:
-            self._deforming[entity] = None
 
     def wake_sensors(self) -> None:
         if not self._sensors:
             return
-        graph = self._runtime.graph
+        graph, bvh = self._runtime.graph, self._runtime.bvh
         graph.update()
-        changed = [each.slot for each in (*self._altered, *self._living_deformers())]
-        changed += self._hidden_or_shown()
-        if graph.nodes.serial == self._serial and not changed:
+        changed = [each.slot for each in self._altered] + self._hidden_or_shown()
+        if graph.nodes.serial == self._serial and not (changed or bvh.deforming):
             return
-        self._runtime.bvh.index()
+        bvh.index()
         has_moved = graph.nodes.stamp > self._serial
-        has_moved[changed] = True
+        has_moved[changed] = has_moved[np.flatnonzero(bvh.is_deforming)] = True
         self._serial, self._altered = graph.nodes.serial, {}
         detected = np.fromiter(self._detected_by, np.intp, len(self._detected_by))
         for slot in detected[has_moved[detected]].tolist():
@@ -153,12 +149,6 @@ class SensorBroadphase:
         record = physics.records.get(entity.slot) if physics else None
         body = record or read_body(entity.definition, self._runtime.converted.scene)
         return body.settings.type in SIMULATED
-
-    def _living_deformers(self) -> dict[Entity, None]:
-        """The entities that change their shape though they stay where they are."""
-        known = self._active() if self._deforming is None else self._deforming
-        self._deforming = {each: None for each in known if each.alive and each.definition.deforms}
-        return self._deforming
 
     def _hidden_or_shown(self) -> list[int]:
         """The slots that keys have hidden or shown since the last call, which matters to rays."""

@@ -40,7 +40,7 @@ class ScreenQueries:
         found = []
         for each in camera if isinstance(camera, list | tuple) else [camera]:
             if view := view_of(runtime, each, size):
-                slots = index.cull_exactly(view.clipped(distance).planes(), query_filter)
+                slots = overlaps.not_culled(index, view.clipped(distance).planes(), query_filter)
                 if distance < math.inf:
                     gaps = oriented_boxes.distances(index.boxes(slots, view.eye))
                     slots = slots[gaps <= distance]

@@ -53,6 +53,7 @@ class BvhSync(EntityController):
         self._indexed: Ints = np.empty(0, np.intp)
         self._stale = np.empty(0, bool)  # Its bounds have changed, though its mesh may not have.
         self._deforming: dict[Entity, bool] = {}  # True if only for as long as it has this mesh.
+        self.is_deforming = np.empty(0, bool)  # The same, by slot.
         self._unbounded: dict[Entity, None] = {}  # Those of them whose bounds need Blender.
         self._new_skins: dict[Entity, None] = {}  # Those that `skin_shapes` has yet to take on.
         self._poses: dict[tuple[EvaluationBatch, ObjectDef], _Pose] = {}
@@ -67,6 +68,7 @@ class BvhSync(EntityController):
             self._meshes = grown(self._meshes, capacity, ABSENT)
             self._indexed = grown(self._indexed, capacity, ABSENT)
             self._stale = grown(self._stale, capacity)
+            self.is_deforming = grown(self.is_deforming, capacity)
         if entities:
             self._set_shapes(entities, [self.mesh_cache.authored(e.definition) for e in entities])
         for entity in entities:
@@ -87,7 +89,7 @@ class BvhSync(EntityController):
 
     def mark_deforming(self, entity: Entity, until_swap: bool = False) -> None:
         if entity.definition.is_drawn and self.table.active[entity.slot]:
-            self._deforming[entity] = until_swap
+            self._deforming[entity], self.is_deforming[entity.slot] = until_swap, True
             if self._skins.is_bounded[entity.slot]:
                 self._new_skins[entity] = None
             else:
@@ -105,6 +107,7 @@ class BvhSync(EntityController):
         if entity in self._unbounded:
             del self._unbounded[entity]
             self._planned_for = None
+        self.is_deforming[entity.slot] = False
         self._new_skins.pop(entity, None)
         self.skin_shapes.remove(entity.slot)
         self._meshes[entity.slot], self._listed_at = BOX_ONLY, -1

@@ -20,15 +20,19 @@ from .poses import PoseSystem
 # A mesh's place on its armature is rounded to this many decimals, so that it stays the same when
 # the two move together.
 _DECIMALS = 10
+# Skins that are bounded in one go. The poses of more would not stay in the cache.
+_MOST_AT_ONCE = 256
 _NEVER = -1
 _ROW = np.dtype(
     [
         ("batch", np.int64),  # Equal for skins with one mesh and one skeleton.
         ("margin", np.float64),
         ("is_keyed", bool),  # Its own animation may move its shape keys.
+        ("reads_world", bool),  # Its armature's pose depends on where objects are.
         ("to_mesh", np.float64, (4, 4)),
         ("placed_at", np.int64),  # The graph's serial when `to_mesh` was worked out.
         ("pose", np.int64),  # The version of its armature's pose.
+        ("posed_at", np.int64, 2),  # The tick and the players' serial when that was read.
         ("version", np.int64),
         ("bounds", np.float64, (2, 3)),
         ("has_bounds", bool),
@@ -40,7 +44,7 @@ _ROW = np.dtype(
 class Skins(EntityController):
     """Reads skins by the slots of their meshes, which must be `is_skinned`.
 
-    `bounds` and `versions` take any of those. The others take the slots of one of the `batches`.
+    `bounds`, `versions` and `to_mesh` take any of those. The others take one of the `batches`.
     """
 
     def __init__(
@@ -48,6 +52,7 @@ class Skins(EntityController):
     ) -> None:
         super().__init__(context.table)
         self._graph, self._main = context.graph, context.main
+        self._clock, self._players = context.clock, context.players
         self.kernels, self._values, self._poses = kernels, values, poses
         self._meshes = SkinMeshes(context.converted.scene)
         self.is_skinned: Bools = np.empty(0, bool)  # Our kernels can give its vertices.
@@ -115,8 +120,6 @@ class Skins(EntityController):
             found.append("its armature has been destroyed")
         else:
             found += armature_obstacles(_played(armature))
-            if self._graph.nodes.space[entity.slot] != self._graph.nodes.space[armature.slot]:
-                found.append("its armature is not in the same collection instance")
         return list(dict.fromkeys(found))
 
     def batches(self, slots: Ints) -> list[Ints]:
@@ -130,20 +133,21 @@ class Skins(EntityController):
 
     def bounds(self, slots: Ints) -> Floats:
         """(N, 2, 3): boxes that are sure to hold them, in their own spaces."""
-        rows = self._rows
-        for batch in self.batches(slots):
-            self._refresh(some := slots[batch])
-            if len(stale := some[~rows["has_bounds"][some]]):
-                state = self._poses.matrices(self.armatures[stale]), rows["to_mesh"][stale]
-                bounds = self.mesh_of(stale[0]).skin.bounds(self.kernels, *state)
-                rows["bounds"][stale] = bounds + rows["margin"][stale, None, None] * [[-1], [1]]
-                rows["has_bounds"][stale] = True
+        self._refresh(slots)
+        rows, stale = self._rows, slots[~self._rows["has_bounds"][slots]]
+        for batch in self.batches(stale):
+            skin = self.mesh_of(stale[batch[0]]).skin
+            for some in np.array_split(stale[batch], -(-len(batch) // _MOST_AT_ONCE)):
+                poses = self._poses.matrices(self.armatures[some])
+                bounds = skin.bounds(self.kernels, poses, rows["to_mesh"][some])
+                rows["bounds"][some] = bounds + rows["margin"][some, None, None] * [[-1], [1]]
+        rows["has_bounds"][stale] = True
         return np.asarray(rows["bounds"][slots])
 
     def versions(self, slots: Ints) -> Ints:
         """For each, a number that changes whenever its vertices may have."""
-        for batch in self.batches(slots):
-            self._refresh(some := slots[batch])
+        self._refresh(slots)
+        for some in (slots[batch] for batch in self.batches(slots)):
             if self.mesh_of(some[0]).shape_channels:
                 for slot, weights in zip(some.tolist(), self.shape_weights(some), strict=True):
                     if self._shape_weights.get(slot) != (now := weights.tobytes()):
@@ -189,25 +193,32 @@ class Skins(EntityController):
             rig = skin.armature.rig
             row["batch"] = hash((id(skin.mesh), id(rig and rig.skeleton)))
             row["margin"], row["is_keyed"] = skin.margin or 0.0, bool(entity.definition.animation)
-            row["placed_at"], row["to_mesh"] = _NEVER, np.nan
+            row["reads_world"] = bool(rig and rig.skeleton.reads_world)
+            row["placed_at"], row["posed_at"], row["to_mesh"] = _NEVER, _NEVER, np.nan
         return True
 
     def _refresh(self, slots: Ints) -> None:
         """Notice which of them have another pose, or have moved on their armatures."""
         self._graph.update()
         nodes, rows, armatures = self._graph.nodes, self._rows, self.armatures[slots]
-        poses = self._poses.versions(armatures)
-        is_changed = poses != rows["pose"][slots]
-        stamps = np.maximum(nodes.stamp[slots], nodes.stamp[armatures])
-        if len(moved := np.flatnonzero(stamps > rows["placed_at"][slots])):
-            meshes = slots[moved]
-            to_mesh = affine_inverse(nodes.world[meshes]) @ nodes.world[armatures[moved]]
+        is_moved = np.maximum(nodes.stamp[slots], nodes.stamp[armatures]) > rows["placed_at"][slots]
+        if len(moved := slots[is_moved]):
+            to_mesh = affine_inverse(nodes.world[moved]) @ nodes.world[armatures[is_moved]]
             to_mesh = to_mesh.round(_DECIMALS) + 0.0  # With no negative zeros.
-            is_changed[moved] |= (to_mesh != rows["to_mesh"][meshes]).any(axis=(1, 2))
-            rows["to_mesh"][meshes], rows["placed_at"][meshes] = to_mesh, nodes.serial
-        if len(changed := slots[is_changed]):
-            rows["pose"][slots], rows["has_bounds"][changed] = poses, False
-            self._touch(changed)
+            self._outdate(moved[(to_mesh != rows["to_mesh"][moved]).any(axis=(1, 2))])
+            rows["to_mesh"][moved], rows["placed_at"][moved] = to_mesh, nodes.serial
+        # Between one script's ray and the next, as a rule only some objects have moved.
+        now = self._clock.animated_tick, self._players.serial
+        is_due = (rows["posed_at"][slots] != now).any(axis=1) | rows["reads_world"][slots]
+        due = slots[is_due | self._poses.by_blender[armatures]]
+        for some in (due[batch] for batch in self.batches(due)):
+            poses = self._poses.versions(self.armatures[some])
+            self._outdate(some[poses != rows["pose"][some]])
+            rows["pose"][some], rows["posed_at"][some] = poses, now
+
+    def _outdate(self, slots: Ints) -> None:
+        self._rows["has_bounds"][slots] = False
+        self._touch(slots)
 
     def _touch(self, slots: Any) -> None:
         self._last_version += 1

@@ -338,6 +338,20 @@ def test_near_holds_until_the_reset_distance(begin):
     assert series(game, 1, lambda: near.hitObject) == [objects["Friend"]]
 
 
+def test_near_measures_to_a_skin_as_it_is_posed(begin):
+    wire(build.add("Own", location=(0, 6, 0)), (sensor("NEAR", property="foe", distance=2),))
+    foe = with_properties(build.add("Foe", build.cube_mesh().copy()), foe=1)
+    build.skin(foe, build.armature("Rig"), "Fore")
+    build.shape_key(foe, lambda point: (0, 5, 0), {1: 0.0, 5: 1.0, 9: 0.0})
+    game, _, objects = begin()
+    near, skin = objects["Own"].sensors[0], game.objects["Foe"]
+    expected, states = [], []
+    for _ in range(25):
+        expected.append(skin.node.bounding_box[1, 1] >= 4)
+        states += series(game, 1, lambda: near.positive)
+    assert states == expected and len(set(states)) == 2
+
+
 def test_near_with_no_property_finds_bodies(begin):
     wire(build.add("Own"), (sensor("NEAR", distance=5),))
     build.cube("Wall", location=(3, 0, 0))

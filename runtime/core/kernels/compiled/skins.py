@@ -6,11 +6,19 @@ from numba import njit
 from ...arrays import Floats, Floats32, Ints
 from ..skins import Influences
 
+# Characters that are skinned side by side, one in each SIMD lane.
+_FEWEST_LANES, _MOST_LANES = 16, 64
+
 
 def blend_linear(influences: Influences, matrices: Floats32, points: Floats32) -> Floats32:
     rows = influences.starts, influences.bones, influences.weights
     posed = np.empty((len(matrices), *points.shape[1:]), np.float32)
-    _blend_linear(*rows, matrices, points, posed)
+    if len(points) > 1 or len(matrices) < _FEWEST_LANES:
+        _blend_linear(*rows, matrices, points, posed)
+        return posed
+    for start in range(0, len(matrices), _MOST_LANES):
+        some = slice(start, start + _MOST_LANES)
+        _blend_in_lanes(*rows, matrices[some].transpose(1, 2, 3, 0).copy(), points[0], posed[some])
     return posed
 
 
@@ -45,6 +53,26 @@ def _blend_linear(
                 a, b, c = _moved(matrices, n, bones[k], own[v, 0], own[v, 1], own[v, 2])
                 x, y, z = x + weights[k] * a, y + weights[k] * b, z + weights[k] * c
             posed[n, v, 0], posed[n, v, 1], posed[n, v, 2] = x, y, z
+
+
+@njit(cache=True, fastmath={"contract"})
+def _blend_in_lanes(
+    starts: Ints, bones: Ints, weights: Floats32, m: Floats32, points: Floats32, posed: Floats32
+) -> None:
+    """`m` is (U, 3, 4, N), and all have the same `points`."""
+    count = m.shape[3]
+    sums = np.empty((3, count), np.float32)
+    for v in range(len(points)):
+        sums[:] = 0.0
+        for k in range(starts[v], starts[v + 1]):
+            w, b = weights[k], bones[k]
+            x, y, z = w * points[v, 0], w * points[v, 1], w * points[v, 2]
+            for a in range(3):
+                for n in range(count):
+                    turned = m[b, a, 0, n] * x + m[b, a, 1, n] * y + m[b, a, 2, n] * z
+                    sums[a, n] += turned + m[b, a, 3, n] * w
+        for n in range(count):
+            posed[n, v, 0], posed[n, v, 1], posed[n, v, 2] = sums[0, n], sums[1, n], sums[2, n]
 
 
 @njit(cache=True, error_model="numpy")
