@@ -93,6 +93,12 @@ def _wave_first(obj, rig):
     obj.modifiers.move(1, 0)
 
 
+def _mirrored_keys(obj, rig):
+    obj.shape_key_add()
+    obj.modifiers.new("Mirror", "MIRROR")
+    obj.modifiers.move(1, 0)
+
+
 def _envelopes(obj, rig):
     obj.modifiers[0].use_bone_envelopes = True
     obj.vertex_groups[0].remove([0])
@@ -105,6 +111,7 @@ def _absolute_keys(obj, rig):
 OBSTACLES = {
     "several armatures": _second_armature,
     '"Wave" comes before': _wave_first,
+    "between its shape keys": _mirrored_keys,
     "envelopes": _envelopes,
     "absolute": _absolute_keys,
     "bendy": lambda obj, rig: setattr(rig.data.bones["Fore"], "bbone_segments", 3),

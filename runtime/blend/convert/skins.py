@@ -112,8 +112,10 @@ def _obstacles(obj: Any, earlier: list[Any]) -> Iterator[str]:
         yield "its shape keys do not fit its mesh"
     for modifier in earlier:
         reads_object = any(getattr(modifier, name, None) for name in _OBJECT_SETTINGS)
-        if keys or reads_object or not (modifier.type in _STATIC or _only_smooths(modifier)):
+        if reads_object or not (modifier.type in _STATIC or _only_smooths(modifier)):
             yield f'the modifier "{modifier.name}" comes before the armature, and can change'
+        elif keys:
+            yield f'the modifier "{modifier.name}" comes between its shape keys and the armature'
 
 
 def _keeps_surface(modifier: Any) -> bool:
