@@ -1,6 +1,7 @@
 """Reading an armature into a skeleton, and finding what only Blender can pose in it."""
 
 import itertools
+import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -26,6 +27,7 @@ from .references import constraints_of
 BONE_CHANNELS = {name: columns for name, columns in CHANNELS.items() if columns.stop <= BONE_WIDTH}
 # Animating these settings of a pose bone changes no bone's matrix.
 _NOT_POSING = ("bbone_", "custom_shape", "use_custom_shape", "lock_loc", "lock_rot", "lock_scale")
+_NAMED = re.compile(r'(bone|constraint)s\["((?:[^"\\]|\\.)*)"\]')
 IN_NLA = "its own animation is in NLA strips"  # An obstacle until the rig has a player.
 
 
@@ -72,10 +74,6 @@ class RigReader:
         self.obstacles: list[str] = []
         self.targets: dict[Target, int] = {}
         self.parameters: dict[Channel, float] = {}
-
-    def target(self, obj: Any, bone: str | None = None) -> int:
-        """The column of `Poses.targets` with the world matrix of another object, or of its bone."""
-        return self.targets.setdefault(Target(obj, bone), len(self.targets))
 
     def parameter(self, holder: Any, name: str) -> int:
         """The column of `Poses.parameters` with a float setting that may then be animated."""
@@ -200,4 +198,6 @@ def _animated_obstacles(rig: Rig, animation: Animation) -> list[str]:
 
 
 def _described(key: Channel) -> str:
-    return ".".join(filter(None, (*map(str, key.part), key.path, key.key)))
+    """Such as: the influence of the constraint "IK" of the bone "Shin"."""
+    holders = (f'the {kind} "{name}"' for kind, name in reversed(_NAMED.findall(key.path)))
+    return " of ".join((f"the {key.key.replace('_', ' ')}", *holders))

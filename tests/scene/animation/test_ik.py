@@ -240,8 +240,8 @@ OBSTACLES = {
         rig.pose.bones["Side"], "IK", target=rig, subtarget="Pole", chain_count=2
     ),
     "depend on each other": lambda rig, ik: setattr(ik, "subtarget", "Side"),
-    "pole_angle is animated": lambda rig, ik: build.key(ik, "pole_angle", {1: 0, 9: 1}),
-    "ik_stretch is animated": lambda rig, ik: build.key(
+    "the pole angle of the constraint": lambda rig, ik: build.key(ik, "pole_angle", {1: 0, 9: 1}),
+    "the ik stretch of the bone": lambda rig, ik: build.key(
         rig.pose.bones["0"], "ik_stretch", {1: 0, 9: 1}
     ),
 }

@@ -164,7 +164,7 @@ def test_a_rig_changes_paths_and_its_children_follow(scene):
         assert_plays_like_blender(scene, game, 2)
         ours.set_value('data.bones["Fore"].use_inherit_rotation', False)
         rig.data.bones["Fore"].use_inherit_rotation = False
-        assert obstacles(game, ours) == ['data.bones["Fore"].use_inherit_rotation is animated']
+        assert obstacles(game, ours) == ['the use inherit rotation of the bone "Fore" is animated']
         assert_plays_like_blender(scene, game, 2)
         assert_posed_like_blender(scene, game, rig, 2)
 
@@ -173,7 +173,7 @@ def test_a_driven_bone_is_left_to_blender(scene):
     rig = build.waving_rig()
     build.drive(rig.pose.bones["Fore"], "scale", 1, "1 + frame / 10")
     with playgraph.Game(scene) as game:
-        assert obstacles(game, game.objects["Rig"]) == ['pose.bones["Fore"].scale has a driver']
+        assert obstacles(game, game.objects["Rig"]) == ['the scale of the bone "Fore" has a driver']
         assert_posed_like_blender(scene, game, rig, 4)
 
 
