@@ -19,6 +19,8 @@ from oracle import (
     user_data,
 )
 from playgraph.runtime.blend.convert.blend_file import open_blend
+from playgraph.runtime.blend.convert.geometry import own_geometry
+from playgraph.runtime.scene.objects import entity_of
 
 FOLDER = os.environ.get("PLAYGRAPH_CORPUS")
 FILES = sorted(Path(FOLDER).rglob("*.blend")) if FOLDER else []
@@ -70,6 +72,15 @@ def test_corpus(file, unopenable):
         assert_every_frame_matches(scene)
 
 
+def assert_skin_matches(game, ours, obj):
+    if game._runtime.skins.is_skinned[(entity := entity_of(ours)).slot]:
+        (geometry,) = game._runtime.bvh.geometries_of([entity])
+        theirs = own_geometry(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()))
+        assert_close(ours.node.bounding_box, theirs.bounds, obj.name)
+        if not any(each.type == "EDGE_SPLIT" for each in obj.modifiers):  # It adds vertices.
+            assert_close(geometry.vertices, theirs.vertices, obj.name)
+
+
 def assert_every_frame_matches(scene):
     """Only simulated rigid bodies may differ, and what hangs from them."""
     with playgraph.Game(scene, rate=scene.render.fps / scene.render.fps_base) as game:
@@ -89,6 +100,8 @@ def assert_every_frame_matches(scene):
                 assert_values_match(block, animated, paths[block])
                 for bone in block.pose.bones if getattr(block, "pose", None) else ():
                     assert_close(animated.bones[bone.name].matrix, bone.matrix, bone.name)
+                if frame % 5 == 2 and not simulated and getattr(block, "type", "") == "MESH":
+                    assert_skin_matches(game, animated, block)
             if frame % 20 == 7 and not simulated:
                 display = game._runtime.show()
                 display.present()

@@ -1,4 +1,4 @@
-"""The skins of a running scene: their bounds and vertices, worked out from poses on request."""
+"""The skins of a running scene: their bounds, and the poses and shape keys that deform them."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -8,7 +8,7 @@ import numpy as np
 from ...blend.convert.channel import Channel
 from ...blend.convert.skin_mesh import SkinMesh
 from ...blend.convert.skins import armature_obstacles, mesh_obstacles
-from ...core.arrays import Bools, Floats, Floats32, Ints, grouped, grown
+from ...core.arrays import Bools, Floats, Ints, grouped, grown
 from ...core.kernels import Kernels
 from ...core.maths.matrices import affine_inverse
 from ..entities.context import Context
@@ -44,7 +44,7 @@ _ROW = np.dtype(
 class Skins(EntityController):
     """Reads skins by the slots of their meshes, which must be `is_skinned`.
 
-    `bounds`, `versions` and `to_mesh` take any of those. The others take one of the `batches`.
+    `bounds` and `versions` take any of those. The others take one of the `batches`.
     """
 
     def __init__(
@@ -155,11 +155,6 @@ class Skins(EntityController):
                         self._touch(slot)
         return np.asarray(self._rows["version"][slots])
 
-    def to_mesh(self, slots: Ints) -> Floats:
-        """(N, 4, 4): from each one's armature's space to its own."""
-        self._refresh(slots)
-        return np.asarray(self._rows["to_mesh"][slots])
-
     def shape_weights(self, slots: Ints) -> Floats:
         """(N, K): the values of their shape keys."""
         mesh = self.mesh_of(slots[0])
@@ -174,12 +169,9 @@ class Skins(EntityController):
 
     def state(self, slots: Ints) -> tuple[Floats, Floats, Floats]:
         """What `Skin.deform` takes for them: poses, `to_mesh` and `shape_weights`."""
-        to_mesh = self.to_mesh(slots)
-        return self._poses.matrices(self.armatures[slots]), to_mesh, self.shape_weights(slots)
-
-    def vertices(self, slots: Ints) -> Floats32:
-        """(N, V, 3), in their own spaces, as they leave the Armature modifier."""
-        return self.mesh_of(slots[0]).skin.deform(self.kernels, *self.state(slots))
+        self._refresh(slots)
+        poses = self._poses.matrices(self.armatures[slots])
+        return poses, self._rows["to_mesh"][slots], self.shape_weights(slots)
 
     def _route(self, entity: Entity) -> bool:
         """Give a skin to the kernels or to Blender. Says whether that is a change."""
