@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from ...arrays import Bools, Floats
 from ..ik import (
@@ -28,10 +29,13 @@ from .vectors import cross, dot, plus_scaled, scaled
 Axes = tuple[Vector3, Vector3, Vector3]  # The columns of a matrix.
 
 # Jacobi's method converges quadratically: a sweep that starts this near to square ends the work.
-_NEARLY_SQUARE = 1e-7
+_NEARLY_SQUARE = 1e-4
 _MOST_SWEEPS = 30
 _NO_LENGTH = 1e-14  # What rounding leaves of a singular value of 0.
 _ZERO, _IDENTITY = (0.0, 0.0, 0.0), ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+
+# Inlined calls count no references to the arrays, which would take a third of the time.
+_inlined = register_jitable(forceinline=True, error_model="numpy")
 
 
 class _Work(NamedTuple):
@@ -82,7 +86,7 @@ def _solve(joints: Joints, chains: Chains, work: _Work) -> None:
                 break
 
 
-@njit(cache=True, error_model="numpy")
+@_inlined
 def _linearise(joints: Joints, chains: Chains, row: int, iteration: int, work: _Work) -> None:
     """Work out the rates and the errors."""
     axes, tip = _IDENTITY, _ZERO
@@ -115,7 +119,7 @@ def _linearise(joints: Joints, chains: Chains, row: int, iteration: int, work: _
             work.rates[i, j] = of_position * rate[i] if i < 3 else of_rotation * spin[i - 3]
 
 
-@njit(cache=True, error_model="numpy")
+@_inlined
 def _limited_step(joints: Joints, values: Floats, row: int, work: _Work) -> float:
     """Stop one degree after another at its limit, nearest first, and step again without it.
 
@@ -145,7 +149,7 @@ def _limited_step(joints: Joints, values: Floats, row: int, work: _Work) -> floa
     return longest
 
 
-@njit(cache=True)
+@_inlined
 def _stop(work: _Work, j: int, move: float) -> bool:
     for i in range(len(work.errors)):
         work.errors[i] -= work.rates[i, j] * move
@@ -154,7 +158,7 @@ def _stop(work: _Work, j: int, move: float) -> bool:
     return True
 
 
-@njit(cache=True, error_model="numpy")
+@_inlined
 def _decompose(rates: Floats, left: Floats, right: Floats) -> None:
     """The SVD by one-sided Jacobi rotations, which start from the last `left` as it is near."""
     width, count = rates.shape
@@ -178,16 +182,21 @@ def _decompose(rates: Floats, left: Floats, right: Floats) -> None:
                 half = 0.5 * (bb - aa)
                 tangent = ab / (half + math.copysign(math.sqrt(half * half + ab * ab), half))
                 cosine = 1.0 / math.sqrt(1.0 + tangent * tangent)
-                for rows in (left, right):
-                    for j in range(rows.shape[1]):
-                        first, second = rows[a, j], rows[b, j]
-                        rows[a, j] = cosine * (first - tangent * second)
-                        rows[b, j] = cosine * (second + tangent * first)
+                _rotate(left, a, b, cosine, tangent)
+                _rotate(right, a, b, cosine, tangent)
         if is_square:
             return
 
 
-@njit(cache=True, error_model="numpy")
+@_inlined
+def _rotate(rows: Floats, a: int, b: int, cosine: float, tangent: float) -> None:
+    for j in range(rows.shape[1]):
+        first, second = rows[a, j], rows[b, j]
+        rows[a, j] = cosine * (first - tangent * second)
+        rows[b, j] = cosine * (second + tangent * first)
+
+
+@_inlined
 def _step(weights: Floats, work: _Work) -> None:
     """A damped step for each singular vector, summed."""
     steps, right = work.steps, work.right
@@ -216,7 +225,7 @@ def _step(weights: Floats, work: _Work) -> None:
             steps[j] *= LARGEST_STEP / (LARGEST_STEP + largest)
 
 
-@njit(cache=True)
+@_inlined
 def _size(vectors: Floats, j: int) -> float:
     """The length of the position's part of a column, plus that of the rotation's."""
     size = 0.0
@@ -225,7 +234,7 @@ def _size(vectors: Floats, j: int) -> float:
     return size
 
 
-@njit(cache=True, error_model="numpy")
+@_inlined
 def _moved(kind: int, basis: Axes, move: Vector3) -> Axes:
     if kind != BALL and kind != SWING:
         return _twisted(_product(_turn((move[0], 0.0, move[2])), basis), move[TWIST])
@@ -235,7 +244,7 @@ def _moved(kind: int, basis: Axes, move: Vector3) -> Axes:
     return _twisted(basis, -2.0 * arctangent(z[0] - x[2], x[0] + y[1] + z[2] + 1.0))
 
 
-@njit(cache=True, error_model="numpy")
+@_inlined
 def _turn(vector: Vector3) -> Axes:
     """The rotation by an axis times an angle, by Rodrigues' formula."""
     angle = math.sqrt(dot(vector, vector)) + 1e-100
@@ -248,28 +257,28 @@ def _turn(vector: Vector3) -> Axes:
     )
 
 
-@njit(cache=True)
+@_inlined
 def _twisted(basis: Axes, angle: float) -> Axes:
     (x, y, z), (sine, cosine) = basis, sine_and_cosine(angle)
     return plus_scaled(scaled(x, cosine), -sine, z), y, plus_scaled(scaled(z, cosine), sine, x)
 
 
-@njit(cache=True)
+@_inlined
 def _applied(axes: Axes, vector: Vector3) -> Vector3:
     partial = plus_scaled(scaled(axes[0], vector[0]), vector[1], axes[1])
     return plus_scaled(partial, vector[2], axes[2])
 
 
-@njit(cache=True)
+@_inlined
 def _product(left: Axes, right: Axes) -> Axes:
     return _applied(left, right[0]), _applied(left, right[1]), _applied(left, right[2])
 
 
-@njit(cache=True)
+@_inlined
 def _axes(matrices: Floats, index: int) -> Axes:
     return _column(matrices, index, 0), _column(matrices, index, 1), _column(matrices, index, 2)
 
 
-@njit(cache=True)
+@_inlined
 def _column(matrices: Floats, index: int, column: int) -> Vector3:
     return matrices[index, 0, column], matrices[index, 1, column], matrices[index, 2, column]
