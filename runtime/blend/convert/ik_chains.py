@@ -69,13 +69,24 @@ def _obstacle(chain: Chain, uses: Counter[str]) -> str | None:
             return "reads a vertex group"
         if target.bone and target.bone not in target.object.data.bones:
             return "reads a bone that is missing"
+    if shared := [name for name in chain.bones if uses[name] > 1]:
+        return f'shares "{shared[0]}" with another chain'
+    return _unsettling(chain)
+
+
+def _unsettling(chain: Chain) -> str | None:
+    """What often keeps Blender's solver from settling, so that its rounding decides the pose."""
+    joints, has_pole = chain.settings.bones, len(chain.handles) > 1
     for name, joint in zip(chain.bones, joints, strict=True):
-        if uses[name] > 1:
-            return f'shares "{name}" with another chain'
-        # At such limits Blender's solver often never settles, and rounding decides its result.
         is_limited = any(axis and axis.limits != Freedom().limits for axis in joint.axes)
         if is_limited and joint.kind in (BALL, SWING):
             return f'limits "{name}", which turns about both X and Z'
+        if joint.stretch and not has_pole:
+            return f'stretches "{name}" and has no pole'
+    # A limb whose pole sets its twist is too common to leave out. It settles unless folded tightly.
+    is_limb = len(joints) == 2 and has_pole and joints[0].kind == SWING
+    if len(joints) > 1 and not (all(joints[0].axes) or is_limb):
+        return f'locks an axis of its first bone, "{chain.bones[0]}"'
     return None
 
 

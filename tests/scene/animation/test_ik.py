@@ -93,7 +93,8 @@ CHAINS = {
     "without its tail": ("xyz xyz", {"use_tail": False}),
     "few iterations": ("xyz xz", {"iterations": 3}),
     "a knee": ("xyz x", {"pole": True}),
-    "a hip that cannot twist": ("xz xyz", {"pole": True}),
+    "a hip that cannot twist": ("xz x", {"pole": True}),
+    "a lone hinge": ("Z", {}),
     "elbows": ("xyz xy yz y", {}),
     "a locked bone": ("xyz - z", {}),
     "a limited knee": ("xyz X", {"pole": True}),
@@ -123,7 +124,7 @@ def test_straight_chains(scene, kernels, reach, pole):
 @pytest.mark.parametrize("stretches", [False, True])
 def test_stiffness_and_stretch(scene, kernels, stretches):
     dice = np.random.default_rng(2)
-    rig, _ = chain_rig(dice, "xyz - xyz", use_stretch=stretches)
+    rig, _ = chain_rig(dice, "xyz - xyz", pole=True, use_stretch=stretches)
     for bone, stretch in zip(chain_of(rig), (0.3, 0.05, 0.0), strict=True):
         bone.ik_stiffness_x, bone.ik_stiffness_y, bone.ik_stiffness_z = dice.uniform(0, 0.9, 3)
         bone.ik_stretch = stretch
@@ -135,7 +136,7 @@ def test_stiffness_and_stretch(scene, kernels, stretches):
 def test_keyed_influence_on_scaled_bones(scene, kernels, settings):
     dice = np.random.default_rng(3)
     rig, ik = chain_rig(dice, "xyz xyz", **settings)
-    rig.pose.bones["0"].ik_stretch = 0.2
+    rig.pose.bones["0"].ik_stretch = 0.2 if ik.pole_target else 0.0
     animate(dice, rig, scale=0.15)
     build.key(ik, "influence", {1: 0.0, 3: 0.0, 11: 1.0})
     assert_solved_like_blender(scene, rig, kernels)
@@ -230,12 +231,18 @@ def _vertex_group(rig, ik):
     ik.subtarget = "Top"
 
 
+def _stretch_without_pole(rig, ik):
+    ik.pole_target, rig.pose.bones["1"].ik_stretch = None, 0.1
+
+
 OBSTACLES = {
     "is solved by iTaSC": lambda rig, ik: setattr(rig.pose, "ik_solver", "ITASC"),
     "neither a position": lambda rig, ik: setattr(ik, "use_location", False),
     "a space other than": lambda rig, ik: setattr(ik, "target_space", "LOCAL"),
     "a vertex group": _vertex_group,
     'limits "0"': lambda rig, ik: setattr(rig.pose.bones["0"], "use_ik_limit_x", True),
+    'stretches "1"': _stretch_without_pole,
+    "locks an axis": lambda rig, ik: setattr(rig.pose.bones["0"], "lock_ik_x", True),
     'shares "0"': lambda rig, ik: build.constrain(
         rig.pose.bones["Side"], "IK", target=rig, subtarget="Pole", chain_count=2
     ),
