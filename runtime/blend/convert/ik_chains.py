@@ -58,8 +58,8 @@ def _obstacle(chain: Chain, uses: Counter[str]) -> str | None:
     constraint, joints = chain.constraint, chain.settings.bones
     if constraint.id_data.pose.ik_solver != "LEGACY":
         return "is solved by iTaSC"
-    if not any(any(joint.axes) or joint.stretch for joint in joints):
-        return "has no bone that can move"
+    if not any(any(joint.axes) for joint in joints):
+        return "has no bone that can turn"
     if not (constraint.use_location or constraint.use_rotation):
         return "has neither a position nor a rotation to reach"
     if constraint.target_space != "WORLD":
@@ -77,12 +77,13 @@ def _obstacle(chain: Chain, uses: Counter[str]) -> str | None:
 def _unsettling(chain: Chain) -> str | None:
     """What often keeps Blender's solver from settling, so that its rounding decides the pose."""
     joints, has_pole = chain.settings.bones, len(chain.handles) > 1
+    is_free = all(all(joint.axes) for joint in joints)
     for name, joint in zip(chain.bones, joints, strict=True):
         is_limited = any(axis and axis.limits != Freedom().limits for axis in joint.axes)
         if is_limited and joint.kind in (BALL, SWING):
             return f'limits "{name}", which turns about both X and Z'
-        if joint.stretch and not has_pole:
-            return f'stretches "{name}" and has no pole'
+        if joint.stretch and not (has_pole and is_free):
+            return f'stretches "{name}", and has {"a locked axis" if has_pole else "no pole"}'
     # A limb whose pole sets its twist is too common to leave out. It settles unless folded tightly.
     is_limb = len(joints) == 2 and has_pole and joints[0].kind == SWING
     if len(joints) > 1 and not (all(joints[0].axes) or is_limb):

@@ -12,11 +12,18 @@ from .vectors import lengths
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
 
 
-def quaternions_of(rotations: Floats, pivots: Ints | None = None) -> Floats:
-    """Unit quaternions from (N, 3, 3), with W not negative, each from its pivot or largest part."""
+def quaternions_of(rotations: Floats) -> Floats:
+    """Unit quaternions from (N, 3, 3), with W not negative."""
+    rows = quaternion_multiples(rotations)  # The longest loses least precision.
+    best = rows[np.einsum("iin->in", rows).argmax(axis=0), :, np.arange(len(rotations))]
+    length = lengths(best)[:, None]
+    return np.asarray(best / np.where(best[:, :1] < 0.0, -length, length))
+
+
+def quaternion_multiples(rotations: Floats) -> Floats:
+    """(4, 4, N) from (N, 3, 3). Each row is the quaternion times four times one of its parts."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = rotations.transpose(1, 2, 0)
-    # Each row is the quaternion times one of its components. The longest loses least precision.
-    rows = np.array(
+    return np.array(
         [
             [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
             [zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx],
@@ -24,10 +31,18 @@ def quaternions_of(rotations: Floats, pivots: Ints | None = None) -> Floats:
             [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],
         ]
     )
-    pivots = np.einsum("iin->in", rows).argmax(axis=0) if pivots is None else pivots
-    best = rows[pivots, :, np.arange(len(rotations))]
-    length = lengths(best)[:, None]
-    return np.asarray(best / np.where(best[:, :1] < 0.0, -length, length))
+
+
+def slerped_matrices(starts: Floats, ends: Floats, shares: Floats) -> Floats:
+    """(N, 3, 3): that share of the shorter way between quaternions, as Blender works it out."""
+    cosine, t = np.einsum("ni,ni->n", starts, ends)[:, None], shares[:, None]
+    is_near = np.abs(cosine) >= 1.0 - 1e-4
+    angle = np.arccos(np.where(is_near, 0.0, np.abs(cosine)))
+    weights = [np.where(is_near, w, np.sin(w * angle) / np.sin(angle)) for w in (1.0 - t, t)]
+    mixed = starts * np.copysign(weights[0], cosine) + ends * weights[1]
+    # It mixes near rotations linearly, and takes the result to be of unit length.
+    squares = lengths(mixed)[:, None, None] ** 2
+    return np.asarray(np.eye(3) + squares * (quaternion_matrices(mixed) - np.eye(3)))
 
 
 def quaternion_product(left: Any, right: Any) -> tuple[Any, Any, Any, Any]:

@@ -7,21 +7,19 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from ..constraints.decomposition import (
     crosses,
     normalised,
     quotients,
-    rotations_and_sizes,
     unit_axes,
 )
 from ..kernels.ik import LENGTH, Chains
 from ..kernels.transforms import NONE
-from ..maths.basis import quaternion_matrices
 from ..maths.joints import chain_arms, chain_axes
 from ..maths.matrices import affine_inverse
-from ..maths.rotations import apply_rotation_vectors, quaternions_of, rotation_differences
 from .constraint_step import Source
+from .ik_influence import partial_changes, partial_goals
 from .ik_joints import IkSettings, solver_joints, starting_pose
 from .skeleton import Skeleton
 from .steps import Poses, PoseStep, Stage
@@ -79,9 +77,8 @@ class _Stage:
         goals = posed.from_armature(_handle_matrices(poses, self._targets)[solved])
         shares = influences[solved]
         partly = np.flatnonzero(shares < 1.0)
-        # Influence moves the goal, unless there is a pole: then it scales the result back.
         if len(partly) and not self._poles:
-            goals[partly] = _mixed(
+            goals[partly] = partial_goals(
                 posed.from_armature(posed.tips())[partly], goals[partly], shares[partly]
             )
         bases, values = starting_pose(self._settings.bones, posed.bases)
@@ -98,7 +95,7 @@ class _Stage:
             stretches[:, 1:] = quotients(stretches[:, 1:], stretches[:, :-1], 1.0)
             changes *= stretches[..., None, None]
         if len(partly) and self._poles:
-            changes[partly] = _scaled_back(changes[partly], shares[partly])
+            changes[partly] = partial_changes(changes[partly], shares[partly])
         poses.matrices[rows[:, None], self._bones[which]] = posed.changed(changes)
 
 
@@ -173,32 +170,6 @@ def _aim(chains: Chains, poles: Floats, ups: Floats) -> None:
     across = normalised(crosses(ahead, np.concatenate(sides)))[0]
     now, wanted = np.stack((across, crosses(across, ahead), ahead), axis=1).reshape(2, -1, 3, 3)
     chains.rests[:, 0] = wanted.swapaxes(1, 2) @ now @ chains.rests[:, 0]
-
-
-def _mixed(tips: Floats, goals: Floats, shares: Floats) -> Floats:
-    mixed = tips + shares[:, None, None] * (goals - tips)
-    mixed[..., :3] = _slerped(rotations_and_sizes(tips)[0], rotations_and_sizes(goals)[0], shares)
-    return mixed
-
-
-def _scaled_back(changes: Floats, shares: Floats) -> Floats:
-    """That share of the way from no change to each of the (N, S, 3, 3) changes."""
-    rotations, scales = rotations_and_sizes(changes.reshape(-1, 3, 3))
-    shares = np.repeat(shares, changes.shape[1])
-    rotations = _slerped(np.broadcast_to(np.eye(3), rotations.shape), rotations, shares)
-    return (rotations * (1.0 + shares[:, None] * (scales - 1.0))[:, None]).reshape(changes.shape)
-
-
-def _slerped(starts: Floats, ends: Floats, shares: Floats) -> Floats:
-    first, second = (quaternions_of(each, _pivots(each)) for each in (starts, ends))
-    arcs = rotation_differences(first, second) * shares[:, None]
-    return quaternion_matrices(apply_rotation_vectors(first, arcs))
-
-
-def _pivots(rotations: Floats) -> Ints:
-    """The component that Blender works a quaternion out from. It matters where there is shear."""
-    x, y, z = np.einsum("nii->in", rotations)
-    return np.where(z < 0.0, np.where(x > y, 1, 2), np.where(x < -y, 3, 0))
 
 
 def _scales(axes: Floats) -> Floats:

@@ -31,8 +31,6 @@ class Joint(NamedTuple):
         x, y, z = self.axes
         if x and z:
             return BALL if y else SWING
-        if self.stretch and not any(self.axes):
-            return BALL  # Unlike other locked bones, it keeps the rotation of its pose.
         return HINGE_Z if z else HINGE_X
 
 
@@ -50,8 +48,7 @@ def solver_joints(bones: tuple[Joint, ...], position_weight: float, iterations: 
         free += [(bone, i, 1.0 - a.stiffness, a.limits) for i, a in enumerate(axes) if a]
         free += [(bone, LENGTH, stretch**2, _LENGTHS)] if stretch else []
     owners, degrees, weights, limits = map(np.array, zip(*free, strict=True))
-    # A bone that both turns and stretches counts as two.
-    segments = len(bones) + sum(bool(stretch and any(axes)) for axes, stretch in bones)
+    segments = len(bones) + sum(bool(bone.stretch) for bone in bones)  # A stretch counts as one.
     return Joints(
         np.array([bone.kind for bone in bones], np.intp),
         owners.astype(np.intp),

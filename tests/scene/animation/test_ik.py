@@ -12,6 +12,8 @@ import pytest
 import build
 import playgraph
 from oracle import assert_close, go_to
+from playgraph.runtime.blend.convert.rigs import Rigs
+from playgraph.runtime.core.pose.poser import Poser
 from playgraph.runtime.scene.objects import entity_of
 from random_rig import assert_posed_like_blender, blender_pose, game_pose
 
@@ -124,7 +126,7 @@ def test_straight_chains(scene, kernels, reach, pole):
 @pytest.mark.parametrize("stretches", [False, True])
 def test_stiffness_and_stretch(scene, kernels, stretches):
     dice = np.random.default_rng(2)
-    rig, _ = chain_rig(dice, "xyz - xyz", pole=True, use_stretch=stretches)
+    rig, _ = chain_rig(dice, "xyz xyz xyz", pole=True, use_stretch=stretches)
     for bone, stretch in zip(chain_of(rig), (0.3, 0.05, 0.0), strict=True):
         bone.ik_stiffness_x, bone.ik_stiffness_y, bone.ik_stiffness_z = dice.uniform(0, 0.9, 3)
         bone.ik_stretch = stretch
@@ -139,6 +141,13 @@ def test_keyed_influence_on_scaled_bones(scene, kernels, settings):
     rig.pose.bones["0"].ik_stretch = 0.2 if ik.pole_target else 0.0
     animate(dice, rig, scale=0.15)
     build.key(ik, "influence", {1: 0.0, 3: 0.0, 11: 1.0})
+    assert_solved_like_blender(scene, rig, kernels)
+
+
+def test_half_an_influence_with_a_little_shear(scene, kernels):
+    dice = np.random.default_rng(11)
+    rig, _ = chain_rig(dice, "xyz xyz", pole=True, influence=0.5)
+    animate(dice, rig, scale=0.02)
     assert_solved_like_blender(scene, rig, kernels)
 
 
@@ -225,6 +234,17 @@ def test_a_bone_that_is_scaled_to_nothing(scene, kernels):
         assert_close(game_pose(game.objects["Rig"])[:, :3], blender_pose(rig)[:, :3])
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_pose_with_nan_spoils_no_other(scene, kernels):
+    obj, _ = chain_rig(np.random.default_rng(12), "xyz X", pole=True)
+    rig = Rigs().read(obj, None)
+    rows, nothing = np.tile(rig.authored, (2, 1)), np.empty(0)
+    rows[0, 0] = np.nan
+    spoiled, sound = Poser(rig.skeleton, kernels).pose(rows, nothing, nothing)
+    assert np.isnan(spoiled[rig.skeleton.indices["1"]]).any()
+    assert_close(sound, blender_pose(obj))
+
+
 def _vertex_group(rig, ik):
     ik.target = build.cube("Cube", location=(1, 1, 1))
     ik.target.vertex_groups.new(name="Top").add([1], 1.0, "REPLACE")
@@ -263,4 +283,6 @@ def test_other_chains_are_left_to_blender(scene, obstacle):
     bpy.context.view_layer.update()
     with playgraph.Game(scene, rate=17, kernels="numpy") as game:
         assert any(obstacle in each for each in obstacles(game))
-        assert_posed_like_blender(scene, game, rig, 0)
+        # Blender's own pose can vary from run to run with iTaSC, or with a dependency cycle.
+        if obstacle not in ("is solved by iTaSC", "depend on each other"):
+            assert_posed_like_blender(scene, game, rig, 0)

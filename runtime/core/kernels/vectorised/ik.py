@@ -27,8 +27,14 @@ def solve_chains(joints: Joints, chains: Chains) -> None:
     swings = np.flatnonzero(kinds == SWING).tolist()
     # The hinges that twist too.
     elbows = [(bone, kinds[bone]) for bone in bones[degrees == TWIST] if kinds[bone] != BALL]
-    rows, moving = np.arange(len(chains.goals)), Chains(*(array.copy() for array in chains))
+    # LAPACK raises an error for NaN, which is refused later, where a pose is used.
+    totals = sum(array.sum(axis=tuple(range(1, array.ndim))) for array in chains)
+    chains.bases[~np.isfinite(totals)] = np.nan
+    rows = np.flatnonzero(np.isfinite(totals))
+    moving = Chains(*(array[rows] for array in chains))
     for iteration in range(joints.iterations):
+        if not len(rows):
+            return
         bases, values = moving.bases, moving.values
         # In its first iteration, Blender takes a hinge to have no twist.
         rates, errors = _linearised(joints, moving, elbows if iteration else [])
@@ -55,8 +61,6 @@ def solve_chains(joints: Joints, chains: Chains) -> None:
         if not goes_on.all():
             chains.bases[rows], chains.values[rows] = bases, values
             rows, moving = rows[goes_on], Chains(*(array[goes_on] for array in moving))
-            if not len(rows):
-                return
     chains.bases[rows], chains.values[rows] = moving.bases, moving.values
 
 
@@ -102,7 +106,7 @@ def _steps(rates: Floats, errors: Floats, weights: Floats) -> Floats:
     damping = LARGEST_STEP / np.maximum(largest, LARGEST_STEP)
     shares = np.minimum(damping[:, None], weights[:, None])
     steps = STEP_SHARE * np.einsum("ndt,ndt->nd", parts, shares)
-    if np.abs(steps).max(initial=0.0) > LARGEST_STEP:
+    if np.abs(steps).max() > LARGEST_STEP:
         largest = _largest(np.abs(steps))[:, None]
         steps *= np.where(largest > LARGEST_STEP, LARGEST_STEP / (LARGEST_STEP + largest), 1.0)
     return np.asarray(steps)
