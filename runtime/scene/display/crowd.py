@@ -8,6 +8,7 @@ import bmesh
 import numpy as np
 
 from ...core.arrays import Bools, Floats, Floats32, Ints
+from .attributes import write_attribute
 from .context import DisplayContext
 from .real_object import ZERO_SCALE
 
@@ -16,8 +17,8 @@ from .real_object import ZERO_SCALE
 _MOST_VERTICES = 1 << 15
 # Fewer skins than this are not worth merging.
 _SMALLEST_MERGED = 16
-# How much the squares of a merged skin's scales may differ. Blending a rotation gives nearly this.
-_UNEVEN = 0.01
+# About how much a merged skin's scales may differ. Blending a rotation gives nearly this.
+_UNEVEN = 0.004
 
 # Given slots, and a matrix from each one's own space to another: their vertices in that space.
 Deform = Callable[[Ints, Floats], Floats32]
@@ -40,8 +41,8 @@ class CrowdMesh:
 
     def write(self, matrix: Floats, vertices: Floats32) -> None:
         mesh = self.object.data
-        mesh.attributes["position"].data.foreach_set("vector", vertices.ravel())
-        mesh.vertices[0].co = vertices[0, 0]  # Tags it, and drops its normals and bounds.
+        write_attribute(mesh, "position", vertices.reshape(-1, 3))
+        mesh.vertices[0].co = vertices[0, 0].tolist()  # Tags it, and drops its normals and bounds.
         self.object.matrix_parent_inverse = matrix.T.tolist()
 
     def shrink(self) -> None:
@@ -135,7 +136,7 @@ def _relative(worlds: Floats) -> Floats:
 
 def _keeps_angles(axes: Floats) -> Bools:
     """Which are a rotation with an even, positive scale. Any other would alter smooth normals."""
+    # Of all matrices with a volume, these have the shortest axes.
     with np.errstate(all="ignore"):
-        products = axes.transpose(0, 2, 1) @ axes
-        errors = np.abs(products / products[:, :1, :1] - np.eye(3)).max(axis=(1, 2))
-        return np.asarray((errors <= _UNEVEN) & (np.linalg.det(axes) > 0.0))
+        squares = np.square(axes).sum(axis=(1, 2)) / 3
+        return np.asarray(np.linalg.det(axes) > (1.0 - _UNEVEN**2) * squares**1.5)

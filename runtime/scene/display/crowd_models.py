@@ -54,10 +54,15 @@ class CrowdModels:
         if not skin.later:
             model.vertex_groups.clear()
         self._copies.finish()
-        can_merge = skin.keeps_surface or all(each.type in _MERGEABLE for each in model.modifiers)
-        return model, can_merge and not self._settings.materials.reads(
-            materials_of(obj)
-        ).object_space
+        return model, self._can_merge(obj, skin)
+
+    def _can_merge(self, obj: Any, skin: SkinDef) -> bool:
+        # From Blender 4.5, custom normals can be plain vectors in the object's space.
+        normals = obj.data.attributes.get("custom_normal")
+        return not (
+            (normals and normals.data_type == "FLOAT_VECTOR")
+            or self._settings.materials.reads(materials_of(obj)).object_space
+        ) and (skin.keeps_surface or all(obj.modifiers[n].type in _MERGEABLE for n in skin.later))
 
     def _can_draw(self, definition: ObjectDef) -> bool:
         obj, skin, dependencies = definition.object, _skin(definition), self._converted.dependencies

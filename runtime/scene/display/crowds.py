@@ -33,6 +33,7 @@ class _Batch:
     skin: Skin
     members: int = 0
     latest: SkinState | None = None
+    read_at: tuple[int, ...] = ()  # The tick and serials at which that was last checked.
     previous: SkinState | None = None  # From before the tick.
 
 
@@ -46,7 +47,7 @@ class Crowds:
         display: DisplayContext,
         copies: DisplayCopies,
     ) -> None:
-        self._graph, self._skins, self._display = context.graph, skins, display
+        self._context, self._skins, self._display = context, skins, display
         self._models = CrowdModels(context, display, copies)
         self._batches: list[_Batch] = []
         self._numbers: dict[Any, int] = {}  # Of the batches, by key.
@@ -142,7 +143,12 @@ class Crowds:
 
     def _state(self, batch: _Batch, slots: Ints) -> SkinState:
         """Their current state, which becomes the batch's latest."""
-        state, versions = batch.latest, self._skins.versions(slots)
+        context, state = self._context, batch.latest
+        context.graph.update()
+        now = context.clock.animated_tick, context.players.serial, context.graph.nodes.serial
+        if state and batch.read_at == now and np.array_equal(slots, state.slots):
+            return state
+        versions, batch.read_at = self._skins.versions(slots), now
         if not (state and np.array_equal((slots, versions), state[:2])):
             poses, *others = self._skins.state(slots)
             state = SkinState(slots, versions, by_component(poses[:, batch.skin.bones]), *others)
@@ -155,7 +161,7 @@ class Crowds:
         if blend < 1.0 and batch.previous:
             before, armatures = batch.previous.take(slots), self._skins.armatures[slots]
             steps = farthest_steps(before, state)
-            scales = np.linalg.norm(self._graph.nodes.world[armatures, :3, 0], axis=1)
+            scales = np.linalg.norm(self._context.graph.nodes.world[armatures, :3, 0], axis=1)
             is_jump = (steps > JUMP_RATIO * self._strides[slots]) & (steps * scales > SHORTEST_JUMP)
             state = blended(
                 before, state, blend, (self._previous_version[slots] != NONE) & ~is_jump

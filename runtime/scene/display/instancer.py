@@ -1,14 +1,11 @@
 """The instancer: one Blender object that draws any number of the prototypes in a set."""
 
-import ctypes
-import math
-from typing import Any
-
 import bpy
 import numpy as np
 
 from ...blend.convert.temporary_ids import TemporaryIds
 from ...core.arrays import Floats32, Ints
+from .attributes import write_attribute
 from .node_groups import COUNT, IDENTITY, MATRIX, RANDOM
 
 _ATTRIBUTES = {COUNT: "INT", MATRIX: "FLOAT4X4", IDENTITY: "INT", RANDOM: "FLOAT"}
@@ -33,22 +30,13 @@ class Instancer:
             for name, kind in _ATTRIBUTES.items():
                 self._mesh.attributes.new(name, kind, "POINT")
         counts = np.bincount(prototypes, minlength=self._prototypes).astype(np.int32)
-        self._write(COUNT, counts)
+        write_attribute(self._mesh, COUNT, counts)
         # By this Blender knows an instance from frame to frame, whichever row it is in.
-        self._write(IDENTITY, identities.astype(np.int32))
-        self._write(RANDOM, randoms.astype(np.float32))
+        write_attribute(self._mesh, IDENTITY, identities.astype(np.int32))
+        write_attribute(self._mesh, RANDOM, randoms.astype(np.float32))
 
     def place(self, matrices: Floats32) -> None:
-        self._write(MATRIX, matrices)
+        write_attribute(self._mesh, MATRIX, matrices)
         # Any setting tags the mesh. `update_tag` would also have Blender work out the visibility
         # of the whole scene again, which with 2,000 objects in it takes four times as long.
         self._mesh.use_mirror_x = False
-
-    def _write(self, name: str, rows: Any) -> None:
-        """Write an attribute, in place if it is one array: in 5.2, `foreach_set` tags as well."""
-        data, size = self._mesh.attributes[name].data, rows.itemsize * math.prod(rows.shape[1:])
-        first, last = data[0].as_pointer(), data[self._capacity - 1].as_pointer()
-        if last - first == size * (self._capacity - 1) and len(rows) <= self._capacity:
-            ctypes.memmove(first, np.ascontiguousarray(rows).ctypes.data, rows.nbytes)
-        else:
-            data.foreach_set("value", np.resize(rows, (self._capacity, *rows.shape[1:])).ravel())

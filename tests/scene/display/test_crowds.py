@@ -7,7 +7,7 @@ from mathutils.kdtree import KDTree
 
 import build
 import playgraph
-from oracle import TOLERANCE, assert_same_meshes, drawn_vertices, go_to, presented
+from oracle import TOLERANCE, assert_same_meshes, drawn_vertices, go_to, presented, user_data
 from random_skin import limbs, random_skin
 from rebuilds import counted_rebuilds
 
@@ -77,12 +77,16 @@ def test_a_skin_anywhere_near_its_armature_is_where_blender_has_it(scene, seed):
     for skin in (random_skin(random, rig), random_skin(random, rig)):
         for _ in range(2):
             scene.collection.objects.link(skin.copy())
+    scene.frame_set(1)
+    before = user_data()
     with playgraph.Game(scene) as game:
         for _ in range(3):
             go_to(scene, game)
             assert_same_meshes(presented(game), scene)
             assert armatures_in(presented(game)) == []
             game.step(7)
+    scene.frame_set(1)
+    assert user_data() == before
 
 
 def test_a_crowd_is_blended_between_ticks_with_what_rides_its_bones(scene):
@@ -200,6 +204,47 @@ def test_a_character_is_culled_by_where_its_pose_puts_it(scene, is_real):
             bpy.app.handlers.depsgraph_update_post.pop()
         assert display.scene not in updates
         assert len(drawn_vertices(presented(game))) == 3  # As when shadows are shown.
+
+
+def test_a_bone_that_logic_sets_is_shown_without_a_tick(scene):
+    rig, _ = character()
+    with playgraph.Game(scene) as game:
+        copies = spawn_row(game, 3)
+        presented(game)
+        for armature in (game.objects["Rig"], *copies):
+            armature.bones["Fore"].scale = rig.pose.bones["Fore"].scale = 1, 2, 3
+        go_to(scene, game)
+        assert_same_points(drawn_vertices(presented(game)), in_a_row(scene, range(4)))
+
+
+def test_instances_and_rigs_that_blender_poses_join_crowds(scene):
+    rig = build.waving_rig(into=(kit := build.collection("Kit")))
+    build.skin(build.add("Body", build.cube_mesh(), rig, into=kit), rig, "Fore")
+    for number in range(17):
+        build.instance("Kit", kit, location=(3 * number, 5, 0), rotation_euler=(0, number, 0))
+    driven, _ = character()
+    build.drive(driven.pose.bones["Upper"], "scale", 0, "1 + frame / 9")
+    with playgraph.Game(scene) as game:
+        for _ in range(2):
+            game.step(7)
+            go_to(scene, game)
+            drawn = drawn_vertices(shown := presented(game))
+            assert_same_points(drawn, drawn_vertices(scene))
+        assert (len(drawn), armatures_in(shown)) == (3, [])
+
+
+def test_skins_outlive_their_armature_in_its_last_pose(scene):
+    rig = build.waving_rig()
+    body = build.skin(build.cube("Body"), rig, "Fore")
+    for _ in range(2):
+        scene.collection.objects.link(body.copy())
+    with playgraph.Game(scene) as game:
+        game.step(9)
+        go_to(scene, game)
+        presented(game)
+        game.objects["Rig"].destroy()
+        game.step(3)
+        assert_same_meshes(presented(game), scene)
 
 
 def test_a_crowd_at_rest_is_not_written(scene):

@@ -204,10 +204,13 @@ def crowds_with_modifiers():
     characters(halved, 16, 17)
 
 
-def crowds_whose_materials_read_the_object():
+def crowds_that_need_their_own_space():
     outputs = [("TexCoord", name) for name in ("Object", "Normal", "Generated")]
     for number, output in enumerate((*outputs, ("ObjectInfo", "Random"))):
         characters(body_with(monkey(material("Reader", *output))), 16, 16 * number, 11)
+    normals = (mesh := monkey()).attributes.new("custom_normal", "FLOAT_VECTOR", "POINT")
+    normals.data.foreach_set("vector", np.ravel([vertex.normal for vertex in mesh.vertices]))
+    characters(body_with(mesh), 16, 64, 11)
 
 
 def instances():
@@ -327,7 +330,7 @@ SCENES = (
     what_materials_read_of_objects, random_colours, ray_visibility, an_armature, instances,
     many_different_meshes, what_members_read_of_their_instancer, light_linking,
     view_layer_and_colour_settings, background_scenes, instances_on_vertices_and_faces,
-    a_crowd, crowds_with_modifiers, crowds_whose_materials_read_the_object,
+    a_crowd, crowds_with_modifiers, crowds_that_need_their_own_space,
 )  # fmt: skip
 
 
