@@ -221,3 +221,36 @@ def test_a_growing_crowd_seldom_rebuilds_relations(scene):
                     game.ray_cast((0, 0, 30), (0, 0, -1))
             rebuilt.append(bool(rebuilds.count))
         assert 0 < sum(rebuilt[12:]) <= 3
+
+
+@pytest.mark.parametrize(
+    "path", ['pose.bones["Fore"].constraints[0].influence', 'data.bones["Fore"].bbone_easein']
+)
+def test_a_rigs_drivers_hold_when_its_data_is_updated(scene, path):
+    """Blender then copies every object with that data again, without running its drivers."""
+    root = build.armature("Root")
+    build.drive(root.pose.bones["Upper"], "location", 0, "2")
+    build.left_to_blender(root.pose.bones["Fore"])
+    hat = build.on_bone(build.add("Hat", parent=root), "Fore")
+    scene.frame_set(1)
+    expected = np.array(hat.matrix_world)
+    root.pose.bones["Upper"].location.x = 0
+    with playgraph.Game(scene) as game:
+        for _ in range(5):
+            spawn = game.spawn("Root")
+            for value in (0.2, 0.4):
+                game.step()
+                spawn.set_value(path, value)
+                for obj in (each for each in game.objects if each.name == "Hat"):
+                    assert_close(obj.matrix_world, expected)
+
+
+def test_a_target_that_reads_the_frame_of_the_context_goes_on_moving(scene):
+    target = make(shrinkwrapped)
+    driver = target.driver_add("location", 2).driver
+    driver.type, variable = "SUM", driver.variables.new()
+    variable.type, variable.targets[0].data_path = "CONTEXT_PROP", "frame_current"
+    with playgraph.Game(scene, rate=scene.render.fps) as game:
+        spawn = game.spawn("Root")
+        game.step(3)
+        assert_close(spawn.matrix_world.translation.z, 4)

@@ -197,6 +197,16 @@ class Evaluator:
         """Call this after writing to a proxy."""
         self.placement.pair.edits += 1
 
+    def note_write(self, obj: Any) -> None:
+        """`mark_dirty` after a write that may be to a proxy's data.
+
+        When an armature's data is tagged, Blender copies each object that has it again, which
+        undoes its drivers. It runs them only if the object is tagged too.
+        """
+        if _is_driven_rig(proxy := self.proxies[obj]):
+            proxy.update_tag(refresh={"OBJECT"})
+        self.mark_dirty()
+
     def link(self) -> ScenePair:
         """Put the required proxies in the scenes that suit them, and return those."""
         placement, lender = self.placement, self._lender
@@ -307,6 +317,8 @@ class Evaluator:
             if obj.parent:
                 parenting.set_parent(proxy, self._proxy(obj.parent))
             self.copies.redirect(proxy, self._proxy)
+            if _is_driven_rig(proxy):
+                self.own_part(obj, ("data",))  # No other's update must reach it; see `note_write`.
             if definition := self._converted.definitions.get(obj):
                 if definition.simulates:
                     self.simulates, proxy.use_simulation_cache = True, False
@@ -324,3 +336,7 @@ class Evaluator:
     def _want(self, obj: Any, for_geometry: bool = False) -> None:
         self.placement.wanted[obj, for_geometry and obj.type != "META"] = None  # See `include`.
         self._linked_at = None
+
+
+def _is_driven_rig(obj: Any) -> bool:
+    return bool(obj.type == "ARMATURE" and obj.animation_data and obj.animation_data.drivers)

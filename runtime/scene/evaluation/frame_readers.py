@@ -9,7 +9,7 @@ from ...blend.convert.dependencies import FOR_EVALUATION, Dependencies
 from ...blend.convert.drivers import python_drivers
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.parts import animated_parts
-from ...blend.convert.references import Role
+from ...blend.convert.references import Role, driver_targets
 
 
 def has_plain_keys(definition: ObjectDef) -> bool:
@@ -53,8 +53,10 @@ def can_be_lent(dependencies: Dependencies, obj: Any) -> bool:
     """Whether its proxy gives the same result at any frame, once its actions are stopped."""
     others = blocks_read(dependencies, [obj])
     is_alone = obj.data and dependencies.owner_of(obj.data)  # Then its data's actions stop too.
+    variables = (each for block in (obj, obj.data, *others) for each, _ in driver_targets(block))
     return not (
-        any(always_reads_frame(dependencies, each) for each in (obj, *others))
+        any(each.type == "CONTEXT_PROP" for each in variables)  # It may be the scene's frame.
+        or any(always_reads_frame(dependencies, each) for each in (obj, *others))
         or any(plays_actions(each) for each in others if not (is_alone and _is_data(each, obj)))
     )
 

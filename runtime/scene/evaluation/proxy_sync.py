@@ -185,7 +185,7 @@ class ProxySync:
         for index, (proxy, sample) in enumerate(zip(proxies, samples, strict=True)):
             proxy.writer = proxy.writer or proxy.new_writer()
             if proxy.writer.write(sample):
-                proxy.evaluator.mark_dirty()
+                proxy.evaluator.note_write(proxy.definition.object)
                 wrote.append(index)
         self.table.writes[rows[wrote]] += own_clock[wrote]
 
