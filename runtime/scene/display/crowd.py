@@ -15,6 +15,8 @@ from .real_object import ZERO_SCALE
 # Blender takes as long to update an object as to copy 10,000 vertices, so skins are merged into
 # meshes of up to this many. Filling a larger one would stall a frame.
 _MOST_VERTICES = 1 << 15
+# Deformed in one call. The vertices of many more would leave the cache before they are written.
+_MESHES_AT_ONCE = 16
 # Fewer skins than this are not worth merging.
 _SMALLEST_MERGED = 16
 # About how much a merged skin's scales may differ. Blending a rotation gives nearly this.
@@ -82,15 +84,9 @@ class Crowd:
         for size, meshes in self._meshes.items():
             for mesh in meshes[used[size] :]:
                 mesh.shrink()
-        if not written:
-            return 0
-        order, start = np.concatenate([rows for _, rows in written]), 0
-        spaces = np.concatenate([_relative(worlds[rows]) for _, rows in written])
-        vertices = deform(slots[order], spaces)
-        for mesh, rows in written:
-            mesh.write(worlds[rows[0]], vertices[start : start + len(rows)])
-            start += len(rows)
-        return len(order)
+        for first in range(0, len(written), _MESHES_AT_ONCE):
+            _write(written[first : first + _MESHES_AT_ONCE], worlds, slots, deform)
+        return sum(len(rows) for _, rows in written)
 
     def clear(self) -> None:
         for mesh in (mesh for meshes in self._meshes.values() for mesh in meshes):
@@ -127,6 +123,17 @@ class Crowd:
                 self._context.link(obj)
                 self._unfilled.append(CrowdMesh(obj))
                 self._mesh_count += 1
+
+
+def _write(
+    meshes: list[tuple[CrowdMesh, Ints]], worlds: Floats, slots: Ints, deform: Deform
+) -> None:
+    """Write meshes, each of which has those rows of `worlds` and `slots`."""
+    spaces = np.concatenate([_relative(worlds[rows]) for _, rows in meshes])
+    vertices = deform(np.concatenate([slots[rows] for _, rows in meshes]), spaces)
+    for mesh, rows in meshes:
+        mesh.write(worlds[rows[0]], vertices[: len(rows)])
+        vertices = vertices[len(rows) :]
 
 
 def _relative(worlds: Floats) -> Floats:
