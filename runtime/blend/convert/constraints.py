@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from mathutils import Matrix
+
 from ...core.arrays import Floats
 from ...core.constraints import copying, limits, tracking
 from ...core.constraints.constraint import MOST_NUMBERS, Constraint, Kind
@@ -178,11 +180,16 @@ def _entry(constraint: Any) -> Entry:
         numbers += [number for row in constraint.inverse_matrix for number in row]
         obj, bone = constraint.target, target and target.bone
         mode = ROTATION_MODES[(obj.pose.bones[bone] if bone else obj).rotation_mode]
-    kind = Kind(function, options, constraint.owner_space, space, gives_world=is_child_of)
+    reads_bone = bool(space == "CUSTOM" and target and target.bone)
+    kind = Kind(function, options, constraint.owner_space, space, reads_bone, _lerp, is_child_of)
     numbers += [0.0] * (MOST_NUMBERS - len(numbers))
     influence = Channel((), constraint.path_from_id(), "influence", limits=(0.0, 1.0))
     settings = Constraint(kind, tuple(numbers), head_tail, mode)
     return Entry(settings, influence, constraint.influence, target, custom_space)
+
+
+def _lerp(start: Any, end: Any, share: float) -> Any:
+    return [row[:] for row in Matrix(start).lerp(Matrix(end), share)]
 
 
 def _option(constraint: Any, name: str) -> Any:

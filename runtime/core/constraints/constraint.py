@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .decomposition import interpolated
+from .influence import Lerp, interpolated
 from .spaces import Space
 
 MOST_NUMBERS = 25  # Child Of has nine switches and a matrix.
@@ -29,6 +29,8 @@ class Kind(NamedTuple):
     options: tuple[Any, ...]
     owner_space: str
     target_space: str
+    reads_bone: bool  # Its target is a bone in a custom space.
+    lerp: Lerp
     gives_world: bool = False  # Its result is in world space, whatever the owner's space is.
 
 
@@ -50,6 +52,6 @@ def solve(kind: Kind, batch: Operands, space: Space | None, influences: Floats) 
         after = space.to_world(after)
     if (influences < 1.0).any():
         rows = np.flatnonzero((influences > 0.0) & (influences < 1.0))
-        after[rows] = interpolated(before[rows], after[rows], influences[rows])
+        after[rows] = interpolated(before[rows], after[rows], influences[rows], kind.lerp)
         after[influences <= 0.0] = before[influences <= 0.0]
     return after

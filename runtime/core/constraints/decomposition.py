@@ -2,16 +2,11 @@
 
 import numpy as np
 
-from ..arrays import Floats
-from ..maths.basis import quaternion_matrices
-from ..maths.rotations import quaternions_of
+from ..arrays import Bools, Floats
 from ..maths.vectors import cross, lengths
 
 # A shorter vector has no direction: in Blender's float32 it would be exactly zero.
 _NO_LENGTH = 1e-9
-# A cosine between axes that comes only from rounding, as down a chain of float32 bones.
-_NO_SHEAR = 4e-6
-_IDENTITY = np.eye(3)
 
 
 def dots(a: Floats, b: Floats) -> Floats:
@@ -37,6 +32,12 @@ def normalised(vectors: Floats, shortest: float = _NO_LENGTH) -> tuple[Floats, F
     return quotients(vectors, length), length
 
 
+def offsets(starts: Floats, ends: Floats) -> Floats:
+    """(N, 3) from origin to origin. Coordinates that are equal in float32 do not differ."""
+    start, end = starts[:, :3, 3], ends[:, :3, 3]
+    return np.asarray((end - start) * (start.astype(np.float32) != end.astype(np.float32)))
+
+
 def rejected(vectors: Floats, axes: Floats) -> Floats:
     """What is left of the vectors at right angles to unit axes."""
     return vectors - axes * dots(vectors, axes)
@@ -54,6 +55,11 @@ def unit_axes(matrices: Floats) -> Floats:
 
 def determinants(matrices: Floats) -> Floats:
     return dots(crosses(matrices[:, :3, 0], matrices[:, :3, 1]), matrices[:, :3, 2])[:, 0]
+
+
+def are_flat(matrices: Floats) -> Bools:
+    """Whether they have no volume, as when an axis of theirs or of a parent is scaled to zero."""
+    return np.abs(determinants(matrices)) <= 1e-12 * sizes(matrices).prod(axis=1)
 
 
 def rotations_and_sizes(matrices: Floats) -> tuple[Floats, Floats]:
@@ -82,37 +88,3 @@ def without_shear(matrices: Floats) -> Floats:
         result[rows, :3, 0] = (middle + across) * x_size[rows] * factor
         result[rows, :3, 2] = (middle - across) * z_size[rows] * factor
     return result.reshape(matrices.shape)
-
-
-def interpolated(starts: Floats, ends: Floats, shares: Floats) -> Floats:
-    """Interpolate the rotations of the polar decompositions on a sphere, and the rest linearly."""
-    result = starts + shares[:, None, None] * (ends - starts)
-    rows = np.flatnonzero((starts[:, :3, :3] != ends[:, :3, :3]).any(axis=(1, 2)))
-    if not (count := len(rows)):
-        return result
-    t = shares[rows, None]
-    rotations, stretches = _polar(np.concatenate((starts[rows], ends[rows]))[:, :3, :3])
-    quaternions = quaternions_of(rotations)
-    first, second = quaternions[:count], quaternions[count:]
-    cosine = dots(first, second)
-    is_near = np.abs(cosine) >= 1.0 - 1e-4
-    angle = np.arccos(np.where(is_near, 0.0, np.abs(cosine)))
-    weights = [np.where(is_near, w, np.sin(w * angle) / np.sin(angle)) for w in (1.0 - t, t)]
-    # Half a turn can go either way, and rounding must not have it switch between them.
-    mixed = first * np.copysign(weights[0], cosine + 1e-7) + second * weights[1]
-    # Blender mixes near rotations linearly, and takes the result to be of unit length.
-    rotation = _IDENTITY + dots(mixed, mixed)[:, None] * (quaternion_matrices(mixed) - _IDENTITY)
-    stretch = stretches[:count] + t[:, None] * (stretches[count:] - stretches[:count])
-    result[rows, :3, :3] = rotation @ stretch
-    return result
-
-
-def _polar(linear: Floats) -> tuple[Floats, Floats]:
-    """Proper rotations and symmetric stretches, whose products are those matrices."""
-    rotations = unit_axes(linear)
-    skew = np.abs(rotations.transpose(0, 2, 1) @ rotations - _IDENTITY).max(axis=(1, 2))
-    if len(rows := np.flatnonzero(skew > _NO_SHEAR)):
-        left, _, right = np.linalg.svd(linear[rows])
-        rotations[rows] = left @ right
-    rotations[determinants(rotations) < 0.0] *= -1.0
-    return rotations, rotations.transpose(0, 2, 1) @ linear

@@ -38,6 +38,7 @@ def eulers_of(matrices: Floats, modes: Ints, near: Floats | None = None) -> Floa
 
 
 def rotations_of(eulers: Floats, modes: Ints) -> Floats:
+    """(N, 3, 3). In float32 half a turn is a little over, which decides the shorter way round."""
     channels = np.zeros((len(eulers), len(REST_CHANNELS)), order="F")
-    channels[:, CHANNELS["rotation_euler"]] = eulers
+    channels[:, CHANNELS["rotation_euler"]] = eulers.astype(np.float32)
     return rotation_matrices(channels, modes)

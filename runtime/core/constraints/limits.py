@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats
 from .constraint import Operands
-from .decomposition import normalised, quotients, sizes, without_shear
+from .decomposition import normalised, offsets, quotients, sizes, without_shear
 from .eulers import euler_modes, eulers_of, rotations_of
 
 
@@ -29,9 +29,9 @@ def limit_rotation(batch: Operands, order: str, is_legacy: bool) -> Floats:
     if is_legacy:
         limited = np.where(angles > high, high, np.maximum(angles, low))
     else:  # The limits are the ends of an arc, and an angle outside it goes to the nearer.
-        middle, reach = 0.5 * (low + high), 0.5 * (high - low)
-        off_middle = (angles - middle + np.pi) % (2 * np.pi) - np.pi
-        limited = np.where(reach > 0.0, middle + np.clip(off_middle, -reach, reach), low)
+        is_high_nearer = (_turns_between(angles, high) < _turns_between(angles, low)) & (high > low)
+        is_inside = (angles - low) % (2 * np.pi) < high - low
+        limited = np.where(is_inside, angles, np.where(is_high_nearer, high, low))
     linear = rotations_of(np.where(used, limited, angles), modes) * sizes(owners)[:, None]
     np.copyto(owners[:, :3, :3], linear, where=used.any(axis=1)[:, None, None])
     return owners
@@ -39,12 +39,18 @@ def limit_rotation(batch: Operands, order: str, is_legacy: bool) -> Floats:
 
 def limit_distance(batch: Operands, region: str) -> Floats:
     """Numbers: the distance."""
-    owners, centres, limit = batch.owners, batch.targets[:, :3, 3], batch.numbers[:, :1]
-    away, distance = normalised(owners[:, :3, 3] - centres)
+    owners, limit = batch.owners, batch.numbers[:, :1]
+    away, distance = normalised(offsets(batch.targets, owners))
     if region != "LIMITDIST_ONSURFACE":
         limit = (np.minimum if region == "LIMITDIST_INSIDE" else np.maximum)(distance, limit)
     owners[:, :3, 3] += away * (limit - distance)
     return owners
+
+
+def _turns_between(starts: Floats, ends: Floats) -> Floats:
+    """The shorter way round. It is rounded as in Blender, which settles a tie between two ends."""
+    gaps = (ends.astype(np.float32) - starts.astype(np.float32)).astype(np.float64)
+    return np.asarray(np.abs((gaps / (2 * np.pi) + 0.5).astype(np.float32) % 1.0 - 0.5))
 
 
 def _limited(values: Floats, numbers: Floats) -> Floats:

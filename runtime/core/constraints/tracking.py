@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Floats
 from ..maths.basis import quaternion_matrices
 from .constraint import Operands
-from .decomposition import crosses, dots, normalised, rejected, sizes
+from .decomposition import are_flat, crosses, dots, normalised, offsets, rejected, sizes
 
 _AXES = np.concatenate((np.eye(3), -np.eye(3)))
 _PARALLEL = 2.0**-23  # The sine of the least angle that float32 can tell from none.
@@ -15,7 +15,7 @@ def track_to(batch: Operands, track: int, up: int, uses_target_z: bool) -> Float
     owners = batch.owners
     rotations = np.tile(np.eye(3), (len(owners), 1, 1))
     if track % 3 != up:
-        away, distance = normalised(owners[:, :3, 3] - batch.targets[:, :3, 3])
+        away, distance = normalised(offsets(batch.targets, owners))
         ahead = np.where(distance, away, _AXES[2]) * (-1.0 if track < 3 else 1.0)
         upward = batch.targets[:, :3, 2] if uses_target_z else _AXES[None, 2]
         upward, length = normalised(rejected(np.broadcast_to(upward, ahead.shape), ahead))
@@ -26,11 +26,11 @@ def track_to(batch: Operands, track: int, up: int, uses_target_z: bool) -> Float
 
 def locked_track(batch: Operands, track: int, lock: int) -> Floats:
     owners, size = batch.owners, sizes(batch.owners)
-    rotations, can_turn = np.eye(3), size.min(axis=1) > 0.0
+    rotations, can_turn = np.eye(3), ~are_flat(owners)
     if track % 3 != lock:
         locked = normalised(owners[:, :3, lock])[0]
-        toward = normalised(batch.targets[:, :3, 3] - owners[:, :3, 3])[0]
-        ahead, sine = normalised(rejected(toward, locked), _PARALLEL)
+        toward = normalised(offsets(owners, batch.targets))[0]
+        ahead, sine = normalised(rejected(toward, locked))
         rotations = _frames(track % 3, ahead if track < 3 else -ahead, lock, locked)
         can_turn &= sine[:, 0] > 0.0
     np.copyto(owners[:, :3, :3], rotations * size[:, None], where=can_turn[:, None, None])
@@ -40,7 +40,7 @@ def locked_track(batch: Operands, track: int, lock: int) -> Floats:
 def damped_track(batch: Operands, track: int) -> Floats:
     owners = batch.owners
     linear = owners[:, :3, :3]
-    toward = normalised(batch.targets[:, :3, 3] - owners[:, :3, 3])[0]
+    toward = normalised(offsets(owners, batch.targets))[0]
     ahead, length = normalised(linear @ _AXES[track])
     ahead = np.where(length, ahead, _AXES[track])
     (axes, sine), cosine = normalised(crosses(ahead, toward), _PARALLEL), dots(ahead, toward)

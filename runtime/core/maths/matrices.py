@@ -1,5 +1,7 @@
 """Taking affine matrices apart and putting them together. All are (N, 4, 4) or (N, 3, 3)."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..arrays import Floats
@@ -16,8 +18,8 @@ def safe_inverse(matrices: Floats) -> Floats:
     return inverse
 
 
-def affine_inverse(matrices: Floats) -> Floats:
-    """`safe_inverse`, but several times faster for matrices that are not flat."""
+def affine_inverse(matrices: Floats, if_flat: Callable[[Floats], Floats] = safe_inverse) -> Floats:
+    """Several times faster than `safe_inverse`. `if_flat` inverts those that are nearly flat."""
     (a, b, c), (d, e, f), (g, h, i) = linear = matrices[:, :3, :3].transpose(1, 2, 0).copy()
     adjugate = np.array(
         [
@@ -33,7 +35,7 @@ def affine_inverse(matrices: Floats) -> Floats:
     inverse[:, :3, :3], inverse[:, 3, 3] = adjugate.transpose(2, 0, 1), 1.0
     inverse[:, :3, 3] = -(adjugate * matrices[:, :3, 3].T).sum(axis=1).T
     if is_flat.any():
-        inverse[is_flat] = safe_inverse(matrices[is_flat])
+        inverse[is_flat] = if_flat(matrices[is_flat])
     return inverse
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..constraints.spaces import Frames, Space
+from ..constraints.spaces import Frames, Space, bone_inverse
 from ..kernels.transforms import NONE
-from ..maths.matrices import affine_inverse, transform_points
+from ..maths.matrices import transform_points
 from .inheritance import PLAIN, parent_transform
 from .skeleton import Skeleton
 
@@ -22,9 +22,9 @@ class _Local(NamedTuple):
     post_scales: Floats
 
     def from_world(self, matrices: Floats) -> Floats:
-        result = affine_inverse(self.axes) @ matrices
+        result = bone_inverse(self.axes) @ matrices
         result[:, :3, :3] /= np.where(self.post_scales, self.post_scales, np.inf)[:, None]
-        result[:, :3, 3] = transform_points(affine_inverse(self.frames), matrices[:, :3, 3])
+        result[:, :3, 3] = transform_points(bone_inverse(self.frames), matrices[:, :3, 3])
         return result
 
     def to_world(self, matrices: Floats) -> Floats:
@@ -42,14 +42,14 @@ def bone_space(
     A local space needs the (N, 4, 4) poses of their parents, of which a root's is not read.
     """
     if name == "POSE":
-        return Frames(armatures)
+        return Frames(armatures, is_for_bones=True)
     if parents is None:
-        return Frames(armatures @ skeleton.rest[bones])
+        return Frames(armatures @ skeleton.rest[bones], is_for_bones=True)
     is_root, offsets = (skeleton.parents[bones] == NONE)[:, None, None], skeleton.offsets[bones]
     parents = np.where(is_root, np.eye(4), parents)
     frames, distinct = parents @ offsets, np.flatnonzero(np.bincount(bones)).tolist()
     if not (rules := {skeleton.inheritance[bone] for bone in distinct} - {PLAIN}):
-        return Frames(armatures @ frames)
+        return Frames(armatures @ frames, is_for_bones=True)
     axes, post_scales = frames.copy(), np.ones((len(bones), 3))
     rests = np.where(is_root, np.eye(4), skeleton.rest[skeleton.parents[bones]])
     for rule in rules:

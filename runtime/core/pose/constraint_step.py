@@ -9,9 +9,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..constraints.constraint import Constraint, Kind, Operands, solve
-from ..constraints.spaces import Frames, Space
+from ..constraints.spaces import Frames, Space, bone_inverse
 from ..kernels.transforms import NONE
-from ..maths.matrices import affine_inverse
 from .bone_spaces import LOCAL_SPACES, bone_space, bone_targets, reoriented
 from .skeleton import Skeleton
 from .steps import Poses, PoseStep, Stage
@@ -83,9 +82,10 @@ class _Alike:
         space: Space | None = None
         if "CUSTOM" in (kind.owner_space, kind.target_space):
             heads = np.zeros(len(self._bones))
-            custom = Frames(self._read(poses, armatures, self._custom_spaces, "WORLD", heads))
-            space = custom if kind.owner_space == "CUSTOM" else None
-            targets = custom.from_world(targets) if kind.target_space == "CUSTOM" else targets
+            custom = self._read(poses, armatures, self._custom_spaces, "WORLD", heads)
+            space = Frames(custom, is_for_bones=True) if kind.owner_space == "CUSTOM" else None
+            if kind.target_space == "CUSTOM":
+                targets = Frames(custom, kind.reads_bone).from_world(targets)
         if kind.target_space == "LOCAL_OWNER_ORIENT":
             targets = reoriented(targets, skeleton.inverse_rest[bones])
         if kind.owner_space not in ("WORLD", "CUSTOM"):
@@ -134,7 +134,7 @@ class _Stacks:
         with np.errstate(all="ignore"):  # What is not finite is refused where a pose is used.
             for group in self._groups:
                 worlds[:, group.places] = group.solve(poses, worlds[:, group.places])
-            after = affine_inverse(poses.world)[:, None] @ worlds
+            after = bone_inverse(poses.world)[:, None] @ worlds
         after[:, self._connected, :3, 3] = before[:, self._connected, :3, 3]
         poses.matrices[:, self._bones] = after
 

@@ -107,7 +107,7 @@ class ConstraintBatch:
         targets = group.targets.targets(kind.target_space, rows["head_tail"])
         custom = Frames(group.custom_spaces.targets("WORLD")) if group.custom_spaces else None
         if custom and kind.target_space == "CUSTOM":
-            targets = custom.from_world(targets)
+            targets = Frames(custom.worlds, kind.reads_bone).from_world(targets)
         # A space that only bones have is the world, as in Blender.
         space = custom if kind.owner_space == "CUSTOM" else None
         space = group.owners.local_spaces() if kind.owner_space == "LOCAL" else space
