@@ -8,8 +8,8 @@ import numpy as np
 from ...core.arrays import Floats
 from .body_record import BodyRecord, Records
 from .character_pushes import push_bodies
-from .character_shape import GAP, UNMOVED, CharacterShape, plain
-from .poses import decompose, relative, transform_point
+from .character_shape import GAP, UNMOVED, CharacterShape, plain, reach
+from .poses import relative, transform_point, world_pose
 from .rapier import Contact, Pose
 
 _TELEPORT = 1.0  # Metres. What logic moves by more than this has left its platform.
@@ -47,50 +47,55 @@ class CharacterController:
 
     def expected_velocity(self) -> Floats:
         """The velocity with which it is likely to move next."""
-        timed = self.timed_velocity * (self.timed_seconds > 0.0)
-        return self.walk + self.root_velocity + timed + self.vertical_speed * self._up
+        return self._wanted() + self.vertical_speed * self._up
 
     def advance(self) -> bool:
         """Move it, after the step has moved the platforms. Returns whether it has moved."""
         record, simulation, dt = self._record, self._simulation, self._simulation.dt
-        gravity = np.array(record.effective_gravity(simulation.gravity))
-        if strength := float(np.linalg.norm(gravity)):
-            self._up = -gravity / strength
-        origin, rotation = decompose(record.transform)[0]
+        x, y, z = record.effective_gravity(simulation.gravity)
+        if strength := math.hypot(x, y, z):
+            self._up = np.array((-x / strength, -y / strength, -z / strength))
+        origin, rotation = world_pose(record.transform)
         self._shape, self.contacts = CharacterShape(record, (origin, rotation), self._up), []
         start = np.array(self._shape.pose[0])
         here = self._depenetrate(self._follow_ground(start))
 
-        wanted = self.walk + self.root_velocity + self.timed_velocity * (self.timed_seconds > 0.0)
+        wanted = self._wanted()
         self.timed_seconds -= dt
-        lift = float(wanted @ self._up)
+        lift = float(wanted.dot(self._up))
         was_grounded = self.ground is not None and self.vertical_speed <= 0.0 and lift <= 0.0
         move = (wanted - lift * self._up) * dt
-        if move.any():
+        if walks := reach(move) > 0.0:
             here = self._walk(self._clear_of_ground(here), move, was_grounded)
         # Only what is in the air is pulled down: pressed to the ground, it would catch on steps.
-        drop = record.settings.step_height if was_grounded and move.any() else 0.0
+        drop = record.settings.step_height if was_grounded and walks else 0.0
         if not (was_grounded and (landed := self._land(here, drop)) is not None):
             landed = self._fly(here, lift, strength, dt)
         self._ground_pose = simulation.pose(self._ground_body) if self.ground else None
         self._last_position = landed
 
-        step = (landed - start) * np.logical_not(record.settings.lock_location)
+        step, locks = landed - start, record.settings.lock_location
+        if any(locks):
+            step *= np.logical_not(locks)
         self.velocity = step / dt
-        if np.abs(step).max() < UNMOVED:
+        if reach(step) < UNMOVED:
             return False
         record.transform.set_world_position(position := plain(origin + step))
         record.body.teleport((position, rotation))
         return True
 
+    def _wanted(self) -> Floats:
+        walk = self.walk + self.root_velocity
+        return walk + self.timed_velocity if self.timed_seconds > 0.0 else walk
+
     def _follow_ground(self, here: Floats) -> Floats:
         shape, ground, before = self._shape, self.ground, self._ground_pose
-        has_left = math.dist(here, self._last_position) > _TELEPORT
+        has_left = math.dist(plain(here), plain(self._last_position)) > _TELEPORT
         if has_left or not (ground and before and ground.entity.alive):
             self.ground = None
             return here
-        now = self._simulation.pose(self._ground_body)
-        if now and now != before and (ground.mode != "fixed" or ground.sub_shapes):
+        can_move = ground.mode != "fixed" or ground.sub_shapes
+        if can_move and (now := self._simulation.pose(self._ground_body)) and now != before:
             carried = transform_point(now, relative(shape.at(here), before)[0]) - here
             return shape.sweep(here, carried, ground.entity.slot)[0]
         return here
@@ -119,7 +124,7 @@ class CharacterController:
     def _walk(self, here: Floats, move: Floats, is_grounded: bool) -> Floats:
         shape, up, height = self._shape, self._up, self._record.settings.step_height
         # Along the ground, so that a slope does not slow it.
-        climb = -(move @ self._ground_normal) / (up @ self._ground_normal) if is_grounded else 0.0
+        climb = -move.dot(self._ground_normal) / up.dot(self._ground_normal) if is_grounded else 0.0
         slid, hits = shape.slide(here, move + up * max(climb, 0.0))
         self.contacts += hits
         ceilings = [each for each in self.contacts if up @ each.normal < -_OVERHANG]
@@ -163,14 +168,14 @@ class CharacterController:
         self.contacts += hits
         if hits and self.vertical_speed > 0.0 and (there - here) @ self._up < climb / 2:
             self.vertical_speed = 0.0  # A ceiling.
-        elif hits and climb < 0.0 and np.abs(there - here).max() < UNMOVED:
+        elif hits and climb < 0.0 and reach(there - here) < UNMOVED:
             self._stand_on(hits[-1])  # Wedged between steep faces, from where it can only jump.
         return there
 
     def _land(self, here: Floats, drop: float) -> Floats | None:
         """Where it stands, if that is within `drop` below."""
         shape = self._shape
-        there, hit = shape.sweep(here, -self._up * (drop + 2 * GAP))
+        there, hit = shape.sweep(here, self._up * -(drop + 2 * GAP))
         if hit and not shape.can_stand(hit):  # It may be at the foot of that face.
             outward = shape.outward(hit.normal)
             beside = there if outward is None else there + outward * 2 * GAP
@@ -181,7 +186,7 @@ class CharacterController:
             return None
         self._stand_on(hit)
         # Sweeps are not exact, and it must not jitter as it stands.
-        return here if np.abs(there - here).max() < GAP / 5 else there
+        return here if reach(there - here) < GAP / 5 else there
 
     def _stand_on(self, hit: Contact) -> None:
         self.ground, self._ground_body = self._records.get(hit.other), hit.body

@@ -10,6 +10,7 @@ import numpy as np
 from ...blend.convert.geometry import Geometry
 from ...blend.convert.vertex_motion import VertexMotion
 from ...core.arrays import Floats, Ints
+from ...core.maths.matrices import split_rotation
 from .sub_shapes import (
     RIGID,
     Parts,
@@ -17,7 +18,6 @@ from .sub_shapes import (
     bare_mesh,
     fit_rigid_moves,
     loose_parts,
-    rotations_and_scales,
 )
 
 EVERYWHERE = np.array([[-1e15] * 3, [1e15] * 3])
@@ -118,7 +118,7 @@ class DeformedParts(SubShapes):
         for at in np.flatnonzero(errors > np.maximum(_UNBENT * sizes.clip(max=1.0), rounding)):
             self.has_bent = True
             if self.is_one_shape:
-                moves[at, :3, :3] = rotations_and_scales(world[None])[0][0]
+                moves[at, :3, :3] = split_rotation(axes[None])[0][0]
             local = (points[starts[at] :][: counts[at]] - moves[at, :3, 3]) @ moves[at, :3, :3]
             shapes[at] = bare_mesh(local, shapes[at].triangles)
         return shapes, moves
@@ -128,7 +128,7 @@ class DeformedParts(SubShapes):
 
     def _first_shape(self, vertices: Ints, triangles: Ints, world: Floats) -> Geometry:
         """A part in the object's axes and about its own middle, round which Rapier rotates it."""
-        scale = rotations_and_scales(world[None])[1][0]
+        scale = split_rotation(world[None, :3, :3])[1][0]
         points = np.nan_to_num(self._fitted.vertices[vertices]) @ scale.T
         return bare_mesh(points - points.mean(axis=0), triangles)
 

@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from ...core.arrays import Floats, Ints
+from ...core.maths.matrices import split_rotation
 from ...core.maths.rotations import quaternion_product, quaternions_of
 from ...core.maths.scalar_rotation import Quat, Triple, conjugate
 from ...core.maths.vectors import lengths
@@ -20,7 +21,6 @@ from .joints import Joints
 from .modes import IDLE_TICKS
 from .pose_sync import UNMOVED, PoseSync, grow_arrays, is_jump
 from .rapier import Pose
-from .sub_shapes import rotations_and_scales
 
 _FEWEST = 16  # Fewer cost less to move than it does to find what is near them.
 _FIRST_STEPS = 2  # Those of a flight, which sensors sweep a tick late.
@@ -147,7 +147,7 @@ class DistantBodies:
 
     def _rotation(self, slot: int) -> Quat:
         """That of its last move, the short way round."""
-        now, before = rotations_and_scales(np.stack((self._world[slot], self._before[slot])))[0]
+        now, before = split_rotation(np.stack((self._world[slot], self._before[slot]))[..., :3])[0]
         rotation = quaternions_of((now @ before.T)[None])[0]
         w, x, y, z = (rotation * math.copysign(1.0, rotation[0])).tolist()
         return w, x, y, z

@@ -13,7 +13,7 @@ from ...core.graph import SceneGraph
 from ..entities.table import Entity
 from .body_record import BodyRecord
 from .pose_sync import PoseSync
-from .poses import compose, decompose, relative
+from .poses import compose, relative, world_pose
 from .rapier import IDENTITY, ImpulseJoint, Pose, Simulation
 
 AXES = ("X", "Y", "Z", "ROTATION_X", "ROTATION_Y", "ROTATION_Z")
@@ -59,7 +59,7 @@ class JointRecord:
         """The second end's frame, in the first's."""
         self.live_joint()
         first, second = (
-            compose(decompose(end.transform)[0], frame) if end else frame
+            compose(world_pose(end.transform), frame) if end else frame
             for end, frame in zip(self.ends, self.frames, strict=True)
         )
         return relative(second, first)
@@ -151,7 +151,7 @@ class Joints:
         """Add a joint at `frame`, which is in the world. With no `first`, it holds to the world."""
         frames = []
         for end in (first, second):
-            pose = decompose(end.transform)[0] if end else IDENTITY
+            pose = world_pose(end.transform) if end else IDENTITY
             frames.append(relative(frame, pose))
             if end:
                 end.body.teleport(pose)

@@ -6,8 +6,9 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.maths.rotations import quaternion_product
-from ...core.maths.scalar_matrix import scale_signs, unsheared_rotation
+from ...core.maths.scalar_matrix import Affine, scale_signs, unsheared_rotation
 from ...core.maths.scalar_rotation import Triple, conjugate, rotated, rotation_rows
+from ...core.maths.vectors import dot
 from ..entities.transform import Transform
 from .rapier import Pose
 
@@ -16,16 +17,22 @@ _ALIGNED = 1e-6
 
 def decompose(transform: Transform) -> tuple[Pose, Floats]:
     """Its pose, and the (3, 3) scale matrix, with mirror and shear, that is left for its shape."""
-    world, rotation = transform.world_matrix(), transform.world_rotation()
-    axes = np.reshape(world, (3, 4))[:, :3]
-    scale = np.array(rotation_rows(rotation)).T @ axes
-    (_, a, b), (c, _, d), (e, f, _) = scale.tolist()
+    pose = _pose(transform, world := transform.world_matrix())
+    return pose, np.array(rotation_rows(pose[1])).T @ np.reshape(world, (3, 4))[:, :3]
+
+
+def world_pose(transform: Transform) -> Pose:
+    return _pose(transform, transform.world_matrix())
+
+
+def _pose(transform: Transform, world: Affine) -> Pose:
+    u, v, w = zip(*rotation_rows(rotation := transform.world_rotation()), strict=True)
+    x, y, z = world[0::4], world[1::4], world[2::4]
     # Under a mirrored or unevenly scaled parent, an object's axes are not those of its rotation.
-    if math.hypot(a, b, c, d, e, f) > _ALIGNED:
+    if math.hypot(dot(u, y), dot(u, z), dot(v, x), dot(v, z), dot(w, x), dot(w, y)) > _ALIGNED:
         signs = scale_signs(world, transform.world_scale())
         rotation = unsheared_rotation(world, signs) or rotation
-        scale = np.array(rotation_rows(rotation)).T @ axes
-    return ((world[3], world[7], world[11]), rotation), scale
+    return (world[3], world[7], world[11]), rotation
 
 
 def transform_point(pose: Pose, point: Triple) -> Triple:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...blend.convert.geometry import Geometry
 from ...core.arrays import Floats, Ints
+from ...core.maths.matrices import split_rotation
 from ...core.maths.rotations import quaternions_of
 from ...core.spatial.oriented_boxes import transformed_boxes
 from .body_builder import BodyBuilder, shape_kind
@@ -17,7 +18,7 @@ from .fat_boxes import FatBoxes
 from .modes import IDLE_TICKS
 from .pose_sync import is_jump
 from .rapier import Collider, ImpulseJoint, Pose, RigidBody
-from .sub_shapes import SubShapes, cropped, rotations_and_scales, triangles_near
+from .sub_shapes import SubShapes, cropped, triangles_near
 
 # A sensor only has to find the object, so a large one is given just the sub-shapes nearest it.
 _MAX_SENSED = 64
@@ -204,7 +205,7 @@ class SubShapeBodies:
 
 def _decompose(worlds: Floats) -> tuple[list[Pose], Floats]:
     """Their poses, and the scale, mirror and shear that are left for their shapes."""
-    rotations, scales = rotations_and_scales(worlds)
+    rotations, scales = split_rotation(worlds[:, :3, :3])
     sizes = np.abs(scales).max(axis=(1, 2), keepdims=True)
     units = 10.0 ** np.floor(np.log10(np.maximum(sizes, 1e-30)))
     poses = zip(worlds[:, :3, 3].tolist(), quaternions_of(rotations).tolist(), strict=True)

@@ -184,11 +184,3 @@ def fit_rigid_moves(old: Floats, new: Floats, starts: Ints) -> tuple[Floats, Flo
     moves[:, :3, 3] = new_middles - np.einsum("nij,nj->ni", rotations, old_middles)
     gaps = np.abs(np.einsum("nij,nj->ni", rotations.repeat(counts, 0), old) - new)
     return moves, np.maximum.reduceat(gaps.ravel(), 3 * starts)
-
-
-def rotations_and_scales(worlds: Floats) -> tuple[Floats, Floats]:
-    """The rotations of those matrices, and the scale, mirror and shear that come before them."""
-    rotations, scales = np.linalg.qr(worlds[:, :3, :3])
-    signs = np.where(np.diagonal(scales, 0, 1, 2) < 0.0, -1.0, 1.0)
-    signs[:, 2] = np.sign(np.linalg.det(rotations)) * signs[:, 0] * signs[:, 1]
-    return rotations * signs[:, None], scales * signs[:, :, None]

@@ -9,7 +9,7 @@ from ...core.maths.scalar_rotation import Triple
 from ..entities.table import Entity
 from .body_builder import BodyBuilder
 from .body_record import BodyRecord, RecordSet
-from .poses import compose, decompose
+from .poses import compose, world_pose
 from .rapier import triple
 
 _LONGEST = 1.0  # Metres. A longer move is meant as a teleport.
@@ -33,7 +33,7 @@ class SweptMoves:
             return step
         simulation = record.body.simulation
         up = -Vector(simulation.gravity if record.gravity is None else record.gravity).normalized()
-        back, rotation = move.normalized() * _CLEARANCE, decompose(record.transform)[0][1]
+        back, rotation = move.normalized() * _CLEARANCE, world_pose(record.transform)[1]
         start = Vector(record.transform.world_position()) + up * _CLEARANCE - back
         velocity, axis = move / simulation.dt, triple(up) if up.length else (0.0, 0.0, 1.0)
         for shape, offset in record.colliders:
