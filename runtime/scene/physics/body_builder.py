@@ -26,7 +26,7 @@ class BodyBuilder:
     def __init__(self, context: PhysicsContext, records: Records) -> None:
         self.context, self.records, self.shapes = context, records, ShapeCache()
         self._cubes: dict[float, Geometry] = {}
-        self.altered: dict[int, None] = {}  # The slots whose fat box is to be fitted again.
+        self.altered: list[dict[int, None]] = []  # Each gets the slots given to `on_altered`.
 
     def build(self, record: BodyRecord, pose: Pose, scale: Floats) -> None:
         is_built = record.is_collidable and not record.sub_shapes
@@ -41,7 +41,7 @@ class BodyBuilder:
     def apply_settings(self, record: BodyRecord) -> None:
         """Give Rapier those settings that need no new shape."""
         own, body = record.settings, record.body
-        self.altered[record.entity.slot] = None
+        self.on_altered(record)
         for each in record.bodies():
             self.apply_surface(record, each)
         if own.type in SIMULATED:
@@ -53,6 +53,11 @@ class BodyBuilder:
             if own.gravity_factor != 1.0:
                 body.set_gravity_scale(record.gravity_scale())
             body.set_sleep_thresholds(*record.plan.rest_speeds or _SLEEP_SPEEDS)
+
+    def on_altered(self, record: BodyRecord) -> None:
+        """Note that it has another shape or can hit other things, or has gone."""
+        for slots in self.altered:
+            slots[record.entity.slot] = None
 
     def apply_surface(self, record: BodyRecord, body: RigidBody) -> None:
         own = record.settings

@@ -24,6 +24,7 @@ EVERYWHERE = np.array([[-1e15] * 3, [1e15] * 3])
 # Metres, or a share of the size of a part that is smaller than one. A part that has bent by less
 # keeps its collider, and with that its contacts.
 _UNBENT = 1e-3
+_LAX = 0.5  # So does one that has bent by less than this share of its distance from any body.
 _PATCHES = 4  # Along a mesh's longest side. More follow its speed better, but each is a body.
 
 
@@ -86,7 +87,10 @@ class DeformedParts(SubShapes):
 
     def __init__(self, mesh: Geometry, partition: Partition, fitted: Geometry | None) -> None:
         """A primitive has the size that it has for `fitted`, while the mesh is just that moved."""
-        self.partition, self.has_bent = partition, False
+        self.partition = partition
+        self.bodies: Floats = np.empty((0, 2, 3))  # The boxes of those that are near, in the world.
+        self.has_bent = False
+        self.is_exact = True  # No collider was kept just because nothing is close to it.
         self._fitted = fitted if fitted and len(fitted.vertices) == len(mesh.vertices) else mesh
         super().__init__(mesh, fitted is not None, None)
         if not np.isfinite(mesh.vertices).all():
@@ -113,10 +117,14 @@ class DeformedParts(SubShapes):
         ]
         before = np.concatenate([each.vertices for each in shapes], dtype=np.float64)
         moves, errors = fit_rigid_moves(before, points, starts)
-        sizes = np.ptp(self.boxes[rows], axis=1) @ np.linalg.norm(axes, axis=0)
+        lows, highs = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
         rounding = RIGID * np.abs(self.mesh.bounds @ axes.T).max()
-        for at in np.flatnonzero(errors > np.maximum(_UNBENT * sizes.clip(max=1.0), rounding)):
-            self.has_bent = True
+        is_bent = errors > np.maximum(_UNBENT * (highs - lows).max(axis=1).clip(max=1.0), rounding)
+        gaps = np.maximum(lows[:, None] - self.bodies[:, 1], self.bodies[:, 0] - highs[:, None])
+        is_lax = (errors < _LAX * gaps.max(axis=2).min(axis=1)) & (not self.is_one_shape)
+        self.has_bent |= bool(is_bent.any())
+        self.is_exact &= not (is_bent & is_lax).any()
+        for at in np.flatnonzero(is_bent & ~is_lax):
             if self.is_one_shape:
                 moves[at, :3, :3] = split_rotation(axes[None])[0][0]
             local = (points[starts[at] :][: counts[at]] - moves[at, :3, 3]) @ moves[at, :3, :3]

@@ -118,7 +118,7 @@ class DeformingShapes:
         before, shapes, mesh = bodies.shapes, None, as_one_mesh(geometry)
         assert isinstance(before, DeformedParts)
         is_related = bodies.root_body is record.root_body
-        if not (is_related and _is_same(mesh, before.mesh)):
+        if not (is_related and before.is_exact and _is_same(mesh, before.mesh)):
             partition = before.partition
             if not (is_related and partition.fits(mesh)):
                 bodies.clear()
@@ -128,7 +128,7 @@ class DeformingShapes:
                 partition = partition.in_patches()
             shapes = DeformedParts(mesh, partition, record.geometry)
             self._on_deformed(record)
-        self._near[record] = bodies
+        self._near[record], (shapes or before).bodies = bodies, fat.paths[others]
         bodies.update(fat, renewed, shapes, others)
         bodies.fix_idle()
 

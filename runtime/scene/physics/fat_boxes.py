@@ -14,18 +14,22 @@ from .pose_sync import grow_arrays
 from .poses import decompose
 from .rapier import bounds_of_colliders
 
-# Metres. The margin holds what is not foreseen: a step down, a small move by logic, a
-# sudden push. With more slack a box is renewed less often, but holds more.
-_MARGIN, _SLACK = 1.0, 0.5
+# Metres. The margin holds what is not foreseen: a small move by logic, or a sudden push. The narrow
+# one is for what costs time in every tick that it is near.
+WIDE_MARGIN, NARROW_MARGIN = 1.0, 0.4
+_SLACK = 0.5  # Of the margin. With more, a box is renewed less often, but holds more.
+_BELOW_STEP = 0.1  # Metres that a character's sweeps go beyond the height of a step.
 OUTWARD = np.array([[-1.0], [1.0]])
 
 
 class FatBoxes:
     """It is brought up to date only in the ticks in which something needs it."""
 
-    def __init__(self, builder: BodyBuilder) -> None:
+    def __init__(self, builder: BodyBuilder, margin: float) -> None:
         self._builder, self._records = builder, builder.records
         self._graph, self._serial = builder.context.graph, 0
+        self._margin, self._changed = margin, dict[int, None]()
+        builder.altered.append(self._changed)
         # By slot.
         self.has_box = np.empty(0, bool)
         self.hits_static = np.empty(0, bool)  # All but the sensors that ignore static objects.
@@ -35,14 +39,18 @@ class FatBoxes:
         self._roots: Ints = np.empty(0, np.intp)  # The slot of its root body, or else its own.
         self._bounds: Floats = np.empty((0, 2, 3))  # Of its colliders, with its scale built in.
         self._inverse_scale: Floats = np.empty((0, 3, 3))
-        self.boxes: Floats = np.empty((0, 2, 3))  # In the world.
+        self._margins: Floats = np.empty((0, 1, 1))
+        self._centres: Floats = np.empty((0, 3))  # The rest are in the world.
+        self.paths: Floats = np.empty((0, 2, 3))  # Round its foreseen move, with no margin.
+        self.boxes: Floats = np.empty((0, 2, 3))
 
     def update(self, moving: Iterable[int], dt: float) -> list[int]:
         """Renew the boxes. Returns the slots whose box is new, or that have one no longer."""
         nodes = self._graph.nodes
         if len(self.has_box) < len(nodes.alive):
             grow_arrays(self, len(nodes.alive))
-        changed, self._builder.altered = list(self._builder.altered), {}
+        changed = list(self._changed)
+        self._changed.clear()
         gone = [slot for slot in changed if self.has_box[slot]]
         for slot in changed:
             self._fit(slot)
@@ -51,11 +59,17 @@ class FatBoxes:
         slots = np.flatnonzero(is_due & self.has_box)
         matrices = nodes.world[slots]
         matrices[:, :3, :3] = matrices[:, :3, :3] @ self._inverse_scale[slots]
-        needed = transformed_boxes(matrices, self._bounds[slots]) + OUTWARD * _MARGIN
+        needed = transformed_boxes(matrices, self._bounds[slots])
+        # Logic, or a platform, is likely to move it as it last did.
+        centres = (needed[:, 0] + needed[:, 1]) / 2
+        ahead = np.nan_to_num(centres - self._centres[slots]).clip(-WIDE_MARGIN, WIDE_MARGIN)
         steps = np.reshape([_step(self._records[slot], dt) for slot in slots.tolist()], (-1, 3))
-        needed += np.stack((steps.clip(max=0.0), steps.clip(min=0.0)), axis=1)
+        needed[:, 0] += np.minimum(steps, ahead).clip(max=0.0)
+        needed[:, 1] += np.maximum(steps, ahead).clip(min=0.0)
+        self._centres[slots], self.paths[slots] = centres, needed
+        needed += OUTWARD * self._margins[slots]
         is_new = ((needed - self.boxes[slots]) * OUTWARD > 0.0).any(axis=(1, 2))
-        self.boxes[slots[is_new]] = needed[is_new] + OUTWARD * _SLACK
+        self.boxes[slots[is_new]] = needed[is_new] + OUTWARD * _SLACK * self._margin
         return [*slots[is_new].tolist(), *(slot for slot in gone if not self.has_box[slot])]
 
     def overlaps(self, slots: Ints, boxes: Floats) -> tuple[Ints, Ints]:
@@ -92,7 +106,9 @@ class FatBoxes:
             points = np.array([*bounds_of_colliders(record.colliders), *record.wheel_rays])
             self._bounds[slot] = points.min(axis=0), points.max(axis=0)
             self._inverse_scale[slot] = np.linalg.pinv(decompose(record.transform)[1])
-            self.boxes[slot] = -OUTWARD * np.inf
+            step = record.settings.step_height + _BELOW_STEP if record.character else 0.0
+            self._margins[slot] = max(self._margin, step)
+            self._centres[slot], self.boxes[slot] = np.nan, -OUTWARD * np.inf
 
 
 def round_boxes(boxes: Floats) -> Floats:

@@ -20,7 +20,7 @@ from .contact_events import ContactEvents, contacts_of
 from .context import PhysicsContext
 from .deforming_shapes import DeformingShapes
 from .distant_bodies import DistantBodies
-from .fat_boxes import FatBoxes
+from .fat_boxes import NARROW_MARGIN, WIDE_MARGIN, FatBoxes
 from .joints import Joints
 from .modes import Modes, is_held
 from .parenting import Parenting
@@ -55,7 +55,8 @@ class Physics(EntityController):
         self._modes = Modes(context, self.records, self.parenting, self._contact_events.on_mode)
         self._sensor_sweeps = SensorSweeps(context.graph, self.records)
         self.joints = Joints(context.graph, simulation, self.pose_sync)
-        self._fat_boxes = FatBoxes(self.builder)
+        self._wide_boxes = FatBoxes(self.builder, WIDE_MARGIN)
+        self._narrow_boxes = FatBoxes(self.builder, NARROW_MARGIN)
         self._split_shapes = SplitShapes(self.builder, self._sensor_sweeps.track)
         self._deforming = DeformingShapes(self.builder, self._contact_events.on_deformed)
         self._distant = DistantBodies(context, self.records, self.pose_sync, self.joints)
@@ -102,7 +103,7 @@ class Physics(EntityController):
             self._contact_events.remove(record)
             for part in (self._split_shapes, self._deforming, self._distant, self._sensor_sweeps):
                 part.remove(record)
-            self.builder.altered[record.entity.slot] = None
+            self.builder.on_altered(record)
             for members in (self._stale, self._own_gravity, self.replacer.waiting):
                 members.pop(record, None)
             if record.compound and record.compound.entity.alive:
@@ -228,10 +229,11 @@ class Physics(EntityController):
         is_split, has_movers = self._split_shapes.find_changes(), self._distant.find_movers()
         if not (is_split or has_movers or self._deforming.all):
             return
-        fat, characters = self._fat_boxes, self._modes.characters
+        fat, characters, dt = self._narrow_boxes, self._modes.characters, self.simulation.dt
         moving = [*self.simulation.awake(), *(each.entity.slot for each in characters)]
-        renewed = fat.update(moving, self.simulation.dt)
-        self._split_shapes.update(fat, renewed)
+        if is_split:
+            self._split_shapes.update(self._wide_boxes, self._wide_boxes.update(moving, dt))
+        renewed = fat.update(moving, dt) if has_movers or self._deforming.all else []
         returning = self._distant.update(fat) if has_movers else []
         sensors = self._deforming.before_step(fat, renewed) if self._deforming.all else []
         self._stale |= dict.fromkeys((*returning, *sensors))
@@ -320,7 +322,7 @@ class Physics(EntityController):
             if self.parenting.relate(record, roots):
                 self._stale[record] = None
             if root is not record.root_body:
-                self.builder.altered[record.entity.slot] = None
+                self.builder.on_altered(record)
             if before is not record.compound or record in self._stale:
                 self._stale |= {e: None for e in (before, record.compound) if e and e.entity.alive}
             if record not in self._stale:

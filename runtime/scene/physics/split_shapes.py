@@ -76,7 +76,8 @@ class SplitShapes:
             record.sub_shapes.clear()
         shapes = SubShapes(geometry, _is_one_shape(record), None)
         self._split[record] = record.sub_shapes = SubShapeBodies(self._builder, record, shapes)
-        record.colliders, self._builder.altered[record.entity.slot] = [], None
+        record.colliders = []
+        self._builder.on_altered(record)
         record.body.set_colliders([])
         self._on_split(record)
 

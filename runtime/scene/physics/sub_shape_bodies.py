@@ -8,7 +8,7 @@ import numpy as np
 
 from ...blend.convert.geometry import Geometry
 from ...core.arrays import Floats, Ints
-from ...core.maths.matrices import split_rotation
+from ...core.maths.matrices import affine_inverse, split_rotation
 from ...core.maths.rotations import quaternions_of
 from ...core.spatial.oriented_boxes import transformed_boxes
 from .body_builder import BodyBuilder, shape_kind
@@ -96,7 +96,7 @@ class SubShapeBodies:
         had = [self._near.pop(slot) for slot in slots if slot in self._near]
         shapes, count, (low, high) = self.shapes, len(self._near), self.shapes.bounds
         slots = [slot for slot in slots if fat.hits_static[slot]]
-        boxes = transformed_boxes(np.linalg.pinv(self._world).astype(float), fat.boxes[slots])
+        boxes = transformed_boxes(affine_inverse(self._world[None]), fat.boxes[slots])
         for place in np.flatnonzero(((boxes[:, 0] <= high) & (boxes[:, 1] >= low)).all(axis=1)):
             slot, rows = slots[place], shapes.near(box := boxes[place])
             record = self._builder.records[slot]

@@ -54,7 +54,7 @@ class Vehicle:
         length = settings.rest_length + settings.radius
         end = Vector(settings.point) + Vector(settings.down) * length
         self._chassis.wheel_rays += settings.point, triple(end)
-        physics.builder.altered[self._chassis.entity.slot] = None
+        physics.builder.on_altered(self._chassis)
 
     def pose_of(self, wheel: Wheel) -> Pose:
         """A wheel's pose in the world. X is the axle, and unless it has rolled Z is up."""

@@ -1,6 +1,8 @@
 """A static mesh is solid where its skin or its shape keys have it, and is read only when needed."""
 
+import contextlib
 import math
+import random
 from collections import Counter
 
 import bpy
@@ -9,8 +11,11 @@ import numpy as np
 import pytest
 from bodies import ball, block, crate, floor, ours, place, rigid
 from mathutils import Matrix
+from test_random_changes import changes
 
 import build
+import playgraph
+from playgraph.runtime.scene.physics.poses import compose
 
 UP = (0, 0, 0), (0, 0, 1), None  # A bone whose Y axis is the world's Z, and whose X is the world's.
 
@@ -230,10 +235,13 @@ def tentacle(change):
 
 @pytest.mark.parametrize("change", [None, "bendy", "keys", "volume", "SUBSURF", "MIRROR"])
 def test_the_collider_is_blenders_evaluated_mesh(scene, start, change):
+    from playgraph.runtime.scene.physics.rapier.library import solid_filter
+
     obj = tentacle(change)
-    ours(block("Probe", (4, 4, 9), (0.1,) * 3), "DYNAMIC", gravity_factor=0)
+    ours(block("Probe", (4, 4, 9), (0.1,) * 3), "SENSOR")
     game, chance = start(), np.random.default_rng(3)
     queries = game._runtime.physics.running.simulation.world
+    solids = solid_filter(None, ())
     for frame in range(2, 48, 6):
         scene.frame_set(frame)
         posed = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
@@ -241,9 +249,9 @@ def test_the_collider_is_blenders_evaluated_mesh(scene, start, change):
             posed.data.vertices[n].co for n in chance.choice(posed.data.loop_triangles).vertices
         ]
         point = posed.matrix_world @ ((corners[0] + corners[1] + corners[2]) / 3)
-        game.objects["Probe"].location = point.x, point.y, point.z + 0.9
+        game.objects["Probe"].location = point.x, point.y, point.z + 0.1
         game.step(round(frame * 2.5) - game.tick)
-        nearest = queries.query_pipeline.project_point(point[:], False)[1].point
+        nearest = queries.query_pipeline.project_point(point[:], False, solids)[1].point
         assert math.dist(nearest.to_tuple(), point) < 2e-3
 
 
@@ -330,7 +338,7 @@ def test_a_skin_is_read_only_while_something_that_can_hit_it_is_near(start, read
     reads.clear()
     game.step(20)
     assert reads["Tentacle"] == 0
-    game.objects["Crate"].location = 3, 3, 5
+    game.objects["Crate"].location = 3, 3, 3.9
     game.step(10)
     assert reads["Tentacle"] == 10
     game.objects["Crate"].location = 40, 40, 0.5
@@ -378,3 +386,52 @@ def test_rays_and_the_display_change_nothing(start):
                     game._runtime.show().present(1.0, [])
             results.append(game.world_matrices().copy())
     assert np.array_equal(*results)
+
+
+def assert_solid_round_bodies(game):
+    """Wherever a static mesh is now within a body's box, Rapier has it there."""
+    from playgraph.runtime.scene.physics.rapier import bounds_of_colliders
+    from playgraph.runtime.scene.physics.rapier.library import key_of, rapier
+
+    physics = game._runtime.physics.running
+    records, queries = list(physics.records.values()), physics.simulation.world.query_pipeline
+    bodies = [e for e in records if e.mode == "dynamic" and math.hypot(*e.body.velocity(False)) < 9]
+    for record in records:
+        is_mesh = record.settings.type == "STATIC" and record.settings.shape in ("AUTO", "MESH")
+        if not (is_mesh and record.is_collidable) or record.has_other_mesh or record.root_body:
+            continue
+        (mesh,), world = game._runtime.bvh.geometries_of([record.entity]), record.transform
+        world, slot = np.reshape(world.world_matrix(), (3, 4)), record.entity.slot
+        points = mesh.vertices[mesh.triangles].mean(axis=1) @ world[:, :3].T + world[:, 3]
+        only = rapier.QueryFilter(predicate=lambda _, each, slot=slot: key_of(each) == slot)
+        for body in bodies if abs(np.linalg.det(world[:, :3])) > 1e-9 else ():
+            low, high = bounds_of_colliders(
+                (s, compose(body.body.pose(), at)) for s, at in body.colliders
+            )
+            for point in points[((points > low + 0.05) & (points < high - 0.05)).all(axis=1)][:2]:
+                nearest = queries.project_point(point.tolist(), False, only)[1].point
+                assert math.dist(nearest.to_tuple(), point) < 0.03
+                yield
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_random_changes_leave_skins_and_bone_children_solid_where_they_are(start, seed):
+    chance = random.Random(seed)
+    obj = tentacle(chance.choice([None, "bendy", "keys", "SUBSURF", "BEVEL"]))
+    for index in range(6):
+        build.on_bone(block("Scale", (0, index / 3, 0.5), (0.2,) * 3, obj.parent), "ABC"[index % 3])
+    for index in range(4):
+        ours(block("Ghost", (3 + index, 3, 3), (0.6,) * 3), "DYNAMIC", is_ghost=index > 0)
+    game, checks = start(), 0
+    for index in range(3):
+        game.spawn("Rig").location.y = 6 + 4 * index
+    for _ in range(40):
+        one, other = chance.sample(list(game.objects), 2)
+        with contextlib.suppress(playgraph.PlaygraphError):
+            chance.choice(changes(game, chance.choice, one, other))()
+        for ghost in [each for each in game.objects if each.name == "Ghost"][:2]:
+            ghost.location = place(chance.choice(list(game.objects))) + np.array((0.3, 0.2, 0))
+        game.step(chance.randrange(1, 4))
+        checks += len(list(assert_solid_round_bodies(game)))
+        assert np.isfinite(game.world_matrices()).all()
+    assert checks > 10

@@ -53,7 +53,7 @@ def test_they_are_in_rapier_only_while_something_is_near(game):
 
 
 def test_one_has_the_same_velocity_near_and_far(game):
-    game.objects["Crate"].location = 20, 0, 7
+    game.objects["Crate"].location = 20, 0, 6.5
     game.step(5)
     for slab in slabs(game)[1:3]:
         body = slab.body
