@@ -17,6 +17,7 @@ class ContactEvents:
         self._due: set[BodyRecord] = set()
         self._reported: dict[BodyRecord, list[BodyRecord]] = {}  # What its watchers last got.
         self._due_on_wake: dict[int, set[BodyRecord]] = {}  # By the slot that must be awake.
+        self._met_by: dict[int, list[tuple[BodyRecord, Contact]]] = {}  # By slot: the characters.
 
     def add(self, record: BodyRecord) -> None:
         self._order.setdefault(record, next(self._counter))
@@ -47,16 +48,21 @@ class ContactEvents:
 
         Swept contacts come in the order in which they happened, so a bullet ends at the first.
         """
+        self._met_by = {}
+        for each in characters:
+            for contact in each.character.contacts if each.character else ():
+                self._met_by.setdefault(contact.other, []).append((each, contact))
         if not self._order:
             return []
-        cast = self._in_character_contacts(characters).union(swept)
+        cast = {each for met in self._met_by.values() for each, _ in met}
+        cast.update(filter(None, map(self._records.get, self._met_by)), swept)
         due, self._due = self._due | cast, cast  # What a shape cast finds ends with no event.
         due.update(filter(None, map(self._records.get, self._simulation.collision_events())))
         for slot in self._simulation.awake() if self._due_on_wake else ():
             due.update(self._due_on_wake.pop(slot, ()))
         events = []
         for record in sorted(due & self._order.keys(), key=self._order.__getitem__):
-            contacts = contacts_of(record, self._records, characters)
+            contacts = self.contacts_of(record)
             if record.watchers and list(contacts) != self._reported.get(record):
                 self._reported[record] = list(contacts)
                 for watcher in tuple(record.watchers):
@@ -69,37 +75,31 @@ class ContactEvents:
                     self._due_on_wake.setdefault(slot, set()).add(record)
         return sorted(events, key=lambda each: each[2].time) if swept else events
 
-    def _in_character_contacts(self, characters: RecordSet) -> set[BodyRecord]:
-        slots: list[int] = []
-        for each in characters:
-            if each.character and each.character.contacts:
-                slots += each.entity.slot, *(contact.other for contact in each.character.contacts)
-        return set(filter(None, map(self._records.get, slots)))
+    def contacts_of(self, record: BodyRecord) -> dict[BodyRecord, Contact]:
+        """One contact for each body that it touches: swept ones by time, then the oldest body first.
 
-
-def contacts_of(
-    record: BodyRecord, records: Records, characters: RecordSet
-) -> dict[BodyRecord, Contact]:
-    """One contact for each body that it touches: swept ones by time, then the oldest body first.
-
-    Bodies with the same root body do not touch.
-    """
-    own = record.character.contacts if record.character and record.mode == "character" else ()
-    found = {each.other: each for each in own}
-    for other in characters:
-        for each in other.character.contacts if other.character else ():
-            if each.other == record.entity.slot:
+        Bodies with the same root body do not touch.
+        """
+        own = record.character.contacts if record.character and record.mode == "character" else ()
+        records, found = self._records, {each.other: each for each in own}
+        for other, each in self._met_by.get(record.entity.slot, ()):
+            if other.mode == "character":
                 x, y, z = each.normal
                 found[other.entity.slot] = each._replace(normal=(-x, -y, -z))
-    found |= _merged(each for body in record.bodies() for each in body.contacts())  # More exact.
-    for other, swept in record.swept_contacts.items():
-        if records.get(slot := other.entity.slot) is other:
-            found[slot] = found.get(slot, swept)._replace(time=swept.time)
-    others, root = [records[slot] for slot in found if slot in records], record.root_body or record
-    others = [each for each in others if (each.root_body or each) is not root]
-    others = [each for each in others if _senses(record, each) and _senses(each, record)]
-    others.sort(key=lambda each: (found[each.entity.slot].time, each.entity.id))
-    return {each: found[each.entity.slot] for each in others}
+        found |= _merged(
+            each for body in record.bodies() for each in body.contacts()
+        )  # More exact.
+        for other, swept in record.swept_contacts.items():
+            if records.get(slot := other.entity.slot) is other:
+                found[slot] = found.get(slot, swept)._replace(time=swept.time)
+        others, root = (
+            [records[slot] for slot in found if slot in records],
+            record.root_body or record,
+        )
+        others = [each for each in others if (each.root_body or each) is not root]
+        others = [each for each in others if _senses(record, each) and _senses(each, record)]
+        others.sort(key=lambda each: (found[each.entity.slot].time, each.entity.id))
+        return {each: found[each.entity.slot] for each in others}
 
 
 def _senses(record: BodyRecord, other: BodyRecord) -> bool:

@@ -1,8 +1,11 @@
 """What the hierarchy means for a body: its compound, its root body, and if its parent holds it."""
 
+import numpy as np
+
 from ...blend.convert.bodies import FORCE_DRIVEN, SIMULATED, can_be_grouped, has_changing_keys
 from ...blend.convert.object_def import ObjectDef
 from ...core.animation.playback import clip_of
+from ...core.arrays import Ints, grown
 from ...core.kernels.transforms import NONE
 from ..entities.table import Entity
 from .body_record import BodyRecord, Records
@@ -16,6 +19,21 @@ class Parenting:
     def __init__(self, context: PhysicsContext, records: Records) -> None:
         self._context, self._graph, self._records = context, context.graph, records
         self._keys_change: dict[ObjectDef, bool] = {}
+        self._links: Ints = np.empty((0, 2), np.int64)  # By slot: its generation and its parent.
+        self._led: dict[Entity, None] = {}  # Those that take their position from a target.
+
+    def relinked(self) -> list[int]:
+        """The slots at and below which the links made since the last call can matter."""
+        nodes = self._graph.nodes
+        before = grown(self._links, len(nodes.alive), -2)
+        self._links = np.column_stack((nodes.generation, nodes.parent))
+        self._links[~nodes.relinked] = -2
+        is_new = (self._links != before).any(axis=1) & nodes.relinked & nodes.alive
+        return [*np.flatnonzero(is_new).tolist(), *(each.slot for each in self._led)]
+
+    def leave(self, entities: list[Entity]) -> None:
+        for entity in entities if self._led else ():
+            self._led.pop(entity, None)
 
     def relate(self, record: BodyRecord, roots: dict[int, BodyRecord | None]) -> bool:
         """Find its compound and its root body. Returns whether it must be built again.
@@ -97,10 +115,12 @@ class Parenting:
         context, definition = self._context, entity.definition
         follow = context.following.followers.follows.get(entity.slot)
         if follow and any(follow.position):
+            self._led[entity] = None
             return follow.target
         for each in definition.object.constraints if definition.is_constrained else ():
             is_in_effect = each.type in _POSITION_CONSTRAINTS and each.enabled and each.influence
             if is_in_effect and (target := context.find(entity, each.target)):
+                self._led[entity] = None
                 return target.slot
         return int(context.graph.nodes.parent.item(entity.slot))
 

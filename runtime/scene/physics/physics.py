@@ -16,7 +16,7 @@ from ..entities.transform import Transform
 from .blender_constraints import BlenderConstraints
 from .body_builder import BodyBuilder
 from .body_record import BodyRecord, Records, RecordSet, set_member
-from .contact_events import ContactEvents, contacts_of
+from .contact_events import ContactEvents
 from .context import PhysicsContext
 from .deforming_shapes import DeformingShapes
 from .distant_bodies import DistantBodies
@@ -92,6 +92,7 @@ class Physics(EntityController):
     def leave(self, entities: list[Entity]) -> None:
         gone = [self.records.pop(entity.slot) for entity in entities if entity.slot in self.records]
         self.joints.leave(entities)
+        self.parenting.leave(entities)
         for entity in entities:
             self._pending.pop(entity, None)
         self._relate([each for record in gone for each in record.attached if each.entity.alive])
@@ -170,7 +171,7 @@ class Physics(EntityController):
             self.builder.apply_settings(record)
 
     def contacts_of(self, record: BodyRecord) -> dict[BodyRecord, Contact]:
-        return contacts_of(record, self.records, self._modes.characters)
+        return self._contact_events.contacts_of(record)
 
     def on_follows(self, entity: Entity) -> None:
         self._relate(self.records_under(entity.slot))
@@ -193,7 +194,7 @@ class Physics(EntityController):
         new = self._add_pending()
         if self._link_serial != graph.link_serial:
             self._link_serial = graph.link_serial
-            self._relate(map(self.records.__getitem__, recomputed.tolist()))
+            self._relate(e for top in self.parenting.relinked() for e in self.records_under(top))
         for record, pose, has_jumped in self.pose_sync.moves(recomputed, self.context.clock.tick):
             self._move(record, pose, has_jumped)
         self._rebuild_stale()

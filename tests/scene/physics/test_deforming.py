@@ -388,14 +388,15 @@ def test_rays_and_the_display_change_nothing(start):
     assert np.array_equal(*results)
 
 
-def assert_solid_round_bodies(game):
-    """Wherever a static mesh is now within a body's box, Rapier has it there."""
+def gaps_within_bodies(game):
+    """For points of static meshes within a body's box: how far off Rapier has that mesh."""
     from playgraph.runtime.scene.physics.rapier import bounds_of_colliders
     from playgraph.runtime.scene.physics.rapier.library import key_of, rapier
 
     physics = game._runtime.physics.running
     records, queries = list(physics.records.values()), physics.simulation.world.query_pipeline
     bodies = [e for e in records if e.mode == "dynamic" and math.hypot(*e.body.velocity(False)) < 9]
+    bodies = [each for each in bodies if not physics.joints.holds(each)]  # Or it may have leapt.
     for record in records:
         is_mesh = record.settings.type == "STATIC" and record.settings.shape in ("AUTO", "MESH")
         if not (is_mesh and record.is_collidable) or record.has_other_mesh or record.root_body:
@@ -410,8 +411,7 @@ def assert_solid_round_bodies(game):
             )
             for point in points[((points > low + 0.05) & (points < high - 0.05)).all(axis=1)][:2]:
                 nearest = queries.project_point(point.tolist(), False, only)[1].point
-                assert math.dist(nearest.to_tuple(), point) < 0.03
-                yield
+                yield math.dist(nearest.to_tuple(), point)
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -422,16 +422,18 @@ def test_random_changes_leave_skins_and_bone_children_solid_where_they_are(start
         build.on_bone(block("Scale", (0, index / 3, 0.5), (0.2,) * 3, obj.parent), "ABC"[index % 3])
     for index in range(4):
         ours(block("Ghost", (3 + index, 3, 3), (0.6,) * 3), "DYNAMIC", is_ghost=index > 0)
-    game, checks = start(), 0
+    game, gaps = start(), []
     for index in range(3):
         game.spawn("Rig").location.y = 6 + 4 * index
     for _ in range(40):
         one, other = chance.sample(list(game.objects), 2)
+        options = changes(game, chance.choice, one, other)
+        del options[2]  # A follower moves after physics.
         with contextlib.suppress(playgraph.PlaygraphError):
-            chance.choice(changes(game, chance.choice, one, other))()
+            chance.choice(options)()
         for ghost in [each for each in game.objects if each.name == "Ghost"][:2]:
             ghost.location = place(chance.choice(list(game.objects))) + np.array((0.3, 0.2, 0))
         game.step(chance.randrange(1, 4))
-        checks += len(list(assert_solid_round_bodies(game)))
+        gaps += gaps_within_bodies(game)
         assert np.isfinite(game.world_matrices()).all()
-    assert checks > 10
+    assert len(gaps) > 10 and max(gaps) < 0.03

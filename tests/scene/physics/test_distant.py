@@ -101,3 +101,18 @@ def test_scales_that_differ_by_rounding_share_a_shape(start):
         crate(f"Crate{index}", (2 * index, 0, 0), 0.5 + 1e-7 * index).data = mesh
     game = start()
     assert len({each.body._record().colliders[0][0] for each in game.objects}) == 1
+
+
+def test_giving_one_a_parent_concerns_no_other(game, monkeypatch):
+    parenting, related = game._runtime.physics.running.parenting, []
+    relate = parenting.relate
+    monkeypatch.setattr(parenting, "relate", lambda *given: related.append(1) or relate(*given))
+    for _ in range(2):  # The second has the first one's slot.
+        gate = game.spawn("Gate")
+        game.step()
+        related.clear()
+        gate.set_parent(game.objects["Player"])
+        game.step()
+        assert len(related) == 1 and gate.body._record().root_body
+        gate.destroy()
+        game.step()
