@@ -76,7 +76,7 @@ class ContactEvents:
         return sorted(events, key=lambda each: each[2].time) if swept else events
 
     def contacts_of(self, record: BodyRecord) -> dict[BodyRecord, Contact]:
-        """One contact for each body that it touches: swept ones by time, then the oldest body first.
+        """One contact for each body that it touches: swept ones by time, then the oldest first.
 
         Bodies with the same root body do not touch.
         """

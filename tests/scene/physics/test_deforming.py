@@ -437,3 +437,48 @@ def test_random_changes_leave_skins_and_bone_children_solid_where_they_are(start
         gaps += gaps_within_bodies(game)
         assert np.isfinite(game.world_matrices()).all()
     assert len(gaps) > 10 and max(gaps) < 0.03
+
+
+def test_a_door_pushes_a_standing_character_aside(start):
+    floor()
+    door()
+    walker((1.4, 1.4, 0.91))
+    game = start()
+    game.step(130)
+    assert place(game.objects["Player"])[0] == pytest.approx(-0.41, abs=0.03)
+
+
+@pytest.mark.parametrize("interpolation", ["LINEAR", "CONSTANT"])
+def test_a_sleeping_crate_falls_through_a_trapdoor_that_is_joined_to_its_floor(
+    start, interpolation
+):
+    rig = build.armature("Rig", {"Bone": UP})
+    build.key(rig.pose.bones["Bone"], "location", {48: (0, 0, 0), 54: (0, -5, 0)}, interpolation)
+    ground = build.add("Ground", build.grid_mesh(6), scale=(6, 6, 1))
+    bind(ground, rig, "Bone", (e.index for e in ground.data.vertices if e.co.length < 0.5))
+    crate("Crate", (0, 0, 0.5))
+    crate("Idle", (5, 5, 0.5))
+    game = start()
+    game.step(115)
+    assert game.objects["Crate"].body.sleeping
+    game.step(140)
+    assert place(game.objects["Crate"]) == pytest.approx((0, 0, -4.5), abs=0.02)
+    assert place(game.objects["Idle"]) == pytest.approx((5, 5, 0.5), abs=1e-3)
+
+
+def test_each_instance_of_a_lift_moves_as_logic_plays_it(start):
+    slab, kit = lift((0, 0, 1)), build.collection("Kit")
+    action, slab.parent.animation_data.action = slab.parent.animation_data.action, None
+    slab.parent.pose.bones["Bone"].location = 0, 0, 0
+    for obj in (slab, slab.parent):
+        kit.objects.link(obj)
+        bpy.context.scene.collection.objects.unlink(obj)
+    for x in (0, 30):
+        build.instance(f"Prefab{x}", kit, location=(x, 0, 0), rotation_euler=(0, 0, x))
+        crate(f"Crate{x}", (x, 0, 0.5))
+    game = start()
+    game.step(30)
+    game.objects["Prefab30"].children[0].play(action.name)
+    game.step(60)
+    heights = [place(game.objects[f"Crate{x}"])[2] for x in (0, 30)]
+    assert heights == pytest.approx([0.5, 1.5], abs=0.02)
