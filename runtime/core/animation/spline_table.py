@@ -13,7 +13,8 @@ from .curve_table import CurveTable
 _TIMES = np.array([0, 16, 44, 60, 6, 30, 53, 63]) / 64
 _POWERS = _TIMES[:, None] ** np.arange(1, 4)
 _FIT = np.linalg.inv(_POWERS[1:4])
-_TOLERANCE = 3e-6  # Of a value above 1. A chain of 30 bones must stay within 1e-4.
+TOLERANCE = 3e-6  # Of a value above 1. A chain of 30 bones must stay within 1e-4.
+IK_TOLERANCE = 1e-6  # A chain that is nearly folded or straight magnifies an error in its target.
 # A Bezier whose handles do not divide its time in thirds is no cubic in time, so its segment is
 # halved until one fits. Each halving divides the error by 16.
 _MOST_HALVINGS = 5
@@ -31,8 +32,8 @@ class _Splines(NamedTuple):
 class SplineTable:
     """Samples curves for many characters, each at its own frame. It is built when first used."""
 
-    def __init__(self, curve_table: CurveTable, curves: Ints) -> None:
-        self._curve_table, self._curves = curve_table, curves
+    def __init__(self, curve_table: CurveTable, curves: Ints, tolerance: float = TOLERANCE) -> None:
+        self._curve_table, self._curves, self._tolerance = curve_table, curves, tolerance
 
     def sample(self, frames: Floats) -> Floats:
         """(N, K): every curve at each frame."""
@@ -92,7 +93,7 @@ class SplineTable:
         errors = np.abs(_POWERS[4:] @ rising - changes[:, 3:]).max(axis=1)
         # Blender's own frames are float32, so it is no closer to the curve than this either.
         blur = np.abs(rounded - frames).max(axis=1) / np.maximum(ends - starts, SNAP_DISTANCE)
-        allowed = _TOLERANCE * np.maximum(1.0, np.abs(values).max(axis=1))
+        allowed = self._tolerance * np.maximum(1.0, np.abs(values).max(axis=1))
         allowed += 4 * np.minimum(blur, 1e-4)[:, None] * np.abs(changes).max(axis=1)
         cubics = np.concatenate((values[:, :1], rising), axis=1).astype(np.float32)
         return cubics, ~(errors <= allowed)

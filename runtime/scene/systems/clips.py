@@ -14,11 +14,12 @@ from ...blend.convert.parts import split_material
 from ...blend.convert.rigs import Rig, bone_path
 from ...core.animation.clip import Clip
 from ...core.animation.playback import cycle_of
-from ...core.animation.spline_table import SplineTable
+from ...core.animation.spline_table import IK_TOLERANCE, TOLERANCE, SplineTable
 from ...core.animation.track import Blending, Sampler, Track
 from ...core.arrays import Floats, Ints
 from ...core.kernels.poses import BONE_WIDTH
 from ...core.maths.channels import REST_CHANNELS
+from ...core.pose.ik import IkChain
 from ..entities.context import Context
 from ..evaluation.evaluator import Evaluator
 from .animated_values import AnimatedValues
@@ -140,7 +141,10 @@ class Clips:
         cells = [rig.pose_keys.cells[key] for key in keys]
         curves = [animation.keyed.get(key, definition) for key in keys]
         if (alike := (rig.skeleton, blending, *cells, *curves)) not in self._poses:
-            sample = self._sampler(definition, animation, keys, is_pose=True)
+            has_ik = any(isinstance(step, IkChain) for step in rig.skeleton.steps)
+            sample = self._sampler(
+                definition, animation, keys, IK_TOLERANCE if has_ik else TOLERANCE
+            )
             self._poses[alike] = _track(cells, keys, sample, blending)
         return self._poses[alike]
 
@@ -167,14 +171,17 @@ class Clips:
         return self._poses[pose, first, root], lambda frames: sample(frames)[:, columns] @ level
 
     def _sampler(
-        self, definition: ObjectDef, animation: Animation, keys: list[Key], is_pose: bool = False
+        self, definition: ObjectDef, animation: Animation, keys: list[Key], tolerance: float = 0.0
     ) -> Sampler:
-        """What samples those keys, of which the ones in NLA strips come last."""
+        """What samples those keys, of which the ones in NLA strips come last.
+
+        With a tolerance, curves are fitted with cubics, which are faster to sample.
+        """
         table, keyed = self._context.curve_table, animation.keyed
         curves = np.array([keyed[key] for key in keys if key in keyed], np.intp)
         of_curves = (
-            SplineTable(table, curves).sample
-            if is_pose
+            SplineTable(table, curves, tolerance).sample
+            if tolerance
             else functools.partial(table.sample, curves)
         )
         if not (layered := keys[len(curves) :]):

@@ -151,6 +151,19 @@ def test_half_an_influence_with_a_little_shear(scene, kernels):
     assert_solved_like_blender(scene, rig, kernels)
 
 
+def test_a_folded_chain_magnifies_no_error_of_sampling(scene, kernels):
+    bones = {"0": ((0, 0, 0), (0, 0, 1), None), "1": ((0, 0, 1), (-0.78, 0.63, 2.09), "0")}
+    rig = build.armature("Rig", bones | {"Target": ((-3.76, -0.05, 0.02), (-3.76, 1, 0.02), None)})
+    build.constrain(rig.pose.bones["1"], "IK", target=rig, subtarget="Target")
+    build.key(rig.pose.bones["Target"], "location", {1: (1.76, 0, 0), 20: (5.08, 0, 0)}, "BEZIER")
+    for point, reach in zip(build.curves_of(rig)[0].keyframe_points, (7.4, -7.4), strict=True):
+        point.handle_left_type = point.handle_right_type = "FREE"
+        point.handle_left = point.handle_right = point.co.x + reach, point.co.y
+    with playgraph.Game(scene, rate=24, kernels=kernels.name) as game:
+        game.step(10)
+        assert_posed_like_blender(scene, game, rig, 2)
+
+
 def test_mirrored_bones_that_do_not_inherit(scene, kernels):
     dice = np.random.default_rng(4)
     rig, _ = chain_rig(dice, "xyz xyz xyz", pole=True)
