@@ -19,7 +19,7 @@ from build import (
 )
 from oracle import assert_close, assert_plays_like_blender, go_to
 from playgraph import Game
-from playgraph.runtime.core.errors import InvalidValueError
+from playgraph.runtime.blend.convert import rigs
 from playgraph.runtime.core.pose import constraint_step
 from playgraph.runtime.scene.library import Library
 from playgraph.runtime.scene.objects import entity_of
@@ -53,7 +53,8 @@ def aiming_rig(**values):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_random_stacks_pose_like_blender(scene, kernels, seed):
+def test_random_stacks_pose_like_blender(scene, kernels, seed, monkeypatch):
+    monkeypatch.setattr(rigs, "MOST_BATCHES", 100)
     rng, dice, mirrors = random.Random(seed), np.random.default_rng(seed), seed % 2
     other, rig = random_rig(dice, "Other", 5), random_rig(dice, "Rig", 42)
     random_action(dice, other, "Move", share=0.3)
@@ -178,10 +179,49 @@ def test_an_object_between_two_bones_of_one_rig_is_left_to_blender(scene):
         assert all(obstacles(game, obj) for obj in game.objects)
 
 
-def test_a_cycle_through_a_bone_is_refused(scene):
-    constrain(add("Shadow"), "COPY_TRANSFORMS", target=aiming_rig(), subtarget="Fore")
-    with Game(scene, kernels="numpy") as game, pytest.raises(InvalidValueError, match="cycle"):
-        game.objects["Target"].set_parent(game.objects["Shadow"])
+def test_a_bones_target_can_become_the_child_of_what_reads_another_bone(scene):
+    rig = aiming_rig()
+    constrain(shadow := add("Shadow"), "COPY_TRANSFORMS", target=rig, subtarget="Upper")
+    with Game(scene, kernels="numpy") as game:
+        game.objects["Target"].set_parent(game.objects["Shadow"], keep_transform=False)
+        scene.objects["Target"].parent = shadow
+        assert_plays_like_blender(scene, game, 2)
+        assert_all_batched(game)
+
+
+@pytest.mark.parametrize("scale", [(3, 3, 3), (1, 2, 3), (-1, 1, 1)])
+def test_copies_share_a_pose_that_does_not_depend_on_their_places(scene, scale):
+    rig = random_rig(dice := np.random.default_rng(1), bones=8)
+    random_action(dice, rig, "Move")
+    local = {"owner_space": "LOCAL", "target_space": "LOCAL"}
+    kinds = ("COPY_ROTATION", local), ("DAMPED_TRACK", {}), ("LOCKED_TRACK", {})
+    for bone, (kind, spaces) in enumerate(
+        (*kinds, ("COPY_TRANSFORMS", {}), ("COPY_LOCATION", {})), 3
+    ):
+        constrain(rig.pose.bones[bone], kind, target=rig, subtarget="1", influence=0.6, **spaces)
+    with Game(scene, kernels="numpy") as game:
+        still, moved = game.objects["Rig"], game.spawn("Rig")
+        slots = np.array([entity_of(each).slot for each in (still, moved)])
+        before = game._runtime.poses.versions(slots)
+        assert_posed_like_blender(scene, game, rig, 0)
+        for each in moved, rig:
+            each.location, each.rotation_euler, each.scale = (4, 5, 6), (1, 2, 3), scale
+        after = game._runtime.poses.versions(slots)
+        assert list(after == before[0]) == [True, scale == (3, 3, 3)]
+        assert_posed_like_blender(scene, game, rig, 2, armature=moved)
+        rig.matrix_basis.identity()
+        assert_posed_like_blender(scene, game, rig, 0, armature=still)
+        assert_all_batched(game)
+
+
+@pytest.mark.parametrize("count", [rigs.MOST_BATCHES, rigs.MOST_BATCHES + 1])
+def test_a_rig_that_takes_many_batches_is_left_to_blender(scene, count):
+    rig, target = waving_rig(), add("Target", location=(1, 2, 3))
+    for _ in range(count):
+        constrain(rig.pose.bones["Fore"], "DAMPED_TRACK", target=target, influence=0.1)
+    with Game(scene, kernels="numpy") as game:
+        assert_posed_like_blender(scene, game, rig, 1)
+        assert bool(obstacles(game, game.objects["Rig"])) == (count > rigs.MOST_BATCHES)
 
 
 def test_a_librarys_constraints_play_from_its_load_until_it_is_freed(scene, tmp_path):

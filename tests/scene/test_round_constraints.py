@@ -9,6 +9,7 @@ import pytest
 from build import add, armature, constrain
 from oracle import assert_close, assert_plays_like_blender
 from playgraph import Game
+from playgraph.runtime.blend.convert import rigs
 from playgraph.runtime.scene.objects import entity_of
 from random_constraints import TYPES
 from random_rig import blender_pose, game_pose
@@ -88,7 +89,8 @@ def test_an_owner_parent_or_target_can_be_scaled_to_zero(scene, scale):
 
 
 @pytest.mark.parametrize("is_rig_flat", [False, True])
-def test_a_rig_or_a_bone_can_be_scaled_to_zero(scene, is_rig_flat):
+def test_a_rig_or_a_bone_can_be_scaled_to_zero(scene, is_rig_flat, monkeypatch):
+    monkeypatch.setattr(rigs, "MOST_BATCHES", 100)
     cases = list(itertools.product(TYPES, ("WORLD", "LOCAL"), (None, "Flat")))
     bones = {"Flat": ((0, 0, 0), (0, 1, 0), None), "Whole": ((3, 1, 2), (3, 2, 2), None)}
     bones |= {str(case): ((1, 0, 2), (1, 1, 2), case[2]) for case in cases}

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .object_def import ObjectDef
 
 # Each level is a batch of its own, which costs what Blender takes for some twenty objects.
-MOST_LEVELS = 32
+MOST_LEVELS = 8
 
 _Node = tuple["ObjectDef", bool]  # Where an object is, or with True its pose and its shape.
 

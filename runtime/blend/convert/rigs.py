@@ -12,10 +12,10 @@ from ...core.arrays import Floats
 from ...core.kernels.poses import BONE_WIDTH
 from ...core.kernels.transforms import NONE
 from ...core.maths.channels import CHANNELS, REST_CHANNELS, ROTATION_MODES
-from ...core.pose.constraint_step import BoneConstraint, ConstraintStep, Source
+from ...core.pose.constraint_step import BoneConstraint, ConstraintStep, Source, batches_of
 from ...core.pose.ik import IkChain
 from ...core.pose.inheritance import Inheritance
-from ...core.pose.poser import bones_in_cycle
+from ...core.pose.poser import bones_in_cycle, rounds
 from ...core.pose.skeleton import Skeleton
 from ...core.pose.steps import PoseStep
 from .animation import Animation, Key
@@ -28,6 +28,8 @@ BONE_CHANNELS = {name: columns for name, columns in CHANNELS.items() if columns.
 # Animating these settings of a pose bone changes no bone's matrix.
 _NOT_POSING = ("bbone_", "custom_shape", "use_custom_shape", "lock_loc", "lock_rot", "lock_scale")
 _NAMED = re.compile(r'(bone|constraint)s\["((?:[^"\\]|\\.)*)"\]')
+# A batch of constraints costs about what Blender takes for a whole rig, however few it holds.
+MOST_BATCHES = 20
 IN_NLA = "its own animation is in NLA strips"  # An obstacle until the rig has a player.
 
 
@@ -133,6 +135,8 @@ class Rigs:
             names = ", ".join(f'"{reader.names[bone]}"' for bone in cycle)
             reader.obstacles.append(f"the constraints of the bones {names} depend on each other")
             skeleton, pose_keys = self._skeleton(reader, ())
+        if _batch_count(skeleton) > MOST_BATCHES:
+            reader.obstacles.append(f"its constraints take over {MOST_BATCHES} batches in turn")
         row = np.append(authored, list(reader.parameters.values()))
         rig = Rig(skeleton, pose_keys, row, list(reader.targets), reader.obstacles)
         if animation:
@@ -185,6 +189,15 @@ def _bone_channels(bone: str) -> list[Channel]:
         for name, columns in BONE_CHANNELS.items()
         for index in range(columns.stop - columns.start)
     ]
+
+
+def _batch_count(skeleton: Skeleton) -> int:
+    steps: tuple[Any, ...] = skeleton.steps
+    return sum(
+        len(batches_of([steps[number] for number in numbers]))
+        for kind, numbers in (rounds(skeleton) if steps else ())
+        if kind is ConstraintStep
+    )
 
 
 def _animated_obstacles(rig: Rig, animation: Animation) -> list[str]:

@@ -62,6 +62,14 @@ def are_flat(matrices: Floats) -> Bools:
     return np.abs(determinants(matrices)) <= 1e-12 * sizes(matrices).prod(axis=1)
 
 
+def are_similarities(matrices: Floats) -> Bools:
+    """Whether they only move, turn and evenly scale, with no mirror and not to zero."""
+    linear, square = matrices[:, :3, :3], np.cbrt(determinants(matrices))[:, None, None]
+    square *= np.abs(square)
+    errors = np.abs(linear.transpose(0, 2, 1) @ linear - square * np.eye(3))
+    return np.asarray((errors < 1e-6 * square).all(axis=(1, 2)))
+
+
 def rotations_and_sizes(matrices: Floats) -> tuple[Floats, Floats]:
     """The unit axes, which keep any shear, and their lengths. A mirror negates all of both."""
     size = sizes(matrices) * np.where(determinants(matrices) < 0.0, -1.0, 1.0)[:, None]

@@ -3,17 +3,21 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..constraints.constraint import Constraint, Kind, Operands, solve
+from ..constraints.copying import copy_location, copy_transforms
 from ..constraints.spaces import Frames, Space, bone_inverse
+from ..constraints.tracking import damped_track, locked_track
 from ..kernels.transforms import NONE
 from .bone_spaces import LOCAL_SPACES, bone_space, bone_targets, reoriented
 from .skeleton import Skeleton
 from .steps import Poses, PoseStep, Stage
+
+_IDENTITY = np.eye(4)
 
 
 class Source(NamedTuple):
@@ -52,9 +56,37 @@ class ConstraintStep(PoseStep):
     def reads_world(self) -> bool:
         return True  # Whatever the spaces, Blender applies an influence in the world's.
 
+    @property
+    def reads_placement(self) -> bool:
+        return any(map(_reads_placement, self.stack))
+
     @classmethod
     def stages(cls, steps: Sequence[Self], skeleton: Skeleton) -> list[Stage]:
         return [_Stacks(steps, skeleton).apply]
+
+
+def batches_of(steps: Sequence[ConstraintStep]) -> list[dict[int, BoneConstraint]]:
+    """The constraints that are solved together, each batch by its owners' places in `steps`."""
+    batches: dict[tuple[object, ...], dict[int, BoneConstraint]] = defaultdict(dict)
+    for position in range(max(len(step.stack) for step in steps)):
+        for place, step in enumerate(steps):
+            for each in step.stack[position : position + 1]:
+                are_outside = each.target.bone == NONE, each.custom_space.bone == NONE
+                batches[position, each.constraint.kind, are_outside][place] = each
+    return list(batches.values())
+
+
+def _reads_placement(each: BoneConstraint) -> bool:
+    """Outside targets aside, which the skeleton knows of."""
+    kind = each.constraint.kind
+    target_space = kind.owner_space if each.target == Source() else kind.target_space
+    if kind.owner_space != "WORLD" or target_space != "WORLD":
+        return kind.gives_world or "WORLD" in (kind.owner_space, target_space)
+    if kind.function is copy_location:
+        return each.constraint.numbers[:7] != (1, 1, 1, 0, 0, 0, 0)
+    if kind.function is copy_transforms:
+        return bool(kind.options[0] != "REPLACE")
+    return kind.function not in (damped_track, locked_track)
 
 
 class _Alike:
@@ -77,7 +109,7 @@ class _Alike:
         influences = poses.parameters[:, self._parameters].ravel()
         if not (influences > 0.0).any():
             return owners
-        bones, armatures = np.tile(self._bones, count), poses.world.repeat(len(self._bones), 0)
+        bones, armatures = _tiled(self._bones, count), poses.world.repeat(len(self._bones), 0)
         targets = self._read(poses, armatures, self._targets, kind.target_space, self._head_tails)
         space: Space | None = None
         if "CUSTOM" in (kind.owner_space, kind.target_space):
@@ -91,7 +123,7 @@ class _Alike:
         if kind.owner_space not in ("WORLD", "CUSTOM"):
             parents = self._parents(poses, self._bones, kind.owner_space)
             space = bone_space(kind.owner_space, skeleton, bones, parents, armatures)
-        numbers, modes = np.tile(self._numbers, (count, 1)), np.tile(self._target_modes, count)
+        numbers, modes = _tiled(self._numbers, count), _tiled(self._target_modes, count)
         own_modes = skeleton.rotation_modes[bones]
         batch = Operands(owners.reshape(-1, 4, 4), targets, numbers, own_modes, modes)
         return solve(kind, batch, space, influences).reshape(owners.shape)
@@ -105,8 +137,8 @@ class _Alike:
         if bones[0] == NONE:
             return armatures  # It has no target, so any will do.
         count, posed = len(poses.world), _flat(poses.matrices, bones)
-        parents, shares = self._parents(poses, bones, space), np.tile(head_tails, count)
-        tiled = np.tile(bones, count)
+        parents, shares = self._parents(poses, bones, space), _tiled(head_tails, count)
+        tiled = _tiled(bones, count)
         return bone_targets(space, self._skeleton, tiled, posed, parents, armatures, shares)
 
     def _parents(self, poses: Poses, bones: Ints, space: str) -> Floats | None:
@@ -120,13 +152,7 @@ class _Stacks:
     def __init__(self, steps: Sequence[ConstraintStep], skeleton: Skeleton) -> None:
         self._bones = np.array([step.bone for step in steps])
         self._connected = np.flatnonzero(skeleton.is_connected[self._bones])
-        groups: dict[tuple[object, ...], dict[int, BoneConstraint]] = defaultdict(dict)
-        for position in range(max(len(step.stack) for step in steps)):
-            for place, step in enumerate(steps):
-                for each in step.stack[position : position + 1]:
-                    are_outside = each.target.bone == NONE, each.custom_space.bone == NONE
-                    groups[position, each.constraint.kind, are_outside][place] = each
-        self._groups = [_Alike(members, self._bones, skeleton) for members in groups.values()]
+        self._groups = [_Alike(members, self._bones, skeleton) for members in batches_of(steps)]
 
     def apply(self, poses: Poses) -> None:
         before = poses.matrices[:, self._bones]
@@ -134,9 +160,15 @@ class _Stacks:
         with np.errstate(all="ignore"):  # What is not finite is refused where a pose is used.
             for group in self._groups:
                 worlds[:, group.places] = group.solve(poses, worlds[:, group.places])
-            after = bone_inverse(poses.world)[:, None] @ worlds
+            is_placed = (poses.world != _IDENTITY).any()
+            after = bone_inverse(poses.world)[:, None] @ worlds if is_placed else worlds
         after[:, self._connected, :3, 3] = before[:, self._connected, :3, 3]
         poses.matrices[:, self._bones] = after
+
+
+def _tiled(values: Any, count: int) -> Any:
+    """All the rows, that many times. It takes a fifth of the time of `np.tile`."""
+    return values[None].repeat(count, 0).reshape(-1, *values.shape[1:])
 
 
 def _flat(matrices: Floats, columns: Ints) -> Floats:

@@ -3,6 +3,7 @@
 import functools
 import graphlib
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,18 +46,10 @@ class Poser:
         return matrices
 
     def _plan(self) -> list[Stage]:
-        """Put off each costly task while a cheaper one is ready, so that more of them batch."""
-        skeleton, order = self._skeleton, _task_order(self._skeleton)
+        skeleton = self._skeleton
         stages: list[Stage] = []
         levels: list[list[int]] = []
-        ready: dict[Any, list[int]] = defaultdict(list)  # By rule, or by class of step.
-        while order.is_active():
-            for is_step, number in sorted(order.get_ready()):
-                kind = type(skeleton.steps[number]) if is_step else skeleton.inheritance[number]
-                ready[kind].append(number)
-            kind = min(ready, key=lambda each: (each != PLAIN, isinstance(each, type)))
-            numbers = ready.pop(kind)
-            order.done(*(_Task(isinstance(kind, type), number) for number in numbers))
+        for kind, numbers in rounds(skeleton):
             if kind == PLAIN:
                 levels.append([bone for bone in numbers if skeleton.parents[bone] != NONE])
                 continue
@@ -73,6 +66,23 @@ class Poser:
         bones, ends = np.concatenate(levels), np.cumsum([len(level) for level in levels])
         parents = self._skeleton.parents[bones]
         return [lambda poses: self._kernels.poses.chain(poses.matrices, bones, parents, ends)]
+
+
+def rounds(skeleton: Skeleton) -> Iterator[tuple[Any, list[int]]]:
+    """In order: a rule and the bones that follow it, or a class of step and those steps' numbers.
+
+    Each costly task is put off while a cheaper one is ready, so that more of them batch.
+    """
+    order = _task_order(skeleton)
+    ready: dict[Any, list[int]] = defaultdict(list)  # By rule, or by class of step.
+    while order.is_active():
+        for is_step, number in sorted(order.get_ready()):
+            kind = type(skeleton.steps[number]) if is_step else skeleton.inheritance[number]
+            ready[kind].append(number)
+        kind = min(ready, key=lambda each: (each != PLAIN, isinstance(each, type)))
+        numbers = ready.pop(kind)
+        order.done(*(_Task(isinstance(kind, type), number) for number in numbers))
+        yield kind, numbers
 
 
 def bones_in_cycle(skeleton: Skeleton) -> list[int]:

@@ -56,6 +56,11 @@ class Skeleton:
         return bool(self.target_count) or any(step.reads_world for step in self.steps)
 
     @cached_property
+    def reads_placement(self) -> bool:
+        """If not, it reads the world only for an armature's uneven, mirrored or zero scale."""
+        return bool(self.target_count) or any(step.reads_placement for step in self.steps)
+
+    @cached_property
     def main_root(self) -> int:
         """Of the bones with no parent, the one with the most descendants."""
         roots: list[int] = np.flatnonzero(self.parents == NONE).tolist()

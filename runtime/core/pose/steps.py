@@ -47,6 +47,11 @@ class PoseStep:
         """Whether it needs `Poses.world`."""
         return False
 
+    @property
+    def reads_placement(self) -> bool:
+        """Whether it matters how the armature is moved, turned and evenly scaled."""
+        return self.reads_world
+
     def apply(self, poses: Poses) -> None:
         """Change `poses.matrices` in place."""
         raise NotImplementedError

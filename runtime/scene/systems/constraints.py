@@ -11,7 +11,7 @@ from ...core.graph import Solver
 from ...core.kernels.transforms import NONE, SOLVED
 from ..entities.context import Context
 from ..entities.table import Entity, EntityController
-from ..evaluation.solver import DepsgraphSolver, living_slots
+from ..evaluation.solver import DepsgraphSolver
 from .constraint_batch import OWNER, ROW, ConstraintBatch, Plan
 from .constraint_sources import PoseReader, Sources, find_source, source_record
 
@@ -23,7 +23,7 @@ class ConstraintSolver(EntityController, Solver):
     """Keeps a row for each constraint, and solves the stacks whose inputs have changed.
 
     Levels only save passes: a stack whose input moves later, as after reparenting, is solved again.
-    The depsgraph solver says which targets an entity depends on; this adds what poses their bones.
+    The depsgraph solver says what any constrained entity depends on, whoever solves it.
     """
 
     def __init__(self, context: Context, fallback: DepsgraphSolver, poses: PoseReader) -> None:
@@ -90,13 +90,6 @@ class ConstraintSolver(EntityController, Solver):
     def update(self, dt: float) -> None:
         if self._entities and (self._played or self._planned().is_timed):
             self._graph.request_solve()
-
-    def _depends_on(self, slot: int) -> list[int]:
-        entity, definitions = self.table.by_slot[slot], self._context.converted.definitions
-        stack = entity.definition.stack
-        targets = stack.targets if stack and entity in self._rows_of else []
-        needs = [need for each in targets if each.bone for need in definitions[each.object].needs]
-        return living_slots(entity.group, needs)
 
     def _add(self, entity: Entity, stack: Stack) -> None:
         if (lacking := len(stack.entries) - len(self._free)) > 0:

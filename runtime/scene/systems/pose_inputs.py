@@ -4,6 +4,7 @@ import numpy as np
 
 from ...blend.convert.constraints import Target
 from ...core.arrays import Floats, Ints, grouped, grown
+from ...core.constraints.decomposition import are_similarities
 from ...core.kernels.transforms import NONE
 from ..entities.context import Context
 from ..entities.table import Entity
@@ -26,7 +27,10 @@ class PoseInputs:
             self._spaces[armature.slot] = NONE
 
     def gather(self, slots: Ints) -> Floats:
-        """(N, 1 + T, 4, 4), each in the space that its target asks for."""
+        """(N, 1 + T, 4, 4), each in the space that its target asks for.
+
+        Where an armature's place cannot matter it is the identity, so that moving changes no pose.
+        """
         graph = self._context.graph
         graph.update()
         if len(self._spaces) < (capacity := len(graph.nodes.alive)):
@@ -40,6 +44,9 @@ class PoseInputs:
         for alike in grouped(np.arange(len(spaces)), spaces):
             space = self._space_names[spaces[alike[0]]]
             matrices[alike] = self._read(slots[alike // count], alike % count, space)
+        rig = self._entities[slots[0]][0].definition.rig
+        if rig and not rig.skeleton.reads_placement:
+            matrices[are_similarities(matrices)] = np.eye(4)
         return matrices.reshape(len(slots), count, 4, 4)
 
     def _read(self, slots: Ints, inputs: Ints, space: str) -> Floats:

@@ -50,7 +50,7 @@ class PoseSystem(EntityController):
         # By slot.
         self._rows: Ints = np.empty(0, np.intp)
         self._read_at = self._rows  # The last tick in which a single bone was read.
-        self.by_blender = np.empty(0, bool)
+        self._may_share, self.by_blender = np.empty(0, bool), np.empty(0, bool)
 
     def enter(self, entities: list[Entity]) -> None:
         for entity in entities:
@@ -149,11 +149,21 @@ class PoseSystem(EntityController):
             if by_blender.any():
                 entities = [self.table.by_slot[slot] for slot in slots[by_blender].tolist()]
                 buffer.store(rows[by_blender], self._solver.pose_matrices(entities))
-            ours = rows[~by_blender]
-            buffer.mix(ours)
+            ours = slots[~by_blender]
             if buffer.skeleton.reads_world and len(ours):
-                buffer.set_inputs(ours, self._inputs.gather(slots[~by_blender]))
+                self._set_inputs(buffer, ours)
+                rows = self._rows[slots]
+            buffer.mix(rows[~by_blender])
         return buffer, rows
+
+    def _set_inputs(self, buffer: PoseBuffer, slots: Ints) -> None:
+        """Give rows their inputs, and a row of its own to each copy whose scale sets it apart."""
+        inputs = self._inputs.gather(slots)
+        is_apart = self._may_share[slots] & (inputs[:, 0] != np.eye(4)).any(axis=(1, 2))
+        for slot in dict.fromkeys(slots[is_apart].tolist()):
+            self._release(self.table.by_slot[slot])
+            self._start_on_timeline(self.table.by_slot[slot], is_alone=True)
+        buffer.set_inputs(self._rows[slots], inputs)
 
     def _located(self, slots: Ints) -> tuple[PoseBuffer, Ints]:
         entities = self.table.by_slot
@@ -162,13 +172,13 @@ class PoseSystem(EntityController):
                 self._start_on_timeline(entities[slot])
         return self._buffer(_rig(entities[slots[0]].definition).skeleton), self._rows[slots]
 
-    def _start_on_timeline(self, entity: Entity) -> None:
+    def _start_on_timeline(self, entity: Entity, is_alone: bool = False) -> None:
         definition, clock = entity.definition, self._context.clock
         rig, start_tick = _rig(definition), entity.group.start_tick
         clip = None if rig.is_layered else self._clips.of(definition)
         track = clip.pose if clip else None
         key = rig.skeleton, rig.authored.tobytes(), track, track and start_tick
-        is_alone = rig.skeleton.reads_world or self.by_blender[entity.slot]
+        is_alone = is_alone or rig.skeleton.reads_placement or self.by_blender[entity.slot]
         if self._acquire(entity, entity if is_alone else key):
             mixer = Mixer(self._context.curve_table.kernels, clock, rig.authored)
             if track:
@@ -183,6 +193,7 @@ class PoseSystem(EntityController):
             self._users[key] = [self._buffer(_rig(entity.definition).skeleton).add(), 0]
         self._users[key][1] += 1
         self._keys[entity], self._rows[entity.slot] = key, self._users[key][0]
+        self._may_share[entity.slot] = key is not entity
         return self._users[key][1] == 1
 
     def _release(self, entity: Entity) -> None:
@@ -203,6 +214,7 @@ class PoseSystem(EntityController):
         if len(self._rows) < (capacity := len(self.table.active)):
             self._rows = grown(self._rows, capacity, NONE)
             self._read_at = grown(self._read_at, capacity, _NO_TICK)
+            self._may_share = grown(self._may_share, capacity)
             self.by_blender = grown(self.by_blender, capacity)
 
 
