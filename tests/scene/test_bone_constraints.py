@@ -189,6 +189,17 @@ def test_a_bones_target_can_become_the_child_of_what_reads_another_bone(scene):
         assert_all_batched(game)
 
 
+def test_a_cycle_through_a_bone_plays_while_it_settles(scene):
+    rig, target = waving_rig(), add("Target", location=(1, 2, 3))
+    constrain(rig.pose.bones["Fore"], "DAMPED_TRACK", target=target)
+    constrain(add("Shadow"), "COPY_TRANSFORMS", target=rig, subtarget="Fore")
+    with Game(scene, kernels="numpy") as game:
+        game.objects["Target"].set_parent(game.objects["Shadow"])
+        game.step(12)
+        aim = game.objects["Rig"].bones["Fore"].matrix_world
+        assert_close(game.objects["Shadow"].matrix_world, aim)
+
+
 @pytest.mark.parametrize("scale", [(3, 3, 3), (1, 2, 3), (-1, 1, 1)])
 def test_copies_share_a_pose_that_does_not_depend_on_their_places(scene, scale):
     rig = random_rig(dice := np.random.default_rng(1), bones=8)

@@ -189,7 +189,8 @@ def _entry(constraint: Any) -> Entry:
 
 
 def _lerp(start: Any, end: Any, share: float) -> Any:
-    return [row[:] for row in Matrix(start).lerp(Matrix(end), share)]
+    between = Matrix(start).lerp(Matrix(end), share)
+    return between[0][:], between[1][:], between[2][:]
 
 
 def _option(constraint: Any, name: str) -> Any:

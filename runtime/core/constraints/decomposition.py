@@ -59,7 +59,7 @@ def determinants(matrices: Floats) -> Floats:
 
 def are_flat(matrices: Floats) -> Bools:
     """Whether they have no volume, as when an axis of theirs or of a parent is scaled to zero."""
-    return np.abs(determinants(matrices)) <= 1e-12 * sizes(matrices).prod(axis=1)
+    return np.asarray(np.abs(determinants(matrices)) <= 1e-12 * sizes(matrices).prod(axis=1))
 
 
 def are_similarities(matrices: Floats) -> Bools:

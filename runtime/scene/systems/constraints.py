@@ -17,6 +17,8 @@ from .constraint_sources import PoseReader, Sources, find_source, source_record
 
 # As what a row has seen: it is solved again whatever has moved, or it is free and never is.
 _NEVER, _ALL = -1, np.iinfo(np.int64).max
+# Rounding alone must not keep a cycle through a bone from settling.
+_NO_MOVE = 1e-11
 
 
 class ConstraintSolver(EntityController, Solver):
@@ -166,7 +168,7 @@ class ConstraintSolver(EntityController, Solver):
             raise InvalidValueError(
                 f'"{name}" cannot be played: a constraint gives NaN or infinity'
             )
-        moves = (matrices != nodes.local[slots]).reshape(-1, 16).any(axis=1)
+        moves = (np.abs(matrices - nodes.local[slots]) > _NO_MOVE).reshape(-1, 16).any(axis=1)
         moves |= nodes.flags[slots] & SOLVED == 0
         self._seen[batch.rows] = nodes.serial
         if not moves.all():
