@@ -35,7 +35,7 @@ class EvaluationBatch:
         self._pool, self._results, self._start_tick = pool, results, start_tick
         self.requests: dict[Group, Requests] = {}
         self.pushed_at: tuple[int, ...] | None = None  # The state of the game that it was given.
-        self.has_new_set = False  # Rather than a pooled one.
+        self._has_new_set = False  # Rather than a pooled one.
         self._groups: list[Group] | None = None
         self._current: ProxySet | None = None
         self._set_count = 0
@@ -80,6 +80,13 @@ class EvaluationBatch:
             self._results.forget([e.slot for r in requests for e in (*r.placed, *r.attached)])
         return self._outputs
 
+    def link(self) -> None:
+        """Put its proxies in their scenes, once they are wired. If they are new, spares too."""
+        self.evaluator.link()
+        if self._has_new_set:
+            self._has_new_set = False
+            self._pool.stock(self.proxies())
+
     def release(self) -> None:
         """Return the set to the pool, once no group is left."""
         if self._current:
@@ -88,7 +95,7 @@ class EvaluationBatch:
 
     def free_proxies(self) -> None:
         """Drop the proxies, which the pool removes. They are made again when next needed."""
-        self._current, self._required, self.has_new_set = None, {}, False
+        self._current, self._required, self._has_new_set = None, {}, False
         self.invalidate()
 
     def is_unmodified(self) -> bool:
@@ -117,7 +124,7 @@ class EvaluationBatch:
 
     def _use(self, idle: ProxySet | None) -> ProxySet:
         self._current = idle or self._pool.acquire_new(list(self.requests))
-        self.has_new_set = idle is None
+        self._has_new_set = idle is None
         self._set_count += 1
         return self._current
 

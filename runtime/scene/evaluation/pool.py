@@ -70,6 +70,7 @@ class ProxyPool:
         """Require a data-block of a set, and of all like it, which then need no rebuild for it."""
         if (block, for_geometry) not in proxies.evaluator.required:
             proxies.evaluator.require(block, for_geometry)
+            self._sync.table.layout += 1
             if not (proxies.evaluator.is_tied or proxies.rewires):
                 kind = self._kind_of[proxies]
                 kind.required[block, for_geometry] = None
@@ -91,7 +92,7 @@ class ProxyPool:
             for probe in new.evaluator.probes:
                 spare.evaluator.probe(*probe)
             spare.serve(new.groups)
-        self._sync.push(spares, rewires=True)
+        self._sync.push(self._sync.select(spares), rewires=True)
         kind.made[wiring] += len(spares)
         for spare in spares:
             self.release(spare)

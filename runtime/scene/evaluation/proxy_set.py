@@ -53,6 +53,7 @@ class ProxySet:
         while self._seen < len(proxies := self.evaluator.proxies):
             fresh = [self._known[obj] for obj in list(proxies)[self._seen :] if obj in self._known]
             self._seen, self.binding = len(proxies), None
+            self._table.layout += 1
             for definition in fresh:
                 row = self._table.add(definition, self.evaluator, definition in self._played)
                 self.row_of[definition] = row
@@ -64,6 +65,7 @@ class ProxySet:
         self.take_in()
         if self.binding is None or groups is not self.groups:
             self.groups, self.binding = groups, self._bind(groups)
+            self._table.layout += 1
         return self.binding
 
     def wiring(self) -> Wiring:

@@ -22,6 +22,15 @@ from .scenes import SharedScenes
 ValueSource = Callable[[list[Entity]], list[Sample]]
 
 
+class Selection(NamedTuple):
+    """Sets to push together, with their lender. It holds until the table's layout changes."""
+
+    sets: list[ProxySet]
+    rows: Ints
+    with_clock: list[ProxySet]
+    with_metaballs: list[ProxySet]
+
+
 class _Status(NamedTuple):
     """The entities of a binding as they are now."""
 
@@ -46,7 +55,7 @@ class ProxySync:
         """Whether the proxies are wired just as new ones would be for the groups served."""
         if len(proxies.groups) > 1:
             return not proxies.wiring()
-        return not self._misfits([proxies], proxies.rows, self._status_of(proxies.rows))
+        return not self._misfits(_selection([proxies]), self._status_of(proxies.rows))
 
     def diverged(self, proxies: ProxySet) -> list[Group]:
         """The groups that are no longer as authored, and so cannot share proxies."""
@@ -58,26 +67,27 @@ class ProxySync:
         differs |= status.reparented | status.dead | status.own_clock | status.swapped
         return [proxies.groups[index] for index in np.flatnonzero(differs.any(axis=1)).tolist()]
 
-    def push(self, sets: list[ProxySet], rewires: bool = False) -> Collection[ProxySet]:
-        """Write their groups' state. Returns those left out because they would need rewiring."""
-        if not sets:
-            return []
+    def select(self, sets: list[ProxySet]) -> Selection:
         lenders = [each for each in {each.lender for each in sets} if each]
         for lender in lenders:
             lender.serve(lender.groups)
-        pushed = [*lenders, *sets]
-        rows = np.concatenate([each.rows for each in pushed])
-        status = self._status_of(rows)
-        if misfits := [] if rewires else self._misfits(pushed, rows, status):
-            self.push([each for each in sets if each not in misfits], rewires=True)
+        return _selection([*lenders, *sets])
+
+    def push(self, selection: Selection, rewires: bool = False) -> Collection[ProxySet]:
+        """Write their groups' state. Returns the sets left out because they would need rewiring."""
+        if not selection.sets:
+            return []
+        rows, status = selection.rows, self._status_of(selection.rows)
+        if misfits := [] if rewires else self._misfits(selection, status):
+            self.push(_selection([each for each in selection.sets if each not in misfits]), True)
             return misfits
         table = self.table
         table.is_settled[rows] = True
         self._push_swaps(rows[status.swapped | status.dead | table.is_swapped[rows]])
         is_played = table.is_played[rows] & ~(status.own_clock | status.dead)
         self._push_animation(rows, status.own_clock, is_played)
-        self._push_clocks([each for each in pushed if each.evaluator.clock is not None])
-        for each in [each for each in pushed if each.metaballs and len(each.groups) == 1]:
+        self._push_clocks(selection.with_clock)
+        for each in selection.with_metaballs:
             self._push_metaballs(each)
         self._push_transforms(rows, status, is_played)
         for row in rows[status.dead & ~table.is_frozen[rows]].tolist():
@@ -124,21 +134,17 @@ class ProxySync:
         swapped, modes = living & entities.is_swapped[slots], nodes.rotation_mode[slots]
         return _Status(channels, modes, living, present & ~living, own_clock, reparented, swapped)
 
-    def _misfits(self, sets: list[ProxySet], rows: Ints, status: _Status) -> dict[ProxySet, None]:
-        table = self.table
+    def _misfits(self, selection: Selection, status: _Status) -> set[ProxySet]:
+        table, rows = self.table, selection.rows
         wiring = table.wiring[rows]
         wanted = ACTIONS_STOPPED * (status.own_clock & ~table.is_played[rows])
         wanted += REPARENTED * status.reparented + (wiring & UNLINKED)
         wrong = rows[(wanted != wiring) & status.living].tolist()
-        wrong += [
-            row
-            for each in sets
-            if each.metaballs and len(each.groups) == 1
-            for row in each.metaballs
-            if self._is_present(row) == bool(table.wiring[row] & UNLINKED)
-        ]
+        for row in (row for each in selection.with_metaballs for row in each.metaballs):
+            wrong += [row] * (self._is_present(row) == bool(table.wiring[row] & UNLINKED))
         evaluators = {table.proxies[row].evaluator for row in wrong if table.is_settled[row]}
-        return {each: None for each in sets if each.evaluator in evaluators and not each.rewires}
+        sets = selection.sets if evaluators else ()
+        return {each for each in sets if each.evaluator in evaluators and not each.rewires}
 
     def _is_present(self, row: int) -> bool:
         entity = self.table.proxies[row].entity
@@ -155,6 +161,7 @@ class ProxySync:
                 proxy.evaluator.swap_data(obj, data)
                 table.is_swapped[row], table.sampled_at[row] = data is not None, NONE
                 table.writes[row] += 1
+                table.layout += 1
 
     def _push_animation(self, rows: Ints, own_clock: Bools, is_played: Bools) -> None:
         """Write the values of stopped actions, and note the columns of played timelines."""
@@ -270,6 +277,7 @@ class ProxySync:
         )
         world = safe_inverse(space[None])[0] @ world
         proxy.evaluator.freeze(obj)
+        table.layout += 1
         proxy.new_writer().write(values)
         table.channels[row], table.is_frozen[row] = channels, True
         table.write_channels(np.array([row]), np.ones((1, CHANNEL_COUNT), bool))
@@ -277,3 +285,10 @@ class ProxySync:
         basis = basis_matrices(unsheared, table.mode[row : row + 1])
         proxy.evaluator.set_parent_space(obj, world @ safe_inverse(basis)[0])
         table.writes[row] += 1
+
+
+def _selection(sets: list[ProxySet]) -> Selection:
+    rows = np.concatenate([np.empty(0, np.intp), *(each.rows for each in sets)])
+    with_clock = [each for each in sets if each.evaluator.clock is not None]
+    with_metaballs = [each for each in sets if each.metaballs and len(each.groups) == 1]
+    return Selection(sets, rows, with_clock, with_metaballs)

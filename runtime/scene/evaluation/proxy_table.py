@@ -40,6 +40,7 @@ class ProxyTable:
         self._converted = context.converted
         self.proxies: list[Proxy] = []
         self._free: list[int] = []
+        self.layout = 0  # Increment this when a set's rows, groups or scenes may have changed.
         # Of its entity. The slot is NONE if there is none, or if several groups share the proxy.
         self.slot: Ints = np.empty(0, np.intp)
         self.generation: Ints = np.empty(0, np.intp)
@@ -93,6 +94,7 @@ class ProxyTable:
     def stop_actions(self, row: int) -> None:
         proxy = self.proxies[row]
         proxy.evaluator.stop_actions(proxy.definition.object)
+        self.layout += 1
         self.compared[row], self.channels[row] = True, np.nan
         self.compared[row, driven_columns(proxy.definition.animation)] = False
 

@@ -113,16 +113,19 @@ class Results:
             self._columns = grown(self._columns, capacity, np.nan)
         self._anchors[slots] = self._solved[slots] = self._columns[slots] = np.nan
 
-    def read(self, everything: list[Outputs]) -> list[Ints]:
-        """Returns the slots that were changed."""
+    def plan(self, everything: list[Outputs]) -> None:
+        """Read those from now on. Call this again when any has moved to another scene."""
         by_scene = defaultdict(list)
         for outputs in everything:
             by_scene[outputs.evaluator.link()].append(outputs)
-        before, self._readings, changed = self._readings, {}, []
+        before, self._readings = self._readings, {}
         for scenes, sources in by_scene.items():
             is_known = scenes in before and before[scenes].sources == sources
             self._readings[scenes] = before[scenes] if is_known else _Reading(sources)
-            changed += self._read(scenes, self._readings[scenes])
+
+    def read(self) -> list[Ints]:
+        """Returns the slots that were changed."""
+        changed = (slots for each in self._readings.items() for slots in self._read(*each))
         return [slots for slots in changed if len(slots)]
 
     def _read(self, scenes: ScenePair, reading: _Reading) -> list[Ints]:

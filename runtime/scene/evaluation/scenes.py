@@ -9,7 +9,7 @@ from .driver_clocks import DriverClocks
 # In objects and bones. An evaluation visits all of its scene, however little has changed, but
 # every write to a proxy visits all scenes.
 _MOST_LOAD = 1024
-_LEAST_LOAD = 16  # What any evaluator counts for.
+_LEAST_LOAD = 8  # What any evaluator counts for.
 
 
 class ScenePair:

@@ -1,7 +1,7 @@
 """The depsgraph solver: has Blender evaluate what our kernels cannot, for groups that need it."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,17 +13,30 @@ from ..entities.context import Context
 from ..entities.table import Entity, EntityController, Group
 from .batch import EvaluationBatch, Requests
 from .pool import ProxyPool
-from .proxy_sync import ProxySync, ValueSource
+from .proxy_sync import ProxySync, Selection, ValueSource
 from .results import Results
 
 
+class _Plan(NamedTuple):
+    """The batches with results to read in every tick, kept so that a tick need not visit each."""
+
+    layout: tuple[int, int]
+    batches: list[EvaluationBatch]
+    shared: list[EvaluationBatch]  # By several groups.
+    selection: Selection
+    is_read: bool = False  # Whether they have been linked, and their results planned.
+
+
 class DepsgraphSolver(EntityController, Solver):
+    """Gives each group a batch, and has Blender evaluate all that are due together."""
+
     def __init__(self, context: Context, values: ValueSource) -> None:
         """`values` gives those of an entity whose animation logic has taken over."""
         super().__init__(context.table)
         self._context, self._graph = context, context.graph
         self._sync = ProxySync(context, values)
         self._pool, self._results = ProxyPool(context, self._sync), Results(context)
+        self._plan: _Plan | None = None
         self._solves = 0
         self._batches: dict[EvaluationBatch, None] = {}
         self._batch_of: dict[Group, EvaluationBatch] = {}
@@ -93,7 +106,7 @@ class DepsgraphSolver(EntityController, Solver):
             state = self._state()
             due = [batch for batch in dict.fromkeys(batches) if batch.pushed_at != state]
             if not self._split_diverged(due):
-                self._push(due)
+                self._push(due, self._select(due))
                 return batches
 
     def pose_matrices(self, armatures: Sequence[Entity]) -> Floats:
@@ -119,12 +132,26 @@ class DepsgraphSolver(EntityController, Solver):
         if not self._batches:
             return None
         with self._graph.profiler.section("animation"):
-            due = [batch for batch in self._batches if batch.outputs()]
-            if self._split_diverged(due):
-                due = [batch for batch in self._batches if batch.outputs()]
-            self._push(due)
-            changed = self._results.read([each for batch in due if (each := batch.outputs())])
+            plan = self._planned()
+            if self._split_diverged(plan.shared):
+                plan = self._planned()
+            self._push(plan.batches, plan.selection, plan.is_read)
+            if not plan.is_read or plan.layout != self._layout():
+                self._results.plan([each for batch in plan.batches if (each := batch.outputs())])
+                self._plan = plan._replace(is_read=True)
+            changed = self._results.read()
         return np.concatenate(changed) if changed else None
+
+    def _layout(self) -> tuple[int, int]:
+        return self.serial, self._sync.table.layout
+
+    def _planned(self) -> _Plan:
+        if self._plan is None or self._plan.layout != self._layout():
+            batches = [batch for batch in self._batches if batch.outputs()]
+            shared = [batch for batch in batches if len(batch.requests) > 1]
+            selection = self._select(batches)
+            self._plan = _Plan(self._layout(), batches, shared, selection)
+        return self._plan
 
     def _state(self) -> tuple[int, ...]:
         """Differs after any change to the game: each has the solvers run, or comes from one."""
@@ -132,20 +159,25 @@ class DepsgraphSolver(EntityController, Solver):
         serials = self._graph.nodes.serial, self.table.serial, players.serial
         return self._solves, clock.animated_tick, *serials
 
-    def _push(self, batches: list[EvaluationBatch]) -> None:
+    def _select(self, batches: list[EvaluationBatch]) -> Selection:
+        return self._sync.select([batch.proxies() for batch in batches])
+
+    def _push(
+        self, batches: list[EvaluationBatch], selection: Selection, are_linked: bool = False
+    ) -> None:
         """Write the game's state to the proxies. Groups that have diverged must have left."""
-        if misfits := self._sync.push([batch.proxies() for batch in batches]):
+        layout = self._layout()
+        if misfits := self._sync.push(selection):
             changing = [batch for batch in batches if batch.proxies() in misfits]
             for batch in changing:
                 batch.change_set()
-            self._sync.push([batch.proxies() for batch in changing], rewires=True)
+            self._sync.push(self._select(changing), rewires=True)
         state = self._state()
         for batch in batches:
             batch.pushed_at = state
-            batch.evaluator.link()  # All before any is evaluated, so that one rebuild will do.
-            if batch.has_new_set:
-                batch.has_new_set = False
-                self._pool.stock(batch.proxies())
+        if not are_linked or layout != self._layout():
+            for batch in batches:  # All before any is evaluated, so that one rebuild will do.
+                batch.link()
 
     def _depends_on(self, slot: int) -> list[int]:
         entity = self.table.by_slot[slot]
@@ -168,6 +200,7 @@ class DepsgraphSolver(EntityController, Solver):
         for batch in self._batches:
             batch.free_proxies()
         self._pool.free_proxies()
+        self._plan = None
 
     def _new_batch(self, group: Group) -> EvaluationBatch:
         batch = EvaluationBatch(self._context, self._pool, self._results, group.start_tick)
@@ -204,6 +237,7 @@ class DepsgraphSolver(EntityController, Solver):
     def _edit(self, group: Group) -> Requests:
         batch = self.batch_of(group)
         batch.invalidate()
+        self._plan = None
         self._graph.request_solve()
         return batch.requests[group.host]
 
