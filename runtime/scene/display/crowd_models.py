@@ -8,6 +8,7 @@ from ...blend.convert.dependencies import FOR_EVALUATION
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.references import Role
 from ...blend.convert.skins import SkinDef
+from ...blend.convert.temporary_ids import remove_blocks
 from ..copies.id_copies import assign_mesh
 from ..copies.temporary_scenes import set_frame, throwaway_scene
 from ..entities.context import Context
@@ -50,7 +51,9 @@ class CrowdModels:
         model = self._copies.of_object(obj)
         _keep_modifiers(model, skin.later)
         assign_mesh(model, self._copies.private(mesh, self._main))
-        model.shape_key_clear()
+        if keys := model.data.shape_keys:
+            model.shape_key_clear()
+            remove_blocks([keys])  # Blender 4.2 and 5.0 count a user too many for a copy's.
         if not skin.later:
             model.vertex_groups.clear()
         self._copies.finish()
