@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -28,12 +28,15 @@ _LAX = 0.5  # So does one that has bent by less than this share of its distance 
 _PATCHES = 4  # Along a mesh's longest side. More follow its speed better, but each is a body.
 
 
-class Partition(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Partition:
     """The parts of a mesh, which hold for each of its poses."""
 
     mesh: Geometry
     parts: Parts | None
     is_guess: bool = False  # They are its loose parts, which may yet prove to bend.
+    # By part: a scale, and the shape that its body starts with. So a large part is built only once.
+    first_shapes: dict[int, tuple[Floats, Geometry]] = field(default_factory=dict)
 
     @classmethod
     def whole(cls, mesh: Geometry) -> Partition:
@@ -111,10 +114,9 @@ class DeformedParts(SubShapes):
         counts = np.array([len(each) for each in vertices])
         starts = counts.cumsum() - counts
         points = self.mesh.vertices[np.concatenate(vertices)] @ axes.T + world[:3, 3]
-        shapes = [
-            shape or self._first_shape(own, parts.triangles_of(row), world)
-            for row, own, shape in zip(rows, vertices, previous, strict=True)
-        ]
+        (rotation,), (scale,) = split_rotation(axes[None])
+        pairs = zip(rows, previous, strict=True)
+        shapes = [shape or self._first_shape(parts, row, scale) for row, shape in pairs]
         before = np.concatenate([each.vertices for each in shapes], dtype=np.float64)
         moves, errors = fit_rigid_moves(before, points, starts)
         lows, highs = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
@@ -126,7 +128,7 @@ class DeformedParts(SubShapes):
         self.is_exact &= not (is_bent & is_lax).any()
         for at in np.flatnonzero(is_bent & ~is_lax):
             if self.is_one_shape:
-                moves[at, :3, :3] = split_rotation(axes[None])[0][0]
+                moves[at, :3, :3] = rotation
             local = (points[starts[at] :][: counts[at]] - moves[at, :3, 3]) @ moves[at, :3, :3]
             shapes[at] = bare_mesh(local, shapes[at].triangles)
         return shapes, moves
@@ -134,11 +136,13 @@ class DeformedParts(SubShapes):
     def _parts_after(self, before: SubShapes | None) -> Parts | None:
         return self.partition.parts
 
-    def _first_shape(self, vertices: Ints, triangles: Ints, world: Floats) -> Geometry:
+    def _first_shape(self, parts: Parts, row: int, scale: Floats) -> Geometry:
         """A part in the object's axes and about its own middle, round which Rapier rotates it."""
-        scale = split_rotation(world[None, :3, :3])[1][0]
-        points = np.nan_to_num(self._fitted.vertices[vertices]) @ scale.T
-        return bare_mesh(points - points.mean(axis=0), triangles)
+        known = {} if self.is_one_shape else self.partition.first_shapes
+        if row not in known or np.abs(known[row][0] - scale).max() > RIGID * np.abs(scale).max():
+            points = np.nan_to_num(self._fitted.vertices[parts.vertices_of(row)]) @ scale.T
+            known[row] = scale, bare_mesh(points - points.mean(axis=0), parts.triangles_of(row))
+        return known[row][1]
 
 
 def _labelled(mesh: Geometry, labels: Ints) -> Parts | None:

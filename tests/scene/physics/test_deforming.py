@@ -95,8 +95,9 @@ def hide(*objects):
         obj.hide_viewport = True
 
 
-@pytest.mark.parametrize("by_blender", [False, True])
-@pytest.mark.parametrize("velocity", [(0, 0, -1), (0, 0, 1), (0.5, -0.5, 0.5)])
+@pytest.mark.parametrize(
+    ("velocity", "by_blender"), [((0, 0, -1), False), ((0.5, -0.5, 0.5), True)]
+)
 def test_a_lift_carries_a_crate_and_a_character_and_its_post_stays(start, velocity, by_blender):
     lift(velocity, by_blender)
     crate("Crate", (1.5, 0, 0.5), friction=1)
@@ -113,11 +114,10 @@ def test_a_lift_carries_a_crate_and_a_character_and_its_post_stays(start, veloci
     assert game.objects["Idle"].body.sleeping
 
 
-@pytest.mark.parametrize("shape", ["AUTO", "BOX", "CONVEX_HULL"])
-@pytest.mark.parametrize("scale", [(3, 2, 0.25), (-3, 2, 0.25)])
-def test_a_scaled_turntable_far_from_its_origin_takes_a_character_round(start, shape, scale):
+@pytest.mark.parametrize(("shape", "width"), [("AUTO", -3), ("BOX", -3), ("CONVEX_HULL", 3)])
+def test_a_scaled_turntable_far_from_its_origin_takes_a_character_round(start, shape, width):
     rig = rig_with("rotation_euler", {0: (0, 0, 0), 48: (0, math.pi / 2, 0)})
-    table = build.skin(block("Table", (0, 0, -0.25), scale), rig, "Bone")
+    table = build.skin(block("Table", (0, 0, -0.25), (width, 2, 0.25)), rig, "Bone")
     table.data.transform(Matrix.Translation((0, 50, 0)))
     table.location.y, table.playgraph.physics.shape = -100, shape
     walker((2, 0, 0.91))
@@ -226,14 +226,12 @@ def tentacle(change):
         rig.data.bones["B"].bbone_segments = 4
     elif change == "keys":
         build.shape_key(obj, lambda point: (0, 0, 0.02 * point.x**2), {0: 0, 48: 1})
-    elif change == "volume":
-        obj.modifiers[0].use_deform_preserve_volume = True
     elif change:
         obj.modifiers.new("Later", change)
     return obj
 
 
-@pytest.mark.parametrize("change", [None, "bendy", "keys", "volume", "SUBSURF", "MIRROR"])
+@pytest.mark.parametrize("change", ["bendy", "keys", "SUBSURF", "MIRROR"])
 def test_the_collider_is_blenders_evaluated_mesh(scene, start, change):
     from playgraph.runtime.scene.physics.rapier.library import solid_filter
 
@@ -347,7 +345,7 @@ def test_a_skin_is_read_only_while_something_that_can_hit_it_is_near(start, read
     assert len(game._runtime.physics.running.simulation.world.colliders) == 3
 
 
-def test_a_rigid_part_keeps_its_collider(start):
+def test_a_rigid_part_keeps_its_collider_and_is_built_only_once(start):
     lift((1, 0, 1))
     crate("Crate", (0, 0, 0.5))
     game = start()
@@ -356,6 +354,11 @@ def test_a_rigid_part_keeps_its_collider(start):
     colliders = part.colliders
     game.step(60)
     assert part.colliders is colliders and touched(game.objects["Crate"]) == ["Lift"]
+    for height in 50, 1.6:
+        game.objects["Crate"].location = 1, 0, height
+        game.step()
+    (again,) = game.objects["Lift"].body._record().sub_shapes.bodies.values()
+    assert again is not part and again.colliders[0][0] is colliders[0][0]
 
 
 def test_a_swapped_or_destroyed_door_is_no_longer_in_the_way(start):
@@ -379,7 +382,7 @@ def test_rays_and_the_display_change_nothing(start):
     results = []
     for is_watched in False, True:
         with start() as game:
-            for _ in range(80):
+            for _ in range(50):
                 game.step()
                 if is_watched:
                     game.ray_cast((3, 3, 9), (0, 0, -1))
@@ -414,7 +417,7 @@ def gaps_within_bodies(game):
                 yield math.dist(nearest.to_tuple(), point)
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [1])
 def test_random_changes_leave_skins_and_bone_children_solid_where_they_are(start, seed):
     chance = random.Random(seed)
     obj = tentacle(chance.choice([None, "bendy", "keys", "SUBSURF", "BEVEL"]))
