@@ -22,7 +22,9 @@ from .modes import IDLE_TICKS
 from .pose_sync import UNMOVED, PoseSync, grow_arrays, is_jump
 from .rapier import Pose
 
-_FEWEST = 16  # Fewer cost less to move than it does to find what is near them.
+# Fewer cost less to move than it does to find what is near them: this many, and for each dynamic
+# body, whose fat box must be kept, this many more.
+_FEWEST, _PER_BODY = 16, 0.5
 _FIRST_STEPS = 2  # Those of a flight, which sensors sweep a tick late.
 
 
@@ -67,7 +69,7 @@ class DistantBodies:
             self._is_candidate[slot] = self._is_distant[slot] = False
         record.distant = None
 
-    def find_movers(self) -> bool:
+    def find_movers(self, dynamic_count: int) -> bool:
         """Note this step's moves. Returns whether `update` has anything to do."""
         nodes, self._step, self._movers = self._graph.nodes, self._step + 1, None
         if self._serial != nodes.serial:
@@ -75,7 +77,8 @@ class DistantBodies:
             self._serial = nodes.serial
             if len(slots := np.flatnonzero(is_due & self._is_candidate)):
                 moved = self._note_moves(slots)
-                self._movers = moved if self._count or len(moved) >= _FEWEST else None
+                are_many = len(moved) >= _FEWEST + _PER_BODY * dynamic_count
+                self._movers = moved if self._count or are_many else None
         return bool(self._count) or self._movers is not None
 
     def update(self, fat: FatBoxes) -> list[BodyRecord]:

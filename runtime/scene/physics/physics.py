@@ -227,7 +227,8 @@ class Physics(EntityController):
 
     def _follow_near(self) -> None:
         """Update the colliders that Rapier has only while something that can hit them is near."""
-        is_split, has_movers = self._split_shapes.find_changes(), self._distant.find_movers()
+        is_split = self._split_shapes.find_changes()
+        has_movers = self._distant.find_movers(len(self._modes.dynamic))
         if not (is_split or has_movers or self._deforming.all):
             return
         fat, characters, dt = self._narrow_boxes, self._modes.characters, self.simulation.dt
