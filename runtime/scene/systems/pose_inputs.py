@@ -1,5 +1,7 @@
 """The matrices that poses depend on: of each armature, and of its constraints' targets."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ...blend.convert.constraints import Target
@@ -9,6 +11,15 @@ from ...core.kernels.transforms import NONE
 from ..entities.context import Context
 from ..entities.table import Entity
 from .constraint_sources import SOURCE, PoseReader, Sources, find_source, source_record
+
+
+class _Gathered(NamedTuple):
+    """Inputs that hold until an object that was read moves. Each write by a script asks again."""
+
+    key: tuple[bytes, int, int]
+    read: Ints
+    serial: int
+    matrices: Floats
 
 
 class PoseInputs:
@@ -21,8 +32,10 @@ class PoseInputs:
         self._head_tails = np.zeros((0, 1))
         self._spaces: Ints = np.empty((0, 1), np.intp)  # Into the names, or NONE until looked up.
         self._space_names: list[str] = []
+        self._last: _Gathered | None = None
 
     def forget(self, armature: Entity) -> None:
+        self._last = None
         if self._entities.pop(armature.slot, None):
             self._spaces[armature.slot] = NONE
 
@@ -31,9 +44,19 @@ class PoseInputs:
 
         Where an armature's place cannot matter it is the identity, so that moving changes no pose.
         """
-        graph = self._context.graph
+        graph, nodes = self._context.graph, self._context.graph.nodes
         graph.update()
-        if len(self._spaces) < (capacity := len(graph.nodes.alive)):
+        key, last = (slots.tobytes(), graph.link_serial, graph.population_serial), self._last
+        if last and last.key == key and nodes.stamp[last.read].max() <= last.serial:
+            return last.matrices
+        matrices = self._gathered(slots)
+        sources = self._sources[slots, : matrices.shape[1]]
+        if (sources["bone"] == NONE).all():  # A bone can move while its armature stays.
+            self._last = _Gathered(key, sources["slot"], nodes.serial, matrices)
+        return matrices
+
+    def _gathered(self, slots: Ints) -> Floats:
+        if len(self._spaces) < (capacity := len(self._context.graph.nodes.alive)):
             self._spaces = grown(self._spaces, capacity, NONE)
             self._sources = grown(self._sources, capacity)
             self._head_tails = grown(self._head_tails, capacity)
