@@ -300,6 +300,7 @@ def evaluations(name):
 
 def test_it_says_who_poses_deforms_and_constrains_and_why(start_play):
     fast, slow, goal = build.waving_rig("Fast"), build.waving_rig("Slow"), build.add("Goal")
+    fast.playgraph.animation_start = "LOOP"
     build.constrain(fast.pose.bones["Fore"], "IK", target=goal, chain_count=2)
     build.left_to_blender(slow.pose.bones["Fore"])
     build.push_down(build.waving_rig("Strips"))

@@ -70,6 +70,9 @@ def test_corpus(file, unopenable):
             game._runtime.show().scene.view_layers[0].update()
         assert user_data() == before
         assert_every_frame_matches(scene)
+        bones = (bone for obj in scene.objects if obj.pose for bone in obj.pose.bones)
+        if any(each.type == "IK" for bone in bones for each in bone.constraints):
+            assert_every_frame_matches(scene, takes_over=True)  # Then our kernels solve it.
 
 
 def assert_skin_matches(game, ours, obj):
@@ -81,9 +84,11 @@ def assert_skin_matches(game, ours, obj):
             assert_close(geometry.vertices, theirs.vertices, obj.name)
 
 
-def assert_every_frame_matches(scene):
+def assert_every_frame_matches(scene, takes_over=False):
     """Only simulated rigid bodies may differ, and what hangs from them."""
     with playgraph.Game(scene, rate=scene.render.fps / scene.render.fps_base) as game:
+        for rig in (obj for obj in game.objects if takes_over and obj.type == "ARMATURE"):
+            rig.set_value("pass_index", 1)
         physics = game._runtime.physics.running
         entries = physics.records.values() if physics else ()
         simulated = {each.entity.definition.name for each in entries if each.mode == "dynamic"}

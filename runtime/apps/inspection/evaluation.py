@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from ...blend.convert.object_def import ObjectDef, ObjectDefs
 from ...blend.convert.references import constraints_of
-from ...blend.convert.rigs import IN_NLA
 from ...blend.convert.temporary_ids import is_valid
 from ...scene.entities.table import Entity
 from ...scene.runtime_scene import RuntimeScene
@@ -47,9 +46,9 @@ def before_play(definitions: ObjectDefs, obj: Any) -> list[Evaluation]:
     }
 
     def obstacles(kind: str) -> list[str]:
-        has_player = definition.settings.animation_start != "TIMELINE"
-        is_in_nla = kind == POSE and parts[kind].is_layered and not has_player
-        return [*parts[kind].obstacles, *[IN_NLA] * is_in_nla]
+        has_player = definition.animation and definition.settings.animation_start != "TIMELINE"
+        until_played = parts[kind].timeline_obstacles(False) if kind == POSE else []
+        return [*parts[kind].obstacles, *(() if has_player else until_played)]
 
     return list(_evaluations(definition, obstacles))
 

@@ -30,7 +30,6 @@ _NOT_POSING = ("bbone_", "custom_shape", "use_custom_shape", "lock_loc", "lock_r
 _NAMED = re.compile(r'(bone|constraint)s\["((?:[^"\\]|\\.)*)"\]')
 # A batch of constraints costs about what Blender takes for a whole rig, however few it holds.
 MOST_BATCHES = 20
-IN_NLA = "its own animation is in NLA strips"  # An obstacle until the rig has a player.
 
 
 class PoseKeys(NamedTuple):
@@ -51,6 +50,16 @@ class Rig:
     obstacles: list[str] = field(default_factory=list)  # Why only Blender can pose it.
     is_layered: bool = False  # Its own animation poses it through NLA.
     is_target: bool = False  # Another object's constraints read its bones.
+
+    def timeline_obstacles(self, is_spawned: bool) -> list[str]:
+        """Why Blender poses it for as long as it just follows the timeline.
+
+        An IK solver that does not settle ends where its rounding takes it. With no logic the pose
+        must be Blender's even then, so only Blender's own solver will do.
+        """
+        has_ik = not is_spawned and any(isinstance(step, IkChain) for step in self.skeleton.steps)
+        causes = ["is in NLA strips"] * self.is_layered + ["goes through IK"] * has_ik
+        return [f"its own animation {cause}, and logic has not taken it over" for cause in causes]
 
     def obstacle_of(self, key: Key) -> str | None:
         """Why our kernels cannot pose it once that is animated, if they cannot."""

@@ -97,6 +97,8 @@ class AnimationSystem(EntityController):
                 entity.player.exclude_columns(entity.masked_columns)
             if clip := self.clips.of(entity.definition):
                 self._start_own(entity, entity.player, clip)
+            elif entity.definition.rig:  # Having a player can change who poses it.
+                self._on_new_keys(entity, [])
         return entity.player
 
     def forget(self, blocks: set[Any]) -> None:

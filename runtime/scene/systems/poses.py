@@ -7,7 +7,7 @@ import numpy as np
 
 from ...blend.convert.animation import Key
 from ...blend.convert.object_def import ObjectDef
-from ...blend.convert.rigs import IN_NLA, Rig
+from ...blend.convert.rigs import Rig
 from ...core.animation.layers import LAYER_WIDTH, WEIGHT
 from ...core.animation.mixer import Layer, Mixer
 from ...core.animation.player import PoseRow
@@ -15,6 +15,7 @@ from ...core.animation.playhead import Playhead
 from ...core.animation.pose_buffer import PoseBuffer
 from ...core.arrays import Floats, Ints, grown
 from ...core.errors import InvalidValueError
+from ...core.graph import Nodes
 from ...core.kernels.poses import BONE_WIDTH
 from ...core.kernels.transforms import NONE
 from ...core.pose.skeleton import Skeleton
@@ -35,18 +36,15 @@ class PoseSystem(EntityController):
 
     def __init__(self, context: Context, solver: DepsgraphSolver, clips: Clips) -> None:
         super().__init__(context.table)
-        self._context, self._graph, self._solver, self._clips = (
-            context,
-            context.graph,
-            solver,
-            clips,
-        )
+        self._context, self._graph = context, context.graph
+        self._solver, self._clips = solver, clips
         self._inputs = PoseInputs(context, self)
         self._buffers: dict[Skeleton, PoseBuffer] = {}
         self._serials = itertools.count(1)
         self._keys: dict[Entity, Any] = {}  # What each has in common with the others in its row.
         self._users: dict[Any, list[int]] = {}  # By key: a row, and how many have it.
         self._found_in_play: dict[Entity, list[str]] = {}  # Obstacles.
+        self._spawned: set[Entity] = set()
         # By slot.
         self._rows: Ints = np.empty(0, np.intp)
         self._read_at = self._rows  # The last tick in which a single bone was read.
@@ -58,11 +56,16 @@ class PoseSystem(EntityController):
                 self._reserve()
                 self.by_blender[entity.slot] = bool(self.obstacles(entity))
 
+    def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
+        self._spawned.update(entity for entity in self.table.of(copies) if entity.definition.rig)
+        super().on_replicated(originals, copies)
+
     def leave(self, entities: list[Entity]) -> None:
         for entity in entities:
             if entity.definition.rig:
                 self._release(entity)
                 self._found_in_play.pop(entity, None)
+                self._spawned.discard(entity)
 
     def forget(self) -> None:
         """Drop the buffers that nothing uses, with the clips that they remember."""
@@ -71,9 +74,10 @@ class PoseSystem(EntityController):
 
     def obstacles(self, armature: Entity) -> list[str]:
         """Why Blender poses it. Empty if our kernels do."""
-        rig, has_player = _rig(armature.definition), self.table.has_player[armature.slot]
+        rig = _rig(armature.definition)
         found = [*rig.obstacles, *self._found_in_play.get(armature, ())]
-        found += [IN_NLA] * (rig.is_layered and not has_player)
+        if not armature.player:
+            found += rig.timeline_obstacles(armature in self._spawned)
         return found + ["it is an instance on a vertex or face"] * armature.group.is_on_mesh
 
     def row_for_player(self, entity: Entity) -> PoseRow | None:
@@ -93,10 +97,8 @@ class PoseSystem(EntityController):
         if found := list(filter(None, map(rig.obstacle_of, keys))):
             known = self._found_in_play.get(entity, [])
             self._found_in_play[entity] = list(dict.fromkeys((*known, *found)))
-        was, self.by_blender[entity.slot] = (
-            self.by_blender[entity.slot],
-            bool(self.obstacles(entity)),
-        )
+        was = self.by_blender[entity.slot]
+        self.by_blender[entity.slot] = bool(self.obstacles(entity))
         return bool(was != self.by_blender[entity.slot])
 
     def matrices(self, slots: Ints, bones: Ints | None = None) -> Floats:

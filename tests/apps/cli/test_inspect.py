@@ -254,7 +254,8 @@ def test_a_closed_pipe_is_quiet(project, inspect):
 
 
 def test_who_poses_deforms_and_constrains_and_why(project, both):
-    fast, slow, goal = build.armature("Fast"), build.armature("Slow"), build.add("Goal")
+    fast, slow, goal = build.waving_rig("Fast"), build.armature("Slow"), build.add("Goal")
+    fast.playgraph.animation_start = "LOOP"
     build.constrain(fast.pose.bones["Fore"], "IK", target=goal, chain_count=2)
     build.left_to_blender(slow.pose.bones["Fore"])
     build.skin(build.cube("Skin"), fast, "Fore").modifiers.new("Round", "SUBSURF")

@@ -81,9 +81,15 @@ def obstacles(game, armature=None):
     return game._runtime.poses.obstacles(entity_of(armature or game.objects["Rig"]))
 
 
+def take_over(game):
+    """Have logic animate the rig, which goes on as it was, so that the kernels solve its chains."""
+    game.objects["Rig"].set_value("pass_index", 1)
+    assert obstacles(game) == []
+
+
 def assert_solved_like_blender(scene, rig, kernels):
     with playgraph.Game(scene, rate=17, kernels=kernels.name) as game:
-        assert obstacles(game) == []
+        take_over(game)
         assert_posed_like_blender(scene, game, rig, 8)
 
 
@@ -160,6 +166,7 @@ def test_a_folded_chain_magnifies_no_error_of_sampling(scene, kernels):
         point.handle_left_type = point.handle_right_type = "FREE"
         point.handle_left = point.handle_right = point.co.x + reach, point.co.y
     with playgraph.Game(scene, rate=24, kernels=kernels.name) as game:
+        take_over(game)
         game.step(10)
         assert_posed_like_blender(scene, game, rig, 2)
 
@@ -219,6 +226,16 @@ def test_a_constraint_that_is_not_in_effect(scene, kernels, settings):
     assert_solved_like_blender(scene, rig, kernels)
 
 
+def test_with_no_logic_even_a_chain_that_never_settles_is_blenders(scene):
+    dice = np.random.default_rng(12)
+    rig, _ = chain_rig(dice, "xz x", pole=True)
+    animate(dice, rig, reach=(0.02, 0.3), turn=1.0)
+    with playgraph.Game(scene, kernels="numpy") as game:
+        assert "goes through IK" in obstacles(game)[0]
+        assert_posed_like_blender(scene, game, rig, 30)
+        assert obstacles(game, game.spawn("Rig")) == []
+
+
 def test_a_character_is_solved_the_same_alone_and_in_a_crowd(scene, kernels):
     dice = np.random.default_rng(7)
     rig, _ = chain_rig(dice, "xyz X xz", pole=True)
@@ -244,6 +261,7 @@ def test_a_bone_that_is_scaled_to_nothing(scene, kernels):
     rig, _ = chain_rig(np.random.default_rng(8), "xyz x", pole=True)
     rig.pose.bones["Base"].scale = 0, 0, 0
     with playgraph.Game(scene, kernels=kernels.name) as game:
+        take_over(game)
         assert_close(game_pose(game.objects["Rig"])[:, :3], blender_pose(rig)[:, :3])
 
 
@@ -295,6 +313,7 @@ def test_other_chains_are_left_to_blender(scene, obstacle):
     OBSTACLES[obstacle](rig, ik)
     bpy.context.view_layer.update()
     with playgraph.Game(scene, rate=17, kernels="numpy") as game:
+        game.objects["Rig"].playback()
         assert any(obstacle in each for each in obstacles(game))
         # Blender's own pose can vary from run to run with iTaSC, or with a dependency cycle.
         if obstacle not in ("is solved by iTaSC", "depend on each other"):

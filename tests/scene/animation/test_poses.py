@@ -157,7 +157,9 @@ def test_a_rig_changes_paths_and_its_children_follow(scene):
     build.on_bone(build.cube("Hat", rig), "Fore")
     with playgraph.Game(scene) as game:
         ours = game.objects["Rig"]
-        assert obstacles(game, ours) == ["its own animation is in NLA strips"]
+        assert obstacles(game, ours) == [
+            "its own animation is in NLA strips, and logic has not taken it over"
+        ]
         assert_plays_like_blender(scene, game, 2)
         ours.play(action.name).seek(ours.playback().frame + 2 * 24 / 60)
         assert obstacles(game, ours) == []
