@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Floats32, Ints
 from ...core.errors import LoadError
-from ...core.spatial.oriented_boxes import transformed_boxes
+from ...core.maths.matrices import transformed_boxes
 from .surface import Surface, surface_of
 
 MESH_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}

@@ -45,15 +45,13 @@ class SkinMesh:
     def __init__(self, obj: Any, mesh: Any, bones: list[Any], binding: Binding) -> None:
         """`mesh` is that of `obj` as it reaches the Armature modifier, but for shape keys."""
         self.rest = mesh_geometry(mesh)
-        groups = _VertexGroups(obj, mesh)
+        groups = VertexGroups(obj, mesh)
         weights = groups.of_bones(bones)
         blocks = _movable_keys(obj.data.shape_keys)
         channels = [channels_at(SHAPE_KEYS, each, "value", False)[0] for each in blocks]
         self.shape_channels: dict[Channel, int] = {each: row for row, each in enumerate(channels)}
         self.shape_weights: Floats = np.array([each.value for each in blocks], np.float64)
-        keys = obj.data.shape_keys
-        vertices = _points(keys.reference_key) if keys else self.rest.vertices
-        shape_keys = _shape_keys(blocks, groups, len(vertices))
+        vertices, shape_keys = read_shape_keys(obj, mesh, groups)
         mask = groups.weights(binding.mask, binding.inverts_mask)
         rests = np.array([each.matrix_local for each in bones], np.float64).reshape(-1, 4, 4)
         self.obstacles = list(_obstacles(binding, bones, weights, vertices))
@@ -79,7 +77,7 @@ class SkinMesh:
         self.fingerprint = digest, binding, *self.shape_channels, *self.rest.fingerprint()
 
 
-class _VertexGroups:
+class VertexGroups:
     """A mesh's vertex groups, as a row for each group of each vertex."""
 
     def __init__(self, obj: Any, mesh: Any) -> None:
@@ -88,6 +86,9 @@ class _VertexGroups:
         found = [(v.index, each.group, each.weight) for v in mesh.vertices for each in v.groups]
         rows, groups, self._weights = np.array(found, np.float64).reshape(-1, 3).T
         self._rows, self._groups = rows.astype(np.intp), groups.astype(np.intp)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._indices
 
     def weights(self, name: str, inverts: bool = False) -> Floats:
         """Each vertex's weight in a group, or 1 if there is no such group."""
@@ -127,17 +128,20 @@ def _movable_keys(keys: Any) -> list[Any]:
     return [each for each in blocks if not (each.mute or each == keys.reference_key)]
 
 
-def _shape_keys(blocks: list[Any], groups: _VertexGroups, count: int) -> ShapeKeys:
-    offsets = np.empty((len(blocks), count, 3), np.float32)
+def read_shape_keys(obj: Any, mesh: Any, groups: VertexGroups) -> tuple[Floats32, ShapeKeys]:
+    """The vertices with no shape key, and how the keys move them."""
+    blocks = _movable_keys(keys := obj.data.shape_keys)
+    vertices = read_points(keys.reference_key.data if keys else mesh.vertices)
+    offsets = np.empty((len(blocks), *vertices.shape), np.float32)
     for row, block in enumerate(blocks):
         weights = groups.weights(block.vertex_group)[:, None]
-        offsets[row] = (_points(block) - _points(block.relative_key)) * weights
+        offsets[row] = (read_points(block.data) - read_points(block.relative_key.data)) * weights
     rows = np.flatnonzero(offsets.any(axis=(0, 2)))
     ranges = [(min(k.slider_min, k.value), max(k.slider_max, k.value)) for k in blocks]
-    return ShapeKeys(rows, offsets.take(rows, 1), np.array(ranges, np.float64).reshape(-1, 2))
+    return vertices, ShapeKeys(rows, offsets.take(rows, 1), np.reshape(ranges, (-1, 2)))
 
 
-def _points(block: Any) -> Floats32:
-    points = np.empty((len(block.data), 3), np.float32)
-    block.data.foreach_get("co", points.ravel())
+def read_points(elements: Any) -> Floats32:
+    points = np.empty((len(elements), 3), np.float32)
+    elements.foreach_get("co", points.ravel())
     return points

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from ...core.pose.skin_reach import Growth
 from .channel import Channel
-from .skin_mesh import SHAPE_KEYS, Binding, SkinMesh
+from .geometry import bounds_of
+from .skin_mesh import SHAPE_KEYS, Binding, SkinMesh, read_points
+from .skin_reach import Deformer, SkinReach
 
 if TYPE_CHECKING:
     from .object_def import ObjectDef
@@ -32,6 +36,10 @@ _KEEP_HULL = {
     "DATA_TRANSFER", "MASK", "NORMAL_EDIT", "SUBSURF", "TRIANGULATE", "UV_PROJECT", "UV_WARP",
     "WELD",
 }  # fmt: skip
+_BONE_SETTINGS = (
+    "bbone_handle_", "bbone_segments", "envelope_distance", "head_radius", "tail_radius",
+    "use_deform", "use_envelope_multiply",
+)  # fmt: skip
 
 
 @dataclass(eq=False, slots=True)
@@ -43,9 +51,16 @@ class SkinDef:
     earlier: list[str]  # The names of the modifiers that come before the armature's.
     later: list[str]
     keeps_surface: bool  # The later ones change nothing that a ray can find.
-    margin: float | None  # How far they can go beyond the vertices' bounds, if that is known.
+    growth: Growth | None  # What they can do to the vertices' bounds, if that is known.
     obstacles: list[str]  # Why only Blender can give the vertices.
-    mesh: SkinMesh | None = None  # Read when the scene starts, unless there are obstacles.
+    deformers: list[Deformer]  # The first is `armature`. Empty if bones cannot bound it.
+    # Read when the scene starts: the mesh if there are no obstacles, and else the reach.
+    mesh: SkinMesh | None = None
+    reach: SkinReach | None = None
+
+    @property
+    def is_bounded(self) -> bool:
+        return bool(self.growth and (self.mesh or self.reach))
 
 
 def read_skin(definition: ObjectDef) -> SkinDef | None:
@@ -53,32 +68,52 @@ def read_skin(definition: ObjectDef) -> SkinDef | None:
     obj = definition.object
     stack = [each for each in obj.modifiers if each.show_viewport]
     found = [each for each in stack if each.type == "ARMATURE" and each.object]
-    targets = [each.object for each in found]
-    if by_parent := obj.parent and obj.parent_type == "ARMATURE":
-        targets.insert(0, obj.parent)
-    armature = next((each for each in definition.needs if each.object in targets[:1]), None)
-    if definition.type != "MESH" or armature is None or armature.type != "ARMATURE":
+    bindings = [(each.object, Binding.of(each)) for each in found]
+    if by_parent := bool(obj.parent and obj.parent_type == "ARMATURE"):
+        bindings.insert(0, (obj.parent, Binding()))
+    rigs = {each.object: each for each in definition.needs if each.type == "ARMATURE"}
+    if definition.type != "MESH" or not bindings or bindings[0][0] not in rigs:
         return None
-    if by_parent:
-        binding, earlier, later = Binding(), [], stack
-    else:
-        place, binding = stack.index(found[0]), Binding.of(found[0])
-        earlier, later = stack[:place], stack[place + 1 :]
-    obstacles = [*_obstacles(obj, earlier), *["several armatures deform it"] * (len(targets) > 1)]
+    earlier = [] if by_parent else stack[: stack.index(found[0])]
+    later = [each for each in stack[len(earlier) :] if each not in found]
+    # A second modifier with Multi Modifier starts from the same vertices as the one just above it.
+    places = [obj.modifiers.find(each.name) for each in found[:2]]
+    is_multi = not by_parent and places[1:] == [places[0] + 1] and found[1].use_multi_modifier
+    deformers = [
+        Deformer(rigs[target], binding, place <= is_multi)
+        for place, (target, binding) in enumerate(bindings)
+        if target in rigs
+    ]
+    obstacles = list(_obstacles(obj, earlier))
     if definition.animation:
         obstacles += mesh_obstacles(definition.animation.channels)
-    if armature.animation:
-        obstacles += armature_obstacles(armature.animation.channels)
-    margins = [margin for margin in map(_margin, later) if margin is not None]
+    for each in deformers:
+        if each.armature.animation:
+            obstacles += armature_obstacles(each.armature.animation.channels)
+    can_bound = not obstacles and stack == [*earlier, *found, *later]
+    if obj.data.shape_keys and earlier and not obstacles:
+        obstacles.append(
+            f'the modifier "{earlier[0].name}" comes between its shape keys and the armature'
+        )
+        can_bound &= bool(growth_of(earlier))
     return SkinDef(
-        armature,
-        binding,
+        deformers[0].armature,
+        deformers[0].binding,
         [each.name for each in earlier],
         [each.name for each in later],
         all(map(_keeps_surface, later)),
-        sum(margins) if len(margins) == len(later) else None,
-        obstacles,
+        growth_of(later),
+        [*obstacles, *["several armatures deform it"] * (len(bindings) > 1)],
+        deformers if can_bound else [],
     )
+
+
+def growth_of(modifiers: list[Any]) -> Growth | None:
+    """What those modifiers can do to the bounds of the vertices, if that is known."""
+    margins = [margin for margin in map(_margin, modifiers) if margin is not None]
+    mirrors = [each for each in modifiers if each.type == "MIRROR"]
+    axes = tuple(axis for axis in range(3) if any(each.use_axis[axis] for each in mirrors))
+    return Growth(sum(margins), axes) if len(margins) == len(modifiers) else None
 
 
 def mesh_obstacles(channels: Iterable[Channel]) -> list[str]:
@@ -95,9 +130,8 @@ def mesh_obstacles(channels: Iterable[Channel]) -> list[str]:
 
 def armature_obstacles(channels: Iterable[Channel]) -> list[str]:
     """Why a skin is left to Blender if these values of its armature change."""
-    names = {"use_deform", "bbone_segments", "use_envelope_multiply"}
-    keys = sorted({each.key for each in channels if not each.is_custom} & names)
-    return [f"the {key} of a bone changes" for key in keys]
+    keys = sorted({each.key for each in channels if not each.is_custom})
+    return [f"the {key} of a bone changes" for key in keys if key.startswith(_BONE_SETTINGS)]
 
 
 def _obstacles(obj: Any, earlier: list[Any]) -> Iterator[str]:
@@ -114,8 +148,6 @@ def _obstacles(obj: Any, earlier: list[Any]) -> Iterator[str]:
         reads_object = any(getattr(modifier, name, None) for name in _OBJECT_SETTINGS)
         if reads_object or not (modifier.type in _STATIC or _only_smooths(modifier)):
             yield f'the modifier "{modifier.name}" comes before the armature, and can change'
-        elif keys:
-            yield f'the modifier "{modifier.name}" comes between its shape keys and the armature'
 
 
 def _keeps_surface(modifier: Any) -> bool:
@@ -144,5 +176,12 @@ def _margin(modifier: Any) -> float | None:
     kind = modifier.type
     if kind == "SOLIDIFY" and modifier.solidify_mode == "EXTRUDE" and not modifier.use_even_offset:
         return float(abs(modifier.thickness) * (abs(modifier.offset) + 1.0) / 2)
+    if kind == "MIRROR":
+        return None if modifier.mirror_object else 0.0
+    if kind == "CORRECTIVE_SMOOTH" and modifier.rest_source == "ORCO":
+        # It smooths, and adds back what the same smoothing takes from the mesh at rest.
+        is_mean = 0.0 <= modifier.factor <= (1.0 if modifier.smooth_type == "SIMPLE" else 0.5)
+        corners = bounds_of(read_points(modifier.id_data.data.vertices))
+        return abs(modifier.scale) * math.dist(*corners) if is_mean else None
     is_mean = kind in _KEEP_HULL or (kind == "SMOOTH" and 0.0 <= modifier.factor <= 1.0)
     return 0.0 if is_mean or _keeps_surface(modifier) else None

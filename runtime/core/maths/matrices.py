@@ -47,5 +47,13 @@ def split_rotation(linear: Floats) -> tuple[Floats, Floats]:
     return rotation * signs[:, None, :], stretch * signs[:, :, None]
 
 
+def transformed_boxes(matrices: Floats, boxes: Floats) -> Floats:
+    """The lowest and highest corners (..., 2, 3) round those boxes, once transformed."""
+    linear, low, high = matrices[..., :3, :3], boxes[..., 0, :], boxes[..., 1, :]
+    centres = np.einsum("...ij,...j->...i", linear, (low + high) / 2) + matrices[..., :3, 3]
+    reach = np.einsum("...ij,...j->...i", np.abs(linear), (high - low) / 2)
+    return np.stack((centres - reach, centres + reach), axis=-2)
+
+
 def transform_points(matrices: Floats, points: Floats) -> Floats:
     return np.asarray(np.einsum("nij,nj->ni", matrices[:, :3, :3], points) + matrices[:, :3, 3])

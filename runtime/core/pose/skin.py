@@ -16,9 +16,10 @@ from ..maths.rotations import quaternions_of
 from ..maths.vectors import lengths
 
 # Blender leaves a vertex where it is if its weights add up to no more than this.
-_LEAST_TOTAL = 1e-4
+LEAST_TOTAL = 1e-4
 # Of the largest coordinate, since vertices are float32, and Blender's agree with ours only so far.
-_BOUNDS_SLACK = 1e-4
+BOUNDS_SLACK = 1e-4
+OUTWARD = np.array([[-1.0], [1.0]])  # For a box's lowest and highest corner.
 _IDENTITY = np.eye(4)
 
 
@@ -55,7 +56,7 @@ class Skin:
         self._preserves_volume = preserves_volume
         rows, bones, shares = weights
         totals = np.bincount(rows, shares, len(vertices))
-        mask = np.where(totals > _LEAST_TOTAL, mask, 0.0)
+        mask = np.where(totals > LEAST_TOTAL, mask, 0.0)
         kept = (shares > 0.0) & (mask[rows] > 0.0)
         rows, bones, shares = rows[kept], bones[kept], shares[kept] / totals[rows[kept]]
         self.bones, bones = np.unique(bones.astype(np.intp), return_inverse=True)
@@ -72,7 +73,7 @@ class Skin:
         self._masked = np.flatnonzero((mask > 0.0) & (mask < 1.0))
         self.mask: Floats32 = mask.astype(np.float32)
 
-        extents = _extents(vertices, shape_keys)
+        extents = extents_of(vertices, shape_keys)
         self._boxes = _boxes(extents, rows, bones)
         held = extents[mask < 1.0].reshape(-1, 3)
         self._unmoved_box = np.array([held.min(0, initial=np.inf), held.max(0, initial=-np.inf)])
@@ -114,7 +115,7 @@ class Skin:
         """
         to_bones = self._to_bones(to_mesh)
         bounds = kernels.skins.posed_bounds(poses, self.bones, to_bones @ self._boxes, to_mesh)
-        margins = _BOUNDS_SLACK * np.abs(bounds).reshape(-1, 6).max(axis=1, keepdims=True)
+        margins = BOUNDS_SLACK * np.abs(bounds).reshape(-1, 6).max(axis=1, keepdims=True)
         if self._pairs:
             bulges = self._pairs.bulges(poses[:, self.bones] @ to_bones)
             margins = margins + bulges[:, None] * np.linalg.norm(to_mesh[:, :3, :3], axis=2)
@@ -186,7 +187,7 @@ class _BonePairs(NamedTuple):
         return np.asarray(np.add.reduceat(reach, firsts, axis=1).max(axis=1))
 
 
-def _extents(vertices: Floats32, shape_keys: ShapeKeys) -> Floats:
+def extents_of(vertices: Floats32, shape_keys: ShapeKeys) -> Floats:
     """(V, 2, 3): the box within which the shape keys can move each vertex."""
     extents = np.stack((vertices, vertices), axis=1).astype(np.float64)
     for offsets, limits in zip(shape_keys.offsets, shape_keys.ranges, strict=True):

@@ -13,8 +13,8 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..kernels import Kernels
 from ..kernels.spatial import ALL, ANY, EXIT_STRETCH, MESH, NEAREST, TINY_COMPONENT, Hit, RayHits
+from ..maths.matrices import transformed_boxes
 from .index import SpatialIndex, distinct_crossings
-from .oriented_boxes import transformed_boxes
 from .query_filter import EVERYTHING, QueryFilter
 from .rays import checked_ray, checked_rays
 

@@ -46,14 +46,6 @@ class Boxes(NamedTuple):
         return Boxes(*(column[rows] for column in self))
 
 
-def transformed_boxes(matrices: Floats, boxes: Floats) -> Floats:
-    """The lowest and highest corners (..., 2, 3) round those boxes, once transformed."""
-    linear, low, high = matrices[..., :3, :3], boxes[..., 0, :], boxes[..., 1, :]
-    centres = np.einsum("...ij,...j->...i", linear, (low + high) / 2) + matrices[..., :3, 3]
-    reach = np.einsum("...ij,...j->...i", np.abs(linear), (high - low) / 2)
-    return np.stack((centres - reach, centres + reach), axis=-2)
-
-
 def nearest_points(boxes: Boxes) -> Floats:
     """(N, 3): the point of each box that is nearest to the origin."""
     gram = boxes.halves @ boxes.halves.transpose(0, 2, 1)

@@ -280,7 +280,7 @@ class RealObjects:
     def _armature_of(self, entity: Entity) -> Entity | None:
         """The armature of a skin that can be culled."""
         skin = entity.definition.skin
-        if skin and skin.mesh and skin.margin is not None and not shape_source(entity):
+        if skin and skin.is_bounded and len(skin.deformers) == 1 and not shape_source(entity):
             return entity.group.find(skin.armature, self._context.main)
         return None
 

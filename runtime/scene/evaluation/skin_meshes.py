@@ -6,7 +6,8 @@ from typing import Any
 
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.skin_mesh import SkinMesh
-from ...blend.convert.skins import SkinDef
+from ...blend.convert.skin_reach import SkinReach, read_reach
+from ...blend.convert.skins import SkinDef, growth_of
 from ..copies.temporary_scenes import set_frame, throwaway_scene
 from .static_geometry import isolated_copy, modifier_settings
 
@@ -21,15 +22,15 @@ class SkinMeshes:
     def read(self, definitions: Iterable[ObjectDef]) -> None:
         alike: dict[Any, list[tuple[Any, SkinDef]]] = {}
         for definition in definitions:
-            if (skin := definition.skin) and not (skin.mesh or skin.obstacles):
+            if (skin := definition.skin) and skin.deformers and not (skin.mesh or skin.reach):
                 obj = definition.object
                 stack = (modifier_settings(obj.modifiers[name]) or obj for name in skin.earlier)
-                key = obj.data, skin.armature.object.data, _bone_names(skin), skin.binding, *stack
-                alike.setdefault(key, []).append((obj, skin))
+                rig = skin.armature.object.data, _bone_names(skin), skin.binding
+                alike.setdefault((obj.data, rig, *stack), []).append((obj, skin))
         modified = []
         for users in alike.values():
             obj, skin = users[0]
-            if skin.earlier:
+            if skin.earlier and not obj.data.shape_keys:
                 modified.append(users)
             else:
                 self._give(users, obj.data)
@@ -49,13 +50,24 @@ class SkinMeshes:
                 self._give(users, copy.evaluated_get(scene.view_layers[0].depsgraph).data)
 
     def _give(self, users: list[tuple[Any, SkinDef]], data: Any) -> None:
-        obj, first = users[0]
-        bones = first.armature.object.data.bones
-        mesh = SkinMesh(obj, data, [bones[name] for name in _bone_names(first)], first.binding)
-        for _, skin in users:
-            skin.obstacles += mesh.obstacles
-            if not mesh.obstacles:
-                skin.mesh = mesh = self._distinct.setdefault(mesh.fingerprint, mesh)
+        if wanted := [skin for _, skin in users if not skin.obstacles]:
+            bones = wanted[0].armature.object.data.bones
+            ordered = [bones[name] for name in _bone_names(wanted[0])]
+            mesh = SkinMesh(users[0][0], data, ordered, wanted[0].binding)
+            for skin in wanted:
+                skin.obstacles += mesh.obstacles
+                if not mesh.obstacles:
+                    skin.mesh = mesh = self._distinct.setdefault(mesh.fingerprint, mesh)
+        reaches: dict[Any, SkinReach | None] = {}
+        for obj, skin in users:
+            if skin.obstacles and skin.growth:
+                if (key := tuple(each.key() for each in skin.deformers)) not in reaches:
+                    left = [obj.modifiers[name] for name in skin.earlier if data == obj.data]
+                    earlier = growth_of(left) if left else None
+                    reaches[key] = read_reach(obj, data, earlier, skin.deformers)
+                skin.reach = reaches[key]
+            if not (skin.mesh or skin.reach):
+                skin.deformers = []  # So that it is not read again.
 
 
 def _bone_names(skin: SkinDef) -> tuple[str, ...]:

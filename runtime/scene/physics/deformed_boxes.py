@@ -9,8 +9,7 @@ from ...blend.convert.geometry import Geometry
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.vertex_motion import bone_boxes, shape_key_reach
 from ...core.arrays import Floats, Ints
-from ...core.maths.matrices import safe_inverse
-from ...core.spatial.oriented_boxes import transformed_boxes
+from ...core.maths.matrices import safe_inverse, transformed_boxes
 from ..entities.table import Entity
 from .body_builder import BodyBuilder
 from .deformed_parts import EVERYWHERE

@@ -8,11 +8,10 @@ import math
 import numpy as np
 
 from ...core.arrays import Floats, Ints
-from ...core.maths.matrices import split_rotation
+from ...core.maths.matrices import split_rotation, transformed_boxes
 from ...core.maths.rotations import quaternion_product, quaternions_of
 from ...core.maths.scalar_rotation import Quat, Triple, conjugate
 from ...core.maths.vectors import lengths
-from ...core.spatial.oriented_boxes import transformed_boxes
 from .body_builder import is_fitted
 from .body_record import BodyRecord, Records
 from .context import PhysicsContext

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Floats, Ints
+from ...core.maths.matrices import transformed_boxes
 from ...core.maths.vectors import lengths
-from ...core.spatial.oriented_boxes import transformed_boxes
 from .body_builder import BodyBuilder
 from .body_record import BodyRecord
 from .pose_sync import grow_arrays

@@ -8,9 +8,8 @@ import numpy as np
 
 from ...blend.convert.geometry import Geometry
 from ...core.arrays import Floats, Ints
-from ...core.maths.matrices import affine_inverse, split_rotation
+from ...core.maths.matrices import affine_inverse, split_rotation, transformed_boxes
 from ...core.maths.rotations import quaternions_of
-from ...core.spatial.oriented_boxes import transformed_boxes
 from .body_builder import BodyBuilder, shape_kind
 from .body_record import BodyRecord
 from .deformed_parts import DeformedParts

@@ -115,11 +115,11 @@ class SkinShapes:
         return {self._table.by_slot[slot]: self._given[slot][1] for slot in ours}
 
     def _split(self, slots: Ints) -> tuple[list[int], list[int]]:
-        """Those whose triangles our kernels give, and those whose later modifiers need Blender."""
+        """Those whose triangles our kernels give, and those that need Blender."""
         ours, theirs = list[int](), list[int]()
         for slot in slots.tolist():
             skin = self._table.by_slot[slot].definition.skin
-            (ours if skin and skin.keeps_surface else theirs).append(slot)
+            (ours if skin and skin.mesh and skin.keeps_surface else theirs).append(slot)
         return ours, theirs
 
     def _from_blender(self, slots: list[int]) -> list[Geometry]:

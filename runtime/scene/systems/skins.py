@@ -7,7 +7,7 @@ import numpy as np
 
 from ...blend.convert.channel import Channel
 from ...blend.convert.skin_mesh import SkinMesh
-from ...blend.convert.skins import armature_obstacles, mesh_obstacles
+from ...blend.convert.skins import SkinDef, armature_obstacles, mesh_obstacles
 from ...core.arrays import Bools, Floats, Ints, grouped, grown
 from ...core.kernels import Kernels
 from ...core.maths.matrices import affine_inverse
@@ -16,6 +16,7 @@ from ..entities.table import Entity, EntityController
 from ..evaluation.skin_meshes import SkinMeshes
 from .animated_values import AnimatedValues
 from .poses import PoseSystem
+from .reach_bounds import ReachBounds
 
 # A mesh's place on its armature is rounded to this many decimals, so that it stays the same when
 # the two move together.
@@ -25,8 +26,7 @@ _MOST_AT_ONCE = 256
 _NEVER = -1
 _ROW = np.dtype(
     [
-        ("batch", np.int64),  # Equal for skins with one mesh and one skeleton.
-        ("margin", np.float64),
+        ("batch", np.int64),  # Equal for skins with one mesh, skeleton and growth.
         ("is_keyed", bool),  # Its own animation may move its shape keys.
         ("reads_world", bool),  # Its armature's pose depends on where objects are.
         ("to_mesh", np.float64, (4, 4)),
@@ -42,9 +42,10 @@ _ROW = np.dtype(
 
 
 class Skins(EntityController):
-    """Reads skins by the slots of their meshes, which must be `is_skinned`.
+    """Reads skins by the slots of their meshes, which as a rule must be `is_skinned`.
 
-    `bounds` and `versions` take any of those. The others take one of the `batches`.
+    `versions` takes any of those, and `bounds` also any that `is_bounded`. The others take one of
+    the `batches`.
     """
 
     def __init__(
@@ -56,12 +57,15 @@ class Skins(EntityController):
         self.kernels, self._values, self._poses = kernels, values, poses
         self._meshes = SkinMeshes(context.converted.scene)
         self.is_skinned: Bools = np.empty(0, bool)  # Our kernels can give its vertices.
-        self.is_bounded: Bools = np.empty(0, bool)  # And `bounds` holds its later modifiers too.
+        self.is_bounded: Bools = np.empty(0, bool)  # `bounds` holds it, later modifiers included.
         self.armatures: Ints = np.empty(0, np.intp)
         self.serial = 0  # Incremented whenever one of the three changes.
-        self.on_rerouted: Callable[[Entity], None] | None = None  # After `is_skinned` changes.
+        self.on_rerouted: Callable[[Entity], None] | None = (
+            None  # After one of the two flags changes.
+        )
         self._rows = np.empty(0, _ROW)
-        self._armature_of: dict[Entity, Entity] = {}
+        self._reach_bounds = ReachBounds(context.graph, poses, values.depsgraph_solver)
+        self._armatures_of: dict[Entity, list[Entity]] = {}
         self._skins_of: dict[Entity, dict[Entity, None]] = {}
         self._shape_weights: dict[int, bytes] = {}  # As `versions` last saw them.
         self._last_version = 0
@@ -76,71 +80,80 @@ class Skins(EntityController):
             self._rows = grown(self._rows, capacity)
         self._meshes.read(dict.fromkeys(entity.definition for entity in skins))
         for entity in skins:
-            skin = entity.definition.skin
-            if skin and (armature := entity.group.find(skin.armature, self._main)):
-                self._armature_of[entity] = armature
+            skin = _skin(entity)
+            wanted = [each.armature for each in skin.deformers] or [skin.armature]
+            found = [entity.group.find(each, self._main) for each in wanted]
+            self._armatures_of[entity] = list(filter(None, found)) if all(found) else []
+            for armature in self._armatures_of[entity]:
                 self._skins_of.setdefault(armature, {})[entity] = None
+                if skin.reach:
+                    own = armature.definition.animation
+                    self._reach_bounds.notice(
+                        armature, [*_played(armature), *(own.channels if own else ())]
+                    )
             self._route(entity)
 
     def leave(self, entities: list[Entity]) -> None:
-        for entity in entities if self._armature_of else ():
-            if armature := self._armature_of.pop(entity, None):
+        for entity in entities if self._armatures_of else ():
+            if entity in self._armatures_of:
                 self.is_skinned[entity.slot] = self.is_bounded[entity.slot] = False
                 self._shape_weights.pop(entity.slot, None)
                 self.serial += 1
-                del self._skins_of[armature][entity]
-                if not self._skins_of[armature]:
-                    del self._skins_of[armature]
+                for armature in set(self._armatures_of.pop(entity)):
+                    del self._skins_of[armature][entity]
+                    if not self._skins_of[armature]:
+                        del self._skins_of[armature]
+                        self._reach_bounds.bent.discard(armature)
         for entity in entities if self._skins_of else ():
             self.on_changed(entity)
 
     def on_new_keys(self, entity: Entity, channels: list[Channel]) -> None:
-        find = mesh_obstacles if entity in self._armature_of else armature_obstacles
-        if (entity in self._armature_of or entity in self._skins_of) and find(channels):
+        if entity in self._skins_of:
+            self._reach_bounds.notice(entity, channels)
+        find = mesh_obstacles if entity in self._armatures_of else armature_obstacles
+        if (entity in self._armatures_of or entity in self._skins_of) and find(channels):
             self.on_changed(entity)
 
     def on_changed(self, entity: Entity) -> None:
         """Hear that a mesh or an armature has other data or other animated values, or is gone."""
-        own = [entity] if entity in self._armature_of else []
+        own = [entity] if entity in self._armatures_of else []
         for each in (*own, *self._skins_of.get(entity, ())):
             if self._route(each) and self.on_rerouted:
                 self.on_rerouted(each)
 
     def obstacles(self, entity: Entity) -> list[str]:
         """Why only Blender can give the vertices of a mesh that an armature deforms."""
-        skin, armature = entity.definition.skin, self._armature_of.get(entity)
-        if skin is None:
-            return []
-        found = [*skin.obstacles, *mesh_obstacles(_played(entity))]
-        if entity.swapped_data is not None:
-            found.append("it has been given another mesh")
-        if entity.group.is_on_mesh:
-            found.append("it is an instance on a vertex or a face")
-        if not (armature and armature.alive):
-            found.append("its armature has been destroyed")
-        else:
-            found += armature_obstacles(_played(armature))
-        return list(dict.fromkeys(found))
+        skin = entity.definition.skin
+        return list(dict.fromkeys((*skin.obstacles, *self._found_in_play(entity)))) if skin else []
 
     def batches(self, slots: Ints) -> list[Ints]:
         """The rows of `slots`, split into those that have one mesh and one skeleton."""
         return grouped(np.arange(len(slots)), self._rows["batch"][slots]) if len(slots) else []
 
     def mesh_of(self, slot: int) -> SkinMesh:
-        skin = self.table.by_slot[slot].definition.skin
-        assert skin and skin.mesh
-        return skin.mesh
+        mesh = _skin(self.table.by_slot[slot]).mesh
+        assert mesh
+        return mesh
 
     def bounds(self, slots: Ints) -> Floats:
         """(N, 2, 3): boxes that are sure to hold them, in their own spaces."""
-        self._refresh(slots)
-        rows, stale = self._rows, slots[~self._rows["has_bounds"][slots]]
+        self._refresh(ours := slots[self.is_skinned[slots]])
+        rows, stale = self._rows, ours[~self._rows["has_bounds"][ours]]
+        stale = np.append(stale, slots[~self.is_skinned[slots]])
         for batch in self.batches(stale):
-            skin = self.mesh_of(stale[batch[0]]).skin
+            skin = _skin(self.table.by_slot[stale[batch[0]]])
             for some in np.array_split(stale[batch], -(-len(batch) // _MOST_AT_ONCE)):
-                poses = self._poses.matrices(self.armatures[some])
-                bounds = skin.bounds(self.kernels, poses, rows["to_mesh"][some])
-                rows["bounds"][some] = bounds + rows["margin"][some, None, None] * [[-1], [1]]
+                if skin.reach:
+                    entities = (self.table.by_slot[slot] for slot in some.tolist())
+                    bounds = self._reach_bounds.of(
+                        skin.reach, {e.slot: self._armatures_of[e] for e in entities}
+                    )
+                else:
+                    poses = self._poses.matrices(self.armatures[some])
+                    bounds = self.mesh_of(some[0]).skin.bounds(
+                        self.kernels, poses, rows["to_mesh"][some]
+                    )
+                rows["bounds"][some] = skin.growth.apply(bounds) if skin.growth else bounds
         rows["has_bounds"][stale] = True
         return np.asarray(rows["bounds"][slots])
 
@@ -173,18 +186,32 @@ class Skins(EntityController):
         poses = self._poses.matrices(self.armatures[slots])
         return poses, self._rows["to_mesh"][slots], self.shape_weights(slots)
 
+    def _found_in_play(self, entity: Entity) -> list[str]:
+        """The obstacles that logic has brought about. With any, a skin has no bounds either."""
+        found, armatures = mesh_obstacles(_played(entity)), self._armatures_of.get(entity, [])
+        if entity.swapped_data is not None:
+            found.append("it has been given another mesh")
+        if entity.group.is_on_mesh:
+            found.append("it is an instance on a vertex or a face")
+        if not (armatures and all(each.alive for each in armatures)):
+            return [*found, "its armature has been destroyed"]
+        return found + [each for rig in armatures for each in armature_obstacles(_played(rig))]
+
     def _route(self, entity: Entity) -> bool:
         """Give a skin to the kernels or to Blender. Says whether that is a change."""
-        slot, skin = entity.slot, entity.definition.skin
-        if not skin or self.is_skinned[slot] == (is_ours := not self.obstacles(entity)):
+        slot, skin, is_intact = entity.slot, _skin(entity), not self._found_in_play(entity)
+        route = is_intact and bool(skin.mesh), is_intact and skin.is_bounded
+        if route == (self.is_skinned[slot], self.is_bounded[slot]):
             return False
-        self.is_skinned[slot], self.is_bounded[slot] = is_ours, is_ours and skin.margin is not None
+        self.is_skinned[slot], self.is_bounded[slot] = route
         self.serial += 1
-        if is_ours:
-            self.armatures[slot], row = self._armature_of[entity].slot, self._rows[slot]
+        if any(route):
+            self.armatures[slot], row = self._armatures_of[entity][0].slot, self._rows[slot]
             rig = skin.armature.rig
-            row["batch"] = hash((id(skin.mesh), id(rig and rig.skeleton)))
-            row["margin"], row["is_keyed"] = skin.margin or 0.0, bool(entity.definition.animation)
+            row["batch"] = hash(
+                (id(skin.mesh or skin.reach), id(rig and rig.skeleton), skin.growth)
+            )
+            row["is_keyed"] = bool(entity.definition.animation)
             row["reads_world"] = bool(rig and rig.skeleton.reads_world)
             row["placed_at"], row["posed_at"], row["to_mesh"] = _NEVER, _NEVER, np.nan
         return True
@@ -223,6 +250,11 @@ class Skins(EntityController):
         for key in animation.driven if animation and entity.player else ():
             if isinstance(key, Channel) and key in self.mesh_of(entity.slot).shape_channels:
                 yield key, self._values.value(entity, key)
+
+
+def _skin(entity: Entity) -> SkinDef:
+    assert entity.definition.skin
+    return entity.definition.skin
 
 
 def _played(entity: Entity) -> list[Channel]:
