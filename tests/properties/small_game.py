@@ -28,6 +28,7 @@ def fill():
     bpy.data.texts.new("gun.py").write(SCRIPT)
     build.camera(location=(0, 0, 20))
     gun = build.on_bone(build.cube("Gun", build.waving_rig()), "Fore")
+    build.left_to_blender(gun)  # So that there are proxies, of its rig too.
     settings.store_component(gun, "gun.Gun")
     shot = as_body(build.cube("Shot", hide_viewport=True), "RIGID_BODY")
     wire(shot, [sensor("ALWAYS"), actuator("MOTION", force=(1, 0, 0))])

@@ -46,6 +46,7 @@ def templates():
     build.waving_rig("Horse", location=(3, 3, 0))
     hero = build.waving_rig("Hero")
     build.left_to_blender(hero.pose.bones["Upper"])
+    hero.data.bones["Fore"].bbone_segments = 2  # Its skins too.
     build.key(hero.pose.bones["Upper"], "scale", {1: (1, 1, 1), 9: (2, 1, 1)})
     hero.animation_data.action.name, hero.animation_data.action.use_fake_user = "Stretch", True
     hero.animation_data.action = None
@@ -65,6 +66,8 @@ def templates():
 
     crowd = build.collection("People")
     walker = build.waving_rig("Walker", into=crowd)
+    build.drive(walker.pose.bones["Upper"], "scale", 0, "1 + frame / 30")
+    walker.data.bones["Fore"].bbone_segments = 2
     build.skin(build.cube("Coat", walker, into=crowd), walker, "Fore")
     build.on_bone(build.add("Hat", parent=walker, into=crowd), "Fore")
     build.instance("Crowd", crowd, location=(0, -2, 0))

@@ -29,6 +29,11 @@ def busy_scene(scene):
         build.cube("Body"), build.waving_rig(), "Fore"
     )
     bpy.ops.rigidbody.object_add()
+    bendy = build.waving_rig("Bendy")  # Blender poses it, and deforms its skin.
+    bendy.data.bones["Fore"].bbone_segments = 3
+    build.drive(bendy.pose.bones["Upper"], "scale", 0, "1 + frame / 9")
+    build.on_bone(build.add("Hat", parent=bendy), "Fore")
+    build.skin(build.cube("Coat"), bendy, "Fore")
     build.slow(build.add("Pet"), 0).playgraph.follow.target = scene.objects["Rig"]
     painted["notes"] = {"owners": [{"first": scene.objects["Rig"]}]}
     scene.frame_set(4)
@@ -78,7 +83,7 @@ def test_saving_during_a_headless_game_saves_nothing_of_it(scene, tmp_path):
 
 
 def test_loading_another_file_closes_the_game(scene):
-    build.on_bone(build.add("Hand", parent=build.waving_rig()), "Fore")
+    build.left_to_blender(build.on_bone(build.add("Hand", parent=build.waving_rig()), "Fore"))
     game = playgraph.Game(scene)
     hand = game.objects["Hand"]
     bpy.ops.wm.read_homefile(use_empty=True)
@@ -132,6 +137,9 @@ def test_a_nan_key_or_pose_names_the_object(scene):
     bpy.data.objects.remove(keyed)
     build.on_bone(build.add("Hand", parent=build.armature("Rig")), "Fore")
     scene.objects["Rig"].pose.bones["Fore"].location.x = math.nan
+    with pytest.raises(playgraph.InvalidValueError, match=r'"Rig" .*NaN'):
+        playgraph.Game(scene)
+    build.left_to_blender(scene.objects["Rig"].pose.bones["Fore"])
     with pytest.raises(playgraph.InvalidValueError, match=r'"Rig" .*NaN'):
         playgraph.Game(scene)
     assert len(bpy.data.scenes) == 1

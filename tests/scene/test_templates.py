@@ -121,10 +121,13 @@ def test_one_that_a_member_reads_still_comes_with_its_children(scene):
         assert names(game.objects) == ["Bullet", "Bullet", "Holder", "Trail", "Trail", "Turret"]
 
 
-def test_its_copies_read_the_scene_as_it_is_and_play_from_the_start(scene):
+@pytest.mark.parametrize("by_blender", [False, True])
+def test_its_copies_read_the_scene_as_it_is_and_play_from_the_start(scene, by_blender):
     build.instance("Holder", make_kit())
     bullet = bpy.data.objects["Bullet"]
     build.constrain(bullet, "COPY_LOCATION", target=build.add("Player"))
+    if by_blender:
+        build.left_to_blender(bullet)
     build.key(bullet, "scale", {1: (1, 1, 1), 25: (3, 3, 3)})
     with playgraph.Game(scene) as game:
         game.step(20)
