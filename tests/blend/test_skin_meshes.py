@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import build
-from oracle import assert_close
+from oracle import assert_close, user_data
 from playgraph.runtime.blend.convert.geometry import own_geometry
 from playgraph.runtime.blend.convert.scene import ConvertedScene
 from playgraph.runtime.blend.convert.temporary_ids import TemporaryIds
@@ -13,7 +13,7 @@ from playgraph.runtime.blend.convert.triangulation import Triangulator
 from playgraph.runtime.core.animation.curve_table import CurveTable
 from playgraph.runtime.core.kernels import load_kernels
 from playgraph.runtime.scene.evaluation.skin_meshes import SkinMeshes
-from random_skin import evaluated, limbs, random_skin, weigh
+from random_skin import add_shape_keys, evaluated, limbs, random_skin, weigh
 
 
 def read(scene):
@@ -56,6 +56,25 @@ def test_a_random_skin_has_blenders_vertices_and_triangles(scene, kernels, seed)
     assert_deforms_like_blender(scene, kernels, random_skin(rng, rig), rig)
 
 
+@pytest.mark.parametrize("kinds", [["MIRROR"], ["SUBSURF"], ["MIRROR", "SUBSURF"]])
+def test_shape_keys_go_through_linear_modifiers(scene, kernels, kinds):
+    rig = limbs(rng := np.random.default_rng(len(kinds)))
+    obj = build.add("Skin", build.monkey_mesh().copy())
+    for old, new in (("B0", "B.L"), ("B1", "B.R")):
+        rig.data.bones[old].name = new
+    weigh(rng, obj, [*rig.data.bones.keys(), "Other"])
+    add_shape_keys(rng, obj)
+    for block in obj.data.shape_keys.key_blocks:  # Away from the seam, which stays on the plane.
+        for point, vertex in zip(block.data, obj.data.vertices, strict=True):
+            point.co.x = point.co.x + 9 if abs(vertex.co.x) > 1e-4 else 0.0
+    for kind in (*kinds, "ARMATURE"):
+        obj.modifiers.new(kind, kind)
+    obj.modifiers["ARMATURE"].object, before = rig, user_data()
+    assert len(read(scene)[obj].mesh.skin.vertices) not in (507, 2 * 507)
+    assert user_data() == before
+    assert_deforms_like_blender(scene, kernels, obj, rig)
+
+
 @pytest.mark.parametrize("preserves_volume", [False, True])
 def test_a_bone_that_is_scaled_to_nothing(scene, kernels, preserves_volume):
     rig = limbs(rng := np.random.default_rng(1), scales=None)
@@ -93,10 +112,13 @@ def _wave_first(obj, rig):
     obj.modifiers.move(1, 0)
 
 
-def _mirrored_keys(obj, rig):
-    obj.shape_key_add()
-    obj.modifiers.new("Mirror", "MIRROR")
-    obj.modifiers.move(1, 0)
+def _keys_before(kind):
+    def change(obj, rig):
+        build.shape_key(obj, lambda point: (-point.x, 0, 0), {1: 0.5})
+        obj.modifiers.new(kind, kind)
+        obj.modifiers.move(1, 0)
+
+    return change
 
 
 def _envelopes(obj, rig):
@@ -111,7 +133,8 @@ def _absolute_keys(obj, rig):
 OBSTACLES = {
     "several armatures": _second_armature,
     '"Wave" comes before': _wave_first,
-    "between its shape keys": _mirrored_keys,
+    "between its shape keys": _keys_before("SOLIDIFY"),
+    'what "MIRROR" merges': _keys_before("MIRROR"),
     "envelopes": _envelopes,
     "absolute": _absolute_keys,
     "bendy": lambda obj, rig: setattr(rig.data.bones["Fore"], "bbone_segments", 3),

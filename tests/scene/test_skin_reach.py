@@ -63,8 +63,10 @@ def second_modifier(dice, obj, rig):
 def keys_before_modifiers(dice, obj, rig):
     if not obj.data.shape_keys:
         add_shape_keys(dice, obj)
-    for kind in dice.permutation(["MIRROR", "SOLIDIFY", "TRIANGULATE"])[:2].tolist():
-        obj.modifiers.new(kind, kind)
+    for kind in dice.permutation(["MIRROR", "SOLIDIFY", "SUBSURF"])[: dice.integers(1, 3)].tolist():
+        modifier = obj.modifiers.new(kind, kind)
+        if kind == "MIRROR":
+            modifier.use_mirror_merge = dice.random() < 0.3
         obj.modifiers.move(len(obj.modifiers) - 1, 0)
 
 
@@ -121,7 +123,8 @@ def test_a_random_skin_stays_in_its_box(scene, evaluations, change, seed):
             found, position, *_ = scene.ray_cast(
                 bpy.context.evaluated_depsgraph_get(), origin, direction
             )
-            assert bool(hit := game.ray_cast(origin, direction)) == found
+            hit = game.ray_cast(origin, direction)
+            assert bool(hit) == found
             assert_close(hit.position if hit else position, position)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Floats32
 from ...core.maths.matrices import affine_inverse
-from ...core.pose.skin import ShapeKeys, Skin, Weights
+from ...core.pose.skin import ShapeKeys, Skin, Weights, extents_of
 from .channel import Channel, channels_at
 from .geometry import mesh_geometry
 from .triangulation import Faces
@@ -42,8 +42,13 @@ class Binding(NamedTuple):
 class SkinMesh:
     """A skin with its faces. Equal meshes on equal armatures have the same `fingerprint`."""
 
-    def __init__(self, obj: Any, mesh: Any, bones: list[Any], binding: Binding) -> None:
-        """`mesh` is that of `obj` as it reaches the Armature modifier, but for shape keys."""
+    def __init__(
+        self, obj: Any, mesh: Any, bones: list[Any], binding: Binding, keys: ShapeKeys | None = None
+    ) -> None:
+        """`mesh` is that of `obj` as it reaches the Armature modifier, but for shape keys.
+
+        If it has been through other modifiers, `keys` are the shape keys after those.
+        """
         self.rest = mesh_geometry(mesh)
         groups = VertexGroups(obj, mesh)
         weights = groups.of_bones(bones)
@@ -51,7 +56,7 @@ class SkinMesh:
         channels = [channels_at(SHAPE_KEYS, each, "value", False)[0] for each in blocks]
         self.shape_channels: dict[Channel, int] = {each: row for row, each in enumerate(channels)}
         self.shape_weights: Floats = np.array([each.value for each in blocks], np.float64)
-        vertices, shape_keys = read_shape_keys(obj, mesh, groups)
+        vertices, shape_keys = read_shape_keys(obj, mesh, groups, keys)
         mask = groups.weights(binding.mask, binding.inverts_mask)
         rests = np.array([each.matrix_local for each in bones], np.float64).reshape(-1, 4, 4)
         self.obstacles = list(_obstacles(binding, bones, weights, vertices))
@@ -128,17 +133,30 @@ def _movable_keys(keys: Any) -> list[Any]:
     return [each for each in blocks if not (each.mute or each == keys.reference_key)]
 
 
-def read_shape_keys(obj: Any, mesh: Any, groups: VertexGroups) -> tuple[Floats32, ShapeKeys]:
-    """The vertices with no shape key, and how the keys move them."""
+def read_shape_keys(
+    obj: Any, mesh: Any, groups: VertexGroups, known: ShapeKeys | None = None
+) -> tuple[Floats32, ShapeKeys]:
+    """The vertices with no shape key, and how the keys move them unless that is `known`."""
+    if known:
+        return read_points(mesh.vertices), known
     blocks = _movable_keys(keys := obj.data.shape_keys)
     vertices = read_points(keys.reference_key.data if keys else mesh.vertices)
     offsets = np.empty((len(blocks), *vertices.shape), np.float32)
     for row, block in enumerate(blocks):
         weights = groups.weights(block.vertex_group)[:, None]
         offsets[row] = (read_points(block.data) - read_points(block.relative_key.data)) * weights
-    rows = np.flatnonzero(offsets.any(axis=(0, 2)))
     ranges = [(min(k.slider_min, k.value), max(k.slider_max, k.value)) for k in blocks]
-    return vertices, ShapeKeys(rows, offsets.take(rows, 1), np.reshape(ranges, (-1, 2)))
+    return vertices, ShapeKeys.of(offsets, np.reshape(ranges, (-1, 2)))
+
+
+def changes_seam(modifier: Any, vertices: Floats32, keys: ShapeKeys) -> bool:
+    """Whether it is a Mirror that merges some vertex at only some weights of the shape keys."""
+    if modifier.type != "MIRROR" or not modifier.use_mirror_merge:
+        return False
+    ranges = keys.ranges.clip((-np.inf, 0.0), (0.0, np.inf))
+    extents = extents_of(vertices, keys._replace(ranges=ranges))[..., np.array(modifier.use_axis)]
+    sides = np.sign(extents) * (2 * np.abs(extents) >= modifier.merge_threshold)
+    return bool((sides[:, 0] != sides[:, 1]).any())
 
 
 def read_points(elements: Any) -> Floats32:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Ints, grouped
-from ...core.pose.skin import LEAST_TOTAL, OUTWARD, extents_of
+from ...core.pose.skin import LEAST_TOTAL, OUTWARD, ShapeKeys, extents_of
 from ...core.pose.skin_reach import ArmatureReach, BendyBones, Growth
 from .geometry import bounds_of
 from .skin_mesh import Binding, VertexGroups, read_shape_keys
@@ -59,11 +59,11 @@ class SkinReach(NamedTuple):
 
 
 def read_reach(
-    obj: Any, mesh: Any, earlier: Growth | None, deformers: list[Deformer]
+    obj: Any, mesh: Any, keys: ShapeKeys | None, earlier: Growth | None, deformers: list[Deformer]
 ) -> SkinReach | None:
     """None if its vertices are not valid. `earlier` is of modifiers that `mesh` has not had."""
     groups = VertexGroups(obj, mesh)
-    extents = extents_of(*read_shape_keys(obj, mesh, groups))
+    extents = extents_of(*read_shape_keys(obj, mesh, groups, keys))
     if not (len(extents) and np.isfinite(extents).all()):
         return None
     found = []

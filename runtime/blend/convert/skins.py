@@ -91,10 +91,8 @@ def read_skin(definition: ObjectDef) -> SkinDef | None:
         if each.armature.animation:
             obstacles += armature_obstacles(each.armature.animation.channels)
     can_bound = not obstacles and stack == [*earlier, *found, *later]
-    if obj.data.shape_keys and earlier and not obstacles:
-        obstacles.append(
-            f'the modifier "{earlier[0].name}" comes between its shape keys and the armature'
-        )
+    if obj.data.shape_keys and not obstacles and (name := first_nonlinear(earlier)):
+        obstacles.append(f'the modifier "{name}" comes between its shape keys and the armature')
         can_bound &= bool(growth_of(earlier))
     return SkinDef(
         deformers[0].armature,
@@ -148,6 +146,15 @@ def _obstacles(obj: Any, earlier: list[Any]) -> Iterator[str]:
         reads_object = any(getattr(modifier, name, None) for name in _OBJECT_SETTINGS)
         if reads_object or not (modifier.type in _STATIC or _only_smooths(modifier)):
             yield f'the modifier "{modifier.name}" comes before the armature, and can change'
+
+
+def first_nonlinear(earlier: list[Any]) -> str | None:
+    """The name of the first of them whose result for a sum of shape keys may not be the sum."""
+    for place, each in enumerate(earlier):
+        is_mirror = each.type == "MIRROR" and place == 0 and not any(each.use_bisect_axis)
+        if not (is_mirror or each.type == "SUBSURF"):
+            return str(each.name)
+    return None
 
 
 def _keeps_surface(modifier: Any) -> bool:

@@ -31,7 +31,12 @@ def vertex_motion(definition: ObjectDef, swapped: Any) -> VertexMotion | None:
     # Equal weights give equal sums, and with such factors hardly any others do.
     sums, movers = np.zeros((len(points), 4)), np.full(len(points), -1)
     np.add.at(sums[:, 3], rows, shares * np.sin(1.0 + bones))
-    if (offsets := _key_offsets(mesh)).shape[1] == len(points) and len(offsets):
+    offsets = _key_offsets(mesh)
+    if definition.skin and definition.skin.mesh and not swapped:  # After its earlier modifiers.
+        keys = definition.skin.mesh.skin.shape_keys
+        offsets = np.zeros((len(keys.offsets), len(points), 3))
+        offsets[:, keys.rows] = keys.offsets
+    if offsets.shape[1] == len(points) and len(offsets):
         sums[:, :3] = np.tensordot(np.sin(1.0 + np.arange(len(offsets))), offsets, 1)
         sizes = np.abs(offsets).sum(axis=2)
         movers = np.where(sizes.any(axis=0), bones.max(initial=0) + 1 + sizes.argmax(axis=0), -1)

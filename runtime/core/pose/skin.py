@@ -38,6 +38,12 @@ class ShapeKeys(NamedTuple):
     offsets: Floats32  # (K, R, 3), at a weight of 1.
     ranges: Floats  # (K, 2): the least and the greatest weight.
 
+    @classmethod
+    def of(cls, offsets: Floats32, ranges: Floats) -> "ShapeKeys":
+        """From the offsets of all the vertices."""
+        rows = np.flatnonzero(offsets.any(axis=(0, 2)))
+        return cls(rows, offsets.take(rows, 1), ranges)
+
 
 class Skin:
     """What all characters with one mesh and one armature share."""

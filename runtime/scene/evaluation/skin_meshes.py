@@ -4,10 +4,21 @@ import weakref
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from ...blend.convert.object_def import ObjectDef
-from ...blend.convert.skin_mesh import SkinMesh
+from ...blend.convert.skin_mesh import (
+    SkinMesh,
+    VertexGroups,
+    changes_seam,
+    read_points,
+    read_shape_keys,
+)
 from ...blend.convert.skin_reach import SkinReach, read_reach
-from ...blend.convert.skins import SkinDef, growth_of
+from ...blend.convert.skins import SkinDef, first_nonlinear, growth_of
+from ...blend.convert.temporary_ids import TemporaryIds
+from ...core.arrays import Floats32
+from ...core.pose.skin import ShapeKeys
 from ..copies.temporary_scenes import set_frame, throwaway_scene
 from .static_geometry import isolated_copy, modifier_settings
 
@@ -30,30 +41,61 @@ class SkinMeshes:
         modified = []
         for users in alike.values():
             obj, skin = users[0]
-            if skin.earlier and not obj.data.shape_keys:
-                modified.append(users)
-            else:
+            if not skin.earlier:
                 self._give(users, obj.data)
+            elif obj.data.shape_keys:
+                self._read_keyed(users)
+            else:
+                modified.append(users)
         if modified:
             self._read_modified(modified)
 
     def _read_modified(self, modified: list[list[tuple[Any, SkinDef]]]) -> None:
         with throwaway_scene(self._scene) as (scene, temp_ids):
-            copies = [isolated_copy(temp_ids, users[0][0]) for users in modified]
-            for copy, users in zip(copies, modified, strict=True):
-                for modifier in list(copy.modifiers):
-                    if modifier.name not in users[0][1].earlier:
-                        copy.modifiers.remove(modifier)
-                scene.collection.objects.link(copy)
+            copies = [_before_armature(scene, temp_ids, *users[0]) for users in modified]
             set_frame(scene, self._scene.frame_start)
             for copy, users in zip(copies, modified, strict=True):
                 self._give(users, copy.evaluated_get(scene.view_layers[0].depsgraph).data)
 
-    def _give(self, users: list[tuple[Any, SkinDef]], data: Any) -> None:
+    def _read_keyed(self, users: list[tuple[Any, SkinDef]]) -> None:
+        """If the earlier modifiers are linear, each shape key can go through them alone."""
+        obj, first = users[0]
+        vertices, keys = read_shape_keys(obj, obj.data, VertexGroups(obj, obj.data))
+        earlier = [obj.modifiers[name] for name in first.earlier]
+        is_linear = not first_nonlinear(earlier)
+        if is_linear and changes_seam(modifier := earlier[0], vertices, keys):
+            is_linear = False
+            for _, skin in users:
+                skin.obstacles += [f'its shape keys can change what "{modifier.name}" merges']
+        if not is_linear:
+            self._give(users, obj.data)
+            return
+        with throwaway_scene(self._scene) as (scene, temp_ids):
+            copy = _before_armature(scene, temp_ids, obj, first)
+            copy.data = temp_ids.copy(obj.data)
+            copy.shape_key_clear()
+
+            def modified(points: Floats32) -> Any:
+                copy.data.vertices.foreach_set("co", points.ravel())
+                copy.data.update()
+                set_frame(scene, self._scene.frame_start)
+                return copy.evaluated_get(scene.view_layers[0].depsgraph).data
+
+            rest = read_points(modified(vertices).vertices)
+            offsets = np.zeros((len(keys.offsets), *rest.shape), np.float32)
+            for row, limits in enumerate(keys.ranges.tolist()):
+                points, weight = vertices.copy(), max(limits, key=abs)
+                points[keys.rows] += weight * keys.offsets[row]
+                offsets[row] = (read_points(modified(points).vertices) - rest) / weight
+            self._give(users, modified(vertices), ShapeKeys.of(offsets, keys.ranges))
+
+    def _give(
+        self, users: list[tuple[Any, SkinDef]], data: Any, keys: ShapeKeys | None = None
+    ) -> None:
         if wanted := [skin for _, skin in users if not skin.obstacles]:
             bones = wanted[0].armature.object.data.bones
             ordered = [bones[name] for name in _bone_names(wanted[0])]
-            mesh = SkinMesh(users[0][0], data, ordered, wanted[0].binding)
+            mesh = SkinMesh(users[0][0], data, ordered, wanted[0].binding, keys)
             for skin in wanted:
                 skin.obstacles += mesh.obstacles
                 if not mesh.obstacles:
@@ -62,12 +104,24 @@ class SkinMeshes:
         for obj, skin in users:
             if skin.obstacles and skin.growth:
                 if (key := tuple(each.key() for each in skin.deformers)) not in reaches:
-                    left = [obj.modifiers[name] for name in skin.earlier if data == obj.data]
-                    earlier = growth_of(left) if left else None
-                    reaches[key] = read_reach(obj, data, earlier, skin.deformers)
+                    reaches[key] = _reach(obj, skin, data, keys)
                 skin.reach = reaches[key]
             if not (skin.mesh or skin.reach):
                 skin.deformers = []  # So that it is not read again.
+
+
+def _before_armature(scene: Any, temp_ids: TemporaryIds, obj: Any, skin: SkinDef) -> Any:
+    """A copy in that scene, with only the earlier modifiers."""
+    copy = isolated_copy(temp_ids, obj)
+    for modifier in [each for each in copy.modifiers if each.name not in skin.earlier]:
+        copy.modifiers.remove(modifier)
+    scene.collection.objects.link(copy)
+    return copy
+
+
+def _reach(obj: Any, skin: SkinDef, data: Any, keys: ShapeKeys | None) -> SkinReach | None:
+    left = [obj.modifiers[name] for name in skin.earlier if data == obj.data]
+    return read_reach(obj, data, keys, growth_of(left) if left else None, skin.deformers)
 
 
 def _bone_names(skin: SkinDef) -> tuple[str, ...]:

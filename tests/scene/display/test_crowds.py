@@ -109,6 +109,19 @@ def test_a_crowd_is_blended_between_ticks_with_what_rides_its_bones(scene):
                 assert_same_points(drawn, in_a_row(scene, range(17)))
 
 
+def test_a_crowd_shows_shape_keys_that_are_mirrored(scene):
+    _, body = character()
+    build.shape_key(body, lambda co: (0, co.x, co.z), {1: 0, 11: 1})
+    body.modifiers.new("Mirror", "MIRROR")
+    body.modifiers.move(1, 0)
+    with playgraph.Game(scene) as game:
+        spawn_row(game, 16)
+        game.step(9)
+        go_to(scene, game)
+        assert_same_points(drawn_vertices(shown := presented(game)), in_a_row(scene, range(17)))
+        assert armatures_in(shown) == []
+
+
 def test_a_pose_that_jumps_is_not_seen_on_its_way(scene):
     rig = build.armature("Rig")
     build.key(rig.pose.bones["Fore"], "location", {1: (0, 0, 0), 3: (9, 0, 0)}, "CONSTANT")
