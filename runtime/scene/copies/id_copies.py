@@ -7,7 +7,7 @@ import bpy
 
 from ...blend.convert.dependencies import Dependencies
 from ...blend.convert.references import Role, driver_targets, references
-from ...blend.convert.temporary_ids import TemporaryIds, is_temporary
+from ...blend.convert.temporary_ids import TemporaryIds, is_temporary, remove_blocks
 from ...blend.convert.unsupported import is_simulation
 from .parenting import parent_deform_to_modifier
 
@@ -20,6 +20,13 @@ class Origin(Protocol):
     scene: Any
     view_layer: Any
     dependencies: Dependencies
+
+
+def clear_shape_keys(copy: Any) -> None:
+    """Take them from an object whose mesh is a copy too."""
+    if keys := copy.data.shape_keys:
+        copy.shape_key_clear()
+        remove_blocks([keys])  # Blender 4.2 and 5.0 count a user too many for a copy's.
 
 
 def assign_mesh(copy: Any, mesh: Any) -> None:

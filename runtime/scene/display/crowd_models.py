@@ -8,11 +8,11 @@ from ...blend.convert.dependencies import FOR_EVALUATION
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.references import Role
 from ...blend.convert.skins import SkinDef
-from ...blend.convert.temporary_ids import remove_blocks
-from ..copies.id_copies import assign_mesh
+from ..copies.id_copies import assign_mesh, clear_shape_keys
 from ..copies.temporary_scenes import set_frame, throwaway_scene
 from ..entities.context import Context
-from ..evaluation.static_geometry import isolated_copy, modifier_settings
+from ..evaluation.skin_meshes import before_armature, keep_modifiers
+from ..evaluation.static_geometry import modifier_settings
 from .context import DisplayContext
 from .display_copies import DisplayCopies
 from .draw_settings import has_extras
@@ -49,11 +49,9 @@ class CrowdModels:
         obj, skin = definition.object, _skin(definition)
         mesh = self._temp_ids.own(self._before_armature(obj, skin)) if skin.earlier else obj.data
         model = self._copies.of_object(obj)
-        _keep_modifiers(model, skin.later)
+        keep_modifiers(model, skin.later)
         assign_mesh(model, self._copies.private(mesh, self._main))
-        if keys := model.data.shape_keys:
-            model.shape_key_clear()
-            remove_blocks([keys])  # Blender 4.2 and 5.0 count a user too many for a copy's.
+        clear_shape_keys(model)
         if not skin.later:
             model.vertex_groups.clear()
         self._copies.finish()
@@ -86,9 +84,7 @@ class CrowdModels:
 
     def _before_armature(self, obj: Any, skin: SkinDef) -> Any:
         with throwaway_scene(self._converted.scene) as (scene, temp_ids):
-            copy = isolated_copy(temp_ids, obj)
-            _keep_modifiers(copy, skin.earlier)
-            scene.collection.objects.link(copy)
+            copy = before_armature(scene, temp_ids, obj, skin)
             set_frame(scene, scene.frame_start)
             return bpy.data.meshes.new_from_object(
                 copy.evaluated_get(scene.view_layers[0].depsgraph)
@@ -98,11 +94,6 @@ class CrowdModels:
 def _skin(definition: ObjectDef) -> SkinDef:
     assert definition.skin
     return definition.skin
-
-
-def _keep_modifiers(obj: Any, names: list[str]) -> None:
-    for modifier in [each for each in obj.modifiers if each.name not in names]:
-        obj.modifiers.remove(modifier)
 
 
 def _renders_finer(modifier: Any) -> bool:

@@ -19,6 +19,7 @@ from ...blend.convert.skins import SkinDef, first_nonlinear, growth_of
 from ...blend.convert.temporary_ids import TemporaryIds
 from ...core.arrays import Floats32
 from ...core.pose.skin import ShapeKeys
+from ..copies.id_copies import clear_shape_keys
 from ..copies.temporary_scenes import set_frame, throwaway_scene
 from .static_geometry import isolated_copy, modifier_settings
 
@@ -52,7 +53,7 @@ class SkinMeshes:
 
     def _read_modified(self, modified: list[list[tuple[Any, SkinDef]]]) -> None:
         with throwaway_scene(self._scene) as (scene, temp_ids):
-            copies = [_before_armature(scene, temp_ids, *users[0]) for users in modified]
+            copies = [before_armature(scene, temp_ids, *users[0]) for users in modified]
             set_frame(scene, self._scene.frame_start)
             for copy, users in zip(copies, modified, strict=True):
                 self._give(users, copy.evaluated_get(scene.view_layers[0].depsgraph).data)
@@ -71,9 +72,9 @@ class SkinMeshes:
             self._give(users, obj.data)
             return
         with throwaway_scene(self._scene) as (scene, temp_ids):
-            copy = _before_armature(scene, temp_ids, obj, first)
+            copy = before_armature(scene, temp_ids, obj, first)
             copy.data = temp_ids.copy(obj.data)
-            copy.shape_key_clear()
+            clear_shape_keys(copy)
 
             def modified(points: Floats32) -> Any:
                 copy.data.vertices.foreach_set("co", points.ravel())
@@ -110,13 +111,17 @@ class SkinMeshes:
                 skin.deformers = []  # So that it is not read again.
 
 
-def _before_armature(scene: Any, temp_ids: TemporaryIds, obj: Any, skin: SkinDef) -> Any:
+def before_armature(scene: Any, temp_ids: TemporaryIds, obj: Any, skin: SkinDef) -> Any:
     """A copy in that scene, with only the earlier modifiers."""
     copy = isolated_copy(temp_ids, obj)
-    for modifier in [each for each in copy.modifiers if each.name not in skin.earlier]:
-        copy.modifiers.remove(modifier)
+    keep_modifiers(copy, skin.earlier)
     scene.collection.objects.link(copy)
     return copy
+
+
+def keep_modifiers(copy: Any, names: list[str]) -> None:
+    for modifier in [each for each in copy.modifiers if each.name not in names]:
+        copy.modifiers.remove(modifier)
 
 
 def _reach(obj: Any, skin: SkinDef, data: Any, keys: ShapeKeys | None) -> SkinReach | None:

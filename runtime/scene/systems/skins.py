@@ -128,7 +128,10 @@ class Skins(EntityController):
 
     def batches(self, slots: Ints) -> list[Ints]:
         """The rows of `slots`, split into those that have one mesh and one skeleton."""
-        return grouped(np.arange(len(slots)), self._rows["batch"][slots]) if len(slots) else []
+        rows, keys = np.arange(len(slots)), self._rows["batch"][slots]
+        if (keys != keys[:1]).any():
+            return grouped(rows, keys)
+        return [rows] if len(rows) else []
 
     def mesh_of(self, slot: int) -> SkinMesh:
         mesh = _skin(self.table.by_slot[slot]).mesh
@@ -142,7 +145,8 @@ class Skins(EntityController):
         stale = np.append(stale, slots[~self.is_skinned[slots]])
         for batch in self.batches(stale):
             skin = _skin(self.table.by_slot[stale[batch[0]]])
-            for some in np.array_split(stale[batch], -(-len(batch) // _MOST_AT_ONCE)):
+            for start in range(0, len(batch), _MOST_AT_ONCE):
+                some = stale[batch[start : start + _MOST_AT_ONCE]]
                 if skin.reach:
                     entities = (self.table.by_slot[slot] for slot in some.tolist())
                     bounds = self._reach_bounds.of(

@@ -189,10 +189,11 @@ def test_what_points_at_a_skin_or_its_armature_follows_the_pose(scene):
         assert_same_meshes(presented(game), scene)
 
 
-@pytest.mark.parametrize("is_real", [False, True])
-def test_a_character_is_culled_by_where_its_pose_puts_it(scene, is_real):
+@pytest.mark.parametrize(("is_real", "segments"), [(False, 1), (True, 1), (False, 4)])
+def test_a_character_is_culled_by_where_its_pose_puts_it(scene, is_real, segments):
     build.camera(rotation_euler=(np.pi / 2, 0, 0))
     rig = build.armature("Rig", location=(0, -20, 0))
+    rig.data.bones["Fore"].bbone_segments = segments
     away = {1: (0, 0, 0), 4: (1, 0, 0), 5: (0, 0, -40), 6: (1, 0, -40), 7: (0, 0, 0), 9: (1, 0, 0)}
     build.key(rig.pose.bones["Fore"], "location", away)
     build.key(rig, "location", {1: (0, -20, 0), 9: (1, -20, 0)})
