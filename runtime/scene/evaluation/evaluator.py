@@ -40,7 +40,6 @@ class Evaluator:
         self.placement = Placement(converted.scene, temp_ids)
         self.copies = IdCopies(converted, temp_ids, self._tie, FOR_EVALUATION, self._prepare)
         self.clock: int | None = None  # Among the shared ones, once a driver needs it.
-        self.clock_frame: float | None = None
         self._root = temp_ids.empty("Playgraph Root")
         self.proxies: dict[Any, Any] = {}
         self._unfinished: list[Any] = []

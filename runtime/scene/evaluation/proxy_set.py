@@ -45,6 +45,7 @@ class ProxySet:
         self.metaballs: list[int] = []
         self.groups: list[Group] = []
         self.binding: Binding | None = None
+        self.clocked_at: int | None = None  # The tick whose frame its drivers read.
         self._seen = 0
         self._inputs: dict[ObjectDef, list[int]] = {}
 

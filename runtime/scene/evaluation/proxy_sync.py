@@ -109,7 +109,7 @@ class ProxySync:
         evaluator.reset()
         table.clear_writes(rows)
         table.is_swapped[rows], table.is_settled[rows] = False, True
-        proxies.groups, proxies.binding = [], None
+        proxies.groups, proxies.binding, proxies.clocked_at = [], None, None
 
     def clear(self) -> None:
         """Start again with no proxies and no scenes."""
@@ -197,11 +197,11 @@ class ProxySync:
         self.table.writes[rows[wrote]] += own_clock[wrote]
 
     def _push_clocks(self, sets: list[ProxySet]) -> None:
-        due = {}
-        for each in sets:
-            evaluator, frame = each.evaluator, self._context.clock.frame(each.groups[0].start_tick)
-            if evaluator.clock is not None and evaluator.clock_frame != frame:
-                due[evaluator.clock] = evaluator.clock_frame = frame
+        clock, due = self._context.clock, {}
+        for each in [each for each in sets if each.clocked_at != clock.animated_tick]:
+            if (evaluator := each.evaluator).clock is not None:
+                due[evaluator.clock] = clock.frame(each.groups[0].start_tick)
+                each.clocked_at = clock.animated_tick
                 evaluator.mark_dirty()
         if due:
             self.scenes.clocks.set(list(due), list(due.values()))
