@@ -10,6 +10,7 @@ from oracle import assert_close, go_to
 from playgraph.runtime.blend.convert.geometry import own_geometry
 from playgraph.runtime.scene.evaluation import scenes
 from playgraph.runtime.scene.objects import slot_of
+from playgraph.runtime.scene.systems import evaluated_shapes
 from random_rig import random_action, random_rig
 from random_skin import add_shape_keys, evaluated, random_skin
 
@@ -84,7 +85,7 @@ def assert_holds(game, obj):
     assert skins.is_bounded[slot]
     ((low, high),), exact = skins.bounds(np.array([slot])), own_geometry(evaluated(obj)).bounds
     assert (low <= exact[0]).all() and (high >= exact[1]).all()
-    return (high - low).max() / np.ptp(exact, axis=0).max()
+    return (high - low).max()
 
 
 @pytest.fixture
@@ -137,12 +138,50 @@ def test_a_bendy_bone_needs_blender_only_once_logic_bends_it(scene, evaluations,
         game.step(5)
         go_to(scene, game)
         assert game.ray_cast((20, 0, 9), (0, 0, -1)) is None
-        assert assert_holds(game, obj) < 4 and not evaluations
+        assert assert_holds(game, obj) < 12 and not evaluations
         game.objects["Rig"].set_value(f'{holder}["Fore"].bbone_curveinx', 90.0)
         rig.path_resolve(holder)["Fore"].bbone_curveinx = 90.0
         go_to(scene, game)
         assert_holds(game, obj)
         assert not any(evaluations)
+
+
+@pytest.mark.parametrize("scale", [(0, 0, 0), (0, 1, 1), (1, 0, 2), (-3, 0.01, 1)])
+def test_a_bendy_bone_that_is_flattened_stays_in_its_box(scene, scale):
+    rig = build.armature("Rig", {"Far": ((9, 0, 0), (9, 0, 1), None)})
+    obj = build.skin(build.add("Skin", build.cube_mesh().copy(), location=(9, 0, 0)), rig, "Far")
+    posed = rig.pose.bones["Far"]
+    posed.bone.bbone_segments, posed.bbone_curveinx, posed.scale = 4, 2.0, scale
+    with playgraph.Game(scene) as game:
+        go_to(scene, game)
+        assert_holds(game, obj)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_spawns_stay_in_their_boxes_and_only_one_that_a_ray_reaches_is_read(
+    scene, monkeypatch, seed
+):
+    dice = np.random.default_rng(seed)
+    random_action(dice, rig := random_rig(dice, bones=4), "Dance")
+    obj = random_skin(dice, rig)
+    obj.parent = rig
+    bendy(dice, obj, rig)
+    read, real = [], evaluated_shapes.evaluated_geometry
+    monkeypatch.setattr(
+        evaluated_shapes, "evaluated_geometry", lambda *args: read.extend(args[0]) or real(*args)
+    )
+    with playgraph.Game(scene) as game:
+        skins = []
+        for number in range(1, 4):
+            (copy := game.spawn(rig.name)).location = 0, 1e4 * number, 0
+            copy.play("Dance", speed=0.3 * number)
+            skins += copy.children
+        game.step(9)
+        game.ray_cast(np.array(skins[1].node.world)[:3, 3], (0, 0, 1))
+        assert len(read) == 1
+        boxes = game._runtime.skins.bounds(np.array(list(map(slot_of, skins))))
+        exact = np.array([each.node.bounding_box for each in skins])
+        assert (boxes[:, 0] <= exact[:, 0]).all() and (boxes[:, 1] >= exact[:, 1]).all()
 
 
 def test_a_skin_has_no_box_once_its_second_armature_is_destroyed(scene):

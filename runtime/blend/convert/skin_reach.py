@@ -95,7 +95,10 @@ def _armature_reach(
         is_loose = np.bincount(rows, shares * is_sure[owners], len(extents)) <= 2 * LEAST_TOTAL
         unmoved = _box(extents[is_loose | (groups.weights(binding.mask, binding.inverts_mask) < 1)])
         uses_envelopes &= bool(is_loose.any())
-        spread = spread if uses_envelopes else np.sqrt(np.bincount(rows).max(initial=1))
+        if not uses_envelopes and is_sure[with_groups].all():
+            spread = np.bincount(rows, shares / np.sqrt(np.bincount(rows, shares**2))[rows]).max(
+                initial=1
+            )
         boxes = boxes.reshape(-1, 2, 3)
     used = deforming if uses_envelopes else with_groups
     envelopes = np.array([_envelope(bones[each]) for each in used]).reshape(-1, 2, 3)

@@ -91,6 +91,7 @@ def read_skin(definition: ObjectDef) -> SkinDef | None:
         if each.armature.animation:
             obstacles += armature_obstacles(each.armature.animation.channels)
     can_bound = not obstacles and stack == [*earlier, *found, *later]
+    can_bound &= len(deformers) == len(bindings)
     if obj.data.shape_keys and not obstacles and (name := first_nonlinear(earlier)):
         obstacles.append(f'the modifier "{name}" comes between its shape keys and the armature')
         can_bound &= bool(growth_of(earlier))
