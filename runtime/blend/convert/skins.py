@@ -115,10 +115,15 @@ def growth_of(modifiers: list[Any]) -> Growth | None:
     return Growth(sum(margins), axes) if len(margins) == len(modifiers) else None
 
 
+def is_shape_value(key: object) -> bool:
+    """Whether it is a shape key's value. A skin's bounds hold for any."""
+    return isinstance(key, Channel) and key.part == SHAPE_KEYS and key.key == "value"
+
+
 def mesh_obstacles(channels: Iterable[Channel]) -> list[str]:
     """Why a skin is left to Blender if these values of its object change."""
     for channel in channels:
-        if channel.is_custom or (channel.part == SHAPE_KEYS and channel.key == "value"):
+        if channel.is_custom or is_shape_value(channel):
             continue
         if channel.path.startswith("modifiers"):
             return ["a setting of one of its modifiers changes"]

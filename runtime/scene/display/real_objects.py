@@ -10,6 +10,7 @@ import numpy as np
 from ...blend.convert.animation import Animation
 from ...blend.convert.object_def import ObjectDef, shapes_geometry
 from ...blend.convert.parts import owned_parts, part_of
+from ...blend.convert.skins import is_shape_value
 from ...core.arrays import Bools, Ints, grown
 from ...core.kernels.transforms import NONE
 from ..copies.parenting import name_metaballs
@@ -19,7 +20,7 @@ from ..entities.value_writer import Sample
 from ..systems.animated_values import AnimatedValues
 from .context import DisplayContext
 from .display_copies import DisplayCopies, keeps_collection
-from .draw_settings import affects_drawing, is_shape_weight, outermost, shape_source
+from .draw_settings import affects_drawing, outermost, shape_source
 from .materials import materials_of
 from .node_groups import NodeGroups
 from .pool import RealObjectPool
@@ -97,7 +98,8 @@ class RealObjects:
             self._of[entity] = RealObject(self.copies, entity, self._scene)
         if entity in self._of and entity.alive and any(map(affects_drawing, keys)):
             self._animated[entity] = self._of[entity]
-            others = (key for key in keys if not is_shape_weight(entity.definition, key))
+            is_bounded = (skin := entity.definition.skin) and skin.is_bounded
+            others = (key for key in keys if not (is_bounded and is_shape_value(key)))
             deforming = (affects_drawing(key) and shapes_geometry(key) for key in others)
             if entity.slot != NONE and any(deforming):
                 self.can_shrink[entity.slot] = False

@@ -198,6 +198,9 @@ def test_a_character_is_culled_by_where_its_pose_puts_it(scene, is_real, segment
     build.key(rig.pose.bones["Fore"], "location", away)
     build.key(rig, "location", {1: (0, -20, 0), 9: (1, -20, 0)})
     body = build.skin(build.cube("Body", rig, show_axis=is_real), rig, "Fore")
+    if segments > 1:
+        body.data = body.data.copy()
+        build.shape_key(body, lambda co: (0.1, 0, 0), {1: 0, 9: 1})
     for _ in range(2):
         scene.collection.objects.link(body.copy())
     with playgraph.Game(scene, rate=24) as game:
