@@ -125,6 +125,20 @@ class CurveTable:
         extends = is_cyclic | (pieces["y1"][first] != 0) | (pieces["y1"][last] != 0)
         return knots, is_smooth, bool(extends[is_smooth].any())
 
+    def magnitudes(self, curves: Ints) -> Floats:
+        """For each curve, a size that its value never exceeds. It is infinite if none is known."""
+        if self._pending:
+            self._pack_pending()
+        found = np.full(len(curves), np.inf)
+        for place, (first, last, _, cycles) in enumerate(self._curves.rows[curves].tolist()):
+            own = self._pieces.rows[first : last + 1]
+            rises = own["y1"][[0, -1]].any() or (cycles >= 0 and self._cycles.rows["rise"][cycles])
+            if not (rises or self._is_function[curves[place]] or own["kind"].max() > BEZIER):
+                y0, y1, y2, y3 = (own[f"y{power}"] for power in range(4))
+                controls = y0, y0 + y1 / 3, y0 + (2 * y1 + y2) / 3, y0 + y1 + y2 + y3
+                found[place] = np.abs(controls).max()
+        return found
+
     def _pack_pending(self) -> None:
         # Blender's arithmetic overflows on huge keys too, and masked rows divide by zero.
         with np.errstate(all="ignore"):

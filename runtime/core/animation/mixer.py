@@ -74,6 +74,23 @@ class Mixer:
                 self._apply(layer, values)
         return np.asarray(values[0])
 
+    def magnitudes(self) -> Floats:
+        """For each cell of a pose, a size that these layers never exceed, however they play."""
+        found = np.abs(self.base())
+        for layer in self.layers.values():
+            track = layer.track
+            own = track.magnitudes() if track.magnitudes else np.full(len(layer.cells), np.inf)
+            own = np.maximum(own, np.abs(layer.blend_from)) if len(layer.blend_from) else own
+            under = found[layer.cells]
+            if track.blending is Blending.MIX:
+                found[layer.cells] = np.maximum(under, own)
+            else:  # A scale may be multiplied, and anything else is added.
+                found[layer.cells] = under + own + np.abs(track.defaults)
+                scales = np.maximum(under, 1.0) * np.maximum(own, 1.0)
+                if track.blending is Blending.ADD:
+                    found[layer.cells[track.scales]] = scales[track.scales]
+        return found
+
     def neutral_values(self, up_to: float = math.inf) -> Floats:
         """The values that a layer with that number would have to give for nothing to change."""
         return self.overridden(self.mix(lambda number, _: number <= up_to))

@@ -8,6 +8,7 @@ from ..arrays import Floats, Ints, grouped, grown
 from ..kernels import Kernels
 from ..kernels.transforms import NONE
 from ..pose.poser import Poser
+from ..pose.radius import radius_terms
 from ..pose.skeleton import Skeleton
 from ..time.clock import Clock
 from .layers import LAYER_WIDTH, apply_layer
@@ -18,7 +19,9 @@ _NEVER, _FOR_EVER = -1, np.iinfo(np.intp).max
 # So many bones are posed at a time: their matrices, half a megabyte, stay in the L2 cache.
 _BLOCK_BONES = 4096
 _MOST_ROWS = 2**22  # More than a game has objects.
-_BY_ROW = "channels matrices versions _base _inputs _tracks _layers _valid_until _read_at _posed"
+_BY_ROW = (
+    "channels matrices versions _base _inputs _tracks _layers _valid_until _read_at _posed _terms"
+)
 
 
 class PoseBuffer:
@@ -46,6 +49,7 @@ class PoseBuffer:
         self._valid_until: Ints = np.empty(0, np.intp)  # The last tick that `channels` is good for.
         self._read_at = self._valid_until
         self._posed = np.empty(0, bool)  # Whether `matrices` is of `channels` and `_inputs`.
+        self._terms = np.empty((0, 2))  # NaN until it is asked for.
 
     def add(self) -> int:
         """A new row, for `load` or `store` to fill."""
@@ -70,6 +74,7 @@ class PoseBuffer:
             self._tracks = np.pad(self._tracks, ((0, 0), (0, more)), constant_values=NONE)
             self._layers = np.pad(self._layers, ((0, 0), (0, more), (0, 0)))
         self._mixers[row], self._base[row], self._tracks[row] = mixer, mixer.base(), NONE
+        self._terms[row] = np.nan
         for depth, layer in enumerate(mixer.layers.values()):
             if layer.track not in self._track_numbers:
                 self._track_numbers[layer.track] = len(self._known_tracks)
@@ -111,6 +116,13 @@ class PoseBuffer:
             self._outdate(block[(values != self.channels[block]).any(axis=1)])
             self.channels[block] = values
             self._valid_until[block] = np.where((tracks != NONE).any(axis=1), tick, _FOR_EVER)
+
+    def radius_terms(self, rows: Ints) -> Floats:
+        """Their `radius_terms`, which hold while they have these layers. It mixes nothing."""
+        if len(new := np.unique(rows[np.isnan(self._terms[rows, 0])])):
+            magnitudes = np.array([self._mixers[row].magnitudes() for row in new.tolist()])
+            self._terms[new] = radius_terms(self.skeleton, magnitudes)
+        return np.where(np.isin(rows, list(self._overridden))[:, None], np.inf, self._terms[rows])
 
     def set_inputs(self, rows: Ints, inputs: Floats) -> None:
         """Give rows the world matrices of their armature and then of its targets."""

@@ -36,6 +36,8 @@ class Track:
     blending: Blending = Blending.MIX
     # Each is sampled by its phase, from 0 to 1, and comes with where its keys are among these.
     parts: tuple[tuple[Sampler, Ints], ...] = ()
+    # Of a pose: for each key, a size that its value never exceeds.
+    magnitudes: Callable[[], Floats] | None = None
 
     @cached_property
     def cells(self) -> Ints:

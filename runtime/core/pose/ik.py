@@ -40,6 +40,10 @@ class IkChain(PoseStep):
         return self.bones
 
     @property
+    def only_rotates(self) -> bool:
+        return not any(bone.stretch for bone in self.settings.bones)
+
+    @property
     def reads(self) -> tuple[int, ...]:
         return tuple(handle.bone for handle in self.handles if handle.bone != NONE)
 

@@ -80,6 +80,8 @@ class Skin:
         self.mask: Floats32 = mask.astype(np.float32)
 
         extents = extents_of(vertices, shape_keys)
+        # Of the vertices at rest, whatever the shape keys' weights.
+        self.radius = float(np.linalg.norm(np.abs(extents).max(axis=1), axis=1).max(initial=0.0))
         self._boxes = _boxes(extents, rows, bones)
         held = extents[mask < 1.0].reshape(-1, 3)
         self._unmoved_box = np.array([held.min(0, initial=np.inf), held.max(0, initial=-np.inf)])

@@ -52,6 +52,11 @@ class PoseStep:
         """Whether it matters how the armature is moved, turned and evenly scaled."""
         return self.reads_world
 
+    @property
+    def only_rotates(self) -> bool:
+        """Whether it leaves each bone as far from its parent, and as large, as it was."""
+        return False
+
     def apply(self, poses: Poses) -> None:
         """Change `poses.matrices` in place."""
         raise NotImplementedError

@@ -24,14 +24,22 @@ class SkinCulling:
         kept = ~self._skins.is_bounded[slots]
         if not (views and len(slots)):
             return kept
-        matrices = self._interpolator.matrices(slots).transpose(0, 2, 1)
-        planes = np.array([view.planes() for view in views]) @ matrices[:, None]
+        frusta = np.array([view.planes() for view in views])
+        planes = self._in_spaces_of(slots, frusta)
         if not exact:  # Most that are in view have their origin there.
             kept |= planes[..., 3].min(axis=2).max(axis=1) >= 0.0
-        if len(rows := np.flatnonzero(~kept)):
+        if len(rows := np.flatnonzero(~kept)):  # Most of the others cannot reach it in any pose.
+            around = self._in_spaces_of(self._skins.armatures[slots[rows]], frusta)
+            gaps = -around[..., 3] / (np.linalg.norm(around[..., :3], axis=3) + 1e-30)
+            rows = rows[~(gaps.max(axis=2).min(axis=1) > self._skins.radii(slots[rows]))]
+        if len(rows):
             bounds = self._skins.bounds(slots[rows])
             kept[rows] = _touches(planes[rows], bounds, 1.0 if exact else _PADDING)
         return kept
+
+    def _in_spaces_of(self, slots: Ints, frusta: Floats) -> Floats:
+        """(N, V, 6, 4): the planes of V views, in the spaces of those objects as they are drawn."""
+        return frusta @ self._interpolator.matrices(slots).transpose(0, 2, 1)[:, None]
 
 
 def _touches(planes: Floats, bounds: Floats, factor: float) -> Bools:

@@ -145,7 +145,10 @@ class Clips:
             sample = self._sampler(
                 definition, animation, keys, IK_TOLERANCE if has_ik else TOLERANCE
             )
-            self._poses[alike] = _track(cells, keys, sample, blending)
+            self._poses[alike] = track = _track(cells, keys, sample, blending)
+            if definition not in curves:
+                measure = functools.partial(self._context.curve_table.magnitudes, np.array(curves))
+                self._poses[alike] = replace(track, magnitudes=functools.cache(measure))
         return self._poses[alike]
 
     def _in_place(
@@ -166,8 +169,14 @@ class Clips:
             values[:, columns] -= (values[:, columns] - start) @ taken
             return values
 
+        def magnitudes() -> Floats:
+            found = pose.magnitudes().copy() if pose.magnitudes else np.full(len(pose.keys), np.inf)
+            found[columns] *= 2.0  # It may be on one side of the origin, and start on the other.
+            return found
+
         if (pose, first, root) not in self._poses:
-            self._poses[pose, first, root] = replace(pose, sample=sample_in_place)
+            in_place = replace(pose, sample=sample_in_place, magnitudes=magnitudes)
+            self._poses[pose, first, root] = in_place
         return self._poses[pose, first, root], lambda frames: sample(frames)[:, columns] @ level
 
     def _sampler(
@@ -235,7 +244,16 @@ def _blended(
     places = {key: place for place, key in enumerate(keys)}
     meanings = [rig.pose_keys.keys[cell] for cell in keys] if rig else keys
     track = _track(keys, meanings, None, tracks[0].blending)
-    return replace(track, parts=tuple(_part(*part, places) for part in parts))
+
+    @functools.cache
+    def magnitudes() -> Floats:
+        found = np.zeros(len(keys))
+        for each in tracks:
+            own = [places[key] for key in each.keys]
+            found[own] = np.maximum(found[own], each.magnitudes() if each.magnitudes else np.inf)
+        return found
+
+    return replace(track, parts=tuple(_part(*p, places) for p in parts), magnitudes=magnitudes)
 
 
 def _part(

@@ -111,6 +111,13 @@ class PoseSystem(EntityController):
         buffer, rows = self._versioned(slots)
         return buffer.versions[rows]
 
+    def radius_terms(self, slots: Ints) -> Floats:
+        """(N, 2): their `radius_terms`, without posing them. It is infinite where Blender poses."""
+        (buffer, rows), ours = self._located(slots), ~self.by_blender[slots]
+        terms = np.full((len(slots), 2), np.inf)
+        terms[ours] = buffer.radius_terms(rows[ours])
+        return terms
+
     def channels(self, slots: Ints) -> Floats:
         """(N, B, BONE_WIDTH), without what drivers, or NLA on the timeline, give them."""
         buffer, rows = self._located(slots)

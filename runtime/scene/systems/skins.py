@@ -60,9 +60,7 @@ class Skins(EntityController):
         self.is_bounded: Bools = np.empty(0, bool)  # `bounds` holds it, later modifiers included.
         self.armatures: Ints = np.empty(0, np.intp)
         self.serial = 0  # Incremented whenever one of the three changes.
-        self.on_rerouted: Callable[[Entity], None] | None = (
-            None  # After one of the two flags changes.
-        )
+        self.on_rerouted: Callable[[Entity], None] | None = None  # After a flag changes.
         self._rows = np.empty(0, _ROW)
         self._reach_bounds = ReachBounds(context.graph, poses, values.depsgraph_solver)
         self._armatures_of: dict[Entity, list[Entity]] = {}
@@ -160,6 +158,22 @@ class Skins(EntityController):
                 rows["bounds"][some] = skin.growth.apply(bounds) if skin.growth else bounds
         rows["has_bounds"][stale] = True
         return np.asarray(rows["bounds"][slots])
+
+    def radii(self, slots: Ints) -> Floats:
+        """How far from its armature's origin each can be, in that one's space. It poses nothing."""
+        self._graph.update()
+        world, armatures = self._graph.nodes.world, self.armatures[slots]
+        placed = affine_inverse(world[armatures]) @ world[slots]
+        sizes = np.linalg.norm(placed[:, :3, :3], axis=(1, 2))
+        offsets, radii = np.linalg.norm(placed[:, :3, 3], axis=1), np.full(len(slots), np.inf)
+        for rows in self.batches(slots):
+            skin = _skin(self.table.by_slot[slots[rows[0]]])
+            if skin.mesh and skin.growth and not skin.growth.mirrored:
+                radius = skin.mesh.skin.radius + skin.growth.margin
+                at_rest = offsets[rows] + sizes[rows] * radius + 1e-9
+                distances, factors = self._poses.radius_terms(armatures[rows]).T
+                radii[rows] = 2.0 * (distances + factors * at_rest)  # Dual quaternions bulge.
+        return radii
 
     def versions(self, slots: Ints) -> Ints:
         """For each, a number that changes whenever its vertices may have."""

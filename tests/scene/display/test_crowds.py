@@ -8,6 +8,7 @@ from mathutils.kdtree import KDTree
 import build
 import playgraph
 from oracle import TOLERANCE, assert_same_meshes, drawn_vertices, go_to, presented, user_data
+from playgraph.runtime.core.animation.pose_buffer import PoseBuffer
 from random_skin import limbs, random_skin
 from rebuilds import counted_rebuilds
 
@@ -221,6 +222,49 @@ def test_a_character_is_culled_by_where_its_pose_puts_it(scene, is_real, segment
             bpy.app.handlers.depsgraph_update_post.pop()
         assert display.scene not in updates
         assert len(drawn_vertices(presented(game))) == 3  # As when shadows are shown.
+
+
+def test_a_character_far_from_the_view_is_not_posed(scene, monkeypatch):
+    build.camera(rotation_euler=(np.pi / 2, 0, 0))
+    character(location=(0, -60, 0))
+    mixed, mix = [], PoseBuffer.mix
+    monkeypatch.setattr(PoseBuffer, "mix", lambda own, rows: mixed.extend(rows) or mix(own, rows))
+    with playgraph.Game(scene) as game:
+        display, counts = game._runtime.show(), []
+        spawn_row(game, 5, y=-60)
+        for y in (0, 0, 0, -120):
+            mixed.clear()
+            game.objects["Camera"].location.y = y
+            display.store_previous()
+            game.step()
+            display.present(0.5, camera_view(game))
+            counts.append((display.counts.visible, bool(mixed)))
+        assert counts[1:] == [(0, False), (0, False), (6, True)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_pose_takes_a_skin_beyond_its_radius(scene, seed):
+    random = np.random.default_rng(seed)
+    rig = limbs(random, scales=(0.3, 3))
+    build.key(rig.pose.bones["B0"], "location", {6: random.uniform(-40, 40, 3)}, "BEZIER")
+    random_skin(random, rig)
+    action = rig.animation_data.action.name
+    with playgraph.Game(scene, rate=24) as game:
+        skins, slots = game._runtime.skins, np.array([game.objects["Skin"]._slot()])
+        armature = game.objects["Rig"]
+        for change in (
+            lambda: None,
+            lambda: armature.play(action, mode="loop", layer=1, additive=True),
+            lambda: armature.play(action, mode="loop", layer=1, weight=0.5, blend_in=0.2),
+        ):
+            change()
+            for _ in range(12):
+                game.step()
+                state, skin = skins.state(slots), skins.mesh_of(slots[0]).skin
+                (points,) = skin.deform(skins.kernels, *state, np.linalg.inv(state[1]))
+                assert np.linalg.norm(points, axis=1).max() <= skins.radii(slots)[0] < np.inf
+        armature.bones["B0"].location = 1e6, 0, 0
+        assert skins.radii(slots)[0] > 1e6
 
 
 def test_a_bone_that_logic_sets_is_shown_without_a_tick(scene):
