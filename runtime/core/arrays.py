@@ -21,6 +21,8 @@ def grown(array: NDArray[Any], rows: int, fill: Any = 0) -> NDArray[Any]:
 
 def grouped(items: Ints, keys: Ints) -> list[Ints]:
     """The items of each key, lowest key first, each group in its original order."""
+    if not (keys != keys[:1]).any():
+        return [items]
     order = np.argsort(keys, kind="stable")
     return np.split(items[order], np.flatnonzero(np.diff(keys[order])) + 1)
 

@@ -106,8 +106,7 @@ class PoseBuffer:
         for block in self._blocks(rows[self._valid_until[rows] < tick]):
             values, tracks, places = self._base[block], self._tracks[block], np.arange(len(block))
             for depth, numbers in enumerate(tracks.T):
-                is_mixed = (numbers != numbers[0]).any()
-                for group in grouped(places, numbers) if is_mixed else [places]:
+                for group in grouped(places, numbers):
                     if (number := numbers[group[0]]) != NONE:
                         self._apply(self._known_tracks[number], depth, values, group, block[group])
             for place, row in enumerate(block.tolist()) if self._overridden else ():
@@ -147,12 +146,11 @@ class PoseBuffer:
         self._posed[rows] = False
 
     def _blocks(self, rows: Ints) -> list[Ints]:
-        if len(rows) < 2:
-            return [rows][: len(rows)]
-        rows = np.unique(rows)
+        if len(rows) > 1 and (rows[1:] <= rows[:-1]).any():
+            rows = np.flatnonzero(np.bincount(rows))
         # Steps have a high cost for each call, which outweighs the cache.
-        count = 1 if self.skeleton.steps else -(-len(rows) * len(self.skeleton) // _BLOCK_BONES)
-        return np.array_split(rows, min(max(count, 1), len(rows)))
+        size = _MOST_ROWS if self.skeleton.steps else _BLOCK_BONES // (len(self.skeleton) + 1) + 1
+        return [rows[start : start + size] for start in range(0, len(rows), size)]
 
     def _apply(self, track: Track, depth: int, values: Floats, places: Ints, rows: Ints) -> None:
         def blend_from(fading: Ints) -> Floats:

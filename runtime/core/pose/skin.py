@@ -102,8 +102,9 @@ class Skin:
         points = self._shaped(shape_weights)
         # In the armature's space, since dual quaternions do not commute with a stretch.
         matrices = np.empty((len(poses), len(self.bones) + 1, 4, 4))
-        np.matmul(poses[:, self.bones], self._to_bones(to_mesh), out=matrices[:, :-1])
-        matrices[:, -1] = _inverses(to_mesh)
+        matrices[:, -1] = from_mesh = _inverses(to_mesh)
+        to_bones = self._inverse_rest @ from_mesh[:, None]
+        np.matmul(poses[:, self.bones], to_bones, out=matrices[:, :-1])
         onwards = (to_mesh if world is None else world @ to_mesh)[:, :3]
         if self._preserves_volume:
             bones = matrices[:, :, :3].astype(np.float32), self._rotations(poses)
@@ -121,7 +122,7 @@ class Skin:
 
         A vertex is a mean of where its bones put it, so it lies among their boxes.
         """
-        to_bones = self._to_bones(to_mesh)
+        to_bones = self._inverse_rest @ _inverses(to_mesh)[:, None]
         bounds = kernels.skins.posed_bounds(poses, self.bones, to_bones @ self._boxes, to_mesh)
         margins = BOUNDS_SLACK * np.abs(bounds).reshape(-1, 6).max(axis=1, keepdims=True)
         if self._pairs:
@@ -130,10 +131,6 @@ class Skin:
         bounds[:, 0] = np.minimum(bounds[:, 0], self._unmoved_box[0]) - margins
         bounds[:, 1] = np.maximum(bounds[:, 1], self._unmoved_box[1]) + margins
         return bounds
-
-    def _to_bones(self, to_mesh: Floats) -> Floats:
-        """(N or 1, U, 4, 4): from the mesh's space to that of each bone at rest."""
-        return self._inverse_rest @ _inverses(to_mesh)[:, None]
 
     def _shaped(self, weights: Floats) -> Floats32:
         """(N or 1, V, 3): the vertices after the shape keys."""

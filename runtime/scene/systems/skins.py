@@ -126,10 +126,7 @@ class Skins(EntityController):
 
     def batches(self, slots: Ints) -> list[Ints]:
         """The rows of `slots`, split into those that have one mesh and one skeleton."""
-        rows, keys = np.arange(len(slots)), self._rows["batch"][slots]
-        if (keys != keys[:1]).any():
-            return grouped(rows, keys)
-        return [rows] if len(rows) else []
+        return grouped(np.arange(len(slots)), self._rows["batch"][slots]) if len(slots) else []
 
     def mesh_of(self, slot: int) -> SkinMesh:
         mesh = _skin(self.table.by_slot[slot]).mesh
