@@ -33,6 +33,7 @@ class ValueWriter:
         self._written = np.empty(0)
         self._is_single = np.empty(0, bool)  # The others are written in bulk, as a pose.
         self._pose: _PoseWriter | None = None
+        self._modes: list[int] = []  # The indices of bones' rotation modes.
         self._originals: dict[Channel, tuple[Any, Any]] = {}  # Each one's holder and first value.
 
     def write(self, sample: Sample) -> bool:
@@ -40,6 +41,10 @@ class ValueWriter:
             self._bind(sample.keys)
         if sample.numbers is self._written:
             return False
+        if self._modes and (sample.numbers[self._modes] != self._written[self._modes]).any():
+            # A new mode converts the rotation, which must not depend on what was written before.
+            self.restore()
+            self._bind(sample.keys)
         differs, self._written, wrote = sample.numbers != self._written, sample.numbers, False
         (changed,) = np.nonzero(differs & self._is_single)
         for index, number in zip(changed.tolist(), sample.numbers[changed].tolist(), strict=True):
@@ -66,6 +71,7 @@ class ValueWriter:
             self._pose = _PoseWriter(parts[()])
         for index in self._pose.bind(channels) if self._pose else ():
             channels[index], self._is_single[index] = None, False
+        self._modes = [at for at, each in enumerate(channels) if each and _is_bone_mode(each)]
         self._holders = [
             each.holder(parts[each.part]) if each and parts[each.part] is not None else None
             for each in channels
@@ -98,7 +104,8 @@ class _PoseWriter:
                 place = self._bones[each.path] * _WIDTHS[each.key] + each.index
                 pairs.setdefault(each.key, []).append((index, place))
         self._places = {name: np.array(each).T for name, each in pairs.items()}
-        self._originals |= {name: self._read(name) for name in pairs.keys() - self._originals}
+        names = _WIDTHS if any(map(_is_bone_mode, filter(None, channels))) else pairs
+        self._originals |= {name: self._read(name) for name in names.keys() - self._originals}
         return [index for each in pairs.values() for index, _ in each]
 
     def write(self, numbers: Floats, differs: Bools) -> bool:
@@ -127,3 +134,7 @@ class _PoseWriter:
             # Setting a bone's value would tag the armature's data too, and so all that share it.
             self._armature.update_tag(refresh={"OBJECT"})
         return has_changed
+
+
+def _is_bone_mode(channel: Channel) -> bool:
+    return channel.key == "rotation_mode" and channel.path.startswith("pose.bones")
