@@ -15,20 +15,20 @@ class RootMotion:
     def __init__(self, context: Context, physics: LazyPhysics) -> None:
         self._graph, self._table, self._players = context.graph, context.table, context.players
         self._physics = physics
-        self._driven: set[Entity] = set()  # The bodies that were given a velocity in the last tick.
+        self._driven: dict[Entity, None] = {}  # The bodies that got a velocity in the last tick.
 
     def update(self, dt: float) -> None:
         if not (self._players.with_root_motion or self._driven):
             return
         steps: dict[Entity, Floats] = {each: np.zeros(3) for each in self._driven if each.alive}
-        self._driven = set()
+        self._driven = {}
         for player, step in root_steps(self._players).items():
             if step.any():
                 armature = self._table.by_slot[player.slot]
                 axes = np.reshape(Transform(self._table, armature).world_matrix(), (3, 4))[:, :3]
                 if body := self._body_above(armature):
                     steps[body] = steps.get(body, 0.0) + axes @ step
-                    self._driven.add(body)
+                    self._driven[body] = None
                 else:
                     Transform(self._table, armature).move((axes @ step).tolist(), False)
         for body, step in steps.items():

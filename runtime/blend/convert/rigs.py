@@ -82,7 +82,7 @@ class RigReader:
         self.indices = {name: index for index, name in enumerate(self.names)}
         self.pose_bones = [obj.pose.bones.get(name) if posed else None for name in self.names]
         self.steps: list[PoseStep] = []
-        self.obstacles: list[str] = []
+        self.obstacles = ["it is in edit mode"] * obj.data.is_editmode
         self.targets: dict[Target, int] = {}
         self.parameters: dict[Channel, float] = {}
 

@@ -88,6 +88,7 @@ def read_skin(definition: ObjectDef) -> SkinDef | None:
     if definition.animation:
         obstacles += mesh_obstacles(definition.animation.channels)
     for each in deformers:
+        obstacles += ["its armature is in edit mode"] * each.armature.object.data.is_editmode
         if each.armature.animation:
             obstacles += armature_obstacles(each.armature.animation.channels)
     can_bound = not obstacles and stack == [*earlier, *found, *later]

@@ -82,6 +82,12 @@ class PoseBuffer:
             self._tracks[row, depth] = self._track_numbers[layer.track]
         self.reload(row)
 
+    def forget_tracks(self) -> None:
+        """Let go of the tracks that no row plays."""
+        self._track_numbers, self._known_tracks = {}, []
+        for row, mixer in self._mixers.items():
+            self.load(row, mixer)
+
     def reload(self, row: int) -> None:
         """Take over a change to the numbers of the row's layers, or to its overrides."""
         mixer, self._valid_until[row] = self._mixers[row], _NEVER

@@ -68,9 +68,11 @@ class PoseSystem(EntityController):
                 self._spawned.discard(entity)
 
     def forget(self) -> None:
-        """Drop the buffers that nothing uses, with the clips that they remember."""
+        """Drop the buffers that nothing uses, and the tracks that nothing plays."""
         used = {_rig(entity.definition).skeleton for entity in self._keys}
         self._buffers = {key: each for key, each in self._buffers.items() if key in used}
+        for buffer in self._buffers.values():
+            buffer.forget_tracks()
 
     def obstacles(self, armature: Entity) -> list[str]:
         """Why Blender poses it. Empty if our kernels do."""

@@ -1,6 +1,8 @@
 """Poses from our kernels, against Blender's on seeded random rigs."""
 
+import gc
 import os
+import weakref
 
 import bpy
 import numpy as np
@@ -8,8 +10,17 @@ import pytest
 
 import build
 import playgraph
-from oracle import assert_close, assert_plays_like_blender, go_to
+from oracle import (
+    assert_close,
+    assert_plays_like_blender,
+    assert_rays_match,
+    assert_same_meshes,
+    go_to,
+    presented,
+)
+from playgraph.runtime.core.animation.playback import clip_of
 from playgraph.runtime.core.pose.poser import Poser
+from playgraph.runtime.scene.library import Library
 from playgraph.runtime.scene.objects import entity_of
 from random_rig import (
     assert_posed_like_blender,
@@ -186,3 +197,51 @@ def test_an_armature_with_no_bones(scene, kernels):
         game.objects["Empty Rig"].set_value("color", (1, 0, 0, 1))
         assert_plays_like_blender(scene, game, 2)
         assert game._runtime.poses.matrices(np.array([0])).shape == (1, 0, 4, 4)
+
+
+@pytest.mark.parametrize("was_read", [False, True])
+def test_a_new_rotation_mode_does_not_depend_on_what_blender_evaluated_before(scene, was_read):
+    rig = build.left_to_blender(build.waving_rig().pose.bones["Fore"]).id_data
+    scene.frame_set(1)
+    with playgraph.Game(scene) as game:
+        for _ in range(2):  # The second has the first one's proxy.
+            copy = game.spawn("Rig")
+            copy.play()
+            for _ in range(9):
+                game.step()
+                if was_read:
+                    game_pose(copy)
+            assert copy.bones["Upper"].matrix.to_euler().x > 2
+            copy.set_value('pose.bones["Upper"].rotation_mode', "XYZ")
+            assert_close(copy.bones["Upper"].matrix, rig.data.bones["Upper"].matrix_local)
+            copy.destroy()
+
+
+def test_a_rig_in_edit_mode_is_left_to_blender_with_its_skins(scene):
+    rig = build.waving_rig()
+    build.on_bone(build.add("Hat", parent=rig), "Fore")
+    for number in range(3):
+        build.skin(build.cube("Body", rig, location=(0, 5 * number, 0)), rig, "Fore")
+    rig.pose.bones["Fore"].scale = 2, 2, 2
+    bpy.ops.object.mode_set(mode="EDIT")
+    with playgraph.Game(scene) as game:
+        assert obstacles(game, game.objects["Rig"]) == ["it is in edit mode"]
+        assert_plays_like_blender(scene, game, 9)
+        assert assert_rays_match(scene, game, [(0.3, 0.1, 9)], [(0, 0, -1)]) == 1
+        assert_same_meshes(presented(game), scene)
+
+
+def test_the_tracks_of_a_freed_library_are_let_go(scene, tmp_path):
+    build.waving_rig()
+    file = build.save(tmp_path / "actions.blend")
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    rig = build.waving_rig()
+    with playgraph.Game(bpy.context.scene) as game:
+        library, copy = Library(game._runtime, file, "Action"), game.spawn("Rig")
+        (action,) = (each for each in bpy.data.actions if each.library)
+        track = weakref.ref(clip_of(copy.play(action)).pose)
+        game_pose(game.objects["Rig"])
+        library.free()
+        gc.collect()
+        assert track() is None
+        assert_posed_like_blender(bpy.context.scene, game, rig, 3)
