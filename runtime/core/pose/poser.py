@@ -30,7 +30,6 @@ class Poser:
         # The matrix of a bone with other rules holds just its basis until its stage.
         is_plain = np.array([rule == PLAIN for rule in skeleton.inheritance], bool)
         self._offsets = np.where(is_plain[:, None, None], skeleton.offsets, np.eye(4))
-        self._stages = self._plan()
 
     def pose(self, rows: Floats, world: Floats, targets: Floats) -> Floats:
         """The (N, B, 4, 4) matrices for N rows of channels, in the armature's space."""
@@ -45,7 +44,9 @@ class Poser:
             stage(poses)
         return matrices
 
-    def _plan(self) -> list[Stage]:
+    @functools.cached_property
+    def _stages(self) -> list[Stage]:
+        """Planned at the first pose, which never comes for a rig that Blender poses."""
         skeleton = self._skeleton
         stages: list[Stage] = []
         levels: list[list[int]] = []

@@ -190,6 +190,16 @@ def test_a_driven_bone_is_left_to_blender(scene):
         assert_posed_like_blender(scene, game, rig, 4)
 
 
+def test_no_stages_are_planned_for_a_rig_that_blender_poses(scene, monkeypatch):
+    rig = build.left_to_blender(build.waving_rig().pose.bones["Fore"]).id_data
+    planned = []
+    monkeypatch.setattr(Poser, "_chain", lambda self, levels: planned.append(levels) or [])
+    with playgraph.Game(scene) as game:
+        game.objects["Rig"].play(mode="timeline")
+        assert_posed_like_blender(scene, game, rig, 2)
+    assert not planned
+
+
 def test_an_armature_with_no_bones(scene, kernels):
     build.add("Empty Rig", bpy.data.armatures.new("Nothing"))
     build.on_bone(build.cube("Hat", bpy.data.objects["Empty Rig"]), "Gone")
