@@ -86,16 +86,13 @@ class ContactEvents:
             if other.mode == "character":
                 x, y, z = each.normal
                 found[other.entity.slot] = each._replace(normal=(-x, -y, -z))
-        found |= _merged(
-            each for body in record.bodies() for each in body.contacts()
-        )  # More exact.
+        solved = (each for body in record.bodies() for each in body.contacts())
+        found |= _merged(solved)  # More exact.
         for other, swept in record.swept_contacts.items():
             if records.get(slot := other.entity.slot) is other:
                 found[slot] = found.get(slot, swept)._replace(time=swept.time)
-        others, root = (
-            [records[slot] for slot in found if slot in records],
-            record.root_body or record,
-        )
+        others = [records[slot] for slot in found if slot in records]
+        root = record.root_body or record
         others = [each for each in others if (each.root_body or each) is not root]
         others = [each for each in others if _senses(record, each) and _senses(each, record)]
         others.sort(key=lambda each: (found[each.entity.slot].time, each.entity.id))

@@ -107,6 +107,8 @@ class Clips:
             names = map(rig.skeleton.names.__getitem__, rig.skeleton.subtree(binding.bone))
             paths = tuple(map(bone_path, names))
             keys = [key for key in keys if not isinstance(key, int) and key.path.startswith(paths)]
+        if binding.root:  # An export to FBX keys the object too, which would hold it in place.
+            keys = [key for key in keys if not isinstance(key, int)]
         cells = rig.pose_keys.cells if rig else {}
         values = pose = root_path = None
         if others := [key for key in keys if key not in cells]:

@@ -10,7 +10,7 @@ import pytest
 
 import build
 from playgraph.runtime.logic.bricks.sensor import SCA_ISensor
-from playgraph.runtime.scene.physics import contact_events
+from playgraph.runtime.scene.physics.contact_events import ContactEvents
 from wiring import (
     actuator,
     as_body,
@@ -447,7 +447,7 @@ def test_idle_bricks_are_not_looked_at(begin, monkeypatch):
     assert all(objects["Own"].sensors[name].positive for name in ("Near", "Ray", "Collision"))
     looked_at = []
     monkeypatch.setattr(SCA_ISensor, "_evaluate", lambda self, tick: looked_at.append(self))
-    monkeypatch.setattr(contact_events, "contacts_of", lambda entry, *_: looked_at.append(entry))
+    monkeypatch.setattr(ContactEvents, "contacts_of", lambda _, entry: looked_at.append(entry))
     game.input.press("Q")
     bge.logic.sendMessage("other")
     objects["Own"]["m"] = 1

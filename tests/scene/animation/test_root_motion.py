@@ -53,6 +53,13 @@ def travelled(game, obj, ticks):
     return -(obj.matrix_world.translation - before).y
 
 
+def test_keys_on_the_armature_itself_do_not_hold_it_in_place(scene):
+    build.key(walker(), "location", {1: (0, 0, 0), 25: (0, 0, 0)})
+    with playgraph.Game(scene) as game:
+        game.objects["Rig"].play("Walk", root_motion=True)
+        assert travelled(game, game.objects["Rig"], 60) == pytest.approx(2, abs=1e-5)
+
+
 def test_weights_blends_and_blending_in(scene):
     walker()
     with playgraph.Game(scene) as game:
