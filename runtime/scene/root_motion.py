@@ -48,10 +48,8 @@ class RootMotion:
         physics = self._physics.running
         if not (physics and (record := physics.find(body))):
             return
-        velocity, down = (
-            step / physics.simulation.dt,
-            record.effective_gravity(self._physics.gravity),
-        )
+        velocity = step / physics.simulation.dt
+        down = record.effective_gravity(self._physics.gravity)
         up = np.divide(down, np.linalg.norm(down) or 1.0)
         velocity -= up * (velocity @ up)
         if record.character:

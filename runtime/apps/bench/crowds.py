@@ -180,10 +180,8 @@ def _copied(template: Template, number: int) -> list[Any]:
         template.scene.collection.objects.link(copy)
         if obj.parent:
             copy.parent = copies[obj.parent]
-            copy.parent_type, copy.matrix_parent_inverse = (
-                obj.parent_type,
-                obj.matrix_parent_inverse,
-            )
+            copy.parent_type = obj.parent_type
+            copy.matrix_parent_inverse = obj.matrix_parent_inverse
         for holder in _pointer_holders(copy):
             for field in holder.bl_rna.properties:
                 is_pointer = field.type == "POINTER" and not field.is_readonly

@@ -166,10 +166,8 @@ class Playback:
         if not self._options.on_marker:
             return []
         head, start = self._playhead, self._marked
-        first, now = (
-            () if self._is_marked else self._lead.markers,
-            head.position(self._player.clock.tick),
-        )
+        first = () if self._is_marked else self._lead.markers
+        now = head.position(self._player.clock.tick)
         names = [name for frame, name in first if math.isclose(frame, start, abs_tol=1e-7)]
         names += [name for at, name in self._markers_ahead() if (now - at) * head.step > 0.0]
         self._marked, self._is_marked = now, True

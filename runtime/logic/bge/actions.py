@@ -38,10 +38,8 @@ class Actions(ObjectProxy):
         """Play it, unless the layer plays just that already, or one with a lower `priority`."""
         obj, owner, layer = self._obj, self._obj.name, self._checked_layer(layer)
         priority = as_whole_number(owner, "priority", priority, -_LOWEST_PRIORITY, _LOWEST_PRIORITY)
-        played, request = (
-            self._adapter.actions[self._bge_entity],
-            (name, start_frame, end_frame, speed),
-        )
+        played = self._adapter.actions[self._bge_entity]
+        request = (name, start_frame, end_frame, speed)
         last = played.get(layer)
         if last and last.playback.playing and (priority > last.priority or request == last.request):
             played[layer] = last._replace(priority=min(priority, last.priority))

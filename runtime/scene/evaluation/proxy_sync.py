@@ -113,10 +113,8 @@ class ProxySync:
 
     def clear(self) -> None:
         """Start again with no proxies and no scenes."""
-        self.table, self.scenes = (
-            ProxyTable(self._context),
-            SharedScenes(self._context.converted.scene),
-        )
+        self.table = ProxyTable(self._context)
+        self.scenes = SharedScenes(self._context.converted.scene)
 
     def _status_of(self, rows: Ints) -> _Status:
         table = self.table
@@ -271,10 +269,8 @@ class ProxySync:
         table, proxy = self.table, self.table.proxies[row]
         if not (proxy.entity and proxy.entity.final_state):
             return
-        obj, (world, space, channels, values, *_) = (
-            proxy.definition.object,
-            proxy.entity.final_state,
-        )
+        obj = proxy.definition.object
+        world, space, channels, values, *_ = proxy.entity.final_state
         world = safe_inverse(space[None])[0] @ world
         proxy.evaluator.freeze(obj)
         table.layout += 1

@@ -43,12 +43,10 @@ class Attachments(EntityController, Solver):
 
     def __init__(self, context: Context, solver: DepsgraphSolver, poses: PoseSystem) -> None:
         super().__init__(context.table)
-        self._context, self._graph, self._solver, self._poses = (
-            context,
-            context.graph,
-            solver,
-            poses,
-        )
+        self._context = context
+        self._graph = context.graph
+        self._solver = solver
+        self._poses = poses
         self._mounts: dict[Entity, tuple[Entity, Mount]] = {}
         self._dormant: set[Entity] = set()
         self._children: dict[Skeleton, _BoneChildren] = defaultdict(_BoneChildren)

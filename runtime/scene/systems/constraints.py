@@ -194,10 +194,8 @@ class ConstraintSolver(EntityController, Solver):
     def _read_influences(self) -> bool:
         """Bring the influences up to date. Returns whether any animation may have moved on."""
         clock, serial = self._context.clock, self._context.players.serial
-        is_later, is_edited = (
-            self._animated_tick != clock.animated_tick,
-            self._players_serial != serial,
-        )
+        is_later = self._animated_tick != clock.animated_tick
+        is_edited = self._players_serial != serial
         self._animated_tick, self._players_serial = clock.animated_tick, serial
         if is_later and len(keyed := self._planned().keyed):
             starts, places = np.unique(self._rows["start_tick"][keyed], return_inverse=True)

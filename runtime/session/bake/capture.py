@@ -208,11 +208,8 @@ class Capture:
             shared.setdefault(world, ValueTrack()).add(tick, values.for_display(runtime.world))
 
     def _sample_pose(self, tick: int, entity: Entity) -> None:
-        poses, found = (
-            self._tracks[entity].poses,
-            self._runtime.poses.matrices(np.array([entity.slot])),
-        )
-        matrices = found[0].astype(np.float32)
+        poses = self._tracks[entity].poses
+        matrices = self._runtime.poses.matrices(np.array([entity.slot]))[0].astype(np.float32)
         if not poses or not np.array_equal(matrices, poses[-1][1]):
             poses.append((tick, matrices))
 
