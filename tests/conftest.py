@@ -97,6 +97,12 @@ def scene():
 
 
 @pytest.fixture
+def lone_ik(monkeypatch):
+    """Has NumPy solve the IK of even a single placed rig, which is otherwise left to Blender."""
+    monkeypatch.setattr("playgraph.runtime.scene.systems.poses.FEWEST_FOR_NUMPY_IK", 0)
+
+
+@pytest.fixture
 def project(scene, tmp_path):
     """That file, saved in a folder whose name has a space and an accent."""
     project = Project(tmp_path / "mon jeu é")

@@ -298,7 +298,7 @@ def evaluations(name):
     return {each.text: each.notes for each in tree.evaluations(tree.find(row_of(name).key))}
 
 
-def test_it_says_who_poses_deforms_and_constrains_and_why(start_play):
+def test_it_says_who_poses_deforms_and_constrains_and_why(start_play, lone_ik):
     fast, slow, goal = build.waving_rig("Fast"), build.waving_rig("Slow"), build.add("Goal")
     fast.playgraph.animation_start = "LOOP"
     build.constrain(fast.pose.bones["Fore"], "IK", target=goal, chain_count=2)

@@ -56,7 +56,7 @@ def unopenable():
 
 
 @pytest.mark.parametrize("file", corpus_files())
-def test_corpus(file, unopenable):
+def test_corpus(file, unopenable, lone_ik):
     if file in unopenable:
         pytest.skip("this Blender cannot open the file")
     open_blend(file, run_scripts=False)  # `load` would bring an old game to life.

@@ -51,13 +51,17 @@ class Rig:
     is_layered: bool = False  # Its own animation poses it through NLA.
     is_target: bool = False  # Another object's constraints read its bones.
 
+    @property
+    def has_ik(self) -> bool:
+        return any(isinstance(step, IkChain) for step in self.skeleton.steps)
+
     def timeline_obstacles(self, is_spawned: bool) -> list[str]:
         """Why Blender poses it for as long as it just follows the timeline.
 
         An IK solver that does not settle ends where its rounding takes it. With no logic the pose
         must be Blender's even then, so only Blender's own solver will do.
         """
-        has_ik = not is_spawned and any(isinstance(step, IkChain) for step in self.skeleton.steps)
+        has_ik = self.has_ik and not is_spawned
         causes = ["is in NLA strips"] * self.is_layered + ["goes through IK"] * has_ik
         return [f"its own animation {cause}, and logic has not taken it over" for cause in causes]
 

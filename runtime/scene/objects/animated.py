@@ -135,7 +135,9 @@ class Animated(Handle):
 
     def _bone_index(self, bone: Any) -> int:
         rig = self._entity.definition.rig
-        if not (rig and isinstance(bone, str) and bone in rig.skeleton.indices):
+        if not isinstance(bone, str):
+            raise InvalidValueError(f'"{self.name}": give a bone by its name, not as {bone!r:.80}')
+        if not (rig and bone in rig.skeleton.indices):
             raise NotFoundError(f'"{self.name}" has no bone "{bone}"')
         return rig.skeleton.indices[bone]
 

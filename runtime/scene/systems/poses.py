@@ -1,6 +1,7 @@
 """The poses of all armatures, by slot: from our kernels where they can, and else from Blender."""
 
 import itertools
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,8 @@ from .clips import Clips
 from .pose_inputs import PoseInputs
 
 _NO_TICK = -2
+# An iteration of IK costs NumPy as much for one rig as Blender takes for all of this many.
+FEWEST_FOR_NUMPY_IK = 4
 
 
 class PoseSystem(EntityController):
@@ -51,10 +54,17 @@ class PoseSystem(EntityController):
         self._may_share, self.by_blender = np.empty(0, bool), np.empty(0, bool)
 
     def enter(self, entities: list[Entity]) -> None:
-        for entity in entities:
-            if entity.definition.rig:
-                self._reserve()
-                self.by_blender[entity.slot] = bool(self.obstacles(entity))
+        if not (armatures := [entity for entity in entities if entity.definition.rig]):
+            return
+        self._reserve()
+        alike = Counter(_rig(each.definition).skeleton for each in armatures)
+        is_numpy = self._context.curve_table.kernels.name == "numpy"
+        for entity in armatures:
+            rig = _rig(entity.definition)
+            is_rare = entity not in self._spawned and alike[rig.skeleton] < FEWEST_FOR_NUMPY_IK
+            if is_numpy and is_rare and rig.has_ik:
+                self._found_in_play[entity] = ["Blender solves the IK of so few faster than NumPy"]
+            self.by_blender[entity.slot] = bool(self.obstacles(entity))
 
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
         self._spawned.update(entity for entity in self.table.of(copies) if entity.definition.rig)

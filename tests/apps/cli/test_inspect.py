@@ -253,7 +253,7 @@ def test_a_closed_pipe_is_quiet(project, inspect):
         assert inspect(file) == (0, "", "")
 
 
-def test_who_poses_deforms_and_constrains_and_why(project, both):
+def test_who_poses_deforms_and_constrains_and_why(project, both, lone_ik):
     fast, slow, goal = build.waving_rig("Fast"), build.armature("Slow"), build.add("Goal")
     fast.playgraph.animation_start = "LOOP"
     build.constrain(fast.pose.bones["Fore"], "IK", target=goal, chain_count=2)

@@ -17,6 +17,8 @@ from playgraph.runtime.core.pose.poser import Poser
 from playgraph.runtime.scene.objects import entity_of
 from random_rig import assert_posed_like_blender, blender_pose, game_pose
 
+pytestmark = pytest.mark.usefixtures("lone_ik")
+
 FRAMES = 1, 5, 9, 13
 NEAR, FAR = (0.5, 0.95), (1.05, 1.5)
 

@@ -182,6 +182,21 @@ def test_a_rig_changes_paths_and_its_children_follow(scene):
         assert_posed_like_blender(scene, game, rig, 2)
 
 
+@pytest.mark.parametrize("count", [1, 4])
+def test_numpy_leaves_the_ik_of_a_few_placed_rigs_to_blender(scene, kernels, count):
+    rig = build.waving_rig()
+    build.constrain(rig.pose.bones["Fore"], "IK", target=build.add("Goal", location=(1, 1, 1)))
+    for _ in range(count - 1):
+        scene.collection.objects.link(rig.copy())
+    with playgraph.Game(scene, kernels=kernels.name) as game:
+        game.objects["Rig"].playback()
+        assert bool(obstacles(game, game.objects["Rig"])) == (
+            kernels.name == "numpy" and count == 1
+        )
+        assert_posed_like_blender(scene, game, rig, 2)
+        assert obstacles(game, game.spawn("Rig")) == []
+
+
 def test_a_driven_bone_is_left_to_blender(scene):
     rig = build.waving_rig()
     build.drive(rig.pose.bones["Fore"], "scale", 1, "1 + frame / 10")
