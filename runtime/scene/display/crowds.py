@@ -74,8 +74,11 @@ class Crowds:
         if not (key and skin and skin.mesh and skin.armature.rig):
             return False
         if key not in self._numbers:
-            # If Blender poses it for the game, a real armature would do that work again.
-            if self._alike[key] < _SMALLEST_CROWD and not skin.armature.rig.obstacles:
+            # If Blender poses it for the game, a real armature would do that work again. And
+            # real objects have only world matrices, so no constraint can read their local space.
+            rig = skin.armature.rig
+            is_best_alone = not (rig.obstacles or any(t.space == "LOCAL" for t in rig.targets))
+            if self._alike[key] < _SMALLEST_CROWD and is_best_alone:
                 return False
             model, can_merge = self._models.make(entity.definition)
             key[1].apply(model)

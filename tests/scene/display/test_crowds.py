@@ -173,6 +173,14 @@ def test_a_character_that_logic_changes_is_still_drawn_as_blender_would(scene, c
         assert_same_points(drawn_vertices(presented(game)), others + drawn_vertices(scene))
 
 
+def test_a_lone_skin_follows_a_constraint_that_reads_an_objects_local_space(scene):
+    rig, _ = character()
+    target = build.add("Target", location=(1, 2, 3))
+    build.constrain(rig.pose.bones["Upper"], "COPY_LOCATION", target=target, target_space="LOCAL")
+    with playgraph.Game(scene) as game:
+        assert_same_meshes(presented(game), scene)
+
+
 def test_what_points_at_a_skin_or_its_armature_follows_the_pose(scene):
     _, body = character()
     build.cube("Wrap", scale=[3] * 3).modifiers.new("Wrap", "SHRINKWRAP").target = body
