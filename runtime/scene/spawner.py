@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from ..core.graph import editing, links
-from ..core.graph.relations import space_frames
 from ..core.kernels.transforms import NONE
 from ..core.maths.channels import LOCATION
 from .entities.context import Context
@@ -41,9 +40,8 @@ class Spawner:
         for slot in links.subtree(nodes, root.slot).tolist():
             if (entity := self._table.by_slot[slot]).definition.is_read:
                 self._graph.update()
-                space = space_frames(nodes, np.array([slot]))[0]
-                if nodes.space[slot] != NONE:
-                    space = space @ entity.group.offset
+                instancer = nodes.space[slot]
+                space = None if instancer == NONE else nodes.world[instancer] @ entity.group.offset
                 world, channels = nodes.world[slot].copy(), nodes.channels[slot].copy()
                 values = self._values.for_proxy(entity)
                 basis, rig = self._graph.basis_of(slot), entity.definition.rig

@@ -349,10 +349,7 @@ def test_the_kernels_agree_with_the_proxies_whatever_logic_does(scene, seed):
                 case _:
                     obj.scale = dice.uniform(0.7, 1.4, 3)
             game.step(int(dice.integers(3)))
-            # Proxies are in their instance's space, so they part ways if only one leaves it.
-            spaces, armatures = game._runtime.graph.nodes.space, game._runtime.skins.armatures
             skins = [each for each in game.objects if each.name == "Skin"]
-            skins = [s for s in skins if spaces[slot_of(s)] == spaces[armatures[slot_of(s)]]]
             entities = list(map(entity_of, skins))
             expected = bvh._evaluated.of(entities)
             for skin, ours, theirs in zip(
@@ -366,8 +363,10 @@ def test_the_kernels_agree_with_the_proxies_whatever_logic_does(scene, seed):
             bvh.index().validate()
 
 
-def test_a_skin_that_leaves_its_instance_stays_on_its_armature(scene):
+@pytest.mark.parametrize("modifier", ["TRIANGULATE", "BEVEL"])
+def test_a_skin_that_leaves_its_instance_stays_on_its_armature(scene, modifier):
     group, obj = build.collection("Character"), character()
+    obj.modifiers.new("Later", modifier)
     for each in (obj, obj.parent):
         group.objects.link(each)
         scene.collection.objects.unlink(each)

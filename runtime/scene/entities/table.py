@@ -15,6 +15,7 @@ from ...core.animation.player import AnimationPlayer
 from ...core.arrays import Bools, Floats, Ints, grown
 from ...core.errors import DestroyedError
 from ...core.graph import Controller, Nodes, SceneGraph, slots_of
+from ...core.maths.matrices import safe_inverse
 from ...core.time.clock import Clock
 from .property_copies import copied
 from .value_writer import Sample
@@ -61,11 +62,15 @@ class FinalState(NamedTuple):
     """The last state of a destroyed entity, for constraints, drivers and modifiers that read it."""
 
     world: Floats
-    space: Floats  # Of the collection instance that it was in.
+    space: Floats | None  # Of the collection instance that it was in.
     channels: Floats
     values: Sample
     basis: Floats
     pose: Floats | None  # Of an armature whose bones are the targets of constraints.
+
+    def in_space(self) -> Floats:
+        """Its matrix in that instance's collection, or else in the world."""
+        return self.world if self.space is None else safe_inverse(self.space[None])[0] @ self.world
 
 
 @dataclass(eq=False, slots=True)

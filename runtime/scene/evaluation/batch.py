@@ -142,5 +142,5 @@ class EvaluationBatch:
         evaluator, obj = self.evaluator, definition.object
         probe = evaluator.probe(obj, mount) if mount else None
         proxy = evaluator.proxies[obj] if mount else evaluator.require(obj)
-        offset = next(iter(self.requests)).offset
-        return Output(definition, proxy, probe, slots, self._dependencies.is_timed(obj), offset)
+        row = self.proxies().row_of[definition]
+        return Output(definition, proxy, probe, slots, self._dependencies.is_timed(obj), row)

@@ -9,7 +9,7 @@ from ...blend.convert.object_def import ObjectDef, with_inputs
 from ...core.arrays import Bools, Ints
 from ...core.kernels.transforms import NONE
 from ..entities.context import Context
-from ..entities.table import Group
+from ..entities.table import Entity, Group
 from .evaluator import Evaluator
 from .proxy_table import ProxyTable
 
@@ -92,6 +92,27 @@ class ProxySet:
             self._inputs[definition] = [rows[each in self.row_of][each] for each in inputs]
         return sum(map(self._table.writes.item, self._inputs[definition]))
 
+    def choose_spaces(self, groups: list[Group]) -> None:
+        """Put the proxies of an instance's members in the space of its collection, as Blender does.
+
+        Those that are tied to a member which has left the instance go with it, to the world's.
+        """
+        table, group = self._table, groups[0]
+        entities = {each: group.entities.get(each) for each in self.row_of}
+        table.is_inside[self.rows] = len(groups) == 1 and [*map(self._is_inside, entities.values())]
+        if group.offset is None or len(groups) > 1:
+            table.offset[self.rows] = np.nan if group.offset is None else group.offset
+            return
+        members = {each for each, its in entities.items() if its and its.group.offset is not None}
+        outside = {each for each in members if not self._is_inside(entities[each])}
+        ties = [members.intersection(with_inputs([each])) for each in members] if outside else []
+        while tied := [each for each in ties if each & outside and each - outside]:
+            outside = outside.union(*tied)
+        is_outside = np.array([each in outside for each in entities], bool)
+        was_inside = ~np.isnan(table.offset[self.rows, 0, 0])
+        table.is_frozen[self.rows[is_outside & was_inside]] = False  # So it is placed again.
+        table.offset[self.rows] = np.where(is_outside[:, None, None], np.nan, group.offset)
+
     def close(self) -> None:
         self._table.remove(self.rows)
         self.evaluator.close()
@@ -114,5 +135,10 @@ class ProxySet:
         table.slot[rows] = binding.slots[0] if len(groups) == 1 else NONE
         table.generation[rows], table.is_borrowed[rows] = generations[0], binding.is_borrowed[0]
         table.start_tick[rows] = groups[0].start_tick
-        table.offset[rows] = np.nan if groups[0].offset is None else groups[0].offset
+        self.choose_spaces(groups)
         return binding
+
+    def _is_inside(self, entity: Entity | None) -> bool:
+        if entity and entity.final_state:
+            return entity.final_state.space is not None
+        return bool(entity and entity.alive and self._nodes.space[entity.slot] != NONE)

@@ -77,11 +77,16 @@ class ProxySync:
         """Write their groups' state. Returns the sets left out because they would need rewiring."""
         if not selection.sets:
             return []
-        rows, status = selection.rows, self._status_of(selection.rows)
+        rows, table = selection.rows, self.table
+        status = self._status_of(rows)
+        was_inside = rows[table.is_inside[rows] & status.living]
+        if len(left := was_inside[self._nodes.space[table.slot[was_inside]] == NONE]):
+            for each in [each for each in selection.sets if np.isin(each.rows, left).any()]:
+                each.choose_spaces(each.groups)
+            status = self._status_of(rows)
         if misfits := [] if rewires else self._misfits(selection, status):
             self.push(_selection([each for each in selection.sets if each not in misfits]), True)
             return misfits
-        table = self.table
         table.is_settled[rows] = True
         self._push_swaps(rows[status.swapped | status.dead | table.is_swapped[rows]])
         is_played = table.is_played[rows] & ~(status.own_clock | status.dead)
@@ -118,9 +123,11 @@ class ProxySync:
 
     def _status_of(self, rows: Ints) -> _Status:
         table = self.table
-        return self._status(
+        status = self._status(
             Binding(table.slot[rows], table.generation[rows], table.is_borrowed[rows])
         )
+        in_world = table.is_inside[rows] & np.isnan(table.offset[rows, 0, 0]) & status.living
+        return status._replace(reparented=status.reparented | in_world)
 
     def _status(self, binding: Binding) -> _Status:
         nodes, entities, slots = self._nodes, self._context.table, binding.slots
@@ -269,12 +276,12 @@ class ProxySync:
         table, proxy = self.table, self.table.proxies[row]
         if not (proxy.entity and proxy.entity.final_state):
             return
-        obj = proxy.definition.object
-        world, space, channels, values, *_ = proxy.entity.final_state
-        world = safe_inverse(space[None])[0] @ world
+        obj, final = proxy.definition.object, proxy.entity.final_state
+        world = final.world if np.isnan(table.offset[row, 0, 0]) else final.in_space()
+        channels = final.channels
         proxy.evaluator.freeze(obj)
         table.layout += 1
-        proxy.new_writer().write(values)
+        proxy.new_writer().write(final.values)
         table.channels[row], table.is_frozen[row] = channels, True
         table.write_channels(np.array([row]), np.ones((1, CHANNEL_COUNT), bool))
         unsheared = np.concatenate((channels[:SHEAR], np.zeros(3)))[None]

@@ -46,7 +46,9 @@ class ProxyTable:
         self.generation: Ints = np.empty(0, np.intp)
         self.is_borrowed: Bools = np.empty(0, bool)  # Animated on another group's clock.
         self.start_tick: Ints = np.empty(0, np.intp)
-        self.offset: Floats = np.empty((0, 4, 4))  # Its group's, or NaN.
+        self.is_inside: Bools = np.empty(0, bool)  # Its collection instance, when last seen.
+        # Its group's, or NaN if the proxy is in the world's space rather than the collection's.
+        self.offset: Floats = np.empty((0, 4, 4))
         # What has been written to it.
         self.channels: Floats = np.empty((0, CHANNEL_COUNT))
         self.mode: Ints = np.empty(0, np.intp)

@@ -13,10 +13,9 @@ from ...core.maths.channels import CHANNEL_COUNT, CHANNELS
 from ...core.maths.matrices import safe_inverse
 from ..entities.context import Context
 from .evaluator import Evaluator
+from .proxy_sync import ProxySync
 from .proxy_table import driven_columns
 from .scenes import ScenePair
-
-_IDENTITY = np.eye(4)
 
 
 class Output(NamedTuple):
@@ -27,7 +26,7 @@ class Output(NamedTuple):
     probe: Any  # If the result is an attachment point.
     slots: list[int]
     is_timed: bool
-    offset: Floats | None  # Of the groups.
+    row: int  # In the proxy table.
 
 
 class Outputs:
@@ -65,10 +64,8 @@ class _Plan:
         self.parents = {each.proxy: each for each in self.attached.outputs}
         places = {proxy: place for place, proxy in enumerate(self.parents)}
         self.parent_places = [places[each.proxy] for each in self.attached.outputs]
-        offsets = [each.offset for each in self.constrained.outputs]
-        self.offsets = None
-        if any(each is not None for each in offsets):
-            self.offsets = np.array([_IDENTITY if each is None else each for each in offsets])
+        self.rows = np.array([each.row for each in self.constrained.outputs], np.intp)
+        self.first_slots = np.array([each.slots[0] for each in self.constrained.outputs], np.intp)
         kinds = {each.definition: 0 for each in self.animated.outputs}
         kinds = {definition: index for index, definition in enumerate(kinds)}
         masks = np.zeros((2, len(kinds), CHANNEL_COUNT), bool)
@@ -98,8 +95,8 @@ class _Reading:
 class Results:
     """Evaluates scenes, and gives the graph those results that have changed."""
 
-    def __init__(self, context: Context) -> None:
-        self._context, self._graph = context, context.graph
+    def __init__(self, context: Context, sync: ProxySync) -> None:
+        self._context, self._graph, self._sync = context, context.graph, sync
         self._readings: dict[ScenePair, _Reading] = {}
         # What each slot was last given.
         self._anchors, self._solved = np.empty((0, 4, 4)), np.empty((0, 4, 4))
@@ -158,13 +155,16 @@ class Results:
     def _set_solved(self, plan: _Plan, depsgraph: Any) -> Ints:
         outputs = plan.constrained.outputs
         worlds = _world_matrices([each.proxy for each in outputs], outputs, depsgraph)
+        nodes = self._graph.nodes
+        if len(inside := np.flatnonzero(nodes.space[plan.first_slots] != NONE)):
+            to_instancer = self._sync.table.offset[plan.rows[inside]]
+            if (in_world := np.isnan(to_instancer[:, 0, 0])).any():
+                instancers = nodes.space[plan.first_slots[inside[in_world]]]
+                to_instancer[in_world] = safe_inverse(nodes.world[instancers])
+            worlds[inside] = to_instancer @ worlds[inside]
         slots, which = _changed(plan.constrained, worlds, self._solved)
         if len(slots):
-            matrices = worlds[which]
-            if plan.offsets is not None:
-                inside = self._graph.nodes.space[slots] != NONE
-                matrices[inside] = plan.offsets[which[inside]] @ matrices[inside]
-            self._graph.set_solved(slots, matrices)
+            self._graph.set_solved(slots, worlds[which])
         return slots
 
     def _set_columns(self, plan: _Plan, depsgraph: Any) -> Ints:

@@ -35,7 +35,7 @@ class DepsgraphSolver(EntityController, Solver):
         super().__init__(context.table)
         self._context, self._graph = context, context.graph
         self._sync = ProxySync(context, values)
-        self._pool, self._results = ProxyPool(context, self._sync), Results(context)
+        self._pool, self._results = ProxyPool(context, self._sync), Results(context, self._sync)
         self._plan: _Plan | None = None
         self._solves = 0
         self._batches: dict[EvaluationBatch, None] = {}

@@ -2,6 +2,7 @@
 
 Blender solves a collection's objects where they are in the collection. So *world* here is that
 space for the members of an instance: the instancer's, less a shift by the collection's offset.
+Once only one of two members is still inside, each sees the other from its own space.
 """
 
 from collections.abc import Callable
@@ -30,6 +31,7 @@ SOURCE = np.dtype(
         ("shift", np.float64, 3),
         ("bone", np.intp),
         ("skeleton", np.intp),
+        ("reader", np.intp),  # The slot whose constraint reads it, if it came from an instance.
     ]
 )
 
@@ -57,11 +59,12 @@ def find_source(context: Context, owner: Entity, obj: Any) -> Entity:
     return source
 
 
-def source_record(entity: Entity, bone: str | None = None) -> tuple[Any, ...]:
+def source_record(reader: Entity, entity: Entity, bone: str | None) -> tuple[Any, ...]:
     """A `SOURCE` for an entity, or for a bone of it."""
     offset, rig = entity.group.offset, entity.definition.rig
     posed = (rig.skeleton.indices[bone], id(rig.skeleton)) if rig and bone else (NONE, 0)
-    return entity.slot, entity.generation, 0.0 if offset is None else offset[:3, 3], *posed
+    shift, slot = (0.0, NONE) if offset is None else (offset[:3, 3], reader.slot)
+    return entity.slot, entity.generation, shift, *posed, slot
 
 
 class Sources:
@@ -82,7 +85,11 @@ class Sources:
         self._posed: list[_Bones] = []
         if len(dead := np.flatnonzero(~self.is_alive)):
             for rows in grouped(dead, self.slots[dead] + (records["generation"][dead] << 32)):
-                self._add_destroyed(rows, entity_at(rows.item(0)))
+                self._add_destroyed(rows, entity := entity_at(rows.item(0)))
+                is_inside[rows] = bool(entity.final_state and entity.final_state.space is not None)
+        readers = records["reader"]
+        is_apart = (readers != NONE) & (is_inside != (nodes.space[readers] != NONE))
+        self._apart = [(at, entity_at(at), readers[at]) for at in np.flatnonzero(is_apart).tolist()]
         if len(posed := np.flatnonzero(self.is_alive & (self._bones != NONE))):
             for rows in grouped(posed, records["skeleton"][posed]):
                 self._add_bones(rows, entity_at(rows.item(0)), None)
@@ -97,6 +104,8 @@ class Sources:
     def targets(self, space: str, head_tails: Floats | None = None) -> Floats:
         """(N, 4, 4) in that space. For a custom one, they are in the world's."""
         matrices = worlds = self.worlds()
+        for row, entity, reader in self._apart if space != "LOCAL" else ():
+            worlds[row] = self._seen_by(reader, entity)
         if space == "LOCAL":
             if len(objects := np.flatnonzero(self.is_alive & (self._bones == NONE))):
                 matrices[objects] = self.local_spaces(objects).from_world(worlds[objects])
@@ -142,10 +151,17 @@ class Sources:
                 versions[rows] = self._poses.versions(self.slots[rows])
         return versions
 
+    def _seen_by(self, reader: int, entity: Entity) -> Floats:
+        nodes, final = self._graph.nodes, entity.final_state
+        world = nodes.world[entity.slot] if entity.alive else final.world if final else np.eye(4)
+        if (instancer := nodes.space[reader]) != NONE:
+            world = safe_inverse((nodes.world[instancer] @ entity.group.offset)[None])[0] @ world
+        return np.asarray(world)
+
     def _add_destroyed(self, rows: Ints, entity: Entity) -> None:
         world = basis = np.eye(4)  # One that failed to load has no last state.
         if final := entity.final_state:
-            world, basis = safe_inverse(final.space[None])[0] @ final.world, final.basis
+            world, basis = final.in_space(), final.basis
         self._destroyed.append((rows, world, basis))
         if len(posed := rows[self._bones[rows] != NONE]) and final:
             self._add_bones(posed, entity, final.pose)

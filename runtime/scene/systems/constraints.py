@@ -112,7 +112,7 @@ class ConstraintSolver(EntityController, Solver):
         self._entities[index] = []
         for role, target in enumerate((None, entry.target, entry.custom_space)):
             source = find_source(self._context, owner, target.object) if target else owner
-            row["sources"][role] = source_record(source, target.bone if target else None)
+            row["sources"][role] = source_record(owner, source, target.bone if target else None)
             self._entities[index].append(source)
         row["kind"] = self._kinds.setdefault(constraint.kind, len(self._kinds))
         row["numbers"], row["head_tail"], row["target_mode"] = constraint[1:]

@@ -95,5 +95,5 @@ class PoseInputs:
             if target.space not in self._space_names:
                 self._space_names.append(target.space)
             self._spaces[slot, column] = self._space_names.index(target.space)
-            self._sources[slot, column] = source_record(entity, target.bone)
+            self._sources[slot, column] = source_record(armature, entity, target.bone)
             self._head_tails[slot, column] = target.head_tail
