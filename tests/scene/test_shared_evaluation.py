@@ -254,3 +254,22 @@ def test_a_target_that_reads_the_frame_of_the_context_goes_on_moving(scene):
         spawn = game.spawn("Root")
         game.step(3)
         assert_close(spawn.matrix_world.translation.z, 4)
+
+
+def test_a_spawn_plays_on_with_the_proxies_that_did_not_suit_it_at_first(scene):
+    root = build.waving_rig("Root")
+    build.left_to_blender(root.pose.bones["Upper"])
+    build.on_bone(build.add("Hat", parent=root), "Fore")
+    build.push_down(root)
+    with playgraph.Game(scene) as game:
+        first = game.spawn("Root")
+        first.playback().pause()
+        game.step()
+        first.destroy()
+        second = game.spawn("Root")
+        game.step(5)
+        second.playback().speed = 2
+        game.step(5)
+        scene.frame_set(7)
+        assert_close(second.bones["Fore"].matrix, root.pose.bones["Fore"].matrix)
+        assert_close(second.children[0].matrix_world, scene.objects["Hat"].matrix_world)

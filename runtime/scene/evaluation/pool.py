@@ -59,6 +59,7 @@ class ProxyPool:
                 del self._idle[bucket[0]]
                 self._note_peak()
                 return bucket.pop(0)
+            bucket[0].serve_none()  # Or it would count as no change if it suited them later.
         return None
 
     def acquire_new(self, groups: list[Group]) -> ProxySet:

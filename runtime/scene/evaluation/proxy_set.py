@@ -69,6 +69,11 @@ class ProxySet:
             self._table.layout += 1
         return self.binding
 
+    def serve_none(self) -> None:
+        self.groups, self.binding, self.clocked_at = [], None, None
+        for row in self.rows.tolist():
+            self._table.proxies[row].entity = None
+
     def wiring(self) -> Wiring:
         wirings = zip(self.row_of, self._table.wiring[self.rows].tolist(), strict=True)
         return frozenset(pair for pair in wirings if pair[1])

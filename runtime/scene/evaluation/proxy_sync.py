@@ -105,7 +105,7 @@ class ProxySync:
         for proxy in (table.proxies[row] for row in rows.tolist()):
             if proxy.writer:
                 proxy.writer.restore()
-            proxy.writer = proxy.entity = None
+            proxy.writer = None
         authored, written = self._context.converted.transforms, rows[table.writes[rows] > 0]
         origins = [table.proxies[row].definition.row for row in written.tolist()]
         self._push_channels(written, authored.channels[origins], authored.rotation_modes[origins])
@@ -114,7 +114,7 @@ class ProxySync:
         evaluator.reset()
         table.clear_writes(rows)
         table.is_swapped[rows], table.is_settled[rows] = False, True
-        proxies.groups, proxies.binding, proxies.clocked_at = [], None, None
+        proxies.serve_none()
 
     def clear(self) -> None:
         """Start again with no proxies and no scenes."""
