@@ -8,7 +8,8 @@ import pytest
 
 import build
 import playgraph
-from oracle import assert_close, user_data
+from oracle import assert_close, assert_rays_match, go_to, user_data
+from random_skin import evaluated
 from rebuilds import counted_rebuilds
 
 
@@ -273,3 +274,37 @@ def test_a_spawn_plays_on_with_the_proxies_that_did_not_suit_it_at_first(scene):
         scene.frame_set(7)
         assert_close(second.bones["Fore"].matrix, root.pose.bones["Fore"].matrix)
         assert_close(second.children[0].matrix_world, scene.objects["Hat"].matrix_world)
+
+
+@pytest.mark.parametrize("is_spawned", [False, True])
+def test_what_its_keys_hide_goes_on_moving_what_is_shown(scene, is_spawned):
+    root = build.add("Root")
+    hidden = build.waving_rig(parent=root)
+    build.left_to_blender(hidden.pose.bones["Upper"])
+    skin = build.skin(build.cube("Skin", root), hidden, "Fore")
+    carrier = build.left_to_blender(build.add("Carrier", parent=root))
+    build.key(carrier, "location", {1: (0, 0, 0), 11: (1, 2, 3)})
+    load = build.add("Load", parent=carrier)
+    for each in (hidden, carrier):
+        build.key(each, "hide_viewport", {1: False, 3: True}, "CONSTANT")
+    scene.frame_set(1)
+    with playgraph.Game(scene) as game:
+        if is_spawned:
+            game.spawn("Root")
+            game.objects["Root"].destroy()
+        for _ in range(2):
+            game.step(10)
+            go_to(scene, game)
+            assert_close(game.objects["Load"].matrix_world, load.matrix_world)
+            centre = np.mean(evaluated(skin).bound_box, axis=0)
+            assert assert_rays_match(scene, game, [np.add(centre, (0.1, 0.2, 9))], [(0, 0, -1)])
+
+
+def test_what_its_keys_hide_goes_on_changing_shape(scene):
+    build.shape_key(cube := build.cube("Cube"), lambda point: point, {1: 0.0, 11: 1.0})
+    build.key(cube, "hide_viewport", {1: False, 3: True}, "CONSTANT")
+    scene.frame_set(1)
+    with playgraph.Game(scene) as game:
+        for size in (1.0, 1.4, 1.8):
+            assert_close(game.objects["Cube"].node.bounding_box[1], [size] * 3)
+            game.step(10)

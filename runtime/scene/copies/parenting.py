@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import bpy
+
 from ...blend.convert.object_def import Mount
 from ...blend.convert.temporary_ids import TemporaryIds
 
@@ -44,6 +46,18 @@ def attached_probe(temp_ids: TemporaryIds, parent: Any, mount: Mount) -> Any:
         except TypeError:  # An old file's parent type that this parent no longer offers.
             break
     return probe
+
+
+def dependant(temp_ids: TemporaryIds, parent: Any, on_geometry: bool) -> Any:
+    """A child that needs its parent's transform, and its whole pose or its geometry."""
+    mesh = temp_ids.own(bpy.data.meshes.new("Playgraph Dependant"))
+    child = temp_ids.own(bpy.data.objects.new(mesh.name, mesh))
+    child.parent = parent
+    if parent.type == "ARMATURE":
+        child.parent_type = "ARMATURE"
+    elif on_geometry and parent.type in ("MESH", "CURVE", "SURFACE", "LATTICE"):
+        child.parent_type = "VERTEX"
+    return child
 
 
 def name_metaballs(copies: list[Any], originals: list[Any]) -> None:

@@ -78,6 +78,10 @@ class Evaluator:
             copy = self._evaluated[block] = self.copies.shared(block, self._proxy)
             if isinstance(block, bpy.types.Object):
                 self._want(copy, for_geometry)
+                definition = self._converted.definitions.get(block)
+                if definition and definition.keys_visibility:
+                    # Of a hidden object, Blender evaluates only what a visible one needs.
+                    self._want(parenting.dependant(self.temp_ids, copy, for_geometry), for_geometry)
             elif not isinstance(block, bpy.types.Scene):
                 # A custom property is enough to pull any data-block into a depsgraph.
                 self._root[str(len(self._evaluated))] = copy
