@@ -12,7 +12,8 @@ from ...core.animation.playhead import LOOP, MODES, Playhead
 from ...core.animation.track import Blending
 from ...core.checks import checked_choice, checked_number
 from ...core.errors import InvalidValueError, NotFoundError
-from ...core.maths.matrices import safe_inverse
+from ...core.maths.scalar_rotation import conjugate, rotated
+from ..entities.transform import Transform
 from ..systems.clips import Binding, RootBone
 from .handle import Handle
 from .values import Values
@@ -128,6 +129,8 @@ class Animated(Handle):
         return clip
 
     def _binding(self, slot: Any, bone: Any, additive: Any, root_motion: Any) -> Binding:
+        if not (slot is None or isinstance(slot, str)):
+            raise InvalidValueError(f'"{self.name}": give a slot by its name, not as {slot!r:.80}')
         if not isinstance(additive, Blending):  # As `bge` passes it.
             additive = Blending.ADD if additive else Blending.MIX
         index = None if bone is None else self._bone_index(bone)
@@ -142,12 +145,14 @@ class Animated(Handle):
         return rig.skeleton.indices[bone]
 
     def _root_bone(self, wanted: Any) -> RootBone:
-        rig, graph = self._entity.definition.rig, self._runtime.graph
+        rig = self._entity.definition.rig
         if not (rig and len(rig.skeleton)):
             raise InvalidValueError(f'"{self.name}" cannot have root motion: it has no bones')
-        bone = rig.skeleton.main_root if wanted is True else self._bone_index(wanted)
-        graph.update()
-        up = safe_inverse(graph.nodes.world[self._entity.slot][None])[0, :3, 2]
+        is_true = isinstance(wanted, int | np.bool_) and wanted == 1
+        bone = rig.skeleton.main_root if is_true else self._bone_index(wanted)
+        # Its matrix would not do: a character that grows into view starts with no axes.
+        rotation = Transform(self._runtime.table, self._entity).world_rotation()
+        up = rotated(conjugate(rotation), (0.0, 0.0, 1.0))
         # The nearest axis, so that leaning changes nothing. An imported rig's is often Y.
         return RootBone(bone, int(np.abs(up).argmax()))
 

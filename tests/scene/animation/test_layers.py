@@ -187,6 +187,7 @@ def test_a_blend_with_a_single_pose_and_with_keys_that_one_action_lacks(scene):
         (lambda rig: rig.play("Walk", bone="Tail"), '"Rig" has no bone "Tail"'),
         (lambda rig: rig.play("Walk", root_motion="Tail"), '"Rig" has no bone "Tail"'),
         (lambda rig: rig.play("Walk", bone=rig.bones["2"]), '"Rig": give a bone by its name'),
+        (lambda rig: rig.play("Walk", slot=["Rig"]), '"Rig": give a slot by its name'),
         (lambda rig: rig.play("Walk", on_marker=3), '"Rig": on_marker must be a function'),
         (lambda rig: rig.play_blend(["Walk"]), '"Rig": actions must be a dictionary'),
         (lambda rig: rig.play_blend({"Walk": 1, "Run": 1}), '"Rig": each .* a different number'),

@@ -60,6 +60,17 @@ def test_keys_on_the_armature_itself_do_not_hold_it_in_place(scene):
         assert travelled(game, game.objects["Rig"], 60) == pytest.approx(2, abs=1e-5)
 
 
+@pytest.mark.parametrize("name", ["Rig", "Body"])
+def test_a_character_that_starts_with_no_size_walks_once_it_has_grown(scene, name):
+    walker(build.add("Body"))
+    with playgraph.Game(scene) as game:
+        ours, growing = game.objects["Rig"], game.objects[name]
+        size, growing.scale = growing.scale.copy(), (0, 0, 0)
+        ours.play("Walk", root_motion=np.True_)
+        growing.scale = size
+        assert travelled(game, ours, 60) == pytest.approx(2, abs=1e-5)
+
+
 def test_weights_blends_and_blending_in(scene):
     walker()
     with playgraph.Game(scene) as game:
