@@ -145,7 +145,7 @@ class Playback:
 
     def _due_tick(self) -> float:
         """The next tick in which it may have a callback to make, or end."""
-        if not (self._options.on_marker and self._lead.markers):
+        if not self._options.on_marker:
             return self._end_tick()
         if not self._is_marked:
             return self._playhead.origin_tick
@@ -220,7 +220,9 @@ class BlendPlayback(Playback):
         """Work out the shares, the speed that keeps the parts in step, and which part leads."""
         self._value, head = value, self._playhead
         self._position = float(np.interp(value, self._thresholds, range(len(self._thresholds))))
-        self._lead = self._clip.parts[round(self._position)]
+        before, self._lead = self._lead, self._clip.parts[round(self._position)]
+        if self._is_marked and self._lead is not before:  # Its markers up to here are past.
+            self._marked = head.position(self._player.clock.animated_tick)
         low, high = cycle_of(self._lead)
         if (low, high) != (head.low, head.high):
             stretch = (high - low) / (head.high - head.low)

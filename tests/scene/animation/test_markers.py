@@ -8,13 +8,13 @@ import playgraph
 
 @pytest.fixture
 def game(scene):
-    """At one tick a frame. "Walk" is from frame 1 to 9, and "Run" from 1 to 5."""
+    """At one tick a frame. "Walk" and "Idle" are from frame 1 to 9, and "Run" from 1 to 5."""
     rig = build.armature("Rig")
     marks = {"Walk": {"start": 1, "left": 3, "right": 7, "end": 9}, "Run": {"step": 2, "past": 30}}
-    for name, last in (("Walk", 9), ("Run", 5)):
+    for name, last in (("Walk", 9), ("Run", 5), ("Idle", 9)):
         build.key(rig.pose.bones["Fore"], "location", {1: (0, 0, 0), last: (1, 0, 0)})
         (action := rig.animation_data.action).name = name
-        for marker, frame in marks[name].items():
+        for marker, frame in marks.get(name, {}).items():
             action.pose_markers.new(marker).frame = frame
         rig.animation_data_clear()
     with playgraph.Game(scene, rate=24, kernels="numpy") as game:
@@ -93,3 +93,12 @@ def test_a_blend_has_the_markers_of_its_strongest_action(game):
     blend.value = 1
     game.step(7)
     assert heard == ["1 start", "2 left", "7 step", "11 step"]
+
+
+def test_an_action_that_takes_the_lead_does_not_announce_the_markers_behind_it(game):
+    heard, on_marker = listener(game)
+    blend = game.objects["Rig"].play_blend({"Idle": 0, "Walk": 1}, on_marker=on_marker)
+    for value in (0, 1, 0, 0, 0, 1):
+        blend.value = value
+        game.step(4)
+    assert heard == ["6 right", "8 end", "8 start", "22 right", "24 end", "24 start"]
