@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from ..blend.convert.bodies import SIMULATED
 from ..core.animation.root_motion import root_steps
 from ..core.arrays import Floats
 from ..core.graph import links
 from .entities.context import Context
 from .entities.table import Entity
 from .entities.transform import Transform
+from .physics.body_record import BodyRecord
 from .physics.lazy_physics import LazyPhysics
 
 
@@ -26,21 +28,24 @@ class RootMotion:
             if step.any():
                 armature = self._table.by_slot[player.slot]
                 axes = np.reshape(Transform(self._table, armature).world_matrix(), (3, 4))[:, :3]
-                if body := self._body_above(armature):
-                    steps[body] = steps.get(body, 0.0) + axes @ step
-                    self._driven[body] = None
+                record = self._body_above(armature)
+                moved = record.entity if record else armature
+                if record and not record.is_suspended:
+                    steps[moved] = steps.get(moved, 0.0) + axes @ step
+                    self._driven[moved] = None
                 else:
-                    Transform(self._table, armature).move((axes @ step).tolist(), False)
+                    Transform(self._table, moved).move((axes @ step).tolist(), False)
         for body, step in steps.items():
             self._drive(body, step)
 
-    def _body_above(self, armature: Entity) -> Entity | None:
-        """The nearest character or simulated body among it and its ancestors."""
+    def _body_above(self, armature: Entity) -> BodyRecord | None:
+        """The nearest character or simulated body among it and its ancestors, even if suspended."""
         if physics := self._physics.running:
             for slot in (armature.slot, *links.ancestors(self._graph.nodes, armature.slot)):
-                record = physics.find(entity := self._table.by_slot[slot])
-                if record and record.mode in ("character", "dynamic"):
-                    return entity
+                if record := physics.find(self._table.by_slot[slot]):
+                    waits = record.is_suspended and record.settings.type in SIMULATED
+                    if record.mode in ("character", "dynamic") or (waits and not record.root_body):
+                        return record
         return None
 
     def _drive(self, body: Entity, step: Floats) -> None:

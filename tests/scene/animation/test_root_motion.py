@@ -111,3 +111,21 @@ def test_it_drives_the_body_above_it_until_a_wall(scene, kind):
         assert travelled(game, ours, 120) == pytest.approx(4, abs=0.03)
         assert np.allclose(rig.location, 0)
         assert ours.location.z == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize("kind", ["CHARACTER", "DYNAMIC"])
+def test_a_suspended_body_is_not_left_behind(scene, kind):
+    pytest.importorskip("rapier3d")
+    settings.ensure_registered()
+    body = build.cube("Body")
+    body.playgraph.physics.type = kind
+    walker(body)
+    with playgraph.Game(scene) as game:
+        ours, rig = game.objects["Body"], game.objects["Rig"]
+        rig.play("Run", mode="loop", root_motion=True)
+        game.step(5)
+        ours.body.suspend()
+        assert travelled(game, ours, 30) == pytest.approx(3, abs=1e-4)
+        ours.body.restore()
+        assert travelled(game, ours, 30) == pytest.approx(3, abs=0.02)
+        assert np.allclose(rig.location, 0)
