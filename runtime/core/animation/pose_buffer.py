@@ -57,9 +57,10 @@ class PoseBuffer:
             had = len(self.versions)
             for name in _BY_ROW.split():
                 setattr(self, name, grown(getattr(self, name), 2 * had or 1))
+            self._read_at[had:] = _NEVER - 1
             self._free = list(range(len(self.versions) - 1, had - 1, -1))
         row = self._free.pop()
-        self.channels[row], self.matrices[row], self._read_at[row] = np.nan, np.nan, _NEVER - 1
+        self.channels[row] = self.matrices[row] = np.nan
         return row
 
     def remove(self, row: int) -> None:

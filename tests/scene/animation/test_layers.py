@@ -202,3 +202,16 @@ def test_a_bad_argument_is_named_and_changes_nothing(scene, rig, call, message):
         with pytest.raises(playgraph.PlaygraphError, match=message):
             call(game.objects["Rig"])
         assert playing.playing
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_read_in_the_first_tick_mixes_only_the_poses_of_characters(scene):
+    original = build.waving_rig()
+    action = original.animation_data.action
+    original.animation_data_clear()
+    with playgraph.Game(scene, rate=24, kernels="numpy") as game:
+        copies = [game.spawn("Rig") for _ in range(3)]
+        for copy in copies:
+            copy.play_blend({action: 0})
+        game.step()
+        assert_close(copies[0].bones["Fore"].location, (0.3, 0.1, 0))
