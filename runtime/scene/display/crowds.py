@@ -75,9 +75,12 @@ class Crowds:
             return False
         if key not in self._numbers:
             # If Blender poses it for the game, a real armature would do that work again. And
-            # real objects have only world matrices, so no constraint can read their local space.
+            # real objects have only world matrices, which not every constraint can do with.
             rig = skin.armature.rig
-            is_best_alone = not (rig.obstacles or any(t.space == "LOCAL" for t in rig.targets))
+            reads_space = any(target.space == "LOCAL" for target in rig.targets) or (
+                entity.group.offset is not None and rig.skeleton.reads_placement
+            )
+            is_best_alone = not (rig.obstacles or reads_space)
             if self._alike[key] < _SMALLEST_CROWD and is_best_alone:
                 return False
             model, can_merge = self._models.make(entity.definition)

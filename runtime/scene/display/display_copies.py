@@ -29,7 +29,7 @@ class DisplayCopies:
         self._copies = IdCopies(
             self._converted, temp_ids, lambda: scene, FOR_DISPLAY, self._prepare
         )
-        self._root = temp_ids.empty("Playgraph Root")
+        self._temp_ids, self._root = temp_ids, temp_ids.empty("Playgraph Root")
         self._root.hide_viewport = self._root.hide_render = True
         self._outsiders: dict[Any, Any] = {}
         self._unfinished: list[tuple[Any, Group]] = []
@@ -52,6 +52,11 @@ class DisplayCopies:
         reset_basis(copy)
         self._unfinished.append((copy, group or self._main))
         return copy
+
+    def empty(self, name: str) -> Any:
+        """An empty at the origin, to be placed by its parent inverse."""
+        parent_to_root(empty := self._temp_ids.empty(name), self._root)
+        return empty
 
     def shared(self, block: Any) -> Any:
         return self._copies.shared(block, self._finder(self._main))

@@ -95,4 +95,4 @@ def _key(group: Group) -> Any:
         return None
     if any(shape_source(each) or each.definition.simulates for each in group.entities.values()):
         return None
-    return tuple(group.entities), tuple(borrowed)
+    return tuple(group.entities), tuple(borrowed), group.offset is None

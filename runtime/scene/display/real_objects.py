@@ -18,6 +18,7 @@ from ..entities.context import Context
 from ..entities.table import Entity, Group
 from ..entities.value_writer import Sample
 from ..systems.animated_values import AnimatedValues
+from .collection_space import solve_in, world_constraints
 from .context import DisplayContext
 from .display_copies import DisplayCopies, keeps_collection
 from .draw_settings import affects_drawing, outermost, shape_source
@@ -29,6 +30,7 @@ from .real_object import ZERO_SCALE, RealObject, State
 from .value_interpolation import BlendedWriter
 
 _UNDRAWN_TYPES = {"EMPTY", "ARMATURE", "LATTICE", "SPEAKER"}
+_SPACE = ("space",)  # Among the private data of an armature from a collection instance.
 _FLAGS = ("is_real", "can_shrink", "_can_show", "_is_pointed_at", "_only_deforms", "_is_unread")
 
 
@@ -51,6 +53,7 @@ class RealObjects:
         self._moving_meshes: dict[Entity, tuple[BlendedWriter, Any, Animation]] = {}
         self._tinted: set[Entity] = set()
         self._unplaced: set[int] = set()
+        self._inside: set[Entity] = set()  # The armatures whose space is that of an instance.
         # By slot.
         self.is_real: Bools = np.empty(0, bool)
         self.can_shrink = self._can_show = self._is_pointed_at = self.is_real
@@ -78,6 +81,9 @@ class RealObjects:
                 stem = f"~Playgraph {copy.session_uid} "
                 copy.name = name_with_same_random(definition.name, stem)
             real = RealObject(self.copies, entity, copy)
+            if group.offset is not None and (constraints := world_constraints(copy)):
+                real.private[_SPACE] = space = self.copies.empty("Playgraph Collection Space")
+                solve_in(space, constraints, functools.partial(self._is_member, group))
             if source := shape_source(entity):
                 self._node_groups.borrow_shape(copy, self._reference(source, group))
                 real.has_own_shape = False
@@ -133,6 +139,7 @@ class RealObjects:
         self._animated.pop(entity, None)
         self._moving_meshes.pop(entity, None)
         self._tinted.discard(entity)
+        self._inside.discard(entity)
         if real := self._of.get(entity):
             self._set_state(entity, real, State(int(self.can_shrink[entity.slot])))
             self._unplaced.discard(entity.slot)
@@ -159,12 +166,16 @@ class RealObjects:
             self._set_state(entities[slot], self._of[entities[slot]], State(states[slot]))
             self._unplaced.add(slot)
         self._state, stale = states, changed & self.is_real
+        spaces = self._context.graph.nodes.space
+        self._unplaced.update(each.slot for each in self._inside if spaces[each.slot] == NONE)
         stale[list(self._unplaced)], self._unplaced = True, set()
         stale &= ~self._is_unread
         slots = np.flatnonzero(stale & (states != State.SHRUNK) & (shown | self._is_pointed_at))
         matrices = self._interpolator.matrices(slots).tolist()
         for slot, matrix in zip(slots.tolist(), matrices, strict=True):
-            self._of[entities[slot]].object.matrix_parent_inverse = matrix
+            (real := self._of[entities[slot]]).object.matrix_parent_inverse = matrix
+            if _SPACE in real.private:
+                real.private[_SPACE].matrix_parent_inverse = self._space_of(entities[slot])
         return len(slots)
 
     def store_previous_values(self) -> None:
@@ -184,6 +195,19 @@ class RealObjects:
             colour = self.of(outermost(member)).object.color
             if (own := self._of[member].object).color[:] != colour[:]:
                 own.color = colour
+
+    def _is_member(self, group: Group, obj: Any) -> bool:
+        entity = group.find(self._context.converted.definitions.get(obj), self._context.main)
+        return bool(entity and entity.group.offset is not None)
+
+    def _space_of(self, member: Entity) -> Any:
+        """Where its collection is drawn, by columns. The world, once it has left the instance."""
+        instancer, offset = self._context.graph.nodes.space[member.slot], member.group.offset
+        if instancer == NONE or offset is None:
+            self._inside.discard(member)
+            return np.eye(4).tolist()
+        self._inside.add(member)
+        return (offset.T @ self._interpolator.matrices(np.array([instancer]))[0]).tolist()
 
     def _find_unread(self, in_view: Bools) -> None:
         is_skin = self._armature != NONE

@@ -1,5 +1,7 @@
 """The scene that the viewport shows has what Blender's timeline would."""
 
+import random
+
 import bpy
 import pytest
 
@@ -7,6 +9,7 @@ import build
 import playgraph
 from oracle import assert_close, assert_same_meshes, drawn_vertices, go_to, presented
 from playgraph.runtime.scene.display import display_copies
+from random_constraints import TYPES, constrain_at_random
 from random_scene import RandomScene
 
 
@@ -33,6 +36,44 @@ def test_a_hidden_armature_and_deforming_parents_still_deform(scene):
         game.step(12)
         go_to(scene, game)
         assert_same_meshes(presented(game), scene)
+
+
+@pytest.mark.parametrize("kind", TYPES)
+def test_a_rig_in_an_instance_is_shown_as_posed_in_its_collections_space(scene, kind):
+    is_real = kind != "CHILD_OF"  # That has no spaces to set, so it needs a crowd.
+    rng, kit = random.Random(kind), build.collection("Kit")
+    kit.instance_offset = 1, 2, 3
+    targets = [build.add("Aim", into=kit, location=(2, 1, 3)), build.add("Far", location=(5, 1, 2))]
+    for number in range(6):
+        rig = build.waving_rig(f"Rig {number}", into=kit, location=(number, 0, 0))
+        skin = build.skin(build.add("Skin", build.sphere_mesh(1), rig, into=kit), rig, "Fore")
+        skin.add_rest_position_attribute = is_real
+        each = constrain_at_random(
+            rng, rig.pose.bones["Fore"], [(targets[number % 2], "")], False, kind
+        )
+        each.owner_space, each.target_space = "WORLD" if is_real and number < 4 else "POSE", "WORLD"
+    instancer = build.instance("Instance", kit, location=(4, 0, 1), scale=(2, 2, 2))
+    build.key(instancer, "rotation_euler", {1: (0.8, 0, 0), 9: (0, 1, 2)})
+    with playgraph.Game(scene) as game:
+        for _ in range(2):
+            go_to(scene, game)
+            assert_same_meshes(presented(game), scene)
+            game.step(7)
+        assert (game._runtime.show().counts.real >= 12) == is_real
+
+
+def test_a_real_armature_that_leaves_its_instance_is_posed_in_the_world(scene):
+    rig = build.armature("Rig", into=(kit := build.collection("Kit")))
+    build.constrain(rig.pose.bones["Fore"], "LIMIT_LOCATION", use_min_x=True, min_x=1)
+    skin = build.skin(build.add("Skin", build.cube_mesh(), rig, into=kit), rig, "Fore")
+    skin.add_rest_position_attribute = True  # Which no crowd has.
+    instancer = build.instance("Instance", kit, location=(-4, 0, 0))
+    with playgraph.Game(scene) as game:
+        presented(game)
+        game.objects[rig.name].set_parent(None)
+        actual = drawn_vertices(presented(game))
+    rig.location.x, instancer.location.x = -4, 0
+    assert_close(actual, drawn_vertices(scene))
 
 
 def test_spawned_and_destroyed_objects_come_and_go(scene):
