@@ -33,5 +33,6 @@ def solve_in(space: Any, constraints: list[Any], is_member: Callable[[Any], bool
         each.space_object, each.space_subtarget = space, ""
         if each.owner_space == "WORLD":
             each.owner_space = "CUSTOM"
-        if each.target_space == "WORLD" and is_member(getattr(each, "target", None)):
+        target = getattr(each, "target", None)  # A copy's own bones are already its targets.
+        if each.target_space == "WORLD" and (target == each.id_data or is_member(target)):
             each.target_space = "CUSTOM"

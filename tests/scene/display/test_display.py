@@ -48,10 +48,9 @@ def test_a_rig_in_an_instance_is_shown_as_posed_in_its_collections_space(scene, 
         rig = build.waving_rig(f"Rig {number}", into=kit, location=(number, 0, 0))
         skin = build.skin(build.add("Skin", build.sphere_mesh(1), rig, into=kit), rig, "Fore")
         skin.add_rest_position_attribute = is_real
-        each = constrain_at_random(
-            rng, rig.pose.bones["Fore"], [(targets[number % 2], "")], False, kind
-        )
-        each.owner_space, each.target_space = "WORLD" if is_real and number < 4 else "POSE", "WORLD"
+        target = [*((each, "") for each in targets), (rig, "Upper")][number % 3]
+        each = constrain_at_random(rng, rig.pose.bones["Fore"], [target], False, kind)
+        each.owner_space, each.target_space = "WORLD" if is_real and number < 3 else "POSE", "WORLD"
     instancer = build.instance("Instance", kit, location=(4, 0, 1), scale=(2, 2, 2))
     build.key(instancer, "rotation_euler", {1: (0.8, 0, 0), 9: (0, 1, 2)})
     with playgraph.Game(scene) as game:
