@@ -43,7 +43,7 @@ class Spawner:
                 instancer = nodes.space[slot]
                 space = None if instancer == NONE else nodes.world[instancer] @ entity.group.offset
                 world, channels = nodes.world[slot].copy(), nodes.channels[slot].copy()
-                values = self._values.for_proxy(entity)
+                values = self._values.last(entity)
                 basis, rig = self._graph.basis_of(slot), entity.definition.rig
                 pose = self._poses.matrices(np.array([slot]))[0] if rig and rig.is_target else None
                 entity.final_state = FinalState(world, space, channels, values, basis, pose)

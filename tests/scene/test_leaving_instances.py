@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
-from build import add, armature, collection, constrain, instance, left_to_blender
+from build import add, armature, collection, constrain, cube, instance, left_to_blender, on_vertices
 from oracle import assert_close
 from playgraph import Game
 from random_rig import blender_pose, game_pose
@@ -82,3 +82,13 @@ def test_a_target_that_was_destroyed_inside_is_found_from_outside(scene, by_blen
         owner.set_parent(None)
         game.step()
         assert_close(np.array(aimed.matrix_world), before)
+
+
+def test_the_child_of_a_vertex_is_spawned_where_it_is(scene):
+    group = collection("Group")
+    on_vertices(add("Pin", parent=cube("Cube", into=group), into=group, location=(1, 2, 3)), 3)
+    instance("Instance", group, location=(9, 0, 0), rotation_euler=(0.3, 0, 1))
+    with Game(scene) as game:
+        pin = game.objects["Pin"]
+        for _ in range(40):  # Past the size that the graph began with.
+            assert_close(game.spawn(pin).node.world, pin.node.world)

@@ -108,9 +108,9 @@ def replicate(graph: SceneGraph, root: int, keep_frame: bool = False) -> int:
 
     top = int(copies[0])
     if nodes.parent[root] != NONE:
-        _leave_spaces(graph, copies)
         frame = frames(nodes, originals[:1])[0]
         graph.set_relation(top, Relation.NORMAL, frame if keep_frame else np.eye(4))
+        _leave_spaces(graph, copies)
         if keep_frame:
             nodes.flags[top] |= FRAMED
         else:

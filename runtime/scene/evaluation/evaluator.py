@@ -163,12 +163,12 @@ class Evaluator:
         return any(map(self._converted.dependencies.is_moving_mesh, meshes))
 
     def freeze(self, obj: Any) -> None:
-        """Leave a proxy's transform to the game alone."""
+        """Leave a proxy's transform, pose and own values to the game alone."""
         self.stop_actions(obj)
         proxy = self.proxies[obj]
         proxy.constraints.clear()
         for curve in proxy.animation_data.drivers if proxy.animation_data else ():
-            curve.mute |= curve.data_path in CHANNELS
+            curve.mute = True
 
     def include(self, obj: Any, included: bool) -> bool:
         """Link or unlink a metaball, which shapes its family. Returns whether that is a change."""

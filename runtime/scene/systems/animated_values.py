@@ -46,6 +46,17 @@ class AnimatedValues:
             return Sample(entity.player.keys, entity.player.values())
         return self.on_timeline(entity.definition.object, entity.definition.animation, entity.group)
 
+    def last(self, entity: Entity) -> Sample:
+        """The values that it keeps once it is destroyed, those of its drivers included."""
+        sample, animation = self.for_proxy(entity), entity.definition.animation
+        driven = [key for key in animation.driven if isinstance(key, Channel)] if animation else []
+        if not (entity.player and driven):
+            return sample
+        values = dict(zip(sample.keys, sample.numbers, strict=True))
+        numbers = self._from_blender(entity.definition.object, entity.group, driven)
+        values |= zip(driven, numbers, strict=True)
+        return Sample(list(values), np.array(list(values.values())))
+
     def _undriven(self, entities: list[Entity]) -> list[Sample]:
         """`for_proxy` for each, without what the proxy's own drivers give it."""
         clock, samples = self._context.clock, {}

@@ -7,7 +7,15 @@ from mathutils.kdtree import KDTree
 
 import build
 import playgraph
-from oracle import TOLERANCE, assert_same_meshes, drawn_vertices, go_to, presented, user_data
+from oracle import (
+    TOLERANCE,
+    assert_close,
+    assert_same_meshes,
+    drawn_vertices,
+    go_to,
+    presented,
+    user_data,
+)
 from playgraph.runtime.core.animation.pose_buffer import PoseBuffer
 from random_skin import limbs, random_skin
 from rebuilds import counted_rebuilds
@@ -314,6 +322,22 @@ def test_skins_outlive_their_armature_in_its_last_pose(scene):
         game.objects["Rig"].destroy()
         game.step(3)
         assert_same_meshes(presented(game), scene)
+
+
+@pytest.mark.parametrize("start", ["TIMELINE", "LOOP"])
+def test_a_destroyed_armature_keeps_what_its_drivers_last_gave(scene, start):
+    rig = build.waving_rig()
+    build.drive(rig.pose.bones["Upper"], "scale", 0, "1 + frame / 9")
+    build.skin(build.cube("Body"), rig, "Fore")
+    rig.playgraph.animation_start = start
+    with playgraph.Game(scene) as game:
+        game.step(9)
+        go_to(scene, game)
+        box = game.objects["Body"].node.bounding_box.copy()
+        game.objects["Rig"].destroy()
+        game.step(30)
+        assert_same_meshes(presented(game), scene)
+        assert_close(game.objects["Body"].node.bounding_box, box)
 
 
 def test_a_crowd_at_rest_is_not_written(scene):
