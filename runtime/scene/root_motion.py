@@ -1,5 +1,9 @@
 """Root motion: moves each character by as much as its actions would have moved its root bone."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from ..blend.convert.bodies import SIMULATED
@@ -9,8 +13,10 @@ from ..core.graph import links
 from .entities.context import Context
 from .entities.table import Entity
 from .entities.transform import Transform
-from .physics.body_record import BodyRecord
 from .physics.lazy_physics import LazyPhysics
+
+if TYPE_CHECKING:  # Importing it loads Rapier.
+    from .physics.body_record import BodyRecord
 
 
 class RootMotion:

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -260,6 +261,21 @@ def test_without_rapier_all_else_plays_and_the_report_says_so(scene, tmp_path, m
     assert ran.returncode == 0
     assert '"Crate": its rigid body is not simulated: physics is off' in ran.stdout
     assert "for 60 ticks" in ran.stdout
+
+
+@pytest.mark.bpy_module
+def test_a_game_with_nothing_to_simulate_does_not_load_rapier(scene, tmp_path):
+    build.key(build.add("Mover"), "location", {1: (0, 0, 0), 25: (1, 0, 0)})
+    build.save(tmp_path / "level.blend")
+    program = (
+        "import sys, playgraph\n"
+        "with playgraph.load(sys.argv[1], kernels='numpy') as game:\n"
+        "    game.step()\n"
+        "print('Loaded:', 'rapier3d' in sys.modules)"
+    )
+    command = [sys.executable, "-c", program, tmp_path / "level.blend"]
+    ran = subprocess.run(command, capture_output=True, text=True)
+    assert "Loaded: False" in ran.stdout, ran.stdout + ran.stderr
 
 
 @pytest.mark.parametrize("kind", ["RIGID_BODY", "CHARACTER"])
