@@ -114,7 +114,7 @@ class ProxySet:
         while tied := [each for each in ties if each & outside and each - outside]:
             outside = outside.union(*tied)
         is_outside = np.array([each in outside for each in entities], bool)
-        was_inside = ~np.isnan(table.offset[self.rows, 0, 0])
+        was_inside = ~table.is_in_world(self.rows)
         table.is_frozen[self.rows[is_outside & was_inside]] = False  # So it is placed again.
         table.offset[self.rows] = np.where(is_outside[:, None, None], np.nan, group.offset)
 

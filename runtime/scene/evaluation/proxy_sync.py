@@ -126,7 +126,7 @@ class ProxySync:
         status = self._status(
             Binding(table.slot[rows], table.generation[rows], table.is_borrowed[rows])
         )
-        in_world = table.is_inside[rows] & np.isnan(table.offset[rows, 0, 0]) & status.living
+        in_world = table.is_inside[rows] & table.is_in_world(rows) & status.living
         return status._replace(reparented=status.reparented | in_world)
 
     def _status(self, binding: Binding) -> _Status:
@@ -251,7 +251,7 @@ class ProxySync:
         """Write parent spaces: Blender has no slow parents, shear or parents given in play."""
         table, nodes, slots = self.table, self._nodes, self.table.slot[rows]
         wanted = frames(nodes, slots)
-        inside = (nodes.space[slots] != NONE) & ~np.isnan(table.offset[rows, 0, 0])
+        inside = (nodes.space[slots] != NONE) & ~table.is_in_world(rows)
         if inside.any():
             spaces = nodes.world[nodes.space[slots[inside]]] @ table.offset[rows[inside]]
             wanted[inside] = safe_inverse(spaces) @ wanted[inside]
@@ -277,7 +277,7 @@ class ProxySync:
         if not (proxy.entity and proxy.entity.final_state):
             return
         obj, final = proxy.definition.object, proxy.entity.final_state
-        world = final.world if np.isnan(table.offset[row, 0, 0]) else final.in_space()
+        world = final.world if table.is_in_world(row) else final.in_space()
         channels = final.channels
         proxy.evaluator.freeze(obj)
         table.layout += 1

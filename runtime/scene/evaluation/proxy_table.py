@@ -90,6 +90,10 @@ class ProxyTable:
     def remove(self, rows: Ints) -> None:
         self._free += rows.tolist()
 
+    def is_in_world(self, rows: Ints | int) -> Bools:
+        """Whether each proxy is in the world's space, rather than its collection's."""
+        return np.asarray(np.isnan(self.offset[rows, 0, 0]))
+
     def clear_writes(self, rows: Ints) -> None:
         self.frame[rows], self.writes[rows], self.sampled_at[rows] = np.nan, 0, NONE
 

@@ -157,8 +157,9 @@ class Results:
         worlds = _world_matrices([each.proxy for each in outputs], outputs, depsgraph)
         nodes = self._graph.nodes
         if len(inside := np.flatnonzero(nodes.space[plan.first_slots] != NONE)):
-            to_instancer = self._sync.table.offset[plan.rows[inside]]
-            if (in_world := np.isnan(to_instancer[:, 0, 0])).any():
+            table, rows = self._sync.table, plan.rows[inside]
+            to_instancer = table.offset[rows]
+            if (in_world := table.is_in_world(rows)).any():
                 instancers = nodes.space[plan.first_slots[inside[in_world]]]
                 to_instancer[in_world] = safe_inverse(nodes.world[instancers])
             worlds[inside] = to_instancer @ worlds[inside]
