@@ -7,6 +7,7 @@ from collections import defaultdict
 import bpy
 import numpy as np
 from mathutils import Vector
+from mathutils.kdtree import KDTree
 
 TOLERANCE = 1e-4
 
@@ -198,6 +199,18 @@ def assert_same_meshes(shown, scene):
     assert len(actual) == len(expected)
     for mesh in expected:
         assert min(error(each, mesh) for each in actual if each.shape == mesh.shape) <= TOLERANCE
+
+
+def assert_same_points(actual, expected):
+    """However they are divided among meshes."""
+    actual, expected = (np.concatenate([np.empty((0, 3)), *each]) for each in (actual, expected))
+    assert len(actual) == len(expected)
+    tree = KDTree(len(actual))
+    for index, point in enumerate(actual.tolist()):
+        tree.insert(point, index)
+    tree.balance()
+    farthest = max((tree.find(point)[2] for point in expected.tolist()), default=0.0)
+    assert farthest <= TOLERANCE * np.abs(expected).max(initial=1.0)
 
 
 def presented(game, *frame, **options):

@@ -73,6 +73,8 @@ def test_corpus(file, unopenable, lone_ik):
         bones = (bone for obj in scene.objects if obj.pose for bone in obj.pose.bones)
         if any(each.type == "IK" for bone in bones for each in bone.constraints):
             assert_every_frame_matches(scene, takes_over=True)  # Then our kernels solve it.
+        if any(obj.type == "ARMATURE" for obj in scene.objects):
+            assert_every_frame_matches(scene, takes_over=True, frames_per_tick=1.37)
 
 
 def assert_skin_matches(game, ours, obj):
@@ -84,9 +86,10 @@ def assert_skin_matches(game, ours, obj):
             assert_close(geometry.vertices, theirs.vertices, obj.name)
 
 
-def assert_every_frame_matches(scene, takes_over=False):
+def assert_every_frame_matches(scene, takes_over=False, frames_per_tick=1):
     """Only simulated rigid bodies may differ, and what hangs from them."""
-    with playgraph.Game(scene, rate=scene.render.fps / scene.render.fps_base) as game:
+    rate = scene.render.fps / scene.render.fps_base / frames_per_tick
+    with playgraph.Game(scene, rate=rate) as game:
         for rig in (obj for obj in game.objects if takes_over and obj.type == "ARMATURE"):
             rig.set_value("pass_index", 1)
         physics = game._runtime.physics.running
@@ -98,7 +101,8 @@ def assert_every_frame_matches(scene, takes_over=False):
         pairs = [(bpy.data.objects[obj.name], obj) for obj in game.objects]
         pairs += [(scene.world, game.world)] if scene.world else []
         paths = {block: animated_paths(block) for block, _ in pairs}
-        for frame in range(scene.frame_start, scene.frame_end + 1):
+        ticks = int((scene.frame_end - scene.frame_start) / frames_per_tick)
+        for frame in range(scene.frame_start, scene.frame_start + ticks + 1):
             go_to(scene, game)
             assert_matches_now(scene, game, skip=simulated)
             for block, animated in pairs:

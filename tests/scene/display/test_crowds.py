@@ -3,14 +3,13 @@
 import bpy
 import numpy as np
 import pytest
-from mathutils.kdtree import KDTree
 
 import build
 import playgraph
 from oracle import (
-    TOLERANCE,
     assert_close,
     assert_same_meshes,
+    assert_same_points,
     drawn_vertices,
     go_to,
     presented,
@@ -19,18 +18,6 @@ from oracle import (
 from playgraph.runtime.core.animation.pose_buffer import PoseBuffer
 from random_skin import limbs, random_skin
 from rebuilds import counted_rebuilds
-
-
-def assert_same_points(actual, expected):
-    """However they are divided among meshes."""
-    actual, expected = (np.concatenate([np.empty((0, 3)), *each]) for each in (actual, expected))
-    assert len(actual) == len(expected)
-    tree = KDTree(len(actual))
-    for index, point in enumerate(actual.tolist()):
-        tree.insert(point, index)
-    tree.balance()
-    farthest = max((tree.find(point)[2] for point in expected.tolist()), default=0.0)
-    assert farthest <= TOLERANCE * np.abs(expected).max(initial=1.0)
 
 
 def character(**values):

@@ -70,7 +70,7 @@ def assert_same_sets(actual, expected, what):
         )
 
 
-def assert_shows(scene, shown):
+def assert_shows(scene, shown, has_crowd=False):
     assert shown
     for frame, (worlds, seen) in shown.items():
         go_to(scene, frame)
@@ -80,7 +80,10 @@ def assert_shows(scene, shown):
             assert_same_sets(found[name], expected, f"{name} at frame {frame}")
         if seen:
             vertices, camera = picture(scene)
-            assert_same_sets(vertices, seen[0], f"shapes at frame {frame}")
+            if has_crowd:  # The game shows its skins merged.
+                oracle.assert_same_points(vertices, seen[0])
+            else:
+                assert_same_sets(vertices, seen[0], f"shapes at frame {frame}")
             if seen[1] is not None:
                 oracle.assert_close(camera, seen[1], f"camera at frame {frame}")
 

@@ -62,6 +62,45 @@ def test_poses_and_shape_keys_that_logic_plays(scene, play):
     assert baker.report == ()
 
 
+def test_the_replay_of_a_crowd_with_blends_layers_and_root_motion(scene, play, tmp_path):
+    rig = build.waving_rig()
+    wave = rig.animation_data.action
+    build.skin(build.cube("Skin", rig), rig, "Fore")
+    build.on_bone(build.cube("Rider", rig), "Fore")
+    strides = {}
+    for speed, last in ((1, 9), (3, 5)):
+        rig.animation_data_clear()
+        build.key(rig.pose.bones["Upper"], "location", {1: (0, 0, 0), last: (speed, 0, 0)})
+        rig.animation_data.action.pose_markers.new("Step").frame = 3
+        strides[rig.animation_data.action] = speed
+
+    def run(game, tick):
+        if tick > 20:
+            return
+        (copy := game.spawn("Rig")).location.y = 4 * tick
+        copy["steps"] = 0
+
+        def count(*_):
+            copy["steps"] += 1
+
+        copy.play_blend(strides, 1 + tick / 10, root_motion=True, on_marker=count)
+        copy.play(wave, layer=1, bone="Fore", mode="loop", additive=tick % 2 == 0, blend_in=0.1)
+
+    with play(record=tmp_path / "run.replay") as game:
+        for tick in range(1, 31):
+            run(game, tick)
+            game.step()
+        last = game.state_hash()
+        first_copy = next(obj for obj in game.objects if "steps" in obj)
+        assert first_copy["steps"] == 2 and first_copy.location.x > 1
+
+    # Unlike the recorded game, this one is shown and baked, so its poses are read at other times.
+    game = play(replay=tmp_path / "run.replay")
+    baker, shown = bake_and_watch(game, 30, lambda tick: run(game, tick))
+    assert game.state_hash() == last
+    assert_shows(baker.finish(), shown, has_crowd=True)
+
+
 @pytest.mark.parametrize("inherits", [True, False])
 def test_ik_becomes_keys(scene, play, inherits):
     rig, goal = build.armature("Rig"), build.add("Goal")
