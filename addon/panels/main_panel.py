@@ -38,6 +38,7 @@ class PLAYGRAPH_PT_game(Sidebar, bpy.types.Panel):
             if last_play.warming_up:
                 layout.label(text=last_play.warming_up, icon="TIME")
             layout.prop(context.scene.playgraph, "tick_rate")
+            layout.prop(context.scene.playgraph, "engine")
         for name in ("time_scale", "view", "capture_mouse"):
             layout.prop(viewport_settings(context), name)
         if consent.answer and not blender_trusts_file():

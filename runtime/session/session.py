@@ -13,6 +13,7 @@ import bpy
 from ..blend.convert.drivers import SkippedDrivers
 from ..blend.convert.file_scripts import named_drivers, python_drivers_in_file
 from ..blend.convert.report import Report, ReportLine
+from ..blend.settings import ENGINES, ensure_registered, read_scene
 from ..core.kernels import Kernels
 from ..core.time.profiler import Profiler
 from . import file_handlers
@@ -63,6 +64,8 @@ class Session:
         make_bricks: Callable[[Level], LevelBricks],
     ) -> None:
         self.kernels, self._make_api, self.make_bricks = kernels, make_api, make_bricks
+        ensure_registered()
+        self.engine = ENGINES[read_scene(scene).engine]  # Scripts outlast the first scene.
         self.allows_scripts = blender_trusts_file() if scripts == "auto" else scripts == "run"
         self.is_stepping = self.has_ended = self.is_closed = False
         self.tick, self.real_time, self.time_scale = 0, 0.0, 1.0

@@ -32,6 +32,7 @@ class ConvertedScene:
         self.scene = scene
         self.name: str = scene.name
         self.settings = settings.read_scene(scene)
+        self.engine = settings.ENGINES[self.settings.engine]
         self.report = Report()
         self.dependencies = Dependencies(scene)
         self.animations = AnimationReader(curve_table, temp_ids)

@@ -115,7 +115,7 @@ def _store(old: OldFile, blocks: Blocks, report: Report) -> None:
     ensure_registered()
     for old_scene in old.scenes if old.is_game else ():
         if scene := blocks.present(old_scene.ref):
-            store_scene(scene, old_scene)
+            store_scene(scene, old_scene, old.engine)
             for note in old_scene.notes:
                 report.add(scene, *note)
             if isinstance(script := scene.get("__main__"), str):

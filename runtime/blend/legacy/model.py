@@ -72,6 +72,7 @@ class OldFile(NamedTuple):
     """The game data of one file."""
 
     is_game: bool  # If not, only its slow parents count.
+    engine: str  # Its name in `ENGINES`.
     objects: list[OldObject]
     scenes: list[OldScene]
 

@@ -35,7 +35,8 @@ def read_old_file(path: Path, is_library: bool = False) -> OldFile | None:
         )
         if is_game or is_library:
             _read_game_objects(objects)
-    return OldFile(is_game, [old for _, old in objects], [old for _, old in scenes])
+    old_objects, old_scenes = [old for _, old in objects], [old for _, old in scenes]
+    return OldFile(is_game, records.engine, old_objects, old_scenes)
 
 
 def _object(record: Record) -> OldObject:

@@ -13,6 +13,7 @@ from typing import Any
 
 from ...core.errors import LoadError
 from ..convert.blend_file import reading_contents
+from ..settings import ENGINES, Engine
 from ..settings.fields import as_typed
 from .model import Ref
 
@@ -27,6 +28,8 @@ class Records:
         self.version: tuple[int, int] = file.header.version, file.file_subversion
         fork = max((each.whole("upbgeversion") for each in self.all("GLOB")), default=0)
         self.is_upbge_02 = fork >= 2 and self.version < (280, 0)
+        is_fork = any(each.has("upbgeversion") for each in self.all("GLOB"))
+        self.engine = "UPBGE_03" if self.version >= (280, 0) else "UPBGE_02" if is_fork else "BGE"
         self.libraries: dict[int, str] = {}  # By the address of each linked data-block.
         library = ""
         for block in file.blocks:
@@ -51,6 +54,10 @@ class Record:
         self._records, self._block = records, block
         self.address: int = block.addr_old
         self.version = records.version  # Of the Blender that saved it, as (279, 1).
+
+    @property
+    def engine(self) -> Engine:
+        return ENGINES[self._records.engine]
 
     @property
     def is_upbge_02(self) -> bool:

@@ -18,8 +18,8 @@ from .model import OWN_ACTION, OldObject, OldScene, Ref
 _CHARACTER_GRAVITY = 29.4  # Bullet's own, whatever the scene had.
 
 
-def store_scene(scene: Any, old: OldScene) -> None:
-    scene.playgraph.tick_rate = old.tick_rate
+def store_scene(scene: Any, old: OldScene, engine: str) -> None:
+    scene.playgraph.tick_rate, scene.playgraph.engine = old.tick_rate, engine
     scene.use_gravity, scene.gravity = True, (0.0, 0.0, -old.gravity)
     # The old engine began with what the editor showed, and ours begins with the start frame.
     if any(each.animation_data and each.animation_data.action for each in scene.objects):

@@ -3,6 +3,7 @@
 from .bricks import KINDS, Brick, End, Logic
 from .component_properties import ComponentSettings
 from .components import drop_components, store_component
+from .engines import ENGINES, Engine
 from .fields import GROUP_COUNT, as_bits
 from .follow import (
     DEFAULT_HALF_LIFE,
@@ -22,6 +23,7 @@ from .viewport import copy_viewport_settings
 __all__ = [
     "BODY_TYPES",
     "DEFAULT_HALF_LIFE",
+    "ENGINES",
     "EVERY_GROUP",
     "FORMAT_VERSION",
     "FORWARD_AXES",
@@ -31,6 +33,7 @@ __all__ = [
     "Brick",
     "ComponentSettings",
     "End",
+    "Engine",
     "FollowSettings",
     "Logic",
     "ObjectSettings",

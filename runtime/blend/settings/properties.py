@@ -18,6 +18,7 @@ from .component_properties import (
     PlaygraphComponent,
     PlaygraphComponentArgument,
 )
+from .engines import ENGINE_ITEMS
 from .fields import OVERRIDABLE, amount, blender_properties, field, field_table, menu, switch
 from .follow import FOLLOW_FIELDS, FollowSettings
 from .logic_tree import callbacks, node_types
@@ -41,6 +42,11 @@ class SceneSettings(NamedTuple):
     format_version: int = FORMAT_VERSION
     tick_rate: int = amount(
         60, "Tick Rate", "How many times a second the game advances", min=1, max=1000, soft_max=240
+    )
+    engine: str = menu(
+        ENGINE_ITEMS,
+        "Behaves As",
+        "The engine that the game was made for. Scripts, bricks and physics act as they did there",
     )
 
 

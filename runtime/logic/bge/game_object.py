@@ -8,6 +8,7 @@ from ...scene.objects import entity_of, slot_of
 from ...scene.objects.body import record_of
 from ...session.session import Message, Session
 from .actions import Actions
+from .blender_object import BlenderObject
 from .bodies import body_settings, running_body, set_suspension
 from .body_overrides import NOT_SOLID
 from .dynamics import Dynamics
@@ -26,7 +27,7 @@ def _bricks(category: str) -> Any:
     return property(lambda self: EXP_ListValue(self._object_bricks().of[category].values()))
 
 
-class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics):
+class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject):
     __slots__ = ("_layer",)
 
     _layer: int

@@ -15,6 +15,7 @@ from ...scene.objects import entity_of, object_at
 from ...session.level import Level
 from ...session.level_changes import replace_level
 from .armature import BL_ArmatureObject
+from .blender_object import BlenderObjectLookup
 from .body_overrides import PhysicsIds
 from .camera import KX_Camera
 from .font import KX_FontObject
@@ -63,7 +64,7 @@ def _callbacks(name: str) -> Any:
     return property(lambda scene: scene._adapter.callbacks[name], write)
 
 
-class KX_Scene:
+class KX_Scene(BlenderObjectLookup):
     __slots__ = ("__weakref__", "_adapter", "_inactive", "_level", "_objects")
 
     name, suspended = read_only("_level.name"), read_only("_level.is_suspended")

@@ -43,10 +43,6 @@ UNSUPPORTED = (
         },
     ),
     Unsupported(
-        "play never changes or leaves the open file",
-        {"KX_GameObject": "blenderObject", "bge.logic": "LibNew startGame"},
-    ),
-    Unsupported(
         "Playgraph keeps the time",
         {
             "bge.logic": "setClockTime setMaxLogicFrame setMaxPhysicsFrame setPhysicsTicRate "

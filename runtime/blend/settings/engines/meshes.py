@@ -1,0 +1,5 @@
+"""How the engines differ for meshes."""
+
+
+class MeshRows:
+    """Each row is `Row(Playgraph, Blender 2.7x, UPBGE 0.2, UPBGE 0.3 and later)`."""
