@@ -85,7 +85,8 @@ class Controls:
         mouse.hide(mouse.is_captured or is_hidden)
 
     def _is_exit(self, event: Any) -> bool:
-        is_exit = event.type == self._play.session.exit_key or (event.type == "ESC" and event.shift)
+        is_exit = event.type == self._play.session.exit_key != "NONE"
+        is_exit |= event.type == "ESC" and event.shift
         return bool(is_exit and not event.is_repeat)
 
     def _is_over_game(self, x: int, y: int) -> bool:

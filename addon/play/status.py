@@ -64,7 +64,7 @@ def _help(view: GameView) -> str:
     """The status bar's list of keys, without those that the game has taken."""
     exit_key = view.loop.session.exit_key
     taken = {exit_key, *view.loop.session.tick_input.polled}
-    stops = [exit_key.replace("_", " ").title()] if exit_key else []
+    stops = [exit_key.replace("_", " ").title()] if exit_key != "NONE" else []
     stops += ["Shift+Esc"] * (exit_key != "ESC")
     parts = [f"{' or '.join(stops)}: stop"]
     for text, keys in (_HELP | _RIG_HELP.get(view.viewpoint.mode, {})).items():

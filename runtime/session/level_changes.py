@@ -39,7 +39,7 @@ def restart_game(session: Session) -> None:
         level = session.build_level(session.first_scene)
         session.set_levels([level], level)
         session.close_scripts()
-        session.time_scale, session.exit_key, session.sent = 1.0, "ESC", []
+        session.time_scale, session.exit_key, session.sent = 1.0, session.settings.exit_key, []
         session.tick_input.shows_mouse = True
 
     session.level_changes.append(restart)

@@ -65,7 +65,8 @@ class Session:
     ) -> None:
         self.kernels, self._make_api, self.make_bricks = kernels, make_api, make_bricks
         ensure_registered()
-        self.engine = ENGINES[read_scene(scene).engine]  # Scripts outlast the first scene.
+        self.settings = read_scene(scene)
+        self.engine = ENGINES[self.settings.engine]  # Scripts outlast the first scene.
         self.allows_scripts = blender_trusts_file() if scripts == "auto" else scripts == "run"
         self.is_stepping = self.has_ended = self.is_closed = False
         self.tick, self.real_time, self.time_scale = 0, 0.0, 1.0
@@ -77,7 +78,7 @@ class Session:
         self.sent: list[Message] = []  # In this tick.
         self.received: list[Message] = []  # Sent in the last one.
         # Scripts set the first two for the viewport, which fills in the third.
-        self.exit_key: str | None = "ESC"
+        self.exit_key = self.settings.exit_key
         self.overlay_requests: dict[str, bool] = {}
         self.frame_rate: float | None = None
         self.before_close: list[Callable[[], None]] = []  # While its scenes are still there.

@@ -169,3 +169,7 @@ def _dynamics(record: Record, old: OldObject) -> dict[str, Any]:
     if record.number("formfactor", 0.4) != 0.4:
         old.notes.append(("its form factor is not carried over", "Playgraph has no such setting"))
     return values
+
+
+def scene_physics(record: Record) -> dict[str, Any]:
+    return {}

@@ -48,6 +48,7 @@ class OldObject:
     invisible: bool = False
     ignores_eye: bool = False  # Hidden in the editor, and yet in the game.
     groups: int = 1
+    settings: dict[str, Any] = field(default_factory=dict)  # More of `Object.playgraph`.
     physics: dict[str, Any] = field(default_factory=dict)
     joints: list[Joint] = field(default_factory=list)
     properties: list[Property] = field(default_factory=list)
@@ -65,6 +66,8 @@ class OldScene(NamedTuple):
     tick_rate: int
     gravity: float
     frame: int  # The one at which it was saved.
+    time_scale: float
+    settings: dict[str, Any]  # More of `Scene.playgraph`.
     notes: list[Note]
 
 

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from ..convert.compression import has_old_layout
 from .actors import read_actors
-from .bodies import CHOSEN, Flag, materials_of, read_body
+from .bodies import CHOSEN, Flag, materials_of, read_body, scene_physics
 from .bricks import read_bricks
 from .components import read_components
+from .faces import face_settings
 from .joints import read_joints
 from .model import Note, OldFile, OldObject, OldScene
 from .properties import read_properties
@@ -55,6 +56,7 @@ def _read_game_objects(objects: list[tuple[Record, OldObject]]) -> None:
         children.setdefault(record.whole("parent"), []).append(record)
     for record, old in objects:
         _read_visibility(record, old)
+        old.settings |= face_settings(record)
         read_properties(record, old)
         read_components(record, old)
         read_body(record, old, children.get(record.address, []))
@@ -90,10 +92,7 @@ def _scene(record: Record) -> OldScene:
         gravity = world.number("gravity", _GRAVITY) if world else _GRAVITY
     elif record.whole("gm.physicsEngine", 1) == 0:
         notes.append(("it had no physics engine, but now has", "Set its bodies to No Collision"))
-    if (key := record.whole("gm.exitkey")) not in (0, _ESCAPE):
-        problem = f"its exit key {key_names().get(key, key)} is not carried over"
-        notes.append((problem, "Esc stops play, unless a script calls setExitKey"))
-    if (scale := record.number("gm.timeScale")) not in (0.0, 1.0):
-        problem = f"its time scale of {scale:g} is not carried over"
-        notes.append((problem, "Set Time Scale in the Game panel"))
-    return OldScene(record.as_ref(), rate, gravity, record.whole("r.cfra", 1), notes)
+    exit_key = key_names().get(record.whole("gm.exitkey") or _ESCAPE, "NONE")
+    settings = {"exit_key": exit_key} | scene_physics(record)
+    frame, time_scale = record.whole("r.cfra", 1), record.number("gm.timeScale") or 1.0
+    return OldScene(record.as_ref(), rate, gravity, frame, time_scale, settings, notes)

@@ -20,6 +20,9 @@ _CHARACTER_GRAVITY = 29.4  # Bullet's own, whatever the scene had.
 
 def store_scene(scene: Any, old: OldScene, engine: str) -> None:
     scene.playgraph.tick_rate, scene.playgraph.engine = old.tick_rate, engine
+    scene.playgraph.viewport.time_scale = old.time_scale
+    for name, value in old.settings.items():
+        setattr(scene.playgraph, name, value)
     scene.use_gravity, scene.gravity = True, (0.0, 0.0, -old.gravity)
     # The old engine began with what the editor showed, and ours begins with the start frame.
     if any(each.animation_data and each.animation_data.action for each in scene.objects):
@@ -40,6 +43,8 @@ class ObjectWriter:
         obj.playgraph.animation_start = "STOPPED"
         obj.playgraph.invisible |= old.invisible
         obj.playgraph.groups = OBJECT_FIELDS["groups"].to_stored(old.groups)
+        for name, value in old.settings.items():
+            setattr(obj.playgraph, name, value)
         if old.ignores_eye:
             obj.hide_viewport = False
         self._properties()

@@ -48,6 +48,9 @@ class SceneSettings(NamedTuple):
         "Behaves As",
         "The engine that the game was made for. Scripts, bricks and physics act as they did there",
     )
+    exit_key: str = field(
+        "KEY", "ESC", "Exit Key", "The key that stops play. Shift+Esc always does"
+    )
 
 
 class ObjectSettings(NamedTuple):

@@ -149,7 +149,7 @@ class Logic:
         """Choose the key that ends the game. A number that is no key leaves it with none."""
         if not hasattr(key, "__index__"):
             raise InvalidValueError(f"setExitKey takes a key of bge.events, not {key!r}")
-        self._session.exit_key = KEYBOARD.get(key)
+        self._session.exit_key = KEYBOARD.get(key, "NONE")
 
     def getRandomFloat(self) -> float:
         return self._session.rng.bge_stream.random()

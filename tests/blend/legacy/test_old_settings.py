@@ -217,11 +217,9 @@ def test_each_scene_has_its_rate_and_gravity_and_bodies_fall_despite_their_keys(
         game.step(30)
         assert game.rate == 30
         assert tuple(game.objects["Crate"].location) == pytest.approx((10, 0, -2), abs=0.1)
-        assert [line[:2] for line in game.report] == [
-            ("Moon", "its exit key Q is not carried over")
-        ]
+        assert not game.report
     moon = bpy.data.scenes["Moon"]
-    assert (moon.playgraph.tick_rate, moon.gravity.z) == (90, 0)
+    assert (moon.playgraph.tick_rate, moon.gravity.z, moon.playgraph.exit_key) == (90, 0, "Q")
 
 
 def test_a_hidden_object_is_a_template_and_actions_wait_for_logic(play):
