@@ -57,6 +57,9 @@ def _draw_field(layout: Any, node: Any, name: str, field: Field) -> None:
     elif field.type == "STATES":
         layout.label(text=field.label)
         draw_states(layout, node, stored)
+    elif field.type == "GROUPS":
+        layout.label(text=field.label)
+        layout.prop(node, stored, text="")
     elif field.type == "KEY":
         row = _labelled(layout, field.label)
         row.active = not getattr(node, attribute("all_keys"), False)

@@ -52,11 +52,13 @@ def _keyboard(old: OldBrick) -> Values:
 
 def _filter(old: OldBrick, property: str, material: str) -> Values:
     """The property or the material that it looks for. The file has both, but only one counts."""
-    mask = old.data.whole("mask", EVERY_GROUP) & EVERY_GROUP
-    old.lose(mask != EVERY_GROUP, "its mask")
     if old.data.bit("mode", _BY_MATERIAL):
         return {"material": old.data.text(material)}
     return {"property": old.data.text(property)}
+
+
+def _mask(old: OldBrick) -> Values:
+    return {"mask": old.data.whole("mask", EVERY_GROUP) & EVERY_GROUP}  # Only UPBGE has one.
 
 
 def _mouse(old: OldBrick) -> Values:
@@ -64,7 +66,7 @@ def _mouse(old: OldBrick) -> Values:
     if not mode.startswith("OVER"):
         return {"mode": mode}
     flags = {"each_object": old.data.bit("flag", 1), "xray": old.data.bit("flag", 2)}
-    return {"mode": mode, **flags, **_filter(old, "propname", "matname")}
+    return {"mode": mode, **flags, **_mask(old), **_filter(old, "propname", "matname")}
 
 
 def _collision(old: OldBrick) -> Values:
@@ -99,6 +101,7 @@ def _ray(old: OldBrick) -> Values:
         "xray": old.data.bit("mode", 2),
         "axis": chosen(old.data.whole("axisflag"), ("Y", "X", *AXES[2:]), "axis"),
         "distance": max(old.data.number("range"), 0.01),
+        **_mask(old),
         **_filter(old, "propname", "matname"),
     }
 

@@ -7,6 +7,7 @@ from weakref import ref
 from mathutils import Vector
 
 from ...blend.convert.linked_library import find_block
+from ...blend.settings import EVERY_GROUP
 from ...blend.settings.fields import STATE_COUNT
 from ...core.checks import checked_bits, checked_number
 from ...core.errors import InvalidValueError, NotFoundError
@@ -75,6 +76,8 @@ class Setting:
                 return tuple(map(float, as_triple(owner, label, value)))
             case "STATES":
                 return checked_bits(owner, label, value, STATE_COUNT)
+            case "GROUPS":
+                return as_whole_number(owner, label, value, 1, EVERY_GROUP)
             case "KEY":
                 return EVENTS.get(as_whole_number(owner, label, value, 0, max(EVENTS)), "NONE")
         if not isinstance(value, str):

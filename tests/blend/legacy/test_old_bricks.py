@@ -24,12 +24,12 @@ SENSORS = [
     (4, {"type": 2, "name": "hp", "value": "1", "maxvalue": "9"}, "PROPERTY", {"mode": "INTERVAL", "property": "hp", "value": "1", "most": "9"}),
     *((4, {"type": n}, "PROPERTY", {"mode": mode}) for n, mode in ((1, "NOT_EQUAL"), (3, "CHANGED"), (5, "LESS"), (6, "GREATER"))),
     *((5, {"type": n}, "MOUSE", {"mode": mode}) for n, mode in ((2, "MIDDLE_BUTTON"), (4, "RIGHT_BUTTON"), (5, "WHEEL_UP"), (6, "WHEEL_DOWN"), (8, "MOVEMENT"))),
-    (5, {"type": 16, "propname": "a", "matname": "b", "mask": 0xFFFF}, "MOUSE", {"mode": "OVER", "property": "a", "material": ""}),
+    (5, {"type": 16, "propname": "a", "matname": "b", "mask": 2}, "MOUSE", {"mode": "OVER", "mask": 2, "property": "a", "material": ""}),
     (5, {"type": 32, "flag": 3, "mode": 1, "propname": "a", "matname": "b", "mask": 0xFFFF}, "MOUSE", {"mode": "OVER_ANY", "property": "", "material": "b", "xray": True, "each_object": True}),
     (6, {"name": "coin", "materialName": "Ice", "mode": 2}, "COLLISION", {"property": "coin", "material": "", "each_object": True}),
     (7, {"name": "foe", "angle": 0.5, "range": 7.0, "axis": 0}, "RADAR", {"property": "foe", "angle": 0.5, "distance": 7, "axis": "X"}),
     (8, {"seed": 12}, "RANDOM", {"seed": 12}),
-    (9, {"range": 2.0, "axisflag": 0, "propname": "a", "mode": 2}, "RAY", {"axis": "Y", "distance": 2, "property": "a", "xray": True}),
+    (9, {"range": 2.0, "axisflag": 0, "propname": "a", "mode": 2, "mask": 5}, "RAY", {"mask": 5, "axis": "Y", "distance": 2, "property": "a", "xray": True}),
     (9, {"axisflag": 5, "matname": "b", "mode": 1}, "RAY", {"axis": "NEGATIVE_Z", "distance": 0.01, "material": "b"}),
     (10, {"subject": "héllo"}, "MESSAGE", {"subject": "héllo"}),
     (10, {"subject": "héllo".encode("latin-1")}, "MESSAGE", {"subject": "héllo"}),
@@ -150,7 +150,7 @@ def test_what_is_not_carried_over_is_named(scene, tmp_path):
     fields["sensors"].append(sensor(9, "Look", {"mask": 1}, to=[12345]))
     report = imported(save_old(tmp_path / "old.blend", {build.add("Hero"): fields}))
     wanted = [
-        ("Stick", "Joystick"), ("Look", "mask"), ("Chase", "Steering"), ("Servo", "Servo Control"),
+        ("Stick", "Joystick"), ("Chase", "Steering"), ("Servo", "Servo Control"),
         ("Next", "two.blend"), ("Push", "force"), ("Empty", "missing"), ("Odd", "99"),
         ("Look", "leads to nothing"),
     ]  # fmt: skip

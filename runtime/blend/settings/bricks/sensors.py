@@ -1,6 +1,7 @@
 """The kinds of sensor."""
 
 from ..fields import Field, amount, choice, field, switch
+from ..physics import EVERY_GROUP
 from .model import Kind
 
 # Every sensor has these.
@@ -16,6 +17,7 @@ _AXES = "Y X Z NEGATIVE_X NEGATIVE_Y NEGATIVE_Z"
 _WITH = field("PROPERTY", "", "Property", "Only objects that have this property")
 _MATERIAL = field("STRING", "", "Material", "Only objects that have the material of this name")
 _XRAY = switch("X-Ray", "Look through whatever lacks the property or material")
+_MASK = field("GROUPS", EVERY_GROUP, "Mask", "Only objects in one of these collision groups")
 
 
 def _sensor(label: str, description: str, **fields: Field) -> Kind:
@@ -46,6 +48,7 @@ SENSORS = {
         material=_MATERIAL._replace(modes=("OVER", "OVER_ANY")),
         xray=_XRAY._replace(modes=("OVER", "OVER_ANY")),
         each_object=switch("Each Object", "Fire again for another object", "OVER_ANY"),
+        mask=_MASK._replace(modes=("OVER", "OVER_ANY")),
     ),
     "COLLISION": _sensor(
         "Collision",
@@ -77,6 +80,7 @@ SENSORS = {
         xray=_XRAY,
         axis=choice(_AXES, "Axis", "Its own axis along which the ray goes"),
         distance=amount(5.0, "Range", "The length of the ray"),
+        mask=_MASK,
     ),
     "DELAY": _sensor(
         "Delay",

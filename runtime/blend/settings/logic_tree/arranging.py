@@ -13,7 +13,7 @@ _COLUMN_GAP, _GAP = 90, 30
 _TOP = 400.0  # An editor opens with the origin in its middle.
 # A node has no size until it is drawn, so these follow how the editor draws it.
 _HEADER, _ROW = 32, 25
-_ROWS_OF_TYPE = {"VECTOR": 2, "EULER": 2, "STATES": 4}
+_ROWS_OF_TYPE = {"VECTOR": 2, "EULER": 2, "STATES": 4, "GROUPS": 2}
 _PULSE_ROWS = 2
 
 

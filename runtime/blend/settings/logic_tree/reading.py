@@ -57,4 +57,4 @@ def _value(node: Any, name: str, field: Field) -> Any:
         return as_typed(value)
     if field.type in ("VECTOR", "EULER"):
         return tuple(map(as_typed, value))
-    return as_bits(value) if field.type == "STATES" else value
+    return as_bits(value) if field.type in ("STATES", "GROUPS") else value
