@@ -53,6 +53,7 @@ class Bge:
     def __init__(
         self, session: Session, brick_types: dict[str, Any], brick_constants: dict[str, Any]
     ) -> None:
+        self.engine = session.engine
         self.adapter = adapter = SessionAdapter(session)
         self.logic, self.constraints = Logic(adapter), Constraints(adapter)
         numbers = {name: value for name, value in vars(constants).items() if name.isupper()}

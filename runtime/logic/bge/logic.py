@@ -8,7 +8,7 @@ from ...core.errors import InvalidValueError, NotFoundError, PlaygraphError
 from ...session import save_game
 from ...session.input import JOYSTICK_COUNT
 from ...session.level_changes import add_level, restart_game
-from ...session.scripts.sources import expand_path
+from ...session.scripts.paths import expand_path
 from ...session.session import Message
 from .devices import SCA_PythonJoystick, SCA_PythonKeyboard, SCA_PythonMouse
 from .game_object import KX_GameObject, send_message

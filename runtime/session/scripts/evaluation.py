@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
-from mathutils import Color, Euler, Quaternion, Vector
+from mathutils import Euler, Quaternion, Vector
 
 from .arguments import is_block_type
+from .dialect.maths import Color
 from .scopes import END, Import, Scope
 
 # Enough for any `args` that was written by hand, and spent in a small part of a second.
@@ -211,6 +212,8 @@ class Evaluator:
         if isinstance(kind, ast.Add) and type(left) is type(right) in (list, tuple, str):
             self._spend(len(left) + len(right))
             return left + right
+        if isinstance(kind, ast.Mult) and isinstance(left, Vector) and isinstance(right, Vector):
+            return Unreadable()  # What it means depends on the engine.
         are_numbers = all(isinstance(each, int | float | Vector) for each in (left, right))
         if not are_numbers or (isinstance(kind, ast.Pow | ast.LShift) and right > _MAX_BITS):
             return Unreadable()

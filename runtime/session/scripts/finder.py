@@ -4,6 +4,7 @@ import linecache
 import sys
 import zipimport
 from collections.abc import Sequence
+from importlib.abc import Loader
 from importlib.machinery import (
     EXTENSION_SUFFIXES,
     BuiltinImporter,
@@ -18,6 +19,8 @@ from importlib.util import spec_from_file_location
 from types import CodeType, ModuleType
 from typing import Any
 
+from ...blend.settings import Engine
+from .dialect import PREFIX, compile_old, old_module
 from .names import RESERVED, top_of
 from .search_path import SearchPath
 from .sources import Script, Sources
@@ -26,8 +29,8 @@ from .sources import Script, Sources
 class Finder:
     """The meta path finder for a game's texts and folders."""
 
-    def __init__(self, sources: Sources, path: SearchPath) -> None:
-        self.sources, self._path = sources, path
+    def __init__(self, sources: Sources, path: SearchPath, engine: Engine) -> None:
+        self.sources, self._path, self._engine = sources, path, engine
         self.found: set[str] = set()  # The names of the modules that are the game's.
         self.declined: set[str] = set()
         self.scripts: dict[str, Script] = {}  # By the file name in their code.
@@ -39,7 +42,9 @@ class Finder:
         spec = None
         if name in RESERVED:
             return self._standard(name)
-        if path is None:
+        if name.startswith(PREFIX):
+            spec = ModuleSpec(name, _OldLoader(self._engine))
+        elif path is None:
             added = self._path.added()
             script = self.sources.find(name, added)
             spec = self._spec(name, script, [*self.sources.folders, *added])
@@ -68,7 +73,7 @@ class Finder:
         return spec_from_file_location(
             name,
             script.path,
-            loader=_Loader(name, script),
+            loader=_Loader(name, script, self._engine),
             submodule_search_locations=list(script.folders) or None,
         )
 
@@ -76,24 +81,38 @@ class Finder:
 class _Loader(SourceFileLoader):
     """A loader with no bytecode cache, which goes by whole seconds and would litter the folder."""
 
-    def __init__(self, name: str, script: Script) -> None:
+    def __init__(self, name: str, script: Script, engine: Engine) -> None:
         super().__init__(name, script.path)
-        self._script = script
+        self._script, self._engine = script, engine
 
     def get_source(self, fullname: str) -> str:
         return self._script.decoded()
 
     def get_code(self, fullname: str) -> CodeType:
-        return compiled(self._script)
+        return compiled(self._script, self._engine)
 
 
-def compiled(script: Script) -> CodeType:
+class _OldLoader(Loader):
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        name = spec.name.removeprefix(PREFIX).replace("-", ".")
+        return old_module(name, self._engine.star_is_product)
+
+    def exec_module(self, module: ModuleType) -> None:
+        pass
+
+
+def compiled(script: Script, engine: Engine) -> CodeType:
     path, content = script.path, script.content
     linecache.cache.pop(path, None)
     if content is not None:
         lines = [line + "\n" for line in content.split("\n")]
         linecache.cache[path] = len(content), None, lines, path
     try:
+        if engine.is_old:
+            return compile_old(script.source(), path, engine.star_is_product)
         return compile(script.source(), path, "exec", dont_inherit=True)
     except SyntaxError as error:
         error.filename = path  # One about a null byte names no file.

@@ -12,7 +12,9 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from ...blend.settings import ENGINES, Engine
 from ...core.errors import DestroyedError, NotFoundError
+from .dialect import parse_old
 from .finder import Finder, compiled
 from .game_folder import game_folders
 from .names import RESERVED, split_name, top_of
@@ -24,7 +26,10 @@ _running: list["Modules"] = []
 
 
 class Modules:
-    def __init__(self, provided: Mapping[str, ModuleType]) -> None:
+    def __init__(
+        self, provided: Mapping[str, ModuleType], engine: Engine = ENGINES["PLAYGRAPH"]
+    ) -> None:
+        self._engine = engine
         self._provided = {top_of(name) for name in provided}
         self._own: dict[str, Any] = dict(provided)
         self._path = SearchPath(self._on_path_changed)
@@ -72,7 +77,7 @@ class Modules:
         script = script_of(text)
         if (code := self._compiled.get(script)) is None:
             self._finder.scripts[script.path] = script
-            code = self._compiled[script] = compiled(script)
+            code = self._compiled[script] = compiled(script, self._engine)
         return lambda: exec(code, {"__name__": "__main__", "__file__": script.path})
 
     def _load(self, module_name: str, member: str) -> Any:
@@ -120,7 +125,7 @@ class Modules:
         if script is None:
             return None
         with contextlib.suppress(OSError, SyntaxError, ValueError):  # It has changed since.
-            for node in ast.walk(ast.parse(script.source())):
+            for node in ast.walk(parse_old(script.source())):
                 if isinstance(node, ast.ClassDef) and node.name == cls.__name__:
                     return script.location(node.lineno)
         return script.location(1)
@@ -136,7 +141,7 @@ class Modules:
         """The import hook, made at first use so that a game with no scripts looks for none."""
         sources = Sources()
         self._candidates |= set(sources.texts).union(*map(names_in, sources.folders)) - RESERVED
-        return Finder(sources, self._path)
+        return Finder(sources, self._path, self._engine)
 
     def install(self) -> None:
         self._path.enter()

@@ -8,7 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import bpy
+
+from ...blend.settings import ENGINES, read_scene
 from ...core.errors import NotFoundError
+from .dialect import parse_old
 from .evaluation import Class, Evaluator, Outside, TooMuchWorkError, Unreadable
 from .names import RESERVED, split_name, top_of
 from .scopes import Scope
@@ -47,6 +51,7 @@ class Reader:
         self._modules: dict[str, _Module] = {}
         self._described: dict[str, Description] = {}
         self._bytes = 0
+        self._is_old = any(ENGINES[read_scene(each).engine].is_old for each in bpy.data.scenes)
 
     def is_current(self) -> bool:
         sources = Sources()
@@ -140,7 +145,7 @@ class Reader:
         self._bytes += size
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            tree = ast.parse(script.source())
+            tree = (parse_old if self._is_old else ast.parse)(script.source())
         package = module if script.folders else module.rpartition(".")[0]
         return Scope(tree.body, script.decoded().replace("\r", "\n").split("\n"), package, None)
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Protocol
 
+from ...blend.settings import Engine
 from ...scene.objects import GameObject
 from ..rng import Rng
 from .errors import ErrorLog, describe
@@ -24,6 +25,7 @@ class ScriptApi(Protocol):
     """`bge`, as the tiers below it see it."""
 
     modules: dict[str, ModuleType]
+    engine: Engine
 
     def new_component(self, kind: type, obj: GameObject) -> Any: ...
 
@@ -43,7 +45,7 @@ class ScriptRunner:
         self, api: ScriptApi, errors: ErrorLog, rng: Rng, end_game: Callable[[], None]
     ) -> None:
         self.api, self._errors, self._rng, self._end_game = api, errors, rng, end_game
-        self.modules = Modules(api.modules)
+        self.modules = Modules(api.modules, api.engine)
         self.level: Level | None = None  # Whose script is running.
 
     @contextlib.contextmanager

@@ -4,7 +4,6 @@ import itertools
 import os
 from collections.abc import Collection, Iterable
 from importlib.machinery import FileFinder, SourceFileLoader
-from importlib.util import decode_source
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,8 +11,10 @@ import bpy
 
 from ...blend.settings import modules_of
 from ...core.errors import NotFoundError
-from .game_folder import folder_holding, game_folders
+from .dialect import decoded
+from .game_folder import game_folders
 from .names import RESERVED, top_of
+from .paths import expand_path as expand_path
 
 # How far to look for a .py file before a folder is taken to hold only textures or the like.
 _MAX_FOLDERS = 200
@@ -45,8 +46,7 @@ class Script(NamedTuple):
         return Path(self.path).read_bytes() if self.path else ""
 
     def decoded(self) -> str:
-        source = self.source()
-        return source if isinstance(source, str) else decode_source(source)
+        return decoded(self.source())
 
 
 class Sources:
@@ -117,18 +117,6 @@ def script_of(text: Any) -> Script:
     return Script(str(path / text.name), text.name, _content(text))
 
 
-def expand_path(path: str) -> str:
-    """Make a script's path that starts with // absolute. It keeps a separator at its end."""
-    path = os.fspath(path)
-    is_relative = path.startswith("//")
-    path = path.replace("\\", "/")
-    if not is_relative:
-        return path.replace("/", os.sep)
-    relative = path.lstrip("/")
-    whole = os.path.normpath(folder_holding(relative) / relative)
-    return whole.rstrip(os.sep) + os.sep if path.endswith("/") else whole
-
-
 def folder_of(library: Any) -> str:
     return str(Path(_path_of(library)).parent)
 
@@ -157,7 +145,11 @@ def _precedence(text: Any) -> tuple[bool, bool]:
 
 
 def _content(text: Any) -> str:
-    return str(text.as_string()).removeprefix("\ufeff").replace("\r\n", "\n")
+    try:
+        content = str(text.as_string())
+    except UnicodeDecodeError as error:
+        content = decoded(error.object)
+    return content.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def _holds_python(folder: str) -> bool:

@@ -13,7 +13,8 @@ import pytest
 
 from playgraph.runtime.core.errors import DestroyedError, NotFoundError
 from playgraph.runtime.session.scripts.modules import Modules
-from playgraph.runtime.session.scripts.sources import SourceLine, expand_path
+from playgraph.runtime.session.scripts.paths import expand_path
+from playgraph.runtime.session.scripts.sources import SourceLine
 
 
 def play():

@@ -1,0 +1,46 @@
+"""The paths that scripts give, many of which were only ever tried on Windows."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from .game_folder import folder_holding
+
+
+def expand_path(path: str) -> str:
+    """Make a script's path that starts with // absolute. It keeps a separator at its end."""
+    path = os.fspath(path)
+    is_relative = path.startswith("//")
+    path = path.replace("\\", "/")
+    if not is_relative:
+        return _in_any_case(path).replace("/", os.sep)
+    relative = path.lstrip("/")
+    whole = _in_any_case(os.path.normpath(folder_holding(relative) / relative))
+    return whole.rstrip(os.sep) + os.sep if path.endswith("/") else whole
+
+
+def found_path(path: Any) -> Any:
+    """The file that Windows would open, for a game that was started in its own folder."""
+    if not isinstance(path, str | Path) or not path or os.path.lexists(path):
+        return path
+    text = os.fspath(path).replace("\\", "/")
+    found = _in_any_case(text)
+    if bpy.data.filepath and not (Path(text).is_absolute() or os.path.lexists(found)):
+        return expand_path("//" + text)
+    return found
+
+
+def _in_any_case(path: str) -> str:
+    """The path, with each step that exists only in another letter case spelt as it is on disk."""
+    folder, name = os.path.split(path)
+    if os.path.lexists(path) or folder == path:
+        return path
+    folder = _in_any_case(folder)
+    try:
+        names = sorted(os.listdir(folder or "."))  # noqa: PTH208
+    except (OSError, ValueError):
+        names = []
+    alike = (each for each in names if each.casefold() == name.casefold())
+    return os.path.join(folder, name if name in names else next(alike, name))  # noqa: PTH118
