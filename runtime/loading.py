@@ -6,13 +6,14 @@ from typing import Any
 
 import bpy
 
-from .blend.convert.blend_file import open_blend, reading_contents
+from .blend.convert.blend_file import reading_contents
 from .blend.convert.file_scripts import (
     named_attached_scripts,
     named_registered_texts,
     scripts_in_file,
 )
 from .blend.legacy.importing import import_for_play
+from .blend.legacy.opening import open_game
 from .blend.settings import ensure_registered
 from .core.errors import InvalidValueError, NotFoundError, ScriptsRefusedError
 from .core.kernels import load_kernels
@@ -52,7 +53,7 @@ def load(
     if replay is not None:
         read_recording(Path(replay))
     ensure_registered()  # Or Blender warns of the bricks in the file.
-    open_blend(Path(path), run_scripts=scripts == "run")
+    open_game(Path(path), run_scripts=scripts == "run")
     return game_of_open_file(
         scripts, scene, rate=rate, kernels=kernels, seed=seed, record=record, replay=replay
     )

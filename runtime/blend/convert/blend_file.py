@@ -21,9 +21,12 @@ _HEADER = re.compile(rb"BLENDER(?:[-_][vV](\d)(\d\d)|\d\d-\d\d[vV](\d\d)(\d\d))"
 _END_MARK = b"ENDB\0\0\0\0"
 
 
-def open_blend(path: Path, run_scripts: bool) -> None:
-    """Open a file. Without `run_scripts` none of its Python runs, now or later, nor a driver's."""
-    version = _check(path)
+def open_blend(path: Path, run_scripts: bool, recovered_from: Path | None = None) -> None:
+    """Open a file. Without `run_scripts` none of its Python runs, now or later, nor a driver's.
+
+    `recovered_from` is a copy to read in its place, which holds the path that it is to have.
+    """
+    version = check_blend(path)
     if bpy.data.is_dirty and not bpy.app.background:
         raise LoadError(
             f"Opening {path} would lose this Blender's unsaved changes: save them first"
@@ -33,9 +36,12 @@ def open_blend(path: Path, run_scripts: bool) -> None:
     handler = persistent(lambda *_: run_scripts or disable_python_drivers())
     handlers.insert(0, handler)
     try:
-        bpy.ops.wm.open_mainfile(
-            filepath=str(path.absolute()), load_ui=False, use_scripts=run_scripts
-        )
+        if recovered_from:
+            bpy.ops.wm.recover_auto_save(filepath=str(recovered_from), use_scripts=run_scripts)
+        else:
+            bpy.ops.wm.open_mainfile(
+                filepath=str(path.absolute()), load_ui=False, use_scripts=run_scripts
+            )
     except RuntimeError as error:
         raise _refused(path, version, error) from None
     finally:
@@ -45,7 +51,7 @@ def open_blend(path: Path, run_scripts: bool) -> None:
 
 def link_from(path: Path, kinds: tuple[str, ...]) -> dict[str, list[Any]]:
     """Link all of a file's data-blocks of those kinds, names in `bpy.data`. None is evaluated."""
-    version = _check(path)
+    version = check_blend(path)
     if bpy.data.filepath and path.resolve() == Path(bpy.data.filepath).resolve():
         raise LoadError(f"Cannot load {path} as a library: it is the file that is open")
     try:
@@ -97,7 +103,7 @@ def _place_of(error: Exception) -> str:
     return f"{Path(last.filename).relative_to(runtime.parent).as_posix()}:{last.lineno}"
 
 
-def _check(path: Path) -> tuple[int, int]:
+def check_blend(path: Path) -> tuple[int, int]:
     """Refuse a file that cannot be opened, or return the version of Blender that saved it."""
     try:
         head, tail = read_ends(path)
