@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty
 
+from ...runtime.blend.legacy.linked import import_linked
 from ...runtime.core.errors import PlaygraphError
 from ...runtime.game import replayer_of
 from ..old_game import opened
@@ -62,6 +63,7 @@ class PLAYGRAPH_OT_play(bpy.types.Operator):
         if opened.is_at_risk and not opened.plays_without:
             operators.playgraph.old_game_notice("INVOKE_DEFAULT", before_play=True)
             return {"CANCELLED"}
+        import_linked()  # It may bring scripts to ask about.
         if self.scripts == "ask" and consent.scripts() is None:
             operators.playgraph.ask_consent("INVOKE_DEFAULT")
             return {"CANCELLED"}
@@ -70,6 +72,7 @@ class PLAYGRAPH_OT_play(bpy.types.Operator):
     def execute(self, context: Any) -> set[Any]:
         if self.scripts != "ask":
             consent.give(self.scripts)
+        import_linked()
         self._play: Play | None = None
         self._warm_up: WarmUp | None = None
         self._autosave_warning = autosave()

@@ -11,6 +11,7 @@ from typing import Any
 import bpy
 
 from ..blend.convert.linked_library import LinkedLibrary
+from ..blend.legacy.linked import import_linked, remove_unused
 from ..core.checks import checked_choice
 from ..core.errors import InvalidValueError
 from ..core.graph import editing, links
@@ -37,7 +38,8 @@ class Library:
         if kind == "Scene":
             kinds += ["actions"] * bool(load_actions) + ["texts"] * bool(load_scripts)
         self._runtime = runtime
-        self._library = library = LinkedLibrary(Path(path), tuple(kinds), runtime.converted.report)
+        report = runtime.converted.report
+        self._library = library = LinkedLibrary(Path(path), tuple(kinds), report, import_linked)
         runtime.libraries.append(library)
         self.entities: list[Entity] = []  # As merged, hidden ones too; not their copies.
         try:
@@ -87,6 +89,7 @@ class Library:
                 runtime.forget(self._library.blocks.difference(*still_used))
             finally:
                 self._library.end()
+                remove_unused()
 
     def _living(self) -> list[Entity]:
         living = self._runtime.table.living()

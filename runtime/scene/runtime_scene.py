@@ -13,6 +13,7 @@ from ..blend.convert.object_def import HIDE, ObjectDef, shapes_geometry
 from ..blend.convert.scene import ConvertedScene
 from ..blend.convert.temporary_ids import TemporaryIds
 from ..blend.convert.triangulation import Triangulator
+from ..blend.legacy.linked import remove_unused
 from ..core.animation.curve_table import CurveTable
 from ..core.animation.player import AnimationPlayers
 from ..core.animation.timeline import Timeline
@@ -304,6 +305,7 @@ class RuntimeScene:
         self._free_temporary()
         while self.libraries:
             self.libraries.pop().end()
+            remove_unused()
         self.physics.close()
 
     def _free_temporary(self) -> None:

@@ -12,7 +12,8 @@ import bpy
 
 from ..blend.convert.drivers import SkippedDrivers
 from ..blend.convert.file_scripts import named_drivers, python_drivers_in_file
-from ..blend.convert.report import Report, ReportLine
+from ..blend.convert.report import ReportLine
+from ..blend.legacy.linked import import_linked
 from ..blend.settings import ENGINES, ensure_registered, read_scene
 from ..core.kernels import Kernels
 from ..core.time.profiler import Profiler
@@ -65,6 +66,7 @@ class Session:
     ) -> None:
         self.kernels, self._make_api, self.make_bricks = kernels, make_api, make_bricks
         ensure_registered()
+        self._report = import_linked()
         self.settings = read_scene(scene)
         self.engine = ENGINES[self.settings.engine]  # Scripts outlast the first scene.
         self.allows_scripts = blender_trusts_file() if scripts == "auto" else scripts == "run"
@@ -88,7 +90,6 @@ class Session:
         self.levels: list[Level] = []  # From the back to the front.
         self._runner: ScriptRunner | None = None
         self.level_changes: list[Callable[[], None]] = []  # Due at the end of the tick.
-        self._report = Report()
         self._skipped = self._skip_drivers(scene) if scripts == "skip" else None
         file_handlers.watch(self)
         try:

@@ -62,9 +62,10 @@ def parse(argv: Sequence[str], inside_blender: bool) -> argparse.Namespace:
     inspect.add_argument("--json", action="store_true", help="print JSON in place of the text")
 
     old = _command(commands, "import", "Save a BGE or UPBGE game as a new file for Playgraph.")
-    old.add_argument("file", type=Path, nargs="?" if inside_blender else None, help="a .blend")
+    about = "a .blend, or the folder of a whole project"
+    old.add_argument("file", type=Path, nargs="?" if inside_blender else None, help=about)
     old.add_argument(
-        "--output", "-o", type=Path, metavar="FILE", required=True, help="it must not exist yet"
+        "--output", "-o", type=Path, metavar="PATH", required=True, help="it must not exist yet"
     )
 
     demo = _playing(_command(commands, "demo", "Build a demo, play it and save it."))

@@ -1,6 +1,7 @@
 """Opening a .blend. It is checked first, because a failed open has already ended any open game."""
 
 import contextlib
+import io
 import re
 import traceback
 from collections.abc import Iterator
@@ -21,13 +22,15 @@ _HEADER = re.compile(rb"BLENDER(?:[-_][vV](\d)(\d\d)|\d\d-\d\d[vV](\d\d)(\d\d))"
 _END_MARK = b"ENDB\0\0\0\0"
 
 
-def open_blend(path: Path, run_scripts: bool, recovered_from: Path | None = None) -> None:
+def open_blend(
+    path: Path, run_scripts: bool, recovered_from: Path | None = None, keeps_changes: bool = True
+) -> None:
     """Open a file. Without `run_scripts` none of its Python runs, now or later, nor a driver's.
 
     `recovered_from` is a copy to read in its place, which holds the path that it is to have.
     """
     version = check_blend(path)
-    if bpy.data.is_dirty and not bpy.app.background:
+    if keeps_changes and bpy.data.is_dirty and not bpy.app.background:
         raise LoadError(
             f"Opening {path} would lose this Blender's unsaved changes: save them first"
         )
@@ -37,7 +40,8 @@ def open_blend(path: Path, run_scripts: bool, recovered_from: Path | None = None
     handlers.insert(0, handler)
     try:
         if recovered_from:
-            bpy.ops.wm.recover_auto_save(filepath=str(recovered_from), use_scripts=run_scripts)
+            with contextlib.redirect_stdout(io.StringIO()):  # It warns that there are no screens.
+                bpy.ops.wm.recover_auto_save(filepath=str(recovered_from), use_scripts=run_scripts)
         else:
             bpy.ops.wm.open_mainfile(
                 filepath=str(path.absolute()), load_ui=False, use_scripts=run_scripts

@@ -5,7 +5,7 @@ saved file, since nothing of the user's points to it.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +26,15 @@ _holders: Counter[Any] = Counter()
 class LinkedLibrary:
     """The data-blocks of `kinds`, names in `bpy.data`. Its first kind wins a clash of names."""
 
-    def __init__(self, path: Path, kinds: tuple[str, ...], report: Report) -> None:
+    def __init__(
+        self, path: Path, kinds: tuple[str, ...], report: Report, upgrade: Callable[[], Report]
+    ) -> None:
+        """`upgrade` imports the game data of what has just been linked, and may link more."""
         self.purpose = kinds[0]
         before = set(_linked())
         try:
             found = link_from(path, kinds)
+            report.absorb(upgrade())
         except LoadError:
             remove_blocks(_removable(set(_linked()) - before))
             raise

@@ -1,5 +1,9 @@
 """Finding in Blender the data-blocks that an old file names."""
 
+import contextlib
+import os
+from collections.abc import Container
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -17,39 +21,60 @@ _LISTS = {
 }  # fmt: skip
 # Bricks and scripts may be their only users.
 LOOSE = ("actions", "meshes", "sounds", "texts")
+_LINKED = (*LOOSE, "images", "materials", "objects")
+Identity = tuple[int, int]  # Reloading a library keeps a `session_uid`, but not the address.
 
 
 class Names:
     """The data-blocks' names at one moment, by which they are found after renaming or undo."""
 
     def __init__(self) -> None:
-        self._ids = {_ref(code, each): each.session_uid for code, each in _everything()}
+        self._refs = {each.session_uid: _ref(code, each) for code, each in _everything()}
 
-    def current(self) -> dict[Ref, Any]:
-        blocks = {each.session_uid: each for _, each in _everything()}
-        return {ref: blocks[uid] for ref, uid in self._ids.items() if uid in blocks}
+    def current(self, home: Any) -> dict[Ref, Any]:
+        """The data-blocks as one file names them: the open one, or the library `home`."""
+        blocks = {}
+        for _, block in _everything():
+            if (ref := self._refs.get(block.session_uid)) and (ref.library or not home):
+                blocks[ref._replace(library="") if home and block.library == home else ref] = block
+        return blocks
 
 
 class Blocks:
     """Resolves the references of the open file, or of one of its libraries."""
 
-    def __init__(self, names: Names, library: Any = None) -> None:
-        self._blocks, self.library = names.current(), library
-        self._home = file_name(library.filepath) if library else ""
+    def __init__(self, names: Names, library: Any = None, done: Container[Identity] = ()) -> None:
+        """`done` holds the data-blocks that have been imported already."""
+        self._blocks, self.library, self._done = names.current(library), library, done
 
     def present(self, ref: Ref) -> Any:
-        return self._blocks.get(ref._replace(library=ref.library or self._home))
+        """The data-block to write to. None if Blender lacks it, or it has been imported."""
+        block = self._blocks.get(ref)
+        return None if block is None or identity_of(block) in self._done else block
 
     def find(self, ref: Ref) -> Any:
         """The data-block, linked now if need be: Blender links only what it sees a use for."""
-        kind = _LISTS.get(ref.code)
-        if self.present(ref) is None and self.library and not ref.library and kind in LOOSE:
+        if ref not in self._blocks and self.library and (kind := _LISTS.get(ref.code)) in _LINKED:
+            # A file that only game data links from is unknown to Blender. It is looked for here.
+            known = (each for each in map(path_of, bpy.data.libraries) if each.name == ref.library)
+            own = path_of(self.library)
+            path = next(known, own.with_name(ref.library)) if ref.library else own
             libraries: Any = bpy.data.libraries
-            path = bpy.path.abspath(self.library.filepath)
-            with libraries.load(path, link=True) as (_, wanted):
-                setattr(wanted, kind, [ref.name])
-            self._blocks[ref._replace(library=self._home)] = getattr(wanted, kind)[0]
-        return self.present(ref)
+            self._blocks[ref] = None
+            with contextlib.suppress(OSError):  # The caller reports what is missing.
+                with libraries.load(str(path), link=True) as (offered, wanted):
+                    setattr(wanted, kind, [ref.name] * (ref.name in getattr(offered, kind)))
+                self._blocks[ref] = next(iter(getattr(wanted, kind)), None)
+        return self._blocks.get(ref)
+
+
+def identity_of(block: Any) -> Identity:
+    return block.session_uid, block.as_pointer()
+
+
+def path_of(block: Any) -> Path:
+    """The file of a library, or of a local image or the like."""
+    return Path(os.path.normpath(bpy.path.abspath(block.filepath.replace("\\", "/"))))
 
 
 def repair_names() -> None:

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import bpy
 
-from ...core.errors import LoadError
 from ...core.wording import counted
 from ..convert.compression import NoZstdError
 from ..convert.report import Report
-from ..settings import ensure_registered
 from . import backup
 from .blocks import LOOSE, Blocks, Names, repair_names
+from .linked import import_linked
 from .model import OldFile
 from .reading import read_old_file
-from .storing import ObjectWriter, store_scene
+from .storing import store_file
 
 REPORT_TEXT = "Import Report"
 # On each scene, so that undo takes it away. It is true of a game, and false of slow parents alone.
@@ -41,9 +38,10 @@ class OldGame:
         self.contents = f"{', '.join(most)} and {last}" if most else last
 
     @classmethod
-    def read(cls, path: Path) -> OldGame | None:
-        """Read the file that has just been opened. None if it has no game data."""
-        old = read_old_file(path)
+    def read(cls, path: Path, is_part: bool = False) -> OldGame | None:
+        """Read the file that has just been opened. None if it is no game, nor a part of one."""
+        if (old := read_old_file(path, is_part)) and is_part:
+            old = old._replace(is_game=True)
         return cls(old) if old and old.has_game_data else None
 
     def store(self) -> Report:
@@ -52,7 +50,7 @@ class OldGame:
         if is_imported():
             return report
         repair_names()
-        _store(self._old, Blocks(self._names), report)
+        store_file(self._old, Blocks(self._names), report)
         for scene in bpy.data.scenes:
             if not scene.library:
                 scene[_IMPORTED] = self._old.is_game
@@ -79,10 +77,7 @@ def import_for_play() -> Report:
     if game:  # A script may go on to save it, with the extension off.
         backup.register()
         report = game.store()
-    is_game = any(scene.get(_IMPORTED) for scene in bpy.data.scenes)
-    for library, old in _old_libraries(report):
-        if is_game or old.is_game:
-            _store(old._replace(is_game=True), Blocks(Names(), library), report)
+    report.absorb(import_linked())
     return report
 
 
@@ -91,43 +86,6 @@ def import_for_saving(game: OldGame) -> Report:
     if is_imported():
         return Report()
     report = game.store()
-    for library, old in _old_libraries(report):
-        if old.is_game:
-            problem = "the game data of this linked file is not imported with it"
-            report.add(library, problem, "Import that file too, and relocate the library to it")
     if lines := report.lines():
         bpy.data.texts.new(REPORT_TEXT).write("".join(f"{line}\n" for line in lines))
     return report
-
-
-def _old_libraries(report: Report) -> Iterator[tuple[Any, OldFile]]:
-    for library in {each.library: None for each in bpy.data.objects if each.library}:
-        try:
-            old = read_old_file(Path(bpy.path.abspath(library.filepath)), is_library=True)
-        except LoadError as error:
-            report.add(library, str(error), "Its objects play without their game data")
-            continue
-        if old:
-            yield library, old
-
-
-def _store(old: OldFile, blocks: Blocks, report: Report) -> None:
-    ensure_registered()
-    for old_scene in old.scenes if old.is_game else ():
-        if scene := blocks.present(old_scene.ref):
-            store_scene(scene, old_scene, old.engine)
-            for note in old_scene.notes:
-                report.add(scene, *note)
-            if isinstance(script := scene.get("__main__"), str):
-                problem = f'its own main loop "{script}" is not run'
-                report.add(scene, problem, "Move what it does each frame into a component")
-    for each in old.objects:
-        if (obj := blocks.present(each.ref)) is None:
-            if (each.bricks or each.properties or each.components) and not blocks.library:
-                problem = "it is no longer in the file, so its game data is left out"
-                report.add(each.ref.name, problem, "Import before you delete anything")
-            continue
-        if each.slow_offset:
-            obj.playgraph.slow_offset = each.slow_offset
-        if old.is_game:
-            ObjectWriter(obj, each, blocks, report).write()

@@ -3,6 +3,7 @@
 The copy is opened as an autosave is recovered, so Blender takes it for the file that it names.
 """
 
+import contextlib
 import os
 import struct
 import tempfile
@@ -13,7 +14,7 @@ import bpy
 
 from ...core.errors import LoadError
 from ..convert.blend_file import check_blend, open_blend
-from ..convert.compression import NoZstdError, has_old_layout
+from ..convert.compression import has_old_layout
 from .records import Record, Records, opened
 
 _SCREENS = ("SN", "SR")
@@ -24,14 +25,15 @@ _FIRST_CLASH, _UNDEFINED = 194, -2
 
 
 def open_game(path: Path, run_scripts: bool, save_as: Path | None = None) -> None:
-    """Open any .blend. With `save_as`, beside it, an old one opens unsaved under that name."""
+    """Open any .blend. With `save_as`, beside it, an old one opens unsaved under that name.
+
+    The caller of that has asked the user about any unsaved changes.
+    """
     check_blend(path)
-    try:
-        files = _with_libraries(path.absolute()) if has_old_layout(path) else {}
-    except NoZstdError:
-        files = {}
+    files = _with_libraries(path)
     if not (files and save_as) and not any(files.values()):
-        return open_blend(path, run_scripts)
+        open_blend(path, run_scripts)
+        return
     main, *libraries = files
     try:
         with tempfile.TemporaryDirectory() as folder:
@@ -40,29 +42,33 @@ def open_game(path: Path, run_scripts: bool, save_as: Path | None = None) -> Non
             for file, copy in copies.items():
                 name = (save_as or main).absolute() if file == main else file
                 copy.write_bytes(_repaired(file, name, copies))
-            open_blend(path, run_scripts, recovered_from=copies[main])
+            open_blend(path, run_scripts, copies[main], keeps_changes=not save_as)
     except OSError as error:
         cause = f"it needs a repaired copy, which cannot be written: {error.strerror or error}"
         raise LoadError(f"Cannot open {path}: {cause}") from None
     originals = {os.path.normpath(copy): file for file, copy in copies.items()}
     for library in bpy.data.libraries:
         if file := originals.get(os.path.normpath(bpy.path.abspath(library.filepath))):
-            library.name, library.filepath = file.name, bpy.path.relpath(str(file))
+            library.filepath = bpy.path.relpath(str(file))
 
 
-def _with_libraries(main: Path) -> dict[Path, bool]:
-    """The file and the old ones that it links from, each with whether it would crash Blender."""
-    crashes, waiting = {}, [main]
-    for path in waiting:
-        try:
-            with opened(path) as records:
-                crashes[path] = bool(_clashing_nodes(records))
-                crashes[path] |= path == main and _shows_linked_scene(records)
-                linked = {_library_path(path, each) for each in records.all("LI")}
-            waiting += sorted(filter(has_old_layout, linked.difference(waiting)))
-        except LoadError:  # Blender may open it all the same, and importing it tells the cause.
-            if path == main:
-                return {}
+def old_files_of(path: Path) -> list[Path]:
+    """An old file, and then the old ones that it links from. Nothing if it is not old."""
+    return list(_with_libraries(path))
+
+
+def _with_libraries(path: Path) -> dict[Path, bool]:
+    """Those files, each with whether it would crash Blender."""
+    crashes, waiting = {}, [main := Path(os.path.abspath(path))]  # noqa: PTH100
+    for file in waiting:
+        # Blender may open an unreadable one all the same, and importing it tells the cause.
+        with contextlib.suppress(LoadError):
+            if has_old_layout(file):
+                with opened(file) as records:
+                    is_linked_shown = file == main and _shows_linked_scene(records)
+                    crashes[file] = is_linked_shown or bool(_clashing_nodes(records))
+                    linked = {_library_path(file, each) for each in records.all("LI")}
+                waiting += sorted(linked.difference(waiting))
     return crashes
 
 

@@ -5,20 +5,52 @@ from typing import Any
 import bpy
 
 from ...core.errors import InvalidValueError
-from ..convert.bodies import SIMULATED
 from ..convert.references import constraints_of
 from ..convert.report import Report
-from ..settings import PHYSICS_FIELDS, End, Logic, set_listed, store_component, store_logic
+from ..settings import (
+    ENGINES,
+    PHYSICS_FIELDS,
+    End,
+    Engine,
+    Logic,
+    ensure_registered,
+    set_listed,
+    store_component,
+    store_logic,
+)
 from ..settings.logic_tree.reading import logic_tree
 from ..settings.properties import OBJECT_FIELDS
 from .blocks import Blocks
 from .joints import add_joint
-from .model import OWN_ACTION, OldObject, OldScene, Ref
+from .model import OWN_ACTION, OldFile, OldObject, OldScene, Ref
 
 _CHARACTER_GRAVITY = 29.4  # Bullet's own, whatever the scene had.
 
 
-def store_scene(scene: Any, old: OldScene, engine: str) -> None:
+def store_file(old: OldFile, blocks: Blocks, report: Report) -> None:
+    """Write a file's game data into those of its data-blocks that Blender has."""
+    ensure_registered()
+    for old_scene in old.scenes if old.is_game else ():
+        if scene := blocks.present(old_scene.ref):
+            _store_scene(scene, old_scene, old.engine)
+            for note in old_scene.notes:
+                report.add(scene, *note)
+            if isinstance(script := scene.get("__main__"), str):
+                problem = f'its own main loop "{script}" is not run'
+                report.add(scene, problem, "Move what it does each frame into a component")
+    for each in old.objects:
+        if (obj := blocks.present(each.ref)) is None:
+            if (each.bricks or each.properties or each.components) and not blocks.library:
+                problem = "it is no longer in the file, so its game data is left out"
+                report.add(each.ref.name, problem, "Import before you delete anything")
+            continue
+        if each.slow_offset:
+            obj.playgraph.slow_offset = each.slow_offset
+        if old.is_game:
+            ObjectWriter(obj, each, blocks, report).write(ENGINES[old.engine])
+
+
+def _store_scene(scene: Any, old: OldScene, engine: str) -> None:
     scene.playgraph.tick_rate, scene.playgraph.engine = old.tick_rate, engine
     scene.playgraph.viewport.time_scale = old.time_scale
     for name, value in old.settings.items():
@@ -36,7 +68,7 @@ class ObjectWriter:
     def __init__(self, obj: Any, old: OldObject, blocks: Blocks, report: Report) -> None:
         self._obj, self._old, self._blocks, self._report = obj, old, blocks, report
 
-    def write(self) -> None:
+    def write(self, engine: Engine) -> None:
         obj, old = self._obj, self._old
         for note in old.notes:
             self._note(*note)
@@ -53,11 +85,9 @@ class ObjectWriter:
             self._physics()
         if old.bricks:
             self._logic()
-        can_move = old.bricks or old.physics.get("type") in SIMULATED
-        if can_move and tuple(bpy.data.version) < (2, 80):
-            for each in filter(lambda each: each.enabled, constraints_of(obj)):
-                problem = f'its constraint "{each.name}" acts, though the old engine ignored it'
-                self._note(problem, "Disable it if it holds the object back")
+        if engine.ignores_object_constraints:
+            for constraint in constraints_of(obj):
+                constraint.enabled = False
         for joint in old.joints:
             if obj.library:
                 self._note(f'its joint "{joint.name}" is left out', "Import the linked file")

@@ -152,7 +152,7 @@ def test_linked_objects_play_with_their_own_files_bricks(old, run, tmp_path):
     bpy.context.scene.collection.objects.link(wanted.objects[0])
     level = save_old(tmp_path / "level.blend", {build.add("Own"): chain()})
     code, out, _ = run("import", level, "-o", tmp_path / "new.blend")
-    assert (code, f'"{old.name}": the game data of this linked file' in out) == (0, True)
+    assert (code, "Imported 1 file that it links from" in out) == (0, True)
     for path in (level, tmp_path / "new.blend"):
         with playgraph.load(path, kernels="numpy") as game:
             game.step(5)

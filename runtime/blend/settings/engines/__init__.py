@@ -19,6 +19,8 @@ class Engine(ScriptRows, BrickRows, PhysicsRows, MeshRows):
 
     # Whether a game is an old engine's at all.
     is_old = Row(False, True, True, True)
+    # Only the constraints of bones acted, so import turns off those of objects.
+    ignores_object_constraints = Row(False, True, True, False)
 
     def __init__(self, column: int) -> None:
         self.column = column
