@@ -6,8 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ..core.errors import InvalidValueError, PlaygraphError
 from ..core.graph import Nodes, Rank, links
+from ..core.kernels.transforms import NONE
 from ..scene.entities.table import Entity, EntityController
 from ..scene.objects import object_at
 from .scripts.arguments import component_arguments, unfit_arguments
@@ -44,9 +47,9 @@ class Components(EntityController):
         super().__init__(level.runtime.table)
         self._level, self._runtime, self._session = level, level.runtime, level.session
         self.records: dict[Entity, list[ComponentRecord]] = {}
-        self._waiting: dict[ComponentRecord, None] = {}
-        self._running: dict[ComponentRecord, None] = {}
-        self._is_listening = False
+        self._running: dict[ComponentRecord, None] = {}  # Oldest first, started or not.
+        self._order: list[ComponentRecord] | None = None  # The same, as they take turns.
+        self._is_listening = self._has_waiting = False
 
     def attach_stored(self, entities: list[Entity]) -> None:
         for entity in entities:
@@ -97,19 +100,43 @@ class Components(EntityController):
         return [each.instance for each in self.records.get(entity, ()) if each.instance is not None]
 
     def update(self, dt: float) -> None:
-        if not (self._running or self._waiting):
+        if not self._running:
             return
-        runner = self._session.runner()
+        runner, engine = self._session.runner(), self._runtime.converted.engine
         with runner.running(self._level):
             runner.api.before_logic(self._level)
-            self._start_waiting()
-            for record in tuple(self._running):
+            turns = self._turns()
+            if engine.components_start_together:
+                self._start_waiting()
+            for record in turns:
+                if not (record.has_started or record.is_stopped):
+                    self._try(record, self._start)
+                    if not engine.component_updates_as_it_starts:
+                        continue
                 try:
                     if not record.is_stopped:
                         record.instance.update()
                 except SCRIPT_EXCEPTIONS as error:
                     self._report(record, error)
-            self._start_waiting()
+            if engine.components_start_together:
+                self._start_waiting()
+
+    def _turns(self) -> list[ComponentRecord]:
+        """The order of this tick. As in UPBGE, it changes only when components come or go."""
+        if self._order is None:
+            self._order = list(self._running)
+            if self._runtime.converted.engine.components_run_deepest_first:
+                parents = self._runtime.graph.nodes.parent
+                above = parents[[each.entity.slot for each in self._order]]
+                depths = np.zeros(len(above), int)
+                while (has_parent := above != NONE).any():
+                    depths += has_parent
+                    above[has_parent] = parents[above[has_parent]]
+                if depths.any():
+                    self._order = [
+                        self._order[i] for i in np.argsort(-depths, kind="stable").tolist()
+                    ]
+        return self._order
 
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
         for original, copy in zip(self.table.of(originals), self.table.of(copies), strict=True):
@@ -141,7 +168,7 @@ class Components(EntityController):
             self._runtime.graph.callbacks.add(self, Rank.COMPONENTS)
         self.records.setdefault(record.entity, []).append(record)
         if self.table.active[record.entity.slot]:
-            self._waiting[record] = None
+            self._running[record], self._order, self._has_waiting = None, None, True
 
     def _instantiate(self, record: ComponentRecord) -> None:
         runner, obj = self._session.runner(), object_at(self._runtime, record.entity.slot)
@@ -150,9 +177,9 @@ class Components(EntityController):
 
     def _start_waiting(self) -> None:
         """Start the waiting components, but not what they spawn, or a chain might never end."""
-        for record in tuple(self._waiting):
-            if not record.is_stopped:
-                del self._waiting[record]
+        has_waiting, self._has_waiting = self._has_waiting, False
+        for record in self._turns() if has_waiting else ():
+            if not (record.has_started or record.is_stopped):
                 self._try(record, self._start)
 
     def _start(self, record: ComponentRecord) -> None:
@@ -160,8 +187,6 @@ class Components(EntityController):
             self._instantiate(record)
         instance, record.has_started = record.instance, True
         instance.start(self._arguments(record, type(instance).args))
-        if not record.is_stopped:
-            self._running[record] = None
 
     def _arguments(self, record: ComponentRecord, defaults: Any) -> Any:
         arguments = component_arguments(defaults, record.args)
@@ -196,5 +221,5 @@ class Components(EntityController):
 
     def _stop(self, record: ComponentRecord) -> None:
         record.is_stopped = True
-        self._waiting.pop(record, None)
         self._running.pop(record, None)
+        self._order = None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from ..scene.entities.table import Entity
@@ -44,6 +45,7 @@ class Level:
         # By camera, in the order of drawing: left, bottom, right and top, in pixels.
         self.viewports: dict[Entity, tuple[int, int, int, int]] = {}
         self.watched: dict[Entity, dict[str, None]] = {}  # Properties that scripts ask to show.
+        self.on_destroy: list[Callable[[Entity], None]] = []  # Given the root of what is to go.
         self.components = Components(self)
         try:
             runtime.begin_play([each for each in runtime.table.by_slot if each])
@@ -75,6 +77,8 @@ class Level:
     def before_destroy(self, root: Entity) -> None:
         if self.components.records:
             self.components.before_destroy(root)
+        for listener in self.on_destroy:
+            listener(root)
 
     def add_component(self, entity: Entity, name: str, args: dict[str, Any]) -> Any:
         return self.components.add(entity, name, args)

@@ -94,7 +94,7 @@ class Bge:
 
     def before_close(self, level: Level) -> None:
         if scene := self.adapter.scenes.get(level):
-            scene._adapter.run_callbacks("onRemove", lambda: scene)
+            scene._adapter.before_close()
             self.adapter.scenes.pop(level, None)
 
     def _module(self, name: str, members: dict[str, Any], *sources: Any) -> ModuleType:

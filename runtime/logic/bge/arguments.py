@@ -74,3 +74,10 @@ def parameters_of(callback: Any) -> list[inspect.Parameter]:
         return list(inspect.signature(callback).parameters.values())
     except ValueError:  # Many built-in functions do not tell.
         return []
+
+
+def as_callbacks(owner: str, name: str, functions: Any) -> list[Any]:
+    """Checked as it is assigned, while a line of the script is to blame."""
+    if not isinstance(functions, list):
+        raise InvalidValueError(f'"{owner}": {name} must be a list of functions, not {functions!r}')
+    return functions

@@ -20,7 +20,7 @@ class KX_FontObject(KX_GameObject):
 
     @text.setter
     def text(self, text: Any) -> None:
-        self["Text"] = text
+        self._obj["Text"] = text
 
     @property
     def dimensions(self) -> Vector:

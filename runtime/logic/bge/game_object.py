@@ -8,6 +8,7 @@ from ...scene.objects import entity_of, slot_of
 from ...scene.objects.body import record_of
 from ...session.session import Message, Session
 from .actions import Actions
+from .arguments import as_callbacks
 from .blender_object import BlenderObject
 from .bodies import body_settings, running_body, set_suspension
 from .body_overrides import NOT_SOLID
@@ -15,12 +16,11 @@ from .dynamics import Dynamics
 from .lists import ComponentList, EXP_ListValue
 from .mesh import KX_Mesh
 from .motion import Motion
+from .properties import OtherProperties, as_type_of, has_type
 from .proxy import find_proxy, links_of
 from .rays import Rays
 from .transforms import Transforms
 from .values import forwarded, live_vector, read_only
-
-FRAMES_A_SECOND = 60  # The unit of lifetimes, whatever the tick rate.
 
 
 def _bricks(category: str) -> Any:
@@ -94,6 +94,11 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject):
         return self._obj[key]
 
     def __setitem__(self, key: str, value: Any) -> None:
+        """Set a property. A number or a string takes the type of the one that it replaces."""
+        entity = self._bge_entity
+        old = entity.properties.get(key, value) if entity.alive else value
+        if type(old) is not type(value) and has_type(self, key):
+            value = as_type_of(old, value)
         self._obj[key] = value
 
     def __delitem__(self, key: str) -> None:
@@ -107,6 +112,25 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject):
 
     def getPropertyNames(self) -> list[str]:
         return self._obj.keys()
+
+    @property
+    def attrDict(self) -> OtherProperties:
+        return OtherProperties(self._obj)
+
+    @attrDict.setter
+    def attrDict(self, values: dict[Any, Any]) -> None:
+        values = dict(values)
+        self.attrDict.clear()
+        self.attrDict.update(values)
+
+    @property
+    def onRemove(self) -> list[Any]:
+        slot_of(self._obj)
+        return self._adapter.on_remove_of(self._bge_entity)
+
+    @onRemove.setter
+    def onRemove(self, functions: list[Any]) -> None:
+        self.onRemove[:] = as_callbacks(self.name, "onRemove", functions)
 
     def addDebugProperty(self, name: str, debug: bool = True) -> None:
         slot_of(self._obj)
@@ -124,6 +148,15 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject):
     def debug(self, debug: bool) -> None:
         for name in self.getPropertyNames():
             self.addDebugProperty(name, debug)
+
+    @property
+    def debugRecursive(self) -> bool:
+        return self.debug
+
+    @debugRecursive.setter
+    def debugRecursive(self, debug: bool) -> None:
+        for each in (self, *self.childrenRecursive):
+            each.debug = debug
 
     @property
     def parent(self) -> Any:
@@ -184,8 +217,9 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject):
     @property
     def life(self) -> float | None:
         slot_of(self._obj)
-        seconds = self._adapter.runtime.spawner.seconds_left(self._bge_entity)
-        return None if seconds is None else seconds * FRAMES_A_SECOND
+        runtime = self._adapter.runtime
+        seconds = runtime.spawner.seconds_left(self._bge_entity)
+        return None if seconds is None else seconds * runtime.converted.engine.life_frames_a_second
 
     def setVisible(self, visible: bool, recursive: bool = False) -> None:
         for each in (self, *(self.childrenRecursive if recursive else ())):

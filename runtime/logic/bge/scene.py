@@ -13,13 +13,18 @@ from ...core.errors import InvalidValueError, NotFoundError
 from ...scene.entities.table import Entity
 from ...scene.objects import entity_of, object_at
 from ...session.level import Level
-from ...session.level_changes import replace_level
+from ...session.level_changes import (
+    add_overlay_collection,
+    remove_overlay_collection,
+    replace_level,
+)
+from .arguments import as_callbacks
 from .armature import BL_ArmatureObject
 from .blender_object import BlenderObjectLookup
 from .body_overrides import PhysicsIds
 from .camera import KX_Camera
 from .font import KX_FontObject
-from .game_object import FRAMES_A_SECOND, KX_GameObject
+from .game_object import KX_GameObject
 from .light import KX_LightObject
 from .lists import EXP_ListValue, SceneObjects
 from .proxy import find_proxy
@@ -52,16 +57,16 @@ def _of_type(kind: str) -> Any:
 
 
 def _callbacks(name: str) -> Any:
-    """A list of callbacks, checked as it is assigned, while a line of the script is to blame."""
-
     def write(scene: "KX_Scene", functions: Any) -> None:
-        if not isinstance(functions, list):
-            raise InvalidValueError(
-                f'"{scene.name}": {name} must be a list of functions, not {functions!r}'
-            )
-        scene._adapter.callbacks[name] = functions
+        scene._adapter.callbacks[name] = as_callbacks(scene.name, name, functions)
 
     return property(lambda scene: scene._adapter.callbacks[name], write)
+
+
+def _as_collection(given: Any) -> Any:
+    if not isinstance(given, bpy.types.Collection):
+        raise InvalidValueError(f"Expected one of bpy.data.collections, not {given!r}")
+    return given
 
 
 class KX_Scene(BlenderObjectLookup):
@@ -128,10 +133,11 @@ class KX_Scene(BlenderObjectLookup):
     def addObject(
         self, object: Any, reference: Any = None, time: float = 0.0, dupli: bool = False
     ) -> KX_GameObject:
-        """Spawn a copy. `time` is its life in sixtieths of a second, or 0 for no end."""
+        """Spawn a copy. `time` is its life in its engine's frames, or 0 for no end."""
         adapter, spawner = self._adapter, self._level.runtime.spawner
         template = find_proxy(adapter, object, prefers_active=False)
-        life = checked_number(template._obj.name, "time", time) / FRAMES_A_SECOND
+        rate = adapter.runtime.converted.engine.life_frames_a_second
+        life = checked_number(template._obj.name, "time", time) / rate
         place = (
             None if reference is None else adapter.wrap(find_proxy(adapter, reference)._bge_entity)
         )
@@ -144,6 +150,14 @@ class KX_Scene(BlenderObjectLookup):
         if life > 0.0:
             spawner.destroy_later(copy._bge_entity, life)
         return copy
+
+    def addOverlayCollection(self, kxCamera: Any, blenderCollection: Any) -> None:
+        camera = find_proxy(self._adapter, kxCamera)._bge_entity
+        add_overlay_collection(self._level, camera, _as_collection(blenderCollection))
+
+    def removeOverlayCollection(self, blenderCollection: Any) -> None:
+        self._adapter.open_runtime()
+        remove_overlay_collection(self._level, _as_collection(blenderCollection))
 
     def end(self) -> None:
         replace_level(self._level, None)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ...blend.convert.geometry import Geometry
 from ...core.animation.playback import Playback
 from ...core.errors import DestroyedError
-from ...core.graph import Controller, Nodes, Rank
+from ...core.graph import Controller, Nodes, Rank, links
 from ...scene.entities.table import Entity
 from ...scene.runtime_scene import RuntimeScene
 from ...session.level import Level
@@ -50,6 +50,7 @@ class SceneAdapter(Controller):
         self.actions = defaultdict[Entity, dict[int, PlayedAction]](dict)  # Then by layer.
         self.geometries: dict[str, Geometry] = {}  # Of the meshes that scripts have read.
         self.callbacks: dict[str, list[Any]] = {name: [] for name in _CALLBACKS}
+        self._on_remove: dict[Entity, list[Any]] = {}
         self._new_proxy = new_proxy
         self._proxies: dict[Entity, Any] = {}
         self._lists: dict[bool, tuple[int, list[Any]]] = {}  # Each with its population serial.
@@ -101,6 +102,27 @@ class SceneAdapter(Controller):
         camera = self.open_runtime().cameras.current()
         return None if camera is None else self.wrap(camera)
 
+    def on_remove_of(self, entity: Entity) -> list[Any]:
+        """The functions to call just before that object, or its scene, ends."""
+        if not self.level.on_destroy:  # Until now, ending an object has paid nothing for this.
+            self.level.on_destroy.append(self._before_destroy)
+        return self._on_remove.setdefault(entity, [])
+
+    def before_close(self) -> None:
+        self.run_callbacks("onRemove", lambda: self.handle)
+        for entity in list(self._on_remove):
+            self._call_on_remove(entity)
+
+    def _before_destroy(self, root: Entity) -> None:
+        if root.alive and self.level.is_open:
+            below = links.subtree(self.runtime.graph.nodes, root.slot)
+            for entity in [self.runtime.table.by_slot[slot] for slot in below.tolist()]:
+                self._call_on_remove(entity)
+
+    def _call_on_remove(self, entity: Entity) -> None:
+        if (functions := self._on_remove.pop(entity, None)) and entity.alive:
+            self._call(functions, entity.definition.name, "onRemove", lambda: self.wrap(entity))
+
     def on_destroyed(self, nodes: Nodes) -> None:
         level, bodies, entities = self.level, self.bodies, self.runtime.table.of(nodes)
         own: tuple[dict[Entity, Any], ...] = self._proxies, self.actions, bodies.of, bodies.limited
@@ -122,15 +144,17 @@ class SceneAdapter(Controller):
 
     def run_callbacks(self, name: str, argument: Callable[[], Any]) -> None:
         """Call each function in that list, with the argument if it takes one."""
-        if not self.callbacks[name]:
-            return
+        if self.callbacks[name]:
+            self._call(self.callbacks[name], self.level.name, name, argument)
+
+    def _call(self, functions: list[Any], owner: str, name: str, argument: Any) -> None:
         runner = self.level.session.runner()
         with runner.running(self.level):
-            for callback in list(self.callbacks[name]):
+            for callback in list(functions):
                 try:
                     callback(*[argument()] * _needs_argument(callback))
                 except SCRIPT_EXCEPTIONS as error:
-                    runner.report(self.level.name, name, error)
+                    runner.report(owner, name, error)
 
 
 def _needs_argument(callback: Any) -> bool:

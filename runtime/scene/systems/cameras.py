@@ -35,6 +35,20 @@ class Cameras:
         self._cut_frames = sorted(cuts)
         self._cut_cameras = [main.entities[converted.definitions[cuts[at]]] for at in sorted(cuts)]
         self.chosen: Entity | None = None
+        self._overlay: Entity | None = None
+        # By overlay collection: its objects, and the copies that were made of the inactive ones.
+        self.overlays: dict[Any, tuple[set[ObjectDef], list[Entity]]] = {}
+        self.overlaid: frozenset[ObjectDef] = frozenset()  # Only the overlay camera draws these.
+
+    @property
+    def overlay(self) -> Entity | None:
+        """The camera that draws the overlay collections, over the scene's own picture."""
+        camera = self._overlay
+        return camera if self.overlays and camera and camera.alive else None
+
+    def on_overlays_changed(self, camera: Entity | None = None) -> None:
+        self._overlay = camera or self._overlay
+        self.overlaid = frozenset().union(*(members for members, _ in self.overlays.values()))
 
     def add(self, definitions: Iterable[ObjectDef]) -> None:
         for definition in definitions:

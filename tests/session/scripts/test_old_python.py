@@ -96,7 +96,7 @@ def test_what_python_and_mathutils_have_since_dropped(scene, engine):
         "    yield 1\n"
         "    next(iter(()))\n"
         "tint = Color((1, 0, 0, 0.5)); tint.v = 0.5\n"
-        "got = [time.clock() < 60, isinstance([], collections.Iterable), random.randint(2.0, 2.0),\n"
+        "got = [time.clock() < 9, isinstance([], collections.Iterable), random.randint(2.0, 2),\n"
         "    random.sample({7}, 1), imp.new_module('a').__name__, gcd(4, 6), load(async=True),\n"
         "    list(counting()), tint[:], tint.a, isinstance(tint, Color), type(Color((1, 1, 1))),\n"
         "    noise.noise((0.3, 0.2, 0.1), mathutils.noise.types.NEWPERLIN)]",
