@@ -47,6 +47,8 @@ class Level:
         self.watched: dict[Entity, dict[str, None]] = {}  # Properties that scripts ask to show.
         self.on_destroy: list[Callable[[Entity], None]] = []  # Given the root of what is to go.
         self.components = Components(self)
+        if session.started:
+            runtime.libraries += [each.share() for each in session.started.libraries]
         try:
             runtime.begin_play([each for each in runtime.table.by_slot if each])
         except BaseException:

@@ -1,11 +1,17 @@
 """Changes of what is in play: of levels at the end of the tick, of overlay collections at once."""
 
+from pathlib import Path
 from typing import Any
 
+import bpy
+
+from ..blend.convert.blend_file import check_blend
+from ..blend.convert.report import Report
 from ..core.errors import InvalidValueError
 from ..scene.entities.table import Entity
 from .level import Level
 from .session import Session
+from .started_file import StartedFile
 
 
 def add_level(session: Session, scene: Any, is_in_front: bool) -> None:
@@ -36,15 +42,40 @@ def replace_level(old: Level, scene: Any) -> None:
 
 def restart_game(session: Session) -> None:
     """Start again from the first scene, with fresh imports. Only the global dictionary is kept."""
+    session.level_changes.append(lambda: _start(session, session.first_scene, session.started))
 
-    def restart() -> None:
-        level = session.build_level(session.first_scene)
-        session.set_levels([level], level)
-        session.close_scripts()
-        session.time_scale, session.exit_key, session.sent = 1.0, session.settings.exit_key, []
-        session.tick_input.shows_mouse = True
 
-    session.level_changes.append(restart)
+def start_file(session: Session, path: Path) -> None:
+    """Start the game of another .blend in the same way. The open file stays open."""
+    is_home = bool(bpy.data.filepath) and path.resolve() == Path(bpy.data.filepath).resolve()
+    if not is_home:
+        check_blend(path)
+
+    def start() -> None:
+        before, report = session.started, Report()
+        started = None if is_home else StartedFile(path, report)
+        try:
+            _start(session, started.scenes[0] if started else session.home_scene, started)
+            session.main.runtime.converted.report.absorb(report)
+        finally:
+            if unused := before if session.started is started else started:
+                unused.close()
+
+    session.level_changes.append(start)
+
+
+def _start(session: Session, scene: Any, started: StartedFile | None) -> None:
+    before = session.first_scene, session.started
+    session.begin_with(scene, started)
+    try:
+        level = session.build_level(scene)
+    except BaseException:
+        session.begin_with(*before)
+        raise
+    session.set_levels([level], level)
+    session.close_scripts()
+    session.time_scale, session.exit_key, session.sent = 1.0, session.settings.exit_key, []
+    session.tick_input.shows_mouse = True
 
 
 def add_overlay_collection(level: Level, camera: Entity, collection: Any) -> None:

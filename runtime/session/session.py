@@ -12,6 +12,7 @@ import bpy
 
 from ..blend.convert.drivers import SkippedDrivers
 from ..blend.convert.file_scripts import named_drivers, python_drivers_in_file
+from ..blend.convert.linked_library import users_scenes
 from ..blend.convert.report import ReportLine
 from ..blend.legacy.linked import import_linked
 from ..blend.settings import ENGINES, ensure_registered, read_scene
@@ -26,6 +27,7 @@ from .save_game import SaveInMemory, SaveOnDisk
 from .scripts.consent import blender_trusts_file
 from .scripts.errors import ErrorLog
 from .scripts.runner import ScriptApi, ScriptRunner
+from .started_file import StartedFile
 
 TRUST_IT = "Run it if you trust it"
 
@@ -67,8 +69,8 @@ class Session:
         self.kernels, self._make_api, self.make_bricks = kernels, make_api, make_bricks
         ensure_registered()
         self._report = import_linked()
-        self.settings = read_scene(scene)
-        self.engine = ENGINES[self.settings.engine]  # Scripts outlast the first scene.
+        self.home_scene = scene  # Where play began, in the open file.
+        self.begin_with(scene, None)
         self.allows_scripts = blender_trusts_file() if scripts == "auto" else scripts == "run"
         self.is_stepping = self.has_ended = self.is_closed = False
         self.tick, self.real_time, self.time_scale = 0, 0.0, 1.0
@@ -99,7 +101,7 @@ class Session:
             raise
         runtime = self.main.runtime
         self.levels, self.rate = [self.main], runtime.clock.rate
-        self.first_scene, self._first_layer = scene, runtime.converted.view_layer
+        self._home_layer = runtime.converted.view_layer
         self.tick_input = TickInput(PendingInput(runtime.cameras.size))
         self.input = Input(self.tick_input.pending)
 
@@ -108,9 +110,20 @@ class Session:
         """The level whose script is running, or else the main one."""
         return (self._runner and self._runner.level) or self.main
 
+    def begin_with(self, scene: Any, started: StartedFile | None) -> None:
+        """Make it the game's first scene, whose settings hold for all. `started` is its file."""
+        self.first_scene, self.started, self.settings = scene, started, read_scene(scene)
+        self.engine = ENGINES[self.settings.engine]
+
+    def scenes(self) -> dict[str, Any]:
+        """The scenes that the game can put in play, by name."""
+        scenes = self.started.scenes if self.started else users_scenes()
+        return {scene.name: scene for scene in scenes}
+
     def runner(self) -> ScriptRunner:
         if self._runner is None:
-            self._runner = ScriptRunner(self._make_api(self), self.errors, self.rng, self.end_game)
+            api, file = self._make_api(self), self.started.file if self.started else None
+            self._runner = ScriptRunner(api, self.errors, self.rng, self.end_game, file)
         return self._runner
 
     def report(self) -> tuple[ReportLine, ...]:
@@ -164,7 +177,7 @@ class Session:
     def build_level(self, scene: Any) -> Level:
         """Convert a scene in the middle of a game. `set_levels` puts the result in play."""
         # The window no longer shows the user's scene, nor so which of its layers they chose.
-        layer = self._first_layer if scene == self.first_scene else scene.view_layers[0]
+        layer = self._home_layer if scene == self.home_scene else scene.view_layers[0]
         with bpy.context.temp_override(scene=scene, view_layer=layer):
             return self._convert(scene, self.rate)
 
@@ -186,7 +199,7 @@ class Session:
 
     def before_save(self) -> None:
         """Keep the game out of a saved file. With no window it goes on, and remakes its proxies."""
-        if any(level.runtime.display for level in self.levels):
+        if self.started or any(level.runtime.display for level in self.levels):
             self.close()
         else:
             for level in self.levels:
@@ -218,6 +231,8 @@ class Session:
                 level.close()
             self.close_scripts()
             self._release()
+            if self.started:
+                self.started.close()
             log, self.input_log, self.after_tick = self.input_log, None, []
             if log:
                 log.close()

@@ -4,6 +4,7 @@ It is linked, not appended: so it keeps its names beside the user's, and Blender
 saved file, since nothing of the user's points to it.
 """
 
+import copy
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -27,7 +28,12 @@ class LinkedLibrary:
     """The data-blocks of `kinds`, names in `bpy.data`. Its first kind wins a clash of names."""
 
     def __init__(
-        self, path: Path, kinds: tuple[str, ...], report: Report, upgrade: Callable[[], Report]
+        self,
+        path: Path,
+        kinds: tuple[str, ...],
+        report: Report,
+        upgrade: Callable[[], Report],
+        keeps_scenes: bool = False,
     ) -> None:
         """`upgrade` imports the game data of what has just been linked, and may link more."""
         self.purpose = kinds[0]
@@ -40,14 +46,16 @@ class LinkedLibrary:
             raise
         fresh = [block for block in _linked() if block not in before]
         scenes = [scene for scene in found.pop("scenes", ()) if TAG not in scene]
+        found |= {"scenes": scenes} if keeps_scenes else {}
         self.objects = list(dict.fromkeys(obj for scene in scenes for obj in scene.objects))
         self.in_view = {obj for scene in scenes for obj in _unhidden(scene.view_layers[0])}
         found.setdefault("meshes", [obj.data for obj in self.objects if obj.type == "MESH"])
         self.named = {kind: {each.name: each for each in found[kind]} for kind in found}
 
         # Blender would save a linked scene, and list it in every window.
-        unwanted = [block for block in fresh if isinstance(block, bpy.types.Scene)]
-        kept = [block for block in fresh if not isinstance(block, bpy.types.Scene)]
+        fresh_scenes = [block for block in fresh if isinstance(block, bpy.types.Scene)]
+        unwanted = [] if keeps_scenes else fresh_scenes
+        kept = [block for block in fresh if block not in unwanted]
         self.blocks = set(kept)
         for block in kept:  # Not the set, whose order would make the report's differ by run.
             _prepare(block, unwanted, report)
@@ -55,6 +63,11 @@ class LinkedLibrary:
         listed = (block for blocks in found.values() for block in blocks)
         self.blocks |= _shared([*self.blocks, *self.objects, *listed])
         _holders.update(self.blocks)
+
+    def share(self) -> "LinkedLibrary":
+        """Another hold on the same data-blocks, which is ended apart from this one."""
+        _holders.update(self.blocks)
+        return copy.copy(self)
 
     def end(self) -> None:
         blocks, self.blocks = self.blocks, set()
@@ -77,6 +90,11 @@ def find_block(libraries: list[LinkedLibrary], kind: str, wanted: Any, user: Any
     if not leading and (own := getattr(bpy.data, kind).get(wanted)) and _is_users(own):
         return own
     return (leading or offers)[0].named[kind][wanted] if offers else None
+
+
+def users_scenes() -> list[Any]:
+    """The scenes of the open file, without those that a game has made or linked."""
+    return list(filter(_is_users, bpy.data.scenes))
 
 
 def _is_users(block: Any) -> bool:

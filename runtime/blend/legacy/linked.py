@@ -39,6 +39,7 @@ def import_linked() -> Report:
             is_local = not (block.library or isinstance(block, bpy.types.Library))
             if is_local and block.session_uid not in before:
                 block[_MADE], block.is_runtime_data, block.use_fake_user = True, True, False
+        remove_unused()  # An undo may have brought some back.
         _watch_undo()
     for library in bpy.data.libraries:
         report.absorb(_reports.get(library.session_uid) or Report())

@@ -67,7 +67,7 @@ def _with_libraries(path: Path) -> dict[Path, bool]:
                 with opened(file) as records:
                     is_linked_shown = file == main and _shows_linked_scene(records)
                     crashes[file] = is_linked_shown or bool(_clashing_nodes(records))
-                    linked = {_library_path(file, each) for each in records.all("LI")}
+                    linked = {library_path(file, each) for each in records.all("LI")}
                 waiting += sorted(linked.difference(waiting))
     return crashes
 
@@ -90,7 +90,7 @@ def _clashing_nodes(records: Records) -> list[Any]:
     ]
 
 
-def _library_path(file: Path, library: Record) -> Path:
+def library_path(file: Path, library: Record) -> Path:
     stored = library.text("name").replace("\\", "/")
     return Path(os.path.normpath(file.parent / stored.removeprefix("//")))
 
@@ -115,7 +115,7 @@ def _repaired(path: Path, name: Path, copies: dict[Path, Path]) -> bytearray:
                 start = block.file_offset - file.block_header_struct.size
                 data[start : start + len(_SKIPPED)] = _SKIPPED
             elif block.code == b"LI":
-                library = _library_path(path, Record(records, block))
+                library = library_path(path, Record(records, block))
                 if len(copies) > 1:  # A copy is in another folder, so its paths must be absolute.
                     put(block, b"name", os.fsencode(copies.get(library, library)) + b"\0")
             elif block.code == b"GLOB":

@@ -7,7 +7,7 @@ from ...core.errors import InvalidValueError, NotFoundError
 from ...scene.library import Library
 from ...session.level import Level
 from ...session.scripts.game_folder import converted_copy
-from ...session.scripts.sources import expand_path
+from ...session.scripts.paths import expand_path
 from .scene import KX_Scene
 from .scene_adapter import SceneAdapter
 from .session_adapter import SessionAdapter

@@ -7,14 +7,15 @@ from ...blend.settings.viewport import VIEWPORT_FIELDS
 from ...core.errors import InvalidValueError, NotFoundError, PlaygraphError
 from ...session import save_game
 from ...session.input import JOYSTICK_COUNT
-from ...session.level_changes import add_level, restart_game
+from ...session.level_changes import add_level, restart_game, start_file
+from ...session.scripts.game_folder import converted_copy
 from ...session.scripts.paths import expand_path
 from ...session.session import Message
 from .devices import SCA_PythonJoystick, SCA_PythonKeyboard, SCA_PythonMouse
 from .game_object import KX_GameObject, send_message
 from .keys import KEYBOARD
 from .lists import EXP_ListValue
-from .scene import KX_Scene, users_scenes
+from .scene import KX_Scene
 from .session_adapter import SessionAdapter
 from .values import read_only
 
@@ -71,15 +72,24 @@ class Logic:
 
     def getInactiveSceneNames(self) -> list[str]:
         playing = {level.name for level in self._session.levels}
-        return [name for name in users_scenes() if name not in playing]
+        return [name for name in self._session.scenes() if name not in playing]
 
     def addScene(self, name: str, overlay: int = 1) -> None:
-        if name not in (scenes := users_scenes()):
+        if name not in (scenes := self._session.scenes()):
             raise NotFoundError(f"addScene: the file has no scene {name!r}")
         add_level(self._session, scenes[name], bool(overlay))
 
     def endGame(self) -> None:
         self._session.end_game()
+
+    def startGame(self, blend: str) -> None:
+        """A relative path, with or without //, is from the folder of the file that is playing."""
+        if not isinstance(blend, str | Path) or "\0" in str(blend):
+            raise InvalidValueError(f"startGame needs the path of a .blend, not {blend!r:.80}")
+        is_whole = str(blend).startswith("//") or Path(blend).is_absolute()
+        with self._session.runner().modules:  # A Game actuator is no script.
+            path = converted_copy(expand_path(str(blend) if is_whole else f"//{blend}"))
+        start_file(self._session, Path(path))
 
     def restartGame(self) -> None:
         restart_game(self._session)

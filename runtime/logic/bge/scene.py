@@ -7,7 +7,6 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
-from ...blend.convert.temporary_ids import is_temporary
 from ...core.checks import checked_number
 from ...core.errors import InvalidValueError, NotFoundError
 from ...scene.entities.table import Entity
@@ -166,7 +165,8 @@ class KX_Scene(BlenderObjectLookup):
         replace_level(self._level, self._adapter.open_runtime().converted.scene)
 
     def replace(self, scene: str) -> bool:
-        session, found = self._level.session, users_scenes().get(scene)
+        session = self._level.session
+        found = session.scenes().get(scene)
         if found is None:
             session.warn("KX_Scene.replace", f"the file has no scene {scene!r}")
         else:
@@ -178,7 +178,3 @@ class KX_Scene(BlenderObjectLookup):
 
     def resume(self) -> None:
         self._level.is_suspended = False
-
-
-def users_scenes() -> dict[str, Any]:
-    return {scene.name: scene for scene in bpy.data.scenes if not is_temporary(scene)}

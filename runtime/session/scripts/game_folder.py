@@ -7,7 +7,7 @@ as it does a texture's. It would not adjust a property.
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 
@@ -21,6 +21,26 @@ This game was imported from another folder, which is this text's path.
 Scripts, and files that they name with //, are looked for beside this .blend and then there.
 Delete this text once all of them are here.
 """
+
+
+class GameFile(NamedTuple):
+    """The .blend whose game is playing, which is where its scripts and `//` are looked for."""
+
+    path: str  # Empty until it is saved.
+    own_texts: list[Any]
+    linked_texts: list[Any]
+    libraries: list[Any]
+
+
+started: list[GameFile] = []  # That of the script that is running, unless it is the open file.
+
+
+def game_file() -> GameFile:
+    if started:
+        return started[-1]
+    own = [each for each in bpy.data.texts if not each.library]
+    linked = [each for each in bpy.data.texts if each.library]
+    return GameFile(bpy.data.filepath, own, linked, list(bpy.data.libraries))
 
 
 def keep_game_folder() -> None:
@@ -54,7 +74,7 @@ def folder_holding(relative: str) -> Path:
     A file beside the .blend is a converted or edited copy, so it comes first. A folder there may
     hold only such copies, so it comes last.
     """
-    own = Path(bpy.data.filepath).parent.absolute()
+    own = Path(game_file().path).parent.absolute()
     if (original := _original()) is None or os.path.isfile(own / relative):  # noqa: PTH113
         return own
     is_only_here = os.path.exists(own / relative) and not os.path.exists(original / relative)  # noqa: PTH110
@@ -70,7 +90,7 @@ def converted_copy(path: str) -> str:
 
 
 def _original() -> Path | None:
-    """The open file's own game folder, not that of a game that something was linked from."""
-    own = (text for text in bpy.data.texts if not (text.library or text.library_weak_reference))
+    """The game's own folder, not that of a game that something was linked from."""
+    own = (text for text in game_file().own_texts if not text.library_weak_reference)
     folders = game_folders(own)
     return Path(folders[0]) if folders else None

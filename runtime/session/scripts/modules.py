@@ -16,7 +16,7 @@ from ...blend.settings import ENGINES, Engine
 from ...core.errors import DestroyedError, NotFoundError
 from .dialect import parse_old
 from .finder import Finder, compiled
-from .game_folder import game_folders
+from .game_folder import GameFile, game_folders, started
 from .names import RESERVED, split_name, top_of
 from .search_path import SearchPath
 from .sources import Script, SourceLine, Sources, folder_of, names_in, script_of
@@ -27,9 +27,13 @@ _running: list["Modules"] = []
 
 class Modules:
     def __init__(
-        self, provided: Mapping[str, ModuleType], engine: Engine = ENGINES["PLAYGRAPH"]
+        self,
+        provided: Mapping[str, ModuleType],
+        engine: Engine = ENGINES["PLAYGRAPH"],
+        file: GameFile | None = None,
     ) -> None:
-        self._engine = engine
+        """`file` is the .blend that the game has started, if it is not the open one."""
+        self._engine, self._file = engine, file
         self._provided = {top_of(name) for name in provided}
         self._own: dict[str, Any] = dict(provided)
         self._path = SearchPath(self._on_path_changed)
@@ -139,12 +143,13 @@ class Modules:
     @cached_property
     def _finder(self) -> Finder:
         """The import hook, made at first use so that a game with no scripts looks for none."""
-        sources = Sources()
+        sources = Sources(self._file)
         self._candidates |= set(sources.texts).union(*map(names_in, sources.folders)) - RESERVED
         return Finder(sources, self._path, self._engine)
 
     def install(self) -> None:
         self._path.enter()
+        started[:] = [self._file] if self._file else []
         sys.meta_path.insert(0, self._finder)
         self._saved_no_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
         if not sys.modules.keys().isdisjoint(self._candidates):
@@ -165,6 +170,7 @@ class Modules:
         if finder in sys.meta_path:
             sys.meta_path.remove(finder)
         self._path.leave()
+        started.clear()
         self._candidates |= self._own.keys()
         if self._is_closed and self not in _running:
             self._own.clear()

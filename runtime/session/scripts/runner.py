@@ -12,6 +12,7 @@ from ...blend.settings import Engine
 from ...scene.objects import GameObject
 from ..rng import Rng
 from .errors import ErrorLog, describe
+from .game_folder import GameFile
 from .modules import Modules
 
 if TYPE_CHECKING:
@@ -42,10 +43,15 @@ class ScriptRunner:
     """Runs scripts. It is made for the first one, so that a game with none pays nothing."""
 
     def __init__(
-        self, api: ScriptApi, errors: ErrorLog, rng: Rng, end_game: Callable[[], None]
+        self,
+        api: ScriptApi,
+        errors: ErrorLog,
+        rng: Rng,
+        end_game: Callable[[], None],
+        file: GameFile | None,
     ) -> None:
         self.api, self._errors, self._rng, self._end_game = api, errors, rng, end_game
-        self.modules = Modules(api.modules, api.engine)
+        self.modules = Modules(api.modules, api.engine, file)
         self.level: Level | None = None  # Whose script is running.
 
     @contextlib.contextmanager

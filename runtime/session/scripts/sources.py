@@ -12,9 +12,8 @@ import bpy
 from ...blend.settings import modules_of
 from ...core.errors import NotFoundError
 from .dialect import decoded
-from .game_folder import game_folders
+from .game_folder import GameFile, game_file, game_folders
 from .names import RESERVED, top_of
-from .paths import expand_path as expand_path
 
 # How far to look for a .py file before a folder is taken to hold only textures or the like.
 _MAX_FOLDERS = 200
@@ -52,17 +51,18 @@ class Script(NamedTuple):
 class Sources:
     """Finds scripts: texts as they are when this is made, and files when they are asked for."""
 
-    def __init__(self) -> None:
-        own = [str(Path(bpy.data.filepath).parent)] if bpy.data.filepath else []
-        linked = map(folder_of, bpy.data.libraries)
-        self.folders = list(dict.fromkeys([*own, *game_folders(bpy.data.texts), *linked]))
+    def __init__(self, file: GameFile | None = None) -> None:
+        file = file or game_file()
+        own = [str(Path(file.path).parent)] if file.path else []
+        texts, linked = file.own_texts + file.linked_texts, map(folder_of, file.libraries)
+        self.folders = list(dict.fromkeys([*own, *game_folders(texts), *linked]))
         self.texts: dict[str, Script] = {}
         self._unsaved: dict[str, str] = {}
         self.former_names: set[str] = set()  # Of renamed texts, where no other script has them.
-        for text in sorted(bpy.data.texts, key=_precedence):
+        for text in sorted(texts, key=_precedence):
             if text.filepath and text.is_dirty and not (text.library or text.is_modified):
                 self._unsaved[_path_of(text)] = _content(text)
-        self.add_texts(list(bpy.data.texts))
+        self.add_texts(texts)
 
     def add_texts(self, texts: Collection[Any]) -> None:
         """Add texts by their names and former names, unless those are taken or are no module's."""

@@ -87,3 +87,17 @@ def test_with_no_zstandard_a_compressed_file_is_not_taken_for_a_game(opened, tmp
         build.add("More")
         bpy.ops.wm.save_mainfile(compress=True)
     assert [each.name for each in tmp_path.glob("plain.original*")] == ["plain.original.blend"]
+
+
+def test_the_import_menu_opens_it_under_a_new_name(opened, tmp_path):
+    old, new = tmp_path / "old.blend", tmp_path / "old.imported.blend"
+    before = old.read_bytes()
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    assert bpy.ops.playgraph.import_bge_game(filepath=str(old)) == {"FINISHED"}
+    assert (bpy.data.filepath, new.exists(), opened.is_at_risk) == (str(new), False, False)
+    bpy.ops.wm.save_mainfile()
+    bpy.ops.wm.open_mainfile(filepath=str(new))
+    assert contents() == (4, 1, 1, 1)
+    assert (old.read_bytes(), sorted(tmp_path.iterdir())) == (before, [old, new])
+    with pytest.raises(RuntimeError, match=r"not saved by Blender 2\.7x or UPBGE"):
+        bpy.ops.playgraph.import_bge_game(filepath=str(new))

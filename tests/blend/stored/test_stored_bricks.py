@@ -53,7 +53,14 @@ def unusual(field):
         return getattr(bpy.data, blocks[field.type])[0]
     if field.type in ("BOOL", "CHOICE"):
         return field.choices[-1] if field.choices else not field.default
-    values = {"INT": 7, "FLOAT": 0.1, "ANGLE": 0.3, "KEY": "LEFT_ARROW", "STATES": 1 << 29 | 2, "GROUPS": 5}
+    values = {
+        "INT": 7,
+        "FLOAT": 0.1,
+        "ANGLE": 0.3,
+        "KEY": "LEFT_ARROW",
+        "STATES": 1 << 29 | 2,
+        "GROUPS": 5,
+    }
     values |= dict.fromkeys(("VECTOR", "EULER"), (0.1, -2.0, 3.3))
     return values.get(field.type, 'é "x" \\')
 
