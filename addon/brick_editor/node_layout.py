@@ -6,8 +6,8 @@ from ...runtime.blend.settings.bricks import Field
 from ...runtime.blend.settings.bricks.sensors import PULSES
 from ...runtime.blend.settings.fields import STATE_COUNT
 from ...runtime.blend.settings.logic_tree.node_types import attribute, shown_fields
+from ..panels.key_picker import draw_key
 from . import invalid_links
-from .key_picker import draw_key
 from .suggestions import brick_names
 
 _STATES_IN_A_ROW = 10

@@ -28,7 +28,7 @@ class StartedFile:
             listed = scenes_in(path)
         self.libraries: list[LinkedLibrary] = []
         try:
-            scenes = {}
+            scenes: dict[tuple[Path, str], Any] = {}
             for file in dict.fromkeys([path, *(file for file, _ in listed)]):
                 library = LinkedLibrary(file, _KINDS, report, import_linked, keeps_scenes=True)
                 self.libraries.append(library)

@@ -15,6 +15,7 @@ import bpy
 from ...core.errors import LoadError
 from ..convert.blend_file import check_blend, open_blend
 from ..convert.compression import has_old_layout
+from .blocks import path_of
 from .records import Record, Records, opened
 
 _SCREENS = ("SN", "SR")
@@ -46,10 +47,10 @@ def open_game(path: Path, run_scripts: bool, save_as: Path | None = None) -> Non
     except OSError as error:
         cause = f"it needs a repaired copy, which cannot be written: {error.strerror or error}"
         raise LoadError(f"Cannot open {path}: {cause}") from None
-    originals = {os.path.normpath(copy): file for file, copy in copies.items()}
+    originals = {copy: file for file, copy in copies.items()}
     for library in bpy.data.libraries:
-        if file := originals.get(os.path.normpath(bpy.path.abspath(library.filepath))):
-            library.filepath = bpy.path.relpath(str(file))
+        if original := originals.get(path_of(library)):
+            library.filepath = bpy.path.relpath(str(original))
 
 
 def old_files_of(path: Path) -> list[Path]:

@@ -18,7 +18,7 @@ class PLAYGRAPH_OT_pick_key(bpy.types.Operator):
     field: StringProperty(options={"SKIP_SAVE"})  # type: ignore[valid-type]
     clear: BoolProperty(options={"SKIP_SAVE"})  # type: ignore[valid-type]
 
-    waiting: tuple[int, str] | None = None  # The node's address, and its field.
+    waiting: tuple[int, str] | None = None  # The address of the brick or settings, and its field.
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
@@ -26,14 +26,14 @@ class PLAYGRAPH_OT_pick_key(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        node = getattr(context, "node", None)
-        return node is not None and node.id_data.library is None
+        holder = getattr(context, "key_holder", None)
+        return holder is not None and holder.id_data.library is None
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
-        self._node, self._area = context.node, context.area
+        self._holder, self._area = context.key_holder, context.area
         if self.clear:
             return self._finish("NONE")
-        PLAYGRAPH_OT_pick_key.waiting = self._node.as_pointer(), self.field
+        PLAYGRAPH_OT_pick_key.waiting = self._holder.as_pointer(), self.field
         context.window_manager.modal_handler_add(self)
         self._area.tag_redraw()
         return {"RUNNING_MODAL"}
@@ -53,13 +53,14 @@ class PLAYGRAPH_OT_pick_key(bpy.types.Operator):
         self._area.tag_redraw()
         if key is None:
             return {"CANCELLED"}
-        setattr(self._node, self.field, key)
+        setattr(self._holder, self.field, key)
         return {"FINISHED"}
 
 
-def draw_key(layout: Any, node: Any, field: str) -> None:
-    key, row = getattr(node, field), layout.row(align=True)
-    is_waiting = PLAYGRAPH_OT_pick_key.waiting == (node.as_pointer(), field)
+def draw_key(layout: Any, holder: Any, field: str) -> None:
+    key, row = getattr(holder, field), layout.row(align=True)
+    row.context_pointer_set("key_holder", holder)
+    is_waiting = PLAYGRAPH_OT_pick_key.waiting == (holder.as_pointer(), field)
     text = "Press a key" if is_waiting else _label(key)
     row.operator("playgraph.pick_key", text=text, depress=is_waiting).field = field
     if key != "NONE":
