@@ -27,7 +27,7 @@ class GameView:
         self.viewpoint, self.rect = Viewpoint(area), GameRect()
         self.selected: GameObject | None = None
         self.hides_editor = False  # Blender's grid, gizmos and the like.
-        self._has_scripts = False
+        self._has_scripts, self._shading = False, "CURRENT"
 
     def attach(self, game: Game, loop: FrameLoop) -> None:
         """Take the first game or a restarted one, which `show_main` then puts in the window."""
@@ -73,6 +73,9 @@ class GameView:
         session, display, blend = self.loop.session, self.display, self.blend
         session.profiler.switch("write")
         self.areas, is_frozen = areas_showing(display.scene), self.settings.freeze_frustum
+        if self.settings.shading != self._shading:  # In between, the user may choose another.
+            self._shading = self.settings.shading
+            self._saved.shade(self.area.spaces.active, self._shading)
         has_moved = self._move(seconds)
         self.rect.update(self.area, self.viewpoint.region, self.runtime.cameras)
         session.input.size = self.rect.size

@@ -1,5 +1,6 @@
 """The state of the 3D views, which showing another scene or looking around changes."""
 
+import contextlib
 from typing import Any
 
 import bpy
@@ -10,6 +11,7 @@ _VIEWPOINT = (
     "view_location", "view_rotation", "view_distance", "view_camera_zoom", "view_camera_offset",
     "view_perspective",
 )  # fmt: skip
+_SHADING = "type", "use_scene_lights_render", "use_scene_world_render", "render_pass"
 # One by one: with `show_overlays` off, Blender 4.2 keeps no depth for the lines that we draw.
 _EDITOR = (
     "show_floor", "show_ortho_grid", "show_axis_x", "show_axis_y", "show_axis_z", "show_cursor",
@@ -29,6 +31,19 @@ class SavedViews:
             for space in spaces
         }
         self._editor_of: dict[int, list[bool]] = {}  # Of the spaces where it is hidden.
+        self._shading_of: dict[int, tuple[Any, ...]] = {}  # Of those where it is the game's.
+
+    def shade(self, space: Any, kind: str) -> None:
+        """Give a view that type of shading, or with "CURRENT", the one that it had."""
+        key, shading = space.as_pointer(), space.shading
+        if kind == "CURRENT":
+            values = self._shading_of.pop(key, ())
+        else:
+            self._shading_of.setdefault(key, tuple(getattr(shading, name) for name in _SHADING))
+            values = kind, True, True, "COMBINED"
+        for name, value in zip(_SHADING, values, strict=False):
+            with contextlib.suppress(TypeError):  # Workbench has no Material Preview.
+                setattr(shading, name, value)
 
     def hide_editor(self, space: Any, is_hidden: bool) -> None:
         """Hide or show Blender's grid, gizmos and the like, which it would draw in every layer."""
@@ -52,6 +67,7 @@ class SavedViews:
             if space.type != "VIEW_3D" or space.as_pointer() not in self._saved:
                 continue
             self.hide_editor(space, False)
+            self.shade(space, "CURRENT")
             camera, space.lock_camera, viewpoints = self._saved[space.as_pointer()]
             if space.camera != camera and (camera is None or is_valid(camera)):
                 space.camera = camera

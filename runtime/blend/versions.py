@@ -11,6 +11,8 @@ HAS_IMPORT_HANDLERS = _VERSION >= (4, 3)  # `blend_import_pre` and `blend_import
 SIGNALS_END_OF_RELOAD = _VERSION >= (5, 0)  # Of a library, by `blend_import_post`.
 SAVES_LARGE_BLOCKS = _VERSION >= (5, 0)  # A file format that only 4.5 and later open.
 HAS_MEDIA_TYPE = _VERSION >= (5, 0)  # Of a render's output. It decides which formats there are.
+ALWAYS_USES_NODES = _VERSION >= (5, 0)  # Of materials and worlds, whose `use_nodes` is deprecated.
+EEVEE = "BLENDER_EEVEE" if _VERSION >= (5, 0) else "BLENDER_EEVEE_NEXT"
 HAS_AUTOSAVE_OPERATOR = _VERSION >= (5, 2)
 # Blender 4.5 warns of a path with // in a property that does not say that it takes one.
 RELATIVE_PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if _VERSION >= (4, 5) else set()
@@ -98,6 +100,16 @@ def new_curves(block: Any, action: Any) -> Any:
     data.action_slot = slot = action.slots.new(block.id_type, block.name)
     strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
     return strip.channelbag(slot, ensure=True).fcurves
+
+
+def curves_for_type(action: Any, id_type: str, is_whole: bool) -> Any:
+    """The F-curves of a new slot. Before 4.4, the whole action changes type, or this gives None."""
+    if _is_slotted(action):
+        slot = action.slots.new(id_type, action.name)
+        return action.layers[0].strips[0].channelbag(slot, ensure=True).fcurves
+    if is_whole:
+        action.id_root = id_type
+    return action.fcurves if is_whole else None
 
 
 def node_inputs(modifier: Any) -> Iterator[tuple[Any, str, bool]]:

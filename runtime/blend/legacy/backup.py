@@ -64,7 +64,7 @@ def back_up(file: Path) -> Backup | None:
 
 def _has_game_data(file: Path) -> bool:
     try:
-        old = read_old_file(file)
+        old = read_old_file(file, with_looks=False)
     except NoZstdError:
         raise
     except Exception:  # A game engine saved it, and nothing shows that it is no game.

@@ -21,7 +21,7 @@ _LISTS = {
 }  # fmt: skip
 # Bricks and scripts may be their only users.
 LOOSE = ("actions", "meshes", "sounds", "texts")
-_LINKED = (*LOOSE, "images", "materials", "objects")
+_LINKED = (*LOOSE, "images", "materials", "objects", "textures")
 Identity = tuple[int, int]  # Reloading a library keeps a `session_uid`, but not the address.
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..settings import Brick, ComponentSettings, End
+from .looks.model import Looks
 
 Note = tuple[str, str]  # What is not carried over, and what to do about it.
 
@@ -78,6 +79,7 @@ class OldFile(NamedTuple):
     engine: str  # Its name in `ENGINES`.
     objects: list[OldObject]
     scenes: list[OldScene]
+    looks: Looks | None = None
 
     @property
     def has_game_data(self) -> bool:

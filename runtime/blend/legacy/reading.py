@@ -9,6 +9,7 @@ from .bricks import read_bricks
 from .components import read_components
 from .faces import face_settings
 from .joints import read_joints
+from .looks.reading import read_looks
 from .model import Note, OldFile, OldObject, OldScene
 from .properties import read_properties
 from .records import Record, opened
@@ -22,7 +23,7 @@ _HIDDEN_IN_EDITOR, _NOT_RENDERED = 1, 4
 _BITMAP_TEXT, _INVISIBLE_FACES = 64, 256
 
 
-def read_old_file(path: Path, is_library: bool = False) -> OldFile | None:
+def read_old_file(path: Path, is_library: bool = False, with_looks: bool = True) -> OldFile | None:
     """A file's game data, or None if no game engine saved it. A library need not be a game."""
     if not has_old_layout(path):
         return None
@@ -36,8 +37,9 @@ def read_old_file(path: Path, is_library: bool = False) -> OldFile | None:
         )
         if is_game or is_library:
             _read_game_objects(objects)
+        looks = read_looks(records) if with_looks and (is_game or is_library) else None
     old_objects, old_scenes = [old for _, old in objects], [old for _, old in scenes]
-    return OldFile(is_game, records.engine, old_objects, old_scenes)
+    return OldFile(is_game, records.engine, old_objects, old_scenes, looks)
 
 
 def _object(record: Record) -> OldObject:
@@ -75,8 +77,6 @@ def _read_visibility(record: Record, old: OldObject) -> None:
     )
     # Until 2.8, only layers kept an object out of the game.
     old.ignores_eye = record.version < (280, 0) and bool(hidden & _HIDDEN_IN_EDITOR)
-    if invisible_faces and not old.invisible:
-        old.notes.append(("its invisible material is drawn", "Make that material transparent"))
     if any(each & _BITMAP_TEXT for each in faces):
         old.notes.append(("its bitmap text is not carried over", "Use a text object"))
     if len(record.listed("lodlevels")) > 1:

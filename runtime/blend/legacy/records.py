@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ...core.errors import LoadError
 from ..convert.blend_file import reading_contents
 from ..settings import ENGINES, Engine
@@ -53,6 +55,7 @@ class Record:
     def __init__(self, records: Records, block: Any) -> None:
         self._records, self._block = records, block
         self.address: int = block.addr_old
+        self.count: int = block.count  # Of the structs in the array that it begins.
         self.version = records.version  # Of the Blender that saved it, as (279, 1).
 
     @property
@@ -79,6 +82,22 @@ class Record:
         padded = [*(values if isinstance(values, list) else ()), *[0.0] * count][:count]
         return tuple(as_typed(each) if _is_number(each) else 0.0 for each in padded)
 
+    def fields(self, *paths: str) -> tuple[float, ...]:
+        return tuple(map(self.number, paths))
+
+    def column(self, name: str) -> Any:
+        """A whole number or pointer of each struct, where this is the first of an array."""
+        return self._table(self._block.dna_type, 0, self.count, name).astype(np.uint64)
+
+    def rows(self, array: str, count: int, *names: str) -> list[tuple[Any, ...]]:
+        """Some fields of the structs in an array within this one, or with "", that it begins."""
+        kind, start = self._block.dna_type, 0
+        if array:
+            field, start = self._field(kind, array)
+            kind, count = field.dna_type, min(count, field.name.array_size)
+        columns = (self._table(kind, start, count, name).tolist() for name in names)
+        return list(zip(*columns, strict=True))
+
     def bit(self, path: str, mask: int) -> bool:
         return bool(self.whole(path) & mask)
 
@@ -93,6 +112,24 @@ class Record:
     def pointed_bytes(self, path: str) -> bytes:
         target = self.follow(path)
         return bytes(target._block.raw_data()) if target else b""
+
+    def pointed_floats(self, path: str) -> tuple[float, ...]:
+        data = self.pointed_bytes(path)
+        values = np.frombuffer(data, f"{self._order}f4", len(data) // 4)
+        return tuple(np.nan_to_num(values).tolist())
+
+    def at(self, address: int) -> Record | None:
+        return self._records.at(address)
+
+    def follow_each(self, name: str, count: int) -> list[Record | None]:
+        """The structs that an array of pointers within this one points to."""
+        if not self._block.dna_type.has_field(name.encode()):
+            return []
+        field, start = self._field(self._block.dna_type, name)
+        layout = f"{self._order}u{self._records.file.header.pointer_size}"
+        count = min(count, field.name.array_size)
+        addresses = np.frombuffer(self._block.raw_data(), layout, count, start)
+        return [self.at(each) for each in addresses.tolist()]
 
     def follow(self, path: str) -> Record | None:
         return self._records.at(self.whole(path))
@@ -121,6 +158,23 @@ class Record:
     def as_ref(self) -> Ref:
         name = self.text("id.name") or self.text("name")
         return Ref(name[:2], name[2:], self._records.libraries.get(self.address, ""))
+
+    @property
+    def _order(self) -> str:
+        return "<" if self._records.file.header.is_little_endian else ">"
+
+    def _field(self, kind: Any, name: str) -> Any:
+        return kind.field_from_path(self._records.file.header.pointer_size, name.encode())
+
+    def _table(self, kind: Any, start: int, count: int, name: str) -> Any:
+        data = self._block.raw_data()
+        count = max(min(count, (len(data) - start) // max(kind.size, 1)), 0)
+        if not (count and kind.has_field(name.encode())):
+            return np.zeros(count)
+        field, offset = self._field(kind, name)
+        is_float = field.dna_type.dna_type_id == b"float" and not field.name.is_pointer
+        layout = f"{self._order}{'f' if is_float else 'u'}{field.size}"
+        return np.ndarray(count, layout, data, start + offset, (kind.size,))
 
     def _get(self, path: str) -> Any:
         steps = tuple(path.encode().split(b"."))

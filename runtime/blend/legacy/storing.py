@@ -22,6 +22,7 @@ from ..settings.logic_tree.reading import logic_tree
 from ..settings.properties import OBJECT_FIELDS
 from .blocks import Blocks
 from .joints import add_joint
+from .looks.storing import store_looks
 from .model import OWN_ACTION, OldFile, OldObject, OldScene, Ref
 
 _CHARACTER_GRAVITY = 29.4  # Bullet's own, whatever the scene had.
@@ -48,6 +49,7 @@ def store_file(old: OldFile, blocks: Blocks, report: Report) -> None:
             obj.playgraph.slow_offset = each.slow_offset
         if old.is_game:
             ObjectWriter(obj, each, blocks, report).write(ENGINES[old.engine])
+    store_looks(old, blocks, report)
 
 
 def _store_scene(scene: Any, old: OldScene, engine: str) -> None:

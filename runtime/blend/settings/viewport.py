@@ -13,6 +13,11 @@ _VIEWS = (
     ("ORBIT", "Orbit", "Circle the active object as it moves: drag, and scroll to zoom", 2),
     ("FLY", "Fly", "Move with W, A, S, D, Q and E, and drag to look around", 3),
 )
+_SHADINGS = (
+    ("CURRENT", "As It Is", "The shading that the view has", 0),
+    ("MATERIAL", "Material Preview", "Materials and textures, in a studio's light", 1),
+    ("RENDERED", "Rendered", "Materials and textures, with the scene's lights and world", 2),
+)
 VIEWPORT_FIELDS: dict[str, Field] = {
     "view": menu(_VIEWS, "View", "What the viewport looks through in play"),
     "capture_mouse": switch(
@@ -61,6 +66,7 @@ VIEWPORT_FIELDS: dict[str, Field] = {
     "show_profile": switch(
         "Profile", "List the milliseconds of each stage, and how many objects it dealt with"
     ),
+    "shading": menu(_SHADINGS, "Shading", "The view's shading in play. It is put back afterwards"),
 }
 
 

@@ -1,6 +1,7 @@
 """The engines that a game can come from, and the one table of how they differ."""
 
 from .bricks import BrickRows
+from .looks import LookRows
 from .meshes import MeshRows
 from .physics import PhysicsRows
 from .row import Row
@@ -14,7 +15,7 @@ ENGINE_ITEMS = (
 )
 
 
-class Engine(ScriptRows, BrickRows, PhysicsRows, MeshRows):
+class Engine(ScriptRows, BrickRows, PhysicsRows, MeshRows, LookRows):
     """One column of the table. Code asks for a row, and never for the engine's name."""
 
     # Whether a game is an old engine's at all.

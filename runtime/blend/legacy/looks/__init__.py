@@ -1,0 +1,1 @@
+"""How an old game looked: its materials, lamps and worlds, read as plain data and built again."""

@@ -1,0 +1,13 @@
+"""How the engines differ in what they draw."""
+
+from .row import Row
+
+# Of a world's custom properties that imported materials read: its mist and ambient light.
+WORLD_PREFIX = "bge_"
+
+
+class LookRows:
+    """Each row is `Row(Playgraph, Blender 2.7x, UPBGE 0.2, UPBGE 0.3 and later)`."""
+
+    # Whether every game was drawn with GLSL, whatever its scene says.
+    has_only_glsl = Row(True, False, True, True)
