@@ -17,7 +17,8 @@ class _Category:
 
     def draw(self, context: Any) -> None:
         for name, kind in KINDS[self.category].items():
-            _add_item(self.layout, node_type(self.category, name), kind.label)
+            if name != "PLACEHOLDER":
+                _add_item(self.layout, node_type(self.category, name), kind.label)
         self.layout.separator()
         label = f"Other Object's {self.category.title()}"
         _add_item(self.layout, node_type(self.category, None), label)

@@ -10,7 +10,8 @@ from ...runtime.blend.settings.logic_tree.reading import logic_tree
 from ...runtime.blend.settings.logic_tree.wiring import is_brick
 
 # These look for a property on other objects.
-_SPATIAL_SENSORS = {"MOUSE", "COLLISION", "NEAR", "RADAR", "RAY"}
+_SPATIAL = {("SENSOR", kind) for kind in ("MOUSE", "COLLISION", "NEAR", "RADAR", "RAY")}
+_SPATIAL |= {("ACTUATOR", "CONSTRAINT")}
 
 
 def suggestions(what: str, node: Any) -> list[str]:
@@ -18,7 +19,15 @@ def suggestions(what: str, node: Any) -> list[str]:
         return brick_names(node.object, node.category)
     if what == "MATERIAL":
         return list(dict.fromkeys(bpy.data.materials.keys()))
-    is_spatial = node.category == "SENSOR" and node.kind in _SPATIAL_SENSORS
+    if what == "ACTUATOR":
+        return brick_names(next(iter(owners(node.id_data)), None), what)
+    if what in ("BONE", "CONSTRAINT"):
+        bones = [bone for obj in owners(node.id_data) if obj.pose for bone in obj.pose.bones]
+        constraints = (
+            c for bone in bones if bone.name == node.field_bone for c in bone.constraints
+        )
+        return list({each.name: None for each in (bones if what == "BONE" else constraints)})
+    is_spatial = (node.category, node.kind) in _SPATIAL
     return _property_names(bpy.data.objects if is_spatial else owners(node.id_data))
 
 

@@ -18,7 +18,7 @@ from ..core.animation.curve_table import CurveTable
 from ..core.animation.player import AnimationPlayers
 from ..core.animation.timeline import Timeline
 from ..core.arrays import Floats
-from ..core.errors import DestroyedError
+from ..core.errors import DestroyedError, InvalidValueError
 from ..core.graph import Rank, SceneGraph
 from ..core.kernels import Kernels
 from ..core.kernels.transforms import NONE
@@ -230,6 +230,16 @@ class RuntimeScene:
             self.following.followers.suspend(slot)
         if len(dormant):
             self.free_proxies()
+
+    def retarget(self, armature: Entity, authored: Any, other: Entity | None) -> None:
+        """Give an armature's constraints another target in place of the `authored` object."""
+        if other and authored in (None, armature.definition.object):
+            cause = "its constraint has no other object as a target, whose place could be taken"
+            raise InvalidValueError(f'"{armature.definition.name}": {cause}')
+        if other is not self.poses.substitute(armature, authored):
+            self.animator.player(armature)
+            self.poses.retarget(armature, authored, other)
+            self._on_new_keys(armature, [])
 
     def _on_new_keys(self, entity: Entity, keys: list[Key]) -> None:
         """Tell the systems that logic animates something that conversion took to be static."""

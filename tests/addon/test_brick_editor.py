@@ -7,6 +7,7 @@ import playgraph
 from playgraph.addon.brick_editor.invalid_links import clear_cache, errors_at
 from playgraph.addon.brick_editor.suggestions import suggestions
 from playgraph.runtime.blend.settings import read_object
+from playgraph.runtime.blend.settings.logic_tree.node_types import shown_fields
 
 
 def with_bricks(name, *types):
@@ -38,6 +39,23 @@ def test_fields_suggest_the_names_that_would_work():
     assert suggestions("PROPERTY", own) == ["health"]
     assert suggestions("PROPERTY", near) == ["health", "locked"]
     assert suggestions("BRICK", far) == ["Motion"]
+
+
+def test_the_fields_for_actuators_bones_and_3d_sound():
+    rig = bpy.context.view_layer.objects.active = build.armature("Rig")
+    build.constrain(rig.pose.bones["Fore"], "IK")
+    bpy.ops.playgraph.new_bricks()
+    types = "SensorActuator", "ActuatorArmature", "ActuatorSound"
+    watch, pose, sound = (rig.playgraph.logic.nodes.new(f"Playgraph{each}") for each in types)
+    pose.field_bone = "Fore"
+    assert sorted(suggestions("ACTUATOR", watch)) == ["Armature", "Sound"]
+    assert (suggestions("BONE", pose), suggestions("CONSTRAINT", pose)) == (
+        ["Upper", "Fore"],
+        ["IK"],
+    )
+    assert "attenuation" not in shown_fields(sound)
+    sound.field_use_3d = True
+    assert "attenuation" in shown_fields(sound)
 
 
 def test_a_node_says_what_is_wrong_with_its_links():

@@ -3,7 +3,16 @@
 import math
 
 from .model import OWN_ACTION
-from .translation import ALL_STATES, AXES, OldBrick, Translation, Unsupported, Values, chosen
+from .translation import (
+    ALL_STATES,
+    AXES,
+    OldBrick,
+    Translation,
+    Unsupported,
+    Values,
+    bone_constraint,
+    chosen,
+)
 
 # In the order of their bits in `flag`, each of which makes one local.
 _MOTIONS = {
@@ -25,13 +34,27 @@ _SCENES = (
     "RESTART", "SET", "CAMERA", "ADD_OVERLAY", "ADD_BACKGROUND", "REMOVE", "SUSPEND", "RESUME",
 )  # fmt: skip
 _CAMERA_AXES = dict(enumerate(AXES)) | {ord("x"): "X", ord("y"): "Y"}  # Letters until 2.61.
+_GAMES = "START", "START", "RESTART", "QUIT", "SAVE", "LOAD", "SCREENSHOT"
+_CONSTRAINTS = "LOCATION", "DISTANCE", "ORIENTATION", "FORCE_FIELD"
+_ARMATURES = "RUN", "ENABLE", "DISABLE", "SET_TARGET", "SET_WEIGHT", "SET_INFLUENCE"
+_COLLECTIONS = "SUSPEND", "RESUME", "ADD_OVERLAY", "REMOVE_OVERLAY", "SPAWN"
+_FALLOFF = {
+    "distance_reference": "reference_distance", "distance_maximum": "max_distance",
+    "attenuation": "rolloff_factor", "volume_minimum": "min_gain", "volume_maximum": "max_gain",
+    "cone_angle_inner": "cone_inner_angle", "cone_angle_outer": "cone_outer_angle",
+    "cone_volume_outer": "cone_outer_gain",
+}  # fmt: skip
+_FALLOFF_OF_249 = {
+    "distance_reference": "distance", "attenuation": "attenuation", "volume_minimum": "min_gain",
+    "volume_maximum": "max_gain",
+}  # fmt: skip
 _AN_INSTANT = 0.001  # In frames.
 
 
 def _motion(old: OldBrick) -> Values:
     data = old.data
     if data.whole("type") == 1:
-        raise Unsupported("there is no Servo Control")
+        return _servo(old)
     mode = chosen(data.whole("type"), {0: "SIMPLE", 2: "CHARACTER"})
     values: Values = {"mode": mode, "damping": data.whole("damping"), "jump": data.bit("flag", 256)}
     values["add"] = data.bit("flag", 64 if mode == "SIMPLE" else 128)
@@ -42,16 +65,33 @@ def _motion(old: OldBrick) -> Values:
     return values
 
 
+def _servo(old: OldBrick) -> Values:
+    """It kept its settings in the fields, and the flags, of a simple motion."""
+    data = old.data
+    values: Values = {"mode": "ANGULAR_SERVO" if data.whole("servotype") == 1 else "SERVO"}
+    for bit, name in ((16, "linear_velocity"), (32, "angular_velocity")):
+        values |= {name: data.numbers(_MOTIONS[name]), f"local_{name}": data.bit("flag", bit)}
+    values |= {f"limit_{axis}": data.bit("flag", 2 << at) for at, axis in enumerate("xyz")}
+    values |= {"least": data.numbers("drot"), "most": data.numbers("dloc")}
+    return values | {"pid": data.numbers("forcerot"), "object": data.ref("reference")}
+
+
+def _velocities(old: OldBrick) -> Values:
+    """Those that are given to what is spawned."""
+    values: Values = {}
+    for bit, name in ((2, "linear"), (4, "angular")):
+        values[f"{name}_velocity"] = old.data.numbers(f"{name[:3]}Velocity")
+        values[f"local_{name}_velocity"] = old.data.bit("localflag", bit)
+    return values
+
+
 def _edit_object(old: OldBrick) -> Values:
     data = old.data
     mode = chosen(data.whole("type"), _EDITS)
     values: Values = {"mode": mode}
     if mode == "ADD":
-        life = data.number("time") * (60 / 50 if data.version < (280, 0) else 1)
-        values |= {"object": data.ref("ob"), "time": max(round(life), int(life > 0))}
-        for bit, name in ((2, "linear"), (4, "angular")):
-            values[f"{name}_velocity"] = data.numbers(f"{name[:3]}Velocity")
-            values[f"local_{name}_velocity"] = data.bit("localflag", bit)
+        life = data.number("time") * 60 / data.engine.life_frames_a_second
+        values |= {"object": data.ref("ob"), "time": math.ceil(life), **_velocities(old)}
     elif mode == "REPLACE_MESH":
         values["use_display_mesh"] = not data.bit("flag", 2)
         values |= {"mesh": data.ref("me"), "use_physics_mesh": data.bit("flag", 4)}
@@ -64,9 +104,11 @@ def _edit_object(old: OldBrick) -> Values:
         values |= {"track_axis": chosen(track, AXES, "axis"), "use_3d": data.bit("flag", 1)}
         values["up_axis"] = chosen(up, AXES[:3], "up axis")
     elif mode == "DYNAMICS":
-        old.lose(data.whole("dyn_operation_flag"), "its effect on children and constraints")
         values["operation"] = chosen(data.whole("dyn_operation"), _DYNAMICS, "operation")
         values["mass"] = data.number("mass")
+        restores = values["operation"] == "RESTORE_PHYSICS"
+        values["children"] = data.bit("dyn_operation_flag", 2 if restores else 4)
+        values["free_joints"] = data.bit("dyn_operation_flag", 8)
     return values
 
 
@@ -75,9 +117,6 @@ def _action(old: OldBrick) -> Values:
     mode = chosen(data.whole("type"), _PLAYBACKS, "playback")
     if mode == "PING_PONG" and data.is_upbge_02:
         mode = "PING_PONG_LOOP"
-    old.lose(data.bit("flag", 1), "playing it as a force")
-    old.lose(data.bit("flag", 32), "adding it to where the object is")
-    old.lose(data.bit("flag", 16), "playing it on the children")
     start, end = data.number("sta"), data.number("end")
     return {
         "mode": mode,
@@ -93,6 +132,13 @@ def _action(old: OldBrick) -> Values:
         "layer_weight": data.number("layer_weight"),
         "additive": bool(data.whole("blend_mode")),
         "frame_property": data.text("frameProp"),
+        "transform": "FORCE"
+        if data.bit("flag", 1)
+        else "OFFSET"
+        if data.bit("flag", 32)
+        else "SET",
+        "local": data.bit("flag", 4),
+        "children": data.bit("flag", 16),
     }
 
 
@@ -124,8 +170,8 @@ def _mouse(old: OldBrick) -> Values:
     for place, way in enumerate("xy"):
         for bit, name in ((2, "use"), (8, "reset"), (32, "local")):
             values[f"{name}_{way}"] = data.bit("flag", bit << place)
-        for name in ("sensitivity", "threshold"):
-            values[f"{name}_{way}"] = data.numbers(name)[place]
+        values[f"sensitivity_{way}"] = data.numbers("sensitivity")[place]
+        values[f"threshold_{way}"] = data.numbers("threshold")[place] / 10  # Tenths of the window.
         values[f"least_{way}"], values[f"most_{way}"] = data.numbers(f"limit_{way}", 2)
         values[f"axis_{way}"] = chosen(int(data.numbers("object_axis")[place]), AXES[:3], "axis")
     return values
@@ -153,7 +199,8 @@ def _parent(old: OldBrick) -> Values:
     parent = data.follow("ob")
     joins = parent and parent.bit("gameflag", 2) and not data.bit("flag", 1)
     old.lose(joins, "joining its parent's compound shape")
-    return {"mode": "SET", "object": data.ref("ob"), "ghost": not data.bit("flag", 2)}
+    flags = {"compound": not data.bit("flag", 1), "ghost": not data.bit("flag", 2)}
+    return {"mode": "SET", "object": data.ref("ob"), **flags}
 
 
 def _state(old: OldBrick) -> Values:
@@ -162,20 +209,20 @@ def _state(old: OldBrick) -> Values:
 
 
 def _visibility(old: OldBrick) -> Values:
-    old.lose(old.data.bit("flag", 4), "its Occlusion")
+    """Its Occlusion only spared the old engine some drawing."""
     return {"visible": not old.data.bit("flag", 1), "children": old.data.bit("flag", 2)}
 
 
 def _sound(old: OldBrick) -> Values:
     data = old.data
     tuning, use_3d = data, data.bit("flag", 1)
+    paths = {ours: f"sound3D.{theirs}" for ours, theirs in _FALLOFF.items()}
     if data.version < (250, 0) and (sound := data.follow("sound")):
-        tuning, use_3d = sound, sound.bit("flags", 8)
-    falloff = (
-        data.number(f"sound3D.{each}", 1) for each in ("reference_distance", "rolloff_factor")
-    )
-    old.lose(use_3d and any(each != 1 for each in falloff), "its falloff with distance")
-    return {
+        tuning, use_3d, paths = sound, sound.bit("flags", 8), _FALLOFF_OF_249
+    falloff = {ours: tuning.number(path) for ours, path in paths.items() if tuning.has(path)}
+    if data.version < (269, 4):
+        falloff |= {name: math.radians(each) for name, each in falloff.items() if "angle" in name}
+    return falloff | {
         "mode": chosen(data.whole("type"), _SOUNDS, "playback"),
         "sound": data.ref("sound"),
         "volume": tuning.number("volume", 1.0),
@@ -205,12 +252,51 @@ def _scene(old: OldBrick) -> Values:
 
 
 def _game(old: OldBrick) -> Values:
-    number = old.data.whole("type")
-    if number in (0, 1):
-        raise Unsupported(f'it cannot start another file ("{old.data.text("filename")}")')
-    if number == 6:
-        raise Unsupported("it cannot take a screenshot")
-    return {"mode": chosen(number, {2: "RESTART", 3: "QUIT", 4: "SAVE", 5: "LOAD"})}
+    return {"mode": chosen(old.data.whole("type"), _GAMES), "file": old.data.text("filename")}
+
+
+def _constraint(old: OldBrick) -> Values:
+    data = old.data
+    mode = chosen(data.whole("type"), _CONSTRAINTS)
+    axes = AXES[:3] if mode in ("LOCATION", "ORIENTATION") else AXES
+    bit = data.whole("flag" if mode == "LOCATION" else "mode")
+    axis = {1 << at: each for at, each in enumerate(axes)}.get(bit, "NONE")
+    at = AXES.index(axis) % 3 if axis in AXES and mode != "ORIENTATION" else 0
+    low, high, extra = (
+        data.numbers("minloc")[at],
+        data.numbers("maxloc")[at],
+        data.numbers("maxrot"),
+    )
+    values: Values = {"mode": mode, "axis": axis, "time": data.whole("time")}
+    values |= {"damping": data.whole("damp"), "rotation_damping": data.whole("rotdamp")}
+    if mode == "LOCATION":
+        return values | {"least": low, "most": high}
+    if mode == "ORIENTATION":
+        unit = math.radians(1) if data.version < (269, 4) else 1
+        return values | {"direction": extra, "least_angle": low * unit, "most_angle": high * unit}
+    bits = {"normal": 64, "persistent": 256, "keep_distance": 512, "local": 1024, "align": 2048}
+    values |= {name: data.bit("flag", each) for name, each in bits.items()}
+    values["local"] |= data.version < (247, 7)
+    values["material" if data.bit("flag", 128) else "property"] = data.text("matprop")
+    if mode == "DISTANCE":
+        return values | {"distance": low, "range": high}
+    values |= {"spring_damping": extra[0], "spin_damping": extra[1]}
+    return values | {"distance": low, "force": high, "radius": old.owner.number("inertia", 1.0)}
+
+
+def _armature(old: OldBrick) -> Values:
+    data = old.data
+    values: Values = {"mode": chosen(data.whole("type"), _ARMATURES), **bone_constraint(old)}
+    values |= {"object": data.ref("target"), "pole": data.ref("subtarget")}
+    return values | {name: data.number(name) for name in ("weight", "influence")}
+
+
+def _collection(old: OldBrick) -> Values:
+    data = old.data
+    values: Values = {"mode": chosen(data.whole("type"), _COLLECTIONS), **_velocities(old)}
+    for bit, name in ((2, "logic"), (4, "physics"), (8, "visibility")):
+        values[name] = not data.bit("flag", bit)
+    return values | {"collection": data.ref("collection"), "object": data.ref("camera")}
 
 
 ACTUATORS: dict[int, tuple[str, Translation | None]] = {
@@ -219,6 +305,7 @@ ACTUATORS: dict[int, tuple[str, Translation | None]] = {
     3: ("CAMERA", _camera),
     5: ("SOUND", _sound),
     6: ("PROPERTY", _property),
+    9: ("CONSTRAINT", _constraint),
     10: ("EDIT_OBJECT", _edit_object),
     11: ("SCENE", _scene),
     13: ("RANDOM", _random),
@@ -226,12 +313,12 @@ ACTUATORS: dict[int, tuple[str, Translation | None]] = {
     15: ("ACTION", _action),
     17: ("GAME", _game),
     18: ("VISIBILITY", _visibility),
+    19: ("PLACEHOLDER", lambda old: {"mode": "FILTER_2D"}),  # It warns when it is turned on.
     20: ("PARENT", _parent),
     21: ("ACTION", _action),  # Shape Action, until 2.59.
     22: ("STATE", _state),
+    23: ("ARMATURE", _armature),
     25: ("MOUSE", _mouse),
+    27: ("COLLECTION", _collection),
 }
-OTHER_ACTUATORS = {
-    9: "Constraint", 16: "CD", 19: "Filter 2D", 23: "Armature", 24: "Steering", 26: "Vibration",
-    27: "Collection",
-}  # fmt: skip
+OTHER_ACTUATORS = {16: "CD", 24: "Steering", 26: "Vibration"}

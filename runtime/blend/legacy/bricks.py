@@ -20,16 +20,17 @@ class _Category(NamedTuple):
     others: dict[int, str]  # The names of the kinds that Playgraph lacks.
     common: Callable[[Record], Values]
     off_bit: int
+    leads_to: str = ""
     # With its defaults, this kind does nothing. It keeps the name for scripts and expressions,
     # and keeps an And from firing on the sensors that are left.
-    inert: str
-    leads_to: str = ""
+    inert: str = "PLACEHOLDER"
 
 
+_WITH_MEMBERS = "JOYSTICK", "STEERING", "VIBRATION"  # Their placeholders have those for scripts.
 _CATEGORIES = {
-    "SENSOR": _Category(SENSORS, OTHER_SENSORS, pulses, 64, "KEYBOARD", "CONTROLLER"),
-    "CONTROLLER": _Category(CONTROLLERS, {}, state_and_priority, 32, "EXPRESSION", "ACTUATOR"),
-    "ACTUATOR": _Category(ACTUATORS, OTHER_ACTUATORS, lambda _: {}, 64, "MOTION"),
+    "SENSOR": _Category(SENSORS, OTHER_SENSORS, pulses, 64, "CONTROLLER"),
+    "CONTROLLER": _Category(CONTROLLERS, {}, state_and_priority, 32, "ACTUATOR", "EXPRESSION"),
+    "ACTUATOR": _Category(ACTUATORS, OTHER_ACTUATORS, lambda _: {}, 64),
 }
 
 
@@ -78,13 +79,14 @@ def _brick(record: Record, end: End, obj: Record, owner: OldObject) -> Brick:
             raise Unsupported("its settings are missing from the file")
         values = translate(OldBrick(data, obj, lost)) if translate and data else {}
     except Unsupported as cause:
-        kind, values, lost = table.inert, {}, []
+        mode = table.others.get(number, "").upper()
+        kind, values, lost = table.inert, {"mode": mode} if mode in _WITH_MEMBERS else {}, []
         problem = f'the {noun} "{end.name}" is not carried over: {cause}'
         owner.notes.append((problem, "A brick of that name, which does nothing, keeps its links"))
     for setting in lost:
         problem = f'the {noun} "{end.name}" is carried over without {setting}'
         owner.notes.append((problem, "Check that the game does not depend on it"))
-    return Brick(end.category, kind, end.name, values | table.common(record))
+    return Brick(end.category, kind, end.name, table.common(record) | values)
 
 
 def _link(start: _Found, found: dict[int, _Found]) -> None:

@@ -8,15 +8,17 @@ import bpy
 
 from ..settings import EVERY_GROUP
 from .records import Record
-from .translation import AXES, OldBrick, Translation, Unsupported, Values, chosen
+from .translation import AXES, OldBrick, Translation, Unsupported, Values, bone_constraint, chosen
 
 _BY_MATERIAL = 1
 _CAPS_LOCK = 211
 _MOUSE_EVENTS = {
     1: "LEFT_BUTTON", 2: "MIDDLE_BUTTON", 4: "RIGHT_BUTTON", 5: "WHEEL_UP", 6: "WHEEL_DOWN",
-    8: "MOVEMENT", 16: "OVER", 32: "OVER_ANY",
+    8: "MOVEMENT", 9: "BUTTON_4", 10: "BUTTON_5", 11: "BUTTON_6", 12: "BUTTON_7",
+    16: "OVER", 32: "OVER_ANY",
 }  # fmt: skip
 _TESTS = {0: "EQUAL", 1: "NOT_EQUAL", 2: "INTERVAL", 3: "CHANGED", 5: "LESS", 6: "GREATER"}
+_ARMATURE_TESTS = "ENABLED", "DISTANCE_BELOW", "DISTANCE_ABOVE", "ANGLE_BELOW", "ANGLE_ABOVE"
 
 
 def pulses(sensor: Record) -> Values:
@@ -121,6 +123,23 @@ def _property(old: OldBrick) -> Values:
     }
 
 
+def _message(old: OldBrick) -> Values:
+    return {"subject": old.data.text("subject"), "invert": False}  # No old engine heeded Invert.
+
+
+def _armature(old: OldBrick) -> Values:
+    mode = chosen(old.data.whole("type"), _ARMATURE_TESTS, "test")
+    return {"mode": mode, "value": old.data.number("value"), **bone_constraint(old)}
+
+
+def _movement(old: OldBrick) -> Values:
+    return {
+        "axis": chosen(old.data.whole("axisflag"), (*AXES, "ALL"), "axis"),
+        "local": old.data.bit("localflag", 1),
+        "threshold": old.data.number("threshold"),
+    }
+
+
 SENSORS: dict[int, tuple[str, Translation | None]] = {
     0: ("ALWAYS", None),
     1: ("COLLISION", _touch),
@@ -132,9 +151,10 @@ SENSORS: dict[int, tuple[str, Translation | None]] = {
     7: ("RADAR", _radar),
     8: ("RANDOM", lambda old: {"seed": old.data.whole("seed")}),
     9: ("RAY", _ray),
-    10: ("MESSAGE", lambda old: {"subject": old.data.text("subject")}),
+    10: ("MESSAGE", _message),
+    12: ("ACTUATOR", lambda old: {"actuator": old.data.text("name")}),
     13: ("DELAY", _delay),
+    14: ("ARMATURE", _armature),
+    15: ("MOVEMENT", _movement),
 }
-OTHER_SENSORS = {
-    11: "Joystick", 12: "Actuator", 14: "Armature", 15: "Movement", 16: "Rigid Body Constraint",
-}  # fmt: skip
+OTHER_SENSORS = {11: "Joystick", 16: "Rigid Body Constraint"}

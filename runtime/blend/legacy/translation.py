@@ -35,3 +35,7 @@ def chosen(number: int, names: Mapping[int, str] | Sequence[str], what: str = "m
     if number not in table:
         raise Unsupported(f"its {what} is the unknown number {number}")
     return table[number]
+
+
+def bone_constraint(old: OldBrick) -> Values:
+    return {"bone": old.data.text("posechannel"), "constraint": old.data.text("constraint")}

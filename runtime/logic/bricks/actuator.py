@@ -43,6 +43,10 @@ class SCA_IActuator(SCA_ILogicBrick):
         """Do its job, for a kind that does one thing each time that it is turned on."""
         raise NotImplementedError
 
+    def _is_running(self) -> bool:
+        """Whether an Actuator sensor finds it active."""
+        return self in self._bricks.active
+
     def _on_owner_altered(self) -> None:
         """Called when its object's properties, shape or body have changed."""
 

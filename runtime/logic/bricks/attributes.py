@@ -69,6 +69,8 @@ class Setting:
                 return bool(value)
             case "INT":
                 low = int(max(least, -_LARGEST_WHOLE))
+                if brick._bricks.engine.clamps_settings and isinstance(value, int):
+                    value = max(value, low)
                 return as_whole_number(owner, label, value, low, _LARGEST_WHOLE)
             case "FLOAT" | "ANGLE":
                 return checked_number(owner, label, value, least) / self._factor
@@ -105,12 +107,12 @@ class Numbered(Setting):
 class Target(Setting):
     """A game object, which may be given by its name."""
 
-    def __init__(self, prefers_active: bool = True) -> None:
-        super().__init__("object")
+    def __init__(self, prefers_active: bool = True, field: str = "object") -> None:
+        super().__init__(field)
         self._prefers_active = prefers_active
 
     def _shown(self, brick: SCA_ILogicBrick, value: Any) -> Any:
-        return brick._target()
+        return brick._target(self._field)
 
     def _stored(self, brick: SCA_ILogicBrick, owner: str, label: str, value: Any) -> Any:
         if value is None:

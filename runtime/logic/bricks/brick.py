@@ -79,9 +79,9 @@ class SCA_ILogicBrick:
     def _field(self, name: str) -> Field:
         return KINDS[self._stored.category][self._stored.kind].fields[name]
 
-    def _target(self) -> Any:
-        """The game object that its `object` setting means, while that lives."""
-        given = self._settings.object
+    def _target(self, field: str = "object") -> Any:
+        """The game object that a setting means, while that lives."""
+        given = getattr(self._settings, field)
         is_known = given is None or isinstance(given, Entity)
         return self._proxy_of(given if is_known else self._find(given))
 

@@ -115,7 +115,7 @@ class SCA_ExpressionController(SCA_IController, kind="EXPRESSION"):
 
     def _decide(self) -> bool:
         try:
-            result = parse(self._settings.expression)(self._value_of)
+            result = parse(self._settings.expression, self._bricks.engine)(self._value_of)
         except PlaygraphError as error:
             self._report(f"is off, since its expression cannot be worked out: {error}")
             return False

@@ -32,13 +32,13 @@ class SCA_PropertyActuator(SCA_IActuator, kind="PROPERTY"):
         return False
 
     def _act(self) -> None:
-        own, obj = self._settings, self._owner.obj
+        own, obj, style = self._settings, self._owner.obj, self._bricks.engine.float_format
         if own.mode == "TOGGLE":
             assign(obj, own.property, not as_number(obj.get(own.property, False)))
         elif own.mode == "ASSIGN":
-            assign(obj, own.property, self._result())
+            assign(obj, own.property, self._result(), style)
         elif own.mode == "ADD":
-            assign(obj, own.property, add(obj[own.property], self._result()))
+            assign(obj, own.property, add(obj[own.property], self._result(), style))
         elif (other := self._needed_target()) is not None:
             value = other[own.value]
             obj[own.property] = copy.copy(value) if isinstance(value, list | dict) else value
@@ -47,7 +47,7 @@ class SCA_PropertyActuator(SCA_IActuator, kind="PROPERTY"):
         """Its expression's value. For a text property, an invalid one is taken as it is typed."""
         own = self._settings
         try:
-            return parse(own.value)(self._value_of)
+            return parse(own.value, self._bricks.engine)(self._value_of)
         except PlaygraphError as error:
             if isinstance(self._owner.obj.get(own.property), str):
                 return own.value
@@ -86,7 +86,7 @@ class SCA_RandomActuator(SCA_IActuator, kind="RANDOM"):
         own = self._settings
         if own.property:
             drawn = _draw(self._bricks.rng_of(self), own.mode, own.first, own.second)
-            assign(self._owner.obj, own.property, drawn)
+            assign(self._owner.obj, own.property, drawn, self._bricks.engine.float_format)
         else:
             self._report("has no property")
 
@@ -131,6 +131,6 @@ class SCA_NetworkMessageActuator(SCA_IActuator, kind="MESSAGE"):
         self._settings.mode = "PROPERTY" if is_property else "TEXT"
 
     def _act(self) -> None:
-        own = self._settings
-        body = as_text(self._owner.obj.get(own.body, "")) if self.usePropBody else own.body
+        own, style = self._settings, self._bricks.engine.float_format
+        body = as_text(self._owner.obj.get(own.body, ""), style) if self.usePropBody else own.body
         self.owner.sendMessage(own.subject, body, own.to)

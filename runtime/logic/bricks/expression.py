@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from ...blend.settings import ENGINES, Engine
 from ...core.errors import InvalidValueError
 from .properties import as_text, comparable, plain
 
@@ -45,18 +46,22 @@ _END = "sign", ""
 
 
 @functools.lru_cache(1024)
-def parse(text: str) -> Expression:
+def parse(text: str, engine: Engine = ENGINES["PLAYGRAPH"]) -> Expression:
     """The function that evaluates it. An error, which says why, comes here or from that."""
-    parser = _Parser(_tokens(text))
+    is_open = engine.old_expressions and text.count('"') % 2
+    parser = _Parser(_tokens(text + '"' if is_open else text), engine)
     expression = parser.binary(_OR)
     parser.expect("")
     return expression
 
 
-def add(left: Any, right: Any) -> Any:
+def add(left: Any, right: Any, float_format: str) -> Any:
     if not (isinstance(left, str) or isinstance(right, str)):
         return _arithmetic("+", left, right)
-    if len(joined := _as_text(left) + _as_text(right)) > _MOST_CHARACTERS:
+    if (
+        len(joined := _as_text(left, float_format) + _as_text(right, float_format))
+        > _MOST_CHARACTERS
+    ):
         raise InvalidValueError(f"it makes a text of over {_MOST_CHARACTERS:,} characters")
     return joined
 
@@ -70,7 +75,7 @@ def _tokens(text: str) -> list[tuple[str, Any]]:
             is_whole = word.isdigit() and len(word) < len(str(_LARGEST_WHOLE))
             tokens.append(("value", int(word) if is_whole else float(word)))
         elif kind in ("text", "quoted", "curly"):
-            tokens.append(("value", word))
+            tokens.append(("value", word.replace("\\n", "\n")))
         elif word.lower() in ("true", "false"):
             tokens.append(("value", word.lower() == "true"))
         elif kind == "sign" or word.lower() in ("and", "or", "not", "if"):
@@ -87,18 +92,19 @@ def _tokens(text: str) -> list[tuple[str, Any]]:
 class _Parser:
     """A parser by precedence climbing, whose methods give an `Expression`."""
 
-    def __init__(self, tokens: list[tuple[str, Any]]) -> None:
+    def __init__(self, tokens: list[tuple[str, Any]], engine: Engine) -> None:
         self._ahead = [_END, *reversed(tokens)]
+        self._is_old, self._float_format = engine.old_expressions, engine.float_format
 
     def binary(self, weakest: int) -> Expression:
         left = self._operand()
         while (token := self._ahead[-1])[0] == "sign" and _BINDING.get(token[1], -1) >= weakest:
             sign = self._ahead.pop()[1]
-            left = _joined(sign, left, self.binary(_BINDING[sign] + 1))
+            left = _joined(sign, left, self.binary(_BINDING[sign] + 1), self._float_format)
         return left
 
     def expect(self, sign: str) -> None:
-        if not self._takes(sign):
+        if not (self._takes(sign) or (sign == ")" and self._is_old)):
             raise self._unexpected(self._ahead[-1], repr(sign) if sign else "the end")
 
     def _takes(self, sign: str) -> bool:
@@ -111,7 +117,7 @@ class _Parser:
         if kind == "name":
             return lambda lookup: lookup(word)
         if word in ("not", "!"):
-            inner = self.binary(_COMPARISON if word == "not" else _SIGN)
+            inner = self.binary(_COMPARISON if word == "not" and not self._is_old else _SIGN)
             return lambda lookup: not _plain(inner(lookup))
         if word in ("-", "+"):
             return _joined("*", lambda lookup: int(f"{word}1"), self.binary(_SIGN))
@@ -137,13 +143,13 @@ class _Parser:
         return InvalidValueError(f"it {found} where {wanted} should be")
 
 
-def _joined(sign: str, left: Expression, right: Expression) -> Expression:
+def _joined(sign: str, left: Expression, right: Expression, float_format: str = "") -> Expression:
     if sign == "and":
         return lambda lookup: bool(_plain(left(lookup)) and _plain(right(lookup)))
     if sign == "or":
         return lambda lookup: bool(_plain(left(lookup)) or _plain(right(lookup)))
     apply = functools.partial(_compare if sign in _COMPARISONS else _arithmetic, sign)
-    combine = add if sign == "+" else apply
+    combine = functools.partial(add, float_format=float_format) if sign == "+" else apply
     return lambda lookup: combine(left(lookup), right(lookup))
 
 
@@ -153,9 +159,9 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _as_text(value: Any) -> str:
+def _as_text(value: Any, float_format: str = "") -> str:
     try:
-        return as_text(value)
+        return as_text(value, float_format)
     except ValueError:  # Python writes no more than 4,300 digits.
         raise InvalidValueError("a number in it is too large") from None
 

@@ -15,6 +15,7 @@ _KEYS = frozenset(KEYBOARD.values())
 _BUTTONS = {
     "LEFT_BUTTON": "LEFTMOUSE", "MIDDLE_BUTTON": "MIDDLEMOUSE", "RIGHT_BUTTON": "RIGHTMOUSE",
     "WHEEL_UP": "WHEELUPMOUSE", "WHEEL_DOWN": "WHEELDOWNMOUSE",
+    **{f"BUTTON_{number}": f"BUTTON{number}MOUSE" for number in range(4, 8)},
 }  # fmt: skip
 
 
@@ -42,9 +43,12 @@ class _InputSensor(SCA_ISensor):
         if is_down and is_new:
             self._has_event = True
             self._wake()
-        elif is_down and not self._settings.level:
+        elif is_down and not (self._settings.level or self._fires_if_held()):
             self._was = True
         return is_down
+
+    def _fires_if_held(self) -> bool:
+        return False
 
 
 class SCA_KeyboardSensor(_InputSensor, kind="KEYBOARD"):
@@ -67,6 +71,10 @@ class SCA_KeyboardSensor(_InputSensor, kind="KEYBOARD"):
 
     def getKeyStatus(self, keycode: int) -> int:
         return int(self._bricks.api.logic.keyboard.events[keycode])
+
+    def _begin(self, tick: int) -> None:
+        if not self._bricks.engine.inverted_key_fires:
+            self._was = False
 
     def _topics(self) -> Iterable[Hashable]:
         own = self._settings
@@ -104,6 +112,9 @@ class SCA_MouseSensor(_InputSensor, kind="MOUSE"):
 
     def getButtonStatus(self, button: int) -> int:
         return int(self._bricks.api.logic.mouse.events[button])
+
+    def _fires_if_held(self) -> bool:
+        return self._bricks.engine.held_button_fires
 
     def _topics(self) -> Iterable[Hashable]:
         button = _BUTTONS.get(self._settings.mode)

@@ -1,7 +1,9 @@
 """The actuators that add, end or alter an object."""
 
+import math
 from typing import Any
 
+from ...core.checks import checked_number
 from ...scene.entities.table import Entity
 from ..bge.mesh import KX_Mesh
 from ..bge.proxy import entity_behind
@@ -9,6 +11,7 @@ from .actuator import SCA_IActuator
 from .attributes import Named, Numbered, Setting, Target
 from .constants import DYNAMICS, PARENT_MODES, STATE_CHANGES
 
+_STORED_RATE = 60  # A life is stored in sixtieths of a second.
 _DYNAMICS = {
     "RESTORE_DYNAMICS": "restoreDynamics", "SUSPEND_DYNAMICS": "suspendDynamics",
     "ENABLE_RIGID_BODY": "enableRigidBody", "DISABLE_RIGID_BODY": "disableRigidBody",
@@ -16,10 +19,18 @@ _DYNAMICS = {
 }  # fmt: skip
 
 
+def launch(copy: Any, own: Any) -> None:
+    """Give a spawned object the velocities in an actuator's settings."""
+    if any(own.linear_velocity):
+        copy.setLinearVelocity(own.linear_velocity, own.local_linear_velocity)
+    if any(own.angular_velocity):
+        copy.setAngularVelocity(own.angular_velocity, own.local_angular_velocity)
+
+
 class SCA_AddObjectActuator(SCA_IActuator, kind="EDIT_OBJECT"):
     """Spawns a copy of an object, where its own object is."""
 
-    object, time = Target(prefers_active=False), Setting("time")
+    object = Target(prefers_active=False)
     linearVelocity, angularVelocity = Setting("linear_velocity"), Setting("angular_velocity")
 
     _last: Entity | None = None
@@ -28,18 +39,31 @@ class SCA_AddObjectActuator(SCA_IActuator, kind="EDIT_OBJECT"):
     def objectLastCreated(self) -> Any:
         return self._proxy_of(self._last)
 
+    @property
+    def time(self) -> float:
+        """The life in its engine's frames. Import rounded it up to whole sixtieths."""
+        frames = self._frames()
+        return int(frames) if isinstance(self._settings.time, int) else round(frames, 9)
+
+    @time.setter
+    def time(self, frames: float) -> None:
+        engine, label = self._bricks.engine, f"time of {self.name}"
+        least = -math.inf if engine.clamps_settings else 0.0
+        frames = max(checked_number(self._owner.obj.name, label, frames, least), 0.0)
+        self._settings.time = frames * _STORED_RATE / engine.life_frames_a_second
+
     def instantAddObject(self) -> None:
         if (template := self._needed_target()) is None:
             return
         own = self._settings
-        copy = self._bricks.scene.addObject(template, self.owner, own.time)
+        copy = self._bricks.scene.addObject(template, self.owner, self._frames())
         self._last = entity_behind(copy)
-        if any(own.linear_velocity):
-            copy.setLinearVelocity(own.linear_velocity, own.local_linear_velocity)
-        if any(own.angular_velocity):
-            copy.setAngularVelocity(own.angular_velocity, own.local_angular_velocity)
+        launch(copy, own)
 
     _act = instantAddObject
+
+    def _frames(self) -> float:
+        return float(self._settings.time * self._bricks.engine.life_frames_a_second / _STORED_RATE)
 
     def _find(self, obj: Any) -> Entity | None:
         """The template: never a spawned copy, which may end. One that is in no scene is loaded."""
@@ -87,29 +111,34 @@ class SCA_DynamicActuator(SCA_IActuator, kind="EDIT_OBJECT", modes="DYNAMICS"):
     mode, mass = Numbered("operation", DYNAMICS), Setting("mass")
 
     def _act(self) -> None:
-        if self._settings.operation == "SET_MASS":
-            self.owner.mass = self._settings.mass
-        else:
-            getattr(self.owner, _DYNAMICS[self._settings.operation])()
+        own, owner = self._settings, self.owner
+        if own.operation == "SET_MASS":
+            owner.mass = own.mass
+            return
+        is_recursive = own.children and own.operation.endswith("PHYSICS")
+        arguments = [own.free_joints] if own.operation == "SUSPEND_PHYSICS" else []
+        for each in (owner, *(owner.childrenRecursive if is_recursive else ())):
+            getattr(each, _DYNAMICS[own.operation])(*arguments)
 
 
 class SCA_ParentActuator(SCA_IActuator, kind="PARENT"):
     """Sets or removes its object's parent."""
 
     object, mode, ghost = Target(), Numbered("mode", PARENT_MODES), Setting("ghost")
-    compound = True  # Scripts may set it, but a child is a part of any Compound parent.
+    compound = Setting("compound")
 
     def _act(self) -> None:
         if self._settings.mode == "REMOVE":
             self.owner.removeParent()
         elif (parent := self._needed_target()) is not None:
-            self.owner.setParent(parent, ghost=self._settings.ghost)
+            self.owner.setParent(parent, self._settings.compound, self._settings.ghost)
 
 
 class SCA_VisibilityActuator(SCA_IActuator, kind="VISIBILITY"):
     """Shows or hides its object."""
 
     visibility, useRecursion = Setting("visible"), Setting("children")
+    useOcclusion = False  # Scripts may set it. It only spared the old engine some drawing.
 
     def _act(self) -> None:
         self.owner.setVisible(self._settings.visible, self._settings.children)

@@ -32,6 +32,7 @@ class ObjectBricks:
         self.linked_from: dict[SCA_IController, None] = {}  # Those of other objects.
         self.walked_at = -1  # The last tick in which a Motion actuator set its character's walk.
         self._is_linked = self._has_started = False
+        self._suspended_state: int | None = None
         for priority, stored in enumerate(logic.bricks):
             if original:
                 values = vars(original.of[stored.category][stored.name]._settings)
@@ -83,6 +84,15 @@ class ObjectBricks:
             for controller in controllers:
                 if bool(controller.state & self.state) == is_on:
                     controller._switch(is_on)
+
+    def suspend(self, is_suspended: bool) -> None:
+        """Leave every state, or go back to those that it was in."""
+        if is_suspended and self._suspended_state is None:
+            self._suspended_state = self.state
+            self.set_state(0)
+        elif not is_suspended and self._suspended_state is not None:
+            self.set_state(self._suspended_state)
+            self._suspended_state = None
 
     def remove(self) -> None:
         own = [brick for bricks in self.of.values() for brick in bricks.values()]

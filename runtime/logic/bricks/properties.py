@@ -18,7 +18,9 @@ def plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def as_text(value: Any) -> str:
+def as_text(value: Any, float_format: str = "") -> str:
+    if isinstance(value, float):
+        return format(value, float_format)
     return str(value).upper() if isinstance(value, bool) else str(value)
 
 
@@ -40,10 +42,10 @@ def comparable(left: Any, right: Any) -> tuple[Any, Any]:
     return left, right
 
 
-def assign(obj: GameObject, key: str, value: Any) -> None:
+def assign(obj: GameObject, key: str, value: Any, float_format: str = "") -> None:
     old = plain(obj.get(key))
     if isinstance(old, str):
-        value = as_text(value)
+        value = as_text(value, float_format)
     elif isinstance(old, bool):
         value = bool(as_number(value))
     elif isinstance(old, int):

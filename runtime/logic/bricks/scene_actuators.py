@@ -2,7 +2,7 @@
 
 from ...session.level_changes import add_level, replace_level
 from .actuator import SCA_IActuator
-from .attributes import Named, Numbered, Target
+from .attributes import Named, Numbered, Setting, Target
 from .constants import GAME_MODES, SCENE_MODES
 
 
@@ -14,6 +14,10 @@ class SCA_SceneActuator(SCA_IActuator, kind="SCENE"):
     @property
     def useRestart(self) -> bool:
         return bool(self._settings.mode == "RESTART")
+
+    @useRestart.setter
+    def useRestart(self, restarts: bool) -> None:
+        """Do nothing, as in BGE, where only `mode` counted."""
 
     def _act(self) -> None:
         own, here, session = self._settings, self._bricks.scene, self._bricks.level.session
@@ -35,15 +39,22 @@ class SCA_SceneActuator(SCA_IActuator, kind="SCENE"):
 
 
 class SCA_GameActuator(SCA_IActuator, kind="GAME"):
-    """Quits or restarts the game, or saves or loads `globalDict`."""
+    """Quits or restarts the game, starts another, or saves or loads `globalDict`."""
 
-    mode = Numbered("mode", GAME_MODES)
+    mode, fileName = Numbered("mode", GAME_MODES), Setting("file")
 
     def _act(self) -> None:
         logic, mode = self._bricks.api.logic, self._settings.mode
         if mode == "SAVE" and not (logic.globalDict or self._bricks.level.session.allows_scripts):
             return  # The scripts that fill it were skipped, and a saved game would be wiped.
+        if mode == "START" and not self.fileName:
+            self._report("has no file")
+            return
         {
+            "START": lambda: logic.startGame(self.fileName),
+            "SCREENSHOT": lambda: self._bricks.api.modules["bge.render"].makeScreenshot(
+                self.fileName
+            ),
             "QUIT": logic.endGame,
             "RESTART": logic.restartGame,
             "SAVE": logic.saveGlobalDict,

@@ -22,6 +22,7 @@ from .brick import SCA_ILogicBrick
 from .controllers import SCA_IController
 from .motion_batch import MotionBatch, MotionBatches
 from .mouse_over_sensor import MousePicker
+from .movement_sensor import Movers
 from .near_radar_sensors import find_overlaps
 from .object_bricks import ObjectBricks
 from .sensor_broadphase import SensorBroadphase
@@ -29,13 +30,28 @@ from .sound_actuator import SCA_SoundActuator
 from .wake_queue import WakeQueue
 
 _BY_RANK = attrgetter("_rank")
+# The order in which the old engines evaluated sensors. Kinds that are not named come at 3.
+_SENSOR_ORDER = {"ACTUATOR": 0, "KEYBOARD": 1, "MOUSE": 2, "COLLISION": 4, "NEAR": 4, "RADAR": 4}
+
+
+def _sort_as_fired(due: list[SCA_IController]) -> None:
+    """Put each object's controllers where the first of their sensors fired. Ties stay in order."""
+    first: dict[tuple[Any, ...], int] = {}
+    for controller in due:
+        place = first.get(group := controller._rank[:2], len(_SENSOR_ORDER))
+        for sensor in controller._fired_by:
+            place = min(place, _SENSOR_ORDER.get(sensor._stored.kind, 3))
+        first[group] = place
+    due.sort(key=lambda each: (each._rank[0], first[each._rank[:2]]))
 
 
 class Bricks(EntityController):
     def __init__(self, level: Level) -> None:
         super().__init__(level.runtime.table)
         self.level, self._clock = level, level.runtime.clock
+        self.engine = level.runtime.converted.engine
         self.wake_queue = WakeQueue(level)
+        self.movers = Movers(level.runtime.graph)
         self.broadphase = SensorBroadphase(level, self.wake_queue)
         self.picker = MousePicker(level, self.wake_queue, lambda: self.adapter.active_camera())
         # By object and controller: the sensors and actuators, each with its object.
@@ -43,6 +59,7 @@ class Bricks(EntityController):
         self.due_controllers: dict[SCA_IController, None] = {}
         self.active: dict[SCA_IActuator, None] = {}  # They run in each tick, until they stop.
         self.signals: dict[SCA_IActuator, bool] = {}  # For when actuators next run.
+        self.last_signals: dict[SCA_IActuator, bool] | None = None  # Once a sensor asks for them.
         self.orphans: dict[SCA_IActuator, None] = {}  # Their last controller has gone off.
         self.spatial_sounds: dict[SCA_SoundActuator, None] = {}  # Those that play in 3D.
         self._in_order: list[SCA_IActuator | MotionBatch] | None = []
@@ -131,13 +148,23 @@ class Bricks(EntityController):
         self._in_order = None
 
     def update(self, dt: float) -> None:
+        self.sense(dt)
+        self.act(dt)
+
+    def sense(self, dt: float) -> None:
+        """Run the sensors and controllers."""
         waiting, self._waiting = self._waiting, []
         for entity in waiting:
             if entity.alive:
                 self.bricks_of(entity).start()
         self._run_sensors()
+        if self.last_signals:
+            self.last_signals = {}
         if self.due_controllers:
             self._run_controllers()
+
+    def act(self, dt: float) -> None:
+        """Run the actuators."""
         if (self.active or self.signals) and self.level.is_open:
             self._run_actuators()
         while self.orphans and self.level.is_open:
@@ -152,6 +179,7 @@ class Bricks(EntityController):
     def _run_sensors(self) -> None:
         self.broadphase.wake_sensors()
         self.picker.wake_sensors()
+        self.movers.wake_sensors()
         tick = self._clock.tick
         find_overlaps(due := self.wake_queue.take_due(tick))
         for sensor in due:
@@ -160,9 +188,12 @@ class Bricks(EntityController):
 
     def _run_controllers(self) -> None:
         due, self.due_controllers = sorted(self.due_controllers, key=_BY_RANK), {}
+        if self.engine.controllers_run_as_fired:
+            _sort_as_fired(due)
+        runs_anyway = self.engine.fired_controller_runs
         try:
             for controller in due:
-                if controller._is_on:
+                if controller._is_on or (runs_anyway and not controller.invalid):
                     if controller._is_new:
                         controller._is_new = False
                     controller._run()
@@ -180,6 +211,10 @@ class Bricks(EntityController):
         if self._in_order is None:
             self._in_order = self._batches.formed(sorted(active, key=_BY_RANK), signals)
         self.signals = {}
+        if self.last_signals is not None:
+            self.last_signals = signals
+            for actuator in signals:
+                self.wake_queue.announce(actuator)
         self._run_each(self._in_order, signals)
 
     def _run_each(self, actuators: list[Any], signals: dict[SCA_IActuator, bool]) -> None:

@@ -68,14 +68,15 @@ class SCA_ISensor(SCA_ILogicBrick):
     def _link(self, controller: SCA_IController) -> None:
         self._controllers.append(controller)
         if len(self._controllers) == 1:
+            self._is_true = False
             self.reset()
         else:
             self._wake()
 
     def _unlink(self, controller: SCA_IController) -> None:
+        """Lose a controller. It keeps its result: the script that changed the state may read it."""
         self._controllers.remove(controller)
         if not self._controllers:
-            self._is_true = False
             self._on_changed()
 
     def _on_changed(self) -> None:

@@ -3,38 +3,44 @@
 import math
 from typing import Any
 
+from ...blend.settings import KINDS
 from ...session.null_audio import is_null_device
 from .actuator import SCA_IActuator
-from .attributes import Numbered, Setting
+from .attributes import DEGREES, Numbered, Setting
 from .constants import SOUND_MODES
 
 _SEMITONES = 12
 _STOPS_AT_ONCE = "PLAY_STOP", "LOOP_STOP", "PING_PONG_STOP"
-
-
-def _spatial(name: str, default: float) -> Any:
-    """A setting of the playing sound's 3D handle, which only scripts set."""
-
-    def write(self: "SCA_SoundActuator", value: float) -> None:
-        self._falloff = self._falloff | {name: float(value)}
-        self._on_changed()
-
-    return property(lambda self: self._falloff.get(name, default), write)
+_FALLOFF = KINDS["ACTUATOR"]["SOUND"].switches  # Named as they are in `aud.Handle`.
 
 
 class SCA_SoundActuator(SCA_IActuator, kind="SOUND"):
-    mode, volume, is3D = Numbered("mode", SOUND_MODES), Setting("volume"), Setting("use_3d")
+    mode, is3D = Numbered("mode", SOUND_MODES), Setting("use_3d")
+    preload = False  # Scripts may set it. A sound is read when it is first played.
 
-    attenuation = _spatial("attenuation", 1.0)
-    distance_reference = _spatial("distance_reference", 1.0)
-    distance_maximum = _spatial("distance_maximum", math.inf)
-    volume_minimum = _spatial("volume_minimum", 0.0)
-    volume_maximum = _spatial("volume_maximum", 1.0)
+    attenuation = Setting("attenuation")
+    distance_reference = Setting("distance_reference")
+    distance_maximum = Setting("distance_maximum")
+    volume_minimum, volume_maximum = Setting("volume_minimum"), Setting("volume_maximum")
+    cone_angle_inner = Setting("cone_angle_inner", DEGREES)
+    cone_angle_outer = Setting("cone_angle_outer", DEGREES)
+    cone_volume_outer = Setting("cone_volume_outer")
 
     def _prepare(self) -> None:
         self._handle: Any = None
-        self._falloff: dict[str, float] = {}
         self._is_on = self._is_silent = False
+        self._played_at: int | None = None  # The tick, until it is stopped.
+        self._released_at = math.inf  # When a loop was told to finish.
+        self._seconds = 0.0  # Its length, once that is needed: finding it opens the file.
+
+    @property
+    def volume(self) -> float:
+        return float(self._settings.volume)
+
+    @volume.setter
+    def volume(self, volume: float) -> None:
+        is_faded_out = isinstance(volume, int | float) and volume < 0.0
+        Setting("volume").__set__(self, 0.0 if is_faded_out else volume)
 
     @property
     def sound(self) -> Any:
@@ -77,7 +83,7 @@ class SCA_SoundActuator(SCA_IActuator, kind="SOUND"):
     def stopSound(self) -> None:
         if self._handle is not None:
             self._handle.stop()
-        self._handle = None
+        self._handle = self._played_at = None
 
     def _update(self, signal: bool | None) -> bool:
         if signal is False:
@@ -86,6 +92,20 @@ class SCA_SoundActuator(SCA_IActuator, kind="SOUND"):
             self._play()
         self._is_on = self._is_on if signal is None else signal
         return False  # If it stayed active, it would split a motion batch for as long as it plays.
+
+    def _is_running(self) -> bool:
+        """Go by the sound's length and not by the device, so that a replay is the same."""
+        if self._played_at is None:
+            return False
+        mode = self._settings.mode
+        self._seconds = self._seconds or self.sound.length / self.sound.specs[0]
+        seconds = self._seconds / self.pitch * (1 + mode.startswith("PING_PONG"))
+        ticks = max(seconds * self._bricks.level.runtime.clock.rate, 1.0)
+        if not mode.startswith("PLAY"):
+            if self._released_at == math.inf:
+                return True
+            ticks *= (self._released_at - self._played_at) // ticks + 1
+        return bool(self._bricks.tick - self._played_at <= ticks)
 
     def _follow(self) -> bool:
         """Move the sound to its object. False once there is none left to move."""
@@ -96,17 +116,19 @@ class SCA_SoundActuator(SCA_IActuator, kind="SOUND"):
     def _on_changed(self) -> None:
         if self._handle is not None and (self._handle.status or self._is_silent):
             self._handle.volume, self._handle.pitch = self._settings.volume, self.pitch
-            for name, value in self._falloff.items() if self._settings.use_3d else ():
-                setattr(self._handle, name, value)
+            for name in _FALLOFF if self._settings.use_3d else ():
+                setattr(self._handle, name, getattr(self, name))
 
     def _on_orphaned(self) -> None:
         self._update(False)
 
     def _on_removed(self) -> None:
-        """End it. A sound that plays once is heard out, so that a coin may end as it rings."""
-        self._end_sound(not self._settings.mode.startswith("PLAY"))
+        """End it. A sound that plays once may be heard out, so that a coin can end as it rings."""
+        is_once = self._settings.mode.startswith("PLAY")
+        self._end_sound(not (is_once and self._bricks.engine.sound_outlasts_object))
 
     def _end_sound(self, at_once: bool) -> None:
+        self._released_at = min(self._released_at, self._bricks.tick)
         if at_once:
             self.stopSound()
         elif self._is_playing():
@@ -126,6 +148,7 @@ class SCA_SoundActuator(SCA_IActuator, kind="SOUND"):
         # Only a sound of one channel can come from a place.
         self._handle = device.play(sound.rechannel(1) if own.use_3d else sound)
         self._is_silent = is_null_device(device)
+        self._played_at, self._released_at, self._seconds = self._bricks.tick, math.inf, 0.0
         if not own.mode.startswith("PLAY"):
             self._handle.loop_count = -1
         self._on_changed()
@@ -138,3 +161,6 @@ class SCA_SoundActuator(SCA_IActuator, kind="SOUND"):
         if (camera := self._bricks.scene.active_camera) is not None:
             distance, _, direction = camera.getVectTo(self.owner)
             self._handle.relative, self._handle.location = True, (direction * distance)[:]
+            if self.cone_angle_inner < 360.0:
+                seen = camera.worldOrientation.transposed() @ self.owner.worldOrientation
+                self._handle.orientation = seen.to_quaternion()[:]

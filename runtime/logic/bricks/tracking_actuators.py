@@ -111,6 +111,9 @@ class SCA_MouseActuator(SCA_IActuator, kind="MOUSE"):
             given.warps += 1
         return bool(holds)
 
+    def _is_running(self) -> bool:
+        return False
+
     def _act(self) -> None:
         session, own = self._bricks.level.session, vars(self._settings)
         given = session.tick_input

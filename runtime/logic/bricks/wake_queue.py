@@ -7,7 +7,7 @@ from ...session.level import Level
 from .sensor import SCA_ISensor
 
 # A topic is one of these, ("key", name), ("message", subject), (entity, property), an entity that
-# is altered, or one of the `MousePicker`'s.
+# is altered, an actuator that is signalled, or one of the `MousePicker`'s.
 ANY_KEY, MOVEMENT, PHYSICS = "any key", "movement", "physics"
 
 

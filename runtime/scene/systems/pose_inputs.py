@@ -1,6 +1,6 @@
 """The matrices that poses depend on: of each armature, and of its constraints' targets."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,6 +33,8 @@ class PoseInputs:
         self._spaces: Ints = np.empty((0, 1), np.intp)  # Into the names, or NONE until looked up.
         self._space_names: list[str] = []
         self._last: _Gathered | None = None
+        # By armature and authored target: what its constraints read in that one's place.
+        self.substitutes: dict[Entity, dict[Any, Entity]] = {}
 
     def forget(self, armature: Entity) -> None:
         self._last = None
@@ -90,6 +92,9 @@ class PoseInputs:
             self._spaces, self._sources = np.pad(self._spaces, wider), np.pad(self._sources, wider)
             self._head_tails = np.pad(self._head_tails, wider)
         entities = [find_source(self._context, armature, target.object) for target in targets]
+        for column, target in enumerate(targets[1:] if armature in self.substitutes else (), 1):
+            if other := self.substitutes[armature].get(target.object):
+                entities[column], targets[column] = other, target._replace(bone=None)
         self._entities[slot] = entities
         for column, (entity, target) in enumerate(zip(entities, targets, strict=True)):
             if target.space not in self._space_names:

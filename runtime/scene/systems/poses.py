@@ -29,6 +29,7 @@ from .pose_inputs import PoseInputs
 _NO_TICK = -2
 # An iteration of IK costs NumPy as much for one rig as Blender takes for all of this many.
 FEWEST_FOR_NUMPY_IK = 4
+_IS_FASTER = "Blender solves the IK of so few faster than NumPy"
 
 
 class PoseSystem(EntityController):
@@ -63,7 +64,7 @@ class PoseSystem(EntityController):
             rig = _rig(entity.definition)
             is_rare = entity not in self._spawned and alike[rig.skeleton] < FEWEST_FOR_NUMPY_IK
             if is_numpy and is_rare and rig.has_ik:
-                self._found_in_play[entity] = ["Blender solves the IK of so few faster than NumPy"]
+                self._found_in_play[entity] = [_IS_FASTER]
             self.by_blender[entity.slot] = bool(self.obstacles(entity))
 
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
@@ -76,6 +77,25 @@ class PoseSystem(EntityController):
                 self._release(entity)
                 self._found_in_play.pop(entity, None)
                 self._spawned.discard(entity)
+                self._inputs.substitutes.pop(entity, None)
+        for armature, substitutes in self._inputs.substitutes.items():
+            for authored in [key for key, each in substitutes.items() if each in entities]:
+                self.retarget(armature, authored, None)
+
+    def retarget(self, armature: Entity, authored: Any, other: Entity | None) -> None:
+        """Have its constraints read `other` in place of an object. Only our kernels can do that."""
+        substitutes = self._inputs.substitutes.setdefault(armature, {})
+        if other is None:
+            substitutes.pop(authored, None)
+        else:
+            substitutes[authored] = other
+        if _IS_FASTER in self._found_in_play.get(armature, ()):
+            self._found_in_play[armature].remove(_IS_FASTER)
+        self._inputs.forget(armature)
+        self._graph.request_solve()
+
+    def substitute(self, armature: Entity, authored: Any) -> Entity | None:
+        return self._inputs.substitutes.get(armature, {}).get(authored)
 
     def forget(self) -> None:
         """Drop the buffers that nothing uses, and the tracks that nothing plays."""
@@ -111,6 +131,10 @@ class PoseSystem(EntityController):
             self._found_in_play[entity] = list(dict.fromkeys((*known, *found)))
         was = self.by_blender[entity.slot]
         self.by_blender[entity.slot] = bool(self.obstacles(entity))
+        if self.by_blender[entity.slot] and self._inputs.substitutes.get(entity):
+            problem = f"its constraints keep their own targets, as {self.obstacles(entity)[0]}"
+            advice = "Move those targets in place of setting others"
+            self._context.converted.report.add(entity.definition.object, problem, advice)
         return bool(was != self.by_blender[entity.slot])
 
     def matrices(self, slots: Ints, bones: Ints | None = None) -> Floats:

@@ -14,7 +14,7 @@ blendfile = pytest.importorskip("blender_asset_tracer.blendfile")
 
 COLLISION, DYNAMIC, GHOST, RIGID, BOUNDS = 1 << 16, 1, 1 << 9, 1 << 10, 1 << 11
 _CODES = {"OBJECT": "OB", "SCENE": "SC", "MATERIAL": "MA", "MESH": "ME", "ACTION": "AC"}
-_CODES |= {"TEXT": "TX", "SOUND": "SO"}
+_CODES |= {"TEXT": "TX", "SOUND": "SO", "COLLECTION": "GR"}
 
 
 class Struct:

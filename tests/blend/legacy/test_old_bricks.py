@@ -34,6 +34,12 @@ SENSORS = [
     (10, {"subject": "héllo"}, "MESSAGE", {"subject": "héllo"}),
     (10, {"subject": "héllo".encode("latin-1")}, "MESSAGE", {"subject": "héllo"}),
     (13, {"delay": 5, "duration": 2, "flag": 1}, "DELAY", {"delay": 5, "duration": 2, "repeat": True}),
+    (5, {"type": 10}, "MOUSE", {"mode": "BUTTON_5"}),
+    (11, {"type": 0}, "PLACEHOLDER", {"mode": "JOYSTICK"}),
+    (12, {"name": "Walk"}, "ACTUATOR", {"actuator": "Walk"}),
+    (14, {"type": 2, "posechannel": "Arm", "constraint": "IK", "value": 0.5}, "ARMATURE", {"mode": "DISTANCE_ABOVE", "bone": "Arm", "constraint": "IK", "value": 0.5}),
+    (15, {"axisflag": 4, "localflag": 1, "threshold": 0.25}, "MOVEMENT", {"axis": "NEGATIVE_Y", "local": True, "threshold": 0.25}),
+    (15, {"axisflag": 6}, "MOVEMENT", {"axis": "ALL", "local": False}),
 ]  # fmt: skip
 CONTROLLERS = [
     *((n, None, kind, {}) for n, kind in ((0, "AND"), (1, "OR"), (4, "NAND"), (5, "NOR"), (6, "XOR"), (7, "XNOR"))),
@@ -67,8 +73,25 @@ ACTUATORS = [
     (18, {"flag": 3}, "VISIBILITY", {"visible": False, "children": True}),
     (20, {"ob": "@Other", "flag": 2}, "PARENT", {"mode": "SET", "object": "@Other", "ghost": False}),
     (22, {"type": 3, "mask": 5}, "STATE", {"mode": "CHANGE", "states": 5}),
-    (25, {"type": 1, "flag": 2 | 16 | 32, "object_axis": (1, 2), "sensitivity": (1.0, 3.0), "threshold": (0.1, 0.2), "limit_x": (-1.0, 2.0)}, "MOUSE", {"mode": "LOOK", "use_x": True, "use_y": False, "reset_x": False, "reset_y": True, "local_x": True, "local_y": False, "axis_x": "Y", "axis_y": "Z", "sensitivity_y": 3, "threshold_x": 0.1, "least_x": -1, "most_x": 2, "most_y": 0}),
+    (25, {"type": 1, "flag": 2 | 16 | 32, "object_axis": (1, 2), "sensitivity": (1.0, 3.0), "threshold": (0.1, 0.2), "limit_x": (-1.0, 2.0)}, "MOUSE", {"mode": "LOOK", "use_x": True, "use_y": False, "reset_x": False, "reset_y": True, "local_x": True, "local_y": False, "axis_x": "Y", "axis_y": "Z", "sensitivity_y": 3, "threshold_x": 0.01, "least_x": -1, "most_x": 2, "most_y": 0}),
     (25, {"type": 0, "flag": 0}, "MOUSE", {"mode": "VISIBILITY", "visible": False}),
+    (0, {"type": 1, "flag": 4 | 16, "forcerot": (20.0, 0.5, 1), "drot": (0.0, -3, 0), "dloc": (0.0, 4, 0), "linearvelocity": (0.0, 5, 0), "reference": "@Other"}, "MOTION", {"mode": "SERVO", "pid": (20, 0.5, 1), "limit_x": False, "limit_y": True, "least": (0, -3, 0), "most": (0, 4, 0), "linear_velocity": (0, 5, 0), "local_linear_velocity": True, "object": "@Other", "location": (0, 0, 0)}),
+    (0, {"type": 1, "servotype": 1, "angularvelocity": (0.0, 0, 2)}, "MOTION", {"mode": "ANGULAR_SERVO", "angular_velocity": (0, 0, 2)}),
+    (5, {"flag": 1, "sound3D": Struct("Sound3D", rolloff_factor=2.0, max_distance=9.0, cone_inner_angle=0.5)}, "SOUND", {"attenuation": 2, "distance_maximum": 9, "cone_angle_inner": 0.5}),
+    (9, {"flag": 2, "minloc": (0.0, -1, 0), "maxloc": (0.0, 2, 0), "damp": 3}, "CONSTRAINT", {"mode": "LOCATION", "axis": "Y", "least": -1, "most": 2, "damping": 3}),
+    (9, {"flag": 0}, "CONSTRAINT", {"mode": "LOCATION", "axis": "NONE"}),
+    (9, {"type": 1, "mode": 32, "flag": 64 | 128 | 512, "minloc": (0.0, 0, 1), "maxloc": (0.0, 0, 5), "matprop": "Ice", "rotdamp": 4, "time": 9}, "CONSTRAINT", {"mode": "DISTANCE", "axis": "NEGATIVE_Z", "distance": 1, "range": 5, "normal": True, "keep_distance": True, "local": False, "persistent": False, "material": "Ice", "property": "", "rotation_damping": 4, "time": 9}),
+    (9, {"type": 2, "mode": 4, "minloc": (0.25, 0, 0), "maxloc": (0.5, 0, 0), "maxrot": (0.0, 1, 0)}, "CONSTRAINT", {"mode": "ORIENTATION", "axis": "Z", "least_angle": 0.25, "most_angle": 0.5, "direction": (0, 1, 0)}),
+    (9, {"type": 3, "mode": 8, "flag": 2048 | 256, "minloc": (2.0, 0, 0), "maxloc": (0.5, 0, 0), "maxrot": (0.25, 0, 0), "matprop": "road"}, "CONSTRAINT", {"mode": "FORCE_FIELD", "axis": "NEGATIVE_X", "distance": 2, "force": 0.5, "spring_damping": 0.25, "align": True, "persistent": True, "property": "road", "radius": 1}),
+    (10, {"type": 4, "dyn_operation": 6, "dyn_operation_flag": 4 | 8}, "EDIT_OBJECT", {"operation": "SUSPEND_PHYSICS", "children": True, "free_joints": True}),
+    (15, {"flag": 32 | 4 | 16}, "ACTION", {"transform": "OFFSET", "local": True, "children": True}),
+    (15, {"flag": 1}, "ACTION", {"transform": "FORCE", "local": False}),
+    (17, {"type": 1, "filename": "//two.blend"}, "GAME", {"mode": "START", "file": "//two.blend"}),
+    (18, {"flag": 4}, "VISIBILITY", {"visible": True}),
+    (19, {"type": 2}, "PLACEHOLDER", {"mode": "FILTER_2D"}),
+    (23, {"type": 3, "posechannel": "Arm", "constraint": "IK", "target": "@Other", "subtarget": "@Owner", "weight": 0.5}, "ARMATURE", {"mode": "SET_TARGET", "bone": "Arm", "constraint": "IK", "object": "@Other", "pole": "@Owner", "weight": 0.5}),
+    (27, {"type": 1, "flag": 4, "collection": "@Level"}, "COLLECTION", {"mode": "RESUME", "collection": "@Level", "logic": True, "physics": False, "visibility": True}),
+    (27, {"type": 2, "camera": "@Other"}, "COLLECTION", {"mode": "ADD_OVERLAY", "object": "@Other"}),
 ]  # fmt: skip
 CASES = {"SENSOR": SENSORS, "CONTROLLER": CONTROLLERS, "ACTUATOR": ACTUATORS}
 
@@ -76,8 +99,10 @@ CASES = {"SENSOR": SENSORS, "CONTROLLER": CONTROLLERS, "ACTUATOR": ACTUATORS}
 def with_blocks(values):
     data = bpy.data
     lists = data.objects, data.meshes, data.materials, data.texts, data.actions, data.scenes
-    blocks = {f"@{block.name}": block for each in lists for block in each}
-    return values and {name: blocks.get(value, value) for name, value in values.items()}
+    blocks = {f"@{block.name}": block for each in (*lists, data.collections) for block in each}
+    return values and {
+        name: blocks[value] if str(value)[:1] == "@" else value for name, value in values.items()
+    }
 
 
 def imported(path):
@@ -93,6 +118,7 @@ def test_every_kind_and_mode(scene, tmp_path):
     owner = build.add("Owner")
     build.add("Other", build.cube_mesh()).data.materials.append(bpy.data.materials.new("Ice"))
     bpy.data.texts.new("go.py")
+    scene.collection.children.link(bpy.data.collections.new("Level"))
     build.key(owner, "location", {1: (0, 0, 0), 9: (1, 0, 0)})
     owner.animation_data.action.name = "Walk"
     fields = {
@@ -102,7 +128,8 @@ def test_every_kind_and_mode(scene, tmp_path):
         ]
         for category, make in zip(CASES, (sensor, controller, actuator), strict=True)
     }
-    assert imported(save_old(tmp_path / "old.blend", {owner: fields})) == []
+    ((_, problem),) = imported(save_old(tmp_path / "old.blend", {owner: fields}))
+    assert "no Joystick sensor" in problem
     for category, cases in CASES.items():
         bricks = [each for each in logic_of("Owner").bricks if each.category == category]
         assert {each.kind for each in bricks} == set(KINDS[category])
@@ -140,9 +167,6 @@ def test_pulses_states_and_links_across_objects(scene, tmp_path):
 def test_what_is_not_carried_over_is_named(scene, tmp_path):
     lost = [
         actuator(24, "Chase", {"type": 0}),
-        actuator(0, "Servo", {"type": 1}),
-        actuator(17, "Next", {"type": 1, "filename": "//two.blend"}),
-        actuator(15, "Push", {"flag": 1}),
         actuator(6, "Empty"),
         actuator(99, "Odd"),
     ]
@@ -150,8 +174,7 @@ def test_what_is_not_carried_over_is_named(scene, tmp_path):
     fields["sensors"].append(sensor(9, "Look", {"mask": 1}, to=[12345]))
     report = imported(save_old(tmp_path / "old.blend", {build.add("Hero"): fields}))
     wanted = [
-        ("Stick", "Joystick"), ("Chase", "Steering"), ("Servo", "Servo Control"),
-        ("Next", "two.blend"), ("Push", "force"), ("Empty", "missing"), ("Odd", "99"),
+        ("Stick", "Joystick"), ("Chase", "Steering"), ("Empty", "missing"), ("Odd", "99"),
         ("Look", "leads to nothing"),
     ]  # fmt: skip
     for (name, problem), (brick, cause) in zip(report, wanted, strict=True):
@@ -174,12 +197,15 @@ def test_the_units_of_earlier_versions(scene, tmp_path):
         actuator(10, "Add", {"time": 50}),
         actuator(10, "Aim", {"type": 3}),
         actuator(14, "Tell", {"toPropName": "OBCube"}),
+        actuator(9, "Upright", {"type": 2, "mode": 4, "maxloc": (90.0, 0, 0)}),
+        actuator(9, "Hug", {"type": 1, "mode": 32}),
         on=(7, "Radar", {"angle": 90.0}),
     )
     world = {build.cube("Old", track_axis="NEG_Z"): fields}
     (old,) = read_old_file(save_old(tmp_path / "old.blend", world, version=245)).objects
     values = {brick.name: brick.values for brick in old.bricks}
     assert values["Radar"]["angle"] == pytest.approx(math.pi / 2)
+    assert values["Upright"]["most_angle"] == pytest.approx(math.pi / 2) and values["Hug"]["local"]
     assert values["Turn"]["rotation"][2] == pytest.approx(math.radians(1))
     assert (values["Follow"]["axis"], values["Follow"]["damping"]) == ("X", 1 / 32)
     assert (values["Aim"]["track_axis"], values["Aim"]["up_axis"]) == ("NEGATIVE_Z", "Y")

@@ -48,7 +48,7 @@ def filled(logic):
 
 def unusual(field):
     blocks = {"Object": "objects", "Mesh": "meshes", "Action": "actions", "Text": "texts"}
-    blocks |= {"Scene": "scenes", "Sound": "sounds"}
+    blocks |= {"Scene": "scenes", "Sound": "sounds", "Collection": "collections"}
     if field.type in blocks:
         return getattr(bpy.data, blocks[field.type])[0]
     if field.type in ("BOOL", "CHOICE"):
@@ -73,7 +73,7 @@ def test_every_field_of_every_kind_survives_saving_and_renaming(project):
             for name, kind in kinds.items()
         )
 
-    for blocks in (bpy.data.meshes, bpy.data.actions, bpy.data.texts):
+    for blocks in (bpy.data.meshes, bpy.data.actions, bpy.data.texts, bpy.data.collections):
         blocks.new("Used")
     bpy.data.sounds.load(bpy.data.filepath)
     add("Hero").name = "Heroine"

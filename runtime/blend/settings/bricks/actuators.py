@@ -1,9 +1,26 @@
 """The kinds of actuator."""
 
+import math
+
 from ..fields import Field, amount, choice, field, switch
 from .model import Kind
+from .sensors import BONE_CONSTRAINT
 
 _ZERO = 0.0, 0.0, 0.0
+_CASTING = "DISTANCE FORCE_FIELD"
+_CHANGING = "ENABLE DISABLE SET_TARGET SET_WEIGHT SET_INFLUENCE"
+_FALLOFF = {
+    "distance_reference": amount(1.0, "Reference Distance", "Where it has its own volume"),
+    "distance_maximum": amount(1e38, "Max Distance", "Beyond this it gets no quieter"),
+    "attenuation": amount(1.0, "Rolloff", "How fast it fades with distance"),
+    "volume_minimum": amount(0.0, "Min Gain", "The quietest that distance makes it"),
+    "volume_maximum": amount(1.0, "Max Gain", "The loudest that nearness makes it"),
+    "cone_angle_inner": field(
+        "ANGLE", math.tau, "Inner Cone", "The opening, round its -Z axis, with the whole volume"
+    ),
+    "cone_angle_outer": field("ANGLE", math.tau, "Outer Cone", "Beyond it, the Outer Gain counts"),
+    "cone_volume_outer": amount(0.0, "Outer Gain", "Its volume outside the outer cone"),
+}
 
 
 def _actuator(label: str, description: str, **fields: Field) -> Kind:
@@ -34,20 +51,40 @@ def _look(axis: str, about: str, limit: float, is_local: bool) -> dict[str, Fiel
     return {f"{name}_{axis}": each._replace(modes=("LOOK",)) for name, each in fields.items()}
 
 
+def _servo() -> dict[str, Field]:
+    gains = "The gains for the velocity that is missing, for its sum over ticks, and for its change"
+    fields = {
+        "object": field("Object", None, "Reference", "The velocity is relative to this one's"),
+        "pid": field("VECTOR", (30.0, 0.5, 0.0), "PID", gains),
+        **{
+            f"limit_{axis.lower()}": switch(f"Limit {axis}", f"Keep its {axis} force in the range")
+            for axis in "XYZ"
+        },
+        "least": field("VECTOR", _ZERO, "Min", "The least force or torque on a limited axis"),
+        "most": field("VECTOR", _ZERO, "Max", "The greatest force or torque on a limited axis"),
+    }
+    return {name: each._replace(modes=("SERVO", "ANGULAR_SERVO")) for name, each in fields.items()}
+
+
 ACTUATORS = {
     "MOTION": _actuator(
         "Motion",
         "Moves, turns or pushes the object in every tick while it is on",
-        mode=choice("SIMPLE CHARACTER", "Type", "A character walks, and can jump"),
-        **_directed("location", "How far it moves in a tick", is_local=True),
-        **_directed("rotation", "How far it turns in a tick", type="EULER", is_local=True),
+        mode=choice(
+            "SIMPLE CHARACTER SERVO ANGULAR_SERVO",
+            "Type",
+            "A character walks, and can jump. A servo pushes a body until it has a velocity",
+        ),
+        **_directed("location", "How far it moves in a tick", "SIMPLE CHARACTER", is_local=True),
+        **_directed("rotation", "How far it turns in a tick", "SIMPLE CHARACTER", "EULER", True),
         **_directed("force", "The force on a body", "SIMPLE"),
         **_directed("torque", "The torque on a body", "SIMPLE"),
-        **_directed("linear_velocity", "The velocity to give a body", "SIMPLE"),
-        **_directed("angular_velocity", "The spin to give a body", "SIMPLE"),
-        add=switch("Add", "Add to the velocity or the walk that it has"),
+        **_directed("linear_velocity", "The velocity to give a body", "SIMPLE SERVO"),
+        **_directed("angular_velocity", "The spin to give a body", "SIMPLE ANGULAR_SERVO"),
+        add=switch("Add", "Add to the velocity or the walk that it has", "SIMPLE CHARACTER"),
         damping=amount(0, "Damping", "How many ticks it takes to reach those velocities", "SIMPLE"),
         jump=switch("Jump", "Jump when it is turned on", "CHARACTER"),
+        **_servo(),
     ),
     "EDIT_OBJECT": _actuator(
         "Edit Object",
@@ -78,6 +115,8 @@ ACTUATORS = {
             "DYNAMICS",
         ),
         mass=amount(1.0, "Mass", "For Set Mass", "DYNAMICS"),
+        children=switch("Children", "Suspend or restore its descendants' physics too", "DYNAMICS"),
+        free_joints=switch("Free Joints", "Suspend Physics removes its joints", "DYNAMICS"),
     ),
     "ACTION": _actuator(
         "Action",
@@ -93,13 +132,21 @@ ACTUATORS = {
         start=field("FLOAT", 0.0, "Start", "The first frame. With End 0 too, the whole action"),
         end=field("FLOAT", 0.0, "End", "The last frame"),
         property=field("PROPERTY", "", "Property", "The one that gives the frame", "PROPERTY"),
-        resume=switch("Continue", "Go on from where it stopped", "LOOP_STOP", True),
+        resume=switch("Continue", "Go on from where it stopped", "LOOP_STOP FLIPPER", True),
         blend_in=amount(0.0, "Blend In", "How many frames it takes to fade in"),
         priority=amount(0, "Priority", "A lower number is not interrupted by a higher"),
         layer=amount(0, "Layer", "Actions on different layers play together"),
         layer_weight=amount(0.0, "Layer Weight", "How much of the lower layers shows, up to 1"),
         additive=switch("Add", "Add that much of the lower layers to it, in place of blending"),
         frame_property=field("PROPERTY", "", "Frame Property", "A property to write the frame to"),
+        transform=choice(
+            "SET OFFSET FORCE",
+            "Transform",
+            "The object's keys are its transform, an offset from where it starts, or a force and a "
+            "torque",
+        ),
+        local=switch("Local", "An offset or a force is in the object's own axes"),
+        children=switch("Children", "Keep what its descendants play on this layer at its frame"),
     ),
     "PROPERTY": _actuator(
         "Property",
@@ -150,6 +197,7 @@ ACTUATORS = {
         mode=choice("SET REMOVE", "Mode", "What it does"),
         object=field("Object", None, "Parent", "The new parent", "SET"),
         ghost=switch("Ghost", "Stop nothing while it has that parent", "SET", True),
+        compound=switch("Compound", "Become a part of a Compound parent's shape", "SET", True),
     ),
     "STATE": _actuator(
         "State",
@@ -177,7 +225,8 @@ ACTUATORS = {
         volume=amount(1.0, "Volume", "1 is as recorded"),
         pitch=field("FLOAT", 0.0, "Pitch", "In semitones"),
         use_3d=switch("3D", "Hear it from where the object is"),
-    ),
+        **_FALLOFF,
+    )._replace(switches=dict.fromkeys(_FALLOFF, "use_3d")),
     "RANDOM": _actuator(
         "Random",
         "Gives a property a value by chance, the same in every play",
@@ -217,7 +266,89 @@ ACTUATORS = {
     ),
     "GAME": _actuator(
         "Game",
-        "Quits or restarts the game, or saves or loads its global dictionary",
-        mode=choice("QUIT RESTART SAVE LOAD", "Mode", "What it does"),
+        "Quits or restarts the game, starts another, or saves or loads its global dictionary",
+        mode=choice("QUIT RESTART SAVE LOAD START SCREENSHOT", "Mode", "What it does"),
+        file=field("STRING", "", "File", "Its path, such as //level2.blend", "START SCREENSHOT"),
+    ),
+    "CONSTRAINT": _actuator(
+        "Constraint",
+        "Keeps the object within a range, at a distance from a surface, upright or hovering",
+        mode=choice(
+            "LOCATION DISTANCE ORIENTATION FORCE_FIELD",
+            "Type",
+            "Limit its position; keep it by a surface; aim an axis; or hold a body up on a spring",
+        ),
+        axis=choice(
+            "Z X Y NEGATIVE_X NEGATIVE_Y NEGATIVE_Z NONE",
+            "Axis",
+            "The axis to limit or to aim, or along which to look for a surface",
+        ),
+        least=field("FLOAT", 0.0, "Min", "The least position on that axis", "LOCATION"),
+        most=field("FLOAT", 0.0, "Max", "The greatest position on that axis", "LOCATION"),
+        direction=field(
+            "VECTOR", (0.0, 0.0, 1.0), "Direction", "Where the axis is to point", "ORIENTATION"
+        ),
+        least_angle=field("ANGLE", 0.0, "Min Angle", "The least angle from that", "ORIENTATION"),
+        most_angle=field("ANGLE", 0.0, "Max Angle", "The greatest angle from that", "ORIENTATION"),
+        local=switch("Local", "Look along the object's own axis", "DISTANCE"),
+        range=field("FLOAT", 2.0, "Range", "How far it looks", "DISTANCE"),
+        keep_distance=switch("Keep Distance", "Move it to the Distance", "DISTANCE", True),
+        distance=field("FLOAT", 1.0, "Distance", "How far from the surface it is kept", _CASTING),
+        radius=amount(0.0, "Radius", "The Distance begins this far from it", "FORCE_FIELD"),
+        force=field("FLOAT", 1.0, "Force", "The most speed that it adds in a tick", "FORCE_FIELD"),
+        spring_damping=field(
+            "FLOAT", 0.1, "Spring Damping", "The share of its bounce lost in a tick", "FORCE_FIELD"
+        ),
+        normal=switch("Normal", "Turn the axis into the surface; or slide down it", _CASTING),
+        align=switch("Align", "Also turn it by a spring, to face the surface", "FORCE_FIELD"),
+        spin_damping=field(
+            "FLOAT", 0.0, "Spin Damping", "For Align. With 0, the Spring Damping", "FORCE_FIELD"
+        ),
+        property=field("PROPERTY", "", "Property", "Only a surface with this property", _CASTING),
+        material=field("STRING", "", "Material", "Only a surface with this material", _CASTING),
+        persistent=switch("Persistent", "Stay on while it finds no surface", _CASTING),
+        damping=amount(
+            0, "Damping", "How slowly it acts, in ticks", "LOCATION DISTANCE ORIENTATION"
+        ),
+        rotation_damping=amount(
+            0, "Rotation Damping", "How slowly it turns. With 0, the Damping", "DISTANCE"
+        ),
+        time=amount(0, "Time", "After this many ticks it turns itself off; 0 is never"),
+    ),
+    "ARMATURE": _actuator(
+        "Armature",
+        "Changes a constraint of one of the object's bones",
+        mode=choice(
+            "ENABLE DISABLE SET_TARGET SET_WEIGHT SET_INFLUENCE RUN",
+            "Mode",
+            "What it does. Run is for old games: an armature's constraints always run",
+        ),
+        **{
+            name: each._replace(modes=tuple(_CHANGING.split()))
+            for name, each in BONE_CONSTRAINT.items()
+        },
+        object=field("Object", None, "Target", "With none, the constraint's own", "SET_TARGET"),
+        pole=field("Object", None, "Pole Target", "With none, the IK chain's own", "SET_TARGET"),
+        weight=amount(1.0, "Weight", "The weight of the IK constraint", "SET_WEIGHT", max=1.0),
+        influence=amount(1.0, "Influence", "From 0 to 1", "SET_INFLUENCE", max=1.0),
+    ),
+    "COLLECTION": _actuator(
+        "Collection",
+        "Suspends, resumes or spawns a collection's objects, or shows them over the scene",
+        mode=choice("SUSPEND RESUME ADD_OVERLAY REMOVE_OVERLAY SPAWN", "Mode", "What it does"),
+        collection=field("Collection", None, "Collection", "The collection"),
+        logic=switch("Logic", "Their bricks, components and actions", "SUSPEND RESUME", True),
+        physics=switch("Physics", "Their bodies", "SUSPEND RESUME", True),
+        visibility=switch("Visibility", "Hide or show them", "SUSPEND RESUME", True),
+        object=field("Object", None, "Camera", "The camera that sees the overlay", "ADD_OVERLAY"),
+        **_directed("linear_velocity", "The velocity to give each copy", "SPAWN"),
+        **_directed("angular_velocity", "The spin to give each copy", "SPAWN"),
+    ),
+    "PLACEHOLDER": _actuator(
+        "Placeholder",
+        "Does nothing. It keeps the name and links of an old game's actuator that Playgraph lacks",
+        mode=choice(
+            "OTHER FILTER_2D STEERING VIBRATION", "Stands For", "The kind that scripts see"
+        ),
     ),
 }

@@ -1,5 +1,6 @@
 """Logic bricks as plain values, and the description of a kind of brick."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..fields import Field
@@ -11,6 +12,7 @@ class Kind(NamedTuple):
     label: str
     description: str
     fields: dict[str, Field]
+    switches: Mapping[str, str] = {}  # By field: the switch that must be on for it to count.
 
 
 class Brick(NamedTuple):

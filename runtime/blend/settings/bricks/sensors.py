@@ -14,6 +14,10 @@ PULSES = {
     "invert": switch("Invert", "Be true when it would be false"),
 }
 _AXES = "Y X Z NEGATIVE_X NEGATIVE_Y NEGATIVE_Z"
+BONE_CONSTRAINT = {
+    "bone": field("STRING", "", "Bone", "The bone that has the constraint"),
+    "constraint": field("STRING", "", "Constraint", "The name of the constraint"),
+}
 _WITH = field("PROPERTY", "", "Property", "Only objects that have this property")
 _MATERIAL = field("STRING", "", "Material", "Only objects that have the material of this name")
 _XRAY = switch("X-Ray", "Look through whatever lacks the property or material")
@@ -40,7 +44,8 @@ SENSORS = {
         "Mouse",
         "True for a button, the wheel, a movement, or while the pointer is over something",
         mode=choice(
-            "LEFT_BUTTON MIDDLE_BUTTON RIGHT_BUTTON WHEEL_UP WHEEL_DOWN MOVEMENT OVER OVER_ANY",
+            "LEFT_BUTTON MIDDLE_BUTTON RIGHT_BUTTON WHEEL_UP WHEEL_DOWN MOVEMENT OVER OVER_ANY "
+            "BUTTON_4 BUTTON_5 BUTTON_6 BUTTON_7",
             "Event",
             "What it senses",
         ),
@@ -112,5 +117,36 @@ SENSORS = {
         "Random",
         "True or false by chance, the same in every play",
         seed=amount(0, "Seed", "The seed of its random numbers. With 0, the game chooses one"),
+    ),
+    "ACTUATOR": _sensor(
+        "Actuator",
+        "True while one of the object's actuators is running",
+        actuator=field("STRING", "", "Actuator", "The name of the actuator"),
+    ),
+    "MOVEMENT": _sensor(
+        "Movement",
+        "True while the object moves",
+        axis=choice(f"ALL {_AXES}", "Axis", "The way in which it must move"),
+        local=switch("Local", "Go by its position from its parent, along its own axes"),
+        threshold=amount(0.01, "Threshold", "It must move farther than this in a tick"),
+    ),
+    "ARMATURE": _sensor(
+        "Armature",
+        "True while a bone's constraint is enabled, or by how far an IK chain is from its target",
+        mode=choice(
+            "ENABLED DISTANCE_BELOW DISTANCE_ABOVE ANGLE_BELOW ANGLE_ABOVE", "Test", "What it tests"
+        ),
+        **BONE_CONSTRAINT,
+        value=amount(
+            0.0,
+            "Value",
+            "The distance, or the angle in radians, that it is compared with",
+            "DISTANCE_BELOW DISTANCE_ABOVE ANGLE_BELOW ANGLE_ABOVE",
+        ),
+    ),
+    "PLACEHOLDER": _sensor(
+        "Placeholder",
+        "Senses nothing. It keeps the name and links of an old game's sensor that Playgraph lacks",
+        mode=choice("OTHER JOYSTICK", "Stands For", "The kind of sensor that scripts see"),
     ),
 }

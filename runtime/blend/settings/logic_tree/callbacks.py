@@ -123,7 +123,7 @@ def free_name(wanted: str, taken: Container[str]) -> str:
 
 
 def suggester(what: str) -> Any:
-    """A `search` callback for the names of "PROPERTY", "MATERIAL" or "BRICK"."""
+    """A `search` callback for the names of such things as "PROPERTY", "BONE" or "BRICK"."""
 
     def suggest(node: Any, _context: Any, _text: str) -> list[str]:
         editor = node.id_data.editor

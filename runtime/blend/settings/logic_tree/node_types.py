@@ -19,8 +19,10 @@ _KEYWORDS: dict[str, dict[str, Any]] = {
     "VECTOR": {"precision": 2, "step": 1},
     "EULER": {"step": 100},
     "PROPERTY": {"search": callbacks.suggester("PROPERTY")},
-    "Object": {"update": on_object_chosen},
     "material": {"search": callbacks.suggester("MATERIAL")},
+    "actuator": {"search": callbacks.suggester("ACTUATOR")},
+    "bone": {"search": callbacks.suggester("BONE")},
+    "constraint": {"search": callbacks.suggester("CONSTRAINT")},
     "function": {"update": on_function_named},
 }
 INITIAL_STATES = field("STATES", 1, "Initial States", "The states that the object starts in")
@@ -40,8 +42,13 @@ def attribute(name: str) -> str:
 def shown_fields(node: Any) -> dict[str, Field]:
     """The fields that count in a brick's mode."""
     mode = getattr(node, attribute("mode"), None)
-    fields = KINDS[node.category][node.kind].fields
-    return {name: each for name, each in fields.items() if not each.modes or mode in each.modes}
+    kind = KINDS[node.category][node.kind]
+    return {
+        name: each
+        for name, each in kind.fields.items()
+        if not each.modes or mode in each.modes
+        if name not in kind.switches or getattr(node, attribute(kind.switches[name]))
+    }
 
 
 def registered_tree_type() -> Any:
@@ -65,6 +72,7 @@ def unregister() -> None:
 
 def _property(name: str, of: Field) -> Any:
     by_name = _KEYWORDS.get(name, {}) if of.type == "STRING" else {}
+    by_name = {"update": on_object_chosen} if name == "object" else by_name
     return of.blender_property(**_KEYWORDS.get(of.type, {}), **by_name)
 
 
@@ -84,7 +92,7 @@ def _node(category: str, kind: str | None, label: str, about: str, stored: dict[
 
 
 def _brick(category: str, kind: str) -> Any:
-    label, description, fields = KINDS[category][kind]
+    label, description, fields, _ = KINDS[category][kind]
     stored = {attribute(name): _property(name, each) for name, each in fields.items()}
     stored["brick_name"] = props.StringProperty(
         name="Name",
