@@ -26,6 +26,7 @@ from ..core.spatial import InstancingIndex
 from ..core.time.clock import Clock
 from ..core.time.profiler import Profiler
 from .display.display import Display
+from .edits.edits import Edits
 from .entities.context import Context, SceneOwner
 from .entities.instantiate import dormant_slots, instantiate
 from .entities.table import Entity, EntityTable, Group, borrow_inputs
@@ -126,6 +127,8 @@ class RuntimeScene:
         self._proxy_owners += [solver, clips, bvh.mesh_cache.mesh_evaluator]
         self._proxy_owners.append(bvh.skin_shapes.triangulator)
         self.mesh_swap = MeshSwap(context, values, self._on_swapped)
+        self.edits = Edits(context, values, self.mesh_swap, self._on_edited, self._on_mesh_edited)
+        bvh.flush_edits = self.edits.flush
         self.invisible_index = InvisibleIndex(kernels, table, bvh)
         self.masks = masks = QueryMasks(table, index)
         self.following = FollowSystem(context, poses, attachments, animator, kernels)
@@ -143,7 +146,7 @@ class RuntimeScene:
         solvers = poses, attachments, solver, self.constraints, skins
         self._systems = *solvers, self.visibility, bvh, masks, animator, self.mesh_swap, zones
         first = table, self.timeline, self.players
-        for controller in (*first, *self._systems, self.mesh_instancing):
+        for controller in (*first, *self._systems, self.mesh_instancing, self.edits):
             graph.callbacks.add(controller, Rank.SCENE)
 
     def make_client(self, slot: int) -> object:
@@ -207,16 +210,19 @@ class RuntimeScene:
 
     def forget(self, blocks: set[Any]) -> None:
         """Drop all references to a library's data-blocks. Its entities must be gone."""
+        blocks = blocks | (copies := self.edits.forget(blocks))
         for part in (self.mesh_swap, self.animator, self.values, self.cameras, self.bvh.mesh_cache):
             part.forget(blocks)
         self.templates.forget(blocks)
         self.mesh_instancing.forget(blocks)
         self._anchors = {s: each for s, each in self._anchors.items() if s.object not in blocks}
         self.converted.forget(blocks)
+        self.edits.materials.forget(blocks)
         if any(getattr(block, "id_type", "") not in ("ACTION", "LIBRARY") for block in blocks):
             self.free_proxies()
             if self.display:
                 self.display.rebuild()
+        self.edits.ids.remove(copies)
 
     def _deactivate_hidden(self, entities: list[Entity]) -> None:
         """Stop running hidden templates. They ran once, so that a spawn starts where they are."""
@@ -272,6 +278,16 @@ class RuntimeScene:
             self.display.on_swapped(entity)
         self.mesh_instancing.on_swapped(entity)
 
+    def _on_edited(self, entity: Entity) -> None:
+        if entity.definition.type == "FONT":
+            self.mesh_swap.set_text(entity, entity.body, is_forced=True)
+        if self.display:
+            self.display.on_edited(entity)
+
+    def _on_mesh_edited(self, mesh: Any) -> None:
+        self.bvh.mesh_cache.outdate(mesh)
+        self.depsgraph_solver.on_mesh_edited(mesh)
+
     def free_proxies(self) -> None:
         """Remove the proxies, which are made again when they are next needed."""
         for part in self._proxy_owners:
@@ -300,7 +316,7 @@ class RuntimeScene:
         self.check_open()
         if self.display is None:
             systems = self.values, self.visibility, self.bvh, self.cameras, self.skins
-            self.display = Display(self._context, *systems)
+            self.display = Display(self._context, *systems, self.edits.materials)
             self.graph.callbacks.add(self.display, Rank.DISPLAY)
             self.display.open(self.world, all_real)
         return self.display
@@ -313,6 +329,7 @@ class RuntimeScene:
         if self.display:
             self.display.close()
         self._free_temporary()
+        self.edits.close()
         while self.libraries:
             self.libraries.pop().end()
             remove_unused()

@@ -18,6 +18,7 @@ from ..blend.legacy.linked import import_linked
 from ..blend.settings import ENGINES, ensure_registered, read_scene
 from ..core.kernels import Kernels
 from ..core.time.profiler import Profiler
+from ..scene.copies.play_materials import PlayMaterials
 from . import file_handlers
 from .audio import Audio
 from .input import Input, PendingInput, TickInput
@@ -92,6 +93,7 @@ class Session:
         self.levels: list[Level] = []  # From the back to the front.
         self._runner: ScriptRunner | None = None
         self.level_changes: list[Callable[[], None]] = []  # Due at the end of the tick.
+        self._materials = PlayMaterials()  # Scripts keep their nodes from scene to scene.
         self._skipped = self._skip_drivers(scene) if scripts == "skip" else None
         file_handlers.watch(self)
         try:
@@ -154,6 +156,8 @@ class Session:
                 self._runner.api.after_tick(level)
                 if level.bricks:
                     level.bricks.update_sound_positions()
+        for level in self.levels:
+            level.runtime.edits.apply()
 
     def change_levels(self) -> None:
         changes, self.level_changes = self.level_changes, []
@@ -245,9 +249,12 @@ class Session:
 
     def _convert(self, scene: Any, rate: float | None) -> Level:
         with self._skipped.converting() if self._skipped else contextlib.nullcontext():
-            return Level(self, scene, rate)
+            level = Level(self, scene, rate)
+        level.runtime.edits.materials = self._materials
+        return level
 
     def _release(self) -> None:
+        self._materials.close()
         if self._skipped:
             self._skipped.close()
         file_handlers.release(self)

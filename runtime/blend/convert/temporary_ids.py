@@ -76,7 +76,9 @@ def is_temporary(block: Any) -> bool:
 
 def sweep() -> None:
     """Remove every temporary data-block. Only for when no game is open."""
-    if any(is_temporary(scene) for scene in bpy.data.scenes):
+    # Play copies need no scene of ours, and are never saved, but an undo step keeps them.
+    with_copies = (*bpy.data.objects, *bpy.data.meshes, *bpy.data.materials)
+    if any(map(is_temporary, (*bpy.data.scenes, *(e for e in with_copies if e.is_runtime_data)))):
         blocks = [block for kind in _KINDS for block in getattr(bpy.data, kind)]
         remove_blocks([block for block in blocks if is_temporary(block)])
 

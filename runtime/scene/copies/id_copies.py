@@ -10,6 +10,7 @@ from ...blend.convert.references import Role, driver_targets, references
 from ...blend.convert.temporary_ids import TemporaryIds, is_temporary, remove_blocks
 from ...blend.convert.unsupported import is_simulation
 from .parenting import parent_deform_to_modifier
+from .play_copies import plain, play_copy_of
 
 ObjectFor = Callable[[Any], Any]
 
@@ -31,7 +32,7 @@ def clear_shape_keys(copy: Any) -> None:
 
 def assign_mesh(copy: Any, mesh: Any) -> None:
     """Give a copy another mesh. Blender would drop spare slots without releasing materials."""
-    for slot in copy.material_slots[len(mesh.materials) :]:
+    for slot in copy.material_slots[len(plain(mesh).materials) :]:
         slot.link, slot.material = "OBJECT", None
     copy.data = mesh
 
@@ -46,10 +47,14 @@ class IdCopies:
         scene: Callable[[], Any],
         roles: frozenset[Role],
         prepare: Callable[[Any, Any], None] = lambda original, copy: None,
+        play_copy: Callable[[Any], Any] = lambda block: None,
     ) -> None:
-        """`scene` gives the one that stands for the origin's, and is called only if need be."""
+        """`scene` gives the one that stands for the origin's, and is called only if need be.
+
+        `play_copy` gives what scripts have put in a data-block's place, if anything.
+        """
         self._origin, self._temp_ids, self._scene = origin, temp_ids, scene
-        self._roles, self._prepare = roles, prepare
+        self._roles, self._prepare, self._play_copy = roles, prepare, play_copy
         self._shared: dict[Any, Any] = {}
         self._lenders: dict[Any, IdCopies] = {}
 
@@ -65,7 +70,7 @@ class IdCopies:
 
     def of_object(self, obj: Any) -> Any:
         """A copy of an object. Its references are still the original's, until `redirect`."""
-        copy = self._temp_ids.copy(obj)
+        copy = self._temp_ids.copy(plain(obj))
         copy.hide_viewport = copy.hide_select = False
         if copy.instance_type in ("VERTS", "FACES") and copy.type == "MESH":
             copy.instance_type = "NONE"  # Its instances are entities themselves.
@@ -90,10 +95,12 @@ class IdCopies:
         """What to use for `block`: our one copy of it, or itself if it never changes."""
         if isinstance(block, bpy.types.Key):
             return self.shared(block.user, object_for).shape_keys
+        if isinstance(block, bpy.types.Object) and (play_copy_of(block) or not is_temporary(block)):
+            return object_for(block)
         if block.is_embedded_data or is_temporary(block):
             return block
-        if isinstance(block, bpy.types.Object):
-            return object_for(block)
+        if copy := self._play_copy(block):
+            return copy
         if isinstance(block, bpy.types.Scene):
             return self._scene() if block == self._origin.scene else block
         if block in self._lenders:
@@ -138,7 +145,7 @@ class IdCopies:
             copy = self._temp_ids.own(bpy.data.collections.new(block.name))
             copy.instance_offset = block.instance_offset
             return copy
-        return self._temp_ids.copy(block)
+        return self._temp_ids.copy(plain(block))
 
     def _fill(self, block: Any, copy: Any, object_for: ObjectFor) -> None:
         if isinstance(block, bpy.types.Collection):

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from ...blend.convert.temporary_ids import TemporaryIds
+from ..copies.play_materials import PlayMaterials
 from .draw_settings import DrawSettingsCache
 from .interpolation import Interpolator
 
@@ -13,6 +14,7 @@ class DisplayContext(NamedTuple):
     settings: DrawSettingsCache
     interpolator: Interpolator
     newly_linked: list[Any]
+    play_materials: PlayMaterials
 
     def link(self, obj: Any) -> None:
         obj.hide_select = True  # Selecting it would push an undo step.

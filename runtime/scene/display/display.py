@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...blend.convert.object_def import ObjectDef
-from ...blend.convert.temporary_ids import TemporaryIds, clear_together
+from ...blend.convert.temporary_ids import TemporaryIds, clear_together, is_valid
 from ...core.arrays import Bools, Floats32, Ints, grown
 from ...core.graph import links
 from ...core.kernels.transforms import NONE
 from ...core.spatial import View
+from ..copies.play_materials import PlayMaterials
 from ..copies.temporary_scenes import display_scene
 from ..entities.context import Context
 from ..entities.table import Entity, EntityController
@@ -55,13 +56,14 @@ class Display(EntityController):
         bvh: BvhSync,
         cameras: Cameras,
         skins: Skins,
+        play_materials: PlayMaterials,
     ) -> None:
         super().__init__(context.table)
         self._context, self._values = context, values
         self._visibility, self._bvh, self._cameras = visibility, bvh, cameras
         self._temp_ids, self._scene_temp_ids = TemporaryIds(), TemporaryIds()
         self._interpolator, self._culling = Interpolator(context.graph), Culling(bvh.rigid_index)
-        self._skins = skins
+        self._skins, self._play_materials = skins, play_materials
         self._skin_culling = SkinCulling(skins, self._interpolator)
         self.scene: Any = None
         self.newly_linked: list[Any] = []  # For whoever shows the scene to empty.
@@ -69,6 +71,7 @@ class Display(EntityController):
         self._entering: dict[Entity, None] = {}
         self._new_keys: dict[Entity, None] = {}
         self._swapped: dict[Entity, None] = {}
+        self._edited: dict[Entity, None] = {}
         self._frames, self._follows_frame, self._has_new_data = 0, False, True
         self._simulates, self._frame = False, -np.inf
         # By slot.
@@ -110,7 +113,8 @@ class Display(EntityController):
         converted, scene, world = self._context.converted, self.scene, self._world
         temp_ids, interpolator = self._temp_ids, self._interpolator
         self._settings = DrawSettingsCache(converted, temp_ids.empty("Playgraph Plain"))
-        shared = DisplayContext(scene, temp_ids, self._settings, interpolator, self.newly_linked)
+        parts = temp_ids, self._settings, interpolator, self.newly_linked, self._play_materials
+        shared = DisplayContext(scene, *parts)
         self._reals = reals = RealObjects(self._context, self._values, shared, self._unbatch)
         self._prototypes = Prototypes(converted, shared, reals.copies)
         self._instances = Instances(shared, self._prototypes)
@@ -145,6 +149,7 @@ class Display(EntityController):
             self._entering.pop(entity, None)
             self._new_keys.pop(entity, None)
             self._swapped.pop(entity, None)
+            self._edited.pop(entity, None)
             self._unbatch(entity.slot)
             self._reals.leave(entity)
         for group in {entity.group for entity in entities}:
@@ -156,6 +161,9 @@ class Display(EntityController):
 
     def on_swapped(self, entity: Entity) -> None:
         self._swapped[entity] = None
+
+    def on_edited(self, entity: Entity) -> None:
+        self._edited[entity] = None
 
     def store_previous(self) -> None:
         """Call this before the last tick of a frame, to have `present` blend over that tick."""
@@ -243,6 +251,8 @@ class Display(EntityController):
     def _flush(self) -> None:
         """Choose how each new or changed entity is drawn. One already gone costs nothing."""
         self._bvh.refresh_rigid("MESH")
+        if self._play_materials.shown and self._reals.show_play_materials():
+            self._unbatch_random()
         if self._entering:
             self._reserve()
             entities, self._entering = list(self._entering), {}
@@ -257,9 +267,14 @@ class Display(EntityController):
             for entity in entities:
                 if self.table.active[entity.slot] and not self._reals.is_real[entity.slot]:
                     self._assign(entity)
+            self._edited |= {entity: None for entity in entities if entity.edited}
         if self._swapped:
             entities, self._swapped = list(self._swapped), {}
             self._apply_swaps(entities)
+        while self._edited:
+            entity = self._edited.popitem()[0]
+            if self.table.active[entity.slot] and is_valid(entity.edited):
+                self._reals.remake(entity)
         for slot in self._crowds.unskinned().tolist():
             self._reals.of(self.table.by_slot[slot])
         while self._new_keys:
@@ -276,6 +291,13 @@ class Display(EntityController):
                 self._unbatch(entity.slot)
                 self._assign(entity)
                 self._new_keys |= {entity: None} if entity.player else {}
+
+    def _unbatch_random(self) -> None:
+        """Only our own copy of a material can read the random number of an instance."""
+        for entity in self.table.living() if self._prototypes.read_random else ():
+            is_waiting = entity in self._entering or not self.table.active[entity.slot]
+            if not is_waiting and self._prototypes.has_lost_random(entity):
+                self._reals.of(entity)
 
     def _assign(self, entity: Entity) -> None:
         is_batched = not self._all_real and (

@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from ..copies.play_copies import plain
+
 _OWN_COORDINATES = ("TEX_IMAGE", "TEX_COORD")
 _BY_TEXTURE_SPACE = ("Generated", "Tangent")
 _OBJECT_NODES = (
@@ -63,15 +65,15 @@ def materials_of(obj: Any, mesh: Any = None) -> tuple[Any, ...]:
     if not isinstance(mesh, bpy.types.Mesh):
         return tuple(slot.material for slot in slots)
     own = {index: slot.material for index, slot in enumerate(slots) if slot.link == "OBJECT"}
-    return tuple(own.get(index, material) for index, material in enumerate(mesh.materials))
+    return tuple(own.get(index, material) for index, material in enumerate(plain(mesh).materials))
 
 
 def nodes_of(owner: Any) -> list[Any]:
     """The nodes of a material or world, with those of its groups at any depth."""
-    trees = [owner.node_tree] if owner.node_tree else []
+    trees = [tree] if (tree := plain(owner).node_tree) else []
     for tree in trees:
         inner = {getattr(node, "node_tree", None) for node in tree.nodes}
-        trees += [each for each in inner if each and each not in trees]
+        trees += [plain(each) for each in inner if each and each not in trees]
     return [node for tree in trees for node in tree.nodes]
 
 
@@ -99,4 +101,4 @@ def _reads_object_space(node: Any) -> bool:
 
 def _is_sorted(material: Any) -> bool:
     """Whether the viewport draws its objects from back to front."""
-    return getattr(material, "surface_render_method", "") == "BLENDED"
+    return getattr(plain(material), "surface_render_method", "") == "BLENDED"

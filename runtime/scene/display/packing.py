@@ -13,7 +13,7 @@ from .node_groups import PIECE
 # A pack holds a copy, and Blender makes another. For a large mesh that costs more than it saves.
 _MOST_CORNERS = 5000
 # By attribute type: the name of its value, the numbers in one, and their type.
-_LAYOUTS: dict[str, tuple[str, int, Any]] = {
+LAYOUTS: dict[str, tuple[str, int, Any]] = {
     "BOOLEAN": ("value", 1, bool),
     "INT": ("value", 1, np.int32),
     "INT32_2D": ("value", 2, np.int32),
@@ -38,7 +38,7 @@ def packing_key(mesh: Any) -> Any:
         for each in mesh.attributes
         if each.name in _INDICES or not each.name.startswith(".")
     )
-    if any(kind not in _LAYOUTS or name == PIECE for name, kind, _ in attributes):
+    if any(kind not in LAYOUTS or name == PIECE for name, kind, _ in attributes):
         return None
     colours = mesh.color_attributes
     return tuple(attributes), colours.active_color_name, colours.default_color_name
@@ -53,7 +53,7 @@ def fill_pack(pack: Any, meshes: list[Any]) -> None:
         getattr(pack, name).add(int(starts[domain][-1]))
 
     def gather(parts: list[Any], domain: str, kind: str, into: str | None, field: str = "") -> Any:
-        name, width, dtype = _LAYOUTS[kind]
+        name, width, dtype = LAYOUTS[kind]
         bounds = starts[domain].tolist()
         values = np.empty((bounds[-1], width), dtype)
         for part, start, end in zip(parts, bounds, bounds[1:], strict=False):
@@ -68,7 +68,7 @@ def fill_pack(pack: Any, meshes: list[Any]) -> None:
         parts = [mesh.attributes[name].data for mesh in meshes]
         attribute = pack.attributes.get(name) or pack.attributes.new(name, kind, domain)
         values = gather(parts, domain, kind, _INDICES.get(name))
-        attribute.data.foreach_set(_LAYOUTS[kind][0], values)
+        attribute.data.foreach_set(LAYOUTS[kind][0], values)
     pieces = np.repeat(np.arange(len(meshes), dtype=np.int32), np.diff(starts["POINT"]))
     pack.attributes.new(PIECE, "INT", "POINT").data.foreach_set("value", pieces)
     colours = pack.color_attributes

@@ -45,11 +45,14 @@ class RealObjectPool:
                 real.group = group
         return self.in_use[group]
 
+    def everything(self) -> list[RealGroup]:
+        return [*self.in_use.values(), *(each for idle in self._idle.values() for each in idle)]
+
     def shortages(self) -> Iterator[tuple[Group, int]]:
         """For each pool that has run out: a group to make spares from, and how many."""
         for key, group in list(self._ran_out.items()):
             pooled, size = self.in_use.get(group), self._sizes[key]
-            if key and size >= _SMALLEST_DOUBLED and pooled and pooled.users == 1:
+            if size >= _SMALLEST_DOUBLED and pooled and pooled.key and pooled.users == 1:
                 yield group, (1 << size.bit_length()) - size
         self._ran_out.clear()
 

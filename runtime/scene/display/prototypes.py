@@ -10,6 +10,7 @@ from ...blend.convert.geometry import makes_instances
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.scene import ConvertedScene
 from ..copies.id_copies import assign_mesh
+from ..copies.play_copies import original_of, plain
 from ..entities.table import Entity
 from ..evaluation.static_geometry import shape_key
 from .context import DisplayContext
@@ -44,6 +45,7 @@ class Prototypes:
     ) -> None:
         self._converted, self._temp_ids, self._copies = converted, context.temp_ids, copies
         self._settings, self._materials = context.settings, context.settings.materials
+        self._play_materials = context.play_materials
         self.node_groups = NodeGroups(context.temp_ids)
         self.sets: list[PrototypeSet] = []
         self._indices: dict[ObjectDef, Index] = {}
@@ -56,6 +58,8 @@ class Prototypes:
     def index_of(self, entity: Entity) -> Index | None:
         """The entity's prototype, or None if it needs a real object."""
         definition, mesh = entity.definition, entity.swapped_data
+        if self.read_random and self.has_lost_random(entity):
+            return None
         if mesh is None or definition not in self._indices:
             return self._indices.get(definition)
         if (definition, mesh) not in self._swapped:
@@ -66,6 +70,13 @@ class Prototypes:
                 self.read_random.add(definition)
             self._swapped[definition, mesh] = self._alike.get(key)
         return self._swapped[definition, mesh]
+
+    def has_lost_random(self, entity: Entity) -> bool:
+        """Whether it is drawn with a script's copy of a material that reads its random number."""
+        if not (self._play_materials.shown and entity.definition in self.read_random):
+            return False
+        materials = materials_of(entity.definition.object, entity.swapped_data)
+        return any(self._play_materials.shown_for(original_of(e)) for e in materials if e)
 
     def needs_real_object(self, definition: ObjectDef, key: Any, mesh: Any = None) -> bool:
         """Whether an object on which that is animated needs a real object."""
@@ -169,6 +180,7 @@ class Prototypes:
 
     def _with_our_random(self, material: Any) -> Any:
         if material not in self._randomised:
-            self._randomised[material] = self._temp_ids.copy(material)
+            self._randomised[material] = self._temp_ids.copy(plain(material))
+            self._copies.originals[self._randomised[material]] = original_of(material)
             read_random_from_instancer(self._randomised[material])
         return self._randomised[material]

@@ -14,6 +14,7 @@ from ...blend.convert.skins import is_shape_value
 from ...core.arrays import Bools, Ints, grown
 from ...core.kernels.transforms import NONE
 from ..copies.parenting import name_metaballs
+from ..copies.play_copies import plain
 from ..entities.context import Context
 from ..entities.table import Entity, Group
 from ..entities.value_writer import Sample
@@ -21,7 +22,7 @@ from ..systems.animated_values import AnimatedValues
 from .collection_space import solve_in, world_constraints
 from .context import DisplayContext
 from .display_copies import DisplayCopies, keeps_collection
-from .draw_settings import affects_drawing, outermost, shape_source
+from .draw_settings import affects_drawing, draw_settings_of, outermost, shape_source
 from .materials import materials_of
 from .node_groups import NodeGroups
 from .pool import RealObjectPool
@@ -44,8 +45,12 @@ class RealObjects:
     ) -> None:
         """`on_real` is told the slot of each entity that gets a real object."""
         self._context, self._values, self._on_real = context, values, on_real
-        self._scene, temp_ids, self._settings, self._interpolator, _ = display
-        self._link = display.link
+        self._scene, temp_ids, self._settings, self._interpolator = display[:4]
+        self._link, self._temp_ids, self._newly_linked = (
+            display.link,
+            temp_ids,
+            display.newly_linked,
+        )
         self.copies = DisplayCopies(context, display, self._reference)
         self._pool, self._node_groups = RealObjectPool(temp_ids), NodeGroups(temp_ids)
         self._of: dict[Entity, RealObject] = {}
@@ -81,12 +86,7 @@ class RealObjects:
                 stem = f"~Playgraph {copy.session_uid} "
                 copy.name = name_with_same_random(definition.name, stem)
             real = RealObject(self.copies, entity, copy)
-            if group.offset is not None and (constraints := world_constraints(copy)):
-                real.private[_SPACE] = space = self.copies.empty("Playgraph Collection Space")
-                solve_in(space, constraints, functools.partial(self._is_member, group))
-            if source := shape_source(entity):
-                self._node_groups.borrow_shape(copy, self._reference(source, group))
-                real.has_own_shape = False
+            self._place_in_group(entity, real)
             self._pool.in_use[group].objects[definition] = real
             self._bind(entity, real)
             if armature := self._armature_of(entity):
@@ -94,6 +94,37 @@ class RealObjects:
             if definition.type == "META":
                 self._name_family(entity)
         return self._of[entity]
+
+    def remake(self, entity: Entity) -> None:
+        """Replace its real object with a new copy of the play copy that a script has changed."""
+        real, edited, original = self.of(entity), plain(entity.edited), entity.definition.object
+        self.copies.finish()
+        self._pool.in_use[entity.group].key = None  # It is of no use to another spawn.
+        before, copy = real.object, self.copies.of_object(entity.edited, entity.group)
+        theirs, ours = draw_settings_of(original)._asdict(), draw_settings_of(edited)._asdict()
+        changed = {
+            name: ours[name] for name in ours.keys() - {"color"} if ours[name] != theirs[name]
+        }
+        draw_settings_of(before)._replace(**changed).apply(copy)
+        copy.matrix_parent_inverse, copy.hide_select = before.matrix_parent_inverse, True
+        name, spent = before.name, real.replace_object(copy, entity.edited)
+        before.user_remap(copy)
+        self._newly_linked[:] = [each for each in self._newly_linked if each != before]
+        self._newly_linked += [copy] * real.is_linked
+        self._temp_ids.remove([before, *spent])
+        copy.name = name
+        if real.is_linked and real.state is State.HIDDEN:
+            copy.hide_set(True, view_layer=self._scene.view_layers[0])
+        self._place_in_group(entity, real)
+        self.can_shrink[entity.slot] = False  # Its bounds may not hold it.
+        self.swap_data(entity)
+
+    def show_play_materials(self) -> bool:
+        """Draw the materials and node groups that scripts have newly got. False if none."""
+        if is_any := self.copies.adopt_play_materials():
+            for real in (r for each in self._pool.everything() for r in each.objects.values()):
+                real.release_materials()
+        return is_any
 
     def entities_by_object(self) -> dict[Any, Entity]:
         return {real.object: entity for entity, real in self._of.items()}
@@ -195,6 +226,16 @@ class RealObjects:
             colour = self.of(outermost(member)).object.color
             if (own := self._of[member].object).color[:] != colour[:]:
                 own.color = colour
+
+    def _place_in_group(self, entity: Entity, real: RealObject) -> None:
+        group, copy = entity.group, real.object
+        if group.offset is not None and (constraints := world_constraints(copy)):
+            space = real.private.get(_SPACE) or self.copies.empty("Playgraph Collection Space")
+            real.private[_SPACE] = space
+            solve_in(space, constraints, functools.partial(self._is_member, group))
+        if source := shape_source(entity):
+            self._node_groups.borrow_shape(copy, self._reference(source, group))
+            real.has_own_shape = False
 
     def _is_member(self, group: Group, obj: Any) -> bool:
         entity = group.find(self._context.converted.definitions.get(obj), self._context.main)

@@ -89,6 +89,7 @@ class Entity:
     own_properties: dict[str, Any] | None = None
     player: AnimationPlayer | None = None  # Once its animation is anything but the timeline's.
     swapped_data: Any = None  # The mesh or the text that it has in place of its own.
+    edited: Any = None  # Its play copy, once a script has changed what no animation can.
     timer_starts: dict[str, int] | None = None  # Ticks, where they are not its group's.
     on_property: Callable[[Entity, str], None] | None = None  # After one is set or deleted.
 
@@ -96,6 +97,11 @@ class Entity:
     def original(self) -> Entity | None:
         """The child that this instance on a vertex or face is a copy of, alive or not."""
         return self.group.host.entities.get(self.definition) if self.group.is_on_mesh else None
+
+    @property
+    def body(self) -> str:
+        """What a text object says."""
+        return (self.definition.body if self.swapped_data is None else self.swapped_data) or ""
 
     @property
     def is_listed(self) -> bool:

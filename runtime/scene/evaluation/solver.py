@@ -196,6 +196,14 @@ class DepsgraphSolver(EntityController, Solver):
             self._join_batch(group, batch, Requests())
         return self._batch_of[group]
 
+    def on_mesh_edited(self, mesh: Any) -> None:
+        """Have the proxies that were given that play copy evaluated again."""
+        table = self._sync.table
+        for row in np.flatnonzero(table.is_swapped).tolist():
+            if (proxy := table.proxies[row]).evaluator.swapped.get(proxy.definition.object) == mesh:
+                proxy.evaluator.mark_dirty()
+                table.writes[row] += 1
+
     def free_proxies(self) -> None:
         for batch in self._batches:
             batch.free_proxies()

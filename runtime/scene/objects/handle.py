@@ -11,6 +11,7 @@ import bpy
 
 from ...core.errors import InvalidValueError, NotFoundError
 from ...core.kernels.transforms import NONE
+from ..copies.play_copies import play_copy_of
 from ..entities.table import Entity
 from ..entities.transform import Transform
 from ..runtime_scene import RuntimeScene
@@ -66,6 +67,8 @@ def find_entity(runtime: RuntimeScene, given: Any) -> Entity:
     if isinstance(given, Handle) and given._runtime is runtime and given._entity.slot != NONE:
         given._check()
         return given._entity
+    if play_copy_of(given):
+        return runtime.edits.entity_for(given)
     name = given.name if isinstance(given, bpy.types.Object) else given
     if not isinstance(name, str):
         raise InvalidValueError(f"Expected an object of this game or a name, not {given!r}")

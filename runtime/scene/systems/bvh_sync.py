@@ -1,6 +1,6 @@
 """Keeping the BVH in step with the graph. The work waits for the first query after a change."""
 
-from collections.abc import Collection, KeysView
+from collections.abc import Callable, Collection, KeysView
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,6 +62,7 @@ class BvhSync(EntityController):
         self._synced_at: tuple[int, ...] | None = None
         self.syncs = 0  # Incremented whenever `index` has found something to do.
         self._listed_at, self._refitted_at = -1, 0
+        self.flush_edits: Callable[[], None] = lambda: None  # Those that scripts make to meshes.
 
     def enter(self, entities: list[Entity]) -> None:
         if len(self._meshes) < (capacity := len(self.table.active)):
@@ -122,6 +123,7 @@ class BvhSync(EntityController):
     def index(self) -> InstancingIndex:
         """The spatial index, brought up to date."""
         graph = self._graph
+        self.flush_edits()
         graph.update()
         self._visibility.refresh()
         if self._synced_at != self._state() or self.skin_shapes.is_full:
@@ -150,6 +152,7 @@ class BvhSync(EntityController):
 
         Unlike `index`, this has Blender evaluate no others.
         """
+        self.flush_edits()
         deforming = [entity for entity in entities if entity in self._deforming]
         evaluated, found = self.skin_shapes.geometries(deforming), []
         others = [entity for entity in deforming if entity not in evaluated]

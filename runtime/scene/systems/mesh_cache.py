@@ -37,9 +37,11 @@ class MeshCache:
         self.mesh_evaluator = MeshEvaluator(converted)
         self.geometries: dict[int, Geometry] = {}  # By mesh.
         self._authored: dict[ObjectDef, Shape] = {}
-        self._swapped: dict[tuple[ObjectDef, Any], Shape] = {}
-        self._alike: dict[Any, Shape] = {}  # The same, by shape key.
+        self._swapped: dict[tuple[ObjectDef, Any], Any] = {}  # The shape key of each.
+        self._alike: dict[Any, Shape] = {}  # By shape key.
         self._texts: dict[Entity, int] = {}
+        self._keys: dict[Any, set[Any]] = {}  # By swapped mesh: its shape keys.
+        self._outdated: set[Any] = set()  # The shape keys of meshes that have been edited since.
         self._retired: list[int] = []
 
     def add_static(self, static_geometry: dict[ObjectDef, Geometry]) -> None:
@@ -61,14 +63,21 @@ class MeshCache:
         if data is None:
             return self.authored(definition)
         if definition.type == "FONT":
-            shape = self._add(self.mesh_evaluator.geometry(definition, data))
+            shape = self._add(self.mesh_evaluator.geometry(definition, data, entity.edited))
             self._texts[entity] = shape.mesh
             return shape
-        if (definition, data) not in self._swapped:
-            if (key := shape_key(definition, data)) not in self._alike:
-                self._alike[key] = self._add(self.mesh_evaluator.geometry(definition, data))
-            self._swapped[definition, data] = self._alike[key]
-        return self._swapped[definition, data]
+        if (key := self._swapped.get((definition, data))) is None:
+            key = self._swapped[definition, data] = shape_key(definition, data)
+            self._keys.setdefault(data, set()).add(key)
+        if key in self._outdated or key not in self._alike:
+            self._outdated.discard(key)
+            geometry, had = self.mesh_evaluator.geometry(definition, data), self._alike.get(key)
+            self._alike[key] = self._add(geometry, had.mesh if had else BOX_ONLY)
+        return self._alike[key]
+
+    def outdate(self, mesh: Any) -> None:
+        """Note that a mesh has been edited."""
+        self._outdated.update(self._keys.get(mesh, ()))
 
     def release(self, entity: Entity) -> None:
         if entity in self._texts:
@@ -79,12 +88,13 @@ class MeshCache:
         before = self._rigid_meshes()
         self._authored = {s: each for s, each in self._authored.items() if s.object not in blocks}
         self._swapped = {
-            (definition, mesh): shape
-            for (definition, mesh), shape in self._swapped.items()
+            (definition, mesh): key
+            for (definition, mesh), key in self._swapped.items()
             if definition.object not in blocks and mesh not in blocks
         }
-        used = set(map(id, self._swapped.values()))
-        self._alike = {key: shape for key, shape in self._alike.items() if id(shape) in used}
+        self._alike = {key: self._alike[key] for key in self._swapped.values()}
+        self._keys = {mesh: keys for mesh, keys in self._keys.items() if mesh not in blocks}
+        self._outdated &= self._alike.keys()
         for mesh in before - self._rigid_meshes():
             self.retire(mesh)
 
@@ -114,8 +124,11 @@ class MeshCache:
         return mesh
 
     def _rigid_meshes(self) -> set[int]:
-        return {shape.mesh for shape in (*self._authored.values(), *self._swapped.values())}
+        return {shape.mesh for shape in (*self._authored.values(), *self._alike.values())}
 
-    def _add(self, geometry: Geometry) -> Shape:
-        has_triangles = len(geometry.triangles) or geometry.instances
-        return Shape(self.put(BOX_ONLY, geometry) if has_triangles else BOX_ONLY, geometry.bounds)
+    def _add(self, geometry: Geometry, mesh: int = BOX_ONLY) -> Shape:
+        """A shape for the geometry, which takes over `mesh`."""
+        if len(geometry.triangles) or geometry.instances:
+            return Shape(self.put(mesh, geometry), geometry.bounds)
+        self.retire(mesh)
+        return Shape(BOX_ONLY, geometry.bounds)

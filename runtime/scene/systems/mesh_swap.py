@@ -21,18 +21,22 @@ class MeshSwap(EntityController):
         super().__init__(context.table)
         self._values, self._on_swapped = values, on_swapped
         self._animated: dict[Entity, None] = {}  # Their text is a timer, or has keys.
+        self.edited: dict[Any, Any] = {}  # By mesh: the play copy that is used in its place.
 
-    def set_mesh(self, entity: Entity, mesh: Any) -> None:
-        self._set(entity, None if mesh == entity.definition.object.data else mesh)
+    def set_mesh(self, entity: Entity, mesh: Any, is_forced: bool = False) -> None:
+        """`is_forced` tells the systems even if it has that mesh already."""
+        mesh = self.edited.get(mesh, mesh)
+        self._set(entity, None if mesh == entity.definition.object.data else mesh, is_forced)
 
-    def set_text(self, entity: Entity, body: str) -> None:
-        self._set(entity, None if body == entity.definition.body else body)
+    def set_text(self, entity: Entity, body: str, is_forced: bool = False) -> None:
+        is_own = body == entity.definition.body and not entity.edited
+        self._set(entity, None if is_own else body, is_forced)
 
     def forget(self, blocks: set[Any]) -> None:
         """Give each entity that has one of those meshes its own back."""
         for slot in np.flatnonzero(self.table.is_swapped).tolist():
             if (entity := self.table.by_slot[slot]).swapped_data in blocks:
-                self._set(entity, None)
+                self.set_mesh(entity, entity.definition.object.data)
 
     def enter(self, entities: list[Entity]) -> None:
         for entity in entities:
@@ -44,6 +48,8 @@ class MeshSwap(EntityController):
                     self._update_text(entity)
                 elif entity.own_properties is None:
                     self.set_text(entity, as_body(definition.properties[TEXT]))
+            elif self.edited and entity.swapped_data is None and definition.type == "MESH":
+                self.set_mesh(entity, definition.object.data)
 
     def leave(self, entities: list[Entity]) -> None:
         for entity in entities if self._animated else ():
@@ -61,7 +67,7 @@ class MeshSwap(EntityController):
                 value = self._values.value(entity, _TEXT_CHANNEL)
             self.set_text(entity, as_body(value))
 
-    def _set(self, entity: Entity, data: Any) -> None:
-        if data != entity.swapped_data:
+    def _set(self, entity: Entity, data: Any, is_forced: bool = False) -> None:
+        if is_forced or data != entity.swapped_data:
             entity.swapped_data, self.table.is_swapped[entity.slot] = data, data is not None
             self._on_swapped(entity)

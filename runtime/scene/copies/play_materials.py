@@ -1,0 +1,84 @@
+"""The play copies of materials and node groups, which all the scenes of a game share."""
+
+from typing import Any
+
+import bpy
+
+from ...blend.convert.dependencies import is_animated
+from ...blend.convert.parts import animated_parts
+from ...blend.convert.temporary_ids import is_temporary
+from .play_copies import HARMLESS, PlayCopy, PlayIds, plain
+
+
+class PlayMaterial(PlayCopy):
+    """A material or node group. It is shown once a script asks for more than its name."""
+
+    def __init__(self, materials: "PlayMaterials", original: Any) -> None:
+        copy = materials.ids.copy(original)
+        for part in animated_parts(copy).values():  # The game writes the values.
+            part.animation_data_clear()
+        super().__init__(materials.ids, original, copy)
+        self._materials = materials
+
+    def get(self, name: str) -> Any:
+        if name not in HARMLESS:
+            self._materials.show(self)
+        return super().get(name)
+
+    def set(self, name: str, value: Any) -> None:
+        self._materials.show(self)
+        super().set(name, value)
+
+
+class PlayMaterials:
+    def __init__(self) -> None:
+        self.ids = PlayIds()
+        # Both by the original's `session_uid`.
+        self._copies: dict[int, PlayMaterial] = {}
+        self.shown: dict[int, PlayMaterial] = {}  # Those that are drawn in their original's place.
+
+    def of(self, block: Any, is_shown: bool = False) -> Any:
+        """The play copy of a material or node group, made if need be."""
+        if block is None or is_temporary(plain(block)):
+            return block
+        copy = self._copy_of(block)
+        if is_shown or is_animated(block):
+            self.show(copy)
+        return copy.block
+
+    def shown_for(self, block: Any) -> Any:
+        """The play copy that is drawn in place of a data-block, or None."""
+        copy = self.shown.get(block.session_uid) if self.shown else None
+        return copy and copy.block
+
+    def show(self, copy: PlayMaterial) -> None:
+        """Have it drawn from now on, and so all that use it, if it is a node group."""
+        if (uid := (original := copy.original).session_uid) in self.shown:
+            return
+        self.shown[uid], block = copy, plain(copy.block)
+        is_group = isinstance(block, bpy.types.NodeTree)
+        tree = block if is_group else block.node_tree
+        for node in tree.nodes if tree else ():
+            if getattr(node, "node_tree", None):
+                node.node_tree = self.of(node.node_tree)
+        if is_group:
+            users = bpy.data.user_map(subset=[original], value_types={"MATERIAL", "NODETREE"})
+            for user in users[original]:
+                if not is_temporary(plain(user)):
+                    self.show(self._copy_of(user))
+
+    def forget(self, blocks: set[Any]) -> None:
+        """Remove the copies of a library's data-blocks."""
+        uids = [uid for uid, each in self._copies.items() if each.original in blocks]
+        self.ids.remove([self._copies.pop(uid).block for uid in uids])
+        for uid in uids:
+            self.shown.pop(uid, None)
+
+    def close(self) -> None:
+        self._copies, self.shown = {}, {}
+        self.ids.clear()
+
+    def _copy_of(self, block: Any) -> PlayMaterial:
+        if block.session_uid not in self._copies:
+            self._copies[block.session_uid] = PlayMaterial(self, block)
+        return self._copies[block.session_uid]

@@ -1,0 +1,1 @@
+"""What scripts edit for one play: their Blender objects, those objects' data, and meshes."""

@@ -1,0 +1,237 @@
+"""Owns a scene's play copies of objects and meshes, and passes their changes on to the systems."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ...blend.convert.dependencies import FOR_DISPLAY
+from ...blend.convert.object_def import ObjectDef
+from ...blend.convert.temporary_ids import is_temporary, is_valid
+from ...blend.convert.text import TEXT
+from ...core.errors import InvalidValueError, NotFoundError
+from ...core.graph import Nodes
+from ..copies.play_copies import PlayIds, original_of, plain, play_copy_of
+from ..copies.play_materials import PlayMaterials
+from ..entities.context import Context
+from ..entities.table import Entity, EntityController
+from ..entities.value_writer import Sample
+from ..systems.animated_values import AnimatedValues
+from ..systems.mesh_swap import MeshSwap
+from .play_mesh import PlayMesh
+from .play_object import PlayObject
+from .watches import Snapshot, Watches
+
+# Each removal walks the whole file, so the copies of destroyed entities go this many at a time.
+_REMOVED_TOGETHER = 64
+
+
+class Edits(EntityController):
+    def __init__(
+        self,
+        context: Context,
+        values: AnimatedValues,
+        mesh_swap: MeshSwap,
+        on_object: Callable[[Entity], None],
+        on_mesh: Callable[[Any], None],
+    ) -> None:
+        """`on_object` is told of an entity's new `edited`, and `on_mesh` of a mesh's new shape."""
+        super().__init__(context.table)
+        self.graph = context.graph
+        self._context, self._values, self._mesh_swap = context, values, mesh_swap
+        self._on_object, self._on_mesh = on_object, on_mesh
+        self.ids, self.watches = PlayIds(), Watches()
+        self.materials = PlayMaterials()  # Until a session gives it the one that its levels share.
+        self._objects: dict[Entity, PlayObject] = {}
+        self._meshes: dict[Any, PlayMesh] = {}  # By the original, and by the copy.
+        self.unwritten: dict[PlayMesh, None] = {}  # Those that have `write_pending`.
+        self._spent: list[Any] = []
+        self._definitions: tuple[int, dict[Any, list[ObjectDef]]] = 0, {}  # By their data.
+
+    @property
+    def moment(self) -> tuple[int, int]:
+        """Changes whenever an animated value may have."""
+        return self._context.clock.tick, self._context.players.serial
+
+    def apply(self) -> None:
+        """Take in what scripts have written. Call this once they have all run."""
+        if self._objects or self._meshes:
+            self.watches.update()
+            self.flush()
+            if len(self._spent) >= _REMOVED_TOGETHER:
+                self._remove_spent()
+
+    def flush(self) -> None:
+        """Write the edits that are still in arrays to their meshes."""
+        while self.unwritten:
+            self.unwritten.popitem()[0].flush()
+
+    def object_of(self, entity: Entity) -> Any:
+        """The entity's Blender object for scripts, made if need be."""
+        copy = self._objects.get(entity)
+        if not (copy and is_valid(copy.block)):
+            copy = self._objects[entity] = PlayObject(self, entity, entity.definition.object)
+        return copy.block
+
+    def object_at(self, slot: int) -> Any:
+        return self.object_of(self.table.by_slot[slot])
+
+    def entity_for(self, obj: Any) -> Entity:
+        """The entity of a play copy, or the oldest that was made from one of the user's objects."""
+        if isinstance(copy := play_copy_of(obj), PlayObject):
+            if self._objects.get(copy.entity) is copy:
+                return copy.entity
+        else:
+            for entity in self.table.named(getattr(obj, "name", "")):
+                if entity.definition.object == obj:
+                    return entity
+        raise NotFoundError(f'The scene "{self._context.converted.name}" has no object {obj!r}')
+
+    def handle(self, entity: Entity) -> Any:
+        """Its `GameObject`."""
+        return self.graph.client(entity.slot)
+
+    def samples(self, entity: Entity) -> list[Sample]:
+        """The values that animation and logic have given it."""
+        if entity.player:
+            return self._values.for_display(entity)
+        animation = self._values.whole_animation(entity.definition)
+        if not (animation and animation.channels):
+            return []
+        return [self._values.on_timeline(entity.definition.object, animation, entity.group)]
+
+    def set_values(self, entity: Entity, changed: Snapshot) -> bool:
+        """Set those that can be animated, as logic does. Returns whether that was all of them."""
+        handle, is_all = self.handle(entity), True
+        for path, value in changed.items():
+            try:
+                handle.value(path)
+            except (NotFoundError, InvalidValueError):
+                if "constraints[" in path:
+                    self._report(entity, "a constraint", "Set only values that can be animated")
+                else:
+                    is_all = False
+                continue
+            try:
+                handle.set_value(path, value)
+            except InvalidValueError as error:
+                if value is not None and path[0] != "[":
+                    self._report(entity, path, str(error).partition(": ")[2][:100])
+                is_all = False
+        return is_all
+
+    def set_text(self, entity: Entity, body: str) -> None:
+        if isinstance((handle := self.handle(entity)).get(TEXT), str):
+            handle[TEXT] = body
+        else:
+            self._mesh_swap.set_text(entity, body)
+
+    def redraw(self, copy: PlayObject) -> None:
+        """Have the entity drawn from its play copy, as that is now."""
+        copy.entity.edited = copy.block
+        self._on_object(copy.entity)
+
+    def copy_materials(self, data: Any) -> None:
+        for index, material in enumerate(getattr(data, "materials", ())):
+            if material and (copy := self.materials.of(material)) is not material:
+                data.materials[index] = copy
+
+    def mesh(self, mesh: Any) -> PlayMesh:
+        """The play copy of a mesh, made if need be."""
+        if mesh not in self._meshes:
+            is_ours = is_temporary(plain(mesh)) and not play_copy_of(mesh)
+            copy = PlayMesh(self, original_of(mesh), mesh if is_ours else self.ids.copy(mesh))
+            self._meshes[mesh] = self._meshes[copy.block] = copy
+        return self._meshes[mesh]
+
+    def find_mesh(self, mesh: Any) -> PlayMesh | None:
+        return self._meshes.get(mesh)
+
+    def give_mesh(self, entity: Entity, mesh: Any) -> None:
+        """Give an entity a mesh of the file, a play copy, or a script's copy of one."""
+        if is_temporary(plain(mesh)):
+            copy = self.mesh(mesh)
+            copy.poll()
+            copy.watch_geometry()
+            self._prepare_to_show(copy)
+            is_unedited = copy.original != copy.block and not self._is_shown(copy)
+            mesh = copy.original if is_unedited else copy.block
+        self._mesh_swap.set_mesh(entity, mesh)
+
+    def users_of(self, copy: PlayMesh) -> list[Entity]:
+        """The entities that have that mesh, or its original."""
+        table, definitions = self.table, self._context.converted.definitions
+        if self._definitions[0] != len(definitions):
+            self._definitions = len(definitions), defaultdict(list)
+            for definition in definitions.values():
+                self._definitions[1][definition.object.data].append(definition)
+        own = (
+            entity
+            for definition in self._definitions[1].get(copy.original, ())
+            for entity in table.named(definition.name)
+            if entity.definition is definition and entity.swapped_data is None
+        )
+        swapped = map(table.by_slot.__getitem__, np.flatnonzero(table.is_swapped).tolist())
+        meshes = copy.original, copy.block
+        return [*own, *(each for each in swapped if each.swapped_data in meshes)]
+
+    def on_mesh_edited(self, copy: PlayMesh, is_reshaped: bool) -> None:
+        """Give the copy to all that have the original. New UVs or colours need no more."""
+        self._prepare_to_show(copy)
+        is_first = not self._is_shown(copy)
+        self._mesh_swap.edited[copy.original] = copy.block
+        # Where shape keys are animated, what is drawn is a copy of the copy.
+        if is_first or is_reshaped or plain(copy.block).shape_keys:
+            self._on_mesh(copy.block)
+            for entity in self.users_of(copy):
+                self._mesh_swap.set_mesh(entity, copy.block, is_forced=True)
+
+    def forget(self, blocks: set[Any]) -> set[Any]:
+        """Drop the copies of a library's meshes, and return them for `ids.remove`."""
+        gone = {each for each in self._meshes.values() if each.original in blocks}
+        self._meshes = {key: each for key, each in self._meshes.items() if each not in gone}
+        for each in gone:
+            each.close()
+            self._mesh_swap.edited.pop(each.original, None)
+        self._definitions = 0, {}
+        self._remove_spent()
+        for copy in self._objects.values():
+            copy.forget_parts()
+        return {each.block for each in gone}
+
+    def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
+        if self._objects:
+            for original, entity in zip(*map(self.table.of, (originals, copies)), strict=True):
+                if original.edited and is_valid(original.edited):
+                    self._objects[entity] = PlayObject(self, entity, original.edited)
+                    self.redraw(self._objects[entity])
+
+    def leave(self, entities: list[Entity]) -> None:
+        for entity in entities if self._objects else ():
+            if copy := self._objects.pop(entity, None):
+                copy.close()
+                entity.edited = None
+                self._spent += (copy.block, *copy.copied_data)
+
+    def close(self) -> None:
+        self._objects, self._meshes, self.unwritten, self.watches = {}, {}, {}, Watches()
+        self.ids.clear()
+
+    def _is_shown(self, copy: PlayMesh) -> bool:
+        return copy.original in self._mesh_swap.edited
+
+    def _prepare_to_show(self, copy: PlayMesh) -> None:
+        """Take the user's animated materials off it, to which a shown scene would write."""
+        mesh, varies = plain(copy.block), self._context.converted.dependencies.varies
+        for index, each in enumerate(mesh.materials):
+            if each and not is_temporary(plain(each)) and varies(each, FOR_DISPLAY):
+                mesh.materials[index] = self.materials.of(each, is_shown=True)
+
+    def _remove_spent(self) -> None:
+        spent, self._spent = self._spent, []
+        self.ids.remove(spent)
+
+    def _report(self, entity: Entity, what: str, advice: str) -> None:
+        problem = f"a script's change to {what} through blenderObject has no effect"
+        self._context.converted.report.add(entity.definition.object, problem, advice)
