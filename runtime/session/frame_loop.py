@@ -74,6 +74,8 @@ class FrameLoop:
             display.newly_linked.clear()
             if level.is_open:  # One of the user's depsgraph handlers may have saved.
                 display.scene.view_layers[0].update()
+            if level.is_open and level.runtime.cameras.overlay and display.overlay_scene:
+                display.overlay_scene.view_layers[0].update()
 
     def end_frame(self) -> None:
         """Add the frame to the profile, and tell scripts the frame rate."""

@@ -16,7 +16,8 @@ class DisplayContext(NamedTuple):
     newly_linked: list[Any]
     play_materials: PlayMaterials
 
-    def link(self, obj: Any) -> None:
+    def link(self, obj: Any, scene: Any = None) -> None:
         obj.hide_select = True  # Selecting it would push an undo step.
-        self.scene.collection.objects.link(obj)
-        self.newly_linked.append(obj)
+        (scene or self.scene).collection.objects.link(obj)
+        if scene in (None, self.scene):
+            self.newly_linked.append(obj)

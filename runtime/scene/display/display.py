@@ -66,6 +66,7 @@ class Display(EntityController):
         self._skins, self._play_materials = skins, play_materials
         self._skin_culling = SkinCulling(skins, self._interpolator)
         self.scene: Any = None
+        self.overlay_scene: Any = None  # Of the overlay collections, once there has been one.
         self.newly_linked: list[Any] = []  # For whoever shows the scene to empty.
         self.counts = Counts()
         self._entering: dict[Entity, None] = {}
@@ -116,6 +117,7 @@ class Display(EntityController):
         parts = temp_ids, self._settings, interpolator, self.newly_linked, self._play_materials
         shared = DisplayContext(scene, *parts)
         self._reals = reals = RealObjects(self._context, self._values, shared, self._unbatch)
+        self._overlaid: frozenset[ObjectDef] = frozenset()
         self._prototypes = Prototypes(converted, shared, reals.copies)
         self._instances = Instances(shared, self._prototypes)
         self._crowds = Crowds(self._context, self._skins, shared, reals.copies)
@@ -268,6 +270,8 @@ class Display(EntityController):
                 if self.table.active[entity.slot] and not self._reals.is_real[entity.slot]:
                     self._assign(entity)
             self._edited |= {entity: None for entity in entities if entity.edited}
+        if self._overlaid != self._cameras.overlaid:
+            self._update_overlay()
         if self._swapped:
             entities, self._swapped = list(self._swapped), {}
             self._apply_swaps(entities)
@@ -279,6 +283,18 @@ class Display(EntityController):
             self._reals.of(self.table.by_slot[slot])
         while self._new_keys:
             self._reassign(self._new_keys.popitem()[0])
+
+    def _update_overlay(self) -> None:
+        """Give the objects of overlay collections real objects, in a scene of their own."""
+        converted, self._overlaid = self._context.converted, self._cameras.overlaid
+        if self.overlay_scene is None:
+            scene = display_scene(self._scene_temp_ids, converted.scene, converted.view_layer)
+            self.overlay_scene, scene.render.film_transparent = scene, True
+        self.overlay_scene.world = self.scene.world
+        self._reals.show_in(self.overlay_scene, self._overlaid)
+        for entity in self.table.living():
+            if entity.definition in self._overlaid and self.table.active[entity.slot]:
+                self._assign(entity)
 
     def _apply_swaps(self, entities: list[Entity]) -> None:
         slots = np.array([entity.slot for entity in entities])
@@ -300,7 +316,7 @@ class Display(EntityController):
                 self._reals.of(entity)
 
     def _assign(self, entity: Entity) -> None:
-        is_batched = not self._all_real and (
+        is_batched = not (self._all_real or entity.definition in self._overlaid) and (
             self._instances.add(entity) or self._crowds.add(entity)
         )
         if is_displayed(entity.definition) and not is_batched:

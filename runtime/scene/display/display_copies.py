@@ -73,8 +73,8 @@ class DisplayCopies:
         self.on_timeline.pop(copy, None)  # It is written with its entity, on that one's clock.
         return copy
 
-    def remove(self, block: Any) -> None:
-        self._temp_ids.remove([block])
+    def remove(self, *blocks: Any) -> None:
+        self._temp_ids.remove(blocks)
 
     def finish(self) -> None:
         """Point the new copies at each other."""

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from ...blend.settings.engines.looks import WORLD_PREFIX
 from ..copies.play_copies import plain
 
 _OWN_COORDINATES = ("TEX_IMAGE", "TEX_COORD")
@@ -51,7 +52,7 @@ class Materials:
                 not kinds.isdisjoint(("OBJECT", "INSTANCER")),
                 frozenset(a.attribute_name for a in attributes if a.attribute_type == "INSTANCER"),
                 any(map(_reads_texture_space, nodes)),
-                "VIEW_LAYER" in kinds,
+                any(map(_reads_scene, attributes)),
                 bool(randoms),
                 any(not node.id_data.is_embedded_data for node in randoms),
                 any(map(_reads_object_space, nodes)) or any(map(_is_sorted, materials)),
@@ -75,6 +76,12 @@ def nodes_of(owner: Any) -> list[Any]:
         inner = {getattr(node, "node_tree", None) for node in tree.nodes}
         trees += [plain(each) for each in inner if each and each not in trees]
     return [node for tree in trees for node in tree.nodes]
+
+
+def _reads_scene(attribute: Any) -> bool:
+    """An old game's mist and ambient light are written by the game, whatever the frame."""
+    is_ours = attribute.attribute_name.startswith(WORLD_PREFIX)
+    return bool(attribute.attribute_type == "VIEW_LAYER" and not is_ours)
 
 
 def _reads_texture_space(node: Any) -> bool:

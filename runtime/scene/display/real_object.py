@@ -35,6 +35,7 @@ class RealObject:
         self.writers = BlendedWriter(self._own_part), BlendedWriter(self._own_part)
         self.state = State.HIDDEN
         self.is_linked = False
+        self.scene: Any = None  # That it is in, or is to be in once it shows.
         self.readers = 0  # How many pointers to it there are in other objects,
         self.skins = 0  # ...and how many of those are of skins that can be culled.
         self.hide_render = False  # As it is while it is shown.

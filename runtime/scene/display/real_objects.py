@@ -46,11 +46,8 @@ class RealObjects:
         """`on_real` is told the slot of each entity that gets a real object."""
         self._context, self._values, self._on_real = context, values, on_real
         self._scene, temp_ids, self._settings, self._interpolator = display[:4]
-        self._link, self._temp_ids, self._newly_linked = (
-            display.link,
-            temp_ids,
-            display.newly_linked,
-        )
+        self._link, self._newly_linked = display.link, display.newly_linked
+        self._scene_of: dict[ObjectDef, Any] = {}  # For those of overlay collections.
         self.copies = DisplayCopies(context, display, self._reference)
         self._pool, self._node_groups = RealObjectPool(temp_ids), NodeGroups(temp_ids)
         self._of: dict[Entity, RealObject] = {}
@@ -110,11 +107,11 @@ class RealObjects:
         name, spent = before.name, real.replace_object(copy, entity.edited)
         before.user_remap(copy)
         self._newly_linked[:] = [each for each in self._newly_linked if each != before]
-        self._newly_linked += [copy] * real.is_linked
-        self._temp_ids.remove([before, *spent])
+        self._newly_linked += [copy] * (real.is_linked and real.scene == self._scene)
+        self.copies.remove(before, *spent)
         copy.name = name
         if real.is_linked and real.state is State.HIDDEN:
-            copy.hide_set(True, view_layer=self._scene.view_layers[0])
+            copy.hide_set(True, view_layer=real.scene.view_layers[0])
         self._place_in_group(entity, real)
         self.can_shrink[entity.slot] = False  # Its bounds may not hold it.
         self.swap_data(entity)
@@ -165,6 +162,21 @@ class RealObjects:
         """Have a member of a collection instance take the animated colour of its instancer."""
         self.of(member)
         self._tinted.add(member)
+
+    def show_in(self, scene: Any, definitions: frozenset[ObjectDef]) -> None:
+        """Have these objects in that other scene from now on, and all the rest in the usual one."""
+        self._scene_of = dict.fromkeys(definitions, scene)
+        for entity, real in self._of.items():
+            if entity.alive and entity.slot != NONE:
+                self._choose_scene(entity, real)
+
+    def _choose_scene(self, entity: Entity, real: RealObject) -> None:
+        scene = self._scene_of.get(entity.definition, self._scene)
+        if real.is_linked and real.scene != scene:
+            real.scene.collection.objects.unlink(real.object)
+            real.is_linked, real.object.hide_render = False, real.hide_render
+            self._state[entity.slot] = real.state = State.HIDDEN
+        real.scene = scene
 
     def leave(self, entity: Entity) -> None:
         self._animated.pop(entity, None)
@@ -327,6 +339,7 @@ class RealObjects:
             return
         settings = self._settings.of(entity)
         real.hide_render = settings.hide_render
+        self._choose_scene(entity, real)
         is_hidden = real.is_linked and real.state is State.HIDDEN and definition.type != "META"
         settings._replace(hide_render=settings.hide_render or is_hidden).apply(real.object)
         self.is_real[slot], self._state[slot] = True, real.state
@@ -372,21 +385,21 @@ class RealObjects:
             obj.matrix_parent_inverse = ZERO_SCALE
         if not real.is_linked:
             if state is State.SHOWN:
-                self._link(obj)
+                self._link(obj, real.scene)
                 real.is_linked = True
         elif entity.definition.type == "META":  # Merely hidden, it would still shape its family.
-            self._scene.collection.objects.unlink(obj)
+            real.scene.collection.objects.unlink(obj)
             real.is_linked = False
         elif State.HIDDEN in (before, state):
-            obj.hide_set(state is State.HIDDEN, view_layer=self._scene.view_layers[0])
-            self._hide_from_renders(obj, state is State.HIDDEN or real.hide_render)
+            obj.hide_set(state is State.HIDDEN, view_layer=real.scene.view_layers[0])
+            self._hide_from_renders(real, state is State.HIDDEN or real.hide_render)
 
-    def _hide_from_renders(self, obj: Any, hide: bool) -> None:
+    def _hide_from_renders(self, real: RealObject, hide: bool) -> None:
         """Set `hide_render` without rebuilding the relations, which a render builds anyway."""
-        members = self._scene.collection.objects
+        members = real.scene.collection.objects
         flags = np.empty(len(members), bool)
         members.foreach_get("hide_render", flags)
-        flags[members.find(obj.name)] = hide
+        flags[members.find(real.object.name)] = hide
         members.foreach_set("hide_render", flags)
 
 
