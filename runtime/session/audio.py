@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -25,8 +26,11 @@ class Audio:
         self.saved_settings: dict[tuple[Any, str], Any] = {}  # The device's, to restore.
         self.null_settings = dict(DEVICE_SETTINGS)  # What scripts set on the null device.
 
-    def module(self) -> ModuleType | None:
-        """The `aud` that scripts import, or None in a Blender that was built without sound."""
+    def module(self, find: Callable[[Any], Any] | None = None) -> ModuleType | None:
+        """The `aud` that scripts import, or None in a Blender that was built without sound.
+
+        `find` gives the file that an old game means by a path.
+        """
         try:
             self.aud = aud = importlib.import_module("aud")
         except ImportError:
@@ -40,7 +44,9 @@ class Audio:
         # The names of Blender 2.79.
         members |= {f"AUD_{name}": value for name, value in members.items() if name.isupper()}
         module = ModuleType("aud", aud.__doc__)
-        vars(module).update(members, device=members["Device"], Factory=aud.Sound)
+        members["Factory"] = _factory(aud.Sound, find or str)
+        members["Sound"] = members["Factory"] if find else aud.Sound
+        vars(module).update(members, device=members["Device"])
         return module
 
     def sound_of(self, block: Any) -> Any:
@@ -93,6 +99,27 @@ class Audio:
     def _new_music(self, device: Any) -> Any:
         self._music.append(self.aud.DynamicMusic(device._real))
         return self._music[-1]
+
+
+def _factory(real: Any, find: Callable[[Any], Any]) -> type:
+    """What stands for the class `aud.Sound`, which cannot be subclassed. Its sounds are real."""
+
+    class Factory(type):
+        def __call__(cls, filename: Any, *more: Any) -> Any:
+            return real(str(find(filename)), *more)
+
+        file = __call__
+
+        def buffer(cls, data: Any, *rate: Any) -> Any:
+            return data.cache() if isinstance(data, real) else real.buffer(data, *rate)
+
+        def __getattr__(cls, name: str) -> Any:
+            return getattr(real, name)
+
+        def __instancecheck__(cls, value: Any) -> bool:
+            return isinstance(value, real)
+
+    return Factory("Sound", (), {})
 
 
 class _Proxy:

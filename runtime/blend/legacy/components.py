@@ -18,7 +18,7 @@ _FIRST_POINTER = 10
 
 
 def read_components(record: Record, old: OldObject) -> None:
-    for component in record.listed("components"):
+    for component in filter(None, (record.follow("custom_object"), *record.listed("components"))):
         name, args = _class_of(component), dict[str, Any]()
         for argument in component.listed("properties"):
             key, kind = argument.text("name"), argument.whole("type")
@@ -29,9 +29,6 @@ def read_components(record: Record, old: OldObject) -> None:
                 old.notes.append((problem, "It has its default: set it in the Components panel"))
             args |= {} if value is None else {key: value}
         old.components.append(ComponentSettings(name, args))
-    if custom := record.follow("custom_object"):
-        problem = f"its own class {_class_of(custom)} is not carried over"
-        old.notes.append((problem, "Make that class a component"))
 
 
 def _class_of(component: Record) -> str:

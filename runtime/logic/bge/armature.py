@@ -5,13 +5,15 @@ from __future__ import annotations
 from typing import Any
 
 import bpy
-from mathutils import Vector
+from mathutils import Matrix, Quaternion, Vector
 
 from ...core.maths.channels import AXIS_ANGLE_MODE, ROTATION_MODES
 from ...scene.objects import entity_of, slot_of
 from . import constants
+from .arguments import as_triple
 from .game_object import KX_GameObject
 from .lists import EXP_ListValue
+from .proxy import warn
 from .unsupported import Unsupported, refusal
 from .values import Value, choice, read_only, switch
 
@@ -54,6 +56,9 @@ class BL_ArmatureObject(KX_GameObject):
     def update(self) -> None:
         """Do nothing: scripts call it to have their changes count, and here they count at once."""
         slot_of(self._obj)
+
+    def draw(self) -> None:
+        warn(self, "draw", "bones are not drawn in play")
 
     def _pose_bones(self) -> Any:
         slot_of(self._obj)
@@ -100,6 +105,11 @@ class BL_ArmatureChannel(_ArmaturePart):
     ik_max_x, ik_max_y, ik_max_z = (Value(f"ik_max_{axis}") for axis in "xyz")
     ik_stiffness_x, ik_stiffness_y, ik_stiffness_z = (Value(f"ik_stiffness_{a}") for a in "xyz")
     ik_stretch = Value("ik_stretch")
+    ik_rot_control, ik_lin_control = map(
+        switch, ("use_ik_rotation_control", "use_ik_linear_control")
+    )
+    ik_rot_weight, ik_lin_weight = Value("ik_rotation_weight"), Value("ik_linear_weight")
+    has_ik = property(lambda self: self._authored().is_in_ik_chain)
 
     def __init__(self, armature: BL_ArmatureObject, bone: Any) -> None:
         super().__init__(armature, bone.name, bone.path_from_id())
@@ -117,6 +127,31 @@ class BL_ArmatureChannel(_ArmaturePart):
     def pose_matrix(self) -> Any:
         """The posed matrix, in the armature's space, as are the head and the tail."""
         return self._obj.bones[self.name].matrix
+
+    @property
+    def channel_matrix(self) -> Any:
+        """Its location, rotation and scale, without constraints."""
+        bone = self._obj.bones[self.name]
+        is_euler = len(bone.rotation_mode) == 3
+        rotation = bone.rotation_euler if is_euler else bone.rotation_quaternion.normalized()
+        return Matrix.LocRotScale(bone.location, rotation, bone.scale)
+
+    @property
+    def joint_rotation(self) -> Vector:
+        """Its rotation from the rest pose, after constraints, as an axis times an angle."""
+        rest = self.bone.bone_mat
+        rest = self.parent.pose_matrix.to_3x3().normalized() @ rest if self.parent else rest
+        turn = (rest.transposed() @ self.pose_matrix.to_3x3().normalized()).to_quaternion()
+        return Vector(turn.to_exponential_map() * self._free_axes())
+
+    @joint_rotation.setter
+    def joint_rotation(self, angles: Any) -> None:
+        angles = Vector(as_triple(self._obj.name, "joint_rotation", angles))
+        self.rotation_mode = constants.ROT_MODE_QUAT
+        self.rotation_quaternion = Quaternion(angles * self._free_axes())
+
+    def _free_axes(self) -> Vector:
+        return Vector((self.ik_dof_x, self.ik_dof_y, self.ik_dof_z))
 
     @property
     def pose_head(self) -> Vector:
@@ -144,6 +179,9 @@ class BL_ArmatureBone(_ArmaturePart):
     arm_head, arm_tail = _at_rest("head_local"), _at_rest("tail_local")
     arm_mat, length = _at_rest("matrix_local"), _at_rest("length")
     connected, bbone_segments = _at_rest("use_connect"), _at_rest("bbone_segments")
+    hinge = property(lambda self: not self._authored().use_inherit_rotation)
+    inherit_scale = property(lambda self: not self._authored().inherit_scale.startswith("NONE"))
+    roll = property(lambda self: bpy.types.Bone.AxisRollFromMatrix(self.bone_mat)[1])
 
     def __init__(self, armature: BL_ArmatureObject, name: str) -> None:
         super().__init__(armature, name, f'data.bones["{bpy.utils.escape_identifier(name)}"]')

@@ -15,7 +15,7 @@ from .arguments import as_triple
 from .game_object import KX_GameObject
 from .proxy import as_point
 from .rays import cast_ray, ray_length
-from .values import Value, switch
+from .values import Value, kept, switch
 
 
 class KX_Camera(KX_GameObject):
@@ -29,6 +29,7 @@ class KX_Camera(KX_GameObject):
     near, far = Value("data.clip_start"), Value("data.clip_end")
     shift_x, shift_y = Value("data.shift_x"), Value("data.shift_y")
     perspective = switch("data.type", "PERSP", "ORTHO")
+    frustum_culling, activityCulling, lodDistanceFactor = kept(True), kept(False), kept(1.0)
 
     @property
     def fov(self) -> float:

@@ -1,25 +1,15 @@
 """The base class of components."""
 
 import inspect
-import logging
 from collections import OrderedDict
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from ...core.errors import InvalidValueError
 from .game_object import KX_GameObject
+from .values import Computed, logger_members
 
 _DEFERRED = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
-
-
-class _Default:
-    """A computed attribute that a script may still assign its own value to."""
-
-    def __init__(self, compute: Any) -> None:
-        self._compute = compute
-
-    def __get__(self, component: Any, owner: type) -> Any:
-        return self if component is None else self._compute(component)
 
 
 class KX_PythonComponent:
@@ -29,10 +19,9 @@ class KX_PythonComponent:
     object: KX_GameObject
     _bge_hash = 0
 
-    name = _Default(lambda self: type(self).__name__)
-    invalid = _Default(lambda self: self.object.invalid)
-    loggerName = _Default(lambda self: f"{type(self).__name__}[{self.object.name}]")
-    logger = _Default(lambda self: logging.getLogger(self.loggerName))
+    name = Computed(lambda self: type(self).__name__)
+    invalid = Computed(lambda self: self.object.invalid)
+    loggerName, logger = logger_members(lambda self: self.object.name)
 
     def __init__(self, owner: Any = None) -> None:
         pass
@@ -53,7 +42,9 @@ class KX_PythonComponent:
         """Called once, just before its object or its scene ends."""
 
 
-def new_component(kind: Any, owner: KX_GameObject) -> KX_PythonComponent:
+def new_component(kind: Any, owner: KX_GameObject) -> Any:
+    if issubclass(kind, KX_GameObject):
+        return _take_over(kind, owner)
     _check(kind)
     component: Any = kind.__new__(kind)
     component.object, component._bge_hash = owner, owner._bge_entity.id
@@ -61,7 +52,17 @@ def new_component(kind: Any, owner: KX_GameObject) -> KX_PythonComponent:
         # Releases of UPBGE differ in whether it is given the object.
         takes_owner = len(inspect.signature(component.__init__).parameters) > 0
         component.__init__(*[owner] * takes_owner)
-    return component  # type: ignore[no-any-return]
+    return component
+
+
+def _take_over(kind: Any, owner: KX_GameObject) -> Any:
+    """UPBGE's own class for an object, which is started and updated as a component is."""
+    for name in ("args", "start", "update", "dispose"):
+        if not hasattr(kind, name):
+            setattr(kind, name, getattr(KX_PythonComponent, name))
+    instance = kind.__new__(kind, owner)
+    instance.__init__()
+    return instance
 
 
 def _check(kind: Any) -> None:

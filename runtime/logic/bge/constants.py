@@ -26,3 +26,24 @@ CONSTRAINT_IK_FLAG_TIP = 1
 CONSTRAINT_IK_FLAG_ROT = 2
 CONSTRAINT_IK_FLAG_STRETCH = 16
 CONSTRAINT_IK_FLAG_POS = 32
+
+# Of shaders and filters, which do nothing, but whose arguments scripts still spell out.
+_MATRICES = [
+    f"{matrix}MATRIX{form}"
+    for matrix in ("MODELVIEW", "MODEL", "VIEW")
+    for form in ("", "_TRANSPOSE", "_INVERSE", "_INVERSETRANSPOSE")
+]
+_FILTERS = (
+    "ENABLED", "DISABLED", "NOFILTER", "MOTIONBLUR", "BLUR", "SHARPEN", "DILATION", "EROSION",
+    "LAPLACIAN", "SOBEL", "PREWITT", "GRAYSCALE", "SEPIA", "INVERT", "CUSTOMFILTER",
+)  # fmt: skip
+_BLENDS = (
+    "ZERO", "ONE", "SRC_COLOR", "ONE_MINUS_SRC_COLOR", "DST_COLOR", "ONE_MINUS_DST_COLOR",
+    "SRC_ALPHA", "ONE_MINUS_SRC_ALPHA", "DST_ALPHA", "ONE_MINUS_DST_ALPHA", "SRC_ALPHA_SATURATE",
+)  # fmt: skip
+SHD_TANGENT = 1
+globals().update(
+    {name: number for number, name in enumerate([*_MATRICES, "CAM_POS", "CONSTANT_TIMER", "EYE"])}
+    | {f"RAS_2DFILTER_{name}": number for number, name in enumerate(_FILTERS, -2)}
+    | {f"BL_{name}": number for number, name in enumerate(_BLENDS)}
+)

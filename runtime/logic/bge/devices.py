@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar
 
+import bpy
 import numpy as np
 
 from ...core.checks import checked_numbers
@@ -134,9 +135,16 @@ class _Device:
 class SCA_PythonKeyboard(_Device):
     """`bge.logic.keyboard`."""
 
-    __slots__ = ()
+    __slots__ = ("_clipboard",)
     _KEYS = KEYBOARD
     text = read_only("_session.tick_input.text")
+
+    def getClipboard(self) -> str:
+        """What the game last copied. The system's clipboard is no input that could be replayed."""
+        return getattr(self, "_clipboard", "")
+
+    def setClipboard(self, text: str) -> None:
+        self._clipboard = bpy.context.window_manager.clipboard = text  # type: ignore[union-attr]
 
 
 class SCA_PythonMouse(_Device):

@@ -6,13 +6,14 @@ import numpy as np
 from mathutils import Vector
 
 from .game_object import KX_GameObject
-from .values import Value
+from .values import Value, kept
 
 
 class KX_FontObject(KX_GameObject):
     __slots__ = ()
 
     size = Value("data.size")
+    resolution, dpi = kept(1.0), kept(72)  # Its letters are outlines, which are always sharp.
 
     @property
     def text(self) -> str:

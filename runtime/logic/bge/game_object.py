@@ -12,6 +12,7 @@ from .arguments import as_callbacks
 from .blender_object import BlenderObject
 from .bodies import body_settings, running_body, set_suspension
 from .body_overrides import NOT_SOLID
+from .culling import Culling
 from .dynamics import Dynamics
 from .lists import ComponentList, EXP_ListValue
 from .mesh import KX_Mesh
@@ -20,14 +21,14 @@ from .properties import OtherProperties, as_type_of, has_type
 from .proxy import find_proxy, links_of
 from .rays import Rays
 from .transforms import Transforms
-from .values import forwarded, live_vector, read_only
+from .values import forwarded, live_vector, logger_members, read_only
 
 
 def _bricks(category: str) -> Any:
     return property(lambda self: EXP_ListValue(self._object_bricks().of[category].values()))
 
 
-class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject):
+class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject, Culling):
     __slots__ = ("_layer",)
 
     _layer: int
@@ -35,6 +36,7 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject):
     name = read_only("_obj.name")
     visible, collisionGroup = forwarded("_obj.visible"), forwarded("_obj.groups")
     color = live_vector("color")
+    loggerName, logger = logger_members(lambda self: self.name)
     sensors, controllers, actuators = _bricks("SENSOR"), _bricks("CONTROLLER"), _bricks("ACTUATOR")
 
     def __new__(cls, old: Any = None, *_: Any, **__: Any) -> Any:
@@ -80,7 +82,8 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject):
     @property
     def components(self) -> EXP_ListValue:
         slot_of(self._obj)
-        return ComponentList(self._adapter.level.components.instances(self._bge_entity))
+        instances = self._adapter.level.components.instances(self._bge_entity)
+        return ComponentList(each for each in instances if not isinstance(each, KX_GameObject))
 
     @property
     def state(self) -> int:

@@ -19,6 +19,10 @@ from .scene import KX_Scene
 from .session_adapter import SessionAdapter
 from .values import read_only
 
+_PROFILED = (
+    "Physics,Logic,Animations,Network,Scenegraph,Rasterizer,Services,Overhead,Outside,GPU Latency"
+)
+
 
 class Logic:
     keyboard, mouse = read_only("_keyboard"), read_only("_mouse")
@@ -148,6 +152,18 @@ class Logic:
     def getMaxPhysicsFrame(self) -> int:
         """1, since physics takes one step in each tick."""
         return 1
+
+    getMaxLogicFrame = getMaxPhysicsFrame
+
+    def getUseExternalClock(self) -> bool:
+        return False
+
+    def getRender(self) -> bool:
+        return True
+
+    def getProfileInfo(self) -> dict[str, tuple[float, float]]:
+        """Zeros, so that a game plays the same on any machine. The viewport has a profile."""
+        return dict.fromkeys((f"{each}:" for each in _PROFILED.split(",")), (0.0, 0.0))
 
     def setGravity(self, gravity: Any) -> None:
         self.getCurrentScene().gravity = gravity

@@ -15,7 +15,7 @@ from .scene_adapter import SceneAdapter
 class ObjectProxy:
     """A script's reference to an entity. Its parts add no slots, so that they can be combined."""
 
-    __slots__ = ("__weakref__", "_adapter", "_bge_entity", "_links", "_obj")
+    __slots__ = ("__weakref__", "_adapter", "_bge_entity", "_bge_kept", "_links", "_obj")
 
     _adapter: SceneAdapter
     _bge_entity: Entity  # Not `_entity`, which a script's subclass may well use.

@@ -4,10 +4,26 @@ from typing import Any
 
 from ...core.checks import checked_vector
 from ...session.session import Session
+from .world import KX_WorldInfo
+
+
+def _always(value: Any) -> Any:
+    return lambda *_: value
 
 
 class Render:
     VSYNC_ON, VSYNC_OFF, VSYNC_ADAPTIVE = range(3)
+    KX_TEXFACE_MATERIAL, KX_BLENDER_MULTITEX_MATERIAL, KX_BLENDER_GLSL_MATERIAL = range(3)
+    RAS_MIPMAP_NONE, RAS_MIPMAP_NEAREST, RAS_MIPMAP_LINEAR = range(3)
+    HDR_NONE, HDR_HALF_FLOAT, HDR_FULL_FLOAT = range(3)
+    RAS_OFS_RENDER_BUFFER, RAS_OFS_RENDER_TEXTURE = range(2)
+    LEFT_EYE, RIGHT_EYE = 1, 2
+
+    # What an options menu reads. Setting any of them only warns.
+    getMaterialMode, getMipmapping = _always(KX_BLENDER_GLSL_MATERIAL), _always(RAS_MIPMAP_LINEAR)
+    getGLSLMaterialSetting, getAnisotropicFiltering, getAntiAliasing = map(_always, (1, 2, 0))
+    getStereoEye, getEyeSeparation, getFocalLength = map(_always, (LEFT_EYE, 0.1, 0.0))
+    getFullScreen, getVsync = _always(False), _always(VSYNC_ON)
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -20,12 +36,6 @@ class Render:
 
     def getDisplayDimensions(self) -> tuple[int, int]:
         return self._session.input.size
-
-    def getFullScreen(self) -> bool:
-        return False
-
-    def getVsync(self) -> int:
-        return self.VSYNC_ON
 
     def setMousePosition(self, x: float, y: float) -> None:
         self._session.tick_input.warp(x, y)
@@ -40,6 +50,12 @@ class Render:
 
     def showProperties(self, enable: bool) -> None:
         self._session.overlay_requests["show_watched"] = bool(enable)
+
+    def clearDebugList(self) -> None:
+        self._session.current.watched.clear()
+
+    def setBackgroundColor(self, rgba: Any) -> None:
+        KX_WorldInfo(self._session.current).backgroundColor = rgba
 
     def drawLine(self, fromVec: Any, toVec: Any, color: Any) -> None:
         """Draw a line until the scene's next tick."""

@@ -28,7 +28,8 @@ from .light import KX_LightObject
 from .lists import EXP_ListValue, SceneObjects
 from .proxy import find_proxy
 from .scene_adapter import SceneAdapter
-from .values import read_only
+from .values import kept, logger_members, read_only
+from .world import KX_WorldInfo
 
 _KINDS: dict[str, type[KX_GameObject]] = {
     "CAMERA": KX_Camera,
@@ -69,17 +70,29 @@ def _as_collection(given: Any) -> Any:
 
 
 class KX_Scene(BlenderObjectLookup):
-    __slots__ = ("__weakref__", "_adapter", "_inactive", "_level", "_objects")
+    __slots__ = (
+        "__weakref__",
+        "_adapter",
+        "_bge_kept",
+        "_inactive",
+        "_level",
+        "_objects",
+        "_world",
+    )
 
     name, suspended = read_only("_level.name"), read_only("_level.is_suspended")
     objects, objectsInactive = read_only("_objects"), read_only("_inactive")
     lights, cameras, texts = _of_type("LIGHT"), _of_type("CAMERA"), _of_type("FONT")
     pre_draw_setup, pre_draw = _callbacks("pre_draw_setup"), _callbacks("pre_draw")
     post_draw, onRemove = _callbacks("post_draw"), _callbacks("onRemove")
+    world = read_only("_world")
+    loggerName, logger = logger_members(lambda self: self.name)
+    activityCulling = activity_culling = kept(False)
+    activity_culling_radius, dbvt_culling, overrideCullingCamera = kept(0.0), kept(True), kept(None)
 
     def __init__(self, level: Level, physics_ids: PhysicsIds) -> None:
         adapter = SceneAdapter(level, self, _new_proxy, physics_ids)
-        self._level, self._adapter = level, adapter
+        self._level, self._adapter, self._world = level, adapter, KX_WorldInfo(level)
         self._objects, self._inactive = SceneObjects(adapter, True), SceneObjects(adapter, False)
 
     def __repr__(self) -> str:
@@ -157,6 +170,11 @@ class KX_Scene(BlenderObjectLookup):
     def removeOverlayCollection(self, blenderCollection: Any) -> None:
         self._adapter.open_runtime()
         remove_overlay_collection(self._level, _as_collection(blenderCollection))
+
+    def convertBlenderAction(self, Action: Any) -> None:
+        """Do nothing: every action of the file can be played."""
+
+    unregisterBlenderAction = convertBlenderAction
 
     def end(self) -> None:
         replace_level(self._level, None)

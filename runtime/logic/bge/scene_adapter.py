@@ -76,7 +76,7 @@ class SceneAdapter(Controller):
         self._proxies[entity] = proxy
         self._lists.clear()
         for attached in self.level.components.records.get(entity, ()):
-            if attached.instance is not None:
+            if hasattr(attached.instance, "_bge_hash"):
                 attached.instance.object = proxy
 
     def named(self, name: str, is_active: bool) -> Entity | None:

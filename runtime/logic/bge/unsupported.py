@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from ...core.errors import PlaygraphError
+from .inert import NO_SHADERS, inert
 
 
 class NotOfferedError(PlaygraphError, AttributeError):
@@ -13,8 +14,8 @@ class Unsupported(NamedTuple):
     """Members that are missing for one reason."""
 
     why: str
-    members: dict[str, str]  # By class or module; "*" is all that it has.
-    only_warns: bool = False  # For functions whose result nothing depends on.
+    members: dict[str, str]  # By class or module.
+    only_warns: bool = False  # Then it is inert, or gives something that is.
 
 
 UNSUPPORTED = (
@@ -34,28 +35,39 @@ UNSUPPORTED = (
         only_warns=True,
     ),
     Unsupported(
-        "Blender draws the picture, so there are no shaders, filters or video textures",
+        "objects that scripts make with bpy cannot join a game; use addObject",
+        {"KX_Scene": "convertBlenderCollection convertBlenderObject convertBlenderObjectsList"},
+    ),
+    Unsupported("Playgraph runs the main loop", {"bge.logic": "NextFrame"}),
+    Unsupported(
+        NO_SHADERS,
         {
-            "KX_GameObject": "currentLodLevel lodManager occlusion setOcclusion",
-            "KX_Scene": "drawObstacleSimulation filterManager world",
-            "bge.render": "getAnisotropicFiltering getMipmapping offScreenCreate",
-            "bge.texture": "*",
+            "KX_GameObject": "lodManager",
+            "KX_Scene": "drawObstacleSimulation filterManager",
+            "bge.render": "offScreenCreate",
+            "bge.texture": "DeckLink FilterBGR24 FilterBlueScreen FilterColor FilterGray "
+            "FilterLevel FilterNormal FilterRGB24 FilterRGBA32 ImageBuff ImageFFmpeg ImageMirror "
+            "ImageMix ImageRender ImageViewport Texture VideoDeckLink VideoFFmpeg getLastError "
+            "imageToArray materialID setLogFile",
         },
+        only_warns=True,
     ),
     Unsupported(
         "Playgraph keeps the time",
         {
-            "bge.logic": "setClockTime setMaxLogicFrame setMaxPhysicsFrame setPhysicsTicRate "
-            "setUseExternalClock"
+            "bge.logic": "getAnimRecordFrame setAnimRecordFrame setClockTime setMaxLogicFrame "
+            "setMaxPhysicsFrame setPhysicsTicRate setUseExternalClock"
         },
         only_warns=True,
     ),
     Unsupported(
         "Blender owns the window and its drawing, so this does nothing",
         {
-            "bge.render": "disableMotionBlur enableMotionBlur makeScreenshot "
-            "setAnisotropicFiltering setBackgroundColor setFullScreen setGLSLMaterialSetting "
-            "setMipmapping setVsync setWindowSize"
+            "bge.logic": "PrintGLInfo PrintMemInfo getSpectrum setRender",
+            "bge.render": "autoDebugList disableMotionBlur enableMotionBlur enableVisibility "
+            "makeScreenshot setAnisotropicFiltering setAntiAliasing setEyeSeparation "
+            "setFocalLength setFullScreen setGLSLMaterialSetting setMaterialMode setMipmapping "
+            "setVsync setWindowSize",
         },
         only_warns=True,
     ),
@@ -74,13 +86,18 @@ def refusal(owner: str, name: str, entry: Unsupported | None) -> NotOfferedError
 
 
 class _Refused:
-    """A class attribute that raises when it is read or set."""
+    """A class attribute that raises or warns when it is read or set."""
 
     def __init__(self, owner: str, name: str, entry: Unsupported) -> None:
         self._what = owner, name, entry
 
     def __get__(self, instance: Any, owner_or_value: Any) -> Any:
-        raise refusal(*self._what)
+        owner, name, entry = self._what
+        if not entry.only_warns:
+            raise refusal(owner, name, entry)
+        if instance is None:
+            return self
+        return inert(instance._adapter.level.session, f"{owner}.{name}", entry.why)
 
     __set__ = __get__
 

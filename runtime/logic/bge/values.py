@@ -1,5 +1,6 @@
 """Attributes that stand for another attribute, or for one of Blender's animatable values."""
 
+import logging
 from collections.abc import Callable, Sequence
 from functools import partial
 from operator import attrgetter
@@ -83,3 +84,40 @@ def choice(path: str, names: Sequence[str], first: int = 0) -> Value:
         return names[as_whole_number(owner, name, value, first, first + len(names) - 1) - first]
 
     return Value(path, lambda value: first + names.index(value), stored)
+
+
+class _Kept:
+    def __init__(self, default: Any, why: str) -> None:
+        self._default, self._why = default, why
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, holder: Any, owner: type) -> Any:
+        return self if holder is None else getattr(holder, "_bge_kept", {}).get(self, self._default)
+
+    def __set__(self, holder: Any, value: Any) -> None:
+        if self._why and value != self._default:
+            holder._adapter.level.session.warn(f"{type(holder).__name__}.{self._name}", self._why)
+        holder._bge_kept = getattr(holder, "_bge_kept", {}) | {self: value}
+
+
+def kept(default: Any, why: str = "") -> Any:
+    """A setting that has no effect here, in the slot `_bge_kept`. With `why`, changing it warns."""
+    return _Kept(default, why)
+
+
+class Computed:
+    """A computed attribute that a script's subclass may still assign its own value to."""
+
+    def __init__(self, compute: Callable[[Any], Any]) -> None:
+        self._compute = compute
+
+    def __get__(self, holder: Any, owner: type) -> Any:
+        return self if holder is None else self._compute(holder)
+
+
+def logger_members(name_of: Callable[[Any], str]) -> tuple[Any, Any]:
+    """UPBGE's `loggerName` and `logger`."""
+    name = Computed(lambda holder: f"{type(holder).__name__}[{name_of(holder)}]")
+    return name, Computed(lambda holder: logging.getLogger(holder.loggerName))

@@ -9,7 +9,7 @@ game in memory. So a link never owns a value that owns the link.
 from collections.abc import Callable
 from typing import Any
 
-from mathutils import Euler, Matrix, Quaternion, Vector
+from mathutils import Color, Euler, Matrix, Quaternion, Vector
 
 _ALL = slice(None)
 _AXES = {name: vars(Vector)[name].__set__ for name in "xyz"}
@@ -204,6 +204,7 @@ def _translation(matrix: Any) -> Any:
 
 
 _TYPES = {
+    Color: _linked_type(Color),
     Euler: _linked_type(Euler),
     Quaternion: _linked_type(Quaternion),
     Vector: _linked_type(

@@ -30,7 +30,8 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.BitOr: operator.or_, ast.LShift: operator.lshift,
     ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Not: operator.not_,
 }  # fmt: skip
-_EMPTY_BASES = {"object", "ABC", "KX_PythonComponent"}
+_OBJECT_BASES = {"KX_GameObject", "KX_Camera", "KX_LightObject", "KX_FontObject"}
+_EMPTY_BASES = {"object", "ABC", "KX_PythonComponent", *_OBJECT_BASES}
 
 
 class TooMuchWorkError(Exception):
@@ -66,6 +67,11 @@ class Class:
     @property
     def is_component(self) -> bool:
         return any(getattr(each, "last", "") == "KX_PythonComponent" for each in self.mro)
+
+    @property
+    def is_object(self) -> bool:
+        """Whether it is a class for the game object itself, which UPBGE runs as a component."""
+        return any(getattr(each, "last", "") in _OBJECT_BASES for each in self.mro)
 
     @property
     def is_known(self) -> bool:

@@ -101,7 +101,7 @@ class Reader:
                 is_absent = name not in scope.bindings and not scope.starred
                 return Description({}, location, f'"{file}" has no class {name}' * is_absent)
             location = self._location_of(found)
-            if found.is_known and not found.is_component:
+            if found.is_known and not (found.is_component or found.is_object):
                 return Description({}, location, f"{name} is not a bge.types.KX_PythonComponent")
             args = evaluator.member(found, "args")
             if not isinstance(args, dict):

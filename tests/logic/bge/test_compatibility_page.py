@@ -7,6 +7,7 @@ import pytest
 
 import build
 import playgraph
+from playgraph.runtime.logic.bge.inert import Inert
 from playgraph.runtime.logic.bge.unsupported import UNSUPPORTED, unsupported_in
 
 PAGE = (Path(__file__).parents[3] / "docs" / "bge-compatibility.md").read_text("utf-8")
@@ -29,7 +30,7 @@ def offered(bge):
             name for name in names if name[0].isalpha() and not name.isupper()
         }
     kinds = {vars(bge.types)[name] for name in bge.types.__all__}
-    for kind in kinds:
+    for kind in (each for each in kinds if not issubclass(each, Inert)):
         inherited = {
             name for base in kind.__mro__[1:] if base in {*kinds, list} for name in dir(base)
         }
@@ -57,7 +58,7 @@ def test_what_it_lists_as_not_offered_raises_or_warns_by_name(play):
     }
     for owner, names, does, why in listed:
         holder = holders.get(owner) or getattr(bge, owner.removeprefix("bge."))
-        for name in (each.replace("*", "anything") for each in names):
+        for name in names:
             words = f"{re.escape(f'{owner}.{name}')}.*{re.escape(why[1:])}"
             if does == "warns":
                 with pytest.warns(UserWarning, match=words):

@@ -108,6 +108,8 @@ class _Thread(threading.Thread):
 # By module: what to add or replace, given the real module and whether `*` is the product.
 CHANGED: dict[str, Callable[[Any, bool], dict[str, Any]]] = {
     "base64": lambda real, _: {"encodestring": real.encodebytes, "decodestring": real.decodebytes},
+    "blf": lambda *_: {},  # `bge` provides these two.
+    "bpy": lambda *_: {},
     "collections": lambda real, _: {name: getattr(real.abc, name) for name in real.abc.__all__},
     "configparser": lambda real, _: {"SafeConfigParser": real.ConfigParser},
     "fractions": lambda *_: {"gcd": math.gcd},

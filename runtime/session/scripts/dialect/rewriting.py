@@ -1,6 +1,7 @@
 """Compiles an old script so that it means what it did. Each line keeps its number."""
 
 import ast
+import re
 import warnings
 from collections.abc import Iterator
 from types import CodeType
@@ -13,6 +14,7 @@ from .syntax import parse_old
 # A constant that stands for `_Support` until the code is compiled. So a script's globals gain no
 # name, and its code runs in any namespace.
 _SUPPORT = "\0support"
+_OPENGL = re.compile(r"glu?[A-Z]|GLU?_")
 _NEVER_MATHUTILS = ast.Constant, ast.List, ast.Tuple, ast.JoinedStr, ast.ListComp
 
 
@@ -22,6 +24,8 @@ def compile_old(
     support = _Support(star_is_product)
     tree = parse_old(source, path, mode)
     for node in reversed(list(ast.walk(tree))):  # Children first, and with no recursion.
+        if isinstance(node, ast.ImportFrom) and (node.module, node.names[0].name) == ("bgl", "*"):
+            node.names = _opengl_names(tree)
         if isinstance(node, ast.FunctionDef):
             _end_by_returning(node)
         for name, old in ast.iter_fields(node):
@@ -44,6 +48,11 @@ class _Support:
 
     def opener(self, function: Any) -> Any:
         return open_file if function is open else function
+
+    def buffer_of(self, owner: Any) -> Any:
+        """What may be a sound's method `buffer`, which is now `cache`."""
+        is_sound = (type(owner).__module__, type(owner).__name__) == ("aud", "Sound")
+        return owner.cache if is_sound else owner.buffer
 
     def source(self, function: Any, source: Any) -> Any:
         """The first argument of what may be `eval` or `exec`."""
@@ -74,6 +83,8 @@ def _rewritten(node: Any, star_is_product: bool) -> list[Any]:
             new = _multiplied_in_place(target, value)
         case ast.Call(ast.Name("open") as function):
             node.func = _call("opener", function)
+        case ast.Call(ast.Attribute(owner, "buffer"), [], []):
+            node.func = _call("buffer_of", owner)
         case ast.Call(ast.Name("eval" | "exec") as function, [source, *_]):
             if not isinstance(source, ast.Starred):
                 node.args[0] = _call("source", function, source)
@@ -129,6 +140,12 @@ def _imports(alias: ast.alias) -> Iterator[ast.alias]:
         yield alias
         if top in CHANGED and not alias.asname:
             yield ast.alias(_old_name(top), top)
+
+
+def _opengl_names(tree: ast.AST) -> list[ast.alias]:
+    """What a script takes from `bgl` with a star. Ours has any such name, so it lists none."""
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    return list(map(ast.alias, ["Buffer", *sorted(filter(_OPENGL.match, used))]))
 
 
 def _end_by_returning(function: ast.FunctionDef) -> None:
