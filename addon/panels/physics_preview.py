@@ -1,5 +1,6 @@
 """What physics will make of an object, told without starting a game. It only reads."""
 
+from collections.abc import Callable
 from typing import Any
 
 from ...runtime.blend import settings
@@ -34,6 +35,8 @@ def caveat(obj: Any, scene: Any) -> str:
     kind = plan.settings.type
     if kind == "NO_COLLISION":
         return ""
+    if plan.settings.is_compound and _has_above(obj, scene, lambda own: own.is_compound):
+        return "It is a part of an ancestor's compound shape"
     if obj.parent and kind != "SENSOR":
         is_left_out = plan.is_implied and obj.parent.rigid_body
         if plan_of(obj.parent, scene).settings.shape == "COMPOUND" and not is_left_out:
@@ -62,8 +65,12 @@ def _definition(obj: Any, animation: Animation | None = None) -> ObjectDef:
 
 
 def _is_carried(obj: Any, scene: Any) -> bool:
+    return _has_above(obj, scene, lambda own: own.type in SIMULATED)
+
+
+def _has_above(obj: Any, scene: Any, test: Callable[[settings.PhysicsSettings], bool]) -> bool:
     while obj := obj.parent:
-        if plan_of(obj, scene).settings.type in SIMULATED:
+        if test(plan_of(obj, scene).settings):
             return True
     return False
 

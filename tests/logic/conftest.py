@@ -44,3 +44,14 @@ def begin(play):
         return game, bge, bge.logic.getCurrentScene().objects
 
     return begin
+
+
+@pytest.fixture
+def begin_as(begin, scene):
+    """As `begin`, for a game from that engine."""
+
+    def begin_as(engine="BGE"):
+        scene.playgraph.engine = engine
+        return begin()
+
+    return begin_as

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ..settings import PhysicsSettings, as_bits
+from ..settings import Engine, PhysicsSettings, as_bits
 from ..versions import action_curves
 from .animation import COLUMNS
 from .channel import Channel
@@ -11,6 +11,7 @@ from .object_def import ObjectDef
 
 FORCE_DRIVEN = ("DYNAMIC", "RIGID_BODY")
 SIMULATED = (*FORCE_DRIVEN, "CHARACTER")
+NOT_SOLID = ("NO_COLLISION", "SENSOR")
 KINEMATIC, ENABLED = (Channel((), "rigid_body", name) for name in ("kinematic", "enabled"))
 # The settings that Blender's rigid body has too: our name for each, and its.
 RIGID_BODY_SETTINGS = {
@@ -40,8 +41,14 @@ _MESH = BodyPlan(_PLAIN._replace(type="STATIC", friction=1.0, bounce=1.0), is_im
 _NOTHING = BodyPlan(_PLAIN._replace(type="NO_COLLISION"), is_implied=True)
 
 
+def rigid_body_of(definition: ObjectDef) -> Any:
+    """Its Blender rigid body, if it has one that counts."""
+    is_ignored = (definition.settings.physics or _PLAIN).ignores_rigid_body
+    return None if is_ignored else definition.object.rigid_body
+
+
 def read_body(definition: ObjectDef, scene: Any) -> BodyPlan:
-    own, rigid = definition.settings.physics or _PLAIN, definition.object.rigid_body
+    own, rigid = definition.settings.physics or _PLAIN, rigid_body_of(definition)
     if rigid is None:
         if own.type != "AUTO":
             return BodyPlan(own)
@@ -71,13 +78,13 @@ def read_body(definition: ObjectDef, scene: Any) -> BodyPlan:
 
 def is_weighted_at_origin(own: PhysicsSettings, definition: ObjectDef) -> bool:
     if own.centre_of_mass == "AUTO":
-        return definition.object.rigid_body is not None
+        return rigid_body_of(definition) is not None
     return own.centre_of_mass == "ORIGIN"
 
 
 def can_be_grouped(definition: ObjectDef) -> bool:
     """Whether it falls from a still parent, as in Blender. In the old engine, no child did."""
-    is_blenders = definition.object.rigid_body is not None
+    is_blenders = rigid_body_of(definition) is not None
     return is_blenders and (definition.settings.physics or _PLAIN).type != "CHARACTER"
 
 
@@ -89,7 +96,7 @@ def shape_can_deform(definition: ObjectDef, swapped: Any) -> bool:
 
 def is_marked_deforming(definition: ObjectDef) -> bool:
     """Whether to follow any modifier, at the cost of having Blender evaluate it in every tick."""
-    rigid = definition.object.rigid_body
+    rigid = rigid_body_of(definition)
     return bool(rigid and rigid.use_deform)
 
 
@@ -108,7 +115,14 @@ def has_changing_keys(obj: Any) -> bool:
 def needs_physics(definition: ObjectDef, scene: Any) -> bool:
     if definition.settings.physics is None and definition.object.rigid_body is None:
         return False
-    return read_body(definition, scene).settings.type in (*SIMULATED, "SENSOR")
+    own = read_body(definition, scene).settings
+    return own.type in (*SIMULATED, "SENSOR") or bool(own.is_compound and definition.parent)
+
+
+def is_actor(own: PhysicsSettings, engine: Engine) -> bool:
+    if own.type in NOT_SOLID:
+        return False
+    return own.is_actor or (own.type in SIMULATED and not engine.finds_only_actors)
 
 
 def gravity_of(scene: Any) -> tuple[float, float, float]:

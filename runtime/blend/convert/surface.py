@@ -16,7 +16,9 @@ class Surface(NamedTuple):
     own_slots: int = 0  # How many of the materials an object's slots can override.
 
     def material_of(self, triangle: int, obj: Any) -> str | None:
-        index = 0 if self.slots is None else int(self.slots[triangle])
+        return self.material_in(0 if self.slots is None else int(self.slots[triangle]), obj)
+
+    def material_in(self, index: int, obj: Any) -> str | None:
         slots = obj.material_slots
         if index < min(self.own_slots, len(slots)) and slots[index].link == "OBJECT":
             return slots[index].material and str(slots[index].material.name)

@@ -4,7 +4,7 @@ import enum
 import math
 from typing import Any
 
-from ..settings import EVERY_GROUP
+from ..settings import EVERY_GROUP, PHYSICS_FIELDS
 from .model import OldObject
 from .records import Record
 
@@ -17,8 +17,12 @@ _SHAPES = {
     4: "MESH",
     5: "CONVEX_HULL",
     7: "CAPSULE",
+    8: "EMPTY",
 }
-_NO_PHYSICS_FACES = 128
+_NO_PHYSICS_FACES, _FIELD_ALONG_NORMAL = 128, 2
+_FORM_FACTOR = 0.4  # The one that leaves inertia as it is.
+_CHARACTER_GRAVITY = 3.0  # Times 9.8: Bullet's own, whatever the scene had.
+_FITS_SPHERES = 44  # By this version, UPBGE no longer gave a sphere the object's Radius.
 
 
 class Flag(enum.IntFlag):
@@ -28,10 +32,12 @@ class Flag(enum.IntFlag):
     COMPOUND = 1 << 1
     ACTOR = 1 << 2
     SPRING_FORCE = 1 << 6
+    SPRING_TORQUE = 1 << 7
     ANISOTROPIC = 1 << 8
     GHOST = 1 << 9
     RIGID = 1 << 10
     BOUNDS = 1 << 11
+    NO_SLEEPING = 1 << 12
     COLLISION = 1 << 16
     SOFT = 1 << 17
     OCCLUDER = 1 << 18
@@ -43,13 +49,7 @@ class Flag(enum.IntFlag):
 
 # No object has these unless somebody meant it for a game.
 CHOSEN = Flag.DYNAMIC | Flag.GHOST | Flag.SENSOR | Flag.CHARACTER | Flag.NAVIGATION | Flag.OCCLUDER
-_LOST_FLAGS = {
-    Flag.SPRING_FORCE: "its material force field",
-    Flag.ANISOTROPIC: "its anisotropic friction",
-    Flag.OCCLUDER: "its occlusion culling",
-    Flag.NAVIGATION: "its navigation mesh",
-    Flag.OBSTACLE: "its being an obstacle",
-}
+_LOST_FLAGS = {Flag.NAVIGATION: "its navigation mesh", Flag.OBSTACLE: "its being an obstacle"}
 
 
 def materials_of(record: Record) -> list[Record]:
@@ -65,36 +65,75 @@ def materials_of(record: Record) -> list[Record]:
     return list(filter(None, (mine if bit else theirs for mine, theirs, bit in slots)))
 
 
-def read_body(record: Record, old: OldObject, children: list[Record]) -> None:
+def read_body(record: Record, old: OldObject) -> None:
     flags = _flags(record)
     for flag, setting in _LOST_FLAGS.items():
         if flags & flag:
             old.notes.append((f"{setting} is not carried over", "Playgraph has no such setting"))
     old.groups = record.whole("col_group", 1) & EVERY_GROUP
+    materials = materials_of(record)
+    old.passable = [each.as_ref() for each in materials if each.bit("game.flag", _NO_PHYSICS_FACES)]
     kind, shape = _type(record), _shape(record)
-    if shape is None or kind == "NO_COLLISION":
+    is_void = shape in ("MESH", "CONVEX_HULL") and 0 < len(old.passable) == _slot_count(record)
+    if shape is None or is_void or kind == "NO_COLLISION":
         old.physics = {"type": "NO_COLLISION"} if record.whole("type") == MESH else {}
         return
     if flags & Flag.SOFT and kind == "RIGID_BODY":
         old.notes.append(("its soft body is now a rigid one", "Playgraph has no soft bodies"))
         shape = "CONVEX_HULL"
-    # UPBGE moved these from the first material to the object.
-    surface = record if record.has("friction") else next(iter(materials_of(record)), record)
     old.physics = {
         "type": kind,
-        "shape": "COMPOUND" if _is_compound(record, old, children) else shape,
-        "friction": surface.number("friction", 0.5),
-        "bounce": surface.number("reflect"),
+        "shape": shape,
         "mask": record.whole("col_mask", EVERY_GROUP) & EVERY_GROUP,
+        "detects_actors" if kind == "SENSOR" else "is_actor": bool(flags & Flag.ACTOR),
+        "is_ghost": bool(flags & Flag.GHOST),
+        "is_compound": _is_compound(record),
     }
-    if old.physics["shape"] == "SPHERE":
+    # UPBGE moved these from the first material to the object.
+    old.physics |= _surface(record if record.has("friction") else next(iter(materials), record))
+    if flags & Flag.ANISOTROPIC:
+        old.physics["friction_factors"] = record.numbers("anisotropicFriction")
+    has_radius = shape == "SPHERE" and not _fits_spheres(record)
+    if has_radius or flags & (Flag.SPRING_FORCE | Flag.SPRING_TORQUE):
         old.physics["radius"] = record.number("inertia", 1.0)
     if kind == "CHARACTER":
         old.physics |= _character(record)
     elif kind in ("DYNAMIC", "RIGID_BODY"):
-        old.physics |= _dynamics(record, old)
-    elif kind == "SENSOR" and not flags & Flag.SENSOR:
-        old.physics["senses_static"] = False  # A ghost.
+        old.physics |= _dynamics(record)
+    if shape == "EMPTY":  # A body needs a shape here, so it gets a speck.
+        old.physics |= {"shape": "SPHERE", "radius": 1e-3}
+        old.physics["mask"] *= old.physics["is_compound"]
+
+
+def store_body(obj: Any, physics: dict[str, Any]) -> None:
+    for name, value in physics.items():
+        setattr(obj.playgraph.physics, name, PHYSICS_FIELDS[name].to_stored(value))
+    if obj.rigid_body:  # It was for the timeline.
+        obj.playgraph.physics.ignores_rigid_body = True
+
+
+def scene_physics(record: Record) -> dict[str, Any]:
+    """A scene's physics, as settings of `Scene.playgraph`."""
+    is_stored = record.version >= (263, 8)
+    rest = ("lineardeactthreshold", 0.8), ("angulardeactthreshold", 1.0), ("deactivationtime", 2.0)
+    speed, spin, time = (
+        record.number(f"gm.{name}", was) if is_stored else was for name, was in rest
+    )
+    return {
+        "physics_substeps": max(record.whole("gm.physubstep"), 1),
+        "sleep_speed": speed,
+        "sleep_spin": spin,
+        "sleep_time": time,
+    }
+
+
+def _fits_spheres(record: Record) -> bool:
+    return any(each.whole("upbgeversion") >= _FITS_SPHERES for each in record._records.all("GLOB"))
+
+
+def _slot_count(record: Record) -> int:
+    mesh = record.follow("data")
+    return mesh.whole("totcol") if mesh else 0
 
 
 def _flags(record: Record) -> int:
@@ -112,7 +151,7 @@ def _type(record: Record) -> str:
         return "SENSOR"
     if flags & Flag.DYNAMIC:
         return "RIGID_BODY" if flags & (Flag.RIGID | Flag.SOFT) else "DYNAMIC"
-    return "SENSOR" if flags & Flag.GHOST else "STATIC"
+    return "STATIC"
 
 
 def _shape(record: Record) -> str | None:
@@ -120,26 +159,31 @@ def _shape(record: Record) -> str | None:
     flags, is_mesh = _flags(record), record.whole("type") == MESH
     if flags & Flag.BOUNDS:
         shape = _SHAPES.get(record.whole("collision_boundtype", record.whole("boundtype")))
-        if shape in ("MESH", "CONVEX_HULL") and not is_mesh:
-            return "SPHERE"
-    elif flags & Flag.CHARACTER or (flags & Flag.DYNAMIC and not record.follow("parent")):
-        shape = "SPHERE"
-    else:
-        shape = "MESH" if is_mesh else None
-    materials = materials_of(record) if shape == "MESH" else []
-    is_void = materials and all(each.bit("game.flag", _NO_PHYSICS_FACES) for each in materials)
-    return None if is_void else shape
+        return "SPHERE" if shape in ("MESH", "CONVEX_HULL") and not is_mesh else shape
+    if flags & (Flag.CHARACTER | Flag.DYNAMIC):
+        return "SPHERE"
+    return "MESH" if is_mesh else None
 
 
-def _is_compound(record: Record, old: OldObject, children: list[Record]) -> bool:
-    solid = [each for each in children if _type(each) != "NO_COLLISION" and _shape(each)]
-    parts = [each for each in solid if _flags(each) & Flag.COMPOUND]
-    if not (parts and _flags(record) & Flag.COMPOUND):
-        return False
-    if len(parts) < len(solid):
-        problem = "its compound shape now takes in all of its children that collide"
-        old.notes.append((problem, "Set the others to No Collision"))
-    return True
+def _is_compound(record: Record) -> bool:
+    """Whether it joins shapes. In 2.7x, only if its topmost ancestor does too."""
+    line = {record.address: record}
+    while (parent := [*line.values()][-1].follow("parent")) and parent.address not in line:
+        line[parent.address] = parent
+    ends = (record,) if record.engine.nests_compounds else (record, [*line.values()][-1])
+    return all(_flags(each) & Flag.COMPOUND and not _flags(each) & Flag.SOFT for each in ends)
+
+
+def _surface(record: Record) -> dict[str, Any]:
+    return {
+        "friction": record.number("friction", 0.5),
+        "bounce": record.number("reflect"),
+        "rolling_friction": record.number("rolling_friction"),
+        "field_distance": record.number("fhdist"),
+        "field_force": record.number("fh"),
+        "field_damping": record.number("xyfrict"),
+        "field_follows_slope": record.bit("dynamode", _FIELD_ALONG_NORMAL),
+    }
 
 
 def _character(record: Record) -> dict[str, Any]:
@@ -148,13 +192,14 @@ def _character(record: Record) -> dict[str, Any]:
         "jump_speed": record.number("jump_speed", 10.0),
         "fall_speed": record.number("fall_speed", 55.0),
         "max_jumps": record.whole("max_jumps", 1),
-        "max_slope": record.number("max_slope", math.pi / 4),
+        "max_slope": record.number("max_slope") or math.pi / 4,  # Early UPBGE 0.3 left it at 0.
+        "gravity_factor": _CHARACTER_GRAVITY,
     }
 
 
-def _dynamics(record: Record, old: OldObject) -> dict[str, Any]:
-    locks = [record.bit("gameflag2", 4 << axis) for axis in range(6)]
-    values = {
+def _dynamics(record: Record) -> dict[str, Any]:
+    flags, locks = _flags(record), [record.bit("gameflag2", 4 << axis) for axis in range(6)]
+    return {
         "mass": record.number("mass", 1.0),
         "linear_damping": record.number("damping", 0.04),
         "angular_damping": record.number("rdamping", 0.1),
@@ -162,14 +207,12 @@ def _dynamics(record: Record, old: OldObject) -> dict[str, Any]:
         "lock_rotation": locks[3:],
         "is_fast": record.bit("gameflag2", 256),
         "centre_of_mass": "ORIGIN",
-        "is_ghost": bool(_flags(record) & Flag.GHOST),
+        "min_speed": record.number("min_vel"),
+        "max_speed": record.number("max_vel"),
+        "min_spin": record.number("min_angvel"),
+        "max_spin": record.number("max_angvel"),
+        "can_sleep": not flags & Flag.NO_SLEEPING,
+        "inertia_factor": record.number("formfactor", _FORM_FACTOR) / _FORM_FACTOR,
+        "hovers": bool(flags & Flag.SPRING_FORCE),
+        "aligns": bool(flags & Flag.SPRING_TORQUE),
     }
-    if any(record.number(each) for each in ("min_vel", "max_vel", "min_angvel", "max_angvel")):
-        old.notes.append(("its speed limits are not carried over", "Set them from a script"))
-    if record.number("formfactor", 0.4) != 0.4:
-        old.notes.append(("its form factor is not carried over", "Playgraph has no such setting"))
-    return values
-
-
-def scene_physics(record: Record) -> dict[str, Any]:
-    return {}

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from ..convert.compression import has_old_layout
-from .actors import read_actors
 from .bodies import CHOSEN, Flag, materials_of, read_body, scene_physics
 from .bricks import read_bricks
 from .components import read_components
@@ -53,17 +52,13 @@ def _is_game_object(record: Record) -> bool:
 
 def _read_game_objects(objects: list[tuple[Record, OldObject]]) -> None:
     read_bricks(objects)
-    children: dict[int, list[Record]] = {}
-    for record, _ in objects:
-        children.setdefault(record.whole("parent"), []).append(record)
     for record, old in objects:
         _read_visibility(record, old)
         old.settings |= face_settings(record)
         read_properties(record, old)
         read_components(record, old)
-        read_body(record, old, children.get(record.address, []))
+        read_body(record, old)
         read_joints(record, old)
-    read_actors(objects)
 
 
 def _read_visibility(record: Record, old: OldObject) -> None:

@@ -2,14 +2,11 @@
 
 from typing import Any
 
-import bpy
-
 from ...core.errors import InvalidValueError
 from ..convert.references import constraints_of
 from ..convert.report import Report
 from ..settings import (
     ENGINES,
-    PHYSICS_FIELDS,
     End,
     Engine,
     Logic,
@@ -21,11 +18,10 @@ from ..settings import (
 from ..settings.logic_tree.reading import logic_tree
 from ..settings.properties import OBJECT_FIELDS
 from .blocks import Blocks
+from .bodies import store_body
 from .joints import add_joint
 from .looks.storing import store_looks
 from .model import OWN_ACTION, OldFile, OldObject, OldScene, Ref
-
-_CHARACTER_GRAVITY = 29.4  # Bullet's own, whatever the scene had.
 
 
 def store_file(old: OldFile, blocks: Blocks, report: Report) -> None:
@@ -84,7 +80,9 @@ class ObjectWriter:
         self._properties()
         self._components()
         if old.physics:
-            self._physics()
+            store_body(obj, old.physics)
+        for material in filter(None, map(self._blocks.find, old.passable)):
+            material.playgraph.is_solid = False
         if old.bricks:
             self._logic()
         if engine.ignores_object_constraints:
@@ -136,22 +134,6 @@ class ObjectWriter:
             if name not in present:
                 found = {key: self._found(each, name) for key, each in args.items()}
                 store_component(self._obj, name, {k: v for k, v in found.items() if v is not None})
-
-    def _physics(self) -> None:
-        obj, old = self._obj, self._old
-        for name, value in old.physics.items():
-            setattr(obj.playgraph.physics, name, PHYSICS_FIELDS[name].to_stored(value))
-        if obj.rigid_body and old.physics["type"] != "NO_COLLISION":
-            problem = "its shape, mass and friction are those of its rigid body in Blender"
-            self._note(problem, "Remove that rigid body to play with the game's")
-        elif obj.type == "EMPTY":  # Its shape is as large as it is displayed.
-            obj.empty_display_size = old.physics.get("radius", 1.0)
-        if old.physics["type"] == "CHARACTER":
-            scene: Any = next(iter(obj.users_scene), bpy.context.scene)
-            if gravity := scene.gravity.length:
-                obj.playgraph.physics.gravity_factor = _CHARACTER_GRAVITY / gravity
-            else:
-                self._note("it no longer falls, as its scene has no gravity", "Give it some")
 
     def _logic(self) -> None:
         obj, old, bricks = self._obj, self._old, []

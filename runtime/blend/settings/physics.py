@@ -1,7 +1,7 @@
 """`Object.playgraph.physics`: the physics settings that Blender lacks."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .fields import GROUP_COUNT, amount, axes, field, field_table, menu, switch
 
@@ -31,6 +31,10 @@ CENTRES_OF_MASS = (
     ("SHAPE", "Shape", "The centre of its collision shape", 1),
     ("ORIGIN", "Origin", "The object's origin, as in Blender and the old game engine", 2),
 )
+
+
+def _limit(label: str, about: str, unit: str = "VELOCITY") -> Any:
+    return amount(0.0, label, f"{about}. 0 is no limit", max=1e9, soft_max=100.0, unit=unit)
 
 
 class PhysicsSettings(NamedTuple):
@@ -105,6 +109,43 @@ class PhysicsSettings(NamedTuple):
         "The point on which it balances, and about which it spins",
     )
     is_ghost: bool = switch("Ghost", "Pass through everything, and still report what it touches")
+    is_actor: bool = switch("Actor", "Near and Radar find it, and so do Sensors that detect Actors")
+    detects_actors: bool = switch("Detect Actors", "Report only Actors")
+    min_speed: float = _limit("Min Speed", "The slowest that it moves, unless it is still")
+    max_speed: float = _limit("Max Speed", "The fastest that it moves")
+    min_spin: float = _limit("Min Spin", "The slowest that it turns, in radians a second", "NONE")
+    max_spin: float = _limit("Max Spin", "The fastest that it turns, in radians a second", "NONE")
+    can_sleep: bool = switch("Can Sleep", "Stop simulating it while it is at rest", default=True)
+    is_compound: bool = switch(
+        "Join Shapes", "Be one body with those ancestors and descendants that have this on too"
+    )
+    ignores_rigid_body: bool = switch(
+        "Ignore Rigid Body", "Play with these settings, and not with Blender's rigid body"
+    )
+    inertia_factor: float = amount(
+        1.0, "Inertia", "How hard it is to turn, as a multiple of what its shape gives",
+        max=1000.0, soft_max=2.5,
+    )  # fmt: skip
+    friction_factors: tuple[float, ...] = field(
+        "VECTOR", (1.0, 1.0, 1.0), "Friction by Axis",
+        "The share of its friction that acts along each of its own axes", min=0.0, max=1.0,
+    )  # fmt: skip
+    rolling_friction: float = amount(
+        0.0, "Rolling Friction", "How much it resists rolling", max=100.0, soft_max=1.0
+    )
+    hovers: bool = switch("Hover", "Be held up by the force field of what is below it")
+    aligns: bool = switch("Align to Field", "Be turned upright by the force field below it")
+    field_distance: float = amount(
+        0.0, "Field Distance", "How far above it bodies that hover feel it. 0 is no field",
+        max=20.0, unit="LENGTH",
+    )  # fmt: skip
+    field_force: float = amount(
+        0.0, "Field Force", "The speed that its field adds in a tick, at the surface", max=100.0
+    )
+    field_damping: float = amount(
+        0.0, "Field Damping", "The share of its fall that a body loses in a tick", max=1.0
+    )
+    field_follows_slope: bool = switch("Field Follows Slope", "Push down slopes too")
 
 
 PHYSICS_FIELDS = field_table(PhysicsSettings)

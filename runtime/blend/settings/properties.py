@@ -51,6 +51,19 @@ class SceneSettings(NamedTuple):
     exit_key: str = field(
         "KEY", "ESC", "Exit Key", "The key that stops play. Shift+Esc always does"
     )
+    physics_substeps: int = amount(
+        1, "Substeps", "Physics steps in a tick. `walkDirection` applies in each", min=1, max=50
+    )
+    # Blender's own are 0.4 and 0.5, at which a slow drift or spin would visibly stop.
+    sleep_speed: float = amount(
+        0.01, "Sleep Speed", "The speed below which a body is at rest", max=1e4, unit="VELOCITY"
+    )
+    sleep_spin: float = amount(
+        0.02, "Sleep Spin", "The radians a second below which a body is at rest", max=1e4
+    )
+    sleep_time: float = amount(
+        0.5, "Sleep Time", "The seconds at rest after which a body sleeps. 0 is never", max=60.0
+    )
 
 
 class ObjectSettings(NamedTuple):
@@ -150,6 +163,16 @@ class PlaygraphTextSettings(bpy.types.PropertyGroup):
     modules: CollectionProperty(type=PlaygraphModule)  # type: ignore[valid-type]
 
 
+class PlaygraphMaterialSettings(bpy.types.PropertyGroup):
+    """`Material.playgraph`."""
+
+    __annotations__ = {
+        "is_solid": switch(
+            "Physics", "Faces with this material collide, and stop the rays of `bge`", default=True
+        ).blender_property()
+    }
+
+
 class PlaygraphObjectSettings(bpy.types.PropertyGroup):
     """`Object.playgraph`."""
 
@@ -179,12 +202,14 @@ _CLASSES: tuple[Any, ...] = (
     PlaygraphCounterpart,
     PlaygraphModule,
     PlaygraphTextSettings,
+    PlaygraphMaterialSettings,
     PlaygraphSceneSettings,
     PlaygraphObjectSettings,
 )
 _POINTERS: tuple[tuple[Any, str, Any], ...] = (
     (bpy.types.Scene, "playgraph", PlaygraphSceneSettings),
     (bpy.types.Object, "playgraph", PlaygraphObjectSettings),
+    (bpy.types.Material, "playgraph", PlaygraphMaterialSettings),
     (bpy.types.Text, "playgraph", PlaygraphTextSettings),
     (bpy.types.WindowManager, "playgraph_live", PlaygraphViewportSettings),  # Never saved.
 )

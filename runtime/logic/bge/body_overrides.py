@@ -2,22 +2,24 @@
 
 import itertools
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 from weakref import WeakValueDictionary
 
+from ...blend.convert.bodies import NOT_SOLID as NOT_SOLID
 from ...blend.convert.bodies import read_body
+from ...blend.convert.collision_shapes import SolidFaces
+from ...blend.settings import PhysicsSettings
 from ...core.errors import NotFoundError
 from ...scene.entities.table import Entity
 from ...scene.objects import GameObject, entity_of, slot_of
 from ...scene.objects.body import Collision, physics_of, record_of, set_velocity
+from ...scene.queries.collision_index import CollisionIndex
 from ...session.level import Level
 from ...session.scripts.runner import SCRIPT_EXCEPTIONS
 from .arguments import parameters_of
 from .contacts import KX_CollisionContactPoint
 from .live_math import SceneLinks
-
-NOT_SOLID = ("NO_COLLISION", "SENSOR")
 
 
 class BodyOverride:
@@ -29,6 +31,7 @@ class BodyOverride:
         self.callbacks: list[Any] | None = None
         self.is_suspended = self.is_ghost = self.is_ghost_as_child = False
         self.is_absent = False  # After `suspendPhysics`.
+        self.is_part_as_child: bool | None = None  # As `setParent` was last told.
         self.speeds = [0.0] * 4  # The least and the most, linear then angular; 0 for no limit.
 
 
@@ -58,9 +61,10 @@ class BodyOverrides:
     """A scene's overrides. They wait for physics to start, since until then nothing collides."""
 
     def __init__(self, level: Level, links: SceneLinks, wrap: Callable[[Entity], Any]) -> None:
-        self._level, self._runtime, self._links, self._wrap = level, level.runtime, links, wrap
+        self._level, self.runtime, self._links, self._wrap = level, level.runtime, links, wrap
         self.of: dict[Entity, BodyOverride] = {}
         self.limited: dict[Entity, BodyOverride] = {}  # Those with a limit to their speed.
+        self.solid_faces = SolidFaces()
         self._is_applied, self._refreshed_at = False, -1
 
     def ensure(self, obj: GameObject) -> BodyOverride:
@@ -72,7 +76,7 @@ class BodyOverrides:
 
     def catch_up(self) -> None:
         """Apply what has waited for physics, if that has started, and limit the speeds."""
-        if not self._is_applied and (physics := self._runtime.physics.running):
+        if not self._is_applied and (physics := self.runtime.physics.running):
             self._is_applied = True
             physics.before_step.append(self._limit_speeds)
             for override in list(self.of.values()):
@@ -92,21 +96,39 @@ class BodyOverrides:
         if self.is_simulated(override.obj):
             body, is_out = override.obj.body, override.is_suspended or override.is_absent
             record = record_of(body)
-            if record.is_ghost_as_child != override.is_ghost_as_child:
-                record.is_ghost_as_child = override.is_ghost_as_child
+            as_child = override.is_ghost_as_child, override.is_part_as_child
+            if (record.is_ghost_as_child, record.is_part_as_child) != as_child:
+                record.is_ghost_as_child, record.is_part_as_child = as_child
                 physics_of(body).changed(record)
             is_ghost = override.is_suspended and override.is_ghost
             physics_of(body).suspend(record, is_out, is_ghost, override.is_absent)
 
     def is_simulated(self, obj: GameObject) -> bool:
-        return bool(self._runtime.physics.running and self._runtime.table.active[slot_of(obj)])
+        return bool(self.runtime.physics.running and self.runtime.table.active[slot_of(obj)])
+
+    @cached_property
+    def shapes(self) -> CollisionIndex:
+        return CollisionIndex(self.runtime, self.solid_faces)
+
+    def settings_of(self, entity: Entity) -> PhysicsSettings:
+        record = (physics := self.runtime.physics.running) and physics.find(entity)
+        return (record or read_body(entity.definition, self.runtime.converted.scene)).settings
+
+    def has_body(self, entity: Entity) -> bool:
+        """Whether it has a body of its own. A compound's part has none, nor a body's plain mesh."""
+        record = (physics := self.runtime.physics.running) and physics.find(entity)
+        if record and (record.compound or (record.is_implied and record.root_body)):
+            return False
+        return self.settings_of(entity).type != "NO_COLLISION"
 
     def lets_rays_through(self, entity: Entity) -> bool:
         """Whether it is drawn but does not collide."""
         if (override := self.of.get(entity)) and override.is_absent:
             return True
-        if (physics := self._runtime.physics.running) is None:
-            plan = read_body(entity.definition, self._runtime.converted.scene)
+        if self.runtime.converted.engine.rays_hit_shapes:
+            return False  # Only what collides has one.
+        if (physics := self.runtime.physics.running) is None:
+            plan = read_body(entity.definition, self.runtime.converted.scene)
             return plan.settings.type in NOT_SOLID
         if (record := physics.find(entity)) is None or record.settings.type in NOT_SOLID:
             return True
@@ -117,7 +139,7 @@ class BodyOverrides:
     def _run_callbacks(self, override: BodyOverride, collision: Collision) -> None:
         if not override.callbacks:
             return
-        if self._refreshed_at != (tick := self._runtime.clock.tick):
+        if self._refreshed_at != (tick := self.runtime.clock.tick):
             self._refreshed_at = tick
             self._links.refresh()
         other, runner = self._wrap(entity_of(collision.object)), self._level.session.runner()

@@ -25,8 +25,10 @@ class KX_CharacterWrapper:
         self._owner, self._character = owner, character
 
     @property
-    def gravity(self) -> Vector:
-        return Vector(gravity_of(self._owner))
+    def gravity(self) -> Any:
+        gravity = gravity_of(self._owner)
+        is_number = self._owner._adapter.runtime.converted.engine.character_gravity_is_number
+        return -gravity[2] if is_number else Vector(gravity)
 
     @gravity.setter
     def gravity(self, gravity: Any) -> None:
@@ -36,13 +38,13 @@ class KX_CharacterWrapper:
 
     @property
     def walkDirection(self) -> Vector:
-        """Its walk, in metres a tick."""
-        return Vector((controller_of(self._character).walk * self._dt()).tolist())
+        """Its walk, in metres a substep."""
+        return Vector((controller_of(self._character).walk * self._substep()).tolist())
 
     @walkDirection.setter
     def walkDirection(self, step: Any) -> None:
         step = as_triple(self._owner._obj.name, "walkDirection", step)
-        self._character.walk = [each / self._dt() for each in step]
+        self._character.walk = [each / self._substep() for each in step]
         controller_of(self._character).timed_seconds = 0.0
 
     def jump(self) -> None:
@@ -60,6 +62,9 @@ class KX_CharacterWrapper:
     def reset(self) -> None:
         self.walkDirection = Vector()
         controller_of(self._character).vertical_speed = 0.0
+
+    def _substep(self) -> float:
+        return self._dt() / physics_of(self._character).simulation.logic_substeps
 
     def _dt(self) -> float:
         return physics_of(self._character).simulation.dt

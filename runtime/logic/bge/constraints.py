@@ -3,12 +3,13 @@
 import math
 from typing import Any
 
+from ...core.checks import checked_number
 from ...core.errors import InvalidValueError
 from ...core.maths.scalar_rotation import from_euler
 from ...scene.objects import runtime_of
 from ...scene.objects.body import physics_of, record_of
 from . import joint
-from .arguments import as_triple
+from .arguments import as_triple, as_whole_number
 from .bodies import body_settings
 from .character import KX_CharacterWrapper
 from .joint import KX_ConstraintWrapper
@@ -36,6 +37,20 @@ class Constraints:
 
     def setGravity(self, x: float, y: float, z: float) -> None:
         self._adapter.scene_of(self._session.current).gravity = x, y, z
+
+    def setNumTimeSubSteps(self, numsubstep: int) -> None:
+        count = as_whole_number("bge.constraints", "numsubstep", numsubstep, 1, 1000)
+        if physics := self._session.current.runtime.physics.running:
+            physics.simulation.set_substeps(count)
+
+    def setDeactivationLinearTreshold(self, linearTreshold: float) -> None:
+        self._set_rest(0, "linearTreshold", linearTreshold)
+
+    def setDeactivationAngularTreshold(self, angularTreshold: float) -> None:
+        self._set_rest(1, "angularTreshold", angularTreshold)
+
+    def setDeactivationTime(self, time: float) -> None:
+        self._set_rest(2, "time", time)
 
     def getCharacter(self, gameobj: Any) -> KX_CharacterWrapper | None:
         if isinstance(gameobj, ObjectProxy):
@@ -103,6 +118,13 @@ class Constraints:
     def getAppliedImpulse(self, constraintId: int) -> float:
         made = self._constraint(constraintId)
         return made._impulse() if made else 0.0
+
+    def _set_rest(self, index: int, name: str, value: Any) -> None:
+        number = checked_number("bge.constraints", name, value, 0.0, 1e9)
+        if physics := self._session.current.runtime.physics.running:
+            physics.builder.rest[index] = number
+            for record in physics.records.values():
+                physics.builder.apply_settings(record)
 
     def _new_id(self) -> int:
         self._made = {number: each for number, each in self._made.items() if each._is_alive()}

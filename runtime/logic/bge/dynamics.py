@@ -3,13 +3,14 @@
 from functools import partial
 from typing import Any
 
-from ...blend.convert.bodies import FORCE_DRIVEN, SIMULATED
+from mathutils import Vector
+
+from ...blend.convert.bodies import FORCE_DRIVEN, NOT_SOLID, SIMULATED
 from ...core.checks import checked_number
 from ...core.errors import InvalidValueError
 from ...scene.objects.body import physics_of, record_of
 from .arguments import as_triple
 from .bodies import body_settings, override_of, running_body, set_body_setting, set_suspension
-from .body_overrides import NOT_SOLID
 from .contacts import KX_CollisionContactPoint
 from .live_math import refresh_held
 from .mesh import KX_Mesh
@@ -71,6 +72,21 @@ class Dynamics(ObjectProxy):
 
     gravity = property(_live_gravity, set_gravity)
 
+    @property
+    def localInertia(self) -> Vector:
+        body = running_body(self) if self.mass else None
+        return Vector(record_of(body).body.inertia().diagonal().tolist()) if body else Vector()
+
+    def getReactionForce(self) -> Vector:
+        """Zero, as in every old engine that had Bullet."""
+        return Vector()
+
+    def setCollisionMargin(self, margin: float) -> None:
+        margin = checked_number(self._obj.name, "margin", margin, 0.0, 1e3)
+        if body := running_body(self):
+            record_of(body).margin = margin
+            physics_of(body).changed(record_of(body))
+
     def getPhysicsId(self) -> int:
         if body_settings(self).type == "NO_COLLISION":
             return 0
@@ -123,12 +139,16 @@ class Dynamics(ObjectProxy):
             )
         mesh = KX_Mesh(self._adapter, meshObject) if isinstance(meshObject, str) else meshObject
         geometry = None if mesh is None else mesh._geometry
+        runtime, has_body = self._adapter.runtime, body_settings(self).type != "NO_COLLISION"
+        if has_body and runtime.converted.engine.rays_hit_shapes and not runtime.physics.is_off:
+            runtime.physics.start()  # It keeps the shape, which rays hit.
         if body := running_body(self):
             record, physics = record_of(body), physics_of(body)
             is_other = geometry is not None or model is not self._bge_entity
             fitted = geometry or physics.builder.current_geometry(model)
             physics.set_geometry(record, fitted, is_other)
-        return body_settings(self).type != "NO_COLLISION"
+            self._adapter.level.on_altered(self._bge_entity)
+        return has_body
 
     def replacePhysicsShape(self, gameObject: Any) -> bool:
         model = find_proxy(self._adapter, gameObject)._obj
@@ -140,6 +160,7 @@ class Dynamics(ObjectProxy):
             why = f'it cannot take the shape of "{model.name}"'
             warn(self, "replacePhysicsShape", f"{why}: give that a box, a round shape or a hull")
         refresh_held(links_of(self).all)
+        self._adapter.level.on_altered(self._bge_entity)
         return is_replaced
 
     @property
@@ -174,4 +195,6 @@ class Dynamics(ObjectProxy):
         if (now := body_settings(self).type) not in FORCE_DRIVEN:
             warn(self, member, "it is not a dynamic body, so this does nothing")
         elif now != kind:
+            if kind == "DYNAMIC" and (body := running_body(self)):
+                record_of(body).body.set_velocity((0.0, 0.0, 0.0), is_angular=True)
             set_body_setting(self, member, "type", kind)

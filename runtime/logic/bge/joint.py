@@ -91,7 +91,9 @@ class KX_ConstraintWrapper(ConstraintHandle):
             why = f'"{name}": axis {axis % 6} is locked, so free it first, with setParam'
             self._session.warn("KX_ConstraintWrapper.setParam", why)
         elif axis < 12:
-            joint.motor(along, -first * self._sign, max(second, 0.0))
+            is_impulse = self._record.ends[1].engine.motor_limit_is_impulse
+            force = max(second, 0.0) / (self._dt() if is_impulse else 1.0)
+            joint.motor(along, -first * self._sign, force)
         else:
             joint.spring(along, first, second if first else 0.0)
 
@@ -113,4 +115,6 @@ class KX_ConstraintWrapper(ConstraintHandle):
         return self._joint.force * self._dt() if self.enabled else 0.0
 
     def _dt(self) -> float:
-        return self._record.joints.simulation.dt
+        """The length of a substep, which impulses are for."""
+        simulation = self._record.joints.simulation
+        return simulation.dt / simulation.logic_substeps

@@ -20,6 +20,13 @@ class SCA_CollisionSensor(ListingSensor, kind="COLLISION"):
     _arrived: frozenset[Entity] = frozenset()  # They count once, even if a callback has ended them.
     _record: Any = None  # Its body's, while it watches that.
 
+    def _link(self, controller: Any) -> None:
+        is_dropped = self._bricks.level.runtime.converted.engine.drops_bodiless_collision
+        if is_dropped and not self._bricks.adapter.bodies.has_body(self._owner.entity):
+            controller._sensors.remove(self)
+        else:
+            super()._link(controller)
+
     def _topics(self) -> Iterable[Hashable]:
         return self._touching if self._bricks.level.runtime.physics.running else [PHYSICS]
 
@@ -44,6 +51,8 @@ class SCA_CollisionSensor(ListingSensor, kind="COLLISION"):
     def _watch(self) -> None:
         obj, physics = self._owner.obj, self._bricks.level.runtime.physics.running
         if physics is None:
+            if self._bricks.level.runtime.converted.engine.is_old:
+                return
             advice = "Make one of the two a body, a character or a sensor"
             self._report("feels nothing, since static objects do not collide", advice)
         elif self._bricks.adapter.bodies.is_simulated(obj):
@@ -58,6 +67,9 @@ class SCA_CollisionSensor(ListingSensor, kind="COLLISION"):
         """Take the new contacts. As in BGE, what logic has ended was gone before physics ran."""
         lives = self._bricks.level.runtime.spawner.seconds_left
         staying = tuple(each for each in entities if lives(each) != 0.0)
+        if self._bricks.level.runtime.converted.engine.hides_sensor_objects:
+            settings_of = self._bricks.adapter.bodies.settings_of
+            staying = tuple(each for each in staying if settings_of(each).type != "SENSOR")
         self._arrived, self._touching = frozenset(staying).difference(self._touching), staying
         self._on_changed()
 

@@ -41,7 +41,9 @@ class MousePicker:
             return RayResult()
         x, y = self._level.session.tick_input.mouse
         start, direction, length = view_of(camera).pixel_ray(x, y)
-        return cast_filtered(camera, start.tolist(), direction.tolist(), length, wanted)
+        return cast_filtered(
+            camera, start.tolist(), direction.tolist(), length, wanted, is_mouse=True
+        )
 
 
 class SCA_MouseFocusSensor(CastingSensor, SCA_MouseSensor, kind="MOUSE", modes="OVER OVER_ANY"):

@@ -1,4 +1,4 @@
-"""The Near and Radar sensors. They go by bounding boxes, and are tested in batches."""
+"""The Near and Radar sensors. They go by boxes or collision shapes, and are tested in batches."""
 
 from __future__ import annotations
 
@@ -33,21 +33,30 @@ def find_overlaps(due: Iterable[SCA_ISensor]) -> None:
 def _find_overlaps_alike(sensors: list[_RegionSensor]) -> None:
     first = sensors[0]
     broadphase, runtime = first._bricks.broadphase, first._bricks.level.runtime
-    index = runtime.bvh.index()
+    shapes = (
+        first._bricks.adapter.bodies.shapes if runtime.converted.engine.rays_hit_shapes else None
+    )
+    index = None if shapes else runtime.bvh.index()
     owners = np.array([each._owner.entity.slot for each in sensors])
     ranges = np.array([each._range() for each in sensors])
     rows, slots = broadphase.pairs(owners, ranges, broadphase.slots_of(first._target_kind()))
     found: list[list[Entity]] = [[] for _ in sensors]
     if len(rows):
-        boxes = index.boxes(slots, runtime.graph.nodes.world[owners[rows], :3, 3])
-        distances = oriented_boxes.distances(boxes)
+        points = runtime.graph.nodes.world[owners[rows], :3, 3]
+        if index is None:
+            pairs, boxes, distances = first._bricks.adapter.bodies.shapes.measure(slots, points)
+            rows, slots = rows[pairs], slots[pairs]
+        else:
+            boxes = index.boxes(slots, points)
+            distances = oriented_boxes.distances(boxes)
         is_inside = (distances <= ranges[rows]) & first._are_in_cone(sensors, rows, boxes)
         nearest_first = distances.argsort(kind="stable")
         inside = nearest_first[is_inside[nearest_first]]
         for row, slot in zip(rows[inside].tolist(), slots[inside].tolist(), strict=True):
             found[row].append(runtime.table.by_slot[slot])
     for sensor, entities in zip(sensors, found, strict=True):
-        if sensor._found != (now := tuple(entities)):
+        bodies = dict.fromkeys(map(shapes.root_of, entities)) if shapes else entities
+        if sensor._found != (now := tuple(e for e in bodies if e is not sensor._owner.entity)):
             sensor._found = now
         broadphase.set_detected(sensor, entities)
 

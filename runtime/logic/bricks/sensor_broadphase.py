@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ...blend.convert.bodies import SIMULATED, read_body
+from ...blend.convert.bodies import is_actor, read_body
 from ...core.arrays import Floats, Ints, grown
 from ...scene.entities.table import Entity
 from ...session.level import Level
-from .sensor_filter import RangedSensor, has_property
+from ..bge.body_overrides import BodyOverrides
+from ..bge.rays import has_property
+from .sensor_filter import RangedSensor
 from .wake_queue import WakeQueue
 
 _MOST_PAIRS = 1 << 16  # At a time, so that the arrays stay in the cache.
@@ -38,6 +40,10 @@ class SensorBroadphase:
 
     def __init__(self, level: Level, wake_queue: WakeQueue) -> None:
         self._runtime, self._wake_queue = level.runtime, wake_queue
+        self._engine = level.runtime.converted.engine
+        self._bodies: (
+            BodyOverrides  # From the first sensor, since a scene with none needs no `bge`.
+        )
         self._sensors: dict[str | None, _Members] = {}  # By the kind of object that they seek.
         self._targets: dict[str, _Members] = {}
         self._detected: dict[RangedSensor, tuple[int, ...]] = {}  # Slots, which may jump away.
@@ -47,7 +53,7 @@ class SensorBroadphase:
         self._serial = self._table_serial = -1
 
     def keep(self, sensor: RangedSensor, is_on: bool) -> None:
-        wanted = sensor._target_kind()
+        wanted, self._bodies = sensor._target_kind(), sensor._bricks.adapter.bodies
         if is_on:
             self._sensors.setdefault(wanted, _Members())
         for kind, group in list(self._sensors.items()):
@@ -82,11 +88,14 @@ class SensorBroadphase:
         graph, bvh = self._runtime.graph, self._runtime.bvh
         graph.update()
         changed = [each.slot for each in self._altered] + self._hidden_or_shown()
-        if graph.nodes.serial == self._serial and not (changed or bvh.deforming):
+        is_drawn = not self._engine.rays_hit_shapes
+        if graph.nodes.serial == self._serial and not (changed or (is_drawn and bvh.deforming)):
             return
-        bvh.index()
+        if is_drawn:
+            bvh.index()
+            changed += np.flatnonzero(bvh.is_deforming).tolist()
         has_moved = graph.nodes.stamp > self._serial
-        has_moved[changed] = has_moved[np.flatnonzero(bvh.is_deforming)] = True
+        has_moved[changed] = True
         self._serial, self._altered = graph.nodes.serial, {}
         detected = np.fromiter(self._detected_by, np.intp, len(self._detected_by))
         for slot in detected[has_moved[detected]].tolist():
@@ -134,7 +143,9 @@ class SensorBroadphase:
             sensors[row]._wake()
 
     def _spheres(self, slots: Ints) -> tuple[Floats, Floats]:
-        """A sphere round each one's origin, large enough to hold its box."""
+        """A sphere round each, large enough to hold its box or its collision shape."""
+        if self._engine.rays_hit_shapes:
+            return self._bodies.shapes.spheres(slots)
         nodes = self._runtime.graph.nodes
         world, extents = nodes.world[slots, :3], np.abs(nodes.bounds[slots]).max(axis=1)
         corner = np.einsum("nij,nj->ni", np.abs(world[:, :, :3]), extents)
@@ -143,12 +154,16 @@ class SensorBroadphase:
     def _is_target(self, entity: Entity, kind: str) -> bool:
         if not (entity.alive and self._runtime.table.active[entity.slot]):
             return False
-        if kind:
+        if self._engine.finds_only_actors:
+            entity = self._bodies.shapes.root_of(entity)
+            if self._bodies.lets_rays_through(entity) or (kind and not has_property(entity, kind)):
+                return False
+        elif kind:
             return has_property(entity, kind)
         physics = self._runtime.physics.running
         record = physics.records.get(entity.slot) if physics else None
         body = record or read_body(entity.definition, self._runtime.converted.scene)
-        return body.settings.type in SIMULATED
+        return is_actor(body.settings, self._engine)
 
     def _hidden_or_shown(self) -> list[int]:
         """The slots that keys have hidden or shown since the last call, which matters to rays."""

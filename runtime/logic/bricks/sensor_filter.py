@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from mathutils import Vector
 
+from ...blend.settings import EVERY_GROUP
 from ...core.errors import InvalidValueError
 from ...core.maths.scalar_rotation import Triple, rotated
 from ...scene.entities.table import Entity
@@ -11,7 +12,7 @@ from ...scene.objects import entity_of
 from ...scene.queries.hits import Hit
 from ..bge.lists import EXP_ListValue
 from ..bge.proxy import ObjectProxy, links_of
-from ..bge.rays import cast_ray
+from ..bge.rays import cast_ray, has_property
 from .attributes import Setting
 from .constants import DIRECTIONS
 from .sensor import SCA_ISensor
@@ -23,6 +24,7 @@ class ObjectFilter(NamedTuple):
     property: str
     material: str = ""
     xray: bool = False
+    mask: int = EVERY_GROUP
 
     def fits(self, entity: Entity) -> bool:
         has_key = not self.property or has_property(entity, self.property)
@@ -43,11 +45,6 @@ class RayResult(NamedTuple):
         return entity_of(self.hit.object) if self.hit else None
 
 
-def has_property(entity: Entity, key: str) -> bool:
-    own = entity.own_properties
-    return key in (entity.definition.properties if own is None else own)
-
-
 def materials_of(entity: Entity) -> list[str]:
     if entity.definition.type == "MESH" and entity.swapped_data is not None:
         return [each.name for each in entity.swapped_data.materials if each]
@@ -55,11 +52,17 @@ def materials_of(entity: Entity) -> list[str]:
 
 
 def cast_filtered(
-    caster: ObjectProxy, origin: Any, direction: Any, length: float, wanted: ObjectFilter
+    caster: ObjectProxy,
+    origin: Any,
+    direction: Any,
+    length: float,
+    wanted: ObjectFilter,
+    is_mouse: bool = False,
 ) -> RayResult:
     key = wanted.property if wanted.xray else None
     stops_at = wanted.fits if wanted.xray and wanted.material else None
-    hit = cast_ray(caster, origin, direction, length, key, wanted.xray, stops_at=stops_at)
+    options = wanted.xray, wanted.mask, stops_at, is_mouse
+    hit = cast_ray(caster, origin, direction, length, key, *options)
     if hit and not wanted.fits(entity_of(hit.object)):
         return RayResult(origin, direction, length, None, entity_of(hit.object))
     return RayResult(origin, direction, length, hit)
@@ -94,13 +97,13 @@ class FilteringSensor(SCA_ISensor):
 
     def _filter(self) -> ObjectFilter:
         own = vars(self._settings)
-        return ObjectFilter(own["property"], own.get("material", ""), own.get("xray", False))
+        return ObjectFilter(**{name: own[name] for name in ObjectFilter._fields if name in own})
 
 
 class CastingSensor(FilteringSensor):
     """A sensor that casts a ray."""
 
-    useXRay = Setting("xray")
+    useXRay, mask = Setting("xray"), Setting("mask")
 
     @property
     def hitObject(self) -> Any:

@@ -114,6 +114,7 @@ class Body(_PhysicsHandle):
     friction, bounce = _Setting(), _Setting()
     linear_damping, angular_damping = _Setting(), _Setting()
     lock_location, lock_rotation, mask = _Setting(), _Setting(), _Setting()
+    min_speed, max_speed, min_spin, max_spin = _Setting(), _Setting(), _Setting(), _Setting()
 
     linear_velocity, local_linear_velocity = _velocity(False, False), _velocity(False, True)
     angular_velocity, local_angular_velocity = _velocity(True, False), _velocity(True, True)
@@ -175,7 +176,18 @@ class Body(_PhysicsHandle):
 
     def apply_torque(self, torque: Any, *, local: bool = False) -> None:
         record = self._dynamic_record("a torque")
-        record.body.add_torque(in_world(self, "torque", torque, local))
+        x, y, z = world = in_world(self, "torque", torque, local)
+        if (
+            record.settings.type == "DYNAMIC"
+            and record.engine.locks_only_stop_forces
+            and any(world)
+        ):
+            dt = self._physics.simulation.dt
+            self._physics.pose_sync.teleport(record)
+            spin = record.body.spin_from((x * dt, y * dt, z * dt)) + record.body.velocity(True)
+            set_velocity(self, spin, True, False)
+        else:
+            record.body.add_torque(world)
 
     def apply_impulse(self, impulse: Any, point: Any = None, *, local: bool = False) -> None:
         record = self._dynamic_record("an impulse")
@@ -204,7 +216,7 @@ class Body(_PhysicsHandle):
         """Take the collision shape of another object, hidden or not, at this one's own scale.
 
         A character keeps its feet on the ground, and waits until there is room to stand up.
-        False, with nothing changed, for a compound, and for a mesh that is given to a character.
+        False, with nothing changed, for a compound or a mesh that is given to a character.
         """
         entity = find_entity(self._obj._runtime, model)
         return self._physics.replacer.replace(self._record(), entity)
@@ -280,7 +292,8 @@ def in_world(body: Body, name: str, vector: Any, is_local: bool) -> Triple:
 
 def set_velocity(body: Body, velocity: Any, is_angular: bool, is_local: bool) -> None:
     record = body._dynamic_record("a velocity")
-    record.body.set_velocity(in_world(body, "velocity", velocity, is_local), is_angular)
+    record.body.set_velocity(world := in_world(body, "velocity", velocity, is_local), is_angular)
+    record.spins |= is_angular and any(world)
     record.body.wake()
 
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ...blend.convert.bodies import BodyPlan
+from ...blend.convert.collision_shapes import ShapePart
 from ...blend.convert.geometry import Geometry
-from ...blend.settings import PhysicsSettings
+from ...blend.settings import Engine, PhysicsSettings
 from ...core.arrays import Floats
 from ...core.maths.scalar_rotation import Triple, conjugate, rotated
 from ..entities.table import Entity
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from .distant_bodies import DistantBodies
     from .sub_shape_bodies import SubShapeBodies
 
+_BULLETS_GRAVITY = 0.0, 0.0, -9.8
+
 
 @dataclass(eq=False, slots=True)
 class BodyRecord:
@@ -29,9 +32,13 @@ class BodyRecord:
     settings: PhysicsSettings  # As logic has changed them.
     body: RigidBody
     is_implied: bool  # A plain mesh, which has no physics settings of its own.
+    engine: Engine
     mode: str = "fixed"  # Or "kinematic", "dynamic" or "character": what it is now, not its type.
     geometry: Geometry | None = None
     has_other_mesh: bool = False  # A script gave it that geometry, which is not what it draws.
+    borrowed_parts: tuple[ShapePart, ...] = ()  # Another's compound, in place of its own shape.
+    margin: float = 0.0  # Round a hull or a mesh.
+    spins: bool = False  # Logic has set it turning, which physics would not.
     colliders: list[Collider] = field(default_factory=list)
     sub_shapes: SubShapeBodies | None = None  # In place of `colliders`, if its shape is split.
     distant: DistantBodies | None = None  # While that keeps its colliders out of Rapier.
@@ -42,6 +49,7 @@ class BodyRecord:
     is_ghost: bool = False  # It stops nothing, by its setting or one of the next two.
     is_ghost_while_suspended: bool = False
     is_ghost_as_child: bool = False
+    is_part_as_child: bool | None = None  # In place of `is_compound`, once logic has parented it.
     ignores_keys: bool = False  # Its keys are kept off its transform.
     saved_velocities: tuple[Triple, Triple] | None = None  # While it is suspended.
     gravity: Triple | None = None  # Its own.
@@ -73,11 +81,17 @@ class BodyRecord:
             speeds = tuple(self.character.velocity.tolist())
         return rotated(conjugate(self.transform.world_rotation()), speeds) if is_local else speeds
 
+    def set_spin(self, spin: Triple) -> None:
+        self.body.set_velocity(spin, True)
+        self.spins = True
+
     def velocity_at(self, point: Triple) -> Triple:
         distant = self.distant
         return distant.velocity(self, False, point) if distant else self.body.velocity_at(point)
 
     def effective_gravity(self, scene_gravity: Triple) -> Triple:
+        if self.engine.has_bullet_character and self.settings.type == "CHARACTER":
+            scene_gravity = _BULLETS_GRAVITY
         (x, y, z), factor = scene_gravity, self.settings.gravity_factor
         return self.gravity or (x * factor, y * factor, z * factor)
 

@@ -37,8 +37,9 @@ class CharacterController:
         self._ground_normal = self._up
 
     def jump(self) -> bool:
-        """Jump, if it has a jump left. Walking off an edge uses up the first."""
-        used = self.jumps if self.ground else max(self.jumps, 1)
+        """Jump, if it has a jump left. Walking off an edge can use up the first."""
+        is_free = self.ground or self._record.engine.has_bullet_character
+        used = self.jumps if is_free else max(self.jumps, 1)
         if used >= self._record.settings.max_jumps:
             return False
         self.jumps, self.ground = used + 1, None
@@ -161,7 +162,10 @@ class CharacterController:
     def _fly(self, here: Floats, lift: float, gravity: float, dt: float) -> Floats:
         before, self.ground = self.vertical_speed, None
         self.vertical_speed = max(before - gravity * dt, -self._record.settings.fall_speed)
-        climb = ((before + self.vertical_speed) / 2 + lift) * dt
+        early = 0.5  # The weight of its speed before. Bullet moves by that after each substep.
+        if self._record.engine.has_bullet_character:
+            early -= 0.5 / self._simulation.logic_substeps
+        climb = (before * early + self.vertical_speed * (1.0 - early) + lift) * dt
         if climb <= 0.0 and (landed := self._land(here, -climb)) is not None:
             return landed
         there, hits = self._shape.slide(here, self._up * climb)

@@ -49,8 +49,8 @@ class CharacterShape:
         if outward is None or np.dot(contact.normal, self.up) < _SLOPE_SLACK:
             return False
         above = contact.point + (self.up - outward) * GAP
-        normal = self.caster.surface_normal(plain(above), plain(-self.up * 2 * GAP))
-        return normal is not None and self.is_walkable(normal)
+        below = self.caster.ray(plain(above), plain(-self.up * 2 * GAP))
+        return below is not None and self.is_walkable(below.normal)
 
     def outward(self, normal: Any) -> Floats | None:
         """The horizontal direction away from a face."""

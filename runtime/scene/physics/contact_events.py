@@ -3,6 +3,8 @@
 import itertools
 from collections.abc import Iterable
 
+from ...blend.convert.bodies import is_actor
+from ...core.graph import SceneGraph
 from .body_record import BodyRecord, Records, RecordSet
 from .rapier import Contact, Simulation
 
@@ -10,8 +12,8 @@ from .rapier import Contact, Simulation
 class ContactEvents:
     """Finds the events of a step. A body whose contacts sleep, or that has none, costs nothing."""
 
-    def __init__(self, simulation: Simulation, records: Records) -> None:
-        self._simulation, self._records = simulation, records
+    def __init__(self, graph: SceneGraph, simulation: Simulation, records: Records) -> None:
+        self._graph, self._simulation, self._records = graph, simulation, records
         self._order: dict[BodyRecord, int] = {}  # They get events in the order in which they came.
         self._counter = itertools.count()
         self._due: set[BodyRecord] = set()
@@ -94,16 +96,30 @@ class ContactEvents:
         others = [records[slot] for slot in found if slot in records]
         root = record.root_body or record
         others = [each for each in others if (each.root_body or each) is not root]
-        others = [each for each in others if _senses(record, each) and _senses(each, record)]
+        others = [
+            each for each in others if self._senses(record, each) and self._senses(each, record)
+        ]
         others.sort(key=lambda each: (found[each.entity.slot].time, each.entity.id))
         return {each: found[each.entity.slot] for each in others}
 
-
-def _senses(record: BodyRecord, other: BodyRecord) -> bool:
-    own = record.settings
-    if record.is_ghost and record.mode != "dynamic":  # As in the old engine, it counts as static.
-        return other.mode in ("dynamic", "character") or other.settings.type == "SENSOR"
-    return own.senses_static or own.type != "SENSOR" or other.settings.type != "STATIC"
+    def _senses(self, record: BodyRecord, other: BodyRecord) -> bool:
+        own = record.settings
+        if (
+            record.is_ghost and record.mode != "dynamic"
+        ):  # As in the old engine, it counts as static.
+            return other.mode in ("dynamic", "character") or other.settings.type == "SENSOR"
+        if own.type != "SENSOR":
+            return True
+        if not (own.senses_static or other.settings.type != "STATIC"):
+            return False
+        if record.engine.hides_sensor_objects:
+            if other.settings.type == "SENSOR" or not record.reports_contacts:
+                return False
+            if record.listeners or other.listeners:  # Callbacks were told of all that overlapped.
+                return True
+            if self._graph.nodes.parent[record.entity.slot] == other.entity.slot:
+                return False
+        return not own.detects_actors or is_actor(other.settings, other.engine)
 
 
 def _merged(contacts: Iterable[Contact]) -> dict[int, Contact]:

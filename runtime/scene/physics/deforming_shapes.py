@@ -41,6 +41,10 @@ class DeformingShapes:
         entity, definition = record.entity, record.entity.definition
         if entity not in self._builder.context.bvh.deforming or record.has_other_mesh:
             return False
+        if record.engine.has_bullet_shapes or not self._builder.solid_faces.are_all(
+            definition.object
+        ):
+            return False
         is_static = record.is_collidable and record.settings.type in ("STATIC", "SENSOR")
         if not (
             is_static and is_fitted(record) and shape_can_deform(definition, entity.swapped_data)

@@ -2,7 +2,13 @@
 
 import numpy as np
 
-from ...blend.convert.bodies import FORCE_DRIVEN, SIMULATED, can_be_grouped, has_changing_keys
+from ...blend.convert.bodies import (
+    FORCE_DRIVEN,
+    SIMULATED,
+    can_be_grouped,
+    has_changing_keys,
+    rigid_body_of,
+)
 from ...blend.convert.object_def import ObjectDef
 from ...core.animation.playback import clip_of
 from ...core.arrays import Ints, grown
@@ -44,10 +50,10 @@ class Parenting:
         root = None if root is record else root  # Constraints can make a cycle.
         parent = self._records.get(self._graph.nodes.parent.item(record.entity.slot))
         is_part = parent and parent.settings.shape == "COMPOUND" and _can_be_part(record, parent)
-        record.compound = parent if is_part else None
+        record.compound = parent if is_part else self._joined_to(record)
         is_ghost = record.is_ghost_while_suspended
         is_ghost |= record.is_ghost_as_child and self._is_parented(record.entity)
-        is_ghost |= record.settings.is_ghost and record.settings.type in FORCE_DRIVEN
+        is_ghost |= record.settings.is_ghost and record.settings.type in (*FORCE_DRIVEN, "STATIC")
         # A plain mesh under a body only shows that body. With no mass, it would shove all it met.
         is_left_out = record.is_absent or record.compound or (root and record.is_implied)
         is_collidable = record.settings.type != "NO_COLLISION" and not is_left_out
@@ -90,6 +96,18 @@ class Parenting:
             if seen_at == tick - 1 and world != before:
                 record.held_until = tick + 1  # One still tick, so that it is not thrown.
             record.parent_seen = tick, world
+
+    def _joined_to(self, record: BodyRecord) -> BodyRecord | None:
+        """The topmost ancestor that has Join Shapes on, if it has that too."""
+        own, parents, top = record.settings, self._graph.nodes.parent, None
+        is_part = own.is_compound if record.is_part_as_child is None else record.is_part_as_child
+        slot = parents.item(record.entity.slot) if is_part and own.type != "NO_COLLISION" else NONE
+        while slot != NONE:
+            above = self._records.get(slot)
+            if above and above.settings.is_compound and above.settings.type != "NO_COLLISION":
+                top = above
+            slot = parents.item(slot)
+        return top
 
     def _is_parented(self, entity: Entity) -> bool:
         """Whether it has a parent, other than the collection instance that it is a member of."""
@@ -152,5 +170,5 @@ def _is_driven(entity: Entity) -> bool:
 
 def _can_be_part(record: BodyRecord, compound: BodyRecord) -> bool:
     """Whether it joins that compound. A Blender rigid body's takes no plain mesh, as in Blender."""
-    is_left_out = record.is_implied and compound.entity.definition.object.rigid_body
+    is_left_out = record.is_implied and rigid_body_of(compound.entity.definition)
     return record.settings.type not in ("NO_COLLISION", "SENSOR") and not is_left_out

@@ -5,7 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ...blend.convert.bodies import BodyPlan, can_be_grouped, physics_omissions, read_body
+from ...blend.convert.bodies import (
+    BodyPlan,
+    can_be_grouped,
+    physics_omissions,
+    read_body,
+    rigid_body_of,
+)
 from ...blend.convert.geometry import Geometry
 from ...blend.convert.object_def import ObjectDef
 from ...core.arrays import Ints
@@ -20,7 +26,9 @@ from .contact_events import ContactEvents
 from .context import PhysicsContext
 from .deforming_shapes import DeformingShapes
 from .distant_bodies import DistantBodies
+from .extra_friction import apply_friction, has_extra_friction
 from .fat_boxes import NARROW_MARGIN, WIDE_MARGIN, FatBoxes
+from .force_fields import apply_field, feels_fields
 from .joints import Joints
 from .modes import Modes, is_held
 from .parenting import Parenting
@@ -29,6 +37,7 @@ from .poses import decompose, gap_between
 from .rapier import IDENTITY, Contact, Pose, RigidBody, Simulation
 from .sensor_sweeps import SensorSweeps
 from .shape_replacer import ShapeReplacer
+from .speed_limits import has_speed_limits, limit_speeds
 from .split_shapes import SplitShapes
 from .swept_moves import SweptMoves
 from .vehicle import Vehicles
@@ -46,12 +55,15 @@ class Physics(EntityController):
         self._time_scale = world.time_scale if world else 1.0
         substeps = round(world.substeps_per_frame * clock.fps / clock.rate) if world else 0
         dt = (self._time_scale or 1.0) / clock.rate
+        self._engine = context.converted.engine
         self.simulation = simulation = Simulation(dt, max(substeps, _MIN_SUBSTEPS), gravity)
+        simulation.locks_stop = not self._engine.locks_only_stop_forces
+        simulation.set_substeps(context.converted.settings.physics_substeps)
         self.records: Records = {}
-        self.builder = BodyBuilder(context, self.records)
+        self.builder = BodyBuilder(context, self.records, self._on_settings)
         self.parenting = Parenting(context, self.records)
         self.pose_sync = PoseSync(context.graph, self.records)
-        self._contact_events = ContactEvents(simulation, self.records)
+        self._contact_events = ContactEvents(context.graph, simulation, self.records)
         self._modes = Modes(context, self.records, self.parenting, self._contact_events.on_mode)
         self._sensor_sweeps = SensorSweeps(context.graph, self.records)
         self.joints = Joints(context.graph, simulation, self.pose_sync)
@@ -67,6 +79,9 @@ class Physics(EntityController):
         self._pending: dict[Entity, BodyRecord | None] = {}  # With the one that each is a copy of.
         self._stale: RecordSet = {}
         self._own_gravity: RecordSet = {}
+        self._limited: RecordSet = {}
+        self._in_fields: RecordSet = {}
+        self._rubbing: RecordSet = {}
         self._contact_time = 0.0  # Of the contact that is being reported.
         self._ended_at: dict[Entity, float] = {}
         self._link_serial = context.graph.link_serial
@@ -105,7 +120,8 @@ class Physics(EntityController):
             for part in (self._split_shapes, self._deforming, self._distant, self._sensor_sweeps):
                 part.remove(record)
             self.builder.on_altered(record)
-            for members in (self._stale, self._own_gravity, self.replacer.waiting):
+            tuned = self._own_gravity, self._limited, self._in_fields, self._rubbing
+            for members in (self._stale, self.replacer.waiting, *tuned):
                 members.pop(record, None)
             if record.compound and record.compound.entity.alive:
                 self._stale[record.compound] = None
@@ -114,9 +130,13 @@ class Physics(EntityController):
 
     def find(self, entity: Entity) -> BodyRecord | None:
         """Its record, up to date with what logic has just done. None if it has never collided."""
+        self.admit_changes()
+        return self.records.get(entity.slot)
+
+    def admit_changes(self) -> None:
+        """Catch up, if an object has been spawned or given another parent."""
         if self._pending or self._link_serial != self._graph.link_serial:
             self.catch_up()
-        return self.records.get(entity.slot)
 
     def record_of(self, entity: Entity) -> BodyRecord:
         """Its record, made if need be: any active object can have one."""
@@ -145,7 +165,7 @@ class Physics(EntityController):
 
     def set_geometry(self, record: BodyRecord, geometry: Geometry | None, is_other: bool) -> None:
         """Fit its shape to that geometry, or with None to what it draws now."""
-        record.geometry, record.has_other_mesh = geometry, is_other
+        record.geometry, record.has_other_mesh, record.borrowed_parts = geometry, is_other, ()
         self.replacer.waiting.pop(record, None)
         self.changed(record)
 
@@ -214,6 +234,10 @@ class Physics(EntityController):
             record.body.add_weight([each * record.settings.mass for each in record.gravity or ()])
         for prepare in self.before_step:
             prepare(simulation.dt)
+        for record in self._rubbing:
+            apply_friction(record, self.contacts_of(record))
+        if simulation.logic_substeps > 1 or not self._engine.limits_speed_late:
+            self._limit_speeds()
         self._sensor_sweeps.before_step()
         self._follow_near()
         self._constraints.before_step()
@@ -222,8 +246,23 @@ class Physics(EntityController):
         while simulation.forced:
             simulation.forced.popitem()[0].reset_forces()
         self.joints.after_step()
+        self._limit_speeds()
+        for record in self._in_fields:
+            if record.mode == "dynamic":
+                apply_field(record, self.records)
         self._sensor_sweeps.after_step(self._write_back())
         self._dispatch(self._contact_events.after_step(characters, self._sensor_sweeps.swept))
+
+    def _on_settings(self, record: BodyRecord) -> None:
+        own = record.settings
+        set_member(self._limited, record, has_speed_limits(own))
+        set_member(self._in_fields, record, feels_fields(own))
+        set_member(self._rubbing, record, has_extra_friction(own))
+
+    def _limit_speeds(self) -> None:
+        for record in self._limited:
+            if record.mode == "dynamic":
+                limit_speeds(record)
 
     def _follow_near(self) -> None:
         """Update the colliders that Rapier has only while something that can hit them is near."""
@@ -268,7 +307,7 @@ class Physics(EntityController):
     def _takes_part(self, entity: Entity) -> bool:
         """Whether it is active, or a hidden rigid body with an active child, as in Blender."""
         active = self.table.active
-        if active[entity.slot] or not (rigid := entity.definition.object.rigid_body):
+        if active[entity.slot] or not (rigid := rigid_body_of(entity.definition)):
             return bool(active[entity.slot])
         if active[links.subtree(self._graph.nodes, entity.slot)].any():
             return True
@@ -291,9 +330,12 @@ class Physics(EntityController):
     def _add(self, entity: Entity, original: BodyRecord | None) -> BodyRecord:
         plan, transform = self.plan(entity.definition), Transform(self.table, entity)
         source, body = original or plan, RigidBody(self.simulation, entity.slot)
-        record = BodyRecord(entity, transform, plan, source.settings, body, source.is_implied)
+        record = BodyRecord(
+            entity, transform, plan, source.settings, body, source.is_implied, self._engine
+        )
         if original and original.has_other_mesh:
             record.geometry, record.has_other_mesh = original.geometry, True
+            record.borrowed_parts = original.borrowed_parts
         self.records[entity.slot], self._stale[record] = record, None
         return record
 

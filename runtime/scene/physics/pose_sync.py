@@ -41,6 +41,15 @@ class DynamicBatch:
         self.poses = PoseReader([each.body for each in records])
         self.slots = np.array([each.entity.slot for each in records], np.intp)
         self.rotates = np.array([each.settings.type == "RIGID_BODY" for each in records], bool)
+        # An old engine's Dynamic bodies rotate too, from when logic first makes them.
+        rows = np.flatnonzero(~self.rotates).tolist()
+        listed = list(records) if rows else []
+        self._upright = {r: listed[r] for r in rows if listed[r].engine.locks_only_stop_forces}
+
+    def find_spinning(self) -> None:
+        for row in [row for row, each in self._upright.items() if each.spins]:
+            self.rotates[row] = True
+            del self._upright[row]
 
 
 class PoseSync:
@@ -118,6 +127,7 @@ class PoseSync:
 
     def write(self, batch: DynamicBatch) -> Ints:
         """Write the awake bodies' poses, and return their slots. `commit` must follow."""
+        batch.find_spinning()
         rows, poses = batch.poses.awake()
         slots, rotates, nodes = batch.slots[rows], batch.rotates[rows], self._graph.nodes
         if not len(rows):

@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from mathutils import Vector
 
+from ...blend.convert.bodies import NOT_SOLID, rigid_body_of
+from ...blend.convert.collision_shapes import ShapePart, shape_kind
 from ...blend.convert.geometry import Geometry
+from ...blend.settings import PhysicsSettings
 from ...core.errors import InvalidValueError
+from ...core.graph import links
 from ..entities.table import Entity
-from .body_builder import default_shape
 from .body_record import BodyRecord
 from .poses import compose, decompose
 from .rapier import IDENTITY, Collider, Contact, Pose, bounds_of_colliders, triple
@@ -29,6 +32,7 @@ class _Model(NamedTuple):
     kind: str
     radius: float
     geometry: Geometry
+    parts: tuple[ShapePart, ...] = ()  # Of a compound.
 
 
 class ShapeReplacer:
@@ -40,23 +44,22 @@ class ShapeReplacer:
 
     def replace(self, record: BodyRecord, model: Entity) -> bool:
         """Give it the model's shape. False if that is one which it cannot take."""
-        theirs = self._physics.find(model)
-        own = theirs.settings if theirs else self._physics.plan(model.definition).settings
+        own = self._settings(model)
         for entity, settings in (record.entity, record.settings), (model, own):
             if settings.type == "NO_COLLISION":
                 raise InvalidValueError(
                     f'"{record.entity.definition.name}": its shape cannot be replaced, since '
                     f'"{entity.definition.name}" has no collision. Give that a physics type'
                 )
-        kind = own.shape
-        if kind == "COMPOUND" or (kind == "MESH" and record.settings.type == "CHARACTER"):
+        kind, parts = own.shape, self._parts(model)
+        if record.settings.type == "CHARACTER" and (parts or kind == "MESH"):
             return False
         # A plain mesh has triangles only because it is static, so it is fitted as suits the body.
-        if kind == "AUTO" and (usual := default_shape(model.definition, own.type)) != "MESH":
-            kind = usual
-        geometry = (theirs and theirs.geometry) or self._builder.current_geometry(model)
+        if kind in ("AUTO", "COMPOUND"):
+            usual = shape_kind(own, model.definition, own.type)
+            kind = "AUTO" if usual == "MESH" else usual
         self.waiting.pop(record, None)
-        if not self._apply(record, shape := _Model(kind, own.radius, geometry)):
+        if not self._apply(record, shape := _Model(kind, own.radius, self._geometry(model), parts)):
             self.waiting[record] = shape
         return True
 
@@ -65,18 +68,49 @@ class ShapeReplacer:
             if self._apply(record, shape):
                 del self.waiting[record]
 
+    def _settings(self, model: Entity) -> PhysicsSettings:
+        return (self._physics.find(model) or self._physics.plan(model.definition)).settings
+
+    def _geometry(self, model: Entity) -> Geometry:
+        theirs = self._physics.find(model)
+        return (theirs and theirs.geometry) or self._builder.current_geometry(model)
+
+    def _parts(self, model: Entity) -> tuple[ShapePart, ...]:
+        """The shapes of a model that is a compound, in its space. It may be hidden."""
+        if (theirs := self._physics.find(model)) and theirs.borrowed_parts:
+            return theirs.borrowed_parts
+        own, context = self._settings(model), self._physics.context
+        if not (own.is_compound or own.shape == "COMPOUND"):
+            return ()
+        context.graph.update()
+        nodes, parts = context.graph.nodes, []
+        below = (links.subtree if own.is_compound else links.children)(nodes, model.slot)
+        back = np.linalg.pinv(nodes.world[model.slot])
+        for slot in sorted({model.slot, *map(int, below)}):
+            entity = context.table.by_slot[slot]
+            its, definition = self._settings(entity), entity.definition
+            is_part = its.is_compound if own.is_compound else its.type not in NOT_SOLID
+            if entity is model and own.shape == "COMPOUND":
+                is_part = definition.is_drawn and not rigid_body_of(definition)
+            if is_part and its.type != "NO_COLLISION":
+                kind, matrix = shape_kind(its, definition, "RIGID_BODY"), back @ nodes.world[slot]
+                parts.append(ShapePart(kind, its.radius, self._geometry(entity), matrix))
+        return tuple(parts) if len(parts) > 1 or own.shape == "COMPOUND" else ()
+
     def _apply(self, record: BodyRecord, shape: _Model) -> bool:
         """Give it that shape. False, with nothing changed, if there is no room for it."""
         settings = record.settings._replace(shape=shape.kind, radius=shape.radius)
         if record.mode in ("character", "dynamic") and not record.is_ghost:
-            changed = dataclasses.replace(record, settings=settings, geometry=shape.geometry)
+            changed = dataclasses.replace(
+                record, settings=settings, geometry=shape.geometry, borrowed_parts=shape.parts
+            )
             if (lift := self._lift(record, changed)) is None:
                 return False
             if lift.length:
                 position = np.add(record.transform.world_position(), lift[:])
                 record.transform.set_world_position(position.tolist())
         record.settings, record.geometry = settings, shape.geometry
-        record.has_other_mesh = True
+        record.has_other_mesh, record.borrowed_parts = True, shape.parts
         self._physics.changed(record)
         record.body.wake()
         return True

@@ -50,7 +50,7 @@ class SweptMoves:
         """Drop the moved bodies' contacts: Rapier would keep one with the next tile's side."""
         for record in self._moved:
             if record.entity.alive:
-                record.body.set_colliders(record.colliders)
+                record.body.set_colliders(record.colliders, record.margin)
                 self._builder.apply_settings(record)
         self._moved.clear()
 

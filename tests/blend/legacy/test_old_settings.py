@@ -98,7 +98,7 @@ def test_physics_types_come_from_the_flags(play):
         "Can": (COLLISION | DYNAMIC | RIGID | BOUNDS, 2, "RIGID_BODY", "CYLINDER"),
         "Cone": (COLLISION | RIGID | BOUNDS, 3, "STATIC", "CONE"),
         "Zone": (COLLISION | 1 << 19 | BOUNDS, 5, "SENSOR", "CONVEX_HULL"),
-        "Coin": (COLLISION | GHOST | BOUNDS, 0, "SENSOR", "BOX"),
+        "Coin": (COLLISION | GHOST | BOUNDS, 0, "STATIC", "BOX"),
         "Hero": (COLLISION | 1 << 22 | BOUNDS, 7, "CHARACTER", "CAPSULE"),
     }
     extras = {
@@ -112,12 +112,12 @@ def test_physics_types_come_from_the_flags(play):
     character = {"step_height": 0.25, "jump_speed": 8.0, "fall_speed": 20.0, "max_jumps": 2}
     extras[bpy.data.objects["Hero"]] |= character
     with play(extras) as game:
-        assert [line.object for line in game.report] == ["Can"]
+        assert not game.report
     for name, case in cases.items():
         assert stored(name).physics[:2] == case[2:]
     can, no, yes = stored("Can"), False, True
     assert can.physics[2:10] == (3, 0.75, 0.5, 0.25, 0.5, (no, yes, no), (no, no, yes), 0x8001)
-    assert can.groups == 6
+    assert (can.groups, can.physics.max_speed, stored("Coin").physics.is_ghost) == (6, 4, True)
     assert can.physics.centre_of_mass == stored("Ball").physics.centre_of_mass == "ORIGIN"
     assert (stored("Ball").physics.radius, can.physics.radius) == (1, 0)
     assert stored("Hero").physics.gravity_factor == pytest.approx(3)
@@ -180,21 +180,41 @@ def test_a_slot_that_is_linked_to_the_mesh_ignores_the_objects_material(play):
     assert [stored(name).physics.friction for name in ("DATA", "OBJECT")] == [0.125, 2]
 
 
-def test_what_found_only_actors(play):
-    def finds(name, wanted):
-        return {build.add(name): chain(on=(2, "Near", {"name": wanted, "dist": 1.0}))}
-
-    entity, sensor = 1 << 2, 1 << 19
+def test_the_rarer_settings_of_bodies_materials_and_scenes(play, scene):
+    actor, sensor, hovers, by_axis, awake, joined = 1 << 2, 1 << 19, 1 << 6, 1 << 8, 1 << 12, 2
+    sled, road = build.cube("Sled"), build.add("Road", build.cube_mesh())
+    water = bpy.data.materials.new("Water")
+    for material in (bpy.data.materials.new("Tar"), water):
+        road.data.materials.append(material)
+    with bpy.context.temp_override(object=sled, active_object=sled):
+        bpy.ops.rigidbody.object_add()
+    limits = {"min_vel": 1.0, "max_vel": 2.0, "min_angvel": 3.0, "max_angvel": 4.0}
+    rest = {"lineardeactthreshold": 0.5, "angulardeactthreshold": 0.25, "deactivationtime": 3.0}
     extras = {
-        build.cube("Floor"): {"gameflag": COLLISION, "prop": [game_property("floor", 0, 1)]},
-        build.cube("Hero"): {"gameflag": COLLISION | DYNAMIC | entity, "mass": 1.0},
-        build.cube("Zone"): {"gameflag": COLLISION | sensor | entity | BOUNDS},
-    }
-    with play(extras | finds("Any", "") | finds("Picky", "floor")) as game:
-        assert [line[:2] for line in game.report] == [
-            ("Picky", 'the sensor "Near" now also finds "Floor"')
-        ]
-    assert not bpy.data.objects["Zone"].playgraph.physics.senses_static
+        sled: BODY | limits | {
+            "gameflag": BODY["gameflag"] | actor | hovers | by_axis | awake | joined, "mass": 7.0,
+            "formfactor": 0.8, "anisotropicFriction": (1.0, 0.0, 0.5), "inertia": 0.5,
+        },
+        build.cube("Zone"): {"gameflag": COLLISION | sensor | actor | BOUNDS},
+        build.cube("Blind"): {"gameflag": 1 << 18},
+        road: {"gameflag": COLLISION},
+        road.data.materials[0]: {"friction": 0.5, "fh": 0.5, "fhdist": 2.0, "xyfrict": 0.25},
+        water: {"game": Struct("GameSettings", flag=128)},
+        scene: {"gm": Struct("GameData", ticrate=60, gravity=9.8, physubstep=3, **rest)},
+    }  # fmt: skip
+    with play(extras) as game:
+        assert not game.report and game.objects["Sled"].body.mass == 7
+    own, ground, rules = stored("Sled").physics, stored("Road").physics, bpy.context.scene.playgraph
+    assert (own.min_speed, own.max_speed, own.min_spin, own.max_spin) == (1, 2, 3, 4)
+    assert (own.inertia_factor, own.friction_factors, own.radius) == (2, (1, 0, 0.5), 0.5)
+    assert own.is_actor and own.hovers and own.is_compound and not own.can_sleep
+    assert stored("Zone").physics.detects_actors and not ground.is_actor
+    assert (ground.field_force, ground.field_distance, ground.field_damping) == (0.5, 2, 0.25)
+    assert [each.playgraph.is_solid for each in bpy.data.objects["Road"].data.materials] == [
+        True,
+        False,
+    ]
+    assert (rules.physics_substeps, rules.sleep_speed, rules.sleep_time) == (3, 0.5, 3)
 
 
 def test_a_long_name_that_is_taken_a_main_loop_and_a_text_that_is_no_body(play, scene):

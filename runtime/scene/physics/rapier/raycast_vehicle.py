@@ -35,7 +35,7 @@ class Wheel:
     rotation: float = 0.0
     steering: float = 0.0
     force: float = 0.0
-    brake: float = 0.0
+    brake: float = 0.0  # An impulse for each substep.
     roll: float = _RAPIERS_ROLL  # The fraction of its sideways grip that tips the chassis.
 
 
@@ -56,7 +56,7 @@ class RaycastVehicle:
         for index, wheel in enumerate(wheels):
             controller.set_steering(index, wheel.steering)
             controller.apply_engine_force(index, wheel.force)
-            controller.set_brake(index, wheel.brake)
+            controller.set_brake(index, wheel.brake * self._chassis.simulation.logic_substeps)
         before, solid = controller.wheels(), solid_filter(interaction((_ANY_GROUP, mask)), ignored)
         self._chassis.wake()  # Asleep, it would gather the springs' impulses and not gravity's.
         controller.update_vehicle(

@@ -86,10 +86,14 @@ class ShapeCaster:
         found = self._world.query_pipeline.cast_ray(ray, reach, True, self._filter())
         return float(reach - found[1]) if found and found[1] else 0.0
 
-    def surface_normal(self, origin: Triple, move: Triple) -> Triple | None:
+    def ray(self, origin: Triple, move: Triple) -> Contact | None:
         ray = rapier.Ray(origin, move)
         found = self._world.query_pipeline.cast_ray_and_get_normal(ray, 1.0, True, self._filter())
-        return found and found[1].normal.to_tuple()  # type: ignore[no-any-return]
+        if not found:
+            return None
+        point = Vector(origin) + Vector(move) * found[1].time_of_impact
+        key = key_of(self._world.colliders[found[0]])
+        return Contact(key, triple(point), found[1].normal.to_tuple())
 
     def slide(
         self, pose: Pose, move: Triple, up: Triple, gap: float, slope: float

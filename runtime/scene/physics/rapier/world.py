@@ -4,12 +4,15 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ....core.maths.scalar_rotation import Triple
+import numpy as np
+
+from ....core.arrays import Floats
+from ....core.maths.scalar_rotation import NO_ROTATION, Quat, Triple, rotation_rows
 from .internal_edges import EdgeFilter, InternalEdges
 from .library import Contact, Pose, interaction, isometry, key_of, pose_of, rapier, triple
 from .narrow_phase import contacts_of, neighbours_of
 from .rolling import Rolling
-from .shape import Collider, Shape
+from .shape import Collider, Shape, bounds_of_colliders
 
 _MODES = {"fixed": "FIXED", "kinematic": "KINEMATIC_POSITION_BASED", "dynamic": "DYNAMIC"}
 _FASTEST = 1e5  # Metres a second. Rapier's own limit of 400 would slow a bullet down.
@@ -45,7 +48,9 @@ class Simulation:
         tuning.normalized_max_linear_velocity = _FASTEST
         # With one, a box that lands flat skids four times as far.
         tuning.num_internal_pgs_iterations = 2
-        self.dt, self.substeps = dt, substeps
+        self.dt, self.substeps, self._least_substeps = dt, substeps, substeps
+        self.logic_substeps = 1  # As scripts know them. Rapier takes at least as many.
+        self.locks_stop = True  # Whether a locked axis also loses the velocity that it is given.
         self.edges, self.rolling = InternalEdges(world), Rolling()
         world.physics_hooks = _Hooks(self.rolling, self.edges.hook)
         world.event_handler = self._events = rapier.ChannelEventCollector()
@@ -54,6 +59,10 @@ class Simulation:
         self.forced: dict[RigidBody, None] = {}  # Those with a force for the next step.
         self.ground = RigidBody(self, -1)  # For joints that hold a body to the world.
         self.set_gravity(gravity)
+
+    def set_substeps(self, count: int) -> None:
+        self.logic_substeps, self.substeps = count, max(count, self._least_substeps)
+        self.world.integration_parameters.num_solver_iterations = self.substeps
 
     def set_gravity(self, gravity: Triple) -> None:
         self.gravity = self.world.gravity = gravity
@@ -96,6 +105,10 @@ class RigidBody:
         self.groups: Any = None  # Those of its colliders, as Rapier takes them.
         self._mode, self._shapes = "fixed", dict[Any, Shape]()  # By collider; no inner hulls.
         self._free_axes: tuple[Sequence[bool], ...] = (), ()  # To move and to rotate, by axis.
+        self._inertia: tuple[Triple, Quat] = (
+            (0.0, 0.0, 0.0),
+            NO_ROTATION,
+        )  # With its principal axes.
 
     def remove(self) -> None:
         self._forget_colliders()
@@ -115,7 +128,8 @@ class RigidBody:
         """Unless it is disabled, a body that has once been kinematic costs time in every step."""
         self.native.is_enabled = is_enabled
 
-    def set_colliders(self, colliders: Sequence[Collider]) -> None:
+    def set_colliders(self, colliders: Sequence[Collider], margin: float = 0.0) -> None:
+        """Replace its colliders. As in Bullet, a margin makes only a hull or a mesh larger."""
         world = self.world
         self._forget_colliders()
         while self._handles:
@@ -123,7 +137,8 @@ class RigidBody:
         for shape, pose in colliders:
             for native in (shape.native, shape.inner_hull) if shape.inner_hull else (shape.native,):
                 made = rapier.Collider.new(native).position(isometry(pose)).user_data(self.key + 1)
-                made = made.density(0.0).contact_skin(shape.skin)
+                skin = max(shape.skin, margin * (shape.desc.kind in ("convex_hull", "trimesh")))
+                made = made.density(0.0).contact_skin(skin)
                 self._handles.append(world.add_collider(made, self.handle))
                 if native is shape.native:
                     self._shapes[self._handles[-1]] = shape
@@ -155,17 +170,34 @@ class RigidBody:
         for each in self._handles:
             self.world.colliders[each].active_events = rapier.ActiveEvents.COLLISION_EVENTS
 
-    def set_mass(self, mass: float, colliders: Sequence[Collider], at_origin: bool) -> None:
-        """Spread a mass evenly through those shapes. As in Blender, `at_origin` adds no inertia."""
+    def set_mass(
+        self,
+        mass: float,
+        colliders: Sequence[Collider],
+        at_origin: bool,
+        factor: float,
+        as_box: bool,
+    ) -> None:
+        """Spread a mass evenly through those shapes. As in Blender, `at_origin` adds no inertia.
+
+        With `as_box`, all but a ball or a cylinder has the inertia of its bounds, as in Bullet.
+        """
         total = rapier.MassProperties.zero()
         for shape, pose in colliders:
             total += shape.native.mass_properties(1.0).transform_by(isometry(pose))
             if shape.is_thin():
                 self.world.integration_parameters.normalized_prediction_distance = _WIDE_CONTACTS
-        inertia = total.principal_inertia * (mass / total.mass) if total.mass else (mass,) * 3
-        frame = total.principal_inertia_local_frame
         centre = (0.0, 0.0, 0.0) if at_origin else total.local_com
-        properties = rapier.MassProperties(centre, mass, inertia, frame)
+        kinds = [shape.desc.kind for shape, _ in colliders]
+        if as_box and kinds not in ([], ["ball"], ["cylinder"]):
+            low, high = bounds_of_colliders(colliders)
+            total = rapier.MassProperties.from_cuboid(1.0, tuple(((high - low) / 2).tolist()))
+        shares = triple(total.principal_inertia / total.mass) if total.mass else (1.0, 1.0, 1.0)
+        x, y, z = (each * mass * factor for each in shares)
+        frame = total.principal_inertia_local_frame
+        i, j, k, w = frame.to_tuple()
+        self._inertia = (x, y, z), (w, i, j, k)
+        properties = rapier.MassProperties(centre, mass, (x, y, z), frame)
         self.native.set_additional_mass_properties(properties)
         self.native.recompute_mass_properties_from_colliders(self.world.colliders)
 
@@ -184,9 +216,11 @@ class RigidBody:
         self._update_ccd()
         body.recompute_mass_properties_from_colliders(self.world.colliders)
 
-    def set_sleep_thresholds(self, linear: float, angular: float) -> None:
+    def set_sleep_thresholds(self, speeds: Sequence[float], seconds: float) -> None:
+        """Set the speed and spin below which it sleeps after that long. With 0 it never does."""
         activation = self.native.activation
-        activation.linear_threshold, activation.angular_threshold = linear, angular
+        activation.linear_threshold, activation.angular_threshold = speeds if seconds else (-1, -1)
+        activation.time_until_sleep = seconds or activation.time_until_sleep
         self.native.activation = activation
 
     def set_gravity_scale(self, scale: float) -> None:
@@ -228,9 +262,27 @@ class RigidBody:
         self._apply_locks()
         self._update_ccd()
 
-    def add_impulse(self, impulse: Triple, point: Triple | None) -> None:
+    def inertia(self) -> Floats:
+        """Its inertia tensor (3, 3), in its own axes."""
+        axes = np.array(rotation_rows(self._inertia[1]))
+        return np.asarray(axes * self._inertia[0] @ axes.T)
+
+    def spin_from(self, impulse: Triple) -> Floats:
+        """The angular velocity that an angular impulse gives it, whichever axes are locked."""
+        axes = np.array(rotation_rows(self.pose()[1]))
+        return np.asarray(axes @ np.linalg.pinv(self.inertia()) @ axes.T @ impulse)
+
+    def resist_spin(self, most: float) -> None:
+        """Slow its spin by an angular impulse of at most that."""
+        spin = self.native.angvel
+        if (speed := spin.norm()) and (
+            lost := np.linalg.norm(self.spin_from(triple(spin / speed)))
+        ):
+            self.native.apply_torque_impulse(spin * -min(most / speed, 1.0 / float(lost)), False)
+
+    def add_impulse(self, impulse: Triple, point: Triple | None, wakes: bool = True) -> None:
         if point is None:
-            self.native.apply_impulse(impulse)
+            self.native.apply_impulse(impulse, wakes)
         else:
             self.native.apply_impulse_at_point(impulse, point)
         self._update_ccd()
@@ -294,7 +346,7 @@ class RigidBody:
     def _apply_locks(self) -> None:
         """Zero its velocity on locked axes. Rapier's locks only keep forces off them."""
         for name, frees in zip(("linvel", "angvel"), self._free_axes, strict=True):
-            if self._mode == "dynamic" and not all(frees):
+            if self._mode == "dynamic" and not all(frees) and self.simulation.locks_stop:
                 speeds = zip(getattr(self.native, name).to_tuple(), frees, strict=True)
                 setattr(self.native, name, tuple(speed * is_free for speed, is_free in speeds))
 
