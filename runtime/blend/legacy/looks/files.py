@@ -1,5 +1,6 @@
 """The images, sounds and fonts of an old game, which was often made on another system."""
 
+import os
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -10,22 +11,36 @@ from ...convert.report import Report
 _KINDS = "images", "sounds", "fonts"
 
 
-def keep_files(library: Any, used: list[Any], report: Report) -> None:
-    """Mend their paths, and keep through a save those that only the old data used."""
+def mend_paths(library: Any) -> None:
     home = Path(bpy.path.abspath(library.filepath) if library else bpy.data.filepath).parent
-    for block in (each for kind in _KINDS for each in getattr(bpy.data, kind)):
-        is_external = block.filepath not in ("", "<builtin>")
-        is_external &= getattr(block, "source", "FILE") not in ("GENERATED", "VIEWER", "TILED")
-        if block.library != library or not (is_external or block.packed_file):
-            continue
-        if not library and block not in used:
-            block.use_fake_user = True
-        if block.packed_file or Path(bpy.path.abspath(block.filepath, library=library)).is_file():
-            continue
+    for block in filter(_is_missing, _files(library)):
         if found := _search(block.filepath, home):
             block.filepath = bpy.path.relpath(str(found), start=str(home))
-        elif block in used:
+
+
+def keep_files(library: Any, used: list[Any], report: Report) -> None:
+    """Keep through a save those that only the old data used, and report the missing images."""
+    for block in _files(library):
+        if block in used and _is_missing(block):
             report.add(block, f"its file {block.filepath} is missing", "Find it, or choose another")
+        elif not library and block not in used:
+            block.use_fake_user = True
+
+
+def _files(library: Any) -> list[Any]:
+    blocks = (each for kind in _KINDS for each in getattr(bpy.data, kind))
+    return [
+        each
+        for each in blocks
+        if each.library == library
+        and getattr(each, "source", "FILE") in ("FILE", "MOVIE", "SEQUENCE")
+        and (each.packed_file or each.filepath not in ("", "<builtin>"))
+    ]
+
+
+def _is_missing(block: Any) -> bool:
+    path = bpy.path.abspath(block.filepath, library=block.library)
+    return not (block.packed_file or os.path.isfile(path))  # noqa: PTH113
 
 
 def _search(stored: str, home: Path) -> Path | None:
@@ -35,7 +50,7 @@ def _search(stored: str, home: Path) -> Path | None:
         path = home
         for part in parts[start:]:
             path = _child(path, part)
-        if path.is_file():
+        if os.path.isfile(path):  # noqa: PTH113
             return path
     return None
 

@@ -13,7 +13,6 @@ from .model import Blend, Face, Faces, Looks, Material, Mode, Pipeline, Slot
 
 _TEXTURED, _LIT, _TWO_SIDED, _INVISIBLE, _OBJECT_COLOR = 4, 16, 512, 1024, 2048
 _FIXED = Pipeline("MULTITEXTURE", False)
-_TEXT_MODE = Mode.SHADELESS | Mode.NO_MIST
 _SOURCES = "_playgraph_slots"  # On a linked mesh: the slot that each added one was split from.
 
 
@@ -36,7 +35,6 @@ def store_materials(looks: Looks, blocks: Blocks, writer: MaterialWriter) -> Non
         writer.write(material, old, pipeline, objects)
         if old.mode & Mode.VERTEX_PAINT:
             _paint_white([each.data for each in objects if each.type == "MESH"])
-    _store_texts([*filter(None, map(blocks.present, looks.texts))], looks.pipeline, writer)
 
 
 class _Variants:
@@ -160,19 +158,3 @@ def _paint_white(meshes: list[Any]) -> None:
             layer = mesh.color_attributes.new("Col", "BYTE_COLOR", "CORNER")
             layer.data.foreach_set("color", np.ones(4 * len(layer.data), np.float32))
             _prepare_layers(mesh)
-
-
-def _store_texts(objects: list[Any], pipeline: Pipeline, writer: MaterialWriter) -> None:
-    """A text was drawn flat and unlit in its object's colour, whatever its material."""
-    if not objects:
-        return
-    material, old = bpy.data.materials.new("Text"), Material(mode=_TEXT_MODE | Mode.TRANSPARENCY)
-    old.values["Color"], old.uses_object_color = (1.0, 1.0, 1.0), True
-    old.is_one_sided = old.casts_shadows = False
-    writer.write(material, old, pipeline._replace(mode="GLSL"), objects)
-    for obj in objects:
-        text = obj.data
-        text.extrude = text.bevel_depth = 0.0
-        text.align_x, text.align_y = "LEFT", "TOP_BASELINE"
-        text.materials.clear()
-        text.materials.append(material)

@@ -9,13 +9,14 @@ from ...convert.report import Report
 from ...versions import EEVEE
 from ..blocks import Blocks
 from ..model import OldFile
-from .files import keep_files
+from .files import keep_files, mend_paths
 from .images import Images
 from .keys import move_lamp_keys, move_material_keys, move_world_keys
 from .lamps import store_lamps
 from .materials import MaterialWriter
 from .meshes import store_materials
 from .model import Looks, Pipeline, Scene
+from .texts import store_texts
 from .worlds import store_world
 
 _PIPELINE = "_playgraph_pipeline"  # On the game's own scenes, for the libraries that it loads.
@@ -31,9 +32,11 @@ def store_looks(old: OldFile, blocks: Blocks, report: Report) -> None:
     for ref, each in looks.scenes.items():
         if scene := blocks.present(ref):
             _store_scene(scene, each, looks)
+    mend_paths(blocks.library)
     if looks.has_old_materials:
         writer = MaterialWriter(looks, blocks, images, report, move_material_keys(blocks, report))
         store_materials(looks, blocks, writer)
+        store_texts([*filter(None, map(blocks.present, looks.texts))], looks.pipeline, writer)
         store_lamps(looks, blocks, report)
         move_lamp_keys(old, blocks, report)
         for ref, world in looks.worlds.items():
@@ -62,3 +65,4 @@ def _store_scene(scene: Any, old: Scene, looks: Looks) -> None:
         view.view_transform, view.look, view.exposure, view.gamma = "Standard", "None", 0.0, 1.0
         view.use_curve_mapping = render.film_transparent = scene.eevee.use_raytracing = False
         render.dither_intensity = 0.0
+        scene.eevee.use_taa_reprojection = False  # It smears whatever moves.
