@@ -91,7 +91,12 @@ def _brick(record: Record, end: End, obj: Record, owner: OldObject) -> Brick:
 
 def _link(start: _Found, found: dict[int, _Found]) -> None:
     """Read the links from a brick. One across objects is kept by the controller's object."""
-    for target in start.record.follow_all("links", start.record.whole("totlinks")):
+    targets = start.record.follow_all("links", start.record.whole("totlinks"))
+    pointers = start.record.pointed_bytes("links")
+    size = len(pointers) // max(len(targets), 1)
+    for place, target in enumerate(targets):
+        if size and not any(pointers[place * size :][:size]):
+            continue  # What a deleted brick left behind.
         end = found.get(target.address) if target else None
         if end is None or end.end.category != _CATEGORIES[start.end.category].leads_to:
             brick = f'{start.end.category.lower()} "{start.end.name}"'

@@ -66,6 +66,7 @@ class Bricks(EntityController):
         self._batches = MotionBatches(level.runtime.graph)
         self._by_entity: dict[Entity, ObjectBricks] = {}
         self._waiting: list[Entity] = []
+        self._new_keys: list[str] = []  # Of the Keyboard sensors that came since the last tick.
         self._rng: dict[tuple[Any, ...], random.Random] = {}
         self._scripts: contextlib.ExitStack | None = None
         level.runtime.graph.callbacks.add(self, Rank.BRICKS)
@@ -153,6 +154,9 @@ class Bricks(EntityController):
 
     def sense(self, dt: float) -> None:
         """Run the sensors and controllers."""
+        while self._new_keys:
+            if self._new_keys.pop() == self.level.session.exit_key:
+                self.level.session.exit_key = "NONE"
         waiting, self._waiting = self._waiting, []
         for entity in waiting:
             if entity.alive:
@@ -250,6 +254,8 @@ class Bricks(EntityController):
             ends = [each._replace(object=each.object or obj) for each in link]
             controller, other = ends if ends[0].category == "CONTROLLER" else ends[::-1]
             self.links.setdefault((controller.object, controller.name), {})[other] = None
+        if self.engine.sensor_takes_exit_key:
+            self._new_keys += [b.values.get("key") for b in logic.bricks if b.kind == "KEYBOARD"]
         for brick in logic.bricks if not self.level.session.allows_scripts else ():
             if (brick.category, brick.kind) == ("CONTROLLER", "PYTHON"):
                 problem = f'its Python controller "{brick.name}" was skipped'

@@ -171,7 +171,7 @@ def test_what_is_not_carried_over_is_named(scene, tmp_path):
         actuator(99, "Odd"),
     ]
     fields = chain(*lost, on=(11, "Stick", {"type": 0}))
-    fields["sensors"].append(sensor(9, "Look", {"mask": 1}, to=[12345]))
+    fields["sensors"].append(sensor(9, "Look", {"mask": 1}, to=[12345, 0]))
     report = imported(save_old(tmp_path / "old.blend", {build.add("Hero"): fields}))
     wanted = [
         ("Stick", "Joystick"), ("Chase", "Steering"), ("Empty", "missing"), ("Odd", "99"),

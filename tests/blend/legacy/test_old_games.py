@@ -90,7 +90,7 @@ def the_camera_trails_the_circling_cube(game):
         assert faces(camera, (0, 0, -1), cube)
 
 
-@check("Chain", reported=["Armature"])
+@check("Chain")
 def the_chain_falls_in_one_piece_and_keys_shoot_spheres(game):
     links = [game.objects[f"Cube{end}"] for end in (".005", "", ".001", ".002", ".003")]
     game.step(200)

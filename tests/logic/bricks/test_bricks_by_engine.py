@@ -81,11 +81,11 @@ def test_sensors_and_the_order_of_controllers(begin, by_engine, script):
     )
     first, second, third = (controller("PYTHON", name, text=log) for name in ("a", "b", "key"))
     wire(build.add("A"), (ALWAYS, first), (ALWAYS, second))
-    wire(build.add("B"), (key("K"), third))
+    wire(build.add("B"), (key("K"), third), (key("ESC"), controller("OR")))
     click = sensor("MOUSE"), controller("AND", state=2), count("click")
     own = with_properties(build.add("Own"), up=0, click=0)
     wire(own, (key("U", invert=True), count("up")), click, (sensor("DELAY"), controller("OR")))
-    game, _, objects = begin()
+    game, bge, objects = begin()
     game.input.press("K")
     game.input.press("LEFTMOUSE")
     game.step()
@@ -97,6 +97,9 @@ def test_sensors_and_the_order_of_controllers(begin, by_engine, script):
     if by_engine(False, True, True, True):
         own.sensors["Delay"].delay = -5
         assert own.sensors["Delay"].delay == 0
+    bge.logic.restartGame()
+    game.step(2)
+    assert game._session.exit_key == by_engine("ESC", "NONE", "NONE", "NONE")
 
 
 def test_lifetimes_sounds_texts_and_walks(begin, by_engine, tmp_path):

@@ -30,3 +30,5 @@ class BrickRows:
     float_format = Row("", "f", "f", "f")
     # Whether a script's whole number below a setting's least is taken as that, not refused.
     clamps_settings = Row(False, True, True, True)
+    # Whether the exit key no longer stops a game that has a Keyboard sensor for it.
+    sensor_takes_exit_key = Row(False, True, True, True)
