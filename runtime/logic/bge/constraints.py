@@ -31,6 +31,8 @@ class Constraints:
     DBG_ENABLESATCOMPARISION, DBG_DISABLEBULLETLCP, DBG_ENABLECCD = 256, 512, 1024
     DBG_DRAWCONSTRAINTS, DBG_DRAWCONSTRAINTLIMITS, DBG_FASTWIREFRAME = 2048, 4096, 8192
 
+    error = "bge.constraints.error"  # A string, in the old engine too.
+
     def __init__(self, adapter: SessionAdapter) -> None:
         self._adapter, self._session, self._ids = adapter, adapter.session, adapter.physics_ids
         self._made: dict[int, KX_ConstraintWrapper | KX_VehicleWrapper] = {}

@@ -39,6 +39,11 @@ class KX_CollisionContactPoint:
         return float(self._obj.body.friction * self._collision.object.body.friction)
 
     @property
+    def combinedRollingFriction(self) -> float:
+        own, its = (record_of(each.body).settings for each in (self._obj, self._collision.object))
+        return own.rolling_friction * its.friction + its.rolling_friction * own.friction
+
+    @property
     def combinedRestitution(self) -> float:
         return float(self._obj.body.bounce * self._collision.object.body.bounce)
 

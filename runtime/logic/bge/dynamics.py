@@ -87,6 +87,18 @@ class Dynamics(ObjectProxy):
             record_of(body).margin = margin
             physics_of(body).changed(record_of(body))
 
+    def setCcdMotionThreshold(self, ccd_motion_threshold: float) -> None:
+        """Turn Fast on, or with 0 off. Rapier itself decides from which speed to sweep."""
+        threshold = checked_number(self._obj.name, "threshold", ccd_motion_threshold, 0.0)
+        if body := running_body(self):
+            record = record_of(body)
+            record.settings = record.settings._replace(is_fast=threshold > 0.0)
+            physics_of(body).builder.apply_settings(record)
+
+    def setCcdSweptSphereRadius(self, ccd_swept_sphere_radius: float) -> None:
+        """Only check it: Rapier sweeps the whole shape, and not a sphere inside it."""
+        checked_number(self._obj.name, "radius", ccd_swept_sphere_radius, 0.0)
+
     def getPhysicsId(self) -> int:
         if body_settings(self).type == "NO_COLLISION":
             return 0

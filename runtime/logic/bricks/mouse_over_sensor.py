@@ -39,6 +39,14 @@ class MousePicker:
     def _cast(self, wanted: ObjectFilter) -> RayResult:
         if (camera := self._camera()) is None:
             return RayResult()
+        cameras = self._level.runtime.cameras
+        if overlay := cameras.overlay:  # What it draws is in front.
+            result = self._cast_from(camera._adapter.wrap(overlay), wanted)
+            if result.entity and result.entity.definition in cameras.overlaid:
+                return result
+        return self._cast_from(camera, wanted)
+
+    def _cast_from(self, camera: Any, wanted: ObjectFilter) -> RayResult:
         x, y = self._level.session.tick_input.mouse
         start, direction, length = view_of(camera).pixel_ray(x, y)
         return cast_filtered(

@@ -74,6 +74,11 @@ class BodyRecord:
         """Whether what touches it passes through."""
         return self.is_ghost or self.settings.type == "SENSOR"
 
+    @property
+    def can_spin(self) -> bool:
+        """Whether a torque or an angular velocity turns it."""
+        return self.settings.type == "RIGID_BODY" or self.engine.locks_only_stop_forces
+
     def velocity(self, is_angular: bool, is_local: bool) -> Triple:
         distant = self.distant
         speeds = distant.velocity(self, is_angular) if distant else self.body.velocity(is_angular)
