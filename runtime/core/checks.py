@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Floats
-from .errors import InvalidValueError
+from .errors import InvalidValueError, NotFiniteError
 
 # float32's range: beyond it, mathutils and the viewport would hold infinity.
 LARGEST = 3.4e38
@@ -57,7 +57,7 @@ def checked_numbers(owner: str, name: str, value: Any, shape: tuple[int, ...]) -
         given = " ".join(repr(value).split())
         raise InvalidValueError(f'"{owner}": {name} must be {count}, not {given}')
     if not np.abs(numbers).max() < LARGEST:
-        raise InvalidValueError(f'"{owner}": {name} must not be NaN or infinite')
+        raise NotFiniteError(f'"{owner}": {name} must not be NaN or infinite')
     return numbers
 
 

@@ -9,6 +9,10 @@ class InvalidValueError(PlaygraphError, ValueError):
     """An argument, or a value in the scene, that cannot be played: a NaN, a cycle, an empty ray."""
 
 
+class NotFiniteError(InvalidValueError):
+    """A number is NaN or infinite."""
+
+
 class NotFoundError(PlaygraphError, KeyError):
     """A name that nothing in the game or the file has."""
 

@@ -49,6 +49,7 @@ class Components(EntityController):
         self.records: dict[Entity, list[ComponentRecord]] = {}
         self._running: dict[ComponentRecord, None] = {}  # Oldest first, started or not.
         self._order: list[ComponentRecord] | None = None  # The same, as they take turns.
+        self.paused: set[Entity] = set()  # Whose logic is suspended.
         self._is_listening = self._has_waiting = False
 
     def attach_stored(self, entities: list[Entity]) -> None:
@@ -109,6 +110,8 @@ class Components(EntityController):
             if engine.components_start_together:
                 self._start_waiting()
             for record in turns:
+                if self.paused and record.entity in self.paused:
+                    continue
                 if not (record.has_started or record.is_stopped):
                     self._try(record, self._start)
                     if not engine.component_updates_as_it_starts:
@@ -153,6 +156,7 @@ class Components(EntityController):
                 self._dispose(entity)
 
     def leave(self, entities: list[Entity]) -> None:
+        self.paused.difference_update(entities)
         for entity in entities:
             for record in self.records.pop(entity, ()):
                 self._stop(record)

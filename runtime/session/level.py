@@ -23,7 +23,9 @@ class LevelBricks(Protocol):
 
     def on_altered(self, entity: Entity) -> None: ...
 
-    def update(self, dt: float) -> None: ...
+    def sense(self, dt: float) -> None: ...
+
+    def act(self, dt: float) -> None: ...
 
     def bricks_of(self, entity: Entity) -> Any: ...
 
@@ -63,9 +65,13 @@ class Level:
         self.bricks = self.bricks or self.session.make_bricks(self)
         return self.bricks
 
-    def update_bricks(self, dt: float) -> None:
+    def run_controllers(self, dt: float) -> None:
         if self.bricks:
-            self.bricks.update(dt)
+            self.bricks.sense(dt)
+
+    def run_actuators(self, dt: float) -> None:
+        if self.bricks:
+            self.bricks.act(dt)
 
     def on_added(self, entities: list[Entity]) -> None:
         if self.bricks or any(each.definition.settings.logic for each in entities):

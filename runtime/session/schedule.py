@@ -47,10 +47,11 @@ def _tick(session: Session) -> None:
 def _stages(level: Level) -> dict[str, tuple[System, ...]]:
     """The built-in systems of each stage. The controllers that a user adds run after them."""
     runtime = level.runtime
+    acting: tuple[System, ...] = level.run_actuators, level.components.update
     return {
         "logic": (
-            level.update_bricks,  # Sensors, then controllers, then actuators.
-            level.components.update,
+            level.run_controllers,  # Sensors, then controllers.
+            *(acting[::-1] if runtime.converted.engine.components_precede_actuators else acting),
         ),
         "animation": (
             runtime.timeline.update,  # Keyed transforms.

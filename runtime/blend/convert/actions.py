@@ -12,6 +12,10 @@ from .object_def import ObjectDef
 from .parts import all_parts
 
 
+class EmptyActionError(InvalidValueError):
+    """An action animates nothing that the object has."""
+
+
 def find_action(owner: ObjectDef, wanted: Any, libraries: list[LinkedLibrary]) -> Any:
     is_action = isinstance(wanted, str | bpy.types.Action)
     if not (action := is_action and find_block(libraries, "actions", wanted, owner.object)):
@@ -46,7 +50,7 @@ def bind_action(reader: AnimationReader, block: Any, action: Any, slot: str | No
     bound = [(path, fitting[path][0], each.handle) for path, each in chosen.items()]
     animation = reader.read_action(block, action, bound)
     if animation is None or not animation.keyed:
-        raise InvalidValueError(f"{refusal}: it animates nothing that this has")
+        raise EmptyActionError(f"{refusal}: it animates nothing that this has")
     return animation
 
 

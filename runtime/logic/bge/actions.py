@@ -5,13 +5,15 @@ An object's own animation, while it just follows the timeline, is no action in t
 
 from typing import Any
 
+from ...blend.convert.actions import find_action
 from ...core.animation.playback import Playback, clip_of, player_of, playhead_of
 from ...core.animation.track import Blending
 from ...core.checks import checked_number
+from ...core.errors import NotFoundError
 from ...scene.objects import slot_of
 from .arguments import as_whole_number
 from .constants import KX_ACTION_BLEND_ADD, KX_ACTION_BLEND_BLEND, KX_ACTION_MODE_PLAY
-from .proxy import ObjectProxy, warn
+from .proxy import ObjectProxy, carry_on, warn
 from .scene_adapter import PlayedAction
 
 _MODES = ("once", "loop", "ping_pong")
@@ -37,12 +39,23 @@ class Actions(ObjectProxy):
     ) -> None:
         """Play it, unless the layer plays just that already, or one with a lower `priority`."""
         obj, owner, layer = self._obj, self._obj.name, self._checked_layer(layer)
+        runtime = self._adapter.runtime
+        if runtime.converted.engine.carries_on:
+            play_mode = play_mode if play_mode in range(len(_MODES)) else KX_ACTION_MODE_PLAY
+            blend_mode = blend_mode if blend_mode in (0, 1) else KX_ACTION_BLEND_BLEND
+            layer_weight, blendin = layer_weight * (0 <= layer_weight <= 1), max(blendin, 0.0)
         priority = as_whole_number(owner, "priority", priority, -_LOWEST_PRIORITY, _LOWEST_PRIORITY)
         played = self._adapter.actions[self._bge_entity]
         request = (name, start_frame, end_frame, speed)
         last = played.get(layer)
         if last and last.playback.playing and (priority > last.priority or request == last.request):
             played[layer] = last._replace(priority=min(priority, last.priority))
+            return
+        try:
+            action = find_action(self._bge_entity.definition, name, runtime.libraries)
+        except NotFoundError as error:
+            carry_on(self, "playAction", error)
+            self.stopAction(layer)
             return
         mode = _MODES[as_whole_number(owner, "play_mode", play_mode, 0, len(_MODES) - 1)]
         seconds = checked_number(owner, "blendin", blendin, 0.0) / self._adapter.runtime.clock.fps
@@ -55,12 +68,15 @@ class Actions(ObjectProxy):
         if player and min(player.layers, default=layer) < layer:
             weight, blending = (kept, Blending.ADD_BELOW) if adds else (1.0 - kept, blending)
         playback = obj.play(
-            name, mode=mode, start=start_frame, end=end_frame, speed=speed, layer=layer,
+            action, mode=mode, start=start_frame, end=end_frame, speed=speed, layer=layer,
             weight=weight, blend_in=seconds, additive=blending,
         )  # fmt: skip
         # It takes over from what scripts have set.
         player_of(playback).release(clip_of(playback).keys)
         played[layer] = PlayedAction(playback, priority, request)
+        is_empty = not clip_of(playback).keys
+        if not self._adapter.shape_actions.play(self._bge_entity, action, playback) and is_empty:
+            warn(self, "playAction", f'"{action.name}" plays, but animates nothing that this has')
 
     def stopAction(self, layer: int = 0) -> None:
         if playback := self._obj.playback(self._checked_layer(layer)):
@@ -91,6 +107,12 @@ class Actions(ObjectProxy):
 
     def _checked_layer(self, layer: Any) -> int:
         slot_of(self._obj)
+        if (
+            isinstance(layer, int)
+            and layer < 0
+            and self._adapter.runtime.converted.engine.carries_on
+        ):
+            return 0
         return as_whole_number(self._obj.name, "layer", layer, 0, _LAST_LAYER)
 
     def _playback(self, layer: Any) -> Playback | None:

@@ -10,11 +10,13 @@ import bpy
 from ...blend.settings import Engine
 from ...scene.objects import GameObject, entity_of
 from ...session.level import Level
+from ...session.null_audio import silent_aud
 from ...session.scripts.dialect import PREFIX
 from ...session.scripts.paths import found_path
 from ...session.session import Session
 from . import constants, keys
 from .armature import BL_ArmatureBone, BL_ArmatureChannel, BL_ArmatureConstraint, BL_ArmatureObject
+from .blender_module import BlenderModule
 from .camera import KX_Camera
 from .character import KX_CharacterWrapper
 from .component import KX_PythonComponent, new_component
@@ -101,11 +103,13 @@ class Bge:
         self.modules["bge"].__path__ = []
         self.modules |= {old: parts[new] for old, new in _OLDER_MODULES.items()}
         drawing = Drawing(session)
-        self.modules[PREFIX + "blf"] = drawing.blf
+        blender = BlenderModule(session)
+        self.modules |= {PREFIX + "blf": drawing.blf, PREFIX + "bpy": blender.module}
         if session.engine.is_old or not _HAS_BGL:
             self.modules["bgl"] = drawing.bgl
-        if aud := session.audio.module(found_path if session.engine.is_old else None):
-            self.modules["aud"] = aud
+        aud = session.audio.module(found_path if session.engine.is_old else None)
+        why = "this Blender was built without sound, so the game is silent"
+        self.modules["aud"] = aud or silent_aud(lambda: session.warn("aud", why))
 
     def new_component(self, kind: type, obj: GameObject) -> Any:
         level = self.adapter.session.current

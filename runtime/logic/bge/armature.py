@@ -13,11 +13,9 @@ from . import constants
 from .arguments import as_triple
 from .game_object import KX_GameObject
 from .lists import EXP_ListValue
-from .proxy import warn
-from .unsupported import Unsupported, refusal
+from .proxy import entity_behind, find_proxy, warn
 from .values import Value, choice, read_only, switch
 
-_FIXED_TARGET = Unsupported("a constraint keeps its target; move that object instead", {})
 _IK_FLAGS = {
     "use_tail": constants.CONSTRAINT_IK_FLAG_TIP,
     "use_rotation": constants.CONSTRAINT_IK_FLAG_ROT,
@@ -196,17 +194,20 @@ class BL_ArmatureBone(_ArmaturePart):
         return [BL_ArmatureBone(self._armature, each.name) for each in self._authored().children]
 
 
-def _target(member: str, name: str) -> property:
+def _target(name: str) -> property:
     def read(constraint: BL_ArmatureConstraint) -> Any:
         armature, target = constraint._armature, getattr(constraint._authored(), name, None)
         adapter, entities = armature._adapter, armature._bge_entity.group.entities
         entity = target and entities.get(adapter.runtime.converted.definitions[target])
+        entity = adapter.runtime.poses.substitute(armature._bge_entity, target) or entity
         return adapter.wrap(entity) if entity and entity.alive else None
 
-    def refuse(*_: Any) -> None:
-        raise refusal("BL_ArmatureConstraint", f"{member} = ...", _FIXED_TARGET)
+    def write(constraint: BL_ArmatureConstraint, given: Any) -> None:
+        armature, target = constraint._armature, getattr(constraint._authored(), name, None)
+        other = None if given is None else entity_behind(find_proxy(armature._adapter, given))
+        armature._adapter.runtime.retarget(armature._bge_entity, target, other)
 
-    return property(read, refuse)
+    return property(read, write)
 
 
 class BL_ArmatureConstraint(_ArmaturePart):
@@ -216,7 +217,7 @@ class BL_ArmatureConstraint(_ArmaturePart):
 
     enforce, headtail = Value("influence"), Value("head_tail")
     active = switch("mute", False, True)
-    target, subtarget = _target("target", "target"), _target("subtarget", "pole_target")
+    target, subtarget = _target("target"), _target("pole_target")
     ik_weight, ik_dist = Value("weight"), Value("distance")
     ik_type = choice("ik_type", ("COPY_POSE", "DISTANCE"))
     ik_mode = choice("limit_mode", ("LIMITDIST_INSIDE", "LIMITDIST_OUTSIDE", "LIMITDIST_ONSURFACE"))

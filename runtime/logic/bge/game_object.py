@@ -18,10 +18,10 @@ from .lists import ComponentList, EXP_ListValue
 from .mesh import KX_Mesh
 from .motion import Motion
 from .properties import OtherProperties, as_type_of, has_type
-from .proxy import find_proxy, links_of
+from .proxy import find_proxy, links_of, warn
 from .rays import Rays
 from .transforms import Transforms
-from .values import forwarded, live_vector, logger_members, read_only
+from .values import forwarded, live_vector, logger_members
 
 
 def _bricks(category: str) -> Any:
@@ -33,7 +33,6 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject, 
 
     _layer: int
 
-    name = read_only("_obj.name")
     visible, collisionGroup = forwarded("_obj.visible"), forwarded("_obj.groups")
     color = live_vector("color")
     loggerName, logger = logger_members(lambda self: self.name)
@@ -58,7 +57,7 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject, 
         pass
 
     def __repr__(self) -> str:
-        return self._obj.name
+        return self.name
 
     def __eq__(self, other: object) -> bool:
         """Compare by entity, so that one kept from before a subclass took over is the same."""
@@ -69,6 +68,17 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject, 
 
     def __reduce__(self) -> Any:
         raise InvalidValueError(f'"{self.name}" cannot be copied or pickled; use scene.addObject')
+
+    @property
+    def name(self) -> str:
+        names = self._adapter.new_names
+        return names.get(self._bge_entity, self._obj.name) if names else self._obj.name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        if not (self._adapter.runtime.converted.engine.names_can_change and isinstance(name, str)):
+            raise AttributeError(f'"{self.name}" cannot be renamed to {name!r}')
+        self._adapter.new_names[self._bge_entity] = name
 
     @property
     def invalid(self) -> bool:
@@ -190,6 +200,11 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject, 
     def setParent(self, parent: Any, compound: bool = True, ghost: bool = True) -> None:
         """Make it a child where it stands. Its local transform is then relative to the parent."""
         obj, above = self._obj, find_proxy(self._adapter, parent)._obj
+        runtime, at = self._adapter.runtime, slot_of(above)
+        is_cycle = slot_of(obj) in (at, *links.ancestors(runtime.graph.nodes, at))
+        if is_cycle and runtime.converted.engine.carries_on:
+            warn(self, "setParent", f'it cannot be a child of "{above.name}", which is below it')
+            return
         if obj.parent is not above:
             world = obj.node.world.copy()
             obj.set_parent(above, keep_transform=False)

@@ -80,7 +80,10 @@ class Logic:
 
     def addScene(self, name: str, overlay: int = 1) -> None:
         if name not in (scenes := self._session.scenes()):
-            raise NotFoundError(f"addScene: the file has no scene {name!r}")
+            if not self._session.engine.carries_on:
+                raise NotFoundError(f"addScene: the file has no scene {name!r}")
+            self._session.warn("bge.logic.addScene", f"the file has no scene {name!r}")
+            return
         add_level(self._session, scenes[name], bool(overlay))
 
     def endGame(self) -> None:
@@ -134,6 +137,9 @@ class Logic:
 
     def setTimeScale(self, time_scale: float) -> None:
         field = VIEWPORT_FIELDS["time_scale"]
+        if self._session.engine.carries_on and not 0.01 <= time_scale <= 100.0:
+            self._session.warn("bge.logic.setTimeScale", "it is kept within 0.01 to 100")
+            time_scale = min(max(time_scale, 0.01), 100.0)
         self._session.time_scale = field.checked("setTimeScale", "it", time_scale)
 
     def getAverageFrameRate(self) -> float:

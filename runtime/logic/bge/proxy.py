@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...core.errors import InvalidValueError, NotFoundError
+from ...core.errors import InvalidValueError, NotFoundError, PlaygraphError
 from ...scene.entities.table import Entity
 from ...scene.objects import GameObject, find_entity, slot_of
 from .arguments import as_triple
@@ -65,3 +65,10 @@ def as_point(proxy: ObjectProxy, name: str, given: Any) -> Any:
 
 def warn(proxy: ObjectProxy, member: str, why: str) -> None:
     proxy._adapter.level.session.warn(f"KX_GameObject.{member}", f'"{proxy._obj.name}": {why}')
+
+
+def carry_on(proxy: ObjectProxy, member: str, error: PlaygraphError) -> None:
+    """Raise the error, or only warn of it if the game's engine went on after such a call."""
+    if not proxy._adapter.runtime.converted.engine.carries_on:
+        raise error
+    warn(proxy, member, str(error).removeprefix(f'"{proxy._obj.name}"').lstrip(": "))

@@ -19,6 +19,7 @@ from ...session.level_changes import (
 )
 from .arguments import as_callbacks
 from .armature import BL_ArmatureObject
+from .blender_module import real_of
 from .blender_object import BlenderObjectLookup
 from .body_overrides import PhysicsIds
 from .camera import KX_Camera
@@ -66,7 +67,7 @@ def _callbacks(name: str) -> Any:
 def _as_collection(given: Any) -> Any:
     if not isinstance(given, bpy.types.Collection):
         raise InvalidValueError(f"Expected one of bpy.data.collections, not {given!r}")
-    return given
+    return real_of(given)
 
 
 class KX_Scene(BlenderObjectLookup):
@@ -150,9 +151,13 @@ class KX_Scene(BlenderObjectLookup):
         template = find_proxy(adapter, object, prefers_active=False)
         rate = adapter.runtime.converted.engine.life_frames_a_second
         life = checked_number(template._obj.name, "time", time) / rate
-        place = (
-            None if reference is None else adapter.wrap(find_proxy(adapter, reference)._bge_entity)
+        place: Any = reference
+        # The old engines took the place of an object in any scene.
+        is_taken = (
+            isinstance(reference, KX_GameObject) and adapter.runtime.converted.engine.carries_on
         )
+        if not (reference is None or (is_taken and not reference.invalid)):
+            place = adapter.wrap(find_proxy(adapter, reference)._bge_entity)
         copy: KX_GameObject = adapter.wrap(spawner.spawn(template._bge_entity))
         if place is not None:
             copy.worldPosition, copy.worldOrientation = place.worldPosition, place.worldOrientation

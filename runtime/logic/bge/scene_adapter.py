@@ -18,6 +18,7 @@ from ...session.scripts.runner import SCRIPT_EXCEPTIONS
 from .arguments import parameters_of
 from .body_overrides import BodyOverrides, PhysicsIds
 from .live_math import SceneLinks
+from .shape_actions import ShapeActions
 
 _CALLBACKS = "onFinish", "pre_draw_setup", "pre_draw", "post_draw", "onRemove"
 
@@ -50,6 +51,8 @@ class SceneAdapter(Controller):
         self.actions = defaultdict[Entity, dict[int, PlayedAction]](dict)  # Then by layer.
         self.geometries: dict[str, Geometry] = {}  # Of the meshes that scripts have read.
         self.callbacks: dict[str, list[Any]] = {name: [] for name in _CALLBACKS}
+        self.shape_actions = ShapeActions(level.runtime)
+        self.new_names: dict[Entity, str] = {}  # That scripts have given, and only they see.
         self._on_remove: dict[Entity, list[Any]] = {}
         self._new_proxy = new_proxy
         self._proxies: dict[Entity, Any] = {}
@@ -83,7 +86,11 @@ class SceneAdapter(Controller):
         """The oldest active or inactive entity of that name."""
         runtime = self.open_runtime()
         active = runtime.table.active
-        entities = (each for each in runtime.table.named(name) if active[each.slot] == is_active)
+        named: Iterable[Entity] = runtime.table.named(name)
+        if self.new_names:
+            renamed = (each for each, new in self.new_names.items() if new == name)
+            named = *(each for each in named if each not in self.new_names), *renamed
+        entities = (each for each in named if active[each.slot] == is_active)
         return next(entities, None) if is_active else runtime.templates.find(str(name), entities)
 
     def listed(self, is_active: bool) -> list[Any]:
@@ -126,13 +133,14 @@ class SceneAdapter(Controller):
     def on_destroyed(self, nodes: Nodes) -> None:
         level, bodies, entities = self.level, self.bodies, self.runtime.table.of(nodes)
         own: tuple[dict[Entity, Any], ...] = self._proxies, self.actions, bodies.of, bodies.limited
-        for by_entity in filter(None, (*own, level.viewports, level.watched)):
+        for by_entity in filter(None, (*own, self.new_names, level.viewports, level.watched)):
             for entity in entities:
                 by_entity.pop(entity, None)
 
     def after_tick(self) -> None:
         if self.level.is_open:
             self.bodies.catch_up()
+            self.shape_actions.update()
         callbacks = self.callbacks
         if callbacks["onFinish"] or callbacks["pre_draw_setup"] or callbacks["pre_draw"]:
             self.links.refresh()

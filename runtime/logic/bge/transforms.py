@@ -6,12 +6,13 @@ from typing import Any
 from mathutils import Vector
 
 from ...core.checks import checked_number
+from ...core.errors import NotFiniteError
 from ...core.maths.scalar_rotation import Triple, conjugate, from_axes, rotated, rotation_rows
 from ...core.maths.vectors import cross
 from ...scene.objects import slot_of
 from .arguments import as_triple, as_whole_number
 from .live_math import refresh_held
-from .proxy import ObjectProxy, as_point, links_of, warn
+from .proxy import ObjectProxy, as_point, carry_on, links_of, warn
 
 # Shorter than this, a vector has no direction that was meant.
 _NO_LENGTH = 1e-10
@@ -42,12 +43,15 @@ def _attribute(name: str, written: str = "") -> Any:
             link = links_of(self)[written]
         if value is link.value:  # The second half of `+=`.
             return
-        if not is_triple:
-            link.assign(value)
-            return
-        if not (isinstance(value, Vector) and len(numbers := value[:]) == 3):
-            numbers = as_triple(self._obj.name, written, value)
-        link.write(numbers)
+        try:
+            if not is_triple:
+                link.assign(value)
+                return
+            if not (isinstance(value, Vector) and len(numbers := value[:]) == 3):
+                numbers = as_triple(self._obj.name, written, value)
+            link.write(numbers)
+        except NotFiniteError as error:
+            carry_on(self, written, error)
         refresh_held(link.siblings)
 
     return property(read, write)
@@ -77,15 +81,25 @@ class Transforms(ObjectProxy):
         links_of(self).transform.set_slow_offset(offset)
 
     def applyMovement(self, movement: Any, local: bool = False) -> None:
-        move(self, as_triple(links_of(self).name, "movement", movement), local)
+        try:
+            move(self, as_triple(links_of(self).name, "movement", movement), local)
+        except NotFiniteError as error:
+            carry_on(self, "applyMovement", error)
 
     def applyRotation(self, rotation: Any, local: bool = False) -> None:
-        rotate(self, as_triple(links_of(self).name, "rotation", rotation), local)
+        try:
+            rotate(self, as_triple(links_of(self).name, "rotation", rotation), local)
+        except NotFiniteError as error:
+            carry_on(self, "applyRotation", error)
 
     def alignAxisToVect(self, vect: Any, axis: int = 2, factor: float = 1.0) -> None:
         """Rotate about the axis before that one (Z for X, X for Y, Y for Z) as far as it can."""
         links, name = links_of(self), self._obj.name
-        goal = _direction(as_triple(name, "vect", vect))
+        try:
+            goal = _direction(as_triple(name, "vect", vect))
+        except NotFiniteError as error:
+            carry_on(self, "alignAxisToVect", error)
+            return
         axis = as_whole_number(name, "axis", axis, 0, 2)
         blend = min(checked_number(name, "factor", factor), 1.0)
         axes: list[Any] = list(rotation_rows(conjugate(links.transform.world_rotation())))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from math import hypot
 from struct import Struct
 
-from ...core.errors import InvalidValueError
+from ...core.errors import NotFiniteError
 from ...core.graph import editing
 from ...core.graph.channels import fit_channels
 from ...core.kernels.transforms import NONE, SOLVED
@@ -220,7 +220,7 @@ class Transform(ParentSpace):
     def _require_finite(self, what: str, numbers: Sequence[float]) -> None:
         if not hypot(*numbers) < _LARGEST:
             name = self._entity.definition.name
-            raise InvalidValueError(f'"{name}": its {what} must not be NaN or infinite')
+            raise NotFiniteError(f'"{name}": its {what} must not be NaN or infinite')
 
     def _frame_rotation(self) -> Quat | None:
         frame = self._frame(self._slot)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...blend.convert.actions import bind_action
+from ...blend.convert.actions import EmptyActionError, bind_action
 from ...blend.convert.animation import COLUMNS, Animation, Key
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.parts import split_material
@@ -63,7 +63,13 @@ class Clips:
             own = animation = self._values.whole_animation(definition)
             if action is not None:
                 reader = self._context.converted.animations
-                animation = bind_action(reader, definition.object, action, binding.slot)
+                try:
+                    animation = bind_action(reader, definition.object, action, binding.slot)
+                except EmptyActionError:
+                    if not self._context.converted.engine.carries_on:
+                        raise
+                    clip = Clip(action.name, action.frame_range[:], None, None, [], {})
+                    return self._clips.setdefault(key, clip)  # Its frames still pass.
                 for driven in own.driven if own else ():  # As in Blender, it has the last word.
                     animation.keyed.pop(driven, None)
             self._clips[key] = None

@@ -19,9 +19,9 @@ from importlib.util import spec_from_file_location
 from types import CodeType, ModuleType
 from typing import Any
 
-from ...blend.settings import Engine
+from ...blend.settings import ENGINES, Engine
 from .dialect import PREFIX, compile_old, old_module
-from .names import RESERVED, top_of
+from .names import NODES_PACKAGE, RESERVED, top_of
 from .search_path import SearchPath
 from .sources import Script, Sources
 
@@ -70,10 +70,11 @@ class Finder:
             spec.submodule_search_locations = list(script.folders)
             return spec
         self.scripts[script.path] = self.by_module[name] = script
+        engine = ENGINES["UPBGE_03"] if top_of(name) == NODES_PACKAGE else self._engine
         return spec_from_file_location(
             name,
             script.path,
-            loader=_Loader(name, script, self._engine),
+            loader=_Loader(name, script, engine),
             submodule_search_locations=list(script.folders) or None,
         )
 

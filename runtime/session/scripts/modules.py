@@ -17,7 +17,7 @@ from ...core.errors import DestroyedError, NotFoundError
 from .dialect import parse_old
 from .finder import Finder, compiled
 from .game_folder import GameFile, game_folders, started
-from .names import RESERVED, split_name, top_of
+from .names import NODES_PACKAGE, RESERVED, split_name, top_of
 from .search_path import SearchPath
 from .sources import Script, SourceLine, Sources, folder_of, names_in, script_of
 
@@ -37,7 +37,7 @@ class Modules:
         self._provided = {top_of(name) for name in provided}
         self._own: dict[str, Any] = dict(provided)
         self._path = SearchPath(self._on_path_changed)
-        self._candidates: set[str] = set(self._provided)  # Top-level names that may be the game's.
+        self._candidates: set[str] = {*self._provided, NODES_PACKAGE}  # Top-level names.
         self._is_script: dict[str, bool] = dict.fromkeys(self._provided, True)
         self._hidden: dict[str, Any] = {}
         self._shadowed: tuple[Any, list[str]] = None, []

@@ -10,6 +10,8 @@ RESERVED = sys.stdlib_module_names | {
     "blf", "bmesh", "bpy", "bpy_extras", "bpy_types", "gpu", "gpu_extras", "idprop", "imbuf",
     "llvmlite", "mathutils", "numba", "numpy", "playgraph", "rna_prop_ui",
 }  # fmt: skip
+# Installed, but written for one game at a time: so each play imports it anew, as it does its own.
+NODES_PACKAGE = "uplogic"
 
 
 def split_name(name: str, what: str = "component", form: str = "module.Class") -> tuple[str, str]:

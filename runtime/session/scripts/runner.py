@@ -11,15 +11,20 @@ from typing import TYPE_CHECKING, Any, Protocol
 from ...blend.settings import Engine
 from ...scene.objects import GameObject
 from ..rng import Rng
-from .errors import ErrorLog, describe
+from .errors import ErrorLog, ErrorRecord, describe
 from .game_folder import GameFile
 from .modules import Modules
+from .names import NODES_PACKAGE
 
 if TYPE_CHECKING:
     from ..level import Level
 
 # What a script may raise. An interrupt is the user's, and ends the run.
 SCRIPT_EXCEPTIONS = (Exception, SystemExit, GeneratorExit, CancelledError)
+_INSTALL = (
+    f"they need the package {NODES_PACKAGE}. Run `pip install {NODES_PACKAGE}` with Blender's "
+    "Python, or with `--target` and the game's folder; an older game may need an older version"
+)
 
 
 class ScriptApi(Protocol):
@@ -67,6 +72,9 @@ class ScriptRunner:
         """Log a script's error. One that no line of a script raised is placed at class `kind`."""
         if isinstance(error, SystemExit) and not error.code:
             self._end_game()
+            return
+        if isinstance(error, ModuleNotFoundError) and error.name == NODES_PACKAGE:
+            self._errors.add(ErrorRecord("The game", "its logic nodes", None, _INSTALL), error)
             return
         at = self.modules.location_of(error) or (kind and self.modules.location_of_class(kind))
         self._errors.add(describe(owner, what, at or None, error), error)

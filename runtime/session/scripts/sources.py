@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import sys
 from collections.abc import Collection, Iterable
 from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
@@ -13,7 +14,7 @@ from ...blend.settings import modules_of
 from ...core.errors import NotFoundError
 from .dialect import decoded
 from .game_folder import GameFile, game_file, game_folders
-from .names import RESERVED, top_of
+from .names import NODES_PACKAGE, RESERVED, top_of
 
 # How far to look for a .py file before a folder is taken to hold only textures or the like.
 _MAX_FOLDERS = 200
@@ -79,6 +80,8 @@ class Sources:
     def find(self, module: str, more_folders: Iterable[str] = ()) -> Script | None:
         """Find a top-level module."""
         script = self.texts.get(module) or self.find_in(module, [*self.folders, *more_folders])
+        if module == NODES_PACKAGE and not (script and script.path):
+            return self.find_in(module, [each for each in sys.path if isinstance(each, str)])
         if script and not script.path and not any(map(_holds_python, script.folders)):
             return None
         return script

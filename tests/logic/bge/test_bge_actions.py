@@ -7,7 +7,7 @@ from mathutils import Quaternion, Vector
 import build
 import oracle
 from oracle import assert_close
-from playgraph import DestroyedError, InvalidValueError, NotFoundError, PlaygraphError
+from playgraph import DestroyedError, InvalidValueError, NotFoundError
 
 
 def action(name, holder, path, keys):
@@ -218,5 +218,5 @@ def test_constraints(play):
     assert_posed_alike(objects["Rig"], rig)
     ours.ik_weight, ours.ik_mode = 0.25, logic.CONSTRAINT_IK_MODE_ONSURFACE
     assert (ours.ik_weight, ours.ik_mode, ours.active) == (0.25, 2, False)
-    with pytest.raises(PlaygraphError, match=r"BL_ArmatureConstraint\.target"):
-        ours.target = objects["Pole"]
+    ours.target = objects["Pole"]
+    assert ours.target is objects["Pole"]

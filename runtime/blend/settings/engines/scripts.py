@@ -23,3 +23,6 @@ class ScriptRows:
     # `bge.app.version` and `upbge_version`, of the last release. None is the running Blender's.
     blender_version = Row[Version | None](None, (2, 79, 0), (2, 79, 7), None)
     upbge_version = Row[Version | None]((0, 36, 1), None, (0, 2, 5), (0, 36, 1))
+    # Whether a NaN, a parent cycle, or a missing action or scene is skipped with a warning.
+    carries_on = Row(False, True, True, True)
+    names_can_change = Row(False, False, True, True)

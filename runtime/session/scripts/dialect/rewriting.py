@@ -1,6 +1,7 @@
 """Compiles an old script so that it means what it did. Each line keeps its number."""
 
 import ast
+import functools
 import re
 import warnings
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ _OPENGL = re.compile(r"glu?[A-Z]|GLU?_")
 _NEVER_MATHUTILS = ast.Constant, ast.List, ast.Tuple, ast.JoinedStr, ast.ListComp
 
 
+@functools.lru_cache(1024)  # Logic nodes are hundreds of modules, and `eval` may run in each tick.
 def compile_old(
     source: str | bytes, path: str, star_is_product: bool, mode: str = "exec"
 ) -> CodeType:
