@@ -122,7 +122,9 @@ class Dynamics(ObjectProxy):
         return physics_of(body).parenting.is_held_by_parent(record_of(body))
 
     def suspendDynamics(self, ghost: bool = False) -> None:
-        if body_settings(self).type not in NOT_SOLID and not override_of(self).is_suspended:
+        kind, engine = body_settings(self).type, self._adapter.runtime.converted.engine
+        is_exempt = kind in NOT_SOLID or (kind == "CHARACTER" and engine.has_bullet_character)
+        if not (is_exempt or override_of(self).is_suspended):
             set_suspension(self, is_suspended=True, is_ghost=bool(ghost))
 
     def restoreDynamics(self) -> None:

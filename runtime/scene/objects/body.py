@@ -258,7 +258,7 @@ class Character(_PhysicsHandle):
 
     @property
     def on_ground(self) -> bool:
-        return controller_of(self).ground is not None
+        return controller_of(self).is_on_ground
 
     @property
     def jumps(self) -> int:

@@ -52,7 +52,8 @@ class BodyBuilder:
             self.apply_surface(record, each)
         if own.type in SIMULATED:
             moves = [not each for each in own.lock_location]
-            rotates = [own.type == "RIGID_BODY" and not each for each in own.lock_rotation]
+            can_rotate = own.type == "RIGID_BODY" and not record.is_emerging
+            rotates = [can_rotate and not each for each in own.lock_rotation]
             dampings = own.linear_damping, own.angular_damping
             is_thin = any(shape.desc.kind == "trimesh" for shape, _ in record.colliders)
             body.set_motion(moves, rotates, dampings, own.is_fast or is_thin or own.bounce > 0.0)

@@ -38,6 +38,7 @@ class BodyRecord:
     has_other_mesh: bool = False  # A script gave it that geometry, which is not what it draws.
     borrowed_parts: tuple[ShapePart, ...] = ()  # Another's compound, in place of its own shape.
     margin: float = 0.0  # Round a hull or a mesh.
+    is_emerging: bool = False  # It is still inside what it was spawned in.
     spins: bool = False  # Logic has set it turning, which physics would not.
     colliders: list[Collider] = field(default_factory=list)
     sub_shapes: SubShapeBodies | None = None  # In place of `colliders`, if its shape is split.

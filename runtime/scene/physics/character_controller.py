@@ -38,13 +38,20 @@ class CharacterController:
 
     def jump(self) -> bool:
         """Jump, if it has a jump left. Walking off an edge can use up the first."""
-        is_free = self.ground or self._record.engine.has_bullet_character
-        used = self.jumps if is_free else max(self.jumps, 1)
+        is_free = self._record.engine.has_bullet_character
+        used = 0 if self.is_on_ground else self.jumps if is_free else max(self.jumps, 1)
         if used >= self._record.settings.max_jumps:
             return False
         self.jumps, self.ground = used + 1, None
         self.vertical_speed = self._record.settings.jump_speed
         return True
+
+    @property
+    def is_on_ground(self) -> bool:
+        """Whether it stands. In Bullet, so did one that cannot fall."""
+        record = self._record
+        floats = record.engine.has_bullet_character and not record.settings.fall_speed
+        return self.ground is not None or (floats and self.vertical_speed <= 0.0)
 
     def expected_velocity(self) -> Floats:
         """The velocity with which it is likely to move next."""

@@ -104,9 +104,9 @@ class ContactEvents:
 
     def _senses(self, record: BodyRecord, other: BodyRecord) -> bool:
         own = record.settings
-        if (
-            record.is_ghost and record.mode != "dynamic"
-        ):  # As in the old engine, it counts as static.
+        if record.engine.has_bullet_contacts and _is_static(record) and _is_static(other):
+            return False
+        if record.is_ghost and record.mode != "dynamic":  # It counts as static.
             return other.mode in ("dynamic", "character") or other.settings.type == "SENSOR"
         if own.type != "SENSOR":
             return True
@@ -120,6 +120,10 @@ class ContactEvents:
             if self._graph.nodes.parent[record.entity.slot] == other.entity.slot:
                 return False
         return not own.detects_actors or is_actor(other.settings, other.engine)
+
+
+def _is_static(record: BodyRecord) -> bool:
+    return record.mode != "dynamic" and record.settings.type not in ("CHARACTER", "SENSOR")
 
 
 def _merged(contacts: Iterable[Contact]) -> dict[int, Contact]:

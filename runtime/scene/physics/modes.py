@@ -5,7 +5,7 @@ from ...core.maths.channels import CHANNEL_COUNT
 from .body_record import BodyRecord, OnRecord, Records, RecordSet, set_member
 from .character_controller import CharacterController
 from .context import PhysicsContext
-from .parenting import Parenting, is_animated
+from .parenting import Parenting, is_animated, is_driven
 from .pose_sync import DynamicBatch
 
 IDLE_TICKS = 16  # After this many with no move, a kinematic body becomes fixed.
@@ -104,7 +104,7 @@ class Modes:
                 columns = frozenset() if held else _ALL_COLUMNS
                 self._context.animator.exclude_columns(entity, columns)
             return held
-        return is_animated(entity)
+        return is_driven(entity) if record.engine.simulates_animated else is_animated(entity)
 
 
 def is_held(record: BodyRecord, mode: str) -> bool:

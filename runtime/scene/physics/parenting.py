@@ -146,7 +146,7 @@ class Parenting:
         """Whether an animated entity moves. Its keys may be flat, or its targets still."""
         if entity.player or entity.masked_columns:
             return True
-        if _is_driven(entity):
+        if is_driven(entity):
             return self._context.converted.dependencies.is_timed(entity.definition.object)
         if entity.definition not in self._keys_change:
             self._keys_change[entity.definition] = has_changing_keys(entity.definition.object)
@@ -155,14 +155,15 @@ class Parenting:
 
 def is_animated(entity: Entity) -> bool:
     """Whether keys, drivers, constraints or following set its transform."""
-    if _is_driven(entity):
+    if is_driven(entity):
         return True
     if entity.player:
         return any(clip_of(each).columns for each in entity.player.layers.values())
     return bool(entity.definition.animation and entity.definition.animation.columns)
 
 
-def _is_driven(entity: Entity) -> bool:
+def is_driven(entity: Entity) -> bool:
+    """Whether drivers, constraints or following set its transform."""
     animation = entity.definition.animation
     has_drivers = animation and animation.blender_columns
     return bool(entity.masked_columns or entity.definition.is_constrained or has_drivers)

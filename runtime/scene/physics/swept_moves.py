@@ -29,7 +29,7 @@ class SweptMoves:
         if record.mode == "dynamic":
             self._moved[record] = None
         is_free = record.mode in ("dynamic", "character") and not record.is_ghost
-        if not (is_free and 0.0 < move.length < _LONGEST):
+        if not (is_free and 0.0 < move.length < _longest(record)):
             return step
         simulation = record.body.simulation
         up = -Vector(simulation.gravity if record.gravity is None else record.gravity).normalized()
@@ -53,6 +53,13 @@ class SweptMoves:
                 record.body.set_colliders(record.colliders, record.margin)
                 self._builder.apply_settings(record)
         self._moved.clear()
+
+
+def _longest(record: BodyRecord) -> float:
+    """The move that is a teleport. Bullet pushed a body back out until its middle was through."""
+    if not record.engine.has_bullet_contacts:
+        return _LONGEST
+    return max(_LONGEST, *(shape.half_extents[2] for shape, _ in record.colliders)) + _GAP
 
 
 def _push(record: BodyRecord, other: BodyRecord | None, inward: Vector, velocity: Vector) -> None:

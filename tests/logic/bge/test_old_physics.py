@@ -153,6 +153,64 @@ def test_a_slow_body_sleeps_by_the_scenes_rules_unless_it_may_not(begin_as, scen
     assert moved == pytest.approx([0.5, 1], abs=0.03)
 
 
+def test_what_logic_or_a_platform_moves_slowly_stays_awake(begin_as, scene):
+    weightless = {"gravity_factor": 0.0}
+    box("Pushed", "DYNAMIC", 9, **weightless), box("Turned", "DYNAMIC", 19, **weightless)
+    box("Rider", "DYNAMIC", friction=1), box("Lift", "STATIC", z=-1, friction=1)
+    scene.playgraph.sleep_speed, scene.playgraph.sleep_time = 0.8, 0.25
+    game, _, objects = begin_as()
+    objects["Turned"].worldLinearVelocity = 0, 0.5, 0
+    for _ in range(60):
+        objects["Pushed"].applyForce((0, 0.5, 0)), objects["Turned"].applyRotation((0, 0, 0.01))
+        objects["Lift"].applyMovement((0, 0.5 / 60, 0))
+        game.step()
+    speeds = [objects[name].worldLinearVelocity.y for name in ("Pushed", "Turned", "Rider")]
+    assert speeds == pytest.approx([0.5] * 3, abs=0.01)
+
+
+def test_a_body_falls_while_an_action_turns_it(begin_as):
+    coin = box("Coin", "DYNAMIC")
+    build.key(coin, "rotation_euler", {1: (0, 0, 0), 61: (0, 0, 2)})
+    coin.playgraph.animation_start, action = "STOPPED", coin.animation_data.action.name
+    game, _, objects = begin_as()
+    objects["Coin"].playAction(action, 1, 61)
+    game.step(30)
+    assert objects["Coin"].position.z == pytest.approx(1 - 9.81 / 8, abs=0.02)
+    assert objects["Coin"].worldOrientation.to_euler().z == pytest.approx(0.4, abs=0.02)
+
+
+def test_a_shot_from_inside_the_ship_flies_straight_and_a_wall_stops_the_ship(begin_as):
+    weightless = {"gravity_factor": 0.0, "lock_rotation": (True,) * 3}
+    box("Ship", "RIGID_BODY", mass=20, lock_location=(False, True, True), **weightless)
+    shot = box("Shot", "RIGID_BODY", gravity_factor=0.0, lock_location=(True, False, True))
+    shot.scale, shot.hide_viewport = (0.25,) * 3, True
+    feeling(box("Wall", "STATIC", 6)), box("Door", "STATIC", 6, 4)
+    game, _, objects = begin_as()
+    game.step()
+    ship = objects["Ship"]
+    shot = ship.scene.addObject("Shot", ship)
+    game.step()
+    for _ in range(5):
+        shot.applyMovement((0, 1, 0), True), game.step()
+    assert shot.position[:] == pytest.approx((0, 5, 1), abs=0.06)
+    assert shot.worldAngularVelocity.length == 0
+    for _ in range(8):
+        ship.applyMovement((1, 0, 0)), objects["Door"].applyMovement((0, 0, -0.2)), game.step()
+    assert ship.position.x == pytest.approx(4, abs=0.01) and felt(objects["Wall"]) == ["Ship"]
+
+
+def test_a_character_with_no_slope_limit_climbs_a_step_and_is_never_suspended(begin_as):
+    floor(), box("Step", "STATIC", 3, -0.9)
+    box("Hero", "CHARACTER", z=1.01, max_slope=1.5708, step_height=0.15)
+    box("Drone", "CHARACTER", -9, 5, fall_speed=0)
+    game, bge, objects = begin_as("UPBGE_03")
+    objects["Hero"].suspendDynamics()
+    bge.constraints.getCharacter(objects["Hero"]).walkDirection = 0.1, 0, 0
+    game.step(30)
+    assert objects["Hero"].position[:] == pytest.approx((3, 0, 1.11), abs=0.02)
+    assert bge.constraints.getCharacter(objects["Drone"]).onGround
+
+
 def test_a_compound_keeps_its_own_shape_and_joins_only_its_parts(begin_as):
     floor()
     root = box("Root", "DYNAMIC", z=5, shape="SPHERE", is_compound=True)

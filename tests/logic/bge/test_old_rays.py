@@ -55,6 +55,21 @@ def test_a_menu_of_flat_ghosts_is_hovered_with_no_physics(begin_as, shape):
     assert game._runtime.physics.running is None
 
 
+def test_the_mouse_is_over_an_overlay_collection_before_the_scene(begin_as, scene):
+    hud = build.collection("HUD", linked=True)
+    build.cube("Icon", into=hud, location=(50, 0, 0)), build.cube("Crate")
+    over = sensor("MOUSE", "Over", mode="OVER_ANY"), controller("AND")
+    build.camera("Flat", location=(50, 0, 10))
+    scene.camera = wire(build.camera(location=(0, 0, 10)), over)
+    game, _, objects = begin_as("UPBGE_03")
+    game.input.move_mouse(game.input.size[0] / 2, game.input.size[1] / 2)
+    objects["Icon"].scene.addOverlayCollection(objects["Flat"], hud)
+    for name in ("Icon", "Crate"):
+        game.step()
+        assert objects["Camera"].sensors[0].hitObject.name == name
+        objects["Icon"].worldPosition.y = 9
+
+
 @pytest.mark.parametrize("has_physics", [False, True])
 def test_rays_hit_bounds_about_the_origin_where_objects_are_now(begin_as, has_physics):
     build.add("Caster")

@@ -24,11 +24,15 @@ class PhysicsRows:
     drops_bodiless_collision = Row(False, True, True, True)
     # A locked axis, or any rotation of a Dynamic body, keeps a velocity that logic gives it.
     locks_only_stop_forces = Row(False, True, True, True)
+    # A body is still simulated while an action sets a part of its transform.
+    simulates_animated = Row(False, True, True, True)
+    # Contacts are Bullet's: none between static or held bodies, and no spin from a spawn's overlap.
+    has_bullet_contacts = Row(False, True, True, True)
     # Speed limits act after each substep, so that a velocity that logic sets lasts for one.
     limits_speed_late = Row(False, True, True, True)
     # The limit of a 6DoF joint's motor is an impulse for each substep, and not a force.
     motor_limit_is_impulse = Row(False, True, True, False)
-    # A character ignores the scene's gravity, and keeps its jump when it walks off a ledge.
+    # A character ignores the scene's gravity and `suspendDynamics`, and keeps its jump off a ledge.
     has_bullet_character = Row(False, True, True, True)
     # A character's `gravity` reads as a number, and not as a vector.
     character_gravity_is_number = Row(False, True, True, False)

@@ -309,6 +309,10 @@ class RigidBody:
         self._update_ccd()
 
     @property
+    def has_torque(self) -> bool:
+        return bool(self.native.user_torque.norm())
+
+    @property
     def is_asleep(self) -> bool:
         return bool(self.native.is_sleeping)
 
