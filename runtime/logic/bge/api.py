@@ -33,12 +33,14 @@ from .libraries import KX_LibLoadStatus, Libraries
 from .light import KX_LightObject
 from .lists import EXP_ListValue
 from .logic import Logic
-from .mesh import KX_BlenderMaterial, KX_Mesh, KX_PolyProxy, KX_VertexProxy
+from .material import KX_BlenderMaterial
+from .mesh import KX_Mesh, KX_PolyProxy
 from .render import Render
 from .scene import KX_Scene
 from .session_adapter import SessionAdapter
 from .unsupported import refusal, refuse_unsupported, unsupported_in
 from .vehicle import KX_VehicleWrapper
+from .vertex import KX_VertexProxy
 from .world import KX_WorldInfo
 
 _TYPES = (

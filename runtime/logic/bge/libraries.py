@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import InvalidValueError, NotFoundError
+from ...scene.edits.edits import Edits
 from ...scene.library import Library
 from ...session.level import Level
 from ...session.scripts.game_folder import converted_copy
 from ...session.scripts.paths import expand_path
+from .mesh import KX_Mesh, find_mesh
 from .scene import KX_Scene
 from .scene_adapter import SceneAdapter
 from .session_adapter import SessionAdapter
@@ -37,12 +39,28 @@ class KX_LibLoadStatus:
             self._adapter.callbacks["onFinish"].append(lambda: callback(self))
 
 
+class _TakenError(InvalidValueError, KeyError):
+    """The old engine's was a KeyError, which scripts catch."""
+
+
+class _NewMeshes:
+    """What `LibNew` has made."""
+
+    def __init__(self, edits: Edits, sources: list[Any]) -> None:
+        self._edits = edits
+        self.sources = {edits.new_mesh(each, each.name): each for each in sources}
+
+    def free(self) -> None:
+        for mesh, source in self.sources.items():
+            self._edits.free_mesh(mesh, source)
+
+
 class Libraries:
     """The libraries that are loaded. Each public member is one of `bge.logic`."""
 
     def __init__(self, adapter: SessionAdapter) -> None:
         self._adapter, self._session = adapter, adapter.session
-        self._loaded: dict[str, tuple[Level, Library]] = {}
+        self._loaded: dict[str, tuple[Level, Library | _NewMeshes]] = {}
 
     def LibLoad(
         self,
@@ -67,9 +85,28 @@ class Libraries:
             self._session.runner().modules.add_library(path, library.texts, library.files)
         return KX_LibLoadStatus(self._adapter.adapter_of(level), path)
 
+    def LibNew(self, name: str, type: str, data: list[str]) -> list[KX_Mesh]:
+        """Make a library of copies of the named meshes, as those are in the file."""
+        if type != "Mesh" or not (isinstance(name, str) and isinstance(data, list)):
+            raise InvalidValueError(
+                f'LibNew takes a name, "Mesh" and a list of names, not {(name, type, data)!r:.80}'
+            )
+        if name in self.LibList():
+            raise _TakenError(f'LibNew: there is a library "{name}" already; LibFree it first')
+        level = self._session.current
+        adapter, sources = self._adapter.adapter_of(level), []
+        for each in data:
+            try:
+                sources.append(find_mesh(adapter, str(each)))
+            except NotFoundError as error:
+                self._session.warn("bge.logic.LibNew", f"{error}, so it is left out")
+        self._loaded[name] = level, (library := _NewMeshes(level.runtime.edits, sources))
+        return [KX_Mesh(adapter, mesh) for mesh in library.sources]
+
     def LibFree(self, name: str) -> bool:
         """Unload it. False if it was not loaded."""
-        if (path := _full_path(name)) not in self.LibList():
+        path = name if name in self.LibList() else _full_path(name)
+        if path not in self._loaded:
             return False
         self._loaded.pop(path)[1].free()
         return True

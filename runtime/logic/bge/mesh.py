@@ -1,153 +1,181 @@
-"""Meshes, their polygons and their vertices, for reading."""
+"""Meshes and their polygons. An edit lasts for this play, and shows on all that have the mesh."""
 
 from __future__ import annotations
 
 import zlib
-from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Vector
+from mathutils.bvhtree import BVHTree
 
 from ...blend.convert.geometry import Geometry, mesh_geometry
-from ...core.arrays import Floats, Ints
-from ...core.errors import NotFoundError
+from ...blend.convert.linked_library import find_block
+from ...blend.convert.vertex_arrays import HitArrays, VertexArrays
+from ...core.arrays import Floats
+from ...core.checks import checked_number
+from ...core.errors import InvalidValueError, NotFoundError
+from ...scene.copies.play_copies import original_of, plain
+from ...scene.edits.mesh_editor import MeshEditor
+from ...scene.evaluation.static_geometry import is_bare_mesh
 from ...scene.objects import entity_of
 from ...scene.queries.hits import Hit, triangle_of
-from .arguments import as_whole_number
+from .arguments import as_transform, as_whole_number
 from .lists import EXP_ListValue
+from .material import KX_BlenderMaterial, block_of
 from .scene_adapter import SceneAdapter
-from .unsupported import Unsupported, refusal
-
-_READ_ONLY = Unsupported("meshes can be read and replaced, but not edited", {})
+from .vertex import MOST_LAYERS, KX_VertexProxy
 
 
-class _ReadOnly:
-    """Refuses every edit, and says why."""
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        raise refusal(type(self).__name__, name, _READ_ONLY)
-
-    def __getattr__(self, name: str) -> Any:
-        is_edit = name.startswith(("set", "transform", "replace"))
-        raise refusal(type(self).__name__, name, _READ_ONLY if is_edit else None)
-
-
-class KX_BlenderMaterial(_ReadOnly):
-    """A material. Its name starts with "MA", as in BGE."""
+class KX_Mesh:
+    """A mesh. Each material has an array of the vertices that it uses."""
 
     name: str
 
-    def __init__(self, name: str | None) -> None:
-        vars(self).update(name=f"MA{name or ''}")
-
-    def __repr__(self) -> str:
-        return self.name
-
-
-class KX_Mesh(_ReadOnly):
-    """A mesh. Each material has an array of the vertices that it uses, in Blender's order."""
-
-    name: str
-
-    def __init__(self, adapter: SceneAdapter, name: str) -> None:
-        vars(self).update(_adapter=adapter, name=name, _user=None, _arrays={})
+    def __init__(self, adapter: SceneAdapter, mesh: Any, user: Any = None) -> None:
+        """`mesh` is a data-block or its name. `user` is an object, whose own materials count."""
+        self._adapter, self._user = adapter, user
+        self._data = original_of(find_mesh(adapter, mesh) if isinstance(mesh, str) else mesh)
+        self.name = str(self._data.name)
 
     def __repr__(self) -> str:
         return self.name
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, KX_Mesh) and other.name == self.name
+        return isinstance(other, KX_Mesh) and other._data == self._data
 
     def __hash__(self) -> int:
         return zlib.crc32(self.name.encode())  # The same in every process, for replays.
 
-    @cached_property
+    @property
     def materials(self) -> EXP_ListValue:
-        surface, names = self._geometry.surface, list(self._geometry.surface.materials)
-        slots = self._user.material_slots if self._user else ()
-        for index, slot in zip(range(surface.own_slots), slots, strict=False):
-            if slot.link == "OBJECT":
-                names[index] = slot.material and slot.material.name
-        return EXP_ListValue(map(KX_BlenderMaterial, names))
+        return EXP_ListValue(map(self._material_in, self._arrays.slots))
 
     @property
     def numMaterials(self) -> int:
-        return len(self._geometry.surface.materials)
+        return len(self._arrays.slots)
 
     @property
     def numPolygons(self) -> int:
-        return len(self._first_triangles)
+        return self._arrays.polygon_count
 
     @property
     def polygons(self) -> Sequence[KX_PolyProxy]:
         return _Polygons(self)
 
     def getMaterialName(self, matid: int) -> str:
-        return str(self.materials[self._material(matid)].name)
+        return "" if self._is_spare(matid) else str(self.materials[self._matid(matid)].name)
+
+    def getTextureName(self, matid: int) -> str:
+        textures = [] if self._is_spare(matid) else self.materials[self._matid(matid)].textures
+        return str(textures[0].name) if textures else ""
 
     def getPolygon(self, index: int) -> KX_PolyProxy:
         index = as_whole_number(self.name, "index", index, 0, self.numPolygons - 1)
-        return KX_PolyProxy(self, int(self._first_triangles[index]))
+        return KX_PolyProxy(self, lambda: index)
 
     def getVertexArrayLength(self, matid: int) -> int:
-        return len(self._array(matid))
+        return 0 if self._is_spare(matid) else len(self._arrays.members[self._matid(matid)])
 
     def getVertex(self, matid: int, index: int) -> KX_VertexProxy:
-        array = self._array(matid)
+        array = self._arrays.members[self._matid(matid)]
         index = as_whole_number(self.name, "index", index, 0, len(array) - 1)
-        return KX_VertexProxy(self, int(array[index]))
+        return KX_VertexProxy(self, array.item(index))
 
-    @cached_property
+    def transform(self, matid: int, matrix: Any) -> None:
+        self._editor.transform(self._matid(matid, -1), self._matrix(matrix))
+
+    def transformUV(
+        self, matid: int, matrix: Any, uv_index: int = -1, uv_index_from: int = -1
+    ) -> None:
+        """Transform one UV layer, or with -1 all. It starts as a copy of `uv_index_from`."""
+        editor, matid, matrix = self._editor, self._matid(matid, -1), self._matrix(matrix)
+        layer = as_whole_number(self.name, "uv_index", uv_index, -1, MOST_LAYERS - 1)
+        source = as_whole_number(self.name, "uv_index_from", uv_index_from, -1, MOST_LAYERS - 1)
+        layers = [layer] if layer >= 0 else range(len(editor.arrays.uvs) or 1)
+        for each in sorted(layers, key=lambda each: each == source):
+            editor.transform_uvs(matid, matrix, each, each if source < 0 else source)
+
+    def replaceMaterial(self, matid: int, material: Any) -> None:
+        if isinstance(material, KX_BlenderMaterial):
+            block = block_of(material)
+        elif not (block := isinstance(material, str) and _named_material(material)):
+            raise InvalidValueError(f'"{self.name}": {material!r} is not a material, or its name')
+        self._editor.set_material(self._arrays.slots[self._matid(matid)], block)
+
+    def copy(self) -> KX_Mesh:
+        """A new mesh, as this one is now. It lasts until the scene ends."""
+        edits = self._adapter.open_runtime().edits
+        return KX_Mesh(self._adapter, edits.new_mesh(self._editor.current(), self.name), self._user)
+
+    def constructBvh(self, transform: Any = None, epsilon: float = 0.0) -> BVHTree:
+        """A tree whose indices are those of its polygons."""
+        arrays, matrix = self._arrays, np.eye(4) if transform is None else self._matrix(transform)
+        points = arrays.positions @ matrix[:3, :3].T + matrix[:3, 3]
+        polygons = [arrays.polygon(index)[1] for index in range(arrays.polygon_count)]
+        epsilon = checked_number(self.name, "epsilon", epsilon, 0.0)
+        return BVHTree.FromPolygons(points.tolist(), polygons, epsilon=epsilon)
+
+    @property
+    def _editor(self) -> MeshEditor:
+        return self._adapter.open_runtime().edits.editor(self._data)
+
+    @property
+    def _arrays(self) -> VertexArrays:
+        return self._editor.arrays
+
+    @property
     def _geometry(self) -> Geometry:
-        self._adapter.open_runtime()
-        known: dict[str, Geometry] = self._adapter.geometries
-        if self.name not in known:
-            if (mesh := bpy.data.meshes.get(self.name)) is None:
-                raise NotFoundError(f'The file has no mesh "{self.name}"')
-            known[self.name] = mesh_geometry(mesh)
-        return known[self.name]
+        return mesh_geometry(self._editor.current())
+
+    def _material_in(self, slot: int) -> KX_BlenderMaterial:
+        own = self._user.material_slots if self._user else ()
+        if slot < len(own) and own[slot].link == "OBJECT":
+            return KX_BlenderMaterial(self._adapter, own[slot].material)
+        listed = self._editor.materials()
+        return KX_BlenderMaterial(self._adapter, listed[slot] if slot < len(listed) else None)
+
+    def _matid(self, matid: Any, least: int = 0) -> int:
+        return as_whole_number(self.name, "matid", matid, least, self.numMaterials - 1)
+
+    def _is_spare(self, matid: Any) -> bool:
+        """Whether it is a material that the mesh lacks, which the old engines let pass."""
+        is_lacking = isinstance(matid, int) and not 0 <= matid < self.numMaterials
+        return is_lacking and self._adapter.runtime.converted.engine.is_old
+
+    def _matrix(self, matrix: Any) -> Floats:
+        return np.reshape(as_transform(self.name, "matrix", matrix), (3, 4))
+
+
+class _HitMesh(KX_Mesh):
+    """A shape with its modifiers and its pose, which has no data-block to edit."""
+
+    def __init__(self, adapter: SceneAdapter, name: str, geometry: Geometry, user: Any) -> None:
+        self._adapter, self._user, self._data, self.name = adapter, user, user.data, name
+        self._shape = geometry
+
+    @property
+    def _editor(self) -> MeshEditor:
+        raise InvalidValueError(
+            f'"{self.name}": the mesh that a ray hit has modifiers or shape keys applied, and '
+            "cannot be edited; edit the object's `meshes[0]`"
+        )
 
     @cached_property
-    def _first_triangles(self) -> Ints:
-        return np.flatnonzero(np.diff(self._geometry.faces, prepend=-1))
+    def _arrays(self) -> VertexArrays:
+        return HitArrays(self._shape)
 
-    @cached_property
-    def _normals(self) -> Floats:
-        """Each vertex's normal, from its faces weighted by their angles there, as in Blender."""
-        vertices, triangles = self._geometry[:2]
-        corners = vertices[triangles].astype(np.float64)
-        ahead, behind = corners[:, [1, 2, 0]] - corners, corners[:, [2, 0, 1]] - corners
-        crossed = np.cross(ahead, behind)
-        areas = np.linalg.norm(crossed, axis=2)
-        weights = np.arctan2(areas, (ahead * behind).sum(axis=2)) / np.where(areas, areas, 1.0)
-        normals = np.zeros(vertices.shape)
-        np.add.at(normals, triangles, crossed * weights[..., None])
-        return normals
+    @property
+    def _geometry(self) -> Geometry:
+        return self._shape
 
-    @cached_property
-    def _uvs(self) -> Floats:
-        """Each vertex's UV: on a seam, that of its first corner."""
-        geometry = self._geometry
-        uvs = np.zeros((len(geometry.vertices), 2))
-        if geometry.surface.uvs is not None:
-            used, firsts = np.unique(geometry.triangles, return_index=True)
-            uvs[used] = np.nan_to_num(geometry.surface.uvs.reshape(-1, 2)[firsts])
-        return uvs
-
-    def _material(self, matid: Any) -> int:
-        return as_whole_number(self.name, "matid", matid, 0, self.numMaterials - 1)
-
-    def _array(self, matid: Any) -> Any:
-        matid, geometry = self._material(matid), self._geometry
-        if (slots := geometry.surface.slots) is None:
-            return range(0 if matid else len(geometry.vertices))
-        if matid not in self._arrays:
-            self._arrays[matid] = np.unique(geometry.triangles[slots == matid]).tolist()
-        return self._arrays[matid]
+    def _material_in(self, slot: int) -> KX_BlenderMaterial:
+        surface, own = self._shape.surface, self._user.material_slots
+        if slot < min(surface.own_slots, len(own)) and own[slot].link == "OBJECT":
+            return KX_BlenderMaterial(self._adapter, own[slot].material)
+        return KX_BlenderMaterial(self._adapter, _named_material(surface.materials[slot] or ""))
 
 
 class _Polygons(Sequence[Any]):
@@ -169,93 +197,87 @@ def _corner(index: int) -> property:
     return property(lambda self: self.getVertexIndex(index) if index < self.getNumVertex() else 0)
 
 
-class KX_PolyProxy(_ReadOnly):
-    """A polygon, known by one of its triangles."""
+class KX_PolyProxy:
+    """A polygon. Of one that a ray hit, the material is known without reading the mesh."""
 
     v1, v2, v3, v4 = map(_corner, range(4))
-    visible = collide = True
-    material_id: int
 
-    def __init__(self, mesh: KX_Mesh, triangle: int) -> None:
-        slots = mesh._geometry.surface.slots
-        material_id = 0 if slots is None else int(slots[triangle])
-        vars(self).update(_mesh=mesh, _triangle=triangle, material_id=material_id)
+    def __init__(self, mesh: KX_Mesh, index: Callable[[], int], slot: int | None = None) -> None:
+        self._mesh, self._index, self._slot = mesh, index, slot
 
     @property
     def vertices(self) -> list[KX_VertexProxy]:
-        return [KX_VertexProxy(self._mesh, each) for each in self._outline]
-
-    def getMaterial(self) -> Any:
-        return self._mesh.materials[self.material_id]
-
-    def getMaterialName(self) -> str:
-        return str(self.material.name)
-
-    material, material_name = property(getMaterial), property(getMaterialName)
+        return [KX_VertexProxy(self._mesh, each) for each in self._polygon[1]]
 
     def getMaterialIndex(self) -> int:
-        return self.material_id
+        return self._polygon[0]
 
-    def getMesh(self) -> Any:
+    def getMaterial(self) -> KX_BlenderMaterial:
+        mesh, slot = self._mesh, self._slot
+        return mesh._material_in(mesh._arrays.slots[self.material_id] if slot is None else slot)
+
+    def getMaterialName(self) -> str:
+        return self.getMaterial().name
+
+    def getTextureName(self) -> str:
+        return str(next((each.name for each in self.getMaterial().textures), ""))
+
+    def isVisible(self) -> bool:
+        material = block_of(self.getMaterial())
+        return not (material and material.diffuse_color[3] == 0.0)
+
+    def isCollider(self) -> bool:
+        return True
+
+    material_id, material = property(getMaterialIndex), property(getMaterial)
+    material_name, texture_name = property(getMaterialName), property(getTextureName)
+    visible, collide = property(isVisible), property(isCollider)
+
+    def getMesh(self) -> KX_Mesh:
         return self._mesh
 
     def getNumVertex(self) -> int:
-        return len(self._outline)
+        return len(self._polygon[1])
 
     def getVertexIndex(self, vertex: int) -> int:
-        """The index of that corner in the vertex array of its material."""
-        at = as_whole_number(self._mesh.name, "vertex", vertex, 0, len(self._outline) - 1)
-        return bisect_left(self._mesh._array(self.material_id), self._outline[at])
+        """The index of that corner in the vertex array of its material. A triangle's fourth is 0."""
+        matid, vertices = self._polygon
+        at = as_whole_number(self._mesh.name, "vertex", vertex, 0, max(len(vertices) - 1, 3))
+        array = self._mesh._arrays.members[matid]
+        return int(array.searchsorted(vertices[at])) if at < len(vertices) else 0
 
     @cached_property
-    def _outline(self) -> list[int]:
-        """Its vertices in order, along the edges that its triangles do not share."""
-        triangles, faces = self._mesh._geometry[1:3]
-        first = last = self._triangle
-        while first and faces[first - 1] == faces[first]:
-            first -= 1
-        while last + 1 < len(faces) and faces[last + 1] == faces[last]:
-            last += 1
-        own = triangles[first : last + 1].tolist()
-        edges = [edge for a, b, c in own for edge in ((a, b), (b, c), (c, a))]
-        inner = {(b, a) for a, b in edges}
-        after = {a: b for a, b in edges if (a, b) not in inner}
-        outline = [own[0][0]]
-        while (vertex := after.pop(outline[-1], outline[0])) != outline[0]:
-            outline.append(vertex)
-        return outline
+    def _polygon(self) -> tuple[int, list[int]]:
+        return self._mesh._arrays.polygon(self._index())
 
 
-def _number(vector: str, index: int) -> property:
-    return property(lambda self: getattr(self, vector)[index])
+def find_mesh(adapter: SceneAdapter, name: str) -> Any:
+    runtime = adapter.open_runtime()
+    found = runtime.edits.made.get(name) or find_block(runtime.libraries, "meshes", name, None)
+    # An object of a library brings its mesh along.
+    if (found := found or bpy.data.meshes.get(name)) is None:
+        raise NotFoundError(f'The file has no mesh "{name}"')
+    return found
 
 
-class KX_VertexProxy(_ReadOnly):
-    """A vertex. Its vectors are frozen, so that changing one in place fails too."""
-
-    x, y, z = (_number("XYZ", index) for index in range(3))
-    u, v = (_number("UV", index) for index in range(2))
-
-    def __init__(self, mesh: KX_Mesh, index: int) -> None:
-        vars(self).update(_mesh=mesh, _index=index)
-
-    def getXYZ(self) -> Vector:
-        return Vector(self._mesh._geometry.vertices[self._index].tolist())
-
-    def getUV(self) -> Vector:
-        return Vector(self._mesh._uvs[self._index].tolist())
-
-    def getNormal(self) -> Any:
-        return Vector(self._mesh._normals[self._index].tolist()).normalized()
-
-    XYZ = property(lambda self: self.getXYZ().freeze())
-    UV = property(lambda self: self.getUV().freeze())
-    normal = property(lambda self: self.getNormal().freeze())
+def data_of(mesh: Any) -> Any:
+    """The data-block of a `KX_Mesh`. Anything else is returned as it is."""
+    return mesh._data if isinstance(mesh, KX_Mesh) else mesh
 
 
 def polygon_at(adapter: SceneAdapter, hit: Hit) -> KX_PolyProxy:
-    """The polygon that a ray hit, of the mesh with its modifiers and its pose."""
-    geometry, triangle = triangle_of(hit)
-    mesh = KX_Mesh(adapter, hit.object.mesh or hit.object.name)
-    vars(mesh).update(_geometry=geometry, _user=entity_of(hit.object).definition.object)
-    return KX_PolyProxy(mesh, triangle)
+    """The polygon that a ray hit. With modifiers or a pose, it is of the mesh that those give."""
+    (geometry, triangle), entity = triangle_of(hit), entity_of(hit.object)
+    definition, slots = entity.definition, geometry.surface.slots
+    data = entity.swapped_data or definition.object.data
+    is_own = definition.type == "MESH" and is_bare_mesh(definition, data)
+    if is_own and len(geometry.faces) == len(plain(data).loop_triangles):
+        mesh = KX_Mesh(adapter, data, definition.object)
+    else:
+        mesh = _HitMesh(adapter, hit.object.mesh or hit.object.name, geometry, definition.object)
+    slot = 0 if slots is None else int(slots[triangle])
+    return KX_PolyProxy(mesh, lambda: mesh._arrays.polygon_of(triangle), slot)
+
+
+def _named_material(name: str) -> Any:
+    return bpy.data.materials.get(name) or bpy.data.materials.get(name.removeprefix("MA"))

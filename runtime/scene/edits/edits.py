@@ -1,10 +1,13 @@
 """Owns a scene's play copies of objects and meshes, and passes their changes on to the systems."""
 
+import itertools
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
+import bmesh
+import bpy
 
 from ...blend.convert.dependencies import FOR_DISPLAY
 from ...blend.convert.object_def import ObjectDef
@@ -19,6 +22,7 @@ from ..entities.table import Entity, EntityController
 from ..entities.value_writer import Sample
 from ..systems.animated_values import AnimatedValues
 from ..systems.mesh_swap import MeshSwap
+from .mesh_editor import MeshEditor
 from .play_mesh import PlayMesh
 from .play_object import PlayObject
 from .watches import Snapshot, Watches
@@ -38,7 +42,7 @@ class Edits(EntityController):
     ) -> None:
         """`on_object` is told of an entity's new `edited`, and `on_mesh` of a mesh's new shape."""
         super().__init__(context.table)
-        self.graph = context.graph
+        self.graph, self.engine = context.graph, context.converted.engine
         self._context, self._values, self._mesh_swap = context, values, mesh_swap
         self._on_object, self._on_mesh = on_object, on_mesh
         self.ids, self.watches = PlayIds(), Watches()
@@ -46,6 +50,11 @@ class Edits(EntityController):
         self._objects: dict[Entity, PlayObject] = {}
         self._meshes: dict[Any, PlayMesh] = {}  # By the original, and by the copy.
         self.unwritten: dict[PlayMesh, None] = {}  # Those that have `write_pending`.
+        self._editors: dict[Any, MeshEditor] = {}  # By the original.
+        self.made: dict[str, Any] = {}  # The meshes that scripts have made, by name.
+        self._freed: dict[Any, list[Any]] = defaultdict(list)  # Those to reuse, by their source.
+        # By material: what scripts have set that none of its nodes shows.
+        self.unshown_values: dict[str, dict[str, Any]] = defaultdict(dict)
         self._spent: list[Any] = []
         self._definitions: tuple[int, dict[Any, list[ObjectDef]]] = 0, {}  # By their data.
 
@@ -148,12 +157,40 @@ class Edits(EntityController):
     def find_mesh(self, mesh: Any) -> PlayMesh | None:
         return self._meshes.get(mesh)
 
+    def editor(self, mesh: Any) -> MeshEditor:
+        if (editor := self._editors.get(mesh)) is None:
+            editor = self._editors[mesh] = MeshEditor(self, mesh)
+        return editor
+
+    def new_mesh(self, source: Any, stem: str) -> Any:
+        """A copy of a mesh as a mesh of its own, named as Blender would name it."""
+        if self._freed.get(source):
+            copy = self._meshes[self._freed[source].pop()]
+            _restore(plain(copy.block), source)
+            copy.values.reset()
+            self.editor(copy.block).outdate()
+            self.on_mesh_edited(copy, is_reshaped=True)
+        else:
+            copy = self.mesh(self.ids.copy(source))
+        stem = re.sub(r"\.\d{3,}$", "", stem)
+        names = (f"{stem}.{number:03}" for number in itertools.count(1))
+        copy.name = next(e for e in names if e not in self.made and e not in bpy.data.meshes)
+        self.made[copy.name] = copy.block
+        return copy.block
+
+    def free_mesh(self, mesh: Any, source: Any) -> None:
+        """Take a new mesh from its users. It is kept for the next, as a removal is slow."""
+        self.flush()
+        self._mesh_swap.forget({mesh})
+        self.made = {name: each for name, each in self.made.items() if each != mesh}
+        if is_valid(source) and not plain(source).shape_keys:
+            self._freed[source].append(mesh)
+
     def give_mesh(self, entity: Entity, mesh: Any) -> None:
         """Give an entity a mesh of the file, a play copy, or a script's copy of one."""
         if is_temporary(plain(mesh)):
             copy = self.mesh(mesh)
             copy.poll()
-            copy.watch_geometry()
             self._prepare_to_show(copy)
             is_unedited = copy.original != copy.block and not self._is_shown(copy)
             mesh = copy.original if is_unedited else copy.block
@@ -172,9 +209,8 @@ class Edits(EntityController):
             for entity in table.named(definition.name)
             if entity.definition is definition and entity.swapped_data is None
         )
-        swapped = map(table.by_slot.__getitem__, np.flatnonzero(table.is_swapped).tolist())
-        meshes = copy.original, copy.block
-        return [*own, *(each for each in swapped if each.swapped_data in meshes)]
+        users = self._mesh_swap.users
+        return [*own, *users.get(copy.original, {}) | users.get(copy.block, {})]
 
     def on_mesh_edited(self, copy: PlayMesh, is_reshaped: bool) -> None:
         """Give the copy to all that have the original. New UVs or colours need no more."""
@@ -194,6 +230,7 @@ class Edits(EntityController):
         for each in gone:
             each.close()
             self._mesh_swap.edited.pop(each.original, None)
+        self._editors = {mesh: each for mesh, each in self._editors.items() if mesh not in blocks}
         self._definitions = 0, {}
         self._remove_spent()
         for copy in self._objects.values():
@@ -216,6 +253,7 @@ class Edits(EntityController):
 
     def close(self) -> None:
         self._objects, self._meshes, self.unwritten, self.watches = {}, {}, {}, Watches()
+        self._editors, self.made, self._freed = {}, {}, {}
         self.ids.clear()
 
     def _is_shown(self, copy: PlayMesh) -> bool:
@@ -235,3 +273,13 @@ class Edits(EntityController):
     def _report(self, entity: Entity, what: str, advice: str) -> None:
         problem = f"a script's change to {what} through blenderObject has no effect"
         self._context.converted.report.add(entity.definition.object, problem, advice)
+
+
+def _restore(mesh: Any, source: Any) -> None:
+    """Make a mesh the same as its source again."""
+    parts = bmesh.new()
+    parts.from_mesh(source)
+    parts.to_mesh(mesh)
+    parts.free()
+    for index, material in enumerate(source.materials):
+        mesh.materials[index] = material

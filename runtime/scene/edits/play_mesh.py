@@ -22,7 +22,6 @@ class PlayMesh(PlayCopy):
         super().__init__(edits.ids, original, block)
         self._edits = edits
         self.write_pending: Callable[[], None] | None = None  # Edits that are still in arrays.
-        self.version = 0  # Incremented whenever a script is found to have changed it through bpy.
         self.values = edits.watches.add(Watch(self._read_values, self._apply_values))
         self._geometry: Watch | None = None
 
@@ -69,7 +68,7 @@ class PlayMesh(PlayCopy):
             watch.is_open = False
 
     def _on_written(self, _: Snapshot) -> None:
-        self.version += 1
+        self._edits.editor(self.original).outdate()
         plain(self.block).update()
         self._edits.on_mesh_edited(self, is_reshaped=True)
 

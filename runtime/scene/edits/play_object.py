@@ -273,6 +273,8 @@ class PlayObject(PlayCopy):
     def _set_data(self, data: Any) -> None:
         if self._handle.type == "MESH" and isinstance(data, bpy.types.Mesh):
             self._edits.give_mesh(self.entity, data)
+            if is_temporary(plain(data)):  # The script has it in hand.
+                self._edits.mesh(data).watch_geometry()
             return
         self._data()
         watch = self.reach("data") if plain(self.block).data else None

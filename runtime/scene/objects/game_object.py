@@ -162,10 +162,12 @@ class GameObject(Animated, Values, Properties):
         if not isinstance(mesh, str | bpy.types.Mesh):
             wanted = "a bpy.types.Mesh or its name"
             raise InvalidValueError(f'"{name}": a mesh must be {wanted}, not {mesh!r:.80}')
-        found = find_block(self._runtime.libraries, "meshes", mesh, self._entity.definition.object)
+        edits, obj = self._runtime.edits, self._entity.definition.object
+        found = edits.made.get(mesh) or (edits.find_mesh(mesh) and mesh)
+        found = found or find_block(self._runtime.libraries, "meshes", mesh, obj)
         if found is None:
             raise NotFoundError(f'"{self.name}" cannot take {mesh!r}: the file has no such mesh')
-        self._runtime.mesh_swap.set_mesh(self._entity, found)
+        edits.give_mesh(self._entity, found)
 
     @property
     def rotation_mode(self) -> str:

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from ...blend.convert.channel import Channel
 from ...blend.convert.text import TEXT, as_body
 from ..entities.context import Context
@@ -22,6 +20,7 @@ class MeshSwap(EntityController):
         self._values, self._on_swapped = values, on_swapped
         self._animated: dict[Entity, None] = {}  # Their text is a timer, or has keys.
         self.edited: dict[Any, Any] = {}  # By mesh: the play copy that is used in its place.
+        self.users: dict[Any, dict[Entity, None]] = {}  # By mesh: those that have been given it.
 
     def set_mesh(self, entity: Entity, mesh: Any, is_forced: bool = False) -> None:
         """`is_forced` tells the systems even if it has that mesh already."""
@@ -34,9 +33,10 @@ class MeshSwap(EntityController):
 
     def forget(self, blocks: set[Any]) -> None:
         """Give each entity that has one of those meshes its own back."""
-        for slot in np.flatnonzero(self.table.is_swapped).tolist():
-            if (entity := self.table.by_slot[slot]).swapped_data in blocks:
+        for mesh in [each for each in self.users if each in blocks]:
+            for entity in list(self.users[mesh]):
                 self.set_mesh(entity, entity.definition.object.data)
+            self.users.pop(mesh, None)
 
     def enter(self, entities: list[Entity]) -> None:
         for entity in entities:
@@ -48,12 +48,15 @@ class MeshSwap(EntityController):
                     self._update_text(entity)
                 elif entity.own_properties is None:
                     self.set_text(entity, as_body(definition.properties[TEXT]))
-            elif self.edited and entity.swapped_data is None and definition.type == "MESH":
+            elif entity.swapped_data is not None:
+                self.users.setdefault(entity.swapped_data, {})[entity] = None
+            elif self.edited and definition.type == "MESH":
                 self.set_mesh(entity, definition.object.data)
 
     def leave(self, entities: list[Entity]) -> None:
-        for entity in entities if self._animated else ():
+        for entity in entities if self._animated or self.users else ():
             self._animated.pop(entity, None)
+            self.users.get(entity.swapped_data, {}).pop(entity, None)
 
     def update(self, dt: float) -> None:
         for entity in self._animated:
@@ -69,5 +72,8 @@ class MeshSwap(EntityController):
 
     def _set(self, entity: Entity, data: Any, is_forced: bool = False) -> None:
         if is_forced or data != entity.swapped_data:
+            self.users.get(entity.swapped_data, {}).pop(entity, None)
+            if not isinstance(data, str | None):
+                self.users.setdefault(data, {})[entity] = None
             entity.swapped_data, self.table.is_swapped[entity.slot] = data, data is not None
             self._on_swapped(entity)

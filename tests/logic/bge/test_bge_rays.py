@@ -241,18 +241,3 @@ def test_vertex_normals(play):
     assert_close(ours, [each.normal for each in data.vertices])
 
 
-def test_a_mesh_cannot_be_edited(monkey):
-    (mesh,) = monkey[1]["Monkey"].meshes
-    vertex = mesh.getVertex(0, 0)
-    for name, edit in {
-        "KX_VertexProxy.XYZ": lambda: setattr(vertex, "XYZ", (0, 0, 0)),
-        "KX_VertexProxy.setUV": lambda: vertex.setUV((0, 0)),
-        "KX_Mesh.transform": lambda: mesh.transform(0, None),
-        "KX_BlenderMaterial.getShader": lambda: mesh.materials[0].getShader(),
-        "index must be": lambda: mesh.getVertex(0, 9999),
-        "matid must be": lambda: mesh.getVertexArrayLength(2),
-    }.items():
-        with pytest.raises(PlaygraphError, match=name):
-            edit()
-    with pytest.raises(TypeError, match="frozen"):
-        vertex.XYZ.x = 1
