@@ -34,7 +34,7 @@ class VertexArrays:
         raise NotImplementedError
 
     def corners(self, vertex: int) -> Ints:
-        """Those that have the vertex. The first has the UVs and colours that it shows to scripts."""
+        """Those that have the vertex. The first has the UVs and colours that scripts read."""
         order, starts = self._by_vertex
         return order[starts[vertex] : starts[vertex + 1]]
 
@@ -89,7 +89,7 @@ class MeshArrays(VertexArrays):
         slots = read(mesh.polygons, "material_index", 1, np.int32).clip(0, len(listed) - 1)
         self.slots = list(range(len(listed)))
         if not engine.orders_by_first_use:
-            return slots
+            return np.asarray(slots)
         slots = np.array([listed.index(each) for each in listed])[slots]
         firsts, numbers = _in_order_met(slots)
         self.slots = slots[firsts].tolist()
@@ -111,7 +111,9 @@ class MeshArrays(VertexArrays):
         face_starts = np.cumsum(sizes) - sizes
         whole, cut = face_starts[faces[rows]] + steps, triangles[rows, np.minimum(steps, 2)]
         self._corners = corners = np.where(is_whole[rows], whole, cut)
-        if engine.most_polygon_corners == 4:  # A fourth vertex of 0 meant none, so those were turned.
+        if (
+            engine.most_polygon_corners == 4
+        ):  # A fourth vertex of 0 meant none, so those were turned.
             vertices = read(mesh.loops, "vertex_index", 1, np.int32)[corners]
             for at in np.flatnonzero((vertices == 0) & (steps >= 2)).tolist():
                 index = np.searchsorted(self._starts, at, "right") - 1
@@ -134,7 +136,9 @@ class MeshArrays(VertexArrays):
         uvs, colors = self.uvs, self.colors
         if engine.orders_by_first_use:  # It converted only the layers that it drew.
             named = _named_uv_maps(mesh)
-            uvs = uvs[:1] + [e for e, n in zip(uvs[1:], self.uv_names[1:], strict=True) if n in named]
+            uvs = uvs[:1] + [
+                e for e, n in zip(uvs[1:], self.uv_names[1:], strict=True) if n in named
+            ]
             colors = colors[:1]
         mirrored = [_is_mirrored(each, self._sizes) for each in uvs[:1]]  # So its tangents differ.
         columns = np.column_stack((arrays, sources, normals, *uvs, *colors, *mirrored))
@@ -155,7 +159,9 @@ class HitArrays(VertexArrays):
         self.positions, self.vertex_of = geometry.vertices, geometry.triangles.ravel()
         self.uvs = [] if surface.uvs is None else [np.nan_to_num(surface.uvs.reshape(-1, 2))]
         self.colors, self.slots = [], list(range(len(surface.materials)))
-        self._slot_of = np.zeros(len(geometry.faces), int) if surface.slots is None else surface.slots
+        self._slot_of = (
+            np.zeros(len(geometry.faces), int) if surface.slots is None else surface.slots
+        )
         self.members = [np.unique(geometry.triangles[self._slot_of == at]) for at in self.slots]
         self._starts = np.flatnonzero(np.diff(geometry.faces, prepend=-1, append=-2))
         self.polygon_count = len(self._starts) - 1
@@ -224,7 +230,7 @@ def _corner_normals(mesh: Any, sources: Ints, face_of: Ints, engine: Engine) -> 
         return np.asarray(read(mesh.corner_normals, "vector", 3))
     is_smooth = read(mesh.polygons, "use_smooth", 1, bool)[face_of, None]  # No edge was sharp.
     smooth, flat = (read(each, "vector", 3) for each in (mesh.vertex_normals, mesh.polygon_normals))
-    return np.where(is_smooth, smooth[sources], flat[face_of])
+    return np.asarray(np.where(is_smooth, smooth[sources], flat[face_of]))
 
 
 def _is_mirrored(uvs: Floats32, sizes: Ints) -> Any:

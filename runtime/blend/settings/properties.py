@@ -19,6 +19,7 @@ from .component_properties import (
     PlaygraphComponentArgument,
 )
 from .engines import ENGINE_ITEMS
+from .faces import FACE_FIELDS
 from .fields import OVERRIDABLE, amount, blender_properties, field, field_table, menu, switch
 from .follow import FOLLOW_FIELDS, FollowSettings
 from .logic_tree import callbacks, node_types
@@ -169,7 +170,8 @@ class PlaygraphMaterialSettings(bpy.types.PropertyGroup):
     __annotations__ = {
         "is_solid": switch(
             "Physics", "Faces with this material collide, and stop the rays of `bge`", default=True
-        ).blender_property()
+        ).blender_property(),
+        **{name: each.blender_property() for name, each in FACE_FIELDS.items()},
     }
 
 

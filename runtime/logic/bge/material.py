@@ -36,7 +36,9 @@ class _Input:
         adapter = material._adapter
         if self._socket(material._current()):
             socket = self._socket(adapter.runtime.edits.materials.of(material._block, True))
-            socket.default_value = value[: len(socket.default_value)] if _is_array(socket) else value
+            socket.default_value = (
+                value[: len(socket.default_value)] if _is_array(socket) else value
+            )
         else:
             material._unshown[self._name] = value
             why = f'"{material.name[2:]}" has no node input for it, so the value is only kept'
@@ -48,7 +50,9 @@ class _Input:
             if node.name == self._converted and node.type in ("RGB", "VALUE"):
                 return node.outputs[0]
         names = {"GROUP": self._converted, "BSDF_PRINCIPLED": self._principled}
-        found = (e.inputs.get(names[e.type]) for e in (tree.nodes if tree else ()) if e.type in names)
+        found = (
+            e.inputs.get(names[e.type]) for e in (tree.nodes if tree else ()) if e.type in names
+        )
         return next((each for each in found if each and not each.is_linked), None)
 
 

@@ -14,6 +14,7 @@ from mathutils.bvhtree import BVHTree
 from ...blend.convert.geometry import Geometry, mesh_geometry
 from ...blend.convert.linked_library import find_block
 from ...blend.convert.vertex_arrays import HitArrays, VertexArrays
+from ...blend.settings.pointers import pointed_to
 from ...core.arrays import Floats
 from ...core.checks import checked_number
 from ...core.errors import InvalidValueError, NotFoundError
@@ -110,13 +111,14 @@ class KX_Mesh:
         edits = self._adapter.open_runtime().edits
         return KX_Mesh(self._adapter, edits.new_mesh(self._editor.current(), self.name), self._user)
 
-    def constructBvh(self, transform: Any = None, epsilon: float = 0.0) -> BVHTree:
+    def constructBvh(self, transform: Any = None, epsilon: float = 0.0) -> Any:
         """A tree whose indices are those of its polygons."""
         arrays, matrix = self._arrays, np.eye(4) if transform is None else self._matrix(transform)
         points = arrays.positions @ matrix[:3, :3].T + matrix[:3, 3]
         polygons = [arrays.polygon(index)[1] for index in range(arrays.polygon_count)]
         epsilon = checked_number(self.name, "epsilon", epsilon, 0.0)
-        return BVHTree.FromPolygons(points.tolist(), polygons, epsilon=epsilon)
+        trees: Any = BVHTree  # Its stub returns nothing.
+        return trees.FromPolygons(points.tolist(), polygons, epsilon=epsilon)
 
     @property
     def _editor(self) -> MeshEditor:
@@ -227,7 +229,8 @@ class KX_PolyProxy:
         return not (material and material.diffuse_color[3] == 0.0)
 
     def isCollider(self) -> bool:
-        return True
+        stored = pointed_to(block_of(self.getMaterial()), "playgraph")
+        return not stored or bool(stored.is_solid)
 
     material_id, material = property(getMaterialIndex), property(getMaterial)
     material_name, texture_name = property(getMaterialName), property(getTextureName)
@@ -240,7 +243,7 @@ class KX_PolyProxy:
         return len(self._polygon[1])
 
     def getVertexIndex(self, vertex: int) -> int:
-        """The index of that corner in the vertex array of its material. A triangle's fourth is 0."""
+        """That corner's index in its material's array of vertices. A triangle's fourth is 0."""
         matid, vertices = self._polygon
         at = as_whole_number(self._mesh.name, "vertex", vertex, 0, max(len(vertices) - 1, 3))
         array = self._mesh._arrays.members[matid]

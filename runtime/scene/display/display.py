@@ -1,5 +1,6 @@
 """Keeps the shown scene in step with the game, through instancers, crowds and real objects."""
 
+import contextlib
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.temporary_ids import TemporaryIds, clear_together, is_valid
 from ...core.arrays import Bools, Floats32, Ints, grown
+from ...core.errors import InvalidValueError
 from ...core.graph import links
 from ...core.kernels.transforms import NONE
 from ...core.spatial import View
@@ -24,6 +26,7 @@ from .context import DisplayContext
 from .crowds import Crowds
 from .culling import Culling
 from .draw_settings import DrawSettingsCache, affects_drawing, is_shape_weight, outermost
+from .faces import Faces
 from .frames import is_isolated, reads_frame
 from .instances import Instances
 from .interpolation import Interpolator
@@ -121,7 +124,8 @@ class Display(EntityController):
         self._prototypes = Prototypes(converted, shared, reals.copies)
         self._instances = Instances(shared, self._prototypes)
         self._crowds = Crowds(self._context, self._skins, shared, reals.copies)
-        for part in (self._instances, self._crowds, reals):
+        self._faces = Faces(self._context, shared, reals)
+        for part in (self._instances, self._crowds, self._faces, reals):
             part.reserve(len(self._moving))
         self._add(self.table.living(), converted.definitions.values())
         if world:
@@ -133,6 +137,7 @@ class Display(EntityController):
 
     def _add(self, entities: list[Entity], definitions: Iterable[ObjectDef]) -> None:
         self._reserve()
+        self._faces.look_for_materials()
         if not self._all_real:
             self._prototypes.build(definitions)
         self._instances.prepare(entities)
@@ -153,6 +158,8 @@ class Display(EntityController):
             self._swapped.pop(entity, None)
             self._edited.pop(entity, None)
             self._unbatch(entity.slot)
+            if self._faces.is_used:
+                self._faces.leave(entity)
             self._reals.leave(entity)
         for group in {entity.group for entity in entities}:
             if not group.living:
@@ -203,6 +210,12 @@ class Display(EntityController):
                 kept[skins] = self._skin_culling.kept(views, skins, exact)
         reals.write_values(blend, drawn & kept)
         self.wanted = drawn & (kept | (reals.is_real & ~reals.can_shrink))
+        if self._faces.is_used:
+            changed = self._faces.write(
+                self._view() or next(iter(views or ()), None), self.wanted, changed
+            )
+            self._moving |= changed
+            self._moved_lately |= changed
         written = self._instances.write(self.wanted, self._moving, changed)
         written += self._crowds.write(self.wanted, changed, blend)
         written += reals.place(drawn, self.wanted, changed)
@@ -234,6 +247,14 @@ class Display(EntityController):
         self._flush()
         return self._reals.of(entity).object
 
+    def _view(self) -> View | None:
+        """What the game's camera sees in this frame."""
+        if camera := self._cameras.current():
+            with contextlib.suppress(InvalidValueError):  # It may be scaled to nothing.
+                world = self._interpolator.matrices(np.array([camera.slot]))[0].T
+                return self._cameras.view(camera, world=world.astype(float))
+        return None
+
     def _set_camera(self) -> None:
         camera = self._cameras.current()
         if self.scene.camera != (copy := self._reals.of(camera).object if camera else None):
@@ -247,12 +268,13 @@ class Display(EntityController):
         if len(self._moving) < (capacity := len(self.table.active)):
             for name in ("has_shape", "_is_skin", "_moving", "_moved_lately", "_drawn", "wanted"):
                 setattr(self, name, grown(getattr(self, name), capacity))
-            for part in (self._instances, self._crowds, self._reals):
+            for part in (self._instances, self._crowds, self._faces, self._reals):
                 part.reserve(capacity)
 
     def _flush(self) -> None:
         """Choose how each new or changed entity is drawn. One already gone costs nothing."""
         self._bvh.refresh_rigid("MESH")
+        renewed = self._entering | self._swapped | self._edited if self._faces.is_used else {}
         if self._play_materials.shown and self._reals.show_play_materials():
             self._unbatch_random()
         if self._entering:
@@ -279,6 +301,8 @@ class Display(EntityController):
             entity = self._edited.popitem()[0]
             if self.table.active[entity.slot] and is_valid(entity.edited):
                 self._reals.remake(entity)
+        for entity in renewed:
+            self._faces.choose(entity)
         for slot in self._crowds.unskinned().tolist():
             self._reals.of(self.table.by_slot[slot])
         while self._new_keys:

@@ -3,6 +3,7 @@
 Matrices here are (N, 4, 4) float32 and column-major, as Blender's: three axes, then the position.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,7 @@ class Interpolator:
         self._blending: Bools = np.empty(0, bool)
         self._rotating = self._changed = self._unbounded = self._blending
         self._blend = 1.0
+        self.turn: Callable[[Ints, Floats32], None] | None = None  # Turns billboards, in place.
         # Except for the unbounded (new, jumping or far faster than most), no point of any object...
         self.reach = 0.0  # ...is drawn farther than this from where it is,
         self.travel = 0.0  # ...or has gone farther than this in all.
@@ -75,6 +77,7 @@ class Interpolator:
 
     def matrices(self, slots: Ints, blend: float | None = None) -> Floats32:
         """Where those are drawn, by default with the blend of the last `advance`."""
+        turn = self.turn if blend is None else None
         if blend is None:
             blend = self._blend
         else:
@@ -89,6 +92,8 @@ class Interpolator:
             shown -= steps
             if len(rotating):
                 shown[rotating, :3, :3] = axes
+        if turn:
+            turn(slots, shown)
         return shown
 
     def _grow(self) -> None:

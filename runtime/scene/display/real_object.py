@@ -41,6 +41,7 @@ class RealObject:
         self.hide_render = False  # As it is while it is shown.
         self.has_own_shape = True  # Else its data is not seen, and need not be animated.
         self._data: Any = None
+        self._shown_mesh: Any = None  # One of the display's, in place of any other.
         self._source = self._definition.object  # What it is a copy of.
 
     @property
@@ -63,11 +64,16 @@ class RealObject:
         stale = self.private.pop(key, None) if play_copy_of(data) else None
         if animation and key not in self.private:
             self.private[key] = self._copies.private(data, self.group)
-        mesh = self.private.get(key) or self._copies.shared(data or original.data)
-        assign_mesh(self.object, mesh)
-        self._fill_slots()
+        self.show_mesh(self._shown_mesh)
         if stale:
             self._copies.remove(stale)
+
+    def show_mesh(self, mesh: Any) -> None:
+        """Give it a mesh of the display, or with None the one that its entity has."""
+        self._shown_mesh, own = mesh, self._data or self._definition.object.data
+        mesh = mesh or self.private.get(self._mesh_key()) or self._copies.shared(own)
+        assign_mesh(self.object, mesh)
+        self._fill_slots()
 
     def replace_object(self, obj: Any, source: Any) -> list[Any]:
         """Become `obj`, a copy of the play copy `source`. Returns its spare private data."""
@@ -128,6 +134,8 @@ class RealObject:
                 return None
             if copy := self._copies.play_copy(original):
                 return part_of(copy, part[len(key) :])
+        elif self._shown_mesh:
+            return None
         elif is_replaced:
             if original_of(self._data) != original:
                 return None

@@ -158,6 +158,12 @@ class RealObjects:
                 with contextlib.suppress(TypeError):  # Logic can store what no material can read.
                     real.object[name] = owner.properties.get(name, 0.0)
 
+    def show_mesh(self, entity: Entity, mesh: Any) -> None:
+        """Draw it with a mesh of the display in place of the one that it has, or with None not."""
+        self.of(entity).show_mesh(mesh)
+        self._pool.in_use[entity.group].key = None  # It is of no use to another spawn.
+        self.can_shrink[entity.slot] = False  # Its bounds may not hold it.
+
     def tint(self, member: Entity) -> None:
         """Have a member of a collection instance take the animated colour of its instancer."""
         self.of(member)

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-import bmesh
 import bpy
+import bmesh
 
 from ...blend.convert.dependencies import FOR_DISPLAY
 from ...blend.convert.object_def import ObjectDef
@@ -215,7 +215,7 @@ class Edits(EntityController):
     def on_mesh_edited(self, copy: PlayMesh, is_reshaped: bool) -> None:
         """Give the copy to all that have the original. New UVs or colours need no more."""
         self._prepare_to_show(copy)
-        is_first = not self._is_shown(copy)
+        is_first, copy.version = not self._is_shown(copy), copy.version + 1
         self._mesh_swap.edited[copy.original] = copy.block
         # Where shape keys are animated, what is drawn is a copy of the copy.
         if is_first or is_reshaped or plain(copy.block).shape_keys:

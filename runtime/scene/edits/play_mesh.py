@@ -22,6 +22,7 @@ class PlayMesh(PlayCopy):
         super().__init__(edits.ids, original, block)
         self._edits = edits
         self.write_pending: Callable[[], None] | None = None  # Edits that are still in arrays.
+        self.version = 0  # Incremented by each edit.
         self.values = edits.watches.add(Watch(self._read_values, self._apply_values))
         self._geometry: Watch | None = None
 

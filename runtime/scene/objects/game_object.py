@@ -163,7 +163,7 @@ class GameObject(Animated, Values, Properties):
             wanted = "a bpy.types.Mesh or its name"
             raise InvalidValueError(f'"{name}": a mesh must be {wanted}, not {mesh!r:.80}')
         edits, obj = self._runtime.edits, self._entity.definition.object
-        found = edits.made.get(mesh) or (edits.find_mesh(mesh) and mesh)
+        found = edits.made.get(mesh) if isinstance(mesh, str) else edits.find_mesh(mesh) and mesh
         found = found or find_block(self._runtime.libraries, "meshes", mesh, obj)
         if found is None:
             raise NotFoundError(f'"{self.name}" cannot take {mesh!r}: the file has no such mesh')

@@ -10,7 +10,7 @@ from mathutils import Vector
 import build
 import oracle
 from oracle import assert_close
-from playgraph import InvalidValueError, PlaygraphError
+from playgraph import InvalidValueError
 from random_scene import RandomScene
 from wiring import controller, sensor, wire
 
@@ -239,5 +239,3 @@ def test_vertex_normals(play):
     (mesh,) = play()[1].logic.getCurrentScene().objects["Ball"].meshes
     ours = [mesh.getVertex(0, each).normal for each in range(mesh.getVertexArrayLength(0))]
     assert_close(ours, [each.normal for each in data.vertices])
-
-

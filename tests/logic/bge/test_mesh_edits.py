@@ -89,7 +89,9 @@ def test_vertices_are_split_by_uv_and_colour_and_can_part(scene, begin):
     assert split[5].getRGBA() == -(2**24) + 255
     split[3].z = 2
     game.step()
-    assert shown(game, corners) == [[[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 0, 2], [1, 1, 0], [0, 1, 0]]]
+    assert shown(game, corners) == [
+        [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 0, 2], [1, 1, 0], [0, 1, 0]]
+    ]
     assert shown(game, uvs(0))[0][3] == [1.01, 0]
 
 
@@ -119,7 +121,9 @@ def test_an_edit_shows_on_every_user_and_leaves_the_file_alone(scene, begin):
     mesh.transform(0, Matrix.Translation((0, 0, 1)))
     hits = game.ray_cast_all((0.5, 0.5, 9), (0, 0, -1))
     assert_close([each.position.z for each in hits], [4] * 3)
-    assert objects["Twice"].meshes[0] == mesh and objects["A"].blenderObject.data.vertices[0].co.z == 4
+    assert (
+        objects["Twice"].meshes[0] == mesh and objects["A"].blenderObject.data.vertices[0].co.z == 4
+    )
     game.close()
     assert (user_data(), corners(data), uvs(0)(data)) == before
 

@@ -12,3 +12,6 @@ class MeshRows:
     orders_by_first_use = Row(False, True, False, False)
     # A face with more corners than this is its triangles. 0 is no limit.
     most_polygon_corners = Row(0, 4, 3, 4)
+    # Whether a billboard is upright along its own Z axis, and is parallel to an orthographic view.
+    # If not, it is along the world's, faces the camera's position, and is mirrored by its scale.
+    billboards_have_own_axis = Row(True, False, True, True)
