@@ -14,6 +14,7 @@ from ...core.wording import counted
 
 # Enough to see what happened, in seconds. Cycles' own defaults would take hours on a CPU.
 _MOST_SAMPLES, _MOST_BOUNCES = 16, 4
+_LAYERS = 64  # Of sprites, leaves and culled faces that a ray may pass through.
 _MOST_PATHS = 2_500_000  # Samples times pixels. With no denoiser, four times as many.
 _MOST_SECONDS = 60  # For the probe, which takes about three.
 _WORKBENCH = "BLENDER_WORKBENCH"
@@ -86,6 +87,7 @@ def _use_cycles(scene: Any, pixels: int) -> int:
 
     scene.render.engine, cycles = "CYCLES", scene.cycles
     cycles.device, cycles.max_bounces = "CPU", min(cycles.max_bounces, _MOST_BOUNCES)
+    cycles.transparent_max_bounces = max(cycles.transparent_max_bounces, _LAYERS)
     cycles.use_light_tree = False  # Where materials glow, it doubles the time.
     # Asking for a denoiser that this build lacks fails the render.
     cycles.use_denoising = bool(_cycles.with_openimagedenoise)

@@ -21,7 +21,8 @@ class RunOutputs:
         self._bake: Path | None = arguments.bake and new_blend_path(arguments.bake, "--bake")
         self._screenshot: Path | None = arguments.screenshot
         self._whole: Baker | None = None
-        self._last: Baker | None = None
+        self._layers: list[Baker] = []  # Of the screenshot, from the back to the front.
+        self._main = 0
         if self._screenshot:
             check_screenshot_path(self._screenshot)
         check_distinct({"trace": arguments.trace, "screenshot": self._screenshot})
@@ -30,7 +31,14 @@ class RunOutputs:
         self._whole = Baker(session_of(game)) if self._bake else None
 
     def at_last_tick(self, game: Game) -> None:
-        self._last = Baker(session_of(game)) if self._screenshot else None
+        session = session_of(game)
+        if self._screenshot:
+            levels = session.levels or [session.main]
+            shown = [
+                each for each in levels if each is session.main or each.runtime.cameras.current()
+            ]
+            self._layers = [Baker(session, each) for each in shown]
+            self._main = shown.index(session.main)
 
     def write(self) -> None:
         """Write the files, once the game is closed."""
@@ -41,16 +49,18 @@ class RunOutputs:
             say_list("Not baked:", self._whole.report)
             frames = f"frames {scene.frame_start} to {scene.frame_end}"
             say(f'Saved the bake to {self._bake}: "{scene.name}", {frames}')
-        if self._last and self._screenshot:
+        if self._layers and self._screenshot:
             check_screenshot_path(self._screenshot)  # The game may have written there.
             before = set(bpy.data.user_map())
             try:
                 with blender_silenced():
-                    scene = self._last.finish()
-                notes = write_screenshot(scene, self._screenshot)
+                    scenes = [each.finish() for each in self._layers]
+                notes = write_screenshot(scenes, scenes[self._main], self._screenshot)
             finally:
                 remove_new_blocks(before)
-            say_list("Not in the screenshot:", self._last.report)
+            say_list(
+                "Not in the screenshot:", [line for each in self._layers for line in each.report]
+            )
             say(f"Wrote the screenshot to {self._screenshot}: {'; '.join(notes)}")
 
 

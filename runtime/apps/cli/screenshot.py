@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ...blend.versions import HAS_MEDIA_TYPE
 from ...core.outputs import OutputError, check_replaceable
+from .back_faces import back_faces_culled
 from .console import blender_silenced
 from .default_camera_light import add_camera, add_light, is_dark
 from .render_engines import choose_engine
@@ -28,8 +30,8 @@ def check_screenshot_path(path: Path) -> None:
         )
 
 
-def write_screenshot(scene: Any, path: Path) -> list[str]:
-    """Render the scene to the path. Returns notes on how it was made."""
+def write_screenshot(layers: list[Any], scene: Any, path: Path) -> list[str]:
+    """Render scenes over each other, as the main `scene` is set. Returns notes on how."""
     render = scene.render
     width, height = (
         max(1, each * render.resolution_percentage // 100)
@@ -43,13 +45,19 @@ def write_screenshot(scene: Any, path: Path) -> list[str]:
         if is_dark(scene):
             add_light(scene)
             notes.append("it has no light, so a sun was added")
-        _set_output(render, _FORMATS[path.suffix.lower()])
+        for layer in layers:
+            if layer != scene:
+                _match(layer, scene)
+            layer.render.film_transparent |= layer != layers[0]
     try:
         with tempfile.TemporaryDirectory() as folder:
             # Blender reads "#", "//" and "{}" in a path, so it never sees the user's.
             made = Path(folder, f"screenshot{path.suffix}")
             with blender_silenced():
-                _render(scene, made)
+                picture = _composite(layers, Path(folder)) if layers[1:] else None
+                render.film_transparent = layers[0].render.film_transparent
+                _set_output(render, _FORMATS[path.suffix.lower()])
+                (picture or _render(scene)).save_render(str(made), scene=scene)
             path.write_bytes(marked(made.read_bytes()))
     except (OSError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or str(error).removeprefix("Error: ").strip()
@@ -71,9 +79,33 @@ def _set_output(render: Any, file_format: str) -> None:
     settings.use_preview = False
 
 
-def _render(scene: Any, path: Path) -> None:
+def _match(layer: Any, main: Any) -> None:
+    """Give a background or an overlay the main scene's size and engine."""
+    for name in ("resolution_x", "resolution_y", "resolution_percentage", "engine"):
+        setattr(layer.render, name, getattr(main.render, name))
+    if main.render.engine == "CYCLES":  # For its few samples.
+        choose_engine(layer, main.render.resolution_x * main.render.resolution_y)
+    if is_dark(layer):
+        add_light(layer)
+
+
+def _composite(layers: list[Any], folder: Path) -> Any:
+    """An image of the scenes over each other. OpenEXR keeps them linear and premultiplied."""
+    pixels: Any = 0.0
+    for index, layer in enumerate(layers):
+        _set_output(layer.render, "OPEN_EXR")
+        _render(layer).save_render(file := str(folder / f"{index}.exr"), scene=layer)
+        image: Any = bpy.data.images.load(file)
+        front = np.empty((len(image.pixels) // 4, 4), np.float32)
+        image.pixels.foreach_get(front.ravel())
+        pixels = front + pixels * (1.0 - front[:, 3:])
+    image.pixels.foreach_set(pixels.ravel())
+    return image
+
+
+def _render(scene: Any) -> Any:
     # In this context, Blender has no reason to evaluate the user's scene.
-    with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+    override = bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0])
+    with override, back_faces_culled(scene):
         bpy.ops.render.render(scene=scene.name)
-    result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
-    result.save_render(str(path), scene=scene)
+    return next(image for image in bpy.data.images if image.type == "RENDER_RESULT")

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...blend.convert.report import ReportLine
+from ..level import Level
 from ..session import Session
 from .capture import Capture
 from .samples import Samples
@@ -12,11 +13,13 @@ from .scene import build_scene
 class Baker:
     """Samples the main scene from the current tick on, without changing the game."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, layer: Level | None = None) -> None:
+        """With `layer`, it samples that level, for a picture that is put together from several."""
+        self._layer = layer
         session.main.runtime.check_open()
         self._session: Session | None = session
         self._first_tick = session.tick
-        self._samples = Samples(session.main.runtime.clock)
+        self._samples = Samples((layer or session.main).runtime.clock)
         self._capture: Capture | None = None
         self._sample()
         session.after_tick.append(self._sample)
@@ -30,7 +33,7 @@ class Baker:
         """Stop sampling."""
         if self._session and self._sample in self._session.after_tick:
             self._session.after_tick.remove(self._sample)
-        self._session = self._capture = None
+        self._session = self._capture = self._layer = None
 
     def finish(self, name: str | None = None) -> Any:
         """Stop, and return the new scene. The session may be open or closed."""
@@ -41,17 +44,18 @@ class Baker:
         if (session := self._session) is None:
             return
         samples, tick = self._samples, session.tick - self._first_tick
-        if self._capture is None or self._capture.level is not session.main:
+        level = self._layer or session.main
+        if self._capture is None or self._capture.level is not level:
             if self._capture:
                 self._capture.end(tick)
-            self._capture = Capture(samples, session.main, tick)
+            self._capture = Capture(samples, level, tick)
         self._capture.sample(tick)
         samples.last_tick = tick
         self._report_omissions(session)
 
     def _report_omissions(self, session: Session) -> None:
-        report, main = self._samples.report, session.main
-        for level in session.levels:
+        report, main = self._samples.report, self._layer or session.main
+        for level in () if self._layer else session.levels:
             if level is not main:
                 problem = f'it is shown with "{main.name}", and only that scene is in the picture'
                 report.add(level.name, problem, "Play it by itself, and composite the two")

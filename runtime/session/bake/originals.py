@@ -1,11 +1,15 @@
 """Finds the data-blocks that samples refer to, perhaps long after their game has closed."""
 
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 import bpy
 
+from ...blend.convert.compression import has_old_layout
 from ...blend.convert.report import Report
+from ...blend.legacy.linked import import_linked
+from ...core.errors import LoadError
 from .samples import Ref
 
 # What many objects use at once, and so is animated on the game's own clock.
@@ -45,13 +49,16 @@ class Originals:
         asked: dict[str, list[Ref]] = {}
         libraries: Any = bpy.data.libraries
         try:
-            with libraries.load(library, link=False) as (offered, wanted):
+            is_old = has_old_layout(Path(library))  # Its materials are rebuilt only if linked.
+            with libraries.load(library, link=is_old) as (offered, wanted):
                 for kind in {ref.kind for ref in refs}:
                     names = set(getattr(offered, kind))
                     asked[kind] = [ref for ref in refs if ref.kind == kind and ref.name in names]
                     setattr(wanted, kind, [ref.name for ref in asked[kind]])
-        except OSError:
+        except (OSError, LoadError):
             return
+        if is_old:
+            import_linked()
         for kind, found in asked.items():
             pairs = zip(found, getattr(wanted, kind), strict=True)
             self.blocks |= {ref: block for ref, block in pairs if block is not None}

@@ -64,6 +64,8 @@ class MaterialWriter:
         material.use_transparent_shadow = True
         is_culled = old.is_one_sided and not old.is_wire
         material.use_backface_culling = material.use_backface_culling_shadow = is_culled
+        if hasattr(material, "cycles"):  # It would darken normal maps, in Cycles alone.
+            material.cycles.use_bump_map_correction = False
         if old.is_invisible:
             material.diffuse_color[3] = 0.0
 

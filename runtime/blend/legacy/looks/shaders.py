@@ -102,7 +102,7 @@ def _lit(graph: Graph, inputs: dict[str, Value], is_matte: bool) -> Any:
     shader = graph.add_shaders(lit, graph.node("Emission", {0: glow})[0])
     if not is_matte:
         # The GGX lobe that is as wide as cos ** hardness, scaled to the same peak.
-        spread = graph.math("DIVIDE", 2.0, graph.math("ADD", inputs["Hardness"], 2.0))
+        spread = graph.math("DIVIDE", 2.8, graph.math("ADD", inputs["Hardness"], 2.0))
         peak = graph.math("MULTIPLY", graph.math("MULTIPLY", spread, 4 / 1.1), inputs["Specular"])
         shine = graph.times(graph.times(inputs["Specular Color"], peak), tint)
         lobe = {0: shine, "Roughness": graph.math("POWER", spread, 0.25), "Normal": normal}
