@@ -196,9 +196,6 @@ def _parent(old: OldBrick) -> Values:
     data = old.data
     if chosen(data.whole("type"), ("SET", "REMOVE")) == "REMOVE":
         return {"mode": "REMOVE"}
-    parent = data.follow("ob")
-    joins = parent and parent.bit("gameflag", 2) and not data.bit("flag", 1)
-    old.lose(joins, "joining its parent's compound shape")
     flags = {"compound": not data.bit("flag", 1), "ghost": not data.bit("flag", 2)}
     return {"mode": "SET", "object": data.ref("ob"), **flags}
 

@@ -69,7 +69,7 @@ def read_bricks(objects: list[tuple[Record, OldObject]]) -> None:
 
 def _brick(record: Record, end: End, obj: Record, owner: OldObject) -> Brick:
     table, number = _CATEGORIES[end.category], record.whole("type")
-    noun, lost = end.category.lower(), list[str]()
+    noun = end.category.lower()
     try:
         if number not in table.kinds:
             kind = table.others.get(number)
@@ -77,15 +77,12 @@ def _brick(record: Record, end: End, obj: Record, owner: OldObject) -> Brick:
         (kind, translate), data = table.kinds[number], record.follow("data")
         if translate and data is None:
             raise Unsupported("its settings are missing from the file")
-        values = translate(OldBrick(data, obj, lost)) if translate and data else {}
+        values = translate(OldBrick(data, obj)) if translate and data else {}
     except Unsupported as cause:
         mode = table.others.get(number, "").upper()
-        kind, values, lost = table.inert, {"mode": mode} if mode in _WITH_MEMBERS else {}, []
+        kind, values = table.inert, {"mode": mode} if mode in _WITH_MEMBERS else {}
         problem = f'the {noun} "{end.name}" is not carried over: {cause}'
         owner.notes.append((problem, "A brick of that name, which does nothing, keeps its links"))
-    for setting in lost:
-        problem = f'the {noun} "{end.name}" is carried over without {setting}'
-        owner.notes.append((problem, "Check that the game does not depend on it"))
     return Brick(end.category, kind, end.name, table.common(record) | values)
 
 

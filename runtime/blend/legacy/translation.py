@@ -20,11 +20,6 @@ class OldBrick(NamedTuple):
 
     data: Record
     owner: Record
-    lost: list[str]  # Its settings that are not carried over.
-
-    def lose(self, is_set: Any, setting: str) -> None:
-        if is_set:
-            self.lost.append(setting)
 
 
 Translation = Callable[[OldBrick], Values]

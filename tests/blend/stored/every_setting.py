@@ -166,7 +166,8 @@ def _catalogue():
         "Action": bpy.data.actions["CoinAction"], "Text": bpy.data.texts["nudge"],
         "Scene": bpy.data.scenes.new("Menu"), "INT": 7, "FLOAT": 0.125, "ANGLE": 0.25,
         "KEY": "LEFT_ARROW", "STATES": 1 << 29 | 2, "VECTOR": (0.5, -2, 3), "EULER": (0.5, -2, 3),
-        "PROPERTY": "é", "STRING": "Floor",
+        "PROPERTY": "é", "STRING": "Floor", "GROUPS": 5,
+        "Collection": bpy.data.collections.new("Kit"),
     }  # fmt: skip
     bpy.data.objects["Floor"].data.materials.append(bpy.data.materials.new("Floor"))
 
