@@ -49,7 +49,8 @@ class SCA_CollectionActuator(SCA_IActuator, kind="COLLECTION"):
             member.visible = not suspends
 
     def _suspend_logic(self, member: Any, suspends: bool) -> None:
-        entity = entity_behind(member)
+        entity, paused = entity_behind(member), self._bricks.level.components.paused
+        (paused.add if suspends else paused.discard)(entity)
         if entity.definition.settings.logic:
             self._bricks.bricks_of(entity).suspend(suspends)
         member._obj.playback()  # This gives its own animation a player.

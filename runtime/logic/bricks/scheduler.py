@@ -148,10 +148,6 @@ class Bricks(EntityController):
     def reorder(self) -> None:
         self._in_order = None
 
-    def update(self, dt: float) -> None:
-        self.sense(dt)
-        self.act(dt)
-
     def sense(self, dt: float) -> None:
         """Run the sensors and controllers."""
         while self._new_keys:

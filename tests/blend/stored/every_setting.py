@@ -169,6 +169,7 @@ def _catalogue():
         "PROPERTY": "é", "STRING": "Floor", "GROUPS": 5,
         "Collection": bpy.data.collections.new("Kit"),
     }  # fmt: skip
+    values["Collection"]["role"] = "Kit"
     bpy.data.objects["Floor"].data.materials.append(bpy.data.materials.new("Floor"))
 
     def unusual(field):

@@ -6,6 +6,7 @@ import bpy
 import pytest
 
 import build
+from playgraph.runtime.blend.settings import store_component
 from wiring import (
     actuator,
     as_body,
@@ -119,13 +120,22 @@ def test_the_armature_bricks(begin):
     assert own.actuators["T"].type == bge.logic.KX_ACT_ARMATURE_SETTARGET
 
 
-def test_the_collection_actuator(begin, scene):
+def test_the_collection_actuator(begin, scene, script):
     level, kit = build.collection("Level", linked=True), build.collection("Kit", linked=True)
     hud = build.collection("Hud", linked=True)
     walk = actuator("MOTION", location=(1, 0, 0))
     wire(build.add("Walker", into=level, location=(0, 5, 0)), (sensor("ALWAYS"), walk))
     as_body(build.cube("Crate", into=level), "DYNAMIC")
     build.key(build.add("Lift", into=level), "location", {1: (0, 0, 0), 99: (0, 0, 98)})
+    script(
+        "drift.py",
+        """
+        class Drift(bge.types.KX_PythonComponent):
+            def update(self):
+                self.object.worldPosition.x += 1
+        """,
+    )
+    store_component(build.add("Cloud", into=level), "drift.Drift", {})
     build.add("Part", into=kit, location=(0, 2, 0), hide_viewport=True)
     build.add("Score", into=hud, hide_viewport=True)
     scene.camera, eye = build.camera(), build.camera("Eye")
@@ -141,7 +151,7 @@ def test_the_collection_actuator(begin, scene):
     game, _, objects = begin()
 
     def state():
-        return [objects[name].worldPosition.length for name in ("Walker", "Crate", "Lift")]
+        return [objects[name].worldPosition.length for name in ("Walker", "Crate", "Lift", "Cloud")]
 
     game.step(3)
     tap(game, "S")
