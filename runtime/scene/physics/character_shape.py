@@ -15,7 +15,7 @@ from .rapier import Contact, Pose
 GAP = 0.01
 UNMOVED = 1e-5
 _SLOPE_SLACK = 1e-3  # So that a slope of just the limit counts as within it.
-_WALL = math.radians(85.0)
+_WALL = math.radians(85.0)  # With UPBGE's default Max Slope of 90°, a wall was still a wall.
 
 
 class CharacterShape:
@@ -23,9 +23,7 @@ class CharacterShape:
         shape, offset = record.colliders[0]
         self.caster, self.pose, self.up = record.caster(shape), compose(pose, offset), up
         self._max_slope, self._plain_up = record.settings.max_slope, plain(up)
-        if (
-            record.engine.has_bullet_character
-        ):  # With UPBGE's default of 90°, walls were still walls.
+        if record.engine.has_bullet_character:
             self._max_slope = min(self._max_slope, _WALL)
 
     def at(self, here: Floats) -> Pose:

@@ -37,7 +37,7 @@ from .poses import decompose, gap_between
 from .rapier import IDENTITY, Contact, Pose, RigidBody, Simulation
 from .sensor_sweeps import SensorSweeps
 from .shape_replacer import ShapeReplacer
-from .spawn_overlaps import update_overlaps
+from .spawn_overlaps import SpawnOverlaps
 from .speed_limits import has_speed_limits, limit_speeds
 from .split_shapes import SplitShapes
 from .swept_moves import SweptMoves
@@ -83,7 +83,7 @@ class Physics(EntityController):
         self._limited: RecordSet = {}
         self._in_fields: RecordSet = {}
         self._rubbing: RecordSet = {}
-        self._spawned: RecordSet = {}
+        self._overlaps = SpawnOverlaps(self.builder)
         self._contact_time = 0.0  # Of the contact that is being reported.
         self._ended_at: dict[Entity, float] = {}
         self._link_serial = context.graph.link_serial
@@ -123,7 +123,7 @@ class Physics(EntityController):
                 part.remove(record)
             self.builder.on_altered(record)
             tuned = self._own_gravity, self._limited, self._in_fields, self._rubbing
-            for members in (self._stale, self._spawned, self.replacer.waiting, *tuned):
+            for members in (self._stale, self._overlaps.spawned, self.replacer.waiting, *tuned):
                 members.pop(record, None)
             if record.compound and record.compound.entity.alive:
                 self._stale[record.compound] = None
@@ -236,16 +236,17 @@ class Physics(EntityController):
             record.body.add_weight([each * record.settings.mass for each in record.gravity or ()])
         for prepare in self.before_step:
             prepare(simulation.dt)
-        if self._spawned:
-            update_overlaps(self._spawned, self.builder)
         for record in self._rubbing:
             apply_friction(record, self.contacts_of(record))
         if simulation.logic_substeps > 1 or not self._engine.limits_speed_late:
             self._limit_speeds()
+        self._overlaps.before_step()
         self._sensor_sweeps.before_step()
         self._follow_near()
         self._constraints.before_step()
-        for slot in simulation.step():
+        diverged = simulation.step()
+        self._overlaps.after_step()
+        for slot in diverged:
             self._stop_diverged(self.records[slot])
         while simulation.forced:
             simulation.forced.popitem()[0].reset_forces()
@@ -354,8 +355,8 @@ class Physics(EntityController):
         definition, plan = record.entity.definition, record.plan
         if record.mode == "dynamic" and plan.starts_asleep:
             record.body.sleep()
-        if self._engine.has_bullet_contacts and record.settings.type == "RIGID_BODY":
-            self._spawned[record] = None
+        if self._engine.has_bullet_contacts and record.mode == "dynamic":
+            self._overlaps.spawned[record] = None
         is_blenders = can_be_grouped(definition)
         if is_blenders and is_held(record, record.mode) and record.colliders and not plan.switches:
             problem = (

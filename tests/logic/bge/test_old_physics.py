@@ -199,6 +199,20 @@ def test_a_shot_from_inside_the_ship_flies_straight_and_a_wall_stops_the_ship(be
     assert ship.position.x == pytest.approx(4, abs=0.01) and felt(objects["Wall"]) == ["Ship"]
 
 
+def test_a_spawn_is_moved_out_of_a_body_and_neither_gains_speed(begin_as, scene):
+    box("Ship", "DYNAMIC", shape="CONVEX_HULL")
+    box("Shot", "RIGID_BODY", min_speed=10).hide_viewport = True
+    scene.gravity = 0, 0, 0
+    game, _, objects = begin_as()
+    game.step()
+    ship = objects["Ship"]
+    shot = ship.scene.addObject("Shot", ship)
+    shot.worldPosition = 0.5, 0.2, 1.1
+    game.step(40)
+    assert shot.getDistanceTo(ship) > 1.95
+    assert shot.worldLinearVelocity.length + ship.worldLinearVelocity.length < 1e-3
+
+
 def test_a_character_with_no_slope_limit_climbs_a_step_and_is_never_suspended(begin_as):
     floor(), box("Step", "STATIC", 3, -0.9)
     box("Hero", "CHARACTER", z=1.01, max_slope=1.5708, step_height=0.15)

@@ -251,6 +251,17 @@ class RigidBody:
     def velocity(self, is_angular: bool) -> Triple:
         return (self.native.angvel if is_angular else self.native.linvel).to_tuple()  # type: ignore[no-any-return]
 
+    def free_velocity(self) -> Triple:
+        """Its velocity after the next step, if it touches nothing."""
+        body, dt = self.native, self.simulation.dt
+        pulls = self.simulation.gravity, triple(body.user_force), self._free_axes[0]
+        x, y, z = (
+            (speed + (gravity * body.gravity_scale + force / body.mass) * dt * is_free)
+            / (1.0 + body.linear_damping * dt)
+            for speed, gravity, force, is_free in zip(self.velocity(False), *pulls, strict=True)
+        )
+        return x, y, z
+
     def centre_of_mass(self) -> Triple:
         return triple(self.native.center_of_mass)
 
