@@ -11,7 +11,7 @@ from ...blend.settings import Engine
 from ...scene.objects import GameObject, entity_of
 from ...session.level import Level
 from ...session.null_audio import silent_aud
-from ...session.scripts.dialect import PREFIX
+from ...session.scripts.dialect import old_name
 from ...session.scripts.paths import found_path
 from ...session.session import Session
 from . import constants, keys
@@ -106,7 +106,8 @@ class Bge:
         self.modules |= {old: parts[new] for old, new in _OLDER_MODULES.items()}
         drawing = Drawing(session)
         blender = BlenderModule(session)
-        self.modules |= {PREFIX + "blf": drawing.blf, PREFIX + "bpy": blender.module}
+        for module in (drawing.blf, drawing.gpu, drawing.batch, blender.module, blender.types):
+            self.modules[old_name(module.__name__)] = module
         if session.engine.is_old or not _HAS_BGL:
             self.modules["bgl"] = drawing.bgl
         aud = session.audio.module(found_path if session.engine.is_old else None)

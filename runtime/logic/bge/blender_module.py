@@ -113,13 +113,18 @@ class BlenderModule:
         self._game_post: list[Any] = []
         session.before_close.append(self._close)
         handlers = _Forwarder(bpy.app.handlers, game_pre=[], game_post=self._game_post)
-        self.module = ModuleType("bpy")
+        self.module, self.types = ModuleType("bpy"), ModuleType("bpy.types")
+        vars(self.types).update(
+            __getattr__=lambda name: getattr(_types, name),
+            Scene=_scene_class(),
+            ShaderNodeSpritesAnimation=type("ShaderNodeSpritesAnimation", (), {}),  # UPBGE's own.
+        )
         vars(self.module).update(
             __getattr__=lambda name: getattr(bpy, name),
             app=_Forwarder(bpy.app, handlers=handlers),
             context=_View(self, bpy.context),
             data=_View(self, bpy.data),
-            types=_Forwarder(_types, Scene=_scene_class()),
+            types=self.types,
             path=_Forwarder(bpy.path, abspath=_abspath),
         )
 
@@ -146,6 +151,8 @@ class BlenderModule:
         runtime = self._session.current.runtime
         if isinstance(value, _types.Material | _types.ShaderNodeTree):
             return runtime.edits.materials.of(value)
+        if isinstance(value, _types.GeometryNodeTree):
+            return self._geometry_nodes(value)
         if isinstance(value, _types.World):
             return self._world(value)
         if isinstance(value, _types.Mesh):
@@ -229,6 +236,17 @@ class BlenderModule:
             ids = runtime.edits.materials.ids
             kept["copy"] = PlayCopy(ids, obj, ids.copy(obj)).block
         return kept["copy"]
+
+    def _geometry_nodes(self, tree: Any) -> Any:
+        runtime = self._session.current.runtime
+        copy, kept = runtime.edits.materials.of(tree), self.kept_for(tree)
+        if kept.get("given to") is not runtime:
+            kept["given to"] = runtime
+            for entity in runtime.table.living():
+                for index, modifier in enumerate(entity.definition.object.modifiers):
+                    if getattr(modifier, "node_group", None) == tree:
+                        runtime.edits.object_of(entity).modifiers[index].node_group = copy
+        return copy
 
     def _world(self, world: Any) -> Any:
         copy = self._session.current.runtime.edits.materials.of(world, is_shown=True)

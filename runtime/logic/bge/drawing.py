@@ -1,11 +1,13 @@
-"""`bgl`, which Blender no longer has, and `blf` as it was used with it."""
+"""The modules that old scripts draw with: `bgl`, which Blender no longer has, `blf` and `gpu`."""
 
 import zlib
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import bpy
 import blf
+import gpu
+from gpu_extras.batch import batch_for_shader
 
 from ...session.scripts.paths import found_path
 from ...session.session import Session
@@ -33,7 +35,7 @@ class Buffer(list[Any]):
 
 
 class Drawing:
-    """The two modules of one play. Until Blender 2.8, text had OpenGL's current colour."""
+    """Those modules, for one play. Until Blender 2.8, text had OpenGL's current colour."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -42,6 +44,28 @@ class Drawing:
         vars(self.bgl).update(__getattr__=self._of_bgl, Buffer=Buffer)
         vars(self.blf).update(vars(blf), KERNING_DEFAULT=0, blur=lambda *_: None)
         vars(self.blf).update(size=_size, load=_load, draw=self._draw, color=self._set_colour)
+
+        self.gpu, self.batch = ModuleType("gpu"), ModuleType("gpu_extras.batch")
+        vars(self.batch).update(batch_for_shader=_batch_for_shader)
+        vars(self.gpu).update(__getattr__=self._of_gpu)
+
+    def _of_gpu(self, name: str) -> Any:
+        real = getattr(gpu, name)
+        if name.startswith("__") or not (bpy.app.background or name in ("shader", "types")):
+            return real
+        if bpy.app.background:  # Scripts make their shaders as they start, and never draw.
+            return Inert()
+        if name == "shader":
+            return SimpleNamespace(**vars(real) | {"from_builtin": _builtin_shader})
+        return SimpleNamespace(**vars(real) | {"GPUShader": self._shader})
+
+    def _shader(self, *sources: Any, **named: Any) -> Any:
+        try:
+            return gpu.types.GPUShader(*sources, **named)
+        except (
+            Exception
+        ):  # Blender 5 has no such constructor, and GLSL that fails raises just this.
+            return inert(self._session, "gpu.types.GPUShader", "Blender cannot compile this shader")
 
     def _of_bgl(self, name: str) -> Any:
         if name.startswith(("GL_", "GLU_")):
@@ -75,3 +99,11 @@ def _size(fontid: int, size: float, dpi: int = 72) -> None:
 
 def _load(filepath: str) -> int:
     return int(blf.load(str(found_path(filepath))))
+
+
+def _builtin_shader(name: str, **named: Any) -> Any:
+    return gpu.shader.from_builtin(name.removeprefix("2D_").removeprefix("3D_"), **named)
+
+
+def _batch_for_shader(shader: Any, *given: Any, **named: Any) -> Any:
+    return shader if isinstance(shader, Inert) else batch_for_shader(shader, *given, **named)

@@ -3,17 +3,20 @@
 import sys
 from typing import Any
 
-# By field: its default, and its type's name in early and in later releases of the nodes.
-_FIELDS: dict[str, tuple[Any, str, str]] = {
-    "string_val": ("", "STRING", "1"),
-    "float_val": (0.0, "FLOAT", "0"),
-    "int_val": (0, "INTEGER", "2"),
-    "bool_val": (False, "BOOLEAN", "3"),
-    "filepath_val": ("", "FILE_PATH", "17"),
-    "vec_val": ((0.0,) * 3, "", "4"),
-    "color_val": ((0.5,) * 3, "", "5"),
-    "color_alpha_val": ((0.5,) * 4, "", "6"),
-}
+_DEFAULTS = {
+    "string_val": "", "float_val": 0.0, "int_val": 0, "bool_val": False, "filepath_val": "",
+    "vec_val": (0.0,) * 3, "color_val": (0.0,) * 3, "color_alpha_val": (0.0,) * 4,
+}  # fmt: skip
+# The menu of types, by stored number, in early and in later releases of the nodes.
+_NAMED, _NUMBERED = (
+    ("STRING", "FLOAT", "INTEGER", "BOOLEAN", "FILE_PATH"),
+    ("0", "1", "2", "3", "17"),
+)
+# The rest of the later menu, from "4" on. Separators shift its numbers, so the stored field tells.
+_OTHERS = (
+    "vec", "color", "color_alpha", "obj", "collection", "material", "mesh", "node_tree", "action",
+    "text", "sound", "image", "font",
+)  # fmt: skip
 
 
 class _Group:
@@ -21,25 +24,22 @@ class _Group:
 
     def __init__(self, stored: Any) -> None:
         self._stored, self.get = stored, stored.get
-        self.name, self.persistent = stored.get("name", ""), bool(stored.get("persistent"))
+        self.name, self.persistent = stored.get("name", "prop"), bool(stored.get("persistent"))
         self.content = [_Group(each) for each in stored.get("content", ())]
 
     def __getattr__(self, name: str) -> Any:
-        value = self._stored.get(name, _FIELDS[name][0] if name in _FIELDS else None)
+        value = self._stored.get(name, _DEFAULTS.get(name))
         return bool(value) if name == "bool_val" else value
 
     @property
     def value_type(self) -> str:
-        """Only a value that was edited is stored, which tells more than a number in a menu does."""
         reader = getattr(sys.modules.get("uplogic.data"), "init_glob_cats", None)
-        is_later = getattr(reader, "__module__", "") == "uplogic.data"
-        stored = [field for field in _FIELDS if field in self._stored]
-        if len(stored) == 1:
-            return str(_FIELDS[stored[0]][1 + is_later])
-        if is_later:
-            return str(self._stored.get("value_type", 0))
-        names = [name for _, name, _ in _FIELDS.values()]
-        return names[min(int(self._stored.get("value_type", 1)), 4)]
+        menu = _NUMBERED if getattr(reader, "__module__", "") == "uplogic.data" else _NAMED
+        if (number := int(self._stored.get("value_type", 0))) < len(menu):
+            return menu[number]
+        return next(
+            (str(n) for n, each in enumerate(_OTHERS, 4) if f"{each}_val" in self._stored), "4"
+        )
 
 
 def global_categories(scene: Any) -> list[_Group]:

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 SCRIPT_EXCEPTIONS = (Exception, SystemExit, GeneratorExit, CancelledError)
 _INSTALL = (
     f"they need the package {NODES_PACKAGE}. Run `pip install {NODES_PACKAGE}` with Blender's "
-    "Python, or with `--target` and the game's folder; an older game may need an older version"
+    "Python, or with `--target` and the game's folder. For a game from UPBGE 0.30, copy that "
+    "folder from its Logic Nodes add-on instead"
 )
 
 

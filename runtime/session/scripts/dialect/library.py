@@ -21,6 +21,10 @@ from .syntax import OR_WINDOWS
 PREFIX = "old-"  # Rewritten code imports `time` as "old-time", which no other code can.
 
 
+def old_name(module: str) -> str:
+    return PREFIX + module.replace(".", "-")
+
+
 def open_file(file: Any, mode: str = "r", *more: Any, **named: Any) -> Any:
     mode = mode.replace("U", "")
     if mode in ("", "r", "rt") and len(more) < 2 and not named.keys() & {"encoding", "errors"}:
@@ -108,8 +112,8 @@ class _Thread(threading.Thread):
 # By module: what to add or replace, given the real module and whether `*` is the product.
 CHANGED: dict[str, Callable[[Any, bool], dict[str, Any]]] = {
     "base64": lambda real, _: {"encodestring": real.encodebytes, "decodestring": real.decodebytes},
-    "blf": lambda *_: {},  # `bge` provides these two.
-    "bpy": lambda *_: {},
+    # `bge` provides these.
+    **dict.fromkeys(("blf", "bpy", "bpy.types", "gpu", "gpu_extras.batch"), lambda *_: {}),
     "collections": lambda real, _: {name: getattr(real.abc, name) for name in real.abc.__all__},
     "configparser": lambda real, _: {"SafeConfigParser": real.ConfigParser},
     "fractions": lambda *_: {"gcd": math.gcd},

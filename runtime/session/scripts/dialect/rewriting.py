@@ -9,7 +9,7 @@ from types import CodeType
 from typing import Any
 
 from . import maths
-from .library import CHANGED, PREFIX, open_file
+from .library import CHANGED, old_name, open_file
 from .syntax import parse_old
 
 # A constant that stands for `_Support` until the code is compiled. So a script's globals gain no
@@ -91,7 +91,7 @@ def _rewritten(node: Any, star_is_product: bool) -> list[Any]:
             if not isinstance(source, ast.Starred):
                 node.args[0] = _call("source", function, source)
         case ast.ImportFrom(str(module), _, 0) if module in CHANGED:
-            node.module = _old_name(module)
+            node.module = old_name(module)
         case ast.Import(names):
             node.names = [new for each in names for new in _imports(each)]
     return [each if each is node else ast.copy_location(each, node) for each in new]
@@ -130,18 +130,14 @@ def _multiplied_in_place(target: Any, value: ast.expr) -> list[ast.stmt]:
     ]
 
 
-def _old_name(module: str) -> str:
-    return PREFIX + module.replace(".", "-")
-
-
 def _imports(alias: ast.alias) -> Iterator[ast.alias]:
     top = alias.name.partition(".")[0]
     if alias.name in CHANGED and (alias.asname or alias.name == top):
-        yield ast.alias(_old_name(alias.name), alias.asname or top)
+        yield ast.alias(old_name(alias.name), alias.asname or top)
     else:
         yield alias
         if top in CHANGED and not alias.asname:
-            yield ast.alias(_old_name(top), top)
+            yield ast.alias(old_name(top), top)
 
 
 def _opengl_names(tree: ast.AST) -> list[ast.alias]:
