@@ -20,12 +20,16 @@ void main() {
 }
 """
 # The image is in sRGB already and the region encodes what it is given, so this decodes it.
+# What exceeds its alpha is light that is added to the picture behind.
 _FRAGMENT = """
+vec3 decoded(vec3 shown) {
+    vec3 curved = pow((shown + 0.055) / 1.055, vec3(2.4));
+    return mix(shown / 12.92, curved, step(vec3(0.04045), shown));
+}
 void main() {
     vec4 texel = texture(image, uv);
-    vec3 shown = min(texel.rgb / max(texel.a, 1e-4), vec3(1.0));
-    vec3 curved = pow((shown + 0.055) / 1.055, vec3(2.4));
-    colour = vec4(mix(shown / 12.92, curved, step(vec3(0.04045), shown)), texel.a);
+    vec3 covering = decoded(min(texel.rgb / max(texel.a, 1e-4), vec3(1.0))) * texel.a;
+    colour = vec4(covering + decoded(max(texel.rgb - texel.a, 0.0)), texel.a);
 }
 """
 
@@ -78,7 +82,7 @@ class Offscreens:
         shader.uniform_float("box", layer.box)
         shader.uniform_sampler("image", texture)
         gpu.state.depth_test_set("NONE")
-        gpu.state.blend_set("ALPHA")
+        gpu.state.blend_set("ALPHA_PREMULT")
         corners = (0, 0), (1, 0), (0, 1), (1, 1)
         batch_for_shader(shader, "TRI_STRIP", {"corner": corners}).draw(shader)
         gpu.state.blend_set("NONE")

@@ -179,6 +179,31 @@ def test_a_highlight_is_about_as_bright_and_wide(stage):
     assert stage.picture(64)[:, 0, 0] == pytest.approx(wanted, rel=0.15)
 
 
+def test_a_lamp_may_give_only_shadow(stage):
+    stage.lamp(SUN, energy=0.9)
+    stage.lamp(SUN, rotation=(math.pi / 4, 0, 0), energy=0.5, mode=32 | 1 << 13)
+    stage.square(material())
+    stage.square(material())
+    build.add("Roof", build.cube_mesh(), location=(0, -3, 3), scale=(0.5, 0.5, 0.5))
+    assert not stage.import_().lines()
+    assert_shows(stage.picture(1024), {"shadow": 0.9 - 0.5 * math.sqrt(0.5), "lit": 0.9}, 0.02)
+
+
+def test_a_cube_map_is_reflected(stage):
+    tiles = bpy.data.images.new("Cube", 3, 2)
+    tiles.pixels = [number for tile in range(6) for number in (tile / 5, 0, 0, 1)]
+    tiles.pack()
+    mirror = slot(block("IM", "Cube"), 8, imaflag=0, texco=2, mirrfac=1.0)
+    mirror.fields["tex"].target.fields["type"] = 10
+    eighth = math.pi / 4
+    for turn in ((0, 0, 0), (0, eighth, 0), (0, -eighth, 0), (eighth, 0, 0), (-eighth, 0, 0)):
+        stage.square(material(WHITE, mirror, mirr=1.0), rotation_euler=turn)
+    assert not stage.import_().lines()
+    assert stage.picture()[:, 0, 0] == pytest.approx(
+        linear(np.array((1, 5, 3, 4, 2)) / 5), abs=0.01
+    )
+
+
 def test_mist_and_sky_belong_to_the_scene_that_is_drawn(stage):
     stage.square(flat(color=RED))
     stage.square(flat(color=RED, mode=NO_MIST))

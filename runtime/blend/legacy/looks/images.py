@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from ...convert.report import Report
 from ..blocks import Blocks
 from .graph import Graph, Value
@@ -9,6 +11,12 @@ from .model import Texture
 from .shaders import from_srgb, to_srgb
 
 _FLOAT_FORMATS = ".exr", ".hdr"
+_X, _Y, _Z, _NEG_X, _NEG_Y, _NEG_Z = map(tuple, [*np.eye(3).tolist(), *(-np.eye(3)).tolist()])
+# The tiles of a cube map, by rows from the bottom: the axis that each faces, its right and its up.
+_TILES = (
+    (_NEG_Z, _X, _Y), (_Z, _X, _NEG_Y), (_Y, _X, _Z),
+    (_NEG_X, _Y, _Z), (_NEG_Y, _NEG_X, _Z), (_X, _NEG_Y, _Z),
+)  # fmt: skip
 
 
 class Images:
@@ -22,9 +30,9 @@ class Images:
 
     def find(self, texture: Texture, user: Any, is_data: bool = False) -> Any:
         """A texture's image, or None with a line in the report."""
-        if texture.is_cube_map:
-            problem = f'its cube map "{texture.ref.name}" is left out'
-            self._report.add(user, problem, "Use an Environment Texture node")
+        if texture.is_cube_map and texture.is_rendered:
+            problem = f'its realtime reflection "{texture.ref.name}" is left out'
+            self._report.add(user, problem, "Use a Glossy BSDF and a light probe")
             return None
         found = self._blocks.find(texture.image or texture.ref)
         if found is None:
@@ -43,7 +51,9 @@ class Images:
     def sample(
         self, graph: Graph, image: Any, texture: Texture, at: Value, is_data: bool = False
     ) -> tuple[Value, Value]:
-        """The colour, which is linear unless it is data, and the alpha."""
+        """The colour, which is linear unless it is data, and the alpha. A cube map takes a direction."""
+        if texture.is_cube_map:
+            at = graph.group("BGE Cube Map", {"Direction": None}, _in_cube_map, {"Direction": at})
         color, alpha = graph.node(
             "TexImage",
             {0: at},
@@ -54,3 +64,17 @@ class Images:
         if is_data != self._is_data[image]:
             color = (to_srgb if is_data else from_srgb)(graph, color)
         return color, alpha
+
+
+def _in_cube_map(graph: Graph, inputs: dict[str, Value]) -> Value:
+    x, y, z = graph.node("SeparateXYZ", {0: graph.vector("ABSOLUTE", inputs["Direction"])})
+    longest = graph.math("MAXIMUM", graph.math("MAXIMUM", x, y), z)
+    on_cube, at = graph.vector("DIVIDE", inputs["Direction"], longest), (0.0, 0.0, 0.0)
+    for index, axes in enumerate(_TILES):
+        facing, right, up = (graph.vector("DOT_PRODUCT", on_cube, axis) for axis in axes)
+        centre = (index % 3 + 0.5) / 3, (index // 3 + 0.5) / 2, 0.0
+        within = graph.node("CombineXYZ", {0: right, 1: up})[0]
+        # A little less than the tile, so that its neighbours do not bleed in.
+        place = graph.vector("MULTIPLY_ADD", within, (0.498 / 3, 0.498 / 2, 0.0), centre)
+        at = graph.mix("MIX", graph.math("GREATER_THAN", facing, 0.9999), at, place)
+    return at

@@ -14,8 +14,10 @@ from .model import Lamp, Looks, Mode, Placed, Scene
 from .shaders import linear
 
 _NO_SHADOWS = 1 << 8
+_TWIN = "_playgraph_negative_twin"
 _SHARP = 0.02  # The radius, in reaches, of a lamp with shadows.
 _TYPICAL_COSINE = 0.85
+_NONE = 1e-6  # A gain that gives no light, and by which scripts can still read the energy.
 
 
 def store_lamps(looks: Looks, blocks: Blocks, report: Report) -> None:
@@ -29,10 +31,11 @@ def store_lamps(looks: Looks, blocks: Blocks, report: Report) -> None:
         gain = _gain(looks, falloffs, scene, ref) * (-1.0 if old.is_negative else 1.0)
         has_shadow = is_glsl and old.has_shadow and not looks.pipeline.switched_off & _NO_SHADOWS
         falloff = falloffs[ref]._replace(gain=gain * falloffs[ref].gain)
-        if old.is_only_shadow and is_glsl:
-            problem = "its shadows are left out, since it gave shadows and no light"
-            report.add(light, problem, "Let another light cast them")
-            falloff = falloff._replace(gain=1e-6)
+        if old.is_only_shadow and is_glsl and (light.library or not has_shadow):
+            falloff = falloff._replace(gain=_NONE)
+            if has_shadow:
+                problem = "it gave shadows and no light, which a linked light cannot"
+                report.add(light, problem, "Import the linked file")
         _store(light, old, falloff, has_shadow, is_glsl)
         light.color = old.color if looks.pipeline.is_linear else [*map(linear, old.color)]
     for scene in looks.scenes.values():
@@ -44,6 +47,8 @@ def store_lamps(looks: Looks, blocks: Blocks, report: Report) -> None:
                     _keep_to_layers(obj, placed, scene, blocks)
                 if obj.data.type == "SUN" and obj.data.use_shadow:
                     _let_through_skies(placed, scene, looks, blocks)
+                if old.is_only_shadow and obj.data.use_shadow and not obj.library:
+                    _leave_only_shadow(obj)
 
 
 def _store(light: Any, old: Lamp, falloff: Falloff, has_shadow: bool, is_glsl: bool) -> None:
@@ -62,6 +67,19 @@ def _store(light: Any, old: Lamp, falloff: Falloff, has_shadow: bool, is_glsl: b
     light.use_shadow, light.diffuse_factor = has_shadow, float(old.has_diffuse)
     # So wide a light has no highlight, and would only wash colours out.
     light.specular_factor = float(old.has_specular and not is_hemi)
+
+
+def _leave_only_shadow(obj: Any) -> None:
+    """Give it a negative twin with no shadow, so that the two cancel wherever its light falls."""
+    if any(_TWIN in each for each in obj.children):  # It is in another scene too.
+        return
+    light = obj.data.copy()
+    light.animation_data_clear()
+    light.energy, light.use_shadow = -light.energy, False
+    twin = bpy.data.objects.new(f"{obj.name} (negative)", light)
+    twin.parent, twin[_TWIN], twin.visible_glossy = obj, True, obj.visible_glossy
+    for collection in obj.users_collection:
+        collection.objects.link(twin)
 
 
 def _falloff(old: Lamp, is_glsl: bool, place: tuple[Placed, Scene] | None) -> Falloff:

@@ -62,6 +62,7 @@ class Texture(NamedTuple):
     is_clamped: bool = False
     is_normal_map: bool = False
     is_cube_map: bool = False
+    is_rendered: bool = False  # In each frame, as a mirror is.
 
 
 class Slot(NamedTuple):
@@ -132,6 +133,7 @@ class Material:
     is_text: bool = False
     casts_shadows: bool = True
     slots: list[Slot] = field(default_factory=list)
+    mirror_color: Numbers = (1.0, 1.0, 1.0)
     ramp: Ramp | None = None
     nodes: list[Node] = field(default_factory=list)
 

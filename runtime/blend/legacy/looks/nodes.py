@@ -216,6 +216,10 @@ class OldNodes:
         vector = self._input(node, 0)
         unit = partial(graph.vector, "MULTIPLY_ADD", vector, 0.5, 0.5)
         at = graph.inverted(("unit", "signed"), vector, unit)
+        if texture.is_cube_map:
+            at = self._to_world(vector)
+            if not canvas.pipeline.has_world_space_nodes:  # That took it to point inwards.
+                at = graph.vector("MULTIPLY", at, -1.0)
         raw = canvas.images.sample(graph, image, texture, at, is_data=True)[0]
         color, alpha = canvas.images.sample(graph, image, texture, at)
         normal = graph.vector("MULTIPLY_ADD", raw, (2.0, -2.0, 2.0), (-1.0, 1.0, -1.0))

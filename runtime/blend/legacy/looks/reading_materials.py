@@ -6,7 +6,7 @@ from ..records import Record
 from .model import Material, Mode, Node, Ramp, Slot, Socket, Texture
 
 _SLOT_COUNT = 18
-_IMAGE, _CUBE_MAP = 8, 10
+_IMAGE, _CUBE_MAP, _REALTIME = 8, 10, 3
 _SMOOTH, _USE_ALPHA, _NORMAL_MAP = 1, 2, 2048
 _IGNORE_ALPHA, _CLAMPED = 1 << 12, 16 | 32
 _BLENDS = (
@@ -18,6 +18,7 @@ _FACTORS = {
     1: ("Color", "colfac"), 2: ("Normal", "norfac"), 4: ("Specular Color", "colspecfac"),
     16: ("Intensity", "difffac"), 32: ("Specular", "specfac"), 64: ("Emit", "emitfac"),
     128: ("Alpha", "alphafac"), 256: ("Hardness", "hardfac"), 2048: ("Ambient", "ambfac"),
+    8: ("Mirror", "mirrfac"),
 }  # fmt: skip
 _NUMBERS = {
     "Alpha": "alpha", "Intensity": "ref", "Emit": "emit", "Ambient": "amb", "Specular": "spec",
@@ -54,6 +55,7 @@ def read_material(record: Record) -> Material:
         casts_shadows=bool(record.whole("mode2", 1) & 1)
         and (record.engine.has_only_glsl or bool(mode & _BUFFER_SHADOWS)),
         slots=read_slots(record, _FACTORS),
+        mirror_color=record.fields("mirr", "mirg", "mirb"),
         ramp=Ramp(*_ramp(ramp)[:2], *ramp_use, record.number("rampfac_col")) if ramp else None,
         nodes=_nodes(tree, ()) if tree else [],
     )
@@ -88,6 +90,7 @@ def _texture(owner: Record, path: str) -> Texture | None:
         is_smooth=record.bit("imaflag", _SMOOTH),
         is_normal_map=record.bit("imaflag", _NORMAL_MAP),
         is_cube_map=record.whole("type") == _CUBE_MAP,
+        is_rendered=bool((env := record.follow("env")) and env.whole("stype") == _REALTIME),
     )
 
 

@@ -46,7 +46,7 @@ def apply_slots(canvas: Canvas, slots: list[Slot], values: dict[str, Value]) -> 
         is_data = slot.texture.is_normal_map and "Color" not in slot.factors
         at = _coordinates(canvas, slot, values.get("Normal"))
         if at is not None and (image := canvas.images.find(slot.texture, canvas.owner, is_data)):
-            at = mapped(canvas.graph, slot, at)
+            at = at if slot.texture.is_cube_map else mapped(canvas.graph, slot, at)
             if "Normal" in slot.factors:
                 values["Normal"] = _normal(canvas, slot, image, at, stencil, values.get("Normal"))
             color, alpha = canvas.images.sample(canvas.graph, image, slot.texture, at)
@@ -76,6 +76,9 @@ def blend_slot(
         if name in _COLORS:
             share = graph.math("MULTIPLY", cover, strength)
             values[name] = graph.mix(slot.blend, share, values[name], color)
+        elif name == "Mirror":
+            if slot.texture.is_cube_map:
+                values[name] = graph.math("MULTIPLY", cover, strength), color
         elif name != "Normal":
             target = slot.value * (128.0 if name == "Hardness" else 1.0)
             share = graph.math("MULTIPLY", amount, strength)
@@ -131,6 +134,8 @@ def _transformed(graph: Graph, at: Any, shift: tuple[float, ...], size: tuple[fl
 def _coordinates(canvas: Canvas, slot: Slot, normal: Value) -> Any:
     """Where the image is looked up, from 0 to 1. None for coordinates that a game did not have."""
     graph = canvas.graph
+    if slot.texture.is_cube_map and slot.coordinates != Coordinates.REFLECTION:
+        return None
     if slot.coordinates == Coordinates.UV:
         return canvas.uv(slot.uv_map)
     geometry, own = graph.node("NewGeometry"), graph.node("TexCoord")
@@ -146,7 +151,10 @@ def _coordinates(canvas: Canvas, slot: Slot, normal: Value) -> Any:
             vector = to_view(graph, normal)
         case Coordinates.REFLECTION:
             ray = graph.vector("MULTIPLY", geometry["Incoming"], -1.0)
-            vector = to_view(graph, graph.vector("REFLECT", ray, normal))
+            vector = graph.vector("REFLECT", ray, normal)
+            if slot.texture.is_cube_map:
+                return vector
+            vector = to_view(graph, vector)
         case _:
             return None
     return graph.vector("MULTIPLY_ADD", vector, 0.5, 0.5)

@@ -43,6 +43,7 @@ def store_looks(old: OldFile, blocks: Blocks, report: Report) -> None:
             if found := blocks.present(ref):
                 store_world(found, world, looks.pipeline, images)
         move_world_keys(blocks)
+    mend_paths(blocks.library)  # More images have been linked.
     keep_files(blocks.library, images.used, report)
 
 

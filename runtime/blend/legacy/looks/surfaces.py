@@ -53,6 +53,14 @@ def build_surface(
     glows = is_glsl and not (is_shadeless or is_constant(values["Emit"], 0.0))
     if is_painted == Mode.VERTEX_LIGHT and glows:
         values["Unlit"] = graph.times(values["Color"], painted)
+    share, mirrored = values.pop("Mirror", (0.0, BLACK))
+    if not is_shadeless:
+        share = graph.times(old.mirror_color, share)
+        values["Color"] = graph.times(values["Color"], graph.vector("SUBTRACT", 1.0, share))
+        if not is_constant(share, 0.0):
+            values["Unlit"] = graph.vector(
+                "MULTIPLY_ADD", mirrored, share, values.get("Unlit", 0.0)
+            )
     if is_shadeless or (is_constant(values["Color"], 0.0) and not is_glsl):
         values["Color"] = graph.vector("ADD", values["Color"], values.pop("Unlit", BLACK))
         is_shadeless = True

@@ -52,11 +52,12 @@ def _sky(canvas: Canvas, old: World) -> Value:
     for slot in old.slots:
         if not (image := canvas.images.find(slot.texture, canvas.owner)):
             continue
-        if projection := _PROJECTIONS.get(slot.coordinates):
+        if (projection := _PROJECTIONS.get(slot.coordinates)) and not slot.texture.is_cube_map:
             color = graph.node("TexEnvironment", image=image, projection=projection)[0]
             alpha = 1.0
         else:
-            at = mapped(graph, slot, coordinates["Window"])
+            is_cube = slot.texture.is_cube_map
+            at = coordinates["Generated"] if is_cube else mapped(graph, slot, coordinates["Window"])
             color, alpha = canvas.images.sample(graph, image, slot.texture, at)
         stencil = blend_slot(canvas, slot, color, alpha, stencil, values)
     blend = values["Blend"] if old.sky & _BLEND else 0.0
