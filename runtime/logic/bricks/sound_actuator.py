@@ -46,7 +46,9 @@ class SCA_SoundActuator(SCA_IActuator, kind="SOUND"):
     def sound(self) -> Any:
         """Its sound, as an `aud.Sound`."""
         given, audio = self._settings.sound, self._bricks.level.session.audio
-        return audio.sound_of(given) if hasattr(given, "packed_file") else given
+        if not hasattr(given, "packed_file"):
+            return given
+        return audio.sound_of(given) if audio.aud else None
 
     @sound.setter
     def sound(self, sound: Any) -> None:
@@ -138,9 +140,12 @@ class SCA_SoundActuator(SCA_IActuator, kind="SOUND"):
         return self._handle is not None and bool(self._handle.status)
 
     def _play(self) -> None:
-        own, aud = self._settings, self._bricks.api.modules.get("aud")
-        if own.sound is None or aud is None:
-            self._report("has no sound" if aud else "is silent, since this Blender has no sound")
+        own, aud = self._settings, self._bricks.api.modules["aud"]
+        is_mute = self._bricks.level.session.audio.aud is None
+        if own.sound is None or is_mute:
+            self._report(
+                "is silent, since this Blender has no sound" if own.sound else "has no sound"
+            )
             return
         self.stopSound()
         sound, device = self.sound, aud.Device()
