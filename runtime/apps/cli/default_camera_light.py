@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 from mathutils import Euler, Vector
 
+from ...blend.legacy.looks.graph import Graph
 from ...scene.display.materials import nodes_of
 from ...session.bake.worlds import plain_channels
 
@@ -14,6 +15,7 @@ _VIEW = math.radians(64), 0.0, math.radians(47)  # As in Blender's startup scene
 _MARGIN = 1.15
 _SUN_ROTATION = -0.5, 0.4, 0.0  # From the camera's direction, so that shapes have shading.
 _SUN_STRENGTH = 3.0
+_STUDIO, _BACKDROP = "forest.exr", 0.05  # Those of a new 3D view.
 _DIM = 0.1  # Blender's default world gives half of this, which shows next to nothing.
 
 
@@ -53,6 +55,22 @@ def add_light(scene: Any) -> None:
     data: Any = bpy.data.lights.new("Sun", "SUN")
     data.energy, sun = _SUN_STRENGTH, _add(scene, data)
     sun.parent, sun.rotation_euler = scene.camera, _SUN_ROTATION
+
+
+def light_as_preview(scene: Any) -> None:
+    """Light it as Material Preview does: by a studio's image, which the camera does not see."""
+    studios = bpy.context.preferences.studio_lights  # type: ignore[union-attr]
+    if (studio := studios.get(_STUDIO)) is None:
+        return
+    for obj in scene.objects:
+        if obj.type == "LIGHT":
+            obj.animation_data_clear()
+            obj.hide_render = True
+    scene.world = bpy.data.worlds.new("Studio")
+    graph = Graph.of(scene.world, is_linked=False)
+    around = graph.node("TexEnvironment", image=bpy.data.images.load(studio.path))[0]
+    color = graph.mix("MIX", graph.node("LightPath")["Is Camera Ray"], around, _BACKDROP)
+    graph.finish(graph.new("OutputWorld", {0: graph.node("Background", {0: color})[0]}))
 
 
 def _add(scene: Any, data: Any) -> Any:

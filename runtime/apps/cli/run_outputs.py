@@ -6,10 +6,12 @@ from typing import Any
 
 import bpy
 
+from ...blend.settings.viewport import shading_of
 from ...game import Game, session_of
 from ...session.bake.baker import Baker
 from ...session.bake.scene import remove_new_blocks
 from .console import blender_silenced, say, say_list
+from .default_camera_light import light_as_preview
 from .output import check_distinct, new_blend_path, save_copy
 from .screenshot import check_screenshot_path, write_screenshot
 
@@ -22,7 +24,7 @@ class RunOutputs:
         self._screenshot: Path | None = arguments.screenshot
         self._whole: Baker | None = None
         self._layers: list[Baker] = []  # Of the screenshot, from the back to the front.
-        self._main = 0
+        self._main, self._is_preview = 0, False
         if self._screenshot:
             check_screenshot_path(self._screenshot)
         check_distinct({"trace": arguments.trace, "screenshot": self._screenshot})
@@ -39,6 +41,7 @@ class RunOutputs:
             ]
             self._layers = [Baker(session, each) for each in shown]
             self._main = shown.index(session.main)
+            self._is_preview = shading_of(session.main.runtime.converted.scene) == "MATERIAL"
 
     def write(self) -> None:
         """Write the files, once the game is closed."""
@@ -55,6 +58,8 @@ class RunOutputs:
             try:
                 with blender_silenced():
                     scenes = [each.finish() for each in self._layers]
+                for each in scenes if self._is_preview else ():
+                    light_as_preview(each)
                 notes = write_screenshot(scenes, scenes[self._main], self._screenshot)
             finally:
                 remove_new_blocks(before)

@@ -71,11 +71,19 @@ VIEWPORT_FIELDS: dict[str, Field] = {
 
 
 def copy_viewport_settings(scene: Any, into: Any) -> None:
-    """Copy the scene's viewport settings. Touching unset ones would add them to the file."""
-    own = pointed_to(scene, "playgraph")
-    stored = own and own.format_version <= FORMAT_VERSION and pointed_to(own, "viewport")
+    stored = _stored(scene)
     for name in VIEWPORT_FIELDS:
         if stored:
             setattr(into, name, getattr(stored, name))
         else:
             into.property_unset(name)
+
+
+def shading_of(scene: Any) -> str:
+    return str(stored.shading) if (stored := _stored(scene)) else "CURRENT"
+
+
+def _stored(scene: Any) -> Any:
+    """The scene's viewport settings, if it has any. Touching unset ones would add them."""
+    own = pointed_to(scene, "playgraph")
+    return own and own.format_version <= FORMAT_VERSION and pointed_to(own, "viewport")

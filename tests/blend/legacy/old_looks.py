@@ -202,7 +202,10 @@ class Stage:
         obj = build.add("Lamp", light, location=location, rotation_euler=rotation)
         return self.place(obj, 10, block("LA", light.name, type=kind, **fields))
 
-    def import_(self, matmode=GLSL, device="sRGB", version=279, size=(0, 0), framing=0, **world):
+    def import_(self, *settings, **more):
+        return OldGame.read(self.write(*settings, **more)).store()
+
+    def write(self, matmode=GLSL, device="sRGB", version=279, size=(0, 0), framing=0, **world):
         self.scene.world = bpy.data.worlds.new("World")
         framing = Struct("GameFraming", type=framing)
         old = block(
@@ -212,7 +215,7 @@ class Stage:
             gm=Struct("GameData", matmode=matmode, xplay=size[0], yplay=size[1], framing=framing),
             display_settings=Struct("Display", display_device=device),
         )  # fmt: skip
-        return OldGame.read(write(self._path, [old, *self.blocks], version)).store()
+        return write(self._path, [old, *self.blocks], version)
 
     def picture(self, samples=1):
         """Linear colours, by square and by half."""

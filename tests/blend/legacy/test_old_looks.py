@@ -34,6 +34,11 @@ from old_looks import (
 
 import build
 import playgraph
+from playgraph.addon.viewport.saved_views import SavedViews
+from playgraph.runtime.blend.convert.report import Report
+from playgraph.runtime.blend.legacy.blocks import Blocks, Names
+from playgraph.runtime.blend.legacy.looks.storing import store_looks
+from playgraph.runtime.blend.legacy.reading import read_old_file
 from playgraph.runtime.game import session_of
 
 POINT, SUN, SPOT, HEMI = range(4)
@@ -364,3 +369,37 @@ def test_files_are_found_and_survive_saving(stage, tmp_path):
     assert all(each.packed_file for each in (images["Used"], images["Unused"], *bpy.data.sounds))
     assert len(bpy.data.sounds) == 1
     assert {images[f"File {index}"].filepath for index in (0, 1)} == {"//Textures/wall.png"}
+
+
+def test_linked_data_is_converted_in_memory_as_often_as_undo_asks(stage, tmp_path):
+    faces = [{"tpage": Pointer(image(name, color))} for name, color in (("A", A), ("B", B))]
+    stage.square(flat(color=WHITE, mode=FACE_TEXTURE), faces=faces)
+    stage.square(flat(slot(image("Both", A, B))))
+    old = read_old_file(stage.write(), is_library=True)
+    for each in bpy.data.images:
+        each.use_fake_user = True
+    build.save(tmp_path / "library.blend")
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (offered, wanted):
+        wanted.objects = offered.objects
+    stage.scene = bpy.context.scene
+    for obj in wanted.objects:
+        stage.scene.collection.objects.link(obj)
+    for _ in range(2):
+        made = (*bpy.data.materials, *bpy.data.node_groups)
+        bpy.data.batch_remove([each for each in made if not each.library])
+        store_looks(old, Blocks(Names(), bpy.data.libraries[0]), Report())
+        assert_shows(stage.picture(), {"face textures": [LA, LB], "slot": [LA, LB]})
+    assert len(bpy.data.objects["Square"].material_slots) == 2
+
+
+def test_the_views_shading_is_put_back(scene):
+    areas = (area for screen in bpy.data.screens for area in screen.areas)
+    space = next(area.spaces[0] for area in areas if area.type == "VIEW_3D")
+    shading = space.shading
+    shading.type, shading.use_scene_world_render = "WIREFRAME", False
+    views = SavedViews([space])
+    views.shade(space, "RENDERED")
+    assert (shading.type, shading.use_scene_world_render) == ("RENDERED", True)
+    views.restore()
+    assert (shading.type, shading.use_scene_world_render) == ("WIREFRAME", False)

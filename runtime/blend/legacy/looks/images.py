@@ -8,7 +8,7 @@ from ...convert.report import Report
 from ..blocks import Blocks
 from .graph import Graph, Value
 from .model import Texture
-from .shaders import from_srgb, to_srgb
+from .shaders import from_srgb, sky_towards, to_srgb
 
 _FLOAT_FORMATS = ".exr", ".hdr"
 _X, _Y, _Z, _NEG_X, _NEG_Y, _NEG_Z = map(tuple, [*np.eye(3).tolist(), *(-np.eye(3)).tolist()])
@@ -31,9 +31,8 @@ class Images:
     def find(self, texture: Texture, user: Any, is_data: bool = False) -> Any:
         """A texture's image, or None with a line in the report."""
         if texture.is_cube_map and texture.is_rendered:
-            problem = f'its realtime reflection "{texture.ref.name}" is left out'
+            problem = f'its realtime cube map "{texture.ref.name}" reflects only the sky'
             self._report.add(user, problem, "Use a Glossy BSDF and a light probe")
-            return None
         found = self._blocks.find(texture.image or texture.ref)
         if found is None:
             problem = f'its texture "{texture.ref.name}" is not in the file'
@@ -52,6 +51,8 @@ class Images:
         self, graph: Graph, image: Any, texture: Texture, at: Value, is_data: bool = False
     ) -> tuple[Value, Value]:
         """The colour, which is linear unless it is data, and the alpha. A cube map takes a direction."""
+        if texture.is_cube_map and texture.is_rendered:
+            return sky_towards(graph, at), 1.0
         if texture.is_cube_map:
             at = graph.group("BGE Cube Map", {"Direction": None}, _in_cube_map, {"Direction": at})
         color, alpha = graph.node(

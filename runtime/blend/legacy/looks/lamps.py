@@ -16,12 +16,13 @@ from .shaders import linear
 _NO_SHADOWS = 1 << 8
 _TWIN = "_playgraph_negative_twin"
 _SHARP = 0.02  # The radius, in reaches, of a lamp with shadows.
+_FAR = 10_000.0  # From there, a point lights a whole level as evenly as a sun.
 _TYPICAL_COSINE = 0.85
 _NONE = 1e-6  # A gain that gives no light, and by which scripts can still read the energy.
 
 
 def store_lamps(looks: Looks, blocks: Blocks, report: Report) -> None:
-    is_glsl = looks.pipeline.mode == "GLSL"
+    is_glsl, twins = looks.pipeline.mode == "GLSL", {}
     places = {each.lamp: (each, scene) for scene in looks.scenes.values() for each in scene.objects}
     falloffs = {ref: _falloff(old, is_glsl, places.get(ref)) for ref, old in looks.lamps.items()}
     for ref, old in looks.lamps.items():
@@ -31,24 +32,38 @@ def store_lamps(looks: Looks, blocks: Blocks, report: Report) -> None:
         gain = _gain(looks, falloffs, scene, ref) * (-1.0 if old.is_negative else 1.0)
         has_shadow = is_glsl and old.has_shadow and not looks.pipeline.switched_off & _NO_SHADOWS
         falloff = falloffs[ref]._replace(gain=gain * falloffs[ref].gain)
-        if old.is_only_shadow and is_glsl and (light.library or not has_shadow):
+        is_only_shadow = old.is_only_shadow and is_glsl
+        is_negative_sun = old.is_negative and (
+            old.type == "SUN" or (old.type == "HEMI" and is_glsl)
+        )
+        needs_twin = has_shadow if is_only_shadow else is_negative_sun
+        if needs_twin and light.library:
+            problem = "it took light away, which it cannot do while it is linked"
+            report.add(light, problem, "Import the linked file")
+        if is_negative_sun or (is_only_shadow and (light.library or not has_shadow)):
             falloff = falloff._replace(gain=_NONE)
-            if has_shadow:
-                problem = "it gave shadows and no light, which a linked light cannot"
-                report.add(light, problem, "Import the linked file")
         _store(light, old, falloff, has_shadow, is_glsl)
+        if needs_twin and not light.library:
+            twins[light.session_uid] = abs(
+                gain * math.pi * old.energy if is_negative_sun else light.energy
+            )
         light.color = old.color if looks.pipeline.is_linear else [*map(linear, old.color)]
+    _store_objects(looks, blocks, twins)
+
+
+def _store_objects(looks: Looks, blocks: Blocks, twins: dict[int, float]) -> None:
+    """What depends on where a lamp is. `twins` has the strength of each light's negative one."""
     for scene in looks.scenes.values():
         for placed in scene.objects:
             if (old := looks.lamps.get(placed.lamp)) and (obj := blocks.present(placed.ref)):  # type: ignore[arg-type,assignment]
                 obj.visible_glossy = obj.data.specular_factor > 0  # Cycles goes by these.
                 obj.visible_diffuse = old.has_diffuse
-                if old.is_own_layer or not is_glsl:
+                if old.is_own_layer or looks.pipeline.mode != "GLSL":
                     _keep_to_layers(obj, placed, scene, blocks)
                 if obj.data.type == "SUN" and obj.data.use_shadow:
                     _let_through_skies(placed, scene, looks, blocks)
-                if old.is_only_shadow and obj.data.use_shadow and not obj.library:
-                    _leave_only_shadow(obj)
+                if obj.data.session_uid in twins:
+                    _add_negative(obj, old, twins[obj.data.session_uid])
 
 
 def _store(light: Any, old: Lamp, falloff: Falloff, has_shadow: bool, is_glsl: bool) -> None:
@@ -69,15 +84,25 @@ def _store(light: Any, old: Lamp, falloff: Falloff, has_shadow: bool, is_glsl: b
     light.specular_factor = float(old.has_specular and not is_hemi)
 
 
-def _leave_only_shadow(obj: Any) -> None:
-    """Give it a negative twin with no shadow, so that the two cancel wherever its light falls."""
+def _add_negative(obj: Any, old: Lamp, strength: float) -> None:
+    """Give a lamp a negative twin with no shadow. One that is as strong leaves only the shadow."""
     if any(_TWIN in each for each in obj.children):  # It is in another scene too.
         return
     light = obj.data.copy()
     light.animation_data_clear()
-    light.energy, light.use_shadow = -light.energy, False
+    light.energy, light.use_shadow = -strength, False
     twin = bpy.data.objects.new(f"{obj.name} (negative)", light)
     twin.parent, twin[_TWIN], twin.visible_glossy = obj, True, obj.visible_glossy
+    twin.light_linking.receiver_collection = obj.light_linking.receiver_collection
+    if light.type == "SUN":  # EEVEE ignores a negative one, so this is a point far away.
+        light.type = "POINT"
+        light, radius = light.type_recast(), 10 * _FAR * (old.type == "HEMI")
+        light.use_soft_falloff, light.use_custom_distance = True, False
+        light.energy, light.shadow_soft_size = (
+            -strength * 4 * math.pi * (_FAR**2 + radius**2),
+            radius,
+        )
+        twin.location.z = _FAR / (abs(obj.scale.z) or 1.0)
     for collection in obj.users_collection:
         collection.objects.link(twin)
 

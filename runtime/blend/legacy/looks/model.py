@@ -213,6 +213,7 @@ class Looks:
 
     pipeline: Pipeline = field(default_factory=Pipeline)
     has_old_materials: bool = False  # From 2.80 on, Blender keeps them itself.
+    shading: str = "RENDERED"
     scenes: dict[Ref, Scene] = field(default_factory=dict)
     materials: dict[Ref, Material] = field(default_factory=dict)
     meshes: dict[Ref, Faces | None] = field(default_factory=dict)

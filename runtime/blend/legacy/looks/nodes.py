@@ -20,7 +20,10 @@ _MATH = (
     "ARCTANGENT", "POWER", "LOGARITHM", "MINIMUM", "MAXIMUM", "ROUND", "LESS_THAN", "GREATER_THAN",
     "MODULO", "ABSOLUTE",
 )  # fmt: skip
-_VECTOR_MATH = "ADD", "SUBTRACT", "ADD", "DOT_PRODUCT", "CROSS_PRODUCT", "NORMALIZE"
+_VECTOR_MATH = (
+    "ADD", "SUBTRACT", "ADD", "DOT_PRODUCT", "CROSS_PRODUCT", "NORMALIZE", "REFLECT", "MULTIPLY",
+)  # fmt: skip
+_NORMALIZED = 2, 4, 5
 # Those whose sockets are the same today, with the settings that make them so.
 _UNCHANGED: dict[int, tuple[str, dict[str, str]]] = {
     105: ("RGBToBW", {}), 117: ("Squeeze", {}), 119: ("Invert", {}), 120: ("SeparateColor", {}),
@@ -269,7 +272,7 @@ class OldNodes:
         result = inputs[0] if operation == "NORMALIZE" else graph.vector(operation, *inputs)
         if operation == "DOT_PRODUCT":
             return BLACK, result
-        if number < 2:
+        if number not in _NORMALIZED:
             return result, graph.vector("DOT_PRODUCT", graph.vector("ABSOLUTE", result), 1 / 3)
         return graph.vector("NORMALIZE", result), graph.vector("LENGTH", result)
 

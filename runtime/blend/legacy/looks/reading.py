@@ -15,6 +15,7 @@ _BUFFER_SHADOW, _OWN_LAYER, _QUAD, _NEGATIVE, _ONLY_SHADOW, _SPHERE = 1, 4, 8, 1
 _NO_DIFFUSE, _NO_SPECULAR, _RAY_SHADOW = 1 << 11, 1 << 12, 1 << 13
 _MIST, _ENVIRONMENT = 1, 16
 _EXTEND = 1
+_VIEW_3D, _MATERIAL_PREVIEW, _OWN_WORLD = 1, 4, 1 << 7
 _FILE_MULTITEXTURE, _FILE_GLSL = 1 << 12, 1 << 13  # Until 2.49, the mode was the file's.
 _WORLD_SPACE_NODES = 0x8000000
 _SKY_FACTORS = {1: ("Blend", "blendfac"), 2: ("Horizon", "colfac"), 4: ("Zenith", "zenupfac")}
@@ -27,6 +28,7 @@ def read_looks(records: Records) -> Looks:
     flags = settings.whole("fileflags") if settings else 0
     looks.scenes = {each.as_ref(): _scene(each, flags) for each in records.all("SC")}
     if not looks.has_old_materials:
+        looks.shading = _shading(settings and settings.follow("curscreen"))
         return looks
     first = looks.scenes.get(settings and settings.ref("curscene"))  # type: ignore[arg-type]
     if first := first or next(iter(looks.scenes.values()), None):
@@ -37,6 +39,20 @@ def read_looks(records: Records) -> Looks:
     looks.worlds = {each.as_ref(): _world(each) for each in records.all("WO")}
     looks.texts = [each.as_ref() for each in records.all("OB") if each.whole("type") == _TEXT]
     return looks
+
+
+def _shading(screen: Record | None) -> str:
+    """UPBGE played in the view's Material Preview, if it had that, and many games rely on it."""
+    areas = screen.listed("areabase") if screen else []
+    views = [each for each in areas if each.whole("spacetype") == _VIEW_3D]
+    largest = max(views, key=lambda each: each.whole("winx") * each.whole("winy"), default=None)
+    space = largest and largest.follow("spacedata.first")
+    is_preview = space and space.whole("shading.type") == _MATERIAL_PREVIEW
+    return (
+        "MATERIAL"
+        if space and is_preview and not space.bit("shading.flag", _OWN_WORLD)
+        else "RENDERED"
+    )
 
 
 def _scene(record: Record, file_flags: int) -> Scene:

@@ -152,7 +152,7 @@ def _nodes(tree: Record, outer: tuple[int, ...]) -> list[Node]:
                 inputs(record.listed("inputs")), [*map(_value, sockets)], data,
             )
         )  # fmt: skip
-    if outer and tree.version < (266, 2):
+    if outer:  # Later versions wrote links to those sockets too.
         nodes.append(Node(GROUP_INPUT, "", (0, 0), False, [], [0.0] * len(own_inputs), None))
         nodes.append(Node(GROUP_OUTPUT, "", (0, 0), False, inputs(own_outputs), [], None))
     return nodes

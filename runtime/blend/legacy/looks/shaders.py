@@ -32,6 +32,12 @@ def of_world(graph: Graph, name: str) -> Any:
     return outputs[0 if name.endswith("color") else 2]
 
 
+def sky_towards(graph: Graph, direction: Value) -> Value:
+    upness = graph.math("MULTIPLY_ADD", graph.node("SeparateXYZ", {0: direction})[2], 0.5, 0.5)
+    colors = of_world(graph, "horizon_color"), of_world(graph, "zenith_color")
+    return graph.mix("MIX", upness, *colors)
+
+
 def as_color(graph: Graph, shader: Any, otherwise: Value) -> Value:
     """The colour that a shader gives. Only EEVEE can tell, so Cycles gets `otherwise`."""
     is_eevee = graph.node("ShaderToRGB", {0: graph.node("Emission", {0: WHITE})[0]})[0]
@@ -88,11 +94,9 @@ def _lit(graph: Graph, inputs: dict[str, Value], is_matte: bool) -> Any:
     own = graph.node("NewGeometry")["Normal"]
     normal = graph.vector("MULTIPLY_ADD", own, is_unset, inputs["Normal"])
     diffuse = graph.times(color, inputs["Intensity"])
-    upness = graph.math("MULTIPLY_ADD", graph.node("SeparateXYZ", {0: normal})[2], 0.5, 0.5)
     sky = graph.mix(
-        "MIX", upness, of_world(graph, "horizon_color"), of_world(graph, "zenith_color")
+        "MIX", of_world(graph, "environment_from_sky"), WHITE, sky_towards(graph, normal)
     )
-    sky = graph.mix("MIX", of_world(graph, "environment_from_sky"), WHITE, sky)
     environment = graph.times(sky, of_world(graph, "environment_energy"))
     # The ambient colour was added as it was, whatever the colour of the material.
     around = graph.vector("MULTIPLY_ADD", environment, diffuse, of_world(graph, "ambient_color"))

@@ -54,7 +54,7 @@ def _pipeline_of_game() -> Pipeline | None:
 
 def _store_scene(scene: Any, old: Scene, looks: Looks) -> None:
     render, view = scene.render, scene.view_settings
-    scene.playgraph.viewport.shading = "RENDERED"
+    scene.playgraph.viewport.shading = looks.shading
     if old.size:
         render.resolution_x, render.resolution_y = old.size
         render.resolution_percentage, render.pixel_aspect_x, render.pixel_aspect_y = 100, 1.0, 1.0

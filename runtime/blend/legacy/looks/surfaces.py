@@ -23,7 +23,7 @@ class Surface(NamedTuple):
 
     shader: Any
     alpha: Value
-    color: Value  # Without lighting, and linear.
+    color: Value  # Linear, and as if lit from above: for where the shader's own cannot be had.
     normal: Value = None
 
 
@@ -80,6 +80,9 @@ def build_surface(
     if old.uses_object_color:
         alpha = graph.math("MULTIPLY", alpha, own["Alpha"])
     color = graph.times(values["Color"], values.get("Tint", WHITE))
+    if not is_shadeless:
+        height = graph.node("SeparateXYZ", {0: graph.node("NewGeometry")["Normal"]})[2]
+        color = graph.times(color, graph.math("MULTIPLY_ADD", height, 0.3, 0.5))
     return Surface(shader, alpha, color, values.get("Normal"))
 
 
