@@ -65,6 +65,10 @@ def materials_of(record: Record) -> list[Record]:
     return list(filter(None, (mine if bit else theirs for mine, theirs, bit in slots)))
 
 
+def is_passable(material: Record) -> bool:
+    return material.bit("game.flag", _NO_PHYSICS_FACES)
+
+
 def read_body(record: Record, old: OldObject) -> None:
     flags = _flags(record)
     for flag, setting in _LOST_FLAGS.items():
@@ -72,9 +76,9 @@ def read_body(record: Record, old: OldObject) -> None:
             old.notes.append((f"{setting} is not carried over", "Playgraph has no such setting"))
     old.groups = record.whole("col_group", 1) & EVERY_GROUP
     materials = materials_of(record)
-    old.passable = [each.as_ref() for each in materials if each.bit("game.flag", _NO_PHYSICS_FACES)]
+    passable = sum(map(is_passable, materials))
     kind, shape = _type(record), _shape(record)
-    is_void = shape in ("MESH", "CONVEX_HULL") and 0 < len(old.passable) == _slot_count(record)
+    is_void = shape in ("MESH", "CONVEX_HULL") and 0 < passable == _slot_count(record)
     if shape is None or is_void or kind == "NO_COLLISION":
         old.physics = {"type": "NO_COLLISION"} if record.whole("type") == MESH else {}
         return

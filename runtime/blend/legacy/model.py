@@ -51,7 +51,6 @@ class OldObject:
     groups: int = 1
     settings: dict[str, Any] = field(default_factory=dict)  # More of `Object.playgraph`.
     physics: dict[str, Any] = field(default_factory=dict)
-    passable: list[Ref] = field(default_factory=list)  # Its materials that have Physics off.
     joints: list[Joint] = field(default_factory=list)
     properties: list[Property] = field(default_factory=list)
     components: list[ComponentSettings] = field(default_factory=list)
@@ -81,6 +80,7 @@ class OldFile(NamedTuple):
     objects: list[OldObject]
     scenes: list[OldScene]
     looks: Looks | None = None
+    passable: tuple[Ref, ...] = ()  # The materials that have Physics off.
 
     @property
     def has_game_data(self) -> bool:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..convert.compression import has_old_layout
-from .bodies import CHOSEN, Flag, materials_of, read_body, scene_physics
+from .bodies import CHOSEN, Flag, is_passable, materials_of, read_body, scene_physics
 from .bricks import read_bricks
 from .components import read_components
 from .faces import face_settings
@@ -37,8 +37,9 @@ def read_old_file(path: Path, is_library: bool = False, with_looks: bool = True)
         if is_game or is_library:
             _read_game_objects(objects)
         looks = read_looks(records) if with_looks and (is_game or is_library) else None
+        passable = tuple(each.as_ref() for each in records.all("MA") if is_passable(each))
     old_objects, old_scenes = [old for _, old in objects], [old for _, old in scenes]
-    return OldFile(is_game, records.engine, old_objects, old_scenes, looks)
+    return OldFile(is_game, records.engine, old_objects, old_scenes, looks, passable)
 
 
 def _object(record: Record) -> OldObject:

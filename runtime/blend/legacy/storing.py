@@ -45,6 +45,8 @@ def store_file(old: OldFile, blocks: Blocks, report: Report) -> None:
             obj.playgraph.slow_offset = each.slow_offset
         if old.is_game:
             ObjectWriter(obj, each, blocks, report).write(ENGINES[old.engine])
+    for material in filter(None, map(blocks.present, old.passable if old.is_game else ())):
+        material.playgraph.is_solid = False
     store_looks(old, blocks, report)
 
 
@@ -81,8 +83,6 @@ class ObjectWriter:
         self._components()
         if old.physics:
             store_body(obj, old.physics)
-        for material in filter(None, map(self._blocks.find, old.passable)):
-            material.playgraph.is_solid = False
         if old.bricks:
             self._logic()
         if engine.ignores_object_constraints:
