@@ -6,6 +6,8 @@ from typing import Any, Protocol
 import bpy
 from bpy.app.handlers import persistent
 
+from ..blend.convert.temporary_ids import sweep
+
 
 class OpenGame(Protocol):
     """A session, as the handlers see it."""
@@ -62,7 +64,14 @@ def _handler_calling(method: str) -> Any:
     return persistent(handler)
 
 
+def _sweep(*_: Any) -> None:
+    """Remove what the undo step has brought back of the games that it closed."""
+    if not _open:
+        sweep()
+
+
 _HANDLERS = dict.fromkeys(("load_pre", "undo_pre", "redo_pre"), _handler_calling("close"))
+_HANDLERS |= dict.fromkeys(("undo_post", "redo_post"), persistent(_sweep))
 _HANDLERS["save_pre"] = _handler_calling("before_save")
 
 if not bpy.app.binary_path:  # The bpy 4.2 module crashes as Python exits if a handler is left.

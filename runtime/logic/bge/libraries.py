@@ -48,11 +48,11 @@ class _NewMeshes:
 
     def __init__(self, edits: Edits, sources: list[Any]) -> None:
         self._edits = edits
-        self.sources = {edits.new_mesh(each, each.name): each for each in sources}
+        self.meshes = list(map(edits.new_mesh, sources))
 
     def free(self) -> None:
-        for mesh, source in self.sources.items():
-            self._edits.free_mesh(mesh, source)
+        for mesh in self.meshes:
+            self._edits.free_mesh(mesh)
 
 
 class Libraries:
@@ -101,7 +101,7 @@ class Libraries:
             except NotFoundError as error:
                 self._session.warn("bge.logic.LibNew", f"{error}, so it is left out")
         self._loaded[name] = level, (library := _NewMeshes(level.runtime.edits, sources))
-        return [KX_Mesh(adapter, mesh) for mesh in library.sources]
+        return [KX_Mesh(adapter, mesh) for mesh in library.meshes]
 
     def LibFree(self, name: str) -> bool:
         """Unload it. False if it was not loaded."""

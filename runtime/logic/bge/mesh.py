@@ -109,7 +109,11 @@ class KX_Mesh:
     def copy(self) -> KX_Mesh:
         """A new mesh, as this one is now. It lasts until the scene ends."""
         edits = self._adapter.open_runtime().edits
-        return KX_Mesh(self._adapter, edits.new_mesh(self._editor.current(), self.name), self._user)
+        self._editor.current()  # With the edits of this tick.
+        copy = edits.find_mesh(self._data)
+        return KX_Mesh(
+            self._adapter, edits.new_mesh(copy.block if copy else self._data), self._user
+        )
 
     def constructBvh(self, transform: Any = None, epsilon: float = 0.0) -> Any:
         """A tree whose indices are those of its polygons."""

@@ -52,16 +52,23 @@ class Edits(EntityController):
         self.unwritten: dict[PlayMesh, None] = {}  # Those that have `write_pending`.
         self._editors: dict[Any, MeshEditor] = {}  # By the original.
         self.made: dict[str, Any] = {}  # The meshes that scripts have made, by name.
+        self._sources: dict[Any, Any] = {}  # What each of them is a copy of.
         self._freed: dict[Any, list[Any]] = defaultdict(list)  # Those to reuse, by their source.
         # By material: what scripts have set that none of its nodes shows.
         self.unshown_values: dict[str, dict[str, Any]] = defaultdict(dict)
         self._spent: list[Any] = []
+        self._has_redrawn = False
         self._definitions: tuple[int, dict[Any, list[ObjectDef]]] = 0, {}  # By their data.
 
     @property
     def moment(self) -> tuple[int, int]:
         """Changes whenever an animated value may have."""
         return self._context.clock.tick, self._context.players.serial
+
+    @property
+    def is_any_shown(self) -> bool:
+        """Whether a play copy is drawn in place of something of the file."""
+        return bool(self._has_redrawn or self._mesh_swap.edited or self.materials.shown)
 
     def apply(self) -> None:
         """Take in what scripts have written. Call this once they have all run."""
@@ -138,7 +145,7 @@ class Edits(EntityController):
 
     def redraw(self, copy: PlayObject) -> None:
         """Have the entity drawn from its play copy, as that is now."""
-        copy.entity.edited = copy.block
+        copy.entity.edited, self._has_redrawn = copy.block, True
         self._on_object(copy.entity)
 
     def copy_materials(self, data: Any) -> None:
@@ -162,28 +169,35 @@ class Edits(EntityController):
             editor = self._editors[mesh] = MeshEditor(self, mesh)
         return editor
 
-    def new_mesh(self, source: Any, stem: str) -> Any:
+    def new_mesh(self, source: Any) -> Any:
         """A copy of a mesh as a mesh of its own, named as Blender would name it."""
-        if self._freed.get(source):
+        if self._freed.get(source) and not play_copy_of(source):
             copy = self._meshes[self._freed[source].pop()]
-            _restore(plain(copy.block), source)
+            _restore(plain(copy.block), plain(source))
             copy.values.reset()
             self.editor(copy.block).outdate()
             self.on_mesh_edited(copy, is_reshaped=True)
         else:
             copy = self.mesh(self.ids.copy(source))
-        stem = re.sub(r"\.\d{3,}$", "", stem)
+        stem = re.sub(r"\.\d{3,}$", "", source.name)
         names = (f"{stem}.{number:03}" for number in itertools.count(1))
         copy.name = next(e for e in names if e not in self.made and e not in bpy.data.meshes)
-        self.made[copy.name] = copy.block
+        self.made[copy.name], self._sources[copy.block] = copy.block, source
         return copy.block
 
-    def free_mesh(self, mesh: Any, source: Any) -> None:
+    def in_file(self, mesh: Any) -> Any:
+        """The mesh of the file that a mesh in play was made from, or None if that is not known."""
+        mesh = original_of(mesh)
+        while mesh in self._sources:
+            mesh = original_of(self._sources[mesh])
+        return mesh if is_valid(mesh) and not is_temporary(plain(mesh)) else None
+
+    def free_mesh(self, mesh: Any) -> None:
         """Take a new mesh from its users. It is kept for the next, as a removal is slow."""
         self.flush()
         self._mesh_swap.forget({mesh})
         self.made = {name: each for name, each in self.made.items() if each != mesh}
-        if is_valid(source) and not plain(source).shape_keys:
+        if is_valid(source := self._sources[mesh]) and not plain(source).shape_keys:
             self._freed[source].append(mesh)
 
     def give_mesh(self, entity: Entity, mesh: Any) -> None:
@@ -253,7 +267,7 @@ class Edits(EntityController):
 
     def close(self) -> None:
         self._objects, self._meshes, self.unwritten, self.watches = {}, {}, {}, Watches()
-        self._editors, self.made, self._freed = {}, {}, {}
+        self._editors, self.made, self._sources, self._freed = {}, {}, {}, {}
         self.ids.clear()
 
     def _is_shown(self, copy: PlayMesh) -> bool:

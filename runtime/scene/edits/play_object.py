@@ -37,6 +37,10 @@ if TYPE_CHECKING:
 _TRANSFORM = {"matrix_world", "rotation_mode", *(n for n in CHANNELS if not n.startswith("delta"))}
 _HIDING = ("hide_viewport", "hide_render")
 _KEYING = ("animation_data", "animation_data_create", "keyframe_insert", "keyframe_delete")
+# The settings that UPBGE's logic nodes add to every object, with their defaults.
+_NODE_SETTINGS = {
+    "reverb_volume": False, "reverb_samples": 10, "sound_occluder": True, "sound_blocking": 0.05,
+}  # fmt: skip
 # The parts that a script can keep, and write to later.
 _PARTS: dict[str, Callable[[Any], Snapshot]] = {
     "modifiers": snapshots.modifiers,
@@ -93,6 +97,8 @@ class PlayObject(PlayCopy):
             return super().get(name)
         if name in _TRANSFORM:
             return getattr(self._handle, name)
+        if name in _NODE_SETTINGS:
+            return self.original.get(name, _NODE_SETTINGS[name])
         if read := getattr(self, f"_get_{name}", None):
             return read()
         if name in ("users_collection", "users_scene", "bound_box"):

@@ -51,6 +51,10 @@ def shared_materials():
     material = painted_cube("A").active_material
     for number in range(40):  # Enough to be packed.
         build.cube(f"Cube {number}", location=(3 * number, 5, 0)).data.materials.append(material)
+    skin = build.skin(build.cube("Skin"), build.armature("Rig"), "Fore")
+    skin.data.materials.append(material)
+    for _ in range(2):  # Enough for a crowd.
+        bpy.context.scene.collection.objects.link(skin.copy())
     reshaped.text("Label").data.materials.append(material)
     painted_cube("Other", BLUE, location=(0, -5, 0))
 
@@ -316,6 +320,37 @@ def test_kept_parts_outlast_a_save_and_a_restart_and_are_not_saved(scene, begin,
     assert {key: each for key, each in user_data().items() if key[0] != "libraries"} == before
     with pytest.raises(ReferenceError):
         own.color  # noqa: B018
+
+
+def test_an_undo_closes_the_game_and_brings_none_of_it_back(scene, begin):
+    painted_cube("Cube")
+    before = user_data()
+    own = begin()[2]["Cube"].blenderObject
+    own.active_material.roughness = 0
+    bpy.ops.ed.undo_push(), bpy.ops.ed.undo_push(), bpy.ops.ed.undo()
+    assert user_data() == before
+    with pytest.raises(ReferenceError):
+        own.location  # noqa: B018
+
+
+def test_a_librarys_copies_go_with_it(scene, begin, tmp_path):
+    cube, path = painted_cube("Cube"), str(tmp_path / "library.blend")
+    bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)
+    cube.name = "Own"
+    before = user_data()
+    game, bge, objects = begin()
+    alone = picture(presented(game))
+    bge.logic.LibLoad(path, "Scene")
+    loaded = objects["Cube"].blenderObject
+    base_colour(loaded.active_material).default_value = (*GREEN, 1)
+    loaded.data.vertices[0].co.z = 5
+    game.step()
+    (other,) = set(picture(presented(game))) - set(alone)
+    assert "5.0]" in other and "[[0.0, 1.0, 0.0, 1.0]]" in other
+    bge.logic.LibFree(path)
+    assert picture(presented(game)) == alone
+    game.close()
+    assert user_data() == before
 
 
 def test_reading_it_changes_nothing_in_the_display(scene, begin):

@@ -201,6 +201,17 @@ def test_materials(scene, begin):
     assert len(warned) == 1
 
 
+def test_a_bake_has_the_files_meshes_and_says_so(scene, begin):
+    build.add("Edited", square()), build.cube("Replaced")
+    game, bge, objects = begin()
+    objects["Edited"].meshes[0].getVertex(0, 0).z = 5
+    objects["Replaced"].replaceMesh(bge.logic.LibNew("New", "Mesh", ["Square"])[0])
+    baked = game.bake(2)
+    assert "what scripts changed" in str(game.report)
+    game.close()
+    assert [each.data.name for each in baked.objects] == ["Square"] * 2
+
+
 def test_bad_arguments(scene, begin):
     build.add("Square", square())
     _, bge, objects = begin()
