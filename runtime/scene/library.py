@@ -11,7 +11,7 @@ from typing import Any
 import bpy
 
 from ..blend.convert.linked_library import LinkedLibrary
-from ..blend.legacy.linked import import_linked, remove_unused
+from ..blend.legacy.linked import link_and_import, remove_unused
 from ..core.checks import checked_choice
 from ..core.errors import InvalidValueError
 from ..core.graph import editing, links
@@ -39,7 +39,7 @@ class Library:
             kinds += ["actions"] * bool(load_actions) + ["texts"] * bool(load_scripts)
         self._runtime = runtime
         report = runtime.converted.report
-        self._library = library = LinkedLibrary(Path(path), tuple(kinds), report, import_linked)
+        self._library = library = LinkedLibrary(Path(path), tuple(kinds), report, link_and_import)
         runtime.libraries.append(library)
         self.entities: list[Entity] = []  # As merged, hidden ones too; not their copies.
         try:

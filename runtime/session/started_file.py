@@ -10,7 +10,7 @@ from ..blend.convert.blend_file import check_blend
 from ..blend.convert.compression import NoZstdError
 from ..blend.convert.linked_library import LinkedLibrary
 from ..blend.convert.report import Report
-from ..blend.legacy.linked import import_linked, remove_unused
+from ..blend.legacy.linked import link_and_import, remove_unused
 from ..blend.legacy.scene_list import scenes_in
 from ..core.errors import LoadError
 from .scripts.game_folder import GameFile
@@ -30,7 +30,7 @@ class StartedFile:
         try:
             scenes: dict[tuple[Path, str], Any] = {}
             for file in dict.fromkeys([path, *(file for file, _ in listed)]):
-                library = LinkedLibrary(file, _KINDS, report, import_linked, keeps_scenes=True)
+                library = LinkedLibrary(file, _KINDS, report, link_and_import, keeps_scenes=True)
                 self.libraries.append(library)
                 scenes |= {(file, name): each for name, each in library.named["scenes"].items()}
             self.scenes: list[Any] = [scenes[each] for each in listed or scenes if each in scenes]

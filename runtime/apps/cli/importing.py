@@ -16,9 +16,10 @@ from ...blend.convert.compression import has_old_layout
 from ...blend.convert.file_scripts import attached_scripts, scripts_in_file
 from ...blend.convert.report import Report
 from ...blend.legacy.importing import OldGame, import_for_saving, is_imported
-from ...blend.legacy.opening import old_files_of, open_game
+from ...blend.legacy.opening import open_game
 from ...blend.legacy.reading import read_old_file
 from ...blend.legacy.relocating import relocate
+from ...blend.legacy.repair import old_files_of
 from ...blend.settings import ensure_registered
 from ...core.errors import LoadError
 from ...core.outputs import OutputError, writing

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import re
 import traceback
 from collections.abc import Iterator
@@ -53,19 +54,29 @@ def open_blend(
     sweep()
 
 
-def link_from(path: Path, kinds: tuple[str, ...]) -> dict[str, list[Any]]:
-    """Link all of a file's data-blocks of those kinds, names in `bpy.data`. None is evaluated."""
+def link_from(
+    path: Path, kinds: dict[str, str | None], copy: Path | None = None
+) -> dict[str, list[Any]]:
+    """Link a file's data-blocks, by their list in `bpy.data`: the one of that name, or else all.
+
+    None is evaluated. `copy` is a file to read in its place.
+    """
     version = check_blend(path)
     if bpy.data.filepath and path.resolve() == Path(bpy.data.filepath).resolve():
         raise LoadError(f"Cannot load {path} as a library: it is the file that is open")
     try:
         libraries: Any = bpy.data.libraries
-        with libraries.load(str(path.resolve()), link=True) as (offered, wanted):
-            for kind in kinds:
-                setattr(wanted, kind, list(getattr(offered, kind)))
+        with libraries.load(str(copy or path.resolve()), link=True) as (offered, wanted):
+            for kind, name in kinds.items():
+                setattr(wanted, kind, [n for n in getattr(offered, kind) if name in (n, None)])
     except (OSError, RuntimeError) as error:
         raise _refused(path, version, error) from None
     return {kind: list(filter(None, getattr(wanted, kind))) for kind in kinds}
+
+
+def path_of(block: Any) -> Path:
+    """The file of a library, or of a local image or the like."""
+    return Path(os.path.normpath(bpy.path.abspath(block.filepath.replace("\\", "/"))))
 
 
 @contextlib.contextmanager

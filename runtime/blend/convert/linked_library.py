@@ -13,7 +13,6 @@ from typing import Any
 import bpy
 
 from ...core.errors import LoadError
-from .blend_file import link_from
 from .drivers import python_drivers
 from .layers import read_layers
 from .references import driver_targets
@@ -32,15 +31,14 @@ class LinkedLibrary:
         path: Path,
         kinds: tuple[str, ...],
         report: Report,
-        upgrade: Callable[[], Report],
+        link: Callable[[Path, tuple[str, ...], Report], dict[str, list[Any]]],
         keeps_scenes: bool = False,
     ) -> None:
-        """`upgrade` imports the game data of what has just been linked, and may link more."""
+        """`link` gives the file's data-blocks of those kinds, and may link more."""
         self.purpose = kinds[0]
         before = set(_linked())
         try:
-            found = link_from(path, kinds)
-            report.absorb(upgrade())
+            found = link(path, kinds, report)
         except LoadError:
             remove_blocks(_removable(set(_linked()) - before))
             raise

@@ -1,14 +1,15 @@
 """Finding in Blender the data-blocks that an old file names."""
 
 import contextlib
-import os
 from collections.abc import Container
-from pathlib import Path
 from typing import Any
 
 import bpy
 
+from ...core.errors import LoadError
+from ..convert.blend_file import path_of
 from .model import Ref
+from .opening import link_game
 from .records import file_name
 
 # Blender's letters for each type, and its list in `bpy.data`.
@@ -54,27 +55,20 @@ class Blocks:
 
     def find(self, ref: Ref) -> Any:
         """The data-block, linked now if need be: Blender links only what it sees a use for."""
-        if ref not in self._blocks and self.library and (kind := _LISTS.get(ref.code)) in _LINKED:
+        kind = _LISTS.get(ref.code, "")
+        if ref not in self._blocks and self.library and kind in _LINKED:
             # A file that only game data links from is unknown to Blender. It is looked for here.
             known = (each for each in map(path_of, bpy.data.libraries) if each.name == ref.library)
             own = path_of(self.library)
             path = next(known, own.with_name(ref.library)) if ref.library else own
-            libraries: Any = bpy.data.libraries
             self._blocks[ref] = None
-            with contextlib.suppress(OSError):  # The caller reports what is missing.
-                with libraries.load(str(path), link=True) as (offered, wanted):
-                    setattr(wanted, kind, [ref.name] * (ref.name in getattr(offered, kind)))
-                self._blocks[ref] = next(iter(getattr(wanted, kind)), None)
+            with contextlib.suppress(LoadError):  # The caller reports what is missing.
+                self._blocks[ref] = next(iter(link_game(path, {kind: ref.name})[kind]), None)
         return self._blocks.get(ref)
 
 
 def identity_of(block: Any) -> Identity:
     return block.session_uid, block.as_pointer()
-
-
-def path_of(block: Any) -> Path:
-    """The file of a library, or of a local image or the like."""
-    return Path(os.path.normpath(bpy.path.abspath(block.filepath.replace("\\", "/"))))
 
 
 def repair_names() -> None:

@@ -10,12 +10,14 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ...core.errors import LoadError
+from ..convert.blend_file import path_of
 from ..convert.drivers import all_blocks
 from ..convert.report import Report
 from ..convert.temporary_ids import remove_blocks
 from ..settings import ENGINES, read_scene
-from .blocks import Blocks, Identity, Names, identity_of, path_of
+from .blocks import Blocks, Identity, Names, identity_of
 from .model import OldFile
+from .opening import link_game
 from .reading import read_old_file
 from .storing import store_file
 
@@ -44,6 +46,13 @@ def import_linked() -> Report:
     for library in bpy.data.libraries:
         report.absorb(_reports.get(library.session_uid) or Report())
     return report
+
+
+def link_and_import(path: Path, kinds: tuple[str, ...], report: Report) -> dict[str, list[Any]]:
+    """Link all of a file's data-blocks of those kinds, with any old game data that they have."""
+    found = link_game(path, dict.fromkeys(kinds))
+    report.absorb(import_linked())
+    return found
 
 
 def remove_unused() -> None:

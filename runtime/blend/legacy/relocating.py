@@ -6,7 +6,7 @@ from pathlib import Path
 
 import bpy
 
-from .blocks import path_of
+from ..convert.blend_file import path_of
 
 _KINDS = ("libraries", "images", "sounds", "fonts", "texts", "movieclips", "volumes", "cache_files")
 

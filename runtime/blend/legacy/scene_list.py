@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from .opening import library_path
 from .records import opened
+from .repair import library_path
 
 
 def scenes_in(path: Path) -> list[tuple[Path, str]]:

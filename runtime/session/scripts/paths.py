@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from ...core.paths import in_any_case
 from .game_folder import folder_holding
 
 
@@ -15,9 +16,9 @@ def expand_path(path: str) -> str:
     is_relative = path.startswith("//")
     path = path.replace("\\", "/")
     if not is_relative:
-        return _in_any_case(path).replace("/", os.sep)
+        return in_any_case(path).replace("/", os.sep)
     relative = path.lstrip("/")
-    whole = _in_any_case(os.path.normpath(folder_holding(relative) / relative))
+    whole = in_any_case(os.path.normpath(folder_holding(relative) / relative))
     return whole.rstrip(os.sep) + os.sep if path.endswith("/") else whole
 
 
@@ -26,21 +27,7 @@ def found_path(path: Any) -> Any:
     if not isinstance(path, str | Path) or not path or os.path.lexists(path):
         return path
     text = os.fspath(path).replace("\\", "/")
-    found = _in_any_case(text)
+    found = in_any_case(text)
     if bpy.data.filepath and not (Path(text).is_absolute() or os.path.lexists(found)):
         return expand_path("//" + text)
     return found
-
-
-def _in_any_case(path: str) -> str:
-    """The path, with each step that exists only in another letter case spelt as it is on disk."""
-    folder, name = os.path.split(path)
-    if os.path.lexists(path) or folder == path:
-        return path
-    folder = _in_any_case(folder)
-    try:
-        names = sorted(os.listdir(folder or "."))  # noqa: PTH208
-    except (OSError, ValueError):
-        names = []
-    alike = (each for each in names if each.casefold() == name.casefold())
-    return os.path.join(folder, name if name in names else next(alike, name))  # noqa: PTH118

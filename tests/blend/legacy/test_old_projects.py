@@ -36,6 +36,7 @@ def old_level(path, name="Hub", clashing_node=False):
     """The scene "Level", with an object that turns."""
     new_file().name = "Level"
     hub = build.cube(name)
+    hub.vertex_groups.new().add([0], 1.0, "ADD")
     hub.data.materials.append(material := bpy.data.materials.new("Paint"))
     if not material.node_tree:
         material.use_nodes = True
@@ -83,6 +84,41 @@ def test_a_node_whose_number_blender_has_reused_opens_also_in_a_library(tmp_path
         assert "TEX_IES" not in {each.type for each in nodes}
     assert [each.filepath for each in bpy.data.libraries] == ["//in/level.blend"]
     assert contents(tmp_path) == before
+
+
+def with_navigation_layer(path):
+    """Give its mesh's faces the layer, with data of a type that Blender no longer has."""
+    data = bytearray(path.read_bytes())
+    with blendfile.BlendFile(path) as file:
+        (mesh,) = file.code_index[b"ME"]
+
+        def put(block, field, layout, value):
+            struct.pack_into(layout, data, block.abs_offset(field)[0], value)
+
+        if not (layers := mesh.get_pointer((b"pdata", b"layers"))):  # Since Blender 5.
+            layers = mesh.get_pointer((b"vdata", b"layers"))
+            for part, address in (b"pdata", layers.addr_old), (b"vdata", 0):
+                put(mesh, (part, b"layers"), "Q", address)
+                put(mesh, (part, b"totlayer"), "i", bool(address))
+        put(layers, (b"type",), "i", 24)
+        put(layers, (b"data",), "Q", 8)
+    path.write_bytes(data)
+    return path
+
+
+def test_a_navigation_mesh_opens_links_and_loads_in_any_letter_case(tmp_path):
+    front = old_front(tmp_path / "front.blend", old_level(tmp_path / "LEVEL.blend"))
+    (tmp_path / "LEVEL.blend").unlink()
+    level = with_navigation_layer(old_level(tmp_path / "level.blend"))
+    assert_turns(level)
+    assert_turns(front)
+    new_file()
+    source = 'logic.LibList() or logic.LibLoad("//Level.blend", "Scene")'
+    path = save_old(tmp_path / "game.blend", {build.add("Loader"): scripted(source)})
+    with playgraph.load(path, "run", kernels="numpy") as game:
+        game.step(6)
+        assert game.objects["Hub"].rotation_euler.z == pytest.approx(0.5)
+        assert [each.filepath for each in bpy.data.libraries] == [str(level)]
 
 
 def test_a_screen_that_shows_a_linked_scene(tmp_path):
