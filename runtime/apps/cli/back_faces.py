@@ -11,7 +11,7 @@ import bpy
 def back_faces_culled(scene: Any) -> Iterator[None]:
     """Within the block, one-sided materials are transparent from behind."""
     culled = (each for each in bpy.data.materials if each.use_backface_culling and each.node_tree)
-    trees = [each.node_tree for each in culled] if scene.render.engine == "CYCLES" else []
+    trees: list[Any] = [each.node_tree for each in culled if scene.render.engine == "CYCLES"]
     with contextlib.ExitStack() as undo:
         for tree in trees:
             output = tree.get_output_node("CYCLES")

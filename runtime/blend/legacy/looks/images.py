@@ -50,7 +50,7 @@ class Images:
     def sample(
         self, graph: Graph, image: Any, texture: Texture, at: Value, is_data: bool = False
     ) -> tuple[Value, Value]:
-        """The colour, which is linear unless it is data, and the alpha. A cube map takes a direction."""
+        """The colour, linear unless it is data, and the alpha. A cube map takes a direction."""
         if texture.is_cube_map and texture.is_rendered:
             return sky_towards(graph, at), 1.0
         if texture.is_cube_map:

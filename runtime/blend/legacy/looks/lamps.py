@@ -55,7 +55,7 @@ def _store_objects(looks: Looks, blocks: Blocks, twins: dict[int, float]) -> Non
     """What depends on where a lamp is. `twins` has the strength of each light's negative one."""
     for scene in looks.scenes.values():
         for placed in scene.objects:
-            if (old := looks.lamps.get(placed.lamp)) and (obj := blocks.present(placed.ref)):  # type: ignore[arg-type,assignment]
+            if (old := looks.lamps.get(placed.lamp)) and (obj := blocks.present(placed.ref)):  # type: ignore[arg-type]
                 obj.visible_glossy = obj.data.specular_factor > 0  # Cycles goes by these.
                 obj.visible_diffuse = old.has_diffuse
                 if old.is_own_layer or looks.pipeline.mode != "GLSL":

@@ -49,8 +49,9 @@ class _Variants:
         count = len(mesh.polygons)
         if faces is None or len(faces.of_polygon) != count:
             faces = Faces([Face()], np.zeros(count, int))
-        slots = np.empty(count, np.int32)
-        mesh.polygons.foreach_get("material_index", slots)
+        stored = np.empty(count, np.int32)
+        mesh.polygons.foreach_get("material_index", stored)
+        slots = stored.copy()
         for source in reversed(mesh.get(_SOURCES, ())):  # After an undo, it is imported again.
             slots[slots == len(mesh.materials) - 1] = source
             mesh.materials.pop()
@@ -79,7 +80,9 @@ class _Variants:
         if sources:
             if mesh.library:
                 mesh[_SOURCES] = sources
-            mesh.polygons.foreach_set("material_index", indices)
+            # One by one, since `foreach_set` does nothing to linked data.
+            for polygon in np.flatnonzero((indices != stored) | (indices >= len(before))).tolist():
+                mesh.polygons[polygon].material_index = indices[polygon]
             mesh.update()
 
     def _material(self, material: Any, face: Face, mesh: Any) -> Any:
@@ -156,5 +159,6 @@ def _paint_white(meshes: list[Any]) -> None:
     for mesh in meshes:
         if not mesh.color_attributes:
             layer = mesh.color_attributes.new("Col", "BYTE_COLOR", "CORNER")
-            layer.data.foreach_set("color", np.ones(4 * len(layer.data), np.float32))
+            for corner in layer.data:
+                corner.color = 1.0, 1.0, 1.0, 1.0
             _prepare_layers(mesh)
