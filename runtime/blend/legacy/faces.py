@@ -6,6 +6,14 @@ from ..convert.bitmap_font import BitmapFont, font_node
 from ..convert.report import Report
 
 HALO, BILLBOARD, SHADOW = 512, 1024, 2048
+_BY_FACE_FLAG = {256: HALO, 4096: BILLBOARD, 8192: SHADOW}
+_TEXT_FACE = 16384
+
+
+def of_face_flags(flags: int) -> dict[str, Any]:
+    """What a material takes from the switches that each face had until 2.60."""
+    orientation = next((each for bit, each in _BY_FACE_FLAG.items() if flags & bit), 0)
+    return {"orientation": orientation, "is_text": bool(flags & _TEXT_FACE)}
 
 
 def store_faces(material: Any, orientation: int, is_text: bool, report: Report) -> None:
@@ -33,7 +41,3 @@ def _take_alpha_from_brightness(image_node: Any) -> None:
     tree.links.new(parts.outputs[2], curve.inputs[0])
     for socket in [link.to_socket for link in alpha.links]:
         tree.links.new(curve.outputs[0], socket)
-
-
-def face_settings(record: Any) -> dict[str, Any]:
-    return {}

@@ -6,7 +6,6 @@ from ..convert.compression import has_old_layout
 from .bodies import CHOSEN, Flag, is_passable, materials_of, read_body, scene_physics
 from .bricks import read_bricks
 from .components import read_components
-from .faces import face_settings
 from .joints import read_joints
 from .looks.reading import read_looks
 from .model import Note, OldFile, OldObject, OldScene
@@ -19,7 +18,7 @@ _SLOW = 16
 _LISTS = "sensors", "controllers", "actuators", "prop", "components"
 _LOGIC = *(f"{each}.first" for each in _LISTS), "custom_object"
 _HIDDEN_IN_EDITOR, _NOT_RENDERED = 1, 4
-_BITMAP_TEXT, _INVISIBLE_FACES = 64, 256
+_INVISIBLE_FACES = 256
 
 
 def read_old_file(path: Path, is_library: bool = False, with_looks: bool = True) -> OldFile | None:
@@ -55,7 +54,6 @@ def _read_game_objects(objects: list[tuple[Record, OldObject]]) -> None:
     read_bricks(objects)
     for record, old in objects:
         _read_visibility(record, old)
-        old.settings |= face_settings(record)
         read_properties(record, old)
         read_components(record, old)
         read_body(record, old)
@@ -73,8 +71,6 @@ def _read_visibility(record: Record, old: OldObject) -> None:
     )
     # Until 2.8, only layers kept an object out of the game.
     old.ignores_eye = record.version < (280, 0) and bool(hidden & _HIDDEN_IN_EDITOR)
-    if any(each & _BITMAP_TEXT for each in faces):
-        old.notes.append(("its bitmap text is not carried over", "Use a text object"))
     if len(record.listed("lodlevels")) > 1:
         old.notes.append(("its levels of detail are not carried over", "The first is always shown"))
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from ...convert.report import Report
 from ..blocks import Blocks
+from ..faces import store_faces
 from ..model import Ref
 from .graph import Graph, Value, is_constant
 from .images import Images
@@ -68,6 +69,7 @@ class MaterialWriter:
             material.cycles.use_bump_map_correction = False
         if old.is_invisible:
             material.diffuse_color[3] = 0.0
+        store_faces(material, old.orientation, old.is_text, self._report)
 
     def _from_nodes(self, canvas: Canvas, old: Material, is_transparent: bool) -> Surface:
         def note(name: str) -> None:

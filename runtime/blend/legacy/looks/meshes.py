@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ..blocks import Blocks
+from ..faces import of_face_flags
 from .materials import MaterialWriter
 from .model import Blend, Face, Faces, Looks, Material, Mode, Pipeline, Slot
 
@@ -123,6 +124,8 @@ class _Variants:
 
 
 def _with_face(old: Material, face: Face, pipeline: Pipeline) -> Material:
+    if face.flags is not None:
+        old = replace(old, **of_face_flags(face.flags))
     if face.texture and (face.flags is None or face.flags & _TEXTURED):
         if pipeline.mode == "GLSL":
             factors = {"Color": 1.0} | ({"Alpha": 1.0} if old.blend or old.is_text else {})

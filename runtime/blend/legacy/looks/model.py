@@ -131,6 +131,7 @@ class Material:
     is_invisible: bool = False
     is_wire: bool = False
     is_text: bool = False
+    orientation: int = 0  # Of its faces.
     casts_shadows: bool = True
     slots: list[Slot] = field(default_factory=list)
     mirror_color: Numbers = (1.0, 1.0, 1.0)

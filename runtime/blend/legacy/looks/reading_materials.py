@@ -51,7 +51,8 @@ def read_material(record: Record) -> Material:
         is_one_sided=bool(flags & _ONE_SIDED),
         is_invisible=bool(flags & _INVISIBLE),
         is_wire=record.whole("material_type", _WIRE * bool(mode & _OLD_WIRE)) == _WIRE,
-        is_text=bool(flags & _TEXT),
+        is_text=bool(flags & _TEXT) and record.engine.has_bitmap_text,
+        orientation=record.whole("game.face_orientation"),
         casts_shadows=bool(record.whole("mode2", 1) & 1)
         and (record.engine.has_only_glsl or bool(mode & _BUFFER_SHADOWS)),
         slots=read_slots(record, _FACTORS),

@@ -10,6 +10,8 @@ from .materials import MaterialWriter
 from .model import Material, Mode, Pipeline
 
 EM_SCALE = "bge_size_scale"  # On a text: its size here, over its size in the old engine.
+# The game had DejaVu Sans in place of Blender's own font, which takes as much room with these.
+_BUILT_IN_SCALE, _BUILT_IN_SPACING = 1.1, 1.08
 
 
 def store_texts(objects: list[Any], pipeline: Pipeline, writer: MaterialWriter) -> None:
@@ -27,16 +29,21 @@ def store_texts(objects: list[Any], pipeline: Pipeline, writer: MaterialWriter) 
 
 
 def _lay_out(text: Any) -> None:
-    """Of a text's settings, the game kept only the font, the size and the line spacing."""
-    text[EM_SCALE] = scale = _height_in_ems(text.font)
+    """The game kept only its font, size, line spacing and offset."""
+    text[EM_SCALE] = scale = (own := _height_in_ems(text.font)) or _BUILT_IN_SCALE
     text.size *= scale
     text.space_line /= scale
-    text.extrude = text.bevel_depth = text.offset = text.shear = text.text_boxes[0].width = 0.0
-    text.space_character = text.space_word = 1.0
+    text.extrude = text.bevel_depth = text.offset = text.shear = 0.0
+    text.space_character, text.space_word = 1.0 if own else _BUILT_IN_SPACING, 1.0
+    text.follow_curve = None
+    for box in text.text_boxes:
+        box.x = box.y = box.width = box.height = 0.0
+    for letter in text.body_format:
+        letter.use_bold = letter.use_italic = letter.use_underline = letter.use_small_caps = False
     text.align_x, text.align_y, text.fill_mode = "LEFT", "TOP_BASELINE", "BOTH"
 
 
-def _height_in_ems(font: Any) -> float:
+def _height_in_ems(font: Any) -> float | None:
     """Blender scales a font by the height of all its glyphs, and the game did by its em."""
     try:
         path = Path(bpy.path.abspath(font.filepath, library=font.library))
@@ -46,4 +53,4 @@ def _height_in_ems(font: Any) -> float:
         em, low, high = struct.unpack_from(">18xH18xh2xh", data, tables[b"head"])
         return float(min(max((high - low) / em, 0.25), 8.0))
     except (AttributeError, OSError, KeyError, ZeroDivisionError, struct.error):
-        return 1.0  # The built-in font, or one that is not TrueType or OpenType.
+        return None  # The built-in font, or one that is not TrueType or OpenType.

@@ -15,3 +15,5 @@ class MeshRows:
     # Whether a billboard is upright along its own Z axis, and is parallel to an orthographic view.
     # If not, it is along the world's, faces the camera's position, and is mirrored by its scale.
     billboards_have_own_axis = Row(True, False, True, True)
+    # Whether a material's Text option makes bitmap text of its faces.
+    has_bitmap_text = Row(True, True, False, False)
