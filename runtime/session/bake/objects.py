@@ -10,6 +10,7 @@ from ...blend.convert.channel import Channel
 from ...blend.convert.object_def import shapes_geometry
 from ...blend.convert.parts import MATERIALS
 from ...blend.convert.text import write_body
+from ...blend.settings import ENGINES, read_scene
 from ...scene.copies.id_copies import ObjectFor, assign_mesh
 from ...scene.display.draw_settings import draw_settings_of, layer_overrides
 from ...scene.display.materials import Materials, materials_of
@@ -35,6 +36,7 @@ class BakedObjects:
         self._bake, self._segment, self._blocks = bake, segment, bake.originals.blocks
         self.copies = PlainCopies(bake, scene, layer)
         self._overrides = dict(layer_overrides(layer))
+        self._inherits_color = ENGINES[read_scene(scene).engine].instancer_gives_color
         self._materials, self._names = Materials(), Names(bake.report)
         self._objects: dict[Track, dict[Shape, Any]] = {}
         self._node_groups = NodeGroups(bake.temp_ids)
@@ -181,7 +183,9 @@ class BakedObjects:
         changes = dict(self._overrides.get(owner, ()))
         if owner and (changes or track.instancer):
             settings = draw_settings_of(owner)._replace(**changes)
-            (draw_settings_of(copy).within(settings) if track.instancer else settings).apply(copy)
+            own = draw_settings_of(copy)
+            settings = own.within(settings) if track.instancer else settings
+            (settings if self._inherits_color else settings._replace(color=own.color)).apply(copy)
         if owner and track.instancer:
             for name in self._materials.reads(materials_of(copy)).instancer_properties:
                 if name in owner:
@@ -200,12 +204,13 @@ class BakedObjects:
             return {}
         original = self._blocks[track.original]
         names = self._materials.reads(materials_of(original)).instancer_properties
+        given = ("hide_render", "color") if self._inherits_color else ("hide_render",)
         columns = track.instancer.values.columns(*self._bake.samples.span(track))
         return {
             channel: numbers
             for channel, numbers in columns.items()
             if not (channel.part or channel.path)
-            and channel.key in (names if channel.is_custom else ("color", "hide_render"))
+            and channel.key in (names if channel.is_custom else given)
         }
 
     def _assign_data(self, track: Track, copy: Any, shape: Shape, columns: Columns) -> None:

@@ -46,22 +46,29 @@ def test_an_overlay_scene_and_one_sided_faces(scene, tmp_path):
     stage = Stage(tmp_path)
     for turn in (0, 0, 0, np.pi):
         stage.square(flat(1.0, 0.0, 0.0), rotation_euler=(turn, 0, 0))
+    member = stage.square(
+        flat(1.0, 1.0, 1.0, shade_flag=2), color=(1, 0, 1, 1), display_type="WIRE"
+    )
     cover, glow = stage.square(flat(0.0, 1.0, 0.0)), stage.square(flat(0.0, 1.0, 0.0, blend=1))
     stage.import_(horb=1.0)
+    assert member.display_type == "TEXTURED"
+    scene.collection.objects.unlink(member)
+    (kit := build.collection("Kit")).objects.link(member)
+    build.instance("Keeps its members' colours", kit)
     overlay = bpy.data.scenes.new("Overlay")
     overlay.world = scene.world
     for x, obj in enumerate((cover, glow), 1):
         scene.collection.objects.unlink(obj)
         overlay.collection.objects.link(obj)
         obj.location.x = x
-    aim(scene, 4)
-    aim(overlay, 4)
+    aim(scene, 5)
+    aim(overlay, 5)
     scene.render.engine = "CYCLES"
     bpy.data.texts.new("start.py").write(ADD_OVERLAY)
     store_component(scene.camera, "start.Start")
     build.save(file := tmp_path / "game.blend")
-    wanted = (255, 0, 0), (0, 255, 0), (255, 255, 0), (0, 0, 255)
-    assert screenshot(file, 4) == pytest.approx(np.array(wanted), abs=12)
+    wanted = (255, 0, 0), (0, 255, 0), (255, 255, 0), (0, 0, 255), (255, 0, 255)
+    assert screenshot(file, 5) == pytest.approx(np.array(wanted), abs=12)
 
 
 @pytest.mark.parametrize("shading", ["MATERIAL", "SOLID"])

@@ -33,6 +33,9 @@ class Images:
         if texture.is_cube_map and texture.is_rendered:
             problem = f'its realtime cube map "{texture.ref.name}" reflects only the sky'
             self._report.add(user, problem, "Use a Glossy BSDF and a light probe")
+        if texture.is_tiled:
+            problem = f'it shows the whole of "{texture.ref.name}", and not one of its tiles'
+            self._report.add(user, problem, "Pick the tile with a Mapping node")
         found = self._blocks.find(texture.image or texture.ref)
         if found is None:
             problem = f'its texture "{texture.ref.name}" is not in the file'

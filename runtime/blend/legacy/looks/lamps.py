@@ -32,6 +32,10 @@ def store_lamps(looks: Looks, blocks: Blocks, report: Report) -> None:
         gain = _gain(looks, falloffs, scene, ref) * (-1.0 if old.is_negative else 1.0)
         has_shadow = is_glsl and old.has_shadow and not looks.pipeline.switched_off & _NO_SHADOWS
         falloff = falloffs[ref]._replace(gain=gain * falloffs[ref].gain)
+        if old.has_texture and is_glsl:
+            report.add(light, "it no longer projects its texture", "Put a cut-out in front of it")
+        if old.type == "AREA" and is_glsl:  # GLSL took its size for zero.
+            falloff = falloff._replace(gain=_NONE)
         is_only_shadow = old.is_only_shadow and is_glsl
         is_negative_sun = old.is_negative and (
             old.type == "SUN" or (old.type == "HEMI" and is_glsl)

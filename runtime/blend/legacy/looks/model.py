@@ -62,6 +62,7 @@ class Texture(NamedTuple):
     is_clamped: bool = False
     is_normal_map: bool = False
     is_cube_map: bool = False
+    is_tiled: bool = False
     is_rendered: bool = False  # In each frame, as a mirror is.
 
 
@@ -169,6 +170,7 @@ class Lamp(NamedTuple):
     has_specular: bool
     is_own_layer: bool
     is_only_shadow: bool
+    has_texture: bool
 
 
 class World(NamedTuple):

@@ -137,7 +137,7 @@ def _lamp(record: Record) -> Lamp:
         kind, record.fields("r", "g", "b"), energy, bool(mode & _NEGATIVE), distance,
         falloff._replace(fades_out=1.0) if mode & _SPHERE else falloff, sliders,
         bool(mode & shadows), not mode & _NO_DIFFUSE, not mode & _NO_SPECULAR,
-        bool(mode & _OWN_LAYER), bool(mode & _ONLY_SHADOW),
+        bool(mode & _OWN_LAYER), bool(mode & _ONLY_SHADOW), bool(read_slots(record, {})),
     )  # fmt: skip
 
 

@@ -8,7 +8,7 @@ from .model import Material, Mode, Node, Ramp, Slot, Socket, Texture
 _SLOT_COUNT = 18
 _IMAGE, _CUBE_MAP, _REALTIME = 8, 10, 3
 _SMOOTH, _USE_ALPHA, _NORMAL_MAP = 1, 2, 2048
-_IGNORE_ALPHA, _CLAMPED = 1 << 12, 16 | 32
+_IGNORE_ALPHA, _CLAMPED, _TILED = 1 << 12, 16 | 32, 1
 _BLENDS = (
     "MIX", "MULTIPLY", "ADD", "SUBTRACT", "DIVIDE", "DARKEN", "DIFFERENCE", "LIGHTEN", "SCREEN",
     "OVERLAY", "HUE", "SATURATION", "VALUE", "COLOR", "MIX", "SOFT_LIGHT", "LINEAR_LIGHT",
@@ -74,7 +74,9 @@ def read_slots(owner: Record, factors: dict[int, tuple[str, str]]) -> list[Slot]
 def image_texture(image: Record) -> Texture:
     """The texture of a face that was given an image."""
     ref, has_alpha = image.as_ref(), not image.bit("flag", _IGNORE_ALPHA)
-    return Texture(ref, ref, has_alpha, is_clamped=image.bit("tpageflag", _CLAMPED))
+    is_clamped, is_tiled = image.bit("tpageflag", _CLAMPED), image.bit("tpageflag", _TILED)
+    is_tiled &= image.whole("xrep") * image.whole("yrep") > 1
+    return Texture(ref, ref, has_alpha, is_clamped=is_clamped, is_tiled=is_tiled)
 
 
 def _texture(owner: Record, path: str) -> Texture | None:

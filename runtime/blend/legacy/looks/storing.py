@@ -20,6 +20,14 @@ from .texts import store_texts
 from .worlds import store_world
 
 _PIPELINE = "_playgraph_pipeline"  # On the game's own scenes, for the libraries that it loads.
+_EXTRAS = (
+    "show_name",
+    "show_axis",
+    "show_wire",
+    "show_bounds",
+    "show_texture_space",
+    "show_in_front",
+)
 
 
 def store_looks(old: OldFile, blocks: Blocks, report: Report) -> None:
@@ -37,6 +45,8 @@ def store_looks(old: OldFile, blocks: Blocks, report: Report) -> None:
         writer = MaterialWriter(looks, blocks, images, report, move_material_keys(blocks, report))
         store_materials(looks, blocks, writer)
         store_texts([*filter(None, map(blocks.present, looks.texts))], looks.pipeline, writer)
+        for obj in filter(None, (blocks.present(each.ref) for each in old.objects)):
+            _show_as_in_game(obj)
         store_lamps(looks, blocks, report)
         move_lamp_keys(old, blocks, report)
         for ref, world in looks.worlds.items():
@@ -67,3 +77,11 @@ def _store_scene(scene: Any, old: Scene, looks: Looks) -> None:
         view.use_curve_mapping = render.film_transparent = scene.eevee.use_raytracing = False
         render.dither_intensity = 0.0
         scene.eevee.use_taa_reprojection = False  # It smears whatever moves.
+
+
+def _show_as_in_game(obj: Any) -> None:
+    """The game ignored how the editor drew an object, but our viewport would not."""
+    if obj.type in ("MESH", "FONT", "EMPTY") and not obj.playgraph.invisible:
+        obj.display_type = "TEXTURED"
+        for name in _EXTRAS:
+            setattr(obj, name, False)

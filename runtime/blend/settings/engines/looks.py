@@ -11,3 +11,5 @@ class LookRows:
 
     # Whether every game was drawn with GLSL, whatever its scene says.
     has_only_glsl = Row(True, False, True, True)
+    # Whether the members of a collection instance have its colour, as in Blender, or their own.
+    instancer_gives_color = Row(True, False, False, False)
