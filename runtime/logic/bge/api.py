@@ -124,6 +124,10 @@ class Bge:
     def after_tick(self, level: Level) -> None:
         if scene := self.adapter.scenes.get(level):
             scene._adapter.after_tick()
+            # Logic nodes deliver their events in `post_draw`, so it must run with no window too.
+            is_unseen = self.engine.is_old and not level.runtime.display
+            if is_unseen and scene._adapter.callbacks["post_draw"]:
+                self.adapter.session.after_draw(level)
 
     def after_draw(self, level: Level) -> None:
         if scene := self.adapter.scenes.get(level):

@@ -54,10 +54,12 @@ def test_shaders_filters_videos_and_opengl_warn_once_and_the_script_goes_on(run)
             glBegin(GL_LINES); glVertex2f(0, 0); glEnd()
         view = Buffer(GL_INT, 4); glGetIntegerv(GL_VIEWPORT, view)
         blf.size(0, 10, 144); doubled = blf.dimensions(0, "Score")
-        blf.size(0, 20, 72); blf.position(0, 5, 5, 0); blf.draw(0, "Score")
+        blf.size(0, 20, 72); blf.position(0, 5, 5, 0); drawn = []
+        scene.post_draw = [lambda: drawn.append(blf.draw(0, "Score"))]
         got = video.source.status == SOURCE_STOPPED, view[:], doubled == blf.dimensions(0, "Score")
     """)
-    assert old.got == (True, [0, 0, 0, 0], True)
+    game.step(2)
+    assert (old.got, len(old.drawn)) == ((True, [0, 0, 0, 0], True), 2)
     assert sorted(line.object for line in game.report) == [
         "KX_Scene.filterManager", "bge.texture.Texture", "bge.texture.VideoFFmpeg",
         "bge.texture.materialID", "bgl",
