@@ -18,6 +18,7 @@ from ...core.maths import convex
 
 FLAT = 1e-6  # Half the thickness that a flat shape is given.
 _THIN = 1e-4  # As a share of its width.
+_MOST_TREES = 64  # Of one mesh. An animated scale asks for another in every tick.
 
 
 class ShapeMesh:
@@ -25,11 +26,16 @@ class ShapeMesh:
 
     def __init__(self, geometry: Geometry) -> None:
         self.geometry = geometry
+        self._trees: dict[tuple[float, ...], Any] = {}
 
-    @cached_property
-    def tree(self) -> Any:
-        vertices, triangles = self.geometry[:2]
-        return BVHTree.FromPolygons(vertices.tolist(), triangles.tolist(), all_triangles=True)
+    def tree(self, stretch: tuple[float, ...] = (1.0, 1.0, 1.0)) -> Any:
+        """The tree of its triangles, scaled so. Which is the nearest depends on that."""
+        if stretch not in self._trees:
+            if len(self._trees) >= _MOST_TREES:
+                self._trees.popitem()
+            vertices, triangles = self.geometry.vertices * stretch, self.geometry.triangles
+            self._trees[stretch] = BVHTree.FromPolygons(vertices.tolist(), triangles.tolist())
+        return self._trees[stretch]
 
     @cached_property
     def planes(self) -> Floats:
@@ -74,7 +80,7 @@ class PlacedShape:
         """The distance, the face's normal at any length, and the triangle or -1."""
         start, ahead = self.local(origin).tolist(), (self._to_local @ direction).tolist()
         if self.kind == "MESH":
-            _, normal, triangle, distance = self.mesh.tree.ray_cast(start, ahead)
+            _, normal, triangle, distance = self.mesh.tree().ray_cast(start, ahead)
             if normal is None:
                 return None
             return distance / math.hypot(*ahead), normal[:] @ self._to_local, triangle
@@ -88,8 +94,10 @@ class PlacedShape:
         """From a point to it, if it is farther than its box: at least 0."""
         x, y, z = local = self.local(point).tolist()
         if self.kind == "MESH":
-            nearest = self.mesh.tree.find_nearest(local)[0]
-            return math.inf if nearest is None else math.dist(self._world(nearest[:]), point)
+            scale = np.linalg.norm(self.matrix[:3, :3], axis=0)
+            stretch = (scale / scale.max()).round(4)
+            gap = self.mesh.tree(tuple(stretch.tolist())).find_nearest(stretch * local)[3]
+            return math.inf if gap is None else float(gap * scale.max())
         if self.kind == "CONVEX_HULL":
             planes = self.mesh.planes[self.mesh.planes[:, :3].any(axis=1)]
             scales = np.linalg.norm(planes[:, :3] @ self._to_local, axis=1)
@@ -98,6 +106,3 @@ class PlacedShape:
         if self.kind in ("SPHERE", "CAPSULE"):
             return max(math.hypot(x, y, max(abs(z) - height + radius, 0.0)) - radius, 0.0)
         return 0.0 if self.kind == "BOX" else max(math.hypot(x, y) - radius, 0.0)
-
-    def _world(self, point: Any) -> Any:
-        return self.matrix[:3, :3] @ point + self.origin

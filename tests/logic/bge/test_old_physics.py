@@ -73,6 +73,9 @@ def test_near_and_radar_find_actors_by_their_shapes(begin_as):
     objects["Ball"].worldPosition = 0, 3.4, 3.4
     game.step()
     assert felt(objects["Near"]) == ["Ball"]
+    objects["Room"].worldScale, objects["Room"].worldPosition = (3, 90, 30), (0, 60, 0)
+    game.step()
+    assert felt(objects["Near"]) == ["Ball", "Room"]
 
 
 def test_an_actor_made_here_is_found_beside_the_bodies(begin):
