@@ -1,6 +1,7 @@
 """The `bge` modules. Each play has its own, so what scripts put in them ends with it."""
 
 import importlib.util
+import sys
 from abc import ABCMeta
 from types import ModuleType
 from typing import Any
@@ -68,7 +69,7 @@ _UNUSED_TYPES = (
     "SCA_JoystickSensor", "SCA_SteeringActuator", "KX_SteeringActuator", "SCA_VibrationActuator",
     "SCA_ArmatureSensor", "KX_ArmatureSensor", "EXP_PropValue", "CPropValue",
 )  # fmt: skip
-_HAS_BGL = importlib.util.find_spec("bgl") is not None
+_HAS_BGL = "bgl" in sys.modules or importlib.util.find_spec("bgl") is not None
 _BASE_TYPES = "EXP_PyObjectPlus", "PyObjectPlus", "EXP_Value", "CValue", "SCA_IObject"
 _TEXTURE_CONSTANTS = {
     f"SOURCE_{name}": number
