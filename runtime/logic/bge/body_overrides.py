@@ -6,14 +6,13 @@ from functools import cached_property, partial
 from typing import Any
 from weakref import WeakValueDictionary
 
-from ...blend.convert.bodies import NOT_SOLID as NOT_SOLID
-from ...blend.convert.bodies import read_body
+from ...blend.convert.bodies import NOT_SOLID, read_body
 from ...blend.convert.collision_shapes import SolidFaces
 from ...blend.settings import PhysicsSettings
 from ...core.errors import NotFoundError
 from ...scene.entities.table import Entity
 from ...scene.objects import GameObject, entity_of, slot_of
-from ...scene.objects.body import Collision, physics_of, record_of, set_velocity
+from ...scene.objects.body import Collision, physics_of, record_of
 from ...scene.queries.collision_index import CollisionIndex
 from ...session.level import Level
 from ...session.scripts.runner import SCRIPT_EXCEPTIONS
@@ -32,7 +31,6 @@ class BodyOverride:
         self.is_suspended = self.is_ghost = self.is_ghost_as_child = False
         self.is_absent = False  # After `suspendPhysics`.
         self.is_part_as_child: bool | None = None  # As `setParent` was last told.
-        self.speeds = [0.0] * 4  # The least and the most, linear then angular; 0 for no limit.
 
 
 class PhysicsIds:
@@ -63,7 +61,6 @@ class BodyOverrides:
     def __init__(self, level: Level, links: SceneLinks, wrap: Callable[[Entity], Any]) -> None:
         self._level, self.runtime, self._links, self._wrap = level, level.runtime, links, wrap
         self.of: dict[Entity, BodyOverride] = {}
-        self.limited: dict[Entity, BodyOverride] = {}  # Those with a limit to their speed.
         self.solid_faces = SolidFaces()
         self._is_applied, self._refreshed_at = False, -1
 
@@ -75,15 +72,13 @@ class BodyOverrides:
         return self.of[entity]
 
     def catch_up(self) -> None:
-        """Apply what has waited for physics, if that has started, and limit the speeds."""
-        if not self._is_applied and (physics := self.runtime.physics.running):
+        """Apply what has waited for physics, if that has started."""
+        if not self._is_applied and self.runtime.physics.running:
             self._is_applied = True
-            physics.before_step.append(self._limit_speeds)
             for override in list(self.of.values()):
                 self.listen(override)
                 if override.is_suspended or override.is_absent or override.is_ghost_as_child:
                     self.apply_suspension(override)
-        self._limit_speeds()
 
     def listen(self, override: BodyOverride) -> None:
         if override.callbacks is not None and self.is_simulated(override.obj):
@@ -151,17 +146,6 @@ class BodyOverrides:
                     callback(*given[: _count_of_arguments(callback)])
                 except SCRIPT_EXCEPTIONS as error:
                     runner.report(override.obj.name, "collisionCallbacks", error)
-
-    def _limit_speeds(self, _dt: float = 0.0) -> None:
-        for override in self.limited.values():
-            if self.is_simulated(override.obj) and (body := override.obj.body).dynamic:
-                limits = override.speeds[:2], override.speeds[2:]
-                for is_angular, (least, most) in enumerate(limits):
-                    velocity = body.angular_velocity if is_angular else body.linear_velocity
-                    speed = velocity.length
-                    wanted = most if 0.0 < most < speed else max(speed, least)
-                    if speed > 1e-6 and wanted != speed:
-                        set_velocity(body, velocity * (wanted / speed), bool(is_angular), False)
 
 
 class _Listener(partial[None]):

@@ -46,6 +46,10 @@ class Dynamics(ObjectProxy):
     __slots__ = ()
 
     friction, collisionMask = _setting("friction", "friction"), _setting("collisionMask", "mask")
+    linVelocityMin = _setting("linVelocityMin", "min_speed")
+    linVelocityMax = _setting("linVelocityMax", "max_speed")
+    angularVelocityMin = _setting("angularVelocityMin", "min_spin")
+    angularVelocityMax = _setting("angularVelocityMax", "max_spin")
     linearDamping = _damping("linearDamping", "linear_damping")
     angularDamping = _damping("angularDamping", "angular_damping")
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...blend.convert.bodies import NOT_SOLID
 from ...core.errors import InvalidValueError
 from ...core.graph import editing, links
 from ...scene.objects import entity_of, slot_of
@@ -11,7 +12,6 @@ from .actions import Actions
 from .arguments import as_callbacks
 from .blender_object import BlenderObject
 from .bodies import body_settings, running_body, set_suspension
-from .body_overrides import NOT_SOLID
 from .culling import Culling
 from .dynamics import Dynamics
 from .lists import ComponentList, EXP_ListValue
@@ -211,7 +211,7 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject, 
             editing.set_world(self._adapter.runtime.graph, slot_of(obj), world)
             own = self._bge_entity.definition
             if (own.is_drawn or own.settings.physics) and body_settings(self).type not in NOT_SOLID:
-                set_suspension(self, is_ghost_as_child=bool(ghost))
+                set_suspension(self, is_ghost_as_child=bool(ghost), is_part_as_child=bool(compound))
 
     def removeParent(self) -> None:
         """Detach it. A dynamic body keeps the velocity that it had as a child."""

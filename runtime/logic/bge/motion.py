@@ -6,10 +6,9 @@ from typing import Any
 
 from mathutils import Vector
 
-from ...core.checks import checked_number
 from ...scene.objects.body import Body, record_of, set_velocity
 from .arguments import as_triple
-from .bodies import override_of, running_body
+from .bodies import running_body
 from .live_math import refresh_held
 from .proxy import ObjectProxy, links_of, warn
 
@@ -30,19 +29,6 @@ def _velocity(name: str, is_angular: bool, reads_local: bool, writes_local: bool
     return property(read, write)
 
 
-def _speed_limit(name: str, index: int) -> Any:
-    def read(self: "Motion") -> float:
-        return override_of(self).speeds[index]
-
-    def write(self: "Motion", speed: Any) -> None:
-        override = override_of(self)
-        override.speeds[index] = checked_number(self._obj.name, name, speed, 0.0, 1e9)
-        self._adapter.bodies.limited[self._bge_entity] = override
-        self._adapter.bodies.catch_up()
-
-    return property(read, write)
-
-
 class Motion(ObjectProxy):
     __slots__ = ()
 
@@ -52,11 +38,6 @@ class Motion(ObjectProxy):
     worldAngularVelocity = _velocity("worldAngularVelocity", True, False, False)
     localAngularVelocity = _velocity("localAngularVelocity", True, True, True)
     angularVelocity = _velocity("angularVelocity", True, True, False)
-
-    linVelocityMin = _speed_limit("linVelocityMin", 0)
-    linVelocityMax = _speed_limit("linVelocityMax", 1)
-    angularVelocityMin = _speed_limit("angularVelocityMin", 2)
-    angularVelocityMax = _speed_limit("angularVelocityMax", 3)
 
     def getLinearVelocity(self, local: bool = False) -> Vector:
         return Vector(self._velocity(False, local))
@@ -105,7 +86,7 @@ class Motion(ObjectProxy):
             why = "physics is off"
         elif not (body and body.dynamic):
             why = "it is not a dynamic body, or is suspended, parented or animated"
-        elif is_angular and body.type != "RIGID_BODY":
+        elif is_angular and not record_of(body).can_spin:
             why = "only a Rigid Body is turned by physics"
         else:
             return body

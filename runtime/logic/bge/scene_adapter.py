@@ -132,7 +132,7 @@ class SceneAdapter(Controller):
 
     def on_destroyed(self, nodes: Nodes) -> None:
         level, bodies, entities = self.level, self.bodies, self.runtime.table.of(nodes)
-        own: tuple[dict[Entity, Any], ...] = self._proxies, self.actions, bodies.of, bodies.limited
+        own: tuple[dict[Entity, Any], ...] = self._proxies, self.actions, bodies.of
         for by_entity in filter(None, (*own, self.new_names, level.viewports, level.watched)):
             for entity in entities:
                 by_entity.pop(entity, None)

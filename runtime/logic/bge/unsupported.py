@@ -20,17 +20,11 @@ class Unsupported(NamedTuple):
 
 UNSUPPORTED = (
     Unsupported(
-        "the solver is Rapier, which has no counterpart",
-        {"KX_GameObject": "getReactionForce localInertia setCollisionMargin"},
-    ),
-    Unsupported(
         "the solver is Rapier, which is not tuned from scripts",
         {
             "bge.constraints": "exportBulletFile setCFM setCcdMode setContactBreakingTreshold "
-            "setDeactivationAngularTreshold setDeactivationLinearTreshold setDeactivationTime "
             "setDebugMode setERPContact setERPNonContact setLinearAirDamping setNumIterations "
-            "setNumTimeSubSteps setSolverDamping setSolverTau setSolverType setSorConstant "
-            "setUseEpa"
+            "setSolverDamping setSolverTau setSolverType setSorConstant setUseEpa"
         },
         only_warns=True,
     ),

@@ -136,12 +136,31 @@ def test_a_motors_limit_is_an_impulse_for_each_substep(begin_as, scene, engine, 
 def test_logic_turns_a_dynamic_body_and_moves_a_locked_one(begin_as):
     box("Top", "DYNAMIC", gravity_factor=0.0, inertia_factor=3, lock_location=(True,) * 3)
     game, _, objects = begin_as()
-    top, body = objects["Top"], game.objects["Top"].body
-    body.apply_torque((0, 0, 120)), body.apply_force((0, 99, 0))
+    top = objects["Top"]
+    assert top.localInertia[:] == pytest.approx((2, 2, 2)) and not top.getReactionForce().length
+    top.applyTorque((0, 0, 120)), top.applyForce((0, 99, 0))
     top.worldLinearVelocity = 1, 0, 0
     game.step(30)
     assert top.worldOrientation.to_euler()[:] == pytest.approx((0, 0, 0.5), abs=1e-3)
     assert top.worldPosition[:] == pytest.approx((0.5, 0, 1), abs=1e-3)
+
+
+def test_scripts_tune_the_simulation(begin_as):
+    floor(), box("Hull", "DYNAMIC", shape="CONVEX_HULL"), box("Hero", "CHARACTER", 9, 1.01)
+    box("Cart", "DYNAMIC", -9, is_compound=True), box("Load", "STATIC", -9, 5)
+    build.add("Eye", location=(0, 0, 5))
+    game, bge, objects = begin_as()
+    objects["Hull"].setCollisionMargin(0.25)
+    objects["Cart"].linVelocityMax = 4
+    objects["Load"].setParent("Cart")
+    bge.constraints.setNumTimeSubSteps(2), bge.constraints.setDeactivationTime(0)
+    bge.constraints.getCharacter(objects["Hero"]).walkDirection = 0, 0.01, 0
+    game.step(60)
+    assert objects["Hull"].position.z == pytest.approx(1.25, abs=0.01)
+    assert objects["Hero"].position.y == pytest.approx(1.2, abs=1e-3)
+    cart = game.objects["Cart"].body
+    assert cart.max_speed == 4 and not cart.sleeping
+    assert objects["Eye"].rayCastTo("Load").name == "Cart"
 
 
 def test_a_slow_body_sleeps_by_the_scenes_rules_unless_it_may_not(begin_as, scene):
