@@ -127,7 +127,11 @@ class Overlay:
         for level in session.levels:
             lines = self.lines if level is session.main else self._other_lines.get(level, [])
             for number, layer in enumerate(layers.all):
-                if layer.level is level:
+                if layer.level is level and layer.is_overlay:
+                    self._offscreens.draw(
+                        number, layer, view.loop.displays[level].overlay_scene, []
+                    )
+                elif layer.level is level:
                     self._offscreens.draw(number, layer, view.loop.displays[level].scene, lines)
             with pushed_matrices(), drawing_only():
                 gpu.matrix.translate([round(side) for side in rect.box[:2]])

@@ -24,6 +24,7 @@ class Layer(NamedTuple):
     view: View | None  # None for the region's own.
     matrices: tuple[Any, Any] | None  # Its view matrix and its projection.
     is_opaque: bool
+    is_overlay: bool = False  # It shows the level's overlay collections, and nothing else.
 
 
 class Layers:
@@ -47,6 +48,9 @@ class Layers:
                 parts = (self._layer(level, *each, is_first) for each in cameras)
                 layers += filter(None, parts)
                 self.covers_view |= level is main and not is_blenders
+            if (camera := level.runtime.cameras.overlay) and self._can_draw(level, space):
+                layer = self._layer(level, camera, self._rect.box, False)
+                layers += [layer._replace(is_overlay=True)] if layer else []
             self._set_transparent(level, not is_first)
         self.all = layers
 

@@ -15,7 +15,7 @@ from .bodies import body_settings, running_body, set_suspension
 from .culling import Culling
 from .dynamics import Dynamics
 from .lists import ComponentList, EXP_ListValue
-from .mesh import KX_Mesh
+from .mesh import KX_Mesh, data_of
 from .motion import Motion
 from .properties import OtherProperties, as_type_of, has_type
 from .proxy import find_proxy, links_of, warn
@@ -255,8 +255,10 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject, 
 
     @property
     def meshes(self) -> list[KX_Mesh]:
-        name = self._obj.mesh
-        return [] if name is None else [KX_Mesh(self._adapter, name)]
+        if self._obj.mesh is None:
+            return []
+        obj = self._bge_entity.definition.object
+        return [KX_Mesh(self._adapter, self._bge_entity.swapped_data or obj.data, obj)]
 
     def replaceMesh(
         self, mesh: Any, useDisplayMesh: bool = True, usePhysicsMesh: bool = False
@@ -264,7 +266,7 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject, 
         if body := running_body(self):
             record_of(body)  # One that was just added takes its shape now, from the mesh it had.
         if useDisplayMesh:
-            self._obj.replace_mesh(mesh.name if isinstance(mesh, KX_Mesh) else mesh)
+            self._obj.replace_mesh(data_of(mesh))
         if usePhysicsMesh:
             self.reinstancePhysicsMesh(None, None if useDisplayMesh else mesh)
         if not useDisplayMesh:

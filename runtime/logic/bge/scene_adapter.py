@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from ...blend.convert.geometry import Geometry
 from ...core.animation.playback import Playback
 from ...core.errors import DestroyedError
 from ...core.graph import Controller, Nodes, Rank, links
@@ -49,7 +48,6 @@ class SceneAdapter(Controller):
         self.links, self.physics_ids = SceneLinks(), physics_ids
         self.bodies = BodyOverrides(level, self.links, self.wrap)
         self.actions = defaultdict[Entity, dict[int, PlayedAction]](dict)  # Then by layer.
-        self.geometries: dict[str, Geometry] = {}  # Of the meshes that scripts have read.
         self.callbacks: dict[str, list[Any]] = {name: [] for name in _CALLBACKS}
         self.shape_actions = ShapeActions(level.runtime)
         self.new_names: dict[Entity, str] = {}  # That scripts have given, and only they see.

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from .paths import found_path
+
 _INSTALLED = {"site-packages", "dist-packages"}
 
 
@@ -49,7 +51,7 @@ class SearchPath(list[str]):
 
     def added(self) -> list[str]:
         """The folders of the game's own that scripts have added."""
-        folders = (Path(each).absolute() for each in self._not_outer(sys.path))
+        folders = (Path(found_path(each)).absolute() for each in self._not_outer(sys.path))
         return [os.path.normpath(each) for each in folders if _INSTALLED.isdisjoint(each.parts)]
 
     def _not_outer(self, entries: list[Any]) -> list[str]:

@@ -100,7 +100,7 @@ def test_the_world_sets_what_imported_materials_read(scene, begin):
 def test_thin_members(scene, begin):
     scene.camera = build.add("Eye", bpy.data.cameras.new("Eye"), location=(0, 0, 10))
     build.add("Cube", build.cube_mesh())
-    build.add("Label", bpy.data.curves.new("Label", "FONT"))
+    build.add("Label", bpy.data.curves.new("Label", "FONT")).data["bge_size_scale"] = 0.5
     rig = build.add("Rig", bpy.data.armatures.new("Rig"))
     bpy.context.view_layer.objects.active = rig
     bpy.ops.object.mode_set(mode="EDIT")
@@ -110,6 +110,8 @@ def test_thin_members(scene, begin):
     game, bge, objects = begin()
     cube, label, arm = objects["Cube"], objects["Label"], objects["Rig"].channels["Arm"]
     label.resolution = 4
+    label.size += 1
+    assert (label.size, game.objects["Label"].value("data.size")) == (3, 1.5)
     assert (label.resolution, label.logger.name) == (4, "KX_FontObject[Label]")
     assert (cube.cullingBox.max[:], cube.culled) == ((1, 1, 1), False)
     assert cube.cullingBox.radius == pytest.approx(math.sqrt(3))

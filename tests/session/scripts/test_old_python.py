@@ -65,6 +65,7 @@ def test_star_equals_replaces_a_matrix_scales_a_vector_and_evaluates_its_target_
     got = run(
         "m = M; m *= N; half = M; half *= 0.5; q = Q; q *= R\n"
         "v = kept = V.copy(); v *= 2\n"
+        "k *= sum(each * k for each in (1, 2))\n"
         "calls, rows = [], [M, 3, 4]\n"
         "def once(value): calls.append(1); return value\n"
         "once(rows)[once(0)] *= N; rows[1:] *= 2\n"
@@ -76,6 +77,7 @@ def test_star_equals_replaces_a_matrix_scales_a_vector_and_evaluates_its_target_
     assert (got["m"], got["half"], got["q"], got["held"]) == (M @ N, M * 0.5, Q @ R, M @ N)
     assert got["M"] == Matrix.Rotation(0.5, 4, "X") @ Matrix.Translation((1, 2, 3))
     assert (got["kept"], got["rows"], len(got["calls"])) == (V * 2, [M @ N, 3, 4, 3, 4], 3)
+    assert got["k"] == 12
     assert all(name.isidentifier() for name in got)
 
 

@@ -12,9 +12,9 @@ from . import maths
 from .library import CHANGED, old_name, open_file
 from .syntax import parse_old
 
-# A constant that stands for `_Support` until the code is compiled. So a script's globals gain no
+# Constants that stand for `_Support` and `float` until the code is compiled. So a script's globals gain no
 # name, and its code runs in any namespace.
-_SUPPORT = "\0support"
+_SUPPORT, _FLOAT = "\0support", "\0float"
 _OPENGL = re.compile(r"glu?[A-Z]|GLU?_")
 _NEVER_MATHUTILS = ast.Constant, ast.List, ast.Tuple, ast.JoinedStr, ast.ListComp
 
@@ -70,7 +70,7 @@ def _with_support(code: CodeType, support: _Support) -> CodeType:
     def constant(old: Any) -> Any:
         if isinstance(old, CodeType):
             return _with_support(old, support)
-        return support if isinstance(old, str) and old == _SUPPORT else old
+        return {_SUPPORT: support, _FLOAT: float}.get(old, old) if isinstance(old, str) else old
 
     return code.replace(co_consts=tuple(map(constant, code.co_consts)))
 
@@ -80,9 +80,11 @@ def _rewritten(node: Any, star_is_product: bool) -> list[Any]:
     match node:
         case ast.BinOp(left, ast.Mult(), right) if star_is_product:
             if not (_is_plain(left) or _is_plain(right)):
-                new = [_call("multiply", left, right)]
+                new = [_multiplied(node)]
         case ast.AugAssign(target, ast.Mult(), value) if star_is_product:
             new = _multiplied_in_place(target, value)
+            if isinstance(target, ast.Name):
+                new = [ast.If(_is_float(target), [node], new)]
         case ast.Call(ast.Name("open") as function):
             node.func = _call("opener", function)
         case ast.Call(ast.Attribute(owner, "buffer"), [], []):
@@ -107,6 +109,20 @@ def _call(name: str, first: ast.expr, *more: ast.expr) -> ast.expr:
 
 def _is_plain(node: ast.expr) -> bool:
     return isinstance(node.operand if isinstance(node, ast.UnaryOp) else node, _NEVER_MATHUTILS)
+
+
+def _is_float(name: ast.Name) -> ast.expr:
+    kind = ast.Attribute(ast.Name(name.id, ast.Load()), "__class__", ast.Load())
+    return ast.Compare(kind, [ast.Is()], [ast.Constant(_FLOAT)])
+
+
+def _multiplied(node: ast.BinOp) -> ast.expr:
+    """`left * right`. Where both are names or the like, floats are multiplied with no call."""
+    call, sides = _call("multiply", node.left, node.right), (node.left, node.right)
+    names = [side for side in sides if isinstance(side, ast.Name)]
+    if names and all(isinstance(side, ast.Name | ast.Attribute) for side in sides):
+        return ast.IfExp(_is_float(names[0]), node, ast.copy_location(call, node))
+    return call
 
 
 def _multiplied_in_place(target: Any, value: ast.expr) -> list[ast.stmt]:
