@@ -107,6 +107,8 @@ class OldNodes:
             kind, settings = _UNCHANGED[node.type]
             return graph.node(kind, dict(enumerate(self._inputs(node))), **settings)
         match node.type:
+            case 104 | 109 | 110 | 111 | 175 | 182 | 187 if node.data is None:
+                pass  # The file has lost its settings.
             case 100 | 118:
                 return self._material_node(node)
             case 101 | 102:
