@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-from ..bge.proxy import entity_behind
 from .actuator import SCA_IActuator
 from .attributes import Numbered, Setting, Target
 from .brick import SCA_ILogicBrick
@@ -82,16 +81,8 @@ class SCA_ArmatureActuator(SCA_IActuator, kind="ARMATURE"):
         elif own.mode == "SET_INFLUENCE":
             constraint.enforce = own.influence
         elif own.mode == "SET_TARGET":
-            for name, other in (("target", self.target), ("pole_target", self.subtarget)):
-                authored, runtime = (
-                    getattr(constraint._authored(), name, None),
-                    self._bricks.level.runtime,
-                )
-                if authored or name == "target":
-                    runtime.retarget(
-                        self._owner.entity,
-                        authored,
-                        None if other is None else entity_behind(other),
-                    )
+            constraint.target = self.target
+            if getattr(constraint._authored(), "pole_target", None):
+                constraint.subtarget = self.subtarget
         elif constraint._authored().type == "IK":
             constraint.ik_weight = own.weight

@@ -115,3 +115,12 @@ def test_a_servo_reaches_its_velocity_within_its_limits(begin, scene):
     game.step(30)
     assert objects["Weak"].getLinearVelocity()[:2] == pytest.approx((3, 4), abs=1e-4)
     assert problems(game) == []
+
+
+def test_an_angular_servo(begin, scene):
+    scene.gravity = 0, 0, 0
+    spin = actuator("MOTION", mode="ANGULAR_SERVO", angular_velocity=(0, 0, 2), pid=(30, 0, 0))
+    wire(free_body("Top"), (ALWAYS, spin))
+    game, _, objects = begin()
+    spins = series(game, 3, lambda: objects["Top"].getAngularVelocity().z)
+    assert spins == pytest.approx([1, 1.5, 1.75], abs=1e-4)
