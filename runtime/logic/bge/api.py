@@ -65,9 +65,7 @@ _OLDER_MODULES = {
 _UNUSED_TYPES = (
     "BL_Shader", "BL_Texture", "KX_2DFilter", "KX_2DFilterFrameBuffer", "KX_2DFilterManager",
     "KX_2DFilterOffScreen", "KX_BatchGroup", "KX_CubeMap", "KX_LodLevel", "KX_LodManager",
-    "KX_NavMeshObject", "KX_PlanarMap", "KX_TextureRenderer", "SCA_2DFilterActuator",
-    "SCA_JoystickSensor", "SCA_SteeringActuator", "KX_SteeringActuator", "SCA_VibrationActuator",
-    "SCA_ArmatureSensor", "KX_ArmatureSensor", "EXP_PropValue", "CPropValue",
+    "KX_NavMeshObject", "KX_PlanarMap", "KX_TextureRenderer", "EXP_PropValue", "CPropValue",
 )  # fmt: skip
 _HAS_BGL = "bgl" in sys.modules or importlib.util.find_spec("bgl") is not None
 _BASE_TYPES = "EXP_PyObjectPlus", "PyObjectPlus", "EXP_Value", "CValue", "SCA_IObject"

@@ -149,8 +149,8 @@ def test_a_subclass_takes_over_an_object(play):
     assert scene.objects["Hero"] is scene.objects[0] is hero
     assert (hero.title, hero["health"], hero == old) == ("Sir", 3, True)
     assert game.objects["Hero"].location.x == 2
-    with pytest.raises(playgraph.PlaygraphError, match=r"KX_GameObject\.getReactionForce"):
-        hero.getReactionForce = True
+    with pytest.warns(UserWarning, match=r"KX_GameObject\.lodManager"):
+        hero.lodManager = None
 
 
 def test_stored_values_that_write_through_do_not_keep_a_closed_game(scene):

@@ -123,4 +123,5 @@ def test_sets_of_components_meshes_and_scenes_have_the_same_order_in_any_process
     cube, copy = scene.objects["Cube"], scene.addObject("Cube")
     assert [hash(each) for each in cube.components] == [0, 0]
     assert [hash(each) for each in copy.components] == [1, 1]
-    assert hash(scene) == hash(bge.types.KX_Mesh(scene, "Scene")) == zlib.crc32(b"Scene")
+    mesh = bge.types.KX_Mesh(scene._adapter, bpy.data.meshes.new("Scene"))
+    assert hash(scene) == hash(mesh) == zlib.crc32(b"Scene")

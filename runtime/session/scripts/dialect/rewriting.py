@@ -12,8 +12,8 @@ from . import maths
 from .library import CHANGED, old_name, open_file
 from .syntax import parse_old
 
-# Constants that stand for `_Support` and `float` until the code is compiled. So a script's globals gain no
-# name, and its code runs in any namespace.
+# Constants that stand for `_Support` and `float` until the code is compiled. So a script's
+# globals gain no name, and its code runs in any namespace.
 _SUPPORT, _FLOAT = "\0support", "\0float"
 _OPENGL = re.compile(r"glu?[A-Z]|GLU?_")
 _NEVER_MATHUTILS = ast.Constant, ast.List, ast.Tuple, ast.JoinedStr, ast.ListComp
