@@ -36,7 +36,9 @@ class BakedObjects:
         self._bake, self._segment, self._blocks = bake, segment, bake.originals.blocks
         self.copies = PlainCopies(bake, scene, layer)
         self._overrides = dict(layer_overrides(layer))
-        self._inherits_color = ENGINES[read_scene(scene).engine].instancer_gives_color
+        engine = ENGINES[read_scene(scene).engine]
+        self._inherits_color = engine.instancer_gives_color
+        self._obeys_hide_render = engine.keeps_out_of_renders
         self._materials, self._names = Materials(), Names(bake.report)
         self._objects: dict[Track, dict[Shape, Any]] = {}
         self._node_groups = NodeGroups(bake.temp_ids)
@@ -164,6 +166,8 @@ class BakedObjects:
         bake.curves.write_boolean(copy, "hide_viewport", hidden)
         if copy.type == "CAMERA":  # Blender skips the marker of one that is not rendered.
             hidden = np.zeros_like(hidden)
+        elif not self._obeys_hide_render:
+            pass
         elif track.is_unrendered:
             hidden = np.ones_like(hidden)
         elif unrendered is None:

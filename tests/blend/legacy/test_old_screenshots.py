@@ -55,6 +55,7 @@ def test_an_overlay_scene_and_one_sided_faces(scene, tmp_path):
     scene.collection.objects.unlink(member)
     (kit := build.collection("Kit")).objects.link(member)
     build.instance("Keeps its members' colours", kit)
+    member.hide_render = True  # As an invisible object has, which a script then shows.
     overlay = bpy.data.scenes.new("Overlay")
     overlay.world = scene.world
     for x, obj in enumerate((cover, glow), 1):

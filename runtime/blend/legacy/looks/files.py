@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from ....core.paths import in_any_case
 from ...convert.report import Report
 
 _KINDS = "images", "sounds", "fonts"
@@ -15,7 +16,7 @@ def mend_paths(library: Any) -> None:
     home = Path(bpy.path.abspath(library.filepath) if library else bpy.data.filepath).parent
     for block in filter(_is_missing, _files(library)):
         if found := _search(block.filepath, home):
-            block.filepath = bpy.path.relpath(str(found), start=str(home))
+            block.filepath = bpy.path.relpath(found, start=str(home))
 
 
 def keep_files(library: Any, used: list[Any], report: Report) -> None:
@@ -43,22 +44,8 @@ def _is_missing(block: Any) -> bool:
     return not (block.packed_file or os.path.isfile(path))  # noqa: PTH113
 
 
-def _search(stored: str, home: Path) -> Path | None:
+def _search(stored: str, home: Path) -> str | None:
     """Find a path in any letter case. Of one that has gone, try ever less of its end from home."""
     parts = PureWindowsPath(stored.removeprefix("//")).parts
-    for start in range(len(parts)):
-        path = home
-        for part in parts[start:]:
-            path = _child(path, part)
-        if os.path.isfile(path):  # noqa: PTH113
-            return path
-    return None
-
-
-def _child(folder: Path, name: str) -> Path:
-    try:
-        if not (folder / name).exists():
-            return next(each for each in folder.iterdir() if each.name.lower() == name.lower())
-    except (OSError, StopIteration):
-        pass
-    return folder / name
+    ends = (in_any_case(str(home.joinpath(*parts[start:]))) for start in range(len(parts)))
+    return next(filter(os.path.isfile, ends), None)

@@ -11,5 +11,7 @@ class LookRows:
 
     # Whether every game was drawn with GLSL, whatever its scene says.
     has_only_glsl = Row(True, False, True, True)
+    # Whether Disable in Renders outlasts a script's `visible`. It was only how an object began.
+    keeps_out_of_renders = Row(True, False, False, False)
     # Whether the members of a collection instance have its colour, as in Blender, or their own.
     instancer_gives_color = Row(True, False, False, False)
