@@ -55,6 +55,7 @@ _LOST_FLAGS = {Flag.NAVIGATION: "its navigation mesh", Flag.OBSTACLE: "its being
 def materials_of(record: Record) -> list[Record]:
     """The materials of an object's slots, whether they are its own or its mesh's."""
     mesh = record.follow("data") if record.whole("type") == MESH else None
+    mesh = mesh and mesh.original()
     shared = mesh.follow_all("mat", mesh.whole("totcol")) if mesh else []
     own = record.follow_all("mat", len(shared))
     # A slot keeps the object's material after it is linked back to the mesh.
@@ -62,7 +63,8 @@ def materials_of(record: Record) -> list[Record]:
     if not record.has("matbits"):  # Until 2.49.
         is_own = bytes(record.bit("colbits", 1 << slot) for slot in range(len(shared)))
     slots = zip(own, shared, is_own, strict=False)
-    return list(filter(None, (mine if bit else theirs for mine, theirs, bit in slots)))
+    used = (mine if bit else theirs for mine, theirs, bit in slots)
+    return [each.original() for each in used if each]
 
 
 def is_passable(material: Record) -> bool:

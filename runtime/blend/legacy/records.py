@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
+import os
 import re
 import struct
 import traceback
@@ -14,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from ...core.errors import LoadError
+from ...core.paths import in_any_case
 from ..convert.blend_file import reading_contents
 from ..settings import ENGINES, Engine
 from ..settings.fields import as_typed
@@ -25,20 +27,34 @@ _UNSIGNED = {b"ushort": "H", b"uint": "I"}  # It has no reader for these.
 class Records:
     """An open old file, and the structs in it."""
 
-    def __init__(self, file: Any) -> None:
-        self.file = file
+    def __init__(self, file: Any, path: Path, stack: contextlib.ExitStack, name: str = "") -> None:
+        """`stack` closes the files that it links from. `name` is its own, if it is one of them."""
+        self.file, self.name, self._stack = file, name, stack
         self.version: tuple[int, int] = file.header.version, file.file_subversion
         fork = max((each.whole("upbgeversion") for each in self.all("GLOB")), default=0)
         self.is_upbge_02 = fork >= 2 and self.version < (280, 0)
         is_fork = any(each.has("upbgeversion") for each in self.all("GLOB"))
         self.engine = "UPBGE_03" if self.version >= (280, 0) else "UPBGE_02" if is_fork else "BGE"
-        self.libraries: dict[int, str] = {}  # By the address of each linked data-block.
-        library = ""
+        self.libraries: dict[int, Path] = {}  # As stored, by the address of each linked data-block.
+        self._opened: dict[Path, dict[str, Record]] = {}
         for block in file.blocks:
             if block.code == b"LI":
-                library = file_name(Record(self, block).text("name"))
-            elif block.code == b"ID":
+                stored = Record(self, block).text("name").replace("\\", "/")
+                library = Path(os.path.normpath(path.parent / stored.removeprefix("//")))
+            if block.code in (b"LI", b"ID"):
                 self.libraries[block.addr_old] = library
+
+    def original_of(self, linked: Record) -> Record | None:
+        """A linked data-block's struct in its own file. Here it has nothing but its name."""
+        if (library := self.libraries[linked.address]) not in self._opened:
+            self._opened[library] = {}
+            with contextlib.suppress(LoadError):  # Importing that file reports it.
+                path = Path(in_any_case(str(library)))
+                other = self._stack.enter_context(opened(path, library.name))
+                blocks = (each for each in other.file.blocks if len(each.code) == 2)
+                structs = (Record(other, each) for each in blocks)
+                self._opened[library] = {each.text("id.name"): each for each in structs}
+        return self._opened[library].get(linked.text("name"))
 
     def all(self, code: str) -> list[Record]:
         return [Record(self, block) for block in self.file.find_blocks_from_code(code.encode())]
@@ -157,7 +173,13 @@ class Record:
 
     def as_ref(self) -> Ref:
         name = self.text("id.name") or self.text("name")
-        return Ref(name[:2], name[2:], self._records.libraries.get(self.address, ""))
+        library = self._records.libraries.get(self.address)
+        return Ref(name[:2], name[2:], library.name if library else self._records.name)
+
+    def original(self) -> Record:
+        """This data-block with all its fields, even if it is linked from another file."""
+        is_linked = self.address in self._records.libraries
+        return (self._records.original_of(self) if is_linked else None) or self
 
     @property
     def _order(self) -> str:
@@ -189,7 +211,7 @@ class Record:
 
 
 @contextlib.contextmanager
-def opened(path: Path) -> Iterator[Records]:
+def opened(path: Path, name: str = "") -> Iterator[Records]:
     try:
         from blender_asset_tracer import blendfile
     except ImportError:
@@ -199,9 +221,9 @@ def opened(path: Path) -> Iterator[Records]:
         ) from None
     with reading_contents(path):
         try:
-            with blendfile.BlendFile(path) as file:
+            with blendfile.BlendFile(path) as file, contextlib.ExitStack() as stack:
                 file.strict_pointer_mode = False
-                yield Records(file)
+                yield Records(file, path.absolute(), stack, name)
         except OSError as error:
             cause = error.strerror or error
             raise LoadError(f"Cannot read the game data of {path}: {cause}") from None

@@ -45,9 +45,9 @@ def repaired(path: Path, is_main: bool, name: Path | None = None) -> Iterator[Pa
     Afterwards Blender's libraries name the original files.
     """
     surveys = _surveys(path)
-    own, *others = list(surveys.values()) or [None]
+    own, others = next(iter(surveys.values()), None), list(surveys.values())[1:]
     linked = [file for each in surveys.values() for file in each.libraries]
-    copies_all = any(each and each.has_bad_data for each in others)
+    copies_all = any(each.has_bad_data for each in others)
     copies_all |= any(in_any_case(str(file)) != str(file) for file in linked)
     if not (own and (name or copies_all or own.has_bad_data or (is_main and own.has_bad_screen))):
         yield None
@@ -79,15 +79,6 @@ def repaired(path: Path, is_main: bool, name: Path | None = None) -> Iterator[Pa
                     library.filepath = relative or str(original)
 
 
-def library_path(file: Path, library: Record) -> Path:
-    return Path(in_any_case(str(_stored_path(file, library))))
-
-
-def _stored_path(file: Path, library: Record) -> Path:
-    stored = library.text("name").replace("\\", "/")
-    return Path(os.path.normpath(file.parent / stored.removeprefix("//")))
-
-
 def _surveys(path: Path) -> dict[Path, _Survey]:
     surveys, waiting = {}, [Path(os.path.abspath(path))]  # noqa: PTH100
     for file in waiting:
@@ -108,7 +99,7 @@ def _survey(file: Path, *_version: int) -> _Survey | None:
     with opened(file) as records:
         screens = (screen for code in _SCREENS for screen in records.all(code))
         return _Survey(
-            [_stored_path(file, each) for each in records.all("LI")],
+            list(dict.fromkeys(records.libraries.values())),
             bool(_clashing_nodes(records) or _navigation_layers(records)),
             # Blender converts a 2.7x screen before the linked scene that it shows.
             any(each.whole("scene") in records.libraries for each in screens),
@@ -169,7 +160,7 @@ def _repaired(path: Path, name: Path | None, copies: dict[Path, Path] | None) ->
                 start = block.file_offset - file.block_header_struct.size
                 data[start : start + len(_SKIPPED)] = _SKIPPED
             elif block.code == b"LI" and copies:
-                library = library_path(path, Record(records, block))
+                library = Path(in_any_case(str(records.libraries[block.addr_old])))
                 put(block, "name", os.fsencode(copies.get(library, library)) + b"\0")
             elif block.code == b"GLOB" and name:
                 put(block, "curscreen", b"")

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
+from ...core.paths import in_any_case
 from .records import opened
-from .repair import library_path
 
 
 def scenes_in(path: Path) -> list[tuple[Path, str]]:
     """Each scene's file and name. The active one comes first."""
     with opened(path) as records:
-        linked = {library_path(path, each) for each in records.all("LI")}
-        files = {each.name: each for each in linked} | {"": path}
+        linked = records.libraries.values()
+        files = {each.name: Path(in_any_case(str(each))) for each in linked} | {"": path}
         scenes = [each.as_ref() for code in ("SC", "ID") for each in records.all(code)]
         active = [ref for each in records.all("GLOB") if (ref := each.ref("curscene"))]
     refs = dict.fromkeys(each for each in active + scenes if each.code == "SC")

@@ -133,6 +133,19 @@ def test_a_screen_that_shows_a_linked_scene(tmp_path):
     assert (bpy.data.filepath, front.read_bytes()) == (str(front), data)
 
 
+def test_a_body_has_the_friction_of_a_material_in_another_file(tmp_path):
+    ice = bpy.data.materials.new("Ice")
+    build.cube("Sample").data.materials.append(ice)
+    library = save_old(tmp_path / "materials.blend", {ice: {"friction": 0.125}})
+    new_file()
+    with bpy.data.libraries.load(str(library), link=True) as (_, wanted):
+        wanted.materials = ["Ice"]
+    build.cube("Puck").data.materials.append(wanted.materials[0])
+    path = save_old(tmp_path / "game.blend", {bpy.data.objects["Puck"]: {"gameflag": 1 << 16 | 1}})
+    with playgraph.load(path, kernels="numpy") as game:
+        assert game.objects["Puck"].body.friction == 0.125
+
+
 def test_linked_game_data_is_not_saved_and_outlasts_an_undo(tmp_path):
     front = old_front(tmp_path / "front.blend", old_level(tmp_path / "level.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(front))
