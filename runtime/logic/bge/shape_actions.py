@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import bpy
+import numpy as np
+
 from ...blend.convert.temporary_ids import is_valid
 from ...blend.versions import action_slots, slot_curves
 from ...core.animation.playback import Playback
@@ -52,4 +55,12 @@ class ShapeActions:
             for curve in slot_curves(action, slot.handle):
                 if curve.data_path in by_path:
                     by_path[curve.data_path].value = curve.evaluate(frame)
+        # With the mix in its vertices and no keys left, it is a rigid mesh that can be instanced.
+        holder = ids.own(bpy.data.objects.new("Playgraph Shape", copy))
+        mix = holder.shape_key_add(from_mix=True).data
+        mix.foreach_get("co", positions := np.empty(3 * len(mix), np.float32))
+        holder.shape_key_clear()
+        ids.remove([holder])
+        copy.vertices.foreach_set("co", positions)
+        copy.update()
         return PlayCopy(ids, mesh, copy).block
