@@ -363,6 +363,8 @@ class Display(EntityController):
         reals.animate(entity, keys)
 
     def _tint_members(self, instancer: Entity) -> None:
+        if not self._context.converted.engine.instancer_gives_color:
+            return
         self._reals.of(instancer)
         for slot in links.subtree(self._context.graph.nodes, instancer.slot)[1:].tolist():
             member = self.table.by_slot[slot]

@@ -64,6 +64,7 @@ class DrawSettingsCache:
         self.add([*converted.definitions, plain])
         self._by_layers = dict(layer_overrides(converted.view_layer))
         self._known: dict[Any, DrawSettings] = {}
+        self._inherits_color = converted.engine.instancer_gives_color
         self.materials = Materials()
         self.plain_style = self.style(plain)
 
@@ -85,7 +86,9 @@ class DrawSettingsCache:
     def of(self, entity: Entity) -> DrawSettings:
         owner = outermost(entity)
         found = self._own(owner.definition, self._by_layers.get(owner.definition.object, ()))
-        found = found if owner is entity else self._own(entity.definition, ()).within(found)
+        if owner is not entity:
+            own = self._own(entity.definition, ())
+            found = own.within(found if self._inherits_color else found._replace(color=own.color))
         return found._replace(hide_render=True) if is_unrendered(entity, self._by_layers) else found
 
     def _own(self, definition: ObjectDef, overrides: tuple[tuple[str, Any], ...]) -> DrawSettings:

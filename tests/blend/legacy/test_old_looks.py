@@ -40,6 +40,7 @@ from playgraph.runtime.blend.legacy.blocks import Blocks, Names
 from playgraph.runtime.blend.legacy.looks.storing import store_looks
 from playgraph.runtime.blend.legacy.reading import read_old_file
 from playgraph.runtime.game import session_of
+from playgraph.runtime.session.frame_loop import FrameLoop
 
 POINT, SUN, SPOT, HEMI = range(4)
 A, B = (0.8, 0.4, 0.2), (0.2, 0.6, 1.0)  # In sRGB, and exact in bytes.
@@ -403,3 +404,18 @@ def test_the_views_shading_is_put_back(scene):
     assert (shading.type, shading.use_scene_world_render) == ("RENDERED", True)
     views.restore()
     assert (shading.type, shading.use_scene_world_render) == ("WIREFRAME", False)
+
+
+def test_the_members_of_a_group_are_shown_in_their_own_colours(stage):
+    member = stage.square(flat(shade_flag=2), color=(1, 0, 0, 1))
+    stage.import_()
+    stage.scene.collection.objects.unlink(member)
+    (kit := build.collection("Kit")).objects.link(member)
+    build.instance("Instance", kit)
+    with playgraph.Game(stage.scene, kernels="numpy") as game:
+        loop = FrameLoop(session_of(game), lambda: None, True)
+        for colour in ((1, 1, 1, 1), (0, 0, 1, 1)):
+            game.objects["Instance"].set_value("color", colour)
+            loop.present({})
+            shown = [each for each in loop.display.scene.objects if each.type == "MESH"]
+            assert {each.color[:] for each in shown if each.data.polygons} == {(1, 0, 0, 1)}
