@@ -103,6 +103,7 @@ class RuntimeScene:
         static = evaluate_static(converted, converted.definitions.values())
         self._assemble()
         entities += self._start(entities, converted.definitions.values(), static, is_first=True)
+        self.spawner.release_members(entities)
         graph.start()
         self.simulation_zones.update(0.0)
         graph.callbacks.skip_updated()
@@ -200,6 +201,7 @@ class RuntimeScene:
             entities = instantiate(self._context, blueprint, [group])
             borrow_inputs(group, self.main)
             entities += self._start(entities, new_defs, static, is_first=False)
+            self.spawner.release_members(entities)
             self._deactivate_hidden(entities)
         if self.display:
             self.display.merge(entities, new_defs)

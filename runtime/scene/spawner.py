@@ -21,6 +21,7 @@ class Spawner:
         self._poses = poses
         self._graph, self._table, self._clock = context.graph, context.table, context.clock
         self._owner, self._values, self._physics = context.owner, values, physics
+        self._members_are_children = context.converted.engine.members_are_children
         self._last_ticks: dict[Entity, int] = {}
         self._due: dict[int, dict[Entity, None]] = {}  # The same, by tick.
 
@@ -30,6 +31,28 @@ class Spawner:
         columns = {*animation.columns, *animation.blender_columns} if animation else set()
         keys_location = not columns.isdisjoint(range(LOCATION, LOCATION + 3))
         return self._table.by_slot[editing.replicate(self._graph, template.slot, keys_location)]
+
+    def release_members(self, entities: list[Entity]) -> None:
+        """In an old game, let go of the members of these new instances, which have been placed."""
+        if self._members_are_children:
+            return
+        nodes, active = self._graph.nodes, self._table.active
+        members = [
+            member.slot
+            for each in entities
+            if each.instance and active[each.slot] and not _is_on_mesh(each)
+            for member in each.members
+            if nodes.space[member.slot] == each.slot
+        ]
+        if members:
+            slots = np.array(members, np.intp)
+            roots = slots[nodes.parent[slots] == nodes.space[slots]]
+            editing.detach_members(self._graph, roots, slots)
+
+    def release_members_below(self, root: Entity) -> None:
+        if not self._members_are_children:
+            below = links.subtree(self._graph.nodes, root.slot).tolist()
+            self.release_members([self._table.by_slot[slot] for slot in below])
 
     def destroy(self, root: Entity) -> None:
         """Destroy it and its descendants. Constraints and drivers still see their last state."""
@@ -47,7 +70,11 @@ class Spawner:
                 basis, rig = self._graph.basis_of(slot), entity.definition.rig
                 pose = self._poses.matrices(np.array([slot]))[0] if rig and rig.is_target else None
                 entity.final_state = FinalState(world, space, channels, values, basis, pose)
+        members = [] if self._members_are_children else root.members
         editing.destroy(self._graph, root.slot)
+        for member in members:
+            if self._table.is_alive(member):
+                self.destroy(member)
 
     def discard(self, root: Entity) -> None:
         """Destroy one that failed to load: no script knows it, and its transform may be bad."""
@@ -76,3 +103,9 @@ class Spawner:
                 if entity.alive and not self._graph.closed:
                     with self._graph.profiler.section("removals"):
                         self.destroy(entity)
+
+
+def _is_on_mesh(entity: Entity) -> bool:
+    """Whether it is in what a vertex or a face carries, at any depth."""
+    group = entity.group
+    return group.is_on_mesh or bool(group.instancer and _is_on_mesh(group.instancer))

@@ -99,6 +99,8 @@ def add_overlay_collection(level: Level, camera: Entity, collection: Any) -> Non
     parents = runtime.graph.nodes.parent
     roots = [each for slot, each in hidden.items() if parents[slot] not in hidden]
     copies = [runtime.spawner.spawn(each) for each in roots]
+    for copy in copies:
+        runtime.spawner.release_members_below(copy)
     cameras.overlays[collection] = {each.definition for each in members}, copies
     if not table.active[camera.slot]:  # Then its copy is the one that logic moves.
         active = (each for each in table.named(camera.definition.name) if table.active[each.slot])

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..errors import InvalidValueError
 from ..kernels.transforms import FRAMED, NONE, POINT, SLOW
+from ..maths.channels import LOCATION
 from ..maths.matrices import safe_inverse
 from . import links
 from .channels import fit_channels
@@ -53,6 +54,20 @@ def set_parent(
     if anchor is not None:
         graph.move_anchors(one, anchor[None])
     graph.schedule(slot)
+
+
+def detach_members(graph: SceneGraph, roots: Ints, members: Ints) -> None:
+    """Make roots of the topmost members of collection instances, each where it stands."""
+    nodes = graph.nodes
+    graph.update()
+    for slot, frame in zip(roots.tolist(), frames(nodes, roots), strict=True):
+        links.relink(nodes, slot, NONE)
+        _apply_frame(graph, slot, frame)
+    _leave(graph, members)
+    nodes.offset[roots], nodes.relinked[roots] = np.eye(4), True
+    graph.slow.invalidate_order()
+    graph.link_serial += 1
+    graph.schedule(roots)
 
 
 def make_slow(graph: SceneGraph, slot: int, offset: float) -> None:
@@ -153,15 +168,22 @@ def refuse_cycle(
 
 
 def _apply_frame(graph: SceneGraph, slot: int, frame: Floats) -> None:
-    if not np.array_equal(frame, np.eye(4)):
+    if np.array_equal(frame[:3, :3], np.eye(3)):
+        graph.nodes.channels[slot, LOCATION : LOCATION + 3] += frame[:3, 3]
+    else:
         mode = int(graph.nodes.rotation_mode[slot])
         fit_channels(graph.nodes.channels[slot], mode, frame @ graph.basis_of(slot))
 
 
 def _leave_spaces(graph: SceneGraph, slots: Ints) -> None:
-    """Take a subtree out of its collection instance. Vertex children keep the instance's axes."""
+    """Take a subtree out of its collection instance."""
+    spaces = graph.nodes.space[slots]
+    _leave(graph, slots[(spaces != NONE) & ~np.isin(spaces, slots)])
+
+
+def _leave(graph: SceneGraph, leaving: Ints) -> None:
+    """Take nodes out of their collection instances. Vertex children keep the instance's axes."""
     nodes = graph.nodes
-    leaving = slots[(nodes.space[slots] != NONE) & ~np.isin(nodes.space[slots], slots)]
     for slot in leaving[nodes.flags[leaving] & POINT != 0].tolist():
         axes = nodes.world[nodes.space[slot]].copy()
         axes[:3, 3] = 0.0

@@ -195,7 +195,7 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject, 
     def groupMembers(self) -> EXP_ListValue | None:
         if self._bge_entity.definition.collection is None:
             return None
-        return EXP_ListValue(each for each in self.childrenRecursive if each.groupObject == self)
+        return self._listed([each.slot for each in self._bge_entity.members])
 
     def setParent(self, parent: Any, compound: bool = True, ghost: bool = True) -> None:
         """Make it a child where it stands. Its local transform is then relative to the parent."""

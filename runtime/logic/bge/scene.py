@@ -164,6 +164,7 @@ class KX_Scene(BlenderObjectLookup):
             while place.parent is not None:
                 place = place.parent
             copy.localScale = list(map(operator.mul, copy.localScale, place.localScale))
+        spawner.release_members_below(copy._bge_entity)
         if life > 0.0:
             spawner.destroy_later(copy._bge_entity, life)
         return copy

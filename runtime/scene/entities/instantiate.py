@@ -54,7 +54,8 @@ def instantiate(
     spaces: list[int] = []
     listed = slots.tolist()
     for blueprint, group, first, space in parts:
-        group.instancer = group.instancer if space == NONE else entities[space]
+        if space != NONE:
+            group.instancer, entities[space].instance = entities[space], group
         group.blueprint, is_shown = blueprint, is_active if space == NONE else shown[space]
         above = group.instancer.slot if group.instancer else NONE
         spaces += [above] * len(blueprint.definitions)

@@ -92,6 +92,13 @@ class Entity:
     edited: Any = None  # Its play copy, once a script has changed what no animation can.
     timer_starts: dict[str, int] | None = None  # Ticks, where they are not its group's.
     on_property: Callable[[Entity, str], None] | None = None  # After one is set or deleted.
+    instance: Group | None = None  # The members of the collection that it instances.
+
+    @property
+    def members(self) -> list[Entity]:
+        """The living members of its collection instance, whatever their parents are now."""
+        entities = self.instance.entities.values() if self.instance else ()
+        return [each for each in entities if each.alive and each.group is self.instance]
 
     @property
     def original(self) -> Entity | None:
@@ -223,6 +230,8 @@ class EntityTable(Controller):
                 groups[original.group], group.library = group, original.group.library
                 group.is_on_mesh = original.group.is_on_mesh and instancer is not None
                 group.blueprint = original.group.host.blueprint
+                if instancer and not group.is_on_mesh:
+                    instancer.instance = group
             can_show = original.can_show or not copy_of
             copy = self.add(original.definition, groups[original.group], slot, can_show)
             self._inherit(copy, original)

@@ -25,4 +25,6 @@ class ScriptRows:
     upbge_version = Row[Version | None]((0, 36, 1), None, (0, 2, 5), (0, 36, 1))
     # Whether a NaN, a parent cycle, or a missing action or scene is skipped with a warning.
     carries_on = Row(False, True, True, True)
+    # Whether a collection instance's members are children of its empty, or only start there.
+    members_are_children = Row(True, False, False, False)
     names_can_change = Row(False, False, True, True)
