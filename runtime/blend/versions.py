@@ -13,6 +13,7 @@ SAVES_LARGE_BLOCKS = _VERSION >= (5, 0)  # A file format that only 4.5 and later
 HAS_MEDIA_TYPE = _VERSION >= (5, 0)  # Of a render's output. It decides which formats there are.
 ALWAYS_USES_NODES = _VERSION >= (5, 0)  # Of materials and worlds, whose `use_nodes` is deprecated.
 EEVEE = "BLENDER_EEVEE" if _VERSION >= (5, 0) else "BLENDER_EEVEE_NEXT"
+EEVEE_LINKS_LIGHTS = _VERSION >= (4, 3)
 HAS_AUTOSAVE_OPERATOR = _VERSION >= (5, 2)
 # Blender 4.5 warns of a path with // in a property that does not say that it takes one.
 RELATIVE_PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if _VERSION >= (4, 5) else set()

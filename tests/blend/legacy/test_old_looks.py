@@ -39,6 +39,7 @@ from playgraph.runtime.blend.convert.report import Report
 from playgraph.runtime.blend.legacy.blocks import Blocks, Names
 from playgraph.runtime.blend.legacy.looks.storing import store_looks
 from playgraph.runtime.blend.legacy.reading import read_old_file
+from playgraph.runtime.blend.versions import EEVEE_LINKS_LIGHTS
 from playgraph.runtime.game import session_of
 from playgraph.runtime.session.frame_loop import FrameLoop
 
@@ -137,7 +138,10 @@ def test_light_ambient_and_emission(stage):
     leaning = image("Normals", (0.8, 128 / 255, 0.9))
     stage.square(material(plain, slot(leaning, NORMAL, imaflag=2048, normapspace=3)))
     bumped = 0.8 * np.dot((0.6, 0.8), (math.sin(tilt), math.cos(tilt))) * np.array((1, 1, 0.5))
-    assert not stage.import_(ambr=0.2, mode=16, ao_env_energy=0.4, **HORIZON).lines()
+    lines = stage.import_(ambr=0.2, mode=16, ao_env_energy=0.4, **HORIZON).lines()
+    assert [each.problem for each in lines] == ["it lights other layers too"] * (
+        not EEVEE_LINKS_LIGHTS
+    )
     wanted = {
         "intensity": 0.5 * color * lamps,
         "emit": color * (lamps + 0.25),

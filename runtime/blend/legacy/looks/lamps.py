@@ -8,6 +8,7 @@ import numpy as np
 
 from ...convert.lamp_falloff import FALLOFF, WATTS, Falloff
 from ...convert.report import Report
+from ...versions import EEVEE_LINKS_LIGHTS
 from ..blocks import Blocks
 from ..model import Ref
 from .model import Lamp, Looks, Mode, Placed, Scene
@@ -52,10 +53,10 @@ def store_lamps(looks: Looks, blocks: Blocks, report: Report) -> None:
                 gain * math.pi * old.energy if is_negative_sun else light.energy
             )
         light.color = old.color if looks.pipeline.is_linear else [*map(linear, old.color)]
-    _store_objects(looks, blocks, twins)
+    _store_objects(looks, blocks, twins, report)
 
 
-def _store_objects(looks: Looks, blocks: Blocks, twins: dict[int, float]) -> None:
+def _store_objects(looks: Looks, blocks: Blocks, twins: dict[int, float], report: Report) -> None:
     """What depends on where a lamp is. `twins` has the strength of each light's negative one."""
     for scene in looks.scenes.values():
         for placed in scene.objects:
@@ -64,6 +65,8 @@ def _store_objects(looks: Looks, blocks: Blocks, twins: dict[int, float]) -> Non
                 obj.visible_diffuse = old.has_diffuse
                 if old.is_own_layer or looks.pipeline.mode != "GLSL":
                     _keep_to_layers(obj, placed, scene, blocks)
+                if obj.light_linking.receiver_collection and not EEVEE_LINKS_LIGHTS:
+                    report.add(obj, "it lights other layers too", "Play in Blender 4.3 or later")
                 if obj.data.type == "SUN" and obj.data.use_shadow:
                     _let_through_skies(placed, scene, looks, blocks)
                 if obj.data.session_uid in twins:
@@ -100,8 +103,9 @@ def _add_negative(obj: Any, old: Lamp, strength: float) -> None:
     twin.light_linking.receiver_collection = obj.light_linking.receiver_collection
     if light.type == "SUN":  # EEVEE ignores a negative one, so this is a point far away.
         light.type = "POINT"
-        light, radius = light.type_recast(), 10 * _FAR * (old.type == "HEMI")
-        light.use_soft_falloff, light.use_custom_distance = True, False
+        light, radius = light.type_recast(), _FAR * (10 if old.type == "HEMI" else 0.01)
+        light.use_soft_falloff = light.use_custom_distance = True
+        light.cutoff_distance = 100 * _FAR  # With no range or no radius, EEVEE 4.2 drops it.
         light.energy, light.shadow_soft_size = (
             -strength * 4 * math.pi * (_FAR**2 + radius**2),
             radius,
