@@ -5,11 +5,14 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...blend.convert.channel import Channel
 from ...blend.convert.temporary_ids import is_valid
 from ...blend.versions import action_slots, slot_curves
 from ...core.animation.playback import Playback
-from ...scene.copies.play_copies import PlayCopy, original_of, plain
+from ...scene.copies.play_copies import original_of, plain
+from ...scene.edits.posed_mesh import PosedMesh
 from ...scene.entities.table import Entity
+from ...scene.entities.value_writer import Sample
 from ...scene.runtime_scene import RuntimeScene
 
 
@@ -55,6 +58,10 @@ class ShapeActions:
             for curve in slot_curves(action, slot.handle):
                 if curve.data_path in by_path:
                     by_path[curve.data_path].value = curve.evaluate(frame)
+        channels = [
+            Channel(("shape_keys",), each.path_from_id(), "value") for each in by_path.values()
+        ]
+        values = np.array([each.value for each in by_path.values()])
         # With the mix in its vertices and no keys left, it is a rigid mesh that can be instanced.
         holder = ids.own(bpy.data.objects.new("Playgraph Shape", copy))
         mix = holder.shape_key_add(from_mix=True).data
@@ -63,4 +70,4 @@ class ShapeActions:
         ids.remove([holder])
         copy.vertices.foreach_set("co", positions)
         copy.update()
-        return PlayCopy(ids, mesh, copy).block
+        return PosedMesh(ids, mesh, copy, Sample(channels, values)).block
