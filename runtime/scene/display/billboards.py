@@ -30,6 +30,12 @@ def turned(
     return result
 
 
+def turns(world: Any, signs: Floats, view: View, has_own_axis: bool) -> dict[str, Any]:
+    """By orientation, the matrix that turns such faces within an object that stays as it is."""
+    both = turned(np.stack((world, world)), np.array([False, True]), signs, view, has_own_axis)
+    return dict(zip(("BILLBOARD", "HALO"), both @ np.linalg.pinv(world), strict=True))
+
+
 def _or_x(vectors: Any) -> Floats32:
     """Normalised. One with no length becomes the X axis."""
     is_null = np.linalg.norm(vectors, axis=1, keepdims=True) < 1e-6

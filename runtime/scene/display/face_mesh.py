@@ -3,13 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
+import bpy
 import bmesh
 import numpy as np
 
-from ...blend.convert.bitmap_font import BitmapFont
+from ...blend.convert.bitmap_font import BitmapFont, font_node
+from ...blend.convert.text import TEXT
 from ...blend.convert.vertex_arrays import read
-from ...blend.settings.faces import FaceSettings
+from ...blend.settings.faces import PLAIN_FACES, FaceSettings, read_faces
 from ...core.arrays import Floats32
+from ...core.graph import SceneGraph
+from ..copies.play_copies import original_of, plain, play_copy_of
+from ..entities.table import Entity
+from .materials import materials_of
 
 _LINE_SPACING = 1.2
 
@@ -63,6 +69,71 @@ class FaceMesh:
             positions[vertices] = positions[vertices] @ matrices[name][:3, :3]
         self.mesh.vertices.foreach_set("co", positions.ravel())
         self.mesh.update()
+
+
+class FaceSources:
+    """Reads what entities' meshes, materials and properties ask of their faces."""
+
+    def __init__(self, graph: SceneGraph) -> None:
+        self._graph = graph
+        self._used: dict[Any, set[FaceSettings]] = {}  # By object and mesh.
+        self._fonts: dict[Any, BitmapFont] = {}
+
+    def used(self, entity: Entity) -> set[FaceSettings]:
+        """The settings that its faces have."""
+        key = entity.definition.object, (mesh := mesh_of(entity))
+        if key not in self._used or play_copy_of(mesh) or entity.edited:
+            settings = _settings(entity)
+            slots = np.unique(read(plain(mesh).polygons, "material_index", 1, np.int32))
+            self._used[key] = {settings[at] for at in slots.clip(0, len(settings) - 1)}
+        return self._used[key]
+
+    def is_special(self, entity: Entity) -> bool:
+        return bool(self.used(entity) - {PLAIN_FACES})
+
+    def fill(self, own: FaceMesh, entity: Entity, with_turning: bool) -> bool:
+        """Fill a mesh again if the text or the mesh has changed, and return whether it had."""
+        mesh = mesh_of(entity)
+        is_text = any(each.is_text for each in self._used[entity.definition.object, mesh])
+        text = _as_text(self._graph.client(entity.slot).get(TEXT, "")) if is_text else ""
+        if own.filled_with == (state := (text, getattr(play_copy_of(mesh), "version", 0))):
+            return False
+        own.filled_with, settings = state, _settings(entity)
+        if not with_turning:
+            settings = [each._replace(orientation="NORMAL") for each in settings]
+        own.fill(plain(mesh), settings, lambda at: self._font(_materials(entity)[at]), text)
+        return True
+
+    def _font(self, material: Any) -> BitmapFont:
+        if material not in self._fonts:
+            node = font_node(plain(material))
+            self._fonts[material] = BitmapFont(node and node.image)
+        return self._fonts[material]
+
+
+def is_any_special() -> bool:
+    """Whether any material of the file turns its faces, or makes text of them."""
+    return any(read_faces(plain(each)) != PLAIN_FACES for each in bpy.data.materials)
+
+
+def mesh_of(entity: Entity) -> Any:
+    return entity.swapped_data or entity.definition.object.data
+
+
+def _materials(entity: Entity) -> list[Any]:
+    obj = plain(entity.edited or entity.definition.object)
+    return [original_of(each) for each in materials_of(obj, mesh_of(entity))]
+
+
+def _settings(entity: Entity) -> list[FaceSettings]:
+    return [read_faces(plain(each)) for each in _materials(entity)] or [PLAIN_FACES]
+
+
+def _as_text(value: Any) -> str:
+    """A property as the old engine wrote it."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    return f"{value:f}" if isinstance(value, float) else str(value)
 
 
 def _letters(face: Any, uvs: Any, font: BitmapFont, text: str) -> list[Any]:
