@@ -13,9 +13,10 @@ from ...blend.convert.references import constraints_of
 from ...blend.settings.faces import PLAIN_FACES, read_faces
 from ...core.arrays import Bools, Floats32, Ints, grown
 from ...core.maths.channels import CHANNELS
-from ...scene.copies.play_copies import plain
+from ...scene.copies.play_copies import plain, play_copy_of
 from ...scene.display import draw_settings
 from ...scene.display.display_copies import keeps_collection
+from ...scene.edits.posed_mesh import PosedMesh
 from ...scene.entities.table import Entity, Group
 from ..level import Level
 from .originals import SHARED_KINDS, ref_of
@@ -195,7 +196,9 @@ class Capture:
                 if shape not in self._meshes:
                     self._meshes[shape] = runtime.converted.animations.read(mesh, owned_parts(mesh))
                     self._share_reached([mesh])
-                if animation := self._meshes[shape]:
+                if isinstance(posed := play_copy_of(entity.swapped_data), PosedMesh):
+                    track.mesh_values.setdefault(shape, ValueTrack()).add(tick, [posed.mix])
+                elif animation := self._meshes[shape]:
                     sample = runtime.values.on_timeline(mesh, animation, entity.group)
                     track.mesh_values.setdefault(shape, ValueTrack()).add(tick, [sample])
             if shape != (track.shapes[-1][1] if track.shapes else None):
