@@ -29,6 +29,8 @@ from .physics import PHYSICS_FIELDS, PhysicsSettings
 from .updates import FORMAT_VERSION, stamp
 from .viewport import VIEWPORT_FIELDS
 
+# Of a world's custom properties that imported materials read: its mist and ambient light.
+WORLD_PREFIX = "bge_"
 _ANIMATION_STARTS = (
     ("TIMELINE", "Timeline", "As on Blender's timeline, which does not wrap", 0),
     ("LOOP", "Loop", "From its first key to its last, over and over", 1),

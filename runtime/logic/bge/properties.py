@@ -14,8 +14,10 @@ _TYPED = bool, int, float, str
 def has_type(proxy: ObjectProxy, key: Any) -> bool:
     """Whether it keeps its type. What a text says does not, unless its old file gave it one."""
     definition = proxy._bge_entity.definition
+    if not proxy._adapter.runtime.converted.engine.keeps_property_types:
+        return False
     if key == TEXT and definition.type == "FONT":
-        return proxy._adapter.runtime.converted.engine.is_old and TEXT in definition.object
+        return TEXT in definition.object
     return isinstance(key, str)
 
 

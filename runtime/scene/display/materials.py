@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ...blend.settings.engines.looks import WORLD_PREFIX
+from ...blend.settings.properties import WORLD_PREFIX
 from ..copies.play_copies import plain
 
 _OWN_COORDINATES = ("TEX_IMAGE", "TEX_COORD")

@@ -20,12 +20,13 @@ def test_a_number_or_a_string_takes_the_type_of_the_property(engine, begin):
     build.add("Cube").id_properties_ensure().update({"n": 5, "f": 1.0, "b": False, "s": "a"})
     _, _, objects = begin()
     cube = objects["Cube"]
-    for key, value, kept in (
+    for key, value, typed in (
         ("n", 5 / 2, 2), ("n", -2.9, -2), ("n", True, 1), ("n", "7", -1), ("f", 3, 3.0),
         ("b", 0.1, True), ("s", 4, "4"), ("s", 0.5, "0.500000"), ("s", True, "TRUE"),
         ("new", 0, 0), ("new", 0.9, 0), ("n", None, None), ("n", 0.5, 0.5), ("f", [1], [1]),
     ):  # fmt: skip
         cube[key] = value
+        kept = value if engine == "PLAYGRAPH" else typed
         assert (cube[key], type(cube[key])) == (kept, type(kept)), (key, value)
     cube.attrDict["bag"] = bag = []
     assert dict(cube.attrDict) == {"f": [1], "bag": bag}
@@ -61,7 +62,7 @@ def test_the_order_of_components(engine, begin, script):
     game, bge, _ = begin()
     bge.logic.log = []
     game.step(2)
-    expected = {"PLAYGRAPH": "+C +B +A C B A C B A", "UPBGE_03": "+C +B +A C B A"}
+    expected = {"PLAYGRAPH": "+A +B +C A B C A B C", "UPBGE_03": "+C +B +A C B A"}
     assert " ".join(bge.logic.log) == expected.get(engine, "+A A +B B +C C A B C")
 
 

@@ -6,7 +6,7 @@ import bpy
 
 from ...convert.lamp_falloff import WATTS
 from ...convert.report import Report
-from ...settings.engines.looks import WORLD_PREFIX
+from ...settings.properties import WORLD_PREFIX
 from ...versions import action_slots, curves_for_type, slot_curves
 from ..blocks import Blocks
 from ..model import OldFile, Ref

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from ...settings.engines.looks import WORLD_PREFIX
+from ...settings.properties import WORLD_PREFIX
 from .graph import Graph, Value, is_constant, is_socket
 
 WHITE, BLACK = (1.0, 1.0, 1.0), (0.0, 0.0, 0.0)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...settings.engines.looks import WORLD_PREFIX
+from ...settings.properties import WORLD_PREFIX
 from .graph import Graph, Value
 from .images import Images
 from .model import Coordinates, Pipeline, World
