@@ -7,9 +7,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from ...blend.convert.bodies import SIMULATED
 from ...core.checks import checked_choice, checked_number
 from ...core.errors import DestroyedError, InvalidValueError
 from ...core.graph import SceneGraph
+from ...core.maths.scalar_rotation import rotation_rows
 from ..entities.table import Entity
 from .body_record import BodyRecord
 from .pose_sync import PoseSync
@@ -63,6 +67,22 @@ class JointRecord:
             for end, frame in zip(self.ends, self.frames, strict=True)
         )
         return relative(second, first)
+
+    def fit_to_locks(self) -> None:
+        """Leave to the bodies' own locks what those hold already, if they keep them in a plane."""
+        free = [end for end in self.ends if end and end.settings.type in SIMULATED]
+        moves, turns = np.zeros((2, 3), bool)
+        for own in (end.settings for end in free):
+            moves |= np.logical_not(own.lock_location)
+            turns |= np.logical_not(own.lock_rotation) & (own.type == "RIGID_BODY")
+        if turns.sum() > 1 or not any(any(_locks_of(end)) for end in free):
+            self.joint.set_freedom(None)
+            return
+        moves |= np.roll(turns, 1) | np.roll(turns, 2)  # Turning moves the pivot across its axis.
+        first = self.ends[0]
+        _, rotation = compose(world_pose(first.transform) if first else IDENTITY, self.frames[0])
+        axes = np.transpose(rotation_rows(rotation))
+        self.joint.set_freedom(np.kron(np.eye(2), axes) * np.concatenate((moves, turns)))
 
     def remove(self) -> None:
         if self.alive:
@@ -139,6 +159,9 @@ class Joints:
     def __init__(self, graph: SceneGraph, simulation: Simulation, pose_sync: PoseSync) -> None:
         self.graph, self.simulation, self._pose_sync = graph, simulation, pose_sync
         self.all: dict[JointRecord, None] = {}
+        self._locks: dict[
+            Entity, tuple[bool, ...]
+        ] = {}  # Of the ends, as the joints last saw them.
 
     def add(
         self,
@@ -155,17 +178,28 @@ class Joints:
             frames.append(relative(frame, pose))
             if end:
                 end.body.teleport(pose)
+                self._locks[end.entity] = _locks_of(end)
                 self._pose_sync.is_synced[end.entity.slot] = True
         base = first.body if first else self.simulation.ground
         joint = ImpulseJoint(base, second.body, collides, frames, locked)
         self.all[record := JointRecord(self, (first, second), joint, frames)] = None
+        record.fit_to_locks()
         return record
+
+    def on_settings(self, record: BodyRecord) -> None:
+        if record.entity in self._locks and self._locks[record.entity] != _locks_of(record):
+            self._locks[record.entity] = _locks_of(record)
+            for joint in self.all:
+                if record in joint.ends:
+                    joint.fit_to_locks()
 
     def holds(self, record: BodyRecord) -> bool:
         return any(record in joint.ends for joint in self.all)
 
     def leave(self, entities: list[Entity]) -> None:
         gone = set(entities)
+        for entity in gone & self._locks.keys():
+            del self._locks[entity]
         for joint in list(self.all):
             if joint.owner in gone or any(end and end.entity in gone for end in joint.ends):
                 joint.remove()
@@ -174,3 +208,7 @@ class Joints:
         for record in [each for each in self.all if each.breaking_force < math.inf]:
             if record.joint.force() > record.breaking_force:
                 record.remove()
+
+
+def _locks_of(record: BodyRecord) -> tuple[bool, ...]:
+    return (*record.settings.lock_location, *record.settings.lock_rotation)

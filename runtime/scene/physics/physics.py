@@ -263,6 +263,7 @@ class Physics(EntityController):
         set_member(self._limited, record, has_speed_limits(own))
         set_member(self._in_fields, record, feels_fields(own))
         set_member(self._rubbing, record, has_extra_friction(own))
+        self.joints.on_settings(record)
 
     def _limit_speeds(self) -> None:
         for record in self._limited:

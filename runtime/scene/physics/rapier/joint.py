@@ -3,10 +3,14 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
+import numpy as np
+
+from ....core.arrays import Floats
 from .library import IDENTITY, Pose, isometry, rapier
 from .world import RigidBody
 
 _AXES = ("LIN_X", "LIN_Y", "LIN_Z", "ANG_X", "ANG_Y", "ANG_Z")
+_LEAST_PART = 0.02  # An axis within about a degree of a body's locked one counts as that one.
 
 
 class ImpulseJoint:
@@ -22,7 +26,9 @@ class ImpulseJoint:
     ) -> None:
         self.simulation, self._ends = first.simulation, (first, second)
         self._joints = first.world.impulse_joints
-        joint = rapier.GenericJoint(rapier.JointAxesMask(sum(1 << axis for axis in locked)))
+        self._locked = set(locked)
+        self._freedom: Floats | None = None
+        joint = rapier.GenericJoint(self._mask())
         joint.local_frame1, joint.local_frame2 = map(isometry, frames)
         self._handle = self._joints.insert(first.handle, second.handle, joint)
         self._edit(lambda joint: setattr(joint, "contacts_enabled", collides))
@@ -34,14 +40,20 @@ class ImpulseJoint:
         self._edit(lambda joint: joint.set_enabled(is_enabled))
 
     def is_locked(self, axis: int) -> bool:
-        return bool(self._joints[self._handle].data.locked_axes.bits >> axis & 1)
+        return axis in self._locked
+
+    def set_freedom(self, freedom: Floats | None) -> None:
+        """Give each axis's part in the ways that the ends can move, (6, n). None is every way."""
+        if freedom is not None or self._freedom is not None:
+            self._freedom = freedom
+            self._edit(lambda joint: setattr(joint, "locked_axes", self._mask()))
 
     def set_limits(self, axis: int, low: float, high: float) -> None:
         """Limit an axis. It is locked if both are 0, and free if `low` is the greater."""
+        self._locked = self._locked | {axis} if low == high == 0 else self._locked - {axis}
 
         def change(joint: Any) -> None:
-            bits = joint.locked_axes.bits & ~(1 << axis) | (low == high == 0) << axis
-            joint.locked_axes = rapier.JointAxesMask(bits)
+            joint.locked_axes = self._mask()
             if low <= high or joint.limits(_axis(axis)):
                 joint.set_limits(_axis(axis), *((low, high) if low <= high else (-1e30, 1e30)))
 
@@ -62,12 +74,28 @@ class ImpulseJoint:
         impulse = max(map(abs, self._joints[self._handle].impulses))
         return float(impulse * self.simulation.substeps / self.simulation.dt)
 
+    def _mask(self) -> Any:
+        axes = sorted(self._locked)
+        if self._freedom is not None:
+            axes = [axes[row] for row in _independent(self._freedom[axes])]
+        return rapier.JointAxesMask(sum(1 << axis for axis in axes))
+
     def _edit(self, change: Callable[[Any], None]) -> None:
         joint = self._joints[self._handle]
         change(data := joint.data)
         joint.data = data
         for end in self._ends:
             end.wake()
+
+
+def _independent(rows: Floats) -> list[int]:
+    """The rows that say something new. Rapier divides by what is left of the others, and explodes."""
+    kept = []
+    while len(rows) and (lengths := np.linalg.norm(rows, axis=1)).max() > _LEAST_PART:
+        kept.append(row := int(lengths.argmax()))
+        unit = rows[row] / lengths[row]
+        rows = rows - np.outer(rows @ unit, unit)
+    return kept
 
 
 def _axis(number: int) -> Any:
