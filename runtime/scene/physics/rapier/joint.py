@@ -89,7 +89,7 @@ class ImpulseJoint:
 
 
 def _independent(rows: Floats) -> list[int]:
-    """The rows that say something new. Rapier divides by what is left of the others, and explodes."""
+    """The rows that say something new. Any other would have Rapier divide by almost zero."""
     kept = []
     while len(rows) and (lengths := np.linalg.norm(rows, axis=1)).max() > _LEAST_PART:
         kept.append(row := int(lengths.argmax()))
