@@ -20,6 +20,7 @@ from ..copies.play_copies import original_of, plain, play_copy_of
 from ..entities.context import Context
 from ..entities.table import Entity, Group
 from .context import DisplayContext
+from .draw_settings import has_editor_looks
 from .value_interpolation import BlendedWriter
 
 # Given an entity that a copy points to, and the group of that copy: the entity's own copy.
@@ -50,7 +51,11 @@ class DisplayCopies:
         copy.animation_data_clear()
         copy.constraints.clear()
         copy.use_simulation_cache = False  # A cache would grow, and end at the scene's last frame.
-        if not keeps_collection(self._converted.definitions.get(original_of(obj))):
+        definition = self._converted.definitions.get(original_of(obj))
+        if has_editor_looks(self._converted.engine, definition):
+            copy.display_type, copy.show_wire, copy.show_bounds = "TEXTURED", False, False
+            copy.show_name = copy.show_axis = copy.show_texture_space = copy.show_in_front = False
+        if not keeps_collection(definition):
             copy.instance_type = "NONE"  # Its members are entities themselves.
             if copy.instance_collection:
                 copy.instance_collection = None

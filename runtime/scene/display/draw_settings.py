@@ -65,6 +65,7 @@ class DrawSettingsCache:
         self._by_layers = dict(layer_overrides(converted.view_layer))
         self._known: dict[Any, DrawSettings] = {}
         self._inherits_color = converted.engine.instancer_gives_color
+        self._engine = converted.engine
         self.materials = Materials()
         self.plain_style = self.style(plain)
 
@@ -89,6 +90,8 @@ class DrawSettingsCache:
         if owner is not entity:
             own = self._own(entity.definition, ())
             found = own.within(found if self._inherits_color else found._replace(color=own.color))
+        if has_editor_looks(self._engine, entity.definition):
+            found = found._replace(display_type="TEXTURED")
         return found._replace(hide_render=True) if is_unrendered(entity, self._by_layers) else found
 
     def _own(self, definition: ObjectDef, overrides: tuple[tuple[str, Any], ...]) -> DrawSettings:
@@ -142,6 +145,11 @@ def affects_drawing(key: object) -> "TypeGuard[Channel]":
 def has_extras(obj: Any) -> bool:
     """Whether the viewport draws its name or another extra, for which it has to be real."""
     return bool(obj.show_name or obj.show_axis or obj.show_bounds or obj.show_texture_space)
+
+
+def has_editor_looks(engine: Any, definition: ObjectDef | None) -> bool:
+    """Whether import has left it a wire in the editor, though an old game's logic may show it."""
+    return bool(engine.is_old and definition and definition.settings.invisible)
 
 
 def is_shape_weight(definition: ObjectDef, key: object) -> bool:

@@ -125,3 +125,14 @@ def test_bitmap_text_follows_its_property(scene):
         del game.objects["Label"]["Text"]
         assert not drawn_vertices(presented(game))
     assert len(mesh.polygons) == 1 and list(bpy.data.meshes) == [mesh]
+
+
+@pytest.mark.parametrize(("engine", "looks"), [("BGE", "TEXTURED"), ("PLAYGRAPH", "WIRE")])
+def test_an_old_games_invisible_object_is_no_wire_once_logic_shows_it(scene, engine, looks):
+    settings.ensure_registered()
+    letter = build.cube("Letter", display_type="WIRE", show_wire=True)
+    letter.playgraph.invisible, scene.playgraph.engine = True, engine
+    with playgraph.Game(scene) as game:
+        game.objects["Letter"].visible = True
+        drawn = drawn_meshes(presented(game), lambda e: (e.parent.display_type, e.object.show_wire))
+    assert drawn == [(looks, looks == "WIRE")] and letter.show_wire
