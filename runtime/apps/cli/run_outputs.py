@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from ...blend.settings.viewport import shading_of
+from ...core.outputs import OutputError
 from ...game import Game, session_of
 from ...session.bake.baker import Baker
 from ...session.bake.scene import remove_new_blocks
@@ -25,6 +26,7 @@ class RunOutputs:
         self._whole: Baker | None = None
         self._layers: list[Baker] = []  # Of the screenshot, from the back to the front.
         self._main, self._is_preview = 0, False
+        self._notes: list[str] | OutputError = []  # Of the screenshot.
         if self._screenshot:
             check_screenshot_path(self._screenshot)
         check_distinct({"trace": arguments.trace, "screenshot": self._screenshot})
@@ -42,6 +44,7 @@ class RunOutputs:
             self._layers = [Baker(session, each) for each in shown]
             self._main = shown.index(session.main)
             self._is_preview = shading_of(session.main.runtime.converted.scene) == "MATERIAL"
+            self._render(self._screenshot)
 
     def write(self) -> None:
         """Write the files, once the game is closed."""
@@ -53,20 +56,27 @@ class RunOutputs:
             frames = f"frames {scene.frame_start} to {scene.frame_end}"
             say(f'Saved the bake to {self._bake}: "{scene.name}", {frames}')
         if self._layers and self._screenshot:
-            check_screenshot_path(self._screenshot)  # The game may have written there.
-            before = set(bpy.data.user_map())
-            try:
-                with blender_silenced():
-                    scenes = [each.finish() for each in self._layers]
-                for each in scenes if self._is_preview else ():
-                    light_as_preview(each)
-                notes = write_screenshot(scenes, scenes[self._main], self._screenshot)
-            finally:
-                remove_new_blocks(before)
+            if isinstance(self._notes, OutputError):
+                raise self._notes
             say_list(
                 "Not in the screenshot:", [line for each in self._layers for line in each.report]
             )
-            say(f"Wrote the screenshot to {self._screenshot}: {'; '.join(notes)}")
+            say(f"Wrote the screenshot to {self._screenshot}: {'; '.join(self._notes)}")
+
+    def _render(self, path: Path) -> None:
+        """Call this before the game closes, since the picture has what its scripts have edited."""
+        before = set(bpy.data.user_map())
+        try:
+            check_screenshot_path(path)  # The game may have written there.
+            with blender_silenced():
+                scenes = [each.finish() for each in self._layers]
+            for each in scenes if self._is_preview else ():
+                light_as_preview(each)
+            self._notes = write_screenshot(scenes, scenes[self._main], path)
+        except OutputError as error:  # It waits until the rest has been written.
+            self._notes = error
+        finally:
+            remove_new_blocks(before)
 
 
 def _save_showing(scene: Any, path: Path) -> None:

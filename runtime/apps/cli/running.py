@@ -65,9 +65,8 @@ def play(
                 trace.write(game)
             if game.ended:
                 break
-        count = len(game.objects)
+        count, seconds = len(game.objects), time.perf_counter() - started
         at_last_tick(game)
-    seconds = time.perf_counter() - started
     say_list("Not honoured:", game.report)
     say(
         f'Played "{scene.name}"{" to its end," * game.ended} for {counted(game.tick, "tick")} '

@@ -3,11 +3,13 @@
 from typing import Any
 
 from ...blend.convert.report import ReportLine
+from ...scene.display.face_mesh import is_any_special
 from ..level import Level
 from ..session import Session
 from .capture import Capture
 from .samples import Samples
 from .scene import build_scene
+from .still import prepare_still
 
 
 class Baker:
@@ -50,6 +52,8 @@ class Baker:
                 self._capture.end(tick)
             self._capture = Capture(samples, level, tick)
         self._capture.sample(tick)
+        if self._layer:
+            prepare_still(level.runtime, self._capture.tracks)
         samples.last_tick = tick
         self._report_omissions(session)
 
@@ -59,6 +63,12 @@ class Baker:
             if level is not main:
                 problem = f'it is shown with "{main.name}", and only that scene is in the picture'
                 report.add(level.name, problem, "Play it by itself, and composite the two")
+        if not self._layer and main.runtime.edits.is_any_shown:
+            problem = "what scripts changed in meshes, materials and Blender objects is left out"
+            report.add(main.name, problem, "Change values that can be animated")
+        if not (self._layer or self._samples.last_tick) and is_any_special():
+            problem = "its billboards do not turn, and its bitmap text is left out"
+            report.add(main.name, problem, "Use Track To constraints and text objects")
         if main.viewports:
             problem = "its split views are left out, and only its camera is in the picture"
             report.add(main.name, problem, "Render once with each camera")

@@ -10,10 +10,9 @@ from ...blend.convert.dependencies import FOR_DISPLAY, is_animated
 from ...blend.convert.object_def import ObjectDef
 from ...blend.convert.parts import owned_parts
 from ...blend.convert.references import constraints_of
-from ...blend.settings.faces import PLAIN_FACES, read_faces
 from ...core.arrays import Bools, Floats32, Ints, grown
 from ...core.maths.channels import CHANNELS
-from ...scene.copies.play_copies import plain, play_copy_of
+from ...scene.copies.play_copies import play_copy_of
 from ...scene.display import draw_settings
 from ...scene.display.display_copies import keeps_collection
 from ...scene.edits.posed_mesh import PosedMesh
@@ -50,12 +49,13 @@ class Capture:
         self._is_tracked: Bools = np.empty(0, bool)
         self._drawn = self._swapped = self._is_tracked
         self._worlds: Floats32 = np.empty((0, 3, 4), np.float32)
-        if any(read_faces(plain(each)) != PLAIN_FACES for each in bpy.data.materials):
-            problem = "its billboards do not turn, and its bitmap text is left out"
-            samples.report.add(level.name, problem, "Use Track To constraints and text objects")
         self._share(converted.scene)
         blocks = converted.scene.world, layer.material_override, layer.world_override
         self._share_reached([each for each in blocks if each])
+
+    @property
+    def tracks(self) -> dict[Entity, Track]:
+        return self._tracks
 
     def sample(self, tick: int) -> None:
         runtime, samples = self._runtime, self._samples
@@ -70,9 +70,6 @@ class Capture:
             samples.tracks[self._indices[slot]].drawn.append((tick, bool(drawn[slot])))
         self._drawn = drawn
         self._sample_shapes(tick)
-        if runtime.edits.is_any_shown:
-            problem = "what scripts changed in meshes, materials and Blender objects is left out"
-            samples.report.add(self.level.name, problem, "Change values that can be animated")
         self._sample_values(tick)
         for entity in self._posed:
             self._sample_pose(tick, entity)

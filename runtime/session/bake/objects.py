@@ -12,6 +12,7 @@ from ...blend.convert.parts import MATERIALS
 from ...blend.convert.text import write_body
 from ...blend.settings import ENGINES, read_scene
 from ...scene.copies.id_copies import ObjectFor, assign_mesh
+from ...scene.copies.play_copies import original_of
 from ...scene.display.draw_settings import draw_settings_of, layer_overrides
 from ...scene.display.materials import Materials, materials_of
 from ...scene.display.node_groups import NodeGroups
@@ -48,7 +49,7 @@ class BakedObjects:
     def of(self, track: Track) -> Any:
         """A track's object with its first shape, for others to point to. `finish` must follow."""
         if track not in self._objects:
-            original = self._blocks[track.original]
+            original = track.edited or self._blocks[track.original]
             shapes = dict.fromkeys(self._shapes(track).values())
             self._objects[track] = {shape: self.copies.of_object(original) for shape in shapes}
             self._unfinished.append(track)
@@ -65,7 +66,7 @@ class BakedObjects:
         """A function from an object that the track, or else the scene, points to, to its copy."""
 
         def find(obj: Any) -> Any:
-            ref: Any = self._bake.originals.refs.get(obj)
+            ref: Any = self._bake.originals.refs.get(obj := original_of(obj))
             if not (found := (track and track.group.get(ref)) or self._segment.group.get(ref)):
                 return self._unlinked_copy(obj)
             copy = self.of(found)
@@ -108,6 +109,8 @@ class BakedObjects:
         drawn = self._drawn(track)
         for number, (shape, copy) in enumerate(self._objects[track].items()):
             self._assign_data(track, copy, shape, columns)
+            if track.dress:
+                track.dress(copy)
             self._assign_draw_settings(track, copy)
             shown = np.zeros_like(drawn)
             for start, end in spans[shape]:

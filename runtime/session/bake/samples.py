@@ -5,7 +5,7 @@ Ticks count from the start of the bake. Each list has an entry only for a tick w
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -95,6 +95,9 @@ class Track:
     values: ValueTrack = field(default_factory=ValueTrack)
     mesh_values: dict[Ref, ValueTrack] = field(default_factory=dict)  # Of swapped-in meshes.
     poses: list[tuple[int, Floats32]] = field(default_factory=list)  # If constraints shape them.
+    # Only in a screenshot: what to copy in place of the original, and what to do to the copy.
+    edited: Any = None
+    dress: Callable[[Any], None] | None = None
 
 
 TrackGroup = dict[Ref, Track]

@@ -11,6 +11,8 @@ import reshaped
 from oracle import assert_close, go_to, presented, user_data
 from playgraph.runtime.blend.versions import set_node_input
 from playgraph.runtime.core.errors import InvalidValueError
+from playgraph.runtime.session.bake.baker import Baker
+from playgraph.runtime.session.bake.scene import remove_new_blocks
 from reshaped import base_colour
 
 RED, GREEN, BLUE = (1, 0, 0), (0, 1, 0), (0, 0, 1)
@@ -232,6 +234,10 @@ def test_a_change_shows_as_in_blender(scene, begin, case):
         game.step(3)
         shown.append(picture(presented(game)))
         assert not game.report
+        if not is_shown_first:  # As `--screenshot` does.
+            blocks = set(bpy.data.user_map())
+            shown.append(picture(Baker(game._session, game._session.main).finish()))
+            remove_new_blocks(blocks)
         game.close()
     after, frame = user_data(), 1 + 3 * scene.render.fps / 60
     if bpy.app.version < (4, 4):  # It counts a user too many for the groups of a copied material.
@@ -240,7 +246,7 @@ def test_a_change_shows_as_in_blender(scene, begin, case):
     scene.frame_set(int(frame), subframe=frame % 1)
     unchanged = picture(scene)
     edit(bpy.data.objects.get)
-    assert shown[0] == shown[1] == picture(scene) != unchanged
+    assert shown[0] == shown[1] == shown[2] == picture(scene) != unchanged
 
 
 def test_it_reads_as_the_object_is_in_play(scene, begin):

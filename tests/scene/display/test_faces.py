@@ -10,6 +10,8 @@ import build
 import playgraph
 from oracle import assert_close, drawn_meshes, drawn_vertices, presented, user_data
 from playgraph.runtime.blend import settings
+from playgraph.runtime.session.bake.baker import Baker
+from playgraph.runtime.session.bake.scene import remove_new_blocks
 
 
 def material(**values):
@@ -33,7 +35,7 @@ def cards(*materials):
     return mesh
 
 
-def faces(game):
+def faces(game, is_screenshot=False):
     """The corners of each face that is drawn, in the world."""
 
     def read(each):
@@ -42,7 +44,8 @@ def faces(game):
             [each.matrix_world @ data.vertices[v].co for v in f.vertices] for f in data.polygons
         ]
 
-    found = [face for mesh in drawn_meshes(presented(game), read) for face in mesh]
+    scene = Baker(game._session, game._session.main).finish() if is_screenshot else presented(game)
+    found = [face for mesh in drawn_meshes(scene, read) for face in mesh]
     return sorted(np.round(found, 3).tolist())
 
 
@@ -67,6 +70,9 @@ def test_only_the_drawing_of_those_faces_turns(scene, engine, orientation, axes)
         game.objects["Camera"].location = (0, -3, 4)
         plain = [[0, 0, -1], [0, -2, 0], [0, 0, 0]]
         assert_close(faces(game), sorted([plain, *[list(map(list, axes))] * 2]))
+        blocks = set(bpy.data.user_map())
+        assert_close(faces(game, is_screenshot=True), faces(game))
+        remove_new_blocks(blocks)
         assert spawn.matrix_world == mixed.matrix_world
         assert game._runtime.display.counts.real == 2  # With the camera.
         assert game.ray_cast((5, -0.1, -0.1), (-1, 0, 0)).position.x == pytest.approx(2.55)
