@@ -40,6 +40,9 @@ class StartedFile:
             self.close()
             raise
         blocks = set().union(*(each.blocks for each in self.libraries))
+        for kind in ("actions", "meshes", "sounds"):  # Scripts also name what the file links.
+            linked = {each.name: each for each in getattr(bpy.data, kind) if each in blocks}
+            self.libraries[0].named[kind] = linked | self.libraries[0].named[kind]
         own = list(self.libraries[0].named["texts"].values())
         texts = [each for each in bpy.data.texts if each in blocks and each not in own]
         files = [each for each in bpy.data.libraries if each in blocks]

@@ -22,7 +22,7 @@ _LISTS = {
 }  # fmt: skip
 # Bricks and scripts may be their only users.
 LOOSE = ("actions", "meshes", "sounds", "texts")
-_LINKED = (*LOOSE, "images", "materials", "objects", "textures")
+_LINKED = (*LOOSE, "collections", "images", "materials", "objects", "scenes", "textures")
 Identity = tuple[int, int]  # Reloading a library keeps a `session_uid`, but not the address.
 
 

@@ -239,3 +239,32 @@ if path := logic.globalDict.pop("go", None): logic.startGame(path)
         game.global_dict["go"] = "//two/second.blend"
         game.step(2)
     assert (len(bpy.data.scenes), len(bpy.data.libraries)) == (1, 0)
+
+
+def test_a_scene_that_only_a_linked_actuator_names_is_linked_too(tmp_path):
+    new_file().name = "Level"
+    sky = bpy.data.scenes.new("Sky")
+    add = actuator(11, "Add", {"type": 3, "scene": sky})
+    level = save_old(tmp_path / "level.blend", {build.add("Hub"): chain(add)})
+    with playgraph.load(old_front(tmp_path / "front.blend", level), kernels="numpy") as game:
+        game.step(2)
+        assert ([each.name for each in game._session.levels], game.report) == (["Level", "Sky"], ())
+
+
+def test_a_started_file_offers_the_meshes_that_it_links(tmp_path):
+    level = old_level(tmp_path / "level.blend")
+    new_file()
+    with bpy.data.libraries.load(str(level), link=True) as (_, wanted):
+        wanted.objects = ["Hub"]
+    bpy.context.scene.collection.objects.link(hub := wanted.objects[0])
+    name = hub.data.name
+    source = f"own.replaceMesh({name!r}); logic.globalDict['has'] = own.meshes[0].name"
+    shape = build.add("Shape", bpy.data.meshes.new("Plain"))
+    save_old(tmp_path / "two.blend", {shape: scripted(source)})
+    new_file()
+    path = save_old(
+        tmp_path / "one.blend", {build.add("Go"): scripted("logic.startGame('//two.blend')")}
+    )
+    with playgraph.load(path, "run", kernels="numpy") as game:
+        game.step(3)
+        assert game._session.runner().api.modules["bge"].logic.globalDict == {"has": name}
