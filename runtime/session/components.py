@@ -201,6 +201,8 @@ class Components(EntityController):
                 problem = f"{key!r} of {record.name} no longer fits the script, so has its default"
                 advice = "Reload the component, and set it again"
                 self._runtime.converted.report.add(record.entity.definition.object, problem, advice)
+        for key in record.args.keys() & arguments.keys():
+            arguments[key] = self._session.runner().api.argument(arguments[key])
         return arguments
 
     def _dispose(self, entity: Entity) -> None:

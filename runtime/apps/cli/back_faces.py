@@ -6,14 +6,17 @@ from typing import Any
 
 import bpy
 
+# Of faces in one plane, a ray meets only one. So each is moved forwards, by up to twice this.
+_LIFT = 2e-4
+
 
 @contextlib.contextmanager
 def back_faces_culled(scene: Any) -> Iterator[None]:
     """Within the block, one-sided materials are transparent from behind."""
-    culled = (each for each in bpy.data.materials if each.use_backface_culling and each.node_tree)
-    trees: list[Any] = [each.node_tree for each in culled if scene.render.engine == "CYCLES"]
+    culled: list[Any] = [e for e in bpy.data.materials if e.use_backface_culling and e.node_tree]
     with contextlib.ExitStack() as undo:
-        for tree in trees:
+        for material in culled if scene.render.engine == "CYCLES" else ():
+            tree = material.node_tree
             output = tree.get_output_node("CYCLES")
             if not (output and output.inputs[0].is_linked):
                 continue
@@ -27,4 +30,17 @@ def back_faces_culled(scene: Any) -> Iterator[None]:
             for source, socket in zip(sources, mix.inputs, strict=True):
                 tree.links.new(source, socket)
             tree.links.new(mix.outputs[0], output.inputs[0])
+            if not output.inputs["Displacement"].is_linked:
+                undo.callback(
+                    setattr, material, "displacement_method", material.displacement_method
+                )
+                undo.callback(tree.nodes.remove, lift := tree.nodes.new("ShaderNodeDisplacement"))
+                material.displacement_method, lift.space = "DISPLACEMENT", "WORLD"
+                undo.callback(tree.nodes.remove, info := tree.nodes.new("ShaderNodeObjectInfo"))
+                lift.inputs["Midlevel"].default_value, lift.inputs["Scale"].default_value = (
+                    -1,
+                    _LIFT,
+                )
+                tree.links.new(info.outputs["Random"], lift.inputs["Height"])
+                tree.links.new(lift.outputs[0], output.inputs["Displacement"])
         yield

@@ -16,7 +16,7 @@ _KINDS = (
     "scenes", "objects", "collections", "actions", "meshes", "curves", "metaballs", "lattices",
     "armatures", "cameras", "lights", "lightprobes", "speakers", "materials", "worlds", "textures",
     "node_groups", "particles", "volumes", "pointclouds", "hair_curves", *GREASE_PENCILS,
-    "libraries",
+    "images", "fonts", "sounds", "texts", "libraries",
 )  # fmt: skip
 
 

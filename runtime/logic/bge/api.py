@@ -104,7 +104,7 @@ class Bge:
         self.modules["bge"].__path__ = []
         self.modules |= {old: parts[new] for old, new in _OLDER_MODULES.items()}
         drawing = Drawing(session)
-        blender = BlenderModule(session)
+        self._blender = blender = BlenderModule(session)
         for module in (drawing.blf, drawing.gpu, drawing.batch, blender.module, blender.types):
             self.modules[old_name(module.__name__)] = module
         if session.engine.is_old or not _HAS_BGL:
@@ -116,6 +116,9 @@ class Bge:
     def new_component(self, kind: type, obj: GameObject) -> Any:
         level = self.adapter.session.current
         return new_component(kind, self.adapter.adapter_of(level).wrap(entity_of(obj)))
+
+    def argument(self, value: Any) -> Any:
+        return self._blender.own(value) if self.engine.is_old else value
 
     def before_logic(self, level: Level) -> None:
         self.adapter.adapter_of(level).links.refresh()

@@ -22,6 +22,7 @@ _types: Any = bpy.types
 _OBJECT_DATA = _types.Light, _types.Camera, _types.Curve, _types.Armature
 # What is stood in for by a `_View`. Other data-blocks must stay real, since bpy takes no other.
 _VIEWED = _types.Scene, _types.Collection
+_UNSHOWN = _types.Text, _types.Action, _types.Sound, _types.VectorFont, _types.Texture
 _CHANGING = "link", "unlink", "remove", "clear", "new", "frame_set"
 
 
@@ -149,7 +150,7 @@ class BlenderModule:
         if _is_ours(value):
             return value
         runtime = self._session.current.runtime
-        if isinstance(value, _types.Material | _types.ShaderNodeTree):
+        if isinstance(value, _types.Material | _types.ShaderNodeTree | _types.Image):
             return runtime.edits.materials.of(value)
         if isinstance(value, _types.GeometryNodeTree):
             return self._geometry_nodes(value)
@@ -161,6 +162,8 @@ class BlenderModule:
         if isinstance(value, _OBJECT_DATA):
             users = (each for each in runtime.converted.definitions if each.data == value)
             return next((self._object(each).data for each in users), value)
+        if isinstance(value, _UNSHOWN):
+            return self._unshown_copy(value)
         return self._object(value) if isinstance(value, _types.Object) else value
 
     def read(self, real: Any, name: str) -> Any:
@@ -231,10 +234,14 @@ class BlenderModule:
             for entity in runtime.table.named(obj.name):
                 if entity.definition.object == obj:
                     return runtime.edits.object_of(entity)
-        kept = self.kept_for(obj)  # It is not in play, so nothing shows what is done to its copy.
+        return self._unshown_copy(obj)
+
+    def _unshown_copy(self, block: Any) -> Any:
+        """A copy for scripts alone: nothing in the game shows what is done to it."""
+        kept = self.kept_for(block)
         if not ("copy" in kept and is_valid(kept["copy"])):
-            ids = runtime.edits.materials.ids
-            kept["copy"] = PlayCopy(ids, obj, ids.copy(obj)).block
+            ids = self._session.current.runtime.edits.materials.ids
+            kept["copy"] = PlayCopy(ids, block, ids.copy(block)).block
         return kept["copy"]
 
     def _geometry_nodes(self, tree: Any) -> Any:

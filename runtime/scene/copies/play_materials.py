@@ -1,4 +1,4 @@
-"""The play copies of materials and node groups, which all the scenes of a game share."""
+"""The play copies of materials, node groups and images, which all the scenes of a game share."""
 
 from typing import Any
 
@@ -11,12 +11,14 @@ from .play_copies import HARMLESS, PlayCopy, PlayIds, plain
 
 
 class PlayMaterial(PlayCopy):
-    """A material or node group. It is shown once a script asks for more than its name."""
+    """A material, node group or image. It is shown once a script asks for more than its name."""
 
     def __init__(self, materials: "PlayMaterials", original: Any) -> None:
         copy = materials.ids.copy(original)
         for part in animated_parts(copy).values():  # The game writes the values.
             part.animation_data_clear()
+        if isinstance(original, bpy.types.Image) and original.is_dirty:  # A copy has only its file.
+            copy.pixels[:] = original.pixels[:]
         super().__init__(materials.ids, original, copy)
         self._materials = materials
 
@@ -38,11 +40,11 @@ class PlayMaterials:
         self.shown: dict[int, PlayMaterial] = {}  # Those that are drawn in their original's place.
 
     def of(self, block: Any, is_shown: bool = False) -> Any:
-        """The play copy of a material or node group, made if need be."""
+        """The play copy of a material, node group or image, made if need be."""
         if block is None or is_temporary(plain(block)):
             return block
         copy = self._copy_of(block)
-        if is_shown or is_animated(block):
+        if is_shown or (not isinstance(block, bpy.types.Image) and is_animated(block)):
             self.show(copy)
         return copy.block
 
@@ -52,16 +54,16 @@ class PlayMaterials:
         return copy and copy.block
 
     def show(self, copy: PlayMaterial) -> None:
-        """Have it drawn from now on, and so all that use it, if it is a node group."""
+        """Have it drawn from now on, and so all that use it, if it is a node group or an image."""
         if (uid := (original := copy.original).session_uid) in self.shown:
             return
         self.shown[uid], block = copy, plain(copy.block)
-        is_group = isinstance(block, bpy.types.NodeTree)
-        tree = block if is_group else block.node_tree
+        tree = block if isinstance(block, bpy.types.NodeTree) else getattr(block, "node_tree", None)
         for node in tree.nodes if tree else ():
-            if getattr(node, "node_tree", None):
-                node.node_tree = self.of(node.node_tree)
-        if is_group:
+            for name in ("node_tree", "image"):
+                if getattr(node, name, None):
+                    setattr(node, name, self.of(getattr(node, name)))
+        if isinstance(block, bpy.types.NodeTree | bpy.types.Image):
             users = bpy.data.user_map(subset=[original], value_types={"MATERIAL", "NODETREE"})
             for user in users[original]:
                 if not is_temporary(plain(user)):

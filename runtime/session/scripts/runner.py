@@ -36,6 +36,9 @@ class ScriptApi(Protocol):
 
     def new_component(self, kind: type, obj: GameObject) -> Any: ...
 
+    def argument(self, value: Any) -> Any:
+        """What a component gets for a stored argument, which may be a data-block of the user's."""
+
     def before_logic(self, level: Level) -> None: ...
 
     def after_tick(self, level: Level) -> None: ...

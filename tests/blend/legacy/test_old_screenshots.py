@@ -50,6 +50,8 @@ def test_an_overlay_scene_and_one_sided_faces(scene, tmp_path):
         flat(1.0, 1.0, 1.0, shade_flag=2), color=(1, 0, 1, 1), display_type="WIRE"
     )
     cover, glow = stage.square(flat(0.0, 1.0, 0.0)), stage.square(flat(0.0, 1.0, 0.0, blend=1))
+    for turn in (np.pi, 0, np.pi, np.pi):  # Back to back.
+        stage.square(flat(1.0, 1.0, 1.0), rotation_euler=(turn, 0, 0)).location.x = 5
     stage.import_(horb=1.0)
     assert member.display_type == "TEXTURED"
     scene.collection.objects.unlink(member)
@@ -62,14 +64,14 @@ def test_an_overlay_scene_and_one_sided_faces(scene, tmp_path):
         scene.collection.objects.unlink(obj)
         overlay.collection.objects.link(obj)
         obj.location.x = x
-    aim(scene, 5)
-    aim(overlay, 5)
+    aim(scene, 6)
+    aim(overlay, 6)
     scene.render.engine = "CYCLES"
     bpy.data.texts.new("start.py").write(ADD_OVERLAY)
     store_component(scene.camera, "start.Start")
     build.save(file := tmp_path / "game.blend")
-    wanted = (255, 0, 0), (0, 255, 0), (255, 255, 0), (0, 0, 255), (255, 0, 255)
-    assert screenshot(file, 5) == pytest.approx(np.array(wanted), abs=12)
+    wanted = (255, 0, 0), (0, 255, 0), (255, 255, 0), (0, 0, 255), (255, 0, 255), (255, 255, 255)
+    assert screenshot(file, 6) == pytest.approx(np.array(wanted), abs=12)
 
 
 @pytest.mark.parametrize("shading", ["MATERIAL", "SOLID"])

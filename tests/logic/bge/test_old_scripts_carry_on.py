@@ -25,6 +25,39 @@ def attach(obj, name):
     obj.playgraph.components.add().name = name
 
 
+def test_images_texts_and_arguments_are_the_plays_own(scene, begin, script):
+    script(
+        "scribble.py",
+        """
+        import bpy
+        class Scribble(bge.types.KX_PythonComponent):
+            args = {"Paint": bpy.types.Material}
+            def start(self, args):
+                args["Paint"].roughness = 0.125
+                image = self.object.blenderObject.active_material.node_tree.nodes["Skin"].image
+                assert (image.name, image.pixels[0]) == ("Skin", 1.0)
+                image.pixels[0] = 0.0
+                (scores := bpy.data.texts["Scores"]).write("9")
+                bge.logic.seen = bpy.data.images["Skin"].pixels[0], scores.as_string()
+        """,
+    )
+    cube, paint = build.cube("Cube"), bpy.data.materials.new("Paint")
+    if not paint.node_tree:
+        paint.use_nodes = True
+    node = paint.node_tree.nodes.new("ShaderNodeTexImage")
+    node.name, node.image = "Skin", bpy.data.images.new("Skin", 1, 1)
+    node.image.pixels[0], paint.roughness = 1.0, 0.5
+    cube.data.materials.append(paint)
+    scores = bpy.data.texts.new("Scores")
+    settings.store_component(cube, "scribble.Scribble", {"Paint": paint})
+    game, bge, _ = begin()
+    game.step()
+    assert bge.logic.seen == (0.0, "9")
+    game.close()
+    assert (paint.roughness, node.image.pixels[0], scores.as_string()) == (0.5, 1.0, "")
+    assert (bpy.data.images.keys(), len(bpy.data.texts)) == (["Skin"], 2)
+
+
 def test_what_is_written_through_bpy_shows_and_leaves_the_file_alone(scene, begin, script):
     script(
         "paint.py",
