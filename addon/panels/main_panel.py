@@ -44,6 +44,7 @@ class PLAYGRAPH_PT_game(Sidebar, bpy.types.Panel):
             row.alignment = "RIGHT"
             row.label(text="Exit Key")
             draw_key(row.column(), context.scene.playgraph, "exit_key")
+            layout.prop(context.scene.playgraph, "shows_mouse")
         for name in ("time_scale", "view", "shading", "capture_mouse"):
             layout.prop(viewport_settings(context), name)
         if consent.answer and not blender_trusts_file():

@@ -75,7 +75,7 @@ def _start(session: Session, scene: Any, started: StartedFile | None) -> None:
     session.set_levels([level], level)
     session.close_scripts()
     session.time_scale, session.exit_key, session.sent = 1.0, session.settings.exit_key, []
-    session.tick_input.shows_mouse = True
+    session.tick_input.shows_mouse = session.settings.shows_mouse
 
 
 def add_overlay_collection(level: Level, camera: Entity, collection: Any) -> None:

@@ -105,6 +105,7 @@ class Session:
         self.levels, self.rate = [self.main], runtime.clock.rate
         self._home_layer = runtime.converted.view_layer
         self.tick_input = TickInput(PendingInput(runtime.cameras.size))
+        self.tick_input.shows_mouse = self.settings.shows_mouse
         self.input = Input(self.tick_input.pending)
 
     @property

@@ -103,7 +103,10 @@ class ObjectDef:
 class ObjectDefs:
     """Reads each object once, with its ancestors and all that Blender needs to evaluate it."""
 
-    def __init__(self, dependencies: Dependencies, animations: AnimationReader) -> None:
+    def __init__(
+        self, dependencies: Dependencies, animations: AnimationReader, is_old: bool = False
+    ) -> None:
+        self._is_old = is_old
         self._dependencies, self._animations = dependencies, animations
         self.by_object: dict[Any, ObjectDef] = {}
         self._unlinked: list[ObjectDef] = []
@@ -150,7 +153,7 @@ class ObjectDefs:
             except Exception as error:
                 note_object(error, obj)
                 raise
-            _read_game_properties(definition)
+            _read_game_properties(definition, self._is_old)
             if definition.type == "MESH" and obj.instance_type in ("VERTS", "FACES"):
                 _read_instancing(definition)
             self._unlinked.append(definition)
@@ -218,7 +221,10 @@ def with_inputs(
     return list(found)
 
 
-def _read_game_properties(definition: ObjectDef) -> None:
+def _read_game_properties(definition: ObjectDef, is_old: bool) -> None:
+    if is_old:  # A group is no game property, but what Cycles or an add-on left behind.
+        own = definition.properties.items()
+        definition.properties = {key: each for key, each in own if not isinstance(each, dict)}
     properties = definition.properties
     if definition.type == "FONT":
         definition.body = body = definition.object.data.body

@@ -36,7 +36,7 @@ class ConvertedScene:
         self.report = Report()
         self.dependencies = Dependencies(scene)
         self.animations = AnimationReader(curve_table, temp_ids)
-        self._definitions = ObjectDefs(self.dependencies, self.animations)
+        self._definitions = ObjectDefs(self.dependencies, self.animations, self.engine.is_old)
         self.view_layer = _view_layer(scene)
         self.blueprint = scene_blueprint(self.view_layer, scene, self._definitions)
         self.collections: dict[Any, Blueprint] = {}

@@ -19,6 +19,7 @@ _LISTS = "sensors", "controllers", "actuators", "prop", "components"
 _LOGIC = *(f"{each}.first" for each in _LISTS), "custom_object"
 _HIDDEN_IN_EDITOR, _NOT_RENDERED = 1, 4
 _INVISIBLE_FACES = 256
+_SHOWS_MOUSE = 1 << 14
 
 
 def read_old_file(path: Path, is_library: bool = False, with_looks: bool = True) -> OldFile | None:
@@ -85,6 +86,7 @@ def _scene(record: Record) -> OldScene:
     elif record.whole("gm.physicsEngine", 1) == 0:
         notes.append(("it had no physics engine, but now has", "Set its bodies to No Collision"))
     exit_key = key_names().get(record.whole("gm.exitkey") or _ESCAPE, "NONE")
-    settings = {"exit_key": exit_key} | scene_physics(record)
+    settings = {"exit_key": exit_key, "shows_mouse": record.bit("gm.flag", _SHOWS_MOUSE)}
+    settings |= scene_physics(record)
     frame, time_scale = record.whole("r.cfra", 1), record.number("gm.timeScale") or 1.0
     return OldScene(record.as_ref(), rate, gravity, frame, time_scale, settings, notes)

@@ -67,6 +67,9 @@ class SceneSettings(NamedTuple):
     sleep_time: float = amount(
         0.5, "Sleep Time", "The seconds at rest after which a body sleeps. 0 is never", max=60.0
     )
+    shows_mouse: bool = switch(
+        "Mouse Cursor", "The game starts with the cursor shown", default=True
+    )
 
 
 class ObjectSettings(NamedTuple):

@@ -39,6 +39,7 @@ from .mesh import KX_Mesh, KX_PolyProxy
 from .render import Render
 from .scene import KX_Scene
 from .session_adapter import SessionAdapter
+from .texture import BL_Texture
 from .unsupported import refusal, refuse_unsupported, unsupported_in
 from .vehicle import KX_VehicleWrapper
 from .vertex import KX_VertexProxy
@@ -50,7 +51,7 @@ _TYPES = (
     SCA_PythonMouse, BL_ArmatureBone, BL_ArmatureChannel, BL_ArmatureConstraint,
     KX_BlenderMaterial, KX_PolyProxy, KX_VertexProxy, KX_LibLoadStatus, KX_CharacterWrapper,
     KX_CollisionContactPoint, KX_ConstraintWrapper, KX_VehicleWrapper, KX_WorldInfo,
-    KX_BoundingBox,
+    KX_BoundingBox, BL_Texture,
 )  # fmt: skip
 _OLDER_TYPES = {"CListValue": EXP_ListValue, "KX_MeshProxy": KX_Mesh}
 _OLDER_MODULES = {
@@ -63,7 +64,7 @@ _OLDER_MODULES = {
 }
 # Scripts name these in annotations and in `isinstance`, though nothing here is one.
 _UNUSED_TYPES = (
-    "BL_Shader", "BL_Texture", "KX_2DFilter", "KX_2DFilterFrameBuffer", "KX_2DFilterManager",
+    "BL_Shader", "KX_2DFilter", "KX_2DFilterFrameBuffer", "KX_2DFilterManager",
     "KX_2DFilterOffScreen", "KX_BatchGroup", "KX_CubeMap", "KX_LodLevel", "KX_LodManager",
     "KX_NavMeshObject", "KX_PlanarMap", "KX_TextureRenderer", "EXP_PropValue", "CPropValue",
 )  # fmt: skip

@@ -6,35 +6,52 @@ from typing import Any
 import numpy as np
 from mathutils import Vector
 
+from .arguments import as_triple
 from .proxy import ObjectProxy
 from .values import kept
 
 _ALWAYS_ACTIVE = "it is kept, but distant objects stay active"
 
 
-class KX_BoundingBox:
-    """The bounds of an object's shape, in its own space."""
+def _corner(row: int) -> Any:
+    def read(box: "KX_BoundingBox") -> Vector:
+        return Vector(box._given.get(row) or box._obj.node.bounding_box[row].tolist())
 
-    __slots__ = ("_bge_kept", "_obj")
+    def write(box: "KX_BoundingBox", corner: Any) -> None:
+        box._given[row] = as_triple(box._obj.name, "a corner of cullingBox", corner)
+
+    return property(read, write)
+
+
+class KX_BoundingBox:
+    """The bounds of an object's shape, in its own space. Those that a script sets cull nothing."""
+
+    __slots__ = ("_bge_kept", "_given", "_obj")
 
     autoUpdate = kept(True)
-    min = property(lambda self: Vector(self._obj.node.bounding_box[0].tolist()))
-    max = property(lambda self: Vector(self._obj.node.bounding_box[1].tolist()))
+    min, max = _corner(0), _corner(1)
     center = property(lambda self: (self.min + self.max) / 2)
     radius = property(lambda self: (self.max - self.min).length / 2)
 
     def __init__(self, proxy: ObjectProxy) -> None:
-        self._obj = proxy._obj
+        self._obj, self._given = proxy._obj, dict[int, Any]()
 
 
 class Culling(ObjectProxy):
-    __slots__ = ()
+    __slots__ = ("_box",)
+
+    _box: KX_BoundingBox
 
     # Playgraph culls and batches by itself, and the picture is the same.
     occlusion, batchGroup, currentLodLevel = kept(False), kept(None), kept(0)
     physicsCulling, logicCulling = kept(False, _ALWAYS_ACTIVE), kept(False, _ALWAYS_ACTIVE)
     physicsCullingRadius, logicCullingRadius = kept(0.0), kept(0.0)
-    cullingBox = property(KX_BoundingBox)
+
+    @property
+    def cullingBox(self) -> KX_BoundingBox:
+        if not hasattr(self, "_box"):
+            self._box = KX_BoundingBox(self)
+        return self._box
 
     @property
     def culled(self) -> bool:

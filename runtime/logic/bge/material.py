@@ -1,6 +1,5 @@
 """A material, whose values are those of its nodes."""
 
-from types import SimpleNamespace
 from typing import Any
 
 from mathutils import Color
@@ -9,7 +8,9 @@ from ...core.checks import checked_number, checked_vector
 from ...scene.copies.play_copies import original_of, plain
 from ...scene.display.materials import nodes_of
 from .inert import inert
+from .lists import EXP_ListValue
 from .scene_adapter import SceneAdapter
+from .texture import BL_Texture
 
 
 class _Input:
@@ -83,10 +84,11 @@ class KX_BlenderMaterial:
 
     @property
     def textures(self) -> list[Any]:
-        """Its images, of which only the names can be read."""
         nodes = nodes_of(self._block) if self._block else ()
         images = (node.image for node in nodes if node.type == "TEX_IMAGE" and node.image)
-        return [_Texture(self._adapter, f"IM{each.name}") for each in dict.fromkeys(images)]
+        return EXP_ListValue(
+            BL_Texture(self._adapter, self._block, each) for each in dict.fromkeys(images)
+        )
 
     @property
     def shader(self) -> Any:
@@ -113,18 +115,6 @@ class KX_BlenderMaterial:
     def _current(self) -> Any:
         materials = self._adapter.open_runtime().edits.materials
         return self._block and (materials.shown_for(self._block) or self._block)
-
-
-class _Texture(SimpleNamespace):
-    def __init__(self, adapter: SceneAdapter, name: str) -> None:
-        vars(self).update(_adapter=adapter, name=name)
-
-    def __getattr__(self, name: str) -> Any:
-        return inert(self._adapter.level.session, f"BL_Texture.{name}")
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        self.__getattr__(name)
-        vars(self)[name] = value
 
 
 def block_of(material: KX_BlenderMaterial) -> Any:

@@ -41,6 +41,7 @@ from playgraph.runtime.blend.legacy.looks.storing import store_looks
 from playgraph.runtime.blend.legacy.reading import read_old_file
 from playgraph.runtime.blend.versions import EEVEE_LINKS_LIGHTS
 from playgraph.runtime.game import session_of
+from playgraph.runtime.scene.copies.play_copies import plain
 from playgraph.runtime.session.frame_loop import FrameLoop
 
 POINT, SUN, SPOT, HEMI = range(4)
@@ -292,13 +293,16 @@ def test_material_nodes(stage):
     product = node(115, [(node(7), 0), 0.5], custom1=2)
     ramp = node(104, [(product, 0)], storage=Pointer(Struct("ColorBand", tot=2, data=stops)))
     of_nodes((node(2, [0.5], id=tree(node(8, [(ramp, 0)]))), 0))
+    of_nodes((node(1000, idname="ShaderNodeObjectData"), 0))
+    bpy.context.scene.objects[-1].color = *SKY, 1
     of_nodes(RED, (node(186), 0), mode=TRANSPARENT)
     stage.lamp(SUN, energy=0.8)
     (line,) = stage.import_().lines()
     assert line.problem == 'its node "Node 186" is left out'
     wanted = {
         "texture": [LA, LB], "mapping": [LB, LA], "material": [0.4 * LA, 0.4 * LB],
-        "mix": (0.6, 0.25, 0), "a group with maths and a ramp": (0.25, 0, 0.75), "unknown": 0,
+        "mix": (0.6, 0.25, 0), "a group with maths and a ramp": (0.25, 0, 0.75),
+        "a node that was renumbered": SKY, "unknown": 0,
     }  # fmt: skip
     assert_shows(stage.picture(256), wanted)
 
@@ -325,6 +329,26 @@ def test_scripts_and_actions_keep_the_old_units(stage):
         watts, radius = own.value("data.energy"), own.value("data.shadow_soft_size")
         assert watts / (4 * math.pi**2 * (9 + radius**2)) == pytest.approx(0.5 * 4 / (4 + 9))
     assert square.active_material.node_tree.nodes["Color"].outputs[0].is_linked
+
+
+def test_scripts_move_a_texture_from_where_its_slot_has_it(stage):
+    both = image("Both", A, B)
+    squares = [stage.square(flat(slot(both, ofs=(at, 0.0, 0.0)))) for at in (0.25, 0.0, 0.0)]
+    stage.import_()
+    with playgraph.Game(stage.scene, kernels="numpy", scripts="run") as game:
+        objects = session_of(game).runner().api.modules["bge.logic"].getCurrentScene().objects
+        moved, sized, turned = (objects[e.name].meshes[0].materials[0].textures[0] for e in squares)
+        moved.uvOffset.x += 0.25
+        sized.uvSize, turned.uvRotation = (-1, 1, 1), math.pi
+        assert (moved.uvOffset[:], sized.uvOffset[:]) == (
+            (0.5, 0, 0),
+            (0, 0, 0),
+        ) and not game.report
+        materials = session_of(game).main.runtime.edits.materials
+        assert_shows(stage.picture()[1:], dict.fromkeys(("size", "rotation"), (LA, LB)))
+        for square in squares:
+            square.active_material = plain(materials.shown_for(square.active_material))
+        assert_shows(stage.picture(), dict.fromkeys(("offset", "size", "rotation"), (LB, LA)))
 
 
 def test_a_text_has_its_objects_colour_and_the_size_of_an_em(stage, tmp_path):

@@ -230,15 +230,19 @@ def test_each_scene_has_its_rate_and_gravity_and_bodies_fall_despite_their_keys(
     build.key(crate, "location", {1: (0, 0, 0), 11: (10, 0, 0)})
     scene.frame_set(11)
     rules = {
-        each: {"gm": Struct("GameData", ticrate=rate, gravity=gravity, exitkey=key)}
-        for each, rate, gravity, key in ((scene, 30, 4.0, 218), (moon, 90, 0.0, 113))
+        each: {"gm": Struct("GameData", ticrate=rate, gravity=gravity, exitkey=key, flag=flag)}
+        for each, rate, gravity, key, flag in (
+            (scene, 30, 4.0, 218, 0),
+            (moon, 90, 0.0, 113, 1 << 14),
+        )
     }
     with play({crate: BODY | SOLID | {"damping": 0.0}, **rules}) as game:
         game.step(30)
         assert game.rate == 30
         assert tuple(game.objects["Crate"].location) == pytest.approx((10, 0, -2), abs=0.1)
-        assert not game.report
+        assert not (game.report or game._session.tick_input.shows_mouse)
     moon = bpy.data.scenes["Moon"]
+    assert moon.playgraph.shows_mouse
     assert (moon.playgraph.tick_rate, moon.gravity.z, moon.playgraph.exit_key) == (90, 0, "Q")
 
 

@@ -115,6 +115,8 @@ def test_thin_members(scene, begin):
     assert (label.resolution, label.logger.name) == (4, "KX_FontObject[Label]")
     assert (cube.cullingBox.max[:], cube.culled) == ((1, 1, 1), False)
     assert cube.cullingBox.radius == pytest.approx(math.sqrt(3))
+    cube.cullingBox.autoUpdate, cube.cullingBox.max = False, (1, 1, 3)
+    assert (cube.cullingBox.autoUpdate, cube.cullingBox.center.z) == (False, 1)
     cube.worldPosition.x = 50
     assert cube.culled
     assert isinstance(cube, bge.types.EXP_Value)
@@ -142,3 +144,9 @@ def test_an_objects_own_class_starts_and_updates(scene, begin, script):
     game.step(3)
     top = objects["Top"]
     assert (type(top).__name__, top.worldPosition.x, top.components) == ("Spinner", 6, [])
+
+
+def test_what_add_ons_left_on_an_object_is_no_property_of_an_old_game(begin_as):
+    cube = build.cube("Cube")
+    cube["lives"], cube["cycles_visibility"] = 3, {"camera": 1}
+    assert begin_as()[2]["Cube"].getPropertyNames() == ["lives"]

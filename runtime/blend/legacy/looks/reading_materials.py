@@ -29,7 +29,15 @@ _WIRE, _OLD_WIRE, _HAS_RAMP, _BUFFER_SHADOWS = 3, 8, 0x100000, 0x2000000
 _OBJECT_COLOR = 2
 _MUTED, _IS_THE_OUTPUT = 512, 64
 OUTPUT, GROUP, REROUTE, GROUP_INPUT, GROUP_OUTPUT = 1, 2, 6, 7, 8
-_BY_NAME = {"NodeGroupInput": GROUP_INPUT, "NodeGroupOutput": GROUP_OUTPUT, "NodeReroute": REROUTE}
+_BY_NAME = {
+    "NodeGroupInput": GROUP_INPUT,
+    "NodeGroupOutput": GROUP_OUTPUT,
+    "NodeReroute": REROUTE,
+    # UPBGE renumbered its own nodes during 0.2.
+    "ShaderNodeObjectData": 194,
+    "ShaderNodeTime": 195,
+    "ShaderNodeParallax": 196,
+}
 
 
 def read_material(record: Record) -> Material:
