@@ -23,7 +23,10 @@ _OBJECT_DATA = _types.Light, _types.Camera, _types.Curve, _types.Armature
 # What is stood in for by a `_View`. Other data-blocks must stay real, since bpy takes no other.
 _VIEWED = _types.Scene, _types.Collection
 _UNSHOWN = _types.Text, _types.Action, _types.Sound, _types.VectorFont, _types.Texture
-_CHANGING = "link", "unlink", "remove", "clear", "new", "frame_set"
+_CHANGING = (
+    "link", "unlink", "remove", "clear", "new", "frame_set", "foreach_set", "copy", "user_remap",
+    "batch_remove", "orphans_purge", "keyframe_insert", "keyframe_delete",
+)  # fmt: skip
 
 
 class _Forwarder:
@@ -56,7 +59,12 @@ class _View:
         if isinstance(key, slice):
             return list(self)[key]
         kept = self._blender.kept_for(self._real)
-        return kept[key,] if (key,) in kept else self._blender.own(self._real[key])
+        if (key,) in kept:
+            return kept[key,]
+        value = self._real[key]
+        # A custom property's dictionary or list would write through.
+        copy = getattr(value, "to_dict", None) or getattr(value, "to_list", None)
+        return kept.setdefault((key,), copy()) if copy else self._blender.own(value)
 
     def __setitem__(self, key: Any, value: Any) -> None:
         self._blender.kept_for(self._real)[key,] = value
@@ -144,6 +152,8 @@ class BlenderModule:
 
     def own(self, value: Any) -> Any:
         """What a script gets for something of the user's."""
+        if type(value) in (list, tuple):
+            return type(value)(map(self.own, value))
         if not isinstance(value, _types.ID) or isinstance(value, _VIEWED):
             is_data = isinstance(value, _types.bpy_struct | _types.bpy_prop_collection)
             return _View(self, value) if is_data else value
@@ -161,7 +171,11 @@ class BlenderModule:
             return copy.block
         if isinstance(value, _OBJECT_DATA):
             users = (each for each in runtime.converted.definitions if each.data == value)
-            return next((self._object(each).data for each in users), value)
+            return next((self._object(each).data for each in users), None) or self._unshown_copy(
+                value
+            )
+        if isinstance(value, _types.Key):
+            return self.own(value.user).shape_keys
         if isinstance(value, _UNSHOWN):
             return self._unshown_copy(value)
         return self._object(value) if isinstance(value, _types.Object) else value
@@ -177,7 +191,8 @@ class BlenderModule:
             if name in own or (name == "window" and real.window is None):
                 return self.own(own.get(name, real))
             if name != "window":
-                return getattr(real, name)
+                value = getattr(real, name)
+                return self.own(value) if isinstance(value, _types.ID | list) else value
         if isinstance(real, _types.Scene) and not hasattr(real, name):
             if name == "game_settings":
                 return kept.setdefault(name, _game_settings(self._session))
@@ -186,6 +201,10 @@ class BlenderModule:
         value = getattr(real, name)
         if isinstance(real, _types.bpy_prop_collection) and callable(value):
             return self._method(real, name, value)
+        if name in _CHANGING and callable(value):
+            return lambda *_, **__: self._warn(f"{type(real).__name__}.{name}")
+        if name == "ray_cast":
+            return lambda *given, **named: self.own(value(*given, **named))
         if hasattr(value, "is_wrapped"):  # One of mathutils', which would write through.
             return kept.setdefault(name, value.copy())
         return self.own(value)

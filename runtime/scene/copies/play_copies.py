@@ -10,9 +10,10 @@ from typing import Any
 
 import bpy
 
-from ...blend.convert.temporary_ids import TemporaryIds
+from ...blend.convert.temporary_ids import TemporaryIds, remove_blocks
 
 _attribute = bpy.types.bpy_struct.__getattribute__
+_PREFIX = "~Playgraph "  # Of their real names, which no script takes for the file's.
 _by_uid: dict[int, "PlayCopy"] = {}
 # What a script can read of a data-block without getting at anything that it could change.
 HARMLESS = frozenset((
@@ -32,7 +33,7 @@ class PlayIds(TemporaryIds):
 
     def copy(self, block: Any) -> Any:
         copy = super().copy(plain(block))
-        copy.name = f"~Playgraph {copy.session_uid}"  # Which no script takes for one of the file's.
+        copy.name = f"{_PREFIX}{copy.session_uid}"
         return copy
 
     def remove(self, blocks: Iterable[Any]) -> None:
@@ -41,8 +42,12 @@ class PlayIds(TemporaryIds):
         super().remove(blocks)
 
     def clear(self) -> None:
+        if not self._blocks:
+            return
         self._release(self._blocks.values())
         super().clear()
+        # Blender makes these when a script keys a copy, and names them after it.
+        remove_blocks([e for e in bpy.data.actions if not e.users and e.name.startswith(_PREFIX)])
 
     def _release(self, blocks: Iterable[Any]) -> None:
         leaving = set(map(id, blocks))

@@ -58,6 +58,33 @@ def test_images_texts_and_arguments_are_the_plays_own(scene, begin, script):
     assert (bpy.data.images.keys(), len(bpy.data.texts)) == (["Skin"], 2)
 
 
+def test_other_ways_to_the_files_data_lead_to_copies(scene, begin, script):
+    script(
+        "poke.py",
+        """
+        import bpy
+        class Poke(bge.types.KX_PythonComponent):
+            def start(self, args):
+                bpy.context.object.location.x = 5
+                bpy.data.shape_keys[0].key_blocks[1].value = 0.75
+                bpy.context.scene["bag"]["x"] = 2
+                bpy.context.scene.frame_set(9)
+                self.object.blenderObject.keyframe_insert("location")
+                bge.logic.seen = self.object.blenderObject.data.shape_keys.key_blocks[1].value
+        """,
+    )
+    attach(cube := build.cube("Cube"), "poke.Poke")
+    cube.shape_key_add()
+    key, scene["bag"] = cube.shape_key_add(), {"x": 1}
+    key.value, scene.view_layers[0].objects.active = 0.0, cube
+    game, bge, objects = begin()
+    game.step()
+    assert (objects["Cube"].worldPosition.x, bge.logic.seen) == (5, 0.75)
+    game.close()
+    assert (cube.location.x, key.value, scene["bag"]["x"], scene.frame_current) == (0, 0, 1, 1)
+    assert not bpy.data.actions
+
+
 def test_what_is_written_through_bpy_shows_and_leaves_the_file_alone(scene, begin, script):
     script(
         "paint.py",
