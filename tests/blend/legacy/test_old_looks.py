@@ -295,6 +295,9 @@ def test_material_nodes(stage):
     of_nodes((node(2, [0.5], id=tree(node(8, [(ramp, 0)]))), 0))
     of_nodes((node(1000, idname="ShaderNodeObjectData"), 0))
     bpy.context.scene.objects[-1].color = *SKY, 1
+    half = node(102, outputs=[0.5]), 0
+    of_nodes((lit(material(RED, ref=1.0), WHITE, half, *[0.0] * 5), 0))
+    of_nodes((node(122, [0.5 + 1 / 3, 1.0, 1.0, 1.0, (lit(material(RED)), 0)]), 0))
     of_nodes(RED, (node(186), 0), mode=TRANSPARENT)
     stage.lamp(SUN, energy=0.8)
     (line,) = stage.import_().lines()
@@ -302,7 +305,8 @@ def test_material_nodes(stage):
     wanted = {
         "texture": [LA, LB], "mapping": [LB, LA], "material": [0.4 * LA, 0.4 * LB],
         "mix": (0.6, 0.25, 0), "a group with maths and a ramp": (0.25, 0, 0.75),
-        "a node that was renumbered": SKY, "unknown": 0,
+        "a node that was renumbered": SKY, "later inputs": (0.4, 0, 0),
+        "a lit colour's hue": (0, 0.8, 0), "unknown": 0,
     }  # fmt: skip
     assert_shows(stage.picture(256), wanted)
 

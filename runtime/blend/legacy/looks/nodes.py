@@ -35,6 +35,12 @@ _MATERIAL_INPUTS = {
     0: "Color", 1: "Specular Color", 2: "Intensity", 3: "Normal", 5: "Ambient", 6: "Emit",
     9: "Alpha",
 }  # fmt: skip
+# Late in 0.2, UPBGE gave the plain and the extended node more inputs, in another order.
+_LATER_COUNTS = 7, 14
+_LATER_INPUTS = {
+    0: "Color", 1: "Intensity", 2: "Specular Color", 3: "Specular", 6: "Normal", 8: "Ambient",
+    9: "Emit", 12: "Alpha",
+}  # fmt: skip
 _DIFFUSE, _SPECULAR = 1, 2
 _SPACES = "WORLD", "OBJECT", "CAMERA"
 
@@ -184,7 +190,8 @@ class OldNodes:
         if node.data is None:
             return []
         old, parts = self._material(node.data), node.options[0]
-        linked = {name: self._linked(node, index) for index, name in _MATERIAL_INPUTS.items()}
+        names = _LATER_INPUTS if len(node.inputs) in _LATER_COUNTS else _MATERIAL_INPUTS
+        linked = {name: self._linked(node, index) for index, name in names.items()}
         given = {name: value for name, value in linked.items() if value is not None}
         if "Normal" in given:
             given["Normal"] = self._to_world(given["Normal"])

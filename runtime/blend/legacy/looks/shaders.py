@@ -41,7 +41,9 @@ def sky_towards(graph: Graph, direction: Value) -> Value:
 def as_color(graph: Graph, shader: Any, otherwise: Value) -> Value:
     """The colour that a shader gives. Only EEVEE can tell, so Cycles gets `otherwise`."""
     is_eevee = graph.node("ShaderToRGB", {0: graph.node("Emission", {0: WHITE})[0]})[0]
-    return graph.mix("MIX", is_eevee, otherwise, graph.node("ShaderToRGB", {0: shader})[0])
+    color = graph.mix("MIX", is_eevee, otherwise, graph.node("ShaderToRGB", {0: shader})[0])
+    color.node.inputs[0].default_value = 0.0  # Cycles drops the link, and reads this.
+    return color
 
 
 def from_srgb(graph: Graph, color: Value) -> Value:
