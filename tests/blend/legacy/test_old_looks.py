@@ -298,6 +298,11 @@ def test_material_nodes(stage):
     half = node(102, outputs=[0.5]), 0
     of_nodes((lit(material(RED, ref=1.0), WHITE, half, *[0.0] * 5), 0))
     of_nodes((node(122, [0.5 + 1 / 3, 1.0, 1.0, 1.0, (lit(material(RED)), 0)]), 0))
+    bulb = Pointer(block("LA", "Sun", type=SUN, r=1.0, g=0.5, energy=0.5))
+    tilted = Pointer(block("OB", "Sun", data=bulb, obmat=(0.0,) * 9 + (0.6, 0.8) + (0.0,) * 5))
+    sun = node(186, outputs=[0.0] * 5, id=tilted)
+    facing = node(116, [(geometry, 5), (sun, 1)], [0.0, 0.0], custom1=3)
+    of_nodes((node(103, [(facing, 1), (0.0, 0.0, 0.0), (sun, 0)]), 0))
     of_nodes(RED, (node(186), 0), mode=TRANSPARENT)
     stage.lamp(SUN, energy=0.8)
     (line,) = stage.import_().lines()
@@ -306,7 +311,7 @@ def test_material_nodes(stage):
         "texture": [LA, LB], "mapping": [LB, LA], "material": [0.4 * LA, 0.4 * LB],
         "mix": (0.6, 0.25, 0), "a group with maths and a ramp": (0.25, 0, 0.75),
         "a node that was renumbered": SKY, "later inputs": (0.4, 0, 0),
-        "a lit colour's hue": (0, 0.8, 0), "unknown": 0,
+        "a lit colour's hue": (0, 0.8, 0), "a lamp's data": (0.4, 0.2, 0), "unknown": 0,
     }  # fmt: skip
     assert_shows(stage.picture(256), wanted)
 

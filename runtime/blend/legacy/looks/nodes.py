@@ -113,7 +113,7 @@ class OldNodes:
             kind, settings = _UNCHANGED[node.type]
             return graph.node(kind, dict(enumerate(self._inputs(node))), **settings)
         match node.type:
-            case 104 | 109 | 110 | 111 | 175 | 182 | 187 if node.data is None:
+            case 104 | 109 | 110 | 111 | 175 | 182 | 186 | 187 if node.data is None:
                 pass  # The file has lost its settings.
             case 100 | 118:
                 return self._material_node(node)
@@ -160,6 +160,8 @@ class OldNodes:
                     "VectorTransform", {0: self._input(node, 0)}, convert_from=_SPACES[start],
                     convert_to=_SPACES[end], vector_type=("VECTOR", "POINT", "NORMAL")[kind],
                 )  # fmt: skip
+            case 186:
+                return self._lamp(node)
             case 187:
                 return [self._canvas.uv(node.data[1])]
             case 194:  # UPBGE's Object Data.
@@ -256,6 +258,22 @@ class OldNodes:
             *painted,
             graph.math("SUBTRACT", 1.0, geometry["Backfacing"]),
         ]
+
+    def _lamp(self, node: Node) -> list[Any]:
+        """A lamp as the file has it. No node can read its shadow, or how far its light reaches."""
+        graph, (light, position, direction) = self._graph, node.data
+        ray = direction or graph.vector("SUBTRACT", graph.node("NewGeometry")["Position"], position)
+        unit = graph.vector("NORMALIZE", ray)
+        unit = unit if self._canvas.pipeline.has_world_space_nodes else to_view(graph, unit)
+
+        def lost(output: str) -> float:
+            self._note(f"{node.name}: {output}")
+            return 1.0
+
+        shadow, reach = partial(lost, "Shadow"), partial(lost, "Visibility Factor")
+        if direction:
+            return [light, unit, 1.0, shadow, 1.0]
+        return [light, unit, graph.vector("LENGTH", ray), shadow, reach]
 
     def _mapping(self, node: Node) -> Value:
         kind, limits, location, rotation, scale, least, most = node.data

@@ -27,6 +27,7 @@ _NUMBERS = {
 _ONE_SIDED, _TEXT, _INVISIBLE = 16, 64, 256
 _WIRE, _OLD_WIRE, _HAS_RAMP, _BUFFER_SHADOWS = 3, 8, 0x100000, 0x2000000
 _OBJECT_COLOR = 2
+_FAR_LAMPS = 1, 3
 _MUTED, _IS_THE_OUTPUT = 512, 64
 OUTPUT, GROUP, REROUTE, GROUP_INPUT, GROUP_OUTPUT = 1, 2, 6, 7, 8
 _BY_NAME = {
@@ -177,12 +178,24 @@ def _value(socket: Record) -> Any:
     return (*values, 0.0, 0.0)[:3] if kind in (1, 2) else values[0]
 
 
+def _lamp_data(obj: Record) -> Any:
+    """A lamp's light, its position, and its direction if it is a sun or a hemi."""
+    if not (lamp := obj.follow("data")):
+        return None
+    lamp, matrix = lamp.original(), obj.numbers("obmat", 16)
+    light = tuple(each * lamp.number("energy") for each in lamp.fields("r", "g", "b"))
+    direction = tuple(-each for each in matrix[8:11]) if lamp.whole("type") in _FAR_LAMPS else None
+    return light, matrix[12:15], direction
+
+
 def _node_data(node: Record, kind: int, outer: tuple[int, ...]) -> Any:
     block, storage = node.follow("id"), node.follow("storage")
     if kind == GROUP:
         return _nodes(block, outer) if block and block.address not in outer else []
     if kind == 106:
         return _texture(node, "id")
+    if kind == 186:
+        return _lamp_data(block.original()) if block else None
     if storage is None:
         return node.ref("id")
     match kind:
