@@ -2,9 +2,11 @@
 
 import math
 
+import bpy
 import pytest
 
 import build
+from playgraph.runtime.blend import settings
 
 
 def place(obj):
@@ -55,3 +57,23 @@ def test_members_of_a_game_made_here_are_children_and_stay_members(begin):
     assert post.parent is placed
     post.removeParent()
     assert post in placed.groupMembers
+
+
+def test_an_action_moves_a_member_only_by_what_it_keys(begin_as):
+    settings.ensure_registered()
+    post = bpy.data.objects["Post"]
+    build.key(post, "location", {1: (1, 0, 0), 11: (2, 0, 0)})
+    post.playgraph.animation_start = "STOPPED"
+    build.key(other := build.add("Other"), "scale", {1: (1, 1, 1), 11: (2, 2, 2)})
+    game, bge, objects = begin_as()
+    added = bge.logic.getCurrentScene().addObject("Hidden", objects["Placed"])
+    posts = objects["Post"], added.groupMembers["Post"]
+    game.step(2)
+    for each in posts:
+        each.playAction(other.animation_data.action.name, 1, 11)
+    game.step(40)
+    assert [(place(each), each.worldScale.x) for each in posts] == [((10, 1, 0), 2)] * 2
+    for each in posts:  # Its keys are now in the world's space, as they were in the old engines.
+        each.playAction(post.animation_data.action.name, 1, 11)
+    game.step(40)
+    assert [place(each) for each in posts] == [(2, 0, 0)] * 2
