@@ -18,6 +18,7 @@ from ..blend.legacy.linked import import_linked
 from ..blend.settings import ENGINES, ensure_registered, read_scene
 from ..core.kernels import Kernels
 from ..core.time.profiler import Profiler
+from ..scene.copies.play_copies import keyed_actions
 from ..scene.copies.play_materials import PlayMaterials
 from . import file_handlers
 from .audio import Audio
@@ -209,6 +210,8 @@ class Session:
         else:
             for level in self.levels:
                 level.runtime.free_proxies()
+            for action in keyed_actions():
+                action.is_runtime_data = True
 
     def dispose_scripts(self, levels: list[Level]) -> None:
         """Run the last callbacks of those levels' scripts, while their objects are still there."""
@@ -222,6 +225,7 @@ class Session:
         if self._runner:
             self._runner.modules.close()
             self._runner = None
+            self._materials.drop_kept()
 
     def close(self) -> None:
         """Close the game. A `dispose` that saves or loads re-enters this, which must finish too."""

@@ -93,8 +93,12 @@ def _import_folder(source: Path, output: Path) -> None:
     with _new_folder(folder):
         with writing(output, "project"):
             shutil.copytree(source, folder, True, not_copied, shutil.copyfile, dirs_exist_ok=True)
-            for copied in (folder, *filter(Path.is_dir, folder.rglob("*"))):
-                copied.chmod(copied.stat().st_mode | 0o700)  # The original may be read-only.
+            for copied in (folder, *folder.rglob("*")):
+                if not copied.is_symlink():
+                    copied.chmod(copied.stat().st_mode | 0o600)  # The original may be read-only.
+                elif not moved(target := (source / copied.relative_to(folder)).resolve()):
+                    copied.unlink()  # A relative link out of the project would lead nowhere.
+                    copied.symlink_to(target)
         for file in files:
             name = file.relative_to(source)
             converted = _convert(file, folder / name, moved, is_part=True, keeps_folder=False)

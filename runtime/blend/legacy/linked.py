@@ -13,7 +13,7 @@ from ...core.errors import LoadError
 from ..convert.blend_file import path_of
 from ..convert.drivers import all_blocks
 from ..convert.report import Report
-from ..convert.temporary_ids import remove_blocks
+from ..convert.temporary_ids import is_temporary, remove_blocks
 from ..settings import ENGINES, read_scene
 from .blocks import Blocks, Identity, Names, identity_of
 from .model import OldFile
@@ -42,7 +42,7 @@ def import_linked() -> Report:
             if is_local and block.session_uid not in before:
                 block[_MADE], block.is_runtime_data, block.use_fake_user = True, True, False
         remove_unused()  # An undo may have brought some back.
-        _watch_undo()
+        _register()
     for library in bpy.data.libraries:
         report.absorb(_reports.get(library.session_uid) or Report())
     return report
@@ -98,21 +98,40 @@ def _made() -> list[Any]:
 @persistent  # type: ignore[untyped-decorator]
 def _before_undo(*_: Any) -> None:
     """Undo leaves linked data as it is, which would then point to local data that it has freed."""
+    _keep_for_local_users()
     if _done:
         remove_blocks(_made())
         _done.clear()
 
 
-def _watch_undo() -> None:
-    for handlers in (bpy.app.handlers.undo_pre, bpy.app.handlers.redo_pre):
-        if _before_undo not in handlers:
-            handlers.append(_before_undo)
+@persistent  # type: ignore[untyped-decorator]
+def _keep_for_local_users(*_: Any) -> None:
+    """Make ordinary data of what local data uses, as after Make Local or a library override."""
+    users = bpy.data.user_map(subset=made) if (made := _made()) else {}
+    while used := [each for each in made if any(map(_is_saved, users[each]))]:
+        for block in used:
+            del block[_MADE]
+            block.is_runtime_data = False
+            made.remove(block)
+
+
+def _is_saved(block: Any) -> bool:
+    return not (block.library or block.is_runtime_data or is_temporary(block))
+
+
+_HANDLERS = {"undo_pre": _before_undo, "redo_pre": _before_undo, "save_pre": _keep_for_local_users}
+
+
+def _register() -> None:
+    for name, handler in _HANDLERS.items():
+        if handler not in getattr(bpy.app.handlers, name):
+            getattr(bpy.app.handlers, name).append(handler)
 
 
 def unregister() -> None:
-    for handlers in (bpy.app.handlers.undo_pre, bpy.app.handlers.redo_pre):
-        if _before_undo in handlers:
-            handlers.remove(_before_undo)
+    for name, handler in _HANDLERS.items():
+        if handler in getattr(bpy.app.handlers, name):
+            getattr(bpy.app.handlers, name).remove(handler)
 
 
 if not bpy.app.binary_path:  # The bpy 4.2 module crashes as Python exits if a handler is left.

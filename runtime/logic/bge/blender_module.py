@@ -95,6 +95,9 @@ class _View:
     def get(self, key: str, default: Any = None) -> Any:
         return self[key] if key in self else default  # noqa: SIM401
 
+    def keys(self) -> list[str]:
+        return [key for key, each in self._real.items() if not _is_ours(each)]
+
     def values(self) -> list[Any]:
         return [value for _, value in self.items()]
 

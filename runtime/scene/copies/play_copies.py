@@ -36,18 +36,25 @@ class PlayIds(TemporaryIds):
         copy.name = f"{_PREFIX}{copy.session_uid}"
         return copy
 
+    def among(self, blocks: Iterable[Any]) -> list[Any]:
+        return [each for each in dict.fromkeys(blocks) if id(each) in self._blocks]
+
+    def take(self, block: Any, owner: "PlayIds") -> None:
+        """Own one of another's data-blocks from now on."""
+        if owner._blocks.pop(id(block), None):  # noqa: SLF001
+            self._blocks[id(block)] = block
+            if copy := play_copy_of(block):
+                copy._ids = self  # noqa: SLF001
+
     def remove(self, blocks: Iterable[Any]) -> None:
         blocks = list(blocks)
         self._release(blocks)
         super().remove(blocks)
 
     def clear(self) -> None:
-        if not self._blocks:
-            return
         self._release(self._blocks.values())
         super().clear()
-        # Blender makes these when a script keys a copy, and names them after it.
-        remove_blocks([e for e in bpy.data.actions if not e.users and e.name.startswith(_PREFIX)])
+        remove_blocks([each for each in keyed_actions() if not each.users])
 
     def _release(self, blocks: Iterable[Any]) -> None:
         leaving = set(map(id, blocks))
@@ -107,6 +114,11 @@ class _Hooks:
         plain(self)[key] = value
         if copy:
             copy.on_item(key, is_written=True)
+
+
+def keyed_actions() -> list[Any]:
+    """The actions that Blender has made for scripts that key a play copy, and named after it."""
+    return [each for each in bpy.data.actions if each.name.startswith(_PREFIX)]
 
 
 def hook(block: Any) -> Any:

@@ -38,6 +38,16 @@ class PlayMaterials:
         # Both by the original's `session_uid`.
         self._copies: dict[int, PlayMaterial] = {}
         self.shown: dict[int, PlayMaterial] = {}  # Those that are drawn in their original's place.
+        # Copies of objects and meshes that have left play, by their originals. A script may have
+        # kept a part of one, and writing to a freed part would crash Blender.
+        self.kept: dict[Any, PlayCopy] = {}
+        self.kept_blocks: list[Any] = []
+        self.kept_serial = 0  # Incremented when a scene has ended.
+
+    def drop_kept(self) -> None:
+        """Call this once the scripts are gone."""
+        blocks, self.kept, self.kept_blocks = self.kept_blocks, {}, []
+        self.ids.remove(blocks)
 
     def of(self, block: Any, is_shown: bool = False) -> Any:
         """The play copy of a material, node group or image, made if need be."""
@@ -77,7 +87,7 @@ class PlayMaterials:
             self.shown.pop(uid, None)
 
     def close(self) -> None:
-        self._copies, self.shown = {}, {}
+        self._copies, self.shown, self.kept, self.kept_blocks = {}, {}, {}, []
         self.ids.clear()
 
     def _copy_of(self, block: Any) -> PlayMaterial:

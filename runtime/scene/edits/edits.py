@@ -29,6 +29,8 @@ from .watches import Snapshot, Watches
 
 # Each removal walks the whole file, so the copies of destroyed entities go this many at a time.
 _REMOVED_TOGETHER = 64
+# The newest stay, for a script that writes to a part of a spawn's copy just after it has ended.
+_SPARED = 512
 
 
 class Edits(EntityController):
@@ -57,6 +59,8 @@ class Edits(EntityController):
         # By material: what scripts have set that none of its nodes shows.
         self.unshown_values: dict[str, dict[str, Any]] = defaultdict(dict)
         self._spent: list[Any] = []
+        self._ended: list[PlayObject] = []  # Of placed objects, which a restart brings back.
+        self._kept_serial = 0
         self._has_redrawn = False
         self._definitions: tuple[int, dict[Any, list[ObjectDef]]] = 0, {}  # By their data.
 
@@ -72,11 +76,12 @@ class Edits(EntityController):
 
     def apply(self) -> None:
         """Take in what scripts have written. Call this once they have all run."""
-        if self._objects or self._meshes:
+        self._take_kept()
+        if self._objects or self._meshes or self._spent:
             self.watches.update()
             self.flush()
-            if len(self._spent) >= _REMOVED_TOGETHER:
-                self._remove_spent()
+            if len(self._spent) >= _SPARED + _REMOVED_TOGETHER:
+                self._remove_spent(_REMOVED_TOGETHER)
 
     def flush(self) -> None:
         """Write the edits that are still in arrays to their meshes."""
@@ -85,6 +90,7 @@ class Edits(EntityController):
 
     def object_of(self, entity: Entity) -> Any:
         """The entity's Blender object for scripts, made if need be."""
+        self._take_kept()
         copy = self._objects.get(entity)
         if not (copy and is_valid(copy.block)):
             copy = self._objects[entity] = PlayObject(self, entity, entity.definition.object)
@@ -155,6 +161,7 @@ class Edits(EntityController):
 
     def mesh(self, mesh: Any) -> PlayMesh:
         """The play copy of a mesh, made if need be."""
+        self._take_kept()
         if mesh not in self._meshes:
             is_ours = is_temporary(plain(mesh)) and not play_copy_of(mesh)
             copy = PlayMesh(self, original_of(mesh), mesh if is_ours else self.ids.copy(mesh))
@@ -246,7 +253,7 @@ class Edits(EntityController):
             self._mesh_swap.edited.pop(each.original, None)
         self._editors = {mesh: each for mesh, each in self._editors.items() if mesh not in blocks}
         self._definitions = 0, {}
-        self._remove_spent()
+        self._remove_spent(len(self._spent))
         for copy in self._objects.values():
             copy.forget_parts()
         return {each.block for each in gone}
@@ -263,9 +270,14 @@ class Edits(EntityController):
             if copy := self._objects.pop(entity, None):
                 copy.close()
                 entity.edited = None
-                self._spent += (copy.block, *copy.copied_data)
+                if _is_placed(entity):
+                    self._ended.append(copy)
+                else:
+                    self._spent += (copy.block, *copy.copied_data)
 
     def close(self) -> None:
+        self._keep_for_scripts()
+        self._spent, self._ended = [], []
         self._objects, self._meshes, self.unwritten, self.watches = {}, {}, {}, Watches()
         self._editors, self.made, self._sources, self._freed = {}, {}, {}, {}
         self.ids.clear()
@@ -280,13 +292,66 @@ class Edits(EntityController):
             if each and not is_temporary(plain(each)) and varies(each, FOR_DISPLAY):
                 mesh.materials[index] = self.materials.of(each, is_shown=True)
 
-    def _remove_spent(self) -> None:
-        spent, self._spent = self._spent, []
+    def _remove_spent(self, count: int) -> None:
+        spent, self._spent = self._spent[:count], self._spent[count:]
         self.ids.remove(spent)
+
+    def _keep_for_scripts(self) -> None:
+        """Leave to the game the copies that stand for the file's data, as modules outlast scenes."""
+        shared, self._kept_serial = self.materials, self.materials.kept_serial + 1
+        shared.kept_serial += 1
+        objects = [
+            each for each in (*self._ended, *self._objects.values()) if _is_placed(each.entity)
+        ]
+        objects = [each for each in objects if is_valid(each.block)]
+        used = {plain(each.block).data for each in objects}
+        meshes = [e for e in self._meshes.values() if e.is_with_script or e.block in used]
+        copies: list[PlayMesh | PlayObject] = [*objects, *dict.fromkeys(meshes)]
+        for copy in copies:
+            if is_valid(copy.block) and shared.kept.setdefault(copy.original, copy) is copy:
+                copy.close()
+                for block in self.ids.among(copy.blocks()):
+                    shared.ids.take(block, self.ids)
+                    shared.kept_blocks.append(block)
+
+    def _take_kept(self) -> None:
+        """Put those copies in play again, with what was written to them, if this scene has them."""
+        shared = self.materials
+        if self._kept_serial == shared.kept_serial:
+            return
+        self._kept_serial = shared.kept_serial
+        taken: list[PlayMesh | PlayObject] = []
+        kept = [
+            each
+            for each in shared.kept.values()
+            if is_valid(each.block) and is_valid(each.original)
+        ]
+        for mesh in (each for each in kept if isinstance(each, PlayMesh)):
+            if mesh.original not in self._meshes and self.users_of(mesh):
+                self._meshes[mesh.original] = self._meshes[mesh.block] = mesh
+                taken.append(mesh)
+                mesh.resume(self)
+        for copy in (each for each in kept if isinstance(each, PlayObject)):
+            named = self.table.named(copy.original.name)
+            own = (e for e in named if e.definition.object == copy.original and _is_placed(e))
+            if (entity := next(own, None)) and entity not in self._objects:
+                self._objects[entity] = copy
+                taken.append(copy)
+                copy.resume(self, entity)
+        for each in taken:
+            del shared.kept[each.original]
+            for block in shared.ids.among(each.blocks()):
+                if block in shared.kept_blocks:
+                    shared.kept_blocks.remove(block)
+                    self.ids.take(block, shared.ids)
 
     def _report(self, entity: Entity, what: str, advice: str) -> None:
         problem = f"a script's change to {what} through blenderObject has no effect"
         self._context.converted.report.add(entity.definition.object, problem, advice)
+
+
+def _is_placed(entity: Entity) -> bool:
+    return not (entity.group.start_tick or entity.group.library)
 
 
 def _restore(mesh: Any, source: Any) -> None:

@@ -25,8 +25,11 @@ class PlayMesh(PlayCopy):
         self.version = 0  # Incremented by each edit.
         self.values = edits.watches.add(Watch(self._read_values, self._apply_values))
         self._geometry: Watch | None = None
+        self._written: Snapshot = {}
 
     def get(self, name: str) -> Any:
+        if not self.values.is_open:  # Its scene has ended.
+            return super().get(name)
         if name == "materials":
             self.copy_materials()
             return ByName(super().get(name))
@@ -63,6 +66,23 @@ class PlayMesh(PlayCopy):
             if self._geometry:
                 self._geometry.reset()
 
+    @property
+    def is_with_script(self) -> bool:
+        return self._geometry is not None
+
+    def blocks(self) -> list[Any]:
+        return [self.block]
+
+    def resume(self, edits: Edits) -> None:
+        """Go on in another scene, which shows what was edited."""
+        self._edits = edits
+        for watch in filter(None, (self.values, self._geometry)):
+            edits.watches.add(watch)
+        if self._written:
+            self._apply_values(dict(self._written))
+        if self.version:
+            edits.on_mesh_edited(self, is_reshaped=True)
+
     def close(self) -> None:
         self.write_pending = None
         for watch in filter(None, (self.values, self._geometry)):
@@ -79,5 +99,6 @@ class PlayMesh(PlayCopy):
 
     def _apply_values(self, changed: Snapshot) -> None:
         users = self._edits.users_of(self)
+        self._written |= changed
         if not all([self._edits.set_values(each, changed) for each in users]):  # noqa: C419
             self._edits.on_mesh_edited(self, is_reshaped=True)

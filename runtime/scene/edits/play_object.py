@@ -59,13 +59,13 @@ class PlayData(PlayCopy):
     def __init__(self, owner: PlayObject, edits: Edits, original: Any, block: Any) -> None:
         block.animation_data_clear()
         super().__init__(edits.ids, original, block)
-        self._owner, self._edits = owner, edits
+        self._owner = owner
 
     def get(self, name: str) -> Any:
         if name not in HARMLESS and self._owner.is_in_play:
             self._owner.reach("data")
             if name == "materials":
-                self._edits.copy_materials(plain(self.block))
+                self._owner.copy_materials(plain(self.block))
                 return ByName(super().get(name))
         return super().get(name)
 
@@ -85,6 +85,7 @@ class PlayObject(PlayCopy):
         self._writers: list[ValueWriter] = []
         self._refreshed_at: tuple[int, int] | None = None
         self.copied_data: list[Any] = []
+        self._written: Snapshot = {}
         if source != self.original and self._handle.type != "MESH" and plain(source).data:
             self._set_own_data(plain(source).data, is_copied=True)
 
@@ -169,6 +170,24 @@ class PlayObject(PlayCopy):
     def forget_parts(self) -> None:
         """Let go of its modifiers, materials and the like, some of which may have been removed."""
         self._writers = []
+
+    def copy_materials(self, data: Any) -> None:
+        self._edits.copy_materials(data)
+
+    def blocks(self) -> list[Any]:
+        """Its own data-block, and those without which that would be removed."""
+        data = plain(self.block).data
+        is_own = data and not isinstance(play_copy_of(data), PlayMesh)
+        return [self.block, *self.copied_data, *[data] * bool(is_own)]
+
+    def resume(self, edits: Edits, entity: Entity) -> None:
+        """Stand for the same object in another scene, and give that what was written."""
+        self._edits, self.entity, self._handle = edits, entity, edits.handle(entity)
+        self._writers, self._refreshed_at = [], None
+        for watch in self._watches.values():
+            edits.watches.add(watch)
+        if self._written:
+            self._apply(dict(self._written))
 
     def close(self) -> None:
         for watch in self._watches.values():
@@ -328,6 +347,7 @@ class PlayObject(PlayCopy):
 
     def _apply(self, changed: Snapshot) -> None:
         handle, edits = self._handle, self._edits
+        self._written |= {path: value for path, value in changed.items() if path[0] != "["}
         if (body := changed.pop("data.body", None)) is not None:
             edits.set_text(self.entity, body)
         for key in self.entity.definition.properties:

@@ -51,6 +51,7 @@ class Watches:
         self._credit = 0
 
     def add(self, watch: Watch) -> Watch:
+        watch.is_open = True
         self._all.append(watch)
         return watch
 

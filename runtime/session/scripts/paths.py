@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ...core.paths import in_any_case
-from .game_folder import folder_holding
+from .game_folder import folder_holding, game_file
 
 
 def expand_path(path: str) -> str:
@@ -30,4 +30,7 @@ def found_path(path: Any) -> Any:
     found = in_any_case(text)
     if bpy.data.filepath and not (Path(text).is_absolute() or os.path.lexists(found)):
         return expand_path("//" + text)
+    own = Path(game_file().path).parent  # A converted game's files may be in its old folder.
+    if own.is_absolute() and Path(found).is_relative_to(own) and not os.path.lexists(found):
+        return expand_path(f"//{Path(found).relative_to(own)}")
     return found

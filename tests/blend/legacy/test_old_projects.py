@@ -161,6 +161,18 @@ def test_linked_game_data_is_not_saved_and_outlasts_an_undo(tmp_path):
         assert offered.node_groups == []
 
 
+def test_an_object_that_is_made_local_after_a_play_keeps_its_bricks(tmp_path):
+    level = old_level(tmp_path / "level.blend")
+    scene = new_file()
+    with bpy.data.libraries.load(str(level), link=True) as (_, wanted):
+        wanted.objects = ["Hub"]
+    scene.collection.objects.link(wanted.objects[0])
+    playgraph.Game(scene, kernels="numpy").close()
+    wanted.objects[0].make_local()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "own.blend"))
+    assert_turns(tmp_path / "own.blend")
+
+
 def test_libload_takes_old_files_of_the_same_name_and_frees_them_whole(tmp_path):
     for name in "ab":
         old_level(tmp_path / name / "level.blend", name.upper())

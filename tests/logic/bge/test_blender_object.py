@@ -282,7 +282,8 @@ def test_it_reads_as_the_object_is_in_play(scene, begin):
         find("Cube")
 
 
-def test_each_spawn_has_its_own_and_takes_it_along(scene, begin):
+def test_each_spawn_has_its_own_and_takes_it_along(scene, begin, monkeypatch):
+    monkeypatch.setattr("playgraph.runtime.scene.edits.edits._SPARED", 64)
     reshaped.text("Label", hide_viewport=True)
     game, bge, _ = begin()
     playing = bge.logic.getCurrentScene()
@@ -326,6 +327,31 @@ def test_kept_parts_outlast_a_save_and_a_restart_and_are_not_saved(scene, begin,
     assert {key: each for key, each in user_data().items() if key[0] != "libraries"} == before
     with pytest.raises(ReferenceError):
         own.color  # noqa: B018
+
+
+def test_what_a_module_has_kept_goes_on_working_after_a_restart(scene, begin):
+    build.cube("Cube").modifiers.new("Push", "DISPLACE")
+    build.add("Lamp", bpy.data.lights.new("Lamp", "POINT"))
+    before = user_data()
+    game, bge, objects = begin()
+    own, light = objects["Cube"].blenderObject, objects["Lamp"].blenderObject.data
+    push, vertices = own.modifiers["Push"], own.data.vertices
+    push.strength, counts = 2.0, set()
+    for turn in range(3):
+        bge.logic.getCurrentScene().objects["Lamp"].endObject()
+        bge.logic.getCurrentScene().restart()
+        game.step(2)
+        own.location.x = light.energy = push.mid_level = turn / 2
+        vertices[0].co.z = -5.0 - turn
+        game.step(2)
+        cube, now = game.objects["Cube"], bge.logic.getCurrentScene().objects["Cube"]
+        values = (cube.value(f'modifiers["Push"].{each}') for each in ("strength", "mid_level"))
+        assert (*values, cube.location.x) == (2.0, turn / 2, turn / 2)
+        assert game.objects["Lamp"].value("data.energy") == turn / 2
+        assert (now.blenderObject, now.meshes[0].getVertex(0, 0).z) == (own, -5.0 - turn)
+        counts.add((len(bpy.data.objects), len(bpy.data.meshes), len(bpy.data.lights)))
+    game.close()
+    assert (len(counts), user_data()) == (1, before)
 
 
 def test_an_undo_closes_the_game_and_brings_none_of_it_back(scene, begin):

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from pathlib import Path
 
 import bpy
 import pytest
@@ -167,7 +168,9 @@ def test_an_installed_uplogic_is_imported_anew_for_each_play(
     scene["nl_global_categories"] = [
         {"name": "Player", "content": [{"name": "lives", "value_type": 2, "int_val": 3}]}
     ]
-    monkeypatch.setattr(sys, "path", [each for each in sys.path if "-packages" not in each])
+    monkeypatch.setattr(
+        sys, "path", [each for each in sys.path if not Path(each, "uplogic").exists()]
+    )
     game, _, _ = begin()
     with pytest.raises(playgraph.ScriptError, match="pip install uplogic"):
         game.step()
