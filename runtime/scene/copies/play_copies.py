@@ -36,15 +36,13 @@ class PlayIds(TemporaryIds):
         copy.name = f"{_PREFIX}{copy.session_uid}"
         return copy
 
-    def among(self, blocks: Iterable[Any]) -> list[Any]:
-        return [each for each in dict.fromkeys(blocks) if id(each) in self._blocks]
-
-    def take(self, block: Any, owner: "PlayIds") -> None:
-        """Own one of another's data-blocks from now on."""
-        if owner._blocks.pop(id(block), None):  # noqa: SLF001
-            self._blocks[id(block)] = block
-            if copy := play_copy_of(block):
-                copy._ids = self  # noqa: SLF001
+    def hand_over(self, blocks: Iterable[Any], owner: "PlayIds") -> list[Any]:
+        """Give another owner those of these data-blocks that are its own, and return them."""
+        given = [each for each in blocks if self._blocks.pop(id(each), None)]
+        for block in given:
+            if copy := play_copy_of(owner.own(block)):
+                copy.ids = owner
+        return given
 
     def remove(self, blocks: Iterable[Any]) -> None:
         blocks = list(blocks)
@@ -66,7 +64,7 @@ class PlayCopy:
     """Our side of a play copy. Its `block` passes each use of an attribute to `get` or `set`."""
 
     def __init__(self, ids: PlayIds, original: Any, block: Any) -> None:
-        self.original, self.block, self._ids = original, block, ids
+        self.original, self.block, self.ids = original, block, ids
         self.name: str = original.name
         _by_uid[block.session_uid] = self
         hook(block)
@@ -75,7 +73,7 @@ class PlayCopy:
         if name == "name":
             return self.name
         if name == "copy":
-            return lambda: self._ids.copy(self.block)
+            return lambda: self.ids.copy(self.block)
         if name == "evaluated_get":  # No depsgraph has it.
             return lambda depsgraph: self.block
         return _attribute(self.block, name)

@@ -18,7 +18,7 @@ class PlayMaterial(PlayCopy):
         for part in animated_parts(copy).values():  # The game writes the values.
             part.animation_data_clear()
         if isinstance(original, bpy.types.Image) and original.is_dirty:  # A copy has only its file.
-            copy.pixels[:] = original.pixels[:]
+            copy.pixels[:] = tuple(original.pixels)  # type: ignore[arg-type]
         super().__init__(materials.ids, original, copy)
         self._materials = materials
 
@@ -41,12 +41,12 @@ class PlayMaterials:
         # Copies of objects and meshes that have left play, by their originals. A script may have
         # kept a part of one, and writing to a freed part would crash Blender.
         self.kept: dict[Any, PlayCopy] = {}
-        self.kept_blocks: list[Any] = []
+        self.kept_blocks: set[Any] = set()
         self.kept_serial = 0  # Incremented when a scene has ended.
 
     def drop_kept(self) -> None:
         """Call this once the scripts are gone."""
-        blocks, self.kept, self.kept_blocks = self.kept_blocks, {}, []
+        blocks, self.kept, self.kept_blocks = self.kept_blocks, {}, set()
         self.ids.remove(blocks)
 
     def of(self, block: Any, is_shown: bool = False) -> Any:
@@ -87,7 +87,7 @@ class PlayMaterials:
             self.shown.pop(uid, None)
 
     def close(self) -> None:
-        self._copies, self.shown, self.kept, self.kept_blocks = {}, {}, {}, []
+        self._copies, self.shown, self.kept, self.kept_blocks = {}, {}, {}, set()
         self.ids.clear()
 
     def _copy_of(self, block: Any) -> PlayMaterial:

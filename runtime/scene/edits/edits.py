@@ -297,7 +297,7 @@ class Edits(EntityController):
         self.ids.remove(spent)
 
     def _keep_for_scripts(self) -> None:
-        """Leave to the game the copies that stand for the file's data, as modules outlast scenes."""
+        """Leave to the game the copies of the file's data, since modules outlast scenes."""
         shared, self._kept_serial = self.materials, self.materials.kept_serial + 1
         shared.kept_serial += 1
         objects = [
@@ -310,9 +310,7 @@ class Edits(EntityController):
         for copy in copies:
             if is_valid(copy.block) and shared.kept.setdefault(copy.original, copy) is copy:
                 copy.close()
-                for block in self.ids.among(copy.blocks()):
-                    shared.ids.take(block, self.ids)
-                    shared.kept_blocks.append(block)
+                shared.kept_blocks.update(self.ids.hand_over(copy.blocks(), shared.ids))
 
     def _take_kept(self) -> None:
         """Put those copies in play again, with what was written to them, if this scene has them."""
@@ -340,10 +338,8 @@ class Edits(EntityController):
                 copy.resume(self, entity)
         for each in taken:
             del shared.kept[each.original]
-            for block in shared.ids.among(each.blocks()):
-                if block in shared.kept_blocks:
-                    shared.kept_blocks.remove(block)
-                    self.ids.take(block, shared.ids)
+            blocks = [block for block in each.blocks() if block in shared.kept_blocks]
+            shared.kept_blocks.difference_update(shared.ids.hand_over(blocks, self.ids))
 
     def _report(self, entity: Entity, what: str, advice: str) -> None:
         problem = f"a script's change to {what} through blenderObject has no effect"

@@ -318,7 +318,7 @@ class PlayObject(PlayCopy):
     def _copy_action(self) -> None:
         animation = plain(self.block).animation_data
         if animation and (action := animation.action) and not is_temporary(action):
-            animation.action = PlayCopy(self._ids, action, self._ids.copy(action)).block
+            animation.action = PlayCopy(self.ids, action, self.ids.copy(action)).block
 
     def _refresh(self) -> None:
         """Write the values that animation and logic have given the entity."""
