@@ -7,6 +7,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..blend.convert.temporary_ids import sweep
+from ..blend.handlers import add_handlers, remove_handlers
 
 
 class OpenGame(Protocol):
@@ -27,28 +28,20 @@ def any_open() -> bool:
 
 def watch(game: OpenGame) -> None:
     _open[game] = None
-    for name, handler in _HANDLERS.items():
-        if handler not in getattr(bpy.app.handlers, name):
-            getattr(bpy.app.handlers, name).append(handler)
+    add_handlers(_HANDLERS)
 
 
 def release(game: OpenGame) -> None:
     _open.pop(game, None)
     # Blender walks a handler list by index, so a removal under way would skip someone else's.
     if not _open and not _inside_handler:
-        _remove_handlers()
+        remove_handlers(_HANDLERS)
 
 
 def close_all() -> None:
     for game in list(_open):
         game.close()
-    _remove_handlers()
-
-
-def _remove_handlers() -> None:
-    for name, handler in _HANDLERS.items():
-        if handler in getattr(bpy.app.handlers, name):
-            getattr(bpy.app.handlers, name).remove(handler)
+    remove_handlers(_HANDLERS)
 
 
 def _handler_calling(method: str) -> Any:

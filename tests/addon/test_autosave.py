@@ -14,6 +14,7 @@ from playgraph.addon.play.autosave import autosave
 from playgraph.addon.play.autosave_file import autosave_path
 from playgraph.runtime.blend.convert.linked_library import LinkedLibrary
 from playgraph.runtime.blend.convert.report import Report
+from playgraph.runtime.blend.legacy.linked import link_and_import
 
 
 @pytest.fixture(autouse=True)
@@ -172,7 +173,7 @@ def test_it_holds_nothing_of_a_game_in_play(file, folder):
 
 def test_it_holds_nothing_of_a_library_that_the_game_loaded(file, folder):
     library = Path(shutil.copy(file, file.with_name("level.blend")))
-    linked = LinkedLibrary(library, ("scenes", "meshes"), Report())
+    linked = LinkedLibrary(library, ("scenes", "meshes"), Report(), link_and_import)
     autosave()
     linked.end()
     playgraph.unregister()

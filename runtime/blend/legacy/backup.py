@@ -15,6 +15,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..convert.compression import NoZstdError, has_old_layout
+from ..handlers import add_handlers, remove_handlers
 from .reading import read_old_file
 
 
@@ -142,15 +143,11 @@ _HANDLERS = {"save_pre": _before_save, "save_post_fail": _after_failed_save}
 
 def register() -> None:
     """Call `back_up` before every save from now on."""
-    for name, handler in _HANDLERS.items():
-        if handler not in getattr(bpy.app.handlers, name):
-            getattr(bpy.app.handlers, name).append(handler)
+    add_handlers(_HANDLERS)
 
 
 def unregister() -> None:
-    for name, handler in _HANDLERS.items():
-        if handler in getattr(bpy.app.handlers, name):
-            getattr(bpy.app.handlers, name).remove(handler)
+    remove_handlers(_HANDLERS)
 
 
 if not bpy.app.binary_path:  # The bpy 4.2 module crashes as Python exits if a handler is left.

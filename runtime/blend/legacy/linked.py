@@ -14,6 +14,7 @@ from ..convert.blend_file import path_of
 from ..convert.drivers import all_blocks
 from ..convert.report import Report
 from ..convert.temporary_ids import is_temporary, remove_blocks
+from ..handlers import add_handlers, remove_handlers
 from ..settings import ENGINES, read_scene
 from .blocks import Blocks, Identity, Names, identity_of
 from .model import OldFile
@@ -42,7 +43,7 @@ def import_linked() -> Report:
             if is_local and block.session_uid not in before:
                 block[_MADE], block.is_runtime_data, block.use_fake_user = True, True, False
         remove_unused()  # An undo may have brought some back.
-        _register()
+        add_handlers(_HANDLERS)
     for library in bpy.data.libraries:
         report.absorb(_reports.get(library.session_uid) or Report())
     return report
@@ -122,16 +123,8 @@ def _is_saved(block: Any) -> bool:
 _HANDLERS = {"undo_pre": _before_undo, "redo_pre": _before_undo, "save_pre": _keep_for_local_users}
 
 
-def _register() -> None:
-    for name, handler in _HANDLERS.items():
-        if handler not in getattr(bpy.app.handlers, name):
-            getattr(bpy.app.handlers, name).append(handler)
-
-
 def unregister() -> None:
-    for name, handler in _HANDLERS.items():
-        if handler in getattr(bpy.app.handlers, name):
-            getattr(bpy.app.handlers, name).remove(handler)
+    remove_handlers(_HANDLERS)
 
 
 if not bpy.app.binary_path:  # The bpy 4.2 module crashes as Python exits if a handler is left.

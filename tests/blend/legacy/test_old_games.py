@@ -169,7 +169,7 @@ def planes_slide_and_three_change_their_mesh(game):
         assert bpy.data.objects[name].data.name != game.objects[name].mesh == "Plane.001"
 
 
-@check("Occlusion", reported=["Plane"])
+@check("Occlusion")
 def nothing_moves_and_space_hides_the_occluder(game):
     start = game.world_matrices()
     game.step(100)
