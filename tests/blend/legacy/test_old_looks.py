@@ -367,8 +367,13 @@ def test_a_text_has_its_objects_colour_and_the_size_of_an_em(stage, tmp_path):
     head = struct.pack(">18xH18xh2xh", 1000, -300, 1200)
     (tmp_path / "a.ttf").write_bytes(struct.pack(">4xH6x4s4xI4x", 1, b"head", 28) + head)
     text.data.extrude = 1.0
+    lost = build.add("Lost", bpy.data.curves.new("Lost", "FONT"))
+    lost.data.font = bpy.data.fonts.load(shutil.copy(font, str(tmp_path / "lost.ttf")))
+    (tmp_path / "lost.ttf").unlink()
     stage.place(text, 4, None)
+    stage.place(lost, 4, None)
     stage.import_()
+    assert lost.data.font.filepath == "<builtin>"
     assert (text.data.size, text.data.extrude) == (1.5, 0.0)
     nodes = text.active_material.node_tree.nodes
     assert nodes["Object Info"].outputs["Color"].links[0].to_socket.name == "Tint"

@@ -14,7 +14,7 @@ _KINDS = "images", "sounds", "fonts"
 
 def mend_paths(library: Any) -> None:
     home = Path(bpy.path.abspath(library.filepath) if library else bpy.data.filepath).parent
-    for block in filter(_is_missing, _files(library)):
+    for block in filter(is_missing, _files(library)):
         if found := _search(block.filepath, home):
             block.filepath = bpy.path.relpath(found, start=str(home))
 
@@ -22,7 +22,7 @@ def mend_paths(library: Any) -> None:
 def keep_files(library: Any, used: list[Any], report: Report) -> None:
     """Keep through a save those that only the old data used, and report the missing images."""
     for block in _files(library):
-        if block in used and _is_missing(block):
+        if block in used and is_missing(block):
             report.add(block, f"its file {block.filepath} is missing", "Find it, or choose another")
         elif not library and block not in used:
             block.use_fake_user = True
@@ -39,7 +39,7 @@ def _files(library: Any) -> list[Any]:
     ]
 
 
-def _is_missing(block: Any) -> bool:
+def is_missing(block: Any) -> bool:
     path = bpy.path.abspath(block.filepath, library=block.library)
     return not (block.packed_file or os.path.isfile(path))  # noqa: PTH113
 

@@ -6,10 +6,12 @@ from typing import Any
 
 import bpy
 
+from .files import is_missing
 from .materials import MaterialWriter
 from .model import Material, Mode, Pipeline
 
 EM_SCALE = "bge_size_scale"  # On a text: its size here, over its size in the old engine.
+_BUILT_IN = "<builtin>"
 # The game had DejaVu Sans in place of Blender's own font, which takes as much room with these.
 _BUILT_IN_SCALE, _BUILT_IN_SPACING = 1.1, 1.08
 
@@ -24,8 +26,16 @@ def store_texts(objects: list[Any], pipeline: Pipeline, writer: MaterialWriter) 
     for text in (each.data for each in objects):
         text.materials.clear()
         text.materials.append(material)
+        if text.font is None or (text.font.filepath != _BUILT_IN and is_missing(text.font)):
+            text.font = _built_in_font(text.library)  # As the game did. Blender would draw boxes.
         if EM_SCALE not in text:
             _lay_out(text)
+
+
+def _built_in_font(library: Any) -> Any:
+    fonts = (each for each in bpy.data.fonts if each.library == library)
+    own = next((each for each in fonts if each.filepath == _BUILT_IN), None)
+    return own or bpy.data.fonts.load(_BUILT_IN)
 
 
 def _lay_out(text: Any) -> None:
