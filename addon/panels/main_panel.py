@@ -9,7 +9,6 @@ from ..state.consent import consent
 from ..state.playing import last_play
 from ..state.record_options import record_settings
 from .conversion_preview import relation_of
-from .key_picker import draw_key
 from .layout import ObjectPanel, Sidebar, labelled, split
 from .overlay_panel import viewport_settings
 
@@ -39,13 +38,7 @@ class PLAYGRAPH_PT_game(Sidebar, bpy.types.Panel):
             if last_play.warming_up:
                 layout.label(text=last_play.warming_up, icon="TIME")
             layout.prop(context.scene.playgraph, "tick_rate")
-            layout.prop(context.scene.playgraph, "engine")
-            row = layout.split(factor=0.4)
-            row.alignment = "RIGHT"
-            row.label(text="Exit Key")
-            draw_key(row.column(), context.scene.playgraph, "exit_key")
-            layout.prop(context.scene.playgraph, "shows_mouse")
-        for name in ("time_scale", "view", "shading", "capture_mouse"):
+        for name in ("time_scale", "view", "capture_mouse"):
             layout.prop(viewport_settings(context), name)
         if consent.answer and not blender_trusts_file():
             row = layout.row()
