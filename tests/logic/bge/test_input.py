@@ -2,6 +2,7 @@ import pytest
 from mathutils import Vector
 
 import playgraph
+from playgraph.runtime.blend import settings
 
 
 def states(bge, code):
@@ -108,6 +109,17 @@ def test_a_resting_mouse_reads_as_its_own_pixel_at_any_window_size(play):
         game.step()
         for x, y in (bge.logic.mouse.position, Vector(bge.logic.mouse.position)):
             assert [int(x * size), int(y * (size + 1))] == pixel
+
+
+def test_the_scenes_exit_key_is_the_first_and_comes_back_with_a_restart(scene, play):
+    settings.ensure_registered()
+    scene.playgraph.exit_key = "Q"
+    game, bge = play()
+    assert bge.logic.getExitKey() == bge.events.QKEY
+    bge.logic.setExitKey(bge.events.F12KEY)
+    bge.logic.restartGame()
+    game.step()
+    assert bge.logic.getExitKey() == bge.events.QKEY
 
 
 def test_a_keys_name_does_not_take_the_exit_key_away(play):
