@@ -65,10 +65,10 @@ def repaired(path: Path, is_main: bool, name: Path | None = None) -> Iterator[Pa
             cause = f"it needs a repaired copy, which cannot be written: {error.strerror or error}"
             raise LoadError(f"Cannot open {path}: {cause}") from None
         # So that Blender adds to a library that it has already.
-        stored = {copies.get(path_of(each)): each.filepath for each in bpy.data.libraries}
+        stored = {}
         for library in bpy.data.libraries if not is_main else ():
             if twin := copies.get(path_of(library)):
-                library.filepath = str(twin)
+                stored[twin], library.filepath = library.filepath, str(twin)
         try:
             yield copies[files[0]]
         finally:
