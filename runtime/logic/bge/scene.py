@@ -12,11 +12,8 @@ from ...core.errors import InvalidValueError, NotFoundError
 from ...scene.entities.table import Entity
 from ...scene.objects import entity_of, object_at
 from ...session.level import Level
-from ...session.level_changes import (
-    add_overlay_collection,
-    remove_overlay_collection,
-    replace_level,
-)
+from ...session.level_changes import replace_level
+from ...session.overlay_collections import add_overlay_collection, remove_overlay_collection
 from .arguments import as_callbacks
 from .armature import BL_ArmatureObject
 from .blender_module import real_of

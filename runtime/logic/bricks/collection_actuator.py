@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...session import level_changes
+from ...session import overlay_collections
 from ..bge.proxy import entity_behind
 from .actuator import SCA_IActuator
 from .object_actuators import launch
@@ -16,10 +16,12 @@ class SCA_CollectionActuator(SCA_IActuator, kind="COLLECTION"):
         if own.collection is None:
             self._report("has no collection")
         elif own.mode == "REMOVE_OVERLAY":
-            level_changes.remove_overlay_collection(level, own.collection)
+            overlay_collections.remove_overlay_collection(level, own.collection)
         elif own.mode == "ADD_OVERLAY":
             if (camera := self._needed_target()) is not None:
-                level_changes.add_overlay_collection(level, entity_behind(camera), own.collection)
+                overlay_collections.add_overlay_collection(
+                    level, entity_behind(camera), own.collection
+                )
         elif own.mode == "SPAWN":
             templates = self._members(scene.objectsInactive)
             for template in [each for each in templates if each.parent not in templates]:

@@ -5,7 +5,7 @@ import bpy
 import build
 import playgraph
 from playgraph.runtime.scene.objects import entity_of
-from playgraph.runtime.session.level_changes import (
+from playgraph.runtime.session.overlay_collections import (
     add_overlay_collection,
     remove_overlay_collection,
 )
