@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from ..input import Joystick
+from ...blend.settings.input_events import PAD_CONTROLS
+from ..input.actions import as_plain, from_plain
+from ..input.pads import JOYSTICK_COUNT, Joystick
 from ..session import Session
 
 
@@ -12,10 +14,24 @@ def read_state(session: Session) -> dict[str, Any]:
     return {
         "size": list(pending.size),
         "mouse": list(pending.mouse),
-        "joysticks": [[int(at), *map(list, pad)] for at, pad in pending.joysticks.items()],
         "time_scale": session.time_scale,
         "frame_rate": session.frame_rate,
     }
+
+
+def read_pads(session: Session) -> dict[str, Any]:
+    """More of that state. It is read after the tick, in which real pads may first be looked for."""
+    pads = session.tick_input.pads.items()
+    return {
+        "joysticks": [[at, [*map(_short, pad.axes)], [*pad.buttons]] for at, pad in pads],
+        "pads": [[at, pad.name, pad.can_rumble] for at, pad in pads if pad[2:] != Joystick()[2:]],
+    }
+
+
+def read_settings(session: Session) -> dict[str, Any]:
+    """What is recorded only if it was changed between two ticks, and so not by the game itself."""
+    given = session.tick_input
+    return {"bindings": as_plain(given.actions.rebound), "dead_zone": given.dead_zone}
 
 
 def read_events(session: Session) -> dict[str, Any]:
@@ -27,11 +43,25 @@ def read_events(session: Session) -> dict[str, Any]:
 
 def apply(session: Session, state: dict[str, Any], events: dict[str, Any]) -> None:
     """Replace whatever has come from the window since the last tick."""
-    pending = session.tick_input.pending
+    given, pending = session.tick_input, session.tick_input.pending
     session.input.size = tuple(state["size"])
     pending.mouse, pending.is_dirty = (float(state["mouse"][0]), float(state["mouse"][1])), True
-    pending.joysticks = {at: Joystick((*axes,), (*down,)) for at, axes, down in state["joysticks"]}
     session.time_scale, session.frame_rate = state["time_scale"], state["frame_rate"]
     pending.events, pending.text = [*map(tuple, events.get("keys", ()))], events.get("text", "")
     last = dict(pending.events)
-    pending.down = {key for key in (*session.tick_input.held, *last) if last.get(key, True)}
+    pending.down = {key for key in (*given.down, *last) if last.get(key, True)} - {*PAD_CONTROLS}
+    names = {at: rest for at, *rest in state["pads"]}
+    pads = {
+        at: Joystick((*map(float, axes),), (*down,), *names.get(at, ()))
+        for at, axes, down in state["joysticks"]
+    }
+    pending.joysticks = given.pads
+    for index in range(JOYSTICK_COUNT):  # This adds the events that an older recording lacks.
+        pending.set_pad(index, pads.get(index))
+    given.dead_zone = events.get("dead_zone", given.dead_zone)
+    if "bindings" in events:
+        given.actions.set_rebound(from_plain(events["bindings"]))
+
+
+def _short(number: float) -> float:
+    return int(number) if number.is_integer() else number

@@ -16,7 +16,8 @@ from .state_hash import state_hash
 class Recorder:
     def __init__(self, session: Session, path: Path) -> None:
         self._session, self.path = session, path
-        self._state: dict[str, Any] = {}
+        self._state: dict[str, Any] = {"pads": []}
+        self._settings = {**input_frame.read_settings(session), "bindings": {}}
         self._inputs: dict[str, Any] = {}
         self._ticks = 0
         header = header_of(session)
@@ -26,8 +27,8 @@ class Recorder:
         session.input_log = self
 
     def before_tick(self) -> None:
-        before, self._state = self._state, input_frame.read_state(self._session)
-        self._inputs |= {k: v for k, v in self._state.items() if before.get(k) != v}
+        self._note_changes(self._state, input_frame.read_state(self._session))
+        self._note_changes(self._settings, input_frame.read_settings(self._session))
         self._inputs |= input_frame.read_events(self._session)
 
     def read_save(self, path: Path) -> bytes | None:
@@ -38,6 +39,8 @@ class Recorder:
         return content
 
     def after_tick(self) -> None:
+        self._note_changes(self._state, input_frame.read_pads(self._session))
+        self._settings = input_frame.read_settings(self._session)  # Scripts will change them again.
         inputs, self._inputs = self._inputs, {}
         self._ticks += 1
         self._write(tick_line(Tick(state_hash(self._session), inputs)))
@@ -45,6 +48,10 @@ class Recorder:
     def close(self) -> None:
         self._write(last_line(self._ticks))
         self._file.close()
+
+    def _note_changes(self, known: dict[str, Any], now: dict[str, Any]) -> None:
+        self._inputs |= {name: value for name, value in now.items() if known.get(name) != value}
+        known |= now
 
     def _write(self, line: str) -> None:
         if self._file.closed:

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...blend.settings.input_events import event_names
 from ...core.checks import LARGEST, SEEDS
-from ...core.errors import LoadError
+from ...core.errors import InvalidValueError, LoadError
 from ...core.outputs import start_of_json
 from ...core.time.clock import RATES
-from ..input import JOYSTICK_COUNT, event_names
+from ..input.actions import from_plain
+from ..input.pads import JOYSTICK_COUNT, PAD_EVENTS
 from .state_hash import DIGITS, PARTS
 
 FORMAT, VERSION = "playgraph-recording", 2
@@ -161,7 +163,15 @@ def _list_of(test: Test) -> Test:
 
 
 def _is_key(value: Any) -> bool:
-    return type(value) is str and value in event_names()
+    return type(value) is str and (value in event_names() or value in PAD_EVENTS)
+
+
+def _are_bindings(value: Any) -> bool:
+    try:
+        from_plain(value)
+    except InvalidValueError:
+        return False
+    return True
 
 
 _HEADER: dict[str, Test] = {
@@ -175,15 +185,16 @@ _HEADER: dict[str, Test] = {
     "blender": _of_type(str),
     "hash": lambda value: type(value) is str and _HASH.fullmatch(value),
 }
-_JOYSTICK = _row(
-    _within(0, JOYSTICK_COUNT - 1, int), _row(*[_within(-1, 1)] * 6), _list_of(_of_type(int))
-)
+_PAD = _within(0, JOYSTICK_COUNT - 1, int)
 _INPUTS: dict[str, Test] = {
     "keys": _list_of(_row(_is_key, _of_type(bool))),
     "text": _of_type(str),
     "mouse": _row(*[_within(-LARGEST, LARGEST)] * 2),
     "size": _row(*[_within(1, LARGEST)] * 2),
-    "joysticks": _list_of(_JOYSTICK),
+    "joysticks": _list_of(_row(_PAD, _row(*[_within(-1, 1)] * 6), _list_of(_of_type(int)))),
+    "pads": _list_of(_row(_PAD, _of_type(str), _of_type(bool))),
+    "bindings": _are_bindings,
+    "dead_zone": _within(0, 0.9),
     "time_scale": _within(1e-6, 1e6),
     "frame_rate": lambda value: value is None or _within(0, LARGEST)(value),
     "saves": _list_of(_of_type(str, type(None))),

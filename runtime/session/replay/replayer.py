@@ -36,7 +36,7 @@ class Replayer:
                 f"{recording.path} is a recording of {_origin(recording)}. This is another scene, "
                 f"or it has changed: at the start it has other {_listed(parts)}{self._setup_note()}"
             )
-        self._state = input_frame.read_state(session)
+        self._state = input_frame.read_state(session) | input_frame.read_pads(session)
         self._saves: list[str | None] = []
         self._viewer_scale = self._game_scale = session.time_scale
         session.save, session.input_log = SaveInMemory(), self

@@ -1,0 +1,90 @@
+"""Input actions: the names that a game gives to keys, buttons and sticks, and their storage."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import bpy
+
+from ...core.errors import InvalidValueError
+from .fields import blender_properties, field, switch
+from .input_events import event_names
+from .pointers import pointed_to
+
+Events = str | Iterable[str]  # One event's name, or several.
+
+
+class Binding(NamedTuple):
+    """The events of an action. Only an axis has negative ones."""
+
+    positive: tuple[str, ...]
+    negative: tuple[str, ...] = ()
+
+
+STICK_AXES = {
+    f"{side}_STICK_{axis}": Binding((f"{side}_STICK_{more}",), (f"{side}_STICK_{less}",))
+    for side in ("LEFT", "RIGHT")
+    for axis, more, less in (("X", "RIGHT", "LEFT"), ("Y", "UP", "DOWN"))
+}
+
+
+def checked_binding(action: Any, positive: Iterable[Events], negative: Iterable[Events]) -> Binding:
+    if not (isinstance(action, str) and action):
+        raise InvalidValueError(f"The name of an input action must be a string, not {action!r}")
+    if action in event_names() or action in STICK_AXES:
+        raise InvalidValueError(f'An input action cannot be named "{action}", as an event is')
+    more, less = (tuple(dict.fromkeys(_events(action, side))) for side in (positive, negative))
+    for axis in (STICK_AXES[name] for name in more if name in STICK_AXES):
+        more, less = more + axis.positive, less + axis.negative
+    for axis in (STICK_AXES[name] for name in less if name in STICK_AXES):  # Inverted.
+        more, less = more + axis.negative, less + axis.positive
+    return Binding(*(tuple(n for n in side if n not in STICK_AXES) for side in (more, less)))
+
+
+def suggestion(name: Any, known: Iterable[str]) -> str:
+    """A question that ends the message about an unknown name, if a known one is like it."""
+    by_capitals = {each.upper(): each for each in sorted(known)}
+    alike = difflib.get_close_matches(str(name)[:64].upper(), by_capitals, 1)
+    return f'. Did you mean "{by_capitals[alike[0]]}"?' if alike else ""
+
+
+def _events(action: str, groups: Iterable[Any]) -> Iterator[str]:
+    for group in groups:
+        for name in group if isinstance(group, Iterable) and not isinstance(group, str) else [group]:
+            if not (isinstance(name, str) and (name in event_names() or name in STICK_AXES)):
+                raise InvalidValueError(
+                    f'Input action "{action}": {name!r:.80} is not the name of an event, such as '
+                    f"SPACE, LEFTMOUSE or PAD_A{suggestion(name, event_names())}"
+                )
+            yield name
+
+
+class PlaygraphInputAction(bpy.types.PropertyGroup):
+    """One of `Scene.playgraph.actions`. Its events are stored by name, with spaces between."""
+
+    __annotations__ = blender_properties(
+        {
+            "name": field("STRING", "", "Name", "The name by which scripts read the action"),
+            "is_axis": switch("Axis", "The action has a negative side as well"),
+            "positive": field("STRING", "", "Positive", "The events that press the action"),
+            "negative": field("STRING", "", "Negative", "The events that push the axis below 0"),
+        }
+    )
+
+
+def store_action(
+    settings: Any, action: str, *events: Events, negative: Events = (), positive: Events = ()
+) -> None:
+    """Add an input action to the scene, or give it other events."""
+    binding = checked_binding(action, (*events, positive), (negative,))
+    stored = settings.actions[action] if action in settings.actions else settings.actions.add()
+    stored.name, stored.is_axis = action, bool(binding.negative)
+    stored.positive, stored.negative = map(" ".join, binding)
+
+
+def stored_actions(scene: Any) -> list[Any]:
+    return list(pointed_to(pointed_to(scene, "playgraph"), "actions") or ())
+
+
+def read_action(stored: Any) -> Binding:
+    return checked_binding(stored.name, stored.positive.split(), stored.negative.split())

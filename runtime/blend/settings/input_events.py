@@ -1,0 +1,32 @@
+"""The names of input events: Blender's own, the controls of a gamepad, and mouse movements."""
+
+import functools
+from typing import Any
+
+import bpy
+
+# By their numbers in SDL's game controller.
+PAD_BUTTONS = (
+    "PAD_A", "PAD_B", "PAD_X", "PAD_Y", "PAD_BACK", "PAD_GUIDE", "PAD_START", "PAD_LEFT_STICK",
+    "PAD_RIGHT_STICK", "PAD_LEFT_SHOULDER", "PAD_RIGHT_SHOULDER", "PAD_UP", "PAD_DOWN", "PAD_LEFT",
+    "PAD_RIGHT",
+)  # fmt: skip
+# Each with the number of its axis, and its sign on that axis.
+PAD_DIRECTIONS = {
+    "LEFT_STICK_UP": (1, -1), "LEFT_STICK_DOWN": (1, 1),
+    "LEFT_STICK_LEFT": (0, -1), "LEFT_STICK_RIGHT": (0, 1),
+    "RIGHT_STICK_UP": (3, -1), "RIGHT_STICK_DOWN": (3, 1),
+    "RIGHT_STICK_LEFT": (2, -1), "RIGHT_STICK_RIGHT": (2, 1),
+    "PAD_LEFT_TRIGGER": (4, 1), "PAD_RIGHT_TRIGGER": (5, 1),
+}  # fmt: skip
+PAD_CONTROLS = (*PAD_BUTTONS, *PAD_DIRECTIONS)
+MOUSE_DIRECTIONS = {
+    "MOUSE_UP": (1, -1), "MOUSE_DOWN": (1, 1), "MOUSE_LEFT": (0, -1), "MOUSE_RIGHT": (0, 1),
+}  # fmt: skip
+WHEEL = ("WHEELUPMOUSE", "WHEELDOWNMOUSE")
+
+
+@functools.cache
+def event_names() -> frozenset[str]:
+    kinds: Any = bpy.types.Event.bl_rna.properties["type"]
+    return frozenset((*kinds.enum_items.keys(), *PAD_CONTROLS, *MOUSE_DIRECTIONS))
