@@ -1,13 +1,13 @@
-"""Input actions: the names that a game gives to keys, buttons and sticks, and their storage."""
+"""Input actions: the names that a game gives to keys, buttons and sticks, and their storage.
+
+Like `updates`, this must not keep bpy alive: `store_action` is a method of a property group.
+"""
 
 import difflib
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-import bpy
-
 from ...core.errors import InvalidValueError
-from .fields import blender_properties, field, switch
 from .input_events import event_names
 from .pointers import pointed_to
 
@@ -50,26 +50,14 @@ def suggestion(name: Any, known: Iterable[str]) -> str:
 
 def _events(action: str, groups: Iterable[Any]) -> Iterator[str]:
     for group in groups:
-        for name in group if isinstance(group, Iterable) and not isinstance(group, str) else [group]:
+        is_one = isinstance(group, str) or not isinstance(group, Iterable)
+        for name in [group] if is_one else group:
             if not (isinstance(name, str) and (name in event_names() or name in STICK_AXES)):
                 raise InvalidValueError(
                     f'Input action "{action}": {name!r:.80} is not the name of an event, such as '
                     f"SPACE, LEFTMOUSE or PAD_A{suggestion(name, event_names())}"
                 )
             yield name
-
-
-class PlaygraphInputAction(bpy.types.PropertyGroup):
-    """One of `Scene.playgraph.actions`. Its events are stored by name, with spaces between."""
-
-    __annotations__ = blender_properties(
-        {
-            "name": field("STRING", "", "Name", "The name by which scripts read the action"),
-            "is_axis": switch("Axis", "The action has a negative side as well"),
-            "positive": field("STRING", "", "Positive", "The events that press the action"),
-            "negative": field("STRING", "", "Negative", "The events that push the axis below 0"),
-        }
-    )
 
 
 def store_action(

@@ -3,8 +3,6 @@
 import functools
 from typing import Any
 
-import bpy
-
 # By their numbers in SDL's game controller.
 PAD_BUTTONS = (
     "PAD_A", "PAD_B", "PAD_X", "PAD_Y", "PAD_BACK", "PAD_GUIDE", "PAD_START", "PAD_LEFT_STICK",
@@ -28,5 +26,7 @@ WHEEL = ("WHEELUPMOUSE", "WHEELDOWNMOUSE")
 
 @functools.cache
 def event_names() -> frozenset[str]:
+    import bpy  # Only here, for the sake of `input_actions`.
+
     kinds: Any = bpy.types.Event.bl_rna.properties["type"]
     return frozenset((*kinds.enum_items.keys(), *PAD_CONTROLS, *MOUSE_DIRECTIONS))

@@ -25,8 +25,7 @@ class Input:
     """
 
     def __init__(self, tick: Any) -> None:
-        tick = getattr(tick, "tick", tick)
-        self._tick: TickInput = tick
+        self._tick: TickInput = getattr(tick, "tick", tick)
         self._pending, self._actions = self._tick.pending, self._tick.actions
 
     def held(self, name: str, pad: int | None = None) -> bool:

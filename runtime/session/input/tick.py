@@ -5,6 +5,7 @@ from typing import Any
 
 from ...blend.convert.report import Report
 from ...blend.settings import SceneSettings
+from ...blend.settings.fields import as_typed
 from ...blend.settings.input_events import PAD_CONTROLS
 from .actions import Actions
 from .gamepads import Gamepads
@@ -49,7 +50,7 @@ class TickInput:
 
     def begin_game(self, settings: SceneSettings, scenes: Iterable[Any], report: Report) -> None:
         """Take the first scene's settings, and the actions of `scenes`, of which it is first."""
-        self.shows_mouse = settings.shows_mouse
+        self.shows_mouse, self.dead_zone = settings.shows_mouse, as_typed(settings.dead_zone)
         self.capture_mouse(False)
         self.actions.load(scenes, report)
 
@@ -113,6 +114,11 @@ class TickInput:
         elif self.captured_at and not is_captured:
             self.pending.move_mouse(*self.captured_at)
             self._warped_to, self.captured_at = self.captured_at, None
+
+    def close(self) -> None:
+        if self.gamepads:
+            self.gamepads.close()
+        self.gamepads = None
 
     def _reads_pad_controls(self) -> bool:
         return not (self.claimed.isdisjoint(PAD_CONTROLS) and self.polled.isdisjoint(PAD_CONTROLS))
