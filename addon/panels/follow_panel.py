@@ -33,6 +33,12 @@ class PLAYGRAPH_PT_follow(ObjectPanel, bpy.types.Panel):
         row.prop(follow, "look_at", text="")
         if follow.look_at:
             row.prop(follow, "forward", text="")
+        layout.row(heading="Avoid Walls").prop(follow, "avoid_walls", text="")
+        if follow.avoid_walls:
+            layout.prop(follow, "clearance")
+            column = layout.column()
+            column.use_property_split = False
+            column.prop(follow, "wall_mask")
 
         layout.prop(follow, "response")
         column = layout.column(align=True)

@@ -4,10 +4,12 @@ from typing import Any, NamedTuple
 
 from ...core.follow.response import MAX_DURATION
 from .fields import amount, axes, field, field_table, menu, switch
+from .physics import EVERY_GROUP
 from .updates import turn_on_rotation
 
 CURVE_PATH = "playgraph.follow.progress"
 DEFAULT_HALF_LIFE = 0.2
+DEFAULT_CLEARANCE = 0.2  # Less than a person's radius, so that walking along a wall leaves it out.
 FORWARD_AXES = ("AUTO", "X", "Y", "Z", "-X", "-Y", "-Z")
 RESPONSE_SETTINGS = {
     "LAG": ("half_life",),
@@ -70,6 +72,15 @@ class FollowSettings(NamedTuple):
         1.0, "Duration", "The time after which a gap is closed altogether",
         max=MAX_DURATION, **_SECONDS,
     )  # fmt: skip
+    avoid_walls: bool = switch(
+        "Avoid Walls", "Move in towards the target while anything solid would come between them"
+    )
+    clearance: float = amount(
+        DEFAULT_CLEARANCE, "Clearance",
+        "How far to stay from walls. A camera also keeps its near plane out of them",
+        min=0.001, max=1000.0, soft_max=2.0, unit="LENGTH",
+    )  # fmt: skip
+    wall_mask: int = field("GROUPS", EVERY_GROUP, "Walls", "The groups that count as walls")
     curve: Any = None
 
 

@@ -29,7 +29,8 @@ class Kind(Enum):
 def kinds_of(follow: Follow) -> dict[Kind, tuple[bool, ...]]:
     rotating = Kind.ROTATION if all(follow.rotation) else Kind.ANGLES
     axes = {Kind.POSITION: follow.position, rotating: follow.rotation, Kind.SIZE: follow.scale}
-    return {kind: chosen for kind, chosen in axes.items() if any(chosen)}
+    with_arm = Kind.POSITION if follow.clearance else None
+    return {kind: chosen for kind, chosen in axes.items() if any(chosen) or kind is with_arm}
 
 
 class FollowBatch:
@@ -72,7 +73,7 @@ class FollowBatch:
         if len(rows):
             self._rows["state"][rows, :-3] = self._current(self.slots[rows])
 
-    def begin(self) -> None:
+    def begin(self, dt: float) -> None:
         rows = self._rows
         self._responses = rows["response"]
         if "later" in rows:
@@ -147,9 +148,8 @@ class FollowBatch:
             lengths = self._kernels.goal_scales(matrices, index, offsets)
             return np.asarray(lengths * self._rows["signs"][span])
         if self._aims:
-            channels = nodes.channels[slots]
-            eyes = channels[:, CHANNELS["location"]] + channels[:, CHANNELS["delta_location"]]
-            matrices, index = _look_at(matrices[index, :3, 3] - eyes), np.arange(len(slots))
+            directions = matrices[index, :3, 3] - self._eyes(slots)
+            matrices, index = _look_at(directions), np.arange(len(slots))
         if self.kind is Kind.ROTATION:
             return self._kernels.goal_rotations(matrices, index, offsets, current)
         wanted = self._kernels.goal_rotations(matrices, index, offsets, np.zeros((len(slots), 4)))
@@ -158,6 +158,11 @@ class FollowBatch:
             rows = (modes == mode) & wanted.any(axis=1)
             goals[rows] = nearest_eulers(quaternion_matrices(wanted[rows]), mode, current[rows])
         return goals
+
+    def _eyes(self, slots: Ints) -> Floats:
+        """The points that they aim from."""
+        rows = self._graph.nodes.channels[slots]
+        return np.asarray(rows[:, CHANNELS["location"]] + rows[:, CHANNELS["delta_location"]])
 
     def _targets(self, span: slice) -> tuple[Floats, Ints]:
         """The targets' matrices, each in its follower's space, and the index of each row's."""

@@ -10,8 +10,10 @@ from ..graph.channels import change_rotation_mode
 from ..kernels import Kernels
 from ..kernels.transforms import NONE
 from ..maths.channels import QUATERNION_MODE, ROTATION_MODES
+from .arm_batch import ArmAimBatch, ArmBatch
 from .batch import FollowBatch, Kind, kinds_of
 from .spec import Follow
+from .spring_arm import SpringArm, SpringArms
 
 
 class Followers(Solver):
@@ -21,19 +23,25 @@ class Followers(Solver):
         self._graph, self._kernels = graph, kernels
         self.follows: dict[int, Follow] = {}
         self._followers_of: dict[int, set[int]] = {}
-        self._batches: dict[tuple[Kind, bool, int], FollowBatch] = {}
+        self._batches: dict[tuple[Kind, bool, int, bool], FollowBatch] = {}
+        self.arms = SpringArms()
         # By slot. A batch's row is valid while it has its slot's version.
         self._versions: Ints = np.empty(0, np.intp)
         self._targets: Ints = np.empty(0, np.intp)
         self._steps: list[list[tuple[FollowBatch, slice]]] = []
+        self._after_arms: set[int] = set()  # The steps that could move a wall too late.
         self._packed_at: int | None = None
         self._solved_at: int | None = None
         self._is_advancing = self._is_listening = False
 
     def add(self, slot: int, follow: Follow) -> None:
         """Make a slot follow. The caller has checked that this makes no cycle."""
+        arm = self.arms.kept.get(slot)  # A new offset or target must not make it spring out.
         self.remove(slot)
-        graph, nodes, kernels = self._graph, self._graph.nodes, self._kernels
+        if follow.clearance:
+            arm = arm or SpringArm()
+            self.arms.kept[slot] = replace(arm, share=1.0) if follow.snaps else arm
+        graph, nodes = self._graph, self._graph.nodes
         if len(self._versions) < len(nodes.alive):
             self._versions = grown(self._versions, len(nodes.alive))
             self._targets = grown(self._targets, len(nodes.alive), NONE)
@@ -45,16 +53,25 @@ class Followers(Solver):
                 change_rotation_mode(nodes, slot, ROTATION_MODES["XYZ"])
                 graph.schedule(slot)
             aims = follow.aim is not None and kind in (Kind.ROTATION, Kind.ANGLES)
-            if (key := (kind, aims, memory)) not in self._batches:
-                self._batches[key] = FollowBatch(graph, kernels, self.follows, kind, aims)
+            if (key := (kind, aims, memory, bool(follow.clearance))) not in self._batches:
+                self._batches[key] = self._new_batch(kind, aims, bool(follow.clearance))
             self._batches[key].added.append((slot, follow, self._versions.item(slot)))
         self._packed_at = None
         if not self._is_listening:  # Until now a game has paid nothing for followers.
             self._is_listening = True
             graph.callbacks.add(self, Rank.FOLLOWERS)
 
+    def _new_batch(self, kind: Kind, aims: bool, has_arms: bool) -> FollowBatch:
+        batch = self._graph, self._kernels, self.follows, kind, aims
+        if has_arms and (aims or kind is Kind.POSITION):
+            return (ArmAimBatch if aims else ArmBatch)(self.arms, *batch)
+        return FollowBatch(*batch)
+
     def remove(self, slot: int) -> None:
         if follow := self.follows.pop(slot, None):
+            if follow.clearance:
+                del self.arms.kept[slot]
+                self.arms.solved.pop(slot, None)
             self._followers_of[follow.target].discard(slot)
             self._versions[slot] += 1
             self._targets[slot], self._packed_at = NONE, None
@@ -95,6 +112,8 @@ class Followers(Solver):
         copy_of = dict(zip(slots_of(originals).tolist(), slots_of(copies).tolist(), strict=True))
         for original, copy in copy_of.items():
             if follow := self.follows.get(original):
+                if follow.clearance:
+                    self.arms.kept[copy] = replace(self.arms.kept[original])
                 self.add(copy, replace(follow, target=copy_of.get(follow.target, follow.target)))
 
     def on_destroyed(self, nodes: Nodes) -> None:
@@ -110,7 +129,7 @@ class Followers(Solver):
     def _begin(self, dt: float) -> bool:
         self._pack()
         for batch in self._batches.values():
-            batch.begin()
+            batch.begin(dt)
         self._is_advancing, self._solved_at = bool(self._batches), None
         return self._is_advancing
 
@@ -124,13 +143,14 @@ class Followers(Solver):
         graph = self._graph
         if not self._is_advancing or self._solved_at == graph.nodes.serial:
             return None
-        changed = None
-        for step in self._steps:
+        changed, is_settled = None, True
+        for number, step in enumerate(self._steps):
             if moved := [batch.slots[span] for batch, span in step if batch.advance(span)]:
                 changed = moved[0]
                 graph.note_scheduled_by_kernel()
                 graph.propagate()
-        self._solved_at = graph.nodes.serial
+                is_settled &= number not in self._after_arms
+        self._solved_at = graph.nodes.serial if is_settled else NONE
         return changed
 
     def _pack(self) -> None:
@@ -141,11 +161,15 @@ class Followers(Solver):
         for batch in self._batches.values():
             batch.pack(self._versions, ranks)
         self._batches = {key: batch for key, batch in self._batches.items() if batch.ranges}
-        steps: dict[int, list[tuple[FollowBatch, slice]]] = {}
-        for batch in sorted(self._batches.values(), key=lambda each: list(Kind).index(each.kind)):
-            for rank, span in batch.ranges.items():
-                steps.setdefault(rank, []).append((batch, span))
-        self._steps = [steps[rank] for rank in sorted(steps)]
+        # By rank, and then those with arms, since any of the others may be a wall.
+        steps: dict[tuple[int, bool], list[tuple[FollowBatch, slice]]] = {}
+        for key in sorted(self._batches, key=lambda each: list(Kind).index(each[0])):
+            for rank, span in (batch := self._batches[key]).ranges.items():
+                steps.setdefault((rank, key[3]), []).append((batch, span))
+        order = sorted(steps)
+        self._steps = [steps[each] for each in order]
+        first = next((at for at, (_, has_arms) in enumerate(order) if has_arms), len(order))
+        self._after_arms = set(range(first + 1, len(order)))
         self._packed_at = self._graph.link_serial
 
     def _ranks(self) -> Ints | None:

@@ -25,3 +25,5 @@ class Follow:
     aim: Floats | None = None
     bone: Callable[[int], Floats] | None = None  # Its matrix in a target's space.
     snaps: bool = False  # Starts at the goal.
+    clearance: float = 0.0  # From walls. With 0 it passes through them.
+    wall_mask: int = -1

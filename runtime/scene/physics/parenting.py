@@ -18,8 +18,6 @@ from .body_record import BodyRecord, Records
 from .context import PhysicsContext
 from .rapier import ImpulseJoint
 
-_POSITION_CONSTRAINTS = ("COPY_LOCATION", "COPY_TRANSFORMS", "CHILD_OF")
-
 
 class Parenting:
     def __init__(self, context: PhysicsContext, records: Records) -> None:
@@ -130,17 +128,10 @@ class Parenting:
 
     def _leader(self, entity: Entity) -> int:
         """The slot of what it takes its position from: a target, or else its parent."""
-        context, definition = self._context, entity.definition
-        follow = context.following.followers.follows.get(entity.slot)
-        if follow and any(follow.position):
-            self._led[entity] = None
-            return follow.target
-        for each in definition.object.constraints if definition.is_constrained else ():
-            is_in_effect = each.type in _POSITION_CONSTRAINTS and each.enabled and each.influence
-            if is_in_effect and (target := context.find(entity, each.target)):
-                self._led[entity] = None
-                return target.slot
-        return int(context.graph.nodes.parent.item(entity.slot))
+        if (target := self._context.following.position_target(entity)) is None:
+            return int(self._graph.nodes.parent.item(entity.slot))
+        self._led[entity] = None
+        return target
 
     def _can_move(self, entity: Entity) -> bool:
         """Whether an animated entity moves. Its keys may be flat, or its targets still."""

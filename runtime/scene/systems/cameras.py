@@ -1,5 +1,6 @@
 """Which camera the scene looks through, and what that camera sees."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -78,9 +79,20 @@ class Cameras:
     ) -> View:
         """What a camera sees: by default at render size, from where it is."""
         self._graph.update()
-        authored = self._authored.get(camera.definition, _DEFAULTS)
-        settings = {c.key: self._values.value(camera, c, authored[c.key]) for c in _CHANNELS}
-        lens = Lens(orthographic=settings.pop("type") == "ORTHO", **settings)
         world = self._graph.nodes.world[camera.slot] if world is None else world
         aspect = (1.0, 1.0) if square_pixels else self._pixel_aspect
-        return View.from_camera(lens, world, *(size or self.size), aspect)
+        return View.from_camera(self._lens(camera), world, *(size or self.size), aspect)
+
+    def near_radius(self, camera: Entity) -> float:
+        """Of a sphere round a perspective camera that holds its near plane, in any usual window."""
+        lens = self._lens(camera)
+        if lens.orthographic or lens.lens <= 0.0:
+            return 0.0
+        side = 2.5 * lens.sensor_height if lens.sensor_fit == "VERTICAL" else lens.sensor_width
+        half = side / lens.lens * (0.5 + max(abs(lens.shift_x), abs(lens.shift_y)))
+        return lens.clip_start * math.hypot(1.0, half, half)
+
+    def _lens(self, camera: Entity) -> Lens:
+        authored = self._authored.get(camera.definition, _DEFAULTS)
+        settings = {c.key: self._values.value(camera, c, authored[c.key]) for c in _CHANNELS}
+        return Lens(orthographic=settings.pop("type") == "ORTHO", **settings)

@@ -8,13 +8,15 @@ import numpy as np
 from mathutils import Euler
 
 from ...blend.settings import FORWARD_AXES, FollowSettings
-from ...core.arrays import Floats
+from ...blend.settings.follow import FOLLOW_FIELDS
+from ...core.arrays import Floats, Ints
 from ...core.checks import checked_choice, checked_number, checked_numbers
 from ...core.errors import InvalidValueError
 from ...core.follow import response
 from ...core.follow.followers import Followers
 from ...core.follow.spec import Axes, Follow
-from ...core.graph import editing
+from ...core.follow.spring_arm import Placement
+from ...core.graph import editing, links
 from ...core.kernels import Kernels
 from ...core.maths.channels import AXIS_ANGLE, CHANNELS, QUATERNION
 from ..entities.context import Context
@@ -25,6 +27,7 @@ from .attachments import Attachments
 from .poses import PoseSystem
 
 _FOUR_PART_ROTATIONS = set(range(QUATERNION, AXIS_ANGLE + 4))
+_POSITION_CONSTRAINTS = ("COPY_LOCATION", "COPY_TRANSFORMS", "CHILD_OF")
 
 
 class FollowSystem:
@@ -75,6 +78,31 @@ class FollowSystem:
         self.followers.remove(entity.slot)
         self._animator.exclude_columns(entity, frozenset())
 
+    def position_target(self, entity: Entity) -> int | None:
+        """The slot that it takes its position from by following or by a constraint, if any."""
+        follow, definition = self.followers.follows.get(entity.slot), entity.definition
+        if follow and any(follow.position):
+            return follow.target
+        for each in definition.object.constraints if definition.is_constrained else ():
+            if each.type in _POSITION_CONSTRAINTS and each.enabled and each.influence:
+                wanted = self._context.converted.definitions.get(each.target)
+                if (target := entity.group.find(wanted, self._context.main)) and target.alive:
+                    return target.slot
+        return None
+
+    def frame_shifts(self, drawn: Placement) -> list[tuple[Ints, Floats]]:
+        """The slots to draw elsewhere, and by how much: a blend of two ticks can cut a corner."""
+        arms, shifts = self.followers.arms, []
+        for slot, arm in arms.kept.items():
+            if arm.origin is not None and self._context.table.active[slot]:
+                pair = np.array((slot, self.followers.follows[slot].target))
+                own, target = drawn(pair).astype(np.float64)[:, :3]
+                start, share = arms.cast(slot, target @ arm.origin, own[:, 3], drawn)
+                if share < 1.0:
+                    carried = links.subtree(self._context.graph.nodes, slot)
+                    shifts.append((carried, (1.0 - share) * (start - own[:, 3])))
+        return shifts
+
     def _add(self, entity: Entity, follow: Follow) -> None:
         columns = {
             *_columns("location", follow.position),
@@ -110,6 +138,10 @@ class FollowSystem:
         if forward == "AUTO":
             forward = "-Z" if entity.definition.type in ("CAMERA", "LIGHT") else "Y"
         rotation_name = "look_at" if settings.look_at else "rotation"
+        clearance, wall_mask = (
+            FOLLOW_FIELDS[each].checked(name, each, getattr(settings, each))
+            for each in ("clearance", "wall_mask")
+        )
         return Follow(
             target.slot,
             response_of(name, settings, 1.0 / self._context.clock.rate),
@@ -121,7 +153,17 @@ class FollowSystem:
             _aim(forward) if settings.look_at else None,
             functools.partial(self._bone_matrix, settings.bone) if settings.bone else None,
             bool(settings.snap),
+            clearance if settings.avoid_walls and self._can_be_pulled(entity) else 0.0,
+            wall_mask,
         )
+
+    def _can_be_pulled(self, entity: Entity) -> bool:
+        if all(_undriven(entity, "location", (True, True, True))):
+            return True
+        problem = "a driver sets its location, so it cannot avoid walls"
+        advice = "Put the driver on a parent or on the target"
+        self._context.converted.report.add(entity.definition.object, problem, advice)
+        return False
 
     def _bone_matrix(self, bone: str, slot: int) -> Floats:
         return self._poses.bone_matrix(self._context.table.by_slot[slot], bone)
