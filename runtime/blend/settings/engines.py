@@ -92,6 +92,13 @@ class Engine:
     # Whether the exit key no longer stops a game that has a Keyboard sensor for it.
     sensor_takes_exit_key = Row(False, True, True, True)
 
+    # --- Sound ---
+
+    # Whether speakers play by themselves. UPBGE makes empties of them.
+    plays_speakers = Row(True, False, False, False)
+    # Whether sounds pause with their scene and have its volume, and `aud` listens from its camera.
+    scene_governs_sounds = Row(True, False, False, False)
+
     # --- Physics and rays ---
 
     # A primitive is centred on the origin, and no shape follows a mesh that deforms.
