@@ -19,10 +19,14 @@ if TYPE_CHECKING:
     from .runtime.core.follow.camera_rigs import FlyCamera, OrbitCamera
     from .runtime.core.graph import Controller
     from .runtime.game import Game
+    from .runtime.game_scene import Scene
     from .runtime.loading import load
     from .runtime.scene.objects import GameObject
+    from .runtime.session.component import Component
+    from .runtime.session.messages import Message
 
 __all__ = [
+    "Component",
     "Controller",
     "DestroyedError",
     "DivergenceError",
@@ -32,9 +36,11 @@ __all__ = [
     "InternalError",
     "InvalidValueError",
     "LoadError",
+    "Message",
     "NotFoundError",
     "OrbitCamera",
     "PlaygraphError",
+    "Scene",
     "ScriptError",
     "ScriptsRefusedError",
     "load",
@@ -44,6 +50,9 @@ __all__ = [
 
 # Imported on first use, so that `playgraph --help` does not have to start Blender.
 _MODULES = {
+    "Component": "session.component",
+    "Message": "session.messages",
+    "Scene": "game_scene",
     "Controller": "core.graph",
     "FlyCamera": "core.follow.camera_rigs",
     "OrbitCamera": "core.follow.camera_rigs",
@@ -53,10 +62,12 @@ _MODULES = {
 }
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".runtime.{_MODULES[name]}", __name__), name)
+if not TYPE_CHECKING:  # An editor would take any misspelt name for one of these.
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f".runtime.{_MODULES[name]}", __name__), name)
 
 
 def register() -> None:

@@ -1,43 +1,44 @@
 """`Game`, the public handle of a running game."""
 
-import os
+from collections.abc import Mapping
 from numbers import Integral
+from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 import bpy
 import numpy as np
-from mathutils import Vector
 
 from .blend.convert.report import ReportLine
-from .core.arrays import Floats, Floats32, read_only
 from .core.checks import SEEDS, checked_choice, is_within
-from .core.errors import InvalidValueError
-from .core.graph import STAGES, Controller, Rank
+from .core.errors import InvalidValueError, NotFoundError
 from .core.kernels import load_kernels
 from .core.outputs import check_replaceable
 from .core.time.clock import RATES
+from .game_scene import FileName as FileName
+from .game_scene import Scene, SceneMembers
 from .logic.bricks import Bricks, bge_with_bricks
-from .scene.objects import GameObject, Objects, World, find_entity, object_at
-from .scene.objects.body import join
-from .scene.objects.write_through import bound
-from .scene.queries.rays import RayQueries
-from .scene.queries.regions import RegionQueries
-from .scene.queries.screen import ScreenQueries
+from .scene.objects import GameObject
 from .scene.runtime_scene import RuntimeScene
 from .session import schedule
 from .session.bake.baker import Baker
 from .session.input import Input
+from .session.level_changes import add_level, restart_game, start_file
+from .session.messages import Message, new_message
 from .session.replay.recorder import Recorder
 from .session.replay.recording import is_recording, read_recording
 from .session.replay.replayer import Replayer, check_replay
 from .session.replay.state_hash import state_hash
-from .session.session import Message, Session
-
-FileName = str | os.PathLike[str]
+from .session.session import Session
 
 
-class Game(RayQueries, RegionQueries, ScreenQueries):
+class _Scenes(dict[str, Scene]):
+    def __missing__(self, name: str) -> Scene:
+        playing = ", ".join(f'"{each}"' for each in self)
+        raise NotFoundError(f"The scene {name!r} is not in play; there is {playing}")
+
+
+class Game(SceneMembers):
     """A game that plays a Blender scene without changing it. Close it, or use it in a `with`.
 
     `rate` is in ticks per second, by default the scene's own setting. `kernels` is "numba",
@@ -70,7 +71,9 @@ class Game(RayQueries, RegionQueries, ScreenQueries):
             if kernels == "auto" and recording.header.kernels == "numpy":
                 kernels = "numpy"  # The back ends can differ in the last digit, and so in hashes.
         chosen, seed = load_kernels(kernels), int(seed or 0)
-        self._session = Session(scene, rate, chosen, scripts, seed, bge_with_bricks, Bricks)
+        self._session = Session(
+            scene, rate, chosen, scripts, seed, self, Scene, bge_with_bricks, Bricks
+        )
         try:
             self._replayer = Replayer(self._session, recording) if recording else None
             self._recorder = None if record is None else Recorder(self._session, Path(record))
@@ -78,8 +81,7 @@ class Game(RayQueries, RegionQueries, ScreenQueries):
             self._session.close()
             raise
         self._session.on_levels_changed.append(self._follow_main_scene)
-        self._runtime = self._session.main.runtime
-        self._objects = Objects(self._runtime)
+        self._bind(self._session.main)
 
     def __enter__(self) -> Self:
         return self
@@ -93,9 +95,14 @@ class Game(RayQueries, RegionQueries, ScreenQueries):
         self._session.errors.raise_pending()
 
     @property
-    def objects(self) -> Objects:
-        """The active objects, by name or by index."""
-        return self._objects
+    def scene(self) -> Scene:
+        """The main scene: the first one, or whichever has replaced it."""
+        return self._level.handle
+
+    @property
+    def scenes(self) -> Mapping[str, Scene]:
+        """The scenes in play by name, from the back to the front."""
+        return _Scenes((level.name, level.handle) for level in self._session.levels)
 
     @property
     def scene_name(self) -> str:
@@ -108,22 +115,19 @@ class Game(RayQueries, RegionQueries, ScreenQueries):
 
     @property
     def global_dict(self) -> dict[Any, Any]:
-        """The dictionary that scripts know as `bge.logic.globalDict`."""
+        """The values that outlast a scene, and that `save` writes."""
         return self._session.global_dict
 
     @property
     def messages(self) -> tuple[Message, ...]:
         """The messages sent in the last tick, with `.subject`, `.body`, `.to` and `.sender`."""
-        return tuple(self._session.sent)
+        session = self._session
+        return tuple(session.received if session.is_in_script else session.sent)
 
     @property
     def ended(self) -> bool:
         """Whether a script or a replay has ended the game. It can then be read, but not stepped."""
         return self._session.has_ended
-
-    @property
-    def world(self) -> World | None:
-        return World(self._runtime, self._runtime.world) if self._runtime.world else None
 
     @property
     def report(self) -> tuple[ReportLine, ...]:
@@ -151,16 +155,13 @@ class Game(RayQueries, RegionQueries, ScreenQueries):
         return self.tick / self.rate
 
     @property
-    def camera(self) -> GameObject | None:
-        """The active camera. Assign one to override the scene's, or None to end the override."""
-        self._runtime.check_open()
-        entity = self._runtime.cameras.current()
-        return object_at(self._runtime, entity.slot) if entity else None
+    def time_scale(self) -> float:
+        """How fast the game runs in a window, from 0.01 to 100. A tick's length stays the same."""
+        return self._session.time_scale
 
-    @camera.setter
-    def camera(self, camera: GameObject | str | None) -> None:
-        entity = None if camera is None else find_entity(self._runtime, camera)
-        self._runtime.cameras.chosen = entity
+    @time_scale.setter
+    def time_scale(self, scale: float) -> None:
+        self._session.set_time_scale(scale)
 
     def step(self, ticks: int = 1) -> None:
         """Advance the game by that many ticks."""
@@ -185,73 +186,52 @@ class Game(RayQueries, RegionQueries, ScreenQueries):
             self._runtime.converted.report.add(*line)
         return scene
 
-    def spawn(self, template: GameObject | str) -> GameObject:
-        """Copy an object, hidden or not, with all its descendants, and return the copy.
-
-        The copy has no parent, is where the template is, and plays its animation from the start.
-        """
-        copy = self._runtime.spawner.spawn(find_entity(self._runtime, template))
-        return object_at(self._runtime, copy.slot)
-
-    @property
-    def gravity(self) -> Any:
-        physics = self._runtime.physics
-        return bound(Vector, lambda: physics.gravity, lambda new: setattr(physics, "gravity", new))
-
-    @gravity.setter
-    def gravity(self, gravity: Any) -> None:
-        self._runtime.physics.gravity = gravity
-
-    def add_joint(
+    def send(
         self,
-        kind: str,
-        obj: GameObject | str,
-        to: GameObject | str | None = None,
+        subject: str,
+        body: Any = "",
         *,
-        pivot: Any = None,
-        axis: Any = (1.0, 0.0, 0.0),
-        collide: bool = False,
-    ) -> Any:
-        """Join two bodies, or one to the world, in place. `pivot` and `axis` are in world space."""
-        joined = object_at(self._runtime, find_entity(self._runtime, obj).slot)
-        base = None if to is None else object_at(self._runtime, find_entity(self._runtime, to).slot)
-        return join(kind, joined, base, pivot, axis, collide)
+        to: GameObject | str = "",
+        sender: GameObject | str = "",
+    ) -> None:
+        """Send a message in the next tick: to one object, to those of a name, or to all."""
+        self._open().sent.append(new_message(subject, body, to, sender))
 
-    def add_controller(self, controller: Controller) -> None:
-        """Add a controller. It runs after its stage's systems, and those added before it."""
-        self._runtime.check_open()
-        name = type(controller).__name__
-        if not isinstance(controller, Controller):
-            raise InvalidValueError(f"A controller must be a playgraph.Controller, not a {name}")
-        if controller.stage not in STAGES:
-            known, stage = ", ".join(STAGES), controller.stage
-            raise InvalidValueError(f"{name}.stage must be one of {known}, not {stage!r}")
-        self._runtime.graph.callbacks.add(controller, Rank.USER)
+    def add_scene(self, name: str, *, behind: bool = False) -> None:
+        """Play a scene of the file over the others, or behind them, from the end of the tick."""
+        add_level(self._open(), self._session.scene_named(name), not behind)
 
-    def remove_controller(self, controller: Controller) -> None:
-        self._runtime.graph.callbacks.remove(controller)
+    def load_level(self, path: FileName) -> None:
+        """Play another .blend from the end of the tick. Only `global_dict` and input carry over."""
+        start_file(self._open(), Path(self._session.full_path(path)))
 
-    def world_matrices(self) -> Floats:
-        """A read-only (N, 4, 4) snapshot of the world matrices, in the order of `objects`."""
-        runtime = self._runtime
-        runtime.check_open()
-        runtime.graph.update()
-        slots, world = runtime.table.active_slots(), runtime.graph.nodes.world
-        is_contiguous = len(slots) and slots[-1] == len(slots) - 1
-        return read_only(world[: len(slots)].copy() if is_contiguous else world.take(slots, 0))
+    def restart(self) -> None:
+        """Start again from the first scene at the end of the tick, keeping `global_dict`."""
+        restart_game(self._open())
 
-    def gpu_matrices(self) -> Floats32:
-        """The world matrices as (N, 16) column-major float32, the layout of a GLSL mat4."""
-        columns = np.ascontiguousarray(self.world_matrices().transpose(0, 2, 1), np.float32)
-        return read_only(columns.reshape(-1, 16))
+    def end(self) -> None:
+        """End the game after this tick."""
+        self._open().end_game()
+
+    def save(self) -> None:
+        """Write `global_dict` to the saved game."""
+        self._session.save_global_dict()
+
+    def load_save(self) -> bool:
+        """Replace what `global_dict` holds with the saved game. False if there is none."""
+        return self._session.load_global_dict()
 
     def state_hash(self) -> str:
         """A hash of the active objects, their matrices and properties, and `global_dict`."""
         return state_hash(self._session)
 
+    def _open(self) -> Session:
+        self._runtime.check_open()
+        return self._session
+
     def _follow_main_scene(self) -> None:
-        if self._runtime is not (runtime := self._session.main.runtime):
-            self._runtime, self._objects = runtime, Objects(runtime)
+        if self._level is not self._session.main:
+            self._bind(self._session.main)
 
 
 def session_of(game: Game) -> Session:
@@ -275,7 +255,7 @@ def check_options(rate: Any, seed: Any, record: Any, replay: Any) -> None:
     if seed is not None and not (isinstance(seed, Integral) and int(seed) in SEEDS):
         raise InvalidValueError(f"seed must be a whole number from 0 to {SEEDS[-1]}, not {seed!r}")
     for name, path in ("record", record), ("replay", replay):
-        if not (path is None or isinstance(path, str | os.PathLike)):
+        if not (path is None or isinstance(path, str | PathLike)):
             raise InvalidValueError(f"{name} must name a file, not {path!r}")
     if record is not None and replay is not None:
         raise InvalidValueError("A game can record or replay, but not both")

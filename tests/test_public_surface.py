@@ -11,7 +11,6 @@ import build
 import playgraph
 from playgraph.runtime.apps.cli import main
 from playgraph.runtime.apps.demo import build_demo
-from playgraph.runtime.session.session import Message
 
 ROOT = Path(__file__).parent.parent
 MANUAL = "\n".join(page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))
@@ -49,7 +48,9 @@ def test_members(scene):
             rig.bones["Bone"], playgraph.Controller(), playgraph.OrbitCamera(rig),
             playgraph.FlyCamera(rig), game.objects["Keyed"].playback(), batches[0],
             crate.body.collisions, game.nearest_objects((0, 0, 0))[0], game.overlapping_pairs()[0],
-            Message("subject", "body", "to", "sender"), playgraph.DivergenceError("differs", 1),
+            game.scene, playgraph.Component(),
+            playgraph.Message("subject", "body", "to", "sender"),
+            playgraph.DivergenceError("differs", 1),
         ]  # fmt: skip
         found = {type(each).__name__: undescribed(each) for each in handed_out}
     assert {kind: names for kind, names in found.items() if names} == {}

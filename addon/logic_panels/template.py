@@ -10,24 +10,21 @@ from ...runtime.session.scripts.names import RESERVED
 from ...runtime.session.scripts.sources import Sources
 
 _TEMPLATE = """\
-from collections import OrderedDict
+import playgraph
+from mathutils import Euler
 
-import bge
 
-
-class {name}(bge.types.KX_PythonComponent):
+class {name}(playgraph.Component):
     # Each of these is a field in the Components panel.
-    args = OrderedDict([
-        ("Turn Speed", 0.02),
-    ])
+    args = {{"Turn Speed": 1.2}}
 
     def start(self, args):
-        # Runs once, before the first update.
+        # Runs once, before the first update. self.object is the object, and self.game the game.
         self.turn_speed = args["Turn Speed"]
 
-    def update(self):
-        # Runs every tick.
-        self.object.applyRotation((0, 0, self.turn_speed), True)
+    def update(self, dt):
+        # Runs every tick, which lasts dt seconds.
+        self.object.world_rotation.rotate(Euler((0, 0, self.turn_speed * dt)))
 """
 _MAX_STEM = 48  # Bytes. Blender cuts a name at 63.
 

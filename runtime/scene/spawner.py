@@ -86,10 +86,14 @@ class Spawner:
         if not seconds and self._physics.running:
             self._physics.running.on_ending(entity)
         if tick < self._last_ticks.get(entity, math.inf):
-            if entity in self._last_ticks:
-                del self._due[self._last_ticks[entity]][entity]
+            self.keep(entity)
             self._last_ticks[entity] = tick
             self._due.setdefault(tick, {})[entity] = None
+
+    def keep(self, entity: Entity) -> None:
+        """Undo `destroy_later`."""
+        if (tick := self._last_ticks.pop(entity, None)) is not None:
+            self._due.get(tick, {}).pop(entity, None)
 
     def seconds_left(self, entity: Entity) -> float | None:
         last = self._last_ticks.get(entity)
@@ -99,6 +103,8 @@ class Spawner:
         tick = self._clock.tick
         while tick in self._due and not self._graph.closed:  # A `dispose` may end more.
             for entity in self._due.pop(tick):
+                if self._last_ticks.get(entity) != tick:  # Or give one a longer life.
+                    continue
                 del self._last_ticks[entity]
                 if entity.alive and not self._graph.closed:
                     with self._graph.profiler.section("removals"):

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import bpy
 import numpy as np
 
-from ..core.errors import InvalidValueError, PlaygraphError
+from ..core.errors import InvalidValueError, NotFoundError, PlaygraphError
 from ..core.graph import Nodes, Rank, links
 from ..core.kernels.transforms import NONE
 from ..scene.entities.table import Entity, EntityController
-from ..scene.objects import object_at
+from ..scene.objects import find_entity, object_at
+from .component import Component, check_class, new_component
+from .messages import Message, is_for
 from .scripts.arguments import component_arguments, unfit_arguments
 from .scripts.consent import ASK_FOR_CONSENT
 from .scripts.errors import as_error, describe
@@ -34,7 +38,10 @@ class ComponentRecord:
     entity: Entity
     name: str
     args: dict[str, Any]  # Only those that differ from the script's.
+    kind: type | None = None  # Where it was given as a class, and not by name.
     instance: Any = None
+    is_native: bool = False  # A `Component`, and not one of `bge`'s.
+    has_on_message: bool = False
     is_made: bool = False  # From before its `__init__`, which may ask for its siblings.
     has_started: bool = False
     is_stopped: bool = False
@@ -50,7 +57,7 @@ class Components(EntityController):
         self._running: dict[ComponentRecord, None] = {}  # Oldest first, started or not.
         self._order: list[ComponentRecord] | None = None  # The same, as they take turns.
         self.paused: set[Entity] = set()  # Whose logic is suspended.
-        self._is_listening = self._has_waiting = False
+        self._is_listening = self._has_waiting = self._has_native = False
 
     def attach_stored(self, entities: list[Entity]) -> None:
         for entity in entities:
@@ -65,12 +72,14 @@ class Components(EntityController):
     def add(self, entity: Entity, name: Any, args: Any) -> Any:
         """Attach a component, and return its instance. If its script fails, raise and add none."""
         owner = entity.definition.name
-        if not (isinstance(name, str) and isinstance(args, dict)):
+        if not (isinstance(name, str | type) and isinstance(args, dict)):
             raise InvalidValueError(
-                f'"{owner}": a component needs a name such as "module.Class" and a dict of '
-                f"arguments, not {name!r} and {args!r}"
+                f'"{owner}": a component needs a class, or a name such as "module.Class", and a '
+                f"dict of arguments, not {name!r} and {args!r}"
             )
-        runner, record = self._session.runner(), ComponentRecord(entity, name, dict(args))
+        kind = name if isinstance(name, type) else None
+        name = f"{kind.__module__}.{kind.__name__}" if kind else name
+        runner, record = self._session.runner(), ComponentRecord(entity, name, dict(args), kind)
         with runner.running(self._level):
             try:
                 self._instantiate(record)
@@ -109,20 +118,50 @@ class Components(EntityController):
             turns = self._turns()
             if engine.components_start_together:
                 self._start_waiting()
-            for record in turns:
-                if self.paused and record.entity in self.paused:
-                    continue
-                if not (record.has_started or record.is_stopped):
-                    self._try(record, self._start)
-                    if not engine.component_updates_as_it_starts:
-                        continue
-                try:
-                    if not record.is_stopped:
-                        record.instance.update()
-                except SCRIPT_EXCEPTIONS as error:
-                    self._report(record, error)
+            self._run(turns, dt)
             if engine.components_start_together:
                 self._start_waiting()
+
+    def update_paused(self, dt: float) -> None:
+        """Run those that go on while their scene is paused."""
+        if not self._has_native:
+            return
+        turns = [
+            each for each in self._turns() if each.is_native and each.instance.runs_while_paused
+        ]
+        if turns:
+            self._level.begin_drawing("paused")
+            with self._session.runner().running(self._level):
+                self._run(turns, dt)
+
+    def _run(self, turns: list[ComponentRecord], dt: float) -> None:
+        messages, engine = self._session.received, self._runtime.converted.engine
+        for record in turns:
+            if self.paused and record.entity in self.paused:
+                continue
+            if not (record.has_started or record.is_stopped):
+                self._try(record, self._start)
+                if not (record.is_native or engine.component_updates_as_it_starts):
+                    continue
+            if messages and record.has_on_message:
+                self._deliver(record, messages)
+            try:
+                if record.is_stopped:
+                    continue
+                if record.is_native:
+                    record.instance.update(dt)
+                else:
+                    record.instance.update()
+            except SCRIPT_EXCEPTIONS as error:
+                self._report(record, error)
+
+    def _deliver(self, record: ComponentRecord, messages: list[Message]) -> None:
+        for message in messages:
+            try:
+                if is_for(message, record.entity) and not record.is_stopped:
+                    record.instance.on_message(message)
+            except SCRIPT_EXCEPTIONS as error:
+                self._report(record, error)
 
     def _turns(self) -> list[ComponentRecord]:
         """The order of this tick. As in UPBGE, it changes only when components come or go."""
@@ -144,7 +183,7 @@ class Components(EntityController):
     def on_replicated(self, originals: Nodes, copies: Nodes) -> None:
         for original, copy in zip(self.table.of(originals), self.table.of(copies), strict=True):
             for each in self.records.get(original, ()):
-                self._attach(ComponentRecord(copy, each.name, each.args))
+                self._attach(ComponentRecord(copy, each.name, each.args, each.kind))
 
     def before_destroy(self, root: Entity) -> None:
         """Dispose of a subtree's components while it can be read. What they unparent survives."""
@@ -177,7 +216,14 @@ class Components(EntityController):
     def _instantiate(self, record: ComponentRecord) -> None:
         runner, obj = self._session.runner(), object_at(self._runtime, record.entity.slot)
         record.is_made = True
-        record.instance = runner.api.new_component(runner.modules.load_class(record.name), obj)
+        kind = record.kind or runner.modules.load_class(record.name)
+        if issubclass(kind, Component):
+            check_class(kind)
+            record.instance = new_component(kind, obj, self._session.game)
+            record.is_native = self._has_native = True
+            record.has_on_message = kind.on_message is not Component.on_message
+        else:
+            record.instance = runner.api.new_component(kind, obj)
 
     def _start_waiting(self) -> None:
         """Start the waiting components, but not what they spawn, or a chain might never end."""
@@ -202,8 +248,21 @@ class Components(EntityController):
                 advice = "Reload the component, and set it again"
                 self._runtime.converted.report.add(record.entity.definition.object, problem, advice)
         for key in record.args.keys() & arguments.keys():
-            arguments[key] = self._session.runner().api.argument(arguments[key])
+            if not record.is_native:
+                arguments[key] = self._session.runner().api.argument(arguments[key])
+            elif isinstance(arguments[key], bpy.types.Object):
+                arguments[key] = self._object_meant(record.entity, arguments[key])
         return arguments
+
+    def _object_meant(self, entity: Entity, obj: Any) -> Any:
+        """The game object for a picked one: a copy that came with `entity`, or else the scene's."""
+        runtime = self._runtime
+        found = entity.group.find(runtime.converted.definitions.get(obj), runtime.main)
+        if found and not found.alive:
+            return None
+        with contextlib.suppress(NotFoundError):
+            found = runtime.templates.complete(found) if found else find_entity(runtime, obj)
+        return found and object_at(runtime, found.slot)
 
     def _dispose(self, entity: Entity) -> None:
         for record in self.records.get(entity, ()):

@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Protocol
+from weakref import WeakSet
 
+from ..core.checks import checked_vector
 from ..scene.entities.table import Entity
 from ..scene.objects import GameObject
 from ..scene.runtime_scene import RuntimeScene
 from .components import Components
+from .scripts.runner import ScriptCallback
 
 if TYPE_CHECKING:
+    from ..game_scene import Scene
     from .session import Session
 
 Line = tuple[tuple[float, ...], tuple[float, ...], tuple[float, ...]]  # From, to, RGBA.
+# What can draw lines while no tick runs, in the order in which it does.
+_DRAWERS = "paused", "tick", "frame"
 
 
 class LevelBricks(Protocol):
@@ -49,6 +56,8 @@ class Level:
         self.watched: dict[Entity, dict[str, None]] = {}  # Properties that scripts ask to show.
         self.on_destroy: list[Callable[[Entity], None]] = []  # Given the root of what is to go.
         self.components = Components(self)
+        self.callbacks = WeakSet[ScriptCallback]()  # Those that its scripts have given.
+        self.has_script_controllers = False  # Whether a script has added a `Controller`.
         if session.started:
             runtime.libraries += [each.share() for each in session.started.libraries]
         try:
@@ -61,6 +70,10 @@ class Level:
     def is_open(self) -> bool:
         return not self.runtime.graph.closed
 
+    @cached_property
+    def handle(self) -> Scene:
+        return self.session.make_handle(self)
+
     def ensure_bricks(self) -> LevelBricks:
         self.bricks = self.bricks or self.session.make_bricks(self)
         return self.bricks
@@ -72,6 +85,14 @@ class Level:
     def run_actuators(self, dt: float) -> None:
         if self.bricks:
             self.bricks.act(dt)
+
+    def call_controllers(self, call: Callable[..., None], *args: Any) -> None:
+        """Reach users' controllers. A script's need its imports and its random numbers."""
+        if self.has_script_controllers and self.is_open:
+            with self.session.runner().running(self):
+                call(*args)
+        else:
+            call(*args)
 
     def on_added(self, entities: list[Entity]) -> None:
         if self.bricks or any(each.definition.settings.logic for each in entities):
@@ -88,24 +109,39 @@ class Level:
         for listener in self.on_destroy:
             listener(root)
 
-    def add_component(self, entity: Entity, name: str, args: dict[str, Any]) -> Any:
+    def add_component(self, entity: Entity, name: str | type, args: dict[str, Any]) -> Any:
         return self.components.add(entity, name, args)
 
     def components_of(self, entity: Entity) -> list[Any]:
         return self.components.instances(entity)
 
+    def proxy_of(self, obj: GameObject) -> Any:
+        return self.session.runner().api.proxy_of(self, obj)
+
+    def script_callback(self, owner: str, what: str, function: Any) -> Any:
+        return self.session.script_callback(owner, what, function)
+
+    def draw_line(self, start: Any, end: Any, color: Any) -> None:
+        is_opaque = not (hasattr(color, "__len__") and len(color) == 4)
+        ends = (checked_vector("A line", "an end", each, 3) for each in (start, end))
+        shade = checked_vector("A line", "color", color, 4 - is_opaque)
+        first, last = map(tuple, ends)
+        self.lines.append((first, last, (*shade, *[1.0] * is_opaque)))
+
     def clear_lines(self) -> None:
         self.lines, self._lines_before = [], {}
 
-    def begin_drawing(self, after: Literal["tick", "frame"]) -> None:
-        """Drop the lines of the last round of draw callbacks, which go on while no tick does."""
-        count = self._lines_before.setdefault(after, len(self.lines))
+    def begin_drawing(self, after: Literal["paused", "tick", "frame"]) -> None:
+        """Drop the lines of the last round of scripts that go on while no tick does."""
+        later = _DRAWERS[_DRAWERS.index(after) :]
+        counts = [self._lines_before.pop(each) for each in later if each in self._lines_before]
+        self._lines_before[after] = count = min(counts, default=len(self.lines))
         del self.lines[count:]
-        if after == "tick":
-            self._lines_before.pop("frame", None)
 
     def close(self) -> None:
         self.components.close()
         if self.bricks:
             self.bricks.close()
         self.runtime.close()
+        for callback in self.callbacks:
+            callback.release()

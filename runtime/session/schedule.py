@@ -32,7 +32,9 @@ def _tick(session: Session) -> None:
     try:
         session.begin_tick()  # Takes in the input, and delivers the last tick's messages.
         for level in session.levels:
-            if level.is_open and not level.is_suspended:
+            if level.is_open and level.is_suspended:
+                level.components.update_paused(1.0 / session.rate)
+            elif level.is_open:
                 _tick_level(level)
         session.finish_scripts()  # Their `pre_draw` callbacks; sounds go to their objects.
         if session.level_changes:
@@ -83,17 +85,17 @@ def _tick_level(level: Level) -> None:
         if profiler.is_on:
             profiler.switch(stage)
         if callbacks.any_scheduled:
-            callbacks.deliver_scheduled()
+            level.call_controllers(callbacks.deliver_scheduled)
         users = callbacks.updating
         for update in systems:
             if not graph.closed:
                 update(dt)
         for controller in users:
             if controller.stage == stage and not graph.closed:
-                controller.update(dt)
+                level.call_controllers(controller.update, dt)
     profiler.switch("removals")
     graph.reuse_destroyed()
     profiler.switch("callbacks")
-    graph.announce_updates()
+    level.call_controllers(graph.announce_updates)
     profiler.switch("logic")  # What follows, here and in `_tick`, is done for scripts.
     spawner.destroy_due()  # What was ended in this tick, or has run out of time.

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import bpy
 
@@ -16,31 +17,32 @@ from ..blend.convert.linked_library import users_scenes
 from ..blend.convert.report import ReportLine
 from ..blend.legacy.linked import import_linked
 from ..blend.settings import ENGINES, ensure_registered, read_scene
+from ..blend.settings.viewport import VIEWPORT_FIELDS
+from ..core.errors import InvalidValueError, NotFoundError
 from ..core.kernels import Kernels
 from ..core.time.profiler import Profiler
 from ..scene.copies.play_copies import keyed_actions
 from ..scene.copies.play_materials import PlayMaterials
-from . import file_handlers
+from . import file_handlers, save_game
 from .audio import Audio
 from .input import Input, PendingInput, TickInput
 from .level import Level, LevelBricks
+from .libraries import Libraries
+from .messages import Message
 from .rng import Rng
 from .save_game import SaveInMemory, SaveOnDisk
 from .scripts.consent import blender_trusts_file
 from .scripts.errors import ErrorLog
-from .scripts.runner import ScriptApi, ScriptRunner
+from .scripts.game_folder import converted_copy
+from .scripts.paths import expand_path
+from .scripts.runner import ScriptApi, ScriptCallback, ScriptRunner
 from .started_file import StartedFile
 
+if TYPE_CHECKING:
+    from ..game import Game
+    from ..game_scene import Scene
+
 TRUST_IT = "Run it if you trust it"
-
-
-class Message(NamedTuple):
-    """A message that a script or a brick has sent."""
-
-    subject: str
-    body: str
-    to: str  # The name of an object, or "" for all.
-    sender: str
 
 
 class InputLog(Protocol):
@@ -65,10 +67,13 @@ class Session:
         kernels: Kernels,
         scripts: str,
         seed: int,
+        game: Game,
+        make_handle: Callable[[Level], Scene],
         make_api: Callable[[Session], ScriptApi],
         make_bricks: Callable[[Level], LevelBricks],
     ) -> None:
         self.kernels, self._make_api, self.make_bricks = kernels, make_api, make_bricks
+        self.game, self.make_handle = game, make_handle
         ensure_registered()
         self._report = import_linked()
         self.home_scene = scene  # Where play began, in the open file.
@@ -81,6 +86,7 @@ class Session:
         self.input_log: InputLog | None = None
         self.profiler = Profiler()
         self.global_dict: dict[Any, Any] = {}
+        self.libraries = Libraries()
         self.sent: list[Message] = []  # In this tick.
         self.received: list[Message] = []  # Sent in the last one.
         # Scripts set the first two for the viewport, which fills in the third.
@@ -114,6 +120,18 @@ class Session:
         """The level whose script is running, or else the main one."""
         return (self._runner and self._runner.level) or self.main
 
+    @property
+    def is_in_script(self) -> bool:
+        return bool(self._runner and self._runner.level)
+
+    def script_callback(self, owner: str, what: str, function: Any) -> Any:
+        """What to call for a user's function. One that a script gave runs as that script does."""
+        if not (self._runner and self._runner.level and callable(function)):
+            return function
+        level = self._runner.level
+        level.callbacks.add(callback := ScriptCallback(self._runner, level, owner, what, function))
+        return callback
+
     def begin_with(self, scene: Any, started: StartedFile | None) -> None:
         """Make it the game's first scene, whose settings hold for all. `started` is its file."""
         self.first_scene, self.started, self.settings = scene, started, read_scene(scene)
@@ -123,6 +141,21 @@ class Session:
         """The scenes that the game can put in play, by name."""
         scenes = self.started.scenes if self.started else users_scenes()
         return {scene.name: scene for scene in scenes}
+
+    def scene_named(self, name: Any) -> Any:
+        scenes = self.scenes()
+        if not (isinstance(name, str) and name in scenes):
+            known = ", ".join(f'"{each}"' for each in scenes)
+            raise NotFoundError(f"The file has no scene {name!r:.80}; it has {known}")
+        return scenes[name]
+
+    def full_path(self, path: Any) -> str:
+        """A relative path, with or without //, is from the folder of the file that is playing."""
+        if not isinstance(path, str | os.PathLike) or "\0" in (path := os.fspath(path)):
+            raise InvalidValueError(f"Expected the path of a file, not {path!r:.80}")
+        is_whole = path.startswith("//") or Path(path).is_absolute()
+        with self.runner().modules:  # They know which file is playing.
+            return converted_copy(expand_path(path if is_whole else f"//{path}"))
 
     def runner(self) -> ScriptRunner:
         if self._runner is None:
@@ -144,6 +177,21 @@ class Session:
 
     def read_save(self, path: Path) -> bytes | None:
         return self.input_log.read_save(path) if self.input_log else self.save.read(path)
+
+    def save_global_dict(self) -> None:
+        path = save_game.save_path()
+        self.save.write(save_game.content_of(self.global_dict), path)
+
+    def load_global_dict(self) -> bool:
+        """Read the saved dictionary. False, with it left as it was, if nothing has been saved."""
+        if (content := self.read_save(path := save_game.save_path())) is not None:
+            data = save_game.data_of(content, path)
+            self.global_dict.clear()
+            self.global_dict.update(data)
+        return content is not None
+
+    def set_time_scale(self, scale: Any) -> None:
+        self.time_scale = VIEWPORT_FIELDS["time_scale"].checked("The game", "time_scale", scale)
 
     def begin_tick(self) -> None:
         self.tick += 1

@@ -117,7 +117,7 @@ def test_new_move_and_remove(hero, project):
 
 def test_a_new_component_plays_with_its_edited_value(hero, scene):
     ops.new_component()
-    hero.playgraph.components[0].args["Turn Speed"].number = 0.1
+    hero.playgraph.components[0].args["Turn Speed"].number = 6.0
     with playgraph.Game(scene, kernels="numpy", scripts="run") as game:
         game.step(5)
         assert game.objects["Empty"].matrix_world.to_euler().z == pytest.approx(0.5)

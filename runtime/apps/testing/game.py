@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 from ...core.errors import InvalidValueError
 from ...game import Game, session_of
+from ...game_scene import ObjectOrName
 from ...scene.objects import GameObject, Objects
 from ...session.save_game import SaveInMemory, data_of
 from .relevance import Relevance
@@ -49,7 +50,7 @@ class GameUnderTest(Game):
 
     @property
     def objects(self) -> Objects:
-        return self._relevance.objects
+        return super().objects if session_of(self).is_in_script else self._relevance.objects
 
     @property
     def saved(self) -> dict[Any, Any] | None:
@@ -57,8 +58,9 @@ class GameUnderTest(Game):
         content = self._save.content
         return None if content is None else data_of(content, Path("The test's saved game"))
 
-    def spawn(self, template: GameObject | str) -> GameObject:
-        return self._relevance.note(super().spawn(template))
+    def spawn(self, template: ObjectOrName, **options: Any) -> GameObject:
+        copy = super().spawn(template, **options)
+        return copy if session_of(self).is_in_script else self._relevance.note(copy)
 
     def close(self) -> None:
         self._last_state = self._state()

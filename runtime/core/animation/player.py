@@ -56,17 +56,27 @@ class AnimationPlayers(Controller):
         due = {each: each._take_markers() for each, at in self._due_ticks.items() if at <= tick}
         for playback in due:
             self.expect(playback, playback._due_tick())
+        errors: list[Exception] = []  # One callback's must not cost the others their call.
         for playback, markers in due.items():
             options = playback._options
             # An earlier callback may have stopped or rewound it.
             for name in markers:
                 if options.on_marker and playback.playing:
-                    options.on_marker(playback, name)
+                    _call(errors, options.on_marker, playback, name)
             if playback.playing and playback._end_tick() <= tick:
                 playback.stop()
                 if options.on_end:
-                    options.on_end(playback)
+                    _call(errors, options.on_end, playback)
         self._next_due = min(self._due_ticks.values(), default=math.inf)
+        if errors:
+            raise errors[0]
+
+
+def _call(errors: list[Exception], callback: Callable[..., Any], *args: Any) -> None:
+    try:
+        callback(*args)
+    except Exception as error:
+        errors.append(error)
 
 
 class AnimationPlayer:

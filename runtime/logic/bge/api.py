@@ -115,14 +115,17 @@ class Bge:
         self.modules["aud"] = aud or silent_aud(lambda: session.warn("aud", why))
 
     def new_component(self, kind: type, obj: GameObject) -> Any:
-        level = self.adapter.session.current
-        return new_component(kind, self.adapter.adapter_of(level).wrap(entity_of(obj)))
+        return new_component(kind, self.proxy_of(self.adapter.session.current, obj))
+
+    def proxy_of(self, level: Level, obj: GameObject) -> Any:
+        return self.adapter.adapter_of(level).wrap(entity_of(obj))
 
     def argument(self, value: Any) -> Any:
         return self._blender.own(value) if self.engine.is_old else value
 
     def before_logic(self, level: Level) -> None:
-        self.adapter.adapter_of(level).links.refresh()
+        if scene := self.adapter.scenes.get(level):
+            scene._adapter.links.refresh()
 
     def after_tick(self, level: Level) -> None:
         if scene := self.adapter.scenes.get(level):

@@ -2,14 +2,13 @@
 
 import inspect
 from collections import OrderedDict
-from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from ...core.errors import InvalidValueError
+from ...session.component import check_class
+from ...session.scripts.names import NOT_A_COMPONENT
 from .game_object import KX_GameObject
 from .values import Computed, logger_members
-
-_DEFERRED = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
 class KX_PythonComponent:
@@ -45,7 +44,9 @@ class KX_PythonComponent:
 def new_component(kind: Any, owner: KX_GameObject) -> Any:
     if issubclass(kind, KX_GameObject):
         return _take_over(kind, owner)
-    _check(kind)
+    if not issubclass(kind, KX_PythonComponent):
+        raise InvalidValueError(f"{kind.__name__} {NOT_A_COMPONENT}")
+    check_class(kind)
     component: Any = kind.__new__(kind)
     component.object, component._bge_hash = owner, owner._bge_entity.id
     if kind.__init__ is not KX_PythonComponent.__init__:
@@ -63,15 +64,3 @@ def _take_over(kind: Any, owner: KX_GameObject) -> Any:
     instance = kind.__new__(kind, owner)
     instance.__init__()
     return instance
-
-
-def _check(kind: Any) -> None:
-    name = kind.__name__
-    if not issubclass(kind, KX_PythonComponent):
-        raise InvalidValueError(f"{name} is not a bge.types.KX_PythonComponent")
-    if kind.args and not isinstance(kind.args, Mapping):
-        raise InvalidValueError(f"{name}.args must be a dictionary, not {kind.args!r}")
-    for method in ("start", "update", "dispose"):
-        code = getattr(getattr(kind, method), "__code__", None)
-        if code and code.co_flags & _DEFERRED:
-            raise InvalidValueError(f"{name}.{method} would never run: it is async, or has a yield")

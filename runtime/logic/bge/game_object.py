@@ -7,7 +7,8 @@ from ...core.errors import InvalidValueError
 from ...core.graph import editing, links
 from ...scene.objects import entity_of, slot_of
 from ...scene.objects.body import record_of
-from ...session.session import Message, Session
+from ...session.messages import Message
+from ...session.session import Session
 from .actions import Actions
 from .arguments import as_callbacks
 from .blender_object import BlenderObject
@@ -21,7 +22,7 @@ from .properties import OtherProperties, as_type_of, has_type
 from .proxy import find_proxy, links_of, warn
 from .rays import Rays
 from .transforms import Transforms
-from .values import forwarded, live_vector, logger_members
+from .values import forwarded, live_vector, logger_members, read_only
 
 
 def _bricks(category: str) -> Any:
@@ -34,6 +35,7 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject, 
     _layer: int
 
     visible, collisionGroup = forwarded("_obj.visible"), forwarded("_obj.groups")
+    playgraph = read_only("_obj")
     color = live_vector("color")
     loggerName, logger = logger_members(lambda self: self.name)
     sensors, controllers, actuators = _bricks("SENSOR"), _bricks("CONTROLLER"), _bricks("ACTUATOR")
@@ -234,10 +236,8 @@ class KX_GameObject(Transforms, Rays, Actions, Motion, Dynamics, BlenderObject, 
 
     @property
     def life(self) -> float | None:
-        slot_of(self._obj)
-        runtime = self._adapter.runtime
-        seconds = runtime.spawner.seconds_left(self._bge_entity)
-        return None if seconds is None else seconds * runtime.converted.engine.life_frames_a_second
+        seconds, engine = self._obj.life, self._adapter.runtime.converted.engine
+        return None if seconds is None else seconds * engine.life_frames_a_second
 
     def setVisible(self, visible: bool, recursive: bool = False) -> None:
         for each in (self, *(self.childrenRecursive if recursive else ())):

@@ -5,7 +5,6 @@ from typing import Any
 
 from ...core.errors import InvalidValueError, NotFoundError
 from ...scene.edits.edits import Edits
-from ...scene.library import Library
 from ...session.level import Level
 from ...session.scripts.game_folder import converted_copy
 from ...session.scripts.paths import expand_path
@@ -60,7 +59,7 @@ class Libraries:
 
     def __init__(self, adapter: SessionAdapter) -> None:
         self._adapter, self._session = adapter, adapter.session
-        self._loaded: dict[str, tuple[Level, Library | _NewMeshes]] = {}
+        self._loaded = adapter.session.libraries
 
     def LibLoad(
         self,
@@ -76,13 +75,7 @@ class Libraries:
         if data is not None:
             raise NotOfferedError("bge.logic.LibLoad with data is not offered: give a file's path")
         path, level = _full_path(blend), self._level_of(scene)
-        if path in self.LibList():
-            raise InvalidValueError(f"LibLoad: {path} is already loaded; LibFree it first")
-        load_scripts = load_scripts and self._session.allows_scripts
-        library = Library(level.runtime, path, type, load_actions, load_scripts)
-        self._loaded[path] = level, library
-        if load_scripts:
-            self._session.runner().modules.add_library(path, library.texts, library.files)
+        self._loaded.load(level, path, type, load_actions, load_scripts)
         return KX_LibLoadStatus(self._adapter.adapter_of(level), path)
 
     def LibNew(self, name: str, type: str, data: list[str]) -> list[KX_Mesh]:
@@ -100,21 +93,18 @@ class Libraries:
                 sources.append(find_mesh(adapter, str(each)))
             except NotFoundError as error:
                 self._session.warn("bge.logic.LibNew", f"{error}, so it is left out")
-        self._loaded[name] = level, (library := _NewMeshes(level.runtime.edits, sources))
+        self._loaded.add(level, name, library := _NewMeshes(level.runtime.edits, sources))
         return [KX_Mesh(adapter, mesh) for mesh in library.meshes]
 
     def LibFree(self, name: str) -> bool:
         """Unload it. False if it was not loaded."""
         path = name if name in self.LibList() else _full_path(name)
-        if path not in self._loaded:
-            return False
-        self._loaded.pop(path)[1].free()
-        return True
+        if is_loaded := path in self.LibList():
+            self._loaded.free(path)
+        return is_loaded
 
     def LibList(self) -> list[str]:
-        """The paths that are loaded. A library ends with the scene that it was loaded into."""
-        self._loaded = {path: each for path, each in self._loaded.items() if each[0].is_open}
-        return list(self._loaded)
+        return self._loaded.names()
 
     def _level_of(self, scene: Any) -> Level:
         if scene is None:

@@ -18,10 +18,8 @@ from ...core.errors import DestroyedError
 from ...core.maths.scalar_matrix import Affine
 from ...core.maths.scalar_rotation import rotation_rows
 from ...scene.objects import GameObject, transform_of
-from ...scene.objects.write_through import Link, linked_value
+from ...scene.objects.write_through import UNHELD, Link, linked_value
 from .arguments import as_rotation, as_transform
-
-_UNHELD = 2  # The link's reference, and getrefcount's own.
 
 
 class LiveLink(Link):
@@ -76,7 +74,7 @@ class SceneLinks(dict[LiveLink, None]):
     """The links of one scene that were read since the last tick, or are still held."""
 
     def refresh(self) -> None:
-        held = [link for link in self if getrefcount(link.value) > _UNHELD]
+        held = [link for link in self if getrefcount(link.value) > UNHELD]
         self.clear()
         for link in held:
             try:
@@ -139,5 +137,5 @@ class ObjectLinks(dict[str, LiveLink]):
 def refresh_held(links: list[LiveLink], but: LiveLink | None = None) -> None:
     """Bring up to date those whose values a script still holds."""
     for link in links:
-        if link is not but and getrefcount(link.value) > _UNHELD:
+        if link is not but and getrefcount(link.value) > UNHELD:
             link.refresh(link.value)

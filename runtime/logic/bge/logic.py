@@ -3,14 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from ...blend.settings.viewport import VIEWPORT_FIELDS
 from ...core.errors import InvalidValueError, NotFoundError, PlaygraphError
-from ...session import save_game
 from ...session.input import JOYSTICK_COUNT
 from ...session.level_changes import add_level, restart_game, start_file
-from ...session.scripts.game_folder import converted_copy
+from ...session.messages import Message, is_for
 from ...session.scripts.paths import expand_path
-from ...session.session import Message
 from .devices import SCA_PythonJoystick, SCA_PythonKeyboard, SCA_PythonMouse
 from .game_object import KX_GameObject, send_message
 from .keys import KEYBOARD
@@ -52,16 +49,10 @@ class Logic:
         self._session.global_dict = data
 
     def saveGlobalDict(self) -> None:
-        path = save_game.save_path()
-        self._session.save.write(save_game.content_of(self.globalDict), path)
+        self._session.save_global_dict()
 
     def loadGlobalDict(self) -> bool:
-        """Read the saved dictionary. False, with it left as it was, if nothing has been saved."""
-        if (content := self._session.read_save(path := save_game.save_path())) is not None:
-            data = save_game.data_of(content, path)
-            self.globalDict.clear()
-            self.globalDict.update(data)
-        return content is not None
+        return self._session.load_global_dict()
 
     def getCurrentController(self) -> Any:
         if self._adapter.controller is None:
@@ -90,13 +81,7 @@ class Logic:
         self._session.end_game()
 
     def startGame(self, blend: str) -> None:
-        """A relative path, with or without //, is from the folder of the file that is playing."""
-        if not isinstance(blend, str | Path) or "\0" in str(blend):
-            raise InvalidValueError(f"startGame needs the path of a .blend, not {blend!r:.80}")
-        is_whole = str(blend).startswith("//") or Path(blend).is_absolute()
-        with self._session.runner().modules:  # A Game actuator is no script.
-            path = converted_copy(expand_path(str(blend) if is_whole else f"//{blend}"))
-        start_file(self._session, Path(path))
+        start_file(self._session, Path(self._session.full_path(blend)))
 
     def restartGame(self) -> None:
         restart_game(self._session)
@@ -109,12 +94,10 @@ class Logic:
 
     def getMessages(self, subject: str = "", to: Any = None) -> list[Message]:
         """The messages of the last tick. BGE gave them only to its Message sensor."""
-        name = to.name if isinstance(to, KX_GameObject) else to
-        return [
-            each
-            for each in self._session.received
-            if subject in ("", each.subject) and (name is None or each.to in ("", name))
-        ]
+        found = [each for each in self._session.received if subject in ("", each.subject)]
+        if isinstance(to, KX_GameObject):
+            return [each for each in found if is_for(each, to._bge_entity)]
+        return [each for each in found if to is None or each.to in ("", to)]
 
     def expandPath(self, path: str) -> str:
         return expand_path(path)
@@ -136,11 +119,10 @@ class Logic:
         return self._session.time_scale
 
     def setTimeScale(self, time_scale: float) -> None:
-        field = VIEWPORT_FIELDS["time_scale"]
         if self._session.engine.carries_on and not 0.01 <= time_scale <= 100.0:
             self._session.warn("bge.logic.setTimeScale", "it is kept within 0.01 to 100")
             time_scale = min(max(time_scale, 0.01), 100.0)
-        self._session.time_scale = field.checked("setTimeScale", "it", time_scale)
+        self._session.set_time_scale(time_scale)
 
     def getAverageFrameRate(self) -> float:
         return self._session.frame_rate or self._session.rate

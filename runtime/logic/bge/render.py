@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from ...core.checks import checked_vector
 from ...session.session import Session
 from .world import KX_WorldInfo
 
@@ -58,10 +57,4 @@ class Render:
         KX_WorldInfo(self._session.current).backgroundColor = rgba
 
     def drawLine(self, fromVec: Any, toVec: Any, color: Any) -> None:
-        """Draw a line until the scene's next tick."""
-        start = checked_vector("drawLine", "fromVec", fromVec, 3)
-        end = checked_vector("drawLine", "toVec", toVec, 3)
-        is_opaque = not (hasattr(color, "__len__") and len(color) == 4)
-        shade = checked_vector("drawLine", "color", color, 4 - is_opaque)
-        line = tuple(start), tuple(end), (*shade, *[1.0] * is_opaque)
-        self._session.current.lines.append(line)
+        self._session.current.draw_line(fromVec, toVec, color)

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 from ...scene.objects.properties import changes_by_itself
-from ...session.session import Message
+from ...session.messages import Message
 from .attributes import Numbered, Setting
 from .constants import PROPERTY_TESTS
 from .properties import MISSING, as_number, as_text, comparable, plain
@@ -29,14 +29,15 @@ class SCA_NetworkMessageSensor(SCA_ISensor, kind="MESSAGE"):
 
     @property
     def bodies(self) -> list[str]:
-        return [each.body for each in self._messages]
+        return [str(each.body) for each in self._messages]
 
     def _topics(self) -> Iterable[Hashable]:
         return [("message", self._settings.subject)]
 
     def _sense(self, tick: int) -> bool:
-        logic, name = self._bricks.api.logic, self._owner.entity.definition.name
-        self._messages = tuple(logic.getMessages(self._settings.subject, name))
+        self._messages = tuple(
+            self._bricks.api.logic.getMessages(self._settings.subject, self.owner)
+        )
         if self._messages:
             self._has_event = True
             self._wake()

@@ -8,7 +8,7 @@ from ...blend.settings.bricks import KINDS, Logic
 from ...blend.settings.fields import STATE_COUNT
 from ...core.checks import checked_bits
 from ...scene.entities.table import Entity, Group
-from ...scene.objects import object_at
+from ...scene.objects import GameObject, object_at
 from .brick import CLASSES
 from .controllers import SCA_IController
 
@@ -22,7 +22,7 @@ class ObjectBricks:
     ) -> None:
         """Make its bricks. A copy takes `original`'s current settings, but the stored state."""
         self.bricks, self.entity = bricks, entity
-        self.obj = object_at(bricks.level.runtime, entity.slot)
+        self.obj: GameObject = object_at(bricks.level.runtime, entity.slot)
         logic = entity.definition.settings.logic or Logic()
         self.state = logic.state
         inherited = original._groups[-1:] if original else ()

@@ -22,10 +22,20 @@ class SceneOwner(Protocol):
     def before_destroy(self, root: Entity) -> None:
         """Called with a subtree that is about to be destroyed, while it can still be read."""
 
-    def add_component(self, entity: Entity, name: str, args: dict[str, Any]) -> Any:
+    def add_component(self, entity: Entity, name: str | type, args: dict[str, Any]) -> Any:
         """Attach a component, and return the script's instance."""
 
     def components_of(self, entity: Entity) -> list[Any]: ...
+
+    @property
+    def handle(self) -> Any:
+        """The `Scene` through which users see it."""
+
+    def proxy_of(self, obj: Any) -> Any:
+        """A game object as `bge` shows it."""
+
+    def script_callback(self, owner: str, what: str, function: Any) -> Any:
+        """What to call for a user's function. One that a script gave runs as that script does."""
 
 
 class Context(NamedTuple):

@@ -170,6 +170,8 @@ class Animated(Handle):
                 raise InvalidValueError(
                     f'"{name}": {argument} must be a function, not {callback!r}'
                 )
+        wrap = self._runtime.owner.script_callback
+        on_end, on_marker = wrap(name, "on_end", on_end), wrap(name, "on_marker", on_marker)
         return Options(layer, speed, weight, blend_ticks, on_end, on_marker)
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from functools import partial
-from typing import Any
+import builtins
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import bpy
 from mathutils import Euler, Matrix, Quaternion, Vector
@@ -16,61 +17,45 @@ from ...core.checks import (
     checked_choice,
     checked_number,
     checked_numbers,
-    checked_vector,
 )
 from ...core.errors import InvalidValueError, NotFoundError
 from ...core.graph import Node, editing, links
 from ...core.graph.channels import change_rotation_mode
 from ...core.kernels.transforms import NONE
-from ...core.maths.channels import CHANNELS, MODE_NAMES, ROTATION_MODES
+from ...core.maths.channels import MODE_NAMES, ROTATION_MODES
+from ..entities.table import Entity
+from ..runtime_scene import RuntimeScene
 from .animated import Animated
 from .body import Body
 from .bones import Bones
-from .handle import object_at
+from .handle import object_at, transform_of
 from .properties import Properties
+from .transform_values import transform_value
 from .values import Values
 from .write_through import bound, rows_of_matrix
 
+if TYPE_CHECKING:
+    from ...game_scene import Scene
 
-class _Channels:
-    """An authored value of the transform, named and meant as in bpy."""
-
-    def __init__(self, kind: Any) -> None:
-        self._kind = kind
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name, self._columns = name, CHANNELS[name]
-
-    def __get__(self, obj: GameObject | None, owner: type) -> Any:
-        if obj is None:
-            return self
-        is_euler = self._kind is Euler and len(obj.rotation_mode) == 3
-        order = (obj.rotation_mode,) if is_euler else ()
-        return bound(self._kind, lambda: self._read(obj), partial(self.__set__, obj), *order)
-
-    def __set__(self, obj: GameObject, value: Any) -> None:
-        slot, graph, columns = obj._slot(), obj._runtime.graph, self._columns
-        numbers = checked_vector(obj.name, self._name, value, columns.stop - columns.start)
-        graph.nodes.channels[slot, columns] = numbers
-        graph.schedule(slot)
-
-    def _read(self, obj: GameObject) -> Any:
-        slot, animation = obj._slot(), obj._entity.definition.animation
-        if animation and animation.blender_columns:
-            obj._runtime.graph.update()
-        return obj._runtime.graph.nodes.channels[slot, self._columns].tolist()
+T = TypeVar("T")
 
 
 class GameObject(Animated, Values, Properties):
     """A handle to an object in play. Once destroyed, only `name`, `id` and `alive` answer."""
 
-    __slots__ = ()
+    __slots__ = ("_links",)
 
-    location = _Channels(Vector)
-    rotation_euler = _Channels(Euler)
-    rotation_quaternion = _Channels(Quaternion)
-    rotation_axis_angle = _Channels(Vector)
-    scale = _Channels(Vector)
+    location = transform_value(Vector, "location")
+    rotation_euler = transform_value(Euler, "rotation_euler")
+    rotation_quaternion = transform_value(Quaternion, "rotation_quaternion")
+    rotation_axis_angle = transform_value(Vector, "rotation_axis_angle")
+    scale = transform_value(Vector, "scale")
+    world_position = transform_value(Vector, "world_position")
+    world_rotation = transform_value(Quaternion, "world_rotation")
+
+    def __init__(self, runtime: RuntimeScene, entity: Entity) -> None:
+        self._runtime, self._entity = runtime, entity
+        self._links: dict[str, Any] = {}
 
     def __repr__(self) -> str:
         return f"<GameObject {self.name!r} #{self.id}{'' if self.alive else ', destroyed'}>"
@@ -91,6 +76,32 @@ class GameObject(Animated, Values, Properties):
     def type(self) -> str:
         self._slot()
         return self._entity.definition.type
+
+    @property
+    def scene(self) -> Scene:
+        self._slot()
+        scene: Scene = self._runtime.owner.handle
+        return scene
+
+    @property
+    def bge(self) -> Any:
+        """The same object as a `bge.types.KX_GameObject`."""
+        self._slot()
+        return self._runtime.owner.proxy_of(self)
+
+    @property
+    def life(self) -> float | None:
+        """The seconds until it is destroyed, or None. With 0 it lasts to the end of the tick."""
+        self._slot()
+        return self._runtime.spawner.seconds_left(self._entity)
+
+    @life.setter
+    def life(self, seconds: float | None) -> None:
+        self._slot()
+        seconds = None if seconds is None else checked_number(self.name, "life", seconds, 0.0)
+        self._runtime.spawner.keep(self._entity)
+        if seconds is not None:
+            self._runtime.spawner.destroy_later(self._entity, seconds)
 
     @property
     def node(self) -> Node:
@@ -182,24 +193,27 @@ class GameObject(Animated, Values, Properties):
         self._runtime.graph.schedule(slot)
 
     @property
-    def matrix_world(self) -> Any:
+    def matrix_world(self) -> Matrix:
         """Its world matrix, always up to date. Setting it sets location, rotation and scale."""
-        return bound(Matrix, self._read_world, self._write_world)
+        matrix: Matrix = bound(Matrix, self._read_world, self._write_world)
+        return matrix
 
     @matrix_world.setter
-    def matrix_world(self, matrix: Any) -> None:
+    def matrix_world(self, matrix: Matrix | Iterable[Iterable[float]]) -> None:
         self._write_world(matrix)
 
     def _read_world(self) -> Any:
         slot, graph = self._slot(), self._runtime.graph
-        graph.update()
-        return graph.nodes.world[slot].tolist()
+        if graph.is_current:
+            return graph.nodes.world[slot].tolist()
+        world = list(transform_of(self).world_matrix())
+        return [world[:4], world[4:8], world[8:], [0.0, 0.0, 0.0, 1.0]]
 
     def _write_world(self, matrix: Any) -> None:
-        slot = self._slot()
+        self._slot()
         matrix = rows_of_matrix(matrix) if isinstance(matrix, Matrix) else matrix
         matrix = checked_numbers(self.name, "matrix_world", matrix, (4, 4))
-        editing.set_world(self._runtime.graph, slot, matrix)
+        transform_of(self).set_world_matrix(matrix[:3].ravel().tolist())
 
     def set_parent(
         self,
@@ -279,13 +293,35 @@ class GameObject(Animated, Values, Properties):
         if physics:
             physics.on_follows(self._entity)
 
-    def add_component(self, name: str, args: dict[str, Any] | None = None) -> Any:
-        """Attach a "module.Class", and return it. It starts in the next tick.
+    @overload
+    def add_component(self, name: builtins.type[T], args: dict[str, Any] | None = None) -> T: ...
+    @overload
+    def add_component(self, name: str, args: dict[str, Any] | None = None) -> Any: ...
+    def add_component(self, name: Any, args: dict[str, Any] | None = None) -> Any:
+        """Attach a class or a "module.Class", and return it. It starts in the next tick.
 
         Naming a script here is consent to run it.
         """
         self._slot()
         return self._runtime.owner.add_component(self._entity, name, {} if args is None else args)
+
+    @overload
+    def component(self, kind: builtins.type[T]) -> T | None: ...
+    @overload
+    def component(self, kind: str) -> Any: ...
+    def component(self, kind: Any) -> Any:
+        """Its first component of that class, or of a class of that name, or None."""
+        if not isinstance(kind, str | type):
+            wanted = "its class or that class's name"
+            raise InvalidValueError(
+                f'"{self.name}": give a component by {wanted}, not {kind!r:.80}'
+            )
+        for each in self.components:
+            bases = type(each).__mro__
+            names = (name for b in bases for name in (b.__name__, f"{b.__module__}.{b.__name__}"))
+            if kind in (names if isinstance(kind, str) else bases):
+                return each
+        return None
 
     @property
     def components(self) -> list[Any]:

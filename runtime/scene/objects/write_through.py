@@ -11,8 +11,9 @@ from typing import Any
 
 from mathutils import Color, Euler, Matrix, Quaternion, Vector
 
+UNHELD = 2  # The references to a value that only its link holds: that one, and getrefcount's own.
 _ALL = slice(None)
-_AXES = {name: vars(Vector)[name].__set__ for name in "xyz"}
+_AXES = {kind: {name: vars(kind)[name].__set__ for name in "xyz"} for kind in (Vector, Euler)}
 _IN_PLACE = (
     "__setitem__", "__iadd__", "__isub__", "__imul__", "__imatmul__", "__itruediv__", "adjugate",
     "conjugate", "identity", "invert", "invert_safe", "make_compatible", "negate", "normalize",
@@ -33,7 +34,7 @@ class Link:
         """`shown` are the numbers that the value holds. Those of a matrix are rows."""
         self.read, self.write, self.shown = read, write, shown
         self.show, self.is_matrix = kind.__setitem__, kind is Matrix
-        self.axes = _AXES if kind is Vector and len(shown) == len(_AXES) else {}
+        self.axes = _AXES.get(kind, {}) if len(shown) == 3 else {}
 
     def refresh(self, value: Any) -> None:
         if (numbers := self.read()) != self.shown:
@@ -131,7 +132,7 @@ def _linked_type(base: Any, **members: Any) -> Any:
 # The commonest changes are made in float64, and without mathutils' help, which is faster too.
 
 
-def _set_vector_attribute(self: Any, name: str, value: Any) -> None:
+def _set_axis(self: Any, name: str, value: Any) -> None:
     link = self._link()
     if link and type(value) is float and name in link.axes:
         x, y, z = numbers = link.read()
@@ -139,7 +140,7 @@ def _set_vector_attribute(self: Any, name: str, value: Any) -> None:
             link.refresh(self)
         numbers = (x, y, value) if name == "z" else (value, y, z) if name == "x" else (x, value, z)
         link.write(numbers)
-        _AXES[name](self, value)
+        link.axes[name](self, value)
         link.shown = numbers
         link.on_edited()
     else:
@@ -205,11 +206,11 @@ def _translation(matrix: Any) -> Any:
 
 _TYPES = {
     Color: _linked_type(Color),
-    Euler: _linked_type(Euler),
+    Euler: _linked_type(Euler, __setattr__=_set_axis),
     Quaternion: _linked_type(Quaternion),
     Vector: _linked_type(
         Vector,
-        __setattr__=_set_vector_attribute,
+        __setattr__=_set_axis,
         __iadd__=_shifting(Vector.__iadd__, 1.0),
         __isub__=_shifting(Vector.__isub__, -1.0),
     ),

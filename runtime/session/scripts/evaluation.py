@@ -31,7 +31,7 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Not: operator.not_,
 }  # fmt: skip
 _OBJECT_BASES = {"KX_GameObject", "KX_Camera", "KX_LightObject", "KX_FontObject"}
-_EMPTY_BASES = {"object", "ABC", "KX_PythonComponent", *_OBJECT_BASES}
+_EMPTY_BASES = {"object", "ABC", *_OBJECT_BASES}
 
 
 class TooMuchWorkError(Exception):
@@ -66,7 +66,7 @@ class Class:
 
     @property
     def is_component(self) -> bool:
-        return any(getattr(each, "last", "") == "KX_PythonComponent" for each in self.mro)
+        return any(map(_is_component_base, self.mro))
 
     @property
     def is_object(self) -> bool:
@@ -243,8 +243,13 @@ class Evaluator:
 _ABSENT = Unreadable()
 
 
+def _is_component_base(base: Any) -> bool:
+    is_outside = isinstance(base, Outside)
+    return is_outside and (base.last == "KX_PythonComponent" or base.name == "playgraph.Component")
+
+
 def _is_empty(base: Any) -> bool:
-    return isinstance(base, Outside) and base.last in _EMPTY_BASES
+    return _is_component_base(base) or (isinstance(base, Outside) and base.last in _EMPTY_BASES)
 
 
 def _is_huge(value: Any) -> bool:

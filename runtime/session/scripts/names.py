@@ -12,6 +12,7 @@ RESERVED = sys.stdlib_module_names | {
 }  # fmt: skip
 # Installed, but written for one game at a time: so each play imports it anew, as it does its own.
 NODES_PACKAGE = "uplogic"
+NOT_A_COMPONENT = "is not a playgraph.Component or a bge.types.KX_PythonComponent"
 
 
 def split_name(name: str, what: str = "component", form: str = "module.Class") -> tuple[str, str]:

@@ -14,7 +14,7 @@ from ...blend.settings import ENGINES, read_scene
 from ...core.errors import NotFoundError
 from .dialect import parse_old
 from .evaluation import Class, Evaluator, Outside, TooMuchWorkError, Unreadable
-from .names import RESERVED, split_name, top_of
+from .names import NOT_A_COMPONENT, RESERVED, split_name, top_of
 from .scopes import Scope
 from .sources import Script, SourceLine, Sources, names_in
 
@@ -102,7 +102,7 @@ class Reader:
                 return Description({}, location, f'"{file}" has no class {name}' * is_absent)
             location = self._location_of(found)
             if found.is_known and not (found.is_component or found.is_object):
-                return Description({}, location, f"{name} is not a bge.types.KX_PythonComponent")
+                return Description({}, location, f"{name} {NOT_A_COMPONENT}")
             args = evaluator.member(found, "args")
             if not isinstance(args, dict):
                 return Description({}, location, is_complete=evaluator.is_plain(args))

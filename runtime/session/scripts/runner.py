@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import sys
 from asyncio import CancelledError
 from collections.abc import Callable, Iterator
 from types import ModuleType
@@ -28,6 +29,12 @@ _INSTALL = (
 )
 
 
+def _own_package() -> dict[str, ModuleType]:
+    """In the extension, `import playgraph` must give this package, though it has another name."""
+    name = __name__.rpartition(".runtime.")[0]
+    return {} if name == "playgraph" else {"playgraph": sys.modules[name]}
+
+
 class ScriptApi(Protocol):
     """`bge`, as the tiers below it see it."""
 
@@ -35,6 +42,8 @@ class ScriptApi(Protocol):
     engine: Engine
 
     def new_component(self, kind: type, obj: GameObject) -> Any: ...
+
+    def proxy_of(self, level: Level, obj: GameObject) -> Any: ...
 
     def argument(self, value: Any) -> Any:
         """What a component gets for a stored argument, which may be a data-block of the user's."""
@@ -60,7 +69,7 @@ class ScriptRunner:
         file: GameFile | None,
     ) -> None:
         self.api, self._errors, self._rng, self._end_game = api, errors, rng, end_game
-        self.modules = Modules(api.modules, api.engine, file)
+        self.modules = Modules(api.modules | _own_package(), api.engine, file)
         self.level: Level | None = None  # Whose script is running.
 
     @contextlib.contextmanager
@@ -82,3 +91,28 @@ class ScriptRunner:
             return
         at = self.modules.location_of(error) or (kind and self.modules.location_of_class(kind))
         self._errors.add(describe(owner, what, at or None, error), error)
+
+
+class ScriptCallback:
+    """A function that a script has given. An exception ends only that call."""
+
+    def __init__(
+        self, runner: ScriptRunner, level: Level, owner: str, what: str, function: Any
+    ) -> None:
+        self._parts: Any = runner, level, function
+        self._owner, self._what = owner, what
+
+    def __call__(self, *args: Any) -> Any:
+        if self._parts is None:
+            return None
+        runner, level, function = self._parts
+        with runner.running(level):
+            try:
+                return function(*args)
+            except SCRIPT_EXCEPTIONS as error:
+                runner.report(self._owner, self._what, error)
+                return None
+
+    def release(self) -> None:
+        """Let go of the script. A cycle through a vector that it keeps would never be collected."""
+        self._parts = None

@@ -118,7 +118,7 @@ def test_what_only_running_would_tell_is_kept_as_such_and_nothing_runs(player, p
 
 
 def test_problems_are_named_and_placed(player, project):
-    assert player("pass", "object").problem == "Player is not a bge.types.KX_PythonComponent"
+    assert player("pass", "object").problem.startswith("Player is not a playgraph.Component or")
     assert player("args = (]")[1] == SourceLine("player.py", 11, True)
     project.file("wave.py", "")
     project.file("wide.py", "x = 1".encode("utf-16"))
