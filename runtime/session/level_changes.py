@@ -74,4 +74,4 @@ def _start(session: Session, scene: Any, started: StartedFile | None) -> None:
     session.set_levels([level], level)
     session.close_scripts()
     session.time_scale, session.exit_key, session.sent = 1.0, session.settings.exit_key, []
-    session.tick_input.shows_mouse = session.settings.shows_mouse
+    session.begin_input()

@@ -27,6 +27,7 @@ def step(session: Session, ticks: int) -> None:
 def _tick(session: Session) -> None:
     if session.profiler.is_on:
         session.profiler.switch("logic")
+    session.tick_input.poll()  # Real gamepads.
     if session.input_log:
         session.input_log.before_tick()  # Records the input, or replays it.
     try:

@@ -111,9 +111,9 @@ class Session:
         runtime = self.main.runtime
         self.levels, self.rate = [self.main], runtime.clock.rate
         self._home_layer = runtime.converted.view_layer
-        self.tick_input = TickInput(PendingInput(runtime.cameras.size))
-        self.tick_input.shows_mouse = self.settings.shows_mouse
-        self.input = Input(self.tick_input.pending)
+        self.tick_input = TickInput(PendingInput(runtime.cameras.size), self.rate)
+        self.input = Input(self.tick_input)
+        self.begin_input()
 
     @property
     def current(self) -> Level:
@@ -136,6 +136,11 @@ class Session:
         """Make it the game's first scene, whose settings hold for all. `started` is its file."""
         self.first_scene, self.started, self.settings = scene, started, read_scene(scene)
         self.engine = ENGINES[self.settings.engine]
+
+    def begin_input(self) -> None:
+        """Take the first scene's input settings, and the actions of all the scenes of its file."""
+        scenes = dict.fromkeys((self.first_scene, *self.scenes().values()))
+        self.tick_input.begin_game(self.settings, scenes, self._report)
 
     def scenes(self) -> dict[str, Any]:
         """The scenes that the game can put in play, by name."""
@@ -287,6 +292,7 @@ class Session:
             for level in self.levels:
                 level.close()
             self.close_scripts()
+            self.tick_input.close()
             self._release()
             if self.started:
                 self.started.close()

@@ -22,6 +22,7 @@ from .engines import ENGINE_ITEMS
 from .faces import FACE_FIELDS
 from .fields import OVERRIDABLE, amount, blender_properties, field, field_table, menu, switch
 from .follow import FOLLOW_FIELDS, FollowSettings
+from .input_actions import store_action
 from .logic_tree import callbacks, node_types
 from .logic_tree.counterparts import on_tree_chosen
 from .overrides import handlers
@@ -70,6 +71,9 @@ class SceneSettings(NamedTuple):
     shows_mouse: bool = switch(
         "Mouse Cursor", "The game starts with the cursor shown", default=True
     )
+    dead_zone: float = amount(
+        0.2, "Dead Zone", "How far a pad's stick or trigger moves before an axis reads it", max=0.9
+    )
 
 
 class ObjectSettings(NamedTuple):
@@ -115,6 +119,19 @@ class PlaygraphViewportSettings(bpy.types.PropertyGroup):
     __annotations__ = blender_properties(VIEWPORT_FIELDS)
 
 
+class PlaygraphInputAction(bpy.types.PropertyGroup):
+    """One of `Scene.playgraph.actions`. Its events are stored by name, with spaces between."""
+
+    __annotations__ = blender_properties(
+        {
+            "name": field("STRING", "", "Name", "The name by which scripts read the action"),
+            "is_axis": switch("Axis", "The action has a negative side as well"),
+            "positive": field("STRING", "", "Positive", "The events that press the action"),
+            "negative": field("STRING", "", "Negative", "The events that push the axis below 0"),
+        }
+    )
+
+
 class PlaygraphSceneSettings(bpy.types.PropertyGroup):
     """`Scene.playgraph`."""
 
@@ -122,7 +139,9 @@ class PlaygraphSceneSettings(bpy.types.PropertyGroup):
         "format_version": IntProperty(options={"HIDDEN"}),
         **blender_properties(SCENE_FIELDS),
         "viewport": PointerProperty(type=PlaygraphViewportSettings),
+        "actions": CollectionProperty(type=PlaygraphInputAction),
     }
+    bind = store_action
 
 
 class PlaygraphPhysicsSettings(bpy.types.PropertyGroup):
@@ -202,6 +221,7 @@ _CLASSES: tuple[Any, ...] = (
     PlaygraphFollowSettings,
     PlaygraphPhysicsSettings,
     PlaygraphViewportSettings,
+    PlaygraphInputAction,
     PlaygraphWatchedProperty,
     PlaygraphTimer,
     PlaygraphComponentArgument,

@@ -160,7 +160,7 @@ class Bge:
             raise refusal(name, key, lacking.get(key))
 
         module: ModuleType = type("module", (ModuleType,), {**live, "__getattr__": missing})(name)
-        # Merely reading `joysticks` warns, which a star import should not.
+        # Merely reading `joysticks` loads SDL, which a star import should not.
         vars(module).update(members, __all__=[*members, *sorted(live.keys() - {"joysticks"})])
         return module
 
@@ -189,7 +189,7 @@ def _app(engine: Engine) -> dict[str, Any]:
     ):
         if version:
             members |= {name: version, f"{name}_string": "{}.{} (sub {})".format(*version)}
-    has = {"has_physics": True, "has_joystick": False, "has_texture_ffmpeg": False}
+    has = {"has_physics": True, "has_joystick": True, "has_texture_ffmpeg": False}
     return members | has | {"version_char": ""}
 
 

@@ -32,10 +32,7 @@ class Logic:
     @property
     def joysticks(self) -> list[SCA_PythonJoystick | None]:
         session = self._session
-        present = session.tick_input.joysticks
-        if not present:
-            session.warn("bge.logic.joysticks", "Blender reads no gamepads, so none is found")
-        numbers = range(JOYSTICK_COUNT)
+        present, numbers = session.input.pads, range(JOYSTICK_COUNT)
         return [SCA_PythonJoystick(session, each) if each in present else None for each in numbers]
 
     @property

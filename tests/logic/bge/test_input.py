@@ -83,8 +83,7 @@ def test_the_mouse_is_recentred_only_from_the_next_tick(play):
 
 def test_text_and_joysticks(play):
     game, bge = play()
-    with pytest.warns(UserWarning, match=r"bge\.logic\.joysticks"):
-        assert bge.logic.joysticks == [None] * 8
+    assert bge.logic.joysticks == [None] * 8
     game.input.type_text("é")
     game.input.set_joystick(1, (0.5, -2, 0, 0, 0, 0), {3})
     game.step()
