@@ -203,7 +203,7 @@ def test_its_callbacks_and_controllers_run_as_its_script_does(scene):
             game.step(2)
             rolls.append(game.global_dict["rolls"])
     assert rolls[0] == rolls[1]
-    assert len(rolls[0]) == 3
+    assert len(rolls[0]) == 4
 
 
 def test_one_failing_callback_costs_no_other_its_call(scene):
