@@ -36,6 +36,7 @@ from .evaluation.solver import DepsgraphSolver
 from .evaluation.static_geometry import StaticData, evaluate_static
 from .physics.context import PhysicsContext
 from .physics.lazy_physics import LazyPhysics
+from .physics.walls import Walls
 from .root_motion import RootMotion
 from .spawner import Spawner
 from .systems.animated_values import AnimatedValues
@@ -137,6 +138,7 @@ class RuntimeScene:
         systems = values, animator, self.following, bvh, masks, poses, skins
         for_physics = PhysicsContext(converted, graph, clock, table, self.main, *systems)
         self.physics = LazyPhysics(for_physics)
+        self.following.followers.arms.walls = Walls(for_physics, self.physics, self.cameras)
         self.root_motion = RootMotion(context, self.physics)
         self.spawner = Spawner(context, values, poses, self.physics)
         self.mesh_instancing = MeshInstancing(
@@ -318,7 +320,7 @@ class RuntimeScene:
         self.check_open()
         if self.display is None:
             systems = self.values, self.visibility, self.bvh, self.cameras, self.skins
-            self.display = Display(self._context, *systems, self.edits.materials)
+            self.display = Display(self._context, *systems, self.edits.materials, self.following)
             self.graph.callbacks.add(self.display, Rank.DISPLAY)
             self.display.open(self.world, all_real)
         return self.display

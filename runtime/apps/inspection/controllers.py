@@ -26,7 +26,7 @@ Described = dict[str, Any]
 _FOLLOW_DEFAULTS = {
     "bone": "", "position": "", "rotation": "", "scale": "", "look_at": False, "forward": "AUTO",
     "offset": (0, 0, 0), "offset_space": "target", "rotation_offset": (0, 0, 0),
-    "scale_offset": (1, 1, 1), "snap": False,
+    "scale_offset": (1, 1, 1), "snap": False, "avoid_walls": False,
 }  # fmt: skip
 
 
@@ -101,6 +101,7 @@ def _physics(body: PhysicsSettings) -> Described:
 def _follower(follow: FollowSettings) -> Described:
     values = follow._asdict()
     changed = [name for name, each in _FOLLOW_DEFAULTS.items() if values[name] not in (None, each)]
+    changed += ["clearance", "wall_mask"] * follow.avoid_walls
     names = ("target", *changed, "response", *RESPONSE_SETTINGS.get(follow.response, ()))
     return {"kind": "follower"} | {name: values[name] for name in names}
 

@@ -20,6 +20,7 @@ from ..entities.table import Entity, EntityController
 from ..systems.animated_values import AnimatedValues
 from ..systems.bvh_sync import BvhSync
 from ..systems.cameras import Cameras
+from ..systems.follow import FollowSystem
 from ..systems.skins import Skins
 from ..systems.visibility import Visibility
 from .context import DisplayContext
@@ -60,12 +61,14 @@ class Display(EntityController):
         cameras: Cameras,
         skins: Skins,
         play_materials: PlayMaterials,
+        following: FollowSystem,
     ) -> None:
         super().__init__(context.table)
         self._context, self._values = context, values
         self._visibility, self._bvh, self._cameras = visibility, bvh, cameras
         self._temp_ids, self._scene_temp_ids = TemporaryIds(), TemporaryIds()
         self._interpolator, self._culling = Interpolator(context.graph), Culling(bvh.rigid_index)
+        self._interpolator.shifts = following.frame_shifts
         self._skins, self._play_materials = skins, play_materials
         self._skin_culling = SkinCulling(skins, self._interpolator)
         self.scene: Any = None

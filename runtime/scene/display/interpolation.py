@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats32, Ints, grown
+from ...core.arrays import Bools, Floats, Floats32, Ints, grown
+from ...core.follow.spring_arm import Placement
 from ...core.graph import SceneGraph
 
 # A step is a jump, and is shown at once, if it is this many times the step before it...
@@ -38,6 +39,10 @@ class Interpolator:
         self._rotating = self._changed = self._unbounded = self._blending
         self._blend = 1.0
         self.turn: Callable[[Ints, Floats32], None] | None = None  # Turns billboards, in place.
+        # Gives the slots that a blend would put behind a wall, and how far to move them.
+        self.shifts: Callable[[Placement], list[tuple[Ints, Floats]]] = lambda _: []
+        self._shifted: list[tuple[Ints, Floats]] = []
+        self._shifted_at: tuple[int, float] | None = None
         # Except for the unbounded (new, jumping or far faster than most), no point of any object...
         self.reach = 0.0  # ...is drawn farther than this from where it is,
         self.travel = 0.0  # ...or has gone farther than this in all.
@@ -50,7 +55,7 @@ class Interpolator:
             self._step[self._selection(rows)] = 0.0
             self._changed |= self._blending
             self._blending[:] = self._rotating[:] = False
-        self.reach = 0.0
+        self.reach, self._shifted_at = 0.0, None
 
     def measure(self, slots: Ints) -> None:
         """Take in the new bounds of those nodes, which the last cull knows nothing of."""
@@ -73,6 +78,8 @@ class Interpolator:
         changed = self._changed | self._blending if blend != self._blend else self._changed
         unbounded, self._blend = self._unbounded, blend
         self._changed, self._unbounded = np.zeros_like(changed), unbounded & self._blending
+        for slots, _ in self._shifts_at(blend):
+            changed[slots] = unbounded[slots] = self._changed[slots] = True
         return changed, unbounded
 
     def matrices(self, slots: Ints, blend: float | None = None) -> Floats32:
@@ -82,6 +89,21 @@ class Interpolator:
             blend = self._blend
         else:
             self._catch_up()
+        shown = self._blended(slots, blend)
+        for shifted, shift in self._shifts_at(blend):
+            shown[np.isin(slots, shifted), 3, :3] += shift
+        if turn:
+            turn(slots, shown)
+        return shown
+
+    def _shifts_at(self, blend: float) -> list[tuple[Ints, Floats]]:
+        if self._shifted_at != (self._serial, blend):
+            self._shifted_at, self._shifted = (self._serial, blend), []
+            if blend < 1.0:
+                self._shifted = self.shifts(lambda at: self._blended(at, blend).transpose(0, 2, 1))
+        return self._shifted
+
+    def _blended(self, slots: Ints, blend: float) -> Floats32:
         shown = self._now.take(slots, 0)
         if blend < 1.0:
             steps = self._step.take(slots, 0)
@@ -92,8 +114,6 @@ class Interpolator:
             shown -= steps
             if len(rotating):
                 shown[rotating, :3, :3] = axes
-        if turn:
-            turn(slots, shown)
         return shown
 
     def _grow(self) -> None:

@@ -11,7 +11,8 @@ from mathutils import Euler, Matrix, Quaternion, Vector
 
 from ...blend.convert.linked_library import find_block
 from ...blend.convert.object_def import bone_mount
-from ...blend.settings import DEFAULT_HALF_LIFE, GROUP_COUNT, FollowSettings
+from ...blend.settings import DEFAULT_HALF_LIFE, EVERY_GROUP, GROUP_COUNT, FollowSettings
+from ...blend.settings.follow import DEFAULT_CLEARANCE
 from ...core.checks import (
     checked_bits,
     checked_choice,
@@ -260,6 +261,9 @@ class GameObject(Animated, Values, Properties):
         curve: Any = None,
         expression: str | None = None,
         duration: float = 1.0,
+        avoid_walls: bool = False,
+        clearance: float = DEFAULT_CLEARANCE,
+        wall_mask: int = EVERY_GROUP,
     ) -> None:
         """Follow `target` from the next tick on, in place of what it followed; None stops.
 
@@ -287,7 +291,7 @@ class GameObject(Animated, Values, Properties):
             rotation_offset=rotation_offset, scale_offset=scale_offset, snap=snap,
             response=given[0], half_life=DEFAULT_HALF_LIFE if half_life is None else half_life,
             frequency=frequency, damping=damping, expression=expression or "", duration=duration,
-            curve=curve,
+            curve=curve, avoid_walls=avoid_walls, clearance=clearance, wall_mask=wall_mask,
         )  # fmt: skip
         following.start(self._entity, target._entity, settings)
         if physics:
