@@ -30,6 +30,7 @@ from .session.replay.recording import is_recording, read_recording
 from .session.replay.replayer import Replayer, check_replay
 from .session.replay.state_hash import state_hash
 from .session.session import Session
+from .session.sound.handles import SoundCalls
 
 
 class _Scenes(dict[str, Scene]):
@@ -38,7 +39,7 @@ class _Scenes(dict[str, Scene]):
         raise NotFoundError(f"The scene {name!r} is not in play; there is {playing}")
 
 
-class Game(SceneMembers):
+class Game(SceneMembers, SoundCalls):
     """A game that plays a Blender scene without changing it. Close it, or use it in a `with`.
 
     `rate` is in ticks per second, by default the scene's own setting. `kernels` is "numba",
@@ -80,6 +81,7 @@ class Game(SceneMembers):
         except BaseException:
             self._session.close()
             raise
+        self._audio = self._session.audio
         self._session.on_levels_changed.append(self._follow_main_scene)
         self._bind(self._session.main)
 

@@ -36,8 +36,6 @@ class LevelBricks(Protocol):
 
     def bricks_of(self, entity: Entity) -> Any: ...
 
-    def update_sound_positions(self) -> None: ...
-
     def close(self) -> None: ...
 
 
@@ -48,7 +46,8 @@ class Level:
         self.session = session
         self.bricks: LevelBricks | None = None  # Made when the first object needs them.
         runtime = RuntimeScene(scene, rate, session.kernels, session.profiler, self, GameObject)
-        self.runtime, self.name, self.is_suspended = runtime, runtime.converted.name, False
+        self.runtime: RuntimeScene = runtime
+        self.name, self.is_suspended = runtime.converted.name, False
         self.lines: list[Line] = []  # Drawn until its next tick.
         self._lines_before: dict[str, int] = {}  # Their count before each round of callbacks.
         # By camera, in the order of drawing: left, bottom, right and top, in pixels.
@@ -98,6 +97,7 @@ class Level:
         if self.bricks or any(each.definition.settings.logic for each in entities):
             self.ensure_bricks().admit(entities)
         self.components.attach_stored(entities)
+        self.session.audio.admit(self, entities)
 
     def on_altered(self, entity: Entity) -> None:
         if self.bricks:

@@ -37,13 +37,13 @@ def _tick(session: Session) -> None:
                 level.components.update_paused(1.0 / session.rate)
             elif level.is_open:
                 _tick_level(level)
-        session.finish_scripts()  # Their `pre_draw` callbacks; sounds go to their objects.
+        session.finish_scripts()  # Their `pre_draw` callbacks.
         if session.level_changes:
             session.change_levels()  # Scenes are added, replaced and ended.
     except Exception:  # The tick has been counted, and the game can go on.
         session.end_tick()
         raise
-    session.end_tick()  # The state is hashed for a recording, and sampled for a bake.
+    session.end_tick()  # Sounds advance. The state is hashed for a recording, and baked.
     session.errors.raise_pending()
 
 

@@ -24,7 +24,6 @@ from ..core.time.profiler import Profiler
 from ..scene.copies.play_copies import keyed_actions
 from ..scene.copies.play_materials import PlayMaterials
 from . import file_handlers, save_game
-from .audio import Audio
 from .input import Input, PendingInput, TickInput
 from .level import Level, LevelBricks
 from .libraries import Libraries
@@ -36,6 +35,7 @@ from .scripts.errors import ErrorLog
 from .scripts.game_folder import converted_copy
 from .scripts.paths import expand_path
 from .scripts.runner import ScriptApi, ScriptCallback, ScriptRunner
+from .sound.audio import Audio
 from .started_file import StartedFile
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ class Session:
         self.allows_scripts = blender_trusts_file() if scripts == "auto" else scripts == "run"
         self.is_stepping = self.has_ended = self.is_closed = False
         self.tick, self.real_time, self.time_scale = 0, 0.0, 1.0
-        self.errors, self.audio, self.rng = ErrorLog(), Audio(), Rng(seed)
+        self.errors, self.audio, self.rng = ErrorLog(), Audio(self), Rng(seed)
         self.save: SaveOnDisk | SaveInMemory = SaveOnDisk()
         self.input_log: InputLog | None = None
         self.profiler = Profiler()
@@ -209,8 +209,6 @@ class Session:
             if self._runner and level.is_open:
                 level.begin_drawing("tick")
                 self._runner.api.after_tick(level)
-                if level.bricks:
-                    level.bricks.update_sound_positions()
         for level in self.levels:
             level.runtime.edits.apply()
 
@@ -221,6 +219,7 @@ class Session:
                 change()
 
     def end_tick(self) -> None:
+        self.audio.update()
         if self.input_log and not self.is_closed:
             self.input_log.after_tick()
         for listener in tuple(self.after_tick):
@@ -313,6 +312,7 @@ class Session:
         return level
 
     def _release(self) -> None:
+        self.audio.clips.close()
         self._materials.close()
         if self._skipped:
             self._skipped.close()

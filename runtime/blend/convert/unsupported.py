@@ -51,8 +51,6 @@ def of_object(definition: ObjectDef, dependencies: Dependencies) -> Iterator[Omi
         yield "its letters are not replaced by objects", "Apply > Make Instances Real"
     if definition.type == "META" and definition.parent and definition.parent.instancing:
         yield "its instances do not merge into one surface", "Apply > Make Instances Real"
-    if definition.type == "SPEAKER" and obj.data.sound:
-        yield "its sound is not played", "Nothing else about the speaker is affected"
     if definition.type == "CAMERA" and obj.data.type not in ("PERSP", "ORTHO"):
         yield "it culls and picks as a perspective camera", "Make it perspective or orthographic"
     if definition.deforms:

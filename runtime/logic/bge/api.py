@@ -11,10 +11,11 @@ import bpy
 from ...blend.settings import Engine
 from ...scene.objects import GameObject, entity_of
 from ...session.level import Level
-from ...session.null_audio import silent_aud
 from ...session.scripts.dialect import old_name
 from ...session.scripts.paths import found_path
 from ...session.session import Session
+from ...session.sound.aud_module import aud_module
+from ...session.sound.null_device import silent_aud
 from . import constants, keys
 from .armature import BL_ArmatureBone, BL_ArmatureChannel, BL_ArmatureConstraint, BL_ArmatureObject
 from .blender_module import BlenderModule
@@ -110,7 +111,7 @@ class Bge:
             self.modules[old_name(module.__name__)] = module
         if session.engine.is_old or not _HAS_BGL:
             self.modules["bgl"] = drawing.bgl
-        aud = session.audio.module(found_path if session.engine.is_old else None)
+        aud = aud_module(session.audio, found_path if session.engine.is_old else None)
         why = "this Blender was built without sound, so the game is silent"
         self.modules["aud"] = aud or silent_aud(lambda: session.warn("aud", why))
 

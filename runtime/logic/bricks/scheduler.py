@@ -26,7 +26,6 @@ from .movement_sensor import Movers
 from .near_radar_sensors import find_overlaps
 from .object_bricks import ObjectBricks
 from .sensor_broadphase import SensorBroadphase
-from .sound_actuator import SCA_SoundActuator
 from .wake_queue import WakeQueue
 
 _BY_RANK = attrgetter("_rank")
@@ -61,7 +60,6 @@ class Bricks(EntityController):
         self.signals: dict[SCA_IActuator, bool] = {}  # For when actuators next run.
         self.last_signals: dict[SCA_IActuator, bool] | None = None  # Once a sensor asks for them.
         self.orphans: dict[SCA_IActuator, None] = {}  # Their last controller has gone off.
-        self.spatial_sounds: dict[SCA_SoundActuator, None] = {}  # Those that play in 3D.
         self._in_order: list[SCA_IActuator | MotionBatch] | None = []
         self._batches = MotionBatches(level.runtime.graph)
         self._by_entity: dict[Entity, ObjectBricks] = {}
@@ -171,10 +169,6 @@ class Bricks(EntityController):
             actuator = self.orphans.popitem()[0]
             if not (actuator._controllers or actuator.invalid):
                 actuator._on_orphaned()
-
-    def update_sound_positions(self) -> None:
-        if self.spatial_sounds:
-            self.spatial_sounds = {each: None for each in self.spatial_sounds if each._follow()}
 
     def _run_sensors(self) -> None:
         self.broadphase.wake_sensors()

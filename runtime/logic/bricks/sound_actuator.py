@@ -3,15 +3,18 @@
 import math
 from typing import Any
 
-from ...blend.settings import KINDS
-from ...session.null_audio import is_null_device
+import bpy
+
+from ...core.checks import checked_number
+from ...session.sound.acoustics import Falloff
+from ...session.sound.clips import AudioClip, as_mono, clip_of
+from ...session.sound.voice import FOREVER, Voice
 from .actuator import SCA_IActuator
 from .attributes import DEGREES, Numbered, Setting
 from .constants import SOUND_MODES
 
 _SEMITONES = 12
 _STOPS_AT_ONCE = "PLAY_STOP", "LOOP_STOP", "PING_PONG_STOP"
-_FALLOFF = KINDS["ACTUATOR"]["SOUND"].switches  # Named as they are in `aud.Handle`.
 
 
 class SCA_SoundActuator(SCA_IActuator, kind="SOUND"):
@@ -27,11 +30,8 @@ class SCA_SoundActuator(SCA_IActuator, kind="SOUND"):
     cone_volume_outer = Setting("cone_volume_outer")
 
     def _prepare(self) -> None:
-        self._handle: Any = None
-        self._is_on = self._is_silent = False
-        self._played_at: int | None = None  # The tick, until it is stopped.
-        self._released_at = math.inf  # When a loop was told to finish.
-        self._seconds = 0.0  # Its length, once that is needed: finding it opens the file.
+        self._voice: Voice | None = None
+        self._is_on = False
 
     @property
     def volume(self) -> float:
@@ -45,10 +45,8 @@ class SCA_SoundActuator(SCA_IActuator, kind="SOUND"):
     @property
     def sound(self) -> Any:
         """Its sound, as an `aud.Sound`."""
-        given, audio = self._settings.sound, self._bricks.level.session.audio
-        if not hasattr(given, "packed_file"):
-            return given
-        return audio.sound_of(given) if audio.aud else None
+        given = self._settings.sound
+        return self._clip().sound if isinstance(given, bpy.types.Sound) else given
 
     @sound.setter
     def sound(self, sound: Any) -> None:
@@ -65,107 +63,78 @@ class SCA_SoundActuator(SCA_IActuator, kind="SOUND"):
 
     @property
     def time(self) -> float:
-        return float(self._handle.position) if self._is_playing() else 0.0
+        return self._voice.position if self._voice and self._is_running() else 0.0
 
     @time.setter
     def time(self, seconds: float) -> None:
-        if self._is_playing():
-            self._handle.position = seconds
+        if self._voice and self._is_running():
+            self._voice.seek(checked_number(self.name, "time", seconds))
 
     def startSound(self) -> None:
-        if self._is_playing():
-            self._handle.resume()
+        if self._voice and self._is_running():
+            self._voice.is_held = False
         else:
             self._play()
 
     def pauseSound(self) -> None:
-        if self._is_playing():
-            self._handle.pause()
+        if self._voice:
+            self._voice.is_held = True
 
     def stopSound(self) -> None:
-        if self._handle is not None:
-            self._handle.stop()
-        self._handle = self._played_at = None
+        if self._voice:
+            self._voice.stop()
 
     def _update(self, signal: bool | None) -> bool:
         if signal is False:
             self._end_sound(self._settings.mode in _STOPS_AT_ONCE)
-        elif signal and not (self._is_on and self._is_playing()):
+        elif signal and not (self._is_on and self._is_running()):
             self._play()
         self._is_on = self._is_on if signal is None else signal
         return False  # If it stayed active, it would split a motion batch for as long as it plays.
 
     def _is_running(self) -> bool:
-        """Go by the sound's length and not by the device, so that a replay is the same."""
-        if self._played_at is None:
-            return False
-        mode = self._settings.mode
-        self._seconds = self._seconds or self.sound.length / self.sound.specs[0]
-        seconds = self._seconds / self.pitch * (1 + mode.startswith("PING_PONG"))
-        ticks = max(seconds * self._bricks.level.runtime.clock.rate, 1.0)
-        if not mode.startswith("PLAY"):
-            if self._released_at == math.inf:
-                return True
-            ticks *= (self._released_at - self._played_at) // ticks + 1
-        return bool(self._bricks.tick - self._played_at <= ticks)
-
-    def _follow(self) -> bool:
-        """Move the sound to its object. False once there is none left to move."""
-        if goes_on := bool(self._settings.use_3d and self._is_playing() and not self.invalid):
-            self._update_position()
-        return goes_on
+        return self._voice is not None and not self._voice.is_over
 
     def _on_changed(self) -> None:
-        if self._handle is not None and (self._handle.status or self._is_silent):
-            self._handle.volume, self._handle.pitch = self._settings.volume, self.pitch
-            for name in _FALLOFF if self._settings.use_3d else ():
-                setattr(self._handle, name, getattr(self, name))
+        if voice := self._voice:
+            voice.volume, voice.pitch = self._settings.volume, self.pitch
+            if voice.entity:
+                voice.falloff = Falloff._make(getattr(self, name) for name in Falloff._fields)
 
     def _on_orphaned(self) -> None:
         self._update(False)
 
     def _on_removed(self) -> None:
         """End it. A sound that plays once may be heard out, so that a coin can end as it rings."""
-        is_once = self._settings.mode.startswith("PLAY")
+        is_held = self._voice is not None and self._voice.is_held
+        is_once = self._settings.mode.startswith("PLAY") and not is_held
         self._end_sound(not (is_once and self._bricks.engine.sound_outlasts_object))
 
     def _end_sound(self, at_once: bool) -> None:
-        self._released_at = min(self._released_at, self._bricks.tick)
         if at_once:
             self.stopSound()
-        elif self._is_playing():
-            self._handle.loop_count = 0
+        elif self._voice:
+            self._voice.loop_count = 0
 
-    def _is_playing(self) -> bool:
-        return self._handle is not None and bool(self._handle.status)
+    def _clip(self) -> AudioClip:
+        given = self._settings.sound
+        if isinstance(given, bpy.types.Sound):
+            return self._bricks.level.session.audio.clips.of_block(given)
+        return clip_of(self.name, given)
 
     def _play(self) -> None:
-        own, aud = self._settings, self._bricks.api.modules["aud"]
-        is_mute = self._bricks.level.session.audio.aud is None
-        if own.sound is None or is_mute:
-            self._report(
-                "is silent, since this Blender has no sound" if own.sound else "has no sound"
-            )
+        own, level = self._settings, self._bricks.level
+        if own.sound is None:
+            self._report("has no sound")
             return
         self.stopSound()
-        sound, device = self.sound, aud.Device()
-        sound = sound.pingpong() if own.mode.startswith("PING_PONG") else sound
-        # Only a sound of one channel can come from a place.
-        self._handle = device.play(sound.rechannel(1) if own.use_3d else sound)
-        self._is_silent = is_null_device(device)
-        self._played_at, self._released_at, self._seconds = self._bricks.tick, math.inf, 0.0
-        if not own.mode.startswith("PLAY"):
-            self._handle.loop_count = -1
+        audio, clip = level.session.audio, self._clip()
+        if own.mode.startswith("PING_PONG"):
+            there_and_back = clip.sound and clip.sound.pingpong()
+            clip = clip._replace(sound=there_and_back, seconds=2.0 * clip.seconds)
+        self._voice = voice = Voice(as_mono(clip) if own.use_3d else clip, audio.listener_of(level))
+        voice.loop_count = 0 if own.mode.startswith("PLAY") else FOREVER
+        voice.entity = self._owner.entity if own.use_3d else None
+        voice.outlasts_scene = True  # `_on_removed` decides.
         self._on_changed()
-        if own.use_3d:
-            self._bricks.spatial_sounds[self] = None
-            self._update_position()
-
-    def _update_position(self) -> None:
-        """Place it relative to the camera, which leaves the device's listener to scripts."""
-        if (camera := self._bricks.scene.active_camera) is not None:
-            distance, _, direction = camera.getVectTo(self.owner)
-            self._handle.relative, self._handle.location = True, (direction * distance)[:]
-            if self.cone_angle_inner < 360.0:
-                seen = camera.worldOrientation.transposed() @ self.owner.worldOrientation
-                self._handle.orientation = seen.to_quaternion()[:]
+        audio.start(voice)

@@ -72,7 +72,7 @@ class Baker:
         if main.viewports:
             problem = "its split views are left out, and only its camera is in the picture"
             report.add(main.name, problem, "Render once with each camera")
-        if self._samples.last_tick and session.audio.has_handles:
+        if self._samples.last_tick and session.audio.has_played:
             report.add(main.name, "the sounds that it plays are left out", "Add them as strips")
         if main.lines:
             report.add(main.name, "the lines that scripts draw are left out", "Use objects")

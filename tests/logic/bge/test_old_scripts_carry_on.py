@@ -11,7 +11,7 @@ import build
 import playgraph
 import wiring
 from playgraph.runtime.blend import settings
-from playgraph.runtime.session.null_audio import silent_aud
+from playgraph.runtime.session.sound.null_device import silent_aud
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -6,30 +6,10 @@ import pytest
 from mathutils import Vector
 
 import build
+from sounds import plug_in
 from wiring import actuator, sensor, wire
 
 aud = pytest.importorskip("aud", reason="This Blender was built without sound")
-
-
-class Voice:
-    status, is_paused = True, False
-
-    def stop(self):
-        self.status = False
-
-    def pause(self):
-        was_playing, self.is_paused = not self.is_paused, True
-        return was_playing
-
-    def resume(self):
-        self.is_paused = False
-
-
-class Card:
-    volume = 1.0
-
-    def play(self, sound, keep=False):
-        return Voice()
 
 
 def test_a_script_plays_a_file_through_blenders_aud(script, play, tmp_path):
@@ -56,13 +36,12 @@ def test_a_script_plays_a_file_through_blenders_aud(script, play, tmp_path):
 
 
 def test_sounds_pause_and_stop_with_the_game_and_the_device_is_as_it_was(play, monkeypatch):
-    card = Card()
-    monkeypatch.setattr(aud, "Device", lambda: card)
+    card = plug_in(monkeypatch)
     game, _ = play()
     device = game._session.runner().api.modules["aud"].Device()
     device.volume = 0.5
     device.volume = 0.2
-    music, held = device.play(None), device.play(None)
+    music, held = device.play(aud.Sound.sine(440)), device.play(aud.Sound.sine(440))
     held.pause()
     game._session.audio.pause(True)
     assert music.is_paused
@@ -106,14 +85,14 @@ def test_a_sound_from_a_place_follows_its_object_and_changes_nothing_in_the_game
     hashes = []
     for is_heard in (False, True):
         if is_heard:
-            monkeypatch.setattr(aud, "Device", Card)
+            card = plug_in(monkeypatch)
         game, _, objects = begin()
         brick = objects["Bee 20"].actuators["Sound"]
         brick.sound = aud.Sound.sine(440)
         game.step(5)
         hashes.append(game.state_hash())
     assert hashes[0] == hashes[1]
-    assert brick._handle.location == pytest.approx(objects["Bee 20"].worldPosition[:], abs=1e-5)
+    assert card.live[0].location == pytest.approx(objects["Bee 20"].worldPosition[:], abs=1e-5)
     objects["Bee 20"].endObject()
     game.step()
-    assert not game._session.main.bricks.spatial_sounds
+    assert not (card.live or game.sounds)

@@ -3,12 +3,10 @@
 import math
 import random
 import statistics
-import sys
 import wave
 
 import bpy
 import pytest
-from mathutils import Vector
 
 import build
 from playgraph.runtime.blend.settings import KINDS
@@ -415,11 +413,12 @@ def test_a_sound_plays_with_its_settings_and_stops(begin, tmp_path, is_packed):
     game, _, objects = begin()
     brick = objects["Own"].actuators[0]
     hold(game, "A", 1)
-    handle = brick._handle
-    assert (handle.volume, handle.pitch, handle.loop_count) == (0.5, 2, -1)
-    assert Vector(handle.location)[:] == near(2, 0, -5) and brick.sound.length == 4000
+    (heard,) = game.sounds
+    assert (heard.volume, heard.pitch, heard.loop) == (0.5, 2, True)
+    assert (heard.gain, heard.pan) == near(0.5 / 29**0.5, 2 / 29**0.5)
+    assert brick.sound.length == 4000
     game.step()
-    assert brick._handle is None and problems(game) == []
+    assert not heard.playing and problems(game) == []
 
 
 def test_a_brick_that_cannot_work_says_why_and_the_game_goes_on(begin, tmp_path):
@@ -435,7 +434,7 @@ def test_a_brick_that_cannot_work_says_why_and_the_game_goes_on(begin, tmp_path)
         "has no property 'm'": count("m"),
         "oops is not a property": actuator("PROPERTY", property="n", value="oops"),
         "since it is no character": actuator("MOTION", mode="CHARACTER"),
-        "cannot be read" if "aud" in sys.modules else "is silent": actuator("SOUND", sound=sound),
+        "cannot be read": actuator("SOUND", sound=sound),
     }
     wire(own, (PULSE, *faulty.values(), count()))
     game, _, objects = begin()

@@ -126,14 +126,11 @@ def test_lifetimes_sounds_texts_and_walks(begin, by_engine, tmp_path):
     assert add.time == 5 and series(game, 9, lambda: "Spark" in objects).count(True) == by_engine(
         4, 5, 5, 4
     )
-    if game._session.audio.aud is None:
-        assert "is silent" in problems(game)[0]
-        return
-    song.volume, handle = -0.01, song._handle
-    assert (handle.volume, handle.attenuation) == (0, 2)
+    song.volume, (heard,) = -0.01, game.sounds
+    assert (heard.volume, heard._voice.falloff.attenuation) == (0, 2)
     own.endObject()
     game.step()
-    assert (song._handle is not None) == by_engine(True, False, False, False)
+    assert heard.playing == by_engine(True, False, False, False)
 
 
 def test_old_expressions():

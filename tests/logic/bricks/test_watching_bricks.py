@@ -28,7 +28,6 @@ def tap(game, name):
 
 
 def test_the_actuator_sensor(begin, scene, tmp_path):
-    pytest.importorskip("aud")
     scene.render.fps, own = 60, with_properties(build.add("Own"), n=0, ended=0)
     build.key(own, "location", {0: (0, 0, 0), 3: (3, 0, 0)})
     with wave.open(str(path := tmp_path / "beep.wav"), "wb") as file:
