@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .runtime.scene.objects import GameObject
     from .runtime.session.component import Component
     from .runtime.session.messages import Message
+    from .runtime.session.sound.handles import Sound
 
 __all__ = [
     "Component",
@@ -43,6 +44,7 @@ __all__ = [
     "Scene",
     "ScriptError",
     "ScriptsRefusedError",
+    "Sound",
     "load",
     "register",
     "unregister",
@@ -53,6 +55,7 @@ _MODULES = {
     "Component": "session.component",
     "Message": "session.messages",
     "Scene": "game_scene",
+    "Sound": "session.sound.handles",
     "Controller": "core.graph",
     "FlyCamera": "core.follow.camera_rigs",
     "OrbitCamera": "core.follow.camera_rigs",

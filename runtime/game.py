@@ -171,7 +171,7 @@ class Game(SceneMembers, SoundCalls):
             raise InvalidValueError(f"ticks must be a whole number from 0, not {ticks!r}")
         schedule.step(self._session, int(ticks))
 
-    def bake(self, ticks: int, *, name: str | None = None) -> Any:
+    def bake(self, ticks: int, *, name: str | None = None) -> bpy.types.Scene:
         """Run that many ticks, and return a new `bpy.types.Scene` that shows them as keyframes.
 
         The scene is yours, and outlasts the game. What could not be baked is added to `report`.
@@ -183,7 +183,7 @@ class Game(SceneMembers, SoundCalls):
             self.step(ticks)
         finally:
             baker.stop()
-        scene = baker.finish(name)
+        scene: bpy.types.Scene = baker.finish(name)
         for line in baker.report:
             self._runtime.converted.report.add(*line)
         return scene

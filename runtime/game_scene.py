@@ -107,10 +107,7 @@ class SceneMembers(RayQueries, RegionQueries, ScreenQueries):
     @property
     def gravity(self) -> Vector:
         physics = self._runtime.physics
-        gravity: Vector = bound(
-            Vector, lambda: physics.gravity, lambda new: setattr(physics, "gravity", new)
-        )
-        return gravity
+        return bound(Vector, lambda: physics.gravity, lambda new: setattr(physics, "gravity", new))
 
     @gravity.setter
     def gravity(self, gravity: Point) -> None:

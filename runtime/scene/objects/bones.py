@@ -10,13 +10,14 @@ from mathutils import Euler, Matrix, Quaternion, Vector
 from ...blend.convert.rigs import BONE_CHANNELS, bone_path
 from ...core.arrays import Floats
 from ...core.errors import InvalidValueError, NotFoundError
+from .transform_values import T, TransformValue
 from .write_through import bound
 
 if TYPE_CHECKING:
     from .game_object import GameObject
 
 
-def _channel(name: str, kind: Any) -> Any:
+def _channel(name: str, kind: type[T]) -> TransformValue[T]:
     def write(bone: PoseBone, value: Any) -> None:
         bone._armature.set_value(f"{bone._path}.{name}", value)
 
@@ -52,12 +53,12 @@ class PoseBone:
         return str(self._armature.value(f"{self._path}.rotation_mode"))
 
     @property
-    def matrix(self) -> Any:
+    def matrix(self) -> Matrix:
         """Its pose in the armature's space, after constraints and IK."""
         return bound(Matrix, lambda: self._pose().tolist(), self._refuse)
 
     @property
-    def matrix_world(self) -> Any:
+    def matrix_world(self) -> Matrix:
         armature = self._armature
         return bound(Matrix, lambda: (armature.node.world @ self._pose()).tolist(), self._refuse)
 

@@ -196,8 +196,7 @@ class GameObject(Animated, Values, Properties):
     @property
     def matrix_world(self) -> Matrix:
         """Its world matrix, always up to date. Setting it sets location, rotation and scale."""
-        matrix: Matrix = bound(Matrix, self._read_world, self._write_world)
-        return matrix
+        return bound(Matrix, self._read_world, self._write_world)
 
     @matrix_world.setter
     def matrix_world(self, matrix: Matrix | Iterable[Iterable[float]]) -> None:

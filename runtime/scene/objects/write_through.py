@@ -7,10 +7,11 @@ game in memory. So a link never owns a value that owns the link.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from mathutils import Color, Euler, Matrix, Quaternion, Vector
 
+T = TypeVar("T")
 UNHELD = 2  # The references to a value that only its link holds: that one, and getrefcount's own.
 _ALL = slice(None)
 _AXES = {kind: {name: vars(kind)[name].__set__ for name in "xyz"} for kind in (Vector, Euler)}
@@ -67,10 +68,11 @@ class Link:
         return rows_of_matrix(value) if self.is_matrix else value[:]
 
 
-def bound(kind: Any, read: Callable[[], Any], write: Callable[[Any], None], *order: str) -> Any:
+def bound(kind: type[T], read: Callable[[], Any], write: Callable[[Any], None], *order: str) -> T:
     """A `kind` that holds what `read` gives, and calls `write` whenever it is changed in place."""
     link = Link(kind, read, write, read())
-    return linked_value(kind, link.shown, lambda: link, *order)
+    value: T = linked_value(kind, link.shown, lambda: link, *order)
+    return value
 
 
 def linked_value(kind: Any, numbers: Any, link: Callable[[], Link | None], *order: str) -> Any:
