@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 
 from blender_programs import ROOT, extension_tool_of_executable, extension_tool_of_module
 from real_blender import ENVIRONMENT, EXTENSION_MODULE, PATIENCE, build_extension, run_build
-from wheels import PLATFORMS, has_rapier, requirement, this_platform, wheels_for
+from wheels import PLATFORMS, has_rapier, has_wheels, requirement, this_platform, wheels_for
 
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text("utf-8"))
@@ -21,7 +21,7 @@ SOURCES = [
     for path in ROOT.glob(pattern)
 ]
 BENCHMARKS = re.compile(r"runtime/apps/(bench/.*|cli/bench(_table)?\.py)")
-HERE = this_platform() if has_rapier(this_platform()) else "no-physics"
+HERE = this_platform() if has_wheels(this_platform()) else "no-physics"
 # A body falls, on the extension's own wheels, before and after it is disabled and enabled.
 FALLS = f"""
 import addon_utils, importlib, sys
@@ -33,7 +33,8 @@ for _ in range(2):
     with importlib.import_module("{EXTENSION_MODULE}").Game(scene, kernels=kernels) as game:
         game.step(30)
         assert game.objects["Cube"].location.z < -1, game.report
-    for name in ("rapier3d", *(("numba", "llvmlite") if kernels == "numba" else ())):
+        game.input.use_gamepads()
+    for name in ("rapier3d", "sdl2", "sdl2dll", *("numba", "llvmlite") * (kernels == "numba")):
         assert sys.modules[name].__file__.startswith(user), name
     assert not sys.modules["numpy"].__file__.startswith(user)
     assert importlib.import_module("blender_asset_tracer.blendfile").__file__.startswith(user)
@@ -46,20 +47,23 @@ print("It fell on", game.kernels)
 """
 # Each zip, with the mark of its machine and, besides the reader, the wheels in it.
 BOTH = {"numba-cp311", "llvmlite-cp311", "numba-cp313", "llvmlite-cp313"}
+SDL = {"PySDL2-none", "pysdl2_dll-none"}
+PLAIN = {"rapier3d-abi3", *SDL}
 ZIPS = {
     "no-physics": ("", set()),
-    "linux-x64": ("manylinux.*x86_64", {"rapier3d-abi3"}),
-    "linux-arm64": ("manylinux.*aarch64", {"rapier3d-abi3"}),
-    "macos-arm64": ("macosx.*arm64", {"rapier3d-abi3"}),
-    "windows-x64": ("win_amd64", {"rapier3d-abi3"}),
-    "linux-x64-numba": ("manylinux.*x86_64", {"rapier3d-abi3", *BOTH}),
-    "linux-arm64-numba": ("manylinux.*aarch64", {"rapier3d-abi3", *BOTH}),
-    "macos-arm64-numba": ("macosx.*arm64", {"rapier3d-abi3", *BOTH}),
-    "windows-x64-numba": ("win_amd64", {"rapier3d-abi3", *BOTH}),
-    "macos-x64-numba": ("macosx.*x86_64", {"numba-cp311", "llvmlite-cp311"}),
+    "linux-x64": ("manylinux.*x86_64", PLAIN),
+    "linux-arm64": ("manylinux.*aarch64", PLAIN),
+    "macos-arm64": ("macosx.*(arm64|universal2)", PLAIN),
+    "macos-x64": ("macosx.*universal2", SDL),
+    "windows-x64": ("win_amd64", PLAIN),
+    "linux-x64-numba": ("manylinux.*x86_64", PLAIN | BOTH),
+    "linux-arm64-numba": ("manylinux.*aarch64", PLAIN | BOTH),
+    "macos-arm64-numba": ("macosx.*(arm64|universal2)", PLAIN | BOTH),
+    "windows-x64-numba": ("win_amd64", PLAIN | BOTH),
+    "macos-x64-numba": ("macosx.*(x86_64|universal2)", {*SDL, "numba-cp311", "llvmlite-cp311"}),
     "windows-arm64-numba": ("win_arm64", {"numba-cp313", "llvmlite-cp313"}),
 }
-needs_rapier = pytest.mark.skipif(HERE == "no-physics", reason="Rapier has no wheel for here")
+needs_rapier = pytest.mark.skipif(not has_rapier(HERE), reason="Rapier has no wheel for here")
 
 
 def assert_fell_quietly(result, kernels):
@@ -88,7 +92,7 @@ def assert_valid_and_complete(archive, extension_tool, name):
     (machine, expected), (reader, *native) = ZIPS[name], (each.split("-") for each in wheels)
     assert reader[0] == "blender_asset_tracer"
     assert {f"{parts[0]}-{parts[-2]}" for parts in native} == expected
-    assert all(re.match(machine, parts[-1]) for parts in native)
+    assert all(re.match(rf"{machine}|any\.", parts[-1]) for parts in native)
     if expected >= BOTH:  # Blender 4.2.0 has Python 3.11, and takes whichever sorts last.
         for package in ("numba", "llvmlite"):
             assert "-cp311-" in max(each for each in wheels if each.startswith(package))

@@ -1,4 +1,4 @@
-"""The wheels that travel in the extension: Rapier, the reader of old files, and perhaps Numba.
+"""The wheels that travel in the extension: Rapier, SDL, the reader of old files, and perhaps Numba.
 
 Their other dependencies stay out. Blender brings NumPy and `zstandard`, and the reader lists
 `requests` only to upload. A wheel of `zstandard` would also tie the plain zip to one Python.
@@ -17,6 +17,7 @@ from typing import NamedTuple
 from blender_programs import ROOT
 
 RAPIER, READER = "rapier3d", "blender-asset-tracer"
+SDL = "pysdl2", "pysdl2-dll"  # The bindings, and the library.
 _NAMES = {"darwin": "macos", "x86_64": "x64", "amd64": "x64", "aarch64": "arm64"}
 
 
@@ -27,6 +28,7 @@ class Platform(NamedTuple):
     pythons: tuple[str, ...] = ("3.11", "3.13")
     # A pair that takes any Blender's NumPy, from 1.24 up, within the bounds in pyproject.toml.
     numba: tuple[str, ...] = ("numba==0.68.*", "llvmlite==0.50.*")
+    has_sdl: bool = True
 
 
 # By Blender's name for each.
@@ -39,7 +41,7 @@ PLATFORMS = {
         ("macosx_11_0_x86_64",), False, ("3.11",), ("numba==0.62.*", "llvmlite==0.45.*")
     ),
     "windows-x64": Platform(("win_amd64",)),
-    "windows-arm64": Platform(("win_arm64",), False, ("3.13",)),
+    "windows-arm64": Platform(("win_arm64",), False, ("3.13",), has_sdl=False),
 }
 
 
@@ -56,16 +58,23 @@ def has_rapier(name: str) -> bool:
     return name in PLATFORMS and PLATFORMS[name].has_rapier
 
 
+def has_wheels(name: str) -> bool:
+    """Whether its plain zip holds a wheel that only that platform can install."""
+    return name in PLATFORMS and (PLATFORMS[name].has_rapier or PLATFORMS[name].has_sdl)
+
+
 def requirement(package: str) -> str:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    (line,) = (each for each in project["dependencies"] if each.startswith(package))
+    (line,) = (each for each in project["dependencies"] if re.match(f"{package}[<>=]", each))
     return line.partition(";")[0].strip()
 
 
 def wheels_for(name: str, numba: bool = False) -> dict[str, Path]:
     """By their names in the zip. For a name that is no platform's, those that install anywhere."""
     rapier = _fetched((requirement(RAPIER),), name) if has_rapier(name) else []
-    wheels = {path.name: path for path in _fetched((requirement(READER),), "any") + rapier}
+    has_sdl = name in PLATFORMS and PLATFORMS[name].has_sdl
+    sdl = _fetched(tuple(map(requirement, SDL)), name) if has_sdl else []
+    wheels = {path.name: path for path in _fetched((requirement(READER),), "any") + rapier + sdl}
     for python in PLATFORMS[name].pythons if numba else ():
         for path in _fetched(PLATFORMS[name].numba, name, python):
             # The first releases of Blender 4.2 ignore the Python tag, and take the name that sorts

@@ -17,6 +17,7 @@ class PLAYGRAPH_OT_pick_key(bpy.types.Operator):
 
     field: StringProperty(options={"SKIP_SAVE"})  # type: ignore[valid-type]
     clear: BoolProperty(options={"SKIP_SAVE"})  # type: ignore[valid-type]
+    adds: BoolProperty(options={"SKIP_SAVE"})  # type: ignore[valid-type]
 
     waiting: tuple[int, str] | None = None  # The address of the brick or settings, and its field.
 
@@ -53,7 +54,7 @@ class PLAYGRAPH_OT_pick_key(bpy.types.Operator):
         self._area.tag_redraw()
         if key is None:
             return {"CANCELLED"}
-        setattr(self._holder, self.field, key)
+        (add_event if self.adds else setattr)(self._holder, self.field, key)
         return {"FINISHED"}
 
 
@@ -61,13 +62,26 @@ def draw_key(layout: Any, holder: Any, field: str) -> None:
     key, row = getattr(holder, field), layout.row(align=True)
     row.context_pointer_set("key_holder", holder)
     is_waiting = PLAYGRAPH_OT_pick_key.waiting == (holder.as_pointer(), field)
-    text = "Press a key" if is_waiting else _label(key)
+    text = "Press a key" if is_waiting else event_label(key)
     row.operator("playgraph.pick_key", text=text, depress=is_waiting).field = field
     if key != "NONE":
         clear = row.operator("playgraph.pick_key", text="", icon="X")
         clear.field, clear.clear = field, True
 
 
-def _label(key: str) -> str:
+def draw_key_adder(layout: Any, holder: Any, field: str) -> None:
+    """A picker for a field that holds several events."""
+    layout.context_pointer_set("key_holder", holder)
+    is_waiting = PLAYGRAPH_OT_pick_key.waiting == (holder.as_pointer(), field)
+    text, icon = ("Press a key", "NONE") if is_waiting else ("Key", "ADD")
+    pick = layout.operator("playgraph.pick_key", text=text, icon=icon, depress=is_waiting)
+    pick.field, pick.adds = field, True
+
+
+def add_event(holder: Any, field: str, event: str) -> None:
+    setattr(holder, field, " ".join(dict.fromkeys((*getattr(holder, field).split(), event))))
+
+
+def event_label(key: str) -> str:
     types: Any = bpy.types.Event.bl_rna.properties["type"]
-    return getattr(types.enum_items.get(key), "name", key) or "None"
+    return getattr(types.enum_items.get(key), "name", key.replace("_", " ").title()) or "None"

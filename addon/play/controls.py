@@ -85,7 +85,8 @@ class Controls:
         mouse.hide(mouse.is_captured or is_hidden)
 
     def _is_exit(self, event: Any) -> bool:
-        is_exit = event.type == self._play.session.exit_key != "NONE"
+        session = self._play.session
+        is_exit = event.type == session.exit_key and session.tick_input.ends_game(event.type)
         is_exit |= event.type == "ESC" and event.shift
         return bool(is_exit and not event.is_repeat)
 
@@ -155,8 +156,9 @@ class Controls:
             context.window.cursor_warp(*rect.centre_in_window())
             self._last = None
         if play.input.has_captured and not context.preferences.inputs.use_mouse_continuous:
+            is_native = play.session.input.captures_mouse
             why = "the pointer stops at the edge of the screen, since Continuous Grab is off"
-            play.session.warn("bge.render.setMousePosition", why)
+            play.session.warn("captures_mouse" if is_native else "bge.render.setMousePosition", why)
         with context.temp_override(area=play.view.area, region=play.view.viewpoint.region):
             operators: Any = bpy.ops
             operators.playgraph.capture_mouse("INVOKE_DEFAULT")

@@ -8,6 +8,8 @@ from ..viewport.game_rect import GameRect
 
 BUTTONS = frozenset(MOUSE.values())
 _KEYS = frozenset(KEYBOARD.values())
+# These still restart and pause a game that takes any key.
+_FOR_THE_EDITOR = {"F5", "F6", "F7", "F8", "PAUSE"}
 # Seconds of the game without a warp, after which a script is taken to be done with the mouse.
 _WARP_TIMEOUT = 0.25
 
@@ -25,20 +27,23 @@ class GameInput:
 
     @property
     def is_warping(self) -> bool:
-        """Whether a script keeps moving the mouse, as mouse-look does."""
-        return self._session.tick < self._warping_until
+        """Whether a script has captured the mouse, or keeps moving it, as mouse-look does."""
+        return self._session.input.captures_mouse or self._session.tick < self._warping_until
 
     def claims(self, kind: str) -> bool:
         """Whether the game reads that key or button."""
-        return kind in self._session.tick_input.polled
+        given = self._session.tick_input
+        is_any = given.reads_any_key and kind in _KEYS and kind not in _FOR_THE_EDITOR
+        return is_any or kind in given.polled or kind in given.claimed
 
     def press(self, event: Any, is_paused: bool) -> None:
         kind = event.type
-        if event.is_repeat and kind in _KEYS and kind not in self._down:
+        is_key = kind in _KEYS or kind in self._session.tick_input.claimed  # `bge` lacks a few.
+        if event.is_repeat and is_key and kind not in self._down:
             return  # Down since before the game, as the key that started it is.
         if kind in BUTTONS:
             self.user_took_mouse = False
-        if not event.is_repeat and (kind in _KEYS or kind in BUTTONS):
+        if not event.is_repeat and (is_key or kind in BUTTONS):
             self._down.add(kind)
             if not is_paused:
                 self._session.input.press(kind)
@@ -64,6 +69,8 @@ class GameInput:
         # Mouse-look would take the way to the sidebar for one large movement after another.
         if position != self._last_position and not (self.is_warping or self.needs_warp):
             self._session.input.move_mouse(*position)
+            if self._session.tick == 0:  # It was there all along, and has not come from the centre.
+                self._session.tick_input.warped_to = self._session.tick_input.pending.mouse
         self._last_position = position
 
     def move_by(self, right: float, up: float) -> None:
@@ -73,6 +80,9 @@ class GameInput:
         for kind in self._pressed_in_pause:
             self._session.input.press(kind)
         self._pressed_in_pause = {}
+        if (gamepads := self._session.tick_input.gamepads) and gamepads.problem:
+            report = self._session.main.runtime.converted.report
+            report.add("Gamepads", gamepads.problem, "Install the zip for this platform")
 
     def follow_warps(self, is_paused: bool) -> None:
         """Capture the mouse while a script moves it."""
@@ -96,6 +106,7 @@ class GameInput:
 
     def warp(self, window: Any) -> None:
         """Put the cursor, which is free again, where the game has the mouse."""
-        pixel = self._rect.to_window(*self._session.tick_input.mouse)
+        given = self._session.tick_input
+        pixel = self._rect.to_window(*given.captured_at or given.pending.mouse)
         window.cursor_warp(*pixel)
         self._last_position, self.needs_warp = self._rect.from_window(*pixel), False

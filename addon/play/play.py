@@ -11,6 +11,7 @@ from ...runtime.core.time.accumulator import MAX_CATCH_UP
 from ...runtime.game import Game, recorder_of, replayer_of, session_of
 from ...runtime.session.bake.baker import Baker
 from ...runtime.session.frame_loop import FrameLoop
+from ...runtime.session.input.gamepads import Gamepads
 from ...runtime.session.scripts.errors import ErrorRecord
 from ..overlay.drawing import Overlay
 from ..state.playing import last_play, live_settings
@@ -109,6 +110,8 @@ class Play:
             game.close()
             raise
         self.game, self.session = game, session
+        if not replayer_of(game):
+            session.tick_input.gamepads = Gamepads(session.tick_input.pending)
         self.view.attach(game, self.loop)
         session.errors.listener = self._on_error
         self.input = GameInput(session, self.view.rect, self.settings)

@@ -62,8 +62,9 @@ def _header(view: GameView) -> str:
 
 def _help(view: GameView) -> str:
     """The status bar's list of keys, without those that the game has taken."""
-    exit_key = view.loop.session.exit_key
-    taken = {exit_key, *view.loop.session.tick_input.polled}
+    exit_key, given = view.loop.session.exit_key, view.loop.session.tick_input
+    taken = {exit_key, *given.polled, *given.claimed}
+    exit_key = exit_key if given.ends_game(exit_key) else "NONE"
     stops = [exit_key.replace("_", " ").title()] if exit_key != "NONE" else []
     stops += ["Shift+Esc"] * (exit_key != "ESC")
     parts = [f"{' or '.join(stops)}: stop"]

@@ -51,6 +51,8 @@ class FrameLoop:
         ticks = self._run(due)
         if self.accumulator.is_paused:  # Each time, since a single step can start a sound.
             session.audio.pause(True)
+            if gamepads := session.tick_input.gamepads:
+                gamepads.pause()
         if ticks and session.profiler.is_on and not graph.closed:
             self.profile.updated = len(graph.moved_since(serial))
         self.profile.ticks += ticks

@@ -296,6 +296,18 @@ def _collection(old: OldBrick) -> Values:
     return values | {"collection": data.ref("collection"), "object": data.ref("camera")}
 
 
+def _vibration(old: OldBrick) -> Values:
+    data = old.data
+    low, high = (min(max(each, 0.0), 1.0) for each in data.fields("strength", "strength_right"))
+    return {
+        "mode": chosen(data.whole("mode"), ("PLAY", "STOP")),
+        "pad": min(max(data.whole("joyindex"), 0), 7),
+        "low": low,
+        "high": high,
+        "milliseconds": max(data.whole("duration"), 0),
+    }
+
+
 ACTUATORS: dict[int, tuple[str, Translation | None]] = {
     0: ("MOTION", _motion),
     1: ("ACTION", lambda old: _action(old) | {"action": OWN_ACTION}),  # Ipo, until 2.59.
@@ -316,6 +328,7 @@ ACTUATORS: dict[int, tuple[str, Translation | None]] = {
     22: ("STATE", _state),
     23: ("ARMATURE", _armature),
     25: ("MOUSE", _mouse),
+    26: ("VIBRATION", _vibration),
     27: ("COLLECTION", _collection),
 }
-OTHER_ACTUATORS = {16: "CD", 24: "Steering", 26: "Vibration"}
+OTHER_ACTUATORS = {16: "CD", 24: "Steering"}

@@ -79,7 +79,8 @@ def _brick(record: Record, end: End, obj: Record, owner: OldObject) -> Brick:
             raise Unsupported("its settings are missing from the file")
         values = translate(OldBrick(data, obj)) if translate and data else {}
     except Unsupported as cause:
-        mode = table.others.get(number, "").upper()
+        mode = table.kinds[number][0] if number in table.kinds else table.others.get(number, "")
+        mode = mode.upper()
         kind, values = table.inert, {"mode": mode} if mode in _WITH_MEMBERS else {}
         problem = f'the {noun} "{end.name}" is not carried over: {cause}'
         owner.notes.append((problem, "A brick of that name, which does nothing, keeps its links"))

@@ -7,6 +7,8 @@ from typing import Any
 import bpy
 
 from ..settings import EVERY_GROUP
+from ..settings.bricks.sensors import HAT_DIRECTIONS, PAD_AXES, STICK_DIRECTIONS, STICKS
+from ..settings.input_events import button_names
 from .records import Record
 from .translation import AXES, OldBrick, Translation, Unsupported, Values, bone_constraint, chosen
 
@@ -140,6 +142,33 @@ def _movement(old: OldBrick) -> Values:
     }
 
 
+def _joystick(old: OldBrick) -> Values:
+    data = old.data
+    mode = chosen(data.whole("type"), ("BUTTON", "STICK", "DPAD", "AXIS", "TRIGGER"), "event")
+    values: Values = {"mode": mode, "pad": min(max(data.whole("joyindex"), 0), 7)}
+    values["all_events"] = is_any = data.bit("flag", 1)
+    values["threshold"] = min(max(data.whole("precision") / 32768, 0.0), 1.0)
+    if mode == "BUTTON" and not is_any:
+        name = _control(data.whole("button"), button_names(data.engine), "button", first=0)
+        values["button"] = name.removeprefix("PAD_")
+    elif mode == "STICK":
+        values["stick"] = _control(data.whole("axis") or 1, STICKS, "pair of axes")
+        values["direction"] = chosen(data.whole("axisf"), STICK_DIRECTIONS, "direction")
+    elif mode == "DPAD":
+        _control(data.whole("hat") or 1, ("D-pad",), "hat")
+        values["dpad"] = "UP" if is_any else chosen(data.whole("hatf"), HAT_DIRECTIONS, "direction")
+    elif mode != "BUTTON":
+        axes = PAD_AXES if mode == "AXIS" else PAD_AXES[4:]
+        values |= {"mode": "AXIS", "axis": _control(data.whole("axis_single") or 1, axes, "axis")}
+    return values
+
+
+def _control(number: int, names: tuple[str, ...], what: str, first: int = 1) -> str:
+    if not 0 <= number - first < len(names):
+        raise Unsupported(f"a gamepad has no {what} {number}")
+    return names[number - first]
+
+
 SENSORS: dict[int, tuple[str, Translation | None]] = {
     0: ("ALWAYS", None),
     1: ("COLLISION", _touch),
@@ -152,9 +181,10 @@ SENSORS: dict[int, tuple[str, Translation | None]] = {
     8: ("RANDOM", lambda old: {"seed": old.data.whole("seed")}),
     9: ("RAY", _ray),
     10: ("MESSAGE", _message),
+    11: ("JOYSTICK", _joystick),
     12: ("ACTUATOR", lambda old: {"actuator": old.data.text("name")}),
     13: ("DELAY", _delay),
     14: ("ARMATURE", _armature),
     15: ("MOVEMENT", _movement),
 }
-OTHER_SENSORS = {11: "Joystick", 16: "Rigid Body Constraint"}
+OTHER_SENSORS = {16: "Rigid Body Constraint"}

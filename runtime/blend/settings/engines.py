@@ -62,6 +62,8 @@ class Engine:
     members_are_children = Row(True, False, False, False)
     # Whether a script can rename an object.
     names_can_change = Row(False, False, True, True)
+    # Whether a pad's buttons have the numbers of its driver, and its D-pad is a hat.
+    has_raw_joysticks = Row(False, True, False, False)
 
     # --- Logic bricks ---
 

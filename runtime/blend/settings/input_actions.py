@@ -30,7 +30,7 @@ STICK_AXES = {
 
 def checked_binding(action: Any, positive: Iterable[Events], negative: Iterable[Events]) -> Binding:
     if not (isinstance(action, str) and action):
-        raise InvalidValueError(f"The name of an input action must be a string, not {action!r}")
+        raise InvalidValueError(f"The name of an input action cannot be {action!r:.80}")
     if action in event_names() or action in STICK_AXES:
         raise InvalidValueError(f'An input action cannot be named "{action}", as an event is')
     more, less = (tuple(dict.fromkeys(_events(action, side))) for side in (positive, negative))
@@ -74,5 +74,15 @@ def stored_actions(scene: Any) -> list[Any]:
     return list(pointed_to(pointed_to(scene, "playgraph"), "actions") or ())
 
 
-def read_action(stored: Any) -> Binding:
-    return checked_binding(stored.name, stored.positive.split(), stored.negative.split())
+def read_actions(scene: Any) -> tuple[dict[str, Binding], dict[int, str]]:
+    """The scene's valid actions, and by its index what is wrong with each of the others."""
+    actions, problems = {}, {}
+    for index, stored in enumerate(stored_actions(scene)):
+        name, sides = stored.name, (stored.positive.split(), stored.negative.split())
+        try:
+            if name in actions:
+                raise InvalidValueError(f'Two input actions are named "{name}"')
+            actions[name] = checked_binding(name, *sides)
+        except InvalidValueError as error:
+            problems[index] = str(error)
+    return actions, problems

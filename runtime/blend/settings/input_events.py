@@ -3,12 +3,16 @@
 import functools
 from typing import Any
 
+from .engines import Engine
+
 # By their numbers in SDL's game controller.
 PAD_BUTTONS = (
     "PAD_A", "PAD_B", "PAD_X", "PAD_Y", "PAD_BACK", "PAD_GUIDE", "PAD_START", "PAD_LEFT_STICK",
     "PAD_RIGHT_STICK", "PAD_LEFT_SHOULDER", "PAD_RIGHT_SHOULDER", "PAD_UP", "PAD_DOWN", "PAD_LEFT",
     "PAD_RIGHT",
 )  # fmt: skip
+# As Windows numbers those of an Xbox pad, for which most games of Blender 2.7x were set up.
+_RAW_BUTTONS = tuple(PAD_BUTTONS[at] for at in (0, 1, 2, 3, 9, 10, 4, 6, 7, 8, 5, 11, 12, 13, 14))
 # Each with the number of its axis, and its sign on that axis.
 PAD_DIRECTIONS = {
     "LEFT_STICK_UP": (1, -1), "LEFT_STICK_DOWN": (1, 1),
@@ -22,6 +26,11 @@ MOUSE_DIRECTIONS = {
     "MOUSE_UP": (1, -1), "MOUSE_DOWN": (1, 1), "MOUSE_LEFT": (0, -1), "MOUSE_RIGHT": (0, 1),
 }  # fmt: skip
 WHEEL = ("WHEELUPMOUSE", "WHEELDOWNMOUSE")
+
+
+def button_names(engine: Engine) -> tuple[str, ...]:
+    """The buttons of a pad, by the numbers that a game of that engine knows."""
+    return _RAW_BUTTONS if engine.has_raw_joysticks else PAD_BUTTONS
 
 
 @functools.cache

@@ -6,8 +6,10 @@ from typing import Any, ClassVar
 import bpy
 import numpy as np
 
+from ...blend.settings.input_events import PAD_BUTTONS, button_names
 from ...core.checks import checked_numbers
 from ...core.errors import NotFoundError
+from ...session.input.pads import AXIS_COUNT, Joystick, renumbered
 from ...session.session import Session
 from . import constants
 from .keys import KEYBOARD, MOUSE
@@ -16,6 +18,7 @@ from .values import read_only
 _NONE, _JUST_ACTIVATED = constants.KX_INPUT_NONE, constants.KX_INPUT_JUST_ACTIVATED
 _ACTIVE, _JUST_RELEASED = constants.KX_INPUT_ACTIVE, constants.KX_INPUT_JUST_RELEASED
 _AXES = {"MOUSEX": 0, "MOUSEY": 1}
+_HAT = {"PAD_UP": 1, "PAD_RIGHT": 2, "PAD_DOWN": 4, "PAD_LEFT": 8}
 
 
 class SCA_InputEvent:
@@ -166,11 +169,11 @@ class SCA_PythonMouse(_Device):
 
     @property
     def visible(self) -> bool:
-        return self._session.tick_input.shows_mouse
+        return self._session.input.shows_mouse
 
     @visible.setter
     def visible(self, visible: bool) -> None:
-        self._session.tick_input.shows_mouse = bool(visible)
+        self._session.input.shows_mouse = visible
 
 
 def _fraction(pixel: float, size: int) -> float:
@@ -183,23 +186,32 @@ def _fraction(pixel: float, size: int) -> float:
 
 
 class SCA_PythonJoystick:
-    """One of `bge.logic.joysticks`."""
+    """One of `bge.logic.joysticks`. While its pad is pulled out, it reads as at rest."""
 
-    __slots__ = ("_index", "_input")
+    __slots__ = ("_index", "_session")
 
-    numAxis, numButtons = 6, 15  # Of SDL's game controller, as in UPBGE.
+    numAxis, numButtons, numHats = AXIS_COUNT, len(PAD_BUTTONS), 1
 
     def __init__(self, session: Session, index: int) -> None:
-        self._input, self._index = session.tick_input, index
+        self._session, self._index = session, index
 
     @property
     def name(self) -> str:
-        return f"Joystick {self._index}"
+        return self._session.input.pads.get(self._index, "")
 
     @property
     def axisValues(self) -> list[float]:
-        return list(self._input.joysticks[self._index].axes)
+        return list(self._state().axes)
 
     @property
     def activeButtons(self) -> list[int]:
-        return list(self._input.joysticks[self._index].buttons)
+        names = button_names(self._session.engine)
+        return list(renumbered(self._state().buttons, PAD_BUTTONS, names))
+
+    @property
+    def hatValues(self) -> list[int]:
+        state = self._state()
+        return [sum(bit for name, bit in _HAT.items() if state.is_down(name, False))]
+
+    def _state(self) -> Joystick:
+        return self._session.tick_input.joysticks.get(self._index, Joystick())

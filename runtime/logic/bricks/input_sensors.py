@@ -19,7 +19,7 @@ _BUTTONS = {
 }  # fmt: skip
 
 
-class _InputSensor(SCA_ISensor):
+class InputSensor(SCA_ISensor):
     """The base of the sensors of keys and buttons."""
 
     _input = read_only("_bricks.level.session.tick_input")
@@ -51,7 +51,7 @@ class _InputSensor(SCA_ISensor):
         return False
 
 
-class SCA_KeyboardSensor(_InputSensor, kind="KEYBOARD"):
+class SCA_KeyboardSensor(InputSensor, kind="KEYBOARD"):
     """True while its key is down. It can also log what is typed into a property."""
 
     key, hold1, hold2 = Setting("key"), Setting("modifier_1"), Setting("modifier_2")
@@ -101,7 +101,7 @@ class SCA_KeyboardSensor(_InputSensor, kind="KEYBOARD"):
             obj[key] = text
 
 
-class SCA_MouseSensor(_InputSensor, kind="MOUSE"):
+class SCA_MouseSensor(InputSensor, kind="MOUSE"):
     """True while a button is down, or as the wheel turns or the mouse moves."""
 
     mode = Numbered("mode", MOUSE_EVENTS)

@@ -2,7 +2,10 @@
 
 from typing import Any
 
+from ...blend.settings.bricks import Field
+from ...blend.settings.bricks.sensors import SENSORS
 from .actuator import SCA_IActuator
+from .joystick_bricks import SCA_JoystickSensor
 from .sensor import SCA_ISensor
 
 
@@ -20,18 +23,16 @@ class _Actuator(SCA_IActuator, kind="PLACEHOLDER"):
         pass
 
 
-class SCA_JoystickSensor(_Sensor, kind="PLACEHOLDER", modes="JOYSTICK"):
-    """As with no joystick plugged in."""
+class _Joystick(_Sensor, SCA_JoystickSensor, kind="PLACEHOLDER", modes="JOYSTICK"):
+    """For a control that a pad lacks. Scripts still read the pad through it."""
 
-    connected = False
-    index = threshold = button = axisSingle = hatSingle = numAxis = numButtons = numHats = 0
-    axis, hat, axisValues, hatValues = (1, 0), (1, 0), (0,) * 6, (0,)
+    def _field(self, name: str) -> Field:
+        return SENSORS["JOYSTICK"].fields[name]
 
-    def getButtonActiveList(self) -> list[int]:
-        return []
-
-    def getButtonStatus(self, buttonIndex: int) -> bool:
-        return False
+    def _prepare(self) -> None:
+        super()._prepare()
+        for name, field in SENSORS["JOYSTICK"].fields.items():
+            vars(self._settings).setdefault(name, field.default)
 
 
 class SCA_2DFilterActuator(_Actuator, kind="PLACEHOLDER", modes="FILTER_2D"):
@@ -56,7 +57,7 @@ class SCA_SteeringActuator(_Actuator, kind="PLACEHOLDER", modes="STEERING"):
     path, steeringVec = (), (0.0, 0.0, 0.0)
 
 
-class SCA_VibrationActuator(_Actuator, kind="PLACEHOLDER", modes="VIBRATION"):
+class _Vibration(_Actuator, kind="PLACEHOLDER", modes="VIBRATION"):
     """As with a joystick that cannot vibrate."""
 
     joyindex = duration = 0

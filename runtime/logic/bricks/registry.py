@@ -11,6 +11,7 @@ from . import (  # noqa: F401
     data_actuators,
     data_sensors,
     input_sensors,
+    joystick_bricks,
     motion_actuator,
     mouse_over_sensor,
     movement_sensor,

@@ -8,7 +8,7 @@ from .sensor import SCA_ISensor
 
 # A topic is one of these, ("key", name), ("message", subject), (entity, property), an entity that
 # is altered, an actuator that is signalled, or one of the `MousePicker`'s.
-ANY_KEY, MOVEMENT, PHYSICS = "any key", "movement", "physics"
+ANY_KEY, MOVEMENT, PADS, PHYSICS = "any key", "movement", "pads", "physics"
 
 
 class WakeQueue:
@@ -18,6 +18,7 @@ class WakeQueue:
         self._by_tick: dict[int, dict[SCA_ISensor, None]] = {}
         self._by_topic: dict[Hashable, dict[SCA_ISensor, None]] = {}
         self._last_tick = 0  # Of the session, which goes on while a scene is suspended.
+        self._joysticks: object = None  # As last announced.
 
     def set(self, sensor: SCA_ISensor, tick: int) -> None:
         self._by_tick.setdefault(tick, {})[sensor] = None
@@ -61,6 +62,9 @@ class WakeQueue:
             self.announce(ANY_KEY)
         if given.mouse != given.mouse_from:
             self.announce(MOVEMENT)
+        if given.joysticks is not self._joysticks:
+            self._joysticks = given.joysticks
+            self.announce(PADS)
         if session.received:
             for subject in {"": None} | {each.subject: None for each in session.received}:
                 self.announce(("message", subject))

@@ -8,8 +8,7 @@ from ...blend.settings.input_actions import (
     STICK_AXES,
     Binding,
     checked_binding,
-    read_action,
-    stored_actions,
+    read_actions,
     suggestion,
 )
 from ...blend.settings.input_events import event_names
@@ -35,15 +34,10 @@ class Actions:
         """Add those scenes' actions. Of two with one name, the earlier scene's counts."""
         found: dict[str, Binding] = {}
         for scene in scenes:
-            own: dict[str, Binding] = {}
-            for stored in stored_actions(scene):
-                try:
-                    if stored.name in own:
-                        raise InvalidValueError(f'Two input actions are named "{stored.name}"')
-                    own[stored.name] = read_action(stored)
-                except InvalidValueError as error:
-                    problem = str(error).partition(". Did")[0]
-                    report.add(scene, f"{problem}; it is left out", "Mend it in the Input panel")
+            own, problems = read_actions(scene)
+            for problem in problems.values():
+                advice = "The action is left out: correct it in the Input panel"
+                report.add(scene, problem.partition(". Did you mean")[0], advice)
             found = own | found
         self._stored |= found
         self.set_rebound(self.rebound)

@@ -79,7 +79,6 @@ class Gamepads:
             self._take_presses()
 
     def rumble(self, index: int, low: float, high: float, seconds: float) -> None:
-        """Run the two motors. With 0 `seconds`, they run until they are next set."""
         if controller := self._controllers.get(index):
             strengths = round(low * 0xFFFF), round(high * 0xFFFF)
             self._sdl.SDL_GameControllerRumble(controller, *strengths, round(seconds * 1000))

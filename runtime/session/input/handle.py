@@ -5,12 +5,18 @@ from numbers import Real
 from typing import Any
 
 from ...blend.settings.input_actions import Binding, Events, checked_binding
-from ...blend.settings.input_events import MOUSE_DIRECTIONS, PAD_CONTROLS, PAD_DIRECTIONS, WHEEL
+from ...blend.settings.input_events import (
+    MOUSE_DIRECTIONS,
+    PAD_BUTTONS,
+    PAD_CONTROLS,
+    PAD_DIRECTIONS,
+    WHEEL,
+)
 from ...core.checks import checked_number, checked_numbers
 from ...core.errors import InvalidValueError, PlaygraphError
 from .actions import PlainBindings, as_plain, from_plain
 from .gamepads import LONGEST_RUMBLE, Gamepads
-from .pads import AXIS_COUNT, JOYSTICK_COUNT, PAD_EVENTS, Joystick, on_pad
+from .pads import AXIS_COUNT, JOYSTICK_COUNT, PAD_EVENTS, Joystick, on_pad, renumbered
 from .tick import TickInput
 
 _MOUSE_SPEED = 1000.0  # The pixels a second that an axis reads as 1.
@@ -24,14 +30,13 @@ class Input:
     With `pad`, only that pad's controls count. Without, all pads act as one.
     """
 
-    def __init__(self, tick: Any) -> None:
-        self._tick: TickInput = getattr(tick, "tick", tick)
-        self._pending, self._actions = self._tick.pending, self._tick.actions
+    def __init__(self, tick: TickInput) -> None:
+        self._tick = tick
+        self._pending, self._actions = tick.pending, tick.actions
 
     def held(self, name: str, pad: int | None = None) -> bool:
         """Whether it is down, or was pressed and let go again within this tick."""
-        keys, tick = self._keys(name, pad), self._tick
-        return not tick.held.isdisjoint(keys) or True in self._edges(keys)
+        return any(map(self._tick.is_held, self._keys(name, pad)))
 
     def pressed(self, name: str, pad: int | None = None) -> bool:
         """Whether it went down in this tick. An action does with the first of its events."""
@@ -126,9 +131,13 @@ class Input:
             low = high = 0.0
         indices = range(JOYSTICK_COUNT) if pad is None else (_checked_pad(pad),)
         self._tick.want_pads()
-        if gamepads := self._tick.gamepads:
-            for index in indices:
-                gamepads.rumble(index, low, high, seconds)
+        for index in indices:
+            self._tick.rumble(index, low, high, seconds)
+
+    @property
+    def rumbling(self) -> dict[int, tuple[float, float]]:
+        """The strengths of the two motors of each pad that is rumbling, by index."""
+        return self._tick.rumbling()
 
     def use_gamepads(self) -> None:
         """Read the real pads in a game that has no window, too."""
@@ -187,9 +196,10 @@ class Input:
         """Plug in a pad, or change it. `buttons` are the numbers of those that are down."""
         index, owner = _checked_pad(index), f"Joystick {index}"
         values = checked_numbers(owner, "axes", axes, (AXIS_COUNT,)).clip(-1.0, 1.0)
-        down = sorted({int(checked_number(owner, "a button", each, 0)) for each in buttons})
+        numbers = {int(checked_number(owner, "a button", each, 0)) for each in buttons}
+        down = renumbered(numbers, self._tick.button_names, PAD_BUTTONS)
         pad = self._pending.joysticks.get(index, Joystick())
-        self._pending.set_pad(index, pad._replace(axes=(*values.tolist(),), buttons=(*down,)))
+        self._pending.set_pad(index, pad._replace(axes=(*values.tolist(),), buttons=down))
 
     def unplug(self, index: int) -> None:
         """Pull a pad out, which releases all its controls."""
@@ -234,10 +244,8 @@ class Input:
             elif event in MOUSE_DIRECTIONS:
                 axis, sign = MOUSE_DIRECTIONS[event]
                 most = max(most, self.mouse_motion[axis] * sign * tick.rate / _MOUSE_SPEED)
-            else:
-                key = event if pad is None else on_pad(event, int(pad))
-                if key in tick.held or True in tick.changes.get(key, ()):
-                    most = max(most, 1.0)
+            elif tick.is_held(event if pad is None else on_pad(event, int(pad))):
+                most = max(most, 1.0)
         return most
 
     def _pressable(self, events: tuple[str, ...], pad: int | None) -> list[str]:

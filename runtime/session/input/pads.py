@@ -1,6 +1,7 @@
 """The state of a gamepad, in the layout of SDL's game controller, and what its controls read."""
 
 import math
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ...blend.settings.input_events import PAD_BUTTONS, PAD_CONTROLS, PAD_DIRECTIONS
@@ -21,6 +22,11 @@ PAD_EVENTS = {
     for control in PAD_CONTROLS
     for index in range(JOYSTICK_COUNT)
 }
+
+
+def renumbered(buttons: Iterable[int], old: Sequence[str], new: Sequence[str]) -> tuple[int, ...]:
+    """Buttons by their places in another order of their names. One with no name stays."""
+    return tuple(sorted(new.index(old[each]) if each < len(old) else each for each in buttons))
 
 
 class Joystick(NamedTuple):

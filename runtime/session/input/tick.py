@@ -1,12 +1,13 @@
 """The input as one tick sees it."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
 from ...blend.convert.report import Report
-from ...blend.settings import SceneSettings
+from ...blend.settings import ENGINES, SceneSettings
 from ...blend.settings.fields import as_typed
-from ...blend.settings.input_events import PAD_CONTROLS
+from ...blend.settings.input_events import PAD_BUTTONS, PAD_CONTROLS, button_names
 from .actions import Actions
 from .gamepads import Gamepads
 from .pads import JOYSTICK_COUNT, PAD_EVENTS, Joystick, on_pad
@@ -21,9 +22,8 @@ _ON_EACH_PAD = {
 class TickInput:
     """A snapshot of the input for one whole tick, and what scripts ask of the devices."""
 
-    def __init__(self, pending: PendingInput, rate: float = 60.0) -> None:
+    def __init__(self, pending: PendingInput, rate: float) -> None:
         self.pending, self.rate = pending, rate
-        pending.tick = self  # type: ignore[attr-defined]
         self.down: set[str] = set()  # Taken or not.
         self.taken: set[str] = set()  # Those of them that the game does not see.
         self.held: frozenset[str] = frozenset()
@@ -32,12 +32,15 @@ class TickInput:
         self.tapped_before: frozenset[str] = frozenset()  # Pressed and let go in the last tick.
         self.mouse = self.mouse_before = pending.mouse
         self.mouse_from = self.mouse  # Where the player's own movement began: after any warp.
-        self._warped_to: tuple[float, float] | None = None
+        self.warped_to: tuple[float, float] | None = None
         self.text = ""
         self.pads: dict[int, Joystick] = {}
         self.joysticks: dict[int, Joystick] = {}  # The pads, with their taken controls at rest.
         self.gamepads: Gamepads | None = None  # The real ones, if the game is to have them.
         self.dead_zone = 0.2
+        self.button_names: tuple[str, ...] = PAD_BUTTONS  # By the numbers of the game's engine.
+        self._count = 0  # Of ticks.
+        self._rumbles: dict[int, tuple[float, float, int]] = {}  # The motors, and until which tick.
         # The keys that the game reads, which the viewport leaves to it. `claimed` are those of
         # `game.input`, and can include the exit key.
         self.polled: set[str] = set()
@@ -51,6 +54,7 @@ class TickInput:
     def begin_game(self, settings: SceneSettings, scenes: Iterable[Any], report: Report) -> None:
         """Take the first scene's settings, and the actions of `scenes`, of which it is first."""
         self.shows_mouse, self.dead_zone = settings.shows_mouse, as_typed(settings.dead_zone)
+        self.button_names = button_names(ENGINES[settings.engine])
         self.capture_mouse(False)
         self.actions.load(scenes, report)
 
@@ -71,6 +75,7 @@ class TickInput:
 
     def advance(self) -> None:
         pending, self.reads_any_key = self.pending, False
+        self._count += 1
         if not pending.is_dirty:
             return
         pressed = (key for key, changes in self.changes.items() if True in changes)
@@ -83,10 +88,18 @@ class TickInput:
         self.pads = pending.joysticks
         self._hide_taken()
         self.mouse_before, self.mouse = self.mouse, pending.mouse
-        self.mouse_from, self._warped_to = self._warped_to or self.mouse_before, None
+        self.mouse_from, self.warped_to = self.warped_to or self.mouse_before, None
         self.text, pending.text, pending.events = pending.text, "", []
         is_still = self.mouse == self.mouse_before == self.mouse_from
         pending.is_dirty = bool(self.changes or self.tapped_before or self.text or not is_still)
+
+    def ends_game(self, key: str) -> bool:
+        """Whether that key can be the exit key. One that `game.input` has is the game's own."""
+        return key != "NONE" and key not in self.claimed
+
+    def is_held(self, key: str) -> bool:
+        """Whether it is down, or was pressed and let go again within this tick."""
+        return key in self.held or True in self.changes.get(key, ())
 
     def take(self, name: str) -> None:
         """Hide this tick's press of a key from the whole game, with its holding and its release."""
@@ -100,7 +113,7 @@ class TickInput:
     def warp(self, x: float, y: float) -> None:
         """Move the mouse from the next tick on, so two scripts can each read and recentre it."""
         self.pending.move_mouse(x, y)
-        self._warped_to = self.pending.mouse
+        self.warped_to = self.pending.mouse
         self.warps += 1
 
     def move_by(self, right: float, down: float) -> None:
@@ -113,7 +126,21 @@ class TickInput:
             self.captured_at = self.mouse
         elif self.captured_at and not is_captured:
             self.pending.move_mouse(*self.captured_at)
-            self._warped_to, self.captured_at = self.captured_at, None
+            self.warped_to, self.captured_at = self.captured_at, None
+
+    def rumble(self, index: int, low: float, high: float, seconds: float) -> None:
+        if index in self.pads and self.pads[index].can_rumble:
+            self._rumbles[index] = low, high, self._count + math.ceil(round(seconds * self.rate, 6))
+            if self.gamepads:
+                self.gamepads.rumble(index, low, high, seconds)
+
+    def rumbling(self) -> dict[int, tuple[float, float]]:
+        """What the game has asked of the motors, by its own clock, so that a replay agrees."""
+        return {
+            index: (low, high)
+            for index, (low, high, until) in self._rumbles.items()
+            if (low or high) and self._count < until and index in self.pads
+        }
 
     def close(self) -> None:
         if self.gamepads:

@@ -7,6 +7,8 @@ from ..input.actions import as_plain, from_plain
 from ..input.pads import JOYSTICK_COUNT, Joystick
 from ..session import Session
 
+_SETTINGS = "dead_zone", "shows_mouse", "captured_at", "warped_to"  # Of a `TickInput`.
+
 
 def read_state(session: Session) -> dict[str, Any]:
     """The input that holds until it is changed."""
@@ -31,7 +33,8 @@ def read_pads(session: Session) -> dict[str, Any]:
 def read_settings(session: Session) -> dict[str, Any]:
     """What is recorded only if it was changed between two ticks, and so not by the game itself."""
     given = session.tick_input
-    return {"bindings": as_plain(given.actions.rebound), "dead_zone": given.dead_zone}
+    settings = {name: getattr(given, name) for name in _SETTINGS}
+    return settings | {"bindings": as_plain(given.actions.rebound)}
 
 
 def read_events(session: Session) -> dict[str, Any]:
@@ -58,7 +61,8 @@ def apply(session: Session, state: dict[str, Any], events: dict[str, Any]) -> No
     pending.joysticks = given.pads
     for index in range(JOYSTICK_COUNT):  # This adds the events that an older recording lacks.
         pending.set_pad(index, pads.get(index))
-    given.dead_zone = events.get("dead_zone", given.dead_zone)
+    for name in events.keys() & _SETTINGS:
+        setattr(given, name, (*events[name],) if type(events[name]) is list else events[name])
     if "bindings" in events:
         given.actions.set_rebound(from_plain(events["bindings"]))
 

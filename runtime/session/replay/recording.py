@@ -185,11 +185,15 @@ _HEADER: dict[str, Test] = {
     "blender": _of_type(str),
     "hash": lambda value: type(value) is str and _HASH.fullmatch(value),
 }
+_PIXEL = _row(*[_within(-LARGEST, LARGEST)] * 2)
 _PAD = _within(0, JOYSTICK_COUNT - 1, int)
 _INPUTS: dict[str, Test] = {
     "keys": _list_of(_row(_is_key, _of_type(bool))),
     "text": _of_type(str),
-    "mouse": _row(*[_within(-LARGEST, LARGEST)] * 2),
+    "mouse": _PIXEL,
+    "captured_at": lambda value: value is None or _PIXEL(value),
+    "warped_to": lambda value: value is None or _PIXEL(value),
+    "shows_mouse": _of_type(bool),
     "size": _row(*[_within(1, LARGEST)] * 2),
     "joysticks": _list_of(_row(_PAD, _row(*[_within(-1, 1)] * 6), _list_of(_of_type(int)))),
     "pads": _list_of(_row(_PAD, _of_type(str), _of_type(bool))),

@@ -35,7 +35,13 @@ SENSORS = [
     (10, {"subject": "héllo".encode("latin-1")}, "MESSAGE", {"subject": "héllo"}),
     (13, {"delay": 5, "duration": 2, "flag": 1}, "DELAY", {"delay": 5, "duration": 2, "repeat": True}),
     (5, {"type": 10}, "MOUSE", {"mode": "BUTTON_5"}),
-    (11, {"type": 0}, "PLACEHOLDER", {"mode": "JOYSTICK"}),
+    (11, {"type": 0, "button": 20}, "PLACEHOLDER", {"mode": "JOYSTICK"}),
+    (11, {"type": 0, "button": 5, "joyindex": 1}, "JOYSTICK", {"mode": "BUTTON", "button": "GUIDE", "pad": 1}),
+    (11, {"type": 0, "button": 20, "flag": 1}, "JOYSTICK", {"mode": "BUTTON", "all_events": True}),
+    (11, {"type": 1, "axis": 2, "axisf": 3, "precision": 16384}, "JOYSTICK", {"mode": "STICK", "stick": "RIGHT", "direction": "DOWN", "threshold": 0.5}),
+    (11, {"type": 2, "hat": 1, "hatf": 6}, "JOYSTICK", {"mode": "DPAD", "dpad": "DOWN_RIGHT"}),
+    (11, {"type": 3, "axis_single": 2}, "JOYSTICK", {"mode": "AXIS", "axis": "LEFT_Y"}),
+    (11, {"type": 4, "axis_single": 2}, "JOYSTICK", {"mode": "AXIS", "axis": "RIGHT_TRIGGER"}),
     (12, {"name": "Walk"}, "ACTUATOR", {"actuator": "Walk"}),
     (14, {"type": 2, "posechannel": "Arm", "constraint": "IK", "value": 0.5}, "ARMATURE", {"mode": "DISTANCE_ABOVE", "bone": "Arm", "constraint": "IK", "value": 0.5}),
     (15, {"axisflag": 4, "localflag": 1, "threshold": 0.25}, "MOVEMENT", {"axis": "NEGATIVE_Y", "local": True, "threshold": 0.25}),
@@ -54,6 +60,8 @@ ACTUATORS = [
     (5, {"type": 0, "flag": 1, "volume": 0.5, "pitch": 2.0}, "SOUND", {"mode": "PLAY_STOP", "use_3d": True, "volume": 0.5, "pitch": 2}),
     (5, {"type": 5}, "SOUND", {"mode": "PING_PONG_STOP"}),
     (6, {"type": 2, "name": "a", "value": "b", "ob": "@Other"}, "PROPERTY", {"mode": "COPY", "property": "a", "value": "b", "object": "@Other"}),
+    (26, {"joyindex": 2, "strength": 0.5, "strength_right": 0.25, "duration": 80}, "VIBRATION", {"mode": "PLAY", "pad": 2, "low": 0.5, "high": 0.25, "milliseconds": 80}),
+    (26, {"mode": 1}, "VIBRATION", {"mode": "STOP"}),
     (6, {"type": 4}, "PROPERTY", {"mode": "LEVEL"}),
     (10, {"ob": "@Other", "time": 50, "linVelocity": (1.0, 0, 0), "angVelocity": (2.0, 0, 0), "localflag": 4}, "EDIT_OBJECT", {"mode": "ADD", "object": "@Other", "time": 50, "linear_velocity": (1, 0, 0), "angular_velocity": (2, 0, 0), "local_linear_velocity": False, "local_angular_velocity": True}),
     (10, {"type": 1}, "EDIT_OBJECT", {"mode": "END"}),
@@ -129,7 +137,7 @@ def test_every_kind_and_mode(scene, tmp_path):
         for category, make in zip(CASES, (sensor, controller, actuator), strict=True)
     }
     ((_, problem),) = imported(save_old(tmp_path / "old.blend", {owner: fields}))
-    assert "no Joystick sensor" in problem
+    assert "a gamepad has no button 20" in problem
     for category, cases in CASES.items():
         bricks = [each for each in logic_of("Owner").bricks if each.category == category]
         assert {each.kind for each in bricks} == set(KINDS[category])
@@ -170,11 +178,11 @@ def test_what_is_not_carried_over_is_named(scene, tmp_path):
         actuator(6, "Empty"),
         actuator(99, "Odd"),
     ]
-    fields = chain(*lost, on=(11, "Stick", {"type": 0}))
+    fields = chain(*lost, on=(11, "Stick", {"type": 2, "hat": 2}))
     fields["sensors"].append(sensor(9, "Look", {"mask": 1}, to=[12345, 0]))
     report = imported(save_old(tmp_path / "old.blend", {build.add("Hero"): fields}))
     wanted = [
-        ("Stick", "Joystick"), ("Chase", "Steering"), ("Empty", "missing"), ("Odd", "99"),
+        ("Stick", "no hat 2"), ("Chase", "Steering"), ("Empty", "missing"), ("Odd", "99"),
         ("Look", "leads to nothing"),
     ]  # fmt: skip
     for (name, problem), (brick, cause) in zip(report, wanted, strict=True):
@@ -188,6 +196,12 @@ def test_a_list_that_loops_is_read_once(scene, tmp_path):
     first.fields["next"] = Pointer(first)
     path = save_old(tmp_path / "old.blend", {build.add("A"): {"sensors": ring}})
     assert [each.name for each in read_old_file(path).objects[0].bricks] == ["Always"]
+
+
+def test_a_joystick_of_blender_27x_has_its_drivers_numbers(scene, tmp_path):
+    world = {build.add("Old"): chain(on=(11, "Fire", {"type": 0, "button": 5}))}
+    (old,) = read_old_file(save_old(tmp_path / "old.blend", world, version=279)).objects
+    assert old.bricks[0].values["button"] == "RIGHT_SHOULDER"
 
 
 def test_the_units_of_earlier_versions(scene, tmp_path):

@@ -1,6 +1,7 @@
 """The kinds of sensor."""
 
-from ..fields import Field, amount, choice, field, switch
+from ..fields import Field, amount, choice, field, menu, switch
+from ..input_events import PAD_BUTTONS
 from ..physics import EVERY_GROUP
 from .model import Kind
 
@@ -22,6 +23,14 @@ _WITH = field("PROPERTY", "", "Property", "Only objects that have this property"
 _MATERIAL = field("STRING", "", "Material", "Only objects that have the material of this name")
 _XRAY = switch("X-Ray", "Look through whatever lacks the property or material")
 _MASK = field("GROUPS", EVERY_GROUP, "Mask", "Only objects in one of these collision groups")
+# By the numbers that BGE has for them.
+STICK_DIRECTIONS = {1: "UP", 3: "DOWN", 2: "LEFT", 0: "RIGHT"}
+HAT_DIRECTIONS = {
+    1: "UP", 4: "DOWN", 8: "LEFT", 2: "RIGHT",
+    9: "UP_LEFT", 3: "UP_RIGHT", 12: "DOWN_LEFT", 6: "DOWN_RIGHT",
+}  # fmt: skip
+STICKS = "LEFT", "RIGHT", "TRIGGERS"
+PAD_AXES = "LEFT_X", "LEFT_Y", "RIGHT_X", "RIGHT_Y", "LEFT_TRIGGER", "RIGHT_TRIGGER"
 
 
 def _sensor(label: str, description: str, **fields: Field) -> Kind:
@@ -143,6 +152,30 @@ SENSORS = {
             "The distance, or the angle in radians, that it is compared with",
             "DISTANCE_BELOW DISTANCE_ABOVE ANGLE_BELOW ANGLE_ABOVE",
         ),
+    ),
+    "JOYSTICK": _sensor(
+        "Joystick",
+        "True while a gamepad's button is down, or a stick, a trigger or the D-pad is pushed",
+        pad=amount(0, "Pad", "The index of the gamepad, from 0", max=7),
+        mode=menu(
+            (
+                ("BUTTON", "Button", "A button is down", 0),
+                ("STICK", "Stick", "A stick is pushed in a direction", 1),
+                ("AXIS", "Axis or Trigger", "One axis of a stick, or a trigger, is off rest", 2),
+                ("DPAD", "D-Pad", "The D-pad is pushed in exactly this direction", 3),
+            ),
+            "Event",
+            "What it senses",
+        ),
+        button=choice(" ".join(PAD_BUTTONS).replace("PAD_", ""), "Button", "The button", "BUTTON"),
+        stick=choice(" ".join(STICKS), "Stick", "The stick. Triggers are a third pair", "STICK"),
+        direction=choice(" ".join(STICK_DIRECTIONS.values()), "Direction", "The way", "STICK"),
+        axis=choice(" ".join(PAD_AXES), "Axis", "The axis", "AXIS"),
+        dpad=choice(" ".join(HAT_DIRECTIONS.values()), "Direction", "The way", "DPAD"),
+        all_events=switch(
+            "All Events", "Any button or direction counts, and each change", "BUTTON STICK DPAD"
+        ),
+        threshold=amount(0.25, "Threshold", "How far it must be pushed", "STICK AXIS", max=1.0),
     ),
     "PLACEHOLDER": _sensor(
         "Placeholder",
