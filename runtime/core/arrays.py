@@ -27,6 +27,12 @@ def grouped(items: Ints, keys: Ints) -> list[Ints]:
     return np.split(items[order], np.flatnonzero(np.diff(keys[order])) + 1)
 
 
+def ranges(counts: Ints) -> tuple[Ints, Ints]:
+    """For ranges of those lengths, end to end: the range that each item is in, and its place."""
+    owners = np.arange(len(counts)).repeat(counts)
+    return owners, np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
+
+
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     array.flags.writeable = False
     return array

@@ -46,6 +46,7 @@ from .systems.bvh_sync import BvhSync
 from .systems.cameras import Cameras
 from .systems.clips import Clips
 from .systems.constraints import ConstraintSolver
+from .systems.emitters import Emitters
 from .systems.follow import FollowSystem
 from .systems.invisible_index import InvisibleIndex
 from .systems.mesh_instancing import MeshInstancing
@@ -66,9 +67,10 @@ class RuntimeScene:
         profiler: Profiler,
         owner: SceneOwner,
         handle: Callable[["RuntimeScene", Entity], object],
+        seed: int = 0,
     ) -> None:
         """`handle` is the class through which users see an entity."""
-        self.kernels, self._handle = kernels, handle
+        self.kernels, self._handle, self._seed = kernels, handle, seed
         # Weak, since a stored value can lead here through mathutils, where no cycle is collected.
         self.owner: SceneOwner = weakref.proxy(owner)
         self.graph = SceneGraph(kernels, self, profiler)
@@ -109,6 +111,7 @@ class RuntimeScene:
         self.simulation_zones.update(0.0)
         graph.callbacks.skip_updated()
         self._deactivate_hidden(entities)
+        self.emitters.update(0.0)
 
     def _assemble(self) -> None:
         """Make the systems and wire them together. The schedule ticks them."""
@@ -145,9 +148,11 @@ class RuntimeScene:
             context, values, self._start_instances, self._add_instances, self.spawner.destroy
         )
         self.simulation_zones = zones = SimulationZones(context, solver)
+        self.emitters = Emitters(context, self.visibility, self._seed, lambda: self.physics.gravity)
         # In the order in which they must be told of a change.
         solvers = poses, attachments, solver, self.constraints, skins
-        self._systems = *solvers, self.visibility, bvh, masks, animator, self.mesh_swap, zones
+        last = animator, self.mesh_swap, zones, self.emitters
+        self._systems = *solvers, self.visibility, bvh, masks, *last
         first = table, self.timeline, self.players
         for controller in (*first, *self._systems, self.mesh_instancing, self.edits):
             graph.callbacks.add(controller, Rank.SCENE)
@@ -218,6 +223,7 @@ class RuntimeScene:
         for part in (self.mesh_swap, self.animator, self.values, self.cameras, self.bvh.mesh_cache):
             part.forget(blocks)
         self.templates.forget(blocks)
+        self.emitters.forget(blocks)
         self.mesh_instancing.forget(blocks)
         self._anchors = {s: each for s, each in self._anchors.items() if s.object not in blocks}
         self.converted.forget(blocks)
@@ -320,7 +326,8 @@ class RuntimeScene:
         self.check_open()
         if self.display is None:
             systems = self.values, self.visibility, self.bvh, self.cameras, self.skins
-            self.display = Display(self._context, *systems, self.edits.materials, self.following)
+            others = self.emitters, self.edits.materials, self.following
+            self.display = Display(self._context, *systems, *others)
             self.graph.callbacks.add(self.display, Rank.DISPLAY)
             self.display.open(self.world, all_real)
         return self.display

@@ -175,13 +175,17 @@ def _shape_reads_frame(obj: Any, with_still_hair: bool = True) -> bool:
     return (
         obj.type in _TIMED_TYPES
         or any(each.type in _TIMED_MODIFIERS for each in obj.modifiers)
-        or any(with_still_hair or each.use_hair_dynamics for each in obj.particle_systems)
+        or any(with_still_hair or each.use_hair_dynamics for each in hair_of(obj))
     )
 
 
 def _hair_inputs(block: Any) -> list[Any]:
     """An object's particle settings. Without dynamics, hair changes only with these and it."""
-    return [each.settings for each in getattr(block, "particle_systems", ())]
+    return [each.settings for each in hair_of(block)]
+
+
+def hair_of(block: Any) -> list[Any]:
+    return [each for each in getattr(block, "particle_systems", ()) if each.settings.type == "HAIR"]
 
 
 def _reads_camera(block: Any) -> Role | None:

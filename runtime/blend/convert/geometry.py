@@ -73,8 +73,18 @@ def mesh_geometry(mesh: Any) -> Geometry:
     return Geometry(vertices, triangles, faces, bounds_of(vertices), surface_of(mesh, faces))
 
 
+def is_emitter(modifier: Any) -> bool:
+    """Whether it is a particle system other than hair. Blender is never asked to play one."""
+    is_system = modifier.type == "PARTICLE_SYSTEM"
+    return bool(is_system and modifier.particle_system.settings.type != "HAIR")
+
+
+def shaping_modifiers(obj: Any) -> list[Any]:
+    return [each for each in obj.modifiers if not is_emitter(each)]
+
+
 def makes_instances(obj: Any) -> bool:
-    return any(each.type in ("NODES", "PARTICLE_SYSTEM") for each in obj.modifiers)
+    return any(each.type in ("NODES", "PARTICLE_SYSTEM") for each in shaping_modifiers(obj))
 
 
 def own_geometry(evaluated: Any) -> Geometry:

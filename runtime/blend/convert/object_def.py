@@ -17,8 +17,8 @@ from .blend_file import note_object
 from .channel import Channel
 from .constraint_order import order_stacks
 from .constraints import Stack, object_stack
-from .dependencies import Dependencies, has_nodes
-from .geometry import BOXED_TYPES, MESH_TYPES
+from .dependencies import Dependencies, hair_of, has_nodes
+from .geometry import BOXED_TYPES, MESH_TYPES, is_emitter
 from .references import Role
 from .rigs import Rig, Rigs
 from .skins import SkinDef, read_skin
@@ -60,6 +60,7 @@ class ObjectDef:
     stack: Stack | None = None  # If constraints, or keys on how it is parented, say where it is.
     deforms: bool = False  # Only Blender can say what shape it has at a given time.
     simulates: bool = False  # It has a simulation zone, so its shape depends on its past.
+    emits: bool = False  # It has a particle system other than hair.
     skin: SkinDef | None = None  # If an armature deforms it.
     needs: list[ObjectDef] = field(default_factory=list)  # What Blender reads, besides the parent.
     placed_by: list[ObjectDef] = field(default_factory=list)  # Those of them that move it.
@@ -155,7 +156,8 @@ class ObjectDefs:
                 raise
             _read_game_properties(definition, self._is_old)
             if definition.type == "MESH" and obj.instance_type in ("VERTS", "FACES"):
-                _read_instancing(definition)
+                definition.instancing = obj.instance_type
+                _read_show_instancer(definition)
             self._unlinked.append(definition)
         return definition
 
@@ -184,6 +186,9 @@ class ObjectDefs:
             return
 
         channels = animation.channels if animation else []
+        definition.emits = any(map(is_emitter, obj.modifiers))
+        if definition.emits and not (self._is_old or hair_of(obj)):  # With hair, Blender hides it.
+            _read_show_instancer(definition)
         definition.stack = object_stack(obj, animation)
         definition.needs = [self._of(each) for each in self._dependencies.objects_read(obj)]
         if definition.parent and obj.parent_type in ("ARMATURE", "LATTICE"):
@@ -233,10 +238,9 @@ def _read_game_properties(definition: ObjectDef, is_old: bool) -> None:
         definition.timers = tuple(key for key in timers if is_time(properties.get(key)))
 
 
-def _read_instancing(definition: ObjectDef) -> None:
-    """Note that it instances its children. If hidden, it collides only when given physics."""
+def _read_show_instancer(definition: ObjectDef) -> None:
+    """An instancer or emitter that does not show itself collides only when given physics."""
     obj, own = definition.object, definition.settings
-    definition.instancing = obj.instance_type
     if not obj.show_instancer_for_viewport:
         physics = own.physics or settings.PhysicsSettings()
         if physics.type == "AUTO" and not (obj.rigid_body or own.invisible):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...core.pose.skin_reach import Growth
 from .channel import Channel
-from .geometry import bounds_of
+from .geometry import bounds_of, shaping_modifiers
 from .skin_mesh import SHAPE_KEYS, Binding, SkinMesh, read_points
 from .skin_reach import Deformer, SkinReach
 
@@ -66,7 +66,7 @@ class SkinDef:
 def read_skin(definition: ObjectDef) -> SkinDef | None:
     """The skin of an object whose `needs` are known, if an armature deforms it."""
     obj = definition.object
-    stack = [each for each in obj.modifiers if each.show_viewport]
+    stack = [each for each in shaping_modifiers(obj) if each.show_viewport]
     found = [each for each in stack if each.type == "ARMATURE" and each.object]
     bindings = [(each.object, Binding.of(each)) for each in found]
     if by_parent := bool(obj.parent and obj.parent_type == "ARMATURE"):

@@ -9,8 +9,9 @@ from ..settings import FORMAT_VERSION, SceneSettings
 from ..settings.logic_tree.omissions import tree_omissions
 from ..settings.logic_tree.reading import logic_tree
 from ..versions import is_newer
-from .dependencies import Dependencies
+from .dependencies import Dependencies, hair_of
 from .drivers import driver_omissions
+from .geometry import is_emitter
 from .layers import background_scenes
 from .object_def import SIMULATIONS, ObjectDef
 from .parts import all_parts, animated
@@ -60,9 +61,7 @@ def of_object(definition: ObjectDef, dependencies: Dependencies) -> Iterator[Omi
 
 
 def is_simulation(modifier: Any) -> bool:
-    if modifier.type == "PARTICLE_SYSTEM":
-        return bool(modifier.particle_system.settings.type != "HAIR")
-    return modifier.type in SIMULATIONS
+    return modifier.type in SIMULATIONS or is_emitter(modifier)
 
 
 def _of_links(definition: ObjectDef) -> Iterator[Omission]:
@@ -86,7 +85,13 @@ def _of_parent_bone(obj: Any) -> Iterator[Omission]:
 
 def _of_modifiers(obj: Any, dependencies: Dependencies) -> Iterator[Omission]:
     for modifier in obj.modifiers:
-        if modifier.show_viewport and is_simulation(modifier):
+        if modifier.show_viewport and modifier.type in SIMULATIONS:
             yield f'its simulation "{modifier.name}" is switched off', _BAKE
+        if modifier.show_viewport and modifier.type == "PARTICLE_INSTANCE" and modifier.object:
+            if len(hair_of(modifier.object)) < len(modifier.object.particle_systems):
+                yield f'its modifier "{modifier.name}" does not follow emitted particles', _BAKE
+    for hair in hair_of(obj):
+        if hair.use_hair_dynamics:
+            yield f'the dynamics of its hair "{hair.name}" may not match the timeline', _BAKE
     for modifier in dependencies.simulation_zones(obj):
         yield f'the simulation zone of "{modifier.name}" may not match the timeline', _BAKE

@@ -154,6 +154,8 @@ class Engine:
     has_only_glsl = Row(True, False, True, True)
     # Whether Disable in Renders outlasts a script's `visible`. It was only how an object began.
     keeps_out_of_renders = Row(True, False, False, False)
+    # Whether particle systems emit by themselves. A burst or a switch works in any game.
+    plays_particles = Row(True, False, False, False)
     # Whether the members of a collection instance have its colour, as in Blender, or their own.
     instancer_gives_color = Row(True, False, False, False)
 

@@ -80,7 +80,7 @@ class Playhead(NamedTuple):
         return [start + sign * (((at - start) * sign - _NEAR) % period) for at in places]
 
 
-def frames_at(playheads: Floats, tick: int) -> Floats:
+def frames_at(playheads: Floats, tick: int | Floats) -> Floats:
     """`Playhead.frame` of each column of a (6, N) array."""
     origin, origin_tick, step, low, high, mode = playheads
     frames: Floats = (origin + np.maximum(0.0, tick - origin_tick) * step).round(_DECIMALS)

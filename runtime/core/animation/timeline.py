@@ -1,10 +1,11 @@
 """The timeline: evaluates every keyed transform channel of every object in one kernel call."""
 
+import functools
 from collections.abc import Iterable
 
 import numpy as np
 
-from ..arrays import Floats, Ints, grown
+from ..arrays import Bools, Floats, Ints, grown, ranges
 from ..graph import Controller, Nodes, SceneGraph, slots_of
 from ..maths.channels import CHANNEL_COUNT
 from ..time.clock import Clock
@@ -22,6 +23,12 @@ class _Batch:
         self.slots, self.owners = np.unique(rows[_SLOT], return_inverse=True)
         self.cells = rows[_SLOT] * CHANNEL_COUNT + rows[_COLUMN]
         self.playheads = np.ascontiguousarray(playheads[self.slots].T)
+
+    @functools.cached_property
+    def by_slot(self) -> tuple[Ints, Ints]:
+        """The order that sorts the rows by slot, and their slots in that order."""
+        order = np.argsort(self.rows[_SLOT], kind="stable")
+        return order, self.rows[_SLOT, order]
 
 
 class Timeline(Controller):
@@ -68,16 +75,36 @@ class Timeline(Controller):
             self._versions[slots] += 1
             self._is_playing[slots] = self._is_packed = False
 
+    def is_playing(self, slots: Ints) -> Bools:
+        known = slots < len(self._is_playing)
+        known[known] = self._is_playing[slots[known]]
+        return known
+
+    def channels_at(self, slots: Ints, ticks: Floats) -> Floats:
+        """The channels of those slots, which may repeat, each with its keys at its own tick."""
+        batch, channels = self._packed(), self.graph.nodes.channels[slots]
+        order, ascending = batch.by_slot
+        first = ascending.searchsorted(slots)
+        owners, within = ranges(ascending.searchsorted(slots, "right") - first)
+        if len(rows := order[first[owners] + within]):
+            frames = frames_at(batch.playheads[:, batch.owners[rows]], ticks[owners])
+            values = self.curve_table.evaluate(batch.rows[_CURVE, rows], frames)
+            channels[owners, batch.rows[_COLUMN, rows]] = values
+        return np.asarray(channels)
+
     def on_destroyed(self, nodes: Nodes) -> None:
         self.remove(slots_of(nodes))
 
-    def update(self, dt: float) -> None:
-        self.clock.animated_tick = self.clock.tick
+    def _packed(self) -> _Batch:
         if not self._is_packed:
             rows = np.concatenate((self._batch.rows, *self._added), axis=1)
             rows = rows.compress(rows[_VERSION] == self._versions[rows[_SLOT]], axis=1)
             self._batch, self._added, self._is_packed = _Batch(rows, self._playheads), [], True
-        batch = self._batch
+        return self._batch
+
+    def update(self, dt: float) -> None:
+        self.clock.animated_tick = self.clock.tick
+        batch = self._packed()
         if len(batch.cells):
             frames = frames_at(batch.playheads, self.clock.tick).take(batch.owners)
             values = self.curve_table.evaluate(batch.rows[_CURVE], frames)

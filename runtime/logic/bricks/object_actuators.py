@@ -4,7 +4,10 @@ import math
 from typing import Any
 
 from ...core.checks import checked_number
+from ...core.errors import PlaygraphError
 from ...scene.entities.table import Entity
+from ...scene.objects import object_at, runtime_of
+from ...scene.queries.particles import burst_at
 from ..bge.mesh import KX_Mesh
 from ..bge.proxy import entity_behind
 from .actuator import SCA_IActuator
@@ -70,6 +73,23 @@ class SCA_AddObjectActuator(SCA_IActuator, kind="EDIT_OBJECT"):
         templates = self._bricks.level.runtime.templates
         found = self._owner.find(obj, prefers_own_group=False)
         return templates.complete(found) if found else templates.load(obj)
+
+
+class SCA_BurstActuator(SCA_IActuator, kind="EDIT_OBJECT", modes="BURST"):
+    """Fires a burst of its object's particles, or of another's where its object is."""
+
+    object, count = Target(prefers_active=False), Setting("count")
+
+    def _act(self) -> None:
+        own, obj, is_own = self._settings, self._owner.obj, self._settings.object is None
+        if is_own or (other := self._needed_target()) is not None:
+            emitter = obj if is_own else object_at(runtime_of(obj), entity_behind(other).slot)
+            try:
+                burst_at(runtime_of(obj), emitter, None if is_own else obj, own.count or None, None)
+            except PlaygraphError as error:
+                self._report(f"fires nothing: {error}")
+
+    _find = SCA_AddObjectActuator._find
 
 
 class SCA_EndObjectActuator(SCA_IActuator, kind="EDIT_OBJECT", modes="END"):

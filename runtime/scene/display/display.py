@@ -20,6 +20,7 @@ from ..entities.table import Entity, EntityController
 from ..systems.animated_values import AnimatedValues
 from ..systems.bvh_sync import BvhSync
 from ..systems.cameras import Cameras
+from ..systems.emitters import Emitters
 from ..systems.follow import FollowSystem
 from ..systems.skins import Skins
 from ..systems.visibility import Visibility
@@ -31,6 +32,7 @@ from .faces import Faces
 from .frames import is_isolated, reads_frame
 from .instances import Instances
 from .interpolation import Interpolator
+from .particles import ParticleDrawing
 from .prototypes import Prototypes
 from .real_objects import RealObjects, is_displayed
 from .skin_culling import SkinCulling
@@ -60,6 +62,7 @@ class Display(EntityController):
         bvh: BvhSync,
         cameras: Cameras,
         skins: Skins,
+        emitters: Emitters,
         play_materials: PlayMaterials,
         following: FollowSystem,
     ) -> None:
@@ -69,7 +72,7 @@ class Display(EntityController):
         self._temp_ids, self._scene_temp_ids = TemporaryIds(), TemporaryIds()
         self._interpolator, self._culling = Interpolator(context.graph), Culling(bvh.rigid_index)
         self._interpolator.shifts = following.frame_shifts
-        self._skins, self._play_materials = skins, play_materials
+        self._skins, self._emitters, self._play_materials = skins, emitters, play_materials
         self._skin_culling = SkinCulling(skins, self._interpolator)
         self.scene: Any = None
         self.overlay_scene: Any = None  # Of the overlay collections, once there has been one.
@@ -128,6 +131,8 @@ class Display(EntityController):
         self._instances = Instances(shared, self._prototypes)
         self._crowds = Crowds(self._context, self._skins, shared, reals.copies)
         self._faces = Faces(self._context, shared, reals)
+        copying = reals.copies.of_object, reals.copies.shared
+        self._particles = ParticleDrawing(self._emitters, temp_ids, *copying, shared.link)
         for part in (self._instances, self._crowds, self._faces, reals):
             part.reserve(len(self._moving))
         self._add(self.table.living(), converted.definitions.values())
@@ -211,7 +216,9 @@ class Display(EntityController):
                     kept = self._culling.kept(views, unbounded, reach, travel)
                 skins = np.flatnonzero(drawn & self._is_skin)
                 kept[skins] = self._skin_culling.kept(views, skins, exact)
+        self._particles.prepare()
         reals.write_values(blend, drawn & kept)
+        self._particles.write(blend)
         self.wanted = drawn & (kept | (reals.is_real & ~reals.can_shrink))
         if self._faces.is_used:
             changed = self._faces.write(

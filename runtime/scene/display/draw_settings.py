@@ -114,7 +114,8 @@ def outermost(entity: Entity) -> Entity:
 
 def is_unrendered(entity: Entity, by_layers: dict[Any, Any]) -> bool:
     """Whether instancing keeps it out of renders, though the viewport shows it."""
-    if entity.definition.instancing and not entity.definition.object.show_instancer_for_render:
+    has_instances = entity.definition.instancing or entity.definition.emits
+    if has_instances and not entity.definition.object.show_instancer_for_render:
         return True
     while instancer := entity.group.instancer:
         is_in_layers = entity.group.is_on_mesh and not entity.group.host.instancer

@@ -11,6 +11,7 @@ from ...blend.versions import set_node_input
 # Point attributes. COUNT has a row for each prototype; the next three, one for each instance.
 COUNT, MATRIX, IDENTITY, RANDOM = "count", "matrix", "identity", "playgraph_random"
 PIECE = "playgraph_piece"
+SIZE, ROTATION, PICK = "size", "rotation", "pick"  # Of particles.
 
 
 class NodeGroups:
@@ -35,6 +36,32 @@ class NodeGroups:
         """Make `obj` show the evaluated shape of `source`, in place of its own."""
         obj.modifiers.clear()
         _add_modifier(obj, self._borrowing, source)
+
+    def scatter(self, obj: Any, shapes: Any) -> None:
+        """Make `obj` draw the PICK of the collection's children on each point that has a SIZE."""
+        _add_modifier(obj, self._scattering, shapes)
+
+    def balls(self, obj: Any, material: Any) -> None:
+        """Make `obj` draw a ball on each point that has a SIZE."""
+        _add_modifier(obj, self._balls, material)
+
+    @functools.cached_property
+    def _scattering(self) -> Any:
+        group = _Group(self._temp_ids, "Playgraph Particles", "NodeSocketCollection")
+        kinds = {SIZE: "FLOAT", PICK: "INT", ROTATION: "QUATERNION"}
+        size, pick, rotation = (
+            group.node("InputNamedAttribute", name, data_type=kind) for name, kind in kinds.items()
+        )
+        shapes = group.node("CollectionInfo", group.argument, True, False)
+        inputs = group.geometry, size, shapes, True, pick, rotation, size
+        return group.ending_in(group.node("InstanceOnPoints", *inputs))
+
+    @functools.cached_property
+    def _balls(self) -> Any:
+        group = _Group(self._temp_ids, "Playgraph Halos", "NodeSocketMaterial")
+        size = group.node("InputNamedAttribute", SIZE, data_type="FLOAT")
+        points = group.node("MeshToPoints", group.geometry, size, group.node("InputPosition"), size)
+        return group.ending_in(group.node("SetMaterial", points, True, group.argument))
 
     @functools.cached_property
     def _borrowing(self) -> Any:

@@ -152,9 +152,9 @@ def _unused_linked_collections() -> list[Any]:
 
 
 def _pointed_to(definition: ObjectDef) -> Iterator[Any]:
-    """The objects that its components' arguments and its Add Object bricks refer to."""
+    """The objects that its components' arguments and its Add Object and Burst bricks refer to."""
     values = [value for _, args in definition.settings.components for value in args.values()]
     for brick in definition.settings.logic.bricks if definition.settings.logic else ():
-        if brick.kind == "EDIT_OBJECT" and brick.values.get("mode", "ADD") == "ADD":
+        if brick.kind == "EDIT_OBJECT" and brick.values.get("mode", "ADD") in ("ADD", "BURST"):
             values.append(brick.values.get("object"))
     return (each for each in values if isinstance(each, bpy.types.Object) and is_valid(each))

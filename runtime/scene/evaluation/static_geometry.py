@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ...blend.convert.dependencies import has_nodes
-from ...blend.convert.geometry import Geometry, mesh_geometry
+from ...blend.convert.geometry import Geometry, is_emitter, mesh_geometry, shaping_modifiers
 from ...blend.convert.instanced import evaluated_geometry
 from ...blend.convert.object_def import Mount, ObjectDef
 from ...blend.convert.scene import ConvertedScene
@@ -54,21 +54,24 @@ def evaluate_static(converted: ConvertedScene, definitions: Collection[ObjectDef
 
 def is_bare_mesh(definition: ObjectDef, mesh: Any = None) -> bool:
     obj, data = definition.object, mesh or definition.object.data
-    return definition.type == "MESH" and not (obj.modifiers or data.shape_keys or data.is_editmode)
+    is_modified = shaping_modifiers(obj) if definition.emits else obj.modifiers
+    return definition.type == "MESH" and not (is_modified or data.shape_keys or data.is_editmode)
 
 
 def shape_key(definition: ObjectDef, mesh: Any = None) -> Any:
     """A key that is equal for objects sure to have the same shape. `mesh` replaces its own."""
     obj, data = definition.object, mesh or definition.object.data
-    stack = [modifier_settings(modifier) for modifier in obj.modifiers]
+    stack = [modifier_settings(modifier) for modifier in shaping_modifiers(obj)]
     return (data, obj) if None in stack or obj.show_only_shape_key or not data else (data, *stack)
 
 
 def isolated_copy(temp_ids: TemporaryIds, obj: Any) -> Any:
-    """A copy at the origin, with nothing to move or hide it."""
+    """A copy at the origin, with nothing to move or hide it, and no emitted particles."""
     copy = temp_ids.copy(obj)
     copy.animation_data_clear()
     copy.constraints.clear()
+    for modifier in list(filter(is_emitter, copy.modifiers)):
+        copy.modifiers.remove(modifier)
     copy.parent, copy.hide_viewport = None, False
     reset_basis(copy)
     return copy
@@ -105,7 +108,9 @@ def _evaluate(
             # Linking an original is far cheaper than copying it, if Blender is sure to evaluate it.
             obj = definition.object
             # Nor may its children's instances pass for those of its modifiers.
+            # Evaluating an emitter would write to its cache.
             is_unfit = obj.hide_viewport or obj.rigid_body or definition.instancing
+            is_unfit = is_unfit or definition.emits
             if is_unfit or (definition.animation and has_nodes(obj)):
                 obj = copy_at_origin(definition)
             else:

@@ -1,5 +1,6 @@
 """The baker: it samples a session after each tick, and builds a scene from the samples."""
 
+from functools import partial
 from typing import Any
 
 from ...blend.convert.report import ReportLine
@@ -9,7 +10,7 @@ from ..session import Session
 from .capture import Capture
 from .samples import Samples
 from .scene import build_scene
-from .still import prepare_still
+from .still import add_particles, prepare_still
 
 
 class Baker:
@@ -54,6 +55,7 @@ class Baker:
         self._capture.sample(tick)
         if self._layer:
             prepare_still(level.runtime, self._capture.tracks)
+            samples.add_particles = partial(add_particles, level.runtime)
         samples.last_tick = tick
         self._report_omissions(session)
 
@@ -69,6 +71,8 @@ class Baker:
         if not (self._layer or self._samples.last_tick) and is_any_special():
             problem = "its billboards do not turn, and its bitmap text is left out"
             report.add(main.name, problem, "Use Track To constraints and text objects")
+        if not self._layer and main.runtime.emitters.pool.used:
+            report.add(main.name, "its particles are left out", "Add the emitters to the new scene")
         if main.viewports:
             problem = "its split views are left out, and only its camera is in the picture"
             report.add(main.name, problem, "Render once with each camera")

@@ -117,6 +117,7 @@ class Samples:
         self.moves: list[tuple[int, Ints, Floats32]] = []  # Indices into `tracks`, and (N, 3, 4).
         self.shared: dict[Ref, ValueTrack] = {}  # Materials and the like, on the game's own clock.
         self.cameras: list[tuple[int, Track]] = []
+        self.add_particles: Callable[..., None] | None = None  # Only in a screenshot.
         self.refs: set[Ref] = set()
         self.report = Report()
 

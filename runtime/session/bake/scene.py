@@ -56,6 +56,8 @@ def _build(samples: Samples, name: str | None) -> Any:
             copy = leading.copies.ids.shared(override, leading.finder())
             setattr(scene.view_layers[0], setting, copy)
     bake.curves.write_values(scene, 0, leading.copies.shared_values(first, 0, samples.last_tick))
+    if samples.add_particles:
+        samples.add_particles(bake, leading)
     for objects in segments.values():
         objects.finish()
     # Last, since each change to an object in a scene has Blender go through the scene.

@@ -1,4 +1,4 @@
-"""What a screenshot has that a bake cannot: scripts' edits, billboards and bitmap text.
+"""What a screenshot has that a bake cannot: scripts' edits, billboards, bitmap text, particles.
 
 It is drawn with the game's own play copies, so it must be rendered before the game closes.
 """
@@ -18,8 +18,11 @@ from ...scene.copies.play_copies import plain
 from ...scene.display.billboards import turns
 from ...scene.display.face_mesh import FaceMesh, FaceSources, is_any_special
 from ...scene.display.materials import materials_of
+from ...scene.display.particles import ParticleDrawing
 from ...scene.entities.table import Entity
 from ...scene.runtime_scene import RuntimeScene
+from .context import BakeContext
+from .objects import BakedObjects
 from .samples import Track
 
 
@@ -30,6 +33,22 @@ def prepare_still(runtime: RuntimeScene, tracks: dict[Entity, Track]) -> None:
         if entity.alive and track.is_active:
             track.edited = entity.edited if entity.edited and is_valid(entity.edited) else None
             track.dress = partial(_dress, runtime, faces, entity)
+
+
+def add_particles(runtime: RuntimeScene, bake: BakeContext, objects: BakedObjects) -> None:
+    ids, find, shown_for = objects.copies.ids, objects.finder(), runtime.edits.materials.shown_for
+
+    def copy_of(obj: Any) -> Any:
+        ids.redirect(copy := objects.copies.of_object(obj), find)
+        _use_play_materials(runtime, copy, materials_of(obj))
+        return copy
+
+    def shared(material: Any) -> Any:
+        return shown_for(material) or ids.shared(material, find)
+
+    drawing = ParticleDrawing(runtime.emitters, bake.temp_ids, copy_of, shared, bake.objects.append)
+    drawing.prepare()
+    drawing.write(1.0)
 
 
 def _dress(runtime: RuntimeScene, faces: FaceSources | None, entity: Entity, copy: Any) -> None:
@@ -44,8 +63,12 @@ def _dress(runtime: RuntimeScene, faces: FaceSources | None, entity: Entity, cop
         copy.data = plain(entity.edited.data).copy()  # Reading it so brings it up to date.
         if copy.type == "FONT":
             write_body(copy.data, entity.body, None)
+    _use_play_materials(runtime, copy, materials_of(source, mesh))
+
+
+def _use_play_materials(runtime: RuntimeScene, copy: Any, materials: tuple[Any, ...]) -> None:
     shown_for = runtime.edits.materials.shown_for
-    for slot, material in zip(copy.material_slots, materials_of(source, mesh), strict=False):
+    for slot, material in zip(copy.material_slots, materials, strict=False):
         if shown := material and shown_for(material):
             slot.link, slot.material = "OBJECT", shown
     for modifier in copy.modifiers:
