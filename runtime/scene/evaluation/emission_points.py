@@ -83,8 +83,8 @@ def _probe(temp_ids: TemporaryIds, definition: ObjectDef, modifier: Any, seed: i
 
 def _read(systems: Any) -> EmissionPoints:
     particles, settings = systems["own normal"].particles, systems["own normal"].settings
-    births, is_shown = np.empty(len(particles), np.float32), np.empty(len(particles), bool)
-    particles.foreach_get("birth_time", births)
+    is_shown = np.empty(count := len(particles), bool)
+    births = np.arange(count, dtype=np.float32) / np.float32(count)
     particles.foreach_get("is_visible", is_shown)
     spare = _points(systems, "spare") if "spare normal" in systems else None
     is_random = settings.use_emit_random and not is_grid(settings)

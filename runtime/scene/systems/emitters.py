@@ -155,6 +155,9 @@ class Emitters(EntityController):
             motions = rows["motion"][owners]
             worlds -= motions * np.minimum(self.time - births, self.step)[:, None, None]
             self._follow_keys(rows, before, owners, births, worlds, motions)
+            if self._pool.any.is_carried:
+                is_carried = self._pool.behaviour_of(systems).is_carried[:, None, None] > 0.0
+                np.copyto(worlds, rows["world"][owners], where=is_carried)
         labels = np.array((systems, rows["id"][owners], mixed(keys, serials).view(np.int64), serials))
         self._add(vacancies, labels, births, origins, points, worlds, motions)
 
