@@ -61,11 +61,12 @@ def behaviour_of(settings: Any) -> Behaviour:
     is_parabola = settings.integrator in ("MIDPOINT", "RK4") and spin_axis < FIRST_TURNING
     is_parabola &= not (settings.drag_factor or settings.damping or settings.brownian_factor)
     is_rotated, steps = orientation != "NONE", 1 + min(settings.subframes, _MOST_SUBFRAMES)
+    x, y, z = settings.object_align_factor * seconds
     return Behaviour(
         math.inf if settings.use_dead and not is_free else settings.lifetime,
         settings.lifetime_random, settings.particle_size, settings.size_random,
         settings.normal_factor * seconds, settings.tangent_factor * seconds,
-        settings.factor_random * seconds, *(e * seconds for e in settings.object_align_factor),
+        settings.factor_random * seconds, x, y, z,
         settings.object_factor, settings.effector_weights.gravity * seconds**2 * is_free,
         settings.drag_factor / settings.mass, settings.brownian_factor * seconds**2 / settings.mass,
         settings.use_multiply_size_mass, settings.damping * 25.0 * seconds, integrator,
@@ -95,7 +96,9 @@ def look_of(obj: Any, settings: Any) -> Look | None:
             counts = {e.name.rpartition(": ")[0]: e.count for e in settings.instance_weights}
             picks = tuple(at for at in picks for _ in range(counts.get(objects[at].name, 0)))
     shapes = tuple(_parts(each, _in_particle(each, settings), 0) for each in objects)
-    shifts = tuple(_world(e).translation[:] for e in objects) if settings.use_global_instance else ()
+    shifts = (
+        tuple(_world(e).translation[:] for e in objects) if settings.use_global_instance else ()
+    )
     return Look(shapes, picks, settings.use_collection_pick_random, shifts) if picks else None
 
 

@@ -87,9 +87,9 @@ def _of_modifiers(obj: Any, dependencies: Dependencies) -> Iterator[Omission]:
     for modifier in obj.modifiers:
         if modifier.show_viewport and modifier.type in SIMULATIONS:
             yield f'its simulation "{modifier.name}" is switched off', _BAKE
-        if modifier.show_viewport and modifier.type == "PARTICLE_INSTANCE" and modifier.object:
-            if len(hair_of(modifier.object)) < len(modifier.object.particle_systems):
-                yield f'its modifier "{modifier.name}" does not follow emitted particles', _BAKE
+        read = modifier.show_viewport and modifier.type == "PARTICLE_INSTANCE" and modifier.object
+        if read and any(map(is_emitter, read.modifiers)):
+            yield f'its modifier "{modifier.name}" does not follow emitted particles', _BAKE
     for hair in hair_of(obj):
         if hair.use_hair_dynamics:
             yield f'the dynamics of its hair "{hair.name}" may not match the timeline', _BAKE

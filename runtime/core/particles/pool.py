@@ -28,13 +28,13 @@ _FEWEST_TO_PACK = 64
 
 class ParticlePool:
     def __init__(self, gravity: Any) -> None:
-        self.states: Floats32 = np.zeros((STATES, 0), np.float32)
-        self.times: Floats = np.zeros((5, 0))
-        self.labels: Ints = np.zeros((4, 0), np.int64)
+        self.states: Any = np.zeros((STATES, 0), np.float32)
+        self.times: Any = np.zeros((5, 0))
+        self.labels: Any = np.zeros((4, 0), np.int64)
         self.used = 0  # Columns. Those of the dead are given to the newborn.
         self.serial = 0  # Incremented whenever particles are added.
         self.gravity = np.array(gravity, float)[:, None]
-        self.behaviours = np.zeros((len(Behaviour._fields), 0))  # A column for each system.
+        self.behaviours: Any = np.zeros((len(Behaviour._fields), 0))  # A column for each system.
         self.any = Behaviour(*self.behaviours.any(axis=1))  # What some system has.
 
     def add_systems(self, behaviours: list[Behaviour]) -> None:

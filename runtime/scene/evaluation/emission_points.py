@@ -59,7 +59,9 @@ def _probe(temp_ids: TemporaryIds, definition: ObjectDef, modifier: Any, seed: i
     """A copy with new systems, so with none of the user's caches, whose particles stay in place."""
     obj, theirs = definition.object, modifier.particle_system
     copy = isolated_copy(temp_ids, obj)
-    earlier = [] if definition.deforms else obj.modifiers.keys()[: obj.modifiers.find(modifier.name)]
+    earlier = (
+        [] if definition.deforms else obj.modifiers.keys()[: obj.modifiers.find(modifier.name)]
+    )
     for each in list(copy.modifiers):
         if each.name not in earlier or each.type == "PARTICLE_SYSTEM":
             copy.modifiers.remove(each)

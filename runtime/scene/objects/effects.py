@@ -49,7 +49,9 @@ def fire(runtime: RuntimeScene, entity: Entity, count: Any, place: Any = None) -
     is_whole = isinstance(count, Integral) and not isinstance(count, bool)
     if not (count is None or (is_whole and 0 <= count <= MOST_PARTICLES)):
         wanted = f"a whole number from 0 to {MOST_PARTICLES:,}"
-        raise InvalidValueError(f'"{entity.definition.name}": count must be {wanted}, not {count!r}')
+        raise InvalidValueError(
+            f'"{entity.definition.name}": count must be {wanted}, not {count!r}'
+        )
     runtime.graph.update()
     world = runtime.graph.nodes.world[entity.slot].copy()
     runtime.emitters.burst(entity, place(world) if place else world, count, inherits=not place)

@@ -75,7 +75,9 @@ class Emitters(EntityController):
         if not len(rows := rows[rows["id"] == entity.id]):
             return False
         table = self.systems.table[rows["system"]]
-        return bool((rows["is_on"] & ((rows["born"] < table["count"]) | (table["cycles"] > 0))).any())
+        return bool(
+            (rows["is_on"] & ((rows["born"] < table["count"]) | (table["cycles"] > 0))).any()
+        )
 
     def switch(self, entity: Entity, is_on: bool) -> None:
         """Stop it, or start it again with its first particle."""
@@ -92,7 +94,7 @@ class Emitters(EntityController):
 
     def burst(self, entity: Entity, world: Floats, count: int | None, inherits: bool) -> None:
         """Emit `count` of each system's particles at once, by default all, as if it were there."""
-        motions = self._rows["motion"][self._rows["id"] == entity.id] if inherits else ()
+        motions: Any = self._rows["motion"][self._rows["id"] == entity.id] if inherits else ()
         motion = motions[0] if len(motions) else np.zeros((4, 4))
         for number in self.systems.of(entity.definition):
             self._fired += 1
@@ -158,11 +160,19 @@ class Emitters(EntityController):
             if self._pool.any.is_carried:
                 is_carried = self._pool.behaviour_of(systems).is_carried[:, None, None] > 0.0
                 np.copyto(worlds, rows["world"][owners], where=is_carried)
-        labels = np.array((systems, rows["id"][owners], mixed(keys, serials).view(np.int64), serials))
+        labels = np.array(
+            (systems, rows["id"][owners], mixed(keys, serials).view(np.int64), serials)
+        )
         self._add(vacancies, labels, births, origins, points, worlds, motions)
 
     def _follow_keys(
-        self, rows: Any, before: Floats, owners: Ints, births: Floats, worlds: Floats, motions: Floats
+        self,
+        rows: Any,
+        before: Floats,
+        owners: Ints,
+        births: Floats,
+        worlds: Floats,
+        motions: Floats,
     ) -> None:
         """Put each birth where keys had its emitter, as Blender does, if nothing else moves it."""
         timeline, tick = self._context.players.timeline, self._context.clock.tick
@@ -229,10 +239,16 @@ class Emitters(EntityController):
             active = [each for each in self._entered if each.alive and self.table.active[each.slot]]
             pairs = [(each, n) for each in active for n in self.systems.of(each.definition)]
             rows, self._entered = np.zeros(len(self._rows) + len(pairs), _ROW), []
-            rows[: len(self._rows)], new, clock = self._rows, rows[len(self._rows) :], self._context.clock
+            rows[: len(self._rows)], new, clock = (
+                self._rows,
+                rows[len(self._rows) :],
+                self._context.clock,
+            )
             for row, (entity, number) in zip(new, pairs, strict=True):
                 row["slot"], row["id"], row["system"] = entity.slot, entity.id, number
-                row["origin"] = entity.group.start_tick * self.step - clock.frame_start * clock.remap
+                row["origin"] = (
+                    entity.group.start_tick * self.step - clock.frame_start * clock.remap
+                )
                 row["is_on"] = entity.definition.settings.animation_start != "STOPPED"
                 row["is_copy"] = entity.group is not self._context.main
             new["key"], new["is_new"], self._rows = self._keys(new["system"], new["id"]), True, rows

@@ -12,7 +12,7 @@ from ...blend.convert.scene import ConvertedScene
 from ...core.arrays import Bools, Floats, Floats32, Ints
 from ...core.particles.behaviour import mixed
 from ...core.particles.pool import EARLY, ParticlePool
-from ..evaluation.emission_points import EmissionPoints, emission_points, request_key
+from ..evaluation.emission_points import EmissionPoints, Request, emission_points, request_key
 
 _MOST_POINTS = 4 * MOST_PARTICLES  # Of all systems together.
 _NEVER = 1e7  # Frames: longer than any system's span.
@@ -50,7 +50,7 @@ class ParticleSystems:
         return self._numbers[definition]
 
     def read(self, definitions: Iterable[ObjectDef]) -> None:
-        converted, wanted, requests = self._converted, [], {}
+        converted, wanted, requests = self._converted, [], dict[Any, Request]()
         room = _MOST_POINTS - sum(len(each.births) for each in self.all)
         for definition in (each for each in definitions if each not in self._numbers):
             self._numbers[definition], obj = [], definition.object

@@ -5,7 +5,6 @@ from typing import Any
 
 import bpy
 import bmesh
-import numpy as np
 
 from ....blend.versions import assign_action
 from ....core.errors import DisagreementError
@@ -49,7 +48,9 @@ def _rows(run: Run, game: Game, peer: Game, title: str, case: str) -> Iterator[R
     for what, timed in {"tick": _tick, "frame": _frame}.items():
         ours, theirs = run.medians({"ours": timed(game), _PEER: timed(peer)}).values()
         label = f"{case}, {what}"
-        yield Row(title, _METHOD, game.kernels, label, ours, _PEER, theirs, under(20), style="share")
+        yield Row(
+            title, _METHOD, game.kernels, label, ours, _PEER, theirs, under(20), style="share"
+        )
 
 
 def _tick(game: Game) -> Timed:
@@ -72,7 +73,7 @@ def _line(mesh: Any) -> Any:
     """The animation data of an object that moves in a line for ever."""
     obj = bpy.data.objects.new("Line", mesh)
     for frame in (1, 1_000_000):
-        obj.delta_location = np.full(3, frame / 100)
+        obj.delta_location = (frame / 100,) * 3
         obj.keyframe_insert("delta_location", frame=frame)
     return obj.animation_data
 
@@ -85,7 +86,7 @@ def _add_movers(scene: Any, count: int, mesh: Any, action: Any) -> None:
 def _emitting(count: int, mesh: Any, action: Any = None, **values: float) -> Any:
     """A scene with a looping emitter that keeps `count` alive. With an action, it is a template."""
     scene = bpy.data.scenes.new("Particles")
-    obj = bpy.data.objects.new("Emitter", new_mesh(bmesh.ops.create_cube, size=1.0))
+    obj: Any = bpy.data.objects.new("Emitter", new_mesh(bmesh.ops.create_cube, size=1.0))
     scene.collection.objects.link(obj)
     settings = obj.modifiers.new("Particles", "PARTICLE_SYSTEM").particle_system.settings
     values |= {"count": count, "frame_end": 1 + _LIFETIME, "lifetime": _LIFETIME}
