@@ -61,7 +61,7 @@ class KX_CharacterWrapper:
 
     def reset(self) -> None:
         self.walkDirection = Vector()
-        controller_of(self._character).vertical_speed = 0.0
+        self._character.vertical_speed = 0.0
 
     def _substep(self) -> float:
         return self._dt() / physics_of(self._character).simulation.logic_substeps

@@ -8,6 +8,7 @@ from ...core.errors import InvalidValueError
 from ...core.maths.scalar_rotation import from_euler
 from ...scene.objects import runtime_of
 from ...scene.objects.body import physics_of, record_of
+from ...scene.objects.vehicle import Vehicle
 from . import joint
 from .arguments import as_triple, as_whole_number
 from .bodies import body_settings
@@ -102,9 +103,9 @@ class Constraints:
 
     def createVehicle(self, physicsid: int) -> KX_VehicleWrapper:
         chassis = self._ids.body(physicsid)
-        vehicle = physics_of(chassis.obj.body).vehicles.add(record_of(chassis.obj.body))
+        record = physics_of(chassis.obj.body).vehicles.add(record_of(chassis.obj.body))
         adapter = self._adapter.adapter_of(chassis.level)
-        wrapper = KX_VehicleWrapper(adapter, chassis.obj.name, vehicle, self._new_id())
+        wrapper = KX_VehicleWrapper(adapter, Vehicle(adapter.runtime, record), self._new_id())
         self._made[wrapper.constraint_id] = wrapper
         return wrapper
 

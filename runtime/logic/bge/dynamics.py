@@ -95,9 +95,7 @@ class Dynamics(ObjectProxy):
         """Turn Fast on, or with 0 off. Rapier itself decides from which speed to sweep."""
         threshold = checked_number(self._obj.name, "threshold", ccd_motion_threshold, 0.0)
         if body := running_body(self):
-            record = record_of(body)
-            record.settings = record.settings._replace(is_fast=threshold > 0.0)
-            physics_of(body).builder.apply_settings(record)
+            body.is_fast = threshold > 0.0
 
     def setCcdSweptSphereRadius(self, ccd_swept_sphere_radius: float) -> None:
         """Only check it: Rapier sweeps the whole shape, and not a sphere inside it."""

@@ -10,7 +10,7 @@ from mathutils import Quaternion
 from ...core.checks import checked_number
 from ...session.session import Session
 from .arguments import as_whole_number
-from .values import read_only
+from .values import forwarded, read_only
 
 if TYPE_CHECKING:
     from ...scene.physics.joints import JointRecord
@@ -41,6 +41,8 @@ class KX_ConstraintWrapper(ConstraintHandle):
 
     __slots__ = ("_joint", "_record", "_session", "_sign")
 
+    enabled = forwarded("_joint.enabled")
+
     def __init__(self, session: Session, record: JointRecord, number: int, kind: int) -> None:
         from ...scene.physics.joints import Joint  # It loads Rapier.
 
@@ -59,16 +61,6 @@ class KX_ConstraintWrapper(ConstraintHandle):
         if impulse != math.inf:
             impulse = checked_number(self._record.name, "breakingThreshold", impulse, 0.0)
         self._joint.breaking_force = math.inf if impulse > 1e30 else impulse / self._dt()
-
-    @property
-    def enabled(self) -> bool:
-        return self._joint.alive and self._record.is_enabled
-
-    @enabled.setter
-    def enabled(self, is_enabled: bool) -> None:
-        if bool(is_enabled) != self.enabled:
-            self._record.live_joint()
-            self._record.enable(bool(is_enabled))
 
     def setParam(self, axis: int, value0: float, value1: float) -> None:
         """Set a limit (0 to 5), a motor's speed and force (6 to 11), or a spring (12 to 17)."""

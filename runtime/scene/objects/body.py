@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeAlias, TypeVar, overload
 
 import numpy as np
 from mathutils import Vector
 
 from ...blend.convert.bodies import FORCE_DRIVEN
 from ...blend.settings import BODY_TYPES, PHYSICS_FIELDS
-from ...core.checks import checked_choice, checked_triple
+from ...core.arrays import Floats
+from ...core.checks import checked_choice, checked_number, checked_triple
 from ...core.errors import InvalidValueError
 from ...core.maths.scalar_rotation import Triple, rotated
 from ..runtime_scene import RuntimeScene
 from .handle import find_entity, object_at
+from .vehicle import Vehicle, find_wheels
 from .write_through import bound
 
 if TYPE_CHECKING:  # These load Rapier.
@@ -25,6 +27,9 @@ if TYPE_CHECKING:  # These load Rapier.
     from ..physics.physics import Physics
     from ..physics.rapier import Contact
     from .game_object import GameObject
+
+VectorLike: TypeAlias = "Vector | Sequence[float] | Floats"
+_Value = TypeVar("_Value")
 
 
 class Collision(NamedTuple):
@@ -54,7 +59,7 @@ def _call_listeners(
             listener(_collision(runtime, other, contact))
 
 
-class _Setting:
+class _Setting(Generic[_Value]):
     """One of the object's physics settings, which copies spawned later inherit."""
 
     def __init__(self, rebuilds: bool = False) -> None:
@@ -65,14 +70,18 @@ class _Setting:
         if name == "type":  # "AUTO" is settled as the scene is converted.
             self._field = self._field._replace(keywords={"items": BODY_TYPES[1:]})
 
+    @overload
+    def __get__(self, holder: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, holder: _PhysicsHandle, owner: type) -> _Value: ...
     def __get__(self, holder: _PhysicsHandle | None, owner: type) -> Any:
         return self if holder is None else getattr(holder._record().settings, self._name)
 
-    def __set__(self, holder: _PhysicsHandle, value: Any) -> None:
+    def __set__(self, holder: _PhysicsHandle, value: _Value) -> None:
         record, physics = holder._record(), holder._physics
-        value = self._field.checked(holder._obj.name, self._name, value)
-        if value != getattr(record.settings, self._name) or self._name == "type":
-            record.settings = record.settings._replace(**{self._name: value})
+        checked = self._field.checked(holder._obj.name, self._name, value)
+        if checked != getattr(record.settings, self._name) or self._name == "type":
+            record.settings = record.settings._replace(**{self._name: checked})
             record.is_implied &= self._name != "type"
             (physics.changed if self._rebuilds else physics.builder.apply_settings)(record)
             record.body.wake()
@@ -93,15 +102,24 @@ class _PhysicsHandle:
         return self._physics.record_of(self._obj._entity)
 
 
-def _velocity(is_angular: bool, is_local: bool) -> Any:
-    def write(body: Body, velocity: Any) -> None:
-        set_velocity(body, velocity, is_angular, is_local)
+class _Velocity:
+    """A velocity, which can be set or edited in place."""
 
-    def read(body: Body) -> Any:
-        put = partial(write, body)
-        return bound(Vector, lambda: body._record().velocity(is_angular, is_local), put)
+    def __init__(self, is_angular: bool, is_local: bool) -> None:
+        self._kind = is_angular, is_local
 
-    return property(read, write)
+    @overload
+    def __get__(self, body: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, body: Body, owner: type) -> Vector: ...
+    def __get__(self, body: Body | None, owner: type) -> Any:
+        if body is None:
+            return self
+        write = partial(self.__set__, body)
+        return bound(Vector, lambda: body._record().velocity(*self._kind), write)
+
+    def __set__(self, body: Body, velocity: VectorLike) -> None:
+        set_velocity(body, velocity, *self._kind)
 
 
 class Body(_PhysicsHandle):
@@ -109,15 +127,17 @@ class Body(_PhysicsHandle):
 
     __slots__ = ()
 
-    type, shape = _Setting(rebuilds=True), _Setting(rebuilds=True)
-    mass, centre_of_mass = _Setting(rebuilds=True), _Setting(rebuilds=True)
-    friction, bounce = _Setting(), _Setting()
-    linear_damping, angular_damping = _Setting(), _Setting()
-    lock_location, lock_rotation, mask = _Setting(), _Setting(), _Setting()
-    min_speed, max_speed, min_spin, max_spin = _Setting(), _Setting(), _Setting(), _Setting()
+    type, shape = _Setting[str](rebuilds=True), _Setting[str](rebuilds=True)
+    mass, centre_of_mass = _Setting[float](rebuilds=True), _Setting[str](rebuilds=True)
+    friction, bounce = _Setting[float](), _Setting[float]()
+    linear_damping, angular_damping = _Setting[float](), _Setting[float]()
+    lock_location, lock_rotation = _Setting[Sequence[bool]](), _Setting[Sequence[bool]]()
+    mask, is_fast = _Setting[int](), _Setting[bool]()
+    min_speed, max_speed = _Setting[float](), _Setting[float]()
+    min_spin, max_spin = _Setting[float](), _Setting[float]()
 
-    linear_velocity, local_linear_velocity = _velocity(False, False), _velocity(False, True)
-    angular_velocity, local_angular_velocity = _velocity(True, False), _velocity(True, True)
+    linear_velocity, local_linear_velocity = _Velocity(False, False), _Velocity(False, True)
+    angular_velocity, local_angular_velocity = _Velocity(True, False), _Velocity(True, True)
 
     def __repr__(self) -> str:
         return f"<Body of {self._obj.name!r}>"
@@ -142,13 +162,30 @@ class Body(_PhysicsHandle):
         return None if gravity is None else Vector(gravity).freeze()
 
     @gravity.setter
-    def gravity(self, gravity: Any) -> None:
+    def gravity(self, gravity: VectorLike | None) -> None:
         own = None if gravity is None else checked_triple(self._obj.name, "gravity", gravity)
         self._physics.set_own_gravity(self._record(), own)
 
     @property
     def character(self) -> Character | None:
         return Character(self._physics, self._obj) if self._record().character else None
+
+    @property
+    def vehicle(self) -> Vehicle | None:
+        """The vehicle that it is the chassis of."""
+        record = self._record().vehicle
+        return Vehicle(self._obj._runtime, record) if record and record.alive else None
+
+    def add_vehicle(
+        self, wheels: Iterable[GameObject | str], *, radius: float | None = None
+    ) -> Vehicle:
+        """Put it on wheels, which are where those objects are and by default as large."""
+        name, runtime, chassis = self._obj.name, self._obj._runtime, self._record()
+        if self.vehicle:
+            raise InvalidValueError(f'"{name}" is a vehicle already')
+        radius = None if radius is None else checked_number(name, "radius", radius, 1e-3, 1e3)
+        entities = find_wheels(runtime, chassis.entity, wheels)
+        return Vehicle(runtime, self._physics.vehicles.add(chassis, entities, radius))
 
     @property
     def collisions(self) -> list[Collision]:
@@ -169,12 +206,14 @@ class Body(_PhysicsHandle):
             raise InvalidValueError(f'"{self._obj.name}": on_collision must be a list of functions')
         self.on_collision[:] = listeners
 
-    def apply_force(self, force: Any, point: Any = None, *, local: bool = False) -> None:
+    def apply_force(
+        self, force: VectorLike, point: VectorLike | None = None, *, local: bool = False
+    ) -> None:
         """Push it in the next step. `point` is in the world, by default its centre of mass."""
         record = self._dynamic_record("a force")
         record.body.add_force(in_world(self, "force", force, local), self._point(record, point))
 
-    def apply_torque(self, torque: Any, *, local: bool = False) -> None:
+    def apply_torque(self, torque: VectorLike, *, local: bool = False) -> None:
         record = self._dynamic_record("a torque")
         x, y, z = world = in_world(self, "torque", torque, local)
         if (
@@ -189,12 +228,14 @@ class Body(_PhysicsHandle):
         else:
             record.body.add_torque(world)
 
-    def apply_impulse(self, impulse: Any, point: Any = None, *, local: bool = False) -> None:
+    def apply_impulse(
+        self, impulse: VectorLike, point: VectorLike | None = None, *, local: bool = False
+    ) -> None:
         record = self._dynamic_record("an impulse")
         vector = in_world(self, "impulse", impulse, local)
         record.body.add_impulse(vector, self._point(record, point))
 
-    def velocity_at(self, point: Any) -> Vector:
+    def velocity_at(self, point: VectorLike) -> Vector:
         record = self._record()
         if record.mode == "character":
             return Vector(record.velocity(False, False))
@@ -243,18 +284,29 @@ class Character(_PhysicsHandle):
 
     __slots__ = ()
 
-    step_height, max_slope = _Setting(), _Setting()
-    jump_speed, fall_speed, max_jumps = _Setting(), _Setting(), _Setting()
+    step_height, max_slope = _Setting[float](), _Setting[float]()
+    jump_speed, fall_speed, max_jumps = _Setting[float](), _Setting[float](), _Setting[int]()
 
     @property
-    def walk(self) -> Any:
+    def walk(self) -> Vector:
         """The velocity that it tries to keep, in the world, until another is set."""
         write = partial(setattr, self, "walk")
-        return bound(Vector, lambda: controller_of(self).walk.tolist(), write)
+        walk: Vector = bound(Vector, lambda: controller_of(self).walk.tolist(), write)
+        return walk
 
     @walk.setter
-    def walk(self, velocity: Any) -> None:
+    def walk(self, velocity: VectorLike) -> None:
         controller_of(self).walk = np.array(checked_triple(self._obj.name, "walk", velocity))
+
+    @property
+    def vertical_speed(self) -> float:
+        """How fast it rises, or if negative falls. Set it to launch it, or to cut a jump short."""
+        return float(controller_of(self).vertical_speed)
+
+    @vertical_speed.setter
+    def vertical_speed(self, speed: float) -> None:
+        number = checked_number(self._obj.name, "vertical_speed", speed, -1e6, 1e6)
+        controller_of(self).vertical_speed = number
 
     @property
     def on_ground(self) -> bool:

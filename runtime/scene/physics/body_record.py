@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .character_controller import CharacterController
     from .distant_bodies import DistantBodies
     from .sub_shape_bodies import SubShapeBodies
+    from .vehicle import VehicleRecord
 
 _BULLETS_GRAVITY = 0.0, 0.0, -9.8
 
@@ -61,6 +62,7 @@ class BodyRecord:
     parent_seen: tuple[int, bytes] = -2, b""  # The tick of its last move, and its parent's matrix.
     held_until: int = -1  # The last tick for which a parent that logic moves holds it.
     character: CharacterController | None = None
+    vehicle: VehicleRecord | None = None  # The last that it was the chassis of.
     wheel_rays: list[Triple] = field(default_factory=list)  # Their ends.
     sweep_start: Floats | None = None  # Of a move by logic that is to be swept, relative to it.
     swept_contacts: dict[BodyRecord, Contact] = field(default_factory=dict)  # Of the last step.

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from mathutils import Quaternion
 
 from ...blend.convert.bodies import SIMULATED
 from ...core.checks import checked_choice, checked_number
@@ -104,6 +105,22 @@ class Joint:
     @property
     def alive(self) -> bool:
         return self._record.alive
+
+    @property
+    def enabled(self) -> bool:
+        """Whether it holds. Unlike removing it, turning it off can be undone."""
+        return self.alive and self._record.is_enabled
+
+    @enabled.setter
+    def enabled(self, is_enabled: bool) -> None:
+        if bool(is_enabled) != self.enabled:
+            self._record.live_joint()
+            self._record.enable(bool(is_enabled))
+
+    def position(self, axis: str) -> float:
+        """The distance along that axis, or the XYZ Euler angle about it."""
+        position, rotation = self._record.offset()
+        return float((*position, *Quaternion(rotation).to_euler()[:])[self._axis(axis)])
 
     @property
     def force(self) -> float:
