@@ -84,7 +84,8 @@ class BodyOverrides:
         if override.callbacks is not None and self.is_simulated(override.obj):
             listeners = override.obj.body.on_collision
             if not any(isinstance(each, _Listener) for each in listeners):
-                listeners.append(_Listener(self._run_callbacks, override))
+                # Past the list's own `append`, which would enter the scripts' context twice.
+                list.append(listeners, _Listener(self._run_callbacks, override))
 
     def apply_suspension(self, override: BodyOverride) -> None:
         """Suspend the body or restore it, as the override now says."""

@@ -161,7 +161,7 @@ class SCA_ObjectActuator(SCA_IActuator, kind="MOTION"):
             walker, rate = owner.obj.body.character, self._bricks.level.runtime.clock.rate
             assert walker
             step *= rate
-            before = Vector(walker.walk)
+            before = Vector(walker.walk[:])
             if own.add and (always or owner.walked_at == tick) and before.length:
                 step = (before + step).normalized() * before.length
             character.walkDirection = _STILL  # This ends a `setVelocity`.

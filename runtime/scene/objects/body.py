@@ -16,6 +16,7 @@ from ...core.checks import checked_choice, checked_number, checked_triple
 from ...core.errors import InvalidValueError
 from ...core.maths.scalar_rotation import Triple, rotated
 from ..runtime_scene import RuntimeScene
+from .callback_list import CallbackList, as_called
 from .handle import find_entity, object_at
 from .vehicle import Vehicle, find_wheels
 from .write_through import bound
@@ -47,16 +48,23 @@ def _collision(runtime: RuntimeScene, other: BodyRecord, contact: Contact) -> Co
 
 
 def _call_listeners(
-    runtime: RuntimeScene, record: BodyRecord, other: BodyRecord, contact: Contact
+    runtime: RuntimeScene,
+    listeners: CallbackList,
+    record: BodyRecord,
+    other: BodyRecord,
+    contact: Contact,
 ) -> None:
-    for listener in tuple(record.listeners):
+    for listener in as_called(listeners):
         if not (record.entity.alive and other.entity.alive) or runtime.graph.closed:
             return
-        if not callable(listener):
-            name = record.entity.definition.name
-            raise InvalidValueError(f'"{name}": {listener!r} in on_collision is not a function')
-        with runtime.graph.profiler.section("logic"):
-            listener(_collision(runtime, other, contact))
+        try:
+            if not callable(listener):
+                name = record.entity.definition.name
+                raise InvalidValueError(f'"{name}": {listener!r} in on_collision is not a function')
+            with runtime.graph.profiler.section("logic"):
+                listener(_collision(runtime, other, contact))
+        except Exception as error:  # Not a script's, which has been logged.
+            runtime.owner.raise_later(error)
 
 
 class _Setting(Generic[_Value]):
@@ -194,14 +202,19 @@ class Body(_PhysicsHandle):
         return [_collision(self._obj._runtime, *each) for each in contacts.items()]
 
     @property
-    def on_collision(self) -> list[Callable[[Collision], Any]]:
+    def on_collision(self) -> list[Callable[[Collision], object]]:
         """Each function in this list is called in every tick, for each of `collisions`."""
         self._physics.report_contacts(record := self._record())
-        record.on_contact = partial(_call_listeners, self._obj._runtime)
+        if record.on_contact is None:
+            runtime, name = self._obj._runtime, self._obj.name
+            record.listeners = listeners = CallbackList(
+                lambda each: runtime.owner.script_callback(name, "on_collision", each)
+            )
+            record.on_contact = partial(_call_listeners, runtime, listeners)
         return record.listeners
 
     @on_collision.setter
-    def on_collision(self, listeners: Any) -> None:
+    def on_collision(self, listeners: Sequence[Callable[[Collision], object]]) -> None:
         if not isinstance(listeners, list | tuple):
             raise InvalidValueError(f'"{self._obj.name}": on_collision must be a list of functions')
         self.on_collision[:] = listeners

@@ -31,7 +31,7 @@ class _Control:
         self._name = name
 
     def __get__(self, holder: _VehicleHandle, owner: type) -> float:
-        return self if holder is None else self._read(holder)  # type: ignore[return-value]
+        return self if holder is None else self._read(holder)
 
     def __set__(self, holder: _VehicleHandle, value: float) -> None:
         name = holder._record.name

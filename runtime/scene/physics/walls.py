@@ -74,9 +74,8 @@ class Walls:
         low, high = self._boxes
         if is_between_ticks and self._earlier.shape == self._boxes.shape:
             low, high = np.fmin(low, self._earlier[0]), np.fmax(high, self._earlier[1])
-        slots = np.flatnonzero(((low <= box[1, :, None]) & (high >= box[0, :, None])).all(axis=0))
-        slots = slots[self._graph.nodes.alive[slots]]
-        return slots.compress(self._table.active[slots] & ~self._context.bvh.is_deforming[slots])
+        is_near = ((low <= box[1, :, None]) & (high >= box[0, :, None])).all(axis=0)
+        return np.flatnonzero(is_near & self._table.active & ~self._context.bvh.is_deforming)
 
     def _refresh(self) -> None:
         nodes, count = self._graph.nodes, len(self._graph.nodes.alive)

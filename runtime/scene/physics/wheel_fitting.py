@@ -32,11 +32,11 @@ def measure_wheel(
     world = context.graph.nodes.world
     parts = map(context.table.by_slot.__getitem__, links.subtree(context.graph.nodes, wheel.slot))
     drawn = [each for each in parts if each.definition.is_drawn]
-    points = [np.empty((0, 3))] + [
+    pieces = [np.empty((0, 3))] + [
         merged(shape).vertices @ world[each.slot, :3, :3].T + world[each.slot, :3, 3]
         for each, shape in zip(drawn, context.bvh.geometries_of(drawn), strict=True)
     ]
-    points = np.concatenate(points)
+    points = np.concatenate(pieces)
     local = _in_chassis(chassis, points if len(points) else world[[wheel.slot], :3, 3])
     low, high = local.min(axis=0), local.max(axis=0)
     if not (radius := radius or float(high[2] - low[2]) / 2) > 1e-6:

@@ -87,3 +87,141 @@ def test_no_tick_or_frame_has_a_wall_in_the_way(scene, seed):
                 assert math.dist(eye[:3, 3], held[:3, 3]) < 1
         assert min(lengths) < 1 < max(lengths)
         assert main_scene_of(game).physics.running is None
+
+
+@pytest.fixture
+def chase(scene, kernels):
+    """Starts a game whose camera is 6 m behind "Pivot". Gives it, and a tick's arm length."""
+    settings.ensure_registered()
+    build.camera()
+    games = []
+
+    def chase(target="Pivot", **options):
+        games.append(game := playgraph.Game(scene, kernels=kernels.name))
+        game.camera.follow(game.objects[target], **CHASE | options)
+
+        def length(ticks=1):
+            game.step(ticks)
+            return math.dist(position(game.camera), position(game.objects[target]))
+
+        return game, length
+
+    yield chase
+    for game in games:
+        game.close()
+
+
+def wall(name, distance, parent=None):
+    """Its near face is that far behind the origin."""
+    return block(name, (0, -distance - 0.1, 0), (2, 0.1, 2), parent)
+
+
+def test_it_comes_in_at_once_goes_out_smoothly_and_rests(chase):
+    build.add("Pivot"), wall("Wall", 2)
+    game, length = chase(half_life=0.1, snap=True, look_at=True)
+    assert length() == pytest.approx(1.8)
+    serial = main_scene_of(game).graph.nodes.serial
+    assert length(5) == pytest.approx(1.8) and main_scene_of(game).graph.nodes.serial == serial
+    game.objects["Wall"].destroy()
+    lengths = [1.8]
+    for _ in range(90):  # Neither a script that turns it nor one that sets it up again disturbs it.
+        game.camera.rotation_euler.y = 0
+        game.camera.follow(game.objects["Pivot"], **CHASE | {"half_life": 0.1})
+        lengths.append(length())
+    steps = np.diff(lengths)
+    assert steps.min() > 0 and steps.max() < 0.2 and np.abs(np.diff([0, *steps])).max() < 0.05
+    assert lengths[-1] == pytest.approx(6, abs=0.01)
+
+
+@pytest.mark.parametrize("has_physics", [False, True])
+def test_what_counts_as_a_wall(chase, has_physics):
+    level = build.add("Level")
+    hero = block("Hero", (0, 0, 0), (1, 1, 1), level)
+    build.add("Pivot", parent=hero), wall("Cape", 0.5, hero), wall("Far", 5, level)
+    ours(wall("Coin", 1), "NO_COLLISION"), ours(wall("Mist", 1), "STATIC", is_ghost=True)
+    stored(wall("Pet", 1), hero, offset=(0, -1.1, 0))
+    build.constrain(wall("Billboard", 1), "DAMPED_TRACK", target=bpy.data.objects["Camera"])
+    wall("Template", 1).hide_viewport = True
+    leaves = bpy.data.materials.new("Leaves")
+    leaves.playgraph.is_solid = False
+    wall("Bush", 1).data.materials.append(leaves)
+    wall("Masked", 1).playgraph.groups = [False, True] + [False] * 14
+    empty = build.add("Empty", location=(0, -4, 0), empty_display_type="CUBE")
+    ours(empty, "STATIC"), wall("Glass", 2)
+    if has_physics:
+        pytest.importorskip("rapier3d")
+        ours(wall("Trigger", 1), "SENSOR")
+        guard = ours(build.add("Guard", location=(0, 0, 0.5)), "CHARACTER", gravity_factor=0)
+        wall("Uniform", 1, guard)
+    game, length = chase(wall_mask=1)
+    game.objects["Glass"].visible = False
+    assert length() == pytest.approx(1.8)
+    for name, next_wall in (("Glass", 3), ("Empty", 5)):
+        game.objects[name].destroy()
+        assert length(150) == pytest.approx(next_wall - 0.2, abs=1e-3)
+    spawned = game.spawn("Template")
+    assert length() == pytest.approx(0.8)
+    assert (main_scene_of(game).physics.running is not None) == has_physics
+    if has_physics:
+        spawned.body.type = "NO_COLLISION"
+        assert length() > 0.81
+
+
+def test_a_wall_that_follows_or_deforms_is_seen_in_the_same_tick(chase):
+    build.add("Pivot"), build.add("Hook", location=(0, -5, 0))
+    stored(build.add("Link"), bpy.data.objects["Hook"], half_life=0)
+    stored(wall("Wall", 5), bpy.data.objects["Link"], half_life=0, offset=(0, -0.1, 0))
+    rig = build.armature("Rig", {"Bone": ((0, 0, 0), (0, 1, 0), None)})
+    build.skin(wall("Skin", 4), rig, "Bone")
+    build.key(rig.pose.bones["Bone"], "location", {3: (0, 0, 0), 4: (0, 2, 0)})
+    waved = wall("Waved", 1)
+    build.key(waved.modifiers.new("", "DISPLACE"), "strength", {5: 0, 6: -2})
+    waved.modifiers[0].direction, waved.modifiers[0].mid_level, waved.location.z = "Z", 0, 4.5
+    game, length = chase()
+    assert length() == pytest.approx(3.8)
+    game.objects["Hook"].location.y = -3
+    assert length() == pytest.approx(2.8)
+    assert length(7) == pytest.approx(1.8)
+    assert length(7) == pytest.approx(0.8)
+
+
+def test_a_child_on_a_bones_arm_keeps_its_place_and_its_near_plane_out(chase):
+    rig = build.armature("Rig", {"Head": ((0, 0, 1), (0, 0, 2), None)})
+    build.skin(block("Skin", (0, 0, 1), (1, 1, 1)), rig, "Head"), wall("Wall", 3)
+    camera = bpy.data.objects["Camera"]
+    camera.parent, camera.location, camera.data.clip_start = rig, (0, -6, 1), 1
+    game, _ = chase("Rig", bone="Head", position=False, look_at=True)
+    game.step()
+    radius = math.hypot(1, 0.36, 0.36)
+    assert position(game.camera) == pytest.approx((0, radius - 3, 1))
+    game.objects["Rig"].location.y = 9
+    game.step(200)
+    assert game.camera.location[:] == pytest.approx((0, -6, 1))
+
+
+@pytest.mark.parametrize("sunk", [0, 0.01])
+def test_the_floor_under_its_feet_is_no_wall_nor_is_a_narrow_passage(chase, sunk):
+    build.add("Floor", build.grid_mesh(40), scale=(9, 9, 1))
+    build.add("Pivot", location=(0, 0, -sunk))
+    for side in (-1, 1):
+        block("Side", (side * 0.25, 0, 0), (0.1, 1, 3))
+    game, length = chase(offset=(0, -4, 3), look_at=True)
+    assert length() == pytest.approx(5)
+    game.objects["Side"].location = 0, -3, 0
+    assert 2 < length() < 2.5
+    to_target = Vector(position(game.objects["Pivot"]) - position(game.camera))
+    assert to_target.angle(-game.camera.matrix_world.col[2].xyz) < 1e-3
+
+
+def test_the_stored_setting_and_bad_values(scene):
+    wall("Wall", 2)
+    stored(build.camera(), build.add("Pivot"), **CHASE, snap=True, clearance=0.5)
+    build.drive(stored(build.add("Driven"), scene.camera, avoid_walls=True), "location", 0, "1")
+    with playgraph.Game(scene) as game:
+        assert position(game.camera) == pytest.approx((0, -1.5, 0))
+        assert [(e.object, "cannot avoid walls" in e.problem) for e in game.report] == [
+            ("Driven", True)
+        ]
+        for name, value in (("clearance", 0), ("clearance", math.nan), ("wall_mask", "walls")):
+            with pytest.raises(playgraph.InvalidValueError, match=f'"Camera": {name}'):
+                game.camera.follow(game.objects["Pivot"], avoid_walls=True, **{name: value})

@@ -2,8 +2,8 @@
 
 import math
 
-import bmesh
 import bpy
+import bmesh
 import numpy as np
 import pytest
 from bodies import G, block, floor, ours, place
