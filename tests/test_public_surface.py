@@ -49,6 +49,7 @@ def test_members(scene):
             playgraph.FlyCamera(rig), game.objects["Keyed"].playback(), batches[0],
             crate.body.collisions, game.nearest_objects((0, 0, 0))[0], game.overlapping_pairs()[0],
             game.scene, playgraph.Component(),
+            car := crate.body.add_vehicle([rig], radius=1), car.wheels[0], crate.body.on_collision,
             playgraph.Message("subject", "body", "to", "sender"),
             playgraph.DivergenceError("differs", 1),
         ]  # fmt: skip

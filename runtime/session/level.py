@@ -121,6 +121,9 @@ class Level:
     def script_callback(self, owner: str, what: str, function: Any) -> Any:
         return self.session.script_callback(owner, what, function)
 
+    def raise_later(self, error: Exception) -> None:
+        self.session.errors.raise_later(error)
+
     def draw_line(self, start: Any, end: Any, color: Any) -> None:
         is_opaque = not (hasattr(color, "__len__") and len(color) == 4)
         ends = (checked_vector("A line", "an end", each, 3) for each in (start, end))

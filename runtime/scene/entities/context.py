@@ -37,6 +37,9 @@ class SceneOwner(Protocol):
     def script_callback(self, owner: str, what: str, function: Any) -> Any:
         """What to call for a user's function. One that a script gave runs as that script does."""
 
+    def raise_later(self, error: Exception) -> None:
+        """Have `step` raise it, once the tick is complete."""
+
 
 class Context(NamedTuple):
     """The parts of a running scene that its systems are built on."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...core.errors import PlaygraphError, ScriptError
+from ...core.errors import ScriptError
 from .sources import SourceLine
 
 
@@ -38,7 +38,7 @@ class ErrorLog:
     def __init__(self) -> None:
         self.listener: Callable[[ErrorRecord, BaseException], None] | None = None
         self._known: dict[tuple[str, str, SourceLine | None, type], ErrorRecord] = {}
-        self._pending: PlaygraphError | None = None
+        self._pending: Exception | None = None
 
     @property
     def all(self) -> list[ErrorRecord]:
@@ -55,7 +55,7 @@ class ErrorLog:
             if self.listener:
                 self.listener(record, error)
 
-    def raise_later(self, error: PlaygraphError) -> None:
+    def raise_later(self, error: Exception) -> None:
         """Raise this after the tick, listener or not, unless a script's error came first."""
         self._pending = self._pending or error
 
