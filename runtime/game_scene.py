@@ -19,6 +19,7 @@ from .scene import library
 from .scene.objects import GameObject, Objects, World, find_entity, object_at, transform_of
 from .scene.objects.body import join
 from .scene.objects.write_through import bound
+from .scene.queries.particles import ParticleQueries
 from .scene.queries.rays import RayQueries
 from .scene.queries.regions import RegionQueries
 from .scene.queries.screen import ScreenQueries
@@ -33,7 +34,7 @@ Point: TypeAlias = "Vector | Iterable[float]"
 ObjectOrName: TypeAlias = "GameObject | str | bpy.types.Object"
 
 
-class SceneMembers(RayQueries, RegionQueries, ScreenQueries):
+class SceneMembers(RayQueries, RegionQueries, ScreenQueries, ParticleQueries):
     """The members that act on one scene. Those of a `Game` act on its main scene."""
 
     def _bind(self, level: Level) -> None:

@@ -45,7 +45,8 @@ class Level:
     def __init__(self, session: Session, scene: Any, rate: float | None) -> None:
         self.session = session
         self.bricks: LevelBricks | None = None  # Made when the first object needs them.
-        runtime = RuntimeScene(scene, rate, session.kernels, session.profiler, self, GameObject)
+        kernels, profiler, seed = session.kernels, session.profiler, session.rng.seed
+        runtime = RuntimeScene(scene, rate, kernels, profiler, self, GameObject, seed)
         self.runtime: RuntimeScene = runtime
         self.name, self.is_suspended = runtime.converted.name, False
         self.lines: list[Line] = []  # Drawn until its next tick.

@@ -71,6 +71,7 @@ def _stages(level: Level) -> dict[str, tuple[System, ...]]:
         ),
         "transforms": (
             runtime.graph.advance,  # World matrices, with followers and slow parents.
+            runtime.emitters.update,  # Particles are born where their emitters have been.
             runtime.mesh_swap.update,  # Texts that show an animated property.
         ),
     }

@@ -29,6 +29,7 @@ from ..runtime_scene import RuntimeScene
 from .animated import Animated
 from .body import Body
 from .bones import Bones
+from .effects import Effects
 from .handle import object_at, transform_of
 from .properties import Properties
 from .transform_values import transform_value
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class GameObject(Animated, Values, Properties):
+class GameObject(Animated, Effects, Values, Properties):
     """A handle to an object in play. Once destroyed, only `name`, `id` and `alive` answer."""
 
     __slots__ = ("_links",)

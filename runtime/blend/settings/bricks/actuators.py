@@ -88,9 +88,16 @@ ACTUATORS = {
     ),
     "EDIT_OBJECT": _actuator(
         "Edit Object",
-        "Adds an object, or ends, reshapes, aims or suspends this one",
-        mode=choice("ADD END REPLACE_MESH TRACK_TO DYNAMICS", "Edit", "What it does"),
-        object=field("Object", None, "Object", "The one to add or to track", "ADD TRACK_TO"),
+        "Adds an object or a burst, or ends, reshapes, aims or suspends this one",
+        mode=choice("ADD END REPLACE_MESH TRACK_TO DYNAMICS BURST", "Edit", "What it does"),
+        object=field(
+            "Object",
+            None,
+            "Object",
+            "The one to add or to track, or the emitter to fire here in place of this one",
+            "ADD TRACK_TO BURST",
+        ),
+        count=amount(0, "Count", "How many particles; 0 is the system's Number", "BURST"),
         time=amount(
             0,
             "Time",
