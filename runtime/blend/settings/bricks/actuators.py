@@ -351,6 +351,15 @@ ACTUATORS = {
         **_directed("linear_velocity", "The velocity to give each copy", "SPAWN"),
         **_directed("angular_velocity", "The spin to give each copy", "SPAWN"),
     ),
+    "VIBRATION": _actuator(
+        "Vibration",
+        "Makes a gamepad rumble",
+        mode=choice("PLAY STOP", "Mode", "What it does"),
+        pad=amount(0, "Pad", "The index of the gamepad, from 0", max=7),
+        low=amount(0.4, "Low Frequency", "The strength of the slow motor", "PLAY", max=1.0),
+        high=amount(0.0, "High Frequency", "The strength of the fast motor", "PLAY", max=1.0),
+        milliseconds=amount(500, "Duration", "How many milliseconds it lasts", "PLAY"),
+    ),
     "PLACEHOLDER": _actuator(
         "Placeholder",
         "Does nothing. It keeps the name and links of an old game's actuator that Playgraph lacks",
