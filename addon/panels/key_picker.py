@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
+from ...runtime.blend.settings.input_events import MOUSE_DIRECTIONS
 from ...runtime.logic.bge.keys import KEYBOARD
 
 _KEYS = frozenset(KEYBOARD.values())
@@ -84,4 +85,5 @@ def add_event(holder: Any, field: str, event: str) -> None:
 
 def event_label(key: str) -> str:
     types: Any = bpy.types.Event.bl_rna.properties["type"]
-    return getattr(types.enum_items.get(key), "name", key.replace("_", " ").title()) or "None"
+    words = "Move " * (key in MOUSE_DIRECTIONS) + key.replace("_", " ").title()
+    return getattr(types.enum_items.get(key), "name", words) or "None"

@@ -69,9 +69,19 @@ class GameInput:
         # Mouse-look would take the way to the sidebar for one large movement after another.
         if position != self._last_position and not (self.is_warping or self.needs_warp):
             self._session.input.move_mouse(*position)
-            if self._session.tick == 0:  # It was there all along, and has not come from the centre.
-                self._session.tick_input.warped_to = self._session.tick_input.pending.mouse
+            if self._session.tick == 0:
+                self.start_at(position)
         self._last_position = position
+
+    def start_at(self, position: tuple[float, float]) -> None:
+        """Have the mouse begin there, so that the first tick sees no movement from the centre."""
+        given = self._session.tick_input
+        given.pending.mouse = given.warped_to = position
+
+    def resting_place(self) -> tuple[float, float]:
+        """Where the game has the mouse, or will when it no longer captures it."""
+        given = self._session.tick_input
+        return given.captured_at or given.pending.mouse
 
     def move_by(self, right: float, up: float) -> None:
         self._session.tick_input.move_by(right, -up)
@@ -106,7 +116,6 @@ class GameInput:
 
     def warp(self, window: Any) -> None:
         """Put the cursor, which is free again, where the game has the mouse."""
-        given = self._session.tick_input
-        pixel = self._rect.to_window(*given.captured_at or given.pending.mouse)
+        pixel = self._rect.to_window(*self.resting_place())
         window.cursor_warp(*pixel)
         self._last_position, self.needs_warp = self._rect.from_window(*pixel), False

@@ -136,7 +136,9 @@ class Play:
         self._shared.undo_time_scale()
         self.input.release_capture()
         self._autosave.write()  # An edited script is about to run.
+        mouse = self.input.resting_place()
         self._start_game()
+        self.input.start_at(mouse)
         self.session.before_close, before.session.before_close = before.session.before_close, []
         self.loop.accumulator.pause(before.accumulator.is_paused)
         self.loop.profile = before.profile

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ...core.errors import InvalidValueError
 from .input_events import event_names
 from .pointers import pointed_to
+from .updates import FORMAT_VERSION
 
 Events = str | Iterable[str]  # One event's name, or several.
 
@@ -71,7 +72,9 @@ def store_action(
 
 
 def stored_actions(scene: Any) -> list[Any]:
-    return list(pointed_to(pointed_to(scene, "playgraph"), "actions") or ())
+    settings = pointed_to(scene, "playgraph")
+    is_readable = settings is not None and settings.format_version <= FORMAT_VERSION
+    return list(pointed_to(settings, "actions") or ()) if is_readable else []
 
 
 def read_actions(scene: Any) -> tuple[dict[str, Binding], dict[int, str]]:
