@@ -10,15 +10,9 @@ from mathutils import Matrix
 from ..viewport.layers import Layer
 from .lines import Lines
 from .proxy_camera import ProxyCamera
-from .shapes import draw_lines, pushed_matrices
+from .shapes import draw_lines, pushed_matrices, quad_shader
 
 _gpu: Any = gpu  # For what its stubs get wrong.
-_VERTEX = """
-void main() {
-    uv = corner;
-    gl_Position = transform * vec4(mix(box.xy, box.zw, corner), 0.0, 1.0);
-}
-"""
 # The image is in sRGB already and the region encodes what it is given, so this decodes it.
 # What exceeds its alpha is light that is added to the picture behind.
 _FRAGMENT = """
@@ -75,7 +69,7 @@ class Offscreens:
         self.camera.close()
 
     def _composite(self, texture: Any, layer: Layer) -> None:
-        shader = self._shader = self._shader or _make_shader()
+        shader = self._shader = self._shader or quad_shader(_FRAGMENT)
         shader.bind()
         transform = gpu.matrix.get_projection_matrix() @ gpu.matrix.get_model_view_matrix()
         shader.uniform_float("transform", transform)
@@ -86,18 +80,3 @@ class Offscreens:
         corners = (0, 0), (1, 0), (0, 1), (1, 1)
         batch_for_shader(shader, "TRI_STRIP", {"corner": corners}).draw(shader)
         gpu.state.blend_set("NONE")
-
-
-def _make_shader() -> Any:
-    types = _gpu.types
-    between, info = types.GPUStageInterfaceInfo("playgraph_layer"), types.GPUShaderCreateInfo()
-    between.smooth("VEC2", "uv")
-    info.push_constant("MAT4", "transform")
-    info.push_constant("VEC4", "box")
-    info.sampler(0, "FLOAT_2D", "image")
-    info.vertex_in(0, "VEC2", "corner")
-    info.vertex_out(between)
-    info.fragment_out(0, "VEC4", "colour")
-    info.vertex_source(_VERTEX)
-    info.fragment_source(_FRAGMENT)
-    return gpu.shader.create_from_info(info)

@@ -17,6 +17,12 @@ Size = tuple[float, float]
 # How much nearer a line on a surface is drawn: a share of its distance, or of the clipping range.
 _NEARER, _NEARER_IF_ORTHOGRAPHIC = 0.004, 2e-5
 _HIDDEN_ALPHA = 0.2
+_VERTEX = """
+void main() {
+    uv = corner;
+    gl_Position = transform * vec4(mix(box.xy, box.zw, corner), 0.0, 1.0);
+}
+"""
 
 
 @contextlib.contextmanager
@@ -76,3 +82,19 @@ def fill(box: Sequence[float], colour: Colour) -> None:
     corners = (left, bottom), (right, bottom), (left, top), (right, top)
     batch_for_shader(shader, "TRI_STRIP", {"pos": corners}).draw(shader)
     gpu.state.blend_set("NONE")
+
+
+def quad_shader(fragment: str, **constants: str) -> Any:
+    """A shader that fills `box` from `image`, and has those further constants, by their type."""
+    types: Any = gpu.types
+    between, info = types.GPUStageInterfaceInfo("playgraph_quad"), types.GPUShaderCreateInfo()
+    between.smooth("VEC2", "uv")
+    for name, kind in ({"transform": "MAT4", "box": "VEC4"} | constants).items():
+        info.push_constant(kind, name)
+    info.sampler(0, "FLOAT_2D", "image")
+    info.vertex_in(0, "VEC2", "corner")
+    info.vertex_out(between)
+    info.fragment_out(0, "VEC4", "colour")
+    info.vertex_source(_VERTEX)
+    info.fragment_source(fragment)
+    return gpu.shader.create_from_info(info)

@@ -14,6 +14,8 @@ HAS_MEDIA_TYPE = _VERSION >= (5, 0)  # Of a render's output. It decides which fo
 ALWAYS_USES_NODES = _VERSION >= (5, 0)  # Of materials and worlds, whose `use_nodes` is deprecated.
 EEVEE = "BLENDER_EEVEE" if _VERSION >= (5, 0) else "BLENDER_EEVEE_NEXT"
 EEVEE_LINKS_LIGHTS = _VERSION >= (4, 3)
+DRAWS_TEXT_INTO_IMAGES = _VERSION >= (4, 5)  # By `blf.bind_imbuf`.
+HAS_WHITE_BALANCE = _VERSION >= (4, 3)
 HAS_AUTOSAVE_OPERATOR = _VERSION >= (5, 2)
 # Blender 4.5 warns of a path with // in a property that does not say that it takes one.
 RELATIVE_PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if _VERSION >= (4, 5) else set()
