@@ -31,6 +31,7 @@ from .session.replay.replayer import Replayer, check_replay
 from .session.replay.state_hash import state_hash
 from .session.session import Session
 from .session.sound.handles import SoundCalls
+from .session.ui.api import UI
 
 
 class _Scenes(dict[str, Scene]):
@@ -114,6 +115,11 @@ class Game(SceneMembers, SoundCalls):
     @property
     def input(self) -> Input:
         return self._session.input
+
+    @property
+    def ui(self) -> UI:
+        """The HUD and menus."""
+        return UI(self._session.canvas)
 
     @property
     def global_dict(self) -> dict[Any, Any]:

@@ -9,6 +9,7 @@ from bpy.props import EnumProperty, StringProperty
 from ...runtime.blend import settings
 from ...runtime.blend.convert.object_def import custom_properties
 from ...runtime.blend.convert.temporary_ids import TAG
+from ...runtime.blend.settings.hud import stored_hud
 from ...runtime.blend.versions import action_curves
 from .editing import INHERITED, ObjectOperator
 
@@ -192,6 +193,9 @@ def _rename(obj: Any, old: str, new: str) -> None:
     settings.set_listed(obj, "watched", new, old in settings.read_without_bricks(obj).watched)
     for names in ("timers", "watched"):
         settings.set_listed(obj, names, old, False)
+    for item in (each for scene in bpy.data.scenes for each in stored_hud(scene)):
+        if (item.object, item.property) == (obj, old):
+            item.property = new
     if data := obj.animation_data:
         is_own = data.action and data.action.users - data.action.use_fake_user == 1
         for curve in (*data.drivers, *(action_curves(data.action, data) if is_own else ())):

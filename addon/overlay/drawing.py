@@ -13,6 +13,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from ...runtime.scene.objects import slot_of
 from ...runtime.session.level import Level
 from ...runtime.session.scripts.errors import ErrorRecord
+from ...runtime.session.ui.draw_list import Shape
 from ..viewport.game_view import GameView
 from .drawing_only import drawing_only
 from .lines import Lines, lines_of, script_lines
@@ -20,6 +21,7 @@ from .offscreen import Offscreens
 from .readouts import Table, Watched, divergence_table, error_table, no_physics_table, profile_table
 from .shapes import draw_lines, fill, pushed_matrices, stroke
 from .text import FONT_SIZE, MARGIN, PADDING, TEXT, draw_errors, draw_table
+from .widgets import WidgetPainter
 
 if TYPE_CHECKING:
     from .collision_shapes import CollisionShapes
@@ -42,7 +44,10 @@ class Overlay:
         self._region: Any = None  # The one that play began in.
         self._is_aiming = False
         self._boxes: Any = None
-        self._offscreens = Offscreens()
+        self._offscreens, self._painter = Offscreens(), WidgetPainter()
+        self._shapes: list[Shape] = []
+        self._ui_place = 0, 0, (1, 1)  # Its left and top in the region, and its size.
+        self._ui_corners = 0, 0  # How far it reaches from the top left and the bottom left.
         add = bpy.types.SpaceView3D.draw_handler_add
         self._handlers = [
             add(self._draw_in_scene, (), "WINDOW", "POST_VIEW"),
@@ -70,7 +75,20 @@ class Overlay:
             self._offscreens.camera.prepare(view.area.spaces.active)
         self._region, self._is_aiming = view.viewpoint.region, is_aiming
         self._boxes = view.rect.box, view.rect.visible
+        self._update_widgets()
         return bool(self._summary() != before)
+
+    def _update_widgets(self) -> None:
+        canvas, rect = self._view.loop.session.canvas, self._view.rect
+        self._shapes = []
+        if not canvas.widgets:
+            return
+        box, size = rect.box, rect.size
+        if not (rect.is_framed or canvas.has_controls()):  # So it can avoid the editor's panels.
+            box, size = rect.visible, (round(rect.visible.width), round(rect.visible.height))
+        self._shapes = canvas.draw_list(size)
+        self._ui_place = round(box.left), round(box.top), size
+        self._ui_corners = canvas.left_corners(size)
 
     def _add_collision_shapes(self) -> None:
         view, shapes = self._view, self._collision_shapes
@@ -92,12 +110,15 @@ class Overlay:
             (each.colour, each.ends.sum() if each.batch is None else id(each))
             for each in self.lines
         ]
-        return lines, self.tables, self.errors, self._label, self._is_aiming, self._boxes
+        readouts = self.tables, self.errors, self._label, self._is_aiming
+        return lines, readouts, self._boxes, self._shapes
 
     def close(self) -> None:
         while self._handlers:
             bpy.types.SpaceView3D.draw_handler_remove(self._handlers.pop(), "WINDOW")
         self._offscreens.close()
+        self._painter.close()
+        self._shapes = []
 
     def _draw_in_scene(self) -> None:
         context: Any = bpy.context
@@ -118,7 +139,7 @@ class Overlay:
             self._draw_readouts(scale)
 
     def _draw_game(self) -> None:
-        """Draw each scene's layers and then its `post_draw`, from the back to the front."""
+        """Draw each scene's layers and its `post_draw`, from the back to the front; then the UI."""
         view = self._view
         session, layers, rect = view.loop.session, view.layers, view.rect
         self._offscreens.trim(len(layers.all))
@@ -138,6 +159,8 @@ class Overlay:
                 session.after_draw(level)
             gpu.state.blend_set("NONE")
             gpu.state.depth_test_set("NONE")
+        if self._shapes and not session.is_closed:
+            self._painter.draw(self._shapes, *self._ui_place)
         if view.hides_editor and rect.is_framed:  # Then nothing else marks the frame.
             (left, bottom, right, top), (_, _, width, height) = rect.box, rect.region
             fill((0, 0, left, height), _BLACK)
@@ -147,14 +170,18 @@ class Overlay:
 
     def _draw_readouts(self, scale: float) -> None:
         rect = self._view.rect
-        x, y = rect.visible[:2]
+        x, y, _, top = rect.visible
+        if self._shapes:  # Below and above the widgets that are in their corners.
+            (_, ui_top, (_, height)), (upper, lower) = self._ui_place, self._ui_corners
+            top = min(top, ui_top - upper) if upper else top
+            y = max(y, ui_top - height + lower) if lower else y
         for each in self._view.area.regions:  # Beside the panel of the last operator.
             if each.type == "HUD" and min(each.width, each.height) > 1:
                 x = max(x, each.x + each.width - self._region.x)
         for table in self.tables:
             x += draw_table(table, x + MARGIN * scale, y + MARGIN * scale, scale)
         if self.errors:
-            draw_errors(self.errors, rect.visible, scale)
+            draw_errors(self.errors, rect.visible._replace(top=top), scale)
         if self._is_aiming:
             arms = _CROSS * scale * np.array([(-1, 0, 0), (1, 0, 0), (0, -1, 0), (0, 1, 0)])
             centre = np.floor([*rect.in_region(*rect.centre_in_window()), 0])

@@ -79,7 +79,8 @@ class Controls:
             self._capture(context, x, y)
         elif play.input.needs_warp and not mouse.is_captured:
             play.input.warp(context.window)
-        is_shown = play.session.tick_input.shows_mouse or play.loop.accumulator.is_paused
+        given = play.session.tick_input
+        is_shown = given.shows_mouse or given.needs_cursor or play.loop.accumulator.is_paused
         is_users = play.input.user_took_mouse or replayer_of(play.game)
         is_hidden = not (is_shown or is_users) and self._is_over_game(x, y)
         mouse.hide(mouse.is_captured or is_hidden)

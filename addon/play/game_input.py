@@ -24,11 +24,13 @@ class GameInput:
         self.has_captured = False  # Whether a script, and not the user, turned Capture Mouse on.
         self.user_took_mouse = False  # Back, from a script that had captured it.
         self.needs_warp = False
+        self._is_lent = False  # Whether a menu has turned the user's Capture Mouse off.
 
     @property
     def is_warping(self) -> bool:
         """Whether a script has captured the mouse, or keeps moving it, as mouse-look does."""
-        return self._session.input.captures_mouse or self._session.tick < self._warping_until
+        session = self._session
+        return bool(session.tick_input.captured_at) or session.tick < self._warping_until
 
     def claims(self, kind: str) -> bool:
         """Whether the game reads that key or button."""
@@ -97,6 +99,10 @@ class GameInput:
     def follow_warps(self, is_paused: bool) -> None:
         """Capture the mouse while a script moves it."""
         session, settings = self._session, self._settings
+        if session.tick_input.needs_cursor and settings.capture_mouse and not self.has_captured:
+            settings.capture_mouse, self._is_lent = False, True
+        elif self._is_lent and not session.tick_input.needs_cursor:
+            settings.capture_mouse, self._is_lent = True, False
         if self._warps != session.tick_input.warps:
             self._warps = session.tick_input.warps
             self._warping_until = session.tick + max(2, round(_WARP_TIMEOUT * session.rate))

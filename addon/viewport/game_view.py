@@ -96,7 +96,8 @@ class GameView:
 
     def _move(self, seconds: float) -> bool:
         viewpoint, mode, main = self.viewpoint, self.settings.view, self.loop.session.main
-        self._has_scripts |= bool(main.components.records or main.bricks)
+        has_ui = self.loop.session.canvas.widgets
+        self._has_scripts |= bool(main.components.records or main.bricks or has_ui)
         if mode == "AUTO":
             mode = "CAMERA" if self._has_scripts else "CURRENT"
         if mode == "CAMERA" and self.display.scene.camera is None:

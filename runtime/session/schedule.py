@@ -32,6 +32,7 @@ def _tick(session: Session) -> None:
         session.input_log.before_tick()  # Records the input, or replays it.
     try:
         session.begin_tick()  # Takes in the input, and delivers the last tick's messages.
+        session.canvas.update()  # Buttons and sliders take the input that they use.
         for level in session.levels:
             if level.is_open and level.is_suspended:
                 level.components.update_paused(1.0 / session.rate)
@@ -40,6 +41,7 @@ def _tick(session: Session) -> None:
         session.finish_scripts()  # Their `pre_draw` callbacks.
         if session.level_changes:
             session.change_levels()  # Scenes are added, replaced and ended.
+        session.canvas.finish_tick()  # Bound widgets read their properties.
     except Exception:  # The tick has been counted, and the game can go on.
         session.end_tick()
         raise

@@ -37,6 +37,8 @@ from .scripts.paths import expand_path
 from .scripts.runner import ScriptApi, ScriptCallback, ScriptRunner
 from .sound.audio import Audio
 from .started_file import StartedFile
+from .ui.canvas import Canvas
+from .ui.lifetime import SceneWidgets
 
 if TYPE_CHECKING:
     from ..game import Game
@@ -102,6 +104,7 @@ class Session:
         self.level_changes: list[Callable[[], None]] = []  # Due at the end of the tick.
         self._materials = PlayMaterials()  # Scripts keep their nodes from scene to scene.
         self._skipped = self._skip_drivers(scene) if scripts == "skip" else None
+        self.canvas = Canvas(self)
         file_handlers.watch(self)
         try:
             self.main = self._convert(scene, rate)
@@ -114,6 +117,7 @@ class Session:
         self.tick_input = TickInput(PendingInput(runtime.cameras.size), self.rate)
         self.input = Input(self.tick_input)
         self.begin_input()
+        SceneWidgets(self, self.canvas)  # It subscribes to the changes of levels.
 
     @property
     def current(self) -> Level:
@@ -295,6 +299,7 @@ class Session:
             self._release()
             if self.started:
                 self.started.close()
+            self.canvas.close()
             log, self.input_log, self.after_tick = self.input_log, None, []
             if log:
                 log.close()

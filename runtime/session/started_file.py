@@ -15,7 +15,7 @@ from ..blend.legacy.scene_list import scenes_in
 from ..core.errors import LoadError
 from .scripts.game_folder import GameFile
 
-_KINDS = ("scenes", "texts", "actions", "meshes", "sounds")
+_KINDS = ("scenes", "texts", "actions", "meshes", "sounds", "images", "fonts")
 
 
 class StartedFile:

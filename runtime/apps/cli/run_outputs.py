@@ -11,6 +11,7 @@ from ...core.outputs import OutputError
 from ...game import Game, session_of
 from ...session.bake.baker import Baker
 from ...session.bake.scene import remove_new_blocks
+from ...session.ui.canvas import Canvas
 from .console import blender_silenced, say, say_list
 from .default_camera_light import light_as_preview
 from .output import check_distinct, new_blend_path, save_copy
@@ -44,7 +45,7 @@ class RunOutputs:
             self._layers = [Baker(session, each) for each in shown]
             self._main = shown.index(session.main)
             self._is_preview = shading_of(session.main.runtime.converted.scene) == "MATERIAL"
-            self._render(self._screenshot)
+            self._render(self._screenshot, session.canvas)
 
     def write(self) -> None:
         """Write the files, once the game is closed."""
@@ -63,7 +64,7 @@ class RunOutputs:
             )
             say(f"Wrote the screenshot to {self._screenshot}: {'; '.join(self._notes)}")
 
-    def _render(self, path: Path) -> None:
+    def _render(self, path: Path, canvas: Canvas) -> None:
         """Call this before the game closes, since the picture has what its scripts have edited."""
         before = set(bpy.data.user_map())
         try:
@@ -72,7 +73,7 @@ class RunOutputs:
                 scenes = [each.finish() for each in self._layers]
             for each in scenes if self._is_preview else ():
                 light_as_preview(each)
-            self._notes = write_screenshot(scenes, scenes[self._main], path)
+            self._notes = write_screenshot(scenes, scenes[self._main], path, canvas.draw_list)
         except OutputError as error:  # It waits until the rest has been written.
             self._notes = error
         finally:

@@ -1,19 +1,24 @@
 """Rendering a baked scene to exactly one file, with no window. The scene is ours to change."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ...blend.versions import HAS_MEDIA_TYPE
+from ...blend.versions import HAS_MEDIA_TYPE, HAS_WHITE_BALANCE
+from ...core.maths.srgb import decoded, encoded
 from ...core.outputs import OutputError, check_replaceable
+from ...session.ui.draw_list import Shape
 from .back_faces import back_faces_culled
 from .console import blender_silenced
 from .default_camera_light import add_camera, add_light, is_dark
+from .images import load_pixels
 from .render_engines import choose_engine
 from .screenshot_mark import is_screenshot, marked
+from .widget_painter import paint_widgets
 
 _FORMATS = {
     ".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP", ".bmp": "BMP",
@@ -30,8 +35,10 @@ def check_screenshot_path(path: Path) -> None:
         )
 
 
-def write_screenshot(layers: list[Any], scene: Any, path: Path) -> list[str]:
-    """Render scenes over each other, as the main `scene` is set. Returns notes on how."""
+def write_screenshot(
+    layers: list[Any], scene: Any, path: Path, draw_list: Callable[[tuple[int, int]], list[Shape]]
+) -> list[str]:
+    """Render scenes over each other, as the main `scene` is set, and the UI. Says how."""
     render = scene.render
     width, height = (
         max(1, each * render.resolution_percentage // 100)
@@ -56,8 +63,12 @@ def write_screenshot(layers: list[Any], scene: Any, path: Path) -> list[str]:
             with blender_silenced():
                 picture = _composite(layers, Path(folder)) if layers[1:] else None
                 render.film_transparent = layers[0].render.film_transparent
-                _set_output(render, _FORMATS[path.suffix.lower()])
-                (picture or _render(scene)).save_render(str(made), scene=scene)
+                _set_output(render, file_format := _FORMATS[path.suffix.lower()])
+                picture = picture or _render(scene)
+                if shapes := draw_list((width, height)):
+                    picture = _with_widgets(picture, scene, shapes, Path(folder))
+                    _set_output(render, file_format)
+                picture.save_render(str(made), scene=scene)
             path.write_bytes(marked(made.read_bytes()))
     except (OSError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or str(error).removeprefix("Error: ").strip()
@@ -95,11 +106,31 @@ def _composite(layers: list[Any], folder: Path) -> Any:
     for index, layer in enumerate(layers):
         _set_output(layer.render, "OPEN_EXR")
         _render(layer).save_render(file := str(folder / f"{index}.exr"), scene=layer)
-        image: Any = bpy.data.images.load(file)
-        front = np.empty((len(image.pixels) // 4, 4), np.float32)
-        image.pixels.foreach_get(front.ravel())
-        pixels = front + pixels * (1.0 - front[:, 3:])
+        image, front = load_pixels(file)
+        pixels = front + pixels * (1.0 - front[..., 3:])
     image.pixels.foreach_set(pixels.ravel())
+    return image
+
+
+def _with_widgets(picture: Any, scene: Any, shapes: list[Shape], folder: Path) -> Any:
+    """The picture as it is shown, with the UI over it. The scene then leaves its colours alone."""
+    is_linear = scene.render.image_settings.file_format == "OPEN_EXR"
+    if not is_linear:
+        _set_output(scene.render, "PNG")
+    picture.save_render(file := str(folder / f"shown.{'exr' if is_linear else 'png'}"), scene=scene)
+    image, pixels = load_pixels(file)
+    colours, alpha = pixels[..., :3], pixels[..., 3:]
+    if not is_linear:
+        colours[:] = decoded(colours) * alpha
+    paint_widgets(pixels[::-1], shapes, folder)
+    if not is_linear:
+        colours[:] = encoded(colours / np.maximum(alpha, 1e-6))
+    image.pixels.foreach_set(pixels.ravel())
+    view, scene.display_settings.display_device = scene.view_settings, "sRGB"
+    view.view_transform, view.look, view.exposure, view.gamma = "Standard", "None", 0, 1
+    view.use_curve_mapping, scene.render.dither_intensity = False, 0
+    if HAS_WHITE_BALANCE:
+        view.use_white_balance = False
     return image
 
 

@@ -9,9 +9,11 @@ from ...core.wording import printable
 from ...game import Game, session_of
 from ...scene.entities.table import Entity
 from ...scene.objects import object_at
+from ...session.ui.widget import Widget
 from .relevance import Relevance, is_as_stored
 
 _MOST_OBJECTS, _MOST_ITEMS, _LONGEST_VALUE, _LONGEST_LINE = 20, 10, 100, 400
+_WIDGET_CONTENTS = {"label": "text", "button": "text", "bar": "value", "slider": "value"}
 
 
 class _Brief(reprlib.Repr):
@@ -40,6 +42,8 @@ def _lines(game: Game, relevance: Relevance) -> Iterator[str]:
         yield f"globalDict: {_listed(pairs)}"
     if game.messages:
         yield f"Messages of the last tick: {_listed([repr(m.subject) for m in game.messages])}"
+    if widgets := [_widget(game, each) for each in session.canvas.shown()]:
+        yield from _section("Visible widgets", widgets, _MOST_OBJECTS)
     if session.is_closed:
         yield "Objects: gone, since an undo or another file closed the game"
     else:
@@ -47,6 +51,13 @@ def _lines(game: Game, relevance: Relevance) -> Iterator[str]:
     if errors := session.errors.all:
         yield from _section("Script errors", errors)
     yield from _section("Report", game.report)
+
+
+def _widget(game: Game, widget: Widget) -> str:
+    member = _WIDGET_CONTENTS.get(widget.kind)
+    content = f": {_brief(getattr(widget, member))}" if member else ""
+    state = ", disabled" * (not widget.enabled) + ", focused" * (widget is game.ui.focus)
+    return f'{widget.kind} "{widget.name}" at {tuple(widget.rect)}{state}{content}'
 
 
 def _objects(game: Game, relevance: Relevance) -> Iterator[str]:
@@ -85,11 +96,11 @@ def _object(entity: Entity, relevance: Relevance) -> str:
     return f"at {now}{history}" + f": {properties}" * bool(properties)
 
 
-def _section(title: str, items: Sequence[Any]) -> Iterator[str]:
+def _section(title: str, items: Sequence[Any], most: int = _MOST_ITEMS) -> Iterator[str]:
     yield f"{title}:" + " empty" * (not items)
-    yield from (f"  {item}" for item in items[:_MOST_ITEMS])
-    if len(items) > _MOST_ITEMS:
-        yield f"  and {len(items) - _MOST_ITEMS} more"
+    yield from (f"  {item}" for item in items[:most])
+    if len(items) > most:
+        yield f"  and {len(items) - most} more"
 
 
 def _listed(items: list[str]) -> str:

@@ -22,6 +22,7 @@ from .engines import ENGINE_ITEMS
 from .faces import FACE_FIELDS
 from .fields import OVERRIDABLE, amount, blender_properties, field, field_table, menu, switch
 from .follow import FOLLOW_FIELDS, FollowSettings
+from .hud import HUD_FIELDS
 from .input_actions import store_action
 from .logic_tree import callbacks, node_types
 from .logic_tree.counterparts import on_tree_chosen
@@ -132,6 +133,12 @@ class PlaygraphInputAction(bpy.types.PropertyGroup):
     )
 
 
+class PlaygraphWidget(bpy.types.PropertyGroup):
+    """An item of `Scene.playgraph.hud`."""
+
+    __annotations__ = blender_properties(HUD_FIELDS)
+
+
 class PlaygraphSceneSettings(bpy.types.PropertyGroup):
     """`Scene.playgraph`."""
 
@@ -139,6 +146,7 @@ class PlaygraphSceneSettings(bpy.types.PropertyGroup):
         "format_version": IntProperty(options={"HIDDEN"}),
         **blender_properties(SCENE_FIELDS),
         "viewport": PointerProperty(type=PlaygraphViewportSettings),
+        "hud": CollectionProperty(type=PlaygraphWidget),
         "actions": CollectionProperty(type=PlaygraphInputAction),
     }
     bind = store_action
@@ -230,6 +238,7 @@ _CLASSES: tuple[Any, ...] = (
     PlaygraphModule,
     PlaygraphTextSettings,
     PlaygraphMaterialSettings,
+    PlaygraphWidget,
     PlaygraphSceneSettings,
     PlaygraphObjectSettings,
 )

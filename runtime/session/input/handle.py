@@ -98,7 +98,7 @@ class Input:
     @property
     def captures_mouse(self) -> bool:
         """Whether the pointer is hidden and kept in the window, and moves without bounds."""
-        return self._tick.captured_at is not None
+        return self._tick.wants_capture
 
     @captures_mouse.setter
     def captures_mouse(self, is_captured: bool) -> None:

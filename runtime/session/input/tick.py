@@ -48,6 +48,7 @@ class TickInput:
         self.reads_any_key = False  # In this tick.
         self.actions = Actions(self.claimed)
         self.shows_mouse = True
+        self.wants_capture = self.needs_cursor = False  # By a script; by a menu, which wins.
         self.captured_at: tuple[float, float] | None = None  # Where the mouse was then.
         self.warps = 0  # How often a script has moved the mouse.
 
@@ -120,8 +121,15 @@ class TickInput:
         x, y = self.pending.mouse
         self.pending.move_mouse(x + right, y + down)
 
+    def free_cursor(self, is_needed: bool) -> None:
+        """Show the cursor and hold off any capture, for as long as a menu needs it."""
+        if is_needed != self.needs_cursor:
+            self.needs_cursor = is_needed
+            self.capture_mouse(self.wants_capture)
+
     def capture_mouse(self, is_captured: bool) -> None:
         """A captured mouse moves without bounds, so it goes back to where it was when let go."""
+        self.wants_capture, is_captured = is_captured, is_captured and not self.needs_cursor
         if is_captured and not self.captured_at:
             self.captured_at = self.mouse
         elif self.captured_at and not is_captured:
