@@ -1,6 +1,7 @@
 """Components in a real window: consent, errors, input, scenes and what scripts draw."""
 
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -23,6 +24,11 @@ from real_blender import HEIGHT, WIDTH
 MIDDLE = 500, 360
 # Of the dialog that opens there.
 ANSWERS = {"run": (575, 513), "skip": (730, 513), "cancel": (885, 513)}
+MIDDLE_OF_PLAY = """
+left, top, width, height = game().ui["Play"].rect
+x, y = last_play.running.rect.to_window(left + width / 2, top + height / 2)
+result = x, window().height - y
+"""
 
 
 @pytest.fixture(scope="module")
@@ -370,6 +376,9 @@ for left, camera in (0, scene.active_camera), (width // 2, scene.objects["Side"]
 def test_the_demo_game(blender):
     blender.evaluate("with in_3d_view(): bpy.ops.playgraph.add_demo(demo='game')")
     play(blender)
+    screenshot(blender, "demo menu")
+    click(blender, *blender.evaluate(MIDDLE_OF_PLAY))
+    blender.wait_until("not game().scene.paused")
     blender.xdotool("keydown", "d")
     blender.wait_until("game().objects['Player'].location.x > 1")
     blender.xdotool("keyup", "d", "keydown", "space")
@@ -377,5 +386,16 @@ def test_the_demo_game(blender):
     screenshot(blender, "demo game")
     blender.xdotool("keyup", "space", "key", "r")
     blender.wait_until("game().objects['Player'].location.x == 0")
+
+    blender.evaluate((Path(__file__).parent.parent / "virtual_pad.py").read_text("utf-8"))
+    blender.evaluate("pad = VirtualPad(); pad.move(leftx=-1)")
+    blender.wait_until("game().objects['Player'].location.x < -1")
+    blender.evaluate("pad.move(leftx=0); pad.press('start')")
+    blender.wait_until("game().ui['Pause'].visible and game().scene.paused")
+    blender.evaluate("pad.press('a')")
+    blender.wait_until("not game().scene.paused")
+    blender.evaluate("pad.unplug()")
+    blender.wait_until("not game().input.pads")
     stop(blender)
-    assert blender.evaluate("result = last_play.errors, last_play.report") == [[], []]
+    errors, report = blender.evaluate("result = last_play.errors, last_play.report")
+    assert (errors, [each for each in report if "without sound" not in str(each)]) == ([], [])

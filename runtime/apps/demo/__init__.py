@@ -27,8 +27,8 @@ DEMOS = {
     "game": Demo(
         build_game,
         "Playgraph Game",
-        "a small game of shooting drones and collecting coins, made of components",
-        "WASD moves, a click selects a drone, Space shoots and R restarts",
+        "a small game of shooting drones and collecting coins, with components, menus and sound",
+        "WASD moves, a click selects a drone, Space shoots and P pauses; a gamepad works too",
     ),
     "physics": Demo(
         build_physics,

@@ -102,6 +102,7 @@ def test_a_demo_plays_in_a_file_that_has_its_names(scene, play, demo, key, name)
     build.add(name, into=build.collection("Elsewhere"))
     build_demo(scene, demo)
     game, _ = play()
+    game.global_dict["has_begun"] = True  # Past the main menu.
     game.input.press(key)
     game.step(2)
     assert f"{name}.001" in game.objects

@@ -23,6 +23,7 @@ def keys_of(obj, path):
 def test_a_demo_is_baked_as_it_was_shown(scene, play, name):
     build_demo(scene, name)
     with play() as game:
+        game.global_dict["has_begun"] = True  # Past the main menu.
         game.input.press("W")
         baker, shown = bake_and_watch(game, 20)
     made = baker.finish()
