@@ -1,5 +1,7 @@
 """Every difference between the supported versions of Blender. No other module asks which it is."""
 
+import atexit
+import typing
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -21,6 +23,11 @@ HAS_AUTOSAVE_OPERATOR = _VERSION >= (5, 2)
 RELATIVE_PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if _VERSION >= (4, 5) else set()
 # The collections of `bpy.data` that hold Grease Pencil data.
 GREASE_PENCILS = ("grease_pencils", *["grease_pencils_v3"] * ((4, 3) <= _VERSION < (5, 0)))
+
+# This module crashes as Python exits if anything still refers to it, as `typing` does through ours.
+if _VERSION == (4, 2) and not bpy.app.binary_path:
+    for _clear in (typing.clear_overloads, *vars(typing)["_cleanups"]):
+        atexit.register(_clear)
 
 
 def blender_version() -> str:

@@ -62,7 +62,9 @@ def heard(game):
     return {each.name.partition(".")[0] for each in game.sounds if not each.paused}
 
 
-@pytest.mark.parametrize(("hands", "kernels"), [(Keys(), "numba"), (Pad(), "numpy")], indirect=["kernels"])
+@pytest.mark.parametrize(
+    ("hands", "kernels"), [(Keys(), "numba"), (Pad(), "numpy")], indirect=["kernels"]
+)
 def test_it_is_played_from_the_menu_to_the_end_and_replays(file, tmp_path, hands, kernels):
     recording = tmp_path / "run.replay"
     with playgraph.load(file, "run", kernels=kernels.name, record=recording) as game:
