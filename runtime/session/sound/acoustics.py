@@ -32,7 +32,8 @@ class Falloff(NamedTuple):
 
     def gain(self, model: int, distance: float, angle: float) -> float:
         """At that distance, and `angle` degrees off the axis of its cone."""
-        gain = self._by_distance(DISTANCE_MODELS[model], distance) * self._by_angle(2.0 * angle)
+        name = DISTANCE_MODELS[model] if 0 <= model < len(DISTANCE_MODELS) else "NONE"
+        gain = self._by_distance(name, distance) * self._by_angle(2.0 * angle)
         return self.volume_maximum if gain > self.volume_maximum else max(gain, self.volume_minimum)
 
     def _by_distance(self, model: str, distance: float) -> float:
@@ -58,12 +59,16 @@ class Motion:
 
     def __init__(self) -> None:
         self.velocity: Vector | None = None  # Until it has been seen twice.
+        self._before: tuple[Vector, float] | None = None
         self._seen: tuple[Vector, float] | None = None
 
     def see(self, place: Vector, seconds: float) -> None:
+        """Of several places in one tick, the last counts."""
         if self._seen and seconds > self._seen[1]:
-            self.velocity = (place - self._seen[0]) / (seconds - self._seen[1])
+            self._before = self._seen
         self._seen = place, seconds
+        if self._before:
+            self.velocity = (place - self._before[0]) / (seconds - self._before[1])
 
 
 def doppler(
@@ -74,7 +79,7 @@ def doppler(
     if listener is None or source is None:
         return 1.0
     # So fast a move is a teleport, which should not squeak.
-    if max(listener.length, source.length) * factor >= 0.5 * speed:
+    if max(listener.length, source.length) * abs(factor) >= 0.5 * speed:
         return 1.0
     along = to_listener.normalized() * factor
     return float((speed - along.dot(listener)) / (speed - along.dot(source)))

@@ -1,6 +1,5 @@
 """A game's audio: its one list of voices, and the rules by which they end."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
@@ -88,9 +87,12 @@ class Audio:
         self.start(voice)
 
     def left_playing(self, clip: AudioClip) -> Voice | None:
-        """The loop of that clip whose scene has just ended, which the next may take over."""
-        orphans = (each for each in self.voices if each.last_tick < math.inf and not each.is_over)
-        return next((each for each in orphans if each.clip == clip), None)
+        """The loop of that clip whose scene has ended, which another may take over."""
+        for voice in self.voices:
+            is_music = voice.loop_count and voice.place is None and voice.clip.origin is clip.origin
+            if is_music and not (voice.is_over or voice.listener.level.is_open):
+                return voice
+        return None
 
     def stop_entity(self, level: SoundLevel, entity: Entity, only_speaker: bool = False) -> None:
         for voice in self._following.get(entity, ()):
@@ -113,18 +115,20 @@ class Audio:
         tick = self.session.tick
         self._drop_closed_levels()
         for voice in self.voices:
-            if tick > voice.last_tick:
+            if tick > voice.last_tick and not voice.outlasts_scene:
                 voice.stop()
             elif voice.first_tick < tick and not (voice.is_over or voice.is_paused):
                 voice.advance(seconds)
                 if voice.is_over:
                     self.output.release(voice)
+            if voice.outlasts_scene:  # It stays where it was last seen, with or without a device.
+                voice.locate()
         for speakers in self._speakers.values():
             speakers.tick()
         self.voices = [each for each in self.voices if not each.is_over]
+        for listener in self._listeners.values() if self.voices else ():
+            listener.update()
         if self.has_played and (device := self.output.device):
-            for listener in self._listeners.values():
-                listener.update()
             if any(each.is_scripts for each in self.voices):
                 for name, value in self.device_settings().items():
                     self.output.set(device, name, value)

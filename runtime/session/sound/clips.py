@@ -2,6 +2,7 @@
 
 import importlib
 import math
+import os
 import re
 import tempfile
 import wave
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...core.errors import NotFoundError
+from ...core.wording import printable
 
 _LONGEST_DECODED = 10.0  # Seconds, or 4 MB in stereo. A longer clip is streamed from its file.
 _UNKNOWN_SECONDS = 1.0
@@ -42,7 +44,7 @@ class AudioClips:
     """Reads and keeps clips. They hold no data-block, so a library can be freed under them."""
 
     def __init__(self) -> None:
-        self._read: dict[int | str, AudioClip | str] = {}  # Or why it could not be.
+        self._read: dict[object, AudioClip | None] = {}  # What is not sound is tried only once.
         self._folder: tempfile.TemporaryDirectory[str] | None = None
 
     @cached_property
@@ -54,20 +56,25 @@ class AudioClips:
             return None
 
     def of_block(self, block: Any) -> AudioClip:
-        key = block.session_uid
-        if key not in self._read:
-            if block.packed_file:
-                path, source = self._unpack(block), "its packed data"
-            else:
-                source = bpy.path.abspath(block.filepath, library=block.library)
-                path = Path(source)
-            self._read[key] = self._load(block.name, path, source, block.use_mono)
-        return self._known(key)
+        library = block.library
+        if block.packed_file:
+            # Not by its identity: a level's file is linked anew each time that it is loaded.
+            key = library and library.filepath, block.name, block.packed_file.size
+            if key not in self._read:
+                self._read[key] = self._load(self._unpack(block))
+            clip = _named(self._read[key], block.name, "its packed data")
+        else:
+            clip = self.of_file(bpy.path.abspath(block.filepath, library=library), block.name)
+        return as_mono(clip) if block.use_mono else clip
 
-    def of_file(self, path: str) -> AudioClip:
-        if path not in self._read:
-            self._read[path] = self._load(Path(path).name, Path(path), path, is_mono=False)
-        return self._known(path)
+    def of_file(self, path: str, name: str = "") -> AudioClip:
+        file = Path(os.path.normpath(path))
+        name = name or file.name
+        if file not in self._read:
+            if not os.path.isfile(file):  # noqa: PTH113  (which raises for no name)
+                raise _unreadable(name, path, "there is no such file")
+            self._read[file] = self._load(file)
+        return _named(self._read[file], name, path)
 
     def close(self) -> None:
         self._read = {}
@@ -75,31 +82,20 @@ class AudioClips:
             self._folder.cleanup()
             self._folder = None
 
-    def _known(self, key: int | str) -> AudioClip:
-        if isinstance(found := self._read[key], str):
-            raise NotFoundError(found)
-        return found
-
     def _unpack(self, block: Any) -> Path:
         """A temporary file of its data, since `aud` decodes nothing else."""
         self._folder = self._folder or tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        path = Path(self._folder.name) / str(block.session_uid)
+        path = Path(self._folder.name) / str(len(self._read))
         path.write_bytes(block.packed_file.data)
         return path
 
-    def _load(self, name: str, path: Path, source: str, is_mono: bool) -> AudioClip | str:
-        cause = "there is no such file"
-        if path.is_file():
-            cause = "it is not sound, or is damaged"
-            if clip := self._decode(name, path) if self.aud else _from_header(name, path):
-                return as_mono(clip) if is_mono else clip
-        return f'The sound "{name}" cannot be read from {source}: {cause}'
-
-    def _decode(self, name: str, path: Path) -> AudioClip | None:
+    def _load(self, path: Path) -> AudioClip | None:
+        if self.aud is None:
+            return _from_header(path)
         try:
-            clip = clip_of(name, self.aud.Sound.file(str(path)))
+            clip = clip_of("", self.aud.Sound.file(str(path)))
             is_long = _LONGEST_DECODED < clip.seconds < math.inf
-            return clip if is_long else clip_of(name, clip.sound.cache())
+            return clip if is_long else clip_of("", clip.sound.cache())
         except self.aud.error:
             return None
 
@@ -111,9 +107,19 @@ def as_mono(clip: AudioClip) -> AudioClip:
     return clip._replace(sound=clip.sound and clip.sound.rechannel(1), channels=1)
 
 
-def _from_header(name: str, path: Path) -> AudioClip | None:
+def _named(clip: AudioClip | None, name: str, source: str) -> AudioClip:
+    if clip is None:
+        raise _unreadable(name, source, "it is not sound, or is damaged")
+    return clip._replace(name=name)
+
+
+def _unreadable(name: str, source: str, cause: str) -> NotFoundError:
+    return NotFoundError(printable(f'The sound "{name}" cannot be read from {source}: {cause}'))
+
+
+def _from_header(path: Path) -> AudioClip | None:
     """What can be known with no `aud`: the length of a PCM WAV, and that another file is sound."""
-    unknown = AudioClip(name, None, _UNKNOWN_SECONDS, 1, path)
+    unknown = AudioClip("", None, _UNKNOWN_SECONDS, 1, path)
     try:
         with path.open("rb") as file:
             if _SIGNATURES.match(file.read(8)):
@@ -121,7 +127,7 @@ def _from_header(name: str, path: Path) -> AudioClip | None:
             file.seek(0)
             with wave.open(file) as header:
                 seconds = header.getnframes() / header.getframerate()
-                return AudioClip(name, None, seconds, header.getnchannels(), path)
+                return AudioClip("", None, seconds, header.getnchannels(), path)
     except wave.Error as error:
         return unknown if str(error).startswith("unknown") else None  # Another encoding.
     except (OSError, EOFError, RuntimeError, ZeroDivisionError):

@@ -88,6 +88,15 @@ class Sound:
         self._voice.loop_count = FOREVER * bool(loop)
 
     @property
+    def persistent(self) -> bool:
+        """Whether it goes on when its scene ends."""
+        return self._voice.outlasts_scene
+
+    @persistent.setter
+    def persistent(self, persistent: bool) -> None:
+        self._voice.outlasts_scene = bool(persistent)
+
+    @property
     def time(self) -> float:
         """How far into the recording it is, in seconds."""
         return self._voice.position
@@ -184,7 +193,7 @@ class SoundCalls:
             self._audio.stop_entity(level, source)
             return
         for voice in self._audio.voices:
-            if voice.clip.origin is source.origin:
+            if (voice.clip.origin, voice.clip.name) == (source.origin, source.name):
                 voice.stop()
 
     @property

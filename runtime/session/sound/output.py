@@ -12,6 +12,7 @@ from .voice import Voice
 
 MOST_HEARD = 64  # OpenAL has 256 sources, and scripts' `aud` and the sequencer need some.
 _LOYALTY = 1.25  # Keeps two voices that are about as loud from taking turns.
+_UNNOTICED = 0.05  # Seconds. To start a sound so late is better than to cut off its attack.
 
 
 class Output:
@@ -91,7 +92,7 @@ class Output:
             with contextlib.suppress(self._clips.aud.error):  # It is out of sources.
                 voice.handle = handle = self.device.play(voice.clip.sound)
                 self.keep(handle)
-                if voice.position:
+                if voice.position > _UNNOTICED:
                     handle.position = voice.position
                 if voice.falloff:  # It has faded already. The device only gives it a direction.
                     handle.relative, handle.attenuation = True, 0.0
@@ -111,8 +112,9 @@ class Output:
                     handle.location = heard.offset
             if voice.is_paused:
                 handle.pause()
-            elif handle not in self._paused:
+            elif voice.has_paused_handle:
                 handle.resume()
+        voice.has_paused_handle = voice.is_paused
 
 
 def _rank(voice: Voice) -> tuple[bool, bool, float]:

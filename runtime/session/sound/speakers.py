@@ -56,10 +56,10 @@ class Speakers(EntityController):
 
     def tick(self) -> None:
         self._start_due()
-        for voice in [each for each in self._tunings if each.is_over]:
-            del self._tunings[voice]
-        for voice in self._tunings:
-            if (entity := voice.entity) and (entity.player or entity.definition.animation):
+        for voice in tuple(self._tunings):
+            if voice.is_over or not ((entity := voice.entity) and entity.alive):
+                del self._tunings[voice]
+            elif entity.player or entity.definition.animation:
                 self._tune(voice, entity)
 
     def voice_of(self, entity: Entity, volume: float, pitch: float, loop: bool) -> Voice:

@@ -44,6 +44,7 @@ class Voice:
     last_tick: float = math.inf  # Of music whose scene has ended.
     # The rest is the output's, and nothing in the game may depend on it.
     handle: Any = None
+    has_paused_handle: bool = False
     heard: Heard | None = None
     motion: Motion = field(default_factory=Motion)
 

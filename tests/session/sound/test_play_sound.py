@@ -9,7 +9,7 @@ import pytest
 import build
 import playgraph
 from playgraph.runtime.apps.demo.sounds import add_sounds
-from playgraph.runtime.session import level_changes
+from playgraph.runtime.blend import settings
 from playgraph.runtime.session.sound.audio import MOST_STARTED
 from playgraph.runtime.session.sound.output import MOST_HEARD
 from sounds import names, plug_in, speaker, tone, write_tone
@@ -35,7 +35,7 @@ def test_a_sound_lasts_its_length_in_ticks(game):
     game.step(9)
     loop.paused = False
     assert series(game, 5, lambda: loop.playing) == [True] * 4 + [False]
-    game._session.time_scale = 0.5
+    game.time_scale = 0.5
     game.play_sound("Beep")
     assert series(game, 3, lambda: len(game.sounds)) == [1, 1, 0]
 
@@ -73,6 +73,8 @@ def test_files_packed_data_and_bad_input(project, scene, tmp_path, monkeypatch):
             game.play_sound(each)
         for each, message in {
             "Coins": "no sound or sound file 'Coins'. The nearest are Coin",
+            "a/\0\n": r'"\\x00\\n" cannot be read',
+            "x" * 5000: "no sound or sound file 'xxx",
             "": "no sound or sound file ''",
             "Lost": '"Lost" cannot be read from .*lost.wav: there is no such file',
             "sfx/no.ogg": '"no.ogg" cannot be read',
@@ -107,20 +109,23 @@ def test_with_no_aud_another_format_lasts_a_second(game, tmp_path):
 
 
 def test_pauses_and_changes_of_scene(game):
-    session = game._session
     music, engine = game.play_sound("Song", loop=True), game.play_sound("Song", "Car", loop=True)
-    session.main.is_suspended = True
+    game.scene.paused = True
     click = game.play_sound("Beep")
     game.step(6)
     assert (engine.paused, engine.time, music.paused, click.playing) == (True, 0, False, False)
     other, jingle = game.play_sound("Beep", loop=True), game.play_sound("Song")
-    level_changes.replace_level(session.main, bpy.context.scene)
+    game.scene.restart()
     game.step()
     assert not engine.playing and game.play_sound("Song", loop=True) == music
     game.step(2)
     assert game.sounds == (music, jingle) and not other.playing
+    music.persistent = True
+    game.scene.restart()
+    game.step(3)
+    assert music.playing and game.play_sound("Song", loop=True) == music
     game.volume = 0.5
-    level_changes.restart_game(session)
+    game.restart()
     game.step()
     assert (game.sounds, game.volume) == ((), 0.5)
 
@@ -136,7 +141,7 @@ def test_the_device_follows_the_voices(monkeypatch, game):
     game.objects["Car"].location.x = 40
     game.step()
     assert (engine.volume, engine.pitch) == (pytest.approx(0.02), 1)  # A teleport.
-    session.main.is_suspended = True
+    game.scene.paused = True
     game.step()
     assert (music.is_paused, engine.is_paused) == (False, True)
     session.audio.pause(True)
@@ -188,3 +193,38 @@ def test_bricks_speakers_and_aud_share_the_list_and_the_listener(scene, tmp_path
         game.step()
         assert "aud" not in names(game)
     assert (card.listener_location, card.distance_model) == ((0, 0, 0), 2)
+
+
+JUKEBOX = """
+import playgraph
+
+class Jukebox(playgraph.Component):
+    def start(self, args):
+        self.object["passes"] = 0
+        self.sound = self.game.play_sound("Beep", self.object)
+
+    def update(self, dt):
+        self.object.location.x += self.sound.gain
+        if not self.sound.playing:
+            self.object["passes"] += 1
+            self.sound = self.game.play_sound("Beep", self.object, pitch=1.3)
+
+    def dispose(self):
+        self.game.play_sound("Beep", self.object)
+"""
+
+
+def test_a_game_that_reads_its_sounds_replays_with_a_device(scene, tmp_path, monkeypatch):
+    settings.ensure_registered()
+    tone(tmp_path, "Beep", 0.1), build.camera()
+    bpy.data.texts.new("jukebox.py").from_string(JUKEBOX)
+    settings.store_component(build.add("Box"), "jukebox.Jukebox")
+    with playgraph.Game(scene, scripts="run", record=tmp_path / "a.replay") as game:
+        game.step(20)
+        wanted = game.state_hash()
+        assert game.objects["Box"]["passes"] == 3
+    card = plug_in(monkeypatch)
+    with playgraph.Game(scene, scripts="run", replay=tmp_path / "a.replay") as game:
+        game.step(20)
+        assert game.state_hash() == wanted
+    assert len(card.handles) == 4 and not card.live

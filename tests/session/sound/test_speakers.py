@@ -6,7 +6,6 @@ import pytest
 import build
 import playgraph
 from playgraph.runtime.blend import settings
-from playgraph.runtime.session import level_changes
 from sounds import speaker, tone
 from wiring import problems, series
 
@@ -52,7 +51,7 @@ def test_strips_and_the_animation_setting_say_when(scene, beep, tmp_path):
         bare, lost = (each for each in problems(game) if "without sound" not in each)
         assert bare.startswith("Bare: it has no sound strip")
         assert lost.startswith('Lost: the sound "Lost" cannot be read')
-        level_changes.restart_game(game._session)
+        game.restart()
         game.step()
         assert charts(game, 11) == wanted
 
@@ -82,6 +81,29 @@ def test_templates_spawns_and_instances(scene, beep):
         assert not radio.playing
         with pytest.raises(playgraph.InvalidValueError, match='"Radio" is hidden'):
             game.play_sound("Radio")
+
+
+def test_speakers_on_vertices_in_excluded_collections_and_in_other_files(scene, beep, project):
+    beep = tone(project.folder, "Beep", 0.1)
+    beep.pack()
+    speaker("Far", beep).playgraph.animation_start = "LOOP"
+    bpy.ops.wm.save_as_mainfile(filepath=str(other := project.folder / "far.blend"), copy=True)
+    bpy.data.objects.remove(bpy.data.objects["Far"])
+    speaker("Corner", beep).parent = build.cube("Cube", instance_type="VERTS")
+    spare, store = speaker("Spare", beep), build.collection("Store", linked=True)
+    scene.collection.objects.unlink(spare), store.objects.link(spare)
+    bpy.context.view_layer.layer_collection.children["Store"].exclude = True
+    with playgraph.Game(scene) as game:
+        assert set(playing(game)) == {"Corner"} and len(game.sounds) == 9
+        game.step(6)
+        game.spawn("Spare")
+        library = game.load_library(other)
+        assert charts(game, 7) == {"Spare": "111111..", "Far": "11111111"}
+        library.free()
+        assert charts(game, 1) == {}
+        game.load_level(other)
+        game.step()
+        assert charts(game, 1) == {"Far": "11"} and game.play_sound("Beep").playing
 
 
 def test_a_script_starts_loops_and_stops_a_speaker(scene, beep):
