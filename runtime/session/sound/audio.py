@@ -22,12 +22,15 @@ class SoundSession(Protocol):
 
     tick: int
     real_time: float
+    is_closed: bool
 
     @property
     def current(self) -> SoundLevel: ...
 
     @property
     def levels(self) -> Sequence[SoundLevel]: ...
+
+    def full_path(self, path: Any) -> str: ...
 
 
 class Audio:
@@ -145,13 +148,12 @@ class Audio:
         self.output.stop()
 
     def stop(self) -> None:
-        """End a run of the game. A level that is open is the next run's, and has not been heard."""
+        """Stop what scripts play through `aud`, as their modules go. At the close, stop all."""
         self._drop_closed_levels()
         for voice in self.voices:
-            if not voice.listener.level.is_open:
+            if voice.is_scripts or self.session.is_closed:
                 voice.stop()
-        self.voices, self._limited = [each for each in self.voices if not each.is_over], []
-        self.output.stop()
+        self.output.stop(kept=[each.handle for each in self.voices])
         self.output.restore()
         self.set_by_scripts.clear()
 

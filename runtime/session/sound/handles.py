@@ -15,7 +15,6 @@ from ...core.errors import InvalidValueError, NotFoundError
 from ...scene.copies.play_copies import original_of
 from ...scene.entities.table import Entity
 from ...scene.objects import GameObject, find_entity, object_at, runtime_of
-from ..scripts.paths import expand_path
 from .acoustics import Falloff
 from .audio import Audio
 from .clips import AudioClip, as_mono
@@ -234,7 +233,7 @@ class SoundCalls:
         for entity in runtime.table.named(name):
             if entity.definition.type == "SPEAKER":
                 return level, entity
-        path = expand_path(name if os.path.isabs(name) else f"//{name}")  # noqa: PTH117
+        path = self._audio.session.full_path(name)
         if os.path.isfile(path) or "/" in name or "\\" in name:  # noqa: PTH113
             return level, clips.of_file(path)
         known = bpy.data.sounds.keys()

@@ -3,6 +3,7 @@
 import contextlib
 import heapq
 from collections import deque
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -74,10 +75,12 @@ class Output:
             while self._paused:
                 self._paused.pop().resume()
 
-    def stop(self) -> None:
+    def stop(self, kept: Sequence[Any] = ()) -> None:
         for each in (*self._handles, *self.music):
-            each.stop()
-        self._handles, self._paused, self.music = [], [], []
+            if each not in kept:
+                each.stop()
+        self._handles = [each for each in self._handles if each in kept]
+        self._paused, self.music = [each for each in self._paused if each in kept], []
         self._tails.clear()
 
     def restore(self) -> None:

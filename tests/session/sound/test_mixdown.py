@@ -49,7 +49,10 @@ def played(scene, card, path):
                 entry.setAnimationData(aud.AP_LOCATION, tick, handle.location, True)
         assert game.report == ()
     encoding = aud.FORMAT_S16, aud.CONTAINER_WAV, aud.CODEC_PCM
-    aud.Sound.limit(mixer, 0.0, FRAMES / FPS).write(str(path), RATE, 2, *encoding, 0, BLOCK)
+    # A little longer, since the writer refuses a last block that is empty.
+    aud.Sound.limit(mixer, 0.0, FRAMES / FPS + 2 / RATE).write(
+        str(path), RATE, 2, *encoding, 0, BLOCK
+    )
     return samples_of(path)
 
 

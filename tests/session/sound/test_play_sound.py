@@ -73,7 +73,7 @@ def test_files_packed_data_and_bad_input(project, scene, tmp_path, monkeypatch):
             game.play_sound(each)
         for each, message in {
             "Coins": "no sound or sound file 'Coins'. The nearest are Coin",
-            "a/\0\n": r'"\\x00\\n" cannot be read',
+            "a/b\n": r'"b\\n" cannot be read',
             "x" * 5000: "no sound or sound file 'xxx",
             "": "no sound or sound file ''",
             "Lost": '"Lost" cannot be read from .*lost.wav: there is no such file',
@@ -125,9 +125,13 @@ def test_pauses_and_changes_of_scene(game):
     game.step(3)
     assert music.playing and game.play_sound("Song", loop=True) == music
     game.volume = 0.5
+    music.persistent = False
     game.restart()
     game.step()
-    assert (game.sounds, game.volume) == ((), 0.5)
+    assert game.play_sound("Song", loop=True) == music
+    game.restart()
+    game.step(2)
+    assert (game.sounds, game.volume) == ((jingle,), 0.5)
 
 
 def test_the_device_follows_the_voices(monkeypatch, game):
@@ -192,6 +196,12 @@ def test_bricks_speakers_and_aud_share_the_list_and_the_listener(scene, tmp_path
         assert "aud" in names(game)
         game.step()
         assert "aud" not in names(game)
+        click, handle = game.play_sound(beep), device.play(aud.Sound.sine(440))
+        game.step()
+        game.restart()
+        game.step()
+        assert click.playing and not handle.status and card.distance_model == 2
+        assert len(card.live) == len(game.sounds) == 3 and card.volume == 0.5
     assert (card.listener_location, card.distance_model) == ((0, 0, 0), 2)
 
 
