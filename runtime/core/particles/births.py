@@ -13,21 +13,24 @@ from .pool import ParticlePool
 _LIFE, _SIZE, _VELOCITY, _SPIN, _ROTATION = 0, 1, slice(2, 5), slice(5, 8), slice(8, 13)
 
 
-def newborn(
+def add_newborn(
     pool: ParticlePool,
+    vacancies: Ints,
     labels: Ints,
     births: Floats,
     origins: Floats,
     points: Floats32,
     worlds: Floats,
     motions: Floats | None,
-) -> tuple[Floats, Floats]:
-    """Their `states` and `times`.
+) -> None:
+    """Add particles to the pool.
 
     `points` is (N, 3, 3), with a position, a normal and a tangent on the emitter as columns.
-    `worlds` is the emitter's (N, 4, 4) at each birth, and `motions` its change in a frame.
+    `worlds` is the emitter's matrix at each birth, and `motions` its change in a frame.
     """
-    like, some, count = pool.behaviour_of(labels[rows.SYSTEM]), pool.any, len(births)
+    if not (count := len(births)):
+        return
+    like, some, worlds = pool.behaviour_of(labels[rows.SYSTEM]), pool.any, worlds.reshape(-1, 4, 4)
     needed = _ROTATION if some.orientation or some.spin_axis else _VELOCITY
     randoms = uniform(labels[rows.KEY].view(np.uint64), 0, needed.stop)
     linear, states = worlds[:, :3, :3], np.zeros((rows.STATES, count))
@@ -43,7 +46,8 @@ def newborn(
     if some.x_speed or some.y_speed or some.z_speed:
         speeds = np.array((like.x_speed, like.y_speed, like.z_speed))
         velocity += (unit(linear.transpose(1, 2, 0)) * speeds).sum(axis=1)
-    if motions is not None:
+    if motions is not None and some.inherited_speed:
+        motions = motions.reshape(-1, 4, 4)
         moves = np.einsum("nij,nj->in", motions[:, :3, :3], points[:, :, 0]) + motions[:, :3, 3].T
         velocity += moves * like.inherited_speed
     states[rows.VELOCITY] = states[rows.LEAVING] = velocity * (1.0 - like.is_carried)
@@ -58,4 +62,4 @@ def newborn(
         states[rows.HAS_SPIN] = states[rows.SPIN].any(axis=0)
     lives = like.lifetime * (1.0 - like.lifetime_random * randoms[_LIFE])
     ends = np.where(like.step, births, np.inf)
-    return states, np.array((births, births + lives, births, ends, origins))
+    pool.add(vacancies, states, np.array((births, births + lives, births, ends, origins)), labels)

@@ -15,8 +15,8 @@ from .behaviour import FIRST_TURNING, INTEGRATORS, Behaviour, uniform
 from .orientation import arc_of, product, rotations_of, spin_axes, turn, unit
 
 # Rows of `states`. CURVE is half the acceleration, and LEAVING the velocity for the next step.
-POSITION, VELOCITY, CURVE, LEAVING, SPIN = (slice(at, at + 3) for at in range(0, 15, 3))
-ROTATION, SIZE, HAS_SPIN, STATES = slice(15, 19), 19, 20, 21
+POSITION, VELOCITY, CURVE, LEAVING = (slice(at, at + 3) for at in range(0, 12, 3))
+SIZE, SPIN, ROTATION, HAS_SPIN, STATES = 12, slice(13, 16), slice(16, 20), 20, 21
 # Rows of `times`, in frames. START and END are the parabola's; steps are counted from ORIGIN.
 BIRTH, DEATH, START, END, ORIGIN = range(5)
 # Rows of `labels`. KEY is that of its random numbers, and SERIAL its number in its system.
@@ -66,6 +66,9 @@ class ParticlePool:
             self.states, self.times, self.labels = (np.pad(each, spare) for each in arrays)
         self.states[:, columns], self.times[:, columns] = states, times
         self.labels[:, columns], self.serial = labels, self.serial + 1
+
+    def remove(self, is_removed: Bools) -> None:
+        self.times[DEATH, : len(is_removed)][is_removed] = -np.inf
 
     def living(self, time: float) -> Bools:
         times = self.times[:, : self.used]
@@ -124,61 +127,64 @@ class ParticlePool:
                 self._step(due)
 
     def _step(self, columns: Ints) -> None:
-        states, times, labels = (e.take(columns, 1) for e in (self.states, self.times, self.labels))
-        systems = labels[SYSTEM]
+        kept = STATES if self.any.spin_axis else SPIN.start
+        states, times = self.states[:kept].take(columns, 1), self.times.take(columns, 1)
+        systems, start = self.labels[SYSTEM].take(columns), times[END]
         like = self.behaviour_of(systems if (systems != systems[0]).any() else systems[:1])
-        _move_on(states, (times[END] - times[START]).astype(np.float32), self.any.spin_axis)
-        number = np.floor((times[END] - times[ORIGIN] + EARLY) / like.step) + 1.0
-        is_first, times[START] = times[END] == times[BIRTH], times[END]
-        times[END] = times[ORIGIN] + number * like.step
-        span, velocity = times[END] - times[START], states[LEAVING].copy()
-        lightness = np.where(like.has_size_mass, 1.0 / states[SIZE], 1.0)
-        drag, gravity = like.drag * lightness * states[SIZE] ** 2, like.gravity * self.gravity
-        stages = iter(range(0, 12, 3))
+        number = np.floor((start - times[ORIGIN] + EARLY) / like.step) + 1.0
+        end = times[ORIGIN] + number * like.step
+        like = Behaviour(*np.array(like, np.float32))
+        _move_on(states, (start - times[START]).astype(np.float32))
+        span, velocity = (end - start).astype(np.float32), states[LEAVING]
+        lightness = states[SIZE] ** -like.has_size_mass if self.any.has_size_mass else 1.0
+        drag = like.drag * lightness * np.square(states[SIZE])
+        gravity, stages = like.gravity * self.gravity.astype(np.float32), iter(range(0, 12, 3))
 
         def acceleration(at: Any) -> Any:
             total = gravity - at * (drag * np.sqrt(dot(at, at)))
             if like.brownian.any():
-                first = (times[END] - times[BIRTH]) // like.step * 12 + next(stages) + 32
-                noise = uniform(labels[KEY].view(np.uint64), first, 3) - 0.5
-                total = total + noise * (like.brownian * lightness)
+                first = np.ceil((end - times[BIRTH]) / like.step - 1e-3) * 12 + next(stages) + 32
+                noise = uniform(self.labels[KEY, columns].view(np.uint64), first, 3) - 0.5
+                total += noise * (like.brownian * lightness)
             return total
 
-        # Blender takes the part of a step that follows a birth by Euler's method, not Verlet's.
-        is_partial = is_first & (span < like.step - EARLY)
-        methods = np.where(is_partial & (like.integrator == _VERLET), _EULER, like.integrator)
+        methods = like.integrator
+        if (methods == _VERLET).any():  # Blender takes the rest of a birth's step as Euler does.
+            methods = np.where((methods == _VERLET) & (span < 0.9999 * like.step), _EULER, methods)
         curve, gain = _integrate(methods, acceleration, velocity, span)
         states[VELOCITY], states[CURVE] = velocity, curve
         states[LEAVING] = (velocity + gain * span) * (1.0 - like.damping * span)
         if (like.spin_axis >= FIRST_TURNING).any():
             _turn_with_path(states, like, span)
-        is_finite = np.isfinite(states[LEAVING].sum(axis=0))
-        times[DEATH] = np.where(is_finite, times[DEATH], times[START])
-        states[:, ~is_finite] = 0.0
-        self.states[:, columns], self.times[:, columns] = states, times
+        if not (is_finite := np.isfinite(states[LEAVING].sum(axis=0))).all():
+            self.times[DEATH, columns[~is_finite]], states[:, ~is_finite] = -np.inf, 0.0
+        rows = *self.states[:kept], self.times[START], self.times[END]
+        for row, new in zip(rows, (*states, start, end), strict=True):
+            row[columns] = new  # Three times as fast as all the rows at once.
 
 
-def _move_on(states: Floats32, age: Floats32, spins: bool = True) -> None:
+def _move_on(states: Floats32, age: Floats32) -> None:
     """Start their parabolas that much later."""
     states[POSITION] += (states[VELOCITY] + states[CURVE] * age) * age
     states[VELOCITY] += 2.0 * age * states[CURVE]
-    if spins:
+    if len(states) == STATES:
         states[ROTATION] = unit(product(turn(states[SPIN] * age), states[ROTATION]))
 
 
-def _integrate(methods: Floats, acceleration: Any, velocity: Any, span: Floats) -> tuple[Any, Any]:
-    """For one step, what multiplies the square of its length in the move, and its length in the
-    change of velocity."""
+def _integrate(methods: Any, acceleration: Any, velocity: Any, span: Any) -> tuple[Any, Any]:
+    """A step's CURVE, and its mean acceleration."""
     first = acceleration(velocity)
-    curve, gain = first * (methods == _VERLET), first
-    if (methods >= _MIDPOINT).any():
-        second, is_midpoint = acceleration(velocity + first * (0.5 * span)), methods == _MIDPOINT
-        curve, gain = np.where(is_midpoint, 0.5 * first, curve), np.where(is_midpoint, second, gain)
-        if (is_rk4 := methods == _RK4).any():
-            third = acceleration(velocity + second * (0.5 * span))
-            fourth = acceleration(velocity + third * span)
-            curve = np.where(is_rk4, (first + second + third) / 6.0, curve)
-            gain = np.where(is_rk4, (first + 2.0 * (second + third) + fourth) / 6.0, gain)
+    if not (methods >= _MIDPOINT).any():
+        return first * (methods == _VERLET), first
+    curve, gain = 0.5 * first, acceleration(velocity + first * (0.5 * span))
+    if (is_rk4 := methods == _RK4).any():
+        third = acceleration(velocity + gain * (0.5 * span))
+        fourth = acceleration(velocity + third * span)
+        curve = np.where(is_rk4, (first + gain + third) / 6.0, curve)
+        gain = np.where(is_rk4, (first + 2.0 * (gain + third) + fourth) / 6.0, gain)
+    if (is_simple := methods < _MIDPOINT).any():
+        curve = np.where(is_simple, first * (methods == _VERLET), curve)
+        gain = np.where(is_simple, first, gain)
     return curve, gain
 
 

@@ -37,9 +37,10 @@ class NodeGroups:
         obj.modifiers.clear()
         _add_modifier(obj, self._borrowing, source)
 
-    def scatter(self, obj: Any, shapes: Any) -> None:
-        """Make `obj` draw the PICK of the collection's children on each point that has a SIZE."""
-        _add_modifier(obj, self._scattering, shapes)
+    def scatter(self, obj: Any, shapes: Any, picks: bool) -> None:
+        """Make `obj` draw the collection on each point that has a SIZE, or with `picks` the child
+        that its PICK says, which takes twice as long."""
+        _add_modifier(obj, self._picking if picks else self._scattering, shapes)
 
     def balls(self, obj: Any, material: Any) -> None:
         """Make `obj` draw a ball on each point that has a SIZE."""
@@ -47,13 +48,20 @@ class NodeGroups:
 
     @functools.cached_property
     def _scattering(self) -> Any:
+        return self._on_points(picks=False)
+
+    @functools.cached_property
+    def _picking(self) -> Any:
+        return self._on_points(picks=True)
+
+    def _on_points(self, picks: bool) -> Any:
         group = _Group(self._temp_ids, "Playgraph Particles", "NodeSocketCollection")
         kinds = {SIZE: "FLOAT", PICK: "INT", ROTATION: "QUATERNION"}
         size, pick, rotation = (
             group.node("InputNamedAttribute", name, data_type=kind) for name, kind in kinds.items()
         )
-        shapes = group.node("CollectionInfo", group.argument, True, False)
-        inputs = group.geometry, size, shapes, True, pick, rotation, size
+        shapes = group.node("CollectionInfo", group.argument, picks, False)
+        inputs = group.geometry, size, shapes, picks, pick, rotation, size
         return group.ending_in(group.node("InstanceOnPoints", *inputs))
 
     @functools.cached_property

@@ -15,6 +15,7 @@ from ..copies.parenting import parent_to_root
 from ..systems.emitters import Emitters
 from .attributes import write_attribute
 from .draw_settings import DrawSettings, draw_settings_of
+from .materials import Materials, materials_of
 from .node_groups import PICK, ROTATION, SIZE, NodeGroups
 
 _ATTRIBUTES = {SIZE: "FLOAT", ROTATION: "QUATERNION", PICK: "INT", "id": "INT"}
@@ -82,7 +83,7 @@ class ParticleDrawing:
     def _new_cloud(self, look: Look, settings: DrawSettings) -> "_Cloud":
         cloud = _Cloud(self._temp_ids, look)
         if look.shapes:
-            self._node_groups.scatter(cloud.object, self._prototypes(look))
+            self._node_groups.scatter(cloud.object, self._prototypes(look), len(look.shapes) > 1)
         else:
             self._node_groups.balls(cloud.object, look.material and self._shared(look.material))
         settings.apply(cloud.object)
@@ -115,6 +116,8 @@ class _Cloud:
         self._look, self._picks = look, np.array(look.picks, np.int32)
         self._shifts = np.array(look.shifts, np.float32)
         self._sizes = np.zeros(0, np.float32)
+        used = (each for shape in look.shapes for obj, _ in shape for each in materials_of(obj))
+        self._needs_ids = Materials().reads(tuple(used)).random  # That comes from the id.
 
     def clear(self) -> None:
         if len(self._sizes):
@@ -124,14 +127,15 @@ class _Cloud:
     def write(self, own: Any, positions: Any, sizes: Any, rotations: Any, labels: Ints) -> None:
         mesh, look, sizes, keys = self._mesh, self._look, sizes[own], labels[columns.KEY, own]
         if not len(sizes) <= len(self._sizes) <= 2 * len(sizes) + 256:
-            self._sizes = np.zeros(len(sizes) * 9 // 8 + 64, np.float32)
+            self._sizes = np.zeros(len(sizes) * 17 // 16 + 64, np.float32)
             mesh.clear_geometry()
             mesh.vertices.add(len(self._sizes))
         self._sizes[: len(sizes)], self._sizes[len(sizes) :] = sizes, 0.0
         points = _interleaved(positions, own)
         values = {"position": points, SIZE: self._sizes}
         if look.shapes:
-            values["id"] = keys.astype(np.int32)  # For Object Info's Random.
+            if self._needs_ids:
+                values["id"] = keys.astype(np.int32)
             if rotations is not None:
                 values[ROTATION] = _interleaved(rotations, own)
             if len(look.shapes) > 1 or look.shifts:

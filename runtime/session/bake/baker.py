@@ -71,7 +71,7 @@ class Baker:
         if not (self._layer or self._samples.last_tick) and is_any_special():
             problem = "its billboards do not turn, and its bitmap text is left out"
             report.add(main.name, problem, "Use Track To constraints and text objects")
-        if not self._layer and main.runtime.emitters.pool.used:
+        if not self._layer and main.runtime.emitters.pool.serial:
             report.add(main.name, "its particles are left out", "Add the emitters to the new scene")
         if main.viewports:
             problem = "its split views are left out, and only its camera is in the picture"

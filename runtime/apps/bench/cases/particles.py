@@ -19,8 +19,9 @@ _PEER, _LIFETIME, _TICKS, _ROCKETS = "keyframed objects", 40, 10, 500
 _METHOD = (
     "Particles are born and die all the time, and each shows a mesh of 20 triangles, or a Halo. "
     "The objects share that mesh, have no parent, and play one action that moves them in a line. "
-    "Spawned emitters are copies of a hidden one that plays it too. A frame is a tick, the blend, "
-    "the writes and the depsgraph update, with nothing culled; nothing is drawn."
+    "Spawned emitters are copies of a hidden one; moving ones play that action too, and what they "
+    "cost as objects is included. A frame is a tick, the blend, the writes and the depsgraph "
+    "update, for a camera that sees it all; nothing is drawn."
 )
 
 
@@ -34,8 +35,14 @@ def measure(run: Run) -> Iterator[Row]:
             "one emitter": (_emitting(count, mesh), 0),
             "one emitter, Halo": (_emitting(count, None), 0),
             "one emitter, drag": (_emitting(count, mesh, drag_factor=0.5), 0),
-            f"{rockets} spawned emitters": (_emitting(count // rockets, mesh, action), rockets),
+            f"{rockets} spawned emitters": (_emitting(count // rockets, mesh), rockets),
+            f"{rockets} moving ones": (_emitting(count // rockets, mesh, action), rockets),
         }
+        peers.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+        peers.camera.location.z = 8 * scattered(count).reach
+        peers.camera.data.clip_end = 2 * peers.camera.location.z
+        for scene, spawns in cases.values():
+            scene.camera, scene.objects[0].hide_viewport = peers.camera, bool(spawns)
         for name in run.back_ends:
             with Game(peers, kernels=name) as peer:
                 for case, (scene, spawns) in cases.items():
@@ -58,12 +65,13 @@ def _tick(game: Game) -> Timed:
 
 
 def _frame(game: Game) -> Timed:
-    display = main_scene_of(game).show()
+    runtime: Any = main_scene_of(game)
+    display, views = runtime.show(), [runtime.cameras.view(runtime.cameras.current())]
 
     def frame() -> None:
         display.store_previous()
         game.step()
-        display.present(0.5)
+        display.present(0.5, views)
         display.scene.view_layers[0].update()
 
     return repeated(frame, _TICKS)
@@ -84,7 +92,7 @@ def _add_movers(scene: Any, count: int, mesh: Any, action: Any) -> None:
 
 
 def _emitting(count: int, mesh: Any, action: Any = None, **values: float) -> Any:
-    """A scene with a looping emitter that keeps `count` alive. With an action, it is a template."""
+    """A scene with a looping emitter that keeps `count` alive."""
     scene = bpy.data.scenes.new("Particles")
     obj: Any = bpy.data.objects.new("Emitter", new_mesh(bmesh.ops.create_cube, size=1.0))
     scene.collection.objects.link(obj)
@@ -94,17 +102,16 @@ def _emitting(count: int, mesh: Any, action: Any = None, **values: float) -> Any
         setattr(settings, name, value)
     if mesh:
         settings.render_type, settings.instance_object = "OBJECT", bpy.data.objects["Line"]
-    obj.playgraph.animation_start, obj.hide_viewport = "LOOP", bool(action)
+    obj.playgraph.animation_start = "LOOP"
     if action:
         assign_action(obj.animation_data_create(), action)
-    scene["emitter"] = obj.name
     return scene
 
 
 def _fill(game: Game, spawns: int, count: int) -> None:
     """Play until as many die as are born. The copies start in different ticks."""
     for number in range(spawns):
-        game.spawn(main_scene_of(game).converted.scene["emitter"]).location.x = number
+        game.spawn(main_scene_of(game).converted.scene.objects[0]).location.x = number
         game.step(int(number % 10 == 0))
     game.step(round((_LIFETIME + 1) / main_scene_of(game).emitters.step))
     if abs((live := len(game.particle_positions())) - count) > 0.05 * count:
