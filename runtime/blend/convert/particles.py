@@ -154,7 +154,7 @@ def _of_system(obj: Any, system: Any, outside: list[str]) -> Iterator[tuple[str,
             yield "shows no unborn or dead particles", "Lengthen the lifetime"
     if settings.child_type != "NONE":
         yield "has no children", "Raise its Number"
-    if any(slot and slot.texture and slot.use for slot in settings.texture_slots):
+    if any(slot and slot.texture for slot in settings.texture_slots):
         yield "ignores its textures", "Use Randomness, or a vertex group for density"
     if (keys := settings.animation_data) and (keys.action or keys.drivers or keys.nla_tracks):
         yield "ignores the animation of its settings", "Switch it on and off from logic"

@@ -1,6 +1,6 @@
 """Bursts at a place, and where particles are."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -25,10 +25,10 @@ class ParticleQueries:
     def burst(
         self,
         emitter: GameObject | str | bpy.types.Object,
-        at: GameObject | Vector | Sequence[float] | Floats | None = None,
+        at: GameObject | Vector | Iterable[float] | None = None,
         count: int | None = None,
         *,
-        direction: Vector | Sequence[float] | Floats | None = None,
+        direction: Vector | Iterable[float] | None = None,
     ) -> None:
         """Fire a burst of an object's particles, hidden or not, as if it were `at` a point.
 

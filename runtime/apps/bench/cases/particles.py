@@ -1,6 +1,6 @@
 """Live particles, beside as many objects that keyframes move."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import bpy
@@ -13,9 +13,9 @@ from ..layouts import scattered
 from ..rows import Row, under
 from ..run import Run
 from ..scenes import add_objects, new_file, new_mesh, new_sphere
-from ..timing import Timed, repeated
+from ..timing import repeated
 
-_PEER, _LIFETIME, _TICKS, _ROCKETS = "keyframed objects", 40, 10, 500
+_PEER, _LIFETIME, _ROCKETS = "keyframed objects", 40, 500
 _METHOD = (
     "Particles are born and die all the time, and each shows a mesh of 20 triangles, or a Halo. "
     "The objects share that mesh, have no parent, and play one action that moves them in a line. "
@@ -52,19 +52,17 @@ def measure(run: Run) -> Iterator[Row]:
 
 
 def _rows(run: Run, game: Game, peer: Game, title: str, case: str) -> Iterator[Row]:
-    for what, timed in {"tick": _tick, "frame": _frame}.items():
-        ours, theirs = run.medians({"ours": timed(game), _PEER: timed(peer)}).values()
+    for what, call in {"tick": lambda each: each.step, "frame": _frame}.items():
+        # Enough ticks for the work that only some of them do.
+        calls = {each: repeated(call(each), 2 * run.sizes.crowd_ticks) for each in (game, peer)}
+        ours, theirs = run.medians(calls).values()
         label = f"{case}, {what}"
         yield Row(
             title, _METHOD, game.kernels, label, ours, _PEER, theirs, under(20), style="share"
         )
 
 
-def _tick(game: Game) -> Timed:
-    return repeated(game.step, _TICKS)
-
-
-def _frame(game: Game) -> Timed:
+def _frame(game: Game) -> Callable[[], None]:
     runtime: Any = main_scene_of(game)
     display, views = runtime.show(), [runtime.cameras.view(runtime.cameras.current())]
 
@@ -74,7 +72,7 @@ def _frame(game: Game) -> Timed:
         display.present(0.5, views)
         display.scene.view_layers[0].update()
 
-    return repeated(frame, _TICKS)
+    return frame
 
 
 def _line(mesh: Any) -> Any:
