@@ -18,7 +18,11 @@ PAGES = {
     page: page.read_text("utf-8") for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
 }
 # Scripts and tests for a user's own project. Below and in tests/testing, they run in one.
-NOT_PROGRAMS = "import bge", "def test_"
+NOT_PROGRAMS = (
+    "import bge",
+    "def test_",
+    "import playgraph\nfrom mathutils import Vector\n\n\nclass Player",
+)
 
 
 def blocks(language, text):
@@ -91,6 +95,9 @@ def test_the_first_game(scene, tmp_path, request):
     cube.playgraph.physics.type = "CHARACTER"
     bpy.data.texts.new("player.py").from_string(script)
     settings.store_component(cube, "player.Player")
+    cube["coins"] = 0
+    label = bpy.context.scene.playgraph.hud.add()
+    label.name, label.object, label.property, label.text = "Coins", cube, "coins", "Coins: {}"
     camera.parent, camera.playgraph.slow_offset = cube, 20
     bpy.ops.mesh.primitive_uv_sphere_add(radius=0.5, location=(3, 3, -1))
     bpy.context.object.name, bpy.context.object.playgraph.physics.type = "Coin", "SENSOR"
