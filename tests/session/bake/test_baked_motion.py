@@ -27,7 +27,9 @@ def test_a_demo_is_baked_as_it_was_shown(scene, play, name):
         game.input.press("W")
         baker, shown = bake_and_watch(game, 20)
     made = baker.finish()
-    assert (made.frame_start, made.frame_end, baker.report) == (1, 9, ())
+    assert (made.frame_start, made.frame_end) == (1, 9)
+    left_out = ["the sounds that it plays are left out"] * (name == "game")
+    assert [each.problem for each in baker.report] == left_out
     assert_plain(made)
     assert_shows(made, shown)
 
