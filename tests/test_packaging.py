@@ -87,7 +87,7 @@ def assert_valid_and_complete(archive, extension_tool, name):
     assert manifest == MANIFEST
     sources = {path.as_posix() for path in SOURCES}
     sources -= set(filter(BENCHMARKS.fullmatch, sources))
-    assert files == sources | {"blender_manifest.toml", "LICENSE", "README.md"}
+    assert files == sources | {"blender_manifest.toml", "LICENSE", "README.md", "py.typed"}
 
     (machine, expected), (reader, *native) = ZIPS[name], (each.split("-") for each in wheels)
     assert reader[0] == "blender_asset_tracer"
