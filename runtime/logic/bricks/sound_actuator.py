@@ -7,7 +7,7 @@ import bpy
 
 from ...core.checks import checked_number
 from ...session.sound.acoustics import Falloff
-from ...session.sound.clips import AudioClip, as_mono, clip_of
+from ...session.sound.clips import AudioClip, as_mono
 from ...session.sound.voice import FOREVER, Voice
 from .actuator import SCA_IActuator
 from .attributes import DEGREES, Numbered, Setting
@@ -117,10 +117,9 @@ class SCA_SoundActuator(SCA_IActuator, kind="SOUND"):
             self._voice.loop_count = 0
 
     def _clip(self) -> AudioClip:
-        given = self._settings.sound
-        if isinstance(given, bpy.types.Sound):
-            return self._bricks.level.session.audio.clips.of_block(given)
-        return clip_of(self.name, given)
+        given, clips = self._settings.sound, self._bricks.level.session.audio.clips
+        is_block = isinstance(given, bpy.types.Sound)
+        return clips.of_block(given) if is_block else clips.of_sound(self.name, given)
 
     def _play(self) -> None:
         own, level = self._settings, self._bricks.level

@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import Any
 
 from .audio import Audio
-from .clips import AudioClip, clip_of
+from .clips import AudioClip
 from .null_device import DEVICE_SETTINGS, HANDLE_SETTINGS, is_null_device
 from .voice import Voice
 
@@ -126,7 +126,7 @@ class _Proxy:
         audio, handle = self._audio, self._real.play(sound, *args, **kwargs)
         clip = AudioClip(_NAME, sound, 0.0, 1, sound)
         with contextlib.suppress(audio.clips.aud.error):  # The null device opens no file.
-            clip = clip_of(_NAME, sound)
+            clip = audio.clips.of_sound(_NAME, sound)
         voice = Voice(clip, audio.listener_of(audio.session.current), handle=handle)
         voice.is_scripts = voice.outlasts_scene = True
         audio.output.keep(handle)

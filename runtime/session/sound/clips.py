@@ -6,7 +6,7 @@ import os
 import re
 import tempfile
 import wave
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,7 +33,7 @@ class AudioClip(NamedTuple):
     origin: object  # The same in a clip and in those that are made from it.
 
 
-def clip_of(name: str, sound: Any) -> AudioClip:
+def _clip_of(name: str, sound: Any) -> AudioClip:
     """The clip of an `aud.Sound`, which may be endless."""
     (rate, channels), length = sound.specs, sound.length
     seconds = length / rate if length >= 0 and rate else math.inf
@@ -46,6 +46,8 @@ class AudioClips:
     def __init__(self) -> None:
         self._read: dict[object, AudioClip | None] = {}  # What is not sound is tried only once.
         self._folder: tempfile.TemporaryDirectory[str] | None = None
+        # For scripts' own sounds, since finding a length opens the file: 2 ms for an Ogg.
+        self.of_sound = lru_cache(maxsize=64)(_clip_of)
 
     @cached_property
     def aud(self) -> Any:
@@ -78,6 +80,7 @@ class AudioClips:
 
     def close(self) -> None:
         self._read = {}
+        self.of_sound.cache_clear()
         if self._folder:
             self._folder.cleanup()
             self._folder = None
@@ -93,9 +96,9 @@ class AudioClips:
         if self.aud is None:
             return _from_header(path)
         try:
-            clip = clip_of("", self.aud.Sound.file(str(path)))
+            clip = _clip_of("", self.aud.Sound.file(str(path)))
             is_long = _LONGEST_DECODED < clip.seconds < math.inf
-            return clip if is_long else clip_of("", clip.sound.cache())
+            return clip if is_long else _clip_of("", clip.sound.cache())
         except self.aud.error:
             return None
 
