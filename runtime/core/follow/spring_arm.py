@@ -59,7 +59,7 @@ class SpringArms:
     ) -> tuple[Floats, float]:
         """Where an arm starts, and the share of the way from there to `goal` that is clear.
 
-        Every point of that part is the arm's radius from the walls, and can see `target`.
+        Every point of that part can see `target`, and has the arm's radius if the target has room.
         """
         radius = self.kept[slot].radius
         margin = (_FARTHEST_START + 1.0) * _ROOM * radius + _SUNK
@@ -76,7 +76,20 @@ def _cast(corners: Floats, target: Floats, goal: Floats, radius: float) -> tuple
     eye = _above_floor(walls, target)
     start, room = _roomiest(walls, eye, _ROOM * radius)
     share = walls.sweep(start, goal, room / _ROOM)
+    if room < _ROOM * radius:
+        share = _backed_off(walls, start, goal, share, radius)
     return start, min(share, _SHORT_OF_SHADOW * walls.first_shadow(eye, start, goal))
+
+
+def _backed_off(
+    walls: Triangles, start: Floats, goal: Floats, share: float, radius: float
+) -> float:
+    """Where the whole sphere would have stopped, if the arm ends outside the gap that shrank it."""
+    step = radius / (math.dist(start, goal) or 1.0)
+    for at in np.arange(share, 0.0, -step)[:_PUSHES].tolist():
+        if math.hypot(*walls.offset_from_nearest(place := start + at * (goal - start))) > radius:
+            return min(share, float(at + (1.0 - at) * walls.sweep(place, goal, radius)))
+    return share
 
 
 def _above_floor(walls: Triangles, point: Floats) -> Floats:

@@ -82,7 +82,7 @@ class BodyOverrides:
 
     def listen(self, override: BodyOverride) -> None:
         if override.callbacks is not None and self.is_simulated(override.obj):
-            listeners = override.obj.body.on_collision
+            listeners: list[Any] = override.obj.body.on_collision
             if not any(isinstance(each, _Listener) for each in listeners):
                 # Past the list's own `append`, which would enter the scripts' context twice.
                 list.append(listeners, _Listener(self._run_callbacks, override))

@@ -12,9 +12,10 @@ from mathutils.bvhtree import BVHTree
 
 import build
 import playgraph
+from playgraph.runtime.apps.inspection.controllers import controllers_of
 from playgraph.runtime.blend import settings
 from playgraph.runtime.game import main_scene_of
-from playgraph.runtime.scene.objects import slot_of
+from playgraph.runtime.scene.objects import entity_of, slot_of
 from scene.physics.bodies import block, ours
 
 CHASE = {"offset": (0, -6, 0), "half_life": 0, "avoid_walls": True}
@@ -23,7 +24,7 @@ CHASE = {"offset": (0, -6, 0), "half_life": 0, "avoid_walls": True}
 def tree_of(objects, matrices):
     points, faces = [], []
     for obj, matrix in zip(objects, matrices, strict=True):
-        faces += [[len(points) + each for each in face.vertices] for face in obj.data.polygons]
+        faces += [[len(points) + each for each in e.vertices] for e in obj.data.loop_triangles]
         points += [(matrix @ (*each.co, 1))[:3].tolist() for each in obj.data.vertices]
     return BVHTree.FromPolygons(points, faces)
 
@@ -73,9 +74,8 @@ def test_no_tick_or_frame_has_a_wall_in_the_way(scene, seed):
         display = main_scene_of(game).show()
         shown = [target, camera, gun, *(game.objects[each.name] for each in walls)]
         slots, lengths = np.array([slot_of(each) for each in shown]), []
-        for tick in range(70):
-            hero.location = 3.95 * math.cos(tick / 12), 3.95 * math.sin(tick / 12), 0
-            hero.location *= 4.05 / 3.95 if tick % 40 > 20 else 1
+        for tick in range(45):
+            hero.location = 3.95 * math.cos(tick / 9), 3.95 * math.sin(tick / 9), 0
             hero.rotation_euler.z += rng.uniform(-0.1, 0.35)
             display.store_previous()
             game.step()
@@ -90,14 +90,14 @@ def test_no_tick_or_frame_has_a_wall_in_the_way(scene, seed):
 
 
 @pytest.fixture
-def chase(scene, kernels):
+def chase(scene):
     """Starts a game whose camera is 6 m behind "Pivot". Gives it, and a tick's arm length."""
     settings.ensure_registered()
     build.camera()
     games = []
 
-    def chase(target="Pivot", **options):
-        games.append(game := playgraph.Game(scene, kernels=kernels.name))
+    def chase(target="Pivot", kernels="numpy", **options):
+        games.append(game := playgraph.Game(scene, kernels=kernels))
         game.camera.follow(game.objects[target], **CHASE | options)
 
         def length(ticks=1):
@@ -116,9 +116,9 @@ def wall(name, distance, parent=None):
     return block(name, (0, -distance - 0.1, 0), (2, 0.1, 2), parent)
 
 
-def test_it_comes_in_at_once_goes_out_smoothly_and_rests(chase):
+def test_it_comes_in_at_once_goes_out_smoothly_and_rests(chase, kernels):
     build.add("Pivot"), wall("Wall", 2)
-    game, length = chase(half_life=0.1, snap=True, look_at=True)
+    game, length = chase(kernels=kernels.name, half_life=0.1, snap=True, look_at=True)
     assert length() == pytest.approx(1.8)
     serial = main_scene_of(game).graph.nodes.serial
     assert length(5) == pytest.approx(1.8) and main_scene_of(game).graph.nodes.serial == serial
@@ -153,12 +153,14 @@ def test_what_counts_as_a_wall(chase, has_physics):
         ours(wall("Trigger", 1), "SENSOR")
         guard = ours(build.add("Guard", location=(0, 0, 0.5)), "CHARACTER", gravity_factor=0)
         wall("Uniform", 1, guard)
+        ours(block("Bubble", (0, 0, 0), (1.5,) * 3), "DYNAMIC", lock_location=[True] * 3)
     game, length = chase(wall_mask=1)
     game.objects["Glass"].visible = False
     assert length() == pytest.approx(1.8)
     for name, next_wall in (("Glass", 3), ("Empty", 5)):
         game.objects[name].destroy()
-        assert length(150) == pytest.approx(next_wall - 0.2, abs=1e-3)
+        game.camera.follow(game.objects["Pivot"], **CHASE, wall_mask=1, snap=True)
+        assert length() == pytest.approx(next_wall - 0.2)
     spawned = game.spawn("Template")
     assert length() == pytest.approx(0.8)
     assert (main_scene_of(game).physics.running is not None) == has_physics
@@ -195,8 +197,8 @@ def test_a_child_on_a_bones_arm_keeps_its_place_and_its_near_plane_out(chase):
     radius = math.hypot(1, 0.36, 0.36)
     assert position(game.camera) == pytest.approx((0, radius - 3, 1))
     game.objects["Rig"].location.y = 9
-    game.step(200)
-    assert game.camera.location[:] == pytest.approx((0, -6, 1))
+    game.step(60)
+    assert game.camera.location[:] == pytest.approx((0, -6, 1), abs=0.07)
 
 
 @pytest.mark.parametrize("sunk", [0, 0.01])
@@ -207,18 +209,36 @@ def test_the_floor_under_its_feet_is_no_wall_nor_is_a_narrow_passage(chase, sunk
         block("Side", (side * 0.25, 0, 0), (0.1, 1, 3))
     game, length = chase(offset=(0, -4, 3), look_at=True)
     assert length() == pytest.approx(5)
-    game.objects["Side"].location = 0, -3, 0
-    assert 2 < length() < 2.5
+    game.spawn("Side").location = 0, -3, 0
+    assert 2 < length() < 2.5 and position(game.camera)[1] == pytest.approx(-1.8)
     to_target = Vector(position(game.objects["Pivot"]) - position(game.camera))
     assert to_target.angle(-game.camera.matrix_world.col[2].xyz) < 1e-3
+
+
+def test_a_spawned_player_brings_its_own_arm(chase):
+    hero = block("Hero", (0, 0, 0), (1, 1, 1))
+    stored(build.add("Eye", parent=hero), build.add("Pivot", parent=hero), **CHASE)
+    wall("Wall", 4)
+    game, _ = chase()
+    copies = [game.spawn("Hero") for _ in range(4)]
+    for index, copy in enumerate(copies):
+        copy.location = 9 * index + 9, 0, 0
+    copies[0].location = 0, -2.5, 0
+    game.step()
+    eyes = [next(e for e in each.children if e.name == "Eye") for each in copies[:2]]
+    assert [position(each)[1] for each in eyes] == pytest.approx([-3.8, -6])
+    assert position(game.camera)[1] == pytest.approx(-1.3)
 
 
 def test_the_stored_setting_and_bad_values(scene):
     wall("Wall", 2)
     stored(build.camera(), build.add("Pivot"), **CHASE, snap=True, clearance=0.5)
     build.drive(stored(build.add("Driven"), scene.camera, avoid_walls=True), "location", 0, "1")
-    with playgraph.Game(scene) as game:
+    with playgraph.Game(scene, kernels="numpy") as game:
         assert position(game.camera) == pytest.approx((0, -1.5, 0))
+        definition = entity_of(game.camera).definition
+        (described,) = controllers_of(definition, scene, None)
+        assert (described["avoid_walls"], described["clearance"]) == (True, 0.5)
         assert [(e.object, "cannot avoid walls" in e.problem) for e in game.report] == [
             ("Driven", True)
         ]

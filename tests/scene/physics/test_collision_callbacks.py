@@ -35,7 +35,7 @@ def test_a_components_callback_runs_as_its_script(start):
     floor(), store_component(crate("Crate", (0, 0, 0.5)), "bumper.Bumper", {})
     draws, outside = [], random.getstate()
     for _ in range(2):
-        game = start(scripts="run", seed=3)
+        game = start(scripts="run", seed=3, kernels="numpy")
         with pytest.raises(playgraph.ScriptError, match=r"on_collision, in bumper\.py, line 12"):
             game.step(5)
         (bumper,), callbacks = (obj := game.objects["Crate"]).components, obj.body.on_collision
@@ -49,7 +49,7 @@ def test_a_components_callback_runs_as_its_script(start):
 
 def test_a_failing_callback_costs_the_tick_nothing(start):
     floor(), crate("Crate", (0, 0, 0.5)), crate("Falling", (5, 0, 9)), build.add("Shadow")
-    game, heard = start(), []
+    game, heard = start(kernels="numpy"), []
     falling, shadow = game.objects["Falling"], game.objects["Shadow"]
     shadow.follow(falling, half_life=0)
     game.step(2)

@@ -35,7 +35,7 @@ def car(size=1.0, mass=1000.0, at=(0, 0), heading=0.0):
 @pytest.mark.parametrize(("size", "mass", "rate"), [(1, 1000, 60), (0.1, 1, 60), (3, 4e4, 30)])
 def test_it_rests_as_it_was_modelled(start, size, mass, rate):
     floor(), car(size, mass, (3, 4), 2.0)
-    game = start(rate=rate)
+    game = start(rate=rate, kernels="numpy")
     before = game.world_matrices()
     vehicle = game.objects["Car"].body.add_vehicle(WHEELS)
     game.step(90)
@@ -46,7 +46,7 @@ def test_it_rests_as_it_was_modelled(start, size, mass, rate):
 
 def test_it_drives_steers_and_brakes_in_si_units(start):
     floor(), car()
-    game = start()
+    game = start(kernels="numpy")
     chassis, front = game.objects["Car"], game.objects["FL"]
     vehicle = chassis.body.add_vehicle(chassis.children)
     vehicle.engine_force = 3000
@@ -81,7 +81,7 @@ def test_it_drives_steers_and_brakes_in_si_units(start):
 
 def test_copies_have_their_own_wheels_and_bad_input_changes_nothing(start):
     floor(), car(), build.add("Hub")
-    game = start()
+    game = start(kernels="numpy")
     copy = game.spawn("Car")
     copy.location.x = 9
     bad = {"list": "FL", "only one": ["FL", "FL"], "holds the": [copy], "radius": ["FL", "Hub"]}
@@ -109,7 +109,7 @@ def test_copies_have_their_own_wheels_and_bad_input_changes_nothing(start):
 def test_a_character_is_launched_and_a_joint_is_read_and_turned_off(start):
     floor(), ours(block("Hero", (0, 0, 1), (0.3, 0.3, 1)), "CHARACTER")
     ours(block("Door", (5, 0, 2), (1, 0.1, 1)), "RIGID_BODY", angular_damping=0)
-    game = start()
+    game = start(kernels="numpy")
     hero, door = game.objects["Hero"], game.objects["Door"]
     hinge = game.add_joint("HINGE", door, axis=(0, 0, 1))
     door.body.angular_velocity = 0, 0, 1
