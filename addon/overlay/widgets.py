@@ -53,6 +53,7 @@ class WidgetPainter:
                     self._draw_box(shape, left + shape.rect.left, top - shape.rect.top)
         finally:
             _gpu.state.scissor_set(*before)
+            _gpu.state.scissor_test_set(False)
             gpu.state.blend_set("NONE")
 
     def close(self) -> None:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from .fields import amount, as_typed, choice, field, field_table, read_fields
 from .pointers import pointed_to
-from .updates import FORMAT_VERSION
+from .updates import FORMAT_VERSION, property_names
 
 _ANCHORS = "TOP_LEFT TOP TOP_RIGHT LEFT CENTER RIGHT BOTTOM_LEFT BOTTOM BOTTOM_RIGHT"
 _PAIR: dict[str, Any] = {"size": 2, "max": 10_000, "step": 100, "precision": 0}
@@ -18,7 +18,9 @@ class StoredWidget(NamedTuple):
     is_in_a_scene: bool  # Whether its object is. Deleting one leaves it in the file while used.
     kind: str = choice("LABEL BAR", "Type", "Show the value as text, or as a bar that fills")
     object: str = field("Object", None, "Object", "The object whose game property is shown")
-    property: str = field("PROPERTY", "", "Property", "The game property that is shown")
+    property: str = field(
+        "PROPERTY", "", "Property", "The game property that is shown", search=property_names
+    )
     text: str = field(
         "STRING", "{}", "Text", "{} stands for the value, and {:.1f} for it with one decimal"
     )

@@ -28,3 +28,9 @@ def turn_on_rotation(follow: Any, context: Any) -> None:
     if follow.look_at and not any(follow.rotation):
         follow.rotation = True, True, True
     stamp(follow, context)
+
+
+def property_names(widget: Any, _context: Any, _typed: str) -> list[str]:
+    """The single values of a HUD widget's object, which its Property field offers."""
+    pairs = widget.object.items() if widget.object else ()
+    return sorted(key for key, value in pairs if isinstance(value, int | float | str))

@@ -54,6 +54,8 @@ class Canvas:
         widget = Widget(self, kind, name, parent)
         for key, value in values.items():
             widget._change(key, value)
+        if kind == "slider" and widget.minimum > widget.maximum:
+            raise InvalidValueError(f'"{name}": minimum must not be above maximum')
         widget._level = self.session.current if self.session.is_in_script else None
         self.widgets[name] = widget
         if parent:
@@ -146,7 +148,10 @@ class Canvas:
         """The shapes from back to front. It is the same list for as long as nothing changes."""
         self.refresh()
         layout, mouse = self._layout_for(size), self._interaction
-        highlights = Highlights(self.focused(), mouse.hovered, mouse.pressed)
+        focused, hovered = self.focused(), mouse.hovered
+        if focused and hovered is not focused and hovered in self.focus.candidates:
+            hovered = None  # The keys have left it, and two that are lit would confuse.
+        highlights = Highlights(focused, hovered, mouse.pressed)
         if highlights != self._highlights:
             for each in filter(None, (*highlights, *self._highlights)):
                 self.invalidate(each, "color", resizes=False)

@@ -17,10 +17,11 @@ class Focus:
         self.widget: Widget | None = None
         self.candidates: list[Widget] = []  # In the order of Tab.
         self._menus: set[Widget] = set()
-        self._was_given = False
+        self._is_open = False  # Whether any control can have it, as a menu shows.
+        self._was_given = False  # By code, while none could.
 
     def give(self, widget: Widget | None) -> None:
-        self.widget, self._was_given = widget, widget is not None
+        self.widget, self._was_given = widget, bool(widget) and not self._is_open
 
     def settle(self, roots: Iterable[Widget], is_paused: bool) -> None:
         """Follow a change of the widgets. A menu that has just appeared takes the focus."""
@@ -36,7 +37,7 @@ class Focus:
                         menus.setdefault(root, each)
         fresh = [first for root, first in menus.items() if root not in self._menus]
         self._menus = set(menus)
-        is_open = bool(menus) or is_paused
+        self._is_open = is_open = bool(menus) or is_paused
         if fresh or not (self.widget in self.candidates and (is_open or self._was_given)):
             choices = [*fresh, *reversed(menus.values()), *self.candidates] if is_open else []
             self.widget, self._was_given = next(iter(choices), None), False

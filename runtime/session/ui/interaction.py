@@ -88,7 +88,8 @@ class Interaction:
             _call(widget, "on_click")
 
     def _drag(self, widget: Widget, tick: TickInput) -> None:
-        if widget._kind == "slider":
+        if widget._kind == "slider" and widget.alive:
+            self._canvas.lay_out(widget._root)
             (left, length), low = knob_travel(widget), widget.minimum
             _slide(widget, low + (tick.mouse[0] - left) / length * (widget.maximum - low))
 

@@ -42,7 +42,7 @@ def wrap(text: str, font: Font, size: int, room: int) -> Paragraph:
         text = text[:_MOST_CHARACTERS] + "…"
     number, lines = font.select(size), []
     for line in text.splitlines() or [""]:
-        lines += _broken(_UNDRAWABLE.sub("\ufffd", line.expandtabs(4)), number, room)
+        lines += _broken(_UNDRAWABLE.sub("□", line.expandtabs(4)), number, room)
     return Paragraph(font, size, lines, max(width for _, width in lines))
 
 

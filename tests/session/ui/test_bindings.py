@@ -6,6 +6,7 @@ import pytest
 import build
 import playgraph
 from playgraph.runtime.blend import settings
+from playgraph.runtime.blend.settings.updates import property_names
 
 
 def store(scene, name, obj, key, **values):
@@ -28,6 +29,7 @@ def test_the_panels_widgets_are_saved_and_need_no_consent(panels, project):
     for kind in "LABEL", "BAR", "LABEL":
         bpy.ops.playgraph.add_widget(kind=kind)
     bpy.ops.playgraph.remove_widget(index=2)
+    assert property_names(bpy.context.scene.playgraph.hud[0], None, "") == ["coins", "health"]
     hero.name = "Player"
     bpy.ops.playgraph.edit_property(key="coins", name="gold")
     with playgraph.load(project.save(), kernels="numpy") as game:
@@ -91,3 +93,19 @@ def test_binding_from_python(scene):
         label.text = "Mine"
         game.step()
         assert label.text == "Mine"
+
+
+def test_another_files_level_has_its_own_hud_and_images(project):
+    build.add("Boss")["health"] = 9
+    store(bpy.context.scene, "Boss", bpy.data.objects["Boss"], "health")
+    bpy.data.images.new("Icon", 4, 4).use_fake_user = True
+    project.save("next.blend")
+    bpy.context.scene.playgraph.hud.clear()
+    bpy.data.images["Icon"].generated_width = 8
+    with playgraph.load(project.save(), kernels="numpy") as game:
+        game.input.size = 1280, 720
+        home = game.ui.image("Home", "Icon")
+        game.load_level("next.blend")
+        game.step()
+        assert (game.ui["Boss"].text, home.rect.width) == ("9", 8)
+        assert game.ui.image("Next", "Icon").rect.width == 4

@@ -7,8 +7,10 @@ import pytest
 
 import build
 import playgraph
+from playgraph.runtime.apps.testing.relevance import Relevance
+from playgraph.runtime.apps.testing.state import state_text
 from playgraph.runtime.blend import settings
-from playgraph.runtime.game import session_of
+from playgraph.runtime.game import main_scene_of, session_of
 
 
 def point(game, name, share=0.5):
@@ -114,6 +116,7 @@ def test_a_hud_leaves_the_keys_to_the_game(game):
     game.step()
     assert (ui.focus.name, log) == ("A", [])  # A key that was down already clicks nothing.
     game.input.release("SPACE")
+    ui.focus = "B"
     tap(game, "RIGHT_ARROW")
     assert ui.focus is pause
     menu.visible = False
@@ -190,3 +193,15 @@ def test_a_scripts_widgets_end_with_its_scene_and_its_clicks_replay(project):
         point(game, "Broken")
         with pytest.raises(playgraph.ScriptError, match=r"Broken.*menu\.py"):
             tap(game, "LEFTMOUSE")
+
+
+def test_a_failed_test_lists_the_visible_widgets(game):
+    add_menu(game, [], buttons="AB", size=(100, 200))
+    game.ui.bar("Health", 0.5)
+    game.ui["B"].visible = False
+    assert (
+        "Visible widgets:\n"
+        '  column "Menu" at (590, 260, 100, 200)\n'
+        "  button \"A\" at (590, 336, 100, 47), focused: 'A'\n"
+        '  bar "Health" at (20, 20, 240, 20): 0.5\n'
+    ) in state_text(game, Relevance(main_scene_of(game)))

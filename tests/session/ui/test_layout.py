@@ -74,7 +74,7 @@ def test_text_measures_alike_in_every_blender_and_with_any_preferences(game):
 def test_text_stays_text(game):
     label = game.ui.label("Label", text := "{0} {x.y} 100%s\r\n\na\0b\ud800\tc")
     assert (label.text, label.rect.height) == (text, 3 * 31)
-    assert [each.text for each in lines(game)] == ["{0} {x.y} 100%s", "a\ufffdb\ufffd    c"]
+    assert [each.text for each in lines(game)] == ["{0} {x.y} 100%s", "a□b□    c"]
     label.text, label.size = "one two three " + "語" * 6, (100, None)
     assert [each.text for each in lines(game)] == ["one two", "three", "語語語語", "語語"]
     label.text, label.size = "x" * 1_000_000, None
@@ -153,6 +153,7 @@ def test_bad_input_names_itself_and_changes_nothing(game, tmp_path):
         (lambda: ui.label("New", parent=gone), '"Gone" was removed'),
         (lambda: ui.button("New", on_click=3), "on_click must be a function"),
         (lambda: ui.bar("New", math.nan), "value must be a finite number"),
+        (lambda: ui.slider("New", minimum=2), "minimum must not be above maximum"),
         (lambda: setattr(score, "size", (-1, 2)), '"Score": size'),
         (lambda: setattr(score, "color", (255, 0, 0)), '"Score": color'),
         (lambda: setattr(ui, "focus", "Score"), '"Score" cannot have the focus'),
