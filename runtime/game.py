@@ -210,7 +210,7 @@ class Game(SceneMembers, SoundCalls):
         add_level(self._open(), self._session.scene_named(name), not behind)
 
     def load_level(self, path: FileName) -> None:
-        """Play another .blend from the end of the tick. Only `global_dict` and input carry over."""
+        """Play another .blend from the end of the tick, keeping `global_dict`."""
         start_file(self._open(), Path(self._session.full_path(path)))
 
     def restart(self) -> None:

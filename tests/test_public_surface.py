@@ -11,6 +11,7 @@ import build
 import playgraph
 from playgraph.runtime.apps.cli import main
 from playgraph.runtime.apps.demo import build_demo
+from sounds import tone
 
 ROOT = Path(__file__).parent.parent
 MANUAL = "\n".join(page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))
@@ -29,7 +30,7 @@ class Listener(playgraph.Controller):
         self.on_transform_updated = batches.append
 
 
-def test_members(scene):
+def test_members(scene, tmp_path):
     bpy.ops.object.armature_add()
     build.key(build.add("Keyed"), "location", {1: (0, 0, 0), 99: (1, 0, 0)})
     build_demo(scene, "physics")
@@ -48,7 +49,8 @@ def test_members(scene):
             rig.bones["Bone"], playgraph.Controller(), playgraph.OrbitCamera(rig),
             playgraph.FlyCamera(rig), game.objects["Keyed"].playback(), batches[0],
             crate.body.collisions, game.nearest_objects((0, 0, 0))[0], game.overlapping_pairs()[0],
-            game.scene, playgraph.Component(),
+            game.scene, playgraph.Component(), game.play_sound(tone(tmp_path)), game.ui,
+            game.ui.theme, game.ui.button("B"), game.ui.slider("S"), game.ui.row("R"),
             car := crate.body.add_vehicle([rig], radius=1), car.wheels[0], crate.body.on_collision,
             playgraph.Message("subject", "body", "to", "sender"),
             playgraph.DivergenceError("differs", 1),

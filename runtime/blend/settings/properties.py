@@ -94,7 +94,7 @@ class ObjectSettings(NamedTuple):
         "Invisible", "Keep the object active in play, but do not draw or pick it"
     )
     animation_start: str = menu(
-        _ANIMATION_STARTS, "Animation", "How the object's own animation starts in play"
+        _ANIMATION_STARTS, "Animation", "How the object's own animation, sound and particles start"
     )
     groups: int = field(
         "GROUPS",
