@@ -81,7 +81,7 @@ class GameView:
         session.input.size = self.rect.size
         self.layers.plan(self.area.spaces.active)
         is_through_camera = self._has_scripts and self.viewpoint.mode == "CAMERA"
-        self.hides_editor = is_through_camera or bool(self.layers.all)
+        self.hides_editor = is_through_camera or bool(self.layers.all or session.canvas.widgets)
         self._saved.hide_editor(self.area.spaces.active, self.hides_editor)
         self.frusta.freeze(is_frozen, blend)
         views = self.frusta.of_areas(self.areas, display.scene, blend)
