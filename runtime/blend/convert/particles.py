@@ -112,7 +112,7 @@ def omissions(obj: Any, deforms: bool, outside: list[str]) -> Iterator[tuple[str
             continue
         for problem, advice in _of_system(obj, system, outside):
             yield f"{name} {problem}", advice
-        if deforms:
+        if deforms and (obj.data.shape_keys or len(obj.modifiers) > len(obj.particle_systems)):
             advice = "Parent a rigid emitter to a bone or a vertex"
             yield f"{name} emits from the mesh as it is at rest", advice
     for modifier in obj.modifiers:
@@ -150,8 +150,9 @@ def _of_system(obj: Any, system: Any, outside: list[str]) -> Iterator[tuple[str,
     if settings.physics_type == "NEWTON":
         for each in outside:
             yield f"ignores {each}, and all like it", "Use gravity, drag and the lifetime"
-        if settings.show_unborn or settings.use_dead:
-            yield "shows no unborn or dead particles", "Lengthen the lifetime"
+    shows_all = settings.physics_type == "NO" and settings.use_dead
+    if (settings.show_unborn or settings.use_dead) and not shows_all:
+        yield "shows no unborn or dead particles", "Lengthen the lifetime"
     if settings.child_type != "NONE":
         yield "has no children", "Raise its Number"
     if any(slot and slot.texture for slot in settings.texture_slots):

@@ -10,7 +10,7 @@ import numpy as np
 from ...blend.convert.dependencies import has_nodes
 from ...blend.convert.geometry import Geometry, is_emitter, mesh_geometry, shaping_modifiers
 from ...blend.convert.instanced import evaluated_geometry
-from ...blend.convert.object_def import Mount, ObjectDef
+from ...blend.convert.object_def import Mount, ObjectDef, with_inputs
 from ...blend.convert.scene import ConvertedScene
 from ...blend.convert.temporary_ids import TemporaryIds
 from ...core.arrays import Floats
@@ -47,7 +47,8 @@ def evaluate_static(converted: ConvertedScene, definitions: Collection[ObjectDef
     }
     anchors: dict[ObjectDef, Floats] = {}
     if modified or mounts:
-        found, anchors = _evaluate(converted.scene, list(modified.values()), mounts)
+        emits = any(each.emits for each in converted.definitions.values())
+        found, anchors = _evaluate(converted.scene, list(modified.values()), mounts, emits)
         shapes |= zip(modified, _merge_equal(found), strict=True)
     return StaticData({definition: shapes[key] for definition, key in keys.items()}, anchors)
 
@@ -92,7 +93,10 @@ def _setting_names(kind: str) -> list[str]:
 
 
 def _evaluate(
-    like: Any, modified: list[ObjectDef], mounts: dict[ObjectDef, tuple[ObjectDef, Mount]]
+    like: Any,
+    modified: list[ObjectDef],
+    mounts: dict[ObjectDef, tuple[ObjectDef, Mount]],
+    has_emitters: bool,
 ) -> tuple[list[Geometry], dict[ObjectDef, Floats]]:
     at_origin: dict[Any, Any] = {}
 
@@ -108,9 +112,9 @@ def _evaluate(
             # Linking an original is far cheaper than copying it, if Blender is sure to evaluate it.
             obj = definition.object
             # Nor may its children's instances pass for those of its modifiers.
-            # Evaluating an emitter would write to its cache.
             is_unfit = obj.hide_viewport or obj.rigid_body or definition.instancing
-            is_unfit = is_unfit or definition.emits
+            # Nor may it bring in an emitter, whose cache Blender would then clear.
+            is_unfit = is_unfit or (has_emitters and _needs_emitter(definition))
             if is_unfit or (definition.animation and has_nodes(obj)):
                 obj = copy_at_origin(definition)
             else:
@@ -129,6 +133,10 @@ def _evaluate(
             for child, (parent, mount) in mounts.items()
         }
         return [geometry[obj] for obj in objects], anchors
+
+
+def _needs_emitter(definition: ObjectDef) -> bool:
+    return any(each.emits for each in with_inputs([definition]))
 
 
 def _merge_equal(shapes: list[Geometry]) -> list[Geometry]:

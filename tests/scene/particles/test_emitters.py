@@ -105,7 +105,7 @@ def test_random_numbers_follow_both_seeds_and_are_no_scripts(scene):
     first, draws = play(1)
     assert np.array_equal(play(1)[0], first) and len(np.unique(first, axis=0)) == 20
     assert not np.isclose(play(2)[0], first).all(axis=1).any()
-    obj.particle_systems[0].seed, obj.particle_systems[0].settings.count = 9, 12
+    obj.particle_systems[0].seed = 9
     reseeded, same_draws = play(1)
     assert not np.isclose(reseeded, first).all(axis=1).any() and same_draws == draws
 
@@ -262,7 +262,10 @@ def test_they_are_drawn_between_ticks_and_in_a_screenshot_but_not_baked(scene):
 def test_the_users_caches_and_data_are_left_alone(project, scene, is_on_disk):
     ball = build.add("Ball", build.sphere_mesh(1))
     obj = emitter(render_type="OBJECT", instance_object=ball)
-    obj.modifiers.new("Bevel", "BEVEL")
+    for each in obj, build.cube("Child", obj), (body := build.cube("Body", obj)):
+        each.modifiers.new("Bevel", "BEVEL")
+    bpy.context.view_layer.objects.active = body
+    bpy.ops.rigidbody.object_add(type="PASSIVE")
     project.save()
     cache = obj.particle_systems[0].point_cache
     cache.name, cache.use_disk_cache = "Mine", is_on_disk
