@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import bmesh
 
-from ....blend.versions import assign_action
+from ....blend.versions import action_curves, assign_action
 from ....core.errors import DisagreementError
 from ....game import Game, main_scene_of
 from ..layouts import scattered
@@ -81,6 +81,8 @@ def _line(mesh: Any) -> Any:
     for frame in (1, 1_000_000):
         obj.delta_location = (frame / 100,) * 3
         obj.keyframe_insert("delta_location", frame=frame)
+    for curve in action_curves(obj.animation_data.action, obj.animation_data):
+        curve.keyframe_points[0].interpolation = "LINEAR"
     return obj.animation_data
 
 
