@@ -35,7 +35,7 @@ class ParticlePool:
         self.serial = 0  # Incremented whenever particles are added.
         self.gravity = np.array(gravity, float)[:, None]
         self.behaviours: Any = np.zeros((len(Behaviour._fields), 0))  # A column for each system.
-        self.any = Behaviour(*self.behaviours.any(axis=1))  # What some system has.
+        self.any = Behaviour(*[False] * len(Behaviour._fields))  # What some system has.
 
     def add_systems(self, behaviours: list[Behaviour]) -> None:
         self.behaviours = np.column_stack((self.behaviours, *behaviours))

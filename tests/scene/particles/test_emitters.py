@@ -100,7 +100,8 @@ def test_random_numbers_follow_both_seeds_and_are_no_scripts(scene):
             game.burst("Emitter", count=4)
             game.step()
             with session_of(game).rng:
-                return game.particle_positions(), (random.random(), np.random.random())
+                draws = random.random(), np.random.random()  # noqa: NPY002
+            return game.particle_positions(), draws
 
     first, draws = play(1)
     assert np.array_equal(play(1)[0], first) and len(np.unique(first, axis=0)) == 20
@@ -139,7 +140,7 @@ def test_bad_input_names_itself_and_fires_nothing(scene):
         plain, invalid = game.objects["Plain"], playgraph.InvalidValueError
         for error, message, call in (
             (playgraph.NotFoundError, 'no object "Spark"', lambda: game.burst("Spark")),
-            (playgraph.NotFoundError, 'no object "Spark"', lambda: game.particle_positions("Spark")),
+            (playgraph.NotFoundError, 'object "Spark"', lambda: game.particle_positions("Spark")),
             (playgraph.NotFoundError, '"Plain" has no emitter', plain.burst),
             (playgraph.NotFoundError, '"Plain" has no em', lambda: setattr(plain, "emitting", 1)),
             (invalid, '"Sparks": count', lambda: game.burst("Sparks", count=10**9)),

@@ -77,7 +77,7 @@ def _frame(game: Game) -> Callable[[], None]:
 
 def _line(mesh: Any) -> Any:
     """The animation data of an object that moves in a line for ever."""
-    obj = bpy.data.objects.new("Line", mesh)
+    obj: Any = bpy.data.objects.new("Line", mesh)
     for frame in (1, 1_000_000):
         obj.delta_location = (frame / 100,) * 3
         obj.keyframe_insert("delta_location", frame=frame)
