@@ -34,7 +34,8 @@ for _ in range(2):
         game.step(30)
         assert game.objects["Cube"].location.z < -1, game.report
         game.input.use_gamepads()
-    for name in ("rapier3d", "sdl2", "sdl2dll", *("numba", "llvmlite") * (kernels == "numba")):
+        assert game.ui.label("Arabic", "\\u0633\\u0644\\u0627\\u0645").rect.width > 30
+    for name in ("rapier3d", "sdl2", "sdl2dll", "bidi", *("numba", "llvmlite") * (kernels == "numba")):
         assert sys.modules[name].__file__.startswith(user), name
     assert not sys.modules["numpy"].__file__.startswith(user)
     assert importlib.import_module("blender_asset_tracer.blendfile").__file__.startswith(user)
@@ -45,7 +46,8 @@ for _ in range(2):
     bpy.ops.preferences.addon_enable(module="{EXTENSION_MODULE}")
 print("It fell on", game.kernels)
 """
-# Each zip, with the mark of its machine and, besides the reader, the wheels in it.
+# Each zip, with the mark of its machine and, besides the pure ones, the wheels in it.
+PURE = {f"{n}-none" for n in ("blender_asset_tracer", "arabic_reshaper", "python_bidi", "six")}
 BOTH = {"numba-cp311", "llvmlite-cp311", "numba-cp313", "llvmlite-cp313"}
 SDL = {"PySDL2-none", "pysdl2_dll-none"}
 PLAIN = {"rapier3d-abi3", *SDL}
@@ -89,10 +91,9 @@ def assert_valid_and_complete(archive, extension_tool, name):
     sources -= set(filter(BENCHMARKS.fullmatch, sources))
     assert files == sources | {"blender_manifest.toml", "LICENSE", "README.md", "py.typed"}
 
-    (machine, expected), (reader, *native) = ZIPS[name], (each.split("-") for each in wheels)
-    assert reader[0] == "blender_asset_tracer"
-    assert {f"{parts[0]}-{parts[-2]}" for parts in native} == expected
-    assert all(re.match(rf"{machine}|any\.", parts[-1]) for parts in native)
+    (machine, expected), names = ZIPS[name], [each.split("-") for each in wheels]
+    assert {f"{parts[0]}-{parts[-2]}" for parts in names} == expected | PURE
+    assert all(re.match(rf"{machine}|any\.", parts[-1]) for parts in names)
     if expected >= BOTH:  # Blender 4.2.0 has Python 3.11, and takes whichever sorts last.
         for package in ("numba", "llvmlite"):
             assert "-cp311-" in max(each for each in wheels if each.startswith(package))

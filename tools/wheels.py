@@ -1,7 +1,7 @@
-"""The wheels that travel in the extension: Rapier, SDL, the reader of old files, and perhaps Numba.
+"""The wheels that travel in the extension: Rapier, SDL, some plain Python, and perhaps Numba.
 
-Their other dependencies stay out. Blender brings NumPy and `zstandard`, and the reader lists
-`requests` only to upload. A wheel of `zstandard` would also tie the plain zip to one Python.
+Their other dependencies stay out. Blender brings NumPy and `zstandard`, and the reader of old files
+lists `requests` only to upload. A wheel of `zstandard` would also tie the plain zip to one Python.
 """
 
 import os
@@ -16,7 +16,8 @@ from typing import NamedTuple
 
 from blender_programs import ROOT
 
-RAPIER, READER = "rapier3d", "blender-asset-tracer"
+RAPIER = "rapier3d"
+PURE = "blender-asset-tracer", "arabic-reshaper", "python-bidi"  # These install anywhere.
 SDL = "pysdl2", "pysdl2-dll"  # The bindings, and the library.
 _NAMES = {"darwin": "macos", "x86_64": "x64", "amd64": "x64", "aarch64": "arm64"}
 
@@ -74,7 +75,8 @@ def wheels_for(name: str, numba: bool = False) -> dict[str, Path]:
     rapier = _fetched((requirement(RAPIER),), name) if has_rapier(name) else []
     has_sdl = name in PLATFORMS and PLATFORMS[name].has_sdl
     sdl = _fetched(tuple(map(requirement, SDL)), name) if has_sdl else []
-    wheels = {path.name: path for path in _fetched((requirement(READER),), "any") + rapier + sdl}
+    pure = _fetched((*map(requirement, PURE), "six"), "any")  # The last is for python-bidi.
+    wheels = {path.name: path for path in pure + rapier + sdl}
     for python in PLATFORMS[name].pythons if numba else ():
         for path in _fetched(PLATFORMS[name].numba, name, python):
             # The first releases of Blender 4.2 ignore the Python tag, and take the name that sorts

@@ -1,8 +1,10 @@
 """Breaking a user's text into lines that `blf` can draw, and measuring them."""
 
 import bisect
+import functools
 import re
-from typing import NamedTuple
+import unicodedata
+from typing import Any, NamedTuple
 
 import blf
 
@@ -12,6 +14,8 @@ _MOST_CHARACTERS = 10_000  # Of one widget that are shown. More than fills a win
 _LINE_SPACING = 1.3
 _CAP_HEIGHT = 0.72  # Of most fonts. Capitals are centred in their line.
 _UNDRAWABLE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_UNKNOWN_TO_BIDI = "", "LRI", "RLI", "FSI", "PDI"  # Unassigned or invisible characters.
 
 
 class Paragraph(NamedTuple):
@@ -42,8 +46,28 @@ def wrap(text: str, font: Font, size: int, room: int) -> Paragraph:
         text = text[:_MOST_CHARACTERS] + "…"
     number, lines = font.select(size), []
     for line in text.splitlines() or [""]:
-        lines += _broken(_UNDRAWABLE.sub("□", line.expandtabs(4)), number, room)
+        drawable = _UNDRAWABLE.sub("□", line.expandtabs(4))
+        broken = _broken_bidirectional if _RIGHT_TO_LEFT.search(drawable) else _broken
+        lines += broken(drawable, number, room)
     return Paragraph(font, size, lines, max(width for _, width in lines))
+
+
+def _broken_bidirectional(line: str, font: int, room: int) -> list[tuple[str, int]]:
+    """`blf` draws letters one by one from the left, so join Arabic and put each line in order."""
+    from bidi.algorithm import get_display
+
+    known = "".join(c for c in line if unicodedata.bidirectional(c) not in _UNKNOWN_TO_BIDI)
+    joined = _reshaper().reshape(known)
+    strong = (kind for kind in map(unicodedata.bidirectional, joined) if kind in ("L", "R", "AL"))
+    direction = "L" if next(strong, "L") == "L" else "R"
+    return [(get_display(e, base_dir=direction), width) for e, width in _broken(joined, font, room)]
+
+
+@functools.cache
+def _reshaper() -> Any:
+    from arabic_reshaper import ArabicReshaper
+
+    return ArabicReshaper({"delete_harakat": False, "shift_harakat_position": True})
 
 
 def _broken(line: str, font: int, room: int) -> list[tuple[str, int]]:

@@ -68,7 +68,7 @@ def test_text_measures_alike_in_every_blender_and_with_any_preferences(game):
     finally:
         view.ui_scale, view.text_hinting = before
     label.text = "日本語 مرحبا"
-    assert label.rect.width == 144
+    assert label.rect.width == 132
 
 
 def test_text_stays_text(game):
@@ -82,6 +82,16 @@ def test_text_stays_text(game):
     assert (len(label.text), len(lines(game))) == (1_000_000, 24)
     game.input.size = 1, 1
     assert label.rect.width > 0
+
+
+def test_arabic_is_joined_and_runs_from_the_right_as_hebrew_does(game):
+    label = game.ui.label("Label", text := "سلام 12")
+    # From the left: the number, a lone meem, the final lam-alef and an initial seen.
+    assert (label.text, lines(game)[0].text) == (text, "12 \ufee1\ufefc\ufeb3")
+    label.text = "Hello \u2067אבג\u2069\u2065 world"
+    assert lines(game)[0].text == "Hello גבא world"
+    label.text, label.size = "אבגד הוזח טיכל", (70, None)
+    assert [each.text for each in lines(game)] == ["דגבא", "חזוה", "לכיט"]
 
 
 def test_unchanged_widgets_are_not_laid_out_again(game, monkeypatch):
