@@ -16,17 +16,24 @@ from .runtime.core.errors import (
 )
 
 if TYPE_CHECKING:
+    from .runtime.core.animation.playback import Playback
     from .runtime.core.follow.camera_rigs import FlyCamera, OrbitCamera
     from .runtime.core.graph import Controller
     from .runtime.game import Game
-    from .runtime.game_scene import Scene
+    from .runtime.game_scene import Library, Scene
     from .runtime.loading import load
     from .runtime.scene.objects import GameObject
+    from .runtime.scene.objects.body import Body, Collision
+    from .runtime.scene.objects.vehicle import Vehicle
+    from .runtime.scene.queries.hits import Hit
     from .runtime.session.component import Component
     from .runtime.session.messages import Message
     from .runtime.session.sound.handles import Sound
+    from .runtime.session.ui.widget import Widget
 
 __all__ = [
+    "Body",
+    "Collision",
     "Component",
     "Controller",
     "DestroyedError",
@@ -34,17 +41,22 @@ __all__ = [
     "FlyCamera",
     "Game",
     "GameObject",
+    "Hit",
     "InternalError",
     "InvalidValueError",
+    "Library",
     "LoadError",
     "Message",
     "NotFoundError",
     "OrbitCamera",
+    "Playback",
     "PlaygraphError",
     "Scene",
     "ScriptError",
     "ScriptsRefusedError",
     "Sound",
+    "Vehicle",
+    "Widget",
     "load",
     "register",
     "unregister",
@@ -52,15 +64,22 @@ __all__ = [
 
 # Imported on first use, so that `playgraph --help` does not have to start Blender.
 _MODULES = {
+    "Body": "scene.objects.body",
+    "Collision": "scene.objects.body",
     "Component": "session.component",
-    "Message": "session.messages",
-    "Scene": "game_scene",
-    "Sound": "session.sound.handles",
     "Controller": "core.graph",
     "FlyCamera": "core.follow.camera_rigs",
-    "OrbitCamera": "core.follow.camera_rigs",
     "Game": "game",
     "GameObject": "scene.objects",
+    "Hit": "scene.queries.hits",
+    "Library": "game_scene",
+    "Message": "session.messages",
+    "OrbitCamera": "core.follow.camera_rigs",
+    "Playback": "core.animation.playback",
+    "Scene": "game_scene",
+    "Sound": "session.sound.handles",
+    "Vehicle": "scene.objects.vehicle",
+    "Widget": "session.ui.widget",
     "load": "loading",
 }
 

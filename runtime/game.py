@@ -209,9 +209,9 @@ class Game(SceneMembers, SoundCalls):
         """Play a scene of the file over the others, or behind them, from the end of the tick."""
         add_level(self._open(), self._session.scene_named(name), not behind)
 
-    def load_level(self, path: FileName) -> None:
+    def load_level(self, path: FileName, scene: str | None = None) -> None:
         """Play another .blend from the end of the tick, keeping `global_dict`."""
-        start_file(self._open(), Path(self._session.full_path(path)))
+        start_file(self._open(), Path(self._session.full_path(path)), scene)
 
     def restart(self) -> None:
         """Start again from the first scene at the end of the tick, keeping `global_dict`."""

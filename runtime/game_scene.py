@@ -12,7 +12,7 @@ import numpy as np
 from mathutils import Vector
 
 from .core.arrays import Floats, Floats32, read_only
-from .core.checks import checked_number, checked_vector
+from .core.checks import FixedAttributes, checked_number, checked_vector
 from .core.errors import DestroyedError, InvalidValueError
 from .core.graph import STAGES, Controller, Rank
 from .scene import library
@@ -34,7 +34,7 @@ Point: TypeAlias = "Vector | Iterable[float]"
 ObjectOrName: TypeAlias = "GameObject | str | bpy.types.Object"
 
 
-class SceneMembers(RayQueries, RegionQueries, ScreenQueries, ParticleQueries):
+class SceneMembers(RayQueries, RegionQueries, ScreenQueries, ParticleQueries, FixedAttributes):
     """The members that act on one scene. Those of a `Game` act on its main scene."""
 
     def _bind(self, level: Level) -> None:
@@ -61,11 +61,20 @@ class SceneMembers(RayQueries, RegionQueries, ScreenQueries, ParticleQueries):
         entity = None if camera is None else find_entity(self._runtime, camera)
         self._runtime.cameras.chosen = entity
 
+    @property
+    def paused(self) -> bool:
+        """Whether its logic, animation, physics and sounds stand still. It is still drawn."""
+        return self._level.is_suspended
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        self._living().is_suspended = bool(paused)
+
     def spawn(
         self,
         template: ObjectOrName,
         *,
-        at: GameObject | Point | None = None,
+        at: ObjectOrName | Point | None = None,
         life: float | None = None,
     ) -> GameObject:
         """Copy an object, hidden or not, with all its descendants, and return the copy.
@@ -77,17 +86,18 @@ class SceneMembers(RayQueries, RegionQueries, ScreenQueries, ParticleQueries):
         name = original.definition.name
         life = None if life is None else checked_number(name, "life", life, 0.0)
         position, rotation = None, None
-        if isinstance(at, GameObject):
-            place = transform_of(at)
-            position, rotation = place.world_position(), place.world_rotation()
+        if isinstance(at, GameObject | str | bpy.types.Object):
+            place = at if isinstance(at, GameObject) else self._find(at)
+            position, rotation = (
+                transform_of(place).world_position(),
+                transform_of(place).world_rotation(),
+            )
         elif at is not None:
             position = checked_vector(name, "at", at, 3)
         copy = runtime.spawner.spawn(original)
         obj = object_at(runtime, copy.slot)
         if position is not None and obj.alive:
-            transform_of(obj).set_world_position(position)
-            if rotation:
-                transform_of(obj).set_world_rotation(rotation)
+            runtime.spawner.place(copy, position, rotation)
         if life is not None:
             runtime.spawner.destroy_later(copy, life)
         return obj
@@ -125,9 +135,9 @@ class SceneMembers(RayQueries, RegionQueries, ScreenQueries, ParticleQueries):
         collide: bool = False,
     ) -> Any:
         """Join two bodies, or one to the world, in place. `pivot` and `axis` are in world space."""
-        joined = object_at(self._runtime, find_entity(self._runtime, obj).slot)
-        base = None if to is None else object_at(self._runtime, find_entity(self._runtime, to).slot)
-        return join(kind, joined, base, pivot, axis, collide)
+        return join(
+            kind, self._find(obj), None if to is None else self._find(to), pivot, axis, collide
+        )
 
     def add_controller(self, controller: Controller) -> None:
         """Add a controller. It runs after its stage's systems, and those added before it."""
@@ -158,6 +168,14 @@ class SceneMembers(RayQueries, RegionQueries, ScreenQueries, ParticleQueries):
         columns = np.ascontiguousarray(self.world_matrices().transpose(0, 2, 1), np.float32)
         return read_only(columns.reshape(-1, 16))
 
+    def _find(self, given: ObjectOrName) -> GameObject:
+        return object_at(self._runtime, find_entity(self._runtime, given).slot)
+
+    def _living(self) -> Level:
+        if not self._level.is_open:
+            raise DestroyedError(f'The scene "{self._level.name}" has ended')
+        return self._level
+
 
 class Scene(SceneMembers):
     """One scene in play. It is replaced, restarted or ended at the end of the tick."""
@@ -183,15 +201,6 @@ class Scene(SceneMembers):
     def game(self) -> Game:
         return self._level.session.game
 
-    @property
-    def paused(self) -> bool:
-        """Whether its logic, animation, physics and sounds stand still. It is still drawn."""
-        return self._level.is_suspended
-
-    @paused.setter
-    def paused(self, paused: bool) -> None:
-        self._living().is_suspended = bool(paused)
-
     def replace(self, name: str) -> None:
         """Put another scene of the file in its place."""
         replace_level(self._living(), self._level.session.scene_named(name))
@@ -202,11 +211,6 @@ class Scene(SceneMembers):
     def end(self) -> None:
         """Take it out of play. The game ends with its last scene."""
         replace_level(self._living(), None)
-
-    def _living(self) -> Level:
-        if not self.alive:
-            raise DestroyedError(f'The scene "{self.name}" has ended')
-        return self._level
 
 
 class Library:

@@ -35,7 +35,8 @@ for _ in range(2):
         assert game.objects["Cube"].location.z < -1, game.report
         game.input.use_gamepads()
         assert game.ui.label("Arabic", "\\u0633\\u0644\\u0627\\u0645").rect.width > 30
-    for name in ("rapier3d", "sdl2", "sdl2dll", "bidi", *("numba", "llvmlite") * (kernels == "numba")):
+    compilers = ("numba", "llvmlite") * (kernels == "numba")
+    for name in ("rapier3d", "sdl2", "sdl2dll", "bidi", *compilers):
         assert sys.modules[name].__file__.startswith(user), name
     assert not sys.modules["numpy"].__file__.startswith(user)
     assert importlib.import_module("blender_asset_tracer.blendfile").__file__.startswith(user)

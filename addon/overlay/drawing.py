@@ -71,6 +71,7 @@ class Overlay:
         if picked and picked.alive:
             position = view.display.matrices(np.array([slot_of(picked)]))[0, :3, 3]
             self._label = picked.name, position.tolist()
+        self._offscreens.prepare(view.layers.all)
         if view.layers.all:
             self._offscreens.camera.prepare(view.area.spaces.active)
         self._region, self._is_aiming = view.viewpoint.region, is_aiming
@@ -142,7 +143,6 @@ class Overlay:
         """Draw each scene's layers and its `post_draw`, from the back to the front; then the UI."""
         view = self._view
         session, layers, rect = view.loop.session, view.layers, view.rect
-        self._offscreens.trim(len(layers.all))
         if layers.covers_view:
             fill(rect.region, _BLACK)
         for level in session.levels:

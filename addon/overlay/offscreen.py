@@ -1,5 +1,6 @@
 """Drawing a scene off screen, and compositing that image into the region."""
 
+import itertools
 from typing import Any
 
 import bpy
@@ -32,16 +33,23 @@ class Offscreens:
     """A buffer for each layer, since EEVEE keeps what it drew in the last frame."""
 
     def __init__(self) -> None:
-        self._buffers: dict[int, Any] = {}
+        self._buffers: list[Any] = []
         self._shader: Any = None
         self.camera = ProxyCamera()
 
+    def prepare(self, layers: list[Layer]) -> None:
+        """Make the buffers. During a draw that would unbind the region's, and lose the frame."""
+        before, self._buffers = self._buffers, []
+        for layer, buffer in zip(
+            layers, itertools.chain(before, itertools.repeat(None)), strict=False
+        ):
+            size = int(layer.box.width), int(layer.box.height)
+            fits = buffer and (buffer.width, buffer.height) == size
+            self._buffers.append(buffer if fits else _gpu.types.GPUOffScreen(*size))
+
     def draw(self, number: int, layer: Layer, scene: Any, lines: list[Lines]) -> None:
         context: Any = bpy.context
-        region, size = context.region, (int(layer.box.width), int(layer.box.height))
-        buffer: Any = self._buffers.get(number)
-        if buffer is None or (buffer.width, buffer.height) != size:
-            buffer = self._buffers[number] = _gpu.types.GPUOffScreen(*size)
+        region, buffer = context.region, self._buffers[number]
         if layer.matrices:
             view, projection = (Matrix(each.tolist()) for each in layer.matrices)
         else:
@@ -57,15 +65,11 @@ class Offscreens:
             with buffer.bind(), pushed_matrices():
                 gpu.matrix.load_matrix(view)
                 gpu.matrix.load_projection_matrix(projection)
-                draw_lines(lines, size)
+                draw_lines(lines, (buffer.width, buffer.height))
         self._composite(buffer.texture_color, layer)
 
-    def trim(self, count: int) -> None:
-        """Free all but that many."""
-        self._buffers = {number: each for number, each in self._buffers.items() if number < count}
-
     def close(self) -> None:
-        self._buffers, self._shader = {}, None
+        self._buffers, self._shader = [], None
         self.camera.close()
 
     def _composite(self, texture: Any, layer: Layer) -> None:

@@ -112,11 +112,17 @@ class GameInput:
             self.has_captured, self.user_took_mouse = True, False
         if not self.is_warping or is_paused:
             self.needs_warp |= self.has_captured
-            self.release_capture()
+            self._release_capture()
         elif not (settings.capture_mouse or self.user_took_mouse):
             settings.capture_mouse = self.has_captured = True
 
-    def release_capture(self) -> None:
+    def close(self) -> None:
+        """Put Capture Mouse back as the user had it."""
+        self._release_capture()
+        if self._is_lent:
+            self._settings.capture_mouse, self._is_lent = True, False
+
+    def _release_capture(self) -> None:
         if self.has_captured:
             self._settings.capture_mouse = self.has_captured = False
 

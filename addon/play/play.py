@@ -134,7 +134,7 @@ class Play:
     def _restart(self) -> None:
         before, self.wants_restart = self.loop, False
         self._shared.undo_time_scale()
-        self.input.release_capture()
+        self.input.close()
         self._autosave.write()  # An edited script is about to run.
         mouse = self.input.resting_place()
         self._start_game()
@@ -154,7 +154,8 @@ class Play:
         self.loop.evaluate()
         self.session.profiler.switch("overlays")
         if not self.is_over:  # One of the user's depsgraph handlers may have saved.
-            is_aiming = self.mouse.is_captured and not self.input.has_captured
+            is_users = self.settings.capture_mouse and not self.input.has_captured
+            is_aiming = self.mouse.is_captured and is_users
             has_changed |= self._overlay.update(self.errors, is_aiming)
             self.status.redraw(has_changed)
 

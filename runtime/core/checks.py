@@ -8,6 +8,7 @@ import numpy as np
 
 from .arrays import Floats
 from .errors import InvalidValueError, NotFiniteError
+from .wording import suggestion
 
 # float32's range: beyond it, mathutils and the viewport would hold infinity.
 LARGEST = 3.4e38
@@ -84,3 +85,13 @@ def checked_triple(owner: str, name: str, value: Any) -> tuple[float, float, flo
     if math.hypot(x, y, z) > _LARGEST_FORCE:
         raise InvalidValueError(f'"{owner}": {name} must be smaller than {_LARGEST_FORCE:g}')
     return x, y, z
+
+
+class FixedAttributes:
+    """A public class on which a misspelt setting raises, in place of doing nothing."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name[0] != "_" and not hasattr(type(self), name):
+            hint = suggestion(name, (each for each in dir(type(self)) if each[0] != "_"))
+            raise AttributeError(f"{type(self).__name__} has no attribute {name!r} to set{hint}")
+        super().__setattr__(name, value)

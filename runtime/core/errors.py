@@ -4,6 +4,10 @@
 class PlaygraphError(Exception):
     """Base of every error that Playgraph raises on purpose."""
 
+    def __str__(self) -> str:
+        # A user's name may hold a line break. And KeyError would put the whole message in quotes.
+        return str(self.args[0]).replace("\n", "\\n").replace("\r", "\\r") if self.args else ""
+
 
 class InvalidValueError(PlaygraphError, ValueError):
     """An argument, or a value in the scene, that cannot be played: a NaN, a cycle, an empty ray."""
@@ -15,9 +19,6 @@ class NotFiniteError(InvalidValueError):
 
 class NotFoundError(PlaygraphError, KeyError):
     """A name that nothing in the game or the file has."""
-
-    def __str__(self) -> str:
-        return str(self.args[0])  # KeyError would put the whole message in quotes.
 
 
 class DestroyedError(PlaygraphError, ReferenceError):

@@ -1,5 +1,9 @@
 """Small pieces of the text that users read."""
 
+import difflib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
 
 def counted(number: int, noun: str) -> str:
     plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
@@ -9,3 +13,10 @@ def counted(number: int, noun: str) -> str:
 def printable(line: str) -> str:
     """The line with escapes in place of what a terminal would not show."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+
+
+def suggestion(name: Any, known: Iterable[str], others: Mapping[str, str] = {}) -> str:
+    """A question that ends the message about an unknown name, if a known one is like it."""
+    by_capitals = {each.upper(): each for each in sorted(known)} | dict(others)
+    alike = difflib.get_close_matches(str(name)[:64].upper(), by_capitals, 1)
+    return f'. Did you mean "{by_capitals[alike[0]]}"?' if alike else ""

@@ -1,14 +1,17 @@
 """Spawns and destroys subtrees of entities. The graph's callbacks tell each system."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..core.graph import editing, links
 from ..core.kernels.transforms import NONE
 from ..core.maths.channels import LOCATION
+from ..core.maths.scalar_rotation import Quat, rotation_rows
 from .entities.context import Context
 from .entities.table import Entity, FinalState
+from .entities.transform import Transform
 from .physics.lazy_physics import LazyPhysics
 from .systems.animated_values import AnimatedValues
 from .systems.poses import PoseSystem
@@ -27,10 +30,23 @@ class Spawner:
 
     def spawn(self, template: Entity) -> Entity:
         """Copy an entity and its descendants, and return the copy's root."""
-        animation = template.definition.animation
-        columns = {*animation.columns, *animation.blender_columns} if animation else set()
-        keys_location = not columns.isdisjoint(range(LOCATION, LOCATION + 3))
-        return self._table.by_slot[editing.replicate(self._graph, template.slot, keys_location)]
+        slot = editing.replicate(self._graph, template.slot, _keys_location(template))
+        return self._table.by_slot[slot]
+
+    def place(self, copy: Entity, position: Sequence[float], rotation: Quat | None) -> None:
+        """Move a new copy. If keys move it, they would undo that, so their whole space is moved."""
+        transform = Transform(self._table, copy)
+        if not _keys_location(copy):
+            transform.set_world_position(position)
+            if rotation:
+                transform.set_world_rotation(rotation)
+            return
+        move = np.eye(4)
+        if rotation:
+            now = np.array(rotation_rows(transform.world_rotation()))
+            move[:3, :3] = np.array(rotation_rows(rotation)) @ now.T
+        move[:3, 3] = np.array(position) - move[:3, :3] @ transform.world_position()
+        editing.move_frame(self._graph, copy.slot, move)
 
     def release_members(self, entities: list[Entity]) -> None:
         """In an old game, let go of the members of these new instances, which have been placed."""
@@ -109,6 +125,12 @@ class Spawner:
                 if entity.alive and not self._graph.closed:
                     with self._graph.profiler.section("removals"):
                         self.destroy(entity)
+
+
+def _keys_location(entity: Entity) -> bool:
+    animation = entity.definition.animation
+    columns = {*animation.columns, *animation.blender_columns} if animation else set()
+    return not columns.isdisjoint(range(LOCATION, LOCATION + 3))
 
 
 def _is_on_mesh(entity: Entity) -> bool:

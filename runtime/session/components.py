@@ -16,7 +16,7 @@ from ..core.kernels.transforms import NONE
 from ..scene.entities.table import Entity, EntityController
 from ..scene.objects import find_entity, object_at
 from .component import Component, check_class, new_component
-from .messages import Message, is_for
+from .messages import Message
 from .scripts.arguments import component_arguments, unfit_arguments
 from .scripts.consent import ASK_FOR_CONSENT
 from .scripts.errors import as_error, describe
@@ -144,7 +144,7 @@ class Components(EntityController):
                 if not (record.is_native or engine.component_updates_as_it_starts):
                     continue
             if messages and record.has_on_message:
-                self._deliver(record, messages)
+                self._deliver(record, messages.of(record.entity))
             try:
                 if record.is_stopped:
                     continue
@@ -158,7 +158,7 @@ class Components(EntityController):
     def _deliver(self, record: ComponentRecord, messages: list[Message]) -> None:
         for message in messages:
             try:
-                if is_for(message, record.entity) and not record.is_stopped:
+                if not record.is_stopped:
                     record.instance.on_message(message)
             except SCRIPT_EXCEPTIONS as error:
                 self._report(record, error)
@@ -236,7 +236,10 @@ class Components(EntityController):
         if record.instance is None:
             self._instantiate(record)
         instance, record.has_started = record.instance, True
-        instance.start(self._arguments(record, type(instance).args))
+        arguments = self._arguments(record, type(instance).args)
+        if record.is_native:
+            instance.args = arguments
+        instance.start(arguments)
 
     def _arguments(self, record: ComponentRecord, defaults: Any) -> Any:
         arguments = component_arguments(defaults, record.args)

@@ -6,7 +6,10 @@ from typing import Any
 import bpy
 
 from ..blend.convert.blend_file import check_blend
+from ..blend.convert.linked_library import users_scenes
 from ..blend.convert.report import Report
+from ..blend.convert.temporary_ids import is_valid
+from ..core.errors import NotFoundError
 from .level import Level
 from .session import Session
 from .started_file import StartedFile
@@ -14,10 +17,12 @@ from .started_file import StartedFile
 
 def add_level(session: Session, scene: Any, is_in_front: bool) -> None:
     """Add an overlay or a background level, unless that scene is in play already."""
+    name = scene.name
 
     def add() -> None:
-        if all(level.name != scene.name for level in session.levels):
-            added, others = [session.build_level(scene)], session.levels
+        if all(level.name != name for level in session.levels):
+            found = scene if is_valid(scene) else session.scene_named(name)  # Its file has ended.
+            added, others = [session.build_level(found)], session.levels
             session.set_levels(others + added if is_in_front else added + others, session.main)
 
     session.level_changes.append(add)
@@ -39,12 +44,12 @@ def replace_level(old: Level, scene: Any) -> None:
 
 
 def restart_game(session: Session) -> None:
-    """Start again from the first scene, with fresh imports. Only the global dictionary is kept."""
+    """Start again from the first scene, with fresh imports. The global dictionary is kept."""
     session.level_changes.append(lambda: _start(session, session.first_scene, session.started))
 
 
-def start_file(session: Session, path: Path) -> None:
-    """Start the game of another .blend in the same way. The open file stays open."""
+def start_file(session: Session, path: Path, name: str | None = None) -> None:
+    """Start the game of another .blend in the same way, or that scene. The open file stays open."""
     is_home = bool(bpy.data.filepath) and path.resolve() == Path(bpy.data.filepath).resolve()
     if not is_home:
         check_blend(path)
@@ -53,7 +58,10 @@ def start_file(session: Session, path: Path) -> None:
         before, report = session.started, Report()
         started = None if is_home else StartedFile(path, report)
         try:
-            _start(session, started.scenes[0] if started else session.home_scene, started)
+            scenes = started.scenes if started else [session.home_scene, *users_scenes()]
+            if not (found := [each for each in scenes if name in (None, each.name)]):
+                raise NotFoundError(f"{path.name} has no scene {name!r:.80}")
+            _start(session, found[0], started)
             session.main.runtime.converted.report.absorb(report)
         finally:
             has_switched = session.started is started

@@ -1,5 +1,6 @@
 """Messages, which are sent in one tick and received in the next."""
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..core.errors import InvalidValueError
@@ -37,6 +38,18 @@ def new_message(subject: Any, body: Any, to: Any, sender: Any) -> Message:
     return message
 
 
-def is_for(message: Message, entity: Entity) -> bool:
-    to = message.to
-    return to.entity is entity if isinstance(to, _NameOfOne) else to in ("", entity.definition.name)
+class Inbox(list[Message]):
+    """The messages of one tick, in the order in which they were sent."""
+
+    @cached_property
+    def _places(self) -> dict[Entity | str, list[int]]:
+        places: dict[Entity | str, list[int]] = {}
+        for place, (_, _, to, _) in enumerate(self):
+            places.setdefault(to.entity if isinstance(to, _NameOfOne) else to, []).append(place)
+        return places
+
+    def of(self, entity: Entity) -> list[Message]:
+        """Those that are for it, for its name or for all."""
+        get = self._places.get
+        places = *get(entity, ()), *get(entity.definition.name, ()), *get("", ())
+        return [self[place] for place in sorted(places)]

@@ -35,7 +35,7 @@ def _tick(session: Session) -> None:
         session.canvas.update()  # Buttons and sliders take the input that they use.
         for level in session.levels:
             if level.is_open and level.is_suspended:
-                level.components.update_paused(1.0 / session.rate)
+                _tick_paused(level)
             elif level.is_open:
                 _tick_level(level)
         session.finish_scripts()  # Their `pre_draw` callbacks.
@@ -77,6 +77,14 @@ def _stages(level: Level) -> dict[str, tuple[System, ...]]:
             runtime.mesh_swap.update,  # Texts that show an animated property.
         ),
     }
+
+
+def _tick_paused(level: Level) -> None:
+    runtime = level.runtime
+    level.components.update_paused(1.0 / runtime.clock.rate)
+    if level.is_open and not runtime.converted.engine.is_old:
+        level.call_controllers(runtime.graph.reuse_destroyed)
+        runtime.spawner.destroy_due()
 
 
 def _tick_level(level: Level) -> None:

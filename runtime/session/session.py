@@ -27,7 +27,7 @@ from . import file_handlers, save_game
 from .input import Input, PendingInput, TickInput
 from .level import Level, LevelBricks
 from .libraries import Libraries
-from .messages import Message
+from .messages import Inbox, Message
 from .rng import Rng
 from .save_game import SaveInMemory, SaveOnDisk
 from .scripts.consent import blender_trusts_file
@@ -90,7 +90,7 @@ class Session:
         self.global_dict: dict[Any, Any] = {}
         self.libraries = Libraries()
         self.sent: list[Message] = []  # In this tick.
-        self.received: list[Message] = []  # Sent in the last one.
+        self.received = Inbox()  # Sent in the last one.
         # Scripts set the first two for the viewport, which fills in the third.
         self.exit_key = self.settings.exit_key
         self.overlay_requests: dict[str, bool] = {}
@@ -206,7 +206,8 @@ class Session:
         self.tick += 1
         self.real_time += 1.0 / (self.rate * self.time_scale)
         self.tick_input.advance()
-        self.received, self.sent = self.sent, []
+        if self.sent or self.received:
+            self.received, self.sent = Inbox(self.sent), []
 
     def finish_scripts(self) -> None:
         for level in self.levels if self._runner else ():

@@ -1,12 +1,14 @@
 """Scenes, messages, timed life, saves, libraries, time and lines, without `bge`."""
 
+import math
+
 import bpy
 import pytest
 
 import build
 import playgraph
 from playgraph.runtime.blend.settings import store_component
-from wiring import count, sensor, wire
+from wiring import as_body, count, sensor, wire
 
 
 class Counter(playgraph.Component):
@@ -128,6 +130,47 @@ def test_a_life_can_be_given_changed_and_taken_away(scene):
         assert len(game.objects) == 2
 
 
+def test_a_copy_whose_keys_move_it_is_placed_with_them(scene):
+    build.key(build.add("Coin"), "location", {1: (1, 0, 0), 25: (1, 2, 0)})
+    build.add("Chute", location=(0, 0, 5), rotation_euler=(0, 0, math.pi / 2))
+    with playgraph.Game(scene) as game:
+        plain, turned = game.spawn("Coin", at=(10, 0, 0)), game.spawn("Coin", at="Chute")
+        game.step(30)
+        assert plain.world_position[:] == pytest.approx((10, 1, 0), abs=1e-6)
+        assert turned.world_position[:] == pytest.approx((-1, 0, 5), abs=1e-6)
+
+
+def test_objects_come_and_go_in_a_pause_and_leave_no_slots(scene):
+    build.cube("Floor", location=(0, 0, -2), scale=(9, 9, 1))
+    as_body(build.cube("Crate", location=(5, 0, 0)), "RIGID_BODY")
+    with playgraph.Game(scene) as game:
+        game.step()
+        game.paused = True
+        for _ in range(100):
+            game.spawn("Crate", life=0)
+            game.step()
+        assert (len(game.objects), len(game._runtime.graph.names) < 9) == (2, True)
+        crate, game.paused = game.spawn("Crate", at=(0, 0, 1)), False
+        game.step(90)
+        assert crate.location[:] == pytest.approx((0, 0, 0), abs=0.01)
+
+
+def test_a_misspelt_setting_or_key_gets_a_hint(scene):
+    with playgraph.Game(scene) as game:
+        for holder, name, meant in (
+            (game, "timescale", "time_scale"),
+            (game.scene, "pause", "paused"),
+            (game.input, "capture_mouse", "captures_mouse"),
+        ):
+            with pytest.raises(AttributeError, match=f'Did you mean "{meant}"'):
+                setattr(holder, name, 1)
+        for name, meant in ("ENTER", "RET"), ("1", "ONE"), ("up", "UP_ARROW"):
+            with pytest.raises(playgraph.NotFoundError, match=f'Did you mean "{meant}"'):
+                game.input.held(name)
+        with pytest.raises(playgraph.InvalidValueError, match=r'^"two\\nlines": anchor'):
+            game.ui.label("two\nlines", anchor="middle")
+
+
 def test_the_time_scale_is_the_one_of_bge(scene):
     with playgraph.Game(scene) as game:
         game.time_scale = 0.25
@@ -137,8 +180,10 @@ def test_the_time_scale_is_the_one_of_bge(scene):
 
 
 def test_another_file_as_a_library_and_as_the_next_level_with_a_save(scene, tmp_path):
+    (tmp_path / "common.py").touch()  # Beside the first file only.
+    other_scene("Cellar", "Rat")
     bpy.data.texts.new("tower.py").write(
-        "import playgraph\n"
+        "import common, playgraph\n"
         "class Tower(playgraph.Component):\n"
         "    def start(self, args):\n"
         "        self.game.global_dict['towers'] += 1\n"
@@ -155,7 +200,7 @@ def test_another_file_as_a_library_and_as_the_next_level_with_a_save(scene, tmp_
         game.global_dict["towers"] = 0
         library = game.load_library("levels/two é.blend")
         game.step()
-        assert library.objects == [game.objects["Tower"]]
+        assert set(library.objects) == {game.objects["Tower"], game.objects["Rat"]}
         library.free(), library.free()
         assert (library.objects, len(game.objects), len(bpy.data.libraries)) == ([], 1, 0)
         for load in (game.load_library, game.load_level):
@@ -164,8 +209,16 @@ def test_another_file_as_a_library_and_as_the_next_level_with_a_save(scene, tmp_
         game.load_level("//levels/two é.blend")
         game.step(2)
         assert [each.name for each in game.objects] == ["Tower"]
-        game.load_level("../game.blend")
+        game.load_level("two é.blend", "Attic")
+        with pytest.raises(playgraph.NotFoundError, match=r"two é\.blend has no scene 'Attic'"):
+            game.step()
+        game.load_level("two é.blend", "Cellar")
         game.step()
+        assert [each.name for each in game.objects] == ["Rat"]
+        game.load_level("../game.blend")
+        game.add_scene("Cellar")  # Which goes with its file.
+        with pytest.raises(playgraph.NotFoundError, match="no scene 'Cellar'"):
+            game.step()
         assert [each.name for each in game.objects] == ["Hero"]
     with playgraph.load(tmp_path / "game.blend", "run") as game:
         assert (game.load_save(), game.global_dict) == (True, {"towers": 2})

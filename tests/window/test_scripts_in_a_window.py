@@ -26,7 +26,7 @@ MIDDLE = 500, 360
 ANSWERS = {"run": (575, 513), "skip": (730, 513), "cancel": (885, 513)}
 MIDDLE_OF_PLAY = """
 left, top, width, height = game().ui["Play"].rect
-x, y = last_play.running.rect.to_window(left + width / 2, top + height / 2)
+x, y = playing().view.rect.to_window(left + width / 2, top + height / 2)
 result = x, window().height - y
 """
 

@@ -14,6 +14,7 @@ from ...core.particles.behaviour import (
     SPIN_AXES,
     Behaviour,
 )
+from ..versions import action_curves
 from .blueprint import instanced_objects
 from .geometry import is_emitter
 from .layers import scene_objects
@@ -116,6 +117,9 @@ def omissions(obj: Any, deforms: bool, outside: list[str]) -> Iterator[tuple[str
             advice = "Parent a rigid emitter to a bone or a vertex"
             yield f"{name} emits from the mesh as it is at rest", advice
     for modifier in obj.modifiers:
+        if is_emitter(modifier) and _is_keyed(obj, modifier.path_from_id("show_viewport")):
+            advice = "Set its Frame Start and End, or switch it from logic"
+            yield f'the keyframes that enable "{modifier.name}" are ignored', advice
         if modifier.type == "EXPLODE" and modifier.show_viewport:
             yield f'its modifier "{modifier.name}" does not follow the particles', _BAKE
 
@@ -128,7 +132,17 @@ def influences(scene: Any) -> list[str]:
             found.setdefault("the force field", obj.name)
         if any(each.type == "COLLISION" and each.show_viewport for each in obj.modifiers):
             found.setdefault("the Collision modifier of", obj.name)
+    if _is_keyed(scene, "gravity") or _is_keyed(scene, "use_gravity"):
+        found["the keyframes on the gravity of"] = scene.name
     return [f'{kind} "{name}"' for kind, name in found.items()]
+
+
+def _is_keyed(block: Any, path: str) -> bool:
+    data = block.animation_data
+    curves = (
+        (*(action_curves(data.action, data) if data.action else ()), *data.drivers) if data else ()
+    )
+    return any(each.data_path == path for each in curves)
 
 
 def _enabled(obj: Any) -> list[Any]:

@@ -3,12 +3,12 @@
 Like `updates`, this must not keep bpy alive: `store_action` is a method of a property group.
 """
 
-import difflib
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ...core.errors import InvalidValueError
-from .input_events import event_names
+from ...core.wording import suggestion
+from .input_events import OTHER_NAMES, event_names
 from .pointers import pointed_to
 from .updates import FORMAT_VERSION
 
@@ -42,13 +42,6 @@ def checked_binding(action: Any, positive: Iterable[Events], negative: Iterable[
     return Binding(*(tuple(n for n in side if n not in STICK_AXES) for side in (more, less)))
 
 
-def suggestion(name: Any, known: Iterable[str]) -> str:
-    """A question that ends the message about an unknown name, if a known one is like it."""
-    by_capitals = {each.upper(): each for each in sorted(known)}
-    alike = difflib.get_close_matches(str(name)[:64].upper(), by_capitals, 1)
-    return f'. Did you mean "{by_capitals[alike[0]]}"?' if alike else ""
-
-
 def _events(action: str, groups: Iterable[Any]) -> Iterator[str]:
     for group in groups:
         is_one = isinstance(group, str) or not isinstance(group, Iterable)
@@ -56,7 +49,7 @@ def _events(action: str, groups: Iterable[Any]) -> Iterator[str]:
             if not (isinstance(name, str) and (name in event_names() or name in STICK_AXES)):
                 raise InvalidValueError(
                     f'Input action "{action}": {name!r:.80} is not the name of an event, such as '
-                    f"SPACE, LEFTMOUSE or PAD_A{suggestion(name, event_names())}"
+                    f"SPACE, LEFTMOUSE or PAD_A{suggestion(name, event_names(), OTHER_NAMES)}"
                 )
             yield name
 

@@ -26,6 +26,14 @@ MOUSE_DIRECTIONS = {
     "MOUSE_UP": (1, -1), "MOUSE_DOWN": (1, 1), "MOUSE_LEFT": (0, -1), "MOUSE_RIGHT": (0, 1),
 }  # fmt: skip
 WHEEL = ("WHEELUPMOUSE", "WHEELDOWNMOUSE")
+_DIGITS = "ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE"
+# What people call the keys whose names they would not guess, for the hint in an error.
+OTHER_NAMES = (
+    {"ENTER": "RET", "RETURN": "RET", "DELETE": "DEL"}
+    | {str(number): name for number, name in enumerate(_DIGITS)}
+    | {way: f"{way}_ARROW" for way in ("UP", "DOWN", "LEFT", "RIGHT")}
+    | {key: f"LEFT_{key}" for key in ("SHIFT", "CTRL", "ALT")}
+)
 
 
 def button_names(engine: Engine) -> tuple[str, ...]:

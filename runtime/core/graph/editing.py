@@ -135,6 +135,16 @@ def replicate(graph: SceneGraph, root: int, keep_frame: bool = False) -> int:
     return top
 
 
+def move_frame(graph: SceneGraph, root: int, move: Floats) -> None:
+    """Move the space that a root's channels are in."""
+    nodes = graph.nodes
+    frame = nodes.offset[root] if nodes.flags[root] & FRAMED else np.eye(4)
+    nodes.flags[root] |= FRAMED
+    graph.set_relation(root, Relation.NORMAL, move @ frame)
+    nodes.relinked[root] = True
+    graph.schedule(root)
+
+
 def destroy(graph: SceneGraph, root: int) -> None:
     slots = links.subtree(graph.nodes, root)
     links.relink(graph.nodes, root, NONE)

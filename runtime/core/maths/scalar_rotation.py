@@ -108,6 +108,8 @@ def write_rotation(channels: Any, at: int, mode: int, rotation: Quat) -> None:
             w, x, y, z = -w, -x, -y, -z
         channels[at], channels[at + 1], channels[at + 2], channels[at + 3] = w, x, y, z
         return
+    if w < 0.0:  # The shorter way round, as in Blender.
+        w, x, y, z = -w, -x, -y, -z
     at, sine = at + AXIS_ANGLE, hypot(x, y, z)
     channels[at] = 2.0 * atan2(sine, w)
     if sine:

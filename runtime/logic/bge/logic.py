@@ -6,7 +6,7 @@ from typing import Any
 from ...core.errors import InvalidValueError, NotFoundError, PlaygraphError
 from ...session.input import JOYSTICK_COUNT
 from ...session.level_changes import add_level, restart_game, start_file
-from ...session.messages import Message, is_for
+from ...session.messages import Message
 from ...session.scripts.paths import expand_path
 from .devices import SCA_PythonJoystick, SCA_PythonKeyboard, SCA_PythonMouse
 from .game_object import KX_GameObject, send_message
@@ -91,10 +91,12 @@ class Logic:
 
     def getMessages(self, subject: str = "", to: Any = None) -> list[Message]:
         """The messages of the last tick. BGE gave them only to its Message sensor."""
-        found = [each for each in self._session.received if subject in ("", each.subject)]
+        found: list[Message] = self._session.received
         if isinstance(to, KX_GameObject):
-            return [each for each in found if is_for(each, to._bge_entity)]
-        return [each for each in found if to is None or each.to in ("", to)]
+            found = self._session.received.of(to._bge_entity)
+        elif to is not None:
+            found = [each for each in found if each.to in ("", to)]
+        return [each for each in found if subject in ("", each.subject)]
 
     def expandPath(self, path: str) -> str:
         return expand_path(path)

@@ -51,10 +51,9 @@ class Walls:
         own = {slot, self._player(follow.target, slot)}
         near = self._near(box, is_between_ticks=drawn is not None)
         entities = [self._table.by_slot[each] for each in near.tolist()]
-        entities += context.bvh.deforming
+        entities += self._without_far_skins([*context.bvh.deforming], box)
         walls = [e for e in entities if self._is_wall(e, follow.wall_mask, own, slot)]
-        walls = [each for each in walls if not self._holds(each, follow.target)]
-        if not (walls := self._without_far_skins(walls, box)):
+        if not (walls := [each for each in walls if not self._holds(each, follow.target)]):
             return np.empty((0, 3, 3))
         slots = np.array([each.slot for each in walls])
         matrices = drawn(slots).astype(np.float64) if drawn else world[slots]

@@ -12,7 +12,7 @@ from ...core.arrays import Floats, read_only
 from ...core.checks import checked_numbers
 from ...core.errors import InvalidValueError
 from ...core.maths.matrices import split_rotation
-from ..objects import GameObject, entity_of, find_entity, runtime_of
+from ..objects import GameObject, entity_of, find_entity, object_at, runtime_of
 from ..objects.effects import fire, systems_of
 from ..runtime_scene import RuntimeScene
 
@@ -25,7 +25,7 @@ class ParticleQueries:
     def burst(
         self,
         emitter: GameObject | str | bpy.types.Object,
-        at: GameObject | Vector | Iterable[float] | None = None,
+        at: GameObject | str | Vector | Iterable[float] | None = None,
         count: int | None = None,
         *,
         direction: Vector | Iterable[float] | None = None,
@@ -59,6 +59,8 @@ class ParticleQueries:
 def burst_at(runtime: RuntimeScene, emitter: Any, at: Any, count: Any, direction: Any) -> None:
     entity = find_entity(runtime, emitter)
     name, rotation = entity.definition.name, None
+    if isinstance(at, str | bpy.types.Object):
+        at = object_at(runtime, find_entity(runtime, at).slot)
     if isinstance(at, GameObject):
         matrix = np.array(at.matrix_world)
         at, rotation = matrix[:3, 3], split_rotation(matrix[None, :3, :3])[0][0]

@@ -78,7 +78,7 @@ class Emitters(EntityController):
     def is_on(self, entity: Entity) -> bool:
         """Whether it has particles still to emit."""
         rows = self._current()
-        if not len(rows := rows[rows["id"] == entity.id]):
+        if not len(rows := rows[np.flatnonzero(rows["id"] == entity.id)]):
             return False
         table, born = self.systems.table[rows["system"]], self._born_by(rows, self.time)
         has_more = (np.minimum(born, rows["born"]) < table["count"]) | (table["cycles"] > 0)

@@ -42,7 +42,6 @@ class ParticleSystems:
         self.all: list[System] = []
         self._numbers: dict[ObjectDef, list[int]] = {}
         self._influences: list[str] | None = None
-        self.serial = 0  # Incremented whenever `all` changes.
 
     def of(self, definition: ObjectDef) -> list[int]:
         if definition not in self._numbers:
@@ -133,7 +132,7 @@ class ParticleSystems:
             cycles = np.inf if each.period else 0.0
             rows.append((*places, each.start, span, cycles, base, each.points.is_random))
             first, base = first + count, np.ceil(base + span + 2.0)
-        self.table, self.serial = np.array(rows, _TABLE), self.serial + 1
+        self.table = np.array(rows, _TABLE)
         self._births, self._points = np.concatenate(births), np.concatenate([*distinct.values()])
 
 

@@ -9,10 +9,10 @@ from ...blend.settings.input_actions import (
     Binding,
     checked_binding,
     read_actions,
-    suggestion,
 )
-from ...blend.settings.input_events import event_names
+from ...blend.settings.input_events import OTHER_NAMES, event_names
 from ...core.errors import InvalidValueError, NotFoundError
+from ...core.wording import suggestion
 
 PlainBindings = dict[str, list[str] | dict[str, list[str]]]
 
@@ -59,9 +59,10 @@ class Actions:
             if name in event_names():
                 return Binding((name,))
         actions = f" ({', '.join(self.bindings):.200})" if self.bindings else ""
+        hint = suggestion(name, (*event_names(), *self.bindings), OTHER_NAMES)
         raise UnknownInputError(
             f"{name!r:.80} is not an input action{actions}, a Blender event such as W, SPACE or "
-            f"LEFTMOUSE, or a pad's control{suggestion(name, (*event_names(), *self.bindings))}"
+            f"LEFTMOUSE, or a pad's control{hint}"
         )
 
 

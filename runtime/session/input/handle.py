@@ -12,7 +12,7 @@ from ...blend.settings.input_events import (
     PAD_DIRECTIONS,
     WHEEL,
 )
-from ...core.checks import checked_number, checked_numbers
+from ...core.checks import FixedAttributes, checked_number, checked_numbers
 from ...core.errors import InvalidValueError, PlaygraphError
 from .actions import PlainBindings, as_plain, from_plain
 from .gamepads import LONGEST_RUMBLE, Gamepads
@@ -23,7 +23,7 @@ _MOUSE_SPEED = 1000.0  # The pixels a second that an axis reads as 1.
 _PAD_CONTROLS = frozenset(PAD_CONTROLS)
 
 
-class Input:
+class Input(FixedAttributes):
     """`game.input`. A name is an action's, a Blender event's or a pad control's.
 
     Reading gives what the current tick sees. What is pressed or moved arrives in the next tick.
@@ -196,6 +196,8 @@ class Input:
         """Plug in a pad, or change it. `buttons` are the numbers of those that are down."""
         index, owner = _checked_pad(index), f"Joystick {index}"
         values = checked_numbers(owner, "axes", axes, (AXIS_COUNT,)).clip(-1.0, 1.0)
+        if not isinstance(buttons, Iterable):
+            raise InvalidValueError(f'"{owner}": buttons must be a list, not {buttons!r:.80}')
         numbers = {int(checked_number(owner, "a button", each, 0)) for each in buttons}
         down = renumbered(numbers, self._tick.button_names, PAD_BUTTONS)
         pad = self._pending.joysticks.get(index, Joystick())

@@ -7,7 +7,8 @@ from ..input.actions import as_plain, from_plain
 from ..input.pads import JOYSTICK_COUNT, Joystick
 from ..session import Session
 
-_SETTINGS = "dead_zone", "shows_mouse", "captured_at", "warped_to"  # Of a `TickInput`.
+# Of a `TickInput`.
+_SETTINGS = "dead_zone", "shows_mouse", "wants_capture", "captured_at", "warped_to"
 
 
 def read_state(session: Session) -> dict[str, Any]:

@@ -194,6 +194,7 @@ _INPUTS: dict[str, Test] = {
     "captured_at": lambda value: value is None or _PIXEL(value),
     "warped_to": lambda value: value is None or _PIXEL(value),
     "shows_mouse": _of_type(bool),
+    "wants_capture": _of_type(bool),
     "size": _row(*[_within(1, LARGEST)] * 2),
     "joysticks": _list_of(_row(_PAD, _row(*[_within(-1, 1)] * 6), _list_of(_of_type(int)))),
     "pads": _list_of(_row(_PAD, _of_type(str), _of_type(bool))),

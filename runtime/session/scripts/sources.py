@@ -56,7 +56,8 @@ class Sources:
         file = file or game_file()
         own = [str(Path(file.path).parent)] if file.path else []
         texts, linked = file.own_texts + file.linked_texts, map(folder_of, file.libraries)
-        self.folders = list(dict.fromkeys([*own, *game_folders(texts), *linked]))
+        home = [str(Path(bpy.data.filepath).parent)] if bpy.data.filepath else []  # For a level's.
+        self.folders = list(dict.fromkeys([*own, *game_folders(texts), *linked, *home]))
         self.texts: dict[str, Script] = {}
         self._unsaved: dict[str, str] = {}
         self.former_names: set[str] = set()  # Of renamed texts, where no other script has them.

@@ -1,8 +1,8 @@
 """The public face of sound: the `Sound` handle, and the members that `Game` has for it."""
 
-import difflib
 import math
 import os
+import zlib
 from collections.abc import Sequence
 
 import bpy
@@ -12,6 +12,7 @@ from ...blend.convert.linked_library import find_block
 from ...blend.convert.temporary_ids import is_valid
 from ...core.checks import checked_number, checked_numbers
 from ...core.errors import InvalidValueError, NotFoundError
+from ...core.wording import suggestion
 from ...scene.copies.play_copies import original_of
 from ...scene.entities.table import Entity
 from ...scene.objects import GameObject, find_entity, object_at, runtime_of
@@ -39,7 +40,9 @@ class Sound:
         return isinstance(other, Sound) and other._voice is self._voice
 
     def __hash__(self) -> int:
-        return hash(self._voice)
+        return zlib.crc32(
+            self.name.encode()
+        )  # No address, so a set's order is the same in a replay.
 
     @property
     def name(self) -> str:
@@ -165,7 +168,7 @@ class SoundCalls:
                 audio.stop_entity(level, source, only_speaker=True)
         elif at is None and loop and (music := audio.left_playing(source)):
             music.listener, music.last_tick = audio.listener_of(level), math.inf
-            music.volume, music.pitch = volume, pitch
+            music.volume, music.pitch, music.is_held = volume, pitch, False
             return Sound(music)
         else:
             entity = place = None
@@ -226,7 +229,7 @@ class SoundCalls:
         if not isinstance(given, str | os.PathLike):
             kinds = "a sound data-block, its name, a path or a speaker"
             raise InvalidValueError(f"A sound must be {kinds}, not {given!r:.80}")
-        name = os.fsdecode(given)
+        name = os.fsdecode(given).encode(errors="replace").decode()  # bpy fails on a surrogate.
         block = find_block(runtime.libraries, "sounds", name, runtime.converted.scene)
         if block := block or bpy.data.sounds.get(name):
             return level, clips.of_block(block)
@@ -236,7 +239,5 @@ class SoundCalls:
         path = self._audio.session.full_path(name)
         if os.path.isfile(path) or "/" in name or "\\" in name:  # noqa: PTH113
             return level, clips.of_file(path)
-        known = bpy.data.sounds.keys()
-        near = difflib.get_close_matches(name, known, 5, 0.0)
-        hint = f"The nearest are {', '.join(near)}" if near else "The file has no sounds"
-        raise NotFoundError(f"There is no sound or sound file {name!r:.80}. {hint}")
+        hint = suggestion(name, bpy.data.sounds.keys())
+        raise NotFoundError(f"There is no sound or sound file {name!r:.80}{hint}")

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any, TypedDict, Unpack
 
-from ...blend.settings.input_actions import suggestion
 from ...core.errors import DestroyedError, NotFoundError
+from ...core.wording import suggestion
 from .canvas import Canvas
 from .fields import Color, FontSource, ImageSource, Size
 from .theme import Theme

@@ -12,9 +12,10 @@ import blf
 import numpy as np
 from numpy.typing import NDArray
 
-from ...blend.settings.input_actions import suggestion
+from ...blend.convert.temporary_ids import is_valid
 from ...core.errors import InvalidValueError, LoadError, NotFoundError
 from ...core.maths.srgb import encoded
+from ...core.wording import suggestion
 from ..scripts.paths import found_path
 
 if TYPE_CHECKING:
@@ -98,6 +99,8 @@ class Assets:
     def _find(self, given: Any, noun: str, kind: type) -> Any:
         """The data-block that is meant, or else the path of the file."""
         if isinstance(given, kind):
+            if not is_valid(given):
+                raise NotFoundError(f"The {noun} that was given has been removed from the file")
             return given
         if not isinstance(given, str | os.PathLike):
             raise InvalidValueError(f"The {noun} must be a name or a path, not {given!r:.80}")

@@ -36,11 +36,11 @@ class Canvas:
         self._placed: set[Widget] = set()
         self._painted: dict[Widget, list[Shape]] = {}
         self._shapes: list[Shape] | None = None
-        self._highlights = Highlights()
+        self._highlights, self._is_closed = Highlights(), False
         self._settled_for: bool | None = None  # Whether it was paused. None once widgets change.
 
     def add(self, kind: str, name: str, parent: Widget | None, values: dict[str, Any]) -> Widget:
-        if self.session.is_closed:
+        if self._is_closed:
             raise DestroyedError(f"The game is closed, so it cannot get the {kind} {name!r:.80}")
         if not (isinstance(name, str) and name):
             raise InvalidValueError(f"A {kind} needs a name, not {name!r:.80}")
@@ -172,6 +172,7 @@ class Canvas:
         return upper, max((height - top for top, _ in spans if top > height * 0.6), default=0)
 
     def close(self) -> None:
+        self._is_closed = True
         for root in [*self._roots]:
             self.remove(root)
         self._layout, self.interactive = None, []

@@ -48,6 +48,11 @@ class Field(Generic[T]):
         return None if value is self.default is None else self._check(owner, self.name, value)
 
 
+class TextField(Field[str]):
+    def __set__(self, owner: Any, value: object) -> None:
+        owner._set(self, value)
+
+
 def fields_of(kind: type) -> dict[str, Field[Any]]:
     return {name: each for name, each in vars(kind).items() if isinstance(each, Field)}
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import TYPE_CHECKING
 
 from ..input import TickInput
@@ -112,10 +113,14 @@ class Interaction:
     def _reachable(self, start: Widget) -> list[Widget]:
         """The controls that the focus can go to: not those that another menu covers."""
 
+        self._canvas.refresh()
+        surfaces = self._surfaces()
+
         def is_covered(widget: Widget) -> bool:
-            left, top, width, height = widget.rect
-            found = self._at(left + width / 2, top + height / 2)
-            return found is not None and found._root is not widget._root
+            left, top, width, height = widget._rect
+            x, y = left + width / 2, top + height / 2
+            in_front = itertools.takewhile(lambda each: each[0] is not widget._root, surfaces)
+            return any(_hit(own, x, y) for _, own in in_front)
 
         return [e for e in self._canvas.focus.candidates if not is_covered(e) or e is start]
 
@@ -125,16 +130,28 @@ class Interaction:
 
     def _at(self, x: float, y: float) -> Widget | None:
         """The control in front at a pixel, or the coloured panel of one."""
-        canvas = self._canvas
+        return next(filter(None, (_hit(own, x, y) for _, own in self._surfaces())), None)
+
+    def _surfaces(self) -> list[tuple[Widget, list[Widget]]]:
+        """Each root that has controls, with those and its coloured panels. The front is first."""
+        canvas, found = self._canvas, []
         for root in reversed(canvas.interactive) if canvas.has_controls() else ():
             canvas.lay_out(root)
-            for each in reversed([*root._shown()]):
-                left, top, width, height = each._rect
-                is_panel = each._kind in CONTAINERS and each._values["color"]
-                is_inside = left <= x < left + width and top <= y < top + height
-                if is_inside and (is_panel or each._kind in CONTROLS):
-                    return each
-        return None
+            own = [
+                each
+                for each in root._shown()
+                if each._kind in CONTROLS or (each._kind in CONTAINERS and each._values["color"])
+            ]
+            found.append((root, own[::-1]))
+        return found
+
+
+def _hit(widgets: list[Widget], x: float, y: float) -> Widget | None:
+    for each in widgets:
+        left, top, width, height = each._rect
+        if left <= x < left + width and top <= y < top + height:
+            return each
+    return None
 
 
 def _slide(slider: Widget, value: float) -> None:
@@ -150,7 +167,10 @@ def _slide(slider: Widget, value: float) -> None:
 
 def _call(widget: Widget, name: str, *arguments: float) -> None:
     if (function := widget._resolved.get(name)) and _is_usable(widget):
-        function(*arguments)
+        try:
+            function(*arguments)
+        except Exception as error:  # Of one that no script gave. The tick must still be run.
+            widget._canvas.session.errors.raise_later(error)
 
 
 def _is_usable(widget: Widget) -> bool:

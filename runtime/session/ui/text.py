@@ -67,7 +67,7 @@ def _broken_bidirectional(line: str, font: int, room: int) -> list[tuple[str, in
 def _reshaper() -> Any:
     from arabic_reshaper import ArabicReshaper
 
-    return ArabicReshaper({"delete_harakat": False, "shift_harakat_position": True})
+    return ArabicReshaper({"delete_harakat": False})
 
 
 def _broken(line: str, font: int, room: int) -> list[tuple[str, int]]:

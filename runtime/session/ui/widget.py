@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,7 +11,7 @@ from ...core.errors import DestroyedError, InvalidValueError, NotFoundError
 from ...scene.objects import GameObject
 from . import fields
 from .binding import Binding
-from .fields import Color, Field, FontSource, ImageSource, Size
+from .fields import Color, Field, FontSource, ImageSource, Size, TextField
 
 if TYPE_CHECKING:
     from .canvas import Canvas
@@ -31,8 +32,8 @@ class Widget:
     """A part of the HUD or of a menu. Lengths are in units of the theme's `design_size`."""
 
     __slots__ = (
-        "_binding", "_canvas", "_children", "_kind", "_level", "_name", "_paragraph", "_parent",
-        "_rect", "_resolved", "_root", "_size", "_values",
+        "_binding", "_canvas", "_children", "_hash", "_kind", "_level", "_name", "_paragraph",
+        "_parent", "_rect", "_resolved", "_root", "_size", "_values",
     )  # fmt: skip
 
     anchor = Field[str | None](None, fields.anchor, resizes=True)
@@ -42,7 +43,7 @@ class Widget:
     enabled = Field[bool](True, fields.flag)
     color = Field[Color | None](None, fields.color)
     menu = Field[bool | None](None, fields.flag, "button slider row column")
-    text = Field[str]("", fields.string, "label button", resizes=True)
+    text = TextField("", fields.string, "label button", resizes=True)
     font = Field[FontSource | None](None, fields.unchecked, "label button", resizes=True)
     font_size = Field[float | None](None, fields.font_size, "label button", resizes=True)
     image = Field[ImageSource]("", fields.unchecked, "image", resizes=True)
@@ -57,6 +58,7 @@ class Widget:
 
     def __init__(self, canvas: Canvas, kind: str, name: str, parent: Widget | None) -> None:
         self._canvas, self._kind, self._name, self._parent = canvas, kind, name, parent
+        self._hash = zlib.crc32(name.encode(errors="replace"))
         self._root: Widget = parent._root if parent else self
         self._children: list[Widget] = []
         self._values = {
@@ -70,6 +72,9 @@ class Widget:
 
     def __repr__(self) -> str:
         return f"<{self._kind} {self._name!r}>"
+
+    def __hash__(self) -> int:
+        return self._hash  # No address, so that a set has the same order in a replay.
 
     @property
     def name(self) -> str:

@@ -216,13 +216,17 @@ def test_what_is_not_honoured_is_reported(scene):
     emitter("Waving", physics_type="NO").modifiers.new("Wave", "WAVE")
     emitter("Hair", type="HAIR")
     emitter("Blown")
+    scene.keyframe_insert("gravity")
+    emitter("Blinking", physics_type="NO").modifiers[0].keyframe_insert("show_viewport")
     bpy.ops.object.effector_add(type="WIND")
     build.cube("Floor").modifiers.new("Collision", "COLLISION")
     with playgraph.Game(scene) as game:
-        lines = [f"{each.object} {each.problem}" for each in game.report if "particle" in str(each)]
+        lines = [f"{each.object} {each.problem}" for each in game.report if "articles" in str(each)]
     assert sorted(line.replace(' its particle system "Particles"', "") for line in lines) == [
+        'Blinking the keyframes that enable "Particles" are ignored',
         'Blown ignores the Collision modifier of "Floor", and all like it',
         'Blown ignores the force field "Wind", and all like it',
+        'Blown ignores the keyframes on the gravity of "Scene", and all like it',
         "Boids is not played: its physics is Boids",
         "Children has no children",
         "Nothing has nothing to instance, and is not drawn",

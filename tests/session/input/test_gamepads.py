@@ -114,7 +114,8 @@ def test_sdl_is_opened_by_the_first_use_and_a_recording_holds_the_pad(project, p
     def seen(game):
         game.step()
         given, probe = game.input, game.objects["Probe"]
-        return probe["name"], probe.location.x, given.presses, given.bindings, given.dead_zone
+        settings = given.bindings, given.dead_zone, given.captures_mouse
+        return probe["name"], probe.location.x, given.presses, settings
 
     with playgraph.Game(scene, record=path, **options) as game:
         tick = session_of(game).tick_input
@@ -125,7 +126,7 @@ def test_sdl_is_opened_by_the_first_use_and_a_recording_holds_the_pad(project, p
         pad.move(leftx=0.123456)
         pad.press("y")
         game.input.bind("jump", "PAD_Y")
-        game.input.dead_zone = 0.1
+        game.input.dead_zone, game.input.captures_mouse = 0.1, True
         played += [seen(game), seen(game)]
         pad.unplug()
         played.append(seen(game))

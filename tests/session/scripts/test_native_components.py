@@ -49,6 +49,7 @@ def test_its_life_and_what_it_reaches(scene):
         (guard,) = rig.components
         assert (guard.object, guard.game, rig.scene) == (rig, game, game.scene)
         assert isinstance(guard, playgraph.Component)
+        assert (guard.args["Speed"], type(guard).args["Speed"]) == (5, 3)
         assert rig.component("Guard") is rig.component("guard.Guard") is rig.component(type(guard))
         assert rig.component("Thief") is None
         rig.destroy()

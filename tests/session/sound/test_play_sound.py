@@ -72,7 +72,7 @@ def test_files_packed_data_and_bad_input(project, scene, tmp_path, monkeypatch):
         for each in (path, "step.wav", "//step.wav", *demo):
             game.play_sound(each)
         for each, message in {
-            "Coins": "no sound or sound file 'Coins'. The nearest are Coin",
+            "Coins": "no sound or sound file 'Coins'. Did you mean .Coin",
             "a/b\n": r'"b\\n" cannot be read',
             "x" * 5000: "no sound or sound file 'xxx",
             "": "no sound or sound file ''",
@@ -115,9 +115,11 @@ def test_pauses_and_changes_of_scene(game):
     game.step(6)
     assert (engine.paused, engine.time, music.paused, click.playing) == (True, 0, False, False)
     other, jingle = game.play_sound("Beep", loop=True), game.play_sound("Song")
+    music.paused = True
     game.scene.restart()
     game.step()
     assert not engine.playing and game.play_sound("Song", loop=True) == music
+    assert not music.paused
     game.step(2)
     assert game.sounds == (music, jingle) and not other.playing
     music.persistent = True

@@ -65,6 +65,26 @@ def test_a_click_is_a_press_and_a_release_inside_and_does_not_shoot(game):
     assert (tap(game, "LEFTMOUSE"), log) == (["LEFTMOUSE"], ["A", "A"])
 
 
+def test_a_failing_click_is_raised_after_a_whole_tick(game):
+    game.ui.button("Bad", anchor="center", on_click=lambda: 1 / 0)
+    game.input.press("RET")
+    with pytest.raises(ZeroDivisionError):
+        game.step()
+    assert main_scene_of(game).clock.tick == 1
+
+
+def test_a_dispose_may_make_a_widget_as_the_game_closes(scene):
+    class Farewell(playgraph.Component):
+        def dispose(self):
+            self.made = self.game.ui.label("Game Over")
+
+    build.add("Hero")
+    with playgraph.Game(scene) as game:
+        farewell = game.objects["Hero"].add_component(Farewell)
+        game.step()
+    assert not farewell.made.alive
+
+
 def test_a_slider(game):
     log = []
     slider = game.ui.slider("Volume", 5, maximum=10, anchor="center", on_change=log.append)
