@@ -17,7 +17,7 @@ from mathutils import Euler, Matrix
 
 from ...core.checks import LARGEST, checked_vector
 from ...core.errors import InvalidValueError
-from ...core.maths.channels import CHANNEL_COUNT, CHANNELS
+from ...core.maths.channels import CHANNEL_COUNT, CHANNELS, ROTATION_MODES
 from .handle import transform_of
 from .write_through import UNHELD, Link, linked_value
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _ALL, _set_order = slice(None), vars(Euler)["order"].__set__
+_ORDERS = {mode: name if len(name) == 3 else "XYZ" for name, mode in ROTATION_MODES.items()}
 Access = tuple[Callable[[], Any], Callable[[Any], None]]  # To read the numbers, and to write them.
 
 
@@ -66,8 +67,9 @@ def transform_value(kind: type[T], name: str) -> TransformValue[T]:
         return link.value
 
     def read_euler(self: GameObject) -> Any:
-        value, mode = read(self), self.rotation_mode
-        _set_order(value, mode if len(mode) == 3 else "XYZ")
+        value, modes = read(self), self._runtime.graph.nodes.cells.rotation_mode
+        if value.order != (order := _ORDERS[modes[self._entity.slot]]):
+            _set_order(value, order)
         return value
 
     def write(self: GameObject, value: Any) -> None:

@@ -29,6 +29,8 @@ class Link:
 
     __slots__ = ("__weakref__", "axes", "is_matrix", "read", "show", "shown", "write")
 
+    on_edited: Any = None  # A method of a link whose writes change other values too.
+
     def __init__(
         self, kind: Any, read: Callable[[], Any], write: Callable[[Any], None], shown: Any
     ) -> None:
@@ -47,10 +49,8 @@ class Link:
         self.write(numbers)
         self.show(value, _ALL, numbers)
         self.shown = numbers
-        self.on_edited()
-
-    def on_edited(self) -> None:
-        """A hook for a link whose writes change other values too."""
+        if self.on_edited:
+            self.on_edited()
 
     def apply(self, value: Any, method: Any, args: tuple[Any, ...]) -> Any:
         """Call one of mathutils' own methods that change a value in place."""
@@ -144,7 +144,8 @@ def _set_axis(self: Any, name: str, value: Any) -> None:
         link.write(numbers)
         link.axes[name](self, value)
         link.shown = numbers
-        link.on_edited()
+        if link.on_edited:
+            link.on_edited()
     else:
         _set_attribute(self, name, value)
 
@@ -157,7 +158,11 @@ def _shifting(method: Any, sign: float) -> Any:
         if not (link and link.axes and isinstance(other, Vector) and len(step := other[:]) == 3):
             return otherwise(self, other)
         (x, y, z), (dx, dy, dz) = link.read(), step
-        link.edit(self, (x + sign * dx, y + sign * dy, z + sign * dz))
+        link.write(numbers := (x + sign * dx, y + sign * dy, z + sign * dz))
+        link.show(self, _ALL, numbers)
+        link.shown = numbers
+        if link.on_edited:
+            link.on_edited()
         return self
 
     return shift

@@ -9,7 +9,7 @@ from mathutils import Vector
 
 from ..agreement import check_against_blender, check_matrices
 from ..layouts import scattered
-from ..rows import Row, faster
+from ..rows import NO_SLOWER, Row, faster
 from ..run import Run, beside
 from ..scenes import add_spheres, new_file
 from ..timing import Timed
@@ -78,7 +78,7 @@ def measure(run: Run) -> Iterator[Row]:
                 run.note(label := case.replace("p ", f"{member} ").replace("p.", f"{member}."))
                 times = _native_times(run, count, line.replace("worldPosition", member), line)
                 for name in run.back_ends:
-                    row = Row(title, _NATIVE_METHOD, name, label, times[name], target=faster(1))
+                    row = Row(title, _NATIVE_METHOD, name, label, times[name], target=NO_SLOWER)
                     yield beside(row, "bge", {"bge": times[f"bge {name}"]})
 
 

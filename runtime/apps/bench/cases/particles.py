@@ -1,5 +1,6 @@
 """Live particles, beside as many objects that keyframes move."""
 
+import dataclasses
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -16,6 +17,7 @@ from ..scenes import add_objects, new_file, new_mesh, new_sphere
 from ..timing import repeated
 
 _PEER, _LIFETIME, _ROCKETS = "keyframed objects", 40, 500
+_FEW = 10  # Their cost is what any tick or frame costs.
 _METHOD = (
     "Particles are born and die all the time, and each shows a mesh of 20 triangles, or a Halo. "
     "The objects share that mesh, have no parent, and play one action that moves them in a line. "
@@ -38,10 +40,11 @@ def measure(run: Run) -> Iterator[Row]:
             f"{rockets} spawned emitters": (_emitting(count // rockets, mesh), rockets),
             f"{rockets} moving ones": (_emitting(count // rockets, mesh, action), rockets),
         }
+        floor = _emitting(_FEW, mesh)
         peers.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
         peers.camera.location.z = 8 * scattered(count).reach
         peers.camera.data.clip_end = 2 * peers.camera.location.z
-        for scene, spawns in cases.values():
+        for scene, spawns in (*cases.values(), (floor, 0)):
             scene.camera, scene.objects[0].hide_viewport = peers.camera, bool(spawns)
         for name in run.back_ends:
             with Game(peers, kernels=name) as peer:
@@ -49,6 +52,9 @@ def measure(run: Run) -> Iterator[Row]:
                     with Game(scene, kernels=name) as game:
                         _fill(game, spawns, count)
                         yield from _rows(run, game, peer, f"{count:,} live particles", case)
+                with Game(floor, kernels=name) as game:
+                    rows = _rows(run, game, peer, f"{count:,} live particles", f"only {_FEW}")
+                    yield from (dataclasses.replace(each, target=None) for each in rows)
 
 
 def _rows(run: Run, game: Game, peer: Game, title: str, case: str) -> Iterator[Row]:
