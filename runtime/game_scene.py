@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import zlib
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import bpy
 import numpy as np
@@ -28,6 +28,7 @@ from .session.level_changes import replace_level
 
 if TYPE_CHECKING:
     from .game import Game
+    from .scene.physics.joints import Joint
 
 FileName: TypeAlias = str | os.PathLike[str]
 Point: TypeAlias = "Vector | Iterable[float]"
@@ -133,7 +134,7 @@ class SceneMembers(RayQueries, RegionQueries, ScreenQueries, ParticleQueries, Fi
         pivot: Point | None = None,
         axis: Point = (1.0, 0.0, 0.0),
         collide: bool = False,
-    ) -> Any:
+    ) -> Joint:
         """Join two bodies, or one to the world, in place. `pivot` and `axis` are in world space."""
         return join(
             kind, self._find(obj), None if to is None else self._find(to), pivot, axis, collide

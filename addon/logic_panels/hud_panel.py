@@ -1,6 +1,5 @@
 """The HUD panel: a scene's labels and bars, each of which shows a game property."""
 
-import itertools
 from typing import Any
 
 import bpy
@@ -9,6 +8,7 @@ from bpy.props import EnumProperty, IntProperty
 from ...runtime.blend import settings
 from ...runtime.blend.convert.object_def import custom_properties
 from ...runtime.blend.settings.hud import HUD_FIELDS, stored_hud
+from ...runtime.core.wording import unused_name
 from ..panels.layout import Sidebar, alert, split
 from ..state.playing import last_play
 
@@ -72,8 +72,7 @@ class PLAYGRAPH_OT_add_widget(_HudOperator, bpy.types.Operator):
         shown = {each.property for each in hud if each.object == obj}
         key = min(keys, key=shown.__contains__, default="")
         stem = key[:1].upper() + key[1:] or self.kind.title()
-        names = itertools.chain([stem], (f"{stem}.{number:03}" for number in itertools.count(1)))
-        name = next(each for each in names if each not in hud)
+        name = unused_name(stem, hud)
         tops = [each.offset[1] + _ROW for each in hud if each.anchor == "TOP_LEFT"]
         item = hud.add()
         item.name, item.kind, item.offset = name, self.kind, (0, max(tops, default=0))

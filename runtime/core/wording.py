@@ -1,13 +1,20 @@
 """Small pieces of the text that users read."""
 
 import difflib
-from collections.abc import Iterable, Mapping
+import itertools
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 
 def counted(number: int, noun: str) -> str:
     plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
     return f"{number} {noun if number == 1 else plural}"
+
+
+def unused_name(stem: str, taken: Container[str]) -> str:
+    """The stem, or else it with the first number that is free, as in "Cube.001"."""
+    names = itertools.chain([stem], (f"{stem}.{number:03}" for number in itertools.count(1)))
+    return next(each for each in names if each not in taken)
 
 
 def printable(line: str) -> str:

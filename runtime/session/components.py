@@ -124,6 +124,10 @@ class Components(EntityController):
 
     def update_paused(self, dt: float) -> None:
         """Run those that go on while their scene is paused."""
+        if self._has_waiting and not self._runtime.converted.engine.is_old:
+            for record in self._turns():  # Only its class can tell whether it is one of those.
+                if not (record.is_made or record.is_stopped):
+                    self._try(record, self._instantiate)
         if not self._has_native:
             return
         turns = [

@@ -90,6 +90,16 @@ def test_a_paused_scene_runs_only_the_components_that_ask(scene):
         assert game._level.lines == [((0, 0, 0), (8, 0, 0), (1, 1, 1, 1))]
 
 
+def test_a_component_that_asks_starts_in_a_pause(scene):
+    build.add("Cursor")
+    with playgraph.Game(scene) as game:
+        game.objects["Cursor"].add_component(Menu), game.objects["Cursor"].add_component(Counter)
+        game.paused = True
+        copy = game.spawn("Cursor")
+        game.step(3)
+        assert [getattr(each, "ticks", None) for each in copy.components] == [3, None]
+
+
 def test_messages_reach_all_a_name_or_one_copy(scene):
     build.add("Orc")["hits"] = 0
     wire(scene.objects["Orc"], [sensor("MESSAGE", subject="hit"), count("hits")])

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import functools
-import itertools
 from typing import TYPE_CHECKING
 
 from ...blend.settings.hud import StoredWidget, read_hud
+from ...core.wording import unused_name
 from ...scene.objects import GameObject, Objects, object_at
 from ..level import Level
 from .binding import Binding
@@ -46,9 +46,8 @@ class SceneWidgets:
                     self._add(level, stored)
 
     def _add(self, level: Level, stored: StoredWidget) -> None:
-        base, values = stored.name or stored.kind.title(), stored._asdict()
-        names = itertools.chain([base], (f"{base}.{number:03}" for number in itertools.count(1)))
-        name = next(each for each in names if each not in self._canvas.widgets)
+        name = unused_name(stored.name or stored.kind.title(), self._canvas.widgets)
+        values = stored._asdict()
         own = ("font_size",) if stored.kind == "LABEL" else ("maximum", "size")
         values = {key: values[key] for key in ("offset", *own)}
         values |= {"anchor": stored.anchor.lower(), "color": stored.color}

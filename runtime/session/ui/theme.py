@@ -16,7 +16,7 @@ class Theme:
     font = Field[FontSource | None](None, fields.unchecked)
     font_size = Field[float](24.0, fields.font_size)
     text_color = Field[Color]((1.0, 1.0, 1.0, 1.0), fields.color)
-    control_color = Field[Color]((0.13, 0.15, 0.19, 0.95), fields.color)
+    control_color = Field[Color]((0.24, 0.27, 0.33, 0.95), fields.color)
     accent_color = Field[Color]((0.2, 0.5, 0.95, 1.0), fields.color)
     # The window in which a unit is a pixel. In another, all is scaled so that this much fits.
     design_size = Field[tuple[float, float]]((1280.0, 720.0), fields.extent)

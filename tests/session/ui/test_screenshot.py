@@ -14,7 +14,7 @@ import playgraph
 class Hud(playgraph.Component):
     def start(self, args):
         ui = self.game.ui
-        ui.theme.design_size = 240, 160
+        ui.theme.design_size, ui.theme.control_color = (240, 160), "#102030"
         ui.bar("Bar", 0.5, size=(200, 10), color="#ff8000")
         ui.image("Quarters", "Quarters", anchor="bottom_right", size=(40, 40))
         ui.label("Latin", "H", anchor="left", offset=(0, -20), color="#ff00ff")
@@ -47,7 +47,7 @@ def test_the_screenshot(project):
     assert np.array_equal(shot[135, 215], bare[135, 215])
     assert shot[25, 70].tolist() == [255, 128, 0]
     assert shot[[105, 135], 185].tolist() == [[0, 255, 0], [0, 0, 255]]
-    assert shot[25, 170].max() < 70
+    assert shot[25, 170].tolist() == [16, 32, 48]
     assert 187 < shot[105, 215, 0] < 220
     rows, columns = np.nonzero((abs(shot - (255, 0, 255)) < 30).all(2))
     assert (columns.min(), columns.max(), rows.max()) == (22, 34, 67)
