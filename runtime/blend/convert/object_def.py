@@ -176,8 +176,9 @@ class ObjectDefs:
         if (parent := obj.parent) is not None:
             definition.parent = self._of(parent)
             definition.mount = _mount(obj, definition.parent)
-        if definition.settings.follow:
-            self._of(definition.settings.follow.target)
+        for stored in (definition.settings.follow, definition.settings.navigation):
+            if stored and stored.target:
+                self._of(stored.target)
         if definition.type == "EMPTY" and obj.instance_type == "COLLECTION":
             definition.collection = obj.instance_collection
         # Most objects are plain, and walking their references would double the conversion time.

@@ -13,6 +13,7 @@ from .follow import (
     response_curve,
 )
 from .logic_tree.storing import store_logic
+from .navigation import NAVIGATION_FIELDS, NavigationSettings
 from .physics import BODY_TYPES, EVERY_GROUP, PHYSICS_FIELDS, PhysicsSettings
 from .properties import ObjectSettings, SceneSettings, ensure_registered, set_listed, unregister
 from .script_links import modules_of
@@ -29,6 +30,7 @@ __all__ = [
     "FORWARD_AXES",
     "GROUP_COUNT",
     "KINDS",
+    "NAVIGATION_FIELDS",
     "PHYSICS_FIELDS",
     "Brick",
     "ComponentSettings",
@@ -36,6 +38,7 @@ __all__ = [
     "Engine",
     "FollowSettings",
     "Logic",
+    "NavigationSettings",
     "ObjectSettings",
     "PhysicsSettings",
     "SceneSettings",

@@ -1,5 +1,6 @@
 """The settings of scenes and objects, and the property groups that store every setting."""
 
+import math
 from typing import Any, NamedTuple
 
 import bpy
@@ -26,6 +27,7 @@ from .hud import HUD_FIELDS
 from .input_actions import store_action
 from .logic_tree import callbacks, node_types
 from .logic_tree.counterparts import on_tree_chosen
+from .navigation import NAVIGATION_FIELDS, NavigationSettings
 from .overrides import handlers
 from .physics import PHYSICS_FIELDS, PhysicsSettings
 from .updates import FORMAT_VERSION, stamp
@@ -33,6 +35,7 @@ from .viewport import VIEWPORT_FIELDS
 
 # Of a world's custom properties that imported materials read: its mist and ambient light.
 WORLD_PREFIX = "bge_"
+_AGENT_LENGTH: dict[str, Any] = {"soft_max": 5.0, "unit": "LENGTH"}
 _ANIMATION_STARTS = (
     ("TIMELINE", "Timeline", "As on Blender's timeline, which does not wrap", 0),
     ("LOOP", "Loop", "From its first key to its last, over and over", 1),
@@ -75,6 +78,19 @@ class SceneSettings(NamedTuple):
     dead_zone: float = amount(
         0.2, "Dead Zone", "How far a pad's stick or trigger moves before an axis reads it", max=0.9
     )
+    agent_radius: float = amount(
+        0.4, "Radius", "How far a path keeps from walls and ledges", max=1000.0, **_AGENT_LENGTH
+    )
+    agent_height: float = amount(
+        1.8, "Height", "The headroom that a path needs", min=0.001, max=1000.0, **_AGENT_LENGTH
+    )
+    agent_step: float = amount(
+        0.3, "Step", "The highest step that a path goes up or down", max=1000.0, **_AGENT_LENGTH
+    )
+    agent_slope: float = field(
+        "ANGLE", math.radians(45.0), "Slope", "The steepest slope that a path goes up or down",
+        min=0.0, max=math.radians(85.0),
+    )  # fmt: skip
 
 
 class ObjectSettings(NamedTuple):
@@ -107,6 +123,7 @@ class ObjectSettings(NamedTuple):
     timers: tuple[str, ...] = ()
     components: tuple[ComponentSettings, ...] = ()
     follow: FollowSettings | None = None
+    navigation: NavigationSettings | None = None
     physics: PhysicsSettings | None = None
     logic: Logic | None = None
 
@@ -172,6 +189,12 @@ class PlaygraphFollowSettings(bpy.types.PropertyGroup):
     }
 
 
+class PlaygraphNavigationSettings(bpy.types.PropertyGroup):
+    """`Object.playgraph.navigation`."""
+
+    __annotations__ = blender_properties(NAVIGATION_FIELDS, **OVERRIDABLE)
+
+
 class PlaygraphWatchedProperty(bpy.types.PropertyGroup):
     """A custom property that the overlay lists. Its `name` is the key."""
 
@@ -214,6 +237,7 @@ class PlaygraphObjectSettings(bpy.types.PropertyGroup):
         "format_version": IntProperty(options={"HIDDEN"}),
         **blender_properties(OBJECT_FIELDS, **OVERRIDABLE),
         "follow": PointerProperty(type=PlaygraphFollowSettings, **OVERRIDABLE),
+        "navigation": PointerProperty(type=PlaygraphNavigationSettings, **OVERRIDABLE),
         "physics": PointerProperty(type=PlaygraphPhysicsSettings, **OVERRIDABLE),
         "watched": CollectionProperty(type=PlaygraphWatchedProperty, override=EXTENSIBLE),
         "timers": CollectionProperty(type=PlaygraphTimer, override=EXTENSIBLE),
@@ -227,6 +251,7 @@ class PlaygraphObjectSettings(bpy.types.PropertyGroup):
 
 _CLASSES: tuple[Any, ...] = (
     PlaygraphFollowSettings,
+    PlaygraphNavigationSettings,
     PlaygraphPhysicsSettings,
     PlaygraphViewportSettings,
     PlaygraphInputAction,

@@ -4,10 +4,11 @@ from typing import Any
 
 from .bricks import Logic
 from .components import read_components
-from .fields import read_fields
+from .fields import Field, read_fields
 from .follow import FOLLOW_FIELDS, FollowSettings, response_curve
 from .logic_tree.counterparts import counterparts_of
 from .logic_tree.reading import logic_tree, read_tree
+from .navigation import NAVIGATION_FIELDS, NavigationSettings
 from .physics import PHYSICS_FIELDS, PhysicsSettings
 from .pointers import pointed_to
 from .properties import OBJECT_FIELDS, SCENE_FIELDS, ObjectSettings, SceneSettings
@@ -50,15 +51,17 @@ def read_without_bricks(obj: Any) -> ObjectSettings:
         timers=tuple(stored.timers.keys()),
         components=read_components(components) if components else (),
         follow=_read_follow(obj, stored.follow) if is_set("follow", ghost=False) else None,
-        physics=_read_physics(stored.physics) if is_set("physics", ghost=False) else None,
+        navigation=_read_group(stored, "navigation", NavigationSettings, NAVIGATION_FIELDS),
+        physics=_read_group(stored, "physics", PhysicsSettings, PHYSICS_FIELDS),
     )
 
 
-def _read_physics(stored: Any) -> PhysicsSettings | None:
-    """The physics settings, or None if their panel has only been shown."""
-    is_set = stored.is_property_set
-    fields = {name: each for name, each in PHYSICS_FIELDS.items() if is_set(name, ghost=False)}
-    return PhysicsSettings(**read_fields(stored, fields)) if fields else None
+def _read_group(stored: Any, name: str, settings: Any, table: dict[str, Field]) -> Any:
+    """A group of settings, or None if it is unused or its panel has only been shown."""
+    if (group := pointed_to(stored, name)) is None:
+        return None
+    fields = {key: each for key, each in table.items() if group.is_property_set(key, ghost=False)}
+    return settings(**read_fields(group, fields)) if fields else None
 
 
 def _read_follow(obj: Any, stored: Any) -> FollowSettings | None:

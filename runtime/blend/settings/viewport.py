@@ -51,6 +51,9 @@ VIEWPORT_FIELDS: dict[str, Field] = {
         "Draw the shapes that physics uses: white if static, purple if kinematic, green if awake, "
         "blue if asleep, yellow for a sensor and red for a character",
     ),
+    "show_navigation": switch(
+        "Navigation", "Draw the surface that agents walk on, and the path of each agent"
+    ),
     "show_frustum": switch("Frustum", "Draw the volume that the game's camera sees"),
     "freeze_frustum": switch(
         "Freeze", "Hold the frustum where it is and cull by it, to see from outside what is drawn"

@@ -9,7 +9,7 @@ Like `updates`, this must not import bpy.
 
 from typing import Any
 
-_GROUPS = ("follow", "physics")
+_GROUPS = ("follow", "navigation", "physics")
 _PATHS = {"playgraph", *(f"playgraph.{name}" for name in _GROUPS)}
 
 

@@ -40,7 +40,7 @@ def is_remapped(obj: Any, ours: Any, theirs: Any) -> bool:
 def _pointers(obj: Any) -> Iterator[tuple[Any, str]]:
     """The object's pointers that are set, each as its holder and its key."""
     settings = pointed_to(obj, "playgraph")
-    found = [(pointed_to(settings, "follow"), "target")]
+    found = [(pointed_to(settings, group), "target") for group in ("follow", "navigation")]
     found += [(each, "object") for each in pointed_to(settings, "counterparts") or ()]
     for component in pointed_to(settings, "components") or ():
         found += [(each, "block") for each in pointed_to(component, "args") or ()]
