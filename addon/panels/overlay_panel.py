@@ -27,6 +27,7 @@ class PLAYGRAPH_PT_overlays(Sidebar, bpy.types.Panel):
         levels.prop(settings, "bvh_levels")
         column.prop(settings, "show_links")
         column.prop(settings, "show_collision_shapes")
+        column.prop(settings, "show_navigation")
         row = column.split(factor=0.45)
         row.prop(settings, "show_frustum")
         row.prop(settings, "freeze_frustum", toggle=True, icon="FREEZE")

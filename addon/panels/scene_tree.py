@@ -91,6 +91,8 @@ class SceneTree:
         controllers += tree_details.physics(plan_of(obj, self._scene))
         if stored.follow:
             controllers += tree_details.follower(stored.follow.target.name, stored.follow.bone)
+        if (agent := stored.navigation) and agent.target:
+            controllers += tree_details.agent(agent.target.name, agent.mode == "FLEE")
         link = None
         if obj.parent:
             is_identity = obj.matrix_parent_inverse == Matrix()

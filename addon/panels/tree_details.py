@@ -31,6 +31,11 @@ def follower(target: str, bone: str | None = None) -> list[Detail]:
     return [Detail("TRACKING_FORWARDS", f"Follows {target}", f"Follower: it follows {place}")]
 
 
+def agent(target: str, is_fleeing: bool) -> list[Detail]:
+    verb = "Flees from" if is_fleeing else "Goes to"
+    return [Detail("CON_FOLLOWPATH", f"{verb} {target}", f'Agent: it {verb.lower()} "{target}"')]
+
+
 def component(name: str, is_stopped: bool = False) -> Detail:
     short = name.rpartition(".")[2]
     if is_stopped:

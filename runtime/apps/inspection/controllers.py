@@ -12,6 +12,7 @@ from ...blend.settings import (
     End,
     FollowSettings,
     Logic,
+    NavigationSettings,
     PhysicsSettings,
 )
 from ...blend.settings.fields import STATE_COUNT
@@ -49,6 +50,8 @@ def controllers_of(definition: ObjectDef, scene: Any, reader: Reader) -> Iterato
         yield _physics(plan.settings)
     if stored.follow:
         yield _follower(stored.follow)
+    if stored.navigation and (changed := _changed(stored.navigation)):
+        yield {"kind": "navigation"} | changed
 
 
 def _component(stored: ComponentSettings, reader: Reader) -> Described:
@@ -90,10 +93,16 @@ def _end(end: End) -> Described:
 
 def _physics(body: PhysicsSettings) -> Described:
     always = ("type", "shape", *["mass"] * (body.type in FORCE_DRIVEN))
-    defaults = PhysicsSettings._field_defaults
-    return {"kind": "physics"} | {
+    return {"kind": "physics"} | _changed(body, always)
+
+
+def _changed(
+    group: PhysicsSettings | NavigationSettings, always: tuple[str, ...] = ()
+) -> Described:
+    defaults = type(group)._field_defaults
+    return {
         name: value
-        for name, value in body._asdict().items()
+        for name, value in group._asdict().items()
         if name in always or not _is_alike(value, defaults[name])
     }
 

@@ -106,6 +106,8 @@ def test_the_controllers_and_the_report(project, both):
     build.constrain(lift, "COPY_ROTATION", target=door)
     build.drive(lift, "scale", 0, "frame")
     build.add("Pet").playgraph.follow.target = hero
+    build.add("Foe").playgraph.navigation.target = hero
+    bpy.data.objects["Foe"].playgraph.navigation.mode = "SEEK"
     build.on_bone(build.add("Lost", parent=build.armature("Rig")), "Gone")
 
     document, objects, text = both(project.save())
@@ -122,6 +124,7 @@ def test_the_controllers_and_the_report(project, both):
         '| animation: actions=["LiftAction"], start="TIMELINE"\n',
         '| evaluated by Blender: drivers=["scale"], constraints=["Copy Rotation"]\n',
         '| follower: target="Hero", position="XYZ", response="LAG", half_life=',
+        '| navigation: target="Hero", mode="SEEK"\n',
         'component "gone.Door" on "Door": There is no text "gone.py"',
         'hero.py", line 3\n',
         'Report:\n  "Lost": its parent "Rig" has no bone "Gone"',

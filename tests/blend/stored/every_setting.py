@@ -44,6 +44,7 @@ def fill(scene):
     _scene_settings(scene)
     _movers()
     _bodies()
+    _navigation()
     _logic()
     _catalogue()
     for obj in list(scene.collection.objects):
@@ -66,6 +67,7 @@ def _flags(*groups):
 
 def _scene_settings(scene):
     scene.playgraph.tick_rate = 50
+    _assign(scene.playgraph, agent_radius=0.25, agent_height=1.5, agent_step=0.5, agent_slope=0.5)
     viewport = scene.playgraph.viewport
     _assign(viewport, view="FLY", time_scale=0.5, bvh_levels=5)
     for each in viewport.bl_rna.properties:
@@ -115,6 +117,19 @@ def _bodies():
     )  # fmt: skip
     as_body(build.cube("Wisp", location=(15, 9, 0)), "DYNAMIC", is_ghost=True)
     as_body(build.cube("Zone", location=(15, 0, 0)), "SENSOR", senses_static=False)
+
+
+def _navigation():
+    _assign(build.cube("Bush", location=(20, -7, 0)).playgraph.navigation, role="OBSTACLE")
+    _assign(
+        build.cube("Mouse", location=(22, -4, 0.25), scale=(0.25,) * 3).playgraph.navigation,
+        target=bpy.data.objects["Crate"], mode="FLEE", speed=2, acceleration=8, turn_speed=4,
+        distance=7, forward="-X", avoid=False, radius=0.5, height=0.75,
+    )  # fmt: skip
+    build.key(ears := build.add("Ears"), "delta_scale", {1: (1, 1, 1), 5: (1, 1, 2)})
+    build.key(nose := build.add("Nose"), "delta_scale", {1: (1, 1, 1), 5: (2, 1, 1)})
+    stored = bpy.data.objects["Mouse"].playgraph.navigation
+    stored.idle_action, stored.move_action = (each.animation_data.action for each in (ears, nose))
 
 
 def _logic():

@@ -56,6 +56,7 @@ class Level:
             crate.playgraph.slow_offset = 2
         if library == "every kind":
             crate.playgraph.physics.friction, crate.playgraph.follow.target = 0.25, post
+            crate.playgraph.navigation.speed, crate.playgraph.navigation.target = 2, post
             settings.add_response_curve(crate)
             settings.store_component(crate, "kit.First", {"Speed": 1.5, "Goal": post, "Lives": 3})
             settings.store_logic(crate, track(post))
@@ -131,9 +132,11 @@ def change_every_value(group):
 
 def edit_everything(crate):
     stored = crate.playgraph
-    for group in (stored, stored.physics, stored.follow):
+    for group in (stored, stored.physics, stored.follow, stored.navigation):
         change_every_value(group)
-    stored.follow.target = own("Lamp")
+    stored.follow.target = stored.navigation.target = own("Lamp")
+    stored.navigation.move_action = bpy.data.actions.new("Trot")
+    stored.navigation.move_action["role"] = "The level's action"
     curve = settings.response_curve(crate) or settings.add_response_curve(crate)
     key = curve.keyframe_points.insert(0.25, 0.75)
     key.handle_left_type = key.handle_right_type = "FREE"
@@ -208,7 +211,8 @@ def test_saving_copies_nothing_into_the_reference(project, library, is_nested):
     inherited = without_empty_groups(state_of(own().override_library.reference))
     if is_nested:
         assert inherited == without_empty_groups(state_of(own()))
-        for group in (own().playgraph, own().playgraph.physics, own().playgraph.follow):
+        stored = own().playgraph
+        for group in (stored, stored.physics, stored.follow, stored.navigation):
             change_every_value(group)
         settings.response_curve(own()).modifiers[0].strength = 3
     else:
@@ -332,10 +336,11 @@ def test_a_save_while_the_library_is_missing(project):
 def test_later_changes_to_the_library_come_through(project, library):
     level = Level(project, library)
     own().playgraph.physics.mass, own().playgraph.follow.half_life = 7, 3
+    own().playgraph.navigation.speed = 5
     settings.store_component(own(), "level.Second", {"Lives": 9})
     with level.editing_the_library() as kit:
         kit.physics.mass, kit.physics.friction, kit.invisible = 2, 0.75, True
-        kit.follow.target = own("Lamp")
+        kit.follow.target = kit.navigation.target = own("Lamp")
         curve = settings.response_curve(own()) or settings.add_response_curve(own())
         curve.keyframe_points[1].co.y = 0.5
         settings.store_component(own(), "kit.Last", {"Goal": own("Lamp")})
@@ -344,6 +349,7 @@ def test_later_changes_to_the_library_come_through(project, library):
         read = settings.read_object(own())
         assert (read.physics.mass, read.physics.friction, read.invisible) == (7, 0.75, True)
         assert (read.follow.target, read.follow.half_life) == (own("Lamp"), 3)
+        assert (read.navigation.target, read.navigation.speed) == (own("Lamp"), 5)
         assert read.follow.curve.keyframe_points[1].co.y == 0.5
         components = {"level.Second": {"Lives": 9}, "kit.Last": {"Goal": own("Lamp")}}
         assert dict(read.components[-2:]) == components

@@ -214,6 +214,7 @@ def test_library_overrides(project, assert_unchanged):
     objects = {obj["role"]: obj for obj in bpy.context.scene.objects}
     objects["Tail"].playgraph.slow_offset = 9
     objects["Pet"].playgraph.follow.target = objects["Lead"]
+    objects["Mouse"].playgraph.navigation.target = objects["Lead"]
     objects["Crate"].playgraph.physics.mask[5] = True
     objects["Chaser"].playgraph.components[0].args["Target"].block = objects["Pet"]
     objects["Lead"].playgraph.components.add().name = "chase.Other"
