@@ -72,9 +72,10 @@ def parse(argv: Sequence[str], inside_blender: bool) -> argparse.Namespace:
     demo.add_argument(
         "name",
         nargs="?",
-        choices=("relations", "game", "physics", "bricks"),
+        choices=("relations", "game", "physics", "bricks", "navigation"),
         default="relations",
-        help="every kind of parent (the default), or a game of components, physics or bricks",
+        help="every kind of parent (the default), a game of components, physics or bricks, or "
+        "enemies that find their way",
     )
     demo.add_argument(
         "--output",

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ...blend import settings
 from .bricks import build_bricks
 from .game import build_game
+from .navigation import build_navigation
 from .physics import build_physics
 from .relations import build_relations
 
@@ -41,6 +42,12 @@ DEMOS = {
         "Playgraph Bricks",
         "a small game of collecting gems past guards, made of logic bricks with no Python",
         "WASD moves and R restarts",
+    ),
+    "navigation": Demo(
+        build_navigation,
+        "Playgraph Navigation",
+        "50 rigged enemies that chase the player over two floors, with no Python",
+        "WASD moves, E closes or opens the door and R restarts",
     ),
 }
 

@@ -1,4 +1,4 @@
-"""The bricks of the demo that has no Python."""
+"""The bricks of the demos that have no Python."""
 
 import math
 from typing import Any
@@ -16,16 +16,9 @@ Rule = tuple[Brick, ...]  # One controller, with all that is linked to it.
 
 
 def player() -> Logic:
-    walks = (
-        _when(
-            _sensor("KEYBOARD", name, key=key),
-            _actuator("MOTION", name, mode="CHARACTER", location=step, add=True),
-        )
-        for name, (key, step) in _WAYS.items()
-    )
     caught = _sensor("NEAR", "Caught", property="guard", distance=0.6, reset_distance=0.6)
     return _logic(
-        *walks,
+        *_walks(),
         _when(caught, _send("lost"), _end_play()),
         _when(_receive("won"), _end_play()),
     )
@@ -71,7 +64,38 @@ def banner() -> Logic:
     return _logic(
         _when(_receive("won"), _say('"You win! R plays again"', "Cheer")),
         _when(_receive("lost"), _say('"Caught! R tries again"', "Groan")),
-        _when(_sensor("KEYBOARD", "Again", key="R"), _actuator("SCENE", "Restart", mode="RESTART")),
+        _restart(),
+    )
+
+
+def runner() -> Logic:
+    return _logic(*_walks(), _restart())
+
+
+def door(closing: Any) -> Logic:
+    toggle = _actuator("PROPERTY", "Toggle", mode="TOGGLE", property="closed")
+    return _logic(
+        _when(_sensor("KEYBOARD", "Switch", key="E"), toggle),
+        _when(
+            _sensor("PROPERTY", "Closed", property="closed", value="True"),
+            _actuator("ACTION", "Slide", mode="FLIPPER", action=closing),
+        ),
+    )
+
+
+def _walks() -> list[Rule]:
+    return [
+        _when(
+            _sensor("KEYBOARD", name, key=key),
+            _actuator("MOTION", name, mode="CHARACTER", location=step, add=True),
+        )
+        for name, (key, step) in _WAYS.items()
+    ]
+
+
+def _restart() -> Rule:
+    return _when(
+        _sensor("KEYBOARD", "Again", key="R"), _actuator("SCENE", "Restart", mode="RESTART")
     )
 
 

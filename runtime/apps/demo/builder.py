@@ -14,7 +14,7 @@ LOOP = 96  # Frames.
 class Builder:
     def __init__(self, scene: Any, colours: dict[str, Any], frames: int = LOOP) -> None:
         self.scene, scene.frame_start, scene.frame_end = scene, 1, frames
-        self._materials = {name: _material(name, colour) for name, colour in colours.items()}
+        self.materials = {name: _material(name, colour) for name, colour in colours.items()}
 
     def add(self, name: str, data: Any, location: Any, parent: Any = None) -> Any:
         obj = bpy.data.objects.new(name, data)
@@ -27,7 +27,7 @@ class Builder:
         fill(editable)
         editable.to_mesh(mesh)
         editable.free()
-        mesh.materials.append(self._materials[colour])
+        mesh.materials.append(self.materials[colour])
         return self.add(name, mesh, location, parent)
 
     def box(self, name: str, half: Any, colour: str, location: Any, parent: Any = None) -> Any:
@@ -45,7 +45,7 @@ class Builder:
     def text(self, name: str, body: str, colour: str, location: Any, parent: Any = None) -> Any:
         text: Any = bpy.data.curves.new(name, "FONT")
         text.body, text.align_x = body, "CENTER"
-        text.materials.append(self._materials[colour])
+        text.materials.append(self.materials[colour])
         return self.add(name, text, location, parent)
 
     def camera(self, location: Any, tilt: float, lens: float, parent: Any = None) -> Any:
