@@ -20,6 +20,7 @@ from .scene.objects import GameObject, Objects, World, find_entity, object_at, t
 from .scene.objects.body import join
 from .scene.objects.write_through import bound
 from .scene.queries.particles import ParticleQueries
+from .scene.queries.paths import PathQueries
 from .scene.queries.rays import RayQueries
 from .scene.queries.regions import RegionQueries
 from .scene.queries.screen import ScreenQueries
@@ -35,7 +36,9 @@ Point: TypeAlias = "Vector | Iterable[float]"
 ObjectOrName: TypeAlias = "GameObject | str | bpy.types.Object"
 
 
-class SceneMembers(RayQueries, RegionQueries, ScreenQueries, ParticleQueries, FixedAttributes):
+class SceneMembers(
+    RayQueries, RegionQueries, ScreenQueries, ParticleQueries, PathQueries, FixedAttributes
+):
     """The members that act on one scene. Those of a `Game` act on its main scene."""
 
     def _bind(self, level: Level) -> None:

@@ -34,6 +34,7 @@ from .entities.templates import Templates
 from .evaluation.mesh_evaluator import MeshEvaluator
 from .evaluation.solver import DepsgraphSolver
 from .evaluation.static_geometry import StaticData, evaluate_static
+from .navigation.navigation import Navigation
 from .physics.context import PhysicsContext
 from .physics.lazy_physics import LazyPhysics
 from .physics.walls import Walls
@@ -142,6 +143,7 @@ class RuntimeScene:
         for_physics = PhysicsContext(converted, graph, clock, table, self.main, *systems)
         self.physics = LazyPhysics(for_physics)
         self.following.followers.arms.walls = Walls(for_physics, self.physics, self.cameras)
+        self.navigation = Navigation(for_physics, self.physics, kernels)
         self.root_motion = RootMotion(context, self.physics)
         self.spawner = Spawner(context, values, poses, self.physics)
         self.mesh_instancing = MeshInstancing(
@@ -167,6 +169,7 @@ class RuntimeScene:
         """Give new entities their logic and their physics."""
         self.owner.on_added(entities)
         self.physics.admit(entities)
+        self.navigation.admit(entities)
 
     def _start(
         self, entities: list[Entity], added: Iterable[ObjectDef], static: StaticData, is_first: bool
@@ -281,6 +284,7 @@ class RuntimeScene:
         self.skins.on_changed(entity)
         self.bvh.on_swapped(entity)
         self.physics.on_reshaped(entity)
+        self.navigation.solids.on_changed(entity)
         self.owner.on_altered(entity)
         self.attachments.reattach_children(entity)
         self.graph.request_solve()

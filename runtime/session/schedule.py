@@ -69,6 +69,7 @@ def _stages(level: Level) -> dict[str, tuple[System, ...]]:
             runtime.mesh_instancing.update,  # Instances on vertices and faces come and go.
         ),
         "physics": (
+            runtime.navigation.update,  # Agents move, or tell their bodies where to go.
             runtime.physics.update,  # Bodies, characters, collision callbacks, then wheels.
         ),
         "transforms": (

@@ -15,7 +15,14 @@ from .follow import (
 from .logic_tree.storing import store_logic
 from .navigation import NAVIGATION_FIELDS, NavigationSettings
 from .physics import BODY_TYPES, EVERY_GROUP, PHYSICS_FIELDS, PhysicsSettings
-from .properties import ObjectSettings, SceneSettings, ensure_registered, set_listed, unregister
+from .properties import (
+    SCENE_FIELDS,
+    ObjectSettings,
+    SceneSettings,
+    ensure_registered,
+    set_listed,
+    unregister,
+)
 from .script_links import modules_of
 from .stored import read_object, read_scene, read_without_bricks
 from .updates import FORMAT_VERSION
@@ -32,6 +39,7 @@ __all__ = [
     "KINDS",
     "NAVIGATION_FIELDS",
     "PHYSICS_FIELDS",
+    "SCENE_FIELDS",
     "Brick",
     "ComponentSettings",
     "End",

@@ -10,6 +10,7 @@ from ..errors import InvalidValueError, PlaygraphError
 from .curves import CurveKernels
 from .follow import FollowKernels
 from .ik import IkKernels
+from .paths import PathKernels
 from .poses import PoseKernels
 from .skins import SkinKernels
 from .spatial import SpatialKernels
@@ -55,6 +56,10 @@ class Kernels:
     @functools.cached_property
     def ik(self) -> IkKernels:
         return self._family("ik")  # type: ignore[no-any-return]
+
+    @functools.cached_property
+    def paths(self) -> PathKernels:
+        return self._family("paths")  # type: ignore[no-any-return]
 
     def _family(self, family: str) -> Any:
         module = f".{_PACKAGES[self.name]}.{family}"

@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from ...blend.convert.bodies import FORCE_DRIVEN, SIMULATED, read_body
+from ...blend.convert.bodies import FORCE_DRIVEN, SIMULATED
 from ...blend.convert.collision_shapes import SolidFaces, bare_geometry
 from ...blend.convert.geometry import Geometry
 from ...core.arrays import Bools, Floats, Ints, grown
 from ...core.follow.spring_arm import Placement
 from ...core.follow.triangles import TriangleChunks, box_triangles, meet
 from ...core.graph import links
-from ...core.kernels.transforms import NONE
 from ...core.maths.matrices import affine_inverse, transformed_boxes
 from ..entities.table import Entity
 from ..systems.cameras import Cameras
 from .context import PhysicsContext
 from .lazy_physics import LazyPhysics
+from .solidity import body_of, carriers, is_solid, leaders
 
 _FEW_TRIANGLES = 200  # Up to this many, taking them all is quicker than choosing.
 
@@ -106,23 +106,11 @@ class Walls:
                 self._bare[slot] = bare_geometry(definition, self._context.converted.engine).bounds
 
     def _body(self, entity: Entity) -> Any:
-        """Its record or else its plan: either has `settings` and `is_implied`."""
-        record = (physics := self._physics.running) and physics.records.get(entity.slot)
-        return record or read_body(entity.definition, self._context.converted.scene)
-
-    def _leaders(self, entity: Entity) -> list[Entity]:
-        """The entity, what it takes its position from, and so on."""
-        chain = [entity]
-        while True:
-            slot = self._context.following.position_target(chain[-1])
-            slot = self._graph.nodes.parent.item(chain[-1].slot) if slot is None else slot
-            if slot == NONE or self._table.by_slot[slot] in chain:  # Constraints can make a cycle.
-                return chain
-            chain.append(self._table.by_slot[slot])
+        return body_of(self._context, self._physics, entity)
 
     def _player(self, target: int, follower: int) -> int:
         """The top of what the target is a part of. An empty above that only groups a level."""
-        chain = self._leaders(self._table.by_slot[target])
+        chain = leaders(self._context, self._table.by_slot[target])
         for entity in reversed(chain):
             if self._body(entity).settings.type in SIMULATED:
                 return entity.slot
@@ -140,20 +128,16 @@ class Walls:
     def _is_wall(self, entity: Entity, mask: int, own: set[int], follower: int) -> bool:
         definition, body = entity.definition, self._body(entity)
         has_shape = definition.is_drawn or entity.slot in self._bare
-        if not (has_shape and _is_solid(body) and self._context.masks.groups_of(entity) & mask):
+        if not (has_shape and is_solid(body) and self._context.masks.groups_of(entity) & mask):
             return False
-        chain = self._leaders(entity)
-        rig = definition.skin and entity.group.find(definition.skin.armature, self._context.main)
-        if rig and rig.alive:
-            chain += self._leaders(rig)
-        for each in chain:
+        for each in carriers(self._context, entity):
             # What turns to face the follower would move it, and be turned again, without end.
             if each.slot in own or follower in self._graph.solver_inputs(each.slot):
                 return False
             # A plain mesh only shows the body that carries it.
             if each is not entity and (above := self._body(each)).settings.type in SIMULATED:
                 is_shown = body.is_implied or above.settings.type == "CHARACTER"
-                if is_shown and not _is_solid(above):
+                if is_shown and not is_solid(above):
                     return False
         return True
 
@@ -194,13 +178,6 @@ class Walls:
             watch = weakref.ref(shape.vertices, lambda _: chunks.pop(key, None))
             chunks[key] = TriangleChunks(shape.vertices, shape.triangles), watch
         return chunks[key][0]
-
-
-def _is_solid(body: Any) -> bool:
-    """Whether it stops what runs into it. A character does, but is no wall."""
-    is_ghost = body.settings.is_ghost or getattr(body, "is_ghost", False)
-    is_out = is_ghost or getattr(body, "is_absent", False)
-    return body.settings.type in ("STATIC", *FORCE_DRIVEN) and not is_out
 
 
 def _placed(corners: Any, matrix: Floats) -> Floats:

@@ -1,0 +1,175 @@
+"""Where an agent of no width could stand: on a gentle slope, with headroom, inside nothing."""
+
+import math
+from collections.abc import Generator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from . import planar
+from .arrangement import Frame, Patches, is_first_of_level
+from .planar import NEXT, Points
+from .size import AgentSize
+
+# What a triangle is a part of.
+SHEET = 0  # Something open or hollow, which can be walked on from either side.
+SHELL = 1  # The outside of something solid.
+MARKED = 2  # A user's navigation mesh.
+
+# Floor reaches this share of the radius past its edge, if there is more floor three times as far
+# away. That bridges the cracks between planks and tiles, and bevels.
+_CRACK = 1 / 12
+
+
+class Floors(NamedTuple):
+    patches: Patches
+    is_walled: Bools  # By edge of a patch: whether something stands in the way along it.
+
+
+class _Faces(NamedTuple):
+    points: Points  # (N, 3), anticlockwise from above.
+    heights: Floats  # (N, 3).
+    planes: Floats  # Of those that are not upright.
+    boxes: Floats
+    is_upright: Bools
+    is_floor: Bools
+    is_solid: Bools
+    windings: Ints  # 1 for the top of a shell, -1 for its underside, or else 0.
+
+
+def find_floors(
+    corners: Floats, kinds: Ints, size: AgentSize, frame: Frame, is_marked: bool
+) -> Generator[None, None, Floors | None]:
+    """Yields between steps. If `is_marked`, only the marked triangles are floor."""
+    faces = _faces(corners, kinds, size, frame.tolerance, is_marked)
+    if not faces.is_floor.any():
+        return None
+    floor, face = _pairs(faces, size, frame.tolerance)
+    yield
+    walls, floor_of_wall = _walls(faces, floor, face, size, frame.tolerance)
+    floors = faces.points[faces.is_floor]
+    rims = np.unique(np.sort(np.stack((floors.ravel(), floors[:, NEXT].ravel()), 1), 1), axis=0)
+    is_both = faces.is_floor[face] & (floor < face)
+    crossings = _crossings(faces, floor[is_both], face[is_both], frame.tolerance)
+    yield
+    cells = frame.arrange(np.concatenate((walls, rims, crossings)), traced=len(walls))
+    yield
+    cell, floor = _standing(faces, cells.samples(), size, frame.tolerance)
+    patches = Patches(cells, cell, faces.planes[floor])
+    ends, traces, count = np.sort(patches.edges(), axis=1), cells.traces, len(corners)
+    walled = cells.keys(*np.sort(traces[:, :2], axis=1).T) * count + floor_of_wall[traces[:, 2]]
+    return Floors(patches, np.isin(cells.keys(*ends.T) * count + floor.repeat(3), walled))
+
+
+def _faces(
+    corners: Floats, kinds: Ints, size: AgentSize, tolerance: float, is_marked: bool
+) -> _Faces:
+    areas = planar.doubled_areas(planar.flat(corners))
+    corners = np.where(areas[:, None, None] < 0, corners[:, ::-1], corners)
+    points, heights = planar.flat(corners), corners[..., 2]
+    is_upright = abs(areas) <= tolerance * abs(points[:, NEXT] - points).max(axis=1) / 16
+    planes = np.zeros((len(corners), 3))
+    planes[~is_upright] = planar.planes_of(points[~is_upright], heights[~is_upright])
+    windings = np.where(kinds == SHELL, np.sign(areas), 0).astype(np.intp)
+    is_floor = kinds == MARKED
+    if not is_marked:
+        is_gentle = np.arctan(np.hypot(planes[:, 0], planes[:, 1])) <= size.slope + 1e-4
+        is_floor = is_gentle & (windings >= 0)
+    boxes, is_floor = planar.boxes_of(points, tolerance), is_floor & ~is_upright
+    return _Faces(points, heights, planes, boxes, is_upright, is_floor, kinds != MARKED, windings)
+
+
+def _pairs(faces: _Faces, size: AgentSize, tolerance: float) -> tuple[Ints, Ints]:
+    """Each floor with each solid face that may be between it and an agent's head."""
+    floors, solids = np.flatnonzero(faces.is_floor), np.flatnonzero(faces.is_solid)
+    ours, theirs = planar.overlapping(faces.boxes[:, floors], faces.boxes[:, solids])
+    floor, face = floors[ours], solids[theirs]
+    above = _above(faces, floor, face)
+    is_near = (above.max(axis=1) > tolerance) & (above.min(axis=1) < size.height)
+    return floor[is_near], face[is_near]
+
+
+def _above(faces: _Faces, floor: Ints, face: Ints) -> Floats:
+    """(N, 3): how far over a floor's plane each corner of a face is."""
+    return faces.heights[face] - planar.heights_on(faces.planes[floor], faces.points[face])
+
+
+def _walls(
+    faces: _Faces, floor: Ints, face: Ints, size: AgentSize, tolerance: float
+) -> tuple[Points, Ints]:
+    """The outlines of what is too tall to step on and too low to pass under, and their floors."""
+    low, high = size.step + tolerance, size.height - tolerance
+    points, above = faces.points[face], _above(faces, floor, face)
+    pairs, sides = np.nonzero(_is_silhouette(faces)[face])
+    ends = pairs[:, None], np.stack((sides, (sides + 1) % 3), axis=1)
+    limits = np.stack((above[ends] - low, high - above[ends]), axis=2)
+    outlines, is_kept = planar.clipped(points[ends], limits[:, 0], limits[:, 1])
+    (feet, lower), (heads, upper) = _contours(points, above - low), _contours(points, above - high)
+    owners = floor[np.concatenate((pairs[is_kept], lower, upper))]
+    return _on_floors(faces, np.concatenate((outlines, feet, heads)), owners, tolerance)
+
+
+def _crossings(faces: _Faces, floor: Ints, other: Ints, tolerance: float) -> Points:
+    """Where one floor comes up through another, as a ramp does that is sunk into the ground."""
+    above = _above(faces, floor, other)
+    is_through = above.min(axis=1) < -tolerance
+    segments, rows = _contours(faces.points[other[is_through]], above[is_through])
+    return _on_floors(faces, segments, floor[is_through][rows], tolerance)[0]
+
+
+def _contours(triangles: Points, values: Floats) -> tuple[Points, Ints]:
+    """Where a value, given at the corners, is 0: segments, and their triangles."""
+    is_below = values < 0
+    rows, sides = np.nonzero(is_below != is_below[:, NEXT])
+    ends = rows[:, None], np.stack((sides, (sides + 1) % 3), axis=1)
+    start, end = values[ends].T
+    return planar.between(triangles[ends], start / (start - end)).reshape(-1, 2), rows[::2]
+
+
+def _on_floors(
+    faces: _Faces, segments: Points, floor: Ints, tolerance: float
+) -> tuple[Points, Ints]:
+    triangles = faces.points[floor]
+    depths = (planar.depths_in(triangles, segments[:, end]) + tolerance / 4 for end in (0, 1))
+    parts, is_kept = planar.clipped(segments, *depths)
+    return parts, floor[is_kept]
+
+
+def _is_silhouette(faces: _Faces) -> Bools:
+    """(N, 3): the edges that may bound a face from above. Those of floors are known anyway."""
+    names = faces.points + faces.heights * complex(math.pi, math.e)
+    starts, ends = names.ravel(), names[:, NEXT].ravel()
+    is_sloping = ~faces.is_upright.repeat(3)
+    is_inner = np.isin(starts + 2.71j * ends, (ends + 2.71j * starts)[is_sloping]) & is_sloping
+    return ~is_inner.reshape(-1, 3) & ~faces.is_floor[:, None]
+
+
+def _standing(
+    faces: _Faces, samples: Points, size: AgentSize, tolerance: float
+) -> tuple[Ints, Ints]:
+    """Each sample with each floor that can be stood on there, in order of sample."""
+    crack, sloping = size.radius * _CRACK, np.flatnonzero(~faces.is_upright)
+    cell, face = planar.overlapping(
+        planar.boxes_of(samples[:, None], crack), faces.boxes[:, sloping]
+    )
+    face = sloping[face]
+    depths = planar.depths_in(faces.points[face], samples[cell]).min(axis=1)
+    heights = planar.heights_on(faces.planes[face], samples[cell])
+    near = np.flatnonzero((depths >= 0) | (faces.is_floor[face] & (depths > -crack)))
+    near = near[np.lexsort((face[near], heights[near], cell[near]))]
+    cell, face, heights, is_over = cell[near], face[near], heights[near], depths[near] >= 0
+
+    # Each floor, with each face in its column.
+    floors, column = np.flatnonzero(faces.is_floor[face]), np.flatnonzero(is_over)
+    rows, places = planar.matches(cell[floors], cell[column])
+    ours, theirs = floors[rows], column[places]
+    rises, other = heights[theirs] - heights[ours], face[theirs]
+    is_overhead = (rises > size.step + tolerance) & faces.is_solid[other]
+    is_replaced = faces.is_floor[other] & (abs(rises) <= size.step + tolerance)
+    is_replaced &= (theirs > ours) | ~is_over[ours]
+    is_blocked = is_replaced | (is_overhead & (rises < size.height - tolerance))
+    windings = np.bincount(rows, faces.windings[other] * is_overhead, len(floors))
+    free = floors[(np.bincount(rows, is_blocked, len(floors)) == 0) & (windings <= 0)][::-1]
+    free = free[is_first_of_level(cell[free], heights[free], size.step + tolerance)][::-1]
+    return cell[free], face[free]

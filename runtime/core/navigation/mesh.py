@@ -1,0 +1,206 @@
+"""A navigation mesh: linked triangles, with the nearest place on them and the ways across."""
+
+import math
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, read_only
+from ..kernels import Kernels
+from ..kernels.paths import PathKernels, Surface
+from . import planar
+from .planar import NEXT, PREVIOUS, Points
+from .search import Search, Spot
+
+# What height above the surface counts for in a distance to it. An object's origin is over its feet,
+# and it means the floor that it stands on rather than the top of a crate beside it.
+_HEIGHT_WEIGHT = 1 / 3
+_CHUNK = 64  # Triangles that share a box.
+_SAG = 0.05  # How far a path may be from the ground's profile, for the sake of fewer points.
+_NO_PROFILE = np.empty(0)
+
+
+class Place(NamedTuple):
+    triangle: int
+    point: Floats  # (3,).
+
+
+@dataclass(frozen=True, eq=False)
+class NavMesh:
+    corners: Floats  # (N, 3, 3), in world space, anticlockwise from above.
+    neighbours: Ints  # (N, 3): the triangle beyond the edge from each corner to the next, or -1.
+    islands: Ints  # By triangle: the same for those with a way between them.
+    points: Points  # (N, 3): the corners from above.
+    centres: Points
+    planes: Floats
+    kernels: PathKernels
+    surface: Surface
+    largest_fan: int  # The most triangles at one vertex.
+    chunks: Ints  # (C, _CHUNK): triangles that are near each other.
+    chunk_boxes: Floats  # (2, 3, C).
+
+    def nearest(self, point: Any, within: float = math.inf, island: int = -1) -> Place | None:
+        """The nearest place, on one island if that is given."""
+        at, best = np.array(point, np.float64), None
+        outside = np.maximum(self.chunk_boxes[0] - at[:, None], 0.0)
+        outside += np.maximum(at[:, None] - self.chunk_boxes[1], 0.0) * (
+            (1,),
+            (1,),
+            (_HEIGHT_WEIGHT,),
+        )
+        bounds = np.sqrt((outside * outside).sum(axis=0))
+        if island >= 0:
+            bounds[~(self.islands[self.chunks] == island).any(axis=1)] = math.nan
+        while (is_near := bounds <= within).any():
+            # Those that the point is over come first, as they mostly rule out the rest.
+            is_next = bounds <= bounds[is_near].min() if best is None else is_near
+            bounds[is_next] = math.nan
+            triangles = self.chunks[is_next].ravel()
+            triangles = triangles if island < 0 else triangles[self.islands[triangles] == island]
+            points, distances = self._nearest_in(triangles, at)
+            if distances[row := distances.argmin()] <= within:
+                within, best = distances[row] - 1e-9, Place(int(triangles[row]), points[row])
+        return best
+
+    def _nearest_in(self, triangles: Ints, at: Floats) -> tuple[Floats, Floats]:
+        corners, point = self.points[triangles], complex(at[0], at[1])
+        spans = corners[:, NEXT] - corners
+        local = (point - corners) / spans  # Along each edge, and to its left.
+        gaps = (np.minimum(np.maximum(local.real, 0.0), 1.0) - local) * spans
+        gaps = gaps[np.arange(len(gaps)), abs(gaps).argmin(axis=1)]
+        gaps[local.imag.min(axis=1) >= 0] = 0
+        heights = planar.heights_on(self.planes[triangles], point + gaps)
+        rises = heights - at[2]
+        distances = np.hypot(abs(gaps), np.maximum(rises, -rises * _HEIGHT_WEIGHT))
+        return planar.lifted(point + gaps, heights), distances
+
+    def inside(self, triangles: Any, points: Any) -> Any:
+        """Points of those triangles, moved off the edges by a hair, as a search needs them."""
+        return points + 1e-5 * (self.centres[triangles] - points)
+
+    def search(self, source: Place, aim: Place | None = None) -> Search:
+        """A search from `source` that is yet to run: towards `aim`, or else all round."""
+        ends = self._spot(source), aim and self._spot(aim)
+        return Search(self.kernels, self.surface, self.largest_fan, *ends)
+
+    def _spot(self, place: Place) -> Spot:
+        point = complex(self.inside(place.triangle, complex(*place.point[:2])))
+        return int(place.triangle), point.real, point.imag
+
+    def path(self, start: Place, goal: Place, follows_ground: bool = True) -> Floats | None:
+        """(N, 3): the shortest way, with its ends, and its turns or all its bends."""
+        if self.islands[start.triangle] != self.islands[goal.triangle]:
+            return None
+        search = self.search(goal, start)
+        search.advance()
+        triangle, x, y = self._spot(start)
+        spot = np.array([triangle]), np.array([complex(x, y)])
+        (turns,), (length,) = search.routes(*spot, len(self.corners) + 2)
+        if length == math.inf:
+            return None
+        return self.through(start, turns[turns >= 0], goal.point, follows_ground)
+
+    def through(
+        self, start: Place, turns: Ints, end: Floats, follows_ground: bool = True
+    ) -> Floats:
+        """(N, 3): a path by way of those vertices."""
+        points = np.concatenate(([start.point], self.corners.reshape(-1, 3)[turns], [end]))
+        if follows_ground and np.ptp(self.chunk_boxes[:, 2]) > _SAG:
+            profile, legs = np.empty(2 * len(self.corners) + 8), [points[:1]]
+            room, triangles = self.kernels.vector(profile), [start.triangle, *(turns // 3).tolist()]
+            for triangle, a, b in zip(
+                triangles, points[:-1].tolist(), points[1:].tolist(), strict=True
+            ):
+                count = self.kernels.walk(self.surface, triangle, (*a[:2], *b[:2]), room)[2]
+                legs += [_bends(a, b, profile[: 2 * count].reshape(-1, 2)), np.array([b])]
+            points = np.concatenate(legs)
+        return _without_straights(points)
+
+    def walk(self, start: Place, towards: Any) -> tuple[float, Place]:
+        """The share of a straight line that can be walked, and the place that it leads to."""
+        line = x, y, u, v = tuple(map(float, (*start.point[:2], towards[0], towards[1])))
+        room = self.kernels.vector(_NO_PROFILE)
+        reached, triangle, _ = self.kernels.walk(self.surface, start.triangle, line, room)
+        length = math.hypot(u - x, v - y)
+        share = 1.0 if reached >= length - 1e-9 else reached / length
+        x, y = x + share * (u - x), y + share * (v - y)
+        return share, Place(int(triangle), np.array((x, y, self.planes[triangle] @ (x, y, 1.0))))
+
+    def slide(self, triangles: Ints, goals: Points) -> tuple[Ints, Points]:
+        """Where points get to that move from those triangles to goals close by, along any wall."""
+        corners = self.points[triangles]
+        is_out = planar.cross(corners[:, NEXT] - corners, goals[:, None] - corners) < 0
+        if len(rows := np.flatnonzero(is_out[:, 0] | is_out[:, 1] | is_out[:, 2])):
+            moved, points, vector = triangles[rows], goals[rows], self.kernels.vector
+            self.kernels.slide(self.surface, vector(moved), vector(points.view(np.float64)))
+            triangles, goals = triangles.copy(), goals.copy()
+            triangles[rows], goals[rows] = moved, points
+        return triangles, goals
+
+
+def linked(corners: Floats, twins: Ints, kernels: Kernels) -> Generator[None, None, NavMesh]:
+    """The mesh of triangles whose edges have those twins. Yields between steps."""
+    points, count = planar.flat(corners), len(corners)
+    edges = np.flatnonzero(twins >= 0)
+    after = np.arange(3 * count).reshape(-1, 3)[:, NEXT].ravel()
+    vertices = planar.connected(3 * count, edges, after[twins[edges]])
+    yield
+    angles = abs(np.angle((points[:, PREVIOUS] - points) / (points[:, NEXT] - points)))
+    is_turn = np.bincount(vertices, angles.ravel(), 3 * count) > math.pi + 1e-12
+    is_turn &= np.bincount(vertices, twins < 0, 3 * count) > 0
+    columns = *np.ascontiguousarray(corners.reshape(-1, 3).T), twins, vertices, is_turn
+    surface = Surface(*map(kernels.paths.vector, columns))
+    yield
+    edges = edges[edges < twins[edges]]
+    islands = planar.connected(count, edges // 3, twins[edges] // 3)
+    yield
+    chunks = _chunks(centres := points.mean(axis=1))
+    yield
+    chunked = corners[chunks].reshape(len(chunks), 3 * _CHUNK, 3).transpose(2, 0, 1).copy()
+    return NavMesh(
+        read_only(corners), read_only(twins.reshape(-1, 3) // 3), islands, points, centres,
+        planar.planes_of(points, corners[..., 2]), kernels.paths, surface,
+        int(np.bincount(vertices).max(initial=0)), chunks,
+        np.array((chunked.min(axis=2), chunked.max(axis=2))),
+    )  # fmt: skip
+
+
+def _chunks(centres: Points) -> Ints:
+    """Sort-tile-recursive packing: strips along x, each in order of y. The last is padded."""
+    count = len(centres)
+    per_strip = _CHUNK * max(math.isqrt(count // _CHUNK), 1)
+    by_x = np.argsort(centres.real, kind="stable")
+    order = by_x[np.lexsort((centres.imag[by_x], np.arange(count) // per_strip))]
+    return np.concatenate((order, order[-1:].repeat(-count % _CHUNK))).reshape(-1, _CHUNK)
+
+
+def _bends(start: list[float], end: list[float], profile: Floats) -> Floats:
+    """The points between two that keep a line on the ground: Douglas and Peucker's method."""
+    length = math.hypot(end[0] - start[0], end[1] - start[1])
+    profile = profile[(profile[:, 0] > 0) & (profile[:, 0] < length)]
+    along, heights = np.concatenate(([(0.0, start[2])], profile, [(length, end[2])])).T
+    kept, spans = [], [(0, len(along) - 1)]
+    while spans:
+        a, b = spans.pop()
+        if b - a > 1:
+            gaps = abs(heights[a:b] - np.interp(along[a:b], along[[a, b]], heights[[a, b]]))[1:]
+            if gaps[worst := int(gaps.argmax())] > _SAG:
+                kept.append(a + 1 + worst)
+                spans += (a, kept[-1]), (kept[-1], b)
+    kept.sort()
+    points: Floats = start + np.subtract(end, start) * (along[kept] / length)[:, None]
+    points[:, 2] = heights[kept]
+    return points
+
+
+def _without_straights(points: Floats) -> Floats:
+    """Drop the points at which a path only turns through rounding."""
+    kept, rows = [0], points.tolist()
+    for index in range(1, len(rows) - 1):
+        (x, y, z), here, after = rows[kept[-1]], rows[index], rows[index + 1]
+        (a, b, c), (d, e, f) = ((p[0] - x, p[1] - y, p[2] - z) for p in (here, after))
+        if math.hypot(b * f - c * e, c * d - a * f, a * e - b * d) > 1e-4 * math.hypot(d, e, f):
+            kept.append(index)
+    return points[[*kept, len(rows) - 1]]

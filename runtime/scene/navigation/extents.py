@@ -1,0 +1,56 @@
+"""How much room an object takes up, with all that it carries."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...blend.convert.bodies import SIMULATED
+from ...blend.convert.collision_shapes import bare_geometry, shape_kind
+from ...core.graph import links
+from ...core.maths.matrices import transformed_boxes
+from ..entities.table import Entity
+from ..physics.context import PhysicsContext
+
+_MOST_PARTS = 200  # More than this is a level, and no figure.
+
+
+class Extent(NamedTuple):
+    """An upright cylinder about an object's origin. All are 0 for one that has no shape."""
+
+    radius: float = 0.0  # As it stands, with arms that are spread left out.
+    reach: float = 0.0  # To its furthest corner.
+    height: float = 0.0
+    foot: float = 0.0  # How far its lowest point is under the origin.
+
+
+def extent_of(context: PhysicsContext, entity: Entity, body: Any) -> Extent:
+    """That of its collision shape if physics moves it, or of what it and its children draw."""
+    nodes, definition = context.graph.nodes, entity.definition
+    context.bvh.refresh_rigid("MESH")
+    is_body = body.settings.type in SIMULATED
+    slots = [entity.slot] if is_body else links.subtree(nodes, entity.slot, _MOST_PARTS).tolist()
+    drawn = [each for each in slots if context.table.by_slot[each].definition.is_drawn]
+    bounds = nodes.bounds[drawn]
+    if is_body and not drawn:
+        drawn, bounds = slots, bare_geometry(definition, context.converted.engine).bounds[None]
+    if not drawn:
+        return Extent()
+    own = nodes.world[entity.slot]
+    yaw = math.atan2(own[1, 0], own[0, 0])  # So that it is the same whichever way it faces.
+    back = np.eye(4)
+    back[:2, :2] = (math.cos(yaw), math.sin(yaw)), (-math.sin(yaw), math.cos(yaw))
+    back[:3, 3] = -back[:3, :3] @ own[:3, 3]
+    boxes = np.nan_to_num(transformed_boxes(back @ nodes.world[drawn], bounds))
+    low, high = boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)
+    (narrow, wide), height = sorted((high - low)[:2] / 2), high[2] - low[2]
+    radius = max(narrow, min(wide, height / 6))
+    if is_body:
+        kind = shape_kind(body.settings, definition, body.settings.type)
+        radius = max(wide, height / 2) if kind == "SPHERE" else wide
+        if kind in ("BOX", "MESH", "CONVEX_HULL") and definition.is_drawn:
+            points = context.bvh.geometries_of([entity])[0].vertices @ own[:3, :3].T
+            is_box = kind == "BOX" or not len(points)
+            radius = math.hypot(narrow, wide) if is_box else np.hypot(*points[:, :2].T).max()
+    reach = math.hypot(*np.maximum(abs(low), abs(high))[:2])
+    return Extent(float(radius), reach, float(height), -float(low[2]))

@@ -1,0 +1,288 @@
+"""What agents walk on and round: the solids at rest, and the obstacles that move."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from ...blend.convert.bodies import FORCE_DRIVEN, SIMULATED
+from ...core.arrays import Bools, Floats, Ints, grown
+from ...core.graph import links
+from ...core.maths.matrices import affine_inverse, transformed_boxes
+from ...core.navigation.floors import MARKED, SHEET, SHELL
+from ...core.navigation.tiles import Solid
+from ..entities.table import Entity
+from ..physics.context import PhysicsContext
+from ..physics.lazy_physics import LazyPhysics
+from ..physics.solidity import body_of, carriers, is_passable, is_solid
+from .shapes import MOST_TRIANGLES, Shapes, too_detailed
+
+# What an object is to navigation.
+_NOTHING = 0
+_FIXTURE = 1  # Solid, and has never moved. A marked mesh was drawn with it in mind.
+_MOVABLE = 2  # Solid while it is at rest.
+_FIGURE = 3  # Never more than an obstacle: a character, or what agents are going to.
+_MESH = 4  # Marked.
+
+_RESTING_TICKS = 3  # After which what has stopped is cut into the surface.
+# In metres. Less than the first is not moving, and less than the second is not worth a new surface.
+_TREMBLE, _DRIFT = 1e-3, 0.02
+_ROOM = np.array((2.0, 2.0, 1.5))  # In metres: what is smaller is never walked in.
+
+
+class Solids:
+    """It costs nothing until it is first refreshed."""
+
+    def __init__(self, context: PhysicsContext, physics: LazyPhysics) -> None:
+        self._context, self._physics, self.shapes = context, physics, Shapes(context)
+        self.is_started = False
+        self.first_serial = 0  # The graph's, as play began.
+        self.walkers = Counter[Entity]()  # In nobody's way, and nor is what they carry.
+        self.figures = Counter[Entity]()
+        self.serial = 0  # Raised with each change to what follows.
+        self.moving: Ints = np.empty(0, np.intp)  # The slots of what is an obstacle for now.
+        self._resting: dict[int, Solid | None] = {}  # None until it is needed.
+        self._marked: dict[int, Solid] = {}
+        self._altered: dict[int, None] = {}
+        self._watched: Any = None
+        self._seen: tuple[int, ...] = (-1, -1, -1, -1, 0)
+        # By slot.
+        self.bounds: Floats = np.empty((0, 2, 3))
+        self._roles, self._generations, self._parents, self._moved_at, self._moving_since = (
+            np.empty(0, np.int64) for _ in range(5)
+        )
+        self._is_resting: Bools = np.empty(0, bool)
+        self._places = self._resting_places = np.empty((0, 3, 4))
+
+    def body(self, entity: Entity) -> Any:
+        return body_of(self._context, self._physics, entity)
+
+    def on_changed(self, entity: Entity) -> None:
+        """Note that it has another shape, or another part to play. So may what it carries."""
+        if self.is_started and entity.alive:
+            below = links.subtree(self._context.graph.nodes, entity.slot).tolist()
+            self._altered |= dict.fromkeys(below)
+
+    def count(self, among: Counter[Entity], entity: Entity, change: int) -> None:
+        """Add to the reasons for which it is among the walkers or the figures, or take one away."""
+        if entity not in among or among[entity] + change <= 0:
+            self.on_changed(entity)
+        among[entity] += change
+        if among[entity] <= 0:
+            del among[entity]
+
+    def refresh(self, is_asked: bool) -> None:
+        """Catch up with the scene. If `is_asked`, what has only just been put down is at rest."""
+        graph, tick = self._context.graph, self._context.clock.tick
+        self.is_started = True
+        if physics := self._physics.running:
+            physics.admit_changes()
+            if physics is not self._watched:
+                self._watched = physics
+                physics.builder.altered.append(self._altered)
+                self._altered |= dict.fromkeys(physics.records)
+        graph.update()
+        seen = graph.nodes.serial, graph.population_serial, graph.link_serial, tick, is_asked
+        before, self._seen = self._seen, seen
+        if seen == before and not self._altered:
+            return
+        if seen[1:3] != before[1:3]:
+            self._find_newcomers()
+        is_changed = bool(self._altered) and self._read_altered()
+        if seen[0] != before[0]:
+            is_changed |= self._find_moves(before[0], tick)
+        if is_changed:
+            self._list_moving()
+        if len(slots := self.moving):
+            waited = tick - self._moved_at[slots]
+            is_due = waited >= _RESTING_TICKS
+            if is_asked:
+                is_due = (waited > 1) | (self._moved_at[slots] == self._moving_since[slots])
+            if len(due := slots[is_due & (self._roles[slots] == _MOVABLE)]):
+                self._rest(due)
+                self._list_moving()
+
+    @property
+    def has_marked(self) -> bool:
+        return bool(self._marked)
+
+    def marked(self) -> list[Solid]:
+        return list(self._marked.values())
+
+    def at_rest(self, with_fixtures: bool) -> dict[int, Solid]:
+        """By slot. Each is the same object for as long as it is unchanged."""
+        resting, is_taken = self._resting, (with_fixtures | (self._roles == _MOVABLE)).tolist()
+        if unread := [slot for slot, each in resting.items() if not each and is_taken[slot]]:
+            self._read_shapes(unread)
+        return {slot: e for slot, e in resting.items() if e and is_taken[slot] and len(e.kinds)}
+
+    def is_resting(self, entity: Entity) -> bool:
+        return entity.slot in self._resting
+
+    def _list_moving(self) -> None:
+        is_obstacle = (self._roles == _MOVABLE) | (self._roles == _FIGURE)
+        self.moving = np.flatnonzero(is_obstacle & ~self._is_resting)
+
+    def _find_newcomers(self) -> None:
+        nodes = self._context.graph.nodes
+        if len(self._roles) < (count := len(nodes.alive)):
+            for name in ("bounds", "_roles", "_parents", "_moved_at", "_moving_since"):
+                setattr(self, name, grown(getattr(self, name), count))
+            for name in ("_is_resting", "_places", "_resting_places"):
+                setattr(self, name, grown(getattr(self, name), count))
+        before = grown(self._generations, count, -1)
+        self._generations = np.where(nodes.alive, nodes.generation, -1)
+        is_new = before != self._generations
+        for slot in np.flatnonzero(is_new & (self._roles != _NOTHING)).tolist():
+            self._set_role(slot, _NOTHING)
+        self._altered |= dict.fromkeys(np.flatnonzero(is_new).tolist())
+        for slot in np.flatnonzero((self._parents != nodes.parent) & ~is_new).tolist():
+            self.on_changed(self._context.table.by_slot[slot]) if nodes.alive[slot] else None
+        self._parents = nodes.parent.copy()
+        for among in (self.walkers, self.figures) if (is_new & (before >= 0)).any() else ():
+            for entity in [each for each in among if not each.alive]:
+                del among[entity]
+
+    def _read_altered(self) -> bool:
+        context, nodes, tick = self._context, self._context.graph.nodes, self._context.clock.tick
+        context.bvh.flush_edits()
+        context.bvh.refresh_rigid("MESH")
+        slots, arrivals = [*self._altered], []
+        self._altered.clear()
+        for slot in slots:
+            entity = context.table.by_slot[slot]
+            role = self._role_of(entity) if nodes.alive[slot] else _NOTHING
+            before, bounds = self._roles[slot], self.bounds[slot].copy()
+            if role != _NOTHING:
+                self.bounds[slot] = self.shapes.geometry(entity, self.body(entity)).bounds
+            # Physics reports every change of a setting, and a body's mass moves no wall.
+            if role == before and (bounds == self.bounds[slot]).all() and not entity.swapped_data:
+                continue
+            self._set_role(slot, role)
+            self._places[slot] = nodes.world[slot, :3]
+            self._moved_at[slot] = self._moving_since[slot] = tick
+            is_placed = entity.group.start_tick < tick or not self.serial
+            if role == _MESH:
+                self._read_marked(entity)
+            elif role == _FIXTURE or (role == _MOVABLE and is_placed and before == _NOTHING):
+                arrivals.append(slot)
+        self._rest(np.array(arrivals, np.intp))
+        return True
+
+    def _role_of(self, entity: Entity) -> int:
+        context, definition = self._context, entity.definition
+        role = definition.settings.navigation.role if definition.settings.navigation else "AUTO"
+        if role == "MESH" and definition.is_drawn and entity.is_listed:
+            return _MESH
+        if role == "IGNORE" or not context.table.active[entity.slot]:
+            return _NOTHING
+        body = self.body(entity)
+        is_character = body.settings.type == "CHARACTER" and not is_passable(body)
+        if not (role == "OBSTACLE" or is_character or is_solid(body)):
+            return _NOTHING
+        for each in carriers(context, entity):
+            if each in self.walkers or each.definition.type == "CAMERA":
+                return _NOTHING
+            if each is not entity and role != "OBSTACLE":
+                above = self.body(each).settings
+                is_shown = body.is_implied and above.type in SIMULATED and above.shape != "COMPOUND"
+                if is_shown or above.type == "CHARACTER":
+                    return _NOTHING
+            if each in self.figures:
+                return _FIGURE
+        if is_character or definition.skin:
+            return _FIGURE
+        has_moved = context.graph.nodes.stamp[entity.slot] > self.first_serial
+        is_loose = body.settings.type in FORCE_DRIVEN or role == "OBSTACLE"
+        return _MOVABLE if has_moved or is_loose else _FIXTURE
+
+    def _set_role(self, slot: int, role: int) -> None:
+        if self._is_resting[slot] or slot in self._marked:
+            self._resting.pop(slot, None)
+            self._marked.pop(slot, None)
+            self.serial += 1
+        self._roles[slot], self._is_resting[slot] = role, False
+
+    def _find_moves(self, serial: int, tick: int) -> bool:
+        """Returns whether anything has left its place of rest."""
+        nodes = self._context.graph.nodes
+        if not len(slots := np.flatnonzero((nodes.stamp > serial) & (self._roles != _NOTHING))):
+            return False
+        places = nodes.world[slots, :3]
+        has_moved = self._shift(slots, places - self._places[slots]) > _TREMBLE
+        slots, places = slots[has_moved], places[has_moved]
+        self._moving_since[slots[tick - self._moved_at[slots] >= _RESTING_TICKS]] = tick
+        self._places[slots], self._moved_at[slots] = places, tick
+        for slot in slots[self._roles[slots] == _MESH].tolist():
+            self._read_marked(self._context.table.by_slot[slot])
+        if not len(slots := slots[self._is_resting[slots]]):
+            return False
+        drifts = self._shift(slots, self._places[slots] - self._resting_places[slots])
+        for slot in slots[drifts > _DRIFT].tolist():
+            self._set_role(slot, _MOVABLE)
+        return True
+
+    def _shift(self, slots: Ints, changes: Floats) -> Floats:
+        """About how far those changes of matrix move the objects' corners."""
+        reach = abs(self.bounds[slots]).max(axis=1)
+        return ((abs(changes[..., :3]) * reach[:, None]).sum(axis=2) + abs(changes[..., 3])).max(1)
+
+    def _rest(self, slots: Ints) -> None:
+        self._resting |= dict.fromkeys(slots.tolist())
+        self._is_resting[slots], self._resting_places[slots] = True, self._places[slots]
+        self.serial += bool(len(slots))
+
+    def _read_marked(self, entity: Entity) -> None:
+        corners = self.shapes.faces(entity, self._places[entity.slot])
+        if len(corners):
+            self._marked[entity.slot] = Solid.of(corners, np.full(len(corners), MARKED))
+        self.serial += 1
+
+    def _read_shapes(self, slots: list[int]) -> None:
+        entities = [self._context.table.by_slot[slot] for slot in slots]
+        places, shapes = self._resting_places[slots], []
+        total = sum(len(each.kinds) for each in self._resting.values() if each)
+        for entity, place in zip(entities, places, strict=True):
+            shapes.append(self.shapes.of(entity, self.body(entity), place))
+            if (total := total + len(shapes[-1].triangles)) > MOST_TRIANGLES:
+                counts = Counter[str]()
+                for each, shape in zip(entities, shapes, strict=False):
+                    counts[each.definition.name] += len(shape.triangles)
+                raise too_detailed(*counts.most_common(1)[0], MOST_TRIANGLES)
+        contents = None
+        is_mirrored = np.linalg.det(places[..., :3]) < 0
+        scales = np.linalg.norm(places[..., :3], axis=1)
+        for row, (slot, place, shape) in enumerate(zip(slots, places, shapes, strict=True)):
+            points = shape.vertices @ place[:, :3].T + place[:, 3]
+            is_shell = shape.shell >= 0
+            sizes = np.sort((shape.boxes[:, 1] - shape.boxes[:, 0]) * scales[row])
+            for room in np.flatnonzero((sizes > _ROOM[::-1]).all(axis=1)).tolist():
+                contents = self._contents() if contents is None else contents
+                if _holds(shape.boxes, room, place, contents):
+                    is_shell &= shape.shell != room
+            corners = points[shape.triangles[:, :: -1 if is_mirrored[row] else 1]]
+            self._resting[slot] = Solid.of(corners, np.where(is_shell, SHELL, SHEET))
+
+    def _contents(self) -> Floats:
+        """The world boxes of all that could be in a room, by column."""
+        nodes, table = self._context.graph.nodes, self._context.table
+        slots = table.active_slots()
+        is_thing = (self._roles[slots] != _NOTHING) | nodes.bounds[slots].any(axis=(1, 2))
+        slots = np.append(slots[is_thing], [each.slot for each in self.walkers]).astype(np.intp)
+        boxes = transformed_boxes(nodes.world[slots], nodes.bounds[slots])
+        return np.ascontiguousarray(boxes.transpose(1, 2, 0))
+
+
+def _holds(boxes: Floats, room: int, place: Floats, contents: Floats) -> bool:
+    """Whether a closed mesh has other things inside, and so is a room and no block."""
+    low, high = boxes[room]
+    if ((boxes[:, 0] > low) & (boxes[:, 1] < high)).all(axis=1).any():
+        return True
+    matrix = np.vstack((place, (0.0, 0.0, 0.0, 1.0)))[None]
+    outer = transformed_boxes(matrix, boxes[None, room])[0][..., None]
+    is_within = (contents[0, :2] > outer[0, :2] + 0.01) & (contents[1, :2] < outer[1, :2] - 0.01)
+    inner = contents[..., is_within[0] & is_within[1]]
+    inner = inner[..., inner[1, 2] < outer[1, 2]]
+    inverse = affine_inverse(matrix)[0]
+    centres = inner.mean(axis=0).T @ inverse[:3, :3].T + inverse[:3, 3]
+    return bool(((centres >= low) & (centres < high)).all(axis=1).any())

@@ -1,0 +1,73 @@
+"""The walkable surface for one size of agent, kept in line with the scene's solids."""
+
+from collections.abc import Generator
+
+import numpy as np
+
+from ...core.arrays import Ints
+from ...core.kernels import Kernels
+from ...core.navigation.mesh import NavMesh
+from ...core.navigation.size import AgentSize
+from ...core.navigation.stitching import finished, stitch
+from ...core.navigation.tiles import Solid, Tiles
+from .delaunay import triangulate
+from .solids import Solids
+
+
+class Surface:
+    def __init__(
+        self, size: AgentSize, solids: Solids, kernels: Kernels, takes_marked: bool
+    ) -> None:
+        self.size, self._solids, self._kernels = size, solids, kernels
+        self._takes_marked = takes_marked
+        self.mesh: NavMesh | None = None
+        self.lacking: Ints = np.empty(0, np.intp)  # The slots of solids that it is yet to have.
+        self._tiles: Tiles | None = None
+        self._built: dict[int, Solid] = {}  # What the tiles are made of, by id.
+        self._serial = -1
+        self._work: Generator[None, None, NavMesh] | None = None
+
+    def current(self) -> NavMesh:
+        """The mesh of the solids as they are, whatever that takes."""
+        while self._work or self._begin(is_sliced=False):
+            assert self._work
+            work, self._work = self._work, None
+            self.mesh, self.lacking = finished(work), self.lacking[:0]
+        assert self.mesh
+        return self.mesh
+
+    def advance(self) -> bool:
+        """Do a tick's share of the work, if there is any. The old mesh serves until it is done."""
+        if not (self._work or self._begin(is_sliced=True)):
+            return False
+        assert self._work
+        try:
+            next(self._work)
+        except StopIteration as stop:
+            self.mesh, self._work, self.lacking = stop.value, None, self.lacking[:0]
+        return True
+
+    def _begin(self, is_sliced: bool) -> bool:
+        solids = self._solids
+        if self._serial == solids.serial:
+            return False
+        marked = solids.marked() if self._takes_marked else []
+        resting = solids.at_rest(with_fixtures=not marked)
+        self._serial, before = solids.serial, self._built
+        self._built = now = {id(each): each for each in (*marked, *resting.values())}
+        if self.mesh and now.keys() == before.keys():
+            return False
+        self.lacking = np.array(
+            [s for s, each in resting.items() if id(each) not in before], np.intp
+        )
+        if marked and not resting:
+            corners = np.concatenate([each.corners for each in marked])
+            self._tiles, self._work = None, stitch(corners, self.size.step, 1e-3, self._kernels)
+            return True
+        if not self._tiles or self._tiles.is_marked != bool(marked):
+            self._tiles, before = Tiles(self.size, bool(marked), triangulate, self._kernels), {}
+        changed = [
+            each.box for key, each in (before | now).items() if (key in now) != (key in before)
+        ]
+        self._work = self._tiles.build(list(now.values()), changed, is_sliced)
+        return True
