@@ -6,7 +6,7 @@ import bpy
 
 from ...runtime.blend.settings.logic_tree.reading import logic_tree
 from ..logic_panels.property_panel import draw_properties
-from ..panels.layout import ObjectPanel, paragraph, users_object
+from ..panels.layout import ObjectPanel, paragraph, split, users_object
 from ..state.playing import last_play
 from . import editor
 from .add_menu import draw_in_add_menu
@@ -74,6 +74,31 @@ class PLAYGRAPH_PT_editor_properties(_EditorPanel, bpy.types.Panel):
 
     def draw(self, context: Any) -> None:
         draw_properties(self.layout, context.object)
+
+
+class PLAYGRAPH_PT_editor_obstacles(_EditorPanel, bpy.types.Panel):
+    """The active object's circle in the obstacle simulation, and the scene's settings for that."""
+
+    bl_label = "Steering Obstacles"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def draw(self, context: Any) -> None:
+        layout, own = split(self.layout), context.object.playgraph.navigation
+        _draw_switched(layout, own, "is_obstacle", "obstacle_radius")
+        box = layout.box()
+        box.label(text="Whole Scene", icon="SCENE_DATA")
+        scene = context.scene.playgraph
+        _draw_switched(box, scene, "simulates_obstacles", "level_height", "shows_obstacles")
+
+
+def _draw_switched(layout: Any, stored: Any, switch: str, *names: str) -> None:
+    row = layout.row()
+    row.use_property_split = False
+    row.prop(stored, switch)
+    column = layout.column()
+    column.active = getattr(stored, switch)
+    for name in names:
+        column.prop(stored, name)
 
 
 def _draw_choice(layout: Any, context: Any) -> None:

@@ -3,6 +3,7 @@
 import math
 
 from .model import OWN_ACTION
+from .navigation import is_navmesh
 from .translation import (
     ALL_STATES,
     AXES,
@@ -308,6 +309,24 @@ def _vibration(old: OldBrick) -> Values:
     }
 
 
+def _steering(old: OldBrick) -> Values:
+    data, navmesh = old.data, old.data.follow("navmesh")
+    amounts = {"distance": "dist", "turn_speed": "turnspeed"}
+    amounts |= {name: name for name in ("velocity", "acceleration")}
+    bits = {"self_terminated": 1, "visualize": 2, "normal_up": 8, "lock_z_velocity": 16}
+    facing = data.whole("facingaxis") if data.bit("flag", 4) else 0
+    return {
+        "mode": chosen(data.whole("type"), ("SEEK", "FLEE", "PATH_FOLLOWING")),
+        "object": data.ref("target"),
+        # One whose physics type had since been changed counted as none.
+        "navmesh": data.ref("navmesh") if navmesh and is_navmesh(navmesh.original()) else None,
+        "facing": chosen(facing, ("NONE", *AXES), "axis"),
+        "update_period": max(data.whole("updateTime"), -1),
+        **{name: data.number(each) for name, each in amounts.items()},
+        **{name: data.bit("flag", each) for name, each in bits.items()},
+    }
+
+
 ACTUATORS: dict[int, tuple[str, Translation | None]] = {
     0: ("MOTION", _motion),
     1: ("ACTION", lambda old: _action(old) | {"action": OWN_ACTION}),  # Ipo, until 2.59.
@@ -327,8 +346,9 @@ ACTUATORS: dict[int, tuple[str, Translation | None]] = {
     21: ("ACTION", _action),  # Shape Action, until 2.59.
     22: ("STATE", _state),
     23: ("ARMATURE", _armature),
+    24: ("STEERING", _steering),
     25: ("MOUSE", _mouse),
     26: ("VIBRATION", _vibration),
     27: ("COLLECTION", _collection),
 }
-OTHER_ACTUATORS = {16: "CD", 24: "Steering"}
+OTHER_ACTUATORS = {16: "CD"}

@@ -49,7 +49,6 @@ class Flag(enum.IntFlag):
 
 # No object has these unless somebody meant it for a game.
 CHOSEN = Flag.DYNAMIC | Flag.GHOST | Flag.SENSOR | Flag.CHARACTER | Flag.NAVIGATION | Flag.OCCLUDER
-_LOST_FLAGS = {Flag.NAVIGATION: "its navigation mesh", Flag.OBSTACLE: "its being an obstacle"}
 
 
 def materials_of(record: Record) -> list[Record]:
@@ -67,15 +66,20 @@ def materials_of(record: Record) -> list[Record]:
     return [each.original() for each in used if each]
 
 
+def lineage(record: Record) -> list[Record]:
+    """An object, and then its ancestors. In a damaged file they may form a ring."""
+    line = {record.address: record}
+    while (parent := [*line.values()][-1].follow("parent")) and parent.address not in line:
+        line[parent.address] = parent
+    return [*line.values()]
+
+
 def is_passable(material: Record) -> bool:
     return material.bit("game.flag", _NO_PHYSICS_FACES)
 
 
 def read_body(record: Record, old: OldObject) -> None:
     flags = _flags(record)
-    for flag, setting in _LOST_FLAGS.items():
-        if flags & flag:
-            old.notes.append((f"{setting} is not carried over", "Playgraph has no such setting"))
     old.groups = record.whole("col_group", 1) & EVERY_GROUP
     materials = materials_of(record)
     passable = sum(map(is_passable, materials))
@@ -173,10 +177,7 @@ def _shape(record: Record) -> str | None:
 
 def _is_compound(record: Record) -> bool:
     """Whether it joins shapes. In 2.7x, only if its topmost ancestor does too."""
-    line = {record.address: record}
-    while (parent := [*line.values()][-1].follow("parent")) and parent.address not in line:
-        line[parent.address] = parent
-    ends = (record,) if record.engine.nests_compounds else (record, [*line.values()][-1])
+    ends = (record,) if record.engine.nests_compounds else (record, lineage(record)[-1])
     return all(_flags(each) & Flag.COMPOUND and not _flags(each) & Flag.SOFT for each in ends)
 
 

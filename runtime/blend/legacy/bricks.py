@@ -26,7 +26,7 @@ class _Category(NamedTuple):
     inert: str = "PLACEHOLDER"
 
 
-_WITH_MEMBERS = "JOYSTICK", "STEERING", "VIBRATION"  # Their placeholders have those for scripts.
+_WITH_MEMBERS = "JOYSTICK", "VIBRATION"  # Their placeholders have those for scripts.
 _CATEGORIES = {
     "SENSOR": _Category(SENSORS, OTHER_SENSORS, pulses, 64, "CONTROLLER"),
     "CONTROLLER": _Category(CONTROLLERS, {}, state_and_priority, 32, "ACTUATOR", "EXPRESSION"),

@@ -51,6 +51,7 @@ class OldObject:
     groups: int = 1
     settings: dict[str, Any] = field(default_factory=dict)  # More of `Object.playgraph`.
     physics: dict[str, Any] = field(default_factory=dict)
+    navigation: dict[str, Any] = field(default_factory=dict)
     joints: list[Joint] = field(default_factory=list)
     properties: list[Property] = field(default_factory=list)
     components: list[ComponentSettings] = field(default_factory=list)

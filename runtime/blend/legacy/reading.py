@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from ..convert.compression import has_old_layout
-from .bodies import CHOSEN, Flag, is_passable, materials_of, read_body, scene_physics
+from .bodies import CHOSEN, is_passable, materials_of, read_body, scene_physics
 from .bricks import read_bricks
 from .components import read_components
 from .joints import read_joints
 from .looks.reading import read_looks
 from .model import Note, OldFile, OldObject, OldScene
+from .navigation import is_hidden_by_navmesh, read_navigation, scene_obstacles
 from .properties import read_properties
 from .records import Record, opened
 from .sensors import key_names
@@ -58,6 +59,7 @@ def _read_game_objects(objects: list[tuple[Record, OldObject]]) -> None:
         read_properties(record, old)
         read_components(record, old)
         read_body(record, old)
+        read_navigation(record, old)
         read_joints(record, old)
 
 
@@ -67,7 +69,7 @@ def _read_visibility(record: Record, old: OldObject) -> None:
     invisible_faces = [each for each in faces if each & _INVISIBLE_FACES]
     old.invisible = (
         bool(hidden & _NOT_RENDERED)
-        or record.bit("gameflag", Flag.NAVIGATION)
+        or is_hidden_by_navmesh(record)
         or 0 < len(invisible_faces) == len(faces)
     )
     # Until 2.8, only layers kept an object out of the game.
@@ -87,6 +89,6 @@ def _scene(record: Record) -> OldScene:
         notes.append(("it had no physics engine, but now has", "Set its bodies to No Collision"))
     exit_key = key_names().get(record.whole("gm.exitkey") or _ESCAPE, "NONE")
     settings = {"exit_key": exit_key, "shows_mouse": record.bit("gm.flag", _SHOWS_MOUSE)}
-    settings |= scene_physics(record)
+    settings |= scene_physics(record) | scene_obstacles(record)
     frame, time_scale = record.whole("r.cfra", 1), record.number("gm.timeScale") or 1.0
     return OldScene(record.as_ref(), rate, gravity, frame, time_scale, settings, notes)

@@ -77,6 +77,8 @@ class ObjectWriter:
         obj.playgraph.groups = OBJECT_FIELDS["groups"].to_stored(old.groups)
         for name, value in old.settings.items():
             setattr(obj.playgraph, name, value)
+        for name, value in old.navigation.items():
+            setattr(obj.playgraph.navigation, name, value)
         if old.ignores_eye:
             obj.hide_viewport = False
         self._properties()

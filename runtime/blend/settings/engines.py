@@ -93,6 +93,12 @@ class Engine:
     clamps_settings = Row(False, True, True, True)
     # Whether the exit key no longer stops a game that has a Keyboard sensor for it.
     sensor_takes_exit_key = Row(False, True, True, True)
+    # Whether a Steering actuator turns at once, and has its whole speed unless it avoids obstacles.
+    steers_at_once = Row(False, True, True, True)
+    # Whether a Steering actuator with no navigation mesh finds paths on the scene's own surface.
+    has_walkable_surface = Row(True, False, False, False)
+    # Whether a plain object follows a path at the height that it had, and not with its origin.
+    keeps_height_on_path = Row(True, False, False, False)
 
     # --- Sound ---
 

@@ -51,6 +51,12 @@ class NavigationSettings(NamedTuple):
     height: float = amount(0.0, "Height", "The headroom that it needs. 0 fits its shape", **_LENGTH)
     idle_action: Any = field("Action", None, "Idle", "The action that it plays while it stands")
     move_action: Any = field("Action", None, "Move", "The action that it plays at its top speed")
+    is_obstacle: bool = switch(
+        "Create Obstacle", "Steering actuators keep such objects apart, with Obstacle Simulation on"
+    )
+    obstacle_radius: float = amount(
+        1.0, "Radius", "The size of its circle in the obstacle simulation", **_LENGTH
+    )
 
 
 NAVIGATION_FIELDS = field_table(NavigationSettings)

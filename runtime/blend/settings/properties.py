@@ -91,6 +91,16 @@ class SceneSettings(NamedTuple):
         "ANGLE", math.radians(45.0), "Slope", "The steepest slope that a path goes up or down",
         min=0.0, max=math.radians(85.0),
     )  # fmt: skip
+    simulates_obstacles: bool = switch(
+        "Obstacle Simulation", "Steering actuators keep the objects with Create Obstacle apart"
+    )
+    level_height: float = amount(
+        2.0, "Level Height", "Obstacles further above or below than this are on another floor",
+        max=1000.0, **_AGENT_LENGTH,
+    )  # fmt: skip
+    shows_obstacles: bool = switch(
+        "Visualize", "The obstacles are drawn when a script calls `drawObstacleSimulation`"
+    )
 
 
 class ObjectSettings(NamedTuple):

@@ -37,6 +37,7 @@ from .lists import EXP_ListValue
 from .logic import Logic
 from .material import KX_BlenderMaterial
 from .mesh import KX_Mesh, KX_PolyProxy
+from .navmesh import KX_NavMeshObject
 from .render import Render
 from .scene import KX_Scene
 from .session_adapter import SessionAdapter
@@ -52,7 +53,7 @@ _TYPES = (
     SCA_PythonMouse, BL_ArmatureBone, BL_ArmatureChannel, BL_ArmatureConstraint,
     KX_BlenderMaterial, KX_PolyProxy, KX_VertexProxy, KX_LibLoadStatus, KX_CharacterWrapper,
     KX_CollisionContactPoint, KX_ConstraintWrapper, KX_VehicleWrapper, KX_WorldInfo,
-    KX_BoundingBox, BL_Texture,
+    KX_BoundingBox, BL_Texture, KX_NavMeshObject,
 )  # fmt: skip
 _OLDER_TYPES = {"CListValue": EXP_ListValue, "KX_MeshProxy": KX_Mesh}
 _OLDER_MODULES = {
@@ -67,7 +68,7 @@ _OLDER_MODULES = {
 _UNUSED_TYPES = (
     "BL_Shader", "KX_2DFilter", "KX_2DFilterFrameBuffer", "KX_2DFilterManager",
     "KX_2DFilterOffScreen", "KX_BatchGroup", "KX_CubeMap", "KX_LodLevel", "KX_LodManager",
-    "KX_NavMeshObject", "KX_PlanarMap", "KX_TextureRenderer", "EXP_PropValue", "CPropValue",
+    "KX_PlanarMap", "KX_TextureRenderer", "EXP_PropValue", "CPropValue",
 )  # fmt: skip
 _HAS_BGL = "bgl" in sys.modules or importlib.util.find_spec("bgl") is not None
 _BASE_TYPES = "EXP_PyObjectPlus", "PyObjectPlus", "EXP_Value", "CValue", "SCA_IObject"

@@ -24,6 +24,7 @@ from .font import KX_FontObject
 from .game_object import KX_GameObject
 from .light import KX_LightObject
 from .lists import EXP_ListValue, SceneObjects
+from .navmesh import KX_NavMeshObject, is_navmesh
 from .proxy import find_proxy
 from .scene_adapter import SceneAdapter
 from .values import kept, logger_members, read_only
@@ -38,7 +39,8 @@ _KINDS: dict[str, type[KX_GameObject]] = {
 
 
 def _new_proxy(adapter: SceneAdapter, entity: Entity) -> KX_GameObject:
-    proxy = object.__new__(_KINDS.get(entity.definition.type, KX_GameObject))
+    kind = KX_NavMeshObject if is_navmesh(entity) else _KINDS.get(entity.definition.type)
+    proxy = object.__new__(kind or KX_GameObject)
     proxy._adapter, proxy._bge_entity, proxy._layer = adapter, entity, 1
     proxy._obj = object_at(adapter.runtime, entity.slot)
     return proxy
@@ -178,6 +180,10 @@ class KX_Scene(BlenderObjectLookup):
         """Do nothing: every action of the file can be played."""
 
     unregisterBlenderAction = convertBlenderAction
+
+    def drawObstacleSimulation(self) -> None:
+        self._adapter.open_runtime()
+        self._level.ensure_bricks().draw_obstacles()
 
     def end(self) -> None:
         replace_level(self._level, None)

@@ -37,7 +37,7 @@ UNSUPPORTED = (
         NO_SHADERS,
         {
             "KX_GameObject": "lodManager",
-            "KX_Scene": "drawObstacleSimulation filterManager",
+            "KX_Scene": "filterManager",
             "bge.render": "offScreenCreate",
             "bge.texture": "DeckLink FilterBGR24 FilterBlueScreen FilterColor FilterGray "
             "FilterLevel FilterNormal FilterRGB24 FilterRGBA32 ImageBuff ImageFFmpeg ImageMirror "

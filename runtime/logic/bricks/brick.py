@@ -91,9 +91,9 @@ class SCA_ILogicBrick:
     def _proxy_of(self, entity: Entity | None) -> Any:
         return self._bricks.adapter.wrap(entity) if entity and entity.alive else None
 
-    def _needed_target(self) -> Any:
+    def _needed_target(self, field: str = "object") -> Any:
         """As `_target`, but it reports if there never was one."""
-        other, given = self._target(), self._settings.object
+        other, given = self._target(field), getattr(self._settings, field)
         if given is None:
             self._report("has no object")
         elif other is None and not (isinstance(given, Entity) or self._find(given)):

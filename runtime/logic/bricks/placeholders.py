@@ -1,12 +1,12 @@
-"""Bricks that stand for kinds that Playgraph lacks. Scripts can use their members, in vain."""
-
-from typing import Any
+"""Bricks that stand for kinds that Playgraph lacks. Scripts can use their members."""
 
 from ...blend.settings.bricks import Field
+from ...blend.settings.bricks.actuators import ACTUATORS
 from ...blend.settings.bricks.sensors import SENSORS
 from .actuator import SCA_IActuator
 from .joystick_bricks import SCA_JoystickSensor
 from .sensor import SCA_ISensor
+from .steering_actuator import SCA_SteeringActuator
 
 
 class _Sensor(SCA_ISensor, kind="PLACEHOLDER"):
@@ -46,15 +46,19 @@ class SCA_2DFilterActuator(_Actuator, kind="PLACEHOLDER", modes="FILTER_2D"):
         self._bricks.level.session.warn("SCA_2DFilterActuator", why)
 
 
-class SCA_SteeringActuator(_Actuator, kind="PLACEHOLDER", modes="STEERING"):
-    """Leaves its object where it is."""
+class _Steering(SCA_SteeringActuator, kind="PLACEHOLDER", modes="STEERING"):
+    """In a file that was imported before there was Steering. It has only what scripts give it."""
 
-    target: Any = None
-    navmesh: Any = None
-    behavior, facingMode, pathUpdatePeriod = 1, 0, 0
-    velocity = acceleration = turnspeed = distance = pathLerpFactor = 0.0
-    selfterminated = enableVisualization = lockZVelocity = False
-    path, steeringVec = (), (0.0, 0.0, 0.0)
+    def _field(self, name: str) -> Field:
+        return ACTUATORS["STEERING"].fields[name]
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        own = vars(self._settings)
+        if "object" not in own:  # A spawned copy has its template's.
+            own |= {name: each.default for name, each in ACTUATORS["STEERING"].fields.items()}
+            own |= {"facing": "X", "update_period": 0}  # As a new one of BGE's had.
+        self._report("was imported without its settings", "Import the original file again")
 
 
 class _Vibration(_Actuator, kind="PLACEHOLDER", modes="VIBRATION"):

@@ -20,6 +20,7 @@ from . import (  # noqa: F401
     placeholders,
     scene_actuators,
     sound_actuator,
+    steering_actuator,
     timing_sensors,
     tracking_actuators,
 )

@@ -25,6 +25,7 @@ from .mouse_over_sensor import MousePicker
 from .movement_sensor import Movers
 from .near_radar_sensors import find_overlaps
 from .object_bricks import ObjectBricks
+from .obstacles import Obstacles
 from .sensor_broadphase import SensorBroadphase
 from .wake_queue import WakeQueue
 
@@ -51,6 +52,7 @@ class Bricks(EntityController):
         self.engine = level.runtime.converted.engine
         self.wake_queue = WakeQueue(level)
         self.movers = Movers(level.runtime.graph)
+        self.obstacles = Obstacles(level)
         self.broadphase = SensorBroadphase(level, self.wake_queue)
         self.picker = MousePicker(level, self.wake_queue, lambda: self.adapter.active_camera())
         # By object and controller: the sensors and actuators, each with its object.
@@ -95,6 +97,7 @@ class Bricks(EntityController):
         self.enter(entities)
 
     def enter(self, entities: list[Entity]) -> None:
+        self.obstacles.enter(entities)
         for entity in entities:
             self.broadphase.on_altered(entity)
             if entity.definition.settings.logic and self.table.active[entity.slot]:
@@ -110,6 +113,7 @@ class Bricks(EntityController):
     def leave(self, entities: list[Entity]) -> None:
         for entity in entities:
             self.on_altered(entity)
+            self.obstacles.leave(entity)
             if bricks := self._by_entity.pop(entity, None):
                 bricks.remove()
                 for actuator in bricks.of["ACTUATOR"].values():
@@ -142,6 +146,9 @@ class Bricks(EntityController):
             self._scripts.enter_context(runner.running(self.level))
             runner.api.before_logic(self.level)
         return runner
+
+    def draw_obstacles(self) -> None:
+        self.obstacles.draw()
 
     def reorder(self) -> None:
         self._in_order = None

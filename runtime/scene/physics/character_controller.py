@@ -22,6 +22,7 @@ class CharacterController:
         self._record, self._records, self._simulation = record, records, record.body.simulation
         self.walk: Floats = np.zeros(3)  # Metres a second.
         self.root_velocity: Floats = np.zeros(3)  # What root motion adds to that.
+        self._steered: Floats | None = None
         self.timed_velocity: Floats = np.zeros(3)  # For `timed_seconds`, or until it lands.
         self.timed_seconds = 0.0
         self.vertical_speed = 0.0
@@ -53,6 +54,17 @@ class CharacterController:
         floats = record.engine.has_bullet_character and not record.settings.fall_speed
         return self.ground is not None or (floats and self.vertical_speed <= 0.0)
 
+    @property
+    def can_fall(self) -> bool:
+        record = self._record
+        gravity = record.effective_gravity(self._simulation.gravity)
+        return bool(record.settings.fall_speed and any(gravity))
+
+    def steer(self, velocity: tuple[float, ...]) -> None:
+        """Add a velocity to its walk, for the next move only."""
+        before = self._steered
+        self._steered = np.array(velocity) if before is None else before + velocity
+
     def expected_velocity(self) -> Floats:
         """The velocity with which it is likely to move next."""
         return self._wanted() + self.vertical_speed * self._up
@@ -70,6 +82,7 @@ class CharacterController:
 
         wanted = self._wanted()
         self.timed_seconds -= dt
+        self._steered = None
         lift = float(wanted.dot(self._up))
         was_grounded = self.ground is not None and self.vertical_speed <= 0.0 and lift <= 0.0
         move = (wanted - lift * self._up) * dt
@@ -94,6 +107,8 @@ class CharacterController:
 
     def _wanted(self) -> Floats:
         walk = self.walk + self.root_velocity
+        if self._steered is not None:
+            walk += self._steered
         return walk + self.timed_velocity if self.timed_seconds > 0.0 else walk
 
     def _follow_ground(self, here: Floats) -> Floats:

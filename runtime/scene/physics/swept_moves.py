@@ -16,6 +16,8 @@ _LONGEST = 1.0  # Metres. A longer move is meant as a teleport.
 _CLEARANCE = 0.02  # The sweep starts this far up and back, clear of what the body rests on.
 _GAP = 0.005  # That a sweep leaves.
 _PENETRATION = 0.002  # It ends this far in, so that the two are found to touch.
+_WALL = 0.3  # The most that a wall's normal rises. What leans more is a ramp.
+_LEAN = 0.02  # The share of its push that keeps a sliding body in touch with the wall.
 
 
 class SweptMoves:
@@ -45,6 +47,21 @@ class SweptMoves:
                 move = Vector(moved) - back - Vector(hits[-1].normal) * (_GAP + _PENETRATION)
                 step = triple(move)
         return step
+
+    def along_walls(self, record: BodyRecord, velocity: Vector) -> Vector:
+        """A level velocity, less what would press a body to a wall until friction held it there."""
+        if record.is_ghost:
+            return velocity
+        position, rotation = world_pose(record.transform)
+        step = velocity * record.body.simulation.dt
+        start = triple(Vector(position) + Vector((0.0, 0.0, _CLEARANCE)))
+        for shape, offset in record.colliders:
+            hit = record.caster(shape).cast(compose((start, rotation), offset), triple(step))
+            other = hit and self._builder.records.get(hit[1].other)
+            if hit and other and other.mode != "dynamic" and abs(hit[1].normal[2]) < _WALL:
+                inward = velocity.project(Vector((*hit[1].normal[:2], 0.0)))
+                return velocity - inward * (1.0 - max(hit[0], _LEAN))
+        return velocity
 
     def clear_contacts(self, _dt: float) -> None:
         """Drop the moved bodies' contacts: Rapier would keep one with the next tile's side."""

@@ -98,6 +98,8 @@ ACTUATORS = [
     (18, {"flag": 4}, "VISIBILITY", {"visible": True}),
     (19, {"type": 2}, "PLACEHOLDER", {"mode": "FILTER_2D"}),
     (23, {"type": 3, "posechannel": "Arm", "constraint": "IK", "target": "@Other", "subtarget": "@Owner", "weight": 0.5}, "ARMATURE", {"mode": "SET_TARGET", "bone": "Arm", "constraint": "IK", "object": "@Other", "pole": "@Owner", "weight": 0.5}),
+    (24, {"type": 2, "flag": 21, "facingaxis": 5, "dist": 2.5, "velocity": 4.0, "acceleration": 6.0, "turnspeed": 90.0, "updateTime": -7, "target": "@Other"}, "STEERING", {"mode": "PATH_FOLLOWING", "object": "@Other", "facing": "NEGATIVE_Y", "distance": 2.5, "velocity": 4, "acceleration": 6, "turn_speed": 90, "update_period": -1, "self_terminated": True, "lock_z_velocity": True, "normal_up": False, "visualize": False}),
+    (24, {"type": 1, "flag": 10, "facingaxis": 1, "navmesh": "@Other"}, "STEERING", {"mode": "FLEE", "facing": "NONE", "navmesh": None, "self_terminated": False, "lock_z_velocity": False, "normal_up": True, "visualize": True}),
     (27, {"type": 1, "flag": 4, "collection": "@Level"}, "COLLECTION", {"mode": "RESUME", "collection": "@Level", "logic": True, "physics": False, "visibility": True}),
     (27, {"type": 2, "camera": "@Other"}, "COLLECTION", {"mode": "ADD_OVERLAY", "object": "@Other"}),
 ]  # fmt: skip
@@ -174,7 +176,7 @@ def test_pulses_states_and_links_across_objects(scene, tmp_path):
 
 def test_what_is_not_carried_over_is_named(scene, tmp_path):
     lost = [
-        actuator(24, "Chase", {"type": 0}),
+        actuator(16, "Music", {"type": 0}),
         actuator(6, "Empty"),
         actuator(99, "Odd"),
     ]
@@ -182,7 +184,7 @@ def test_what_is_not_carried_over_is_named(scene, tmp_path):
     fields["sensors"].append(sensor(9, "Look", {"mask": 1}, to=[12345, 0]))
     report = imported(save_old(tmp_path / "old.blend", {build.add("Hero"): fields}))
     wanted = [
-        ("Stick", "no hat 2"), ("Chase", "Steering"), ("Empty", "missing"), ("Odd", "99"),
+        ("Stick", "no hat 2"), ("Music", "CD"), ("Empty", "missing"), ("Odd", "99"),
         ("Look", "leads to nothing"),
     ]  # fmt: skip
     for (name, problem), (brick, cause) in zip(report, wanted, strict=True):

@@ -181,18 +181,16 @@ def test_suspending_the_physics_of_children(begin):
 
 
 def test_placeholders_take_what_scripts_set_and_a_filter_warns_once(begin):
-    kinds = [
-        actuator("PLACEHOLDER", each, mode=each) for each in ("FILTER_2D", "STEERING", "VIBRATION")
-    ]
+    kinds = [actuator("PLACEHOLDER", each, mode=each) for each in ("FILTER_2D", "VIBRATION")]
     stick = sensor("PLACEHOLDER", mode="JOYSTICK")
     wire(build.add("Own"), (sensor("ALWAYS", pulse_true=True), stick, controller("OR"), *kinds))
     game, bge, objects = begin()
-    blur, chase, rumble = objects["Own"].actuators
-    blur.mode, blur.shaderText, chase.target = bge.logic.RAS_2DFILTER_BLUR, "void main() {}", "Own"
+    blur, rumble = objects["Own"].actuators
+    blur.mode, blur.shaderText = bge.logic.RAS_2DFILTER_BLUR, "void main() {}"
     rumble.startVibration()
     with pytest.warns(UserWarning, match="Filter 2D") as warned:
         game.step(3)
-    assert len(warned) == len(game.report) == 1 and isinstance(chase, bge.types.KX_SteeringActuator)
+    assert len(warned) == len(game.report) == 1
     assert objects["Own"].sensors[1].getButtonActiveList() == []
 
 

@@ -8,6 +8,7 @@ from .sensors import BONE_CONSTRAINT
 
 _ZERO = 0.0, 0.0, 0.0
 _CASTING = "DISTANCE FORCE_FIELD"
+_FOLLOWING = "PATH_FOLLOWING"
 _CHANGING = "ENABLE DISABLE SET_TARGET SET_WEIGHT SET_INFLUENCE"
 _FALLOFF = {
     "distance_reference": amount(1.0, "Reference Distance", "Where it has its own volume"),
@@ -359,6 +360,31 @@ ACTUATORS = {
         low=amount(0.4, "Low Frequency", "The strength of the slow motor", "PLAY", max=1.0),
         high=amount(0.0, "High Frequency", "The strength of the fast motor", "PLAY", max=1.0),
         milliseconds=amount(500, "Duration", "How many milliseconds it lasts", "PLAY"),
+    ),
+    "STEERING": _actuator(
+        "Steering",
+        "Moves the object towards another, away from it, or along a path to it",
+        mode=choice(
+            "SEEK FLEE PATH_FOLLOWING", "Behavior", "Straight at it, straight away, or round walls"
+        ),
+        object=field("Object", None, "Target", "The object to go to, or to flee from"),
+        navmesh=field(
+            "Object", None, "Navigation Mesh", "The mesh to walk on. With none, the scene's surface"
+        ),
+        distance=amount(1.0, "Distance", "How near the target it stops, or how far it flees"),
+        velocity=amount(3.0, "Velocity", "Its speed, in metres a second"),
+        acceleration=amount(20.0, "Acceleration", "The speed gained in a second. 0 is at once"),
+        turn_speed=amount(600.0, "Turn Speed", "The degrees turned in a second. 0 is at once"),
+        facing=choice(
+            "Y X Z NEGATIVE_X NEGATIVE_Y NEGATIVE_Z NONE", "Facing", "The axis that points ahead"
+        ),
+        normal_up=switch("Normal Up", "Tilt it with the slope of the navigation mesh"),
+        self_terminated=switch("Self Terminated", "Turn off on reaching the Distance"),
+        lock_z_velocity=switch("Lock Z Velocity", "A dynamic body loses its speed up or down"),
+        update_period=amount(
+            250, "Update Period", "Milliseconds between searches; -1 is once", _FOLLOWING, min=-1
+        ),
+        visualize=switch("Visualize", "Draw its path, and its velocity among obstacles"),
     ),
     "PLACEHOLDER": _actuator(
         "Placeholder",
