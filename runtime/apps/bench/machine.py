@@ -19,7 +19,7 @@ def versions() -> dict[str, str | None]:
         "blender": bpy.app.version_string,
         "numpy": np.__version__,
     }
-    for package in ("playgraph", "numba", "rapier3d", "embreex", "panda3d"):
+    for package in ("playgraph", "numba", "rapier3d", "embreex", "panda3d", "pynavmesh"):
         try:
             found[package] = importlib.metadata.version(package)
         except importlib.metadata.PackageNotFoundError:

@@ -21,6 +21,11 @@ class Sizes(NamedTuple):
     early_spawn: int = 10
     late_spawn: int = 300
     crowd_ticks: int = 8  # In one timed call: as many as the display reuses a cull for.
+    polygons: int = 5000
+    paths: int = 50
+    agents: int = 500
+    walls: int = 100  # In the smaller level.
+    agent_ticks: int = 60  # In one timed call.
     rounds: int = 9
     slow_rounds: int = 3  # For work of which one call takes seconds.
     turn_seconds: float = 0.03  # Short enough that a burst of noise hits every contender.

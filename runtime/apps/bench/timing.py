@@ -1,11 +1,15 @@
 """Medians of contenders that take turns, so that the machine's noise hits them alike."""
 
 import statistics
+import sys
 import time
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
+# On the wall's clock the worst tick is just the one that was interrupted. Windows counts a
+# thread's time too coarsely.
+own_time = time.perf_counter if sys.platform == "win32" else time.thread_time
 
 
 class Timed(NamedTuple):

@@ -9,7 +9,7 @@ import bpy
 import pytest
 
 import build
-from playgraph.runtime.apps.bench import embree, panda, templates
+from playgraph.runtime.apps.bench import embree, panda, pynavmesh, templates
 from playgraph.runtime.apps.bench.rows import NO_SLOWER, Row, Target, faster, under, within
 from playgraph.runtime.apps.bench.sizes import Sizes
 from playgraph.runtime.apps.bench.timing import Timed, medians
@@ -25,6 +25,7 @@ from playgraph.runtime.game import Game
 TINY = Sizes(10, 60, 200, 300, 400, 300, 20, 40, 30, 20, rounds=1, slow_rounds=1, turn_seconds=0.0)
 TINY = TINY._replace(characters=2, many_characters=3, file_characters=2, constrained=3)
 TINY = TINY._replace(early_spawn=1, late_spawn=2, crowd_ticks=1)
+TINY = TINY._replace(polygons=200, paths=4, agents=4, walls=2, agent_ticks=8)
 
 
 @pytest.fixture
@@ -54,7 +55,8 @@ def test_each_work_gives_complete_rows(bench, kernels, work):
         assert (row["work"], row["kernels"]) == (work, kernels.name)
         assert row["method"] and row["ours"] > 0
         if row["skipped"]:
-            assert not {"Embree": embree, "Panda3D": panda}[row["peer"]].is_installed()
+            peers = {each.NAME: each for each in (embree, panda, pynavmesh)}
+            assert not peers[row["peer"]].is_installed()
         else:
             assert (row["met"] is None) == (row["target"] is None)
             assert row["ratio"] == (row["peer"] and row["ours"] / row["theirs"])
@@ -98,6 +100,7 @@ def test_a_missing_back_end_gives_a_row_that_says_so(bench, monkeypatch, flags):
         ("spawning", Game, "spawn", lambda copy: None),
         ("rays", Game, "ray_cast", lambda hit: None),
         ("rays", Game, "ray_cast_many", lambda hits: hits._replace(distance=hits.distance + 1)),
+        ("paths", Game, "find_path", lambda path: [path[0], path[-1]]),
         ("cull", SpatialIndex, "cull", lambda found: found[1:]),
     ],
 )

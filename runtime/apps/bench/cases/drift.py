@@ -2,8 +2,6 @@
 
 import functools
 import statistics
-import sys
-import time
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -18,13 +16,10 @@ from ..motion import slots_in, write_locations
 from ..rows import Row, within
 from ..run import Run
 from ..scenes import add_spheres, new_file, number_of
-from ..timing import Timed
+from ..timing import Timed, own_time
 
 _FRESH = "a fresh build"
 _SPEED = 1.0  # Metres a second: the spread on each axis.
-# On the wall's clock the worst tick is just the one that was interrupted. Windows counts a
-# thread's time too coarsely.
-_clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 _METHOD = (
     "Every object drifts at its own velocity, about 1.6 m/s, and bounces off the cube's sides. A "
     "tick is an array write, game.step() and one ray, which refits the BVH, in the thread's own "
@@ -71,9 +66,9 @@ def _drift(run: Run, game: Game, layout: Layout) -> tuple[list[float], Floats]:
             run.note(f"{game.kernels}, tick {tick:,}")
         places += steps
         steps[np.abs(places) > layout.reach] *= -1
-        started = _clock()
+        started = own_time()
         write_locations(main_scene_of(game).graph, slots, places)
         game.step()
         game.ray_cast(places[0], (0, 0, 1))
-        ticks.append(_clock() - started)
+        ticks.append(own_time() - started)
     return ticks[2:], places
