@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .runtime.game_scene import Library, Scene
     from .runtime.loading import load
     from .runtime.scene.objects import GameObject
+    from .runtime.scene.objects.agent import Agent
     from .runtime.scene.objects.body import Body, Collision
     from .runtime.scene.objects.vehicle import Vehicle
     from .runtime.scene.queries.hits import Hit
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from .runtime.session.ui.widget import Widget
 
 __all__ = [
+    "Agent",
     "Body",
     "Collision",
     "Component",
@@ -64,6 +66,7 @@ __all__ = [
 
 # Imported on first use, so that `playgraph --help` does not have to start Blender.
 _MODULES = {
+    "Agent": "scene.objects.agent",
     "Body": "scene.objects.body",
     "Collision": "scene.objects.body",
     "Component": "session.component",

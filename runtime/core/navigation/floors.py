@@ -17,9 +17,9 @@ SHEET = 0  # Something open or hollow, which can be walked on from either side.
 SHELL = 1  # The outside of something solid.
 MARKED = 2  # A user's navigation mesh.
 
-# Floor reaches this share of the radius past its edge, if there is more floor three times as far
-# away. That bridges the cracks between planks and tiles, and bevels.
-_CRACK = 1 / 12
+# Floors that are less than this share of the radius apart are joined. That bridges the cracks
+# between planks and tiles, and the bevels of steps.
+_CRACK = 1 / 3
 
 
 class Floors(NamedTuple):
@@ -160,8 +160,18 @@ def _standing(
     near = near[np.lexsort((face[near], heights[near], cell[near]))]
     cell, face, heights, is_over = cell[near], face[near], heights[near], depths[near] >= 0
 
+    is_floor, beside = faces.is_floor[face], np.flatnonzero(~is_over)
+    is_floor[beside] = _are_bridged(
+        faces.points[face[beside]],
+        samples,
+        cell[beside],
+        heights[beside],
+        crack,
+        size.step + tolerance,
+    )
+
     # Each floor, with each face in its column.
-    floors, column = np.flatnonzero(faces.is_floor[face]), np.flatnonzero(is_over)
+    floors, column = np.flatnonzero(is_floor), np.flatnonzero(is_over)
     rows, places = planar.matches(cell[floors], cell[column])
     ours, theirs = floors[rows], column[places]
     rises, other = heights[theirs] - heights[ours], face[theirs]
@@ -173,3 +183,14 @@ def _standing(
     free = floors[(np.bincount(rows, is_blocked, len(floors)) == 0) & (windings <= 0)][::-1]
     free = free[is_first_of_level(cell[free], heights[free], size.step + tolerance)][::-1]
     return cell[free], face[free]
+
+
+def _are_bridged(
+    triangles: Points, samples: Points, cell: Ints, heights: Floats, crack: float, step: float
+) -> Bools:
+    """For floors that end short of a cell's sample: whether another does on its far side."""
+    gaps = planar.gaps_to(triangles, samples[cell])
+    a, b = planar.matches(cell, cell)
+    widths, is_level = abs(gaps), abs(heights[a] - heights[b]) <= step
+    is_across = planar.dot(gaps[a], gaps[b]) < -0.7 * widths[a] * widths[b]
+    return np.bincount(a, is_across & is_level & (widths[a] + widths[b] < crack), len(cell)) > 0

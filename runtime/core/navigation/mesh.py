@@ -40,6 +40,7 @@ class NavMesh:
     largest_fan: int  # The most triangles at one vertex.
     chunks: Ints  # (C, _CHUNK): triangles that are near each other.
     chunk_boxes: Floats  # (2, 3, C).
+    boxes: Floats  # (4, C, _CHUNK): of their triangles, from above.
 
     def nearest(self, point: Any, within: float = math.inf, island: int = -1) -> Place | None:
         """The nearest place, on one island if that is given."""
@@ -64,13 +65,22 @@ class NavMesh:
                 within, best = distances[row] - 1e-9, Place(int(triangles[row]), points[row])
         return best
 
+    def under(self, points: Floats, above: Floats, below: Floats) -> Ints:
+        """For each point, the highest triangle that it is over within those limits, or -1."""
+        flat, boxes = planar.flat(points), self.chunk_boxes[:, :2].reshape(4, -1)
+        rows, chunks = planar.overlapping(planar.boxes_of(flat[:, None]), boxes)
+        at = flat[rows, None]
+        pairs, places = np.nonzero(planar.meet(self.boxes[:, chunks], (at.real, at.imag) * 2))
+        rows, triangles = rows[pairs], self.chunks[chunks[pairs], places]
+        rises = planar.heights_on(self.planes[triangles], flat[rows]) - points[rows, 2]
+        is_over = planar.depths_in(self.points[triangles], flat[rows]).min(axis=1) > -1e-6
+        kept = np.flatnonzero(is_over & (rises <= above[rows]) & (rises >= -below[rows]))
+        kept, found = kept[np.argsort(rises[kept], kind="stable")], np.full(len(points), -1)
+        found[rows[kept]] = triangles[kept]
+        return found
+
     def _nearest_in(self, triangles: Ints, at: Floats) -> tuple[Floats, Floats]:
-        corners, point = self.points[triangles], complex(at[0], at[1])
-        spans = corners[:, NEXT] - corners
-        local = (point - corners) / spans  # Along each edge, and to its left.
-        gaps = (np.minimum(np.maximum(local.real, 0.0), 1.0) - local) * spans
-        gaps = gaps[np.arange(len(gaps)), abs(gaps).argmin(axis=1)]
-        gaps[local.imag.min(axis=1) >= 0] = 0
+        gaps = planar.gaps_to(self.points[triangles], point := complex(at[0], at[1]))
         heights = planar.heights_on(self.planes[triangles], point + gaps)
         rises = heights - at[2]
         distances = np.hypot(abs(gaps), np.maximum(rises, -rises * _HEIGHT_WEIGHT))
@@ -163,7 +173,7 @@ def linked(corners: Floats, twins: Ints, kernels: Kernels) -> Generator[None, No
         read_only(corners), read_only(twins.reshape(-1, 3) // 3), islands, points, centres,
         planar.planes_of(points, corners[..., 2]), kernels.paths, surface,
         int(np.bincount(vertices).max(initial=0)), chunks,
-        np.array((chunked.min(axis=2), chunked.max(axis=2))),
+        np.array((chunked.min(axis=2), chunked.max(axis=2))), planar.boxes_of(points)[:, chunks],
     )  # fmt: skip
 
 

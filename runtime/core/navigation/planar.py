@@ -58,6 +58,16 @@ def depths_in(triangles: Points, points: Points) -> Floats:
     return cross(unit(triangles[:, NEXT] - triangles), points[:, None] - triangles)
 
 
+def gaps_to(triangles: Points, points: Points | complex) -> Points:
+    """From each point to the nearest in its anticlockwise triangle."""
+    spans = triangles[:, NEXT] - triangles
+    local = (np.reshape(points, (-1, 1)) - triangles) / spans  # Along each edge, and to its left.
+    gaps = (np.minimum(np.maximum(local.real, 0.0), 1.0) - local) * spans
+    nearest: Points = gaps[np.arange(len(gaps)), abs(gaps).argmin(axis=1)]
+    nearest[local.imag.min(axis=1) >= 0] = 0
+    return nearest
+
+
 def shares_along(segments: Points, points: Points) -> Floats:
     """Where on each segment, (N, 2), its point is nearest: from 0 to 1."""
     spans = segments[:, 1] - segments[:, 0]

@@ -11,7 +11,10 @@ from ...core.graph import links
 from ...core.maths.matrices import transformed_boxes
 from ..entities.table import Entity
 from ..physics.context import PhysicsContext
+from ..physics.lazy_physics import LazyPhysics
+from ..physics.solidity import body_of
 
+_LARGEST_FIGURE = 3.0  # Metres from its middle.
 _MOST_PARTS = 200  # More than this is a level, and no figure.
 
 
@@ -23,8 +26,33 @@ class Extent(NamedTuple):
     height: float = 0.0
     foot: float = 0.0  # How far its lowest point is under the origin.
 
+    @property
+    def is_figure(self) -> bool:
+        """Whether it is of a size to walk about, rather than a part of the level."""
+        return 0.0 < self.reach < _LARGEST_FIGURE
 
-def extent_of(context: PhysicsContext, entity: Entity, body: Any) -> Extent:
+
+class Extents:
+    """Each is worked out again only once its object has been scaled, tilted or given children."""
+
+    def __init__(self, context: PhysicsContext, physics: LazyPhysics) -> None:
+        self._context, self._physics = context, physics
+        self._known = dict[tuple[int, str], tuple[Any, Extent]]()  # Copies share one.
+
+    def of(self, entity: Entity) -> Extent:
+        graph = self._context.graph
+        graph.update()
+        (a, b, c, _), (d, e, f, _), (g, h, i, _) = graph.nodes.world[entity.slot, :3].tolist()
+        pose = math.hypot(a, d), math.hypot(b, e), math.hypot(c, f), g, h, i
+        key = [round(each, 3) for each in pose], graph.link_serial, entity.swapped_data
+        known = self._known.get(name := (entity.definition.row, entity.definition.name))
+        if not known or known[0] != key:
+            body = body_of(self._context, self._physics, entity)
+            known = self._known[name] = key, _measured(self._context, entity, body)
+        return known[1]
+
+
+def _measured(context: PhysicsContext, entity: Entity, body: Any) -> Extent:
     """That of its collision shape if physics moves it, or of what it and its children draw."""
     nodes, definition = context.graph.nodes, entity.definition
     context.bvh.refresh_rigid("MESH")

@@ -1,6 +1,10 @@
 """A scene's navigation. It costs nothing until something asks for a way."""
 
+import contextlib
+
+from ...core.arrays import Floats
 from ...core.errors import PlaygraphError
+from ...core.graph import Rank
 from ...core.kernels import Kernels
 from ...core.navigation.mesh import NavMesh
 from ...core.navigation.size import AgentSize
@@ -8,11 +12,14 @@ from ...core.navigation.stitching import stitched
 from ..entities.table import Entity
 from ..physics.context import PhysicsContext
 from ..physics.lazy_physics import LazyPhysics
-from .destinations import Destination
-from .extents import extent_of
+from .agents import AgentRecord, Agents
+from .extents import Extents
+from .orders import Order, size_for
 from .solids import Solids
+from .stored_agents import StoredAgents
 from .surfaces import Surface
 
+_FEW_WOKEN = 3
 _MOST_SURFACES = 8  # Kept for sizes that no agent has.
 
 
@@ -25,20 +32,90 @@ class Navigation:
         self.size = AgentSize(*sizes).usable()
         self._surfaces: dict[AgentSize, Surface] = {}  # The last that was asked for is last.
         self._own_meshes: dict[Entity, tuple[bytes, NavMesh]] = {}
+        self._woken, self._is_first = 0, False  # Of the agents that have started in this tick.
+        self.extents = Extents(context, physics)
+        self.stored = StoredAgents(context, self.start)
+        self.agents = Agents(
+            context, physics, self.solids, self.extents, self.stored.on_target_lost
+        )
+        for controller in (self.agents, self.stored):
+            context.graph.callbacks.add(controller, Rank.SCENE)
 
     def admit(self, entities: list[Entity]) -> None:
+        """Take on new entities. The surfaces that their copies will need are made at once."""
         self.solids.first_serial = self.solids.first_serial or self.context.graph.nodes.serial
+        self.stored.enter(entities)
+        self.start_stored()
+        for entity in entities:
+            own = entity.definition.settings.navigation
+            if own and own.target and own.mode != "SEEK" and entity not in self.agents.records:
+                with contextlib.suppress(PlaygraphError):  # It is reported when one starts.
+                    self.mesh(self._size_of(entity, Order(own)))
+
+    def start_stored(self) -> None:
+        if not (self.stored.waiting and (due := self.stored.start_due())):
+            return
+        # All are known to be no part of the level before the first has a surface made.
+        for entity, target in due:
+            self.solids.count(self.solids.walkers, entity, 1)
+            self.solids.count(self.solids.figures, target, self.extents.of(target).is_figure)
+        for entity, target in due:
+            self.stored.start(entity, target)
+        for entity, target in due:
+            self.solids.count(self.solids.walkers, entity, -1)
+            self.solids.count(self.solids.figures, target, -self.extents.of(target).is_figure)
+
+    def start(self, entity: Entity, target: Entity | Floats, order: Order) -> AgentRecord:
+        size, mode, surface = self._size_of(entity, order), order.settings.mode, None
+        if mode != "SEEK":
+            surface = self.surface(size)
+        if surface and not (surface.mesh and len(surface.mesh.corners)):
+            self.take_for_figure(entity)
+            if isinstance(target, Entity):
+                self.take_for_figure(target)
+            if mode == "PATH":
+                self.walkable_mesh(size, f'"{entity.definition.name}": ')
+            self.mesh(size)
+        self._woken += self.solids.is_resting(entity)
+        self._is_first |= not self.agents.records
+        record = self.agents.command(entity, order, size, surface)
+        self.agents.aim(record, target)
+        return record
+
+    def stop(self, entity: Entity) -> None:
+        self.stored.release(entity)
+        self.agents.stop(entity)
+
+    def take_for_figure(self, entity: Entity) -> None:
+        """Leave it out of the surface from now on, unless it is too large to be walking about."""
+        if entity not in self.solids.figures and self.extents.of(entity).is_figure:
+            self.solids.count(self.solids.figures, entity, 1)
+
+    def _size_of(self, entity: Entity, order: Order) -> AgentSize:
+        return size_for(order, self.extents.of(entity), self.solids.body(entity), self.size)
 
     def update(self, dt: float) -> None:
-        if self.solids.is_started:
-            self.solids.refresh(is_asked=False)
+        self.start_stored()
+        if not (self.solids.is_started or self.agents.records):
+            return
+        self.solids.refresh(is_asked=False)
+        if self.agents.records:
+            used = [each for each in self._surfaces.values() if each.agents]
+            # A crowd that was a part of the level would stand in holes until those were mended.
+            for surface in used if self._is_first or self._woken > _FEW_WOKEN else ():
+                surface.current()
+            self._woken, self._is_first = 0, False
+            self.agents.step(used, any(each.advance() for each in used), dt)
 
     def surface(self, size: AgentSize) -> Surface:
         surfaces = self._surfaces
         known = surfaces.pop(size, None)
+        if (
+            not known
+            and len(unused := [s for s, e in surfaces.items() if not e.agents]) >= _MOST_SURFACES
+        ):
+            del surfaces[unused[0]]
         surfaces[size] = known or Surface(size, self.solids, self._kernels, True)
-        if len(surfaces) > _MOST_SURFACES:
-            del surfaces[next(iter(surfaces))]
         return surfaces[size]
 
     def mesh(self, size: AgentSize | None = None) -> NavMesh:
@@ -46,12 +123,13 @@ class Navigation:
         self.solids.refresh(is_asked=True)
         return self.surface(size or self.size).current()
 
-    def walkable_mesh(self, size: AgentSize) -> NavMesh:
+    def walkable_mesh(self, size: AgentSize, owner: str = "") -> NavMesh:
         if not len((mesh := self.mesh(size)).corners):
+            name = f'"{self.context.converted.name}"'
             raise PlaygraphError(
-                f'The scene "{self.context.converted.name}" has no floor to walk on for an agent '
-                f"of radius {size.radius:.3g} and height {size.height:.3g}: nothing that collides "
-                "is that wide and level enough"
+                f"{owner}The scene {name} has no floor to walk on for an agent of radius "
+                f"{size.radius:.3g} and height {size.height:.3g}: nothing that collides is wide "
+                "and level enough"
             )
         return mesh
 
@@ -69,12 +147,6 @@ class Navigation:
             self._own_meshes = {each: its for each, its in known.items() if each.alive}
             self._own_meshes[entity] = matrix.tobytes(), mesh
         return self._own_meshes[entity][1]
-
-    def destination(self, entity: Entity) -> Destination:
-        self.context.graph.update()
-        extent = extent_of(self.context, entity, self.solids.body(entity))
-        point = self.context.graph.nodes.world[entity.slot, :3, 3] - (0.0, 0.0, extent.foot)
-        return Destination(point, entity, extent)
 
     def meshes(self) -> list[NavMesh]:
         """Those that have been made. Looking at them changes nothing in the game."""

@@ -68,11 +68,15 @@ class Shapes:
             if count > _MOST_DETAILED:
                 raise too_detailed(definition.name, count, _MOST_DETAILED)
             whole = self._solid_faces.of(merged(geometry), definition.object)
-            mesh = _hull(whole.vertices) if kind == "CONVEX_HULL" else (whole[0], whole[1])
+            vertices, triangles = (
+                _hull(whole.vertices)
+                if kind == "CONVEX_HULL"
+                else (whole.vertices, whole.triangles)
+            )
             detail = self._context.converted.settings.agent_radius / 2 / 2**octaves
             cache = self._cache
             watch = weakref.ref(solid.bounds, lambda _: cache.pop(key, None))
-            cache[key] = shells_of(*mesh, detail), watch
+            cache[key] = shells_of(vertices, triangles, detail), watch
         return self._cache[key][0]
 
     def _primitive(self, part: ShapePart, scale: Floats) -> Shells:

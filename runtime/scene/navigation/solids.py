@@ -36,6 +36,7 @@ class Solids:
     def __init__(self, context: PhysicsContext, physics: LazyPhysics) -> None:
         self._context, self._physics, self.shapes = context, physics, Shapes(context)
         self.is_started = False
+        self.has_altered_bodies = False  # Until whoever cares has looked.
         self.first_serial = 0  # The graph's, as play began.
         self.walkers = Counter[Entity]()  # In nobody's way, and nor is what they carry.
         self.figures = Counter[Entity]()
@@ -65,7 +66,7 @@ class Solids:
 
     def count(self, among: Counter[Entity], entity: Entity, change: int) -> None:
         """Add to the reasons for which it is among the walkers or the figures, or take one away."""
-        if entity not in among or among[entity] + change <= 0:
+        if (entity in among) != (among[entity] + change > 0):
             self.on_changed(entity)
         among[entity] += change
         if among[entity] <= 0:
@@ -119,6 +120,9 @@ class Solids:
     def is_resting(self, entity: Entity) -> bool:
         return entity.slot in self._resting
 
+    def has_role(self, slots: Ints) -> Bools:
+        return self._roles[slots] != _NOTHING  # type: ignore[no-any-return]
+
     def _list_moving(self) -> None:
         is_obstacle = (self._roles == _MOVABLE) | (self._roles == _FIGURE)
         self.moving = np.flatnonzero(is_obstacle & ~self._is_resting)
@@ -149,6 +153,7 @@ class Solids:
         context.bvh.refresh_rigid("MESH")
         slots, arrivals = [*self._altered], []
         self._altered.clear()
+        self.has_altered_bodies = True
         for slot in slots:
             entity = context.table.by_slot[slot]
             role = self._role_of(entity) if nodes.alive[slot] else _NOTHING
@@ -225,7 +230,8 @@ class Solids:
     def _shift(self, slots: Ints, changes: Floats) -> Floats:
         """About how far those changes of matrix move the objects' corners."""
         reach = abs(self.bounds[slots]).max(axis=1)
-        return ((abs(changes[..., :3]) * reach[:, None]).sum(axis=2) + abs(changes[..., 3])).max(1)
+        shifts: Floats = (abs(changes[..., :3]) * reach[:, None]).sum(axis=2) + abs(changes[..., 3])
+        return np.asarray(shifts.max(axis=1))
 
     def _rest(self, slots: Ints) -> None:
         self._resting |= dict.fromkeys(slots.tolist())

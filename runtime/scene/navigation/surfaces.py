@@ -25,6 +25,7 @@ class Surface:
         self._tiles: Tiles | None = None
         self._built: dict[int, Solid] = {}  # What the tiles are made of, by id.
         self._serial = -1
+        self.agents = 0  # That walk on it.
         self._work: Generator[None, None, NavMesh] | None = None
 
     def current(self) -> NavMesh:
@@ -32,7 +33,7 @@ class Surface:
         while self._work or self._begin(is_sliced=False):
             assert self._work
             work, self._work = self._work, None
-            self.mesh, self.lacking = finished(work), self.lacking[:0]
+            self.mesh = finished(work)
         assert self.mesh
         return self.mesh
 
@@ -44,8 +45,13 @@ class Surface:
         try:
             next(self._work)
         except StopIteration as stop:
-            self.mesh, self._work, self.lacking = stop.value, None, self.lacking[:0]
+            self.mesh, self._work = stop.value, None
         return True
+
+    def settle(self) -> None:
+        """Note that all its agents are on its newest mesh."""
+        if len(self.lacking) and not self._work and self._serial == self._solids.serial:
+            self.lacking = self.lacking[:0]
 
     def _begin(self, is_sliced: bool) -> bool:
         solids = self._solids
@@ -57,9 +63,9 @@ class Surface:
         self._built = now = {id(each): each for each in (*marked, *resting.values())}
         if self.mesh and now.keys() == before.keys():
             return False
-        self.lacking = np.array(
-            [s for s, each in resting.items() if id(each) not in before], np.intp
-        )
+        if self.mesh and self.agents:
+            added = [slot for slot, each in resting.items() if id(each) not in before]
+            self.lacking = np.union1d(self.lacking, np.array(added, np.intp))
         if marked and not resting:
             corners = np.concatenate([each.corners for each in marked])
             self._tiles, self._work = None, stitch(corners, self.size.step, 1e-3, self._kernels)

@@ -26,6 +26,7 @@ from ...core.kernels.transforms import NONE
 from ...core.maths.channels import MODE_NAMES, ROTATION_MODES
 from ..entities.table import Entity
 from ..runtime_scene import RuntimeScene
+from .agent import Navigating
 from .animated import Animated
 from .body import Body
 from .bones import Bones
@@ -42,7 +43,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class GameObject(Animated, Effects, Values, Properties):
+class GameObject(Animated, Effects, Navigating, Values, Properties):
     """A handle to an object in play. Once destroyed, only `name`, `id` and `alive` answer."""
 
     __slots__ = ("_links",)

@@ -8,10 +8,12 @@ import bpy
 from mathutils import Vector
 
 from ...core.checks import checked_distance
+from ...core.navigation.ends import WITHIN, End, joined_places
 from ...core.navigation.mesh import NavMesh, Place
-from ..navigation.destinations import Destination, joined_places
+from ...core.navigation.size import AgentSize
+from ..entities.table import Entity
 from ..objects import GameObject
-from ..objects.agent import checked_size, destination_of
+from ..objects.agent import checked_size, entity_or_point
 from ..runtime_scene import RuntimeScene
 
 Where: TypeAlias = "GameObject | str | bpy.types.Object | Vector | Iterable[float]"
@@ -31,16 +33,17 @@ class PathQueries:
         height: float | None = None,
         step: float | None = None,
         slope: float | None = None,
-        within: float = 2.0,
+        within: float = WITHIN,
     ) -> list[Vector] | None:
         """The points of the shortest way over the walkable surface, or None if there is none.
 
         Each end moves to the nearest walkable point, if that is `within` so many metres.
         """
-        found = _ends(
-            self._runtime, "find_path", start, goal, (radius, height, step, slope), within
-        )
-        points = found and found[0].path(*found[1:])
+        runtime, owner = self._runtime, "find_path"
+        size = checked_size(runtime, owner, radius, height, step, slope)
+        ends, limit = _ends(runtime, owner, start, goal), checked_distance(owner, within)
+        mesh = runtime.navigation.walkable_mesh(size)
+        points = (places := joined_places(mesh, size, *ends, limit)) and mesh.path(*places)
         return None if points is None else list(map(Vector, points.tolist()))
 
     def can_walk(
@@ -52,16 +55,18 @@ class PathQueries:
         height: float | None = None,
         step: float | None = None,
         slope: float | None = None,
-        within: float = 2.0,
+        within: float = WITHIN,
     ) -> bool:
         """Whether walking in a straight line leads from `start` to `goal`."""
-        sizes = radius, height, step, slope
-        if not (found := _ends(self._runtime, "can_walk", start, goal, sizes, within, False)):
+        runtime, owner = self._runtime, "can_walk"
+        size = checked_size(runtime, owner, radius, height, step, slope)
+        ends, limit = _ends(runtime, owner, start, goal), checked_distance(owner, within)
+        mesh = runtime.navigation.walkable_mesh(size)
+        first, last = (_exact_place(mesh, size, each, limit) for each in ends)
+        if not (first and last):
             return False
-        mesh, first, last = found
         share, reached = mesh.walk(first, last.point)
-        tall = checked_size(self._runtime, "can_walk", *sizes).height
-        return share == 1.0 and bool(abs(reached.point[2] - last.point[2]) < tall / 2)
+        return share == 1.0 and bool(abs(reached.point[2] - last.point[2]) < size.height / 2)
 
     def nearest_walkable(
         self,
@@ -76,36 +81,30 @@ class PathQueries:
         """The nearest point at which an agent can stand, if there is one `within` that distance."""
         runtime, owner = self._runtime, "nearest_walkable"
         size = checked_size(runtime, owner, radius, height, step, slope)
-        at, limit = destination_of(runtime, owner, "point", point), checked_distance(owner, within)
-        place = runtime.navigation.walkable_mesh(size).nearest(at.point, limit)
+        given = entity_or_point(runtime, owner, "point", point)
+        end, limit = _end(runtime, given), checked_distance(owner, within)
+        place = runtime.navigation.walkable_mesh(size).nearest(end.point, limit)
         return place and Vector(place.point.tolist())
 
 
-def _ends(
-    runtime: RuntimeScene,
-    owner: str,
-    start: Any,
-    goal: Any,
-    sizes: tuple[Any, ...],
-    within: Any,
-    picks_side: bool = True,
-) -> tuple[NavMesh, Place, Place] | None:
-    navigation, size = runtime.navigation, checked_size(runtime, owner, *sizes)
-    limit = checked_distance(owner, within)
-    first = destination_of(runtime, owner, "start", start)
-    last = destination_of(runtime, owner, "goal", goal)
-    solids = navigation.solids
-    if first.entity and first.is_figure and first.entity not in solids.walkers:
-        solids.count(solids.figures, first.entity, int(first.entity not in solids.figures))
-    mesh = navigation.walkable_mesh(size)
-    if picks_side:
-        places = joined_places(mesh, size, first, last, limit)
-        return places and (mesh, *places)
-    here, there = (_straight_end(mesh, each, size.radius, limit) for each in (first, last))
-    return (mesh, here, there) if here and there else None
+def _ends(runtime: RuntimeScene, owner: str, start: Any, goal: Any) -> tuple[End, End]:
+    first = entity_or_point(runtime, owner, "start", start)
+    last = entity_or_point(runtime, owner, "goal", goal)
+    if isinstance(first, Entity):
+        runtime.navigation.take_for_figure(first)
+    return _end(runtime, first), _end(runtime, last)
 
 
-def _straight_end(mesh: NavMesh, end: Destination, radius: float, limit: float) -> Place | None:
-    """The place of an end. A point inside a wall or over a drop has none: nobody walks to that."""
-    place = end.place(mesh, limit)
-    return place if place and (end.entity or end.is_on(place, radius, math.inf)) else None
+def _end(runtime: RuntimeScene, given: Any) -> End:
+    if not isinstance(given, Entity):
+        return End(given)
+    extent = runtime.navigation.extents.of(given)
+    return End(runtime.graph.nodes.world[given.slot, :3, 3] - (0.0, 0.0, extent.foot), extent.reach)
+
+
+def _exact_place(mesh: NavMesh, size: AgentSize, end: End, within: float) -> Place | None:
+    """A point inside a wall or over a drop has none: nobody walks straight to that."""
+    place = end.place(mesh, within)
+    return (
+        place if place and (end.reach or end.is_on(place, size._replace(step=math.inf))) else None
+    )

@@ -1,0 +1,111 @@
+"""Where each agent wants to go in a tick, by its route or straight, and whether it has arrived."""
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from . import planar
+from .crowd import ARRIVED, BLOCKED, FLEE, NOWHERE, PATH, SEEK, TURNS, Crowd
+from .planar import Points
+from .routing import Ground, make_for_turns
+
+_THERE = 0.005  # Metres.
+_LEEWAY = 0.25  # Metres that a target gets away before an agent that has arrived goes after it.
+_PATIENCE = 15  # The ticks that an agent waits for a route before it sets off straight.
+_BRAKING = 0.8  # The share of its acceleration that it plans to stop with.
+
+
+def target_moves(crowd: Crowd) -> Floats:
+    """How far each target is from where it was planned for. A route to nowhere near is dropped."""
+    moved: Floats = abs(crowd.target - crowd.planned) + abs(crowd.target_z - crowd.planned_z)
+    is_far = (moved > 4.0 + crowd.remaining) & crowd.has_route
+    if is_far.any():
+        crowd.forget_routes(is_far)
+    return moved
+
+
+def pass_turns(crowd: Crowd, grounds: dict[int, Ground]) -> None:
+    """Move on from each turn as soon as the next is in sight."""
+    is_past = (planar.cross(crowd.turn - crowd.position, crowd.onward) <= 1e-9) & crowd.has_turn
+    if not len(passed := np.flatnonzero(is_past)):
+        return
+    for number, ground in grounds.items():
+        rows = passed[crowd.mesh[passed] == number] if len(grounds) > 1 else passed
+        while len(rows):
+            if (is_spent := crowd.cursor[rows] == TURNS).any():
+                crowd.forget_routes(rows[is_spent])
+                rows = rows[~is_spent]
+            crowd.cursor[rows] += 1
+            make_for_turns(crowd, ground.mesh, rows, crowd.turn[rows])
+            ahead = crowd.turn[rows] - crowd.position[rows]
+            rows = rows[(planar.cross(ahead, crowd.onward[rows]) <= 1e-9) & crowd.has_turn[rows]]
+
+
+def steer(crowd: Crowd, moved: Floats, dt: float) -> tuple[Points, Floats, Ints]:
+    """Each agent's heading and the speed that it wants, and those that have just arrived."""
+    ends = crowd.end + crowd.follows * (crowd.target - crowd.planned)
+    margins, is_there = crowd.margin, moved < 1.0 + crowd.height / 2
+    is_there &= ~crowd.has_turn | (margins > 0)
+    if is_straight := not crowd.has_route.all():
+        ends = np.where(crowd.has_route, ends, crowd.target)
+        margins = np.where(crowd.has_route, margins, crowd.distance)
+    offsets = np.where(crowd.has_turn, crowd.turn, ends) - crowd.position
+    distances = abs(offsets)
+    headings = offsets * (1.0 / (distances + 1e-30))
+    crowd.remaining[:] = remaining = distances + crowd.rest
+    left = remaining - margins
+    # Its end may be on the storey above.
+    is_there &= abs(crowd.end_z - crowd.feet) < remaining + crowd.height
+    if is_straight:
+        is_there = np.where(crowd.has_route, is_there, crowd.mode == SEEK)
+    is_there &= left <= _THERE + crowd.radius * np.minimum(crowd.stalled, 1.0)
+    is_idle = crowd.is_queuing | is_there
+    if (is_fleeing := crowd.mode == FLEE).any():
+        _flee(crowd, is_fleeing, headings, left, is_there, is_idle)
+    if is_straight:
+        is_lost = (crowd.triangle == NOWHERE) | (crowd.age < _PATIENCE)
+        is_idle |= ~crowd.has_route & (crowd.mode == PATH) & is_lost
+    arrivals = _arrive(crowd, is_there & ~crowd.is_cut_off, left)
+    left = np.maximum(left, 0.0) * ~(is_idle | crowd.has_arrived)
+    speeds = np.minimum(np.sqrt(2 * _BRAKING * crowd.acceleration * left), left * (1.0 / dt))
+    return headings, np.minimum(speeds, crowd.top_speed), arrivals
+
+
+def _flee(
+    crowd: Crowd, is_fleeing: Bools, headings: Points, left: Floats, is_there: Bools, is_idle: Bools
+) -> None:
+    rows = np.flatnonzero(is_fleeing)
+    away, has_route = crowd.position[rows] - crowd.target[rows], crowd.has_route[rows]
+    headings[rows] = np.where(has_route, headings[rows], planar.unit(away + 1e-12))
+    crowd.is_outdated[rows] |= (left[rows] < crowd.top_speed[rows] / 2) & (crowd.age[rows] > 10)
+    to_safety = np.where(crowd.distance[rows] > 0, crowd.distance[rows] - abs(away), 1e9)
+    left[rows] = np.where(has_route, np.minimum(left[rows], to_safety), to_safety)
+    is_there[rows] = is_idle[rows] = to_safety <= _THERE
+    crowd.is_cut_off[rows] &= to_safety > _THERE
+
+
+def _arrive(crowd: Crowd, is_there: Bools, left: Floats) -> Ints:
+    has_arrived = crowd.has_arrived
+    if has_arrived.any():
+        # One that others have pushed off a point stays where it is, and so makes room for them.
+        has_gone = crowd.holds_ground | (abs(crowd.target - crowd.arrived_at) > 0.05)
+        has_gone &= (left > _LEEWAY) | crowd.is_cut_off
+        has_arrived &= is_there | ~(has_gone | ~crowd.has_route & (crowd.mode == PATH))
+    arrivals = np.flatnonzero(is_there & ~has_arrived)
+    has_arrived[arrivals], crowd.arrived_at[arrivals] = True, crowd.target[arrivals]
+    crowd.status[:] = np.where(has_arrived, ARRIVED, BLOCKED * crowd.is_cut_off)
+    return arrivals
+
+
+def accelerated(crowd: Crowd, wanted: Points, dt: float) -> Points:
+    return crowd.velocity + limited(wanted - crowd.velocity, crowd.acceleration * dt)  # type: ignore[no-any-return]
+
+
+def limited(vectors: Points, lengths: Floats) -> Points:
+    return vectors * np.minimum(lengths / (abs(vectors) + 1e-30), 1.0)  # type: ignore[no-any-return]
+
+
+def note_progress(crowd: Crowd, headings: Points, speeds: Floats, dt: float) -> None:
+    is_stalled = (planar.dot(crowd.actual, headings) < 0.25 * speeds) & (speeds > 0)
+    is_stalled &= crowd.acceleration * (crowd.stalled + 0.1) > 0.25 * speeds  # Or is setting off.
+    crowd.stalled[:] = np.maximum(crowd.stalled + np.where(is_stalled, dt, -2 * dt), 0.0)
+    np.minimum(crowd.stalled, 4.0, out=crowd.stalled)

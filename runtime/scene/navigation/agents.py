@@ -1,0 +1,302 @@
+"""The agents of a running scene, which all take their step together."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints
+from ...core.kernels.transforms import NONE
+from ...core.maths.channels import LOCATION
+from ...core.navigation import avoidance, crowd, planar, steering
+from ...core.navigation.crowd import NOWHERE
+from ...core.navigation.mesh import Place
+from ...core.navigation.planar import Points
+from ...core.navigation.routing import Router
+from ...core.navigation.size import AgentSize
+from ..entities.table import Entity, EntityController
+from ..physics.context import PhysicsContext
+from ..physics.lazy_physics import LazyPhysics
+from .driving import Driver
+from .extents import Extent, Extents
+from .footing import Footing
+from .obstacles import Obstacles
+from .orders import Order, forward_axis
+from .rows import Rows
+from .solids import Solids
+from .surfaces import Surface
+
+_MODES = {"PATH": crowd.PATH, "SEEK": crowd.SEEK, "FLEE": crowd.FLEE}
+_AT_ONCE = 1e12  # In place of an acceleration or a turning speed of 0.
+_NEIGHBOUR_TICKS = 6  # How often it is worked out who is near whom.
+_TOUCH = 0.03  # Metres between an agent and a target that it has reached.
+_PLACE_COLUMNS = frozenset((LOCATION, LOCATION + 1))
+
+
+@dataclass(eq=False, slots=True)
+class AgentRecord:
+    entity: Entity
+    row: int  # NOWHERE once it has stopped.
+    order: Order
+    surface: Surface | None = None
+    target: Entity | None = None
+    is_after_figure: bool = False
+    masked_before: frozenset[int] = frozenset()
+    handle: object = None
+
+
+class Agents(EntityController):
+    def __init__(
+        self,
+        context: PhysicsContext,
+        physics: LazyPhysics,
+        solids: Solids,
+        extents: Extents,
+        on_target_lost: Callable[[Entity], None],
+    ) -> None:
+        super().__init__(context.table)
+        self._context, self._physics, self._solids = context, physics, solids
+        self._extents, self._on_target_lost = extents, on_target_lost
+        self.rows = rows = Rows()
+        self.records: dict[Entity, AgentRecord] = {}
+        self._by_row: list[AgentRecord] = []
+        self._footing, self._driver = Footing(rows), Driver(context, physics, rows)
+        self._router = Router(rows, self._footing.grounds)
+        self._obstacles = Obstacles(context.graph, solids, rows)
+        self._neighbours = avoidance.find_neighbours(rows, 0.0)
+        self._in_way: tuple[Ints, ...] = ()
+        self._serial = -1
+
+    def command(
+        self, entity: Entity, order: Order, size: AgentSize, surface: Surface | None
+    ) -> AgentRecord:
+        """Make it an agent, or change what it does. It still needs a target."""
+        rows, own = self.rows, order.settings
+        if not (record := self.records.get(entity)):
+            record = self._add(entity, order)
+        row, mode = record.row, _MODES[own.mode]
+        if surface is not record.surface or mode != rows.mode[row]:
+            self._footing.take_off(row)
+        if record.surface:
+            record.surface.agents -= 1
+        if surface:
+            surface.agents += 1
+        before, record.order, record.surface = record.order, order, surface
+        rows.wanted_mesh[row] = self._footing.number_of(surface) if surface else NOWHERE
+        rows.mode[row], rows.top_speed[row], rows.avoids[row] = mode, own.speed, own.avoid
+        rows.acceleration[row] = own.acceleration or _AT_ONCE
+        rows.turn_speed[row] = own.turn_speed or _AT_ONCE
+        rows.radius[row], rows.height[row], rows.step[row] = size[:3]
+        if before is order or own.forward != before.settings.forward:
+            matrix, body = self._context.graph.nodes.world[entity.slot], self._solids.body(entity)
+            rows.forward[row] = forward_axis(own.forward, matrix, body)
+        rows.shown_speed[row] = order.blend.value if order.blend else math.inf
+        return record
+
+    def _add(self, entity: Entity, order: Order) -> AgentRecord:
+        rows, masked = self.rows, entity.masked_columns
+        self.records[entity] = record = AgentRecord(entity, rows.add(), order, masked_before=masked)
+        self._by_row.append(record)
+        row, (x, y, z) = record.row, self._context.graph.nodes.world[entity.slot, :3, 3].tolist()
+        rows.slot[row], rows.lift[row] = entity.slot, self._extents.of(entity).foot
+        rows.position[row] = rows.expected[row] = complex(x, y)
+        rows.feet[row], rows.is_body[row] = z - rows.lift[row], self._driver.is_body(entity)
+        self._solids.count(self._solids.walkers, entity, 1)
+        if not rows.is_body[row]:
+            self._context.animator.exclude_columns(entity, masked | _PLACE_COLUMNS)
+        return record
+
+    def aim(self, record: AgentRecord, target: Entity | Floats) -> None:
+        """Give it an object or a point to go to. It keeps its route while that is of any use."""
+        rows, row, own = self.rows, record.row, record.order.settings
+        entity = target if isinstance(target, Entity) else None
+        extent = self._extents.of(entity) if entity else Extent()
+        if entity is not record.target:
+            self._drop_target(record)
+            record.target, record.is_after_figure = entity, extent.is_figure
+            rows.has_arrived[row] = False
+            if entity and extent.is_figure:
+                self._solids.count(self._solids.figures, entity, 1)
+        if not isinstance(target, Entity):
+            x, y, z = target.tolist()
+            if complex(x, y) != rows.target[row] or z != rows.target_z[row]:
+                rows.target[row], rows.target_z[row] = complex(x, y), z
+                rows.has_arrived[row] &= abs(complex(x, y) - rows.arrived_at[row]) < 0.05
+        distance = own.distance
+        if extent.is_figure and own.mode != "FLEE":
+            distance = distance or rows.radius[row] + extent.radius + _TOUCH
+        rows.is_outdated[row] |= distance != rows.distance[row]
+        rows.target_slot[row] = entity.slot if entity else NONE
+        rows.target_foot[row], rows.target_reach[row] = extent.foot, extent.reach
+        rows.distance[row] = distance
+        rows.holds_ground[row] = extent.reach > 0 or own.mode == "FLEE"
+
+    def _drop_target(self, record: AgentRecord) -> None:
+        if record.target and record.is_after_figure:
+            self._solids.count(self._solids.figures, record.target, -1)
+        record.target = None
+
+    def stop(self, entity: Entity) -> None:
+        if not (record := self.records.pop(entity, None)):
+            return
+        self._drop_target(record)
+        self.rows.remove(record.row)
+        if (last := self._by_row.pop()) is not record:
+            self._by_row[record.row], last.row = last, record.row
+        record.row = NOWHERE
+        if record.surface:
+            record.surface.agents -= 1
+        if self.table.is_alive(entity):
+            # Others go round it. It may well set off again, so it stays out of the surface.
+            self._solids.count(
+                self._solids.figures, entity, int(entity not in self._solids.figures)
+            )
+            self._solids.count(self._solids.walkers, entity, -1)
+            self._context.animator.exclude_columns(entity, record.masked_before)
+            self._driver.release(entity)
+            if record.order.blend:
+                record.order.blend.value = 0.0
+
+    def leave(self, entities: list[Entity]) -> None:
+        for entity in entities:
+            self.stop(entity)
+        lost = (
+            np.isin(self.rows.target_slot, [each.slot for each in entities]) if self.records else ()
+        )
+        for record in [self._by_row[row] for row in np.flatnonzero(lost).tolist()]:
+            self.stop(record.entity)
+            self._on_target_lost(record.entity)
+
+    def step(self, surfaces: list[Surface], is_building: bool, dt: float) -> None:
+        """Move every agent. `is_building` says that a surface has had a share of this tick."""
+        rows, tick = self.rows, self._context.clock.tick
+        for surface in surfaces:
+            self._footing.number_of(surface)
+        matrices = self._read(dt)
+        self._footing.track(tick)
+        moved = steering.target_moves(rows)
+        self._router.update(moved, 0.3 if is_building else 1.0)
+        steering.pass_turns(rows, self._footing.grounds)
+        headings, speeds, arrivals = steering.steer(rows, moved, dt)
+        steering.note_progress(rows, headings, speeds, dt)
+        velocities = self._avoiding(surfaces, headings, speeds, dt)
+        reached, heights = self._footing.move(rows.position + velocities * dt, tick)
+        steps = steering.limited(reached - rows.position, rows.top_speed * dt)
+        self._write(matrices, steps, heights, headings, dt)
+        self._show_speeds()
+        for record in [self._by_row[row] for row in arrivals.tolist()]:
+            if record.row != NOWHERE and record.order.on_arrive and not self._context.graph.closed:
+                record.order.on_arrive()
+
+    def _read(self, dt: float) -> Floats:
+        """Take in where the agents and their targets are, and return the agents' matrices."""
+        rows, world = self.rows, self._context.graph.nodes.world
+        self._watch_bodies()
+        matrices = world.take(rows.slot, 0)
+        position = matrices[:, 0, 3] + 1j * matrices[:, 1, 3]
+        rows.actual[:] = (position - rows.position) * (1.0 / dt)
+        rows.position[:] = position
+        # A plain object that something else raises, such as keys that make it bob, stays raised.
+        raised = matrices[:, 2, 3] - rows.lift - rows.feet
+        if raised.any():
+            is_moved = rows.is_body | ~rows.is_placed | (abs(raised) > rows.height / 2)
+            rows.feet += raised * is_moved
+            rows.lift += raised * ~is_moved
+            if len(put := np.flatnonzero(is_moved & ~rows.is_body & rows.is_placed)):
+                self._footing.take_off(put)
+        is_object = rows.target_slot != NONE
+        x, y, z = world[rows.target_slot, :3, 3].T
+        np.copyto(rows.target, x + 1j * y, where=is_object)
+        np.copyto(rows.target_z, z - rows.target_foot, where=is_object)
+        return matrices
+
+    def _watch_bodies(self) -> None:
+        """Notice when physics takes an agent on or lets go of it."""
+        if not (physics := self._physics.running):
+            return
+        rows = self.rows
+        for row, slot in enumerate(rows.slot.tolist()) if self._solids.has_altered_bodies else ():
+            record = physics.records.get(slot)
+            rows.is_body[row] = bool(record and record.mode in ("character", "dynamic"))
+        self._solids.has_altered_bodies = False
+
+    def _avoiding(
+        self, surfaces: list[Surface], headings: Points, speeds: Floats, dt: float
+    ) -> Points:
+        rows, tick, seconds = self.rows, self._context.clock.tick, _NEIGHBOUR_TICKS * dt
+        if not self._footing.is_changing:
+            for surface in surfaces:
+                surface.settle()
+        in_way = self._solids.moving, *(each.lacking for each in surfaces)
+        is_new, self._serial = self._serial != rows.serial, rows.serial
+        if is_new or tick % _NEIGHBOUR_TICKS == 0:
+            self._neighbours = avoidance.find_neighbours(rows, seconds)
+        is_new |= [*map(id, in_way)] != [*map(id, self._in_way)]
+        if is_new or tick % _NEIGHBOUR_TICKS == _NEIGHBOUR_TICKS // 2:
+            slots = np.unique(np.concatenate(in_way))
+            self._obstacles.find(slots[self._solids.has_role(slots)], tick, dt, seconds)
+            self._in_way = in_way
+        wanted, contacts = headings * speeds, self._obstacles.contacts(tick, dt)
+        if contacts:
+            contacts.deflect(rows, wanted)
+        velocities = steering.accelerated(rows, wanted, dt)
+        if len(self._neighbours.ours):
+            avoidance.avoid_agents(rows, self._neighbours, velocities, headings)
+            velocities = steering.limited(velocities, rows.top_speed)
+        else:
+            rows.is_queuing[:] = False
+        if contacts:
+            contacts.stop(velocities)
+        return velocities
+
+    def _write(
+        self, matrices: Floats, steps: Points, heights: Floats, headings: Points, dt: float
+    ) -> None:
+        rows = self.rows
+        lengths = abs(steps)
+        is_moving = lengths > 1e-3 * dt
+        steps *= is_moving
+        rows.velocity[:], rows.expected[:] = steps * (1.0 / dt), rows.position + steps
+        # Over a few ticks, so that stairs do not jolt it.
+        most = 2.0 * lengths + dt
+        rises = np.minimum(np.maximum(heights - rows.feet, -most), most) * ~rows.is_body
+        rows.feet += rises
+        # It looks where it goes. At rest or jostled, it looks where it would go.
+        is_waiting = ~rows.holds_ground & rows.has_arrived | (rows.mode == crowd.FLEE)
+        looks = rows.velocity + headings * (0.3 * rows.top_speed * (~is_waiting & rows.has_route))
+        self._driver.turn(matrices, looks * (is_moving | rows.holds_ground), dt)
+        self._driver.move(steps, rises)
+        self._driver.drive(rows.velocity)
+
+    def _show_speeds(self) -> None:
+        rows = self.rows
+        if not (has_blend := rows.shown_speed < math.inf).any():
+            return
+        speeds = np.minimum(abs(np.where(rows.is_body, rows.actual, rows.velocity)), rows.top_speed)
+        is_due = abs(speeds - rows.shown_speed) > 0.02 * rows.top_speed * (speeds > 0)
+        for row in np.flatnonzero(is_due & has_blend).tolist():
+            if blend := self._by_row[row].order.blend:
+                blend.value = rows.shown_speed[row] = speeds.item(row)
+
+    def path(self, row: int) -> Floats:
+        """(N, 3): from its feet to its end, as far as it has planned."""
+        rows = self.rows
+        start = planar.lifted(rows.position[row], rows.feet[row])
+        if rows.has_arrived[row] or not (rows.has_route[row] or rows.mode[row] == crowd.SEEK):
+            return start[None]
+        if not rows.has_route[row]:
+            return np.array((start, planar.lifted(rows.target[row], rows.feet[row])))
+        mesh, turns = (
+            self._footing.grounds[rows.mesh[row]].mesh,
+            rows.turns[row, rows.cursor[row] :],
+        )
+        end = rows.end[row] + rows.follows[row] * (rows.target[row] - rows.planned[row])
+        last = planar.lifted(end, rows.end_z[row])
+        if turns[-1] >= 0:
+            turns, last = turns[:-1], mesh.corners.reshape(-1, 3)[turns[-1]]
+        return mesh.through(Place(int(rows.triangle[row]), start), turns[turns >= 0], last)
+
+    def paths(self) -> list[Floats]:
+        """The way ahead of each agent that has one. Looking at them changes nothing in the game."""
+        return [each for each in map(self.path, range(self.rows.count)) if len(each) > 1]
