@@ -57,7 +57,7 @@ class _Steering(SCA_SteeringActuator, kind="PLACEHOLDER", modes="STEERING"):
         own = vars(self._settings)
         if "object" not in own:  # A spawned copy has its template's.
             own |= {name: each.default for name, each in ACTUATORS["STEERING"].fields.items()}
-            own |= {"facing": "X", "update_period": 0}  # As a new one of BGE's had.
+            own |= {"facing": "X", "update_period": 0, "lock_z_velocity": True}  # BGE's defaults.
         self._report("was imported without its settings", "Import the original file again")
 
 
