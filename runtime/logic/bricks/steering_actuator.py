@@ -58,6 +58,8 @@ class SCA_SteeringActuator(SCA_IActuator, kind="STEERING"):
     def _update(self, signal: bool | None) -> bool:
         if signal and not self._is_on:
             self._is_on = True
+            if self._settings.mode == "PATH_FOLLOWING":
+                self._walker_for_target()  # So that all who start together share one build.
             return True  # BGE only started its clock in this tick.
         target = None if signal is False else self._needed_target()
         if target is not None and (self._steer(target) or not self._settings.self_terminated):
@@ -116,14 +118,20 @@ class SCA_SteeringActuator(SCA_IActuator, kind="STEERING"):
 
     def _surface(self) -> Surface | None:
         """What it walks on. It reports a navigation mesh that it cannot use."""
-        runtime = self._bricks.level.runtime
-        if self._settings.navmesh is not None:
-            navmesh = self._needed_target("navmesh")
-            return None if navmesh is None else Surface.of_object(runtime, entity_behind(navmesh))
-        if not self._bricks.engine.has_walkable_surface:
+        if walker := self._walker_for_target():
+            return walker.surface()
+        if self._settings.navmesh is None or (navmesh := self._needed_target("navmesh")) is None:
             return None
-        self._walker = self._walker or Walker(runtime, self._owner.entity)
-        return self._walker.surface(entity_behind(self._target()))
+        return Surface.of_object(self._bricks.level.runtime, entity_behind(navmesh))
+
+    def _walker_for_target(self) -> Walker | None:
+        """Its part in the scene's own surface, if that is what it walks on."""
+        if self._settings.navmesh is not None or not self._bricks.engine.has_walkable_surface:
+            return None
+        self._walker = self._walker or Walker(self._bricks.level.runtime, self._owner.entity)
+        if (target := self._target()) is not None:
+            self._walker.aim(entity_behind(target))
+        return self._walker
 
     def _velocity(self, actor: Actor, speed: float, room: float) -> Vector:
         """This tick's, for an object that has `room` to go before it stops."""

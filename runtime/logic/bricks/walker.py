@@ -1,30 +1,25 @@
 """A steered object's part in the scene's own walkable surface."""
 
+from ...blend.settings import NavigationSettings
 from ...scene.entities.table import Entity
+from ...scene.navigation.orders import Order, size_for
 from ...scene.runtime_scene import RuntimeScene
 from ..bge.navmesh import Surface
 
 
 class Walker:
-    """Keeps an object and its target out of the surface, where they would be holes."""
+    """Keeps an object and its targets out of the surface, where they would be holes."""
 
     def __init__(self, runtime: RuntimeScene, entity: Entity) -> None:
         self._navigation = navigation = runtime.navigation
-        self._figure: Entity | None = None
-        navigation.solids.count(navigation.solids.walkers, entity, 1)
-        extent, size = navigation.destination(entity).extent, navigation.size
-        fitted = size._replace(
-            radius=extent.radius or size.radius, height=extent.height or size.height
-        )
-        self._size = fitted.usable()
+        solids, own = navigation.solids, entity.definition.settings.navigation
+        solids.count(solids.walkers, entity, 1)
+        extent, body = navigation.extents.of(entity), solids.body(entity)
+        self._size = size_for(Order(own or NavigationSettings()), extent, body, navigation.size)
 
-    def surface(self, target: Entity) -> Surface:
+    def aim(self, target: Entity) -> None:
+        self._navigation.take_for_figure(target)
+
+    def surface(self) -> Surface:
         """The surface for its size."""
-        navigation, solids = self._navigation, self._navigation.solids
-        if target is not self._figure:
-            if self._figure and self._figure.alive:
-                solids.count(solids.figures, self._figure, -1)
-            self._figure = target if navigation.destination(target).is_figure else None
-            if self._figure:
-                solids.count(solids.figures, target, 1)
-        return Surface(navigation.walkable_mesh(self._size))
+        return Surface(self._navigation.walkable_mesh(self._size))

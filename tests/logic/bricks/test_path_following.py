@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import build
-from steered import HORSESHOE, box, navmesh, steered
+import playgraph
+from steered import HORSESHOE, as_obstacle, box, navmesh, steered
 from wiring import as_body, series
 
 
@@ -92,3 +93,17 @@ def test_a_level_with_no_floor_is_reported(begin):
     game.step(3)
     (line,) = game.report
     assert line.object == "Own" and "has no floor to walk on" in line.problem
+
+
+def test_a_replay_of_a_crowd_holds(begin, scene, tmp_path):
+    scene.playgraph.simulates_obstacles = True
+    mesh, goal = navmesh(HORSESHOE), build.add("Goal", location=(5, 1, 0))
+    for number in range(3):
+        own = as_obstacle(build.add(f"Own {number}", location=(1, 1 + number, 0)), 0.3)
+        steered(own, goal, mode="PATH_FOLLOWING", navmesh=mesh, velocity=6.0)
+    file, recording, ends = build.save(tmp_path / "crowd.blend"), tmp_path / "crowd.replay", []
+    for option in ("record", "replay"):
+        with playgraph.load(file, kernels="numpy", **{option: recording}) as game:
+            game.step(100)
+            ends.append([game.objects[f"Own {number}"].location[:] for number in range(3)])
+    assert ends[0] == ends[1] and min(x for x, _, _ in ends[0]) > 3.5
