@@ -156,7 +156,8 @@ class RuntimeScene:
         last = animator, self.mesh_swap, zones, self.emitters
         self._systems = *solvers, self.visibility, bvh, masks, *last
         first = table, self.timeline, self.players
-        for controller in (*first, *self._systems, self.mesh_instancing, self.edits):
+        agents = self.navigation.agents, self.navigation.stored
+        for controller in (*first, *self._systems, self.mesh_instancing, self.edits, *agents):
             graph.callbacks.add(controller, Rank.SCENE)
 
     def make_client(self, slot: int) -> object:

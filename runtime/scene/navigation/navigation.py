@@ -4,7 +4,6 @@ import contextlib
 
 from ...core.arrays import Floats
 from ...core.errors import PlaygraphError
-from ...core.graph import Rank
 from ...core.kernels import Kernels
 from ...core.navigation.mesh import NavMesh
 from ...core.navigation.size import AgentSize
@@ -38,8 +37,6 @@ class Navigation:
         self.agents = Agents(
             context, physics, self.solids, self.extents, self.stored.on_target_lost
         )
-        for controller in (self.agents, self.stored):
-            context.graph.callbacks.add(controller, Rank.SCENE)
 
     def admit(self, entities: list[Entity]) -> None:
         """Take on new entities. The surfaces that their copies will need are made at once."""
