@@ -114,6 +114,9 @@ class GameTree:
         controllers += self._physics(entity)
         if follow := self._runtime.following.followers.follows.get(entity.slot):
             controllers += tree_details.follower(self._graph.names[follow.target])
+        if agent := self._runtime.navigation.agents.records.get(entity):
+            target = agent.target.definition.name if agent.target else None
+            controllers += tree_details.agent(target, agent.order.settings.mode)
         return controllers
 
     def _physics(self, entity: Entity) -> list[Detail]:

@@ -92,7 +92,7 @@ class SceneTree:
         if stored.follow:
             controllers += tree_details.follower(stored.follow.target.name, stored.follow.bone)
         if (agent := stored.navigation) and agent.target:
-            controllers += tree_details.agent(agent.target.name, agent.mode == "FLEE")
+            controllers += tree_details.agent(agent.target.name, agent.mode)
         link = None
         if obj.parent:
             is_identity = obj.matrix_parent_inverse == Matrix()

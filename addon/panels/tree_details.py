@@ -31,9 +31,9 @@ def follower(target: str, bone: str | None = None) -> list[Detail]:
     return [Detail("TRACKING_FORWARDS", f"Follows {target}", f"Follower: it follows {place}")]
 
 
-def agent(target: str, is_fleeing: bool) -> list[Detail]:
-    verb = "Flees from" if is_fleeing else "Goes to"
-    return [Detail("CON_FOLLOWPATH", f"{verb} {target}", f'Agent: it {verb.lower()} "{target}"')]
+def agent(target: str | None, mode: str) -> list[Detail]:
+    text = f"{'Flees from' if mode == 'FLEE' else 'Goes to'} {target or 'a point'}"
+    return [Detail("CON_FOLLOWPATH", text, f"Agent: {text}")]
 
 
 def component(name: str, is_stopped: bool = False) -> Detail:

@@ -74,6 +74,8 @@ def level(scene):
     follower = build.add("Follower")
     follower.playgraph.follow.target = base
     follower.playgraph.follow.driver_add("progress")
+    chaser = build.add("Chaser").playgraph.navigation
+    chaser.target, chaser.mode = follower, "SEEK"
 
     build.add("Eye").hide_set(True)
     build.key(build.add("Blinking"), "hide_viewport", {1: False, 5: True})
@@ -104,6 +106,7 @@ def test_it_shows_relations_inverses_controllers_and_what_is_hidden(level):
     assert texts(found["Busy"]) == ["NlaTrack", "2 Drivers", "Track To"]
     assert texts(found["Rig"]) == ["RigAction"]
     assert texts(found["Follower"]) == ["Follows Base"]
+    assert texts(found["Chaser"]) == ["Goes to Follower"]
     hidden = {name for name, entry in found.items() if entry.is_hidden}
     in_ruin = {name for name in found if name.startswith("Ruin")}
     assert hidden == {"Eye", "Excluded", "Home/Entrance/Door", *in_ruin}
@@ -169,7 +172,9 @@ def test_the_live_tree_follows_the_game(level, start_play, last_play):
     game.objects["Offset"].set_parent(None)
     game.objects["Offset"].follow(game.objects["Rig"])
     game.objects["Rig"].stop()
+    game.objects["Chaser"].navigate((1, 2, 0), mode="flee")
     found = everything()
+    assert texts(found["Chaser"]) == ["Flees from a point"]
     assert "Base/Face" not in found
     assert found["Rig/Eye"].link == Link("bone", True, 3, "Upper")
     assert not found["Rig/Eye"].is_hidden

@@ -68,6 +68,7 @@ def _flags(*groups):
 def _scene_settings(scene):
     scene.playgraph.tick_rate = 50
     _assign(scene.playgraph, agent_radius=0.25, agent_height=1.5, agent_step=0.5, agent_slope=0.5)
+    _assign(scene.playgraph, simulates_obstacles=True, level_height=3, shows_obstacles=True)
     viewport = scene.playgraph.viewport
     _assign(viewport, view="FLY", time_scale=0.5, bvh_levels=5)
     for each in viewport.bl_rna.properties:
@@ -120,7 +121,8 @@ def _bodies():
 
 
 def _navigation():
-    _assign(build.cube("Bush", location=(20, -7, 0)).playgraph.navigation, role="OBSTACLE")
+    bush = build.cube("Bush", location=(20, -7, 0)).playgraph.navigation
+    _assign(bush, role="OBSTACLE", is_obstacle=True, obstacle_radius=1.5)
     _assign(
         build.cube("Mouse", location=(22, -4, 0.25), scale=(0.25,) * 3).playgraph.navigation,
         target=bpy.data.objects["Crate"], mode="FLEE", speed=2, acceleration=8, turn_speed=4,
