@@ -17,8 +17,17 @@ from ...runtime.session.ui.draw_list import Shape
 from ..viewport.game_view import GameView
 from .drawing_only import drawing_only
 from .lines import Lines, lines_of, script_lines
+from .navigation import NavigationLines
 from .offscreen import Offscreens
-from .readouts import Table, Watched, divergence_table, error_table, no_physics_table, profile_table
+from .readouts import (
+    Table,
+    Watched,
+    divergence_table,
+    error_table,
+    no_navigation_table,
+    no_physics_table,
+    profile_table,
+)
 from .shapes import draw_lines, fill, pushed_matrices, stroke
 from .text import FONT_SIZE, MARGIN, PADDING, TEXT, draw_errors, draw_table
 from .widgets import WidgetPainter
@@ -36,6 +45,7 @@ class Overlay:
         self._scene: Any = None
         self._watched: Watched | None = None
         self._collision_shapes: CollisionShapes | None = None
+        self._navigation = NavigationLines()
         self.lines: list[Lines] = []  # In the main scene.
         self._other_lines: dict[Level, list[Lines]] = {}
         self.tables: list[Table] = []
@@ -65,6 +75,8 @@ class Overlay:
         self.lines += self._other_lines.pop(session.main)
         self.tables = [profile_table(view)] if view.settings.show_profile else []
         self._add_collision_shapes()
+        if view.settings.show_navigation:
+            self._add_navigation()
         if view.settings.show_watched and (table := self._watched.table(picked, session.levels)):
             self.tables.append(table)
         self.errors, self._label = divergence_table(view) + error_table(errors), None
@@ -105,6 +117,12 @@ class Overlay:
             shapes = CollisionShapes(physics)
         self._collision_shapes = shapes
         self.lines += shapes.lines(view.display.matrices)
+
+    def _add_navigation(self) -> None:
+        navigation = self._view.runtime.navigation
+        self.lines += (lines := list(self._navigation.lines(navigation)))
+        if not lines:
+            self.tables.append(no_navigation_table(navigation))
 
     def _summary(self) -> Any:
         lines = [

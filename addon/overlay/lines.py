@@ -40,6 +40,7 @@ class Lines(NamedTuple):
     width: float = 1.0
     is_in_front: bool = False
     is_on_surface: bool = False  # Drawn a little nearer, and faintly where it is hidden.
+    is_filled: bool = False  # Then `ends` are the corners of triangles that lie on a surface.
     matrix: Any = None  # That takes `ends` to world space.
     batch: list[Any] | None = None  # Of `ends` that last: where their copy on the GPU is kept.
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...runtime.game import replayer_of
+from ...runtime.scene.navigation.navigation import Navigation
 from ...runtime.scene.objects import GameObject, object_at
 from ...runtime.scene.runtime_scene import RuntimeScene
 from ...runtime.session.level import Level
@@ -38,6 +39,11 @@ def profile_table(view: GameView) -> Table:
 def no_physics_table() -> Table:
     cause = "Rapier is missing" if why_physics_is_off() else "Nothing to simulate"
     return [("Collision Shapes", ""), (f"{cause}, so there are none", "")]
+
+
+def no_navigation_table(navigation: Navigation) -> Table:
+    cause = "There is no floor" if navigation.meshes() else "Nothing has looked for a path yet"
+    return [("Navigation", ""), (f"{cause}, so there is no surface", "")]
 
 
 def divergence_table(view: GameView) -> Table:

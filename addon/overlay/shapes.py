@@ -39,6 +39,17 @@ def draw_lines(all_lines: list[Lines], size: Size) -> None:
         with pushed_matrices():
             if lines.matrix is not None:
                 gpu.matrix.multiply_matrix(Matrix(lines.matrix.tolist()))
+            if lines.is_filled:
+                _bring_nearer()
+                gpu.state.depth_test_set("LESS_EQUAL")
+                _draw(
+                    gpu.shader.from_builtin("UNIFORM_COLOR"),
+                    "TRIS",
+                    lines.ends,
+                    lines.colour,
+                    lines.batch,
+                )
+                continue
             if lines.is_on_surface:
                 _bring_nearer()
                 gpu.state.depth_test_set("GREATER")
@@ -64,12 +75,16 @@ def stroke(
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     shader.uniform_float("viewportSize", size)
     shader.uniform_float("lineWidth", width * context.preferences.system.ui_scale)
+    _draw(shader, "LINES", ends, colour, batch)
+
+
+def _draw(shader: Any, kind: Any, ends: Any, colour: Colour, batch: list[Any] | None) -> None:
     shader.uniform_float("color", colour)
     gpu.state.blend_set("ALPHA")
     batch = [] if batch is None else batch
     if not batch:
         points: Any = np.ascontiguousarray(ends, np.float32).reshape(-1, 3)
-        batch.append(batch_for_shader(shader, "LINES", {"pos": points}))
+        batch.append(batch_for_shader(shader, kind, {"pos": points}))
     batch[0].draw(shader)
     gpu.state.blend_set("NONE")
 

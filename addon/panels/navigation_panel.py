@@ -1,10 +1,14 @@
 """The Navigation panel."""
 
+import re
 from typing import Any
 
 import bpy
 
+from ...runtime.blend.convert.geometry import MESH_TYPES
 from .layout import ObjectPanel, alert, paragraph, split
+
+_LEFT_BONE = re.compile(r"[._][Ll]$|Left")
 
 
 class PLAYGRAPH_PT_navigation(ObjectPanel, bpy.types.Panel):
@@ -17,18 +21,22 @@ class PLAYGRAPH_PT_navigation(ObjectPanel, bpy.types.Panel):
         layout, obj = split(self.layout), context.object
         stored = obj.playgraph.navigation
         layout.prop(stored, "role")
-        if stored.role == "MESH" and obj.type == "MESH":
-            paragraph(layout, context, "Paths go right to its edges, so keep those clear of walls")
+        if stored.role == "MESH":
+            if obj.type in MESH_TYPES:
+                paragraph(layout, context, "Paths reach its edges, so keep those clear of walls")
+            else:
+                alert(layout, context, "It has no faces to walk on")
         layout.prop(stored, "target")
-        if problem := problem_of(obj, context.scene):
-            alert(layout, context, problem)
         if stored.target is None:
             return
+        if stored.target == obj:
+            alert(layout, context, "An object cannot be its own target")
         layout.prop(stored, "mode")
-        for names in ("speed", "acceleration", "distance"), ("forward", "turn_speed"):
-            column = layout.column()
-            for name in names:
-                column.prop(stored, name)
+        column = layout.column()
+        for name in ("speed", "acceleration", "distance", "turn_speed", "forward"):
+            column.prop(stored, name)
+        if stored.forward == "Y" and faces_negative_y(obj):
+            paragraph(layout, context, "Its rig seems to face -Y, so it would walk backwards")
         column = layout.column(align=True)
         column.prop(stored, "radius")
         column.prop(stored, "height")
@@ -46,15 +54,19 @@ class PLAYGRAPH_PT_navigation_surface(ObjectPanel, bpy.types.Panel):
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def draw(self, context: Any) -> None:
-        column = split(self.layout).box().column()
+        layout = split(self.layout)
+        column = layout.box().column()
         column.label(text="Whole Scene", icon="SCENE_DATA")
         for name in ("agent_radius", "agent_height", "agent_step", "agent_slope"):
             column.prop(context.scene.playgraph, name)
+        layout.operator("playgraph.add_navigation_mesh", icon="MESH_GRID")
 
 
-def problem_of(obj: Any, scene: Any) -> str:
-    """Why the object's settings cannot work, as far as they alone can tell."""
-    stored = obj.playgraph.navigation
-    if stored.target == obj:
-        return "An object cannot be its own target"
-    return ""
+def faces_negative_y(obj: Any) -> bool:
+    """Whether its rig's left bones are on its +X side, as those of most models are."""
+    rig = next((each for each in (obj, *obj.children_recursive) if each.type == "ARMATURE"), None)
+    if rig is None:
+        return False
+    matrix = obj.matrix_world.inverted_safe() @ rig.matrix_world
+    left = (bone.head_local for bone in rig.data.bones if _LEFT_BONE.search(bone.name))
+    return bool(sum((matrix.to_3x3() @ head).x for head in left) > 0)

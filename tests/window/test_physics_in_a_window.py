@@ -1,4 +1,7 @@
-"""Blender's rigid bodies, on the Rapier that came in the zip: the panel, the overlay, the file."""
+"""Blender's rigid bodies, on the Rapier that came in the zip: the panel, the overlay, the file.
+
+The navigation demo, whose player needs Rapier too, shares the window.
+"""
 
 from driving import NAMES, click, file_state, open_sidebar, play, screenshot, settle, stop
 
@@ -76,6 +79,21 @@ with in_3d_view():
 '''
 
 
+NAVIGATION_DEMO = """
+bpy.utils.unregister_class(bpy.types.PLAYGRAPH_PT_physics)
+panels = module("addon.panels.navigation_panel")
+panels.PLAYGRAPH_PT_navigation_surface.bl_options = set()
+for each in (panels.PLAYGRAPH_PT_navigation, panels.PLAYGRAPH_PT_navigation_surface):
+    bpy.utils.register_class(each)
+with in_3d_view():
+    bpy.ops.playgraph.add_demo("EXEC_DEFAULT", True, demo="navigation")
+window().scene.playgraph.viewport.show_navigation = True
+
+def drawn_overlay():
+    return [each.is_filled for each in last_play.running._overlay.lines if each.batch]
+"""
+
+
 def test_rigid_bodies_of_every_shape(window):
     """One test, since starting Blender takes longer than all of it."""
     with window() as blender:
@@ -92,6 +110,8 @@ def test_rigid_bodies_of_every_shape(window):
         play_and_leave_the_file_as_it_was(blender)
         edit_in_the_panel(blender)
         save_while_drawing(blender)
+        watch_the_navigation_demo(blender)
+        add_the_navigation_mesh_and_undo_it(blender)
         assert blender.output.count("Traceback") == blender.output.count("Provoked")
 
 
@@ -134,3 +154,27 @@ def save_while_drawing(blender):
     assert "cannot be used in post_draw" in blender.evaluate("result = last_play.errors[0].cause")
     blender.evaluate("bpy.ops.wm.save_as_mainfile(filepath=bpy.app.tempdir + 'later.blend')")
     blender.wait_until("not last_play.running")
+
+
+def watch_the_navigation_demo(blender):
+    blender.evaluate(NAVIGATION_DEMO)
+    before = file_state(blender)
+    blender.move(400, 400)
+    play(blender)
+    blender.wait_until("drawn_overlay() == [True, False]")  # The surface's faces, and its edges.
+    screenshot(blender, "navigation")
+    stop(blender)
+    assert file_state(blender) == before
+
+
+def add_the_navigation_mesh_and_undo_it(blender):
+    blender.evaluate("window().view_layer.objects.active = bpy.data.objects['Ground']")
+    screenshot(blender, "navigation panel")
+    click(blender, 900, 345)
+    blender.wait_until("window().view_layer.objects.active.name == 'Navigation Mesh'")
+    screenshot(blender, "navigation mesh")
+    blender.key("ctrl+z")
+    blender.wait_until(
+        "'Navigation Mesh' not in {*bpy.data.objects.keys(), *bpy.data.meshes.keys()}"
+    )
+    assert blender.evaluate("result = window().scene.name") == "Playgraph Navigation"

@@ -32,7 +32,7 @@ def build_navigation(scene: Any) -> None:
     player = builder.mesh("Player", "player", (0, 6, _UPSTAIRS + 0.86), None, _pawn)
     player.playgraph.physics.type = "CHARACTER"
     store_logic(player, brick_logic.runner())
-    builder.camera((0, -25.5, 24.5), 46.5, 42)
+    builder.camera((0, -25.5, 24.5), 46.5, 39)
     label = scene.playgraph.hud.add()
     label.name, label.text, label.anchor, label.font_size = "Help", _HELP, "BOTTOM", 18
     enemy = _enemies(builder, player)
