@@ -10,6 +10,7 @@ from ..bge.proxy import links_of
 from ..bge.transforms import move
 
 _HELD_BACK = 0.5  # A body with less than this share of its velocity may have met a wall.
+_STOPPED = 0.1
 
 
 class Actor:
@@ -27,6 +28,10 @@ class Actor:
     def flattened(self, offset: Vector) -> Vector:
         """As much of an offset as steering can make up."""
         return offset.xy.to_3d() if self.walks else offset
+
+    def is_blocked(self, given: Vector) -> bool:
+        """Whether physics has all but stopped it, since it was given that velocity."""
+        return bool(self.walks and self.proxy.getLinearVelocity().length < _STOPPED * given.length)
 
     def drive(self, velocity: Vector, locks_z: bool) -> None:
         if self.is_dynamic:

@@ -18,6 +18,7 @@ from .route import Route
 from .walker import Walker
 
 _WAYPOINT_RADIUS = 0.25  # BGE's. Among obstacles, nothing can aim at a corner more exactly.
+_BLOCKED_RADIUS = 0.5  # A body that is wider than its mesh allows for cannot touch a corner.
 _RED, _GREEN = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0)
 
 
@@ -111,6 +112,8 @@ class SCA_SteeringActuator(SCA_IActuator, kind="STEERING"):
             return None, True
         is_loose = engine.steers_at_once or self._owner.entity in self._bricks.obstacles
         radius, step = _WAYPOINT_RADIUS * is_loose, own.velocity * actor.dt
+        if actor.is_blocked(self._last_velocity):
+            step = max(step, _BLOCKED_RADIUS)
         heading = route.advance(actor.position, radius, step, actor.flattened)
         if own.visualize:
             draw_lines(self._bricks.level, zip(route.points, route.points[1:], strict=False), _RED)

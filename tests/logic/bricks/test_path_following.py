@@ -64,6 +64,18 @@ def test_a_body_whose_origin_is_high_above_the_mesh_passes_the_corners(begin_as,
     assert objects["Own"].getDistanceTo("Goal") < 0.7
 
 
+@pytest.mark.parametrize("period", [0, -1])
+def test_a_body_too_wide_to_touch_the_corners_still_gets_round(begin_as, period):
+    pytest.importorskip("rapier3d")
+    as_body(box("Floor", (-9, -9, -1), (20, 9, 0)), "STATIC")
+    as_body(box("Wall", (2.2, -9, 0), (3.8, 3.8, 2)), "STATIC")
+    own = build.add("Own", build.sphere_mesh(1), location=(1, 1, 0.6))
+    as_body(own, "DYNAMIC", shape="SPHERE", radius=0.6)
+    follower(own, (5, 1, 0.6), navmesh(HORSESHOE), update_period=period, self_terminated=True)
+    game, _, objects = begin_as()
+    assert min(series(game, 150, lambda: objects["Own"].getDistanceTo("Goal"))) < 0.6
+
+
 def test_normal_up_tilts_it_with_the_slope(begin_as):
     tilted = {"navmesh": navmesh(("####",), lambda x, y: 0.75 * x), "normal_up": True}
     follower(build.add("Own", location=(1, 1, 0.75)), (7, 1, 5.25), facing="X", **tilted)
