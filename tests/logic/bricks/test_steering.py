@@ -111,6 +111,20 @@ def test_friction_does_not_hold_a_body_to_a_wall_short_of_its_end(begin_as, scen
     assert objects["Ball"].worldPosition.x > 7
 
 
+def test_a_body_spawned_in_a_narrower_mesh_comes_out_of_it(begin_as):
+    pytest.importorskip("rapier3d")
+    as_body(box("Floor", (-20, -20, -1), (20, 20, 0)), "STATIC")
+    as_body(build.cube("Crate", location=(9, 9, 1)), "DYNAMIC")  # Physics runs before the spawn.
+    as_body(box("Spawner", (-1, -0.5, 0.1), (1, 0.5, 3)), "STATIC", shape="MESH")
+    enemy = as_body(box("Enemy", (-0.9, -0.9, -1), (0.9, 0.9, 3)), "DYNAMIC", shape="BOX")
+    steered(enemy, build.add("Goal", location=(0, -9, 0))).hide_viewport = True
+    game, bge, _ = begin_as()
+    game.step(2)
+    enemy = bge.logic.getCurrentScene().addObject("Enemy")
+    game.step(90)
+    assert enemy.worldPosition.y < -4
+
+
 def test_a_character_walks_upright_at_full_speed_up_a_step_and_then_stands(begin_as):
     pytest.importorskip("rapier3d")
     box("Floor", (-9, -9, -1), (20, 9, 0))
