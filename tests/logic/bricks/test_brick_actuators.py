@@ -465,7 +465,7 @@ def test_every_kind_and_mode_runs_as_it_is_added_and_its_attributes_write_back(b
                 setattr(brick, name, value)
         for name, value in vars(brick._settings).items():
             assert value == pytest.approx(settings[name]), (brick.owner, name)
-    assert len({type(brick) for brick in bricks}) == 53
+    assert len({type(brick) for brick in bricks}) == 54
     for obj in list(objects):
         if obj.name.startswith(("ACTUATOR GAME", "ACTUATOR SCENE RESTART")):
             obj.state = 0
