@@ -26,7 +26,7 @@ from .paths import (
 
 # A path may be this much longer than the shortest, which spares trying every near tie.
 GREED = 1.02
-_ROUNDING = 1e-9
+_ROUNDING, _NO_ANGLE = 1e-9, 1e-14
 
 
 def push(heap: Table, size: int, key: float, window: int) -> None:
@@ -129,8 +129,8 @@ def advance(surface: Surface, front: Front, steps: int, room: int) -> int:
         if past_right >= -_ROUNDING and past_left >= -_ROUNDING:
             distance = sqrt(dx * dx + dy * dy) or 1.0
             dx, dy = dx / distance, dy / distance
-            has_right = past_right > _ROUNDING or ux * dx + uy * dy < 0.0
-            has_left = past_left > _ROUNDING or vx * dx + vy * dy < 0.0
+            has_right = past_right > _NO_ANGLE * distance or ux * dx + uy * dy < 0.0
+            has_left = past_left > _NO_ANGLE * distance or vx * dx + vy * dy < 0.0
             vertex, through = vertices[apex], length + distance
             if through < lengths[vertex] - _ROUNDING:
                 lengths[vertex], parents[vertex] = through, root

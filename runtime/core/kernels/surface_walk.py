@@ -7,6 +7,7 @@ from .paths import Surface, Vector
 # A line that comes this near to a vertex goes through it. Paths touch the corners that they turn
 # round, and reach users in 32 bits.
 GRAZE = 2e-3
+_MOST_HOPS = 3  # Among vertices that are nearer than that to each other.
 _MOST_SLIDES = 64
 
 
@@ -15,37 +16,41 @@ def walk(
 ) -> tuple[float, int, int]:
     xs, ys, zs, twins = surface.xs, surface.ys, surface.zs, surface.twins
     x, y, dx, dy = line[0], line[1], line[2] - line[0], line[3] - line[1]
-    length, count, reached = sqrt(dx * dx + dy * dy), 0, 0.0
+    length, count, reached, grazed = sqrt(dx * dx + dy * dy), 0, 0.0, -inf
     if length <= GRAZE:
         return length, triangle, 0
     dx, dy = dx / length, dy / length
-    for _ in range(len(xs)):
-        # The line leaves through an edge that runs from its right to its left, or at a vertex.
-        edge, corner, reached, height = -1, -1, -inf, 0.0
+    px, py, ex, ey = x, y, dx, dy  # The line as it goes on from the last vertex that it grazed.
+    hops = 0
+    for _ in range(len(xs) + 8):
+        following, height = -1, 0.0
         for a in range(3 * triangle, 3 * triangle + 3):
             b = a + 1 if a % 3 < 2 else a - 2
-            side_a = dx * (ys[a] - y) - dy * (xs[a] - x)
-            side_b = dx * (ys[b] - y) - dy * (xs[b] - x)
+            side_a = ex * (ys[a] - py) - ey * (xs[a] - px)
+            side_b = ex * (ys[b] - py) - ey * (xs[b] - px)
+            if side_a <= 0.0 < side_b:
+                share, following = side_a / (side_a - side_b), twins[a]
+                reached = dx * (xs[a] + share * (xs[b] - xs[a]) - x)
+                reached += dy * (ys[a] + share * (ys[b] - ys[a]) - y)
+                height = zs[a] + share * (zs[b] - zs[a])
+                if following >= 0:  # A step counts as its top.
+                    other = following + 1 if following % 3 < 2 else following - 2
+                    height = max(height, zs[other] + share * (zs[following] - zs[other]))
+        # At the border it goes on from a vertex that it grazes, if there is one ahead.
+        corner, furthest = -1, grazed - GRAZE
+        for a in range(3 * triangle, 3 * triangle + 3 * (following < 0)):
             along = dx * (xs[a] - x) + dy * (ys[a] - y)
-            if side_a < -GRAZE and side_b > GRAZE:
-                share = side_a / (side_a - side_b)
-                reached = along + share * (dx * (xs[b] - x) + dy * (ys[b] - y) - along)
-                edge, height = a, zs[a] + share * (zs[b] - zs[a])
-                twin = twins[a]
-                if twin >= 0:
-                    other = twin + 1 if twin % 3 < 2 else twin - 2
-                    height = max(height, zs[other] + share * (zs[twin] - zs[other]))
-                break
-            if -GRAZE <= side_a <= GRAZE and along > reached:
-                corner, reached, height = a, along, zs[a]
+            is_other = grazed == -inf or xs[a] != px or ys[a] != py
+            if along > furthest and is_other and abs(dx * (ys[a] - y) - dy * (xs[a] - x)) <= GRAZE:
+                corner, furthest, reached = a, along, max(reached, along)
         if reached >= length - GRAZE:
             return length, triangle, count
-        following = -1
-        if edge >= 0:
-            following = twins[edge]
-        elif corner >= 0:
-            following = way_on(surface, corner, x, y, dx, dy)
-            height = max(height, zs[following])
+        if corner >= 0 and hops < _MOST_HOPS:
+            hops = 0 if furthest > grazed else hops + 1
+            px, py, height, reached = xs[corner], ys[corner], zs[corner], furthest
+            grazed = max(grazed, furthest)
+            ex, ey = line[2] - px, line[3] - py
+            following = way_on(surface, corner, ex, ey)
         if following < 0:
             break
         if 2 * count < len(profile):
@@ -55,29 +60,29 @@ def walk(
     return max(reached, 0.0), triangle, count
 
 
-def way_on(surface: Surface, start: int, x: float, y: float, dx: float, dy: float) -> int:
-    """The corner at the same vertex in whose triangle a line goes furthest, or -1."""
+def way_on(surface: Surface, start: int, dx: float, dy: float) -> int:
+    """The corner at the same vertex that a direction lies in, or else is nearest to."""
     xs, ys, twins = surface.xs, surface.ys, surface.twins
-    best, furthest = -1, dx * (xs[start] - x) + dy * (ys[start] - y)
+    best, closest = start, -inf
     for is_left in (True, False):
         corner = start
         while True:
             after = corner + 1 if corner % 3 < 2 else corner - 2
             before = corner - 1 if corner % 3 else corner + 2
-            right = dx * (ys[after] - y) - dy * (xs[after] - x)
-            left = dx * (ys[before] - y) - dy * (xs[before] - x)
-            if right < -GRAZE and left > GRAZE:
+            ax, ay = xs[after] - xs[corner], ys[after] - ys[corner]
+            bx, by = xs[before] - xs[corner], ys[before] - ys[corner]
+            if dx * ay - dy * ax <= 0.0 < dx * by - dy * bx:
                 return corner
-            for other, side in ((after, right), (before, left)):
-                along = dx * (xs[other] - x) + dy * (ys[other] - y)
-                if abs(side) <= GRAZE and along > furthest:
-                    best, furthest = corner, along
             twin = twins[before if is_left else corner]
             if twin < 0:
                 break
             corner = twin if is_left else twin + 1 if twin % 3 < 2 else twin - 2
             if corner == start:
-                return best
+                return start
+        ax, ay = (bx, by) if is_left else (ax, ay)
+        closeness = (dx * ax + dy * ay) / sqrt(ax * ax + ay * ay)
+        if closeness > closest:
+            best, closest = corner, closeness
     return best
 
 
@@ -85,26 +90,28 @@ def slide(surface: Surface, triangles: Vector, points: Vector) -> None:
     xs, ys, twins = surface.xs, surface.ys, surface.twins
     for row in range(len(triangles)):
         triangle, x, y, came = triangles[row], points[2 * row], points[2 * row + 1], -1
-        near_x, near_y = x, y
-        for step in range(_MOST_SLIDES):
-            least, following, is_inside = inf, -1, True
+        best, found, near_x, near_y, first = inf, triangle, x, y, triangle
+        for _ in range(_MOST_SLIDES):
+            following, ranking, is_inside = -1, inf, True
             for a in range(3 * triangle, 3 * triangle + 3):
                 b = a + 1 if a % 3 < 2 else a - 2
-                ex, ey, dx, dy = xs[b] - xs[a], ys[b] - ys[a], x - xs[a], y - ys[a]
-                is_outside = ex * dy < ey * dx
-                is_inside = is_inside and not is_outside
+                ax, ay = xs[a], ys[a]
+                ex, ey, dx, dy = xs[b] - ax, ys[b] - ay, x - ax, y - ay
                 share = (ex * dx + ey * dy) / (ex * ex + ey * ey)
                 share = 0.0 if share < 0.0 else 1.0 if share > 1.0 else share
-                dx, dy = dx - share * ex, dy - share * ey
-                distance, twin = sqrt(dx * dx + dy * dy), -1 if a == came else twins[a]
-                if distance < least - 1e-9:
-                    least, following, near_x, near_y = distance, twin, x - dx, y - dy
-                # Two edges tie at a vertex, round which there may be a way on.
-                elif distance < least + 1e-9 and twin >= 0 and (is_outside or following < 0):
-                    following = twin
+                gap_x, gap_y = dx - share * ex, dy - share * ey
+                distance = sqrt(gap_x * gap_x + gap_y * gap_y)
+                if distance < best:
+                    best, found, near_x, near_y = distance, triangle, x - gap_x, y - gap_y
+                # An edge that is all but as near may lead round a corner, or past a notch.
+                if ex * dy < ey * dx:
+                    is_inside, distance = False, distance - GRAZE
+                if distance < ranking and a != came and twins[a] >= 0:
+                    following, ranking = twins[a], distance
             if is_inside:
-                near_x, near_y = x, y
-            if is_inside or following < 0 or step == _MOST_SLIDES - 1:
+                found, near_x, near_y = triangle, x, y
                 break
             triangle, came = following // 3, following
-        triangles[row], points[2 * row], points[2 * row + 1] = triangle, near_x, near_y
+            if ranking > best + GRAZE or triangle == first:
+                break
+        triangles[row], points[2 * row], points[2 * row + 1] = found, near_x, near_y

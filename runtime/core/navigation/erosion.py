@@ -1,7 +1,6 @@
 """Shrinking the floor by an agent's radius, away from walls and drops."""
 
 import math
-from collections.abc import Generator
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from .arrangement import Frame, Patches, is_first_of_level, joined
 from .floors import Floors
 from .planar import Points
 from .size import AgentSize
+from .steps import Steps
 
 # The agent is a polygon inside its circle, so no gap that it fits through is closed. More sides
 # would follow the circle better than to 3.4%, and give every path more corners.
@@ -22,7 +22,7 @@ _INRADIUS = math.cos(math.pi / _SIDES)
 
 def eroded(
     floors: Floors, size: AgentSize, outer: Frame, inner: Frame, keeps_rims: bool
-) -> Generator[None, None, Patches]:
+) -> Steps[Patches]:
     """What is left inside `inner`. Yields between steps. Marked floor keeps its own rims."""
     patches = floors.patches
     points, ends = patches.cells.points, patches.edges()
@@ -41,15 +41,15 @@ def eroded(
     cuts = joined(points, ends[is_crease], outer.tolerance)
     if len(borders):
         cuts = np.concatenate((cuts, _offsets(points, ends[borders], heights, size.radius, gap)))
-    yield
+    yield 400 + len(ends) / 2
     cells = inner.arrange(cuts)
-    yield
+    yield (cost := 100 + 3 * len(cells.corners))
     patches = patches.over(cells, size.step)
+    yield cost
     if not len(borders):
         return patches
-    yield
     patches = patches.only(~_is_near(patches, segments, heights, size.radius, gap))
-    yield
+    yield cost
     return (yield from _simplified(patches, inner, size.step))
 
 
@@ -93,7 +93,7 @@ def _is_near(
     return np.bincount(patch, is_level & is_touching, len(samples)) > 0
 
 
-def _simplified(patches: Patches, frame: Frame, step: float) -> Generator[None, None, Patches]:
+def _simplified(patches: Patches, frame: Frame, step: float) -> Steps[Patches]:
     """The same floor, cut only along its borders and creases."""
     if not len(patches.cell):
         return patches
@@ -101,7 +101,7 @@ def _simplified(patches: Patches, frame: Frame, step: float) -> Generator[None, 
     is_needed = np.ones(3 * len(patches.cell), bool)
     is_needed[edges[is_flush]] = False
     cuts = joined(patches.cells.points, patches.edges()[is_needed], frame.tolerance)
-    yield
+    yield 250 + len(is_needed) / 2
     cells = frame.arrange(cuts)
-    yield
+    yield 100 + 4 * len(cells.corners)
     return patches.over(cells, step)

@@ -1,7 +1,6 @@
 """Where an agent of no width could stand: on a gentle slope, with headroom, inside nothing."""
 
 import math
-from collections.abc import Generator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from . import planar
 from .arrangement import Frame, Patches, is_first_of_level
 from .planar import NEXT, Points
 from .size import AgentSize
+from .steps import Steps
 
 # What a triangle is a part of.
 SHEET = 0  # Something open or hollow, which can be walked on from either side.
@@ -40,22 +40,24 @@ class _Faces(NamedTuple):
 
 def find_floors(
     corners: Floats, kinds: Ints, size: AgentSize, frame: Frame, is_marked: bool
-) -> Generator[None, None, Floors | None]:
+) -> Steps[Floors | None]:
     """Yields between steps. If `is_marked`, only the marked triangles are floor."""
     faces = _faces(corners, kinds, size, frame.tolerance, is_marked)
     if not faces.is_floor.any():
         return None
-    floor, face = _pairs(faces, size, frame.tolerance)
-    yield
-    walls, floor_of_wall = _walls(faces, floor, face, size, frame.tolerance)
+    crack = 0.0 if is_marked else size.radius * _CRACK
+    floor, face = _pairs(faces, size, crack, frame.tolerance)
+    yield 200 + 3 * len(corners)
+    walls, floor_of_wall = _walls(faces, floor, face, size, crack, frame.tolerance)
     floors = faces.points[faces.is_floor]
     rims = np.unique(np.sort(np.stack((floors.ravel(), floors[:, NEXT].ravel()), 1), 1), axis=0)
     is_both = faces.is_floor[face] & (floor < face)
     crossings = _crossings(faces, floor[is_both], face[is_both], frame.tolerance)
-    yield
+    yield 300 + len(walls)
     cells = frame.arrange(np.concatenate((walls, rims, crossings)), traced=len(walls))
-    yield
-    cell, floor = _standing(faces, cells.samples(), size, frame.tolerance)
+    yield 100 + 4 * len(cells.corners)
+    cell, floor = _standing(faces, cells.samples(), size, crack, frame.tolerance)
+    yield 200 + 2 * len(cell)
     patches = Patches(cells, cell, faces.planes[floor])
     ends, traces, count = np.sort(patches.edges(), axis=1), cells.traces, len(corners)
     walled = cells.keys(*np.sort(traces[:, :2], axis=1).T) * count + floor_of_wall[traces[:, 2]]
@@ -80,10 +82,12 @@ def _faces(
     return _Faces(points, heights, planes, boxes, is_upright, is_floor, kinds != MARKED, windings)
 
 
-def _pairs(faces: _Faces, size: AgentSize, tolerance: float) -> tuple[Ints, Ints]:
+def _pairs(faces: _Faces, size: AgentSize, crack: float, tolerance: float) -> tuple[Ints, Ints]:
     """Each floor with each solid face that may be between it and an agent's head."""
     floors, solids = np.flatnonzero(faces.is_floor), np.flatnonzero(faces.is_solid)
-    ours, theirs = planar.overlapping(faces.boxes[:, floors], faces.boxes[:, solids])
+    ours, theirs = planar.overlapping(
+        planar.boxes_of(faces.points[floors], crack + tolerance), faces.boxes[:, solids]
+    )
     floor, face = floors[ours], solids[theirs]
     above = _above(faces, floor, face)
     is_near = (above.max(axis=1) > tolerance) & (above.min(axis=1) < size.height)
@@ -96,7 +100,7 @@ def _above(faces: _Faces, floor: Ints, face: Ints) -> Floats:
 
 
 def _walls(
-    faces: _Faces, floor: Ints, face: Ints, size: AgentSize, tolerance: float
+    faces: _Faces, floor: Ints, face: Ints, size: AgentSize, crack: float, tolerance: float
 ) -> tuple[Points, Ints]:
     """The outlines of what is too tall to step on and too low to pass under, and their floors."""
     low, high = size.step + tolerance, size.height - tolerance
@@ -107,7 +111,7 @@ def _walls(
     outlines, is_kept = planar.clipped(points[ends], limits[:, 0], limits[:, 1])
     (feet, lower), (heads, upper) = _contours(points, above - low), _contours(points, above - high)
     owners = floor[np.concatenate((pairs[is_kept], lower, upper))]
-    return _on_floors(faces, np.concatenate((outlines, feet, heads)), owners, tolerance)
+    return _on_floors(faces, np.concatenate((outlines, feet, heads)), owners, crack + tolerance / 4)
 
 
 def _crossings(faces: _Faces, floor: Ints, other: Ints, tolerance: float) -> Points:
@@ -115,7 +119,7 @@ def _crossings(faces: _Faces, floor: Ints, other: Ints, tolerance: float) -> Poi
     above = _above(faces, floor, other)
     is_through = above.min(axis=1) < -tolerance
     segments, rows = _contours(faces.points[other[is_through]], above[is_through])
-    return _on_floors(faces, segments, floor[is_through][rows], tolerance)[0]
+    return _on_floors(faces, segments, floor[is_through][rows], tolerance / 4)[0]
 
 
 def _contours(triangles: Points, values: Floats) -> tuple[Points, Ints]:
@@ -127,11 +131,9 @@ def _contours(triangles: Points, values: Floats) -> tuple[Points, Ints]:
     return planar.between(triangles[ends], start / (start - end)).reshape(-1, 2), rows[::2]
 
 
-def _on_floors(
-    faces: _Faces, segments: Points, floor: Ints, tolerance: float
-) -> tuple[Points, Ints]:
+def _on_floors(faces: _Faces, segments: Points, floor: Ints, margin: float) -> tuple[Points, Ints]:
     triangles = faces.points[floor]
-    depths = (planar.depths_in(triangles, segments[:, end]) + tolerance / 4 for end in (0, 1))
+    depths = (planar.depths_in(triangles, segments[:, end]) + margin for end in (0, 1))
     parts, is_kept = planar.clipped(segments, *depths)
     return parts, floor[is_kept]
 
@@ -146,10 +148,10 @@ def _is_silhouette(faces: _Faces) -> Bools:
 
 
 def _standing(
-    faces: _Faces, samples: Points, size: AgentSize, tolerance: float
+    faces: _Faces, samples: Points, size: AgentSize, crack: float, tolerance: float
 ) -> tuple[Ints, Ints]:
     """Each sample with each floor that can be stood on there, in order of sample."""
-    crack, sloping = size.radius * _CRACK, np.flatnonzero(~faces.is_upright)
+    sloping = np.flatnonzero(~faces.is_upright)
     cell, face = planar.overlapping(
         planar.boxes_of(samples[:, None], crack), faces.boxes[:, sloping]
     )

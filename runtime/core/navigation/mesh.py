@@ -1,7 +1,6 @@
 """A navigation mesh: linked triangles, with the nearest place on them and the ways across."""
 
 import math
-from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,12 +12,14 @@ from ..kernels.paths import PathKernels, Surface
 from . import planar
 from .planar import NEXT, PREVIOUS, Points
 from .search import Search, Spot
+from .steps import Steps
 
 # What height above the surface counts for in a distance to it. An object's origin is over its feet,
 # and it means the floor that it stands on rather than the top of a crate beside it.
 _HEIGHT_WEIGHT = 1 / 3
 _CHUNK = 64  # Triangles that share a box.
 _SAG = 0.05  # How far a path may be from the ground's profile, for the sake of fewer points.
+_BATCH = 2048  # Triangles in a step of making a mesh.
 _NO_PROFILE = np.empty(0)
 
 
@@ -150,39 +151,52 @@ class NavMesh:
         return triangles, goals
 
 
-def linked(corners: Floats, twins: Ints, kernels: Kernels) -> Generator[None, None, NavMesh]:
-    """The mesh of triangles whose edges have those twins. Yields between steps."""
+def linked(corners: Floats, twins: Ints, kernels: Kernels) -> Steps[NavMesh]:
+    """The mesh of triangles whose edges have those twins."""
     points, count = planar.flat(corners), len(corners)
-    edges = np.flatnonzero(twins >= 0)
-    after = np.arange(3 * count).reshape(-1, 3)[:, NEXT].ravel()
-    vertices = planar.connected(3 * count, edges, after[twins[edges]])
-    yield
-    angles = abs(np.angle((points[:, PREVIOUS] - points) / (points[:, NEXT] - points)))
-    is_turn = np.bincount(vertices, angles.ravel(), 3 * count) > math.pi + 1e-12
-    is_turn &= np.bincount(vertices, twins < 0, 3 * count) > 0
-    columns = *np.ascontiguousarray(corners.reshape(-1, 3).T), twins, vertices, is_turn
-    surface = Surface(*map(kernels.paths.vector, columns))
-    yield
-    edges = edges[edges < twins[edges]]
-    islands = planar.connected(count, edges // 3, twins[edges] // 3)
-    yield
-    chunks = _chunks(centres := points.mean(axis=1))
-    yield
-    chunked = corners[chunks].reshape(len(chunks), 3 * _CHUNK, 3).transpose(2, 0, 1).copy()
+    edges = np.flatnonzero(twins > np.arange(3 * count))
+    others = twins[edges]
+    yield 20 + count / 30
+    islands = yield from planar.connecting(count, edges // 3, others // 3)
+    starts = np.concatenate((edges, others))
+    ends = planar.following(np.concatenate((others, edges)))
+    yield 20 + count / 30
+    vertices = yield from planar.connecting(3 * count, starts, ends)
+    angles, planes, boxes = np.empty((count, 3)), np.empty((count, 3)), np.empty((2, 3, count))
+    for rows in (slice(each, each + _BATCH) for each in range(0, count, _BATCH)):
+        own, columns = points[rows], corners[rows].transpose(1, 2, 0).copy()
+        angles[rows] = abs(np.angle((own[:, PREVIOUS] - own) * (own[:, NEXT] - own).conj()))
+        planes[rows] = planar.planes_of(own, corners[rows, :, 2])
+        boxes[:, :, rows] = columns.min(axis=0), columns.max(axis=0)
+        yield 50 + len(own) / 6
+    is_turn = np.zeros(3 * count, bool)
+    rim = vertices[twins < 0]
+    is_turn[rim] = np.bincount(vertices, angles.ravel(), 3 * count)[rim] > math.pi + 1e-12
+    largest_fan = int(np.bincount(vertices).max(initial=0))
+    yield 20 + count / 40
+    arrays = *np.ascontiguousarray(corners.reshape(-1, 3).T), twins, vertices, is_turn
+    surface, centres = (
+        Surface(*map(kernels.paths.vector, arrays)),
+        (points[:, 0] + points[:, 1] + points[:, 2]) / 3,
+    )
+    yield 20 + count / 40
+    chunks = yield from _chunks(centres)
+    boxes = boxes.take(chunks, 2)
+    chunk_boxes = np.array((boxes[0].min(axis=2), boxes[1].max(axis=2)))
     return NavMesh(
-        read_only(corners), read_only(twins.reshape(-1, 3) // 3), islands, points, centres,
-        planar.planes_of(points, corners[..., 2]), kernels.paths, surface,
-        int(np.bincount(vertices).max(initial=0)), chunks,
-        np.array((chunked.min(axis=2), chunked.max(axis=2))), planar.boxes_of(points)[:, chunks],
+        read_only(corners), read_only(twins.reshape(-1, 3) // 3), islands, points, centres, planes,
+        kernels.paths, surface, largest_fan, chunks, chunk_boxes, np.concatenate(boxes[:, :2]),
     )  # fmt: skip
 
 
-def _chunks(centres: Points) -> Ints:
+def _chunks(centres: Points) -> Steps[Ints]:
     """Sort-tile-recursive packing: strips along x, each in order of y. The last is padded."""
     count = len(centres)
-    per_strip = _CHUNK * max(math.isqrt(count // _CHUNK), 1)
-    by_x = np.argsort(centres.real, kind="stable")
-    order = by_x[np.lexsort((centres.imag[by_x], np.arange(count) // per_strip))]
+    order, per_strip = np.argsort(centres.real), _CHUNK * max(math.isqrt(count // _CHUNK), 1)
+    yield 20 + count / 25
+    for strip in np.split(order, range(per_strip, count, per_strip)):
+        strip[:] = strip[np.argsort(centres.imag[strip])]
+        yield 5 + len(strip) / 25
     return np.concatenate((order, order[-1:].repeat(-count % _CHUNK))).reshape(-1, _CHUNK)
 
 

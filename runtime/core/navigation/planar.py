@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Ints, ranges
+from .steps import Steps, finished
 
 Points: TypeAlias = NDArray[np.complex128]
 
@@ -33,6 +34,11 @@ def dot(a: Any, b: Any) -> Floats:
 def unit(vectors: Points) -> Points:
     """Of length 1, or 0 where they have none."""
     return vectors * (1.0 / np.maximum(abs(vectors), 1e-300))
+
+
+def following(corners: Ints) -> Ints:
+    """The next corner of the same triangle, where triangle t has 3 * t to 3 * t + 2."""
+    return corners + np.where(corners % 3 == 2, -2, 1)
 
 
 def doubled_areas(triangles: Points) -> Floats:
@@ -130,10 +136,17 @@ def matches(keys: Ints, sorted_keys: Ints) -> tuple[Ints, Ints]:
 
 def connected(count: int, a: Ints, b: Ints) -> Ints:
     """For each of `count` items, the lowest that the links from `a` to `b` join it to."""
+    return finished(connecting(count, a, b))
+
+
+def connecting(count: int, a: Ints, b: Ints) -> Steps[Ints]:
     labels = np.arange(count)
-    while (is_apart := (a := labels[a]) != (b := labels[b])).any():
-        a, b = np.maximum(a, b)[is_apart], np.minimum(a, b)[is_apart]
-        labels[a] = b
+    while len(a):
+        labels[np.maximum(a, b)] = np.minimum(a, b)
         while ((further := labels[labels]) != labels).any():
             labels = further
+        yield 20 + count / 150
+        apart = np.flatnonzero((a := labels[a]) != (b := labels[b]))
+        a, b = a[apart], b[apart]
+        yield len(a) / 100
     return labels

@@ -1,7 +1,6 @@
 """Joining loose triangles into a navigation mesh, wherever their edges meet within a step."""
 
-from collections.abc import Generator
-from typing import TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,72 +9,127 @@ from ..kernels import Kernels
 from . import planar
 from .mesh import NavMesh, linked
 from .planar import NEXT, Points
+from .steps import Steps, finished
 
-Result = TypeVar("Result")
+_MOST_ROUNDS = 6  # Mending a junction in a sliver can leave another.
 
 
-def finished(steps: Generator[None, None, Result]) -> Result:
-    """The result of work that is done in steps, at once."""
-    try:
-        while True:
-            next(steps)
-    except StopIteration as stop:
-        return stop.value  # type: ignore[no-any-return]
+class Sheet(NamedTuple):
+    """Triangles that know their neighbours."""
+
+    corners: Floats  # (N, 3, 3), anticlockwise from above.
+    twins: Ints  # By edge: the one that runs back along it, or -1.
 
 
 def stitched(corners: Floats, step: float, kernels: Kernels) -> NavMesh:
     """The mesh of any triangles, (N, 3, 3), whichever way they face. Upright ones are left out."""
-    return finished(stitch(corners, step, 1e-3, kernels))
+    return finished(stitch(corners, step, kernels))
 
 
-def stitch(
-    corners: Floats, step: float, tolerance: float, kernels: Kernels
-) -> Generator[None, None, NavMesh]:
-    """Yields between steps. Points that are within `tolerance`, from above, become one."""
+def stitch(corners: Floats, step: float, kernels: Kernels) -> Steps[NavMesh]:
     corners = np.asarray(corners, np.float64)
     areas = planar.doubled_areas(planar.flat(corners))
-    corners = np.where(areas[:, None, None] < 0, corners[:, ::-1], corners)[areas != 0]
-    yield
+    corners = np.where(areas[:, None, None] < 0, corners[:, ::-1], corners)
+    return (yield from linked(*(yield from mended(corners, step, 1e-3)), kernels))
+
+
+def mended(corners: Floats, step: float, tolerance: float) -> Steps[Sheet]:
+    """Points that are within `tolerance`, from above, become one. What is then flat is dropped."""
     ids: Ints
     points, ids = np.unique(planar.flat(corners).ravel(), return_inverse=True)
-    heights, step = corners[..., 2].ravel(), step + 2 * tolerance
-    yield
-    loose = _twins(ids, heights, step) < 0
-    yield
-    # Only at a loose edge can there be anything to mend.
-    rim = np.unique(ids[loose])
-    boxes = planar.boxes_of(points[rim, None], tolerance / 2)
-    a, b = planar.overlapping(boxes, boxes)
-    yield
-    ids = planar.connected(len(points), rim[a], rim[b])[ids]
-    triangles = points[ids].reshape(-1, 3)
-    longest = abs(triangles[:, NEXT] - triangles).max(axis=1, initial=0.0)
-    is_kept = (planar.doubled_areas(triangles) > 1e-3 * tolerance * longest).repeat(3)
-    ids, heights = ids[is_kept], heights[is_kept]
-    yield
-    twins = _twins(ids, heights, step)
-    yield
-    edges, added, shares = _junctions(points, ids, heights, twins, step, tolerance)
-    yield
-    if len(edges):
-        ids, heights = _split(ids, heights, edges, added, shares)
-        yield
-        twins = _twins(ids, heights, step)
-        yield
-    return (
-        yield from linked(planar.lifted(points[ids], heights).reshape(-1, 3, 3), twins, kernels)
-    )
+    heights, step, cost = corners[..., 2].ravel(), step + 2 * tolerance, 100 + len(corners) / 2
+    for rounds_left in reversed(range(_MOST_ROUNDS)):
+        yield cost
+        triangles = points[ids].reshape(-1, 3)
+        longest = abs(triangles[:, NEXT] - triangles).max(axis=1, initial=0.0)
+        is_kept = (planar.doubled_areas(triangles) > 0.02 * tolerance * longest).repeat(3)
+        ids, heights = ids[is_kept], heights[is_kept]
+        loose = np.flatnonzero((twins := _twins(ids, heights, step)) < 0)
+        if not rounds_left:
+            break
+        # Only at a loose edge is there anything to mend.
+        boxes = planar.boxes_of(points[rim := np.unique(ids[loose]), None], tolerance / 2)
+        a, b = planar.overlapping(boxes, boxes)
+        if len(a) > len(rim):
+            ids = planar.connected(len(points), rim[a], rim[b])[ids]
+        elif len((junctions := _junctions(points, ids, heights, loose, step, tolerance))[0]):
+            ids, heights = _split(ids, heights, *junctions)
+        else:
+            break
+    return Sheet(planar.lifted(points[ids], heights).reshape(-1, 3, 3), twins)
 
 
-def _following(edges: Ints) -> Ints:
-    return edges + np.where(edges % 3 == 2, -2, 1)
+def seamed(sheets: list[Sheet], seams: list[Ints], step: float) -> Steps[Sheet]:
+    """Sheets as one. They meet at those of their edges, which lie exactly along x or y."""
+    firsts = np.cumsum([0, *(len(each.twins) for each in sheets)])
+    corners = np.concatenate([each.corners for each in sheets])
+    twins = np.concatenate([each.twins for each in sheets])
+    twins += firsts[:-1].repeat(np.diff(firsts)) * (twins >= 0)
+    loose = np.concatenate(seams) + firsts[:-1].repeat([len(each) for each in seams])
+    cut = np.unique(loose // 3)
+    yield 50 + len(corners) / 30
+    ids: Ints
+    points, ids = np.unique(planar.flat(corners[cut]).ravel(), return_inverse=True)
+    heights, loose = corners[cut, :, 2].ravel(), 3 * cut.searchsorted(loose // 3) + loose % 3
+    yield 30 + len(cut) / 2
+    junctions = _junctions(points, ids, heights, loose, step, 1e-9)
+    yield 100 + len(loose)
+    ids, heights = _split(ids, heights, *junctions)
+    pieces = planar.lifted(points[ids], heights).reshape(-1, 3, 3)
+    yield 100 + len(pieces) / 3
+
+    # The pieces take the places of the triangles that were cut, and then new ones.
+    beside = twins.reshape(-1, 3)[cut].ravel()
+    beside = beside[(beside >= 0) & ~np.isin(beside // 3, cut)]
+    places = np.concatenate((cut, len(corners) + np.arange(len(pieces) - len(cut))))
+    corners = np.concatenate((corners, pieces[len(cut) :]))
+    corners[cut] = pieces[: len(cut)]
+    twins = np.concatenate((twins, np.full(3 * (len(pieces) - len(cut)), -1)))
+    edges = np.concatenate((beside, (3 * places[:, None] + np.arange(3)).ravel()))
+    yield 50 + len(corners) / 30
+    ends = corners.reshape(-1, 3)[np.stack((edges, planar.following(edges)))]
+    ids = np.unique(planar.flat(ends).ravel(), return_inverse=True)[1].reshape(2, -1)
+    yield 30 + len(edges) / 3
+    found = _paired(ids[0], ids[1], ends[..., 2].mean(axis=0), step)
+    twins[edges] = np.where(found < 0, -1, edges[found])
+    yield 30 + len(edges) / 5
+    return Sheet(corners, twins)
+
+
+def halved(corners: Floats, axis: int, cut: float) -> tuple[Floats, Floats]:
+    """The parts of triangles that are below a line along x or y, and those above."""
+    starts = corners.reshape(-1, 3)
+    ends = corners[:, NEXT].reshape(-1, 3)
+    edges = np.flatnonzero((starts[:, axis] - cut) * (ends[:, axis] - cut) < 0)
+    # From the lower end, so that the triangles on both sides of an edge get the same point.
+    is_rising = (starts[edges, axis] < cut)[:, None]
+    low, high = np.where(is_rising, (starts[edges], ends[edges]), (ends[edges], starts[edges]))
+    added = low + (high - low) * ((cut - low[:, axis]) / (high[:, axis] - low[:, axis]))[:, None]
+    added[:, axis] = cut
+    # Each crossed triangle is a polygon of up to six points. Either side of it is a fan.
+    crossed = np.unique(edges // 3)
+    outlines = corners[crossed].repeat(2, axis=1)
+    outlines[crossed.searchsorted(edges // 3), 2 * (edges % 3) + 1] = added
+    whole, halves = np.delete(corners, crossed, axis=0), []
+    for sign in (-1, 1):
+        is_in = sign * (outlines[..., axis] - cut) >= 0
+        order = np.argsort(~is_in, axis=1, kind="stable")
+        order = np.where(np.take_along_axis(is_in, order, 1), order, order[:, :1])
+        points = np.take_along_axis(outlines, order[..., None], 1)
+        fans = points[:, [(0, each, each + 1) for each in range(1, 5)]].reshape(-1, 3, 3)
+        is_whole = sign * (whole[..., axis].sum(axis=1) - 3 * cut) > 0
+        halves.append(np.concatenate((whole[is_whole], fans)))
+    return halves[0], halves[1]
 
 
 def _twins(ids: Ints, heights: Floats, step: float) -> Ints:
-    """For each edge, the one that runs back along it at the nearest height, or -1."""
-    ends, count = ids.reshape(-1, 3)[:, NEXT].ravel(), len(ids)
     middles = (heights + heights.reshape(-1, 3)[:, NEXT].ravel()) / 2
-    keys = np.minimum(ids, ends) * (ids.max(initial=0) + 1) + np.maximum(ids, ends)
+    return _paired(ids, ids.reshape(-1, 3)[:, NEXT].ravel(), middles, step)
+
+
+def _paired(ids: Ints, ends: Ints, middles: Floats, step: float) -> Ints:
+    """For each edge, the one that runs back along it at the nearest height, or -1."""
+    keys = np.minimum(ids, ends) * (2 * len(ids) + ids.max(initial=0)) + np.maximum(ids, ends)
     order = np.argsort(keys, kind="stable")
     is_shared = keys[order[1:]] == keys[order[:-1]]
     if (is_shared[1:] & is_shared[:-1]).any():  # Storeys over each other.
@@ -85,17 +139,16 @@ def _twins(ids: Ints, heights: Floats, step: float) -> Ints:
     a, b = a[is_pair], b[is_pair]
     is_first = np.ones(len(a), bool)
     is_first[1:] = a[1:] != b[:-1]
-    twins = np.full(count, -1)
+    twins = np.full(len(ids), -1)
     twins[a[is_first]], twins[b[is_first]] = b[is_first], a[is_first]
     return twins
 
 
 def _junctions(
-    points: Points, ids: Ints, heights: Floats, twins: Ints, step: float, tolerance: float
+    points: Points, ids: Ints, heights: Floats, loose: Ints, step: float, tolerance: float
 ) -> tuple[Ints, Ints, Floats]:
     """Where a loose edge ends in the middle of another: that edge, the point, and how far along."""
-    loose = np.flatnonzero(twins < 0)
-    ends = np.stack((loose, _following(loose)), axis=1)
+    ends = np.stack((loose, planar.following(loose)), axis=1)
     segments = points[ids[ends]]
     boxes = planar.boxes_of(segments, tolerance)
     ours, theirs = planar.overlapping(boxes, boxes)
@@ -105,7 +158,11 @@ def _junctions(
     added = ids[corners]
     shares = planar.shares_along(segments[ours], points[added])
     is_on = abs(planar.between(segments[ours], shares) - points[added]) < tolerance
-    is_on &= (shares > 0) & (shares < 1) & (added[:, None] != ids[ends[ours]]).all(axis=1)
+    is_on &= (
+        (shares > 0)
+        & (shares < 1)
+        & (added[:, None] != ids.reshape(-1, 3)[loose[ours] // 3]).all(axis=1)
+    )
     is_on &= abs(planar.between(heights[ends[ours]], shares) - heights[corners]) <= 2 * step
     edges, added, shares = loose[ours[is_on]], added[is_on], shares[is_on]
     unique = np.unique(edges * len(points) + added, return_index=True)[1]

@@ -18,6 +18,8 @@ from .solids import Solids
 from .stored_agents import StoredAgents
 from .surfaces import Surface
 
+# The microseconds of a tick that go into mending a surface: some, and more for each agent.
+_ALLOWANCE, _ALLOWANCE_EACH = 350.0, 0.5
 _FEW_WOKEN = 3
 _MOST_SURFACES = 8  # Kept for sizes that no agent has.
 
@@ -102,7 +104,8 @@ class Navigation:
             for surface in used if self._is_first or self._woken > _FEW_WOKEN else ():
                 surface.current()
             self._woken, self._is_first = 0, False
-            self.agents.step(used, any(each.advance() for each in used), dt)
+            allowance = _ALLOWANCE + _ALLOWANCE_EACH * len(self.agents.records)
+            self.agents.step(used, any(each.advance(allowance) for each in used), dt)
 
     def surface(self, size: AgentSize) -> Surface:
         surfaces = self._surfaces
@@ -131,7 +134,7 @@ class Navigation:
         return mesh
 
     def computed_mesh(self, size: AgentSize | None = None) -> NavMesh:
-        """The surface that there would be if no mesh were marked."""
+        """The surface to draw a marked mesh from: without any such, and without what can move."""
         self.solids.refresh(is_asked=True)
         return Surface(size or self.size, self.solids, self._kernels, False).current()
 

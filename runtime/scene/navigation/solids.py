@@ -110,9 +110,12 @@ class Solids:
     def marked(self) -> list[Solid]:
         return list(self._marked.values())
 
-    def at_rest(self, with_fixtures: bool) -> dict[int, Solid]:
+    def at_rest(self, with_fixtures: bool, with_movables: bool) -> dict[int, Solid]:
         """By slot. Each is the same object for as long as it is unchanged."""
-        resting, is_taken = self._resting, (with_fixtures | (self._roles == _MOVABLE)).tolist()
+        resting, is_taken = (
+            self._resting,
+            np.where(self._roles == _MOVABLE, with_movables, with_fixtures).tolist(),
+        )
         if unread := [slot for slot, each in resting.items() if not each and is_taken[slot]]:
             self._read_shapes(unread)
         return {slot: e for slot, e in resting.items() if e and is_taken[slot] and len(e.kinds)}

@@ -1,15 +1,14 @@
 """The walkable surface for one size of agent, kept in line with the scene's solids."""
 
-from collections.abc import Generator
-
 import numpy as np
 
 from ...core.arrays import Ints
 from ...core.kernels import Kernels
 from ...core.navigation.mesh import NavMesh
 from ...core.navigation.size import AgentSize
-from ...core.navigation.stitching import finished, stitch
-from ...core.navigation.tiles import Solid, Tiles
+from ...core.navigation.steps import Steps, finished
+from ...core.navigation.stitching import stitch
+from ...core.navigation.tiles import Solid, Tiles, is_mostly_flush
 from .delaunay import triangulate
 from .solids import Solids
 
@@ -26,24 +25,26 @@ class Surface:
         self._built: dict[int, Solid] = {}  # What the tiles are made of, by id.
         self._serial = -1
         self.agents = 0  # That walk on it.
-        self._work: Generator[None, None, NavMesh] | None = None
+        self._work: Steps[NavMesh] | None = None
 
     def current(self) -> NavMesh:
         """The mesh of the solids as they are, whatever that takes."""
-        while self._work or self._begin(is_sliced=False):
+        while self._work or self._begin():
             assert self._work
             work, self._work = self._work, None
             self.mesh = finished(work)
         assert self.mesh
         return self.mesh
 
-    def advance(self) -> bool:
-        """Do a tick's share of the work, if there is any. The old mesh serves until it is done."""
-        if not (self._work or self._begin(is_sliced=True)):
+    def advance(self, allowance: float) -> bool:
+        """Do that many microseconds of work, if there is any. The old mesh serves meanwhile."""
+        if not (self._work or self._begin()):
             return False
         assert self._work
         try:
-            next(self._work)
+            spent = 0.0
+            while spent < allowance:
+                spent += next(self._work)
         except StopIteration as stop:
             self.mesh, self._work = stop.value, None
         return True
@@ -53,12 +54,12 @@ class Surface:
         if len(self.lacking) and not self._work and self._serial == self._solids.serial:
             self.lacking = self.lacking[:0]
 
-    def _begin(self, is_sliced: bool) -> bool:
+    def _begin(self) -> bool:
         solids = self._solids
         if self._serial == solids.serial:
             return False
         marked = solids.marked() if self._takes_marked else []
-        resting = solids.at_rest(with_fixtures=not marked)
+        resting = solids.at_rest(with_fixtures=not marked, with_movables=self._takes_marked)
         self._serial, before = solids.serial, self._built
         self._built = now = {id(each): each for each in (*marked, *resting.values())}
         if self.mesh and now.keys() == before.keys():
@@ -66,14 +67,16 @@ class Surface:
         if self.mesh and self.agents:
             added = [slot for slot, each in resting.items() if id(each) not in before]
             self.lacking = np.union1d(self.lacking, np.array(added, np.intp))
-        if marked and not resting:
-            corners = np.concatenate([each.corners for each in marked])
-            self._tiles, self._work = None, stitch(corners, self.size.step, 1e-3, self._kernels)
+        corners = (
+            np.concatenate([each.corners for each in marked]) if marked and not resting else None
+        )
+        if corners is not None and not is_mostly_flush(corners):
+            self._tiles, self._work = None, stitch(corners, self.size.step, self._kernels)
             return True
         if not self._tiles or self._tiles.is_marked != bool(marked):
             self._tiles, before = Tiles(self.size, bool(marked), triangulate, self._kernels), {}
         changed = [
             each.box for key, each in (before | now).items() if (key in now) != (key in before)
         ]
-        self._work = self._tiles.build(list(now.values()), changed, is_sliced)
+        self._work = self._tiles.build(list(now.values()), changed)
         return True
