@@ -15,7 +15,7 @@ from .console import Exit, say
 CASES = (
     "tick", "propagation", "moving", "rays", "cull", "convert", "animation", "characters",
     "followers", "components", "bricks", "spawning", "physics", "viewport", "memory", "drift",
-    "scaling", "particles", "hud", "paths",
+    "scaling", "particles", "hud", "paths", "agents",
 )  # fmt: skip
 _EXIT_CODES = "exit codes: " + ", ".join(
     f"{code.value} {code.name.lower().replace('_', ' ')}" for code in Exit
