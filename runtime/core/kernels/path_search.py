@@ -7,6 +7,7 @@ the Discrete Geodesic Problem", 2009. Lengths are measured from above.
 """
 
 import heapq
+import struct
 from math import inf, sqrt
 
 from .paths import (
@@ -19,9 +20,10 @@ from .paths import (
     SOURCE,
     USED,
     Front,
+    Heap,
     Surface,
-    Table,
     Vector,
+    Window,
 )
 
 # A path may be this much longer than the shortest, which spares trying every near tie.
@@ -29,11 +31,23 @@ GREED = 1.02
 _ROUNDING, _NO_ANGLE = 1e-9, 1e-14
 
 
-def push(heap: Table, size: int, key: float, window: int) -> None:
+_WINDOW = struct.Struct("7d3q")
+_pack, _unpack = _WINDOW.pack_into, _WINDOW.unpack_from
+
+
+def store(windows: Vector, row: int, window: Window) -> None:
+    _pack(windows, 80 * row, *window)
+
+
+def load(windows: Vector, row: int) -> Window:
+    return _unpack(windows, 80 * row)
+
+
+def push(heap: Heap, size: int, key: float, window: int) -> None:
     heapq.heappush(heap, (key, window))
 
 
-def pop(heap: Table, size: int) -> tuple[float, int]:
+def pop(heap: Heap, size: int) -> tuple[float, int]:
     return heapq.heappop(heap)  # type: ignore[no-any-return]
 
 
@@ -55,7 +69,10 @@ def direction(surface: Surface, corner: int, x: float, y: float) -> tuple[float,
 def open_window(front: Front, key: float, entry: int, root: int, cone: tuple[float, ...]) -> None:
     counts, triangle = front.counts, entry // 3
     window = counts[USED]
-    front.cones[window], front.links[window] = cone, (entry, root, front.latest[triangle])
+    x, y, length, ux, uy, vx, vy = cone
+    store(
+        front.windows, window, (x, y, length, ux, uy, vx, vy, entry, root, front.latest[triangle])
+    )
     front.latest[triangle] = window
     push(front.heap, counts[QUEUED], key, window)
     counts[USED] += 1
@@ -89,7 +106,7 @@ def turn_round(surface: Surface, front: Front, key: float, seen: int, ux: float,
 
 def advance(surface: Surface, front: Front, steps: int, room: int) -> int:
     xs, ys, _, twins, vertices, is_turn = surface
-    cones, links, is_done, heap, lengths, parents, latest, counts, measures = front
+    windows, is_done, heap, lengths, parents, latest, counts, measures = front
     aim, aim_x, aim_y = counts[AIM_TRIANGLE], measures[AIM_X], measures[AIM_Y]
     used, queued, found, key = counts[USED], counts[QUEUED], measures[FOUND], measures[REACH]
     taken = 0
@@ -105,8 +122,7 @@ def advance(surface: Surface, front: Front, steps: int, room: int) -> int:
         if is_done[window]:
             continue
         is_done[window] = True
-        entry, root, _ = links[window]
-        x, y, length, ux, uy, vx, vy = cones[window]
+        x, y, length, ux, uy, vx, vy, entry, root, _ = load(windows, window)
         if root != SOURCE and length > lengths[root]:
             continue
         taken += 1
@@ -135,8 +151,9 @@ def advance(surface: Surface, front: Front, steps: int, room: int) -> int:
             if through < lengths[vertex] - _ROUNDING:
                 lengths[vertex], parents[vertex] = through, root
                 if is_turn[vertex]:
-                    cones[used] = 0.0, 0.0, through, dx, dy, 0.0, 0.0
-                    links[used] = -1 - apex, vertex, -1
+                    store(
+                        windows, used, (0.0, 0.0, through, dx, dy, 0.0, 0.0, -1 - apex, vertex, -1)
+                    )
                     if aim >= 0:
                         ex, ey = aim_x - xs[apex], aim_y - ys[apex]
                         through += GREED * sqrt(ex * ex + ey * ey)
@@ -160,12 +177,11 @@ def advance(surface: Surface, front: Front, steps: int, room: int) -> int:
             # Cones that a vertex in the open has split join again, or there would be ever more.
             previous = latest[twin // 3]
             if previous >= 0 and not is_done[previous]:
-                its_entry, its_root, _ = links[previous]
-                if its_entry == twin and its_root == root:
-                    _, _, its_length, px, py, qx, qy = cones[previous]
-                    if its_length == length and qx == rx and qy == ry:
+                _, _, its_length, px, py, qx, qy, its_entry, its_root, _ = load(windows, previous)
+                if its_entry == twin and its_root == root and its_length == length:
+                    if qx == rx and qy == ry:
                         is_done[previous], rx, ry = True, px, py
-                    elif its_length == length and px == lx and py == ly:
+                    elif px == lx and py == ly:
                         is_done[previous], lx, ly = True, qx, qy
 
             # Along the edge from a to b: where the root is, and where the cone starts and ends.
@@ -197,7 +213,7 @@ def advance(surface: Surface, front: Front, steps: int, room: int) -> int:
                 at = low if at < low else high if at > high else at
                 estimate = length + sqrt((at - foot) * (at - foot) + square)
                 estimate += GREED * sqrt((at - along) * (at - along) + across * across)
-            cones[used], links[used] = (x, y, length, rx, ry, lx, ly), (twin, root, previous)
+            store(windows, used, (x, y, length, rx, ry, lx, ly, twin, root, previous))
             latest[twin // 3] = used
             push(heap, queued, estimate, used)
             used, queued = used + 1, queued + 1
@@ -206,14 +222,13 @@ def advance(surface: Surface, front: Front, steps: int, room: int) -> int:
 
 
 def routes(front: Front, triangles: Vector, points: Vector, turns: Vector, lengths: Vector) -> None:
-    cones, links, parents, most = front.cones, front.links, front.parents, len(turns)
+    windows, parents, most = front.windows, front.parents, len(turns)
     most //= max(len(triangles), 1)
     for row in range(len(triangles)):
         shortest, vertex, window = inf, SOURCE, front.latest[triangles[row]]
         x, y = points[2 * row], points[2 * row + 1]
         while window >= 0:
-            root_x, root_y, length, ux, uy, vx, vy = cones[window]
-            _, root, window = links[window]
+            root_x, root_y, length, ux, uy, vx, vy, _, root, window = load(windows, window)
             dx, dy = x - root_x, y - root_y
             if ux * dy - uy * dx >= -_ROUNDING and dx * vy - dy * vx >= -_ROUNDING:
                 length += sqrt(dx * dx + dy * dy)

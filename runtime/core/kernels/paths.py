@@ -12,7 +12,10 @@ from typing import Any, NamedTuple, Protocol
 from numpy.typing import NDArray
 
 Vector = Any  # From `PathKernels.vector`.
-Table = Any  # From `PathKernels.table`.
+Heap = Any  # From `PathKernels.heap`.
+# A cone of straight ways from a root into a triangle: the root's x, y and path length, the right
+# and left directions, the edge entered, the root's vertex, and the triangle's previous window.
+Window = tuple[float, float, float, float, float, float, float, int, int, int]
 
 SOURCE = -1  # In place of a vertex: the point that a search spreads from.
 # `Front.counts`.
@@ -33,12 +36,11 @@ class Surface(NamedTuple):
 
 
 class Front(NamedTuple):
-    """The state of a search. A window is a cone of straight ways from a root into a triangle."""
+    """The state of a search."""
 
-    cones: Table  # By window: the root's x, y and path length, then the right and left directions.
-    links: Table  # By window: the edge entered, the root, and the triangle's previous window.
+    windows: Vector  # Ten numbers each.
     is_done: Vector  # By window.
-    heap: Table
+    heap: Heap
     lengths: Vector  # By vertex: of the shortest path to it so far.
     parents: Vector  # By vertex: the one before it on that path.
     latest: Vector  # By triangle: its newest window, or -1.
@@ -52,10 +54,7 @@ class PathKernels(Protocol):
     def vector(self, array: NDArray[Any]) -> Vector:
         """A view of a flat array that the loops index quickly."""
 
-    def table(self, rows: int, width: int, dtype: type, old: Table = None) -> Table:
-        """Room for rows of numbers, starting with those of `old`."""
-
-    def heap(self, rows: int, old: Table = None) -> Table:
+    def heap(self, rows: int, old: Heap = None) -> Heap:
         """Room for a priority queue, starting with the items of `old`."""
 
     def begin(self, surface: Surface, front: Front, triangle: int, x: float, y: float) -> None:

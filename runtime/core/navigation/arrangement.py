@@ -22,10 +22,7 @@ class Cells(NamedTuple):
     points: Points
     corners: Ints  # (N, 3).
     traces: Ints  # As `Triangulate` gives them.
-
-    def samples(self) -> Points:
-        """A point inside each."""
-        return (self.points[self.corners] * _SAMPLE).sum(axis=1)  # type: ignore[no-any-return]
+    samples: Points  # A point that stands for each cell.
 
     def keys(self, starts: Ints, ends: Ints) -> Ints:
         """A number for each edge, in that direction."""
@@ -62,7 +59,16 @@ class Frame(NamedTuple):
         kept = np.flatnonzero(is_kept[:traced])
         traces = traces[traces[:, 2] < len(kept)]
         traces[:, 2] = kept[traces[:, 2]]
-        return Cells(found, corners, traces)
+        return Cells(found, corners, traces, self._samples(found[corners]))
+
+    def _samples(self, triangles: Points) -> Points:
+        """A sliver between lines that should be one is a part of what is beside all its length."""
+        samples: Points = (triangles * _SAMPLE).sum(axis=1)
+        sides = triangles[:, NEXT] - triangles
+        longest = sides[np.arange(len(sides)), abs(sides).argmax(axis=1)]
+        is_thin = planar.doubled_areas(triangles) < self.tolerance * abs(longest)
+        samples[is_thin] -= 2j * self.tolerance * planar.unit(longest[is_thin])
+        return samples
 
 
 class Patches(NamedTuple):
@@ -97,7 +103,7 @@ class Patches(NamedTuple):
 
     def over(self, cells: Cells, gap: float) -> "Patches":
         """The same floor in other cells. Of two that are within `gap` in height, one is taken."""
-        samples, triangles = cells.samples(), self.triangles()
+        samples, triangles = cells.samples, self.triangles()
         cell, patch = planar.overlapping(
             planar.boxes_of(samples[:, None]), planar.boxes_of(triangles)
         )

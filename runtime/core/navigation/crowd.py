@@ -1,6 +1,5 @@
 """All the agents of a scene, a row for each. Points and velocities are complex: x + iy."""
 
-import math
 from typing import Annotated, Any
 
 import numpy as np
@@ -13,7 +12,6 @@ NOWHERE = -1  # In place of a mesh or a triangle.
 TURNS = 24  # Of a route that an agent keeps. It asks for more before it has used them up.
 
 _Number = Annotated[Any, (0.0, float)]
-_Endless = Annotated[Any, (math.inf, float)]
 _Point = Annotated[Any, (0j, complex)]
 _Count = Annotated[Any, (0, np.int64)]
 _Index = Annotated[Any, (NOWHERE, np.int64)]
@@ -32,6 +30,7 @@ class Crowd:
     height: _Number
     step: _Number
     avoids: _Flag
+    goal: _Index  # The same for all whose target is one object. NOWHERE for a point.
     target: _Point
     target_z: _Number  # Of the target's feet.
     target_reach: _Number
@@ -41,6 +40,7 @@ class Crowd:
     feet: _Number
     velocity: _Point  # That it means to have.
     actual: _Point  # That it had in the last tick.
+    intent: _Point  # That it would have had, were nobody in its way who should give way.
     mesh: _Index  # The number of the mesh that it is on.
     triangle: _Index
     # Its route: to each turn, and then to `end`.
@@ -51,12 +51,14 @@ class Crowd:
     has_turn: _Flag
     turn: _Point
     onward: _Point  # The way on from that turn, reversed if it is to the right.
+    outward: _Number  # 1 if the turn is to the right, so that there is room on the left, or -1.
     rest: _Number
     end: _Point
     end_z: _Number
     follows: _Number  # 1 if the end moves with the target, or else 0.
     planned: _Point  # Where the target was when the route was found.
     planned_z: _Number
+    moved: _Number  # How far it is from there now.
     margin: _Number  # How near the end it has arrived.
     is_cut_off: _Flag  # The end is only as near as it can get.
     is_outdated: _Flag
@@ -64,11 +66,14 @@ class Crowd:
     job: _Index  # The search that it is waiting for.
     # How it is doing.
     status: _Count
-    remaining: _Endless
+    heading: _Point  # A unit vector, or 0.
+    remaining: _Number
     has_arrived: _Flag
     arrived_at: _Point  # Where the target was then.
     stalled: _Number  # The seconds for which it has got nowhere.
     is_queuing: _Flag
+    is_crowded: _Flag
+    keeps_spot: _Flag  # Nobody else wants the point that it has arrived at, so it goes back there.
 
     def __init__(self) -> None:
         self._columns = {

@@ -73,7 +73,7 @@ def _is_near(
     patches: Patches, borders: Points, heights: Floats, radius: float, gap: float
 ) -> Bools:
     """Whether an agent in each patch would touch a border of the same storey."""
-    samples = patches.cells.samples()[patches.cell]
+    samples = patches.cells.samples[patches.cell]
     patch, border = planar.overlapping(
         planar.boxes_of(samples[:, None]), planar.boxes_of(borders, radius)
     )

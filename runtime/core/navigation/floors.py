@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from . import planar
-from .arrangement import Frame, Patches, is_first_of_level
+from .arrangement import Frame, Patches
 from .planar import NEXT, Points
 from .size import AgentSize
 from .steps import Steps
@@ -56,7 +56,7 @@ def find_floors(
     yield 300 + len(walls)
     cells = frame.arrange(np.concatenate((walls, rims, crossings)), traced=len(walls))
     yield 100 + 4 * len(cells.corners)
-    cell, floor = _standing(faces, cells.samples(), size, crack, frame.tolerance)
+    cell, floor = _standing(faces, cells.samples, size, crack, frame.tolerance)
     yield 200 + 2 * len(cell)
     patches = Patches(cells, cell, faces.planes[floor])
     ends, traces, count = np.sort(patches.edges(), axis=1), cells.traces, len(corners)
@@ -173,17 +173,18 @@ def _standing(
     )
 
     # Each floor, with each face in its column.
-    floors, column = np.flatnonzero(is_floor), np.flatnonzero(is_over)
+    floors, column = np.flatnonzero(is_floor), np.flatnonzero(is_over | is_floor)
     rows, places = planar.matches(cell[floors], cell[column])
     ours, theirs = floors[rows], column[places]
     rises, other = heights[theirs] - heights[ours], face[theirs]
     is_overhead = (rises > size.step + tolerance) & faces.is_solid[other]
     is_replaced = faces.is_floor[other] & (abs(rises) <= size.step + tolerance)
-    is_replaced &= (theirs > ours) | ~is_over[ours]
+    is_replaced &= theirs > ours
     is_blocked = is_replaced | (is_overhead & (rises < size.height - tolerance))
-    windings = np.bincount(rows, faces.windings[other] * is_overhead, len(floors))
-    free = floors[(np.bincount(rows, is_blocked, len(floors)) == 0) & (windings <= 0)][::-1]
-    free = free[is_first_of_level(cell[free], heights[free], size.step + tolerance)][::-1]
+    windings = np.bincount(
+        rows, faces.windings[other] * (is_overhead & is_over[theirs]), len(floors)
+    )
+    free = floors[(np.bincount(rows, is_blocked, len(floors)) == 0) & (windings <= 0)]
     return cell[free], face[free]
 
 

@@ -20,7 +20,7 @@ _HEIGHT_WEIGHT = 1 / 3
 _CHUNK = 64  # Triangles that share a box.
 _SAG = 0.05  # How far a path may be from the ground's profile, for the sake of fewer points.
 _BATCH = 2048  # Triangles in a step of making a mesh.
-_NO_PROFILE = np.empty(0)
+_NO_PROFILE, _NO_TURNS = np.empty(0), np.empty(0, np.int64)
 
 
 class Place(NamedTuple):
@@ -104,6 +104,9 @@ class NavMesh:
         """(N, 3): the shortest way, with its ends, and its turns or all its bends."""
         if self.islands[start.triangle] != self.islands[goal.triangle]:
             return None
+        share, reached = self.walk(start, goal.point)
+        if share == 1.0 and abs(reached.point[2] - goal.point[2]) < _SAG:
+            return self.through(start, _NO_TURNS, goal.point, follows_ground)
         search = self.search(goal, start)
         search.advance()
         triangle, x, y = self._spot(start)

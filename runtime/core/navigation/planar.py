@@ -36,6 +36,10 @@ def unit(vectors: Points) -> Points:
     return vectors * (1.0 / np.maximum(abs(vectors), 1e-300))
 
 
+def limited(vectors: Points, lengths: Floats) -> Points:
+    return vectors * np.minimum(lengths / (abs(vectors) + 1e-30), 1.0)
+
+
 def following(corners: Ints) -> Ints:
     """The next corner of the same triangle, where triangle t has 3 * t to 3 * t + 2."""
     return corners + np.where(corners % 3 == 2, -2, 1)

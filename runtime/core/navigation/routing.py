@@ -9,23 +9,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Ints
 from . import planar
-from .crowd import FLEE, NOWHERE, SEEK, TURNS, Crowd
+from .crowd import FLEE, NOWHERE, PATH, SEEK, TURNS, Crowd
 from .ends import WITHIN, End
 from .mesh import NavMesh, Place
 from .search import Search
 from .size import AgentSize
 
 # In shares of work, one of which is the back end's `steps_per_tick`. A larger crowd makes every
-# tick longer, and so may have more. Agents that have no route at all get that twice over.
-_ALLOWANCE, _ALLOWANCE_EACH = 0.6, 1 / 800
-_START, _DELIVERY, _FLIGHT = 0.35, 0.2, 0.5
+# tick longer, and so may have more. While some have no route at all, there is more again.
+_ALLOWANCE, _ALLOWANCE_EACH, _URGENCY = 0.4, 1 / 2500, 2.5
+_START, _DELIVERY, _FLIGHT = 0.35, 0.3, 0.5
 _STEPS_A_ROUTE = 2
-_FEW = (
-    4  # Up to this many with one target search towards themselves. More share a search all round.
-)
-_REVIEW_TICKS, _SHORTEST_TICKS = 120, 6
+_FEW = 3  # With one target, up to this many search towards themselves. More share a flood.
+_MOST_FLOODS = 6  # That are kept, for those who ask later.
+_TICKS = 4  # How often agents are looked over, while all have routes.
+_LONGEST_TICKS = 300  # For which a route serves although its target has moved.
 _ESCAPES = np.exp(1j * np.radians([0, 25, -25, 55, -55, 90, -90, 130, -130]))
 
 
@@ -36,15 +36,21 @@ class Ground(NamedTuple):
     size: AgentSize
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Job:
+    """A search from a target. Without an aim it is a flood, which serves all that it reaches."""
+
     number: int
     ground: int
+    goal: int
+    band: int
     search: Search
     end: Place
     target: End
     is_cut_off: bool
     aim: Place | None
+    started: int
+    turn: int = 0  # So that those whom it cannot yet serve do not hold up the rest.
 
 
 class Router:
@@ -52,43 +58,68 @@ class Router:
 
     def __init__(self, crowd: Crowd, grounds: dict[int, Ground]) -> None:
         self._crowd, self._grounds = crowd, grounds
-        self._jobs: dict[int, _Job] = {}
-        self._count = self._turn = 0
+        self._running: list[_Job] = []
+        self._floods: list[_Job] = []  # The newest first.
+        self._count = self._tick = 0
 
-    def update(self, moved: Floats, share: float) -> None:
-        """`moved` is how far each target is from where it was when its route was found."""
-        crowd = self._crowd
+    def update(self, share: float) -> None:
+        crowd, self._tick = self._crowd, self._tick + 1
         crowd.age += 1
-        is_stale = (moved > 0.25 + 0.1 * crowd.remaining) | (crowd.stalled > 0.25)
-        is_stale &= crowd.age > _SHORTEST_TICKS + 60 * crowd.stalled
-        is_stale |= (crowd.age > _REVIEW_TICKS) & (crowd.velocity != 0)
-        is_due = (is_stale | crowd.is_outdated | ~crowd.has_route) & (crowd.job == NOWHERE)
-        waiting = np.flatnonzero(is_due & (crowd.triangle != NOWHERE) & (crowd.mode != SEEK))
-        if not (len(waiting) or self._jobs):
-            return
-        is_urgent = not crowd.has_route.all()
-        allowance = share * (_ALLOWANCE + _ALLOWANCE_EACH * crowd.count) * (1 + is_urgent)
-        waiting = waiting[np.lexsort((-crowd.age[waiting], crowd.has_route[waiting]))]
-        bands = _bands(crowd, waiting)
-        due = sorted({*self._jobs, *np.flatnonzero(np.bincount(bands)).tolist()})
-        # In turn, as one tick has no room to start a search in each.
-        first = self._turn = (self._turn + 1) % len(due)
-        for band in due[first:] + due[:first]:
-            queue = waiting[bands == band]
-            while allowance > 0 and (band in self._jobs or len(queue)):
-                if band in self._jobs:
-                    allowance -= self._advance(band, allowance)
-                    if band in self._jobs:
-                        return
-                elif crowd.mode[queue[0]] == FLEE:
-                    self._flee(int(queue[0]))
-                    allowance, queue = allowance - _FLIGHT, queue[1:]
-                else:
-                    self._start(band, int(queue[0]))
-                    allowance, queue = allowance - _START, queue[crowd.job[queue] == NOWHERE]
+        is_urgent = not (crowd.has_route | (crowd.mode == SEEK)).all()
+        allowance = share * (_ALLOWANCE + _ALLOWANCE_EACH * crowd.count)
+        allowance *= _URGENCY if is_urgent else 1.0
+        queues = self._queues() if is_urgent or self._tick % _TICKS == 0 else {}
+        while allowance > 0:
+            busy = {each.band for each in self._running}
+            if band := next((b + 1 for b, rows in queues.items() if rows and b not in busy), 0):
+                if crowd.job[row := queues[band - 1].pop()] == NOWHERE:
+                    allowance -= self._start(band - 1, row)
+            elif self._running:
+                job = self._running.pop(0)
+                allowance -= self._advance(job, max(allowance, share * _ALLOWANCE))
+            else:
+                return
 
-    def _start(self, band: int, row: int) -> None:
+    def _queues(self) -> dict[int, list[int]]:
+        """By band, those that need a search of their own, the most pressing last."""
         crowd = self._crowd
+        is_due = (crowd.moved > _tolerance(crowd.remaining, crowd.age)) | crowd.is_outdated
+        is_due |= (crowd.stalled > 0.25) & (crowd.age > 30) & ~crowd.is_queuing | ~crowd.has_route
+        is_due &= (crowd.job == NOWHERE) & (crowd.triangle != NOWHERE) & (crowd.mode != SEEK)
+        if not len(rows := np.flatnonzero(is_due)):
+            return {}
+        bands = _bands(crowd, rows)
+        self._floods = [each for each in self._floods if each.ground in self._grounds]
+        for flood in self._floods:
+            if len(rows) and (is_served := self._join(flood, rows, bands)).any():
+                rows, bands = rows[~is_served], bands[~is_served]
+        order = np.lexsort((crowd.age[rows], ~crowd.has_route[rows]))
+        rows, bands = rows[order], bands[order]
+        return {band: rows[bands == band].tolist() for band in sorted(set(bands.tolist()))}
+
+    def _join(self, flood: _Job, rows: Ints, bands: Ints) -> Bools:
+        """Have those wait for a flood whose target is near enough to where it was."""
+        crowd, (x, y, z) = self._crowd, flood.target.point.tolist()
+        moved = abs(crowd.target[rows] - complex(x, y)) + abs(crowd.target_z[rows] - z)
+        distances = abs(crowd.target[rows] - crowd.position[rows])
+        is_served: Bools = (bands <= flood.band) & (crowd.goal[rows] == flood.goal)
+        limits = 0.6 * _tolerance(distances, self._tick - flood.started) * (flood.goal != NOWHERE)
+        is_served &= (moved <= limits) & (crowd.mesh[rows] == flood.ground)
+        if is_served.any():
+            islands, some = self._grounds[flood.ground].mesh.islands, rows[is_served]
+            is_alike = islands[crowd.triangle[some]] == islands[flood.end.triangle]
+            is_served[is_served] = is_alike & (crowd.mode[some] == PATH)
+            crowd.job[rows[is_served]] = flood.number
+            if flood not in self._running and is_served.any():
+                self._running.append(flood)
+        return is_served
+
+    def _start(self, band: int, row: int) -> float:
+        """Start a search for an agent, and for those like it. Returns the cost."""
+        crowd = self._crowd
+        if crowd.mode[row] == FLEE:
+            self._flee(row)
+            return _FLIGHT
         mesh, size = self._grounds[ground := int(crowd.mesh[row])]
         island, at = int(mesh.islands[crowd.triangle[row]]), crowd.target[row]
         target = End(np.array((at.real, at.imag, crowd.target_z[row])), crowd.target_reach[row])
@@ -97,22 +128,21 @@ class Router:
         is_cut_off = end is None
         end = end or target.place(mesh, math.inf, island)
         assert end
-        is_alike = (crowd.target == at) & (crowd.target_z == crowd.target_z[row])
-        is_alike &= (
-            (crowd.mesh == ground) & (crowd.job == NOWHERE) & (crowd.mode == crowd.mode[row])
-        )
-        rows = np.flatnonzero(is_alike)
-        if len(rows) > _FEW:
-            rows = rows[
-                (mesh.islands[crowd.triangle[rows]] == island) & (_bands(crowd, rows) <= band)
-            ]
-        aim = None if len(rows) > _FEW else self._place(row)
-        if not aim:  # The nearer ones are free to ask again, without waiting for this.
-            rows = rows[_bands(crowd, rows) == band]
-        self._count += 1
-        crowd.job[row if aim else rows] = self._count
-        search = mesh.search(end, aim)
-        self._jobs[band] = _Job(self._count, ground, search, end, target, is_cut_off, aim)
+        is_alike = (crowd.target == at) & (crowd.mesh == ground) & (crowd.triangle != NOWHERE)
+        aim = None if is_alike.sum() > _FEW else self._place(row)
+        self._count = crowd.job[row] = self._count + 1
+        job = _Job(
+            self._count, ground, int(crowd.goal[row]), band, mesh.search(end, aim), end, target,
+            is_cut_off, aim, self._tick,
+        )  # fmt: skip
+        self._running.insert(0, job)
+        if not aim:
+            others = [e for e in self._floods if (e.goal, e.band) != (job.goal, band) or e.goal < 0]
+            self._floods = [job, *others][:_MOST_FLOODS]
+            is_due = (crowd.moved > 0.5 * _tolerance(crowd.remaining, crowd.age)) | ~crowd.has_route
+            rows = np.flatnonzero(is_alike & (is_due | crowd.is_outdated) & (crowd.job == NOWHERE))
+            self._join(job, rows, _bands(crowd, rows))
+        return _START
 
     def _place(self, row: int) -> Place:
         triangle, at = int(self._crowd.triangle[row]), self._crowd.position[row]
@@ -120,35 +150,32 @@ class Router:
         triangles, (at,) = mesh.slide(np.array([triangle]), np.array([at]))
         return Place(int(triangles[0]), np.array((at.real, at.imag, 0.0)))
 
-    def _advance(self, band: int, allowance: float) -> float:
+    def _advance(self, job: _Job, allowance: float) -> float:
         """Go on with a search, and serve the agents that it has reached. Returns the cost."""
-        crowd, job = self._crowd, self._jobs[band]
+        crowd, search = self._crowd, job.search
         if not len(rows := np.flatnonzero(crowd.job == job.number)):
-            del self._jobs[band]
             return 0.0
-        mesh, search = self._grounds[job.ground].mesh, job.search
+        mesh = self._grounds[job.ground].mesh
         steps = math.ceil(allowance * mesh.kernels.steps_per_tick)
-        taken, ready = 0, rows[:0]
-        if not job.aim:
-            ready = self._reached(job, rows)
-        if len(ready) < min(len(rows), steps // _STEPS_A_ROUTE):
-            taken = search.advance(max(steps - _STEPS_A_ROUTE * len(ready), steps // 2))
-            if search.reach == math.inf or not len(ready):
-                ready = (
-                    rows[:0] if job.aim and search.reach < math.inf else self._reached(job, rows)
-                )
-        ready = ready[: max(steps - taken, steps // 4, _STEPS_A_ROUTE) // _STEPS_A_ROUTE]
-        if len(ready) and self._deliver(job, mesh, ready) == len(rows):
-            del self._jobs[band]
+        job.turn += 1
+        # A flood searches and serves in turn, as serving has a cost of its own however few.
+        is_serving = job.turn % 3 == 0 or search.reach == math.inf
+        taken = 0 if is_serving and not job.aim else search.advance(steps)
+        ready = rows
+        if search.reach < math.inf:
+            ready = self._reached(job, rows) if is_serving and not job.aim else rows[:0]
+        if len(ready) > (most := max(steps // _STEPS_A_ROUTE, 24)):
+            ready = np.roll(ready, job.turn * most)[:most]
+        served = self._deliver(job, mesh, ready) if len(ready) else 0
+        if served < len(rows):
+            self._running.append(job)
         taken += _STEPS_A_ROUTE * len(ready)
-        return taken / mesh.kernels.steps_per_tick + _DELIVERY * bool(len(ready))
+        return taken / mesh.kernels.steps_per_tick + (_DELIVERY if len(ready) else 0.05)
 
     def _reached(self, job: _Job, rows: Ints) -> Ints:
-        crowd, reach = self._crowd, job.search.reach
-        if reach == math.inf:
-            return rows
-        is_near = abs(crowd.position[rows] - complex(*job.end.point[:2])) < reach
-        return rows[is_near & job.search.has_entered(crowd.triangle[rows])]  # type: ignore[no-any-return]
+        crowd, search = self._crowd, job.search
+        is_near = abs(crowd.position[rows] - complex(*job.end.point[:2])) < search.reach
+        return rows.compress(is_near & search.has_entered(crowd.triangle[rows]))
 
     def _deliver(self, job: _Job, mesh: NavMesh, rows: Ints) -> int:
         """Give their routes to those that have one by now, and return how many that is."""
@@ -159,7 +186,8 @@ class Router:
             triangles, starts = np.array([job.aim.triangle]), planar.flat(job.aim.point[None])
             turns, lengths = search.routes(triangles, mesh.inside(triangles, starts), TURNS + 1)
         if not (is_final := lengths <= search.reach + 0.5).all():
-            rows, turns, starts, lengths = (e[is_final] for e in (rows, turns, starts, lengths))
+            rows, turns = rows[is_final], turns[is_final]
+            starts, lengths = starts[is_final], lengths[is_final]
         point, target = job.end.point, job.target
         offset = math.hypot(*(point - target.point)[:2])
         self._assign(
@@ -177,6 +205,7 @@ class Router:
         crowd.end[rows], crowd.end_z[rows] = end, end_z
         crowd.planned[rows], crowd.planned_z[rows] = target, z
         crowd.has_route[rows], crowd.is_outdated[rows] = True, False
+        crowd.moved[rows] = abs(crowd.target[rows] - target) + abs(crowd.target_z[rows] - z)
         crowd.age[rows], crowd.cursor[rows], crowd.job[rows] = 0, 0, NOWHERE
 
     def _flee(self, row: int) -> None:
@@ -207,9 +236,15 @@ def make_for_turns(crowd: Crowd, mesh: NavMesh, rows: Ints, starts: Any) -> None
     crowd.has_turn[rows] = has_turn = turns >= 0
     crowd.turn[rows] = turn = points[turns]
     onward = np.where(afters >= 0, points[afters], crowd.end[rows]) - turn
-    crowd.onward[rows] = np.where(planar.cross(turn - starts, onward) < 0, -onward, onward)
+    crowd.outward[rows] = outward = np.where(planar.cross(turn - starts, onward) < 0, 1.0, -1.0)
+    crowd.onward[rows] = -outward * onward
     crowd.rest[rows] = np.where(has_turn, crowd.rests[rows, cursors], 0.0)
     crowd.is_outdated[rows] |= (cursors > TURNS // 2) & (crowd.turns[rows, TURNS] >= 0)
+
+
+def _tolerance(distances: Any, ticks: Any) -> Any:
+    """How far a target can move before a route to it is outdated: more from far away."""
+    return 0.25 + 0.1 * distances * np.maximum(1.0 - ticks / _LONGEST_TICKS, 0.0)
 
 
 def _bands(crowd: Crowd, rows: Ints) -> Ints:

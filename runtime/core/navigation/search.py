@@ -5,11 +5,8 @@ import sys
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, grown
 from ..kernels.paths import (
-    AIM_TRIANGLE,
-    AIM_X,
-    AIM_Y,
     REACH,
     SOURCE,
     USED,
@@ -35,16 +32,17 @@ class Search:
     ) -> None:
         self._kernels, self._surface = kernels, surface
         self._spare = largest_fan + 4  # The windows that one step can open.
-        self._rows = rows = 512 + self._spare
         corners = len(surface.xs)
-        self._is_done, self._latest = np.zeros(rows, bool), np.full(corners // 3, -1)
-        counts, measures = np.zeros(3, np.int64), np.array([0.0, 0.0, math.inf, 0.0])
-        counts[AIM_TRIANGLE], measures[AIM_X], measures[AIM_Y] = aim or (-1, 0.0, 0.0)
-        self._lengths, parents = np.full(corners, math.inf), np.empty(corners, np.int64)
+        # Enough for most. Memory that is never written to costs nothing, and growing takes time.
+        self._rows = rows = (1 if aim else 4) * corners + 64 + self._spare
+        self._windows, self._is_done = np.empty(10 * rows), np.zeros(rows, bool)
+        self._lengths, self._latest = np.full(corners, math.inf), np.full(corners // 3, -1)
+        triangle, x, y = aim or (-1, 0.0, 0.0)
+        counts, measures = np.array((0, 0, triangle), np.int64), np.array((x, y, math.inf, 0.0))
+        arrays = self._lengths, np.empty(corners, np.int64), self._latest, counts, measures
         self._front = Front(
-            kernels.table(rows, 7, np.float64), kernels.table(rows, 3, np.int64),
-            kernels.vector(self._is_done), kernels.heap(rows),
-            *map(kernels.vector, (self._lengths, parents, self._latest, counts, measures)),
+            kernels.vector(self._windows), kernels.vector(self._is_done), kernels.heap(rows),
+            *map(kernels.vector, arrays),
         )  # fmt: skip
         kernels.begin(surface, self._front, *source)
 
@@ -80,12 +78,11 @@ class Search:
         return self._lengths[vertices]
 
     def _grow(self) -> None:
-        kernels, front = self._kernels, self._front
-        self._is_done = np.concatenate((self._is_done, np.zeros(self._rows, bool)))
-        self._rows = rows = 2 * self._rows
-        self._front = front._replace(
-            cones=kernels.table(rows, 7, np.float64, front.cones),
-            links=kernels.table(rows, 3, np.int64, front.links),
+        kernels, self._rows = self._kernels, 2 * self._rows
+        self._windows = grown(self._windows, 10 * self._rows)
+        self._is_done = grown(self._is_done, self._rows)
+        self._front = self._front._replace(
+            windows=kernels.vector(self._windows),
             is_done=kernels.vector(self._is_done),
-            heap=kernels.heap(rows, front.heap),
+            heap=kernels.heap(self._rows, self._front.heap),
         )

@@ -11,16 +11,15 @@ from .routing import Ground, make_for_turns
 _THERE = 0.005  # Metres.
 _LEEWAY = 0.25  # Metres that a target gets away before an agent that has arrived goes after it.
 _PATIENCE = 15  # The ticks that an agent waits for a route before it sets off straight.
+_LANES = np.array((0.01, -2.0, 1.0, -3.0, -0.01, 2.0, -1.0, 3.0))  # In radii.
 _BRAKING = 0.8  # The share of its acceleration that it plans to stop with.
 
 
-def target_moves(crowd: Crowd) -> Floats:
-    """How far each target is from where it was planned for. A route to nowhere near is dropped."""
-    moved: Floats = abs(crowd.target - crowd.planned) + abs(crowd.target_z - crowd.planned_z)
-    is_far = (moved > 4.0 + crowd.remaining) & crowd.has_route
-    if is_far.any():
+def note_target_moves(crowd: Crowd) -> None:
+    """A route to nowhere near its target is dropped."""
+    crowd.moved[:] = abs(crowd.target - crowd.planned) + abs(crowd.target_z - crowd.planned_z)
+    if (is_far := (crowd.moved > 4.0 + crowd.remaining) & crowd.has_route).any():
         crowd.forget_routes(is_far)
-    return moved
 
 
 def pass_turns(crowd: Crowd, grounds: dict[int, Ground]) -> None:
@@ -40,10 +39,10 @@ def pass_turns(crowd: Crowd, grounds: dict[int, Ground]) -> None:
             rows = rows[(planar.cross(ahead, crowd.onward[rows]) <= 1e-9) & crowd.has_turn[rows]]
 
 
-def steer(crowd: Crowd, moved: Floats, dt: float) -> tuple[Points, Floats, Ints]:
-    """Each agent's heading and the speed that it wants, and those that have just arrived."""
+def steer(crowd: Crowd, dt: float) -> tuple[Points, Ints]:
+    """The velocity that each agent wants, and those that have just arrived."""
     ends = crowd.end + crowd.follows * (crowd.target - crowd.planned)
-    margins, is_there = crowd.margin, moved < 1.0 + crowd.height / 2
+    margins, is_there = crowd.margin, crowd.moved < 1.0 + crowd.height / 2
     is_there &= ~crowd.has_turn | (margins > 0)
     if is_straight := not crowd.has_route.all():
         ends = np.where(crowd.has_route, ends, crowd.target)
@@ -65,9 +64,27 @@ def steer(crowd: Crowd, moved: Floats, dt: float) -> tuple[Points, Floats, Ints]
         is_lost = (crowd.triangle == NOWHERE) | (crowd.age < _PATIENCE)
         is_idle |= ~crowd.has_route & (crowd.mode == PATH) & is_lost
     arrivals = _arrive(crowd, is_there & ~crowd.is_cut_off, left)
-    left = np.maximum(left, 0.0) * ~(is_idle | crowd.has_arrived)
+    left = np.maximum(left, 0.0) * ~(is_idle | crowd.has_arrived & ~crowd.keeps_spot)
     speeds = np.minimum(np.sqrt(2 * _BRAKING * crowd.acceleration * left), left * (1.0 / dt))
-    return headings, np.minimum(speeds, crowd.top_speed), arrivals
+    speeds, crowd.heading[:] = np.minimum(speeds, crowd.top_speed), headings
+    _note_progress(crowd, speeds, dt)
+    if crowd.is_crowded.any():
+        headings = _spread(crowd, distances)
+    return headings * speeds, arrivals
+
+
+def _spread(crowd: Crowd, distances: Floats) -> Points:
+    """Headings for a crowd, whose agents would otherwise all make for one line."""
+    lanes = _LANES.take(np.arange(crowd.count), mode="wrap")
+    # Each takes a corner at its own distance, as long as that gets it on.
+    widths = abs(lanes) * crowd.radius * (crowd.is_crowded & crowd.has_turn & (crowd.stalled < 0.1))
+    sines = np.minimum(widths / (distances + 1e-9), 0.6) * crowd.outward
+    # Held up near a body that it is after, it tries to get round those who were there first.
+    if (is_held := (crowd.stalled > 0.1) & crowd.holds_ground & ~crowd.has_turn).any():
+        sines = np.where(
+            is_held & crowd.is_crowded & crowd.has_arrived.any(), np.copysign(0.9, lanes), sines
+        )
+    return crowd.heading * (np.sqrt(1.0 - sines * sines) + 1j * sines)  # type: ignore[no-any-return]
 
 
 def _flee(
@@ -85,6 +102,7 @@ def _flee(
 
 def _arrive(crowd: Crowd, is_there: Bools, left: Floats) -> Ints:
     has_arrived = crowd.has_arrived
+    crowd.keeps_spot &= has_arrived
     if has_arrived.any():
         # One that others have pushed off a point stays where it is, and so makes room for them.
         has_gone = crowd.holds_ground | (abs(crowd.target - crowd.arrived_at) > 0.05)
@@ -92,20 +110,19 @@ def _arrive(crowd: Crowd, is_there: Bools, left: Floats) -> Ints:
         has_arrived &= is_there | ~(has_gone | ~crowd.has_route & (crowd.mode == PATH))
     arrivals = np.flatnonzero(is_there & ~has_arrived)
     has_arrived[arrivals], crowd.arrived_at[arrivals] = True, crowd.target[arrivals]
+    for row in arrivals[~crowd.holds_ground[arrivals]].tolist():
+        is_alike = crowd.target == crowd.target[row]
+        crowd.keeps_spot[is_alike] = np.count_nonzero(is_alike) == 1
     crowd.status[:] = np.where(has_arrived, ARRIVED, BLOCKED * crowd.is_cut_off)
     return arrivals
 
 
 def accelerated(crowd: Crowd, wanted: Points, dt: float) -> Points:
-    return crowd.velocity + limited(wanted - crowd.velocity, crowd.acceleration * dt)  # type: ignore[no-any-return]
+    return crowd.velocity + planar.limited(wanted - crowd.velocity, crowd.acceleration * dt)  # type: ignore[no-any-return]
 
 
-def limited(vectors: Points, lengths: Floats) -> Points:
-    return vectors * np.minimum(lengths / (abs(vectors) + 1e-30), 1.0)  # type: ignore[no-any-return]
-
-
-def note_progress(crowd: Crowd, headings: Points, speeds: Floats, dt: float) -> None:
-    is_stalled = (planar.dot(crowd.actual, headings) < 0.25 * speeds) & (speeds > 0)
+def _note_progress(crowd: Crowd, speeds: Floats, dt: float) -> None:
+    is_stalled = (planar.dot(crowd.actual, crowd.heading) < 0.25 * speeds) & (speeds > 0)
     is_stalled &= crowd.acceleration * (crowd.stalled + 0.1) > 0.25 * speeds  # Or is setting off.
     crowd.stalled[:] = np.maximum(crowd.stalled + np.where(is_stalled, dt, -2 * dt), 0.0)
     np.minimum(crowd.stalled, 4.0, out=crowd.stalled)

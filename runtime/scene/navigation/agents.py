@@ -127,7 +127,7 @@ class Agents(EntityController):
         if extent.is_figure and own.mode != "FLEE":
             distance = distance or rows.radius[row] + extent.radius + _TOUCH
         rows.is_outdated[row] |= distance != rows.distance[row]
-        rows.target_slot[row] = entity.slot if entity else NONE
+        rows.goal[row] = entity.slot if entity else NONE
         rows.target_foot[row], rows.target_reach[row] = extent.foot, extent.reach
         rows.distance[row] = distance
         rows.holds_ground[row] = extent.reach > 0 or own.mode == "FLEE"
@@ -161,9 +161,7 @@ class Agents(EntityController):
     def leave(self, entities: list[Entity]) -> None:
         for entity in entities:
             self.stop(entity)
-        lost = (
-            np.isin(self.rows.target_slot, [each.slot for each in entities]) if self.records else ()
-        )
+        lost = np.isin(self.rows.goal, [each.slot for each in entities]) if self.records else ()
         for record in [self._by_row[row] for row in np.flatnonzero(lost).tolist()]:
             self.stop(record.entity)
             self._on_target_lost(record.entity)
@@ -175,15 +173,15 @@ class Agents(EntityController):
             self._footing.number_of(surface)
         matrices = self._read(dt)
         self._footing.track(tick)
-        moved = steering.target_moves(rows)
-        self._router.update(moved, 0.3 if is_building else 1.0)
+        steering.note_target_moves(rows)
+        self._router.update(0.5 if is_building else 1.0)
         steering.pass_turns(rows, self._footing.grounds)
-        headings, speeds, arrivals = steering.steer(rows, moved, dt)
-        steering.note_progress(rows, headings, speeds, dt)
-        velocities = self._avoiding(surfaces, headings, speeds, dt)
+        wanted, arrivals = steering.steer(rows, dt)
+        velocities = self._avoiding(surfaces, wanted, dt)
         reached, heights = self._footing.move(rows.position + velocities * dt, tick)
-        steps = steering.limited(reached - rows.position, rows.top_speed * dt)
-        self._write(matrices, steps, heights, headings, dt)
+        self._write(
+            matrices, planar.limited(reached - rows.position, rows.top_speed * dt), heights, dt
+        )
         self._show_speeds()
         for record in [self._by_row[row] for row in arrivals.tolist()]:
             if record.row != NOWHERE and record.order.on_arrive and not self._context.graph.closed:
@@ -205,8 +203,8 @@ class Agents(EntityController):
             rows.lift += raised * ~is_moved
             if len(put := np.flatnonzero(is_moved & ~rows.is_body & rows.is_placed)):
                 self._footing.take_off(put)
-        is_object = rows.target_slot != NONE
-        x, y, z = world[rows.target_slot, :3, 3].T
+        is_object = rows.goal != NONE
+        x, y, z = world[rows.goal, :3, 3].T
         np.copyto(rows.target, x + 1j * y, where=is_object)
         np.copyto(rows.target_z, z - rows.target_foot, where=is_object)
         return matrices
@@ -221,9 +219,7 @@ class Agents(EntityController):
             rows.is_body[row] = bool(record and record.mode in ("character", "dynamic"))
         self._solids.has_altered_bodies = False
 
-    def _avoiding(
-        self, surfaces: list[Surface], headings: Points, speeds: Floats, dt: float
-    ) -> Points:
+    def _avoiding(self, surfaces: list[Surface], wanted: Points, dt: float) -> Points:
         rows, tick, seconds = self.rows, self._context.clock.tick, _NEIGHBOUR_TICKS * dt
         if not self._footing.is_changing:
             for surface in surfaces:
@@ -237,22 +233,18 @@ class Agents(EntityController):
             slots = np.unique(np.concatenate(in_way))
             self._obstacles.find(slots[self._solids.has_role(slots)], tick, dt, seconds)
             self._in_way = in_way
-        wanted, contacts = headings * speeds, self._obstacles.contacts(tick, dt)
-        if contacts:
+        if contacts := self._obstacles.contacts(tick, dt):
             contacts.deflect(rows, wanted)
         velocities = steering.accelerated(rows, wanted, dt)
-        if len(self._neighbours.ours):
-            avoidance.avoid_agents(rows, self._neighbours, velocities, headings)
-            velocities = steering.limited(velocities, rows.top_speed)
+        if len(self._neighbours.leaders):
+            velocities = avoidance.avoid_agents(rows, self._neighbours, velocities, dt)
         else:
             rows.is_queuing[:] = False
         if contacts:
             contacts.stop(velocities)
         return velocities
 
-    def _write(
-        self, matrices: Floats, steps: Points, heights: Floats, headings: Points, dt: float
-    ) -> None:
+    def _write(self, matrices: Floats, steps: Points, heights: Floats, dt: float) -> None:
         rows = self.rows
         lengths = abs(steps)
         is_moving = lengths > 1e-3 * dt
@@ -262,10 +254,12 @@ class Agents(EntityController):
         most = 2.0 * lengths + dt
         rises = np.minimum(np.maximum(heights - rows.feet, -most), most) * ~rows.is_body
         rows.feet += rises
-        # It looks where it goes. At rest or jostled, it looks where it would go.
-        is_waiting = ~rows.holds_ground & rows.has_arrived | (rows.mode == crowd.FLEE)
-        looks = rows.velocity + headings * (0.3 * rows.top_speed * (~is_waiting & rows.has_route))
-        self._driver.turn(matrices, looks * (is_moving | rows.holds_ground), dt)
+        # It looks between where it goes and where it would, and at a body that it has reached.
+        is_turning = (lengths > 0.1 * dt * rows.top_speed) & ~(rows.has_arrived | rows.is_queuing)
+        is_turning |= rows.has_arrived & rows.holds_ground & (rows.mode != crowd.FLEE)
+        self._driver.turn(
+            matrices, (rows.velocity + rows.heading * rows.top_speed * 1.01) * is_turning, dt
+        )
         self._driver.move(steps, rises)
         self._driver.drive(rows.velocity)
 

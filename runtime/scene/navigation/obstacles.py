@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.arrays import Ints, grown
 from ...core.graph import SceneGraph
-from ...core.navigation.avoidance import Boxes, Contacts, near_boxes
+from ...core.navigation.boxes import Boxes, Contacts, near_boxes
 from ...core.navigation.planar import Points
 from .rows import Rows
 from .solids import Solids
@@ -23,14 +23,14 @@ class Obstacles:
     def find(self, slots: Ints, tick: int, dt: float, seconds: float) -> None:
         """Choose those of the slots that matter for so many seconds."""
         rows = self._rows
-        if len(slots) == 1 and (rows.target_slot == slots[0]).all():
+        if len(slots) == 1 and (rows.goal == slots[0]).all():
             slots = slots[:0]
         self._agents = self._slots = slots[:0]
         if len(slots):
             boxes = self._boxes(slots)
             speeds = abs(self._velocities(slots, boxes, tick, dt))
             agents, near = near_boxes(rows, boxes, speeds * seconds, seconds)
-            is_other = rows.target_slot[agents] != slots[near]
+            is_other = rows.goal[agents] != slots[near]
             self._agents, self._slots = agents[is_other], slots[near[is_other]]
 
     def contacts(self, tick: int, dt: float) -> Contacts | None:

@@ -12,8 +12,7 @@ _Slot = Annotated[Any, (NONE, np.int64)]
 
 
 class Rows(Crowd):
-    slot: _Slot
-    target_slot: _Slot  # NONE for a point.
+    slot: _Slot  # And `goal` is that of its target.
     target_foot: _Number  # How far under its origin the target ends.
     forward: Annotated[Any, (np.zeros(3), float)]  # Its own axis, or 0 if it does not turn.
     turn_speed: _Number

@@ -1,11 +1,11 @@
-"""The path kernels, run by Python. It indexes lists and memory views far quicker than arrays."""
+"""The path kernels, run by Python. It indexes memory views far quicker than arrays."""
 
 from typing import Any
 
 from numpy.typing import NDArray
 
 from ..path_search import advance, begin, routes
-from ..paths import Table, Vector
+from ..paths import Heap, Vector
 from ..surface_walk import slide, walk
 
 __all__ = [
@@ -15,7 +15,6 @@ __all__ = [
     "routes",
     "slide",
     "steps_per_tick",
-    "table",
     "vector",
     "walk",
 ]
@@ -27,11 +26,5 @@ def vector(array: NDArray[Any]) -> Vector:
     return array.data
 
 
-def table(rows: int, width: int, dtype: type, old: Table = None) -> Table:
-    kept = old or []
-    kept += [None] * (rows - len(kept))
-    return kept
-
-
-def heap(rows: int, old: Table = None) -> Table:
+def heap(rows: int, old: Heap = None) -> Heap:
     return old or []
