@@ -4,6 +4,7 @@ It errs on the safe side: an agent can take any way that it finds. Its 32 direct
 most 1.3% too long in the open. Lengths are as seen from above.
 """
 
+import collections
 import itertools
 import math
 
@@ -25,7 +26,7 @@ class Grid:
         numbers = np.full(len(points) + 1, _NOWHERE)
         numbers[fits] = np.arange(len(fits))
         links = {side: np.append(numbers[ends[fits]], _NOWHERE) for side, ends in links.items()}
-        self._moves = _walks(links, _MOVES)
+        self._moves = dict(_walks(links, _MOVES))
 
     def distances(self, start):
         """From the point of that number to each point; infinite if there is no way."""
@@ -75,17 +76,20 @@ def _links(cells, z, step):
 
 
 def _walks(links, offsets):
-    """For each offset in cells, the node that a walk along that line reaches from each node."""
-    ends = {(0, 0): np.append(np.arange(len(links[0, 1]) - 1), _NOWHERE)}
-
-    def walk(x, y):
-        if (x, y) not in ends:
+    """Each offset in cells, with the node that a walk along that line reaches from each node."""
+    onward = collections.defaultdict(set)  # Walks share their first steps.
+    for x, y in offsets:
+        while x or y:
             side = tuple(round(each / max(abs(x), abs(y))) for each in (x, y))
-            ends[x, y] = links[side][walk(x - side[0], y - side[1])]
-        return ends[x, y]
+            x, y = x - side[0], y - side[1]
+            onward[x, y].add(side)
 
-    links = {side: each.astype(np.int32) for side, each in links.items()}
-    return {offset: walk(*offset) for offset in offsets}
+    def walk(x, y, ends):
+        yield (x, y), ends
+        for side in onward[x, y]:
+            yield from walk(x + side[0], y + side[1], links[side][ends])
+
+    return walk(0, 0, np.append(np.arange(len(links[0, 1]) - 1), _NOWHERE))
 
 
 def _fits(prisms, size, cell, points, ceilings, links):
@@ -96,7 +100,7 @@ def _fits(prisms, size, cell, points, ceilings, links):
     z, ceilings = np.append(points[:, 2], np.nan), np.append(ceilings, np.nan)
     z[np.any([ends == _NOWHERE for ends in links.values()], axis=0)] = np.nan
     lowest, highest, ceiling = z, z, ceilings
-    for ends in _walks(links, disc).values():
+    for _, ends in _walks(links, disc):
         there = z[ends]
         lowest, highest = np.minimum(lowest, there), np.maximum(highest, there)
         ceiling = np.minimum(ceiling, ceilings[ends])

@@ -14,11 +14,11 @@ FLOOR = box((-5, 5), (-5, 5), (0, 0), is_ground=True)
 
 
 @pytest.fixture
-def start(scene, kernels):
+def start(scene):
     games = []
 
-    def start():
-        games.append(playgraph.Game(scene, kernels=kernels.name))
+    def start(**options):
+        games.append(playgraph.Game(scene, **options))
         return games[-1]
 
     yield start
@@ -86,7 +86,7 @@ def test_an_agent_with_no_floor_is_named_and_the_game_goes_on(start):
     assert (enemy.agent, tuple(enemy.location)) == (None, (1, 2, 3))
 
 
-def test_a_plane_10_km_wide_keeps_its_walls_and_a_doorway_in_its_far_corner(start):
+def test_a_plane_10_km_wide_keeps_its_walls_and_a_doorway_in_its_far_corner(start, kernels):
     chance, wall = np.random.default_rng(0), box((-150, 150), (-0.2, 0.2), (0, 3))
     walls = [
         wall.moved(chance.uniform(0, 7), (*chance.uniform(-4500, 4500, 2), 0)) for _ in range(60)
@@ -98,7 +98,7 @@ def test_a_plane_10_km_wide_keeps_its_walls_and_a_doorway_in_its_far_corner(star
     ]
     prisms = [box((-5000, 5000), (-5000, 5000), (0, 0), is_ground=True), *walls, *room]
     add_joined(prisms)
-    game, ends = start(), np.array([(-4900, -4900, 0), (4900, 4900, 0)])
+    game, ends = start(kernels=kernels.name), np.array([(-4900, -4900, 0), (4900, 4900, 0)])
     path = np.array(game.find_path(*ends))
     assert np.allclose(path[[0, -1]], ends, atol=0.01)
     assert length(path) < 1.05 * length(ends)
@@ -108,7 +108,7 @@ def test_a_plane_10_km_wide_keeps_its_walls_and_a_doorway_in_its_far_corner(star
     assert game.find_path(*ends, radius=0.5) is None
 
 
-def test_a_terrain_10_km_wide_is_crossed_on_the_ground_round_a_mountain(start, scene):
+def test_a_terrain_10_km_wide_is_crossed_on_the_ground_round_a_mountain(start):
     terrain = build.add("Terrain", build.grid_mesh(40))
     for vertex in terrain.data.vertices:
         x, y, _ = vertex.co * 5000
