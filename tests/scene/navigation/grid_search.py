@@ -31,13 +31,15 @@ class Grid:
     def distances(self, start):
         """From the point of that number to each point; infinite if there is no way."""
         found = np.append(np.full(len(self.points), np.inf), -np.inf)
-        found[start], changed = 0.0, np.array([start])
-        while len(changed):
-            before = found.copy()
+        spread = found.copy()  # The distance that each point has offered to its neighbours.
+        found[start] = 0.0
+        while len(changed := np.flatnonzero(found < spread - 1e-9)):
+            # The nearest first, so that few have to spread twice.
+            nodes = changed[found[changed] < found[changed].min() + 3]
+            spread[nodes] = lengths = found[nodes]
             for move in _MOVES:
-                ends, by_move = self._moves[move][changed], found[changed] + math.hypot(*move)
-                found[ends] = np.minimum(found[ends], by_move)
-            changed = np.flatnonzero(found < before - 1e-9)
+                ends = self._moves[move][nodes]
+                found[ends] = np.minimum(found[ends], lengths + math.hypot(*move))
         return found[:-1] * self._cell
 
 
