@@ -16,7 +16,8 @@ from .planar import Points
 CLOSING_RATE = 6.0  # A gap closes by at most this many times itself in a second.
 _SIDESTEP = 0.8  # The share of the speed that it loses to another which goes into passing that one.
 _SLACK = 0.07  # Of two radii: how far agents can press into each other.
-_SQUEEZE_SECONDS = 2.0  # After so long in a jam, an agent starts to squeeze past.
+_YIELDED = 0.65  # The share of a push that goes to the one which gives way.
+_ROUNDS = 4
 _MOST_NEIGHBOURS = 32  # In three cells. More are a heap, which comes apart whichever are taken.
 _PRIORITY = np.exp(0.3j)  # Of two that meet head on, the one going more this way goes first.
 _GOLDEN = 2.399963j
@@ -34,7 +35,7 @@ def find_neighbours(crowd: Crowd, seconds: float) -> Neighbours:
     """The pairs that may meet within so many seconds."""
     rows = np.flatnonzero(crowd.avoids)
     widest = crowd.radius[rows].max(initial=1e-3)
-    reach = widest / 2 + 1.25 * crowd.top_speed[rows].max(initial=0.0) * seconds
+    reach = widest / 3 + 2 * crowd.top_speed[rows].max(initial=0.0) * seconds
     cells = np.floor(crowd.position[rows].view(np.float64) / (2 * widest + reach)).astype(np.int64)
     keys = cells[0::2] + (cells[1::2] << 32)
     order = np.argsort(keys, kind="stable")
@@ -56,7 +57,7 @@ def find_neighbours(crowd: Crowd, seconds: float) -> Neighbours:
 
 def _yields(crowd: Crowd, a: Ints, b: Ints, offsets: Points) -> Bools:
     """Whether `a` gives way to `b`."""
-    ranks = crowd.remaining + crowd.has_arrived * np.where(crowd.holds_ground, -1e6, 1e6)
+    ranks = crowd.remaining - 1e6 * crowd.has_arrived
     ranks[crowd.top_speed == 0] = -1e9
     is_yielding: Bools = ranks[a] > ranks[b]
     if len(rows := np.flatnonzero(crowd.target[a] != crowd.target[b])):
@@ -115,39 +116,39 @@ def _held_apart(
     velocities: Points,
     dt: float,
 ) -> Points:
-    """Those that would press into another slide along it, or else slow down."""
-    yielders, leaders = pairs.yielders[rows], pairs.leaders[rows]
-    slack = _SLACK + 0.0 * np.maximum(crowd.stalled - _SQUEEZE_SECONDS, 0.0)[leaders]
-    closing = np.maximum(gaps + slack * pairs.spacing[rows], 0.0) * (0.5 / dt)
-    ours, theirs = np.concatenate((yielders, leaders)), np.concatenate((leaders, yielders))
-    backs = np.concatenate((backs, -backs))
-    limits = np.concatenate((closing, closing))
-    limits += 0.5 * np.maximum((crowd.actual[theirs] * backs).real, 0.0)
-    excess = (velocities[ours] * backs).real - limits
-    if not len(over := np.flatnonzero(excess > 0)):
-        return velocities
-    velocities = velocities - _blended(ours[over], backs[over].conj() * excess[over], crowd.count)
-    speeds = (velocities[ours] * backs).real
-    over = np.flatnonzero(speeds > limits + 0.02)
-    shares = (limits[over] + 0.02) / speeds[over]
-    order, factors = np.argsort(-shares, kind="stable"), np.ones(crowd.count)
-    factors[ours[over[order]]] = shares[order]  # The last, which is the least, stays.
-    return velocities * factors
+    """Those that would press into each other push back, and slide past: Jacobi's method."""
+    yielders, leaders, count = pairs.yielders[rows], pairs.leaders[rows], crowd.count
+    limits = (gaps + _SLACK * pairs.spacing[rows]) * (0.5 / dt)
+    both = np.concatenate((yielders, leaders))
+    for _ in range(_ROUNDS):
+        free = velocities - crowd.wall * np.minimum(planar.dot(velocities, crowd.wall), 0.0)
+        excess = ((free[yielders] - free[leaders]) * backs).real - limits
+        if not len(over := np.flatnonzero(excess > 0.02)):
+            break
+        pushes = backs[over].conj() * excess[over]
+        changes = np.concatenate((pushes * -_YIELDED, pushes * (1.0 - _YIELDED)))
+        velocities = velocities + _blended(
+            both[np.concatenate((over, over + len(rows)))], changes, count
+        )
+    return planar.limited(velocities, crowd.top_speed)
 
 
 def _note_queues(crowd: Crowd, pairs: Neighbours, backs: Points, gaps: Floats) -> None:
     """An agent that is held up behind one at rest by their target waits, and stops pushing."""
     is_held = crowd.is_queuing | (crowd.stalled > 0.3)
-    is_settled = crowd.is_queuing | crowd.has_arrived & crowd.holds_ground
+    is_settled = crowd.is_queuing | crowd.has_arrived
     is_settled |= crowd.is_cut_off & (crowd.remaining < crowd.radius)
     was_queuing = crowd.is_queuing.copy()
-    crowd.is_queuing[:] = False
+    crowd.is_queuing[:] = crowd.is_skirting[:] = False
     if not (settled := np.count_nonzero(is_settled)):
         return
     # Until it is as near as so many could be, it goes on looking for a way round for a while.
-    packed = crowd.margin + crowd.radius * (1.0 + 1.4 * np.sqrt(settled))
+    packed = crowd.margin + crowd.radius * (1.0 + 1.2 * np.sqrt(settled))
     is_held &= was_queuing | (crowd.remaining < packed) | (crowd.stalled > 1.5)
-    rows = np.flatnonzero(is_held[pairs.yielders] & is_settled[pairs.leaders])
-    ours, theirs = pairs.yielders[rows], pairs.leaders[rows]
-    is_behind = (gaps[rows] < 0.2) & ((crowd.heading[ours] * backs[rows]).real > 0)
-    crowd.is_queuing[ours[is_behind & (crowd.target[ours] == crowd.target[theirs])]] = True
+    rows = np.flatnonzero(is_settled[pairs.leaders])
+    rows = rows[crowd.target[pairs.yielders[rows]] == crowd.target[pairs.leaders[rows]]]
+    ours = pairs.yielders[rows]
+    crowd.is_skirting[ours] = (crowd.remaining > packed)[ours]
+    is_touching = gaps[rows] < crowd.radius[ours] * (0.2 + 0.4 * was_queuing[ours])
+    is_behind = is_touching & ((crowd.heading[ours] * backs[rows]).real > 0)
+    crowd.is_queuing[ours[is_behind & is_held[ours]]] = True

@@ -34,13 +34,14 @@ class Crowd:
     target: _Point
     target_z: _Number  # Of the target's feet.
     target_reach: _Number
-    holds_ground: _Flag  # Its target has a body, round which those who come later must queue.
+    holds_ground: _Flag  # Its target has a body, which it stays next to. Others must queue.
     # Where it is.
     position: _Point
     feet: _Number
     velocity: _Point  # That it means to have.
     actual: _Point  # That it had in the last tick.
     intent: _Point  # That it would have had, were nobody in its way who should give way.
+    wall: _Point  # The normal of the border that it last pressed against, or 0.
     mesh: _Index  # The number of the mesh that it is on.
     triangle: _Index
     # Its route: to each turn, and then to `end`.
@@ -73,6 +74,7 @@ class Crowd:
     stalled: _Number  # The seconds for which it has got nowhere.
     is_queuing: _Flag
     is_crowded: _Flag
+    is_skirting: _Flag  # It is going round those who have come to rest by its target.
     keeps_spot: _Flag  # Nobody else wants the point that it has arrived at, so it goes back there.
 
     def __init__(self) -> None:

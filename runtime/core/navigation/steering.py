@@ -57,6 +57,7 @@ def steer(crowd: Crowd, dt: float) -> tuple[Points, Ints]:
     if is_straight:
         is_there = np.where(crowd.has_route, is_there, crowd.mode == SEEK)
     is_there &= left <= _THERE + crowd.radius * np.minimum(crowd.stalled, 1.0)
+    is_there |= crowd.is_queuing & ~crowd.holds_ground  # A crowd cannot all stand on one point.
     is_idle = crowd.is_queuing | is_there
     if (is_fleeing := crowd.mode == FLEE).any():
         _flee(crowd, is_fleeing, headings, left, is_there, is_idle)
@@ -79,11 +80,9 @@ def _spread(crowd: Crowd, distances: Floats) -> Points:
     # Each takes a corner at its own distance, as long as that gets it on.
     widths = abs(lanes) * crowd.radius * (crowd.is_crowded & crowd.has_turn & (crowd.stalled < 0.1))
     sines = np.minimum(widths / (distances + 1e-9), 0.6) * crowd.outward
-    # Held up near a body that it is after, it tries to get round those who were there first.
-    if (is_held := (crowd.stalled > 0.1) & crowd.holds_ground & ~crowd.has_turn).any():
-        sines = np.where(
-            is_held & crowd.is_crowded & crowd.has_arrived.any(), np.copysign(0.9, lanes), sines
-        )
+    if crowd.is_skirting.any():
+        leans = planar.cross(crowd.heading, crowd.actual) + 0.01 * lanes
+        sines = np.where(crowd.is_skirting & ~crowd.has_turn, np.copysign(0.9, leans), sines)
     return crowd.heading * (np.sqrt(1.0 - sines * sines) + 1j * sines)  # type: ignore[no-any-return]
 
 
@@ -104,7 +103,7 @@ def _arrive(crowd: Crowd, is_there: Bools, left: Floats) -> Ints:
     has_arrived = crowd.has_arrived
     crowd.keeps_spot &= has_arrived
     if has_arrived.any():
-        # One that others have pushed off a point stays where it is, and so makes room for them.
+        # One that others have pushed off a point has arrived all the same.
         has_gone = crowd.holds_ground | (abs(crowd.target - crowd.arrived_at) > 0.05)
         has_gone &= (left > _LEEWAY) | crowd.is_cut_off
         has_arrived &= is_there | ~(has_gone | ~crowd.has_route & (crowd.mode == PATH))
@@ -124,5 +123,5 @@ def accelerated(crowd: Crowd, wanted: Points, dt: float) -> Points:
 def _note_progress(crowd: Crowd, speeds: Floats, dt: float) -> None:
     is_stalled = (planar.dot(crowd.actual, crowd.heading) < 0.25 * speeds) & (speeds > 0)
     is_stalled &= crowd.acceleration * (crowd.stalled + 0.1) > 0.25 * speeds  # Or is setting off.
-    crowd.stalled[:] = np.maximum(crowd.stalled + np.where(is_stalled, dt, -2 * dt), 0.0)
-    np.minimum(crowd.stalled, 4.0, out=crowd.stalled)
+    crowd.stalled[:] = np.maximum(crowd.stalled + np.where(is_stalled, dt, -4 * dt), 0.0)
+    np.minimum(crowd.stalled, 2.0, out=crowd.stalled)

@@ -29,7 +29,8 @@ from .surfaces import Surface
 
 _MODES = {"PATH": crowd.PATH, "SEEK": crowd.SEEK, "FLEE": crowd.FLEE}
 _AT_ONCE = 1e12  # In place of an acceleration or a turning speed of 0.
-_NEIGHBOUR_TICKS = 6  # How often it is worked out who is near whom.
+_NEIGHBOUR_SECONDS = 0.08  # How often it is worked out who is near whom.
+_BERTH = 1.2  # Of a body's radius. Bodies that touch are slow to move, and lock in doorways.
 _TOUCH = 0.03  # Metres between an agent and a target that it has reached.
 _PLACE_COLUMNS = frozenset((LOCATION, LOCATION + 1))
 
@@ -88,6 +89,8 @@ class Agents(EntityController):
         rows.acceleration[row] = own.acceleration or _AT_ONCE
         rows.turn_speed[row] = own.turn_speed or _AT_ONCE
         rows.radius[row], rows.height[row], rows.step[row] = size[:3]
+        if rows.is_body[row]:
+            rows.radius[row] = max(size.radius, _BERTH * self._extents.of(entity).radius)
         if before is order or own.forward != before.settings.forward:
             matrix, body = self._context.graph.nodes.world[entity.slot], self._solids.body(entity)
             rows.forward[row] = forward_axis(own.forward, matrix, body)
@@ -220,16 +223,17 @@ class Agents(EntityController):
         self._solids.has_altered_bodies = False
 
     def _avoiding(self, surfaces: list[Surface], wanted: Points, dt: float) -> Points:
-        rows, tick, seconds = self.rows, self._context.clock.tick, _NEIGHBOUR_TICKS * dt
+        rows, tick, period = self.rows, self._context.clock.tick, math.ceil(_NEIGHBOUR_SECONDS / dt)
+        seconds = period * dt
         if not self._footing.is_changing:
             for surface in surfaces:
                 surface.settle()
         in_way = self._solids.moving, *(each.lacking for each in surfaces)
         is_new, self._serial = self._serial != rows.serial, rows.serial
-        if is_new or tick % _NEIGHBOUR_TICKS == 0:
+        if is_new or tick % period == 0:
             self._neighbours = avoidance.find_neighbours(rows, seconds)
         is_new |= [*map(id, in_way)] != [*map(id, self._in_way)]
-        if is_new or tick % _NEIGHBOUR_TICKS == _NEIGHBOUR_TICKS // 2:
+        if is_new or tick % period == period // 2:
             slots = np.unique(np.concatenate(in_way))
             self._obstacles.find(slots[self._solids.has_role(slots)], tick, dt, seconds)
             self._in_way = in_way
@@ -239,7 +243,7 @@ class Agents(EntityController):
         if len(self._neighbours.leaders):
             velocities = avoidance.avoid_agents(rows, self._neighbours, velocities, dt)
         else:
-            rows.is_queuing[:] = False
+            rows.is_queuing[:] = rows.is_skirting[:] = False
         if contacts:
             contacts.stop(velocities)
         return velocities

@@ -75,7 +75,9 @@ class Footing:
             )
             heights[some] = planar.heights_on(mesh.planes.take(triangles, 0), points)
         # A body can fall or be thrown to another storey, or be carried past a wall.
-        is_off = (abs(reached - goals) > rows.radius) | (abs(heights - rows.feet) > rows.height / 2)
+        gaps = abs(pushes := reached - goals)
+        rows.wall[:] = pushes * (1.0 / (gaps + 1e-9))
+        is_off = (gaps > rows.radius) | (abs(heights - rows.feet) > rows.height / 2)
         if is_off.any():
             off = np.flatnonzero(is_off & (tick - rows.looked_at > _LOOK_TICKS))
             self._place(off[np.argsort(rows.looked_at[off], kind="stable")][:_MOST_SOUGHT], tick)
