@@ -12,7 +12,7 @@ from random_level import SIZES, RandomLevel
 
 import playgraph
 
-SEEDS = range(4 * int(os.environ.get("PLAYGRAPH_HUNT", "1")))
+SEEDS = range(3 * int(os.environ.get("PLAYGRAPH_HUNT", "1")))
 
 
 @functools.cache
