@@ -19,6 +19,11 @@ def grown(array: NDArray[Any], rows: int, fill: Any = 0) -> NDArray[Any]:
     return larger
 
 
+def indices(flags: NDArray[Any]) -> Ints:
+    """`np.flatnonzero` for a flat array, in a third of the time if that is short."""
+    return flags.nonzero()[0]
+
+
 def grouped(items: Ints, keys: Ints) -> list[Ints]:
     """The items of each key, lowest key first, each group in its original order."""
     if not (keys != keys[:1]).any():

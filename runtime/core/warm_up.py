@@ -13,6 +13,7 @@ import numpy as np
 from .kernels import Kernels
 from .kernels.curves import CURVE, CYCLES, KEY, PIECE
 from .kernels.ik import Chains, Joints
+from .kernels.paths import Front, Surface
 from .kernels.skins import Influences
 from .kernels.spatial import NEAREST, WIDTH, RayHits, RayScene
 from .kernels.transforms import NodeArrays
@@ -85,6 +86,13 @@ def _calls(kernels: Kernels) -> dict[str, Callable[[], object]]:
             kernels.skins.blend_linear(influences, palettes[:count], points) for count in (1, 64)
         ],
         "blend_dual": lambda: kernels.skins.blend_dual(influences, palettes[:1], points, points),
+        "begin": lambda: kernels.paths.begin(*_one_triangle(kernels), 0, 0.2, 0.2),
+        "advance": lambda: kernels.paths.advance(*_one_triangle(kernels), 0, 0),
+        "routes": lambda: kernels.paths.routes(
+            _one_triangle(kernels)[1], slots, numbers, slots, numbers
+        ),
+        "walk": lambda: kernels.paths.walk(_one_triangle(kernels)[0], 0, (0.0,) * 4, numbers),
+        "slide": lambda: kernels.paths.slide(_one_triangle(kernels)[0], slots, numbers),
         "posed_bounds": lambda: kernels.skins.posed_bounds(
             _none(1, 4, 4), slots, _none(1, 4, 4), matrices
         ),
@@ -93,6 +101,15 @@ def _calls(kernels: Kernels) -> dict[str, Callable[[], object]]:
 
 def _none(*row_shape: int, dtype: Any = np.float64) -> Any:
     return np.zeros((0, *row_shape), dtype)
+
+
+def _one_triangle(kernels: Kernels) -> tuple[Surface, Front]:
+    xs, ys, zs = np.eye(3)
+    surface = Surface(xs, ys, zs, np.full(3, -1), np.arange(3), np.zeros(3, bool))
+    whole = (np.zeros(3, np.int64) for _ in range(3))
+    return surface, Front(
+        np.zeros(30), np.zeros(3, bool), kernels.paths.heap(3), zs, *whole, np.zeros(4)
+    )
 
 
 def _empty_scene() -> RayScene:

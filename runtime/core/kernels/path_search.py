@@ -27,7 +27,7 @@ from .paths import (
 )
 
 # A path may be this much longer than the shortest, which spares trying every near tie.
-GREED = 1.02
+_GREED = 1.02
 _ROUNDING, _NO_ANGLE = 1e-9, 1e-14
 
 
@@ -156,7 +156,7 @@ def advance(surface: Surface, front: Front, steps: int, room: int) -> int:
                     )
                     if aim >= 0:
                         ex, ey = aim_x - xs[apex], aim_y - ys[apex]
-                        through += GREED * sqrt(ex * ex + ey * ey)
+                        through += _GREED * sqrt(ex * ex + ey * ey)
                     push(heap, queued, through, used)
                     used, queued = used + 1, queued + 1
         elif past_right < past_left:
@@ -212,7 +212,7 @@ def advance(surface: Surface, front: Front, steps: int, room: int) -> int:
                 at = foot + (along - foot) * abs(depth) / (abs(depth) + across + _ROUNDING)
                 at = low if at < low else high if at > high else at
                 estimate = length + sqrt((at - foot) * (at - foot) + square)
-                estimate += GREED * sqrt((at - along) * (at - along) + across * across)
+                estimate += _GREED * sqrt((at - along) * (at - along) + across * across)
             store(windows, used, (x, y, length, rx, ry, lx, ly, twin, root, previous))
             latest[twin // 3] = used
             push(heap, queued, estimate, used)

@@ -90,28 +90,48 @@ def slide(surface: Surface, triangles: Vector, points: Vector) -> None:
     xs, ys, twins = surface.xs, surface.ys, surface.twins
     for row in range(len(triangles)):
         triangle, x, y, came = triangles[row], points[2 * row], points[2 * row + 1], -1
-        best, found, near_x, near_y, first = inf, triangle, x, y, triangle
+        best, found, near_x, near_y, first = (
+            inf,
+            triangle,
+            xs[3 * triangle],
+            ys[3 * triangle],
+            triangle,
+        )
+        at, has_turned = -1, False  # The vertex that it has got to, if it is at one.
         for _ in range(_MOST_SLIDES):
-            following, ranking, is_inside = -1, inf, True
-            for a in range(3 * triangle, 3 * triangle + 3):
-                b = a + 1 if a % 3 < 2 else a - 2
-                ax, ay = xs[a], ys[a]
-                ex, ey, dx, dy = xs[b] - ax, ys[b] - ay, x - ax, y - ay
-                share = (ex * dx + ey * dy) / (ex * ex + ey * ey)
-                share = 0.0 if share < 0.0 else 1.0 if share > 1.0 else share
-                gap_x, gap_y = dx - share * ex, dy - share * ey
-                distance = sqrt(gap_x * gap_x + gap_y * gap_y)
-                if distance < best:
-                    best, found, near_x, near_y = distance, triangle, x - gap_x, y - gap_y
-                # An edge that is all but as near may lead round a corner, or past a notch.
-                if ex * dy < ey * dx:
-                    is_inside, distance = False, distance - GRAZE
-                if distance < ranking and a != came and twins[a] >= 0:
-                    following, ranking = twins[a], distance
-            if is_inside:
+            first_corner = 3 * triangle
+            ax, ay = xs[first_corner] - x, ys[first_corner] - y
+            bx, by = xs[first_corner + 1] - x, ys[first_corner + 1] - y
+            cx, cy = xs[first_corner + 2] - x, ys[first_corner + 2] - y
+            outside = (ax * by < ay * bx) + 2 * (bx * cy < by * cx) + 4 * (cx * ay < cy * ax)
+            if not outside:
                 found, near_x, near_y = triangle, x, y
                 break
+            following, ranking = -1, -inf
+            if not outside & (outside - 1) and first_corner + outside // 2 != came:
+                following = twins[first_corner + outside // 2]  # Beyond that edge alone.
+            if following < 0:
+                ranking = inf
+                for side in range(3):
+                    ex, ey = bx - ax, by - ay
+                    share = -(ex * ax + ey * ay) / (ex * ex + ey * ey)
+                    share = 0.0 if share < 0.0 else 1.0 if share > 1.0 else share
+                    gap_x, gap_y = ax + share * ex, ay + share * ey
+                    distance = sqrt(gap_x * gap_x + gap_y * gap_y)
+                    if distance < best:
+                        best, found, near_x, near_y = distance, triangle, x + gap_x, y + gap_y
+                        at = -1 if 0.0 < share < 1.0 else first_corner + (side + int(share)) % 3
+                    # An edge that is all but as near may lead round a corner, or past a notch.
+                    distance -= GRAZE * (outside >> side & 1)
+                    edge = first_corner + side
+                    if distance < ranking and edge != came and twins[edge] >= 0:
+                        following, ranking = twins[edge], distance
+                    ax, ay, bx, by, cx, cy = bx, by, cx, cy, ax, ay
             triangle, came = following // 3, following
-            if ranking > best + GRAZE or triangle == first:
-                break
+            if ranking > best + GRAZE or (triangle == first and best < inf):
+                if at < 0 or has_turned:
+                    break
+                # It may have gone the wrong way round that vertex.
+                triangle = way_on(surface, at, x - near_x, y - near_y) // 3
+                came, first, has_turned = -1, -1, True
         triangles[row], points[2 * row], points[2 * row + 1] = found, near_x, near_y

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, ranges
+from ..arrays import Bools, Floats, Ints, indices, ranges
 from . import planar
 from .crowd import Crowd
 from .planar import Points
@@ -33,7 +33,7 @@ class Neighbours(NamedTuple):
 
 def find_neighbours(crowd: Crowd, seconds: float) -> Neighbours:
     """The pairs that may meet within so many seconds."""
-    rows = np.flatnonzero(crowd.avoids)
+    rows = indices(crowd.avoids)
     widest = crowd.radius[rows].max(initial=1e-3)
     reach = widest / 3 + 2 * crowd.top_speed[rows].max(initial=0.0) * seconds
     cells = np.floor(crowd.position[rows].view(np.float64) / (2 * widest + reach)).astype(np.int64)
@@ -46,7 +46,7 @@ def find_neighbours(crowd: Crowd, seconds: float) -> Neighbours:
     runs, steps = ranges(np.minimum(ends - starts, _MOST_NEIGHBOURS))
     a, b = np.concatenate((rows, rows))[runs], rows[starts[runs] + steps]
     offsets, spacing = crowd.position[b] - crowd.position[a], crowd.radius[a] + crowd.radius[b]
-    near = np.flatnonzero(planar.dot(offsets, offsets) < (spacing + reach) ** 2)
+    near = indices(planar.dot(offsets, offsets) < (spacing + reach) ** 2)
     rises = crowd.feet[a[near]] - crowd.feet[b[near]]
     near = near[(rises < crowd.height[b[near]]) & (-rises < crowd.height[a[near]])]
     a, b = a[near], b[near]
@@ -60,7 +60,7 @@ def _yields(crowd: Crowd, a: Ints, b: Ints, offsets: Points) -> Bools:
     ranks = crowd.remaining - 1e6 * crowd.has_arrived
     ranks[crowd.top_speed == 0] = -1e9
     is_yielding: Bools = ranks[a] > ranks[b]
-    if len(rows := np.flatnonzero(crowd.target[a] != crowd.target[b])):
+    if len(rows := indices(crowd.target[a] != crowd.target[b])):
         # With different targets, one at rest gives way. Else it is the one that is behind.
         a, b = a[rows], b[rows]
         rests = (crowd.has_arrived | crowd.is_queuing) - 2.0 * (crowd.top_speed == 0)
@@ -78,74 +78,67 @@ def avoid_agents(crowd: Crowd, pairs: Neighbours, velocities: Points, dt: float)
     offsets = crowd.position[leaders] - crowd.position[yielders]
     distances = np.sqrt(planar.dot(offsets, offsets))
     if not distances.all():  # Spawned in one place.
-        same = np.flatnonzero(distances == 0)
+        same = indices(distances == 0)
         offsets[same], distances[same] = 1e-9 * np.exp(_GOLDEN * (yielders + leaders)[same]), 1e-9
     backs, gaps = offsets.conj() * (1.0 / distances), distances - spacing  # To turn onto the line.
     room = np.minimum((crowd.actual[leaders] * backs).real, (crowd.intent[leaders] * backs).real)
     excess = (velocities[yielders] * backs).real - room - CLOSING_RATE * gaps
-    if len(rows := np.flatnonzero(excess > 0)):
+    if len(rows := indices(excess > 0)):
         ours, turned = yielders[rows], backs[rows]
         # It passes on the side that it is making for. When in doubt, that is the right.
         drift = crowd.heading[ours] * crowd.top_speed[ours] - crowd.actual[leaders[rows]] * 2.0
         drift *= turned
         sides = np.where(drift.imag > 0.05 * drift.real, _SIDESTEP * 1j, -_SIDESTEP * 1j)
         changes = sides * ((drift.real > abs(drift.imag)) & ~crowd.is_queuing[ours]) - 1.0
-        velocities = velocities + _blended(
-            ours, changes * turned.conj() * excess[rows], crowd.count
-        )
+        changes *= turned.conj() * (excess[rows] * _shares(ours, crowd.count))
+        velocities = velocities + _summed(ours, changes, crowd.count)
     crowd.intent[:] = velocities = planar.limited(velocities, crowd.top_speed)
-    rows = np.flatnonzero(gaps < 2 * dt * crowd.top_speed.max())
     _note_queues(crowd, pairs, backs, gaps)
-    if len(rows):
-        velocities = _held_apart(crowd, pairs, rows, backs[rows], gaps[rows], velocities, dt)
-    return velocities
+    return _held_apart(crowd, pairs, backs, gaps, velocities, dt)
 
 
-def _blended(rows: Ints, changes: Points, count: int) -> Points:
-    """For each agent, between the sum of its changes and their mean."""
-    sums = np.bincount(rows, changes.real, count) + 1j * np.bincount(rows, changes.imag, count)
-    return sums * (1.0 / np.sqrt(np.maximum(np.bincount(rows, minlength=count), 1)))  # type: ignore[no-any-return]
+def _summed(rows: Ints, changes: Points, count: int) -> Points:
+    """For each agent, the sum of its changes."""
+    return np.bincount(rows, changes.real, count) + 1j * np.bincount(rows, changes.imag, count)
+
+
+def _shares(rows: Ints, count: int) -> Floats:
+    """For each change, a weight that makes an agent's between their sum and their mean."""
+    return 1.0 / np.sqrt(np.bincount(rows, minlength=count)[rows])  # type: ignore[no-any-return]
 
 
 def _held_apart(
-    crowd: Crowd,
-    pairs: Neighbours,
-    rows: Ints,
-    backs: Points,
-    gaps: Floats,
-    velocities: Points,
-    dt: float,
+    crowd: Crowd, pairs: Neighbours, backs: Points, gaps: Floats, velocities: Points, dt: float
 ) -> Points:
     """Those that would press into each other push back, and slide past: Jacobi's method."""
-    yielders, leaders, count = pairs.yielders[rows], pairs.leaders[rows], crowd.count
-    limits = (gaps + _SLACK * pairs.spacing[rows]) * (0.5 / dt)
-    both = np.concatenate((yielders, leaders))
-    for _ in range(_ROUNDS):
-        free = velocities - crowd.wall * np.minimum(planar.dot(velocities, crowd.wall), 0.0)
+    (yielders, leaders, spacing), walls = pairs, crowd.wall
+    limits, along_walls = (gaps + _SLACK * spacing) * (0.5 / dt), walls.conj()
+    for done in range(_ROUNDS):
+        free = velocities - walls * np.minimum((velocities * along_walls).real, 0.0)
         excess = ((free[yielders] - free[leaders]) * backs).real - limits
-        if not len(over := np.flatnonzero(excess > 0.02)):
+        over = indices(excess > 0.02 + 0.3 * done)
+        if not len(over):
             break
-        pushes = backs[over].conj() * excess[over]
-        changes = np.concatenate((pushes * -_YIELDED, pushes * (1.0 - _YIELDED)))
-        velocities = velocities + _blended(
-            both[np.concatenate((over, over + len(rows)))], changes, count
+        pushes, both = (
+            backs[over].conj() * excess[over],
+            np.concatenate((yielders[over], leaders[over])),
         )
-    return planar.limited(velocities, crowd.top_speed)
+        changes = np.concatenate((pushes * -_YIELDED, pushes * (1.0 - _YIELDED)))
+        velocities = velocities + _summed(both, changes * _shares(both, crowd.count), crowd.count)
+    return velocities
 
 
 def _note_queues(crowd: Crowd, pairs: Neighbours, backs: Points, gaps: Floats) -> None:
     """An agent that is held up behind one at rest by their target waits, and stops pushing."""
-    is_held = crowd.is_queuing | (crowd.stalled > 0.3)
-    is_settled = crowd.is_queuing | crowd.has_arrived
-    is_settled |= crowd.is_cut_off & (crowd.remaining < crowd.radius)
     was_queuing = crowd.is_queuing.copy()
     crowd.is_queuing[:] = crowd.is_skirting[:] = False
+    is_settled = was_queuing | crowd.is_settled
     if not (settled := np.count_nonzero(is_settled)):
         return
     # Until it is as near as so many could be, it goes on looking for a way round for a while.
     packed = crowd.margin + crowd.radius * (1.0 + 1.2 * np.sqrt(settled))
-    is_held &= was_queuing | (crowd.remaining < packed) | (crowd.stalled > 1.5)
-    rows = np.flatnonzero(is_settled[pairs.leaders])
+    is_held = was_queuing | (crowd.stalled > np.where(crowd.remaining < packed, 0.3, 1.5))
+    rows = indices(is_settled[pairs.leaders])
     rows = rows[crowd.target[pairs.yielders[rows]] == crowd.target[pairs.leaders[rows]]]
     ours = pairs.yielders[rows]
     crowd.is_skirting[ours] = (crowd.remaining > packed)[ours]

@@ -7,7 +7,6 @@ import numpy as np
 from ..arrays import grown
 
 PATH, SEEK, FLEE = range(3)
-MOVING, ARRIVED, BLOCKED = range(3)
 NOWHERE = -1  # In place of a mesh or a triangle.
 TURNS = 24  # Of a route that an agent keeps. It asks for more before it has used them up.
 
@@ -30,6 +29,7 @@ class Crowd:
     height: _Number
     step: _Number
     avoids: _Flag
+    lane: _Number  # The radii by which it takes a corner wide, in a crowd.
     goal: _Index  # The same for all whose target is one object. NOWHERE for a point.
     target: _Point
     target_z: _Number  # Of the target's feet.
@@ -66,10 +66,10 @@ class Crowd:
     age: _Count  # The ticks since it last had a route found, or lost one.
     job: _Index  # The search that it is waiting for.
     # How it is doing.
-    status: _Count
     heading: _Point  # A unit vector, or 0.
     remaining: _Number
     has_arrived: _Flag
+    is_settled: _Flag  # It has arrived, or is as near as it can get.
     arrived_at: _Point  # Where the target was then.
     stalled: _Number  # The seconds for which it has got nowhere.
     is_queuing: _Flag
@@ -96,6 +96,7 @@ class Crowd:
         for name, (value, _) in self._columns.items():
             self._room[name][row] = value
         self._resize(row + 1)
+        self.lane[row] = 3 * row % 4
         return row
 
     def remove(self, row: int) -> None:

@@ -96,6 +96,12 @@ class NavMesh:
         ends = self._spot(source), aim and self._spot(aim)
         return Search(self.kernels, self.surface, self.largest_fan, *ends)
 
+    def count_near(self, point: complex, distance: float) -> int:
+        """About how many triangles are that near a point, along x and y."""
+        x, y = point.real, point.imag
+        box = x - distance, y - distance, x + distance, y + distance
+        return _CHUNK * np.count_nonzero(planar.meet(self.chunk_boxes[:, :2].reshape(4, -1), box))
+
     def _spot(self, place: Place) -> Spot:
         point = complex(self.inside(place.triangle, complex(*place.point[:2])))
         return int(place.triangle), point.real, point.imag

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Ints
+from ..arrays import Bools, Ints, indices
 from . import planar
 from .crowd import FLEE, NOWHERE, PATH, SEEK, TURNS, Crowd
 from .ends import WITHIN, End
@@ -17,12 +17,13 @@ from .mesh import NavMesh, Place
 from .search import Search
 from .size import AgentSize
 
-# In shares of work, one of which is the back end's `steps_per_tick`. A larger crowd makes every
-# tick longer, and so may have more. While some have no route at all, there is more again.
-_ALLOWANCE, _ALLOWANCE_EACH, _URGENCY = 0.4, 1 / 2500, 2.5
+# In shares of work, one of which is the back end's `steps_per_tick`. There is more while some have
+# no route at all, and more again for a large crowd, which makes every tick longer anyway.
+_ALLOWANCE, _URGENT_ALLOWANCE, _URGENT_EACH = 0.45, 1.5, 1 / 400
 _START, _DELIVERY, _FLIGHT = 0.35, 0.3, 0.5
 _STEPS_A_ROUTE = 2
-_FEW = 3  # With one target, up to this many search towards themselves. More share a flood.
+# The steps of a flood for each triangle in its reach, and of an aimed search for the root of that.
+_FLOOD_STEPS, _AIMED_STEPS = 6, 4
 _MOST_FLOODS = 6  # That are kept, for those who ask later.
 _TICKS = 4  # How often agents are looked over, while all have routes.
 _LONGEST_TICKS = 300  # For which a route serves although its target has moved.
@@ -60,19 +61,29 @@ class Router:
         self._crowd, self._grounds = crowd, grounds
         self._running: list[_Job] = []
         self._floods: list[_Job] = []  # The newest first.
-        self._count = self._tick = 0
+        self._queues: dict[int, list[int]] = {}
+        self._count = self._tick = self._serial = 0
 
     def update(self, share: float) -> None:
         crowd, self._tick = self._crowd, self._tick + 1
         crowd.age += 1
-        is_urgent = not (crowd.has_route | (crowd.mode == SEEK)).all()
-        allowance = share * (_ALLOWANCE + _ALLOWANCE_EACH * crowd.count)
-        allowance *= _URGENCY if is_urgent else 1.0
-        queues = self._queues() if is_urgent or self._tick % _TICKS == 0 else {}
+        # While some have no route at all, the others make do with theirs, unless they are near.
+        is_lacking = ~crowd.has_route & (crowd.triangle != NOWHERE)
+        is_urgent = bool(np.count_nonzero(is_lacking))
+        allowance = _ALLOWANCE
+        if is_urgent:
+            allowance = _URGENT_ALLOWANCE + _URGENT_EACH * crowd.count
+        allowance *= share
+        if self._tick % _TICKS == 0 or (is_urgent and not (self._running or self._is_queued())):
+            self._queues = self._due(is_urgent)
+            self._serial = crowd.serial
+        queues = self._queues if self._is_queued() else {}
         while allowance > 0:
-            busy = {each.band for each in self._running}
+            # A flood is not worth starting while one that goes only twice as far is running.
+            busy = {e.band - under for e in self._running for under in range(1 if e.aim else 2)}
             if band := next((b + 1 for b, rows in queues.items() if rows and b not in busy), 0):
-                if crowd.job[row := queues[band - 1].pop()] == NOWHERE:
+                row = queues[band - 1].pop()
+                if crowd.job[row] == NOWHERE and crowd.triangle[row] != NOWHERE and crowd.age[row]:
                     allowance -= self._start(band - 1, row)
             elif self._running:
                 job = self._running.pop(0)
@@ -80,13 +91,16 @@ class Router:
             else:
                 return
 
-    def _queues(self) -> dict[int, list[int]]:
+    def _is_queued(self) -> bool:
+        return self._serial == self._crowd.serial and any(self._queues.values())
+
+    def _due(self, is_urgent: bool) -> dict[int, list[int]]:
         """By band, those that need a search of their own, the most pressing last."""
         crowd = self._crowd
         is_due = (crowd.moved > _tolerance(crowd.remaining, crowd.age)) | crowd.is_outdated
         is_due |= (crowd.stalled > 0.25) & (crowd.age > 30) & ~crowd.is_queuing | ~crowd.has_route
         is_due &= (crowd.job == NOWHERE) & (crowd.triangle != NOWHERE) & (crowd.mode != SEEK)
-        if not len(rows := np.flatnonzero(is_due)):
+        if not len(rows := indices(is_due)):
             return {}
         bands = _bands(crowd, rows)
         self._floods = [each for each in self._floods if each.ground in self._grounds]
@@ -94,17 +108,22 @@ class Router:
             if len(rows) and (is_served := self._join(flood, rows, bands)).any():
                 rows, bands = rows[~is_served], bands[~is_served]
         order = np.lexsort((crowd.age[rows], ~crowd.has_route[rows]))
+        if is_urgent:
+            order = order[(~crowd.has_route[rows] | (bands < 2))[order]]
         rows, bands = rows[order], bands[order]
-        return {band: rows[bands == band].tolist() for band in sorted(set(bands.tolist()))}
+        return {band: rows[bands == band].tolist() for band in np.unique(bands)[::-1].tolist()}
 
     def _join(self, flood: _Job, rows: Ints, bands: Ints) -> Bools:
         """Have those wait for a flood whose target is near enough to where it was."""
         crowd, (x, y, z) = self._crowd, flood.target.point.tolist()
         moved = abs(crowd.target[rows] - complex(x, y)) + abs(crowd.target_z[rows] - z)
         distances = abs(crowd.target[rows] - crowd.position[rows])
-        is_served: Bools = (bands <= flood.band) & (crowd.goal[rows] == flood.goal)
-        limits = 0.6 * _tolerance(distances, self._tick - flood.started) * (flood.goal != NOWHERE)
-        is_served &= (moved <= limits) & (crowd.mesh[rows] == flood.ground)
+        limits = 0.6 * _tolerance(distances, self._tick - flood.started)
+        is_near = (bands <= flood.band) & (moved <= limits)
+        if flood in self._running:  # An old route is better than none.
+            is_near |= ~crowd.has_route[rows] & (bands <= flood.band + 1) & (moved <= distances / 2)
+        is_served: Bools = is_near & (crowd.goal[rows] == flood.goal)
+        is_served &= (crowd.mesh[rows] == flood.ground) & ((moved == 0) | (flood.goal != NOWHERE))
         if is_served.any():
             islands, some = self._grounds[flood.ground].mesh.islands, rows[is_served]
             is_alike = islands[crowd.triangle[some]] == islands[flood.end.triangle]
@@ -129,7 +148,13 @@ class Router:
         end = end or target.place(mesh, math.inf, island)
         assert end
         is_alike = (crowd.target == at) & (crowd.mesh == ground) & (crowd.triangle != NOWHERE)
-        aim = None if is_alike.sum() > _FEW else self._place(row)
+        is_due = (crowd.moved > 0.5 * _tolerance(crowd.remaining, crowd.age)) | ~crowd.has_route
+        rows = indices(is_alike & (is_due | crowd.is_outdated) & (crowd.job == NOWHERE))
+        bands, aim = _bands(crowd, rows), None
+        near = mesh.count_near(at, 1.3 * abs(at - crowd.position[row]))
+        each = _AIMED_STEPS * math.sqrt(near) + (_START + _DELIVERY) * mesh.kernels.steps_per_tick
+        if (count := np.count_nonzero(bands <= band)) < 2 or count * each < _FLOOD_STEPS * near:
+            aim = self._place(row)
         self._count = crowd.job[row] = self._count + 1
         job = _Job(
             self._count, ground, int(crowd.goal[row]), band, mesh.search(end, aim), end, target,
@@ -139,9 +164,7 @@ class Router:
         if not aim:
             others = [e for e in self._floods if (e.goal, e.band) != (job.goal, band) or e.goal < 0]
             self._floods = [job, *others][:_MOST_FLOODS]
-            is_due = (crowd.moved > 0.5 * _tolerance(crowd.remaining, crowd.age)) | ~crowd.has_route
-            rows = np.flatnonzero(is_alike & (is_due | crowd.is_outdated) & (crowd.job == NOWHERE))
-            self._join(job, rows, _bands(crowd, rows))
+            self._join(job, rows, bands)
         return _START
 
     def _place(self, row: int) -> Place:
@@ -153,13 +176,13 @@ class Router:
     def _advance(self, job: _Job, allowance: float) -> float:
         """Go on with a search, and serve the agents that it has reached. Returns the cost."""
         crowd, search = self._crowd, job.search
-        if not len(rows := np.flatnonzero(crowd.job == job.number)):
+        if not len(rows := indices(crowd.job == job.number)):
             return 0.0
         mesh = self._grounds[job.ground].mesh
         steps = math.ceil(allowance * mesh.kernels.steps_per_tick)
         job.turn += 1
         # A flood searches and serves in turn, as serving has a cost of its own however few.
-        is_serving = job.turn % 3 == 0 or search.reach == math.inf
+        is_serving = job.turn % 4 == 0 or search.reach == math.inf
         taken = 0 if is_serving and not job.aim else search.advance(steps)
         ready = rows
         if search.reach < math.inf:
@@ -248,5 +271,5 @@ def _tolerance(distances: Any, ticks: Any) -> Any:
 
 
 def _bands(crowd: Crowd, rows: Ints) -> Ints:
-    """0 for those within 8 m of their targets, and one more for each further factor of 4."""
-    return np.maximum(np.frexp(abs(crowd.target[rows] - crowd.position[rows]) / 4)[1], 0) // 2  # type: ignore[no-any-return]
+    """0 for those within 6 m of their targets, and one more each time that that doubles."""
+    return np.maximum(np.frexp(abs(crowd.target[rows] - crowd.position[rows]) / 6)[1], 0)  # type: ignore[no-any-return]

@@ -1,6 +1,7 @@
 """One search of a navigation mesh, which can be run a little at a time."""
 
 import math
+import mmap
 import sys
 
 import numpy as np
@@ -15,6 +16,8 @@ from ..kernels.paths import (
     Surface,
 )
 from .planar import Points
+
+_FEW_WINDOWS = 1 << 14
 
 Spot = tuple[int, float, float]  # A triangle, and an x and y strictly inside it.
 
@@ -34,8 +37,8 @@ class Search:
         self._spare = largest_fan + 4  # The windows that one step can open.
         corners = len(surface.xs)
         # Enough for most. Memory that is never written to costs nothing, and growing takes time.
-        self._rows = rows = (1 if aim else 4) * corners + 64 + self._spare
-        self._windows, self._is_done = np.empty(10 * rows), np.zeros(rows, bool)
+        self._rows = rows = (min(corners, _FEW_WINDOWS) if aim else 5 * corners) + 64 + self._spare
+        self._windows, self._is_done = _table(rows), np.zeros(rows, bool)
         self._lengths, self._latest = np.full(corners, math.inf), np.full(corners // 3, -1)
         triangle, x, y = aim or (-1, 0.0, 0.0)
         counts, measures = np.array((0, 0, triangle), np.int64), np.array((x, y, math.inf, 0.0))
@@ -79,10 +82,18 @@ class Search:
 
     def _grow(self) -> None:
         kernels, self._rows = self._kernels, 2 * self._rows
-        self._windows = grown(self._windows, 10 * self._rows)
+        windows, self._windows = self._windows, _table(self._rows)
+        self._windows[: len(windows)] = windows
         self._is_done = grown(self._is_done, self._rows)
         self._front = self._front._replace(
             windows=kernels.vector(self._windows),
             is_done=kernels.vector(self._is_done),
             heap=kernels.heap(self._rows, self._front.heap),
         )
+
+
+def _table(rows: int) -> Floats:
+    """NumPy gives a large array huge pages, and the first write to each takes several ticks."""
+    if rows < 2 * _FEW_WINDOWS:
+        return np.empty(10 * rows)
+    return np.frombuffer(mmap.mmap(-1, 80 * rows, access=mmap.ACCESS_COPY))

@@ -2,30 +2,31 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, indices
 from . import planar
-from .crowd import ARRIVED, BLOCKED, FLEE, NOWHERE, PATH, SEEK, TURNS, Crowd
+from .crowd import FLEE, NOWHERE, PATH, SEEK, TURNS, Crowd
 from .planar import Points
 from .routing import Ground, make_for_turns
 
 _THERE = 0.005  # Metres.
 _LEEWAY = 0.25  # Metres that a target gets away before an agent that has arrived goes after it.
+_JUMP = 2.0  # Metres in a tick.
 _PATIENCE = 15  # The ticks that an agent waits for a route before it sets off straight.
-_LANES = np.array((0.01, -2.0, 1.0, -3.0, -0.01, 2.0, -1.0, 3.0))  # In radii.
 _BRAKING = 0.8  # The share of its acceleration that it plans to stop with.
 
 
 def note_target_moves(crowd: Crowd) -> None:
-    """A route to nowhere near its target is dropped."""
-    crowd.moved[:] = abs(crowd.target - crowd.planned) + abs(crowd.target_z - crowd.planned_z)
-    if (is_far := (crowd.moved > 4.0 + crowd.remaining) & crowd.has_route).any():
-        crowd.forget_routes(is_far)
+    """A route is dropped if its target has jumped to nowhere near its end."""
+    moved = abs(crowd.target - crowd.planned) + abs(crowd.target_z - crowd.planned_z)
+    if np.count_nonzero(has_jumped := moved > crowd.moved + _JUMP):
+        crowd.forget_routes(has_jumped & crowd.has_route & (moved > crowd.remaining / 4))
+    crowd.moved[:] = moved
 
 
 def pass_turns(crowd: Crowd, grounds: dict[int, Ground]) -> None:
     """Move on from each turn as soon as the next is in sight."""
     is_past = (planar.cross(crowd.turn - crowd.position, crowd.onward) <= 1e-9) & crowd.has_turn
-    if not len(passed := np.flatnonzero(is_past)):
+    if not len(passed := indices(is_past)):
         return
     for number, ground in grounds.items():
         rows = passed[crowd.mesh[passed] == number] if len(grounds) > 1 else passed
@@ -64,6 +65,7 @@ def steer(crowd: Crowd, dt: float) -> tuple[Points, Ints]:
     if is_straight:
         is_lost = (crowd.triangle == NOWHERE) | (crowd.age < _PATIENCE)
         is_idle |= ~crowd.has_route & (crowd.mode == PATH) & is_lost
+    crowd.is_settled[:] = is_there
     arrivals = _arrive(crowd, is_there & ~crowd.is_cut_off, left)
     left = np.maximum(left, 0.0) * ~(is_idle | crowd.has_arrived & ~crowd.keeps_spot)
     speeds = np.minimum(np.sqrt(2 * _BRAKING * crowd.acceleration * left), left * (1.0 / dt))
@@ -76,12 +78,12 @@ def steer(crowd: Crowd, dt: float) -> tuple[Points, Ints]:
 
 def _spread(crowd: Crowd, distances: Floats) -> Points:
     """Headings for a crowd, whose agents would otherwise all make for one line."""
-    lanes = _LANES.take(np.arange(crowd.count), mode="wrap")
+    lanes = crowd.lane
     # Each takes a corner at its own distance, as long as that gets it on.
-    widths = abs(lanes) * crowd.radius * (crowd.is_crowded & crowd.has_turn & (crowd.stalled < 0.1))
+    widths = lanes * crowd.radius * (crowd.is_crowded & crowd.has_turn & (crowd.stalled < 0.1))
     sines = np.minimum(widths / (distances + 1e-9), 0.6) * crowd.outward
     if crowd.is_skirting.any():
-        leans = planar.cross(crowd.heading, crowd.actual) + 0.01 * lanes
+        leans = planar.cross(crowd.heading, crowd.actual) + 0.01 * (lanes - 1.5)
         sines = np.where(crowd.is_skirting & ~crowd.has_turn, np.copysign(0.9, leans), sines)
     return crowd.heading * (np.sqrt(1.0 - sines * sines) + 1j * sines)  # type: ignore[no-any-return]
 
@@ -89,7 +91,7 @@ def _spread(crowd: Crowd, distances: Floats) -> Points:
 def _flee(
     crowd: Crowd, is_fleeing: Bools, headings: Points, left: Floats, is_there: Bools, is_idle: Bools
 ) -> None:
-    rows = np.flatnonzero(is_fleeing)
+    rows = indices(is_fleeing)
     away, has_route = crowd.position[rows] - crowd.target[rows], crowd.has_route[rows]
     headings[rows] = np.where(has_route, headings[rows], planar.unit(away + 1e-12))
     crowd.is_outdated[rows] |= (left[rows] < crowd.top_speed[rows] / 2) & (crowd.age[rows] > 10)
@@ -102,17 +104,18 @@ def _flee(
 def _arrive(crowd: Crowd, is_there: Bools, left: Floats) -> Ints:
     has_arrived = crowd.has_arrived
     crowd.keeps_spot &= has_arrived
-    if has_arrived.any():
+    if np.count_nonzero(has_arrived):
         # One that others have pushed off a point has arrived all the same.
         has_gone = crowd.holds_ground | (abs(crowd.target - crowd.arrived_at) > 0.05)
         has_gone &= (left > _LEEWAY) | crowd.is_cut_off
         has_arrived &= is_there | ~(has_gone | ~crowd.has_route & (crowd.mode == PATH))
-    arrivals = np.flatnonzero(is_there & ~has_arrived)
-    has_arrived[arrivals], crowd.arrived_at[arrivals] = True, crowd.target[arrivals]
-    for row in arrivals[~crowd.holds_ground[arrivals]].tolist():
-        is_alike = crowd.target == crowd.target[row]
-        crowd.keeps_spot[is_alike] = np.count_nonzero(is_alike) == 1
-    crowd.status[:] = np.where(has_arrived, ARRIVED, BLOCKED * crowd.is_cut_off)
+    arrivals = indices(is_there & ~has_arrived)
+    if len(arrivals):
+        has_arrived[arrivals], crowd.arrived_at[arrivals] = True, crowd.target[arrivals]
+        for row in arrivals[~crowd.holds_ground[arrivals]].tolist():
+            is_alike = crowd.target == crowd.target[row]
+            crowd.keeps_spot[is_alike] = np.count_nonzero(is_alike) == 1
+    crowd.is_settled |= has_arrived
     return arrivals
 
 
@@ -121,7 +124,8 @@ def accelerated(crowd: Crowd, wanted: Points, dt: float) -> Points:
 
 
 def _note_progress(crowd: Crowd, speeds: Floats, dt: float) -> None:
-    is_stalled = (planar.dot(crowd.actual, crowd.heading) < 0.25 * speeds) & (speeds > 0)
-    is_stalled &= crowd.acceleration * (crowd.stalled + 0.1) > 0.25 * speeds  # Or is setting off.
-    crowd.stalled[:] = np.maximum(crowd.stalled + np.where(is_stalled, dt, -4 * dt), 0.0)
-    np.minimum(crowd.stalled, 2.0, out=crowd.stalled)
+    # One that is setting off is not held up.
+    least = np.minimum(0.25 * speeds, 0.05 * crowd.acceleration)
+    is_stalled = planar.dot(crowd.actual, crowd.heading) < least - 1e-6
+    stalled = crowd.stalled + ((is_stalled & (speeds > 0)) * (5 * dt) - 4 * dt)
+    np.minimum(np.maximum(stalled, 0.0), 2.0, out=crowd.stalled)

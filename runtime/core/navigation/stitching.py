@@ -11,6 +11,7 @@ from .mesh import NavMesh, linked
 from .planar import NEXT, Points
 from .steps import Steps, finished
 
+_PRIMES = np.array((0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F), np.uint64)
 _MOST_ROUNDS = 6  # Mending a junction in a sliver can leave another.
 
 
@@ -59,40 +60,42 @@ def mended(corners: Floats, step: float, tolerance: float) -> Steps[Sheet]:
     return Sheet(planar.lifted(points[ids], heights).reshape(-1, 3, 3), twins)
 
 
+def fitted(sheet: Sheet, seams: Ints, others: Floats, step: float) -> Sheet:
+    """A sheet whose edges in `seams` are split wherever one of another's ends on them.
+
+    `others` are triangles, and their first edges lie exactly on the same lines along x or y.
+    """
+    corners, count = np.concatenate((sheet.corners, others)), len(sheet.twins)
+    ids: Ints
+    points, ids = np.unique(planar.flat(corners).ravel(), return_inverse=True)
+    heights, loose = corners[..., 2].ravel(), np.append(seams, np.arange(count, len(ids), 3))
+    edges, added, shares = _junctions(points, ids, heights, loose, step, 1e-9)
+    if not (is_own := edges < count).any():
+        return sheet
+    ids, heights = _split(
+        ids[:count], heights[:count], edges[is_own], added[is_own], shares[is_own]
+    )
+    return Sheet(planar.lifted(points[ids], heights).reshape(-1, 3, 3), _twins(ids, heights, step))
+
+
 def seamed(sheets: list[Sheet], seams: list[Ints], step: float) -> Steps[Sheet]:
-    """Sheets as one. They meet at those of their edges, which lie exactly along x or y."""
+    """Sheets as one. Each of the edges in `seams` runs back along another, or along none."""
     firsts = np.cumsum([0, *(len(each.twins) for each in sheets)])
     corners = np.concatenate([each.corners for each in sheets])
+    yield 50 + len(corners) / 40
     twins = np.concatenate([each.twins for each in sheets])
     twins += firsts[:-1].repeat(np.diff(firsts)) * (twins >= 0)
-    loose = np.concatenate(seams) + firsts[:-1].repeat([len(each) for each in seams])
-    cut = np.unique(loose // 3)
-    yield 50 + len(corners) / 30
-    ids: Ints
-    points, ids = np.unique(planar.flat(corners[cut]).ravel(), return_inverse=True)
-    heights, loose = corners[cut, :, 2].ravel(), 3 * cut.searchsorted(loose // 3) + loose % 3
-    yield 30 + len(cut) / 2
-    junctions = _junctions(points, ids, heights, loose, step, 1e-9)
-    yield 100 + len(loose)
-    ids, heights = _split(ids, heights, *junctions)
-    pieces = planar.lifted(points[ids], heights).reshape(-1, 3, 3)
-    yield 100 + len(pieces) / 3
-
-    # The pieces take the places of the triangles that were cut, and then new ones.
-    beside = twins.reshape(-1, 3)[cut].ravel()
-    beside = beside[(beside >= 0) & ~np.isin(beside // 3, cut)]
-    places = np.concatenate((cut, len(corners) + np.arange(len(pieces) - len(cut))))
-    corners = np.concatenate((corners, pieces[len(cut) :]))
-    corners[cut] = pieces[: len(cut)]
-    twins = np.concatenate((twins, np.full(3 * (len(pieces) - len(cut)), -1)))
-    edges = np.concatenate((beside, (3 * places[:, None] + np.arange(3)).ravel()))
-    yield 50 + len(corners) / 30
-    ends = corners.reshape(-1, 3)[np.stack((edges, planar.following(edges)))]
-    ids = np.unique(planar.flat(ends).ravel(), return_inverse=True)[1].reshape(2, -1)
-    yield 30 + len(edges) / 3
-    found = _paired(ids[0], ids[1], ends[..., 2].mean(axis=0), step)
+    edges = np.concatenate(seams) + firsts[:-1].repeat([len(each) for each in seams])
+    yield 50 + len(corners) / 40
+    ends = corners.reshape(-1, 3).take(np.stack((edges, planar.following(edges))), 0)
+    # Hashes, as sorting the points would take long. Both ends of an edge would have to collide.
+    bits = (ends[..., :2] + 0.0).view(np.uint64) * _PRIMES
+    bits = (bits ^ bits >> np.uint64(29)) * _PRIMES
+    ids = ((bits[..., 0] + bits[..., 1]) >> np.uint64(34)).astype(np.int64)
+    yield 30 + len(edges) / 20
+    found = _paired(ids[0], ids[1], (ends[0, :, 2] + ends[1, :, 2]) / 2, step)
     twins[edges] = np.where(found < 0, -1, edges[found])
-    yield 30 + len(edges) / 5
+    yield 30 + len(edges) / 10
     return Sheet(corners, twins)
 
 
@@ -129,8 +132,8 @@ def _twins(ids: Ints, heights: Floats, step: float) -> Ints:
 
 def _paired(ids: Ints, ends: Ints, middles: Floats, step: float) -> Ints:
     """For each edge, the one that runs back along it at the nearest height, or -1."""
-    keys = np.minimum(ids, ends) * (2 * len(ids) + ids.max(initial=0)) + np.maximum(ids, ends)
-    order = np.argsort(keys, kind="stable")
+    keys = (np.minimum(ids, ends) << 31) + np.maximum(ids, ends)
+    order = np.argsort(keys)
     is_shared = keys[order[1:]] == keys[order[:-1]]
     if (is_shared[1:] & is_shared[:-1]).any():  # Storeys over each other.
         order = np.lexsort((middles, keys))

@@ -16,7 +16,7 @@ from .mesh import NavMesh, linked
 from .planar import NEXT
 from .size import AgentSize
 from .steps import Steps
-from .stitching import Sheet, halved, mended, seamed
+from .stitching import Sheet, fitted, halved, mended, seamed
 
 Box = tuple[float, float, float, float]  # The lowest x and y, then the highest.
 
@@ -62,26 +62,49 @@ class Tiles:
         self._margin, self._tolerance = _MARGIN * size.radius, size.radius * _TOLERANCE
         # Together they cover the plane, so that what is added later is in one.
         self._tiles: dict[Box, _Tile] = {(-math.inf, -math.inf, math.inf, math.inf): _EMPTY}
+        self._fitted = dict(self._tiles)  # Each with its seams split as its neighbours' are.
         self._changed: Floats = np.empty((4, 0))
 
     def build(self, solids: list[Solid], changed: Iterable[Box]) -> Steps[NavMesh]:
         """The mesh, with what is near those boxes made again."""
         tiles, self._changed = list(self._tiles), self._widened(np.reshape([*changed], (-1, 4)).T)
         outdated = planar.overlapping(np.array(tiles).T, self._changed)[0]
+        before = set(tiles)
         yield 50 + len(tiles) / 2
         extents = np.reshape([each.box for each in solids], (-1, 4)).T
         yield len(solids) / 2
         for box in (tiles[each] for each in np.unique(outdated).tolist()):
             wide = self._widened(np.array(box))
+            before.remove(box)
+            self._fitted.pop(box, None)
             near = [solids[each] for each in np.flatnonzero(planar.meet(extents, wide)).tolist()]
             rows = [(each, planar.meet(each.boxes, wide)) for each in near]
             corners = np.concatenate([_NOTHING, *(each.corners[kept] for each, kept in rows)])
             kinds = np.concatenate([_EMPTY.seams, *(each.kinds[kept] for each, kept in rows)])
             yield 20 + 10 * len(near)
             yield from self._divide(box, corners, kinds, self._tiles.pop(box).sheet.corners)
-        sheets, seams = ([each[part] for each in self._tiles.values()] for part in (0, 1))
-        whole = yield from seamed(sheets, seams, self._size.step + 2 * self._tolerance)
+        step = self._size.step + 2 * self._tolerance
+        yield from self._fit(before, step)
+        sheets, seams = ([each[part] for each in self._fitted.values()] for part in (0, 1))
+        whole = yield from seamed(sheets, seams, step)
         return (yield from linked(*whole, self._kernels))
+
+    def _fit(self, unchanged: set[Box], step: float) -> Steps[None]:
+        """Fit the new tiles and their neighbours to each other."""
+        keys, boxes = list(self._tiles), np.array(list(self._tiles)).T
+        is_new = np.array([each not in unchanged for each in keys])
+        for index in np.unique(planar.overlapping(boxes, boxes[:, is_new])[0]).tolist():
+            box, tile = keys[index], self._tiles[keys[index]]
+            if len(tile.seams):
+                near = np.flatnonzero(planar.meet(boxes, box)).tolist()
+                others = [
+                    _seam_triangles(self._tiles[keys[each]]) for each in near if each != index
+                ]
+                beside = np.concatenate([_NOTHING, *others])
+                beside = beside[planar.meet(planar.boxes_of(planar.flat(beside[:, :2])), box)]
+                tile = _with_seams(fitted(*tile, beside, step), box)
+                yield 350 + len(tile.sheet.corners) + 20 * len(near)
+            self._fitted[box] = tile
 
     def _widened(self, boxes: Floats) -> Floats:
         return np.concatenate((boxes[:2] - self._margin, boxes[2:] + self._margin))
@@ -160,8 +183,19 @@ class Tiles:
         points[is_seam] = (points[is_seam] / unit).round() * unit
         _snap(corners, box, 4 * self._tolerance + unit)
         sheet = yield from mended(corners, self._size.step, self._tolerance)
-        is_on = np.tile(sheet.corners[..., :2], 2) == box
-        return _Tile(sheet, np.flatnonzero((is_on & is_on[:, NEXT]).any(axis=2)))
+        return _with_seams(sheet, box)
+
+
+def _with_seams(sheet: Sheet, box: Box) -> _Tile:
+    is_on = np.tile(sheet.corners[..., :2], 2) == box
+    return _Tile(sheet, np.flatnonzero((is_on & is_on[:, NEXT]).any(axis=2)))
+
+
+def _seam_triangles(tile: _Tile) -> Floats:
+    """For each seam its triangle, starting with that edge."""
+    after = planar.following(tile.seams)
+    corners = np.stack((tile.seams, after, planar.following(after)), axis=1)
+    return tile.sheet.corners.reshape(-1, 3).take(corners, 0)
 
 
 def _snap(corners: Floats, box: Iterable[float], tolerance: float) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Floats, Ints, indices
 from ...core.kernels.transforms import NONE
 from ...core.maths.channels import LOCATION
 from ...core.navigation import avoidance, crowd, planar, steering
@@ -204,7 +204,7 @@ class Agents(EntityController):
             is_moved = rows.is_body | ~rows.is_placed | (abs(raised) > rows.height / 2)
             rows.feet += raised * is_moved
             rows.lift += raised * ~is_moved
-            if len(put := np.flatnonzero(is_moved & ~rows.is_body & rows.is_placed)):
+            if len(put := indices(is_moved & ~rows.is_body & rows.is_placed)):
                 self._footing.take_off(put)
         is_object = rows.goal != NONE
         x, y, z = world[rows.goal, :3, 3].T
@@ -265,7 +265,7 @@ class Agents(EntityController):
             matrices, (rows.velocity + rows.heading * rows.top_speed * 1.01) * is_turning, dt
         )
         self._driver.move(steps, rises)
-        self._driver.drive(rows.velocity)
+        self._driver.drive(rows.velocity, self._footing.steps_ahead)
 
     def _show_speeds(self) -> None:
         rows = self.rows
@@ -273,7 +273,7 @@ class Agents(EntityController):
             return
         speeds = np.minimum(abs(np.where(rows.is_body, rows.actual, rows.velocity)), rows.top_speed)
         is_due = abs(speeds - rows.shown_speed) > 0.02 * rows.top_speed * (speeds > 0)
-        for row in np.flatnonzero(is_due & has_blend).tolist():
+        for row in indices(is_due & has_blend).tolist():
             if blend := self._by_row[row].order.blend:
                 blend.value = rows.shown_speed[row] = speeds.item(row)
 

@@ -1,10 +1,11 @@
 """Carrying out what agents have decided: moving plain objects, turning all, and telling bodies."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats, Ints
+from ...core.arrays import Bools, Floats, Ints, indices
 from ...core.kernels.transforms import NONE
 from ...core.maths.channels import (
     DELTA_EULER,
@@ -25,6 +26,7 @@ from ..physics.context import PhysicsContext
 from ..physics.lazy_physics import LazyPhysics
 from .rows import Rows
 
+_CLIMB_RATE = 15.0  # A dynamic body has no legs, so it is raised by this many steps in a second.
 _KNOCKED = 1.5  # A dynamic body that is this many times as fast as it can walk has been hit.
 
 
@@ -36,11 +38,11 @@ class Driver:
     def move(self, steps: Points, rises: Floats) -> None:
         """Move the plain objects by that much, in world space."""
         rows, nodes = self._rows, self._graph.nodes
-        some = np.flatnonzero(~rows.is_body & ((steps != 0) | (rises != 0)))
+        some = indices(~rows.is_body & ((steps != 0) | (rises != 0)))
         if not len(some):
             return
         slots, moves = rows.slot[some], planar.lifted(steps[some], rises[some])
-        if len(framed := np.flatnonzero((nodes.parent[slots] != NONE) | (nodes.flags[slots] != 0))):
+        if len(framed := indices((nodes.parent[slots] != NONE) | (nodes.flags[slots] != 0))):
             inverses = affine_inverse(self._frames(slots[framed]))[:, :3, :3]
             moves[framed] = (inverses @ moves[framed, :, None])[..., 0]
         nodes.channels[slots, LOCATION : LOCATION + 3] += moves
@@ -59,7 +61,7 @@ class Driver:
         x, y = np.einsum("nij,nj->in", matrices[:, :2, :3], rows.forward)
         between = directions * (x - 1j * y)
         angles, most = np.arctan2(between.imag, between.real + 0.0), rows.turn_speed * dt
-        if not len(some := np.flatnonzero(abs(angles) > 1e-5)):
+        if not len(some := indices(abs(angles) > 1e-5)):
             return
         slots, angles = rows.slot[some], np.minimum(np.maximum(angles, -most), most)[some]
         modes = nodes.rotation_mode[slots]
@@ -81,7 +83,7 @@ class Driver:
         channels = nodes.channels
         tilts = channels[slots, DELTA_EULER], channels[slots, DELTA_EULER + 1]
         is_upright: Bools = (nodes.flags[slots] == 0) & (tilts[0] == 0) & (tilts[1] == 0)
-        if len(framed := np.flatnonzero(nodes.parent[slots] != NONE)):
+        if len(framed := indices(nodes.parent[slots] != NONE)):
             frames = self._frames(slots[framed])
             is_level = abs(frames[:, 2, :2]).sum(axis=1) < 1e-6 * frames[:, 2, 2]
             is_upright[framed] &= is_level & (np.linalg.det(frames[:, :2, :2]) > 0)
@@ -101,12 +103,12 @@ class Driver:
         record = self._physics.running and self._physics.running.find(entity)
         return bool(record and record.mode in ("character", "dynamic"))
 
-    def drive(self, velocities: Points) -> None:
-        """Give the bodies those velocities. Gravity keeps the say over height."""
+    def drive(self, velocities: Points, steps_ahead: Callable[[], Floats]) -> None:
+        """Give the bodies those velocities. Gravity keeps the say over height, except at a step."""
         rows, physics = self._rows, self._physics.running
         if not physics:
             return
-        some = np.flatnonzero(rows.is_body)
+        some, tops = indices(rows.is_body), None
         for row, slot, velocity in zip(
             some.tolist(), rows.slot[some].tolist(), velocities[some].tolist(), strict=True
         ):
@@ -122,6 +124,9 @@ class Driver:
                     rows.acceleration[row] * physics.simulation.dt,
                 )
                 velocity = complex(x, y) + change * min(most / abs(change), 1.0)
+            tops = steps_ahead() if tops is None else tops
+            if (rise := tops.item(row) + 0.03 - rows.feet.item(row)) < 3 * rows.step[row] + 0.03:
+                z = min(rise * _CLIMB_RATE, max(rows.top_speed[row], 1.0))
             if velocity or math.hypot(x, y) > 1e-3:
                 record.body.set_velocity((velocity.real, velocity.imag, z), False)
                 record.body.wake()

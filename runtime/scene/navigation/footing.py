@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Floats, Ints, indices
 from ...core.navigation import planar
 from ...core.navigation.crowd import NOWHERE, TURNS
 from ...core.navigation.mesh import NavMesh
@@ -43,11 +43,11 @@ class Footing:
     def track(self, tick: int) -> None:
         """Follow those that something else has moved, and find places for those that need one."""
         rows = self._rows
-        if len(moved := np.flatnonzero(rows.position != rows.expected)):
+        if len(moved := indices(rows.position != rows.expected)):
             jumped = moved[abs(rows.position[moved] - rows.expected[moved]) > _JUMP]
             if len(jumped):
                 self.take_off(jumped)
-        due = np.flatnonzero(rows.mesh != rows.wanted_mesh)
+        due = indices(rows.mesh != rows.wanted_mesh)
         self.is_changing = bool(len(due))
         if len(due):
             due = due[np.argsort(rows.looked_at[due], kind="stable")]
@@ -79,9 +79,24 @@ class Footing:
         rows.wall[:] = pushes * (1.0 / (gaps + 1e-9))
         is_off = (gaps > rows.radius) | (abs(heights - rows.feet) > rows.height / 2)
         if is_off.any():
-            off = np.flatnonzero(is_off & (tick - rows.looked_at > _LOOK_TICKS))
+            off = indices(is_off & (tick - rows.looked_at > _LOOK_TICKS))
             self._place(off[np.argsort(rows.looked_at[off], kind="stable")][:_MOST_SOUGHT], tick)
         return reached, heights
+
+    def steps_ahead(self) -> Floats:
+        """For each body, the height of a step up that it is about to meet, or else NaN."""
+        rows, tops = self._rows, np.full(self._rows.count, np.nan)
+        is_due = rows.is_body & (rows.velocity != 0)
+        for mesh, group in self._groups:
+            if len(some := np.arange(rows.count)[group][is_due[group]]):
+                ahead = planar.unit(rows.velocity[some]) * (rows.radius[some] * 1.2)
+                triangles, points = mesh.slide(rows.triangle[some], rows.position[some] + ahead)
+                heights = planar.heights_on(mesh.planes[triangles], points)
+                rises = heights - planar.heights_on(mesh.planes[rows.triangle[some]], points)
+                tops[some] = np.where(
+                    (rises > 0.02) & (heights > rows.feet[some] - 0.1), heights, np.nan
+                )
+        return tops
 
     def _place(self, some: Ints, tick: int) -> None:
         rows, sought, self._serial = self._rows, 0, -1
@@ -93,7 +108,7 @@ class Footing:
                 continue
             points = planar.lifted(rows.position[group], rows.feet[group])
             triangles = mesh.under(points, rows.step[group], rows.height[group])
-            for index in np.flatnonzero(triangles == NOWHERE)[: _MOST_SOUGHT - sought].tolist():
+            for index in indices(triangles == NOWHERE)[: _MOST_SOUGHT - sought].tolist():
                 place, sought = mesh.nearest(points[index], math.inf), sought + 1
                 triangles[index] = place.triangle if place else NOWHERE
             self._stand(group[triangles >= 0], number, triangles[triangles >= 0], tick)
@@ -122,5 +137,5 @@ class Footing:
         self._numbers = {each: number for each, number in self._numbers.items() if number in used}
         self._groups = []
         for number, ground in self.grounds.items():
-            if len(some := np.flatnonzero((rows.mesh == number) & (rows.triangle != NOWHERE))):
+            if len(some := indices((rows.mesh == number) & (rows.triangle != NOWHERE))):
                 self._groups.append((ground.mesh, slice(None) if len(some) == rows.count else some))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...blend.convert.bodies import FORCE_DRIVEN, SIMULATED
+from ...blend.convert.bodies import SIMULATED
 from ...blend.settings import NavigationSettings
 from ...core.animation.playback import BlendPlayback
 from ...core.arrays import Floats
@@ -34,8 +34,6 @@ def size_for(order: Order, extent: Extent, body: Any, default: AgentSize) -> Age
         height = _rounded_up(extent.height)
     if own.type == "CHARACTER":
         step, slope = own.step_height, own.max_slope
-    elif own.type in FORCE_DRIVEN:  # It has no legs, and only slides over what is very low.
-        step = min(step, radius / 8)
     return AgentSize(
         order.settings.radius or radius,
         order.settings.height or height,

@@ -82,7 +82,8 @@ class Solids:
                 self._watched = physics
                 physics.builder.altered.append(self._altered)
                 self._altered |= dict.fromkeys(physics.records)
-        graph.update()
+        if is_asked or self._altered or self._seen[1] != graph.population_serial:
+            graph.update()  # Otherwise the last tick's places do, which spares a pass.
         seen = graph.nodes.serial, graph.population_serial, graph.link_serial, tick, is_asked
         before, self._seen = self._seen, seen
         if seen == before and not self._altered:

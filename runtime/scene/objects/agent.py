@@ -19,7 +19,6 @@ from ..navigation.orders import Order
 from ..runtime_scene import RuntimeScene
 from .handle import Handle, find_entity, object_at
 
-_STATUSES = "moving", "arrived", "blocked"
 _PLAIN = NavigationSettings(**{name: each.default for name, each in NAVIGATION_FIELDS.items()})
 
 
@@ -53,8 +52,12 @@ class Agent(FixedAttributes):
     @property
     def status(self) -> str:
         """ "moving", "arrived", "blocked" if there is no way, or "stopped"."""
-        row = self._record.row
-        return "stopped" if row == NOWHERE else _STATUSES[self._rows.status[row]]
+        if (row := self._record.row) == NOWHERE:
+            return "stopped"
+        rows = self._rows
+        return (
+            "arrived" if rows.has_arrived[row] else "blocked" if rows.is_cut_off[row] else "moving"
+        )
 
     @property
     def velocity(self) -> Vector:

@@ -19,7 +19,7 @@ __all__ = [
     "walk",
 ]
 
-steps_per_tick = 100
+steps_per_tick = 80
 
 
 def vector(array: NDArray[Any]) -> Vector:
