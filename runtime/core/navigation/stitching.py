@@ -156,8 +156,8 @@ def _junctions(
     boxes = planar.boxes_of(segments, tolerance)
     ours, theirs = planar.overlapping(boxes, boxes)
     spans = planar.unit(segments[:, 1] - segments[:, 0])
-    is_opposed = planar.dot(spans[ours], spans[theirs]) < -0.9
-    ours, corners = ours[is_opposed].repeat(2), ends[theirs[is_opposed]].ravel()
+    is_along = (abs(planar.dot(spans[ours], spans[theirs])) > 0.9) & (ours != theirs)
+    ours, corners = ours[is_along].repeat(2), ends[theirs[is_along]].ravel()
     added = ids[corners]
     shares = planar.shares_along(segments[ours], points[added])
     is_on = abs(planar.between(segments[ours], shares) - points[added]) < tolerance

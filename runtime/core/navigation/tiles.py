@@ -179,9 +179,9 @@ class Tiles:
             (corners := corners.copy())[..., :2],
             2.0 ** math.ceil(math.log2(self._tolerance)),
         )
-        is_seam = (abs(np.tile(points, 2) - box) < 4 * self._tolerance).any(axis=2)
+        is_seam = (abs(np.tile(points, 2) - box) < 2 * self._tolerance).any(axis=2)
         points[is_seam] = (points[is_seam] / unit).round() * unit
-        _snap(corners, box, 4 * self._tolerance + unit)
+        _snap(corners, box, 2 * self._tolerance + unit)
         sheet = yield from mended(corners, self._size.step, self._tolerance)
         return _with_seams(sheet, box)
 
