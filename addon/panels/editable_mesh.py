@@ -14,6 +14,7 @@ from ...runtime.core.arrays import Floats, Ints
 _WELD = 1e-3  # In metres.
 _FLAT, _STRAIGHT = 1e-4, 1e-5  # In radians.
 
+Edge = tuple[int, int]
 Loop = dict[int, int]  # Each vertex of a face, with the next one.
 
 
@@ -39,27 +40,42 @@ def _welded(corners: Floats) -> tuple[Floats, Ints]:
 
 
 def _joined(points: Floats, triangles: Ints) -> list[Loop]:
-    """Dissolve the flat edges, the longest first, as long as no face gets a hole."""
-    sides = np.diff(points[triangles], axis=1)
-    normals = _unit(np.cross(sides[:, 0], sides[:, 1]))
+    """Dissolve the flat edges, as long as no face gets a hole."""
     loops = [{a: b, b: c, c: a} for a, b, c in triangles.tolist()]
     owners = {edge: number for number, loop in enumerate(loops) for edge in loop.items()}
-    shared = [(a, b, n, owners[b, a]) for (a, b), n in owners.items() if a < b and (b, a) in owners]
-    edges = np.array(shared, np.intp).reshape(-1, 4)
-    edges = edges[np.linalg.norm(normals[edges[:, 2]] - normals[edges[:, 3]], axis=1) < _FLAT]
-    lengths = np.linalg.norm(points[edges[:, 0]] - points[edges[:, 1]], axis=1)
-    for a, b in edges[np.argsort(-lengths, kind="stable"), :2].tolist():
-        if (a, b) in owners:
-            least, most = sorted((owners[a, b], owners[b, a]), key=lambda each: len(loops[each]))
-            small, large = loops[least], loops[most]
-            border = [(c, d) for c, d in small.items() if large.get(d) == c]
-            if sum(vertex in large for vertex in small) == len(border) + 1:  # It is in one piece.
-                for c, d in border:
-                    del small[c], large[d], owners[c, d], owners[d, c]
-                large |= small
-                owners |= dict.fromkeys(small.items(), most)
-                small.clear()
+    edges, count = _flat_edges(points, triangles, owners), -1
+    while count != len(edges):  # Dissolving one can free another.
+        count = len(edges)
+        for edge in edges:
+            if edge in owners:
+                _dissolve(edge, loops, owners)
+        edges = [each for each in edges if each in owners]
     return list(filter(None, loops))
+
+
+def _flat_edges(points: Floats, triangles: Ints, owners: dict[Edge, int]) -> list[Edge]:
+    """In such an order that those which must stay are short, and run from rim to rim."""
+    sides = np.diff(points[triangles], axis=1)
+    normals = _unit(np.cross(sides[:, 0], sides[:, 1]))
+    shared = [(a, b, n, owners[b, a]) for (a, b), n in owners.items() if a < b and (b, a) in owners]
+    rows = np.array(shared, np.intp).reshape(-1, 4)
+    edges = rows[np.linalg.norm(normals[rows[:, 2]] - normals[rows[:, 3]], axis=1) < _FLAT, :2]
+    lengths = np.linalg.norm(points[edges[:, 0]] - points[edges[:, 1]], axis=1)
+    ends_on_rim = np.isin(edges, [a for a, b in owners if (b, a) not in owners]).sum(axis=1)
+    return [(a, b) for a, b in edges[np.lexsort((-lengths, ends_on_rim))].tolist()]
+
+
+def _dissolve(edge: Edge, loops: list[Loop], owners: dict[Edge, int]) -> None:
+    """Join the faces on either side of an edge, if their border is in one piece."""
+    least, most = sorted((owners[edge], owners[edge[::-1]]), key=lambda each: len(loops[each]))
+    small, large = loops[least], loops[most]
+    border = [(a, b) for a, b in small.items() if large.get(b) == a]
+    if sum(vertex in large for vertex in small) == len(border) + 1:
+        for a, b in border:
+            del small[a], large[b], owners[a, b], owners[b, a]
+        large |= small
+        owners |= dict.fromkeys(small.items(), most)
+        small.clear()
 
 
 def _in_order(loop: Loop) -> Ints:

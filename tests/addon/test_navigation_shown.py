@@ -96,6 +96,16 @@ def test_agents_keep_to_the_mesh_as_it_is_edited(level):
         assert min(point.x for point in game.find_path((6, -7, 0), (6, 5, 2.5))) < -5  # The stairs.
 
 
+def test_a_loose_crate_is_gone_round_but_leaves_no_hole(level, scene):
+    pytest.importorskip("rapier3d")
+    build.cube("Crate", location=(2, -6, 1)).playgraph.physics.type = "DYNAMIC"
+    add_mesh()
+    with playgraph.Game(scene, kernels="numpy") as game:
+        assert not game.can_walk((0, -6, 0), (4, -6, 0))
+        game.objects["Crate"].destroy()
+        assert game.can_walk((0, -6, 0), (4, -6, 0))
+
+
 def test_a_second_press_keeps_the_first_mesh(level, capfd):
     add_mesh()
     first = bpy.context.object
@@ -142,7 +152,7 @@ def test_the_overlay_draws_the_surface_once_and_the_way_ahead(scene):
     build.add("Walker", location=(-3, 0, 0))
     with playgraph.Game(scene, kernels="numpy") as game:
         navigation, overlay = main_scene_of(game).navigation, NavigationLines()
-        assert not list(overlay.lines(navigation)) and not navigation.meshes()
+        assert not list(NavigationLines().lines(navigation)) and not navigation.meshes()
         assert "Nothing has looked for a path" in no_navigation_table(navigation)[1][0]
         game.objects["Walker"].navigate((3, 0, 0), radius=0.5)
         game.step(10)
