@@ -171,6 +171,11 @@ def _standing(
         crack,
         size.step + tolerance,
     )
+    # A floor that is really there is not raised to one that is only near.
+    real, beside = np.flatnonzero(is_floor & is_over), np.flatnonzero(is_floor & ~is_over)
+    rows, places = planar.matches(cell[beside], cell[real])
+    is_level = abs(heights[beside[rows]] - heights[real[places]]) <= size.step + tolerance
+    is_floor[beside[rows[is_level]]] = False
 
     # Each floor, with each face in its column.
     floors, column = np.flatnonzero(is_floor), np.flatnonzero(is_over | is_floor)

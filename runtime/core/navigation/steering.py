@@ -43,7 +43,7 @@ def pass_turns(crowd: Crowd, grounds: dict[int, Ground]) -> None:
 def steer(crowd: Crowd, dt: float) -> tuple[Points, Ints]:
     """The velocity that each agent wants, and those that have just arrived."""
     ends = crowd.end + crowd.follows * (crowd.target - crowd.planned)
-    margins, is_there = crowd.margin, crowd.moved < 1.0 + crowd.height / 2
+    margins, is_there = crowd.margin, (crowd.moved < 0.3 + crowd.follows * 1.5) & ~crowd.is_outdated
     is_there &= ~crowd.has_turn | (margins > 0)
     if is_straight := not crowd.has_route.all():
         ends = np.where(crowd.has_route, ends, crowd.target)
@@ -58,7 +58,9 @@ def steer(crowd: Crowd, dt: float) -> tuple[Points, Ints]:
     if is_straight:
         is_there = np.where(crowd.has_route, is_there, crowd.mode == SEEK)
     is_there &= left <= _THERE + crowd.radius * np.minimum(crowd.stalled, 1.0)
-    is_there |= crowd.is_queuing & ~crowd.holds_ground  # A crowd cannot all stand on one point.
+    is_there |= crowd.is_queuing & ~(
+        crowd.holds_ground | crowd.is_outdated
+    )  # A crowd cannot all stand on one point.
     is_idle = crowd.is_queuing | is_there
     if (is_fleeing := crowd.mode == FLEE).any():
         _flee(crowd, is_fleeing, headings, left, is_there, is_idle)

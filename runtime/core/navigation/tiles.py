@@ -23,7 +23,7 @@ Box = tuple[float, float, float, float]  # The lowest x and y, then the highest.
 # The triangles that a tile takes in. Large tiles are quicker in all. Where the level changes they
 # are cut smaller, so that little is made again, and each step of that fits into a tick.
 _TRIANGLES, _CHANGING_TRIANGLES = 400, 40
-_FEW_TRIANGLES = 16
+_FEW_TRIANGLES, _FEW_CHANGES = 16, 8
 # In radii: no tile is cut that is narrower, and none with any detail is wider, as it has 32 bits.
 _NARROWEST, _WIDEST = 6.0, 4000.0
 _TOLERANCE = 1 / 2000  # In radii: points that are nearer are one.
@@ -119,7 +119,14 @@ class Tiles:
         extent = self._widened(np.array(_round(boxes)))
         low, high = np.maximum(extent[:2], box[:2]), np.minimum(extent[2:], box[2:])
         yield 100 + len(corners) / 5
-        if not (found := self._cut(low, high, boxes, changed if len(before) else None)):
+        if not (
+            found := self._cut(
+                low,
+                high,
+                boxes,
+                changed if len(before) and changed.shape[1] <= _FEW_CHANGES else None,
+            )
+        ):
             surface = yield from self._surface(low, high, corners, kinds)
             self._tiles[box] = yield from self._tile(box, surface)
             return
@@ -220,3 +227,11 @@ def is_mostly_flush(corners: Floats) -> bool:
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     slopes = planar.flat(normals)[normals[:, 2] != 0] / normals[normals[:, 2] != 0, 2]
     return 4 * len(np.unique(slopes.round(3))) < len(corners)
+
+
+def has_floor(solid: Solid, size: AgentSize) -> bool:
+    """Whether it has ample gentle slope to stand on, which is quicker to tell than where."""
+    corners = solid.corners
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    is_gentle = abs(normals[:, 2]) >= math.cos(size.slope) * np.linalg.norm(normals, axis=1)
+    return bool(abs(normals[is_gentle, 2]).sum() > 100 * size.radius**2)

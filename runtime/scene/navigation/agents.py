@@ -31,6 +31,7 @@ _MODES = {"PATH": crowd.PATH, "SEEK": crowd.SEEK, "FLEE": crowd.FLEE}
 _AT_ONCE = 1e12  # In place of an acceleration or a turning speed of 0.
 _NEIGHBOUR_SECONDS = 0.08  # How often it is worked out who is near whom.
 _BERTH = 1.2  # Of a body's radius. Bodies that touch are slow to move, and lock in doorways.
+_NUDGE = 0.5  # Metres. A point that is further from the last is another target altogether.
 _TOUCH = 0.03  # Metres between an agent and a target that it has reached.
 _PLACE_COLUMNS = frozenset((LOCATION, LOCATION + 1))
 
@@ -68,6 +69,7 @@ class Agents(EntityController):
         self._neighbours = avoidance.find_neighbours(rows, 0.0)
         self._in_way: tuple[Ints, ...] = ()
         self._serial = -1
+        self._commanded: dict[AgentRecord, None] = {}  # Since the last tick.
 
     def command(
         self, entity: Entity, order: Order, size: AgentSize, surface: Surface | None
@@ -79,12 +81,13 @@ class Agents(EntityController):
         row, mode = record.row, _MODES[own.mode]
         if surface is not record.surface or mode != rows.mode[row]:
             self._footing.take_off(row)
+            rows.wanted_mesh[row] = NOWHERE
         if record.surface:
             record.surface.agents -= 1
         if surface:
             surface.agents += 1
         before, record.order, record.surface = record.order, order, surface
-        rows.wanted_mesh[row] = self._footing.number_of(surface) if surface else NOWHERE
+        self._commanded[record] = None
         rows.mode[row], rows.top_speed[row], rows.avoids[row] = mode, own.speed, own.avoid
         rows.acceleration[row] = own.acceleration or _AT_ONCE
         rows.turn_speed[row] = own.turn_speed or _AT_ONCE
@@ -118,14 +121,15 @@ class Agents(EntityController):
         if entity is not record.target:
             self._drop_target(record)
             record.target, record.is_after_figure = entity, extent.is_figure
-            rows.has_arrived[row] = False
+            rows.has_arrived[row], rows.is_outdated[row], rows.job[row] = False, True, NOWHERE
             if entity and extent.is_figure:
                 self._solids.count(self._solids.figures, entity, 1)
         if not isinstance(target, Entity):
             x, y, z = target.tolist()
-            if complex(x, y) != rows.target[row] or z != rows.target_z[row]:
-                rows.target[row], rows.target_z[row] = complex(x, y), z
-                rows.has_arrived[row] &= abs(complex(x, y) - rows.arrived_at[row]) < 0.05
+            if math.hypot(abs(complex(x, y) - rows.target[row]), z - rows.target_z[row]) > _NUDGE:
+                rows.is_outdated[row], rows.job[row] = True, NOWHERE
+            rows.target[row], rows.target_z[row] = complex(x, y), z
+            rows.has_arrived[row] &= abs(complex(x, y) - rows.arrived_at[row]) < 0.05
         distance = own.distance
         if extent.is_figure and own.mode != "FLEE":
             distance = distance or rows.radius[row] + extent.radius + _TOUCH
@@ -169,11 +173,18 @@ class Agents(EntityController):
             self.stop(record.entity)
             self._on_target_lost(record.entity)
 
+    def follows_paths(self) -> bool:
+        return bool((self.rows.mode == crowd.PATH).any())
+
     def step(self, surfaces: list[Surface], is_building: bool, dt: float) -> None:
         """Move every agent. `is_building` says that a surface has had a share of this tick."""
         rows, tick = self.rows, self._context.clock.tick
-        for surface in surfaces:
-            self._footing.number_of(surface)
+        numbers = {each: self._footing.number_of(each) for each in surfaces if each.mesh}
+        for record in (each for each in self._commanded if each.row != NOWHERE):
+            rows.wanted_mesh[record.row] = (
+                numbers.get(record.surface, NOWHERE) if record.surface else NOWHERE
+            )
+        self._commanded.clear()
         matrices = self._read(dt)
         self._footing.track(tick)
         steering.note_target_moves(rows)
@@ -200,7 +211,7 @@ class Agents(EntityController):
         rows.position[:] = position
         # A plain object that something else raises, such as keys that make it bob, stays raised.
         raised = matrices[:, 2, 3] - rows.lift - rows.feet
-        if raised.any():
+        if np.count_nonzero(abs(raised) > 1e-9):
             is_moved = rows.is_body | ~rows.is_placed | (abs(raised) > rows.height / 2)
             rows.feet += raised * is_moved
             rows.lift += raised * ~is_moved

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints, indices
 from ...core.navigation import planar
-from ...core.navigation.crowd import NOWHERE, TURNS
+from ...core.navigation.crowd import NOWHERE, PATH, TURNS
 from ...core.navigation.mesh import NavMesh
 from ...core.navigation.planar import Points
 from ...core.navigation.routing import Ground
@@ -104,7 +104,7 @@ class Footing:
             group = some[rows.wanted_mesh[some] == number]
             if number == NOWHERE or not len((mesh := self.grounds[number].mesh).corners):
                 self.take_off(group)
-                rows.mesh[group] = number
+                rows.mesh[group], rows.is_cut_off[group] = number, rows.mode[group] == PATH
                 continue
             points = planar.lifted(rows.position[group], rows.feet[group])
             triangles = mesh.under(points, rows.step[group], rows.height[group])

@@ -8,6 +8,7 @@ from ...core.kernels import Kernels
 from ...core.navigation.mesh import NavMesh
 from ...core.navigation.size import AgentSize
 from ...core.navigation.stitching import stitched
+from ...core.navigation.tiles import has_floor
 from ..entities.table import Entity
 from ..physics.context import PhysicsContext
 from ..physics.lazy_physics import LazyPhysics
@@ -41,13 +42,13 @@ class Navigation:
         )
 
     def admit(self, entities: list[Entity]) -> None:
-        """Take on new entities. The surfaces that their copies will need are made at once."""
+        """Take on new entities. The surfaces that they or their copies need are made at once."""
         self.solids.first_serial = self.solids.first_serial or self.context.graph.nodes.serial
         self.stored.enter(entities)
         self.start_stored()
         for entity in entities:
             own = entity.definition.settings.navigation
-            if own and own.target and own.mode != "SEEK" and entity not in self.agents.records:
+            if own and own.target and own.mode != "SEEK":
                 with contextlib.suppress(PlaygraphError):  # It is reported when one starts.
                     self.mesh(self._size_of(entity, Order(own)))
 
@@ -68,18 +69,24 @@ class Navigation:
         size, mode, surface = self._size_of(entity, order), order.settings.mode, None
         if mode != "SEEK":
             surface = self.surface(size)
-        if surface and not (surface.mesh and len(surface.mesh.corners)):
+        # The surface is made in the next tick, by when all who start with it are known.
+        is_known = not surface or surface.agents or (surface.mesh and len(surface.mesh.corners))
+        if not (is_known or self._has_floor(size)):
             self.take_for_figure(entity)
             if isinstance(target, Entity):
                 self.take_for_figure(target)
             if mode == "PATH":
                 self.walkable_mesh(size, f'"{entity.definition.name}": ')
-            self.mesh(size)
         self._woken += self.solids.is_resting(entity)
         self._is_first |= not self.agents.records
         record = self.agents.command(entity, order, size, surface)
         self.agents.aim(record, target)
         return record
+
+    def _has_floor(self, size: AgentSize) -> bool:
+        self.solids.refresh(is_asked=True)
+        solids = self.solids.marked() or self.solids.at_rest(True, True).values()
+        return any(has_floor(each, size) for each in solids)
 
     def stop(self, entity: Entity) -> None:
         self.stored.release(entity)
@@ -100,12 +107,26 @@ class Navigation:
         self.solids.refresh(is_asked=False)
         if self.agents.records:
             used = [each for each in self._surfaces.values() if each.agents]
-            # A crowd that was a part of the level would stand in holes until those were mended.
-            for surface in used if self._is_first or self._woken > _FEW_WOKEN else ():
-                surface.current()
-            self._woken, self._is_first = 0, False
-            allowance = _ALLOWANCE + _ALLOWANCE_EACH * len(self.agents.records)
-            self.agents.step(used, any(each.advance(allowance) for each in used), dt)
+            self.agents.step(used, self._mend(used), dt)
+
+    def _mend(self, surfaces: list[Surface]) -> bool:
+        """Bring the surfaces nearer to the scene as it is. Returns whether there was any need."""
+        # A crowd that was a part of the level would stand in holes until those were mended.
+        is_urgent, self._woken, self._is_first = (
+            self._is_first or self._woken > _FEW_WOKEN,
+            0,
+            False,
+        )
+        allowance = _ALLOWANCE + _ALLOWANCE_EACH * len(self.agents.records)
+        try:
+            for surface in (each for each in surfaces if is_urgent or not each.mesh):
+                if not len(self.mesh(surface.size).corners) and self.agents.follows_paths():
+                    self.walkable_mesh(surface.size)
+            return any(each.advance(allowance) for each in surfaces)
+        except PlaygraphError as error:
+            name = self.context.converted.name
+            self.context.converted.report.add(name, "its agents cannot find their way", str(error))
+            return False
 
     def surface(self, size: AgentSize) -> Surface:
         surfaces = self._surfaces

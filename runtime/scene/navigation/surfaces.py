@@ -29,6 +29,7 @@ class Surface:
 
     def current(self) -> NavMesh:
         """The mesh of the solids as they are, whatever that takes."""
+        self._serial = self._serial if self.mesh else -1
         while self._work or self._begin():
             assert self._work
             work, self._work = self._work, None
@@ -59,8 +60,9 @@ class Surface:
         if self._serial == solids.serial:
             return False
         marked = solids.marked() if self._takes_marked else []
+        self._serial = solids.serial  # So that what is refused is not tried in every tick.
         resting = solids.at_rest(with_fixtures=not marked, with_movables=self._takes_marked)
-        self._serial, before = solids.serial, self._built
+        before = self._built
         self._built = now = {id(each): each for each in (*marked, *resting.values())}
         if self.mesh and now.keys() == before.keys():
             return False

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import bpy
 from mathutils import Vector
 
-from ...core.checks import checked_distance
+from ...core.checks import checked_number
 from ...core.navigation.ends import WITHIN, End, joined_places
 from ...core.navigation.mesh import NavMesh, Place
 from ...core.navigation.size import AgentSize
@@ -41,7 +41,7 @@ class PathQueries:
         """
         runtime, owner = self._runtime, "find_path"
         size = checked_size(runtime, owner, radius, height, step, slope)
-        ends, limit = _ends(runtime, owner, start, goal), checked_distance(owner, within)
+        ends, limit = _ends(runtime, owner, start, goal), _checked_within(owner, within)
         mesh = runtime.navigation.walkable_mesh(size)
         points = (places := joined_places(mesh, size, *ends, limit)) and mesh.path(*places)
         return None if points is None else list(map(Vector, points.tolist()))
@@ -60,7 +60,7 @@ class PathQueries:
         """Whether walking in a straight line leads from `start` to `goal`."""
         runtime, owner = self._runtime, "can_walk"
         size = checked_size(runtime, owner, radius, height, step, slope)
-        ends, limit = _ends(runtime, owner, start, goal), checked_distance(owner, within)
+        ends, limit = _ends(runtime, owner, start, goal), _checked_within(owner, within)
         mesh = runtime.navigation.walkable_mesh(size)
         first, last = (_exact_place(mesh, size, each, limit) for each in ends)
         if not (first and last):
@@ -82,9 +82,14 @@ class PathQueries:
         runtime, owner = self._runtime, "nearest_walkable"
         size = checked_size(runtime, owner, radius, height, step, slope)
         given = entity_or_point(runtime, owner, "point", point)
-        end, limit = _end(runtime, given), checked_distance(owner, within)
+        end, limit = _end(runtime, given), _checked_within(owner, within)
         place = runtime.navigation.walkable_mesh(size).nearest(end.point, limit)
         return place and Vector(place.point.tolist())
+
+
+def _checked_within(owner: str, within: Any) -> float:
+    is_endless = isinstance(within, float) and within == math.inf
+    return within if is_endless else checked_number(owner, "within", within, 0.0)  # type: ignore[no-any-return]
 
 
 def _ends(runtime: RuntimeScene, owner: str, start: Any, goal: Any) -> tuple[End, End]:
