@@ -104,7 +104,7 @@ def _summed(rows: Ints, changes: Points, count: int) -> Points:
 
 def _shares(rows: Ints, count: int) -> Floats:
     """For each change, a weight that makes an agent's between their sum and their mean."""
-    return 1.0 / np.sqrt(np.bincount(rows, minlength=count)[rows])  # type: ignore[no-any-return]
+    return 1.0 / np.sqrt(np.bincount(rows, minlength=count)[rows])
 
 
 def _held_apart(

@@ -8,7 +8,7 @@ from ..arrays import grown
 
 PATH, SEEK, FLEE = range(3)
 NOWHERE = -1  # In place of a mesh or a triangle.
-TURNS = 24  # Of a route that an agent keeps. It asks for more before it has used them up.
+TURNS = 64  # Of a route that an agent keeps. It asks for more before it has used them up.
 
 _Number = Annotated[Any, (0.0, float)]
 _Point = Annotated[Any, (0j, complex)]

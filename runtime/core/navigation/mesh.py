@@ -100,7 +100,7 @@ class NavMesh:
         """About how many triangles are that near a point, along x and y."""
         x, y = point.real, point.imag
         box = x - distance, y - distance, x + distance, y + distance
-        return _CHUNK * np.count_nonzero(planar.meet(self.chunk_boxes[:, :2].reshape(4, -1), box))
+        return _CHUNK * int(planar.meet(self.chunk_boxes[:, :2].reshape(4, -1), box).sum())
 
     def _spot(self, place: Place) -> Spot:
         point = complex(self.inside(place.triangle, complex(*place.point[:2])))

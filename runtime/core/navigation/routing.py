@@ -262,7 +262,7 @@ def make_for_turns(crowd: Crowd, mesh: NavMesh, rows: Ints, starts: Any) -> None
     crowd.outward[rows] = outward = np.where(planar.cross(turn - starts, onward) < 0, 1.0, -1.0)
     crowd.onward[rows] = -outward * onward
     crowd.rest[rows] = np.where(has_turn, crowd.rests[rows, cursors], 0.0)
-    crowd.is_outdated[rows] |= (cursors > TURNS // 2) & (crowd.turns[rows, TURNS] >= 0)
+    crowd.is_outdated[rows] |= (cursors > TURNS - 16) & (crowd.turns[rows, TURNS] >= 0)
 
 
 def _tolerance(distances: Any, ticks: Any) -> Any:

@@ -85,7 +85,7 @@ class Tiles:
             yield from self._divide(box, corners, kinds, self._tiles.pop(box).sheet.corners)
         step = self._size.step + 2 * self._tolerance
         yield from self._fit(before, step)
-        sheets, seams = ([each[part] for each in self._fitted.values()] for part in (0, 1))
+        sheets, seams = map(list, zip(*self._fitted.values(), strict=True))
         whole = yield from seamed(sheets, seams, step)
         return (yield from linked(*whole, self._kernels))
 

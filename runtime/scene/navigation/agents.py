@@ -205,7 +205,7 @@ class Agents(EntityController):
         """Take in where the agents and their targets are, and return the agents' matrices."""
         rows, world = self.rows, self._context.graph.nodes.world
         self._watch_bodies()
-        matrices = world.take(rows.slot, 0)
+        matrices: Floats = world.take(rows.slot, 0)
         position = matrices[:, 0, 3] + 1j * matrices[:, 1, 3]
         rows.actual[:] = (position - rows.position) * (1.0 / dt)
         rows.position[:] = position
@@ -282,7 +282,9 @@ class Agents(EntityController):
         rows = self.rows
         if not (has_blend := rows.shown_speed < math.inf).any():
             return
-        speeds = np.minimum(abs(np.where(rows.is_body, rows.actual, rows.velocity)), rows.top_speed)
+        speeds = np.minimum(
+            np.abs(np.where(rows.is_body, rows.actual, rows.velocity)), rows.top_speed
+        )
         is_due = abs(speeds - rows.shown_speed) > 0.02 * rows.top_speed * (speeds > 0)
         for row in indices(is_due & has_blend).tolist():
             if blend := self._by_row[row].order.blend:
@@ -291,7 +293,7 @@ class Agents(EntityController):
     def path(self, row: int) -> Floats:
         """(N, 3): from its feet to its end, as far as it has planned."""
         rows = self.rows
-        start = planar.lifted(rows.position[row], rows.feet[row])
+        start = planar.lifted(rows.expected[row], rows.feet[row])
         if rows.has_arrived[row] or not (rows.has_route[row] or rows.mode[row] == crowd.SEEK):
             return start[None]
         if not rows.has_route[row]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.arrays import Ints, grown
+from ...core.arrays import Floats, Ints, grown
 from ...core.graph import SceneGraph
 from ...core.navigation.boxes import Boxes, Contacts, near_boxes
 from ...core.navigation.planar import Points
@@ -28,7 +28,7 @@ class Obstacles:
         self._agents = self._slots = slots[:0]
         if len(slots):
             boxes = self._boxes(slots)
-            speeds = abs(self._velocities(slots, boxes, tick, dt))
+            speeds: Floats = abs(self._velocities(slots, boxes, tick, dt))
             agents, near = near_boxes(rows, boxes, speeds * seconds, seconds)
             is_other = rows.goal[agents] != slots[near]
             self._agents, self._slots = agents[is_other], slots[near[is_other]]

@@ -89,7 +89,7 @@ class PathQueries:
 
 def _checked_within(owner: str, within: Any) -> float:
     is_endless = isinstance(within, float) and within == math.inf
-    return within if is_endless else checked_number(owner, "within", within, 0.0)  # type: ignore[no-any-return]
+    return within if is_endless else checked_number(owner, "within", within, 0.0)
 
 
 def _ends(runtime: RuntimeScene, owner: str, start: Any, goal: Any) -> tuple[End, End]:
