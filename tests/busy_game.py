@@ -50,6 +50,8 @@ def query(game):
 def play():
     bpy.ops.wm.read_homefile(use_empty=True)
     RandomScene(3).fill(25)
+    build.cube("Floor", location=(0, 0, -31), scale=(20, 20, 1))
+    build.cube("Pillar", location=(0, 0, -30))
     build.camera(location=(0, 0, 20))
     build.skin(build.cube("Body"), build.waving_rig(), "Fore")
     build.slow(build.cube("Tail", bpy.data.objects["Rig"]), 3)
@@ -59,6 +61,8 @@ def play():
         rig.play(weight=0.5, blend_in=0.1)
         game.objects["Pet"].value("color")
         query(game)
+        game.spawn("Pet").navigate((9, 9, 0), radius=0.1)
+        game.find_path((9, 9, -30), (-9, -9, -30), within=99)
         # Several at once, and one by one: NumPy may lay out their arrays differently.
         for count, parent, bone in ((3, None, None), (1, None, "Fore"), (1, rig, None)):
             for channels, response in itertools.product(CHANNELS, RESPONSES):

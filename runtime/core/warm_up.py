@@ -106,7 +106,7 @@ def _none(*row_shape: int, dtype: Any = np.float64) -> Any:
 def _one_triangle(kernels: Kernels) -> tuple[Surface, Front]:
     xs, ys, zs = np.eye(3)
     surface = Surface(xs, ys, zs, np.full(3, -1), np.arange(3), np.zeros(3, bool))
-    whole, heap = np.zeros(3, np.int64), kernels.paths.heap(3)
+    whole, heap = np.zeros(3, np.int64), kernels.paths.heap(np.zeros(6))
     by_number = zs, whole.copy(), whole.copy(), whole, np.zeros(4)
     return surface, Front(np.zeros(30), np.zeros(3, bool), heap, *by_number)
 

@@ -54,8 +54,8 @@ class PathKernels(Protocol):
     def vector(self, array: NDArray[Any]) -> Vector:
         """A view of a flat array that the loops index quickly."""
 
-    def heap(self, rows: int, old: Heap = None) -> Heap:
-        """Room for a priority queue, starting with the items of `old`."""
+    def heap(self, room: NDArray[Any], old: Heap = None) -> Heap:
+        """A priority queue with the items of `old`. It may use `room`, two numbers an item."""
 
     def begin(self, surface: Surface, front: Front, triangle: int, x: float, y: float) -> None:
         """Start a search from a point strictly inside a triangle."""

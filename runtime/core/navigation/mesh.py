@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -91,10 +92,14 @@ class NavMesh:
         """Points of those triangles, moved off the edges by a hair, as a search needs them."""
         return points + 1e-5 * (self.centres[triangles] - points)
 
-    def search(self, source: Place, aim: Place | None = None) -> Search:
-        """A search from `source` that is yet to run: towards `aim`, or else all round."""
-        ends = self._spot(source), aim and self._spot(aim)
-        return Search(self.kernels, self.surface, self.largest_fan, *ends)
+    def begin(self, search: Search, source: Place, aim: Place | None = None) -> Search:
+        """Set a search off from `source`: towards `aim`, or else all round."""
+        search.begin(self.surface, self.largest_fan, self._spot(source), aim and self._spot(aim))
+        return search
+
+    @cached_property
+    def _search(self) -> Search:
+        return Search(self.kernels)
 
     def count_near(self, point: complex, distance: float) -> int:
         """About how many triangles are that near a point, along x and y."""
@@ -113,7 +118,7 @@ class NavMesh:
         share, reached = self.walk(start, goal.point)
         if share == 1.0 and abs(reached.point[2] - goal.point[2]) < _SAG:
             return self.through(start, _NO_TURNS, goal.point, follows_ground)
-        search = self.search(goal, start)
+        search = self.begin(self._search, goal, start)
         search.advance()
         triangle, x, y = self._spot(start)
         spot = np.array([triangle]), np.array([complex(x, y)])

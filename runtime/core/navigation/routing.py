@@ -19,8 +19,10 @@ from .size import AgentSize
 
 # In shares of work, one of which is the back end's `steps_per_tick`. There is more while some have
 # no route at all, and more again for a large crowd, which makes every tick longer anyway.
-_ALLOWANCE, _URGENT_ALLOWANCE, _URGENT_EACH = 0.45, 1.5, 1 / 400
-_START, _DELIVERY, _FLIGHT = 0.35, 0.3, 0.5
+_ALLOWANCE, _URGENT_ALLOWANCE, _URGENT_EACH = 0.45, 0.9, 1 / 450
+# What things cost: for a search, each triangle that it prepares; for a delivery, each route.
+_START, _START_EACH, _DELIVERY, _DELIVERY_EACH = 0.3, 2e-5, 0.3, 1 / 200
+_REVIEW, _JOINING, _FLIGHT = 0.1, 0.25, 0.5
 _STEPS_A_ROUTE = 2
 # The steps of a flood for each triangle in its reach, and of an aimed search for the root of that.
 _FLOOD_STEPS, _AIMED_STEPS = 6, 4
@@ -61,6 +63,7 @@ class Router:
         self._crowd, self._grounds = crowd, grounds
         self._running: list[_Job] = []
         self._floods: list[_Job] = []  # The newest first.
+        self._searches: list[Search] = []
         self._queues: dict[int, list[int]] = {}
         self._count = self._tick = self._serial = 0
 
@@ -77,6 +80,7 @@ class Router:
         if self._tick % _TICKS == 0 or (is_urgent and not (self._running or self._is_queued())):
             self._queues = self._due(is_urgent)
             self._serial = crowd.serial
+            allowance -= _REVIEW * (1 + len(self._floods)) * bool(self._queues)
         queues = self._queues if self._is_queued() else {}
         while allowance > 0:
             # A flood is not worth starting while one that goes only twice as far is running.
@@ -103,7 +107,7 @@ class Router:
         if not len(rows := indices(is_due)):
             return {}
         bands = _bands(crowd, rows)
-        self._floods = [each for each in self._floods if each.ground in self._grounds]
+        self._floods = [each for each in self._floods if self._is_of_use(each)]
         for flood in self._floods:
             if len(rows) and (is_served := self._join(flood, rows, bands)).any():
                 rows, bands = rows[~is_served], bands[~is_served]
@@ -112,6 +116,11 @@ class Router:
             order = order[(~crowd.has_route[rows] | (bands < 2))[order]]
         rows, bands = rows[order], bands[order]
         return {band: rows[bands == band].tolist() for band in np.unique(bands)[::-1].tolist()}
+
+    def _is_of_use(self, flood: _Job) -> bool:
+        crowd, point = self._crowd, complex(*flood.target.point[:2])
+        is_after = crowd.target == point if flood.goal == NOWHERE else crowd.goal == flood.goal
+        return flood.ground in self._grounds and bool(np.count_nonzero(is_after))
 
     def _join(self, flood: _Job, rows: Ints, bands: Ints) -> Bools:
         """Have those wait for a flood whose target is near enough to where it was."""
@@ -156,8 +165,9 @@ class Router:
         if (count := np.count_nonzero(bands <= band)) < 2 or count * each < _FLOOD_STEPS * near:
             aim = self._place(row)
         self._count = crowd.job[row] = self._count + 1
+        search = mesh.begin(self._spare_search(mesh), end, aim)
         job = _Job(
-            self._count, ground, int(crowd.goal[row]), band, mesh.search(end, aim), end, target,
+            self._count, ground, int(crowd.goal[row]), band, search, end, target,
             is_cut_off, aim, self._tick,
         )  # fmt: skip
         self._running.insert(0, job)
@@ -165,7 +175,14 @@ class Router:
             others = [e for e in self._floods if (e.goal, e.band) != (job.goal, band) or e.goal < 0]
             self._floods = [job, *others][:_MOST_FLOODS]
             self._join(job, rows, bands)
-        return _START
+        is_off = bool(abs(end.point - target.point)[:2].any())
+        return (_START + len(mesh.corners) * _START_EACH) * (1 + is_off) + _JOINING * (not aim)
+
+    def _spare_search(self, mesh: NavMesh) -> Search:
+        used = [each.search for each in (*self._floods, *self._running)]
+        if not (spare := next((each for each in self._searches if each not in used), None)):
+            self._searches.append(spare := Search(mesh.kernels))
+        return spare
 
     def _place(self, row: int) -> Place:
         triangle, at = int(self._crowd.triangle[row]), self._crowd.position[row]
@@ -187,13 +204,17 @@ class Router:
         ready = rows
         if search.reach < math.inf:
             ready = self._reached(job, rows) if is_serving and not job.aim else rows[:0]
-        if len(ready) > (most := max(steps // _STEPS_A_ROUTE, 24)):
+        if len(ready) > (
+            most := max(min(steps // _STEPS_A_ROUTE, int(allowance / _DELIVERY_EACH) // 2), 24)
+        ):
             ready = np.roll(ready, job.turn * most)[:most]
         served = self._deliver(job, mesh, ready) if len(ready) else 0
         if served < len(rows):
             self._running.append(job)
         taken += _STEPS_A_ROUTE * len(ready)
-        return taken / mesh.kernels.steps_per_tick + (_DELIVERY if len(ready) else 0.05)
+        return taken / mesh.kernels.steps_per_tick + (
+            _DELIVERY + _DELIVERY_EACH * len(ready) if len(ready) else 0.05
+        )
 
     def _reached(self, job: _Job, rows: Ints) -> Ints:
         crowd, search = self._crowd, job.search

@@ -38,7 +38,7 @@ def mended(corners: Floats, step: float, tolerance: float) -> Steps[Sheet]:
     """Points that are within `tolerance`, from above, become one. What is then flat is dropped."""
     ids: Ints
     points, ids = np.unique(planar.flat(corners).ravel(), return_inverse=True)
-    heights, step, cost = corners[..., 2].ravel(), step + 2 * tolerance, 100 + len(corners) / 2
+    heights, step, cost = corners[..., 2].ravel(), step + 2 * tolerance, 50 + len(corners) / 4
     for rounds_left in reversed(range(_MOST_ROUNDS)):
         yield cost
         triangles = points[ids].reshape(-1, 3)
@@ -48,9 +48,11 @@ def mended(corners: Floats, step: float, tolerance: float) -> Steps[Sheet]:
         loose = np.flatnonzero((twins := _twins(ids, heights, step)) < 0)
         if not rounds_left:
             break
+        yield cost
         # Only at a loose edge is there anything to mend.
         boxes = planar.boxes_of(points[rim := np.unique(ids[loose]), None], tolerance / 2)
         a, b = planar.overlapping(boxes, boxes)
+        yield cost
         if len(a) > len(rim):
             ids = planar.connected(len(points), rim[a], rim[b])[ids]
         elif len((junctions := _junctions(points, ids, heights, loose, step, tolerance))[0]):
@@ -60,7 +62,7 @@ def mended(corners: Floats, step: float, tolerance: float) -> Steps[Sheet]:
     return Sheet(planar.lifted(points[ids], heights).reshape(-1, 3, 3), twins)
 
 
-def fitted(sheet: Sheet, seams: Ints, others: Floats, step: float) -> Sheet:
+def fitted(sheet: Sheet, seams: Ints, others: Floats, step: float) -> Steps[Sheet]:
     """A sheet whose edges in `seams` are split wherever one of another's ends on them.
 
     `others` are triangles, and their first edges lie exactly on the same lines along x or y.
@@ -69,12 +71,15 @@ def fitted(sheet: Sheet, seams: Ints, others: Floats, step: float) -> Sheet:
     ids: Ints
     points, ids = np.unique(planar.flat(corners).ravel(), return_inverse=True)
     heights, loose = corners[..., 2].ravel(), np.append(seams, np.arange(count, len(ids), 3))
+    yield (cost := 60 + len(corners) / 4)
     edges, added, shares = _junctions(points, ids, heights, loose, step, 1e-9)
+    yield cost
     if not (is_own := edges < count).any():
         return sheet
     ids, heights = _split(
         ids[:count], heights[:count], edges[is_own], added[is_own], shares[is_own]
     )
+    yield cost
     return Sheet(planar.lifted(points[ids], heights).reshape(-1, 3, 3), _twins(ids, heights, step))
 
 

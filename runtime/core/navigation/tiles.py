@@ -22,7 +22,7 @@ Box = tuple[float, float, float, float]  # The lowest x and y, then the highest.
 
 # The triangles that a tile takes in. Large tiles are quicker in all. Where the level changes they
 # are cut smaller, so that little is made again, and each step of that fits into a tick.
-_TRIANGLES, _CHANGING_TRIANGLES = 400, 40
+_TRIANGLES, _CHANGING_TRIANGLES = 400, 28
 _FEW_TRIANGLES, _FEW_CHANGES = 16, 8
 # In radii: no tile is cut that is narrower, and none with any detail is wider, as it has 32 bits.
 _NARROWEST, _WIDEST = 6.0, 4000.0
@@ -102,8 +102,8 @@ class Tiles:
                 ]
                 beside = np.concatenate([_NOTHING, *others])
                 beside = beside[planar.meet(planar.boxes_of(planar.flat(beside[:, :2])), box)]
-                tile = _with_seams(fitted(*tile, beside, step), box)
-                yield 350 + len(tile.sheet.corners) + 20 * len(near)
+                tile = _with_seams((yield from fitted(*tile, beside, step)), box)
+                yield 100 + len(tile.sheet.corners) / 4 + 20 * len(near)
             self._fitted[box] = tile
 
     def _widened(self, boxes: Floats) -> Floats:
@@ -189,6 +189,7 @@ class Tiles:
         is_seam = (abs(np.tile(points, 2) - box) < 2 * self._tolerance).any(axis=2)
         points[is_seam] = (points[is_seam] / unit).round() * unit
         _snap(corners, box, 2 * self._tolerance + unit)
+        yield 50 + len(corners) / 5
         sheet = yield from mended(corners, self._size.step, self._tolerance)
         return _with_seams(sheet, box)
 

@@ -236,10 +236,11 @@ class Agents(EntityController):
     def _avoiding(self, surfaces: list[Surface], wanted: Points, dt: float) -> Points:
         rows, tick, period = self.rows, self._context.clock.tick, math.ceil(_NEIGHBOUR_SECONDS / dt)
         seconds = period * dt
-        if not self._footing.is_changing:
-            for surface in surfaces:
-                surface.settle()
-        in_way = self._solids.moving, *(each.lacking for each in surfaces)
+        solids = self._solids
+        is_done = not self._footing.is_changing and all(each.is_current for each in surfaces)
+        if is_done and len(solids.settling):
+            solids.settling = solids.settling[:0]
+        in_way = solids.moving, solids.settling
         is_new, self._serial = self._serial != rows.serial, rows.serial
         if is_new or tick % period == 0:
             self._neighbours = avoidance.find_neighbours(rows, seconds)

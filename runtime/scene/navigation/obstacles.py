@@ -28,7 +28,7 @@ class Obstacles:
         self._agents = self._slots = slots[:0]
         if len(slots):
             boxes = self._boxes(slots)
-            speeds: Floats = abs(self._velocities(slots, boxes, tick, dt))
+            speeds: Floats = np.abs(self._velocities(slots, boxes, tick, dt))
             agents, near = near_boxes(rows, boxes, speeds * seconds, seconds)
             is_other = rows.goal[agents] != slots[near]
             self._agents, self._slots = agents[is_other], slots[near[is_other]]

@@ -42,6 +42,7 @@ class Solids:
         self.figures = Counter[Entity]()
         self.serial = 0  # Raised with each change to what follows.
         self.moving: Ints = np.empty(0, np.intp)  # The slots of what is an obstacle for now.
+        self.settling: Ints = np.empty(0, np.intp)  # Those at rest that a mesh may yet lack.
         self._resting: dict[int, Solid | None] = {}  # None until it is needed.
         self._marked: dict[int, Solid] = {}
         self._altered: dict[int, None] = {}
@@ -240,7 +241,9 @@ class Solids:
     def _rest(self, slots: Ints) -> None:
         self._resting |= dict.fromkeys(slots.tolist())
         self._is_resting[slots], self._resting_places[slots] = True, self._places[slots]
-        self.serial += bool(len(slots))
+        if len(slots):
+            self.settling = np.union1d(self.settling, slots) if self.serial else self.settling
+            self.serial += 1
 
     def _read_marked(self, entity: Entity) -> None:
         corners = self.shapes.faces(entity, self._places[entity.slot])

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from numba import njit
 from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
@@ -10,18 +9,18 @@ from numpy.typing import NDArray
 from .. import path_search, surface_walk
 from ..paths import Heap, Vector, Window
 
-steps_per_tick = 1200
+steps_per_tick = 1000
 
 
 def vector(array: NDArray[Any]) -> Vector:
     return array
 
 
-def heap(rows: int, old: Heap = None) -> Heap:
-    room: Heap = np.empty((rows, 2))
+def heap(room: NDArray[Any], old: Heap = None) -> Heap:
+    items = room.reshape(-1, 2)
     if old is not None:
-        room[: len(old)] = old
-    return room
+        items[: len(old)] = old
+    return items
 
 
 @overload(path_search.store, strict=False)

@@ -26,5 +26,5 @@ def vector(array: NDArray[Any]) -> Vector:
     return array.data
 
 
-def heap(rows: int, old: Heap = None) -> Heap:
+def heap(room: NDArray[Any], old: Heap = None) -> Heap:
     return old or []
