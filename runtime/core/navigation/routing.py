@@ -22,7 +22,7 @@ from .size import AgentSize
 _ALLOWANCE, _URGENT_ALLOWANCE, _URGENT_EACH = 0.45, 0.9, 1 / 450
 # What things cost: for a search, each triangle that it prepares; for a delivery, each route.
 _START, _START_EACH, _DELIVERY, _DELIVERY_EACH = 0.3, 2e-5, 0.3, 1 / 200
-_REVIEW, _JOINING, _FLIGHT = 0.1, 0.25, 0.5
+_REVIEW, _JOINING, _FLIGHT = 0.1, 1.0, 0.5
 _STEPS_A_ROUTE = 2
 # The steps of a flood for each triangle in its reach, and of an aimed search for the root of that.
 _FLOOD_STEPS, _AIMED_STEPS = 6, 4
@@ -66,6 +66,7 @@ class Router:
         self._searches: list[Search] = []
         self._queues: dict[int, list[int]] = {}
         self._count = self._tick = self._serial = 0
+        self._was_urgent = False
 
     def update(self, share: float) -> None:
         crowd, self._tick = self._crowd, self._tick + 1
@@ -77,23 +78,30 @@ class Router:
         if is_urgent:
             allowance = _URGENT_ALLOWANCE + _URGENT_EACH * crowd.count
         allowance *= share
-        if self._tick % _TICKS == 0 or (is_urgent and not (self._running or self._is_queued())):
+        is_idle, self._was_urgent = not (self._was_urgent and self._has_work()), is_urgent
+        if self._tick % _TICKS == 0 or (is_urgent and is_idle):
             self._queues = self._due(is_urgent)
             self._serial = crowd.serial
-            allowance -= _REVIEW * (1 + len(self._floods)) * bool(self._queues)
+            waiting = sum(map(len, self._queues.values()))
+            allowance -= _REVIEW * (len(self._floods) + waiting / 25) * bool(waiting)
         queues = self._queues if self._is_queued() else {}
         while allowance > 0:
             # A flood is not worth starting while one that goes only twice as far is running.
             busy = {e.band - under for e in self._running for under in range(1 if e.aim else 2)}
-            if band := next((b + 1 for b, rows in queues.items() if rows and b not in busy), 0):
-                row = queues[band - 1].pop()
+            band = next((b for b, rows in queues.items() if rows and b not in busy), None)
+            # Searches that are running come first in every other tick, so that they do end.
+            if band is not None and not (self._running and self._tick % 2):
+                row = queues[band].pop()
                 if crowd.job[row] == NOWHERE and crowd.triangle[row] != NOWHERE and crowd.age[row]:
-                    allowance -= self._start(band - 1, row)
+                    allowance -= self._start(band, row)
             elif self._running:
                 job = self._running.pop(0)
                 allowance -= self._advance(job, max(allowance, share * _ALLOWANCE))
             else:
                 return
+
+    def _has_work(self) -> bool:
+        return bool(self._running) or self._is_queued()
 
     def _is_queued(self) -> bool:
         return self._serial == self._crowd.serial and any(self._queues.values())
@@ -160,7 +168,7 @@ class Router:
         is_due = (crowd.moved > 0.5 * _tolerance(crowd.remaining, crowd.age)) | ~crowd.has_route
         rows = indices(is_alike & (is_due | crowd.is_outdated) & (crowd.job == NOWHERE))
         bands, aim = _bands(crowd, rows), None
-        near = mesh.count_near(at, 1.3 * abs(at - crowd.position[row]))
+        near = mesh.count_near(at, max(1.3 * abs(at - crowd.position[row]), crowd.remaining[row]))
         each = _AIMED_STEPS * math.sqrt(near) + (_START + _DELIVERY) * mesh.kernels.steps_per_tick
         if (count := np.count_nonzero(bands <= band)) < 2 or count * each < _FLOOD_STEPS * near:
             aim = self._place(row)
@@ -203,10 +211,10 @@ class Router:
         taken = 0 if is_serving and not job.aim else search.advance(steps)
         ready = rows
         if search.reach < math.inf:
+            job.band = max(job.band, int(_band_of(search.reach / 1.5)))  # The way may be far round.
             ready = self._reached(job, rows) if is_serving and not job.aim else rows[:0]
-        if len(ready) > (
-            most := max(min(steps // _STEPS_A_ROUTE, int(allowance / _DELIVERY_EACH) // 2), 24)
-        ):
+        most = max(min(steps // _STEPS_A_ROUTE, int(allowance / _DELIVERY_EACH) // 2), 24)
+        if len(ready) > most:
             ready = np.roll(ready, job.turn * most)[:most]
         served = self._deliver(job, mesh, ready) if len(ready) else 0
         if served < len(rows):
@@ -292,5 +300,10 @@ def _tolerance(distances: Any, ticks: Any) -> Any:
 
 
 def _bands(crowd: Crowd, rows: Ints) -> Ints:
-    """0 for those within 6 m of their targets, and one more each time that that doubles."""
-    return np.maximum(np.frexp(abs(crowd.target[rows] - crowd.position[rows]) / 6)[1], 0)  # type: ignore[no-any-return]
+    straight = abs(crowd.target[rows] - crowd.position[rows])
+    return _band_of(np.maximum(straight, crowd.remaining[rows] * crowd.has_route[rows] / 1.3))
+
+
+def _band_of(distances: Any) -> Ints:
+    """0 within 6 m, and one more each time that that doubles."""
+    return np.maximum(np.frexp(distances / 6)[1], 0)  # type: ignore[no-any-return]
