@@ -29,6 +29,7 @@ class Neighbours(NamedTuple):
     yielders: Ints
     leaders: Ints  # Those with the right of way.
     spacing: Floats
+    are_strangers: Bools  # Neither is the other's target, which it would be wrong to step round.
 
 
 def find_neighbours(crowd: Crowd, seconds: float) -> Neighbours:
@@ -52,7 +53,9 @@ def find_neighbours(crowd: Crowd, seconds: float) -> Neighbours:
     a, b = a[near], b[near]
     is_yielding = _yields(crowd, a, b, offsets[near])
     crowd.is_crowded[:] = np.bincount(np.concatenate((a, b)), minlength=crowd.count) > 0
-    return Neighbours(np.where(is_yielding, a, b), np.where(is_yielding, b, a), spacing[near])
+    are_strangers = (crowd.goal[a] != crowd.slot[b]) & (crowd.goal[b] != crowd.slot[a])
+    yielders, leaders = np.where(is_yielding, a, b), np.where(is_yielding, b, a)
+    return Neighbours(yielders, leaders, spacing[near], are_strangers)
 
 
 def _yields(crowd: Crowd, a: Ints, b: Ints, offsets: Points) -> Bools:
@@ -63,7 +66,8 @@ def _yields(crowd: Crowd, a: Ints, b: Ints, offsets: Points) -> Bools:
     if len(rows := indices(crowd.target[a] != crowd.target[b])):
         # With different targets, one at rest gives way. Else it is the one that is behind.
         a, b = a[rows], b[rows]
-        rests = (crowd.has_arrived | crowd.is_queuing) - 2.0 * (crowd.top_speed == 0)
+        is_away = crowd.keeps_spot & (crowd.remaining > crowd.margin + crowd.radius)
+        rests = (crowd.has_arrived & ~is_away | crowd.is_queuing) - 2.0 * (crowd.top_speed == 0)
         ours, theirs = crowd.heading[a], crowd.heading[b]
         is_head_on = planar.dot(ours, theirs) < -0.5
         lead = planar.dot(ours + theirs, offsets[rows])
@@ -74,7 +78,7 @@ def _yields(crowd: Crowd, a: Ints, b: Ints, offsets: Points) -> Bools:
 
 def avoid_agents(crowd: Crowd, pairs: Neighbours, velocities: Points, dt: float) -> Points:
     """The velocities with which they keep apart. It also notes who stands in a queue."""
-    yielders, leaders, spacing = pairs
+    yielders, leaders, spacing, are_strangers = pairs
     offsets = crowd.position[leaders] - crowd.position[yielders]
     distances = np.sqrt(planar.dot(offsets, offsets))
     if not distances.all():  # Spawned in one place.
@@ -83,7 +87,7 @@ def avoid_agents(crowd: Crowd, pairs: Neighbours, velocities: Points, dt: float)
     backs, gaps = offsets.conj() * (1.0 / distances), distances - spacing  # To turn onto the line.
     room = np.minimum((crowd.actual[leaders] * backs).real, (crowd.intent[leaders] * backs).real)
     excess = (velocities[yielders] * backs).real - room - CLOSING_RATE * gaps
-    if len(rows := indices(excess > 0)):
+    if len(rows := indices((excess > 0) & are_strangers)):
         ours, turned = yielders[rows], backs[rows]
         # It passes on the side that it is making for. When in doubt, that is the right.
         drift = crowd.heading[ours] * crowd.top_speed[ours] - crowd.actual[leaders[rows]] * 2.0
@@ -111,7 +115,7 @@ def _held_apart(
     crowd: Crowd, pairs: Neighbours, backs: Points, gaps: Floats, velocities: Points, dt: float
 ) -> Points:
     """Those that would press into each other push back, and slide past: Jacobi's method."""
-    (yielders, leaders, spacing), walls = pairs, crowd.wall
+    (yielders, leaders, spacing, _), walls = pairs, crowd.wall
     limits, along_walls = (gaps + _SLACK * spacing) * (0.5 / dt), walls.conj()
     for done in range(_ROUNDS):
         free = velocities - walls * np.minimum((velocities * along_walls).real, 0.0)

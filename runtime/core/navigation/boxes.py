@@ -7,8 +7,10 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from . import planar
 from .avoidance import CLOSING_RATE
-from .crowd import Crowd
+from .crowd import FLEE, SEEK, Crowd
 from .planar import Points
+
+_TOUCHING = 0.1  # Metres.
 
 
 class Boxes(NamedTuple):
@@ -21,8 +23,8 @@ class Boxes(NamedTuple):
     tops: Floats
 
     @classmethod
-    def round(cls, matrices: Floats, bounds: Floats) -> "Boxes":
-        """Those that hold boxes (N, 2, 3) with those matrices."""
+    def round(cls, matrices: Floats, bounds: Floats, is_rigged: Bools) -> "Boxes":
+        """Those that hold boxes (N, 2, 3) with those matrices, less a rig's spread arms."""
         linear = matrices[:, :3, :3]
         sides = linear * (bounds[:, None, 1] - bounds[:, None, 0]) / 2
         middles = (linear * (bounds[:, None, 1] + bounds[:, None, 0])).sum(axis=2) / 2
@@ -32,10 +34,14 @@ class Boxes(NamedTuple):
         level *= axes.conj()[:, None]
         halves = abs(level.real).sum(axis=1) + 1j * abs(level.imag).sum(axis=1)
         rises = abs(sides[:, 2]).sum(axis=1)
+        trunks = np.maximum(np.minimum(halves.real, halves.imag), rises / 3) * (1 + 1j)
+        halves = np.where(is_rigged & (rises > 0.7 * halves.real), trunks, halves)
         return cls(planar.flat(middles), axes, halves, middles[:, 2] - rises, middles[:, 2] + rises)
 
 
-def near_boxes(crowd: Crowd, boxes: Boxes, reaches: Floats, seconds: float) -> tuple[Ints, Ints]:
+def near_boxes(
+    crowd: Crowd, boxes: Boxes, reaches: Floats, is_wall: Bools, seconds: float
+) -> tuple[Ints, Ints]:
     """Each agent with each box that it may meet within so many seconds, if that moves so far."""
     margins = 2 * crowd.radius + crowd.top_speed * (seconds + 2 / CLOSING_RATE)
     rows, box = planar.overlapping(
@@ -44,7 +50,9 @@ def near_boxes(crowd: Crowd, boxes: Boxes, reaches: Floats, seconds: float) -> t
     )
     # What is smaller than an agent's radius, such as a bullet, is not worth going round.
     sizes = np.maximum(2 * abs(boxes.halves), boxes.tops - boxes.bottoms)
-    is_kept: Bools = crowd.avoids[rows] & (sizes[box] > crowd.radius[rows])
+    is_kept: Bools = (crowd.avoids[rows] | is_wall[box] & (crowd.mode[rows] != SEEK)) & (
+        sizes[box] > crowd.radius[rows]
+    )
     return rows[is_kept], box[is_kept]
 
 
@@ -56,6 +64,8 @@ class Contacts(NamedTuple):
     gaps: Floats
     offsets: Points  # To its centre.
     speeds: Floats  # At which it goes away.
+    holds_end: Bools  # The agent is going to a place that the box takes up.
+    numbers: Ints  # Among the boxes that were given.
 
     @classmethod
     def of(cls, crowd: Crowd, rows: Ints, boxes: Boxes, velocities: Points) -> "Contacts":
@@ -73,7 +83,12 @@ class Contacts(NamedTuple):
         )
         is_met &= gaps > -4 * crowd.radius[rows]  # Deep inside, it is in a hollow of that thing.
         speeds = planar.dot(velocities, normals)
-        return cls(*(each[is_met] for each in (rows, normals, gaps, offsets, speeds)))
+        ends = (crowd.target[rows] - boxes.centres) * boxes.axes.conj()
+        beyond = np.maximum(abs(ends.real) - boxes.halves.real, abs(ends.imag) - boxes.halves.imag)
+        holds_end = (beyond < crowd.radius[rows]) & (crowd.mode[rows] != FLEE)
+        holds_end &= crowd.remaining[rows] < 2 * abs(boxes.halves) + 3 * crowd.radius[rows]
+        parts = rows, normals, gaps, offsets, speeds, holds_end, np.arange(len(rows))
+        return cls(*(each[is_met] for each in parts))
 
     def deflect(self, crowd: Crowd, wanted: Points) -> None:
         """Turn those that would run into a box along its side, towards its nearer end."""
@@ -81,6 +96,8 @@ class Contacts(NamedTuple):
         closing = planar.dot(velocity, self.normals) - np.maximum(self.speeds, 0.0)
         is_due = (closing > self.gaps * CLOSING_RATE / 2) & (closing > 0)
         is_due &= crowd.remaining[self.rows] > self.gaps + crowd.radius[self.rows]
+        is_due &= ~self.holds_end
+        crowd.is_beside_end[self.rows[self.holds_end & (self.gaps < _TOUCHING)]] = True
         sides = np.where(planar.cross(velocity, self.offsets) >= 0, -1j, 1j)
         wanted[self.rows[is_due]] = (self.normals * sides * abs(velocity))[is_due]
 

@@ -8,7 +8,7 @@ from ..arrays import grown
 
 PATH, SEEK, FLEE = range(3)
 NOWHERE = -1  # In place of a mesh or a triangle.
-TURNS = 64  # Of a route that an agent keeps. It asks for more before it has used them up.
+TURNS = 24  # Of a route that are in an agent's row. The rest follow as it uses those up.
 
 _Number = Annotated[Any, (0.0, float)]
 _Point = Annotated[Any, (0j, complex)]
@@ -21,6 +21,7 @@ class Crowd:
     """Adding or removing a row replaces the arrays, so nobody keeps them."""
 
     # What it is, and what it is to do.
+    slot: _Index  # What it is called as another's `goal`.
     mode: _Count
     top_speed: _Number
     acceleration: _Number
@@ -32,6 +33,7 @@ class Crowd:
     lane: _Number  # The radii by which it takes a corner wide, in a crowd.
     goal: _Index  # The same for all whose target is one object. NOWHERE for a point.
     target: _Point
+    last_target: _Point  # Where it was a tick ago.
     target_z: _Number  # Of the target's feet.
     target_reach: _Number
     holds_ground: _Flag  # Its target has a body, which it stays next to. Others must queue.
@@ -48,6 +50,7 @@ class Crowd:
     has_route: _Flag
     turns: Annotated[Any, (np.full(TURNS + 1, NOWHERE), np.int64)]  # Vertices, then NOWHERE.
     rests: Annotated[Any, (np.zeros(TURNS + 1), float)]  # The length from each to the end.
+    further: Annotated[Any, (None, object)]  # The same two for the turns after those, if any.
     cursor: _Count  # The turn that it is making for.
     has_turn: _Flag
     turn: _Point
@@ -74,6 +77,7 @@ class Crowd:
     stalled: _Number  # The seconds for which it has got nowhere.
     is_queuing: _Flag
     is_crowded: _Flag
+    is_beside_end: _Flag  # It touches an obstacle that stands on its target.
     is_skirting: _Flag  # It is going round those who have come to rest by its target.
     keeps_spot: _Flag  # Nobody else wants the point that it has arrived at, so it goes back there.
 

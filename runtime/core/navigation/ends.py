@@ -1,10 +1,18 @@
 """The ends of a way, and the places on a mesh that stand for them."""
 
 import math
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from ..arrays import Floats
+from . import planar
+from .floors import MARKED, SHELL
 from .mesh import NavMesh, Place
 from .size import AgentSize
+from .tiles import Solid
 
 WITHIN = 2.0  # Metres. What is further from the surface is out of reach, unless a user says so.
 
@@ -21,22 +29,66 @@ class End(NamedTuple):
         x, y, z = (place.point - self.point).tolist()
         return math.hypot(x, y) <= 1.45 * size.radius and z <= size.step
 
-    def on_island(
-        self, mesh: NavMesh, size: AgentSize, nearest: Place, island: int, within: float
-    ) -> Place | None:
-        """Its place there. What is inside a solid can be reached from any side of that."""
-        if mesh.islands[nearest.triangle] == island:
-            return nearest
-        return None if self.is_on(nearest, size) else self.place(mesh, within, island)
 
+@dataclass(frozen=True, eq=False)
+class Ground:
+    """A mesh, with the size and the solids that it was made for."""
 
-def joined_places(
-    mesh: NavMesh, size: AgentSize, start: End, goal: End, within: float
-) -> tuple[Place, Place] | None:
-    """Places for the two that have a way between them."""
-    if not ((here := start.place(mesh, within)) and (there := goal.place(mesh, within))):
+    mesh: NavMesh
+    size: AgentSize
+    solids: list[Solid]
+
+    def joined_places(self, start: End, goal: End, within: float) -> tuple[Place, Place] | None:
+        """Places for the two that have a way between them."""
+        mesh = self.mesh
+        if not ((here := start.place(mesh, within)) and (there := goal.place(mesh, within))):
+            return None
+        if goal.reach and not goal.is_on(there, self.size._replace(radius=1e-3)):
+            there = self.beside(here, goal) or there
+        for island in dict.fromkeys(mesh.islands[[here.triangle, there.triangle]].tolist()):
+            first = self.place_on(island, start, here, within)
+            if last := first and self.place_on(island, goal, there, within):
+                return first, last
         return None
-    if place := goal.on_island(mesh, size, there, int(mesh.islands[here.triangle]), within):
-        return here, place
-    place = start.on_island(mesh, size, here, int(mesh.islands[there.triangle]), within)
-    return place and (place, there)
+
+    def beside(self, start: Place, end: End) -> Place | None:
+        """Where a straight walk touches an object, if it does."""
+        place = self.mesh.walk(start, end.point)[1]
+        x, y, z = (place.point - end.point).tolist()
+        is_near = math.hypot(x, y) <= end.reach + 1.05 * self.size.radius
+        is_level = -self.size.height < z <= self.size.height / 2
+        return place if is_near and is_level and not self._is_walled_off(end, place) else None
+
+    def place_on(self, island: int, end: End, nearest: Place, within: float) -> Place | None:
+        """An end's place there. What is inside a solid can be reached from any side of that."""
+        place: Place | None = nearest
+        if self.mesh.islands[nearest.triangle] != island:
+            place = None if end.is_on(nearest, self.size) else end.place(self.mesh, within, island)
+        return None if place and self._is_walled_off(end, place) else place
+
+    @cached_property
+    def _extents(self) -> Floats:
+        return np.reshape([each.box for each in self.solids], (-1, 4)).T
+
+    def _is_walled_off(self, end: End, place: Place) -> bool:
+        """Whether a level line from it to that place goes into a solid, as from a closet."""
+        line = (place.point - end.point) * (1.0, 1.0, 0.0)
+        if (length := math.hypot(*line)) < 0.95 * self.size.radius:
+            return False
+        start = np.append(end.point[:2], max(end.point[2], place.point[2]) + 1.05 * self.size.step)
+        box = planar.boxes_of(planar.flat(np.array([[start, start + line]])))[:, 0]
+        for index in np.flatnonzero(planar.meet(self._extents, box)).tolist():
+            solid = self.solids[index]
+            is_near = planar.meet(solid.boxes, box) & (solid.kinds != MARKED)
+            corners = solid.corners[is_near] - start
+            # On which side of each edge the line passes. A face that it goes into has all below 0.
+            sides = np.cross(corners, corners[:, planar.NEXT]) @ line
+            is_hit = (sides <= 0).all(axis=1)
+            is_hit |= (sides >= 0).all(axis=1) & (solid.kinds[is_near] != SHELL)
+            is_hit &= sides.any(axis=1)
+            shares = np.linalg.det(corners[is_hit]) / sides[is_hit].sum(axis=1)
+            x, y, u, v = solid.box
+            own = end.reach if max(u - x, v - y) <= 2.01 * end.reach else 0.0  # It may be the end.
+            if ((shares * length > own + 1e-6) & (shares < 1.0)).any():
+                return True
+        return False

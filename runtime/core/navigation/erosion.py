@@ -22,8 +22,8 @@ _INRADIUS = math.cos(math.pi / _SIDES)
 
 def eroded(
     floors: Floors, size: AgentSize, outer: Frame, inner: Frame, keeps_rims: bool
-) -> Steps[Patches]:
-    """What is left inside `inner`. Yields between steps. Marked floor keeps its own rims."""
+) -> Steps[list[Patches]]:
+    """What is left inside `inner`. Marked floor keeps its own rims."""
     patches = floors.patches
     points, ends = patches.cells.points, patches.edges()
     edges, _, rises, is_flush = patches.facing()
@@ -46,11 +46,19 @@ def eroded(
     yield (cost := 100 + 3 * len(cells.corners))
     patches = patches.over(cells, size.step)
     yield cost
-    if not len(borders):
-        return patches
-    patches = patches.only(~_is_near(patches, segments, heights, size.radius, gap))
-    yield cost
-    return (yield from _simplified(patches, inner, size.step))
+    if len(borders):
+        patches = patches.only(~_is_near(patches, segments, heights, size.radius, gap))
+        yield cost
+    storeys = [patches]
+    if (patches.cell[1:] == patches.cell[:-1]).any():  # Or each would be cut as the others are.
+        levels = planar.heights_on(patches.planes, cells.samples[patches.cell])
+        bands = np.floor(levels / size.height / 0.99 + 0.382)
+        storeys = [patches.only(bands == each) for each in np.unique(bands)]
+    elif not len(borders):
+        return storeys
+    for index, storey in enumerate(storeys):
+        storeys[index] = yield from _simplified(storey, inner, size.step)
+    return storeys
 
 
 def _offsets(points: Points, ends: Ints, heights: Floats, radius: float, gap: float) -> Points:

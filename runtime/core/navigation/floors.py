@@ -53,8 +53,9 @@ def find_floors(
     rims = np.unique(np.sort(np.stack((floors.ravel(), floors[:, NEXT].ravel()), 1), 1), axis=0)
     is_both = faces.is_floor[face] & (floor < face)
     crossings = _crossings(faces, floor[is_both], face[is_both], frame.tolerance)
-    yield 300 + len(walls)
-    cells = frame.arrange(np.concatenate((walls, rims, crossings)), traced=len(walls))
+    mouths = _mouths(faces, crack, size.step, frame.tolerance)
+    yield 400 + len(walls)
+    cells = frame.arrange(np.concatenate((walls, rims, crossings, mouths)), traced=len(walls))
     yield 100 + 4 * len(cells.corners)
     cell, floor = _standing(faces, cells.samples, size, crack, frame.tolerance)
     yield 200 + 2 * len(cell)
@@ -122,6 +123,22 @@ def _crossings(faces: _Faces, floor: Ints, other: Ints, tolerance: float) -> Poi
     return _on_floors(faces, segments, floor[is_through][rows], tolerance / 4)[0]
 
 
+def _mouths(faces: _Faces, crack: float, step: float, tolerance: float) -> Points:
+    """Segments across the ends of cracks, so that no cell is partly in one."""
+    points, heights = faces.points[faces.is_floor], faces.heights[faces.is_floor]
+    rows, sides = np.nonzero(~_is_inner(points, heights, np.ones(len(points), bool)))
+    ends = rows[:, None], np.stack((sides, (sides + 1) % 3), axis=1)
+    rims, heights = points[ends], heights[ends]
+    corner, rim = planar.overlapping(planar.boxes_of(rims[:, :1], crack), planar.boxes_of(rims))
+    starts, beside = rims[corner, 0], rims[rim]
+    shares = planar.shares_along(beside, starts)
+    across = np.stack((starts, planar.between(beside, shares)), axis=1)
+    outside = planar.cross(starts - beside[:, 0], planar.unit(beside[:, 1] - beside[:, 0]))
+    is_crack = (outside > tolerance) & (abs(across[:, 1] - starts) < crack)
+    rises = planar.between(heights[rim], shares) - heights[corner, 0]
+    return across.compress(is_crack & (abs(rises) <= step + tolerance), axis=0)
+
+
 def _contours(triangles: Points, values: Floats) -> tuple[Points, Ints]:
     """Where a value, given at the corners, is 0: segments, and their triangles."""
     is_below = values < 0
@@ -140,11 +157,14 @@ def _on_floors(faces: _Faces, segments: Points, floor: Ints, margin: float) -> t
 
 def _is_silhouette(faces: _Faces) -> Bools:
     """(N, 3): the edges that may bound a face from above. Those of floors are known anyway."""
-    names = faces.points + faces.heights * complex(math.pi, math.e)
+    return ~_is_inner(faces.points, faces.heights, ~faces.is_upright) & ~faces.is_floor[:, None]
+
+
+def _is_inner(points: Points, heights: Floats, counts: Bools) -> Bools:
+    """(N, 3): the edges of the faces that count which another of those runs back along."""
+    names, counts = points + heights * complex(math.pi, math.e), counts.repeat(3)
     starts, ends = names.ravel(), names[:, NEXT].ravel()
-    is_sloping = ~faces.is_upright.repeat(3)
-    is_inner = np.isin(starts + 2.71j * ends, (ends + 2.71j * starts)[is_sloping]) & is_sloping
-    return ~is_inner.reshape(-1, 3) & ~faces.is_floor[:, None]
+    return (np.isin(starts + 2.71j * ends, (ends + 2.71j * starts)[counts]) & counts).reshape(-1, 3)
 
 
 def _standing(
@@ -162,20 +182,14 @@ def _standing(
     near = near[np.lexsort((face[near], heights[near], cell[near]))]
     cell, face, heights, is_over = cell[near], face[near], heights[near], depths[near] >= 0
 
-    is_floor, beside = faces.is_floor[face], np.flatnonzero(~is_over)
-    is_floor[beside] = _are_bridged(
-        faces.points[face[beside]],
-        samples,
-        cell[beside],
-        heights[beside],
-        crack,
-        size.step + tolerance,
-    )
-    # A floor that is really there is not raised to one that is only near.
-    real, beside = np.flatnonzero(is_floor & is_over), np.flatnonzero(is_floor & ~is_over)
+    # A floor that is only near counts if it is above those that are really there, across a crack.
+    is_floor, reach = faces.is_floor[face] & is_over, size.step + tolerance
+    real, beside = np.flatnonzero(is_floor), np.flatnonzero(~is_over)
     rows, places = planar.matches(cell[beside], cell[real])
-    is_level = abs(heights[beside[rows]] - heights[real[places]]) <= size.step + tolerance
-    is_floor[beside[rows[is_level]]] = False
+    rises = heights[real[places]] - heights[beside[rows]]
+    beside = np.delete(beside, rows[(rises > -crack / 4) & (rises <= reach)])
+    near_floors = faces.points[face[beside]], samples, cell[beside], heights[beside]
+    is_floor[beside] = _are_bridged(*near_floors, crack, reach)
 
     # Each floor, with each face in its column.
     floors, column = np.flatnonzero(is_floor), np.flatnonzero(is_over | is_floor)
@@ -200,5 +214,5 @@ def _are_bridged(
     gaps = planar.gaps_to(triangles, samples[cell])
     a, b = planar.matches(cell, cell)
     widths, is_level = abs(gaps), abs(heights[a] - heights[b]) <= step
-    is_across = planar.dot(gaps[a], gaps[b]) < -0.7 * widths[a] * widths[b]
+    is_across = planar.dot(gaps[a], gaps[b]) < -0.4 * widths[a] * widths[b]
     return np.bincount(a, is_across & is_level & (widths[a] + widths[b] < crack), len(cell)) > 0

@@ -5,17 +5,16 @@ The allowance is counted in steps and not in time, so a replay finds each route 
 
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ..arrays import Bools, Ints, indices
+from ..arrays import Bools, Floats, Ints, indices
 from . import planar
 from .crowd import FLEE, NOWHERE, PATH, SEEK, TURNS, Crowd
-from .ends import WITHIN, End
+from .ends import WITHIN, End, Ground
 from .mesh import NavMesh, Place
 from .search import Search
-from .size import AgentSize
 
 # In shares of work, one of which is the back end's `steps_per_tick`. There is more while some have
 # no route at all, and more again for a large crowd, which makes every tick longer anyway.
@@ -30,13 +29,6 @@ _MOST_FLOODS = 6  # That are kept, for those who ask later.
 _TICKS = 4  # How often agents are looked over, while all have routes.
 _LONGEST_TICKS = 300  # For which a route serves although its target has moved.
 _ESCAPES = np.exp(1j * np.radians([0, 25, -25, 55, -55, 90, -90, 130, -130]))
-
-
-class Ground(NamedTuple):
-    """A mesh that agents are on."""
-
-    mesh: NavMesh
-    size: AgentSize
 
 
 @dataclass(slots=True, eq=False)
@@ -156,11 +148,11 @@ class Router:
         if crowd.mode[row] == FLEE:
             self._flee(row)
             return _FLIGHT
-        mesh, size = self._grounds[ground := int(crowd.mesh[row])]
+        mesh = self._grounds[ground := int(crowd.mesh[row])].mesh
         island, at = int(mesh.islands[crowd.triangle[row]]), crowd.target[row]
         target = End(np.array((at.real, at.imag, crowd.target_z[row])), crowd.target_reach[row])
         end = target.place(mesh, WITHIN)
-        end = end and target.on_island(mesh, size, end, island, WITHIN)
+        end = end and self._grounds[ground].place_on(island, target, end, WITHIN)
         is_cut_off = end is None
         end = end or target.place(mesh, math.inf, island)
         assert end
@@ -239,13 +231,18 @@ class Router:
             turns, lengths = search.routes(triangles, mesh.inside(triangles, starts), TURNS + 1)
         if not (is_final := lengths <= search.reach + 0.5).all():
             rows, turns = rows[is_final], turns[is_final]
-            starts, lengths = starts[is_final], lengths[is_final]
+            triangles, starts, lengths = triangles[is_final], starts[is_final], lengths[is_final]
         point, target = job.end.point, job.target
         offset = math.hypot(*(point - target.point)[:2])
         self._assign(
             rows, complex(*point[:2]), point[2], complex(*target.point[:2]), target.point[2]
         )
         crowd.turns[rows], crowd.rests[rows] = turns, search.lengths_at(turns)
+        for index in indices(turns[:, TURNS - 1] >= 0).tolist():
+            spot = triangles[[index]], mesh.inside(triangles[[index]], starts[[index]])
+            (whole,), _ = search.routes(*spot, len(mesh.corners) + TURNS)
+            whole = whole[: np.count_nonzero(whole >= 0)]
+            take_turns(crowd, rows[index], whole, search.lengths_at(whole))
         crowd.is_cut_off[rows] = is_cut_off = job.is_cut_off | (lengths == math.inf)
         crowd.follows[rows] = offset < 1e-6 and not job.is_cut_off
         crowd.margin[rows] = np.maximum(crowd.distance[rows] - offset, 0.0) * ~is_cut_off
@@ -281,17 +278,24 @@ class Router:
         crowd.follows[row] = crowd.margin[row] = crowd.rest[row] = 0.0
 
 
+def take_turns(crowd: Crowd, row: int, turns: Ints, rests: Floats) -> None:
+    """Fill an agent's row from a long route, whose first turn it is making for."""
+    count = min(len(turns), TURNS + 1)
+    crowd.turns[row], crowd.cursor[row] = NOWHERE, 0
+    crowd.turns[row, :count], crowd.rests[row, :count] = turns[:count], rests[:count]
+    crowd.further[row] = turns[TURNS - 1 :], rests[TURNS - 1 :]
+
+
 def make_for_turns(crowd: Crowd, mesh: NavMesh, rows: Ints, starts: Any) -> None:
     """Aim those agents, which come from `starts`, at the turns that their cursors are on."""
     cursors, points = crowd.cursor[rows], mesh.points.ravel()
-    turns, afters = crowd.turns[rows, cursors], crowd.turns[rows, np.minimum(cursors + 1, TURNS)]
+    turns, afters = crowd.turns[rows, cursors], crowd.turns[rows, cursors + 1]
     crowd.has_turn[rows] = has_turn = turns >= 0
     crowd.turn[rows] = turn = points[turns]
     onward = np.where(afters >= 0, points[afters], crowd.end[rows]) - turn
     crowd.outward[rows] = outward = np.where(planar.cross(turn - starts, onward) < 0, 1.0, -1.0)
     crowd.onward[rows] = -outward * onward
     crowd.rest[rows] = np.where(has_turn, crowd.rests[rows, cursors], 0.0)
-    crowd.is_outdated[rows] |= (cursors > TURNS - 16) & (crowd.turns[rows, TURNS] >= 0)
 
 
 def _tolerance(distances: Any, ticks: Any) -> Any:

@@ -5,8 +5,9 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, indices
 from . import planar
 from .crowd import FLEE, NOWHERE, PATH, SEEK, TURNS, Crowd
+from .ends import Ground
 from .planar import Points
-from .routing import Ground, make_for_turns
+from .routing import make_for_turns, take_turns
 
 _THERE = 0.005  # Metres.
 _LEEWAY = 0.25  # Metres that a target gets away before an agent that has arrived goes after it.
@@ -31,13 +32,26 @@ def pass_turns(crowd: Crowd, grounds: dict[int, Ground]) -> None:
     for number, ground in grounds.items():
         rows = passed[crowd.mesh[passed] == number] if len(grounds) > 1 else passed
         while len(rows):
-            if (is_spent := crowd.cursor[rows] == TURNS).any():
-                crowd.forget_routes(rows[is_spent])
-                rows = rows[~is_spent]
+            if (is_spent := crowd.cursor[rows] >= TURNS - 1).any():
+                rows = rows[
+                    [
+                        not spent or _refill(crowd, row)
+                        for row, spent in zip(rows.tolist(), is_spent, strict=True)
+                    ]
+                ]
             crowd.cursor[rows] += 1
             make_for_turns(crowd, ground.mesh, rows, crowd.turn[rows])
             ahead = crowd.turn[rows] - crowd.position[rows]
             rows = rows[(planar.cross(ahead, crowd.onward[rows]) <= 1e-9) & crowd.has_turn[rows]]
+
+
+def _refill(crowd: Crowd, row: int) -> bool:
+    """Take the next turns of a long route. One that is from a replaced mesh has none."""
+    if crowd.further[row] is None:
+        crowd.forget_routes(row)
+        return False
+    take_turns(crowd, row, *crowd.further[row])
+    return True
 
 
 def steer(crowd: Crowd, dt: float) -> tuple[Points, Ints]:
@@ -58,6 +72,8 @@ def steer(crowd: Crowd, dt: float) -> tuple[Points, Ints]:
     if is_straight:
         is_there = np.where(crowd.has_route, is_there, crowd.mode == SEEK)
     is_there &= left <= _THERE + crowd.radius * np.minimum(crowd.stalled, 1.0)
+    is_there |= crowd.is_beside_end & ~crowd.is_outdated
+    crowd.is_beside_end[:] = False
     is_there |= crowd.is_queuing & ~(
         crowd.holds_ground | crowd.is_outdated
     )  # A crowd cannot all stand on one point.
@@ -66,11 +82,20 @@ def steer(crowd: Crowd, dt: float) -> tuple[Points, Ints]:
         _flee(crowd, is_fleeing, headings, left, is_there, is_idle)
     if is_straight:
         is_lost = (crowd.triangle == NOWHERE) | (crowd.age < _PATIENCE)
+        is_lost |= abs(crowd.target_z - crowd.feet) > crowd.height  # Straight would be no use.
         is_idle |= ~crowd.has_route & (crowd.mode == PATH) & is_lost
     crowd.is_settled[:] = is_there
     arrivals = _arrive(crowd, is_there & ~crowd.is_cut_off, left)
-    left = np.maximum(left, 0.0) * ~(is_idle | crowd.has_arrived & ~crowd.keeps_spot)
+    # It brakes to the speed at which its target is going away, and keeps up once it is there.
+    pace = planar.dot(crowd.target - crowd.last_target, headings) * (1.0 / dt)
+    pace *= (pace > 0.05) & (crowd.mode != FLEE) & ~(crowd.is_queuing | crowd.is_cut_off)
+    crowd.last_target[:] = crowd.target
+    is_idle |= crowd.has_arrived & ~crowd.keeps_spot
+    is_idle &= ~(crowd.has_arrived & (pace > 0))
+    pace *= left > -0.05
+    left = np.maximum(left, 0.0)
     speeds = np.minimum(np.sqrt(2 * _BRAKING * crowd.acceleration * left), left * (1.0 / dt))
+    speeds = (speeds + pace) * ~is_idle
     speeds, crowd.heading[:] = np.minimum(speeds, crowd.top_speed), headings
     _note_progress(crowd, speeds, dt)
     if crowd.is_crowded.any():

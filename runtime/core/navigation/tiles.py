@@ -170,9 +170,10 @@ class Tiles:
         floors = yield from find_floors(corners - (*centre, 0), kinds, size, outer, self.is_marked)
         if floors is None or not len(floors.patches.cell):
             return _NOTHING
-        patches = yield from eroded(floors, size, outer, inner, keeps_rims=self.is_marked)
-        triangles = patches.triangles()
-        found = planar.lifted(triangles, planar.heights_on(patches.planes, triangles))
+        storeys = yield from eroded(floors, size, outer, inner, keeps_rims=self.is_marked)
+        triangles = np.concatenate([each.triangles() for each in storeys])
+        planes = np.concatenate([each.planes for each in storeys])
+        found = planar.lifted(triangles, planar.heights_on(planes, triangles))
         found[..., :2] += centre
         _snap(found, (*low, *high), 2 * tolerance)
         yield 200 + 2 * len(found)

@@ -10,7 +10,7 @@ from ...core.arrays import Floats, Ints, indices
 from ...core.kernels.transforms import NONE
 from ...core.maths.channels import LOCATION
 from ...core.navigation import avoidance, crowd, planar, steering
-from ...core.navigation.crowd import NOWHERE
+from ...core.navigation.crowd import NOWHERE, TURNS
 from ...core.navigation.mesh import Place
 from ...core.navigation.planar import Points
 from ...core.navigation.routing import Router
@@ -97,6 +97,8 @@ class Agents(EntityController):
         if before is order or own.forward != before.settings.forward:
             matrix, body = self._context.graph.nodes.world[entity.slot], self._solids.body(entity)
             rows.forward[row] = forward_axis(own.forward, matrix, body)
+        if before.blend and before.blend is not order.blend:
+            before.blend.value = 0.0
         rows.shown_speed[row] = order.blend.value if order.blend else math.inf
         return record
 
@@ -121,23 +123,32 @@ class Agents(EntityController):
         if entity is not record.target:
             self._drop_target(record)
             record.target, record.is_after_figure = entity, extent.is_figure
-            rows.has_arrived[row], rows.is_outdated[row], rows.job[row] = False, True, NOWHERE
+            if entity:
+                self._retarget(row, complex(*self._context.graph.nodes.world[entity.slot, :2, 3]))
             if entity and extent.is_figure:
                 self._solids.count(self._solids.figures, entity, 1)
         if not isinstance(target, Entity):
             x, y, z = target.tolist()
-            if math.hypot(abs(complex(x, y) - rows.target[row]), z - rows.target_z[row]) > _NUDGE:
-                rows.is_outdated[row], rows.job[row] = True, NOWHERE
+            if math.hypot(
+                abs(complex(x, y) - rows.target[row]), z - rows.target_z[row]
+            ) > _NUDGE or (not rows.remaining[row] and not rows.has_route[row]):
+                self._retarget(row, complex(x, y))
             rows.target[row], rows.target_z[row] = complex(x, y), z
             rows.has_arrived[row] &= abs(complex(x, y) - rows.arrived_at[row]) < 0.05
         distance = own.distance
-        if extent.is_figure and own.mode != "FLEE":
+        if (extent.is_figure or entity in self.records) and own.mode != "FLEE":
             distance = distance or rows.radius[row] + extent.radius + _TOUCH
         rows.is_outdated[row] |= distance != rows.distance[row]
         rows.goal[row] = entity.slot if entity else NONE
         rows.target_foot[row], rows.target_reach[row] = extent.foot, extent.reach
         rows.distance[row] = distance
         rows.holds_ground[row] = extent.reach > 0 or own.mode == "FLEE"
+
+    def _retarget(self, row: int, point: complex) -> None:
+        rows = self.rows
+        rows.has_arrived[row] = rows.is_cut_off[row] = rows.is_queuing[row] = False
+        rows.is_outdated[row], rows.job[row], rows.last_target[row] = True, NOWHERE, point
+        rows.remaining[row] = abs(point - rows.expected[row])
 
     def _drop_target(self, record: AgentRecord) -> None:
         if record.target and record.is_after_figure:
@@ -160,7 +171,12 @@ class Agents(EntityController):
                 self._solids.figures, entity, int(entity not in self._solids.figures)
             )
             self._solids.count(self._solids.walkers, entity, -1)
-            self._context.animator.exclude_columns(entity, record.masked_before)
+            # Keys that it has played all along would put it back where it started.
+            if not (
+                entity.definition.animation
+                and _PLACE_COLUMNS & {*entity.definition.animation.keyed}
+            ):
+                self._context.animator.exclude_columns(entity, record.masked_before)
             self._driver.release(entity)
             if record.order.blend:
                 record.order.blend.value = 0.0
@@ -251,6 +267,7 @@ class Agents(EntityController):
             self._in_way = in_way
         if contacts := self._obstacles.contacts(tick, dt):
             contacts.deflect(rows, wanted)
+            self._obstacles.note_holdups(contacts)
         velocities = steering.accelerated(rows, wanted, dt)
         if len(self._neighbours.leaders):
             velocities = avoidance.avoid_agents(rows, self._neighbours, velocities, dt)
@@ -258,7 +275,7 @@ class Agents(EntityController):
             rows.is_queuing[:] = rows.is_skirting[:] = False
         if contacts:
             contacts.stop(velocities)
-        return velocities
+        return planar.limited(velocities, rows.top_speed)
 
     def _write(self, matrices: Floats, steps: Points, heights: Floats, dt: float) -> None:
         rows = self.rows
@@ -292,22 +309,22 @@ class Agents(EntityController):
                 blend.value = rows.shown_speed[row] = speeds.item(row)
 
     def path(self, row: int) -> Floats:
-        """(N, 3): from its feet to its end, as far as it has planned."""
+        """(N, 3): from its feet to its end."""
         rows = self.rows
         start = planar.lifted(rows.expected[row], rows.feet[row])
         if rows.has_arrived[row] or not (rows.has_route[row] or rows.mode[row] == crowd.SEEK):
             return start[None]
         if not rows.has_route[row]:
             return np.array((start, planar.lifted(rows.target[row], rows.feet[row])))
-        mesh, turns = (
-            self._footing.grounds[rows.mesh[row]].mesh,
-            rows.turns[row, rows.cursor[row] :],
-        )
+        turns = rows.turns[row, rows.cursor[row] : TURNS]
+        if turns[-1:].min(initial=0) >= 0 and rows.further[row] is not None:
+            turns = np.append(turns, rows.further[row][0][1:])
         end = rows.end[row] + rows.follows[row] * (rows.target[row] - rows.planned[row])
-        last = planar.lifted(end, rows.end_z[row])
-        if turns[-1] >= 0:
-            turns, last = turns[:-1], mesh.corners.reshape(-1, 3)[turns[-1]]
-        return mesh.through(Place(int(rows.triangle[row]), start), turns[turns >= 0], last)
+        mesh, place = (
+            self._footing.grounds[rows.mesh[row]].mesh,
+            Place(int(rows.triangle[row]), start),
+        )
+        return mesh.through(place, turns[turns >= 0], planar.lifted(end, rows.end_z[row]))
 
     def paths(self) -> list[Floats]:
         """The way ahead of each agent that has one. Looking at them changes nothing in the game."""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...blend.convert.bodies import SIMULATED
+from ...blend.convert.bodies import NOT_SOLID, SIMULATED, read_body
 from ...blend.convert.collision_shapes import bare_geometry, shape_kind
 from ...core.graph import links
 from ...core.maths.matrices import transformed_boxes
@@ -14,7 +14,8 @@ from ..physics.context import PhysicsContext
 from ..physics.lazy_physics import LazyPhysics
 from ..physics.solidity import body_of
 
-_LARGEST_FIGURE = 3.0  # Metres from its middle.
+_LARGEST_FIGURE = 1.5  # Metres from its middle.
+_FEW_BONES = 4
 _MOST_PARTS = 200  # More than this is a level, and no figure.
 
 
@@ -25,11 +26,7 @@ class Extent(NamedTuple):
     reach: float = 0.0  # To its furthest corner.
     height: float = 0.0
     foot: float = 0.0  # How far its lowest point is under the origin.
-
-    @property
-    def is_figure(self) -> bool:
-        """Whether it is of a size to walk about, rather than a part of the level."""
-        return 0.0 < self.reach < _LARGEST_FIGURE
+    is_figure: bool = False  # It looks like what walks about, and not like a door or a platform.
 
 
 class Extents:
@@ -52,6 +49,12 @@ class Extents:
         return known[1]
 
 
+def is_creature(entity: Entity) -> bool:
+    """Whether it is deformed by more bones than a door or a drawbridge has."""
+    skin = entity.definition.skin
+    return bool(skin and skin.armature.rig and len(skin.armature.rig.skeleton) > _FEW_BONES)
+
+
 def _measured(context: PhysicsContext, entity: Entity, body: Any) -> Extent:
     """That of its collision shape if physics moves it, or of what it and its children draw."""
     nodes, definition = context.graph.nodes, entity.definition
@@ -59,7 +62,10 @@ def _measured(context: PhysicsContext, entity: Entity, body: Any) -> Extent:
     is_body = body.settings.type in SIMULATED
     slots = [entity.slot] if is_body else links.subtree(nodes, entity.slot, _MOST_PARTS).tolist()
     drawn = [each for each in slots if context.table.by_slot[each].definition.is_drawn]
-    bounds = nodes.bounds[drawn]
+    # A shadow or a cone of light that does not collide takes up no room.
+    plans = [read_body(context.table.by_slot[e].definition, context.converted.scene) for e in drawn]
+    solid = [e for e, plan in zip(drawn, plans, strict=True) if plan.settings.type not in NOT_SOLID]
+    bounds = nodes.bounds[drawn := solid or drawn]
     if is_body and not drawn:
         drawn, bounds = slots, bare_geometry(definition, context.converted.engine).bounds[None]
     if not drawn:
@@ -81,4 +87,9 @@ def _measured(context: PhysicsContext, entity: Entity, body: Any) -> Extent:
             is_box = kind == "BOX" or not len(points)
             radius = math.hypot(narrow, wide) if is_box else np.hypot(*points[:, :2].T).max()
     reach = math.hypot(*np.maximum(abs(low), abs(high))[:2])
-    return Extent(float(radius), reach, float(height), -float(low[2]))
+    is_compact = reach < _LARGEST_FIGURE and narrow > 0.4 * wide and height > wide
+    is_rigged = any(is_creature(context.table.by_slot[each]) for each in slots)
+    is_figure = is_compact or (
+        (is_rigged or body.settings.type == "CHARACTER") and height > wide / 2
+    )
+    return Extent(float(radius), reach, float(height), -float(low[2]), bool(is_figure))

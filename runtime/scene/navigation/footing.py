@@ -1,20 +1,22 @@
 """Keeping each agent on its surface, as it walks, is pushed about, or has the ground change."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from ...core.arrays import Floats, Ints, indices
 from ...core.navigation import planar
 from ...core.navigation.crowd import NOWHERE, PATH, TURNS
+from ...core.navigation.ends import Ground
 from ...core.navigation.mesh import NavMesh
 from ...core.navigation.planar import Points
-from ...core.navigation.routing import Ground
 from .rows import Rows
 from .surfaces import Surface
 
 _JUMP = 1.0  # Metres. What has gone further in a tick than it meant to was put there.
 _MOST_LOCATED, _MOST_SOUGHT = 32, 4  # In a tick: of those over the mesh, and of those off it.
+_FEELERS = np.exp(1j * np.radians([0, 45, -45, 90, -90]))
 _LOOK_TICKS = 10  # How often one that is off its mesh looks for a nearer place.
 
 
@@ -31,11 +33,11 @@ class Footing:
     def number_of(self, surface: Surface) -> int:
         """The number of its newest mesh. Agents on the one before start to move over."""
         before = self._numbers.get(surface, NOWHERE)
-        if before in self.grounds and self.grounds[before].mesh is surface.mesh:
+        if before in self.grounds and self.grounds[before] is surface.ground:
             return before
-        assert surface.mesh
+        assert surface.ground
         self._numbers[surface] = self._count = self._count + 1
-        self.grounds[self._count] = Ground(surface.mesh, surface.size)
+        self.grounds[self._count] = surface.ground
         if before != NOWHERE:
             self._rows.wanted_mesh[self._rows.wanted_mesh == before] = self._count
         return self._count
@@ -88,14 +90,18 @@ class Footing:
         rows, tops = self._rows, np.full(self._rows.count, np.nan)
         is_due = rows.is_body & (rows.velocity != 0)
         for mesh, group in self._groups:
-            if len(some := np.arange(rows.count)[group][is_due[group]]):
-                ahead = planar.unit(rows.velocity[some]) * (rows.radius[some] * 1.2)
+            some = np.arange(rows.count)[group][is_due[group]]
+            for turn in _FEELERS:
+                ahead = planar.unit(rows.velocity[some]) * (rows.radius[some] * 1.2 * turn)
                 triangles, points = mesh.slide(rows.triangle[some], rows.position[some] + ahead)
                 heights = planar.heights_on(mesh.planes[triangles], points)
                 rises = heights - planar.heights_on(mesh.planes[rows.triangle[some]], points)
-                tops[some] = np.where(
-                    (rises > 0.02) & (heights > rows.feet[some] - 0.1), heights, np.nan
-                )
+                is_step = (rises > 0.02) & (heights > rows.feet[some] - 0.1)
+                tops[some] = np.fmax(tops[some], np.where(is_step, heights, np.nan))
+                if not len(
+                    some := some[rows.stalled[some] > 0]
+                ):  # Its side may have caught on one.
+                    break
         return tops
 
     def _place(self, some: Ints, tick: int) -> None:
@@ -103,15 +109,26 @@ class Footing:
         for number in np.unique(rows.wanted_mesh[some]).tolist():
             group = some[rows.wanted_mesh[some] == number]
             if number == NOWHERE or not len((mesh := self.grounds[number].mesh).corners):
-                self.take_off(group)
-                rows.mesh[group], rows.is_cut_off[group] = number, rows.mode[group] == PATH
+                self._strand(group, number)
                 continue
             points = planar.lifted(rows.position[group], rows.feet[group])
-            triangles = mesh.under(points, rows.step[group], rows.height[group])
+            # Nothing makes a plain object fall, so one whose floor has gone stays where it is.
+            is_bound = rows.is_placed[group] & ~rows.is_body[group]
+            drops = np.where(is_bound, rows.height[group] / 2, math.inf)
+            triangles = mesh.under(points, rows.step[group], np.minimum(drops, rows.height[group]))
             for index in indices(triangles == NOWHERE)[: _MOST_SOUGHT - sought].tolist():
-                place, sought = mesh.nearest(points[index], math.inf), sought + 1
-                triangles[index] = place.triangle if place else NOWHERE
+                place, sought = mesh.nearest(points[index]), sought + 1
+                if place and abs(points[index, 2] - place.point[2]) < drops[index]:
+                    triangles[index] = place.triangle
+                else:
+                    self._strand(group[index], number)
             self._stand(group[triangles >= 0], number, triangles[triangles >= 0], tick)
+
+    def _strand(self, some: Any, number: int) -> None:
+        rows = self._rows
+        rows.forget_routes(some)
+        rows.mesh[some], rows.triangle[some] = number, NOWHERE
+        rows.is_cut_off[some] = rows.mode[some] == PATH
 
     def _stand(self, some: Ints, number: int, triangles: Ints, tick: int) -> None:
         rows, mesh = self._rows, self.grounds[number].mesh
@@ -120,7 +137,7 @@ class Footing:
         # Its turns are vertices of the old mesh. It keeps going to the first until it has new ones.
         moved = some[is_new]
         rows.turns[moved], rows.cursor[moved], rows.job[moved] = NOWHERE, TURNS, NOWHERE
-        rows.is_outdated[some[has_changed]] = True
+        rows.is_outdated[some[has_changed]], rows.further[moved] = True, None
         rows.mesh[some], rows.triangle[some], rows.looked_at[some] = number, triangles, tick
         # A plain object keeps the height that it was put down at.
         is_first = ~rows.is_placed[some] & ~rows.is_body[some]

@@ -2,9 +2,11 @@
 
 import contextlib
 
+from ...blend.convert.bodies import SIMULATED
 from ...core.arrays import Floats
 from ...core.errors import PlaygraphError
 from ...core.kernels import Kernels
+from ...core.navigation.ends import Ground
 from ...core.navigation.mesh import NavMesh
 from ...core.navigation.size import AgentSize
 from ...core.navigation.stitching import stitched
@@ -21,6 +23,7 @@ from .surfaces import Surface
 
 # The microseconds of a tick that go into mending a surface: some, and more for each agent.
 _ALLOWANCE, _ALLOWANCE_EACH = 350.0, 0.5
+_SHARED = 1.2  # An agent takes a surface whose size is within this factor of its own.
 _FEW_WOKEN = 3
 _MOST_SURFACES = 8  # Kept for sizes that no agent has.
 
@@ -77,6 +80,8 @@ class Navigation:
                 self.take_for_figure(target)
             if mode == "PATH":
                 self.walkable_mesh(size, f'"{entity.definition.name}": ')
+        if entity not in self.agents.records:
+            self.solids.look_round(entity)
         self._woken += self.solids.is_resting(entity)
         self._is_first |= not self.agents.records
         record = self.agents.command(entity, order, size, surface)
@@ -98,7 +103,18 @@ class Navigation:
             self.solids.count(self.solids.figures, entity, 1)
 
     def _size_of(self, entity: Entity, order: Order) -> AgentSize:
-        return size_for(order, self.extents.of(entity), self.solids.body(entity), self.size)
+        body, own = self.solids.body(entity), order.settings
+        size = size_for(order, self.extents.of(entity), body, self.size)
+        # Copies of many scales share a few surfaces. Only a body must have all the room it takes.
+        least = 1.0 if body.settings.type in SIMULATED else 1 / _SHARED
+        for known in () if size in self._surfaces else self._surfaces:
+            pairs = zip(known[:2], size[:2], (own.radius, own.height), strict=True)
+            if known[2:] == size[2:] and all(
+                ours == its if given else least <= ours / its <= _SHARED
+                for ours, its, given in pairs
+            ):
+                return known
+        return size
 
     def update(self, dt: float) -> None:
         self.start_stored()
@@ -142,7 +158,7 @@ class Navigation:
     def mesh(self, size: AgentSize | None = None) -> NavMesh:
         """The surface as the scene is now. It may have no triangles."""
         self.solids.refresh(is_asked=True)
-        return self.surface(size or self.size).current()
+        return self.surface(size or self.size).current().mesh
 
     def walkable_mesh(self, size: AgentSize, owner: str = "") -> NavMesh:
         if not len((mesh := self.mesh(size)).corners):
@@ -154,10 +170,14 @@ class Navigation:
             )
         return mesh
 
+    def ground(self, size: AgentSize) -> Ground:
+        self.walkable_mesh(size)
+        return self.surface(size).current()
+
     def computed_mesh(self, size: AgentSize | None = None) -> NavMesh:
         """The surface to draw a marked mesh from: without any such, and without what can move."""
         self.solids.refresh(is_asked=True)
-        return Surface(size or self.size, self.solids, self._kernels, False).current()
+        return Surface(size or self.size, self.solids, self._kernels, False).current().mesh
 
     def mesh_of(self, entity: Entity, rebuild: bool = False) -> NavMesh:
         """One object's faces, where it is now."""

@@ -9,6 +9,7 @@ from ...core.navigation.planar import Points
 from .rows import Rows
 from .solids import Solids
 
+_HOLDUP = 0.3  # Seconds.
 _FASTEST = 20.0  # Metres a second. What seems faster has been put somewhere else.
 
 
@@ -29,7 +30,9 @@ class Obstacles:
         if len(slots):
             boxes = self._boxes(slots)
             speeds: Floats = np.abs(self._velocities(slots, boxes, tick, dt))
-            agents, near = near_boxes(rows, boxes, speeds * seconds, seconds)
+            agents, near = near_boxes(
+                rows, boxes, speeds * seconds, np.isin(slots, self._solids.settling), seconds
+            )
             is_other = rows.goal[agents] != slots[near]
             self._agents, self._slots = agents[is_other], slots[near[is_other]]
 
@@ -41,8 +44,18 @@ class Obstacles:
             self._rows, self._agents, boxes, self._velocities(slots, boxes, tick, dt)
         )
 
+    def note_holdups(self, contacts: Contacts) -> None:
+        """What an agent cannot get round where it is, it must find another way round."""
+        is_held = (self._rows.stalled[contacts.rows] > _HOLDUP) & (contacts.gaps < 0.3)
+        if (is_held := is_held & ~contacts.holds_end & ~self._rows.is_queuing[contacts.rows]).any():
+            self._solids.cut_in(self._slots[contacts.numbers[is_held]])
+
     def _boxes(self, slots: Ints) -> Boxes:
-        return Boxes.round(self._graph.nodes.world[slots], self._solids.bounds[slots])
+        return Boxes.round(
+            self._graph.nodes.world[slots],
+            self._solids.bounds[slots],
+            self._solids.is_rigged[slots],
+        )
 
     def _velocities(self, slots: Ints, boxes: Boxes, tick: int, dt: float) -> Points:
         if len(self._centres) < (count := len(self._solids.bounds)):

@@ -4,15 +4,12 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ...core.kernels.transforms import NONE
 from ...core.navigation.crowd import NOWHERE, Crowd
 
 _Number = Annotated[Any, (0.0, float)]
-_Slot = Annotated[Any, (NONE, np.int64)]
 
 
 class Rows(Crowd):
-    slot: _Slot  # And `goal` is that of its target.
     target_foot: _Number  # How far under its origin the target ends.
     forward: Annotated[Any, (np.zeros(3), float)]  # Its own axis, or 0 if it does not turn.
     turn_speed: _Number

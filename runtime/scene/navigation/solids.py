@@ -10,23 +10,26 @@ from ...core.arrays import Bools, Floats, Ints, grown
 from ...core.graph import links
 from ...core.maths.matrices import affine_inverse, transformed_boxes
 from ...core.navigation.floors import MARKED, SHEET, SHELL
+from ...core.navigation.planar import doubled_areas, flat
 from ...core.navigation.tiles import Solid
 from ..entities.table import Entity
 from ..physics.context import PhysicsContext
 from ..physics.lazy_physics import LazyPhysics
 from ..physics.solidity import body_of, carriers, is_passable, is_solid
+from .extents import is_creature
 from .shapes import MOST_TRIANGLES, Shapes, too_detailed
 
 # What an object is to navigation.
 _NOTHING = 0
 _FIXTURE = 1  # Solid, and has never moved. A marked mesh was drawn with it in mind.
 _MOVABLE = 2  # Solid while it is at rest.
-_FIGURE = 3  # Never more than an obstacle: a character, or what agents are going to.
+_FIGURE = 3  # An obstacle, unless it holds an agent up: a character, or what agents go to.
 _MESH = 4  # Marked.
 
 _RESTING_TICKS = 3  # After which what has stopped is cut into the surface.
 # In metres. Less than the first is not moving, and less than the second is not worth a new surface.
 _TREMBLE, _DRIFT = 1e-3, 0.02
+_BOBBING = 1 / 8  # What a change of height counts for, so that a raft is still a floor.
 _ROOM = np.array((2.0, 2.0, 1.5))  # In metres: what is smaller is never walked in.
 
 
@@ -44,6 +47,8 @@ class Solids:
         self.moving: Ints = np.empty(0, np.intp)  # The slots of what is an obstacle for now.
         self.settling: Ints = np.empty(0, np.intp)  # Those at rest that a mesh may yet lack.
         self._resting: dict[int, Solid | None] = {}  # None until it is needed.
+        self._bent: dict[int, Floats | None] = {}  # Doors and the like on bones: their last bounds.
+        self._blocks: dict[int, Any] = {}  # The world boxes of closed meshes that could be rooms.
         self._marked: dict[int, Solid] = {}
         self._altered: dict[int, None] = {}
         self._watched: Any = None
@@ -54,6 +59,7 @@ class Solids:
             np.empty(0, np.int64) for _ in range(5)
         )
         self._is_resting: Bools = np.empty(0, bool)
+        self.is_rigged: Bools = np.empty(0, bool)
         self._places = self._resting_places = np.empty((0, 3, 4))
 
     def body(self, entity: Entity) -> Any:
@@ -94,6 +100,8 @@ class Solids:
         is_changed = bool(self._altered) and self._read_altered()
         if seen[0] != before[0]:
             is_changed |= self._find_moves(before[0], tick)
+        if self._bent:
+            is_changed |= self._find_bends(tick)
         if is_changed:
             self._list_moving()
         if len(slots := self.moving):
@@ -125,6 +133,14 @@ class Solids:
     def is_resting(self, entity: Entity) -> bool:
         return entity.slot in self._resting
 
+    def cut_in(self, slots: Ints) -> None:
+        """Make those figures that stand still a part of the surface, until they next move."""
+        is_still = self._context.clock.tick - self._moved_at[slots] > _RESTING_TICKS
+        if len(slots := np.unique(slots[is_still & (self._roles[slots] == _FIGURE)])):
+            self._roles[slots] = _MOVABLE
+            self._rest(slots)
+            self._list_moving()
+
     def has_role(self, slots: Ints) -> Bools:
         return self._roles[slots] != _NOTHING  # type: ignore[no-any-return]
 
@@ -137,7 +153,7 @@ class Solids:
         if len(self._roles) < (count := len(nodes.alive)):
             for name in ("bounds", "_roles", "_parents", "_moved_at", "_moving_since"):
                 setattr(self, name, grown(getattr(self, name), count))
-            for name in ("_is_resting", "_places", "_resting_places"):
+            for name in ("_is_resting", "is_rigged", "_places", "_resting_places"):
                 setattr(self, name, grown(getattr(self, name), count))
         before = grown(self._generations, count, -1)
         self._generations = np.where(nodes.alive, nodes.generation, -1)
@@ -164,7 +180,10 @@ class Solids:
             role = self._role_of(entity) if nodes.alive[slot] else _NOTHING
             before, bounds = self._roles[slot], self.bounds[slot].copy()
             if role != _NOTHING:
+                self.is_rigged[slot] = is_creature(entity)
                 self.bounds[slot] = self.shapes.geometry(entity, self.body(entity)).bounds
+                if context.skins.is_bounded[slot] and not self.is_rigged[slot]:
+                    self._bent[slot] = None
             # Physics reports every change of a setting, and a body's mass moves no wall.
             if role == before and (bounds == self.bounds[slot]).all() and not entity.swapped_data:
                 continue
@@ -200,15 +219,21 @@ class Solids:
                     return _NOTHING
             if each in self.figures:
                 return _FIGURE
-        if is_character or definition.skin:
+        if is_character or is_creature(entity):
             return _FIGURE
         has_moved = context.graph.nodes.stamp[entity.slot] > self.first_serial
         is_loose = body.settings.type in FORCE_DRIVEN or role == "OBSTACLE"
-        return _MOVABLE if has_moved or is_loose else _FIXTURE
+        if not (has_moved or is_loose):
+            return _FIXTURE
+        nodes = context.graph.nodes
+        sizes = np.ptp(nodes.bounds[entity.slot], axis=0) * abs(nodes.world[entity.slot, :3, :3])
+        is_tiny = role != "OBSTACLE" and 0 < sizes.max() < context.converted.settings.agent_radius
+        return _NOTHING if is_tiny else _MOVABLE  # Such as a bullet.
 
     def _set_role(self, slot: int, role: int) -> None:
         if self._is_resting[slot] or slot in self._marked:
             self._resting.pop(slot, None)
+            self._blocks.pop(slot, None)
             self._marked.pop(slot, None)
             self.serial += 1
         self._roles[slot], self._is_resting[slot] = role, False
@@ -227,10 +252,38 @@ class Solids:
             self._read_marked(self._context.table.by_slot[slot])
         if not len(slots := slots[self._is_resting[slots]]):
             return False
-        drifts = self._shift(slots, self._places[slots] - self._resting_places[slots])
+        changes = self._places[slots] - self._resting_places[slots]
+        drifts = self._shift(slots, changes * ((1.0,), (1.0,), (_BOBBING,)))
         for slot in slots[drifts > _DRIFT].tolist():
-            self._set_role(slot, _MOVABLE)
+            is_figure = self._role_of(self._context.table.by_slot[slot]) == _FIGURE
+            self._set_role(slot, _FIGURE if is_figure else _MOVABLE)
         return True
+
+    def _find_bends(self, tick: int) -> bool:
+        """The same for meshes that their bones move."""
+        skins, has_left = self._context.skins, False
+        self._bent = {s: e for s, e in self._bent.items() if self._roles[s] and skins.is_bounded[s]}
+        slots = np.array([*self._bent], np.intp)
+        for slot, bounds in zip(
+            slots.tolist(), skins.bounds(slots) if len(slots) else (), strict=True
+        ):
+            if (before := self._bent[slot]) is None:
+                self._bent[slot] = bounds
+            elif abs(bounds - before).max() > _TREMBLE:
+                if tick - self._moved_at[slot] >= _RESTING_TICKS:
+                    self._moving_since[slot] = tick
+                self._bent[slot], self.bounds[slot], self._moved_at[slot] = bounds, bounds, tick
+                has_left |= self._is_resting[slot]
+                self._set_role(slot, _MOVABLE)
+        return has_left
+
+    def look_round(self, entity: Entity) -> None:
+        """A closed mesh that was empty is a room after all, if this has turned up inside it."""
+        x, y, z = self._context.graph.nodes.world[entity.slot, :3, 3].tolist()
+        for slot, (a, b, c, d, e, f) in list(self._blocks.items()):
+            if a < x < d and b < y < e and c < z < f and slot != entity.slot:
+                del self._blocks[slot]
+                self._resting[slot], self.serial = None, self.serial + 1
 
     def _shift(self, slots: Ints, changes: Floats) -> Floats:
         """About how far those changes of matrix move the objects' corners."""
@@ -247,7 +300,13 @@ class Solids:
 
     def _read_marked(self, entity: Entity) -> None:
         corners = self.shapes.faces(entity, self._places[entity.slot])
-        if len(corners):
+        areas = doubled_areas(flat(corners))
+        if abs(areas.sum()) < 1e-3 * abs(areas).sum():  # It is closed, and has an underside.
+            corners = corners[areas * np.linalg.det(self._places[entity.slot, :, :3]) > 0]
+        if not len(corners):
+            problem = "it is marked as a navigation mesh, but has no faces to walk on"
+            self._context.report(entity.definition, problem, "Give it some, or change its Role")
+        else:
             self._marked[entity.slot] = Solid.of(corners, np.full(len(corners), MARKED))
         self.serial += 1
 
@@ -273,6 +332,11 @@ class Solids:
                 contents = self._contents() if contents is None else contents
                 if _holds(shape.boxes, room, place, contents):
                     is_shell &= shape.shell != room
+                else:
+                    self._blocks[slot] = (
+                        *points.min(axis=0).tolist(),
+                        *points.max(axis=0).tolist(),
+                    )
             corners = points[shape.triangles[:, :: -1 if is_mirrored[row] else 1]]
             self._resting[slot] = Solid.of(corners, np.where(is_shell, SHELL, SHEET))
 

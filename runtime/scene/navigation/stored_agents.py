@@ -18,7 +18,8 @@ class StoredAgents(EntityController):
         self._context, self._start = context, start
         self.waiting: dict[Entity, None] = {}
         self._population = -1
-        self._orders: dict[Entity, Order] = {}  # Of those that the panel is in charge of.
+        self._in_charge: set[Entity] = set()  # Until a script takes over.
+        self.blends: dict[Entity, Any] = {}  # Of their Idle and Move, which go on all the same.
 
     def enter(self, entities: list[Entity]) -> None:
         for entity in entities:
@@ -27,16 +28,17 @@ class StoredAgents(EntityController):
                 self.waiting[entity], self._population = None, -1
 
     def leave(self, entities: list[Entity]) -> None:
-        for entity in entities if self.waiting or self._orders else ():
+        for entity in entities if self.waiting or self.blends else ():
             self.release(entity)
+            self.blends.pop(entity, None)
 
     def release(self, entity: Entity) -> None:
         """Leave it to a script from now on."""
         self.waiting.pop(entity, None)
-        self._orders.pop(entity, None)
+        self._in_charge.discard(entity)
 
     def on_target_lost(self, entity: Entity) -> None:
-        if entity in self._orders:
+        if entity in self._in_charge:
             self.waiting[entity], self._population = None, -1
 
     def start_due(self) -> list[tuple[Entity, Entity]]:
@@ -51,10 +53,11 @@ class StoredAgents(EntityController):
         del self.waiting[entity]
         own = entity.definition.settings.navigation
         assert own
-        if entity not in self._orders:
-            self._orders[entity] = Order(own, blend=self._blend(entity, own))
+        if entity not in self.blends:
+            self.blends[entity] = self._blend(entity, own)
+        self._in_charge.add(entity)
         try:
-            self._start(entity, target, self._orders[entity])
+            self._start(entity, target, Order(own, blend=self.blends[entity]))
         except PlaygraphError as error:
             self._context.report(entity.definition, "it cannot find its way", str(error))
 

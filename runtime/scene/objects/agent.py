@@ -19,7 +19,7 @@ from ..navigation.orders import Order
 from ..runtime_scene import RuntimeScene
 from .handle import Handle, find_entity, object_at
 
-_PLAIN = NavigationSettings(**{name: each.default for name, each in NAVIGATION_FIELDS.items()})
+_PLAIN = NavigationSettings()
 
 
 def checked_size(runtime: RuntimeScene, owner: str, *sizes: Any) -> AgentSize:
@@ -77,7 +77,7 @@ class Agent(FixedAttributes):
 
     @property
     def path(self) -> list[Vector]:
-        """The points ahead, from its feet on. A long way has only its next turns."""
+        """The points ahead, from its feet on."""
         if (row := self._record.row) == NOWHERE:
             return []
         return list(map(Vector, self._runtime.navigation.agents.path(row).tolist()))
@@ -115,22 +115,25 @@ class Navigating(Handle):
     def navigate(
         self,
         target: Any,
-        speed: float = 3.0,
+        speed: float | None = None,
         *,
         mode: str = "path",
-        acceleration: float = 20.0,
-        turn_speed: float = 10.0,
+        acceleration: float | None = None,
+        turn_speed: float | None = None,
         distance: float = 0.0,
         on_arrive: Callable[[Any], Any] | None = None,
         blend: BlendPlayback | None = None,
-        forward: str | None = "Y",
+        forward: str | None = None,
         radius: float | None = None,
         height: float | None = None,
         step: float | None = None,
         slope: float | None = None,
-        avoid: bool = True,
+        avoid: bool | None = None,
     ) -> Any:
-        """Go to an object or a point, or flee from it, and return the `Agent`. None stops it."""
+        """Go to an object or a point, or flee from it, and return the `Agent`. None stops it.
+
+        What is left out is as the object's Navigation panel has it.
+        """
         self._check()
         runtime, entity, name = self._runtime, self._entity, self.name
         if target is None:
@@ -140,15 +143,21 @@ class Navigating(Handle):
         given = {
             "mode": checked_choice(name, "mode", mode, ("path", "seek", "flee")).upper(),
             "speed": speed, "acceleration": acceleration, "turn_speed": turn_speed,
-            "distance": distance, "forward": "NONE" if forward is None else forward, "avoid": avoid,
-            "radius": radius or 0.0, "height": height or 0.0,
+            "distance": distance, "forward": forward, "avoid": avoid,
+            "radius": radius, "height": height,
         }  # fmt: skip
-        settings = {key: NAVIGATION_FIELDS[key].checked(name, key, e) for key, e in given.items()}
+        settings = {
+            k: NAVIGATION_FIELDS[k].checked(name, k, e) for k, e in given.items() if e is not None
+        }
         checked_size(runtime, name, None, None, step, slope)
         if not (blend is None or isinstance(blend, BlendPlayback)):
             wanted = "what play_blend() returned"
             raise InvalidValueError(f'"{name}": blend must be {wanted}, not {blend!r:.80}')
-        order = Order(_PLAIN._replace(**settings), step, slope, self._arrival(on_arrive), blend)
+        own, blend = (
+            entity.definition.settings.navigation or _PLAIN,
+            blend or runtime.navigation.stored.blends.get(entity),
+        )
+        order = Order(own._replace(**settings), step, slope, self._arrival(on_arrive), blend)
         checked = _checked_target(runtime, entity, target)
         runtime.navigation.start(entity, checked, order)
         runtime.navigation.stored.release(entity)

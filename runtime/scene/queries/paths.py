@@ -8,7 +8,7 @@ import bpy
 from mathutils import Vector
 
 from ...core.checks import checked_number
-from ...core.navigation.ends import WITHIN, End, joined_places
+from ...core.navigation.ends import WITHIN, End
 from ...core.navigation.mesh import NavMesh, Place
 from ...core.navigation.size import AgentSize
 from ..entities.table import Entity
@@ -42,8 +42,8 @@ class PathQueries:
         runtime, owner = self._runtime, "find_path"
         size = checked_size(runtime, owner, radius, height, step, slope)
         ends, limit = _ends(runtime, owner, start, goal), _checked_within(owner, within)
-        mesh = runtime.navigation.walkable_mesh(size)
-        points = (places := joined_places(mesh, size, *ends, limit)) and mesh.path(*places)
+        ground = runtime.navigation.ground(size)
+        points = (places := ground.joined_places(*ends, limit)) and ground.mesh.path(*places)
         return None if points is None else list(map(Vector, points.tolist()))
 
     def can_walk(
@@ -61,10 +61,12 @@ class PathQueries:
         runtime, owner = self._runtime, "can_walk"
         size = checked_size(runtime, owner, radius, height, step, slope)
         ends, limit = _ends(runtime, owner, start, goal), _checked_within(owner, within)
-        mesh = runtime.navigation.walkable_mesh(size)
+        mesh = (ground := runtime.navigation.ground(size)).mesh
         first, last = (_exact_place(mesh, size, each, limit) for each in ends)
         if not (first and last):
             return False
+        if ends[1].reach:
+            return ground.beside(first, ends[1]) is not None
         share, reached = mesh.walk(first, last.point)
         return share == 1.0 and bool(abs(reached.point[2] - last.point[2]) < size.height / 2)
 
@@ -97,6 +99,7 @@ def _ends(runtime: RuntimeScene, owner: str, start: Any, goal: Any) -> tuple[End
     last = entity_or_point(runtime, owner, "goal", goal)
     if isinstance(first, Entity):
         runtime.navigation.take_for_figure(first)
+        runtime.navigation.solids.look_round(first)
     return _end(runtime, first), _end(runtime, last)
 
 
