@@ -123,9 +123,19 @@ def is_first_of_level(groups: Ints, heights: Floats, gap: float) -> Bools:
 
 
 def joined(points: Points, edges: Ints, tolerance: float) -> Points:
-    """The edges as segments, each straight run of them as one."""
+    """The edges as segments, whichever way they run, each straight run of them as one."""
     keys = np.unique(edges.min(axis=1) * len(points) + edges.max(axis=1))
-    ends = np.stack(divmod(keys, len(points)), axis=1).ravel()
+    return points[straightened(points, np.stack(divmod(keys, len(points)), axis=1), tolerance)]
+
+
+def straightened(
+    points: Points, edges: Ints, tolerance: float, heights: Floats | None = None
+) -> Ints:
+    """The edges with each straight run as one. If they all run one way, so does that.
+
+    With `heights` by point, a run that strays from its slope by 1 is not straight.
+    """
+    ends = edges.ravel()
     order = np.argsort(ends, kind="stable")
     a, b = order[np.bincount(ends)[ends[order]] == 2].reshape(-1, 2).T  # The two ends at a point.
     here = points[ends[a]]
@@ -133,16 +143,18 @@ def joined(points: Points, edges: Ints, tolerance: float) -> Points:
     is_straight = abs(planar.cross(back, on)) < tolerance * abs(on - back)
     is_straight &= planar.dot(back, on) < -0.99 * abs(back) * abs(on)
     a, b = a[is_straight], b[is_straight]
-    runs = planar.connected(len(keys), a // 2, b // 2)
+    runs = planar.connected(len(edges), a // 2, b // 2)
     is_outer = np.ones(len(ends), bool)
     is_outer[a] = is_outer[b] = False
     outer: Ints = np.flatnonzero(is_outer)
-    outer = outer[np.argsort(runs[outer // 2], kind="stable")].reshape(-1, 2)
-    segments = points[ends].reshape(-1, 2)
-    chords = segments.copy()
-    chords[runs[outer[:, 0] // 2]] = points[ends[outer]]
+    outer = outer[np.lexsort((outer % 2, runs[outer // 2]))].reshape(-1, 2)
+    chords = edges.copy()
+    chords[runs[outer[:, 0] // 2]] = ends[outer]
     # A gentle curve is straight at each point, but not as a whole.
-    starts, spans = chords[runs, 0], planar.unit(chords[runs, 1] - chords[runs, 0])
-    is_off = abs(planar.cross(spans[:, None], segments - starts[:, None])).max(axis=1) > tolerance
-    is_bent = np.bincount(runs, is_off, len(runs))[runs] > 0
-    return np.concatenate((segments[is_bent], chords[np.unique(runs[~is_bent])]))
+    whole = chords[runs.repeat(2)]
+    shares = planar.shares_along(points[whole], points[ends])
+    is_off = abs(planar.between(points[whole], shares) - points[ends]) > tolerance
+    if heights is not None:
+        is_off |= abs(planar.between(heights[whole], shares) - heights[ends]) > 1.0
+    is_bent = np.bincount(runs.repeat(2), is_off, len(runs))[runs] > 0
+    return np.concatenate((edges[is_bent], chords[np.unique(runs[~is_bent])]))

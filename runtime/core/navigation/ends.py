@@ -43,13 +43,23 @@ class Ground:
         mesh = self.mesh
         if not ((here := start.place(mesh, within)) and (there := goal.place(mesh, within))):
             return None
-        if goal.reach and not goal.is_on(there, self.size._replace(radius=1e-3)):
-            there = self.beside(here, goal) or there
+        there = self.near_side(goal, there, here.point, int(mesh.islands[here.triangle]))
         for island in dict.fromkeys(mesh.islands[[here.triangle, there.triangle]].tolist()):
             first = self.place_on(island, start, here, within)
             if last := first and self.place_on(island, goal, there, within):
                 return first, last
         return None
+
+    def near_side(self, end: End, nearest: Place, start: Any, island: int) -> Place:
+        """An object that is cut out of the surface is met on the side that one comes from."""
+        x, y = start[0] - end.point[0], start[1] - end.point[1]
+        if not (end.reach and (x or y)) or end.is_on(nearest, self.size._replace(radius=1e-3)):
+            return nearest
+        share = min((end.reach + self.size.radius) / math.hypot(x, y), 1.0)
+        outside = self.mesh.nearest(
+            end.point + np.array((x, y, 0)) * share, self.size.radius, island
+        )
+        return (outside and self.beside(outside, end)) or nearest
 
     def beside(self, start: Place, end: End) -> Place | None:
         """Where a straight walk touches an object, if it does."""
@@ -63,7 +73,9 @@ class Ground:
         """An end's place there. What is inside a solid can be reached from any side of that."""
         place: Place | None = nearest
         if self.mesh.islands[nearest.triangle] != island:
-            place = None if end.is_on(nearest, self.size) else end.place(self.mesh, within, island)
+            is_on = end.is_on(nearest, self.size)  # Then only what touches it will do.
+            limit = 1.05 * self.size.radius if is_on else within
+            place = None if is_on and not end.reach else end.place(self.mesh, limit, island)
         return None if place and self._is_walled_off(end, place) else place
 
     @cached_property

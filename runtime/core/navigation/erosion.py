@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from . import planar
-from .arrangement import Frame, Patches, is_first_of_level, joined
+from .arrangement import Frame, Patches, is_first_of_level, joined, straightened
 from .floors import Floors
 from .planar import Points
 from .size import AgentSize
@@ -35,13 +35,19 @@ def eroded(
     is_crease = is_inside & ~is_border
     is_crease[edges[is_flush]] = False
     borders = np.flatnonzero(is_border)
-    segments = points[ends[borders]]
-    heights = planar.heights_on(patches.planes[borders // 3], segments)
     gap = max(size.height / 2, size.step)  # Floors over each other are further apart than this.
     cuts = joined(points, ends[is_crease], outer.tolerance)
     if len(borders):
-        cuts = np.concatenate((cuts, _offsets(points, ends[borders], heights, size.radius, gap)))
-    yield 400 + len(ends) / 2
+        heights = planar.heights_on(patches.planes[borders // 3], points[ends[borders]])
+        # A point is a vertex of each storey that has a border there.
+        order = np.lexsort((heights.ravel(), (ids := ends[borders].ravel())))
+        is_first = is_first_of_level(ids[order], heights.ravel()[order], gap)
+        points, levels = points[ids[order[is_first]]], heights.ravel()[order[is_first]]
+        ids[order] = is_first.cumsum() - 1
+        ends = straightened(points, ids.reshape(-1, 2), 2 * outer.tolerance, levels * (3 / gap))
+        segments, heights = points[ends], levels[ends]
+        cuts = np.concatenate((cuts, _offsets(points, ends, size.radius)))
+    yield 400 + len(is_open) / 2
     cells = inner.arrange(cuts)
     yield (cost := 100 + 3 * len(cells.corners))
     patches = patches.over(cells, size.step)
@@ -61,14 +67,14 @@ def eroded(
     return storeys
 
 
-def _offsets(points: Points, ends: Ints, heights: Floats, radius: float, gap: float) -> Points:
+def _offsets(points: Points, ends: Ints, radius: float) -> Points:
     """The outline of all that the agent covers as its middle goes along the borders."""
     segments = points[ends]
     spans = planar.unit(segments[:, 1] - segments[:, 0])
     furthest = _CORNERS[np.rint(np.angle(1j * spans) * _SIDES / (2 * math.pi)).astype(int) % _SIDES]
     # At a point, a side of the polygon shows unless it is swept along a border from there.
-    order = np.lexsort((heights.ravel(), ends.ravel()))
-    firsts = np.flatnonzero(is_first_of_level(ends.ravel()[order], heights.ravel()[order], gap))
+    order = np.argsort(ends.ravel(), kind="stable")
+    firsts = np.flatnonzero(np.diff(ends.ravel()[order], prepend=-1))
     away = np.stack((spans, -spans), axis=1).ravel()[order]
     is_shown = np.logical_and.reduceat(planar.dot(away[:, None], _NORMALS) < 1e-6, firsts)
     rows, sides = np.nonzero(is_shown)

@@ -151,7 +151,8 @@ class Router:
         mesh = self._grounds[ground := int(crowd.mesh[row])].mesh
         island, at = int(mesh.islands[crowd.triangle[row]]), crowd.target[row]
         target = End(np.array((at.real, at.imag, crowd.target_z[row])), crowd.target_reach[row])
-        end = target.place(mesh, WITHIN)
+        end, here = target.place(mesh, WITHIN), crowd.position[row]
+        end = end and self._grounds[ground].near_side(target, end, (here.real, here.imag), island)
         end = end and self._grounds[ground].place_on(island, target, end, WITHIN)
         is_cut_off = end is None
         end = end or target.place(mesh, math.inf, island)

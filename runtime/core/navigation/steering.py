@@ -67,11 +67,15 @@ def steer(crowd: Crowd, dt: float) -> tuple[Points, Ints]:
     headings = offsets * (1.0 / (distances + 1e-30))
     crowd.remaining[:] = remaining = distances + crowd.rest
     left = remaining - margins
+    # It brakes to the speed at which its target is going away, and keeps up once it is there.
+    pace = planar.dot(crowd.target - crowd.last_target, headings) * (1.0 / dt)
+    pace *= (pace > 0.05) & (crowd.mode != FLEE) & ~(crowd.is_queuing | crowd.is_cut_off)
+    crowd.last_target[:] = crowd.target
     # Its end may be on the storey above.
     is_there &= abs(crowd.end_z - crowd.feet) < remaining + crowd.height
     if is_straight:
         is_there = np.where(crowd.has_route, is_there, crowd.mode == SEEK)
-    is_there &= left <= _THERE + crowd.radius * np.minimum(crowd.stalled, 1.0)
+    is_there &= left <= _THERE + 1.1 * dt * pace + crowd.radius * np.minimum(crowd.stalled, 1.0)
     is_there |= crowd.is_beside_end & ~crowd.is_outdated
     crowd.is_beside_end[:] = False
     is_there |= crowd.is_queuing & ~(
@@ -86,16 +90,11 @@ def steer(crowd: Crowd, dt: float) -> tuple[Points, Ints]:
         is_idle |= ~crowd.has_route & (crowd.mode == PATH) & is_lost
     crowd.is_settled[:] = is_there
     arrivals = _arrive(crowd, is_there & ~crowd.is_cut_off, left)
-    # It brakes to the speed at which its target is going away, and keeps up once it is there.
-    pace = planar.dot(crowd.target - crowd.last_target, headings) * (1.0 / dt)
-    pace *= (pace > 0.05) & (crowd.mode != FLEE) & ~(crowd.is_queuing | crowd.is_cut_off)
-    crowd.last_target[:] = crowd.target
     is_idle |= crowd.has_arrived & ~crowd.keeps_spot
     is_idle &= ~(crowd.has_arrived & (pace > 0))
-    pace *= left > -0.05
     left = np.maximum(left, 0.0)
-    speeds = np.minimum(np.sqrt(2 * _BRAKING * crowd.acceleration * left), left * (1.0 / dt))
-    speeds = (speeds + pace) * ~is_idle
+    speeds = np.sqrt(2 * _BRAKING * crowd.acceleration * left) + pace
+    speeds = np.minimum(speeds, left * (1.0 / dt)) * ~is_idle
     speeds, crowd.heading[:] = np.minimum(speeds, crowd.top_speed), headings
     _note_progress(crowd, speeds, dt)
     if crowd.is_crowded.any():

@@ -46,7 +46,7 @@ class Obstacles:
 
     def note_holdups(self, contacts: Contacts) -> None:
         """What an agent cannot get round where it is, it must find another way round."""
-        is_held = (self._rows.stalled[contacts.rows] > _HOLDUP) & (contacts.gaps < 0.3)
+        is_held = (self._rows.stalled[contacts.rows] > _HOLDUP) & (contacts.gaps < 1.5)
         if (is_held := is_held & ~contacts.holds_end & ~self._rows.is_queuing[contacts.rows]).any():
             self._solids.cut_in(self._slots[contacts.numbers[is_held]])
 

@@ -23,8 +23,9 @@ from ...core.follow.triangles import box_triangles
 from ...core.navigation.shells import Shells, shells_of
 from ..entities.table import Entity
 from ..physics.context import PhysicsContext
+from .delaunay import triangulate
 
-MOST_TRIANGLES = 500_000  # In all, with fine detail left out. They take about half a minute.
+MOST_TRIANGLES = 500_000  # In all, with fine detail left out. So many take minutes.
 _MOST_DETAILED = 4 * MOST_TRIANGLES  # In one object, as it is.
 _RING = np.exp(2j * math.pi * np.arange(16) / 16)
 
@@ -76,7 +77,7 @@ class Shapes:
             detail = self._context.converted.settings.agent_radius / 2 / 2**octaves
             cache = self._cache
             watch = weakref.ref(solid.bounds, lambda _: cache.pop(key, None))
-            cache[key] = shells_of(vertices, triangles, detail), watch
+            cache[key] = shells_of(vertices, triangles, detail, triangulate), watch
         return self._cache[key][0]
 
     def _primitive(self, part: ShapePart, scale: Floats) -> Shells:
@@ -97,7 +98,7 @@ class Shapes:
         if part.kind == "BOX" or part.kind not in PRIMITIVES:
             points = box_triangles(np.array((-half, half))).reshape(-1, 3)
         vertices, triangles = _hull(points)
-        return shells_of(vertices / scale + centre, triangles, np.full(3, 1e-6))
+        return shells_of(vertices / scale + centre, triangles, np.full(3, 1e-6), triangulate)
 
 
 def too_detailed(name: str, count: int, limit: int) -> PlaygraphError:

@@ -19,6 +19,7 @@ from ..navigation.orders import Order
 from ..runtime_scene import RuntimeScene
 from .handle import Handle, find_entity, object_at
 
+_MODES = "path", "seek", "flee"
 _PLAIN = NavigationSettings()
 
 
@@ -117,10 +118,10 @@ class Navigating(Handle):
         target: Any,
         speed: float | None = None,
         *,
-        mode: str = "path",
+        mode: str | None = None,
         acceleration: float | None = None,
         turn_speed: float | None = None,
-        distance: float = 0.0,
+        distance: float | None = None,
         on_arrive: Callable[[Any], Any] | None = None,
         blend: BlendPlayback | None = None,
         forward: str | None = None,
@@ -141,7 +142,7 @@ class Navigating(Handle):
         if not runtime.table.active[entity.slot]:
             raise InvalidValueError(f'"{name}" is hidden, so it goes nowhere; its copies can')
         given = {
-            "mode": checked_choice(name, "mode", mode, ("path", "seek", "flee")).upper(),
+            "mode": None if mode is None else checked_choice(name, "mode", mode, _MODES).upper(),
             "speed": speed, "acceleration": acceleration, "turn_speed": turn_speed,
             "distance": distance, "forward": forward, "avoid": avoid,
             "radius": radius, "height": height,

@@ -18,7 +18,7 @@ from playgraph.runtime.blend.legacy.backup import back_up
 
 
 def turning():
-    return chain(actuator(0, "Turn", {"drot": (0.0, 0.0, 0.1)}), actuator(24, "Chase", {"type": 0}))
+    return chain(actuator(0, "Turn", {"drot": (0.0, 0.0, 0.1)}), actuator(16, "Music", {"type": 0}))
 
 
 def scripted(source):
@@ -85,11 +85,11 @@ def test_the_new_file_gives_the_same_trace_and_keeps_the_report(old, run):
     original, new = old.read_bytes(), old.with_name("new.blend")
     code, out, err = run("import", old, "-o", new)
     assert (code, err) == (0, "")
-    assert '"Hub": the actuator "Chase" is not carried over' in out and "4 logic bricks" in out
-    assert '"Chase"' in run("run", old, "--ticks", 0)[1]
+    assert '"Hub": the actuator "Music" is not carried over' in out and "4 logic bricks" in out
+    assert '"Music"' in run("run", old, "--ticks", 0)[1]
     trace = trace_of(run, old)
     assert trace == trace_of(run, new) and len(set(trace.split('"objects"'))) > 20
-    assert '"Chase"' in bpy.data.texts["Import Report"].as_string()
+    assert '"Music"' in bpy.data.texts["Import Report"].as_string()
     assert "imported already" in run("import", new, "-o", old.with_name("again.blend"))[1]
     assert old.read_bytes() == original
 

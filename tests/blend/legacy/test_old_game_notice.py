@@ -17,7 +17,7 @@ def opened(scene, tmp_path):
 
     hero, target = build.add("Hero"), build.add("Target")
     fields = chain(
-        actuator(10, "Aim", {"type": 3, "ob": target}), actuator(24, "Chase", {"type": 0})
+        actuator(10, "Aim", {"type": 3, "ob": target}), actuator(16, "Music", {"type": 0})
     )
     fields["prop"] = [game_property("hp", 1, 3)]
     fields["components"] = [Struct("PythonProxy", module="mover", name="Mover")]

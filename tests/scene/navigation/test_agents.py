@@ -10,6 +10,7 @@ from mathutils import Vector
 
 import build
 import playgraph
+from playgraph.runtime.game import main_scene_of
 
 
 def heading(obj, axis=(0, 1, 0)):
@@ -269,3 +270,94 @@ def test_bad_arguments_name_the_object_and_change_nothing(scene, target, options
         with pytest.raises(playgraph.InvalidValueError, match=f'"Guard".*{words}'):
             game.objects["Guard"].navigate(target, **options)
         assert agent.target[:] == (5, 0, 0)
+
+
+@pytest.mark.parametrize("mode", ["path", "seek"])
+def test_it_catches_a_player_who_walks_away_and_keeps_up(scene, mode):
+    floor(20)
+    figure("Guard", -14, 0)
+    figure("Player", -10, 0, "CHARACTER")
+    with playgraph.Game(scene, kernels="numpy") as game:
+        guard, player, arrivals = game.objects["Guard"], game.objects["Player"], []
+        guard.navigate(player, 8, mode=mode, on_arrive=arrivals.append)
+        player.body.character.walk = 2, 0, 0
+        game.step(180)
+        assert (len(arrivals), player.location.x) == pytest.approx((1, -4), abs=0.05)
+        assert player.location.x - guard.location.x == pytest.approx(0.66, abs=0.02)
+
+
+def test_it_arrives_beside_somebody_who_stands_on_its_point(scene):
+    floor()
+    figure("Guard", -3, 0)
+    figure("Player", 0, 0, "CHARACTER")
+    with playgraph.Game(scene, kernels="numpy") as game:
+        agent = game.objects["Guard"].navigate(game.objects["Player"].location.copy())
+        game.step(120)
+        assert (agent.status, agent.speed) == ("arrived", 0)
+        assert game.objects["Guard"].location.x == pytest.approx(-0.65, abs=0.06)
+
+
+def test_two_that_chase_each_other_meet(scene):
+    floor()
+    figure("First", -3, 0, "CHARACTER"), figure("Second", 3, 0, "CHARACTER")
+    with playgraph.Game(scene, kernels="numpy") as game:
+        first, second = game.objects["First"], game.objects["Second"]
+        agents = first.navigate(second), second.navigate(first)
+        game.step(120)
+        assert [(each.status, each.speed) for each in agents] == [("arrived", 0)] * 2
+        assert (first.location.y, second.location.y) == pytest.approx((0, 0), abs=0.01)
+
+
+def test_it_follows_a_way_of_very_many_turns_without_a_stop(scene):
+    floor(20)
+    for number in range(12):
+        block(
+            "Baffle",
+            (3 * number - 17, 3 * number - 16.8),
+            (-20, 1) if number % 2 else (-1, 20),
+            (0, 2),
+        )
+    figure("Guard", -19, 0)
+    with playgraph.Game(scene, kernels="numpy") as game:
+        agent = game.objects["Guard"].navigate((19, 0, 0), 10, acceleration=0)
+        play_until(game, lambda: len(agent.path) > 1)
+        assert len(agent.path) > 40 and agent.path[-1][:] == (19, 0, 0)
+        expected = agent.remaining / 10 * game.rate
+        assert play_until(game, lambda: agent.status == "arrived") == pytest.approx(
+            expected, rel=0.1
+        )
+
+
+def test_one_with_keyed_location_stays_where_it_stops(scene):
+    floor()
+    build.key(figure("Guard", -3, 0), "location", {1: (-3, 0, 0.9), 10: (-3, 0, 1.0)})
+    with playgraph.Game(scene, kernels="numpy") as game:
+        agent = game.objects["Guard"].navigate((3, 0, 0), 8)
+        play_until(game, lambda: agent.status == "arrived")
+        agent.stop()
+        game.step(5)
+        assert game.objects["Guard"].location.x == pytest.approx(3, abs=0.02)
+
+
+def test_a_script_that_takes_over_keeps_what_the_panel_says_of_the_object(scene):
+    floor()
+    own = figure("Guard", 0, 0).playgraph.navigation
+    own.target, own.speed, own.forward = build.add("Post"), 5, "-Y"
+    with playgraph.Game(scene, kernels="numpy") as game:
+        agent = game.objects["Guard"].navigate((9, 0, 0))
+        game.step(60)
+        assert (agent.speed, heading(game.objects["Guard"], (0, -1, 0))) == pytest.approx(
+            (5, 0), abs=1e-3
+        )
+
+
+def test_copies_of_many_scales_share_a_few_surfaces(scene):
+    floor()
+    figure("Enemy", 0, 0, hide_viewport=True)
+    with playgraph.Game(scene, kernels="numpy") as game:
+        for scale in np.linspace(0.7, 1.3, 30):
+            enemy = game.spawn("Enemy")
+            enemy.scale *= scale
+            enemy.navigate((9, 9, 0))
+        game.step()
+        assert len(main_scene_of(game).navigation.meshes()) <= 5

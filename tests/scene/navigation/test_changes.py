@@ -108,3 +108,45 @@ def test_a_mended_surface_is_the_one_that_would_be_made_afresh(scene, seed):
             borders = abs(mesh.points[:, planar.NEXT] - mesh.points)[mesh.neighbours < 0]
             found.append((planar.doubled_areas(mesh.points).sum(), borders.sum()))
     assert found[0] == pytest.approx(found[1], abs=0.02)
+
+
+def test_an_agent_takes_the_other_doorway_when_somebody_stands_in_one(scene):
+    two_doorways().location.y = -1
+    figure("Porter", 0, 0.5, "CHARACTER")
+    figure("Guard", -3, 0.5)
+    with playgraph.Game(scene, kernels="numpy") as game:
+        agent = game.objects["Guard"].navigate((3, 0.5, 0), 6)
+        play_until(game, lambda: game.objects["Guard"].location.y > 7)
+        play_until(game, lambda: agent.status == "arrived")
+
+
+def test_a_door_that_is_a_target_is_still_a_door(scene):
+    two_doorways().location.y = 0
+    figure("Guard", -3, 0)
+    with playgraph.Game(scene, kernels="numpy") as game:
+        agent = game.objects["Guard"].navigate("Door")
+        play_until(game, lambda: agent.status == "arrived")
+        assert game.objects["Guard"].location.x == pytest.approx(-0.4, abs=0.02)
+        assert not game.can_walk(*ENDS)
+
+
+def test_a_plain_agent_whose_floor_sails_off_does_not_sink(scene):
+    floor()
+    block("Raft", (-5, 5), (-5, 5), (4, 5))
+    figure("Guard", 0, 0, z=5)
+    with playgraph.Game(scene, kernels="numpy") as game:
+        agent = game.objects["Guard"].navigate((4, 0, 5), 1)
+        for _ in range(90):
+            game.objects["Raft"].location.y += 0.01
+            game.step()
+        assert (agent.status, game.objects["Guard"].location.z) == ("blocked", pytest.approx(5.9))
+        play_until(game, lambda: agent.status == "arrived")
+
+
+def test_an_empty_closed_mesh_becomes_a_room_when_an_agent_is_spawned_in_it(scene):
+    block("Arena", (-8, 8), (-8, 8), (0, 5))
+    figure("Enemy", -5, 0, hide_viewport=True)
+    with playgraph.Game(scene, kernels="numpy") as game:
+        assert game.nearest_walkable((0, 0, 0)).z == 5
+        agent = game.spawn("Enemy").navigate((5, 0, 0), 8)
+        play_until(game, lambda: agent.status == "arrived")

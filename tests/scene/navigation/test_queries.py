@@ -11,6 +11,7 @@ from path_faults import length
 
 import build
 import playgraph
+from playgraph.runtime.game import main_scene_of
 
 
 def test_a_path_is_taut_round_a_wall(scene, kernels):
@@ -170,9 +171,69 @@ def test_bad_arguments_are_named(scene, arguments, options, words):
 def test_too_many_triangles_are_refused_by_name(scene):
     floor()
     mesh = build.grid_mesh(200)
+    points = np.array([each.co for each in mesh.vertices])
+    points[:, 2] = np.random.default_rng(0).random(len(points))
+    mesh.vertices.foreach_set("co", points.ravel())
     for number in range(7):
         build.add("Dunes", mesh, scale=(500, 500, 1), location=(0, 0, number * 5))
     with playgraph.Game(bpy.context.scene, kernels="numpy") as game:
         for _ in range(2):
             with pytest.raises(playgraph.PlaygraphError, match=r'500,000 triangles.*"Dunes"'):
                 game.find_path((0, 0, 0), (1, 1, 0))
+
+
+@pytest.mark.parametrize("gap", [0.001, 0.05])
+def test_a_gangway_that_falls_short_of_a_wider_quay_leads_onto_it(scene, gap):
+    block("Quay", (0, 5), (-9, 9), (-1, 0))
+    block("Gangway", (-5, -gap), (5, 7), (-0.1, 0))
+    with playgraph.Game(scene, kernels="numpy") as game:
+        assert game.can_walk((-4, 6, 0), (4, 6, 0))
+
+
+def test_a_path_over_planks_stays_on_top_of_them(scene):
+    floor()
+    for plank in range(12):
+        block("Plank", (plank * 0.5, plank * 0.5 + 0.49), (-1, 1), (0.2, 0.25))
+    with playgraph.Game(scene, kernels="numpy") as game:
+        assert [each.z for each in game.find_path((0.6, 0, 0.25), (5.2, 0, 0.25))] == [0.25, 0.25]
+
+
+def test_bevels_and_subdivisions_add_nothing_to_the_surface(scene):
+    stairs_to_a_deck()
+    counts = []
+    for modifier in None, "BEVEL", "SUBSURF":
+        for obj in scene.objects if modifier else ():
+            obj.modifiers.clear()
+            added = obj.modifiers.new("Detail", modifier)
+            if modifier == "BEVEL":
+                added.width, added.segments = 0.002, 3
+            else:
+                added.subdivision_type, added.levels = "SIMPLE", 3
+        with playgraph.Game(scene, kernels="numpy") as game:
+            solids = main_scene_of(game).navigation.solids
+            path = game.find_path((3, 3, 0), (3, 3, 2.4))
+            triangles = sum(len(each.corners) for each in solids.at_rest(True, True).values())
+            counts.append((triangles, length(path)))
+    assert counts[1:] == [pytest.approx(counts[0], abs=1e-3)] * 2
+
+
+def test_nobody_reaches_into_a_closet_that_is_too_small_to_stand_in(scene):
+    floor()
+    for x, y in ((-0.4, -0.3), (-0.4, 0.4)), ((0.3, 0.4), (-0.4, 0.4)):
+        block("Side", x, y, (0, 2))
+        block("Side", y, x, (0, 2))
+    with playgraph.Game(scene, kernels="numpy") as game:
+        assert game.find_path((5, 0, 0), (0, 0, 0)) is None
+
+
+def test_a_straight_walk_to_an_object_ends_at_its_side(scene):
+    floor()
+    figure("Player", 3, 0)
+    block("Screen", (2.3, 2.35), (1, 3), (0, 2))
+    block("Coin", (2.9, 3.1), (1.9, 2.1), (0, 1))
+    with playgraph.Game(scene, kernels="numpy") as game:
+        assert game.can_walk((-3, 0, 0), "Player")
+        assert not game.can_walk((-3, 2, 0), "Coin")
+        assert [each[:] for each in game.find_path((-3, 0, 0), "Player")] == [
+            (-3, 0, 0), pytest.approx((2.3, 0, 0), abs=1e-3),
+        ]  # fmt: skip
