@@ -8,7 +8,7 @@ the Discrete Geodesic Problem", 2009. Lengths are measured from above.
 
 import heapq
 import struct
-from math import inf, sqrt
+from math import hypot, inf, sqrt
 
 from .paths import (
     AIM_TRIANGLE,
@@ -131,6 +131,9 @@ def advance(surface: Surface, front: Front, steps: int, room: int) -> int:
             turn_round(surface, front, key, -1 - entry, ux, uy)
             used, queued = counts[USED], counts[QUEUED]
             continue
+        # The same for all of a root's windows, or those that miss the aim would outrun the one that
+        # has it, and split at every vertex on the way.
+        excess = (_GREED - 1.0) * hypot(aim_x - x, aim_y - y) if aim >= 0 else 0.0
         if entry // 3 == aim:
             dx, dy = aim_x - x, aim_y - y
             if ux * dy - uy * dx >= -_ROUNDING and dx * vy - dy * vx >= -_ROUNDING:
@@ -212,7 +215,7 @@ def advance(surface: Surface, front: Front, steps: int, room: int) -> int:
                 at = foot + (along - foot) * abs(depth) / (abs(depth) + across + _ROUNDING)
                 at = low if at < low else high if at > high else at
                 estimate = length + sqrt((at - foot) * (at - foot) + square)
-                estimate += _GREED * sqrt((at - along) * (at - along) + across * across)
+                estimate += sqrt((at - along) * (at - along) + across * across) + excess
             store(windows, used, (x, y, length, rx, ry, lx, ly, twin, root, previous))
             latest[twin // 3] = used
             push(heap, queued, estimate, used)

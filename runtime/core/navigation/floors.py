@@ -120,7 +120,9 @@ def _crossings(faces: _Faces, floor: Ints, other: Ints, tolerance: float) -> Poi
     above = _above(faces, floor, other)
     is_through = above.min(axis=1) < -tolerance
     segments, rows = _contours(faces.points[other[is_through]], above[is_through])
-    return _on_floors(faces, segments, floor[is_through][rows], tolerance / 4)[0]
+    segments = _on_floors(faces, segments, floor[is_through][rows], tolerance / 4)[0]
+    # Neighbours on a hillside seem to cross at the corner that they share.
+    return segments.compress(abs(segments[:, 1] - segments[:, 0]) > 50 * tolerance, axis=0)
 
 
 def _mouths(faces: _Faces, crack: float, step: float, tolerance: float) -> Points:

@@ -127,7 +127,9 @@ class Driver:
             tops = steps_ahead() if tops is None else tops
             if (rise := tops.item(row) + 0.03 - rows.feet.item(row)) < 3 * rows.step[row] + 0.03:
                 z = min(rise * _CLIMB_RATE, max(rows.top_speed[row], 1.0))
-            if velocity or math.hypot(x, y) > 1e-3:
+                if rise > 0.03 and rows.stalled[row]:
+                    velocity = 0j  # Or friction would hold it to the step's face.
+            if velocities[row] or math.hypot(x, y) > 1e-3:
                 record.body.set_velocity((velocity.real, velocity.imag, z), False)
                 record.body.wake()
 

@@ -54,6 +54,14 @@ def test_it_climbs_to_a_player_who_is_over_it(scene, kind):
         assert heading(guard) == pytest.approx(math.degrees(math.atan2(-gap.y, -gap.x)), abs=3)
 
 
+def test_a_dynamic_box_gets_onto_stairs_from_their_side(scene):
+    stairs_to_a_deck()
+    block("Crawler", (-9.4, -8.6), (-0.4, 0.4), (0, 0.8), "DYNAMIC").playgraph.physics.shape = "BOX"
+    with playgraph.Game(scene, kernels="numpy") as game:
+        game.objects["Crawler"].navigate((3, -5, 2.4))
+        play_until(game, lambda: game.objects["Crawler"].location.z > 2.7)
+
+
 def test_it_stops_at_its_distance_and_sets_off_again(scene):
     floor()
     figure("Guard", -8, 0)

@@ -11,6 +11,7 @@ from path_faults import length
 
 import build
 import playgraph
+from playgraph.runtime.core.navigation.search import Search
 from playgraph.runtime.game import main_scene_of
 
 
@@ -237,3 +238,15 @@ def test_a_straight_walk_to_an_object_ends_at_its_side(scene):
         assert [each[:] for each in game.find_path((-3, 0, 0), "Player")] == [
             (-3, 0, 0), pytest.approx((2.3, 0, 0), abs=1e-3),
         ]  # fmt: skip
+
+
+def test_a_search_over_open_hills_keeps_to_its_line(scene):
+    mesh = build.grid_mesh(30)
+    for vertex in mesh.vertices:
+        vertex.co.z = math.sin(7 * vertex.co.x) * math.cos(5 * vertex.co.y + vertex.co.x)
+    build.add("Hills", mesh, scale=(20, 20, 1))
+    with playgraph.Game(scene, kernels="numpy") as game:
+        surface = main_scene_of(game).navigation.mesh()
+        ends = surface.nearest((-18, -17, 0)), surface.nearest((18, 15, 0))
+        assert len(surface.corners) < 2 * 1800
+        assert surface.begin(Search(surface.kernels), *ends).advance() < 200
