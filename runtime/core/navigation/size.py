@@ -10,6 +10,10 @@ class AgentSize(NamedTuple):
     slope: float  # The steepest that it walks on, in radians.
 
     def usable(self) -> "AgentSize":
-        """With some width, and something above its step for a wall to stop."""
+        """With some width, and something above its step for a wall to stop.
+
+        It is rounded, so that a stored setting and the same number from a script are one size.
+        """
         step = min(self.step, 0.9 * self.height)
-        return AgentSize(max(self.radius, 0.01), self.height, step, self.slope)
+        sizes = max(self.radius, 0.01), self.height, step, self.slope
+        return AgentSize(*(round(float(each), 5) for each in sizes))

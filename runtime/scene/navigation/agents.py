@@ -189,6 +189,10 @@ class Agents(EntityController):
             self.stop(record.entity)
             self._on_target_lost(record.entity)
 
+    def leeway(self) -> float:
+        """The factor on a tick's share of other work. Bodies make every tick longer anyway."""
+        return 1.0 + min(np.count_nonzero(self.rows.is_body) / 8, 4.0)
+
     def follows_paths(self) -> bool:
         return bool((self.rows.mode == crowd.PATH).any())
 
@@ -204,7 +208,7 @@ class Agents(EntityController):
         matrices = self._read(dt)
         self._footing.track(tick)
         steering.note_target_moves(rows)
-        self._router.update(0.5 if is_building else 1.0)
+        self._router.update(self.leeway() * (0.5 if is_building else 1.0))
         steering.pass_turns(rows, self._footing.grounds)
         wanted, arrivals = steering.steer(rows, dt)
         velocities = self._avoiding(surfaces, wanted, dt)

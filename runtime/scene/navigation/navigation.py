@@ -133,7 +133,7 @@ class Navigation:
             0,
             False,
         )
-        allowance = _ALLOWANCE + _ALLOWANCE_EACH * len(self.agents.records)
+        allowance = (_ALLOWANCE + _ALLOWANCE_EACH * len(self.agents.records)) * self.agents.leeway()
         try:
             for surface in (each for each in surfaces if is_urgent or not each.mesh):
                 if not len(self.mesh(surface.size).corners) and self.agents.follows_paths():
