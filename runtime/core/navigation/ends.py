@@ -50,6 +50,11 @@ class Ground:
                 return first, last
         return None
 
+    def way_out(self, end: End) -> Place | None:
+        """The nearest place to one that is off the surface, unless a wall is between them."""
+        place = end.place(self.mesh, math.inf)
+        return None if place and self._is_walled_off(end, place) else place
+
     def near_side(self, end: End, nearest: Place, start: Any, island: int) -> Place:
         """An object that is cut out of the surface is met on the side that one comes from."""
         x, y = start[0] - end.point[0], start[1] - end.point[1]

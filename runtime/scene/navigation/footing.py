@@ -8,7 +8,7 @@ import numpy as np
 from ...core.arrays import Floats, Ints, indices
 from ...core.navigation import planar
 from ...core.navigation.crowd import NOWHERE, PATH, TURNS
-from ...core.navigation.ends import Ground
+from ...core.navigation.ends import End, Ground
 from ...core.navigation.mesh import NavMesh
 from ...core.navigation.planar import Points
 from .rows import Rows
@@ -57,6 +57,10 @@ class Footing:
             self._place(
                 due[: _MOST_LOCATED * (4 if (rows.mesh[due] == NOWHERE).any() else 1)], tick
             )
+        elif tick % (3 * _LOOK_TICKS) == 0:  # One that was stranded may have been moved since.
+            lost = indices((rows.triangle == NOWHERE) & (rows.mesh != NOWHERE) & rows.is_cut_off)
+            if len(lost):
+                self._place(lost[np.argsort(rows.looked_at[lost], kind="stable")], tick)
         if self._serial != rows.serial:
             self._regroup()
 
@@ -98,9 +102,8 @@ class Footing:
                 rises = heights - planar.heights_on(mesh.planes[rows.triangle[some]], points)
                 is_step = (rises > 0.02) & (heights > rows.feet[some] - 0.1)
                 tops[some] = np.fmax(tops[some], np.where(is_step, heights, np.nan))
-                if not len(
-                    some := some[rows.stalled[some] > 0]
-                ):  # Its side may have caught on one.
+                # One that is held up may have caught its side on a step.
+                if not len(some := some[rows.stalled[some] > 0]):
                     break
         return tops
 
@@ -109,7 +112,7 @@ class Footing:
         for number in np.unique(rows.wanted_mesh[some]).tolist():
             group = some[rows.wanted_mesh[some] == number]
             if number == NOWHERE or not len((mesh := self.grounds[number].mesh).corners):
-                self._strand(group, number)
+                self._strand(group, number, tick)
                 continue
             points = planar.lifted(rows.position[group], rows.feet[group])
             # Nothing makes a plain object fall, so one whose floor has gone stays where it is.
@@ -117,22 +120,24 @@ class Footing:
             drops = np.where(is_bound, rows.height[group] / 2, math.inf)
             triangles = mesh.under(points, rows.step[group], np.minimum(drops, rows.height[group]))
             for index in indices(triangles == NOWHERE)[: _MOST_SOUGHT - sought].tolist():
-                place, sought = mesh.nearest(points[index]), sought + 1
+                place, sought = self.grounds[number].way_out(End(points[index])), sought + 1
                 if place and abs(points[index, 2] - place.point[2]) < drops[index]:
                     triangles[index] = place.triangle
                 else:
-                    self._strand(group[index], number)
+                    self._strand(group[index], number, tick)
             self._stand(group[triangles >= 0], number, triangles[triangles >= 0], tick)
 
-    def _strand(self, some: Any, number: int) -> None:
+    def _strand(self, some: Any, number: int, tick: int) -> None:
         rows = self._rows
         rows.forget_routes(some)
+        rows.looked_at[some] = tick
         rows.mesh[some], rows.triangle[some] = number, NOWHERE
         rows.is_cut_off[some] = rows.mode[some] == PATH
 
     def _stand(self, some: Ints, number: int, triangles: Ints, tick: int) -> None:
         rows, mesh = self._rows, self.grounds[number].mesh
         is_new = rows.mesh[some] != number
+        rows.is_cut_off[some] &= rows.has_route[some]
         has_changed = is_new | (rows.triangle[some] != triangles)
         # Its turns are vertices of the old mesh. It keeps going to the first until it has new ones.
         moved = some[is_new]

@@ -369,3 +369,17 @@ def test_copies_of_many_scales_share_a_few_surfaces(scene):
             enemy.navigate((9, 9, 0))
         game.step()
         assert len(main_scene_of(game).navigation.meshes()) <= 5
+
+
+def test_one_that_starts_in_a_slit_does_not_come_out_through_a_wall(scene):
+    floor()
+    block("Wall", (0, 0.1), (-10, 10), (0, 3))
+    block("Cupboard", (-2, -0.55), (-4, 4), (0, 3))
+    figure("Guard", -0.22, 0)
+    with playgraph.Game(scene, kernels="numpy") as game:
+        guard = game.objects["Guard"]
+        agent = guard.navigate((-5, 8, 0), 8)
+        game.step(40)
+        assert (agent.status, guard.location.x) == ("blocked", pytest.approx(-0.22))
+        game.objects["Cupboard"].destroy()
+        play_until(game, lambda: agent.status == "arrived")
