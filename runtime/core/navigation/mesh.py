@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, read_only
+from ..arrays import Floats, Ints, indices, read_only
 from ..kernels import Kernels
 from ..kernels.paths import PathKernels, Surface
 from . import planar
@@ -155,9 +155,11 @@ class NavMesh:
 
     def slide(self, triangles: Ints, goals: Points) -> tuple[Ints, Points]:
         """Where points get to that move from those triangles to goals close by, along any wall."""
-        corners = self.points[triangles]
-        is_out = planar.cross(corners[:, NEXT] - corners, goals[:, None] - corners) < 0
-        if len(rows := np.flatnonzero(is_out[:, 0] | is_out[:, 1] | is_out[:, 2])):
+        a, b, c = (self.points.take(triangles, 0) - goals[:, None]).T
+        sides = np.minimum(
+            np.minimum((a.conj() * b).imag, (b.conj() * c).imag), (c.conj() * a).imag
+        )
+        if len(rows := indices(sides < -1e-12)):  # One that walks along a wall is out by rounding.
             moved, points, vector = triangles[rows], goals[rows], self.kernels.vector
             self.kernels.slide(self.surface, vector(moved), vector(points.view(np.float64)))
             triangles, goals = triangles.copy(), goals.copy()

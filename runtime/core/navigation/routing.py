@@ -26,7 +26,7 @@ _STEPS_A_ROUTE = 2
 # The steps of a flood for each triangle in its reach, and of an aimed search for the root of that.
 _FLOOD_STEPS, _AIMED_STEPS = 6, 4
 _MOST_FLOODS = 6  # That are kept, for those who ask later.
-_TICKS = 4  # How often agents are looked over, while all have routes.
+_TICKS = 6  # How often agents are looked over, while all have routes.
 _LONGEST_TICKS = 300  # For which a route serves although its target has moved.
 _ESCAPES = np.exp(1j * np.radians([0, 25, -25, 55, -55, 90, -90, 130, -130]))
 
@@ -75,7 +75,7 @@ class Router:
             self._queues = self._due(is_urgent)
             self._serial = crowd.serial
             waiting = sum(map(len, self._queues.values()))
-            allowance -= _REVIEW * (len(self._floods) + waiting / 25) * bool(waiting)
+            allowance -= _REVIEW * (len(self._floods) + waiting / 18) * bool(waiting)
         queues = self._queues if self._is_queued() else {}
         while allowance > 0:
             # A flood is not worth starting while one that goes only twice as far is running.

@@ -8,6 +8,7 @@ import numpy as np
 from ...core.arrays import Bools, Floats, Ints, indices
 from ...core.kernels.transforms import NONE
 from ...core.maths.channels import (
+    CHANNEL_COUNT,
     DELTA_EULER,
     DELTA_QUATERNION,
     EULER,
@@ -18,7 +19,6 @@ from ...core.maths.channels import (
 )
 from ...core.maths.matrices import affine_inverse
 from ...core.maths.rotations import quaternion_product
-from ...core.navigation import planar
 from ...core.navigation.planar import Points
 from ..entities.table import Entity
 from ..entities.transform import Transform
@@ -27,6 +27,7 @@ from ..physics.lazy_physics import LazyPhysics
 from .rows import Rows
 
 _CLIMB_RATE = 15.0  # A dynamic body has no legs, so it is raised by this many steps in a second.
+_PLACE = LOCATION + np.arange(3)
 _KNOCKED = 1.5  # A dynamic body that is this many times as fast as it can walk has been hit.
 
 
@@ -41,11 +42,12 @@ class Driver:
         some = indices(~rows.is_body & ((steps != 0) | (rises != 0)))
         if not len(some):
             return
-        slots, moves = rows.slot[some], planar.lifted(steps[some], rises[some])
+        slots, moves = rows.slot[some], np.empty((len(some), 3))
+        moves[:, :2], moves[:, 2] = steps[some, None].view(np.float64), rises[some]
         if len(framed := indices((nodes.parent[slots] != NONE) | (nodes.flags[slots] != 0))):
             inverses = affine_inverse(self._frames(slots[framed]))[:, :3, :3]
             moves[framed] = (inverses @ moves[framed, :, None])[..., 0]
-        nodes.channels[slots, LOCATION : LOCATION + 3] += moves
+        nodes.channels.reshape(-1)[slots[:, None] * CHANNEL_COUNT + _PLACE] += moves
         self._graph.schedule(slots)
 
     def _frames(self, slots: Ints) -> Floats:
@@ -58,7 +60,10 @@ class Driver:
     def turn(self, matrices: Floats, directions: Points, dt: float) -> None:
         """Turn each about the world's Z, towards its direction unless that is 0."""
         rows, nodes = self._rows, self._graph.nodes
-        x, y = np.einsum("nij,nj->in", matrices[:, :2, :3], rows.forward)
+        a, b, c = rows.forward.T
+        x, y = (
+            matrices[:, k, 0] * a + matrices[:, k, 1] * b + matrices[:, k, 2] * c for k in (0, 1)
+        )
         between = directions * (x - 1j * y)
         angles, most = np.arctan2(between.imag, between.real + 0.0), rows.turn_speed * dt
         if not len(some := indices(abs(angles) > 1e-5)):

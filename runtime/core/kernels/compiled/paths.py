@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .. import path_search, surface_walk
 from ..paths import Heap, Vector, Window
 
-steps_per_tick = 1000
+steps_per_tick = 800
 
 
 def vector(array: NDArray[Any]) -> Vector:
