@@ -41,7 +41,7 @@ class _Faces(NamedTuple):
 def find_floors(
     corners: Floats, kinds: Ints, size: AgentSize, frame: Frame, is_marked: bool
 ) -> Steps[Floors | None]:
-    """Yields between steps. If `is_marked`, only the marked triangles are floor."""
+    """If `is_marked`, only the marked triangles are floor."""
     faces = _faces(corners, kinds, size, frame.tolerance, is_marked)
     if not faces.is_floor.any():
         return None

@@ -7,20 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, indices, read_only
-from ..kernels import Kernels
+from ..arrays import Floats, Ints, indices
 from ..kernels.paths import PathKernels, Surface
 from . import planar
-from .planar import NEXT, PREVIOUS, Points
+from .planar import Points
+from .polylines import SAG, bends, without_straights
 from .search import Search, Spot
-from .steps import Steps
 
 # What height above the surface counts for in a distance to it. An object's origin is over its feet,
 # and it means the floor that it stands on rather than the top of a crate beside it.
 _HEIGHT_WEIGHT = 1 / 3
-_CHUNK = 64  # Triangles that share a box.
-_SAG = 0.05  # How far a path may be from the ground's profile, for the sake of fewer points.
-_BATCH = 2048  # Triangles in a step of making a mesh.
+CHUNK = 64  # Triangles that share a box.
+
+
 _NO_PROFILE, _NO_TURNS = np.empty(0), np.empty(0, np.int64)
 
 
@@ -40,9 +39,9 @@ class NavMesh:
     kernels: PathKernels
     surface: Surface
     largest_fan: int  # The most triangles at one vertex.
-    chunks: Ints  # (C, _CHUNK): triangles that are near each other.
+    chunks: Ints  # (C, CHUNK): triangles that are near each other.
     chunk_boxes: Floats  # (2, 3, C).
-    boxes: Floats  # (4, C, _CHUNK): of their triangles, from above.
+    boxes: Floats  # (4, C, CHUNK): of their triangles, from above.
 
     def nearest(self, point: Any, within: float = math.inf, island: int = -1) -> Place | None:
         """The nearest place, on one island if that is given."""
@@ -105,7 +104,7 @@ class NavMesh:
         """About how many triangles are that near a point, along x and y."""
         x, y = point.real, point.imag
         box = x - distance, y - distance, x + distance, y + distance
-        return _CHUNK * int(planar.meet(self.chunk_boxes[:, :2].reshape(4, -1), box).sum())
+        return CHUNK * int(planar.meet(self.chunk_boxes[:, :2].reshape(4, -1), box).sum())
 
     def _spot(self, place: Place) -> Spot:
         point = complex(self.inside(place.triangle, complex(*place.point[:2])))
@@ -116,7 +115,7 @@ class NavMesh:
         if self.islands[start.triangle] != self.islands[goal.triangle]:
             return None
         share, reached = self.walk(start, goal.point)
-        if share == 1.0 and abs(reached.point[2] - goal.point[2]) < _SAG:
+        if share == 1.0 and abs(reached.point[2] - goal.point[2]) < SAG:
             return self.through(start, _NO_TURNS, goal.point, follows_ground)
         search = self.begin(self._search, goal, start)
         search.advance()
@@ -132,16 +131,16 @@ class NavMesh:
     ) -> Floats:
         """(N, 3): a path by way of those vertices."""
         points = np.concatenate(([start.point], self.corners.reshape(-1, 3)[turns], [end]))
-        if follows_ground and np.ptp(self.chunk_boxes[:, 2]) > _SAG:
+        if follows_ground and np.ptp(self.chunk_boxes[:, 2]) > SAG:
             profile, legs = np.empty(2 * len(self.corners) + 8), [points[:1]]
             room, triangles = self.kernels.vector(profile), [start.triangle, *(turns // 3).tolist()]
             for triangle, a, b in zip(
                 triangles, points[:-1].tolist(), points[1:].tolist(), strict=True
             ):
                 count = self.kernels.walk(self.surface, triangle, (*a[:2], *b[:2]), room)[2]
-                legs += [_bends(a, b, profile[: 2 * count].reshape(-1, 2)), np.array([b])]
+                legs += [bends(a, b, profile[: 2 * count].reshape(-1, 2)), np.array([b])]
             points = np.concatenate(legs)
-        return _without_straights(points)
+        return without_straights(points)
 
     def walk(self, start: Place, towards: Any) -> tuple[float, Place]:
         """The share of a straight line that can be walked, and the place that it leads to."""
@@ -165,82 +164,3 @@ class NavMesh:
             triangles, goals = triangles.copy(), goals.copy()
             triangles[rows], goals[rows] = moved, points
         return triangles, goals
-
-
-def linked(corners: Floats, twins: Ints, kernels: Kernels) -> Steps[NavMesh]:
-    """The mesh of triangles whose edges have those twins."""
-    points, count = planar.flat(corners), len(corners)
-    edges = np.flatnonzero(twins > np.arange(3 * count))
-    others = twins[edges]
-    yield 20 + count / 30
-    islands = yield from planar.connecting(count, edges // 3, others // 3)
-    starts = np.concatenate((edges, others))
-    ends = planar.following(np.concatenate((others, edges)))
-    yield 20 + count / 30
-    vertices = yield from planar.connecting(3 * count, starts, ends)
-    angles, planes, boxes = np.empty((count, 3)), np.empty((count, 3)), np.empty((2, 3, count))
-    for rows in (slice(each, each + _BATCH) for each in range(0, count, _BATCH)):
-        own, columns = points[rows], corners[rows].transpose(1, 2, 0).copy()
-        angles[rows] = abs(np.angle((own[:, PREVIOUS] - own) * (own[:, NEXT] - own).conj()))
-        planes[rows] = planar.planes_of(own, corners[rows, :, 2])
-        boxes[:, :, rows] = columns.min(axis=0), columns.max(axis=0)
-        yield 50 + len(own) / 6
-    is_turn = np.zeros(3 * count, bool)
-    rim = vertices[twins < 0]
-    is_turn[rim] = np.bincount(vertices, angles.ravel(), 3 * count)[rim] > math.pi + 1e-12
-    largest_fan = int(np.bincount(vertices).max(initial=0))
-    yield 20 + count / 40
-    arrays = *np.ascontiguousarray(corners.reshape(-1, 3).T), twins, vertices, is_turn
-    surface, centres = (
-        Surface(*map(kernels.paths.vector, arrays)),
-        (points[:, 0] + points[:, 1] + points[:, 2]) / 3,
-    )
-    yield 20 + count / 40
-    chunks = yield from _chunks(centres)
-    boxes = boxes.take(chunks, 2)
-    chunk_boxes = np.array((boxes[0].min(axis=2), boxes[1].max(axis=2)))
-    return NavMesh(
-        read_only(corners), read_only(twins.reshape(-1, 3) // 3), islands, points, centres, planes,
-        kernels.paths, surface, largest_fan, chunks, chunk_boxes, np.concatenate(boxes[:, :2]),
-    )  # fmt: skip
-
-
-def _chunks(centres: Points) -> Steps[Ints]:
-    """Sort-tile-recursive packing: strips along x, each in order of y. The last is padded."""
-    count = len(centres)
-    order, per_strip = np.argsort(centres.real), _CHUNK * max(math.isqrt(count // _CHUNK), 1)
-    yield 20 + count / 25
-    for strip in np.split(order, range(per_strip, count, per_strip)):
-        strip[:] = strip[np.argsort(centres.imag[strip])]
-        yield 5 + len(strip) / 25
-    return np.concatenate((order, order[-1:].repeat(-count % _CHUNK))).reshape(-1, _CHUNK)
-
-
-def _bends(start: list[float], end: list[float], profile: Floats) -> Floats:
-    """The points between two that keep a line on the ground: Douglas and Peucker's method."""
-    length = math.hypot(end[0] - start[0], end[1] - start[1])
-    profile = profile[(profile[:, 0] > 0) & (profile[:, 0] < length)]
-    along, heights = np.concatenate(([(0.0, start[2])], profile, [(length, end[2])])).T
-    kept, spans = [], [(0, len(along) - 1)]
-    while spans:
-        a, b = spans.pop()
-        if b - a > 1:
-            gaps = abs(heights[a:b] - np.interp(along[a:b], along[[a, b]], heights[[a, b]]))[1:]
-            if gaps[worst := int(gaps.argmax())] > _SAG:
-                kept.append(a + 1 + worst)
-                spans += (a, kept[-1]), (kept[-1], b)
-    kept.sort()
-    points: Floats = start + np.subtract(end, start) * (along[kept] / length)[:, None]
-    points[:, 2] = heights[kept]
-    return points
-
-
-def _without_straights(points: Floats) -> Floats:
-    """Drop the points at which a path only turns through rounding."""
-    kept, rows = [0], points.tolist()
-    for index in range(1, len(rows) - 1):
-        (x, y, z), here, after = rows[kept[-1]], rows[index], rows[index + 1]
-        (a, b, c), (d, e, f) = ((p[0] - x, p[1] - y, p[2] - z) for p in (here, after))
-        if math.hypot(b * f - c * e, c * d - a * f, a * e - b * d) > 1e-4 * math.hypot(d, e, f):
-            kept.append(index)
-    return points[[*kept, len(rows) - 1]]

@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, indices
+from ..arrays import Bools, Ints, indices
 from . import planar
 from .crowd import FLEE, NOWHERE, PATH, SEEK, TURNS, Crowd
 from .ends import WITHIN, End, Ground
 from .mesh import NavMesh, Place
+from .routes import assign, flee, make_for_turns, take_turns
 from .search import Search
 
 # In shares of work, one of which is the back end's `steps_per_tick`. There is more while some have
@@ -28,7 +29,6 @@ _FLOOD_STEPS, _AIMED_STEPS = 6, 4
 _MOST_FLOODS = 6  # That are kept, for those who ask later.
 _TICKS = 6  # How often agents are looked over, while all have routes.
 _LONGEST_TICKS = 300  # For which a route serves although its target has moved.
-_ESCAPES = np.exp(1j * np.radians([0, 25, -25, 55, -55, 90, -90, 130, -130]))
 
 
 @dataclass(slots=True, eq=False)
@@ -57,7 +57,7 @@ class Router:
         self._floods: list[_Job] = []  # The newest first.
         self._searches: list[Search] = []
         self._queues: dict[int, list[int]] = {}
-        self._count = self._tick = self._serial = 0
+        self._count = self._tick = 0
         self._was_urgent = False
 
     def update(self, share: float) -> None:
@@ -70,20 +70,20 @@ class Router:
         if is_urgent:
             allowance = _URGENT_ALLOWANCE + _URGENT_EACH * crowd.count
         allowance *= share
-        is_idle, self._was_urgent = not (self._was_urgent and self._has_work()), is_urgent
+        has_work = bool(self._running) or any(self._queues.values())
+        is_idle, self._was_urgent = not (self._was_urgent and has_work), is_urgent
         if self._tick % _TICKS == 0 or (is_urgent and is_idle):
             self._queues = self._due(is_urgent)
-            self._serial = crowd.serial
             waiting = sum(map(len, self._queues.values()))
             allowance -= _REVIEW * (len(self._floods) + waiting / 18) * bool(waiting)
-        queues = self._queues if self._is_queued() else {}
+        queues = self._queues
         while allowance > 0:
             # A flood is not worth starting while one that goes only twice as far is running.
             busy = {e.band - under for e in self._running for under in range(1 if e.aim else 2)}
             band = next((b for b, rows in queues.items() if rows and b not in busy), None)
             # Searches that are running come first in every other tick, so that they do end.
             if band is not None and not (self._running and self._tick % 2):
-                row = queues[band].pop()
+                row = min(queues[band].pop(), crowd.count - 1)  # Rows may have gone since.
                 if crowd.job[row] == NOWHERE and crowd.triangle[row] != NOWHERE and crowd.age[row]:
                     allowance -= self._start(band, row)
             elif self._running:
@@ -91,12 +91,6 @@ class Router:
                 allowance -= self._advance(job, max(allowance, share * _ALLOWANCE))
             else:
                 return
-
-    def _has_work(self) -> bool:
-        return bool(self._running) or self._is_queued()
-
-    def _is_queued(self) -> bool:
-        return self._serial == self._crowd.serial and any(self._queues.values())
 
     def _due(self, is_urgent: bool) -> dict[int, list[int]]:
         """By band, those that need a search of their own, the most pressing last."""
@@ -146,7 +140,7 @@ class Router:
         """Start a search for an agent, and for those like it. Returns the cost."""
         crowd = self._crowd
         if crowd.mode[row] == FLEE:
-            self._flee(row)
+            flee(crowd, self._grounds[crowd.mesh[row]].mesh, row, self._place(row))
             return _FLIGHT
         mesh = self._grounds[ground := int(crowd.mesh[row])].mesh
         island, at = int(mesh.islands[crowd.triangle[row]]), crowd.target[row]
@@ -235,8 +229,8 @@ class Router:
             triangles, starts, lengths = triangles[is_final], starts[is_final], lengths[is_final]
         point, target = job.end.point, job.target
         offset = math.hypot(*(point - target.point)[:2])
-        self._assign(
-            rows, complex(*point[:2]), point[2], complex(*target.point[:2]), target.point[2]
+        assign(
+            crowd, rows, complex(*point[:2]), point[2], complex(*target.point[:2]), target.point[2]
         )
         crowd.turns[rows], crowd.rests[rows] = turns, search.lengths_at(turns)
         for index in indices(turns[:, TURNS - 1] >= 0).tolist():
@@ -249,54 +243,6 @@ class Router:
         crowd.margin[rows] = np.maximum(crowd.distance[rows] - offset, 0.0) * ~is_cut_off
         make_for_turns(crowd, mesh, rows, starts)
         return len(rows)
-
-    def _assign(self, rows: Any, end: complex, end_z: float, target: complex, z: float) -> None:
-        crowd = self._crowd
-        crowd.end[rows], crowd.end_z[rows] = end, end_z
-        crowd.planned[rows], crowd.planned_z[rows] = target, z
-        crowd.has_route[rows], crowd.is_outdated[rows] = True, False
-        crowd.moved[rows] = abs(crowd.target[rows] - target) + abs(crowd.target_z[rows] - z)
-        crowd.age[rows], crowd.cursor[rows], crowd.job[rows] = 0, 0, NOWHERE
-
-    def _flee(self, row: int) -> None:
-        """Send it along the straight walk that ends furthest from its target."""
-        crowd, start = self._crowd, self._place(row)
-        mesh, here, threat = (
-            self._grounds[crowd.mesh[row]].mesh,
-            crowd.position[row],
-            crowd.target[row],
-        )
-        away = (here - threat) / abs(here - threat) if here != threat else 1.0
-        best, furthest = start, abs(here - threat) + crowd.radius[row] / 4
-        for towards in here + away * max(4.0, 1.5 * crowd.top_speed[row]) * _ESCAPES:
-            share, place = mesh.walk(start, (towards.real, towards.imag))
-            if (distance := abs(complex(*place.point[:2]) - threat)) > furthest:
-                best, furthest = place, distance
-                if share == 1.0:
-                    break
-        self._assign(row, complex(*best.point[:2]), crowd.feet[row], threat, crowd.target_z[row])
-        crowd.has_turn[row], crowd.is_cut_off[row] = False, best is start
-        crowd.follows[row] = crowd.margin[row] = crowd.rest[row] = 0.0
-
-
-def take_turns(crowd: Crowd, row: int, turns: Ints, rests: Floats) -> None:
-    """Fill an agent's row from a long route, whose first turn it is making for."""
-    count = min(len(turns), TURNS + 1)
-    crowd.turns[row], crowd.cursor[row] = NOWHERE, 0
-    crowd.turns[row, :count], crowd.rests[row, :count] = turns[:count], rests[:count]
-    crowd.further[row] = turns[TURNS - 1 :], rests[TURNS - 1 :]
-
-
-def make_for_turns(crowd: Crowd, mesh: NavMesh, rows: Ints, starts: Any) -> None:
-    """Aim those agents, which come from `starts`, at the turns that their cursors are on."""
-    cursors, points = crowd.cursor[rows], mesh.points.ravel()
-    turns, afters = crowd.turns[rows, cursors], crowd.turns[rows, cursors + 1]
-    crowd.has_turn[rows] = has_turn = turns >= 0
-    crowd.turn[rows] = turn = points[turns]
-    onward = np.where(afters >= 0, points[afters], crowd.end[rows]) - turn
-    crowd.outward[rows] = outward = np.where(planar.cross(turn - starts, onward) < 0, 1.0, -1.0)
-    crowd.onward[rows] = -outward * onward
-    crowd.rest[rows] = np.where(has_turn, crowd.rests[rows, cursors], 0.0)
 
 
 def _tolerance(distances: Any, ticks: Any) -> Any:

@@ -4,10 +4,8 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, indices
 from . import planar
-from .crowd import FLEE, NOWHERE, PATH, SEEK, TURNS, Crowd
-from .ends import Ground
+from .crowd import FLEE, NOWHERE, PATH, SEEK, Crowd
 from .planar import Points
-from .routing import make_for_turns, take_turns
 
 _THERE = 0.005  # Metres.
 _LEEWAY = 0.25  # Metres that a target gets away before an agent that has arrived goes after it.
@@ -22,36 +20,6 @@ def note_target_moves(crowd: Crowd) -> None:
     if np.count_nonzero(has_jumped := moved > crowd.moved + _JUMP):
         crowd.forget_routes(has_jumped & crowd.has_route & (moved > crowd.remaining / 4))
     crowd.moved[:] = moved
-
-
-def pass_turns(crowd: Crowd, grounds: dict[int, Ground]) -> None:
-    """Move on from each turn as soon as the next is in sight."""
-    is_past = (planar.cross(crowd.turn - crowd.position, crowd.onward) <= 1e-9) & crowd.has_turn
-    if not len(passed := indices(is_past)):
-        return
-    for number, ground in grounds.items():
-        rows = passed[crowd.mesh[passed] == number] if len(grounds) > 1 else passed
-        while len(rows):
-            if (is_spent := crowd.cursor[rows] >= TURNS - 1).any():
-                rows = rows[
-                    [
-                        not spent or _refill(crowd, row)
-                        for row, spent in zip(rows.tolist(), is_spent, strict=True)
-                    ]
-                ]
-            crowd.cursor[rows] += 1
-            make_for_turns(crowd, ground.mesh, rows, crowd.turn[rows])
-            ahead = crowd.turn[rows] - crowd.position[rows]
-            rows = rows[(planar.cross(ahead, crowd.onward[rows]) <= 1e-9) & crowd.has_turn[rows]]
-
-
-def _refill(crowd: Crowd, row: int) -> bool:
-    """Take the next turns of a long route. One that is from a replaced mesh has none."""
-    if crowd.further[row] is None:
-        crowd.forget_routes(row)
-        return False
-    take_turns(crowd, row, *crowd.further[row])
-    return True
 
 
 def steer(crowd: Crowd, dt: float) -> tuple[Points, Ints]:

@@ -7,7 +7,8 @@ import numpy as np
 from ..arrays import Floats, Ints, ranges
 from ..kernels import Kernels
 from . import planar
-from .mesh import NavMesh, linked
+from .linking import linked
+from .mesh import NavMesh
 from .planar import NEXT, Points
 from .steps import Steps, finished
 

@@ -12,7 +12,8 @@ from . import planar
 from .arrangement import Frame, Triangulate
 from .erosion import eroded
 from .floors import find_floors
-from .mesh import NavMesh, linked
+from .linking import linked
+from .mesh import NavMesh
 from .planar import NEXT
 from .size import AgentSize
 from .steps import Steps

@@ -1,4 +1,4 @@
-"""The agents of a running scene, which all take their step together."""
+"""The agents of a running scene: what each is told to do, and what it tells in return."""
 
 import math
 from collections.abc import Callable
@@ -6,14 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, indices
+from ...core.arrays import Floats, indices
 from ...core.kernels.transforms import NONE
 from ...core.maths.channels import LOCATION
-from ...core.navigation import avoidance, crowd, planar, steering
+from ...core.navigation import crowd, planar
 from ...core.navigation.crowd import NOWHERE, TURNS
 from ...core.navigation.mesh import Place
-from ...core.navigation.planar import Points
-from ...core.navigation.routing import Router
 from ...core.navigation.size import AgentSize
 from ..entities.table import Entity, EntityController
 from ..physics.context import PhysicsContext
@@ -21,7 +19,7 @@ from ..physics.lazy_physics import LazyPhysics
 from .driving import Driver
 from .extents import Extent, Extents
 from .footing import Footing
-from .obstacles import Obstacles
+from .motion import Motion
 from .orders import Order, forward_axis
 from .rows import Rows
 from .solids import Solids
@@ -29,7 +27,6 @@ from .surfaces import Surface
 
 _MODES = {"PATH": crowd.PATH, "SEEK": crowd.SEEK, "FLEE": crowd.FLEE}
 _AT_ONCE = 1e12  # In place of an acceleration or a turning speed of 0.
-_NEIGHBOUR_SECONDS = 0.08  # How often it is worked out who is near whom.
 _BERTH = 1.2  # Of a body's radius. Bodies that touch are slow to move, and lock in doorways.
 _NUDGE = 0.5  # Metres. A point that is further from the last is another target altogether.
 _TOUCH = 0.03  # Metres between an agent and a target that it has reached.
@@ -58,17 +55,13 @@ class Agents(EntityController):
         on_target_lost: Callable[[Entity], None],
     ) -> None:
         super().__init__(context.table)
-        self._context, self._physics, self._solids = context, physics, solids
+        self._context, self._solids = context, solids
         self._extents, self._on_target_lost = extents, on_target_lost
         self.rows = rows = Rows()
         self.records: dict[Entity, AgentRecord] = {}
         self._by_row: list[AgentRecord] = []
         self._footing, self._driver = Footing(rows), Driver(context, physics, rows)
-        self._router = Router(rows, self._footing.grounds)
-        self._obstacles = Obstacles(context.graph, solids, rows)
-        self._neighbours = avoidance.find_neighbours(rows, 0.0)
-        self._in_way: tuple[Ints, ...] = ()
-        self._serial = -1
+        self._motion = Motion(context, physics, solids, rows, self._footing, self._driver)
         self._commanded: dict[AgentRecord, None] = {}  # Since the last tick.
 
     def command(
@@ -129,9 +122,8 @@ class Agents(EntityController):
                 self._solids.count(self._solids.figures, entity, 1)
         if not isinstance(target, Entity):
             x, y, z = target.tolist()
-            if math.hypot(
-                abs(complex(x, y) - rows.target[row]), z - rows.target_z[row]
-            ) > _NUDGE or (not rows.remaining[row] and not rows.has_route[row]):
+            change = math.hypot(abs(complex(x, y) - rows.target[row]), z - rows.target_z[row])
+            if change > _NUDGE or not (rows.remaining[row] or rows.has_route[row]):
                 self._retarget(row, complex(x, y))
             rows.target[row], rows.target_z[row] = complex(x, y), z
             rows.has_arrived[row] &= abs(complex(x, y) - rows.arrived_at[row]) < 0.05
@@ -166,16 +158,12 @@ class Agents(EntityController):
         if record.surface:
             record.surface.agents -= 1
         if self.table.is_alive(entity):
+            solids, animation = self._solids, entity.definition.animation
             # Others go round it. It may well set off again, so it stays out of the surface.
-            self._solids.count(
-                self._solids.figures, entity, int(entity not in self._solids.figures)
-            )
-            self._solids.count(self._solids.walkers, entity, -1)
+            solids.count(solids.figures, entity, int(entity not in solids.figures))
+            solids.count(solids.walkers, entity, -1)
             # Keys that it has played all along would put it back where it started.
-            if not (
-                entity.definition.animation
-                and _PLACE_COLUMNS & {*entity.definition.animation.keyed}
-            ):
+            if not animation or _PLACE_COLUMNS.isdisjoint(animation.keyed):
                 self._context.animator.exclude_columns(entity, record.masked_before)
             self._driver.release(entity)
             if record.order.blend:
@@ -198,107 +186,17 @@ class Agents(EntityController):
 
     def step(self, surfaces: list[Surface], is_building: bool, dt: float) -> None:
         """Move every agent. `is_building` says that a surface has had a share of this tick."""
-        rows, tick = self.rows, self._context.clock.tick
         numbers = {each: self._footing.number_of(each) for each in surfaces if each.mesh}
-        for record in (each for each in self._commanded if each.row != NOWHERE):
-            rows.wanted_mesh[record.row] = (
-                numbers.get(record.surface, NOWHERE) if record.surface else NOWHERE
-            )
+        for record in self._commanded:
+            if record.row != NOWHERE and record.surface in numbers:
+                self.rows.wanted_mesh[record.row] = numbers[record.surface]
         self._commanded.clear()
-        matrices = self._read(dt)
-        self._footing.track(tick)
-        steering.note_target_moves(rows)
-        self._router.update(self.leeway() * (0.5 if is_building else 1.0))
-        steering.pass_turns(rows, self._footing.grounds)
-        wanted, arrivals = steering.steer(rows, dt)
-        velocities = self._avoiding(surfaces, wanted, dt)
-        reached, heights = self._footing.move(rows.position + velocities * dt, tick)
-        self._write(
-            matrices, planar.limited(reached - rows.position, rows.top_speed * dt), heights, dt
-        )
+        is_current = all(each.is_current for each in surfaces)
+        arrivals = self._motion.step(self.leeway() * (0.5 if is_building else 1.0), is_current, dt)
         self._show_speeds()
         for record in [self._by_row[row] for row in arrivals.tolist()]:
             if record.row != NOWHERE and record.order.on_arrive and not self._context.graph.closed:
                 record.order.on_arrive()
-
-    def _read(self, dt: float) -> Floats:
-        """Take in where the agents and their targets are, and return the agents' matrices."""
-        rows, world = self.rows, self._context.graph.nodes.world
-        self._watch_bodies()
-        matrices: Floats = world.take(rows.slot, 0)
-        position = matrices[:, 0, 3] + 1j * matrices[:, 1, 3]
-        rows.actual[:] = (position - rows.position) * (1.0 / dt)
-        rows.position[:] = position
-        # A plain object that something else raises, such as keys that make it bob, stays raised.
-        raised = matrices[:, 2, 3] - rows.lift - rows.feet
-        if np.count_nonzero(abs(raised) > 1e-9):
-            is_moved = rows.is_body | ~rows.is_placed | (abs(raised) > rows.height / 2)
-            rows.feet += raised * is_moved
-            rows.lift += raised * ~is_moved
-            if len(put := indices(is_moved & ~rows.is_body & rows.is_placed)):
-                self._footing.take_off(put)
-        is_object = rows.goal != NONE
-        x, y, z = world[rows.goal, :3, 3].T
-        np.copyto(rows.target, x + 1j * y, where=is_object)
-        np.copyto(rows.target_z, z - rows.target_foot, where=is_object)
-        return matrices
-
-    def _watch_bodies(self) -> None:
-        """Notice when physics takes an agent on or lets go of it."""
-        if not (physics := self._physics.running):
-            return
-        rows = self.rows
-        for row, slot in enumerate(rows.slot.tolist()) if self._solids.has_altered_bodies else ():
-            record = physics.records.get(slot)
-            rows.is_body[row] = bool(record and record.mode in ("character", "dynamic"))
-        self._solids.has_altered_bodies = False
-
-    def _avoiding(self, surfaces: list[Surface], wanted: Points, dt: float) -> Points:
-        rows, tick, period = self.rows, self._context.clock.tick, math.ceil(_NEIGHBOUR_SECONDS / dt)
-        seconds = period * dt
-        solids = self._solids
-        is_done = not self._footing.is_changing and all(each.is_current for each in surfaces)
-        if is_done and len(solids.settling):
-            solids.settling = solids.settling[:0]
-        in_way = solids.moving, solids.settling
-        is_new, self._serial = self._serial != rows.serial, rows.serial
-        if is_new or tick % period == 0:
-            self._neighbours = avoidance.find_neighbours(rows, seconds)
-        is_new |= [*map(id, in_way)] != [*map(id, self._in_way)]
-        if is_new or tick % period == period // 2:
-            slots = np.unique(np.concatenate(in_way))
-            self._obstacles.find(slots[self._solids.has_role(slots)], tick, dt, seconds)
-            self._in_way = in_way
-        if contacts := self._obstacles.contacts(tick, dt):
-            contacts.deflect(rows, wanted)
-            self._obstacles.note_holdups(contacts)
-        velocities = steering.accelerated(rows, wanted, dt)
-        if len(self._neighbours.leaders):
-            velocities = avoidance.avoid_agents(rows, self._neighbours, velocities, dt)
-        else:
-            rows.is_queuing[:] = rows.is_skirting[:] = False
-        if contacts:
-            contacts.stop(velocities)
-        return planar.limited(velocities, rows.top_speed)
-
-    def _write(self, matrices: Floats, steps: Points, heights: Floats, dt: float) -> None:
-        rows = self.rows
-        lengths = abs(steps)
-        is_moving = lengths > 1e-3 * dt
-        steps *= is_moving
-        rows.velocity[:], rows.expected[:] = steps * (1.0 / dt), rows.position + steps
-        # Over a few ticks, so that stairs do not jolt it.
-        most = 2.0 * lengths + dt
-        rises = np.minimum(np.maximum(heights - rows.feet, -most), most) * ~rows.is_body
-        rows.feet += rises
-        # It looks between where it goes and where it would, and at a body that it has reached.
-        is_turning = (lengths > 0.1 * dt * rows.top_speed) & ~(rows.has_arrived | rows.is_queuing)
-        is_turning |= rows.has_arrived & rows.holds_ground & (rows.mode != crowd.FLEE)
-        self._driver.turn(
-            matrices, (rows.velocity + rows.heading * rows.top_speed * 1.01) * is_turning, dt
-        )
-        self._driver.move(steps, rises)
-        self._driver.drive(rows.velocity, self._footing.steps_ahead)
 
     def _show_speeds(self) -> None:
         rows = self.rows
@@ -324,10 +222,8 @@ class Agents(EntityController):
         if turns[-1:].min(initial=0) >= 0 and rows.further[row] is not None:
             turns = np.append(turns, rows.further[row][0][1:])
         end = rows.end[row] + rows.follows[row] * (rows.target[row] - rows.planned[row])
-        mesh, place = (
-            self._footing.grounds[rows.mesh[row]].mesh,
-            Place(int(rows.triangle[row]), start),
-        )
+        mesh = self._footing.grounds[rows.mesh[row]].mesh
+        place = Place(int(rows.triangle[row]), start)
         return mesh.through(place, turns[turns >= 0], planar.lifted(end, rows.end_z[row]))
 
     def paths(self) -> list[Floats]:

@@ -8,9 +8,10 @@ import numpy as np
 from ...blend.convert.bodies import FORCE_DRIVEN, SIMULATED
 from ...core.arrays import Bools, Floats, Ints, grown
 from ...core.graph import links
-from ...core.maths.matrices import affine_inverse, transformed_boxes
+from ...core.maths.matrices import transformed_boxes
 from ...core.navigation.floors import MARKED, SHEET, SHELL
 from ...core.navigation.planar import doubled_areas, flat
+from ...core.navigation.rooms import is_room, large_shells
 from ...core.navigation.tiles import Solid
 from ..entities.table import Entity
 from ..physics.context import PhysicsContext
@@ -30,7 +31,6 @@ _RESTING_TICKS = 3  # After which what has stopped is cut into the surface.
 # In metres. Less than the first is not moving, and less than the second is not worth a new surface.
 _TREMBLE, _DRIFT = 1e-3, 0.02
 _BOBBING = 1 / 8  # What a change of height counts for, so that a raft is still a floor.
-_ROOM = np.array((2.0, 2.0, 1.5))  # In metres: what is smaller is never walked in.
 
 
 class Solids:
@@ -327,16 +327,12 @@ class Solids:
         for row, (slot, place, shape) in enumerate(zip(slots, places, shapes, strict=True)):
             points = shape.vertices @ place[:, :3].T + place[:, 3]
             is_shell = shape.shell >= 0
-            sizes = np.sort((shape.boxes[:, 1] - shape.boxes[:, 0]) * scales[row])
-            for room in np.flatnonzero((sizes > _ROOM[::-1]).all(axis=1)).tolist():
+            for room in large_shells(shape, scales[row]).tolist():
                 contents = self._contents() if contents is None else contents
-                if _holds(shape.boxes, room, place, contents):
+                if is_room(shape.boxes, room, place, contents):
                     is_shell &= shape.shell != room
                 else:
-                    self._blocks[slot] = (
-                        *points.min(axis=0).tolist(),
-                        *points.max(axis=0).tolist(),
-                    )
+                    self._blocks[slot] = np.append(points.min(axis=0), points.max(axis=0)).tolist()
             corners = points[shape.triangles[:, :: -1 if is_mirrored[row] else 1]]
             self._resting[slot] = Solid.of(corners, np.where(is_shell, SHELL, SHEET))
 
@@ -348,18 +344,3 @@ class Solids:
         slots = np.append(slots[is_thing], [each.slot for each in self.walkers]).astype(np.intp)
         boxes = transformed_boxes(nodes.world[slots], nodes.bounds[slots])
         return np.ascontiguousarray(boxes.transpose(1, 2, 0))
-
-
-def _holds(boxes: Floats, room: int, place: Floats, contents: Floats) -> bool:
-    """Whether a closed mesh has other things inside, and so is a room and no block."""
-    low, high = boxes[room]
-    if ((boxes[:, 0] > low) & (boxes[:, 1] < high)).all(axis=1).any():
-        return True
-    matrix = np.vstack((place, (0.0, 0.0, 0.0, 1.0)))[None]
-    outer = transformed_boxes(matrix, boxes[None, room])[0][..., None]
-    is_within = (contents[0, :2] > outer[0, :2] + 0.01) & (contents[1, :2] < outer[1, :2] - 0.01)
-    inner = contents[..., is_within[0] & is_within[1]]
-    inner = inner[..., inner[1, 2] < outer[1, 2]]
-    inverse = affine_inverse(matrix)[0]
-    centres = inner.mean(axis=0).T @ inverse[:3, :3].T + inverse[:3, 3]
-    return bool(((centres >= low) & (centres < high)).all(axis=1).any())
