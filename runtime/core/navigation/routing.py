@@ -19,13 +19,14 @@ from .search import Search
 
 # In shares of work, one of which is the back end's `steps_per_tick`. There is more while some have
 # no route at all, and more again for a large crowd, which makes every tick longer anyway.
-_ALLOWANCE, _URGENT_ALLOWANCE, _URGENT_EACH = 0.45, 0.9, 1 / 450
+_ALLOWANCE, _URGENT_ALLOWANCE, _URGENT_EACH = 0.37, 0.9, 1 / 450
 # What things cost: for a search, each triangle that it prepares; for a delivery, each route.
 _START, _START_EACH, _DELIVERY, _DELIVERY_EACH = 0.3, 2e-5, 0.3, 1 / 200
 _REVIEW, _JOINING, _FLIGHT = 0.1, 1.0, 0.5
 _STEPS_A_ROUTE = 2
 # The steps of a flood for each triangle in its reach, and of an aimed search for the root of that.
 _FLOOD_STEPS, _AIMED_STEPS = 6, 4
+_MANY = 200
 _MOST_FLOODS = 6  # That are kept, for those who ask later.
 _TICKS = 6  # How often agents are looked over, while all have routes.
 _LONGEST_TICKS = 300  # For which a route serves although its target has moved.
@@ -58,20 +59,24 @@ class Router:
         self._searches: list[Search] = []
         self._queues: dict[int, list[int]] = {}
         self._count = self._tick = 0
-        self._was_urgent = False
+        self._lacking = 0  # Those with no route in the last tick.
 
     def update(self, share: float) -> None:
         crowd, self._tick = self._crowd, self._tick + 1
         crowd.age += 1
         # While some have no route at all, the others make do with theirs, unless they are near.
         is_lacking = ~crowd.has_route & (crowd.triangle != NOWHERE)
-        is_urgent = bool(np.count_nonzero(is_lacking))
+        before, self._lacking = self._lacking, int(np.count_nonzero(is_lacking))
+        if self._lacking > before + _MANY:  # Sending so many elsewhere has filled this tick.
+            self._queues = {}
+            return
+        is_urgent = self._lacking > 0
         allowance = _ALLOWANCE
         if is_urgent:
             allowance = _URGENT_ALLOWANCE + _URGENT_EACH * crowd.count
         allowance *= share
         has_work = bool(self._running) or any(self._queues.values())
-        is_idle, self._was_urgent = not (self._was_urgent and has_work), is_urgent
+        is_idle = not (before and has_work)
         if self._tick % _TICKS == 0 or (is_urgent and is_idle):
             self._queues = self._due(is_urgent)
             waiting = sum(map(len, self._queues.values()))
