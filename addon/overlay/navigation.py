@@ -47,8 +47,7 @@ def _paths(navigation: Navigation) -> list[Lines]:
 
 def _surface(mesh: NavMesh, tint: tuple[float, float, float]) -> tuple[Lines, Lines]:
     """Its faces, and the edges that cannot be crossed."""
-    edges = np.stack((mesh.corners, np.roll(mesh.corners, -1, axis=1)), axis=2)
     return (
         Lines(mesh.corners, (*tint, _FILL_ALPHA), is_filled=True, batch=[]),
-        Lines(edges[mesh.neighbours < 0], (*tint, 1.0), 1.5, is_on_surface=True, batch=[]),
+        Lines(mesh.walls(), (*tint, 1.0), 1.5, is_on_surface=True, batch=[]),
     )

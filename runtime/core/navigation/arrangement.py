@@ -89,7 +89,7 @@ class Patches(NamedTuple):
         corners = self.cells.corners[self.cell]
         return np.stack((corners.ravel(), corners[:, NEXT].ravel()), axis=1)
 
-    def facing(self) -> tuple[Ints, Ints, Floats, Bools]:
+    def facing(self) -> tuple[Ints, Floats, Bools]:
         """Each edge with each patch beyond it: the rise between them, and if they are one plane."""
         cells, ends = self.cells, self.edges()
         backwards = cells.keys(ends[:, 1], ends[:, 0])
@@ -99,7 +99,7 @@ class Patches(NamedTuple):
         change = self.planes[others] - self.planes[edges // 3]
         rises = planar.heights_on(change, cells.points[ends[edges]].mean(axis=1))
         is_flush = (abs(rises) < 1e-3) & (abs(change[:, 0]) + abs(change[:, 1]) < 1e-4)
-        return edges, others, rises, is_flush
+        return edges, rises, is_flush
 
     def over(self, cells: Cells, gap: float) -> "Patches":
         """The same floor in other cells. Of two that are within `gap` in height, one is taken."""

@@ -26,7 +26,7 @@ def eroded(
     """What is left inside `inner`. Marked floor keeps its own rims."""
     patches = floors.patches
     points, ends = patches.cells.points, patches.edges()
-    edges, _, rises, is_flush = patches.facing()
+    edges, rises, is_flush = patches.facing()
     is_open = ~floors.is_walled
     is_linked = np.zeros(len(ends), bool)
     is_linked[edges[abs(rises) <= size.step + outer.tolerance]] = True
@@ -111,7 +111,7 @@ def _simplified(patches: Patches, frame: Frame, step: float) -> Steps[Patches]:
     """The same floor, cut only along its borders and creases."""
     if not len(patches.cell):
         return patches
-    edges, _, _, is_flush = patches.facing()
+    edges, _, is_flush = patches.facing()
     is_needed = np.ones(3 * len(patches.cell), bool)
     is_needed[edges[is_flush]] = False
     cuts = joined(patches.cells.points, patches.edges()[is_needed], frame.tolerance)

@@ -100,6 +100,11 @@ class NavMesh:
     def _search(self) -> Search:
         return Search(self.kernels)
 
+    def walls(self) -> Floats:
+        """The edges of its outline, as (n, 2, 3), each with the surface on its left."""
+        triangles, sides = np.nonzero(self.neighbours < 0)
+        return self.corners[triangles[:, None], (sides[:, None] + (0, 1)) % 3]
+
     def count_near(self, point: complex, distance: float) -> int:
         """About how many triangles are that near a point, along x and y."""
         x, y = point.real, point.imag

@@ -46,9 +46,8 @@ def steer(crowd: Crowd, dt: float) -> tuple[Points, Ints]:
     is_there &= left <= _THERE + 1.1 * dt * pace + crowd.radius * np.minimum(crowd.stalled, 1.0)
     is_there |= crowd.is_beside_end & ~crowd.is_outdated
     crowd.is_beside_end[:] = False
-    is_there |= crowd.is_queuing & ~(
-        crowd.holds_ground | crowd.is_outdated
-    )  # A crowd cannot all stand on one point.
+    # A crowd cannot all stand on one point.
+    is_there |= crowd.is_queuing & ~(crowd.holds_ground | crowd.is_outdated)
     is_idle = crowd.is_queuing | is_there
     if (is_fleeing := crowd.mode == FLEE).any():
         _flee(crowd, is_fleeing, headings, left, is_there, is_idle)

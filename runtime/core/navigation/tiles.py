@@ -120,14 +120,8 @@ class Tiles:
         extent = self._widened(np.array(_round(boxes)))
         low, high = np.maximum(extent[:2], box[:2]), np.minimum(extent[2:], box[2:])
         yield 100 + len(corners) / 5
-        if not (
-            found := self._cut(
-                low,
-                high,
-                boxes,
-                changed if len(before) and changed.shape[1] <= _FEW_CHANGES else None,
-            )
-        ):
+        is_local = len(before) and changed.shape[1] <= _FEW_CHANGES
+        if not (found := self._cut(low, high, boxes, changed if is_local else None)):
             surface = yield from self._surface(low, high, corners, kinds)
             self._tiles[box] = yield from self._tile(box, surface)
             return
@@ -184,10 +178,8 @@ class Tiles:
         if not len(corners):
             return _EMPTY
         # Along its sides too, so that both tiles at a seam mostly have the very same points.
-        points, unit = (
-            (corners := corners.copy())[..., :2],
-            2.0 ** math.ceil(math.log2(self._tolerance)),
-        )
+        corners = corners.copy()
+        points, unit = corners[..., :2], 2.0 ** math.ceil(math.log2(self._tolerance))
         is_seam = (abs(np.tile(points, 2) - box) < 2 * self._tolerance).any(axis=2)
         points[is_seam] = (points[is_seam] / unit).round() * unit
         _snap(corners, box, 2 * self._tolerance + unit)

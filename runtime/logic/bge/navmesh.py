@@ -78,13 +78,8 @@ class Surface(NamedTuple):
         """Each triangle's, as (n, 3, 2, 3)."""
         return np.stack((self.mesh.corners, np.roll(self.mesh.corners, -1, axis=1)), axis=2)
 
-    def walls(self) -> Floats:
-        """The edges of its outline, as (n, 2, 3), each with the surface on its left."""
-        triangles, sides = np.nonzero(self.mesh.neighbours < 0)
-        return self.mesh.corners[triangles[:, None], (sides[:, None] + (0, 1)) % 3]
-
     def walls_near(self, point: Floats, distance: float, height: float) -> Floats:
-        walls, reach = self.walls(), np.array((distance, distance, height))
+        walls, reach = self.mesh.walls(), np.array((distance, distance, height))
         is_near = (walls.min(axis=1) <= point + reach) & (walls.max(axis=1) >= point - reach)
         return walls.compress(is_near.all(axis=1), axis=0)
 
@@ -101,7 +96,7 @@ class KX_NavMeshObject(KX_GameObject):
 
     def draw(self, mode: int = RM_TRIS) -> None:
         surface = _surface_of(self)
-        lines = surface.walls() if mode == RM_WALLS else surface.edges().reshape(-1, 2, 3)
+        lines = surface.mesh.walls() if mode == RM_WALLS else surface.edges().reshape(-1, 2, 3)
         draw_lines(self._adapter.level, lines.tolist(), _BLACK)
 
     def rebuild(self) -> None:

@@ -77,7 +77,8 @@ class Obstacles:
             draw_lines(self._level, np.stack((ring[:-1], ring[1:]), axis=1).tolist(), _BLUE)
         for entity in (table.by_slot[slot] for slot in table.active_slots().tolist()):
             if is_navmesh(entity):
-                draw_lines(self._level, Surface.of_object(runtime, entity).walls().tolist(), _BLUE)
+                walls = Surface.of_object(runtime, entity).mesh.walls()
+                draw_lines(self._level, walls.tolist(), _BLUE)
 
     def _world_positions(self) -> Floats:
         self._runtime.graph.update()

@@ -113,10 +113,6 @@ class Solids:
                 self._rest(due)
                 self._list_moving()
 
-    @property
-    def has_marked(self) -> bool:
-        return bool(self._marked)
-
     def marked(self) -> list[Solid]:
         return list(self._marked.values())
 

@@ -52,7 +52,7 @@ class Agent(FixedAttributes):
 
     @property
     def status(self) -> str:
-        """ "moving", "arrived", "blocked" if there is no way, or "stopped"."""
+        """One of "moving", "arrived", "blocked" (there is no way) and "stopped"."""
         if (row := self._record.row) == NOWHERE:
             return "stopped"
         rows = self._rows

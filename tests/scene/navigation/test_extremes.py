@@ -13,19 +13,6 @@ SIZE = SIZES[0]  # The scene's.
 FLOOR = box((-5, 5), (-5, 5), (0, 0), is_ground=True)
 
 
-@pytest.fixture
-def start(scene):
-    games = []
-
-    def start(**options):
-        games.append(playgraph.Game(scene, **options))
-        return games[-1]
-
-    yield start
-    for game in games:
-        game.close()
-
-
 @pytest.mark.parametrize(
     ("off", "on"),
     [
